@@ -1,0 +1,6 @@
+"""`python -m lobbi_hooks` is the `lobbi` command."""
+
+from lobbi_hooks.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

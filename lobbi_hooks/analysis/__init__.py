@@ -1,0 +1,1 @@
+"""Linking the facts of many files: modules, imports, symbols and request handlers."""

@@ -1,0 +1,120 @@
+"""Following a qualified name to the file that defines it, through re-exports and aliases."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.modules import Modules
+from lobbi_hooks.languages.python.bindings import join
+from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.languages.python.structure import Defined, Import
+from lobbi_hooks.project.project import Project
+
+
+class Symbol(Struct, frozen=True):
+    path: str
+    """The defining file; empty for something that is not the project's."""
+    name: str
+    """Dotted within that file, and empty for the module itself. Outside: the full dotted name."""
+
+
+class Symbols:
+    """Use as `project.once(Symbols)`, with `STRUCTURE` among the check's needs."""
+
+    def __init__(self, project: Project) -> None:
+        self._modules = project.once(Modules)
+        self._structures = self._modules.structures
+        self._resolved: dict[tuple[str, str], Symbol | None] = {}
+        self._bound: dict[str, dict[str, Import]] = {}
+        self._lineages: dict[Symbol, list[Symbol]] = {}
+
+    def resolve(self, path: str, qualified: str) -> Symbol | None:
+        """What a name from `Names.qualified` in the file `path` stands for. None if unknown."""
+        key = path, qualified
+        if key not in self._resolved:
+            self._resolved[key] = None  # modules may re-export each other in a ring
+            self._resolved[key] = self._resolve(path, qualified) if qualified else None
+        return self._resolved[key]
+
+    def _resolve(self, path: str, qualified: str) -> Symbol | None:
+        dots = "." * (len(qualified) - len(qualified.lstrip(".")))
+        parts = [part for part in qualified.split(".") if part]
+        if parts[:1] == [LOCAL]:
+            return self._within(path, parts[1:])
+        for length in range(len(parts), -1 if dots else 0, -1):
+            if module := self._modules.find(path, dots + ".".join(parts[:length])):
+                return self._shadowing(path, dots, parts, length) or self._within(
+                    module, parts[length:]
+                )
+        return None if dots else Symbol("", qualified)
+
+    def _shadowing(self, path: str, dots: str, parts: list[str], length: int) -> Symbol | None:
+        """`from .login import login` in a package hides the submodule behind the function."""
+        package = self._modules.find(path, dots + ".".join(parts[: length - 1])) if length else None
+        imported = self._imports_of(package).get(parts[length - 1]) if package else None
+        if package is None or imported is None or not imported.module.endswith(f".{imported.name}"):
+            return None
+        module = self._modules.find(package, imported.module)
+        is_attribute = module and parts[length:] and self._binds(module, parts[length])
+        return self._within(module, parts[length - 1 :]) if module and not is_attribute else None
+
+    def _binds(self, path: str, name: str) -> bool:
+        structure = self._structures.get(path)
+        return structure is not None and (
+            name in structure.definitions or name in structure.variables
+        )
+
+    def _within(self, path: str, parts: list[str]) -> Symbol | None:
+        if not parts:
+            return Symbol(path, "")
+        structure = self._structures.get(path)
+        first, rest = parts[0], parts[1:]
+        if structure and self._binds(path, first):
+            alias = structure.variables.get(first)
+            meant = alias and self.resolve(path, ".".join([alias, *rest]))
+            return meant or Symbol(path, ".".join(parts))
+        if imported := self._imports_of(path).get(first):
+            source = join(imported.module, imported.name) if imported.name else imported.module
+            return self.resolve(path, ".".join([source, *rest]))
+        if submodule := self._modules.below(path, first):
+            return self._within(submodule, rest)
+        stars = (one.module for one in (structure.imports if structure else ()) if one.name == "*")
+        starred = (self.resolve(path, join(module, ".".join(parts))) for module in stars)
+        return next((symbol for symbol in starred if symbol and symbol.path), None)
+
+    def _imports_of(self, path: str) -> dict[str, Import]:
+        if path not in self._bound:
+            structure = self._structures.get(path)
+            imports = structure.imports if structure else ()
+            self._bound[path] = {one.bound: one for one in reversed(imports) if one.bound}
+        return self._bound[path]
+
+    def definition(self, symbol: Symbol | None) -> Defined | None:
+        structure = self._structures.get(symbol.path) if symbol else None
+        return structure.definitions.get(symbol.name) if symbol and structure else None
+
+    def definitions(self) -> Iterator[tuple[Symbol, Defined]]:
+        for path, structure in self._structures.items():
+            for name, defined in structure.definitions.items():
+                yield Symbol(path, name), defined
+
+    def lineage(self, symbol: Symbol) -> list[Symbol]:
+        """A class and all its bases, in the order in which attributes are looked up."""
+        if symbol not in self._lineages:
+            self._lineages[symbol] = [symbol]  # broken code may inherit in a ring
+            defined = self.definition(symbol)
+            bases = (self.resolve(symbol.path, base) for base in (defined.bases if defined else ()))
+            inherited = [one for base in bases if base for one in self.lineage(base)]
+            # A base that several parents share comes after all of them.
+            last_places = list(dict.fromkeys(reversed(inherited)))
+            self._lineages[symbol] = [symbol, *(s for s in reversed(last_places) if s != symbol)]
+        return self._lineages[symbol]
+
+    def library_bases(self, symbol: Symbol) -> list[str]:
+        """The dotted names of the library classes that a class derives from, or is."""
+        return [one.name for one in self.lineage(symbol) if not one.path]
+
+    def member(self, owner: Symbol, name: str) -> Symbol | None:
+        """A method or inner class, the class's own or inherited within the project."""
+        members = (Symbol(base.path, f"{base.name}.{name}") for base in self.lineage(owner))
+        return next((member for member in members if self.definition(member)), None)

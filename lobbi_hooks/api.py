@@ -1,0 +1,55 @@
+"""The public interface, for plugins and for programs that run a scan. The rest may change."""
+
+from lobbi_hooks.analysis.handlers import HANDLER_FACTS, Handler, Handlers
+from lobbi_hooks.analysis.imports import ImportGraph
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.symbols import Symbol, Symbols
+from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.core.finding import Anchor, Evidence, Finding, Hit, Severity
+from lobbi_hooks.core.report import Display, Format, Report
+from lobbi_hooks.core.rule import Example, Phase, Rule, RuleSettings, Tally
+from lobbi_hooks.hookspecs import hookimpl, rules_in
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.languages.source import Role
+from lobbi_hooks.languages.text import TextFile, text_language
+from lobbi_hooks.project.extractor import Extractor, FileCheck, ProjectCheck
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.scan import Options, scan_folder
+
+__all__ = [
+    "HANDLER_FACTS",
+    "PYTHON",
+    "STRUCTURE",
+    "Anchor",
+    "Display",
+    "Evidence",
+    "Example",
+    "Extractor",
+    "FileCheck",
+    "Finding",
+    "Format",
+    "Handler",
+    "Handlers",
+    "Hit",
+    "ImportGraph",
+    "LobbiError",
+    "Options",
+    "Phase",
+    "Project",
+    "ProjectCheck",
+    "PythonModule",
+    "Report",
+    "Role",
+    "Rule",
+    "RuleSettings",
+    "Severity",
+    "Symbol",
+    "Symbols",
+    "Tally",
+    "TextFile",
+    "UnreadableError",
+    "hookimpl",
+    "rules_in",
+    "scan_folder",
+    "text_language",
+]

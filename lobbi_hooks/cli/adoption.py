@@ -1,0 +1,100 @@
+"""`lobbi init` and `lobbi baseline`: taking a project on as it is today."""
+
+import argparse
+from collections.abc import Iterator
+
+from lobbi_hooks.cli.output import emit
+from lobbi_hooks.cli.scanning import run_scan
+from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.core.finding import Severity
+from lobbi_hooks.core.history import Past, shrunk, updated
+from lobbi_hooks.core.report import Report
+from lobbi_hooks.core.score import CRITICAL_CAP
+from lobbi_hooks.core.wording import count
+from lobbi_hooks.project import pre_commit
+from lobbi_hooks.project.baseline import load_baseline, write_baseline
+from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.revisions import Revisions, for_check
+from lobbi_hooks.project.settings import BASELINE_FILE, load_settings, project_root
+from lobbi_hooks.project.thresholds import write_thresholds
+from lobbi_hooks.reports.plain import caveats, inert
+
+_MOST_NAMED = 10
+
+
+def baseline(options: argparse.Namespace) -> int:
+    revisions = for_check(project_root(options.path))
+    report = _complete_scan(revisions, options)
+    accepted = Past.of(report.judgement)
+    # Writing it again is the cure for a broken one, unless other phases' entries would be lost.
+    before = None
+    if options.phase or options.level:
+        before = load_baseline(revisions.head)
+    write_baseline(revisions.head.root, updated(before, accepted) if before else accepted)
+    _say(f"{BASELINE_FILE}: accepted {count(len(report.findings), 'finding')}", *caveats(report))
+    return 0
+
+
+def init(options: argparse.Namespace) -> int:
+    root = project_root(options.path or ".")
+    revisions = for_check(root)
+    # Whatever can be refused is, before the first file is written.
+    source = pre_commit.source_of_hook(options.repo, options.rev)
+    settings = load_settings(revisions.head)
+    before = None if options.reset else load_baseline(revisions.head)
+    report = _complete_scan(revisions, options)
+
+    repository = Repository.around(root)
+    if repository and pre_commit.add_hook(repository, source):
+        _say(f"{pre_commit.CONFIG_FILE}: added the hook `lobbi`")
+        # Having a hook is part of the score.
+        report = _complete_scan(revisions := for_check(root), options)
+
+    changes = write_thresholds(root, settings, report.scores, reset=options.reset)
+    _say(f"{settings.source}: {', '.join(changes) or 'no threshold changed'}")
+    today = Past.of(report.judgement)
+    accepted = shrunk(before, report.judgement, revisions.head) if before else today
+    write_baseline(root, accepted)
+    _say(_baseline_news(before, accepted, today), *caveats(report), *_caps(report))
+    _say(_installed(repository))
+    return 0
+
+
+def _complete_scan(revisions: Revisions, options: argparse.Namespace) -> Report:
+    report = run_scan(revisions, options, use_baseline=False)
+    for crash in report.judgement.crashes:
+        raise LobbiError(
+            f"{crash}, so nothing was written; rerun with --debug, or disable the rule"
+        )
+    return report
+
+
+def _baseline_news(before: Past | None, accepted: Past, today: Past) -> str:
+    news = f"{BASELINE_FILE}: holds {count(len(accepted.findings), 'finding')}"
+    if before and (gone := len(before.findings) - len(accepted.findings)):
+        news += f", {gone:,} fewer than before"
+    if left_out := len(today.findings) - len(accepted.findings):
+        news += f"; {left_out:,} newer are not accepted (`lobbi baseline` would accept them)"
+    return news
+
+
+def _caps(report: Report) -> Iterator[str]:
+    critical = [one for one in report.findings if one.severity is Severity.CRITICAL]
+    if critical:
+        cap = f"the score is capped at {CRITICAL_CAP:g}"
+        yield f"{cap} by {count(len(critical), 'critical finding')}, baseline or not:"
+        yield from (f"  {one.location}: {one.rule} {one.message}" for one in critical[:_MOST_NAMED])
+    if len(critical) > _MOST_NAMED:
+        yield f"  ... and {len(critical) - _MOST_NAMED:,} more; `lobbi --all` lists them"
+
+
+def _installed(repository: Repository | None) -> str:
+    if repository is None:
+        return "This is no git repository, so no hook was added; run `lobbi init` again in one."
+    if pre_commit.install(repository):
+        return "The hook is installed. Commit these files."
+    return "The hook is not installed: run `pre-commit install` to see why. Commit these files."
+
+
+def _say(*lines: str) -> None:
+    emit("".join(f"{inert(line)}\n" for line in lines))

@@ -1,0 +1,97 @@
+"""The command line."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from lobbi_hooks import __version__
+from lobbi_hooks.core.errors import LobbiError, nearest
+
+_COMMANDS = {
+    "report": "show the scores and findings; exits 0 whatever it finds (the default)",
+    "check": "the gate, for CI",
+    "hook": "the gate, as pre-commit calls it",
+    "init": "write thresholds and a baseline, and install the hook; run again to ratchet",
+    "baseline": "accept today's findings, so that only new ones fail",
+    "rules": "list the rules",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LobbiError(f"{message}; see `{self.prog} --help`")
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    words = list(arguments)
+    if words[:1] == ["--debug"] and words[1:2] and words[1] in _COMMANDS:
+        words[:2] = reversed(words[:2])
+    first = words[0] if words else "."
+    if first not in (*_COMMANDS, "-h", "--help", "--version"):
+        if first.isalpha() and not Path(first).exists():
+            raise LobbiError(f"'{first}' is no command or folder; {nearest(first, _COMMANDS)}")
+        words.insert(0, "report")
+    return _parser().parse_args(words)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="lobbi", description="Score a repository, and gate changes to it.")
+    parser.add_argument("--version", action="version", version=f"lobbi {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = {
+        name: subparsers.add_parser(name, help=text, description=text, allow_abbrev=False)
+        for name, text in _COMMANDS.items()
+    }
+    for name, command in commands.items():
+        command.add_argument("--debug", action="store_true", help="show tracebacks")
+        if name != "init":
+            command.add_argument(
+                "--phase", action="append", default=[], metavar="NAME", help="only this; repeatable"
+            )
+        if name not in ("init", "baseline"):
+            formats = "terminal (default), json" + (", markdown" if name == "rules" else "")
+            command.add_argument("--format", default="terminal", help=formats)
+            command.add_argument(
+                "--output", type=Path, metavar="FILE", help="write the report here"
+            )
+        if name != "rules":
+            _add_scanning(command)
+        if name in ("report", "check", "hook"):
+            command.add_argument("--all", action="store_true", help="list every finding")
+        if name in ("report", "check"):
+            _add_gating(command)
+        if name not in ("hook", "rules"):
+            command.add_argument("path", nargs="?", metavar="PATH", help="the project's folder")
+
+    hook, init = commands["hook"], commands["init"]
+    hook.add_argument("only", nargs="?", metavar="PHASE", help="only this phase")
+    hook.add_argument("--path", help="the project's folder, if it is not the repository's top")
+    init.add_argument("--reset", action="store_true", help="start afresh instead of ratcheting")
+    init.add_argument("--repo", metavar="URL", help="where pre-commit gets Lobbi")
+    init.add_argument("--rev", help="the tag or commit of that repository")
+    return parser
+
+
+def _add_scanning(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--level", type=int, choices=(1, 2, 3), help="depth of performance rules")
+    command.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    command.add_argument("--jobs", type=_positive, metavar="N", help="most worker processes")
+
+
+def _add_gating(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--base", metavar="REF", help="compare with the merge base with REF")
+    command.add_argument("--staged", action="store_true", help="judge the staged content")
+    command.add_argument("--fail-under", type=_points, metavar="N", help="least score, base or not")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def _points(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or float(text) > 100:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number from 0 to 100")
+    return float(text)

@@ -1,0 +1,81 @@
+"""What each command does. Each returns its exit status."""
+
+import argparse
+from collections.abc import Callable
+
+from lobbi_hooks.cli.output import display_for, emit
+from lobbi_hooks.cli.scanning import run_scan
+from lobbi_hooks.core.errors import LobbiError, nearest
+from lobbi_hooks.core.report import Report
+from lobbi_hooks.plugins import Registry
+from lobbi_hooks.project.revisions import Revisions, for_check, for_hook
+from lobbi_hooks.project.settings import project_root
+
+
+def _report(options: argparse.Namespace) -> int:
+    _scan_and_show(_asked_for(options), options, gate=False)
+    return 0
+
+
+def _check(options: argparse.Namespace) -> int:
+    return _scan_and_show(_asked_for(options), options, gate=True).verdict.exit_status
+
+
+def _hook(options: argparse.Namespace) -> int:
+    options.phase += filter(None, [options.only])
+    revisions = for_hook(project_root(options.path))
+    return _scan_and_show(revisions, options, gate=True).verdict.exit_status
+
+
+def _asked_for(options: argparse.Namespace) -> Revisions:
+    return for_check(project_root(options.path), base=options.base, staged=options.staged)
+
+
+def _scan_and_show(revisions: Revisions, options: argparse.Namespace, *, gate: bool) -> Report:
+    registry = Registry(options.phase)
+    chosen = registry.format(options.format)
+    report = run_scan(revisions, options, registry)
+    emit(chosen.render(report, display_for(options, gate=gate)), options.output)
+    if gate and options.output is not None:
+        # A build log must say why it failed, wherever the report went.
+        options.output = None
+        emit(registry.format("terminal").render(report, display_for(options, gate=True)))
+    return report
+
+
+def _rules(options: argparse.Namespace) -> int:
+    from lobbi_hooks.reports import reference
+
+    forms = {
+        "terminal": reference.as_list,
+        "json": reference.as_json,
+        "markdown": reference.as_markdown,
+    }
+    if options.format not in forms:
+        raise LobbiError(f"unknown format '{options.format}'; {nearest(options.format, forms)}")
+    registry = Registry(options.phase)
+    phases = [one for name, one in registry.phases.items() if name in (options.phase or [name])]
+    emit(forms[options.format](phases, registry.rules.values()), options.output)
+    return 0
+
+
+def _init(options: argparse.Namespace) -> int:
+    from lobbi_hooks.cli.adoption import init
+
+    return init(options)
+
+
+def _baseline(options: argparse.Namespace) -> int:
+    from lobbi_hooks.cli.adoption import baseline
+
+    return baseline(options)
+
+
+COMMANDS: dict[str, Callable[[argparse.Namespace], int]] = {
+    "report": _report,
+    "check": _check,
+    "hook": _hook,
+    "init": _init,
+    "baseline": _baseline,
+    "rules": _rules,
+}

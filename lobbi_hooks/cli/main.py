@@ -1,0 +1,52 @@
+"""The entry point, and the one boundary at which errors become a line and an exit status."""
+
+import gc
+import io
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+
+from lobbi_hooks.cli import arguments
+from lobbi_hooks.core.errors import LobbiError
+
+_COULD_NOT = 2
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        _own_the_process()
+    try:
+        options = arguments.parse(words)
+        from lobbi_hooks.cli.commands import COMMANDS
+
+        return COMMANDS[options.command](options)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception as error:
+        if "--debug" in words:
+            traceback.print_exc()
+        from lobbi_hooks.reports.plain import inert
+
+        print(f"lobbi: {inert(_explained(error))}", file=sys.stderr)
+        return _COULD_NOT
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, LobbiError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'the system refused'}: {error.strerror or error}"
+    return f"internal error ({type(error).__name__}); rerun with --debug and report the traceback"
+
+
+def _own_the_process() -> None:
+    # Syntax trees and facts are many small objects that live to the end: collecting finds nothing.
+    gc.set_threshold(200_000, 20, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        os.system("")  # nosec B605: an empty command turns on the console's colours

@@ -1,0 +1,104 @@
+"""A judgement set beside its bases and its baseline."""
+
+import math
+from collections.abc import Container, Iterable, Sequence
+
+from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.history import Past, old_among
+from lobbi_hooks.core.judgement import Crash, Judgement, Skipped
+from lobbi_hooks.core.score import score
+
+
+class Comparison:
+    """What a change brought. A merge has several bases; a plain run has none."""
+
+    def __init__(
+        self,
+        head: Judgement,
+        paths: Container[str],
+        bases: Sequence[Judgement] = (),
+        baseline: Past | None = None,
+    ) -> None:
+        self.head = head
+        self.bases = bases
+        self.baseline = baseline
+        self._paths = paths
+        self._base_pasts = [Past.of(base) for base in bases]
+        self._pasts = [*self._base_pasts, *([baseline] if baseline else [])]
+        self._old = old_among(head.findings, self._pasts, paths)
+        self.scores = score(head.phases, head.findings)
+        self._base_scores = [score(base.phases, base.findings) for base in bases]
+
+    @property
+    def has_past(self) -> bool:
+        return bool(self._pasts)
+
+    def is_new(self, finding: Finding) -> bool:
+        return finding.id not in self._old
+
+    def is_on_trial(self, finding: Finding) -> bool:
+        """Its rule is younger than the baseline, so it only annotates."""
+        return self.baseline is not None and finding.rule not in self.baseline.rules
+
+    def newly_skipped(self) -> list[Skipped]:
+        return [
+            file
+            for file in self.head.skipped
+            if file.scored and not any(past.had_skipped(file, self._paths) for past in self._pasts)
+        ]
+
+    def new_crashes(self) -> list[Crash]:
+        before = {crash.rule for base in self.bases for crash in base.crashes}
+        return [crash for crash in self.head.crashes if crash.rule not in before]
+
+    def settled_score(self, phase: str | None) -> float | None:
+        """The score without the findings that are on trial."""
+        settled = [one for one in self.head.findings if not self.is_on_trial(one)]
+        if len(settled) == len(self.head.findings):
+            found = self.scores.of(phase)
+        else:
+            found = score(self.head.phases, settled).of(phase)
+        return found.value if found else None
+
+    def drop(self) -> float | None:
+        """Uncapped points lost against the base; with only a baseline, to new findings."""
+        if self.bases:
+            before = [scores.overall for scores in self._base_scores]
+        elif self.baseline:
+            kept = [f for f in self.head.findings if not self.is_new(f) or self.is_on_trial(f)]
+            before = [score(self.head.phases, kept).overall]
+        else:
+            return None
+        lowest = min((one.uncapped for one in before if one), default=None)
+        if lowest is None or self.scores.overall is None:
+            return None
+        return lowest - self.scores.overall.uncapped
+
+    def adds_weight(self, phase: str | None, min_confidence: float) -> bool:
+        """Whether the change is to blame for a score: a phase's, or the overall one."""
+        phases = {phase} if phase else {one.name for one in self.head.phases if one.weight}
+        # Repairing a skipped file brings its faults to light, but does not add them.
+        repaired = {file.path for base in self.bases for file in base.skipped}
+
+        def weighed(judgement: Judgement) -> list[Finding]:
+            return [
+                one
+                for one in judgement.findings
+                if one.phase in phases
+                and one.confidence >= min_confidence
+                and one.path not in repaired
+                and not self.is_on_trial(one)
+            ]
+
+        now = weighed(self.head)
+        if any(_weight(now) <= _weight(weighed(base)) for base in self.bases):
+            return False
+        if len(self.bases) > 1:
+            # A merge outweighs each parent merely by joining them.
+            inherited = old_among(self.head.findings, self._base_pasts, self._paths)
+            return any(one.id not in inherited for one in now)
+        return True
+
+
+def _weight(findings: Iterable[Finding]) -> float:
+    return round(math.fsum(one.weight for one in findings), 6)

@@ -1,0 +1,19 @@
+"""The errors that Lobbi expects."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class LobbiError(Exception):
+    """Lobbi cannot do the job. The message is one line that names the cause and the cure."""
+
+
+class UnreadableError(Exception):
+    """One file cannot be analysed. It is listed as skipped, with this message as the cause."""
+
+
+def nearest(name: str, valid: Iterable[str]) -> str:
+    """A hint at the valid name that is closest to a mistyped one."""
+    by_lower_case = {one.lower(): one for one in valid}
+    matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0)
+    return f"did you mean '{by_lower_case[matches[0]]}'?" if matches else "there is none"

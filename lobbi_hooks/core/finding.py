@@ -1,0 +1,108 @@
+"""What a rule yields (a hit), and what the report holds once it is rated (a finding)."""
+
+import hashlib
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @classmethod
+    def of_impact(cls, impact: int) -> "Severity":
+        steps = ((9, cls.CRITICAL), (7, cls.HIGH), (5, cls.MEDIUM))
+        return next((severity for least, severity in steps if impact >= least), cls.LOW)
+
+    @property
+    def weight(self) -> int:
+        """What a certain finding of this severity weighs. Severities are ordered by it."""
+        return _WEIGHTS[self]
+
+
+_WEIGHTS = {Severity.LOW: 3, Severity.MEDIUM: 8, Severity.HIGH: 15, Severity.CRITICAL: 25}
+
+
+def digest(*parts: str) -> str:
+    """A short hash that is the same on every machine."""
+    data = "\0".join(parts).encode("utf-8", "backslashreplace")
+    return hashlib.blake2b(data, digest_size=6).hexdigest()
+
+
+class Anchor(Struct, frozen=True, array_like=True):
+    """What makes a finding the same one after an edit. It holds no line number and no literal."""
+
+    code: str
+    """Digest of the offending code, whatever its layout. It is followed to any file."""
+    shape: str = ""
+    """Digest of what may not change while the finding stays in its file and symbol."""
+    symbol: str = ""
+    """The enclosing function or class."""
+    scope: str = ""
+    """Digest of the enclosing function without its names. It is followed through a rename."""
+    statement: str = ""
+    """Digest of the whole statement. It tells which of two copies is the older."""
+
+
+class Evidence(Struct, frozen=True, array_like=True):
+    """A related place, with what it shows."""
+
+    path: str
+    line: int
+    end_line: int
+    note: str
+
+
+class Hit(Struct, frozen=True, array_like=True):
+    """One occurrence, as a rule sees it. Ratings left out are the rule's own."""
+
+    message: str
+    path: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    anchor: Anchor | None = None
+    """Without one, the message identifies the finding."""
+    evidence: tuple[Evidence, ...] = ()
+    impact: int | None = None
+    confidence: float | None = None
+    counted: bool = True
+    """In a rule that counts: False if the hit is reported however few there are."""
+    silenced: bool = False
+    """The tool behind the rule found its own suppression comment here."""
+    harmless: bool = False
+    """The code is proved safe: nothing is reported, here or by the rules this one absorbs."""
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    id: str
+    rule: str
+    phase: str
+    category: str
+    severity: Severity
+    impact: int
+    effort: int
+    confidence: float
+    message: str
+    path: str | None
+    line: int | None
+    end_line: int | None
+    evidence: tuple[Evidence, ...]
+    anchor: Anchor
+    whole_project: bool = False
+    free: bool = False
+    """Within the limit of a rule that counts, so it weighs nothing."""
+    points: float = 0.0
+    new: bool = True
+
+    @property
+    def weight(self) -> float:
+        return 0.0 if self.free else self.severity.weight * self.confidence
+
+    @property
+    def location(self) -> str:
+        if self.path is None:
+            return "(project)"
+        return self.path if self.line is None else f"{self.path}:{self.line}"

@@ -1,0 +1,117 @@
+"""Which findings were there before: matching against a base or a baseline."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+
+from msgspec import Struct
+
+from lobbi_hooks.core.finding import Anchor, Finding
+from lobbi_hooks.core.judgement import Judgement, Skipped
+
+
+class Known(Struct, frozen=True):
+    """As much of a finding as identifies it."""
+
+    rule: str
+    path: str
+    anchor: Anchor
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Known":
+        return cls(finding.rule, finding.path or "", finding.anchor)
+
+
+class Past(Struct, frozen=True):
+    """What a base or a baseline held."""
+
+    findings: tuple[Known, ...]
+    skipped: dict[str, str]
+    """The content id of each skipped file, by path."""
+    rules: frozenset[str]
+
+    @classmethod
+    def of(cls, judgement: Judgement) -> "Past":
+        return cls(
+            tuple(Known.of(one) for one in (*judgement.findings, *judgement.dormant)),
+            {one.path: one.content for one in judgement.skipped},
+            frozenset(judgement.rules),
+        )
+
+    def had_skipped(self, file: Skipped, paths: Container[str]) -> bool:
+        return file.path in self.skipped or any(
+            content == file.content and path not in paths for path, content in self.skipped.items()
+        )
+
+
+_Key = Callable[[Known], tuple[str, ...] | None]
+
+# From the surest likeness to the loosest, so that of two copies the one that stayed is the old one.
+_LIKENESSES: tuple[_Key, ...] = (
+    lambda one: (one.path, one.anchor.symbol, one.anchor.code, one.anchor.statement),
+    lambda one: (one.path, one.anchor.symbol, one.anchor.code),
+    lambda one: (one.path, one.anchor.symbol, one.anchor.shape) if one.anchor.shape else None,
+    lambda one: (one.anchor.symbol, one.anchor.code),
+    lambda one: (one.path, one.anchor.code),
+    lambda one: (one.anchor.code,),
+    lambda one: (one.anchor.scope, one.anchor.shape) if one.anchor.scope else None,
+)
+
+
+def _in_renamed_file(one: Known) -> tuple[str, ...] | None:
+    return (one.anchor.symbol, one.anchor.shape) if one.anchor.shape else None
+
+
+def old_among(
+    findings: Sequence[Finding], pasts: Iterable[Past], paths: Container[str]
+) -> frozenset[str]:
+    """The ids of the findings that any of `pasts` had. `paths` are the files of today.
+
+    Each past finding accounts for one present finding, so a second copy is new.
+    """
+    old: set[str] = set()
+    for past in pasts:
+        # Those already explained go first, or two pasts could each excuse a different copy.
+        waiting = {one.id: Known.of(one) for one in sorted(findings, key=lambda f: f.id not in old)}
+        unclaimed = list(past.findings)
+        for likeness in _LIKENESSES:
+            unclaimed = _claim(waiting, unclaimed, likeness)
+        _claim(waiting, [one for one in unclaimed if one.path not in paths], _in_renamed_file)
+        old.update(one.id for one in findings if one.id not in waiting)
+    return frozenset(old)
+
+
+def _claim(waiting: dict[str, Known], past: Collection[Known], likeness: _Key) -> list[Known]:
+    """Take from `waiting` one finding for each like it in `past`; return what found none."""
+    if not waiting or not past:
+        return list(past)
+    alike: dict[tuple[str, tuple[str, ...] | None], list[Known]] = defaultdict(list)
+    for one in past:
+        alike[one.rule, likeness(one)].append(one)
+    for finding_id, one in list(waiting.items()):
+        key = likeness(one)
+        if key is not None and alike.get((one.rule, key)):
+            alike[one.rule, key].pop()
+            del waiting[finding_id]
+    return [one for group in alike.values() for one in group]
+
+
+def shrunk(past: Past, today: Judgement, paths: Container[str]) -> Past:
+    """What is left of a baseline: it follows moved code, and never gains a finding."""
+    present = (*today.findings, *today.dormant)
+    old = old_among(present, [past], paths)
+    # A rule that it did not know can join once it has nothing to accept.
+    clean = set(today.rules) - {one.rule for one in present}
+    return Past(
+        (
+            *(Known.of(one) for one in present if one.id in old),
+            *(one for one in past.findings if one.rule not in today.rules),
+        ),
+        {one.path: one.content for one in today.skipped if past.had_skipped(one, paths)},
+        past.rules | clean,
+    )
+
+
+def updated(past: Past, part: Past) -> Past:
+    """A baseline with the entries of some of its rules written afresh."""
+    kept = (one for one in past.findings if one.rule not in part.rules)
+    return Past((*kept, *part.findings), past.skipped | part.skipped, past.rules | part.rules)

@@ -1,0 +1,53 @@
+"""All that the rules said of one tree of files."""
+
+import traceback
+from pathlib import PurePath
+
+from msgspec import Struct
+
+from lobbi_hooks.core.finding import Finding
+
+
+class Skipped(Struct, frozen=True):
+    path: str
+    reason: str
+    content: str
+    """The file's content id, by which it is known after a rename."""
+    scored: bool
+    """It is the project's own code, so the score leaves something out."""
+
+
+class Crash(Struct, frozen=True):
+    rule: str
+    path: str | None
+    cause: str
+
+    @classmethod
+    def of(cls, rule: str, path: str | None, error: Exception) -> "Crash":
+        """Name the error and where it was raised. Its text is left out: it may quote a secret."""
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{PurePath(frame.filename).name}:{frame.lineno}"
+        return cls(rule, path, f"{type(error).__name__} at {where}")
+
+    def __str__(self) -> str:
+        return f"{self.rule} crashed{f' on {self.path}' if self.path else ''} ({self.cause})"
+
+
+class PhaseRun(Struct, frozen=True):
+    name: str
+    weight: float
+    lines: int
+    """Lines of the code that the phase's rules looked at."""
+
+
+class Judgement(Struct, frozen=True, kw_only=True):
+    phases: tuple[PhaseRun, ...]
+    rules: tuple[str, ...]
+    """The ids of the rules that ran."""
+    findings: tuple[Finding, ...] = ()
+    dormant: tuple[Finding, ...] = ()
+    """Occurrences of a rule that counts, unreported because they are within its limit."""
+    suppressed: int = 0
+    skipped: tuple[Skipped, ...] = ()
+    crashes: tuple[Crash, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,80 @@
+"""Rules and phases, as plugins declare them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from lobbi_hooks.core.finding import Severity
+
+Category = Literal["performance", "security", "architecture", "ux", "dx", "feature"]
+
+
+class Check(Struct, frozen=True):
+    """One way in which a rule looks for hits: a `FileCheck` or a `ProjectCheck`."""
+
+
+class RuleSettings(Struct, frozen=True):
+    """What a check needs to know of the configuration."""
+
+    limit: float = 0
+    requested: bool = False
+    """The user turned the rule on by name."""
+
+
+class Example(Struct, frozen=True):
+    """Two small projects, as path to text: the rule fires on one and not on the other."""
+
+    bad: dict[str, str]
+    good: dict[str, str]
+    limit: float | None = None
+    """A limit at which the example can be short."""
+
+
+class Tally(Struct, frozen=True):
+    """Marks a rule that reports its occurrences only once there are more than its limit."""
+
+    impact_by_excess: tuple[tuple[int, int], ...] = ()
+    """Ascending pairs: with more than so many past the limit, the impact is this."""
+
+
+class Rule(Struct, frozen=True, kw_only=True):
+    id: str
+    phase: str
+    summary: str
+    """One sentence: when it fires."""
+    cure: str
+    """One sentence, printed under a finding that fails the gate."""
+    category: Category
+    """The specialist whose concern it is."""
+    impact: int
+    effort: int
+    """1 to 10; higher is easier."""
+    checks: tuple[Check, ...]
+    explanation: str = ""
+    """The harm, and what the rule leaves alone."""
+    example: Example | None = None
+    confidence: float = 0.9
+    severity: Severity | None = None
+    """Set only where severity does not follow impact."""
+    standards: tuple[str, ...] = ()
+    limit: float | None = None
+    tally: Tally | None = None
+    level: int = 1
+    enabled: bool = True
+    """Whether it runs unless configured otherwise."""
+    whole_project: bool = False
+    """Its findings are not divided by the project's size, and act only through the score."""
+    absorbs: tuple[str, ...] = ()
+    """Rules whose findings on the same lines merge into this one's."""
+    aliases: tuple[str, ...] = ()
+    """Other tools' suppressions that silence it too, such as `nosec` or `nosec:B602`."""
+
+
+class Phase(Struct, frozen=True, kw_only=True):
+    name: str
+    weight: float
+    summary: str
+    counts_tests: bool = False
+    """Whether the lines of test files count toward the size that divides its burden."""
+    order: int = 100
+    """Its place in reports. The built-in phases take 10 to 60."""

@@ -1,0 +1,84 @@
+"""The score: from findings and sizes to points out of 100."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct
+
+from lobbi_hooks.core.finding import Finding, Severity
+from lobbi_hooks.core.judgement import PhaseRun
+
+SCORE_VERSION = 1
+CRITICAL_CAP = 59.0
+LINES_PER_UNIT = 2000
+
+
+class Score(Struct, frozen=True):
+    value: float
+    """As shown, and as thresholds see it: capped, and rounded to one decimal."""
+    uncapped: float
+
+
+class Scores(Struct, frozen=True):
+    overall: Score | None
+    phases: dict[str, Score | None]
+    points: dict[str, float]
+    """Each finding's share of 100 less the overall score, by id."""
+
+    def of(self, phase: str | None) -> Score | None:
+        """A phase's score, or the overall one."""
+        return self.overall if phase is None else self.phases.get(phase)
+
+
+def score(phases: Sequence[PhaseRun], findings: Sequence[Finding]) -> Scores:
+    burdens = {phase.name: _burdens(phase, findings) for phase in phases}
+    scored = [phase for phase in phases if phase.lines or burdens[phase.name]]
+    critical = [one for one in findings if one.severity is Severity.CRITICAL]
+    uncapped = {
+        phase.name: 100 * math.exp(-math.fsum(burdens[phase.name].values()) / 100)
+        for phase in scored
+    }
+    capped = uncapped | {one.phase: min(uncapped[one.phase], CRITICAL_CAP) for one in critical}
+    by_phase = {
+        name: Score(round(capped[name], 1), uncapped[name]) if name in uncapped else None
+        for name in burdens
+    }
+    total_weight = math.fsum(phase.weight for phase in scored)
+    if not total_weight:
+        return Scores(None, by_phase, {})
+
+    shares = {phase.name: phase.weight / total_weight for phase in scored}
+    mean = _mean(capped, shares)
+    exact = min(mean, CRITICAL_CAP) if critical else mean
+    overall = Score(round(exact, 1), _mean(uncapped, shares))
+
+    lost: dict[str, float] = {}
+    for name, share in shares.items():
+        lost |= _divide(share * (100 - uncapped[name]), burdens[name])
+    for finding_id, part in _divide(overall.uncapped - exact, _by_confidence(critical)).items():
+        lost[finding_id] = lost.get(finding_id, 0.0) + part
+    # Dividing once more makes the points add up to the rounded score.
+    return Scores(overall, by_phase, _divide(100 - overall.value, lost))
+
+
+def _burdens(phase: PhaseRun, findings: Iterable[Finding]) -> dict[str, float]:
+    size = max(1.0, phase.lines / LINES_PER_UNIT)
+    return {
+        one.id: one.weight if one.whole_project else one.weight / size
+        for one in findings
+        if one.phase == phase.name
+    }
+
+
+def _by_confidence(findings: Iterable[Finding]) -> dict[str, float]:
+    # Even a critical finding that weighs nothing brings the cap, so it takes a part.
+    return {one.id: one.confidence or 1.0 for one in findings}
+
+
+def _mean(values: Mapping[str, float], shares: Mapping[str, float]) -> float:
+    return math.fsum(values[name] * share for name, share in shares.items())
+
+
+def _divide(amount: float, parts: Mapping[str, float]) -> dict[str, float]:
+    whole = math.fsum(parts.values())
+    return {key: amount * (part / whole) if whole else 0.0 for key, part in parts.items()}

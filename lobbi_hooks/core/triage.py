@@ -1,0 +1,120 @@
+"""From the hits of every rule to findings: merge, suppress, count and rate."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.core.config import Config
+from lobbi_hooks.core.finding import Anchor, Evidence, Finding, Hit, Severity, digest
+from lobbi_hooks.core.rule import Rule
+
+
+class Suppression(Struct, frozen=True, array_like=True):
+    """A comment that silences rules, by id or alias, on one line or in its whole file."""
+
+    names: tuple[str, ...]
+    line: int | None
+
+    def silences(self, rule: Rule, hit: Hit) -> bool:
+        if not any(name == rule.id or name in rule.aliases for name in self.names):
+            return False
+        if self.line is None or hit.line is None:
+            return True
+        return hit.line <= self.line <= (hit.end_line or hit.line)
+
+
+class Triaged(Struct, frozen=True):
+    findings: tuple[Finding, ...]
+    dormant: tuple[Finding, ...]
+    suppressed: int
+
+
+def triage(
+    hits: Sequence[tuple[Rule, Sequence[Hit]]],
+    suppressions_in: Callable[[str], Iterable[Suppression]],
+    config: Config,
+) -> Triaged:
+    absorbed = _absorbed_lines(hits)
+    findings: list[Finding] = []
+    dormant: list[Finding] = []
+    suppressed = 0
+    for rule, found in hits:
+        merged = [
+            hit
+            for hit in sorted(found, key=_order)
+            if not hit.harmless and hit.line not in absorbed.get((rule.id, hit.path), ())
+        ]
+        kept = [hit for hit in merged if not _is_silenced(rule, hit, suppressions_in)]
+        suppressed += len(merged) - len(kept)
+        for finding, reported in _counted(rule, kept, config):
+            (findings if reported else dormant).append(finding)
+    findings.sort(key=lambda one: (one.path or "", one.line or 0, one.rule))
+    return Triaged(tuple(findings), tuple(dormant), suppressed)
+
+
+def _order(hit: Hit) -> tuple[str, int]:
+    return hit.path or "", hit.line or 0
+
+
+def _absorbed_lines(
+    hits: Iterable[tuple[Rule, Sequence[Hit]]],
+) -> dict[tuple[str, str | None], set[int]]:
+    """For each rule and file, the lines on which another rule speaks for it."""
+    lines: dict[tuple[str, str | None], set[int]] = defaultdict(set)
+    for rule, found in hits:
+        for absorbed in rule.absorbs:
+            for hit in found:
+                places: tuple[Hit | Evidence, ...] = (hit, *hit.evidence)
+                for place in places:
+                    first = place.line or 0
+                    lines[absorbed, place.path].update(range(first, (place.end_line or first) + 1))
+    return lines
+
+
+def _is_silenced(
+    rule: Rule, hit: Hit, suppressions_in: Callable[[str], Iterable[Suppression]]
+) -> bool:
+    comments = suppressions_in(hit.path) if hit.path else ()
+    return hit.silenced or any(comment.silences(rule, hit) for comment in comments)
+
+
+def _counted(rule: Rule, hits: Sequence[Hit], config: Config) -> Iterator[tuple[Finding, bool]]:
+    """Each hit as a finding, and whether its rule's limit lets it be reported."""
+    allowance = int(config.settings_of(rule).limit) if rule.tally else 0
+    excess = sum(hit.counted for hit in hits) - allowance
+    steps = rule.tally.impact_by_excess if rule.tally else ()
+    usual = max((impact for over, impact in steps if excess > over), default=rule.impact)
+    copies: Counter[str] = Counter()
+    for hit in hits:
+        finding = _rated(rule, hit, hit.impact or usual, config)
+        copies[finding.id] += 1
+        if copies[finding.id] > 1:
+            finding = replace(finding, id=f"{finding.id}-{copies[finding.id]}")
+        if hit.counted and allowance > 0:
+            allowance -= 1
+            finding = replace(finding, free=True)
+        yield finding, excess > 0 or not hit.counted
+
+
+def _rated(rule: Rule, hit: Hit, impact: int, config: Config) -> Finding:
+    anchor = hit.anchor or Anchor(digest(hit.message))
+    severity = config.rule(rule.id).severity or rule.severity or Severity.of_impact(impact)
+    return Finding(
+        id=digest(rule.id, anchor.code, anchor.symbol),
+        rule=rule.id,
+        phase=rule.phase,
+        category=rule.category,
+        severity=Severity(severity),
+        impact=impact,
+        effort=rule.effort,
+        confidence=rule.confidence if hit.confidence is None else hit.confidence,
+        message=hit.message,
+        path=hit.path,
+        line=hit.line,
+        end_line=hit.end_line or hit.line,
+        evidence=hit.evidence,
+        anchor=anchor,
+        whole_project=rule.whole_project,
+    )

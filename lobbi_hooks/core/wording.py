@@ -1,0 +1,13 @@
+"""Small pieces of English shared by messages."""
+
+from collections.abc import Sequence
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int = 4) -> str:
+    """`a`, `a and b`, `a, b and c`, or the first few and how many more there are."""
+    shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

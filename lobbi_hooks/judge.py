@@ -1,0 +1,136 @@
+"""Running the rules of some phases on one tree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from lobbi_hooks.core.config import Config
+from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.judgement import Crash, Judgement, PhaseRun
+from lobbi_hooks.core.rule import Phase, Rule, RuleSettings
+from lobbi_hooks.core.triage import triage
+from lobbi_hooks.languages.source import OWN_CODE, SOURCE_ONLY, Language
+from lobbi_hooks.project.extractor import Extractor, FileCheck, Inspection, ProjectCheck
+from lobbi_hooks.project.facts import FactStore
+from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.roles import matcher
+from lobbi_hooks.project.snapshot import Snapshot
+
+_Checks = Sequence[tuple[str, FileCheck]]
+"""Each with the id of its rule."""
+
+
+class Judge:
+    def __init__(self, phases: Sequence[Phase], rules: Iterable[Rule], store: FactStore) -> None:
+        self._store = store
+        self._config = store.config
+        self._phases = phases
+        names = {phase.name for phase in phases}
+        self._rules = [rule for rule in rules if rule.phase in names and self._config.runs(rule)]
+        self._inspectors = [one for phase in phases for one in self._inspectors_of(phase)]
+
+    def judge(self, snapshot: Snapshot) -> Judgement:
+        project = Project(snapshot, self._store)
+        project.prepare([*self._inspectors, *_needs(self._rules)])
+        hits: dict[str, list[Hit]] = defaultdict(list)
+        for inspector in self._inspectors:
+            for inspection in project.facts(inspector).values():
+                for rule_id, found in inspection.hits.items():
+                    hits[rule_id] += found
+        crashes = []
+        for rule in self._rules:
+            try:
+                hits[rule.id] += self._project_hits(rule, project)
+            except Exception as error:
+                if self._store.debug or isinstance(error, LobbiError):
+                    raise
+                crashes.append(Crash.of(rule.id, None, error))
+        wanted = [(rule, self._not_excluded(rule, hits[rule.id], project)) for rule in self._rules]
+        triaged = triage(wanted, project.suppressions_in, self._config)
+        return Judgement(
+            phases=tuple(self._phase_run(phase, project) for phase in self._phases),
+            rules=tuple(rule.id for rule in self._rules),
+            findings=triaged.findings,
+            dormant=triaged.dormant,
+            suppressed=triaged.suppressed,
+            skipped=project.skipped(),
+            crashes=(*project.crashes(), *crashes),
+            notes=tuple(project.notes),
+        )
+
+    def _rules_of(self, phase: Phase) -> list[Rule]:
+        return [rule for rule in self._rules if rule.phase == phase.name]
+
+    def _inspectors_of(self, phase: Phase) -> Iterator[Extractor[Inspection]]:
+        """A phase's file checks as one extractor for each language, so one cache entry a file."""
+        by_language: dict[Language[Any], list[tuple[str, FileCheck]]] = defaultdict(list)
+        rules = {rule.id: rule for rule in self._rules_of(phase)}
+        for rule in rules.values():
+            for check in rule.checks:
+                if isinstance(check, FileCheck):
+                    by_language[check.language].append((rule.id, check))
+        for language, checks in by_language.items():
+            yield Extractor(
+                name=f"{phase.name}-checks-{language.name}",
+                language=language,
+                extract=partial(_inspect, checks, self._store.debug),
+                returns=Inspection,
+                roles=frozenset(role for _, check in checks for role in check.roles),
+                settings=partial(_settings, [rules[rule_id] for rule_id, _ in checks]),
+            )
+
+    def _project_hits(self, rule: Rule, project: Project) -> list[Hit]:
+        settings = self._config.settings_of(rule)
+        checks = (check for check in rule.checks if isinstance(check, ProjectCheck))
+        return [hit for check in checks for hit in check.find(project, settings)]
+
+    def _not_excluded(self, rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:
+        left_alone = matcher(self._config.rule(rule.id).exclude)
+        return [
+            hit
+            for hit in hits
+            if hit.path is None or not (project.is_excluded(hit.path) or left_alone(hit.path))
+        ]
+
+    def _phase_run(self, phase: Phase, project: Project) -> PhaseRun:
+        rules = self._rules_of(phase)
+        languages = {one.language for one in _needs(rules)}
+        languages |= {c.language for r in rules for c in r.checks if isinstance(c, FileCheck)}
+        roles = OWN_CODE if phase.counts_tests else SOURCE_ONLY
+        lines = sum(
+            outline.lines_of_code
+            for language in languages
+            for outline in project.facts(outlines_of(language)).values()
+            if outline.role in roles
+        )
+        weight = self._config.phase(phase.name).weight
+        return PhaseRun(phase.name, phase.weight if weight is None else weight, lines)
+
+
+def _needs(rules: Iterable[Rule]) -> list[Extractor[Any]]:
+    checks = (check for rule in rules for check in rule.checks if isinstance(check, ProjectCheck))
+    return [extractor for check in checks for extractor in check.needs]
+
+
+def _settings(rules: Iterable[Rule], _: Snapshot, config: Config) -> dict[str, RuleSettings]:
+    return {rule.id: config.settings_of(rule) for rule in rules}
+
+
+def _inspect(
+    checks: _Checks, debug: bool, parsed: Any, settings: dict[str, RuleSettings]
+) -> Inspection:
+    hits: dict[str, tuple[Hit, ...]] = {}
+    crashes = []
+    for rule_id, check in checks:
+        try:
+            if parsed.role in check.roles and (
+                found := tuple(check.find(parsed, settings[rule_id]))
+            ):
+                hits[rule_id] = hits.get(rule_id, ()) + found
+        except Exception as error:
+            if debug or isinstance(error, UnreadableError):
+                raise
+            crashes.append(Crash.of(rule_id, parsed.path, error))
+    return Inspection(hits, tuple(crashes))

@@ -1,0 +1,1 @@
+"""Text in, facts out. Nothing here looks beyond the one file it is given."""

@@ -1,0 +1,15 @@
+"""Python, up to the syntax of 3.14."""
+
+from lobbi_hooks.languages.python.module import PythonModule
+from lobbi_hooks.languages.source import Language
+
+__all__ = ["PYTHON", "PythonModule"]
+
+
+def _claims(path: str) -> bool:
+    return path.endswith((".py", ".pyw"))
+
+
+PYTHON = Language(
+    name="python", claims=_claims, parse=PythonModule, outline=PythonModule.outline, is_code=True
+)

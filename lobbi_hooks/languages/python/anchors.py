@@ -1,0 +1,73 @@
+"""Digests of code that survive reformatting, moving and renaming."""
+
+import ast
+from collections.abc import Iterator
+
+from lobbi_hooks.core.finding import Anchor, digest
+from lobbi_hooks.languages.python.tree import DEFINITIONS, Definition, Tree, is_docstring
+
+_NAMING_FIELDS = {"id", "attr", "name"}
+_IGNORED_FIELDS = {"ctx", "kind", "type_comment", "type_params"}
+
+
+class Anchors:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._shapes: dict[ast.AST, str] = {}
+
+    def of(self, node: ast.AST) -> Anchor:
+        """For a fault in this very code: changing it, names aside, makes another finding."""
+        function = self._tree.enclosing_function(node)
+        statement = self._tree.statement(node)
+        return Anchor(
+            code=digest(*_tokens(node, named=True)),
+            shape=self._shape(node),
+            symbol=self._tree.symbol(node),
+            scope=self._shape(function) if function else "",
+            statement=self._shape(statement) if statement else "",
+        )
+
+    def of_definition(self, definition: Definition) -> Anchor:
+        """For a fault of a whole function or class, which stays one while its body is edited."""
+        symbol = self._tree.symbol(definition)
+        return Anchor(digest(symbol), "definition", symbol, self._shape(definition))
+
+    def of_file(self) -> Anchor:
+        """For a fault of the whole file, which is known after a rename by its first names."""
+        body = self._tree.root.body
+        names = [one.name for one in body if isinstance(one, DEFINITIONS)]
+        names += [
+            target.id
+            for one in body
+            for target in getattr(one, "targets", ())
+            if isinstance(target, ast.Name)
+        ]
+        return Anchor(digest(*names[:3]), "file")
+
+    def _shape(self, node: ast.AST) -> str:
+        if node not in self._shapes:
+            self._shapes[node] = digest(*_tokens(node, named=False))
+        return self._shapes[node]
+
+
+def _tokens(root: ast.AST, *, named: bool) -> Iterator[str]:
+    """The code as words that are the same on every Python; unnamed, only calls keep names."""
+    stack = [(root, False)]
+    while stack:
+        node, is_callee = stack.pop()
+        if isinstance(node, ast.Constant):
+            if node.value != "":
+                yield hex(node.value) if type(node.value) is int else ascii(node.value)
+            continue
+        yield type(node).__name__
+        for field, value in ast.iter_fields(node):
+            is_name = field in _NAMING_FIELDS or isinstance(node, ast.arg)
+            if isinstance(value, str):
+                if field not in _IGNORED_FIELDS and (named or is_callee or not is_name):
+                    yield value
+            elif field not in _IGNORED_FIELDS:
+                stack += (
+                    (child, field == "func")
+                    for child in (value if isinstance(value, list) else (value,))
+                    if isinstance(child, ast.AST) and not is_docstring(child)
+                )

@@ -1,0 +1,45 @@
+"""From bytes to a syntax tree, whichever Python runs Lobbi."""
+
+import ast
+import importlib.util
+import warnings
+
+from lobbi_hooks.core.errors import UnreadableError
+
+TOO_DEEP = "nested too deeply to analyse"
+
+
+def decode(data: bytes) -> str:
+    if b"\0" in data:
+        raise UnreadableError("holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
+    try:
+        return importlib.util.decode_source(data)
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        cure = "save it as UTF-8 or give it the right coding line"
+        raise UnreadableError(f"not in the encoding it declares; {cure}") from error
+
+
+def parse(text: str) -> tuple[ast.Module, str]:
+    """The tree, and the text that this Python's tokenizer can read for it, line for line."""
+    try:
+        return _parse(text), text
+    except SyntaxError as error:
+        # Only the parser's own words: its message may go on to quote the line.
+        cause = f"syntax error on line {error.lineno}: {error.msg.partition(': ')[0]}"
+    except (RecursionError, MemoryError) as error:
+        raise UnreadableError(TOO_DEEP) from error
+
+    from lobbi_hooks.languages.python import lowering
+
+    try:
+        lowered = lowering.lower(text)
+        return lowering.restore_strings(_parse(lowered)), lowered
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise UnreadableError(cause) from error
+
+
+def _parse(text: str) -> ast.Module:
+    with warnings.catch_warnings():
+        # Under `-W error` a stray backslash in the project's code would be a syntax error.
+        warnings.simplefilter("ignore")
+        return ast.parse(text)

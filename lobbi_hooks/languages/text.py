@@ -1,0 +1,45 @@
+"""Plain text, for configuration and other files that are read line by line."""
+
+import io
+from collections.abc import Callable
+from functools import cached_property
+
+from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.source import Language, Outline, SourceFile
+from lobbi_hooks.languages.suppressions import MARKER, suppressions_in, trailing_comments
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
+    if b"\0" in data:
+        raise UnreadableError("holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+
+
+class TextFile:
+    def __init__(self, file: SourceFile) -> None:
+        self.path = file.path
+        self.role = file.role
+        self.text = decode(file.data)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def outline(self) -> Outline:
+        if not MARKER.search(self.text):
+            return Outline(self.role)
+        return Outline(self.role, 0, suppressions_in(trailing_comments(self.lines), self.lines))
+
+
+def text_language(
+    name: str, claims: Callable[[str], bool], *, surroundings: bool = False
+) -> Language[TextFile]:
+    """A language for the text files whose paths `claims` accepts."""
+    return Language(
+        name=name,
+        claims=claims,
+        parse=TextFile,
+        outline=TextFile.outline,
+        surroundings=surroundings,
+    )

@@ -1,0 +1,92 @@
+"""`.lobbi-baseline.json`: the findings that a project has accepted."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.core.finding import Anchor
+from lobbi_hooks.core.history import Known, Past
+from lobbi_hooks.project.settings import BASELINE_FILE, setting_file
+from lobbi_hooks.project.snapshot import Snapshot
+from lobbi_hooks.project.writing import rewrite
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class BaselineFinding(_Strict):
+    path: str
+    rule: str
+    symbol: str = Field("", description="The enclosing function or class.")
+    code: str = Field(description="Digest of the offending code.")
+    shape: str = Field("", description="Digest of that code without its names.")
+    scope: str = Field("", description="Digest of the enclosing function without its names.")
+
+
+class Baseline(_Strict):
+    """The findings that a project has accepted."""
+
+    version: Literal[1]
+    rules: list[str] = Field(description="The rules that ran. Others only annotate.")
+    skipped: dict[str, str] = Field({}, description="The git blob id of each skipped file.")
+    findings: list[BaselineFinding]
+
+
+def load_baseline(snapshot: Snapshot) -> Past | None:
+    text = setting_file(snapshot, BASELINE_FILE)
+    if text is None:
+        return None
+    try:
+        stored = Baseline.model_validate_json(text)
+    except ValidationError as invalid:
+        raise LobbiError(f"{BASELINE_FILE}: {_problem(invalid, text)}") from invalid
+    findings = tuple(
+        Known(one.rule, one.path, Anchor(one.code, one.shape, one.symbol, one.scope))
+        for one in stored.findings
+    )
+    return Past(findings, stored.skipped, frozenset(stored.rules))
+
+
+def _problem(invalid: ValidationError, text: str) -> str:
+    errors = invalid.errors()
+    version = next((error["input"] for error in errors if error["loc"] == ("version",)), None)
+    if isinstance(version, int) and version > 1:
+        return f"version {version} was written by a newer Lobbi; upgrade Lobbi"
+    cure = "restore it from git, or write it again with `lobbi baseline`"
+    if "\n<<<<<<< " in text:
+        return f"holds a merge conflict; resolve it, {cure}"
+    key = ".".join(str(part) for part in errors[0]["loc"])
+    return f"{key}{': ' if key else ''}{errors[0]['msg']}; {cure}"
+
+
+def write_baseline(root: Path, past: Past) -> None:
+    """One sorted entry to a line and no line numbers, so that branches merge without conflict."""
+    entries = sorted(
+        BaselineFinding(
+            path=one.path,
+            rule=one.rule,
+            symbol=one.anchor.symbol,
+            code=one.anchor.code,
+            shape=one.anchor.shape,
+            scope=one.anchor.scope,
+        ).model_dump_json(exclude_defaults=True)
+        for one in past.findings
+    )
+    skipped = (f"{json.dumps(path)}: {json.dumps(blob)}" for path, blob in past.skipped.items())
+    members = (
+        '"version": 1',
+        f'"rules": [{_lines(json.dumps(rule) for rule in past.rules)}]',
+        f'"skipped": {{{_lines(skipped)}}}',
+        f'"findings": [{_lines(entries)}]',
+    )
+    rewrite(root / BASELINE_FILE, "{\n  " + ",\n  ".join(members) + "\n}\n")
+
+
+def _lines(items: Iterable[str]) -> str:
+    joined = ",\n    ".join(sorted(items))
+    return f"\n    {joined}\n  " if joined else ""

@@ -1,0 +1,130 @@
+"""Getting facts: from memory, else from the cache, else by extracting them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from lobbi_hooks.core.config import Config
+from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.judgement import Crash
+from lobbi_hooks.languages.source import Role, SourceFile
+from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Task, unreadable
+from lobbi_hooks.project.extractor import Extractor
+from lobbi_hooks.project.snapshot import Snapshot
+from lobbi_hooks.project.workers import run_jobs
+
+Progress = Callable[[int, int], None]
+"""Told how many files are done, and how many there are."""
+
+
+class Extracted(Struct, frozen=True):
+    """What one extractor made of one tree."""
+
+    facts: dict[str, Any]
+    unreadable: dict[str, str]
+    crashes: list[Crash]
+
+
+class Request(Struct, frozen=True):
+    extractor: Extractor[Any]
+    files: Mapping[str, Role]
+
+
+class FactStore:
+    """Shared by the tree being judged and its bases, so that an unchanged file is decoded once."""
+
+    def __init__(
+        self,
+        head: Snapshot,
+        config: Config,
+        cache: Cache,
+        *,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+        debug: bool = False,
+    ) -> None:
+        self.config = config
+        self.debug = debug
+        self._head = head
+        self._cache = cache
+        self._jobs = jobs
+        self._progress = progress
+        self._tasks: dict[str, Task] = {}
+        self._entries: dict[bytes, bytes] = {}
+        self._decoded: dict[bytes, object] = {}
+        self._crashes: dict[bytes, tuple[Crash, ...]] = {}
+
+    def load(self, snapshot: Snapshot, requests: Sequence[Request]) -> list[Extracted]:
+        tasks = [self._task(request.extractor) for request in requests]
+        keys = [self._keys(snapshot, *pair) for pair in zip(tasks, requests, strict=True)]
+        unknown = [key for by_path in keys for key in by_path.values() if key not in self._entries]
+        self._entries |= self._cache.get(unknown)
+
+        missing: dict[tuple[str, Role], dict[int, bytes]] = defaultdict(dict)
+        for position, (request, by_path) in enumerate(zip(requests, keys, strict=True)):
+            for path, key in by_path.items():
+                if key not in self._entries:
+                    missing[path, request.files[path]][position] = key
+        self._cache.put(self._extract(snapshot, tasks, missing) if missing else {})
+        return [self._collect(task, by_path) for task, by_path in zip(tasks, keys, strict=True)]
+
+    def _task(self, extractor: Extractor[Any]) -> Task:
+        # A base is read under today's settings, so that changing them makes no finding new.
+        if extractor.name not in self._tasks:
+            settings = extractor.settings
+            arguments = (settings(self._head, self.config),) if settings else ()
+            self._tasks[extractor.name] = Task(extractor, arguments)
+        return self._tasks[extractor.name]
+
+    def _keys(self, snapshot: Snapshot, task: Task, request: Request) -> dict[str, bytes]:
+        settings = msgspec.json.encode(task.arguments, order="deterministic").decode()
+        maker = self._cache.key(task.extractor.name, settings).hex()
+        return {
+            path: self._cache.key(maker, path, role, snapshot.content_id(path))
+            for path, role in request.files.items()
+        }
+
+    def _extract(
+        self,
+        snapshot: Snapshot,
+        tasks: Sequence[Task],
+        missing: Mapping[tuple[str, Role], Mapping[int, bytes]],
+    ) -> dict[bytes, bytes]:
+        """Fill in the missing entries, and return those that are fit to keep."""
+        jobs, fresh = [], {}
+        contents = snapshot.read_many([path for path, _ in missing])
+        for ((path, role), keys), content in zip(missing.items(), contents, strict=True):
+            if isinstance(content, UnreadableError):
+                self._entries |= dict.fromkeys(keys.values(), unreadable(content))
+            else:
+                jobs.append(Job(SourceFile(path, role, content), tuple(keys)))
+        outcomes = run_jobs(jobs, tasks, most_workers=self._jobs, debug=self.debug)
+        for done, (job, results) in enumerate(zip(jobs, outcomes, strict=True), 1):
+            keys = missing[job.file.path, job.file.role]
+            for key, result in zip(keys.values(), results, strict=True):
+                self._entries[key] = result.entry
+                if result.crashes:
+                    self._crashes[key] = result.crashes
+                else:
+                    fresh[key] = result.entry
+            if self._progress:
+                self._progress(done, len(jobs))
+        return fresh
+
+    def _collect(self, task: Task, keys: Mapping[str, bytes]) -> Extracted:
+        extracted = Extracted({}, {}, [])
+        decoder = msgspec.msgpack.Decoder(task.extractor.returns)
+        for path, key in keys.items():
+            entry = self._entries[key]
+            if entry.startswith(FACTS):
+                if key not in self._decoded:
+                    self._decoded[key] = decoder.decode(entry[1:])
+                extracted.facts[path] = self._decoded[key]
+            elif entry.startswith(UNREADABLE):
+                extracted.unreadable[path] = entry[1:].decode()
+            extracted.crashes.extend(self._crashes.get(key, ()))
+        return extracted

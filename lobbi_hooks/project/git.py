@@ -1,0 +1,104 @@
+"""Asking git."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lobbi_hooks.core.errors import LobbiError
+
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class Repository:
+    """The repository around a project. Commands run at its top."""
+
+    def __init__(self, top: Path, prefix: str, environment: dict[str, str]) -> None:
+        self.top = top
+        self.prefix = prefix
+        """The project's folder below the top, with a final slash; empty if it is the top."""
+        self._environment = environment
+
+    @classmethod
+    def around(cls, root: Path) -> "Repository | None":
+        """None outside git, and for a folder that the repository around it ignores."""
+        environment = _environment(root)
+        command = ["git", "rev-parse", "--show-toplevel", "--show-prefix"]
+        try:
+            done = subprocess.run(command, cwd=root, env=environment, capture_output=True)
+        except FileNotFoundError:
+            return None
+        if b"dubious ownership" in done.stderr:
+            cure = "add it to git's safe.directory setting"
+            raise LobbiError(f"git refuses the repository at {root}, owned by another user; {cure}")
+        if done.returncode:
+            return None
+        top, prefix = os.fsdecode(done.stdout).split("\n")[:2]
+        found = cls(Path(top), prefix, environment)
+        is_ignored = prefix and found.ask("check-ignore", f"./{prefix}") is not None
+        return None if is_ignored else found
+
+    def _run(self, arguments: Sequence[str], feed: bytes) -> subprocess.CompletedProcess[bytes]:
+        command = ["git", *arguments]
+        return subprocess.run(
+            command, cwd=self.top, env=self._environment, input=feed, capture_output=True
+        )
+
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
+        done = self._run(arguments, feed)
+        if done.returncode:
+            said = " ".join(done.stderr.decode(errors="replace").split())
+            raise LobbiError(f"git {arguments[0]} failed: {said}")
+        return done.stdout
+
+    def ask(self, *arguments: str) -> str | None:
+        """The answer to a question that git may answer with a failure."""
+        done = self._run(arguments, b"")
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def commit(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def records(self, *arguments: str) -> list[str]:
+        """The output of a command given `-z`."""
+        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+
+    def sizes(self, blobs: Sequence[str]) -> list[int | None]:
+        """None for a blob that a partial clone lacks."""
+        lines = self.run("cat-file", "--batch-check", feed=_one_per_line(blobs)).splitlines()
+        return [None if line.endswith(b"missing") else int(line.split()[2]) for line in lines]
+
+    def contents(self, blobs: Sequence[str]) -> Iterator[bytes]:
+        output = self.run("cat-file", "--batch", feed=_one_per_line(blobs))
+        position = 0
+        for _ in blobs:
+            start = output.index(b"\n", position) + 1
+            end = start + int(output[position:start].split()[2])
+            yield output[start:end]
+            position = end + 1
+
+
+def _one_per_line(words: Sequence[str]) -> bytes:
+    return "".join(f"{word}\n" for word in words).encode()
+
+
+def _environment(root: Path) -> dict[str, str]:
+    """Inside a hook git exports paths that are relative, and hold only for its own repository.
+
+    `commit -a` stages into a temporary index, so `GIT_INDEX_FILE` must survive. A lone `GIT_DIR`,
+    as a worktree exports it, would make git take a subfolder for the top.
+    """
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    top = _nearest_top(Path.cwd().resolve())
+    if top == _nearest_top(root):
+        kept = _LOCATING[:3] if "GIT_WORK_TREE" in os.environ else ("GIT_INDEX_FILE",)
+        start = top or Path.cwd()
+        environment |= {
+            name: str(start / os.environ[name]) for name in kept if os.environ.get(name)
+        }
+    return environment
+
+
+def _nearest_top(folder: Path) -> Path | None:
+    return next((one for one in (folder, *folder.parents) if (one / ".git").exists()), None)

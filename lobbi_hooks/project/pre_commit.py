@@ -1,0 +1,136 @@
+"""Adding Lobbi's hook to `.pre-commit-config.yaml`, and having pre-commit install it."""
+
+import json
+import shutil
+import subprocess
+import sys
+import textwrap
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import yaml
+from msgspec import Struct
+
+from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.writing import editable_text, rewrite
+
+CONFIG_FILE = ".pre-commit-config.yaml"
+_MANIFEST = ".pre-commit-hooks.yaml"
+
+
+class Source(Struct, frozen=True):
+    """A git repository and a revision or, with no revision, anything that pip can install."""
+
+    url: str
+    revision: str | None = None
+
+
+def source_of_hook(url: str | None, revision: str | None) -> Source:
+    """What the user names, or else where this Lobbi was installed from."""
+    if url and revision:
+        return Source(url, revision)
+    if url:
+        raise LobbiError("--repo needs --rev; give a tag or commit of that repository")
+    recorded = metadata.distribution("lobbi").read_text("direct_url.json")
+    if recorded is None:
+        raise LobbiError("there is no record of where Lobbi came from; give --repo and --rev")
+    origin = json.loads(recorded)
+    if "vcs_info" in origin:
+        return Source(origin["url"], revision or origin["vcs_info"]["commit_id"])
+    if "dir_info" in origin:
+        folder = Path(url2pathname(urlparse(origin["url"]).path))
+        checkout = Repository.around(folder) if (folder / ".git").exists() else None
+        if checkout and checkout.ask("cat-file", "-e", f"HEAD:{_MANIFEST}") is not None:
+            return Source(str(folder), revision or checkout.commit("HEAD"))
+    if revision:
+        raise LobbiError("Lobbi was not installed from git, so --rev needs --repo")
+    return Source(origin["url"])
+
+
+def add_hook(repository: Repository, source: Source) -> bool:
+    """Returns False if the project has one of Lobbi's hooks already."""
+    file = repository.top / CONFIG_FILE
+    text = editable_text(file)
+    arguments = ["--path", repository.prefix.rstrip("/")] if repository.prefix else []
+    try:
+        config = yaml.safe_load(text) or {}
+        repos = config.get("repos") or []
+        if any(_is_ours(hook, arguments) for repo in repos for hook in repo.get("hooks") or ()):
+            return False
+        entry = _entry(source, arguments)
+        edited = _inserted(text, entry)
+        is_whole = yaml.safe_load(edited) == config | {"repos": [*repos, entry]}
+    except (yaml.YAMLError, AttributeError, TypeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" on line {mark.line + 1}" if mark else ""
+        raise LobbiError(f"{CONFIG_FILE} is not valid{where}; repair it") from error
+    if not is_whole:
+        raise LobbiError(f"{CONFIG_FILE} cannot be edited safely; add the hook `lobbi` by hand")
+    rewrite(file, edited)
+    return True
+
+
+def _is_ours(hook: dict[str, Any], arguments: list[str]) -> bool:
+    given = " ".join(map(str, hook.get("args", ()))).replace("--path=", "--path ")
+    is_same_project = " ".join(arguments) in given if arguments else "--path" not in given
+    return str(hook.get("id")).partition("-")[0] == "lobbi" and is_same_project
+
+
+def _entry(source: Source, arguments: list[str]) -> dict[str, Any]:
+    hook: dict[str, Any] = {"id": "lobbi"} | ({"args": arguments} if arguments else {})
+    if source.revision:
+        return {"repo": source.url, "rev": source.revision, "hooks": [hook]}
+    hook |= {
+        "name": "lobbi",
+        "entry": "lobbi hook",
+        "language": "python",
+        "additional_dependencies": [f"lobbi @ {source.url}"],
+        "stages": ["pre-commit"],
+    }
+    hook |= {"pass_filenames": False} | dict.fromkeys(["always_run", "verbose"], True)
+    return {"repo": "local", "hooks": [hook]}
+
+
+def _inserted(text: str, entry: dict[str, Any]) -> str:
+    """The text with one more item under `repos`, in the style of those that are there."""
+    text += "\n" if text and not text.endswith("\n") else ""
+    block = yaml.safe_dump([entry], sort_keys=False, allow_unicode=True, width=1000)
+    root = yaml.compose(text, yaml.SafeLoader)
+    members = root.value if isinstance(root, yaml.MappingNode) else []
+    repos = next((value for key, value in members if key.value == "repos"), None)
+    if repos is None:
+        return f"{text}repos:\n{textwrap.indent(block, '  ')}"
+    if not repos.value:
+        start, end = repos.start_mark.index, repos.end_mark.index
+        return _after_line(text[:start].rstrip(" ") + text[end:], start - 1, block, indent=2)
+    if repos.flow_style:
+        end = repos.value[-1].end_mark.index
+        return f"{text[:end]}, {json.dumps(entry)}{text[end:]}"
+    last = repos
+    while isinstance(last, yaml.CollectionNode) and last.value and not last.flow_style:
+        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
+    first_line = text.split("\n")[repos.start_mark.line]
+    indent = len(first_line) - len(first_line.lstrip())
+    # An alias points back at its anchor, so then only the end of the list is a safe place.
+    end = last.end_mark.index
+    if end < repos.value[-1].start_mark.index or "*" in text[end : repos.end_mark.index]:
+        end = repos.end_mark.index
+    return _after_line(text, end - 1, block, indent)
+
+
+def _after_line(text: str, position: int, block: str, indent: int) -> str:
+    cut = text.index("\n", position) + 1
+    return text[:cut] + textwrap.indent(block, " " * indent) + text[cut:]
+
+
+def install(repository: Repository) -> bool:
+    """Returns False if pre-commit declines, as it does when `core.hooksPath` is set."""
+    # The user's own pre-commit outlives a temporary environment such as `pipx run` makes.
+    own = shutil.which("pre-commit")
+    command = [own] if own else [sys.executable, "-m", "pre_commit"]
+    done = subprocess.run([*command, "install"], cwd=repository.top, capture_output=True)
+    return done.returncode == 0

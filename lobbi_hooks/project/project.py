@@ -1,0 +1,113 @@
+"""One tree of files and the facts about it: what a project check is given."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from lobbi_hooks.core.judgement import Crash, Skipped
+from lobbi_hooks.core.triage import Suppression
+from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Language, Outline, Role
+from lobbi_hooks.project.extractor import Extractor, Facts
+from lobbi_hooks.project.facts import Extracted, FactStore, Request
+from lobbi_hooks.project.roles import Roles, matcher
+from lobbi_hooks.project.snapshot import Snapshot
+
+Built = TypeVar("Built")
+
+
+@cache
+def outlines_of(language: Language[Any]) -> Extractor[Outline]:
+    """The extractor of each file's role, size and suppressions."""
+    return Extractor(
+        name=f"{language.name}-outline",
+        language=language,
+        extract=language.outline,
+        returns=Outline,
+        roles=EVERY_ROLE,
+    )
+
+
+class Project:
+    def __init__(self, snapshot: Snapshot, store: FactStore) -> None:
+        self.snapshot = snapshot
+        self.config = store.config
+        self.is_excluded = matcher(self.config.exclude)
+        self.notes: list[str] = []
+        """What a rule wants the reader of the report to know."""
+        self._store = store
+        self._roles = Roles(snapshot)
+        self._claimed: dict[Language[Any], dict[str, Role]] = {}
+        self._extractors: dict[str, Extractor[Any]] = {}
+        self._extracted: dict[str, Extracted] = {}
+        self._built: dict[Callable[[Project], object], object] = {}
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Every file, whatever its kind, excluded ones too."""
+        return self.snapshot.paths
+
+    def role(self, path: str) -> Role:
+        """The part that a file plays, by its content if that has been read."""
+        return next((one.role for one in self._outlines(path)), None) or self._roles.of(path)
+
+    def facts(self, extractor: Extractor[Facts]) -> Mapping[str, Facts]:
+        """By path, in order, for the readable files of the extractor's language and roles."""
+        self.prepare([extractor])
+        return self._extracted[extractor.name].facts
+
+    def once(self, build: Callable[["Project"], Built]) -> Built:
+        """`build(project)`, made on first use and shared by all rules."""
+        if build not in self._built:
+            self._built[build] = build(self)
+        return cast("Built", self._built[build])
+
+    def prepare(self, extractors: Iterable[Extractor[Any]]) -> None:
+        """Extract for all of them in one pass over the files."""
+        wanted = {
+            one.name: one
+            for extractor in extractors
+            if extractor.name not in self._extracted
+            for one in (outlines_of(extractor.language), extractor)
+            if one.name not in self._extracted
+        }
+        if wanted:
+            requests = [Request(one, self._files_for(one)) for one in wanted.values()]
+            self._extracted |= zip(wanted, self._store.load(self.snapshot, requests), strict=True)
+            self._extractors |= wanted
+
+    def _files_for(self, extractor: Extractor[Any]) -> dict[str, Role]:
+        language = extractor.language
+        if language not in self._claimed:
+            paths = self.paths + (self.snapshot.surroundings if language.surroundings else ())
+            self._claimed[language] = {p: self._roles.of(p) for p in paths if language.claims(p)}
+        # Content can show a file of the project's own to be generated, but never the reverse.
+        roles = extractor.roles | (OWN_CODE if extractor.roles - OWN_CODE else frozenset())
+        return {
+            path: role
+            for path, role in self._claimed[language].items()
+            if role in roles and (extractor.reads_excluded or not self.is_excluded(path))
+        }
+
+    def _outlines(self, path: str) -> list[Outline]:
+        by_language = (self._extracted[outlines_of(one).name].facts for one in self._claimed)
+        return [outlines[path] for outlines in by_language if path in outlines]
+
+    def suppressions_in(self, path: str) -> list[Suppression]:
+        return [one for outline in self._outlines(path) for one in outline.suppressions]
+
+    def skipped(self) -> tuple[Skipped, ...]:
+        files = {
+            path: Skipped(
+                path,
+                reason,
+                self.snapshot.content_id(path),
+                scored=self._extractors[name].language.is_code and self.role(path) in OWN_CODE,
+            )
+            for name, extracted in self._extracted.items()
+            for path, reason in extracted.unreadable.items()
+            if not self.is_excluded(path)
+        }
+        return tuple(files[path] for path in sorted(files))
+
+    def crashes(self) -> list[Crash]:
+        return [crash for extracted in self._extracted.values() for crash in extracted.crashes]

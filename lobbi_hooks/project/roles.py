@@ -1,0 +1,72 @@
+"""The part that a file plays, as far as paths tell, and the files that the user excludes."""
+
+import re
+from collections.abc import Callable, Container, Sequence
+from functools import cache
+
+from lobbi_hooks.languages.source import Role
+
+_VENDOR_FOLDERS = re.compile(
+    r"_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv",
+    re.IGNORECASE,
+)
+_GENERATED_FOLDERS = frozenset({"generated", "_generated", "__generated__"})
+_GENERATED_NAMES = re.compile(
+    r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py"
+)
+_MIGRATION_FOLDERS = frozenset({"migrations", "south_migrations", "alembic"})
+_TEST_FOLDERS = re.compile(r"(\w+[_-])?tests|tests?|tests[_-]\w+|__tests__|testing|e2e|unittests?")
+_TEST_NAMES = re.compile(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
+# A marketplace's `vendor` app is the project's own.
+_APP_FILES = ("models.py", "views.py", "apps.py", "urls.py", "admin.py")
+
+
+class Roles:
+    def __init__(self, paths: Container[str]) -> None:
+        self._paths = paths
+        self._folders: dict[str, Role] = {"": Role.SOURCE}
+
+    def of(self, path: str) -> Role:
+        folder, _, name = path.rpartition("/")
+        role = self._of_folder(folder)
+        if role is not Role.VENDORED and _GENERATED_NAMES.fullmatch(name):
+            return Role.GENERATED
+        if role is Role.SOURCE and _TEST_NAMES.fullmatch(name):
+            return Role.TEST
+        return role
+
+    def _of_folder(self, folder: str) -> Role:
+        if folder not in self._folders:
+            parent, _, name = folder.rpartition("/")
+            self._folders[folder] = self._below(self._of_folder(parent), folder, name)
+        return self._folders[folder]
+
+    def _below(self, inherited: Role, folder: str, name: str) -> Role:
+        if inherited in (Role.VENDORED, Role.GENERATED):
+            return inherited
+        if _VENDOR_FOLDERS.fullmatch(name) and not self._is_app(folder):
+            return Role.VENDORED
+        if name in _GENERATED_FOLDERS:
+            return Role.GENERATED
+        if _TEST_FOLDERS.fullmatch(name):
+            return Role.TEST
+        if name in _MIGRATION_FOLDERS and inherited is Role.SOURCE:
+            return Role.MIGRATION
+        return inherited
+
+    def _is_app(self, folder: str) -> bool:
+        return any(f"{folder}/{name}" in self._paths for name in _APP_FILES)
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a path matches patterns written as in `.gitignore`."""
+    return _matcher(tuple(patterns))
+
+
+@cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec
+
+    return cache(GitIgnoreSpec.from_lines(one.removeprefix("./") for one in patterns).match_file)

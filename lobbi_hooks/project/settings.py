@@ -1,0 +1,99 @@
+"""Finding and reading the project's configuration."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from lobbi_hooks.core.config import Config, parse_config
+from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.languages.text import decode
+from lobbi_hooks.project.roles import matcher
+from lobbi_hooks.project.snapshot import DiskSnapshot, Snapshot
+
+OWN_FILE = "lobbi.toml"
+PYPROJECT = "pyproject.toml"
+BASELINE_FILE = ".lobbi-baseline.json"
+_PROJECT_MARKS = (".git", PYPROJECT, OWN_FILE, BASELINE_FILE, "setup.py", "package.json")
+
+
+class Settings(Struct, frozen=True):
+    config: Config
+    source: str
+    """The file that holds it, or would."""
+    notes: tuple[str, ...] = ()
+
+
+def project_root(given: str | Path | None) -> Path:
+    """The folder given; without one, the nearest above that is set up for Lobbi, or this one."""
+    if given is not None:
+        root = Path(given).resolve()
+        if not root.is_dir():
+            raise LobbiError(f"{given} is not a folder; give the folder of a project")
+        return root
+    here = Path.cwd().resolve()
+    marked = (f for f in (here, *here.parents) if any((f / m).exists() for m in _PROJECT_MARKS))
+    nearest = next(marked, here)
+    return nearest if _is_set_up(nearest) else here
+
+
+def _is_set_up(folder: Path) -> bool:
+    if (folder / OWN_FILE).exists() or (folder / BASELINE_FILE).exists():
+        return True
+    return (folder / PYPROJECT).is_file() and b"[tool.lobbi" in (folder / PYPROJECT).read_bytes()
+
+
+def setting_file(snapshot: Snapshot, name: str) -> str | None:
+    """The text of a file that steers the scan. On disk it counts even if git ignores it."""
+    try:
+        if isinstance(snapshot, DiskSnapshot):
+            file = snapshot.root / name
+            return decode(file.read_bytes()) if file.exists() else None
+        return decode(snapshot.read(name)) if name in snapshot else None
+    except (UnreadableError, OSError) as error:
+        raise LobbiError(f"{name}: {getattr(error, 'strerror', error)}") from error
+
+
+def read_toml(snapshot: Snapshot, name: str) -> dict[str, Any] | None:
+    text = setting_file(snapshot, name)
+    try:
+        return None if text is None else tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise LobbiError(f"{name}: not valid TOML: {error}") from error
+
+
+def tool_table(snapshot: Snapshot, tool: str) -> object:
+    """`[tool.<name>]` of pyproject.toml, or None."""
+    tools = (read_toml(snapshot, PYPROJECT) or {}).get("tool")
+    return tools.get(tool) if isinstance(tools, dict) else None
+
+
+def load_settings(snapshot: Snapshot) -> Settings:
+    notes = [
+        f"{name} is not in what is being judged, so it does not apply; `git add` it"
+        for name in (OWN_FILE, BASELINE_FILE)
+        if not isinstance(snapshot, DiskSnapshot)
+        and name not in snapshot
+        and (snapshot.root / name).exists()
+    ]
+    table: object = read_toml(snapshot, OWN_FILE)
+    pyproject = setting_file(snapshot, PYPROJECT)
+    if table is not None or pyproject is None:
+        source = OWN_FILE
+        if "[tool.lobbi" in (pyproject or ""):
+            notes.append(f"[tool.lobbi] in {PYPROJECT} does not apply, since there is a {OWN_FILE}")
+    else:
+        source, table = PYPROJECT, tool_table(snapshot, "lobbi")
+    config = parse_config({} if table is None else table, source)
+    _check_patterns(config, source)
+    return Settings(config, source, tuple(notes))
+
+
+def _check_patterns(config: Config, source: str) -> None:
+    lists = {f"rules.{name}.exclude": rule.exclude for name, rule in config.rules.items()}
+    for key, patterns in ({"exclude": config.exclude} | lists).items():
+        try:
+            matcher(patterns)
+        except ValueError as error:
+            raise LobbiError(f"{source}: {key}: {error}") from error

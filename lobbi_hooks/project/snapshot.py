@@ -1,0 +1,168 @@
+"""The project's files at one moment: on disk, in the index, or in a commit."""
+
+import hashlib
+import os
+import posixpath
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.walk import is_installed, walk
+
+MAX_BYTES = 5_000_000
+_TOO_LARGE = f"larger than {MAX_BYTES // 1_000_000} MB"
+_REGULAR_MODES = ("100644", "100755")
+
+Content = bytes | UnreadableError
+
+
+class Snapshot(ABC):
+    """Paths start at the project, with forward slashes. Links and submodules are left out."""
+
+    def __init__(self, root: Path, addresses: Mapping[str, str]) -> None:
+        self.root = root
+        # A name that is not UTF-8 must still be printable.
+        self._addresses = {
+            path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace"): where
+            for path, where in addresses.items()
+        }
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._addresses
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(sorted(path for path in self._addresses if not path.startswith("../")))
+
+    @cached_property
+    def surroundings(self) -> tuple[str, ...]:
+        """For a project in a subfolder, the files and dot-folders of the folders above it."""
+        return tuple(sorted(path for path in self._addresses if path.startswith("../")))
+
+    @abstractmethod
+    def content_id(self, path: str) -> str:
+        """Git's blob id, so that the disk, the index and a commit share cache entries."""
+
+    @abstractmethod
+    def read_many(self, paths: Sequence[str]) -> Iterator[Content]: ...
+
+    def read(self, path: str) -> bytes:
+        (content,) = self.read_many([path])
+        if isinstance(content, UnreadableError):
+            raise content
+        return content
+
+
+class DiskSnapshot(Snapshot):
+    def __init__(self, root: Path, paths: Iterable[str]) -> None:
+        addresses = {path: f"{root}{os.sep}{path}" for path in paths}
+        super().__init__(root, {path: at for path, at in addresses.items() if _is_regular(at)})
+        self._seen: dict[str, tuple[str, Content]] = {}
+
+    def _look(self, path: str) -> tuple[str, Content]:
+        # Read once: an edit during the run must not put new facts under an old id.
+        if path not in self._seen:
+            content = read_file(Path(self._addresses[path]))
+            data = content if isinstance(content, bytes) else b"\0" + str(content).encode()
+            blob = hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False)
+            self._seen[path] = blob.hexdigest(), content
+        return self._seen[path]
+
+    def content_id(self, path: str) -> str:
+        return self._look(path)[0]
+
+    def read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+        return (self._look(path)[1] for path in paths)
+
+
+class GitSnapshot(Snapshot):
+    def __init__(self, root: Path, repository: Repository, blobs: Mapping[str, str]) -> None:
+        located = _located(blobs, repository.prefix)
+        super().__init__(root, {path: blobs[name] for name, path in located})
+        self._repository = repository
+
+    def content_id(self, path: str) -> str:
+        return self._addresses[path]
+
+    def read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+        blobs = [self._addresses[path] for path in paths]
+        sizes = self._repository.sizes(blobs)
+        wanted = [b for b, n in zip(blobs, sizes, strict=True) if n is not None and n <= MAX_BYTES]
+        contents = self._repository.contents(wanted)
+        for size in sizes:
+            if size is None:
+                yield UnreadableError("missing from this clone; fetch it")
+            else:
+                yield next(contents) if size <= MAX_BYTES else UnreadableError(_TOO_LARGE)
+
+
+def on_disk(root: Path, repository: Repository | None) -> Snapshot:
+    """What git tracks or would add; outside git, what `.gitignore` leaves."""
+    if repository is None:
+        return DiskSnapshot(root, walk(root))
+    tracked = repository.records("ls-files", "-z")
+    others = repository.records("ls-files", "-z", "--others", "--exclude-standard")
+    environments = tuple(name[: -len("pyvenv.cfg")] for name in others if _marks_environment(name))
+    others = [n for n in others if not n.startswith(environments) and not is_installed(n)]
+    return DiskSnapshot(root, (path for _, path in _located(tracked + others, repository.prefix)))
+
+
+def staged(root: Path, repository: Repository) -> Snapshot:
+    blobs = {}
+    for record in repository.records("ls-files", "-z", "--stage"):
+        details, name = record.split("\t", 1)
+        mode, blob, stage = details.split()
+        if stage != "0":
+            raise LobbiError(f"{name} has a merge conflict; resolve it and `git add` the file")
+        if mode in _REGULAR_MODES:
+            blobs[name] = blob
+    return GitSnapshot(root, repository, blobs)
+
+
+def committed(root: Path, repository: Repository, commit: str | None) -> Snapshot:
+    """With no commit, the empty tree that precedes the first."""
+    blobs = {}
+    for record in repository.records("ls-tree", "-r", "-z", commit) if commit else ():
+        details, name = record.split("\t", 1)
+        mode, _, blob = details.split()
+        if mode in _REGULAR_MODES:
+            blobs[name] = blob
+    return GitSnapshot(root, repository, blobs)
+
+
+def read_file(file: Path) -> Content:
+    try:
+        return (
+            file.read_bytes() if file.stat().st_size <= MAX_BYTES else UnreadableError(_TOO_LARGE)
+        )
+    except OSError as error:
+        return UnreadableError(f"cannot be read: {error.strerror}")
+
+
+def _is_regular(address: str) -> bool:
+    try:
+        return stat.S_ISREG(os.lstat(address).st_mode)
+    except PermissionError:
+        return True  # so that it is listed as skipped
+    except OSError:
+        return False
+
+
+def _marks_environment(name: str) -> bool:
+    return name.endswith("/pyvenv.cfg")
+
+
+def _located(names: Iterable[str], prefix: str) -> Iterator[tuple[str, str]]:
+    """Each name below the top that concerns the project, with its path from the project."""
+    for name in names:
+        if name.startswith(prefix):
+            yield name, name[len(prefix) :]
+        else:
+            path = posixpath.relpath(f"/{name}", f"/{prefix}")
+            first, _, rest = path.rpartition("../")[2].partition("/")
+            if not rest or first.startswith("."):
+                yield name, path

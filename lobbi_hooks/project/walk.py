@@ -1,0 +1,48 @@
+"""Finding a project's files outside git."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# What tools install or leave behind. It is never the project's, ignored or not.
+_INSTALLED = frozenset(
+    """.git .hg .svn .venv .tox .nox .eggs __pycache__ __pypackages__ site-packages node_modules
+    bower_components .lobbi_cache .mypy_cache .pytest_cache .ruff_cache .hypothesis""".split()  # noqa: SIM905
+)
+_BUILT = ("build", "dist")
+
+
+def is_installed(path: str) -> bool:
+    return not _INSTALLED.isdisjoint(path.split("/"))
+
+
+def walk(root: Path) -> Iterator[str]:
+    from pathspec import GitIgnoreSpec
+
+    inherited: dict[str, list[tuple[str, GitIgnoreSpec]]] = {"": []}
+    for folder, subfolders, names in os.walk(root):
+        here = "" if Path(folder) == root else Path(folder).relative_to(root).as_posix() + "/"
+        specs = inherited.pop(here)
+        if ".gitignore" in names:
+            text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
+            specs = [*specs, (here, GitIgnoreSpec.from_lines(text.splitlines()))]
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if name not in _INSTALLED
+            and here + name not in _BUILT
+            and not Path(folder, name, "pyvenv.cfg").exists()
+            and not _is_ignored(f"{here}{name}/", specs)
+        ]
+        inherited |= {f"{here}{name}/": specs for name in subfolders}
+        yield from (here + name for name in names if not _is_ignored(here + name, specs))
+
+
+def _is_ignored(path: str, specs: "list[tuple[str, GitIgnoreSpec]]") -> bool:
+    """The deepest `.gitignore` that says anything of the path decides."""
+    verdicts = (spec.check_file(path[len(folder) :]).include for folder, spec in reversed(specs))
+    return next((verdict for verdict in verdicts if verdict is not None), False)

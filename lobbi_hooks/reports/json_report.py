@@ -1,0 +1,113 @@
+"""The JSON report. Its models give the published schema."""
+
+import json
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from lobbi_hooks.core.finding import Severity
+from lobbi_hooks.core.report import Report
+from lobbi_hooks.core.score import SCORE_VERSION
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Scores(_Model):
+    overall: float | None
+    phases: dict[str, float | None] = Field(description="Null: nothing to look at.")
+
+
+class Evidence(_Model):
+    path: str
+    line: int
+    end_line: int
+    note: str
+
+
+class Finding(_Model):
+    id: str = Field(description="Stays the same when lines move or the file is renamed.")
+    rule: str
+    phase: str
+    category: str
+    severity: Severity
+    impact: int
+    effort: int = Field(description="1 to 10; higher is easier.")
+    confidence: float
+    points: float = Field(description="Its share of 100 less the overall score.")
+    new: bool = Field(description="It is in neither the base nor the baseline.")
+    path: str | None
+    line: int | None
+    end_line: int | None
+    message: str
+    evidence: list[Evidence]
+
+
+class Skipped(_Model):
+    path: str
+    reason: str
+
+
+class Crash(_Model):
+    rule: str
+    path: str | None
+    cause: str
+
+
+class Suggestion(_Model):
+    title: str
+    category: str
+    rank: float
+    findings: list[str]
+
+
+class Gate(_Model):
+    passed: bool
+    reasons: list[str]
+    warnings: list[str]
+    failing: list[str] = Field(description="The ids of the findings that fail it.")
+    compared_with: list[str] = Field(description="The bases and the baseline, by name.")
+
+
+class JsonReport(_Model):
+    """What `lobbi report --format json` writes."""
+
+    schema_version: Literal[1]
+    score_version: int
+    scores: Scores
+    findings: list[Finding]
+    suppressed: int
+    skipped: list[Skipped]
+    crashes: list[Crash]
+    notes: list[str]
+    suggestions: list[Suggestion]
+    gate: Gate
+
+
+def render(report: Report) -> str:
+    overall, verdict = report.scores.overall, report.verdict
+    document = JsonReport(
+        schema_version=1,
+        score_version=SCORE_VERSION,
+        scores=Scores(
+            overall=overall.value if overall else None,
+            phases={name: one.value if one else None for name, one in report.scores.phases.items()},
+        ),
+        findings=[Finding.model_validate(one) for one in report.findings],
+        suppressed=report.judgement.suppressed,
+        skipped=[Skipped.model_validate(one) for one in report.judgement.skipped],
+        crashes=[Crash.model_validate(one) for one in report.judgement.crashes],
+        notes=list(report.notes),
+        suggestions=[],
+        gate=Gate(
+            passed=verdict.passed,
+            reasons=list(verdict.reasons),
+            warnings=list(verdict.warnings),
+            failing=sorted(verdict.failing),
+            compared_with=list(report.compared_with),
+        ),
+    )
+    for finding in document.findings:
+        finding.points = round(finding.points, 6)
+    return json.dumps(document.model_dump(mode="json"), indent=2) + "\n"

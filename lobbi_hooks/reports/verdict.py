@@ -1,0 +1,65 @@
+"""What the hook and `lobbi check` print: a line for a pass; place, why and cure for a failure.
+
+It runs on every commit, so it does without rich, whose import alone would be felt.
+"""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.report import Display, Report
+from lobbi_hooks.reports.plain import caveats, inert, one_line, tally, worst_first
+
+_MOST_FAILING = 20
+_MOST_ANNOTATED = 5
+_RED, _GREEN, _YELLOW, _BOLD = "31", "32", "33", "1"
+
+
+def render(report: Report, display: Display) -> str:
+    return "".join(f"{line}\n" for line in _lines(report, display))
+
+
+def _lines(report: Report, display: Display) -> Iterator[str]:
+    def paint(text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if display.colour else text
+
+    verdict = report.verdict
+    failing = worst_first(one for one in report.findings if one.id in verdict.failing)
+    others = worst_first(one for one in report.findings if one.new and one not in failing)
+    for finding in failing if display.everything else failing[:_MOST_FAILING]:
+        yield paint(one_line(finding), _BOLD)
+        yield from _details(finding, report)
+    yield from _rest(len(failing) - _MOST_FAILING, "fail the gate", display)
+    for finding in others if display.everything else others[:_MOST_ANNOTATED]:
+        yield f"{paint('note', _YELLOW)}: {one_line(finding)}"
+    yield from _rest(len(others) - _MOST_ANNOTATED, "only annotate", display)
+    for warning in (*map(inert, verdict.warnings), *caveats(report)):
+        yield f"{paint('warning', _YELLOW)}: {warning}"
+    for reason in verdict.reasons:
+        yield f"{paint('failed', _RED)}: {inert(reason)}"
+    outcome = paint("passed", _GREEN) if verdict.passed else paint("failed", _RED)
+    yield f"Lobbi {outcome}: {_score(report)}; {tally(report)}"
+
+
+def _details(finding: Finding, report: Report) -> Iterator[str]:
+    for place in finding.evidence:
+        yield f"    {inert(f'{place.path}:{place.line}: {place.note}')}"
+    yield f"    Cure: {report.rules[finding.rule].cure}"
+    yield f"    To accept it: {_suppression(finding)}"
+
+
+def _suppression(finding: Finding) -> str:
+    if finding.path is None or finding.path.endswith(".json"):
+        return f"add the file to `exclude` under [rules.{finding.rule}] in Lobbi's configuration"
+    where = "the file" if finding.line is None else "the line"
+    return f"add `# lobbi: ignore[{finding.rule}] <reason>` to {where}"
+
+
+def _rest(number: int, what: str, display: Display) -> Iterator[str]:
+    if number > 0 and not display.everything:
+        yield f"... and {number:,} more that {what}; --all lists them"
+
+
+def _score(report: Report) -> str:
+    phases = report.scores.phases
+    name, score = next(iter(phases.items())) if len(phases) == 1 else ("", report.scores.overall)
+    return f"{name or 'score'} {f'{score.value:g}/100' if score else 'has nothing to check'}"

@@ -1,0 +1,84 @@
+"""One scan at the end of a test run: its summary section, JUnit properties and exit status."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from _pytest.junitxml import xml_key
+
+from lobbi_hooks.cli.output import emit
+from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.core.report import Report
+from lobbi_hooks.reports import json_report
+from lobbi_hooks.reports.plain import bar, caveats, inert, one_line, score_rows, tally, worst_first
+from lobbi_hooks.scan import Options, scan_folder
+
+_MOST_FINDINGS = 5
+_RAN_TO_THE_END = (
+    pytest.ExitCode.OK,
+    pytest.ExitCode.TESTS_FAILED,
+    pytest.ExitCode.NO_TESTS_COLLECTED,
+)
+_COULD_NOT = 2
+
+
+class LobbiSession:
+    def __init__(self, options: Options, json_file: Path | None) -> None:
+        self._options = options
+        self._json_file = json_file
+        self._report: Report | None = None
+        self._error: str | None = None
+
+    # First, because pytest writes its JUnit file in this same hook.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if session.exitstatus not in _RAN_TO_THE_END:
+            return
+        status = self._scan(session.config)
+        if status and session.exitstatus != pytest.ExitCode.TESTS_FAILED:
+            session.exitstatus = status
+
+    def _scan(self, config: pytest.Config) -> int:
+        try:
+            self._report = report = scan_folder(config.rootpath, self._options)
+            if self._json_file:
+                emit(json_report.render(report), self._json_file)
+        except LobbiError as error:
+            self._error = str(error)
+            return _COULD_NOT
+        # The public `record_testsuite_property` is a fixture, and is lost under xdist.
+        if junit := config.stash.get(xml_key, None):
+            for name, value in _properties(report):
+                junit.add_global_property(f"lobbi.{name}", value)
+        return report.verdict.exit_status
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._report is None and self._error is None:
+            return
+        terminalreporter.section("lobbi")
+        if self._report:
+            for line in _summary(self._report):
+                terminalreporter.line(line)
+            # Pytest's own last line still says "passed", so the reason must stand out.
+            for reason in self._report.verdict.reasons:
+                terminalreporter.line(f"FAILED: {inert(reason)}", red=True, bold=True)
+        if self._error:
+            terminalreporter.line(f"ERROR: {inert(self._error)}", red=True, bold=True)
+
+
+def _summary(report: Report) -> Iterator[str]:
+    unicode = "utf" in (sys.stdout.encoding or "").lower()
+    yield from (f"{name:<12} {bar(score, unicode=unicode)}" for name, score in score_rows(report))
+    new_first = sorted(worst_first(report.findings), key=lambda one: not one.new)
+    yield from map(one_line, new_first[:_MOST_FINDINGS])
+    more = "; `lobbi --all` lists them" if len(report.findings) > _MOST_FINDINGS else ""
+    yield tally(report) + more
+    yield from (f"warning: {inert(text)}" for text in (*report.verdict.warnings, *caveats(report)))
+
+
+def _properties(report: Report) -> Iterator[tuple[str, str]]:
+    scores = {"overall": report.scores.overall, **report.scores.phases}
+    yield from ((name, str(score.value)) for name, score in scores.items() if score)
+    yield "findings", str(len(report.findings))
+    yield "passed", str(report.verdict.passed).lower()

@@ -1,0 +1,9 @@
+"""`pytest --lobbi-tests`."""
+
+import pytest
+
+from lobbi_pytest.flag import add_flag
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_flag(parser, "tests")
