@@ -74,6 +74,8 @@ class Hit(Struct, frozen=True, array_like=True):
     """The tool behind the rule found its own suppression comment here."""
     harmless: bool = False
     """The code is proved safe: nothing is reported, here or by the rules this one absorbs."""
+    opening_line: int | None = None
+    """Where the code starts, if above `line`. A suppression may stand there too."""
 
 
 class Finding(Struct, frozen=True, kw_only=True):

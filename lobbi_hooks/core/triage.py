@@ -22,7 +22,7 @@ class Suppression(Struct, frozen=True, array_like=True):
             return False
         if self.line is None or hit.line is None:
             return True
-        return hit.line <= self.line <= (hit.end_line or hit.line)
+        return (hit.opening_line or hit.line) <= self.line <= (hit.end_line or hit.line)
 
 
 class Triaged(Struct, frozen=True):
