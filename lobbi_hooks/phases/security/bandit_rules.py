@@ -1,0 +1,106 @@
+"""Bandit's checks, as one rule for each of its ids."""
+
+import ast
+from collections import defaultdict
+from functools import partial
+
+from lobbi_hooks.core.finding import Anchor, Hit, digest
+from lobbi_hooks.core.rule import Rule, RuleSettings
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.languages.python.module import header_span
+from lobbi_hooks.languages.python.tree import DEFINITIONS
+from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, CONFIDENCES, LOW, impact_of
+from lobbi_hooks.phases.security.bandit_runner import Issue, issues_in
+from lobbi_hooks.phases.security.bandit_settings import BanditSettings, read_settings
+from lobbi_hooks.project.extractor import Extractor, ProjectCheck
+from lobbi_hooks.project.project import Project
+
+_STRING_BUILDERS = (ast.JoinedStr, ast.BinOp, ast.Attribute, ast.keyword)
+
+
+def _extract(module: PythonModule, settings: BanditSettings) -> tuple[tuple[str, Hit], ...]:
+    if not settings.tests or settings.excludes(module.path):
+        return ()
+    return tuple(
+        (issue.test_id, _hit(module, issue))
+        for issue in issues_in(module, settings)
+        if issue.severity != LOW or issue.test_id in settings.requested
+    )
+
+
+def _hit(module: PythonModule, issue: Issue) -> Hit:
+    node, anchors = issue.node, module.anchors
+    if node is None:
+        first = last = issue.line
+        anchor = Anchor(digest(module.text.splitlines()[issue.line - 1].strip()), "file")
+    else:
+        first, last = header_span(_whole(module, node))
+        anchor = anchors.of_definition(node) if isinstance(node, DEFINITIONS) else anchors.of(node)
+    return Hit(
+        _message(issue, anchor.symbol),
+        module.path,
+        issue.line,
+        max(last, issue.line),
+        anchor,
+        impact=impact_of(issue.test_id, issue.severity),
+        confidence=CONFIDENCES[issue.confidence],
+        silenced=issue.nosec,
+        opening_line=first,
+    )
+
+
+def _whole(module: PythonModule, node: ast.AST) -> ast.AST:
+    """A string with the expression that builds on it and the call that takes it."""
+    if not isinstance(node, ast.Constant):
+        return node
+    for parent in module.tree.ancestors(node):
+        if not isinstance(parent, _STRING_BUILDERS):
+            return parent if isinstance(parent, ast.Call | ast.Assign | ast.Return) else node
+        node = parent
+    return node
+
+
+def _message(issue: Issue, symbol: str) -> str:
+    summary = CATALOGUE[issue.test_id].summary.removesuffix(".")
+    callee = issue.callee.lstrip(".")
+    call = f"{callee}()" if callee and f"`{callee}" not in summary else ""
+    place = " ".join(filter(None, [call, symbol and f"in {symbol}"]))
+    return f"{summary} ({place})." if place else f"{summary}."
+
+
+RESULTS = Extractor(
+    name="bandit",
+    language=PYTHON,
+    extract=_extract,
+    returns=tuple[tuple[str, Hit], ...],
+    settings=read_settings,
+)
+
+
+def _hits_by_test(project: Project) -> dict[str, list[Hit]]:
+    hits = defaultdict(list)
+    for results in project.facts(RESULTS).values():
+        for test_id, hit in results:
+            hits[test_id].append(hit)
+    return hits
+
+
+def _find(test_id: str, project: Project, _: RuleSettings) -> list[Hit]:
+    return project.once(_hits_by_test).get(test_id, [])
+
+
+RULES = [
+    Rule(
+        id=test_id,
+        phase="security",
+        category="security",
+        summary=entry.summary,
+        cure=entry.cure,
+        impact=impact_of(test_id, entry.worst),
+        effort=7,
+        standards=(f"CWE-{entry.cwe}",),
+        enabled=entry.worst != LOW,
+        checks=(ProjectCheck(partial(_find, test_id), needs=(RESULTS,)),),
+    )
+    for test_id, entry in CATALOGUE.items()
+]
