@@ -32,6 +32,7 @@ _MARKS = {
     "flask.views.": "flask",
     "flask_restful.Resource": "flask",
     "flask_restx.Resource": "flask",
+    "starlette.endpoints.": "fastapi",
 }
 _MOST_URLS = 16
 
@@ -46,6 +47,8 @@ class Handler(Struct, frozen=True):
     """Whole patterns such as `/api/orders/{}`. One begins with `{}` where its mount is unknown."""
     names: tuple[str, ...] = ()
     """Of its routes, without namespaces; for a DRF viewset, the basename."""
+    namespaces: tuple[str, ...] = ()
+    """The Django namespaces and Flask blueprints that its routes lie in."""
 
 
 class Handlers:
@@ -60,6 +63,7 @@ class Handlers:
                 if child := self._owner(path, mount.child):
                     self._mounts[child].append((self._owner(path, mount.owner), mount))
         self._prefixes: dict[Symbol, list[str]] = {}
+        self._namespaces: dict[Symbol, list[str]] = {}
         routed = self._routed()
         unrouted = {one.symbol: one for one in self._unrouted({s.path for s in routed})}
         self.by_symbol: Mapping[Symbol, Handler] = unrouted | routed
@@ -78,7 +82,7 @@ class Handlers:
         return routing.routers.get(symbol.name) if symbol and routing else None
 
     def _prefixes_of(self, owner: Symbol | None) -> list[str]:
-        if owner is None:
+        if owner is None or not owner.path:
             return [f"{ANY}/"]
         if owner not in self._prefixes:
             self._prefixes[owner] = []  # URL modules may include each other in a ring
@@ -91,9 +95,21 @@ class Handlers:
                 for parent, mount in self._mounts.get(owner, ())
                 for above in self._prefixes_of(parent)
             ]
-            is_top = router is not None or not owner.name
-            self._prefixes[owner] = found[:_MOST_URLS] or [own if is_top else f"{ANY}/"]
+            is_top = router.is_app if router else not owner.name
+            self._prefixes[owner] = found[:_MOST_URLS] or [own if is_top else f"{ANY}/{own}"]
         return self._prefixes[owner]
+
+    def _namespaces_of(self, owner: Symbol | None) -> list[str]:
+        routing = self._routing.get(owner.path) if owner else None
+        if owner is None or routing is None:
+            return []
+        if owner not in self._namespaces:
+            router = self._router(owner)
+            found = self._namespaces[owner] = [router.namespace if router else routing.namespace]
+            for parent, mount in self._mounts.get(owner, ()):
+                above = [mount.namespace, *self._namespaces_of(parent)]
+                found += [name for name in above if name not in found]
+        return self._namespaces[owner]
 
     def _routed(self) -> dict[Symbol, Handler]:
         handlers: dict[Symbol, Handler] = {}
@@ -104,6 +120,8 @@ class Handlers:
                     continue
                 owner = self._owner(path, route.owner)
                 router = self._router(owner)
+                if route.tentative and router is None:
+                    continue
                 framework = self._marked(symbol, defined) or route.framework
                 known = handlers.get(symbol) or Handler(symbol, defined, "")
                 urls = (_joined(prefix, route.url) for prefix in self._prefixes_of(owner))
@@ -113,6 +131,11 @@ class Handlers:
                     framework or (router.framework if router else ""),
                     tuple(dict.fromkeys([*known.urls, *urls])),
                     tuple(dict.fromkeys(filter(None, [*known.names, route.name]))),
+                    tuple(
+                        dict.fromkeys(
+                            filter(None, [*known.namespaces, *self._namespaces_of(owner)])
+                        )
+                    ),
                 )
         return handlers
 

@@ -10,6 +10,9 @@ from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.structure import Defined, Import
 from lobbi_hooks.project.project import Project
 
+# A name that is defined by a longer form of itself would grow for ever.
+_LONGEST_NAME = 24
+
 
 class Symbol(Struct, frozen=True):
     path: str
@@ -39,6 +42,8 @@ class Symbols:
     def _resolve(self, path: str, qualified: str) -> Symbol | None:
         dots = "." * (len(qualified) - len(qualified.lstrip(".")))
         parts = [part for part in qualified.split(".") if part]
+        if len(parts) > _LONGEST_NAME:
+            return None
         if parts[:1] == [LOCAL]:
             return self._within(path, parts[1:])
         for length in range(len(parts), -1 if dots else 0, -1):
@@ -69,16 +74,24 @@ class Symbols:
             return Symbol(path, "")
         structure = self._structures.get(path)
         first, rest = parts[0], parts[1:]
+        imported = self._imports_of(path).get(first)
         if structure and self._binds(path, first):
-            alias = structure.variables.get(first)
-            meant = alias and self.resolve(path, ".".join([alias, *rest]))
-            return meant or Symbol(path, ".".join(parts))
-        if imported := self._imports_of(path).get(first):
+            alias = structure.variables.get(first, "")
+            if alias and not f"{alias}.".startswith(f"{LOCAL}.{first}."):
+                return self.resolve(path, ".".join([alias, *rest])) or Symbol(path, ".".join(parts))
+            # `except ImportError: name = None` leaves the name meaning the import.
+            if first in structure.definitions or not imported:
+                return Symbol(path, ".".join(parts))
+        if imported:
             source = join(imported.module, imported.name) if imported.name else imported.module
             return self.resolve(path, ".".join([source, *rest]))
         if submodule := self._modules.below(path, first):
             return self._within(submodule, rest)
-        stars = (one.module for one in (structure.imports if structure else ()) if one.name == "*")
+        stars = (
+            one.module
+            for one in reversed(structure.imports if structure else ())
+            if one.name == "*"
+        )
         starred = (self.resolve(path, join(module, ".".join(parts))) for module in stars)
         return next((symbol for symbol in starred if symbol and symbol.path), None)
 

@@ -9,6 +9,7 @@ from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.extractor import Extractor, Facts
 from lobbi_hooks.project.facts import Extracted, FactStore, Request
+from lobbi_hooks.project.pytest_naming import naming_of
 from lobbi_hooks.project.roles import Roles, matcher
 from lobbi_hooks.project.snapshot import Snapshot
 
@@ -35,7 +36,8 @@ class Project:
         self.notes: list[str] = []
         """What a rule wants the reader of the report to know."""
         self._store = store
-        self._roles = Roles(snapshot)
+        self.test_naming = naming_of(snapshot)
+        self._roles = Roles(snapshot, self.test_naming.files)
         self._claimed: dict[Language[Any], dict[str, Role]] = {}
         self._extractors: dict[str, Extractor[Any]] = {}
         self._extracted: dict[str, Extracted] = {}

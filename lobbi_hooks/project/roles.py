@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 
 from lobbi_hooks.languages.source import Role
@@ -15,14 +16,21 @@ _GENERATED_NAMES = re.compile(
     r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py"
 )
 _MIGRATION_FOLDERS = frozenset({"migrations", "south_migrations", "alembic"})
-_TEST_FOLDERS = re.compile(r"(\w+[_-])?tests|tests?|tests[_-]\w+|__tests__|testing|e2e|unittests?")
+_TEST_FOLDERS = re.compile(
+    r"(\w+[_-])?tests|tests[_-]\w+|__tests__|testing|e2e|unittests?|(unit|integration)[_-]test"
+    r"|test([_-]?(suite|utils|app|project|data))?",
+    re.IGNORECASE,
+)
 _TEST_NAMES = re.compile(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
 # A marketplace's `vendor` app is the project's own.
 _APP_FILES = ("models.py", "views.py", "apps.py", "urls.py", "admin.py")
 
 
 class Roles:
-    def __init__(self, paths: Container[str]) -> None:
+    def __init__(self, paths: Container[str], test_files: Sequence[str] = ()) -> None:
+        """`test_files` are the project's own patterns for the names of test files."""
+        # `*.py` relies on pytest's being pointed at a folder, and says nothing of a name.
+        self._test_files = [one for one in test_files if not fnmatchcase("module.py", one)]
         self._paths = paths
         self._folders: dict[str, Role] = {"": Role.SOURCE}
 
@@ -31,9 +39,13 @@ class Roles:
         role = self._of_folder(folder)
         if role is not Role.VENDORED and _GENERATED_NAMES.fullmatch(name):
             return Role.GENERATED
-        if role is Role.SOURCE and _TEST_NAMES.fullmatch(name):
+        if role is Role.SOURCE and self._is_test_name(name):
             return Role.TEST
         return role
+
+    def _is_test_name(self, name: str) -> bool:
+        is_usual = _TEST_NAMES.fullmatch(name) is not None
+        return is_usual or any(fnmatchcase(name, pattern) for pattern in self._test_files)
 
     def _of_folder(self, folder: str) -> Role:
         if folder not in self._folders:
@@ -48,7 +60,11 @@ class Roles:
             return Role.VENDORED
         if name in _GENERATED_FOLDERS:
             return Role.GENERATED
-        if _TEST_FOLDERS.fullmatch(name):
+        # A clinic's `lab_tests` app is no test suite.
+        is_app = name.endswith("_tests") and all(
+            f"{folder}/{n}" in self._paths for n in _APP_FILES[:2]
+        )
+        if _TEST_FOLDERS.fullmatch(name) and not is_app:
             return Role.TEST
         if name in _MIGRATION_FOLDERS and inherited is Role.SOURCE:
             return Role.MIGRATION

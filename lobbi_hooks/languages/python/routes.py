@@ -24,9 +24,11 @@ _ROUTERS = {
     "fastapi.FastAPI": "fastapi",
     "fastapi.APIRouter": "fastapi",
     "fastapi.routing.APIRouter": "fastapi",
+    "starlette.applications.Starlette": "fastapi",
     "ninja.NinjaAPI": "django",
     "ninja.Router": "django",
 }
+_APPS = (".Flask", ".Quart", ".FastAPI", ".Starlette")
 _DJANGO_PATHS = {
     "django.urls.path": False,
     "django.urls.conf.path": False,
@@ -38,11 +40,18 @@ _DJANGO_PATHS = {
 _VERBS = {"get", "post", "put", "patch", "delete", "head", "options"}
 _ROUTING_DECORATORS = _VERBS | {"route", "api_route", "websocket"}
 _MOUNTING = {
-    "register_blueprint": "url_prefix",
-    "include_router": "prefix",
-    "add_namespace": "path",
+    "register_blueprint": (0, "blueprint", None, "url_prefix", True),
+    "add_namespace": (0, "ns", 1, "path", True),
+    "include_router": (0, "router", None, "prefix", False),
+    "add_router": (1, "router", 0, "prefix", False),
+    "mount": (1, "app", 0, "path", False),
 }
+"""Position and keyword of the child, then of the prefix, and whether that replaces the child's."""
+# A webhook's URL may hold its token, and routes are cached.
+_TOKEN = re.compile(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6})[^/]*")
 _PARAMETER = re.compile(r"<[^<>]*>|\{[^{}]*\}")
+_PERCENT_FIELD = re.compile(r"%(\(\w+\))?\d*[sdr]")
+_DEEPEST_TEMPLATE = 8
 _REGEX_PART = re.compile(
     r"(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\[dwS]|\.(?=[*+]))([*+?]|\{[\d,]+\})?"
 )
@@ -51,6 +60,9 @@ _REGEX_PART = re.compile(
 class Router(Struct, frozen=True, array_like=True):
     framework: str
     prefix: str
+    is_app: bool = False
+    """It serves from the root unless it is mounted."""
+    namespace: str = ""
 
 
 class Route(Struct, frozen=True, array_like=True):
@@ -63,6 +75,8 @@ class Route(Struct, frozen=True, array_like=True):
     name: str = ""
     framework: str = ""
     """Empty where the owner must tell."""
+    tentative: bool = False
+    """A route only if its owner turns out to be a router: `@mock.patch(NAME)` looks the same."""
 
 
 class Mount(Struct, frozen=True, array_like=True):
@@ -71,20 +85,25 @@ class Mount(Struct, frozen=True, array_like=True):
     child: str
     replaces_prefix: bool = False
     """Flask's `url_prefix` takes the place of the blueprint's own."""
+    namespace: str = ""
 
 
 class Routing(Struct, frozen=True, array_like=True):
     routers: dict[str, Router]
     routes: tuple[Route, ...]
     mounts: tuple[Mount, ...]
+    namespace: str = ""
+    """Django's `app_name`."""
 
 
 def routing_of(module: PythonModule) -> Routing:
     found = [one for call in module.tree.nodes(ast.Call) for one in _declared(module, call)]
+    app_names = module.names.bound_in(module.tree.root, "app_name")
     return Routing(
         routers=dict(_routers(module)),
         routes=tuple(one for one in found if isinstance(one, Route)),
         mounts=tuple(one for one in found if isinstance(one, Mount)),
+        namespace=next((_label(one.value) for one in app_names), ""),
     )
 
 
@@ -103,11 +122,14 @@ def route_decorator(module: PythonModule, decorator: ast.expr) -> ast.Call | Non
 def _routers(module: PythonModule) -> Iterator[tuple[str, Router]]:
     for target, call in module.tree.assignments():
         if isinstance(target, ast.Name) and isinstance(call, ast.Call):
-            framework = _ROUTERS.get(module.names.callee(call) or "")
-            if framework:
-                prefix = argument(call, None, "url_prefix", "prefix")
+            callee = module.names.callee(call) or ""
+            if framework := _ROUTERS.get(callee):
+                given = argument(call, None, "url_prefix", "prefix", "path")
+                name = _label(argument(call, 0, "name"))
+                usual = f"/{name or ANY}" if callee.endswith(".Namespace") else ""
+                prefix = _url(module, given) if given else usual
                 symbol = ".".join(filter(None, [module.tree.symbol(target), target.id]))
-                yield symbol, Router(framework, _url(module, prefix) if prefix else "")
+                yield symbol, Router(framework, prefix, callee.endswith(_APPS), name)
 
 
 def _variable(module: PythonModule, node: ast.expr) -> str:
@@ -124,60 +146,84 @@ def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
     name = called_name(call)
     if isinstance(call.func, ast.Attribute):
         parent = module.tree.parents[call]
-        if isinstance(parent, DEFINITIONS) and route_decorator(module, call):
+        if isinstance(parent, DEFINITIONS) and name in _ROUTING_DECORATORS:
+            tentative = route_decorator(module, call) is None
             url = _url(module, argument(call, 0, "path", "rule"))
-            endpoint = text_of(argument(call, None, "endpoint", "name")) or parent.name
+            url = ANY if tentative and "." in url else url
+            endpoint = _label(argument(call, None, "endpoint", "name")) or parent.name
             target = f"{LOCAL}.{module.tree.symbol(parent)}"
-            yield Route(_variable(module, call.func.value), url, target, endpoint)
-        elif name in _MOUNTING and call.args:
-            prefix = argument(call, None, _MOUNTING[name])
-            owner, child = _variable(module, call.func.value), _variable(module, call.args[0])
-            yield Mount(
-                owner, _url(module, prefix) if prefix else None, child, name != "include_router"
-            )
+            yield Route(_variable(module, call.func.value), url, target, endpoint, "", tentative)
+        elif name in _MOUNTING:
+            yield from _mounted(module, call, call.func.value)
         else:
             yield from _registered(module, call, call.func.value)
-    if len(call.args) > 1 and (callee := module.names.callee(call)) in _DJANGO_PATHS:
-        yield from _django(module, call, str(callee))
+    view = argument(call, 1, "view")
+    if view and (callee := module.names.callee(call)) in _DJANGO_PATHS:
+        yield from _django(module, call, view, str(callee))
+
+
+def _mounted(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Mount]:
+    child_at, child_keyword, prefix_at, prefix_keyword, replaces = _MOUNTING[called_name(call)]
+    given = argument(call, child_at, child_keyword)
+    if given and (child := text_of(given) or _variable(module, given)):
+        prefix = argument(call, prefix_at, prefix_keyword)
+        url = _url(module, prefix) if prefix else None
+        yield Mount(_variable(module, receiver), url, child, replaces)
 
 
 def _registered(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Route]:
     """Routes added by a method call and not by a decorator."""
-    url, view, name, framework = argument(call, 0), argument(call, 1), None, ""
+    url, view, name, framework = (
+        argument(call, 0, "rule", "path", "prefix"),
+        argument(call, 1),
+        None,
+        "",
+    )
     match called_name(call):
         case "add_url_rule":
             view, name = argument(call, 2, "view_func"), argument(call, 1, "endpoint")
-        case "add_api_route":
-            view = argument(call, 1, "endpoint")
+            if name is None and isinstance(view, ast.Call):
+                name = argument(view, 0, "name")
+        case "add_api_route" | "add_api_websocket_route":
+            view, name = argument(call, 1, "endpoint"), argument(call, None, "name")
         case "add_resource":
             url, view = view, url
-        case "register" if "outer" in (module.names.callee(module.names.value_of(receiver)) or ""):
+        case "register" if _is_drf_router(module, receiver):
             view, name = argument(call, 1, "viewset"), argument(call, 2, "basename", "base_name")
             framework = "drf"
         case _:
             return
     if view is not None and (target := _view(module, view)):
         owner = _variable(module, receiver)
-        yield Route(owner, _url(module, url), target, text_of(name) or "", framework)
+        usual = "" if framework else target.rpartition(".")[2]
+        yield Route(owner, _url(module, url), target, _label(name) or usual, framework)
 
 
-def _django(module: PythonModule, call: ast.Call, callee: str) -> Iterator[Route | Mount]:
+def _is_drf_router(module: PythonModule, node: ast.expr) -> bool:
+    made_by = module.names.callee(module.names.value_of(node))
+    return "router" in (made_by or module.names.qualified(node) or "").lower()
+
+
+def _django(
+    module: PythonModule, call: ast.Call, view: ast.expr, callee: str
+) -> Iterator[Route | Mount]:
     owner, url = _django_place(module, call)
-    url += _url(module, call.args[0], is_regex=_DJANGO_PATHS[callee])
-    view = call.args[1]
+    url += _url(module, argument(call, 0, "route"), is_regex=_DJANGO_PATHS[callee])
     if isinstance(view, ast.Call) and called_name(view) == "include" and view.args:
-        included = view.args[0]
-        included = (
-            included.elts[0] if isinstance(included, ast.Tuple) and included.elts else included
-        )
+        included, namespace = view.args[0], _label(argument(view, 1, "namespace"))
+        if isinstance(included, ast.Tuple) and included.elts:
+            namespace = namespace or _label(included.elts[-1])
+            included = included.elts[0]
         child = text_of(included) or module.names.qualified(included) or ""
         is_router = isinstance(included, ast.Attribute) and included.attr == "urls"
         if child:
-            yield Mount(owner, url, child)
+            yield Mount(owner, url, child, namespace=namespace)
         if child and is_router:
-            yield Mount(owner, url, child.removesuffix(".urls"))
+            yield Mount(owner, url, child.removesuffix(".urls"), namespace=namespace)
+    elif isinstance(view, ast.Attribute) and view.attr == "urls":
+        yield Mount(owner, url, _variable(module, view.value))
     elif target := _view(module, view):
-        yield Route(owner, url, target, text_of(argument(call, 3, "name")) or "", "django")
+        yield Route(owner, url, target, _label(argument(call, 3, "name")), "django")
 
 
 def _django_place(module: PythonModule, call: ast.Call) -> tuple[str, str]:
@@ -186,8 +232,10 @@ def _django_place(module: PythonModule, call: ast.Call) -> tuple[str, str]:
     for outer in module.tree.ancestors(call):
         if isinstance(outer, ast.Call) and (callee := module.names.callee(outer)) in _DJANGO_PATHS:
             prefix = _url(module, argument(outer, 0), is_regex=_DJANGO_PATHS[str(callee)]) + prefix
+    if module.tree.owner(call):
+        return "", prefix  # whoever calls the function decides where it is mounted
     statement = module.tree.statement(call)
-    target = statement.targets[0] if isinstance(statement, ast.Assign) else None
+    target = getattr(statement, "targets", [getattr(statement, "target", None)])[0]
     is_named_list = isinstance(target, ast.Name) and target.id != "urlpatterns"
     return f"{LOCAL}.{getattr(target, 'id', '')}" if is_named_list else LOCAL, prefix
 
@@ -201,18 +249,35 @@ def _view(module: PythonModule, node: ast.expr) -> str | None:
         elif node.args:
             node = node.args[0]
         else:
-            return None
+            node = node.func
     return module.names.qualified(node)
 
 
+def _label(node: ast.expr | None) -> str:
+    """The name of a route or of a namespace."""
+    return _TOKEN.sub("", text_of(node) or "")
+
+
 def _url(module: PythonModule, node: ast.expr | None, *, is_regex: bool = False) -> str:
-    node = node and module.names.value_of(node)
-    if isinstance(node, ast.JoinedStr):
-        text = "".join(text_of(part) or ANY for part in node.values)
-    elif (literal := text_of(node)) is not None:
-        text = literal
-    else:
-        return ANY
+    text = template_of(module, node) if node else ANY
     if is_regex:
         text = _REGEX_PART.sub(ANY, text).strip("^$").replace("\\", "").replace("/?", "/")
-    return _PARAMETER.sub(ANY, text)
+    return _TOKEN.sub(ANY, _PARAMETER.sub(ANY, text))
+
+
+def template_of(module: PythonModule, node: ast.expr, depth: int = 0) -> str:
+    """The text of a string expression, with `ANY` for each part that the source does not show."""
+    match module.names.value_of(node) if depth < _DEEPEST_TEMPLATE else None:
+        case ast.Constant(value=str(text)):
+            return text
+        case ast.JoinedStr(values=parts):
+            return "".join(template_of(module, part, depth + 1) for part in parts)
+        case ast.FormattedValue(value=value):
+            return template_of(module, value, depth + 1)
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            return template_of(module, left, depth + 1) + template_of(module, right, depth + 1)
+        case ast.BinOp(left=left, op=ast.Mod()):
+            return _PERCENT_FIELD.sub(ANY, template_of(module, left, depth + 1))
+        case ast.Call(func=ast.Attribute(value=value, attr="format")):
+            return _PARAMETER.sub(ANY, template_of(module, value, depth + 1))
+    return ANY
