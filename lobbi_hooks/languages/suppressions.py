@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from lobbi_hooks.core.triage import Suppression
 
-MARKER = re.compile(r"lobbi:\s*ignore|nosec")
+MARKER = re.compile(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow")
 _IGNORE = re.compile(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
 _NOSEC = re.compile(r"#\s*nosec\b(?P<rest>[^#]*)")
+# As detect-secrets and gitleaks spell it.
+_ALLOWED_SECRET = re.compile(r"pragma: ?allowlist[ -](?P<next>nextline[ -])?secret|gitleaks:allow")
 _COMMENT_STARTS = ("#", "//", ";", "--", "/*", "<!--", "{#")
 
 
@@ -32,6 +34,8 @@ def _read(comment: Comment, lines: Sequence[str]) -> Iterator[Suppression]:
     if nosec := _NOSEC.search(comment.text):
         ids = re.findall(r"\bB\d{3}\b", nosec["rest"])
         yield Suppression(tuple(f"nosec:{one}" for one in ids) or ("nosec",), comment.line)
+    if allowed := _ALLOWED_SECRET.search(comment.text):
+        yield Suppression(("allowlist-secret",), comment.line + bool(allowed["next"]))
 
 
 def _next_code_line(after: int, lines: Sequence[str]) -> int:

@@ -1,0 +1,147 @@
+"""The keys and values of configuration files, each on its true line.
+
+No format's own parser is used: they give no lines, and reject the templates that people write.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.languages.text import TextFile, text_language
+
+
+class Entry(Struct, frozen=True):
+    key: str
+    """Empty for text that has none. The items of a list have the list's."""
+    value: str
+    line: int
+    parent: str = ""
+    """The key or section that it stands under."""
+
+
+_QUOTED = r""""(?P<double>(?:[^"\\]++|\\.)*+)"?|'(?P<single>[^']*+)'?"""
+_STRING = re.compile(_QUOTED)
+_JSON_TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}]')
+_FLOW_TOKEN = re.compile(
+    rf"""(?:{_QUOTED}|(?P<bare>[^\s,:=\[\]{{}}"']++))(?P<is_key>\s*+[:=])?|(?P<comment>\s\#)"""
+)
+_YAML_KEY = re.compile(r"""["']?([\w./@-]++)["']?\s*+:(?:\s++|$)""")
+_ASSIGNMENT = re.compile(r"""(?:export\s++|//\S*:(?=_))?["']?([\w.-]++)["']?\s*+[=:]\s*+""")
+_YAML_DECORATION = re.compile(r"(?:(?:&[\w-]++|!!str)\s++)*+")
+_COMMENT = re.compile(r"(?:^|\s)[#;](?:\s|$)|\s#")
+_OPENS_BLOCK = re.compile(r"[|>][+-]?|\"{3}|'{3}|\[|\\|")
+_ENV_NAME = re.compile(r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv")
+_TEMPLATE_SUFFIX = re.compile(r"\.(example|sample|template|dist|tmpl|tpl|j2|local)$")
+
+
+def _json(file: TextFile) -> Iterator[Entry]:
+    keys, line, counted = ["", ""], 1, 0
+    for token in _JSON_TOKEN.finditer(file.text):
+        if token[2]:
+            keys[-1] = token[1]
+        elif token[1]:
+            line += file.text.count("\n", counted, token.start())
+            counted = token.start()
+            yield Entry(keys[-1], token[1].replace("\\/", "/"), line, keys[-2])
+        elif token[0] == "{":
+            keys.append("")
+        elif token[0] == "}" and len(keys) > 2:
+            keys.pop()
+
+
+def _yaml(file: TextFile) -> Iterator[Entry]:
+    above: list[tuple[int, str]] = [(-1, ""), (-1, "")]
+    for number, line in enumerate(file.lines, 1):
+        text = line.lstrip(" \t-")
+        if not text or text.startswith("#"):
+            continue
+        indent = len(line) - len(text)
+        while above[-1][0] >= indent:
+            above.pop()
+        if key := _YAML_KEY.match(text):
+            above.append((indent, key[1]))
+            text = text[key.end() :]
+        text = _YAML_DECORATION.sub("", text, count=1)
+        # An alias or a tag stands for a value that is elsewhere.
+        if not text.startswith(("*", "!")):
+            yield from _values(above[-1][1], text, number, above[-2][1])
+
+
+def _assignments(file: TextFile) -> Iterator[Entry]:
+    """TOML, INI, dotenv and properties."""
+    section = open_key = ""
+    for number, line in enumerate(file.lines, 1):
+        text = line.strip()
+        if not text or text.startswith(("#", ";")):
+            continue
+        key = _ASSIGNMENT.match(text)
+        if line.startswith("[") and text.endswith("]"):
+            section, open_key = text.strip("[]"), ""
+        elif key and not text.startswith("//", key.end()):
+            rest = text[key.end() :]
+            open_key = key[1] if _OPENS_BLOCK.fullmatch(rest) else ""
+            yield from _values(key[1], rest, number, section)
+        else:
+            yield from _values(open_key, text, number, section)
+
+
+def _values(key: str, text: str, line: int, parent: str) -> Iterator[Entry]:
+    if text.startswith(('"""', "'''")):
+        text = text[2:]
+    if text.startswith(("[", "{")) and not text.startswith(("{{", "{%")) and _is_flow(text):
+        yield from _flow(key, text, line, parent)
+    elif quoted := _STRING.match(text):
+        yield Entry(key, quoted["double"] or quoted["single"] or "", line, parent)
+    elif not _OPENS_BLOCK.fullmatch(value := _COMMENT.split(text, maxsplit=1)[0].strip()):
+        yield Entry(key, value, line, parent)
+
+
+def _is_flow(text: str) -> bool:
+    """Not so `{cipher}...`, which only starts like an inline table."""
+    return not re.match(r"\{\w+\}", text)
+
+
+def _flow(outer: str, text: str, line: int, parent: str) -> Iterator[Entry]:
+    """A list or table on one line."""
+    key = outer
+    for token in _FLOW_TOKEN.finditer(text):
+        if token["comment"]:
+            return
+        word = token["double"] or token["single"] or token["bare"] or ""
+        if token["is_key"]:
+            key, parent = word, outer
+        else:
+            yield Entry(key, word, line, parent)
+
+
+_Reader = Callable[[TextFile], Iterator[Entry]]
+_READERS: dict[str, _Reader] = {
+    **dict.fromkeys(("json", "jsonc"), _json),
+    **dict.fromkeys(("yaml", "yml"), _yaml),
+    **dict.fromkeys(("toml", "ini", "cfg", "properties", "pypirc", "npmrc"), _assignments),
+}
+
+
+def _reader(path: str) -> _Reader | None:
+    name = path.rpartition("/")[2].lower()
+    _, dot, suffix = _TEMPLATE_SUFFIX.sub("", name).rpartition(".")
+    if dot and suffix in _READERS:
+        return _READERS[suffix]
+    is_env = _ENV_NAME.fullmatch(name) or (suffix == "env" and dot) or "/.envs/" in f"/{path}"
+    return _assignments if is_env and not name.endswith((".py", ".js", ".ts")) else None
+
+
+def entries(file: TextFile) -> Iterator[Entry]:
+    """In order. A `name` and the `value` after it, as Kubernetes has them, become one entry."""
+    read, previous = _reader(file.path), Entry("", "", 0)
+    for entry in read(file) if read else ():
+        is_pair = previous.key.lower() in ("name", "key") and previous.parent == entry.parent
+        if is_pair and entry.key.lower() == "value":
+            yield Entry(previous.value, entry.value, entry.line, entry.parent)
+        else:
+            yield entry
+        previous = entry
+
+
+CONFIGURATION = text_language("configuration", lambda path: _reader(path) is not None)

@@ -1,0 +1,181 @@
+"""String literals, by the name under which the code keeps, passes or compares them."""
+
+import ast
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from msgspec import Struct
+
+from lobbi_hooks.languages.python.module import PythonModule
+from lobbi_hooks.languages.python.tree import argument, called_name, text_of
+
+# Parameters that are commonly passed by position, by the last names of what is called.
+_POSITIONAL = {
+    **dict.fromkeys(("login", "HTTPBasicAuth", "HTTPDigestAuth", "BasicAuth"), (1, "password")),
+    **dict.fromkeys(("set_password", "make_password"), (0, "password")),
+    **dict.fromkeys(("create_user", "create_superuser"), (2, "password")),
+    **dict.fromkeys(
+        ("Fernet", "URLSafeSerializer", "URLSafeTimedSerializer", "hmac.new", "AES.new"),
+        (0, "secret_key"),
+    ),
+    **dict.fromkeys(("jwt.encode", "jwt.decode"), (1, "secret_key")),
+}
+# Calls whose result is their first argument in another form.
+_WRAPPERS = frozenset(
+    {"str", "bytes", "SecretStr", "SecretBytes", "Secret", "Field", "b64decode", "fromhex"}
+)
+_METHODS = frozenset({"encode", "decode", "strip"})
+_LOOK_UPS = frozenset({"get", "getenv", "pop", "setdefault", "env", "config", "str", "getattr"})
+_DEFAULTS = ("default", "fallback", "default_value", "default_var")
+
+_Label = tuple[str | None, ast.expr, ast.AST]
+
+
+class Labelled(Struct, frozen=True):
+    name: str
+    text: str
+    node: ast.expr
+    holder: ast.AST
+    """What names it: a statement, a keyword, a parameter, a key or a call."""
+
+
+def labelled_strings(module: PythonModule, wanted: Callable[[str], object]) -> Iterator[Labelled]:
+    """The literals that a wanted name can stand for, as a default or a branch too."""
+    for labels in (_assigned, _keyed, _defaults, _compared, _passed):
+        for name, value, holder in labels(module):
+            if name and wanted(name):
+                yield from (Labelled(name, *one, holder) for one in _literals(module, value))
+
+
+def literal_text(node: ast.AST) -> str | None:
+    """The text of a string or bytes literal, or of a sum of them."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        right = literal_text(node.right)
+        left = right and literal_text(node.left)
+        return left + right if left and right else None
+    if isinstance(node, ast.JoinedStr) and len(node.values) == 1:
+        return text_of(node.values[0])
+    if isinstance(node, ast.Constant) and isinstance(node.value, bytes):
+        text = node.value.decode("latin-1")
+        return text if text.isascii() else node.value.hex()
+    return text_of(node)
+
+
+def _name(node: ast.AST | None) -> str | None:
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+        case ast.Subscript():
+            return text_of(node.slice)
+        case ast.Call(args=[first, *_]) if called_name(node) in _LOOK_UPS:
+            return text_of(first)
+    return text_of(node)
+
+
+def _assigned(module: PythonModule) -> Iterator[_Label]:
+    for target, value in module.tree.assignments():
+        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+            pairs = zip(target.elts, value.elts, strict=False)
+            yield from ((_name(one), part, part) for one, part in pairs)
+        else:
+            yield _name(target), value, module.tree.parents[target]
+    for walrus in module.tree.nodes(ast.NamedExpr):
+        yield walrus.target.id, walrus.value, walrus
+    for statement in module.tree.nodes(ast.Return):
+        function = module.tree.parents[statement]
+        if statement.value and isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield function.name, statement.value, statement
+
+
+def _keyed(module: PythonModule) -> Iterator[_Label]:
+    for mapping in module.tree.nodes(ast.Dict):
+        for key, value in zip(mapping.keys, mapping.values, strict=True):
+            yield text_of(key), value, key or value
+    for pair in module.tree.nodes(ast.Tuple):
+        if len(pair.elts) == 2:
+            yield text_of(pair.elts[0]), pair.elts[1], pair
+
+
+def _defaults(module: PythonModule) -> Iterator[_Label]:
+    for signature in module.tree.nodes(ast.arguments):
+        positional = reversed(signature.posonlyargs + signature.args)
+        for parameter, default in (
+            *zip(positional, reversed(signature.defaults), strict=False),
+            *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+        ):
+            if default:
+                yield parameter.arg, default, parameter
+
+
+def _compared(module: PythonModule) -> Iterator[_Label]:
+    for comparison in module.tree.nodes(ast.Compare):
+        left, right = comparison.left, comparison.comparators[0]
+        if text_of(left) is None:
+            yield _name(left), right, comparison
+        elif isinstance(comparison.ops[0], ast.Eq | ast.NotEq):
+            yield _name(right), left, comparison
+
+
+def _passed(module: PythonModule) -> Iterator[_Label]:
+    for call in module.tree.nodes(ast.Call):
+        for keyword in call.keywords:
+            yield keyword.arg, keyword.value, keyword
+            if keyword.arg in _DEFAULTS:
+                yield from ((text_of(one), keyword.value, call) for one in call.args)
+            elif keyword.arg == "auth" and isinstance(keyword.value, ast.Tuple):
+                yield from (("password", one, keyword) for one in keyword.value.elts[1:])
+        if call.args:
+            yield from _by_position(call)
+
+
+def _by_position(call: ast.Call) -> Iterator[_Label]:
+    called = called_name(call)
+    for first, second in pairwise(call.args):
+        # `getenv("TOKEN", ...)`, `setattr(user, "password", ...)`
+        yield text_of(first), second, call
+        if called in ("compare_digest", "constant_time_compare"):
+            yield from ((_name(first), second, call), (_name(second), first, call))
+    owner = _name(getattr(call.func, "value", None))
+    position, name = _POSITIONAL.get(called) or _POSITIONAL.get(f"{owner}.{called}", (0, ""))
+    if name and position < len(call.args):
+        yield name, call.args[position], call
+
+
+def _literals(module: PythonModule, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    waiting, seen = [value], set()
+    while waiting:
+        node = waiting.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if (text := literal_text(node)) is not None:
+            yield text, node
+        else:
+            waiting += reversed(_sources(module, node))
+
+
+def _sources(module: PythonModule, node: ast.expr) -> list[ast.expr]:
+    """The expressions that this one may evaluate to, or hold."""
+    match node:
+        case ast.Name():
+            return [module.names.value_of(node)]
+        case ast.BoolOp(values=parts) | ast.List(elts=parts) | ast.Tuple(elts=parts):
+            return parts
+        case ast.Set():
+            return node.elts
+        case ast.IfExp():
+            return [node.body, node.orelse]
+        case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in _METHODS:
+            return [owner]
+        case ast.Call():
+            return _passed_through(node)
+    return []
+
+
+def _passed_through(call: ast.Call) -> list[ast.expr]:
+    called = called_name(call)
+    if default := argument(call, None, *_DEFAULTS):
+        return [default]
+    if called in _LOOK_UPS and len(call.args) > 1:
+        return call.args[-1:]
+    return call.args[:1] if called in _WRAPPERS else []

@@ -1,0 +1,22 @@
+"""Telling credentials from the strings that resemble them, whatever the language."""
+
+from lobbi_hooks.languages.secrets.judging import (
+    Secret,
+    Strength,
+    may_be_secret,
+    secret_named,
+    secrets_within,
+)
+from lobbi_hooks.languages.secrets.naming import STEMS, credential_named
+from lobbi_hooks.languages.secrets.providers import shaped_in
+
+__all__ = [
+    "STEMS",
+    "Secret",
+    "Strength",
+    "credential_named",
+    "may_be_secret",
+    "secret_named",
+    "secrets_within",
+    "shaped_in",
+]

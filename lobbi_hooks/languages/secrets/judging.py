@@ -1,0 +1,120 @@
+"""From a name and a value to a verdict, in any language."""
+
+import base64
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from lobbi_hooks.languages.secrets.naming import Credential, credential_named, is_plain_name
+from lobbi_hooks.languages.secrets.providers import has_shape
+from lobbi_hooks.languages.secrets.values import grants_nothing, is_chosen_password, is_random
+
+
+class Strength(IntEnum):
+    """How surely a value is a real credential."""
+
+    CHOSEN = 1
+    """A password that a person made up."""
+    RANDOM = 2
+    ISSUED = 3
+    """It has the shape of a provider's live keys."""
+
+
+class Secret(Struct, frozen=True):
+    label: str
+    """What it is, in words that may be shown."""
+    value: str
+    """Never to be shown or stored."""
+    strength: Strength
+
+
+_SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|Api-?Key) +", re.IGNORECASE)
+_HEADER = re.compile(
+    r"(?:\A|authorization[\"']?: *[\"']?)((?:Bearer|Basic|Token) [\w.~+/=-]{12,4096}+)(?=[\"']|\s*\Z)",
+    re.IGNORECASE,
+)
+_URL_PASSWORD = re.compile(r"://([^\s:/@\"']{0,100}+):([^\s/\"']{1,200})@([\w.-]{0,200}+)")
+_SETTING = re.compile(
+    r"""(?<![\w.-])([\w.-]{2,60}+)=["']?([^\s;&"',]{8,500}+)"""
+    r"""|\$\{([\w.-]{2,60}+):[-=]?([^\s}]{8,500}+)\}"""
+)
+_FALLBACK = re.compile(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
+_NOT_A_REAL_HOST = re.compile(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
+_DJANGO_PREFIX = "django-insecure-"
+_SHORTEST_PASSWORD, _SHORTEST_KEY = 8, 12
+
+
+def secret_named(name: str, value: str) -> Secret | None:
+    """The value as a secret, if its name says that it is one and it looks real."""
+    kind = credential_named(name)
+    if kind is None:
+        return None
+    value = value.strip()
+    if fallback := _FALLBACK.fullmatch(value):
+        value = fallback[1]
+    strength = _strength(value, kind)
+    if strength is None:
+        return None
+    shown = is_plain_name(name) and name.lower() not in value.lower()
+    return Secret(f"The {kind} given to `{name}`" if shown else f"A {kind}", value, strength)
+
+
+def secrets_within(text: str) -> Iterator[Secret]:
+    """The secrets that a string itself labels: in a URL, a header or a connection string."""
+    if "://" in text and "@" in text:
+        yield from _url_passwords(text)
+    for match in _HEADER.finditer(text) if " " in text else ():
+        if strength := _strength(match[1], Credential.TOKEN):
+            yield Secret("The credential of an Authorization header", match[1], strength)
+    for match in _SETTING.finditer(text) if "=" in text or "${" in text else ():
+        name, value = match[1] or match[3], match[2] or match[4]
+        # Links to badges, images and shared pages carry a `token` that is meant to be seen.
+        if name in ("token", "auth", "secret", "pwd") and "://" in text:
+            continue
+        if secret := secret_named(name, value):
+            yield secret
+
+
+def may_be_secret(text: str) -> bool:
+    """Whether a string should be kept out of a cache. It errs toward yes."""
+    if has_shape(text) or _URL_PASSWORD.search(text) or any(secrets_within(text)):
+        return True
+    words = (*text.split(), *re.findall(r"[\w+-]{12,}", text))
+    return any(is_random(word) or is_chosen_password(word) for word in words)
+
+
+def _url_passwords(text: str) -> Iterator[Secret]:
+    for match in _URL_PASSWORD.finditer(text):
+        user, password, host = match.groups()
+        strength = _strength(unquote(password), Credential.PASSWORD)
+        is_weak = strength is Strength.CHOSEN and _NOT_A_REAL_HOST.fullmatch(host)
+        if strength and not is_weak and user != password:
+            yield Secret("The password in a URL", password, strength)
+
+
+def _strength(value: str, kind: Credential) -> Strength | None:
+    if scheme := _SCHEME.match(value):
+        value = value[scheme.end() :]
+    value = value.removeprefix(_DJANGO_PREFIX)
+    # What has a provider's shape is judged by that shape alone.
+    if len(value) < _SHORTEST_PASSWORD or grants_nothing(value) or has_shape(value):
+        return None
+    if decoded := _from_base64(value):
+        return _strength(decoded.rpartition(":")[2], Credential.PASSWORD)
+    is_password = kind is Credential.PASSWORD
+    if len(value) >= (10 if is_password else _SHORTEST_KEY) and is_random(value):
+        return Strength.RANDOM
+    may_be_chosen = is_password or (kind is not Credential.TOKEN and len(value) >= _SHORTEST_KEY)
+    return Strength.CHOSEN if may_be_chosen and is_chosen_password(value) else None
+
+
+def _from_base64(value: str) -> str | None:
+    """The text that it encodes, if it does: Kubernetes and Basic authentication hide it so."""
+    try:
+        text = base64.b64decode(value, validate=True).decode("ascii").strip()
+    except ValueError:
+        return None
+    return text if text.isprintable() else None

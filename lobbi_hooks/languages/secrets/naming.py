@@ -1,0 +1,76 @@
+"""Which names say that their value is a credential."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+from lobbi_hooks.languages.secrets.values import is_word
+
+
+class Credential(StrEnum):
+    PASSWORD = "password"
+    TOKEN = "token"
+    KEY = "key"
+    SECRET = "secret"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "pepper", "_pat")
+"""Every name of a credential holds one of these, in lower case."""
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NOUNS = (
+    (re.compile(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
+    (re.compile(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
+    (re.compile(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat"), Credential.TOKEN),
+    (re.compile(r"\w*(api|secret|access|private|auth|app|account|master)keys?"), Credential.KEY),
+)
+# Most keys are of a cache, a table or a dictionary: a key is a credential only by what it opens.
+_KINDS_OF_KEY = _words("""
+    api secret private access signing sign encryption encrypt decryption crypto cipher auth
+    license licence master app application client hmac aes fernet jwt subscription account admin
+    service role server webhook shared deploy write developer integration security token
+    stripe openai anthropic sendgrid mailgun mailchimp twilio aws azure algolia datadog gemini
+""")
+_SUFFIXES = _words("""
+    prod production live staging stage dev development default fallback fallbacks old new value
+    str string bytes b base hex raw plain plaintext v primary secondary backup header
+""")
+_HARMLESS = _words("""
+    public publishable pub anon site search hash hashed encrypted sealed example sample fake dummy
+    mock test testing placeholder invalid wrong bad expired csrf xsrf page next continuation sync
+    cursor cancel cancellation idempotency verification pad eos bos unk cache existing docsearch
+""")
+# Bundlers put these variables in the page that every visitor gets.
+_FOR_BROWSERS = ("vite_", "react_app_", "vue_app_", "gatsby_", "firebase")
+_LONGEST_NAME = 100
+
+
+@lru_cache(maxsize=8192)
+def credential_named(name: str) -> Credential | None:
+    """The kind of credential that a name's last noun stands for: none for `token_url`."""
+    lowered = name.lower()
+    if len(name) > _LONGEST_NAME or not any(stem in lowered for stem in STEMS):
+        return None
+    words = [word.lower() for word in _WORD.findall(name)]
+    while words and words[-1] in _SUFFIXES:
+        words.pop()
+    if not words or not _HARMLESS.isdisjoint(words[-4:]):
+        return None
+    if lowered.startswith(_FOR_BROWSERS) and "secret" not in words:
+        return None
+    if words[-1] in ("key", "keys"):
+        return None if _KINDS_OF_KEY.isdisjoint(words[-3:-1]) else Credential.KEY
+    return next((kind for noun, kind in _NOUNS if noun.fullmatch(words[-1])), None)
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether it is made of words, and so cannot itself be a secret."""
+    if not re.fullmatch(r"[A-Za-z_.-]{1,60}\d{0,2}", name):
+        return False
+    words = _WORD.findall(name)
+    known = sum(len(one) for one in words if is_word(one) or credential_named(one))
+    return len(words) <= 8 and known * 2 >= sum(map(len, words))

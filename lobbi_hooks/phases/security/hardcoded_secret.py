@@ -1,0 +1,173 @@
+"""Credentials written into source or configuration."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.core.finding import Anchor, Hit, digest
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.languages.key_values import CONFIGURATION, entries
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.languages.python.labels import Labelled, labelled_strings, literal_text
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.tree import is_docstring
+from lobbi_hooks.languages.secrets import (
+    STEMS,
+    Secret,
+    Strength,
+    credential_named,
+    secret_named,
+    secrets_within,
+    shaped_in,
+)
+from lobbi_hooks.languages.source import EVERY_ROLE, Role
+from lobbi_hooks.languages.text import TextFile
+from lobbi_hooks.project.extractor import FileCheck
+
+# Where made-up values are the point, or where nothing is configuration.
+_MADE_UP = re.compile(
+    r"(^|/)(docs?|_*(fixtures?|mocks?|snapshots?)_*|cassettes|test_?data|spec"
+    r"|locales?|i18n|l10n|lang|translations?)/"
+    r"|(^|[/._-])(example|sample|template|dist|tests?|testing|fixtures?|lock|openapi|swagger)"
+    r"([._-][^/]*)?(?<!\.py)$"
+)
+# Where a password that a person chose guards something that is thrown away.
+_DISPOSABLE = re.compile(
+    r"(^|[/._-])(compose|ci|circleci|github|travis|appveyor|pipelines?|devcontainer|tox"
+    r"|dev|development|local|demos?|examples?|samples?|seeds?|factories)([/._-]|$)"
+)
+_DESCRIBES_AN_API = re.compile(r"""(^|[{\s"'])(openapi|swagger|asyncapi)["']?: *["']?\d""")
+_LARGEST_CONFIGURATION = 1_000_000
+_CONFIDENCE = {Strength.CHOSEN: 0.75, Strength.RANDOM: 0.9, Strength.ISSUED: 0.95}
+# Keys that say nothing without the one above them: `api: {key: ...}`.
+_NEEDS_PARENT = frozenset({"key", "value", "default"})
+_ILLUSTRATIONS = frozenset({"example", "examples", "encryptedData"})
+_LONGEST_SPAN = 5
+
+
+class _Found(Struct, frozen=True):
+    secret: Secret
+    line: int
+    end_line: int
+
+
+def find_in_python(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
+    least = _least_strength(module.path, module.role)
+    found = list(_by_shape(module.text))
+    if least < Strength.ISSUED:
+        found += _in_literals(module)
+    return _hits(module.path, found, least)
+
+
+def find_in_configuration(file: TextFile, settings: RuleSettings) -> Iterator[Hit]:
+    least = _least_strength(file.path, file.role)
+    if len(file.text) > _LARGEST_CONFIGURATION or _DESCRIBES_AN_API.search(file.text, 0, 2000):
+        least = Strength.ISSUED
+    found = list(_by_shape(file.text))
+    if least < Strength.ISSUED:
+        found += _in_entries(file)
+    return _hits(file.path, found, least)
+
+
+def _least_strength(path: str, role: Role) -> Strength:
+    """How sure a secret must be to count in this file."""
+    if role is Role.TEST or _MADE_UP.search(path.lower()):
+        return Strength.ISSUED
+    return Strength.RANDOM if _DISPOSABLE.search(path.lower()) else Strength.CHOSEN
+
+
+def _by_shape(text: str) -> Iterator[_Found]:
+    keys = list(shaped_in(text))
+    breaks = [match.start() for match in re.finditer("\n", text)] if keys else []
+    for key in keys:
+        line = bisect_left(breaks, key.start) + 1
+        strength = Strength.ISSUED if key.shape.live else Strength.RANDOM
+        yield _Found(Secret(key.shape.label, key.text, strength), line, line)
+
+
+def _in_literals(module: PythonModule) -> Iterator[_Found]:
+    reported: set[ast.AST] = set()
+    for literal in labelled_strings(module, credential_named):
+        secret = secret_named(literal.name, literal.text)
+        if secret and literal.node not in reported:
+            reported.add(literal.node)
+            yield _Found(secret, *_lines(literal))
+    for node in module.tree.nodes(ast.Constant):
+        text = literal_text(node)
+        if text and node not in reported and not is_docstring(module.tree.parents[node]):
+            yield from (_Found(secret, *span(node)) for secret in secrets_within(text))
+
+
+def _lines(literal: Labelled) -> tuple[int, int]:
+    """With a short statement around it, as a formatter may part a literal from its comment."""
+    (first, last), (start, end) = span(literal.node), span(literal.holder)
+    is_around = start <= first and last <= end < start + _LONGEST_SPAN
+    return (start, end) if is_around else (first, last)
+
+
+def _in_entries(file: TextFile) -> Iterator[_Found]:
+    lowered = file.text.lower()
+    if "@" not in lowered and not any(stem in lowered for stem in STEMS):
+        return
+    for entry in entries(file):
+        if entry.key in _ILLUSTRATIONS or entry.parent in _ILLUSTRATIONS:
+            continue
+        name = f"{entry.parent}.{entry.key}" if entry.key in _NEEDS_PARENT else entry.key
+        named = secret_named(name, entry.value)
+        secrets = [named] if named else secrets_within(entry.value)
+        yield from (_Found(secret, entry.line, entry.line) for secret in secrets)
+
+
+def _hits(path: str, found: Iterable[_Found], least: Strength) -> Iterator[Hit]:
+    distinct = {(one.line, one.secret.value): one for one in found if one.secret.strength >= least}
+    for one in distinct.values():
+        label = one.secret.label
+        # Sixteen bits tell a changed secret from a moved one, and are too few to confirm a guess.
+        trace = digest(one.secret.value)[:4]
+        yield Hit(
+            f"{label} is written in this file.",
+            path,
+            one.line,
+            one.end_line,
+            Anchor(code=digest(label, trace), shape=trace),
+            confidence=_CONFIDENCE[one.secret.strength],
+        )
+
+
+RULE = Rule(
+    id="hardcoded-secret",
+    phase="security",
+    category="security",
+    summary="A real-looking credential is written in source or configuration.",
+    explanation="""
+        Whoever can read the repository, or any copy of its history, can use the credential. The
+        rule finds providers' keys and private keys anywhere in a file, real-looking values under
+        the name of a credential, and passwords in URLs, connection strings and headers.
+        Placeholders, field names, hashes, ciphertext, public keys and environment look-ups are
+        left alone, but a look-up's literal default is not. In tests, fixtures, documentation and
+        example files only a provider's live key counts. The value is never shown or stored.
+    """,
+    cure="Revoke the credential, and read its replacement from the environment or a secret store.",
+    impact=9,
+    effort=7,
+    standards=("CWE-798", "OWASP A07:2021"),
+    absorbs=("B105", "B106", "B107"),
+    aliases=("nosec", "nosec:B105", "nosec:B106", "nosec:B107", "allowlist-secret"),
+    checks=(
+        FileCheck(PYTHON, find_in_python, EVERY_ROLE),
+        FileCheck(CONFIGURATION, find_in_configuration, EVERY_ROLE),
+    ),
+    example=Example(
+        bad={"settings.py": 'SMTP_PASSWORD = "Tr0ub4dor&3"'},
+        good={
+            "settings.py": """
+                import os
+
+                SMTP_PASSWORD = os.environ["SMTP_PASSWORD"]
+            """
+        },
+    ),
+)
