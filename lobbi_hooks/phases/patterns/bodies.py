@@ -1,0 +1,126 @@
+"""Digests of what functions do, whatever they and their variables are called."""
+
+import ast
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.core.finding import digest
+from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.bindings import Binding, Kind
+from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS, is_docstring
+
+_NO_BEHAVIOUR = {"ctx", "kind", "type_comment", "type_params", "annotation", "returns", "simple"}
+_BINDS_ITS_NAME = (*DEFINITIONS, ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
+_IMMUTABLE_NODES = (ast.Constant, ast.Tuple, ast.BinOp, ast.UnaryOp)
+_STATELESS_CALLS = {"re.compile", "logging.getLogger", "builtins.frozenset"}
+_DEEPEST_HELPER = 8
+
+
+class Body(Struct, frozen=True, array_like=True):
+    digest: str
+    free: tuple[str, ...]
+    """The qualified names that it takes from outside, in order. The digest has only their places."""
+    size: int
+    """In words of syntax."""
+
+
+class Bodies:
+    """The helpers and constants of the same file count by content, as they are copied along."""
+
+    def __init__(self, module: PythonModule) -> None:
+        self.module = module
+        self._known: dict[ast.AST, Body] = {}
+        self._open: list[ast.AST] = []
+
+    def of(self, node: ast.AST) -> Body:
+        if node not in self._known:
+            self._open.append(node)
+            self._known[node] = _Reader(self, node).body()
+            self._open.pop()
+        return self._known[node]
+
+    def meaning(self, bindings: list[Binding]) -> Body | None:
+        """The content of a module-level name, unless it has state or an identity of its own."""
+        if len(bindings) != 1 or len(self._open) > _DEEPEST_HELPER:
+            return None
+        node, value = bindings[0].node, bindings[0].value
+        if isinstance(node, FUNCTIONS) and not node.decorator_list:
+            return None if node in self._open else self.of(node)
+        if bindings[0].kind is not Kind.VALUE or value is None or value in self._open:
+            return None
+        is_table = bindings[0].name.isupper() and bool(
+            getattr(value, "elts", None) or getattr(value, "keys", None)
+        )
+        is_stateless = self.module.names.callee(value) in _STATELESS_CALLS
+        is_constant = is_table or is_stateless or isinstance(value, _IMMUTABLE_NODES)
+        return self.of(value) if is_constant else None
+
+
+class _Reader:
+    def __init__(self, bodies: Bodies, root: ast.AST) -> None:
+        self._bodies = bodies
+        self._tree, self._names = bodies.module.tree, bodies.module.names
+        self._root = root
+        self._locals: dict[str, int] = {}
+        self._free: dict[str, int] = {}
+
+    def body(self) -> Body:
+        root = self._root
+        parts: list[ast.AST] = [root]
+        if isinstance(root, FUNCTIONS):
+            parts = [one for one in root.body if not is_docstring(one)]
+            for parameter in self._tree.within(root.args, ast.arg):
+                self._local(parameter.arg)
+        words = [word for part in parts for word in self._words(part)]
+        size = sum(word[0] == "(" for word in words)
+        return Body(digest(type(root).__name__, *words), tuple(self._free), size)
+
+    def _words(self, node: ast.AST) -> Iterator[str]:
+        yield f"({type(node).__name__}"
+        if isinstance(node, ast.Constant):
+            yield hex(node.value) if type(node.value) is int else ascii(node.value)
+        elif isinstance(node, ast.Name):
+            yield self._name(node)
+        else:
+            for field, value in ast.iter_fields(node):
+                if field not in _NO_BEHAVIOUR and value not in (None, []):
+                    yield field
+                    yield from self._field(node, field, value)
+        yield ")"
+
+    def _field(self, node: ast.AST, field: str, value: object) -> Iterator[str]:
+        is_name = field == "name" and isinstance(node, _BINDS_ITS_NAME)
+        is_local = is_name or isinstance(node, ast.arg | ast.Nonlocal)
+        if isinstance(node, ast.ImportFrom) and field == "level" and value:
+            yield self._outside("." * node.level + (node.module or ""))
+        for item in value if isinstance(value, list) else [value]:
+            if not isinstance(item, ast.AST):
+                yield self._local(str(item)) if is_local else ascii(item)
+            elif not is_docstring(item):
+                yield from self._words(item)
+
+    def _name(self, name: ast.Name) -> str:
+        bindings = self._names.bindings_of(name)
+        if not bindings:
+            is_local = self._names.bound_in(self._names.scope_of(name), name.id)
+            return self._local(name.id) if is_local else self._global(name)
+        if bindings[0].kind is Kind.IMPORT:
+            return self._global(name)
+        if bindings[0].node is self._root:
+            return "itself"
+        if bindings[0] not in self._names.bound_in(self._tree.root, name.id):
+            return self._local(name.id)
+        if meaning := self._bodies.meaning(bindings):
+            return " ".join([meaning.digest, *map(self._outside, meaning.free)])
+        return self._global(name)
+
+    def _global(self, name: ast.Name) -> str:
+        return self._outside(self._names.qualified(name) or f"{LOCAL}.{name.id}")
+
+    def _local(self, name: str) -> str:
+        return f"local {self._locals.setdefault(name, len(self._locals))}"
+
+    def _outside(self, qualified: str) -> str:
+        return f"free {self._free.setdefault(qualified, len(self._free))}"

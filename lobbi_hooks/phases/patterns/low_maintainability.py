@@ -1,0 +1,69 @@
+"""Files that are both long and dense."""
+
+import math
+from collections.abc import Iterator
+
+from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.wording import listing
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.phases.patterns.metrics import complexity, least_maintainability, maintainability
+from lobbi_hooks.project.extractor import FileCheck
+
+_MOST_NAMED = 3
+
+
+def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
+    limit = settings.limit
+    if least_maintainability(module) >= limit or (index := maintainability(module)) >= limit:
+        return
+    worst = sorted(module.tree.functions(), key=complexity, reverse=True)[:_MOST_NAMED]
+    names = listing([f"{module.tree.symbol(function)}()" for function in worst])
+    # Rounded down, so that the figure shown is never the limit itself.
+    message = f"The maintainability index is {math.floor(index * 10) / 10}, under {limit:g}"
+    yield Hit(
+        f"{message}; start with {names}." if names else f"{message}.",
+        module.path,
+        anchor=module.anchors.of_file(),
+    )
+
+
+RULE = Rule(
+    id="low-maintainability",
+    phase="patterns",
+    category="architecture",
+    summary="A file's maintainability index is under 10.",
+    explanation="""
+        radon's index runs from 100 down to 0 as a file gains statements, branches and operators;
+        under 10 is its lowest rank. The message names the file's most complex functions.
+    """,
+    cure="Split the file, and simplify its most complex functions.",
+    impact=5,
+    effort=3,
+    confidence=1.0,
+    limit=10,
+    checks=(FileCheck(PYTHON, find),),
+    example=Example(
+        bad={
+            "fares.py": """
+                def fare(km, zone, night):
+                    if zone == 1 and not night:
+                        return 2 + km * 1.1
+                    if zone == 1 and night:
+                        return 4 + km * 1.1
+                    if zone == 2 and not night:
+                        return 2 + km * 1.4
+                    return 4 + km * 1.4
+            """
+        },
+        good={
+            "fares.py": """
+                PER_KM = {1: 1.1, 2: 1.4}
+
+                def fare(km, zone, night):
+                    return (4 if night else 2) + km * PER_KM[zone]
+            """
+        },
+        limit=70,
+    ),
+)

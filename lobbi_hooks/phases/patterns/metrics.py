@@ -1,0 +1,130 @@
+"""radon's figures for a tree that is already parsed, and cheap bounds that spare most files."""
+
+import ast
+import tokenize
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from tokenize import TokenInfo
+
+from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.tree import Function, Tree
+
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_DECISIONS = (
+    *_LOOPS,
+    *(ast.If, ast.IfExp, ast.BoolOp, ast.Assert, ast.Try, ast.match_case, ast.comprehension),
+)
+_STATEMENTS = (*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.match_case)
+_WITH_COLON = (ast.Dict, ast.DictComp, ast.Slice, ast.Lambda, ast.AnnAssign)
+_LAYOUT = {tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
+# The index takes the sine of the share of comments: it falls below zero past the first of these
+# percentages, and is lowest at the second.
+_HARMLESS_SHARE, _WORST_SHARE = 229, 517.2
+
+
+def complexity(function: Function) -> int:
+    """What `radon cc` gives a function; inner functions and classes are not part of it."""
+    from radon.complexity import cc_visit_ast
+
+    return int(cc_visit_ast(function)[0].complexity)
+
+
+def may_exceed(tree: Tree, limit: float) -> list[Function]:
+    """At least the functions whose complexity is over the limit."""
+    paths: Counter[Function | None] = Counter()
+    for node in tree.nodes(*_DECISIONS):
+        paths[tree.enclosing_function(node)] += _branches(node)
+    return [function for function in tree.functions() if 1 + paths[function] > limit]
+
+
+def _branches(node: ast.AST) -> int:
+    if isinstance(node, ast.BoolOp):
+        return len(node.values) - 1
+    if isinstance(node, ast.comprehension):
+        return len(node.ifs) + 1
+    if isinstance(node, ast.Try):
+        return len(node.handlers) + bool(node.orelse)
+    return 1 + (isinstance(node, _LOOPS) and bool(node.orelse))
+
+
+def maintainability(module: PythonModule) -> float:
+    """What `radon mi` gives the file."""
+    from radon.metrics import h_visit_ast, mi_compute
+    from radon.visitors import ComplexityVisitor
+
+    root = module.tree.root
+    logical, share = _raw_counts(module)
+    total = ComplexityVisitor.from_ast(root).total_complexity
+    return float(mi_compute(h_visit_ast(root).total.volume, total, logical, share))
+
+
+def least_maintainability(module: PythonModule) -> float:
+    """A figure that the index cannot be under, from counts of nodes alone."""
+    from radon.metrics import mi_compute
+
+    tree = module.tree
+    terms = 3 * len(tree.nodes(ast.BinOp, ast.UnaryOp, ast.AugAssign))
+    terms += sum(1 + len(one.values) for one in tree.nodes(ast.BoolOp))
+    terms += sum(1 + 2 * len(one.ops) for one in tree.nodes(ast.Compare))
+    total = 1 + len(tree.functions()) + sum(map(_branches, tree.nodes(*_DECISIONS)))
+    is_mostly_prose = 100 * len(module.lines) > _HARMLESS_SHARE * len(module.code_lines)
+    share = _WORST_SHARE if is_mostly_prose else 0
+    return float(mi_compute(terms * terms.bit_length(), total, _most_logical_lines(tree), share))
+
+
+def _most_logical_lines(tree: Tree) -> int:
+    statements = tree.nodes(*_STATEMENTS)
+    clauses = sum(
+        bool(getattr(one, "orelse", ())) + bool(getattr(one, "finalbody", ())) for one in statements
+    )
+    decorators = sum(len(one.decorator_list) for one in tree.definitions())
+    return len(statements) + clauses + decorators + len(tree.nodes(*_WITH_COLON))
+
+
+def _raw_counts(module: PythonModule) -> tuple[int, float]:
+    """Logical lines, and comments as a percentage of source lines.
+
+    `radon.raw` gives the same, but tokenizes a statement again for each of its lines.
+    """
+    logical = source = 0
+    comments = sum(token.type == tokenize.COMMENT for token in module.tokens)
+    for tokens in _statements(module.tokens):
+        lines = module.lines[tokens[0].start[0] - 1 : tokens[-1].end[0]]
+        filled = sum(bool(line.strip()) for line in lines)
+        if len(tokens) > 1 or tokens[0].type != tokenize.STRING:
+            source += filled
+        elif len(lines) > 1:
+            comments += filled
+        logical += _logical_lines([one.string for one in tokens if one.type not in _LAYOUT])
+    return logical, 100 * comments / source if source else 0
+
+
+def _statements(tokens: Iterable[TokenInfo]) -> Iterator[list[TokenInfo]]:
+    pending: list[TokenInfo] = []
+    for token in _with_whole_strings(tokens):
+        if token.type == tokenize.NEWLINE and pending:
+            yield pending
+            pending = []
+        elif pending or token.type not in (tokenize.NEWLINE, *_LAYOUT):
+            pending.append(token)
+
+
+def _with_whole_strings(tokens: Iterable[TokenInfo]) -> Iterator[TokenInfo]:
+    """From Python 3.12 an f-string is many tokens, which would make the score depend on it."""
+    opened: list[TokenInfo] = []
+    for token in tokens:
+        kind = tokenize.tok_name[token.type]
+        if kind.endswith("STRING_START"):
+            opened.append(token)
+        elif kind.endswith("STRING_END"):
+            token = opened.pop()._replace(type=tokenize.STRING, end=token.end)
+        if not opened:
+            yield token
+
+
+def _logical_lines(words: list[str]) -> int:
+    """radon counts two for a statement with a colon, unless the colon is its last token but one."""
+    parts = groupby([*words, "<end>"], lambda word: word == ";")
+    statements = [list(part) for is_separator, part in parts if not is_separator]
+    return sum(1 + (":" in one and one[-2] != ":") for one in statements if one != ["<end>"])

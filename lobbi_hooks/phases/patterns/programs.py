@@ -1,0 +1,138 @@
+"""Which code belongs to a command-line program, whose prints are its output."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.structure import is_main_guard
+from lobbi_hooks.languages.python.tree import DEFINITIONS, Definition
+from lobbi_hooks.languages.text import TextFile, text_language
+from lobbi_hooks.project.extractor import Extractor
+
+_EXAMPLES = re.compile(
+    r"(^|/)(examples?|samples?|demos?|tutorials?|docs?(_src)?|notebooks|bench(marks?)?)/"
+)
+_PROGRAM_PATHS = re.compile(
+    r"^(tools|ci|hooks|\.[\w-]+)/"
+    r"|(^|/)(_?scripts?|bin|cli|management/commands)/"
+    r"|(^|/)(__main__|_?cli|\w+_cli|cli_\w+|setup|manage|noxfile|fabfile|dodo|hatch_build"
+    r"|example|demo)\.pyw?$"
+)
+_COMMAND_LIBRARIES = frozenset(
+    {"absl", "argh", "argparse", "cleo", "click", "cliff", "cloup", "cmd", "cyclopts", "docopt"}
+    | {"fire", "getopt", "invoke", "optparse", "plac", "rich_click", "typer", "tyro"}
+)
+_TERMINAL_NAMES = ("sys.argv", "builtins.input", "getpass.getpass")
+_WEB_LIBRARIES = frozenset(
+    {"aiohttp", "bottle", "django", "falcon", "fastapi", "flask", "litestar", "ninja", "quart"}
+    | {"rest_framework", "sanic", "starlette", "tornado"}
+)
+_COMMAND_DECORATORS = {"command", "group"}
+_COMMAND_BASES = ("Command", "CommandBase")
+_ENTRY_POINT = re.compile(r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)""")
+_SCRIPTS_TABLE = re.compile(r"scripts\b")
+_ANY_TABLE = re.compile(r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)""")
+
+
+def is_example(path: str) -> bool:
+    return bool(_EXAMPLES.search(path))
+
+
+def is_program_path(path: str) -> bool:
+    return is_example(path) or bool(_PROGRAM_PATHS.search(path))
+
+
+def is_web_library(name: str) -> bool:
+    return name.partition(".")[0] in _WEB_LIBRARIES
+
+
+def _scripts_in(file: TextFile) -> tuple[str, ...]:
+    """The modules named as `command = module:function`, which all three manifests write alike."""
+    modules, in_scripts = [], False
+    for line in file.lines:
+        if _SCRIPTS_TABLE.search(line):
+            in_scripts = True
+        elif _ANY_TABLE.match(line):
+            in_scripts = False
+        modules += [match[1] for match in _ENTRY_POINT.finditer(line) if in_scripts]
+    return tuple(modules)
+
+
+def _is_manifest(path: str) -> bool:
+    return path.rpartition("/")[2] in ("pyproject.toml", "setup.cfg", "setup.py")
+
+
+SCRIPTS = Extractor(
+    name="console-scripts",
+    language=text_language("script-manifest", _is_manifest),
+    extract=_scripts_in,
+    returns=tuple[str, ...],
+)
+
+
+class Program:
+    """What one file shows of being run from a terminal."""
+
+    def __init__(self, module: PythonModule) -> None:
+        self._module = module
+        self._tree = module.tree
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        plain = (alias.name for one in self._tree.nodes(ast.Import) for alias in one.names)
+        sources = (one.module or "" for one in self._tree.nodes(ast.ImportFrom) if not one.level)
+        return {name.partition(".")[0] for name in (*plain, *sources)}
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """The file is a command and nothing else: a web application may only hold some."""
+        if self._libraries & _WEB_LIBRARIES:
+            return False
+        return self._module.text.startswith("#!") or bool(self._libraries & _COMMAND_LIBRARIES)
+
+    @property
+    def can_start(self) -> bool:
+        return self.is_whole or any(is_main_guard(one.test) for one in self._tree.nodes(ast.If))
+
+    def runs(self, node: ast.AST) -> bool:
+        """Whether the node is part of a command, or of what a command uses in this file."""
+        return self.is_whole or not self._parts.isdisjoint(self._tree.ancestors(node))
+
+    @cached_property
+    def _parts(self) -> set[ast.AST]:
+        by_name: dict[str, list[Definition]] = defaultdict(list)
+        for definition in self._tree.definitions():
+            if self._tree.owner(definition) is None:
+                by_name[definition.name].append(definition)
+        waiting = list(self._starts())
+        parts = set(waiting)
+        while waiting:
+            for name in self._tree.within(waiting.pop(), ast.Name):
+                used = by_name.pop(name.id, [])
+                parts.update(used)
+                waiting += used
+        return parts
+
+    def _starts(self) -> Iterator[ast.AST]:
+        tree = self._tree
+        yield from (one for one in tree.nodes(ast.If) if is_main_guard(one.test))
+        yield from filter(self._is_command, tree.definitions())
+        for node in filter(self._uses_terminal, tree.nodes(ast.Name, ast.Attribute)):
+            around = next((n for n in tree.ancestors(node) if isinstance(n, DEFINITIONS)), None)
+            if around or not self._libraries & _WEB_LIBRARIES:
+                yield around or tree.root
+
+    def _uses_terminal(self, node: ast.expr) -> bool:
+        name = self._module.names.qualified(node) or ""
+        return name in _TERMINAL_NAMES or name.partition(".")[0] in _COMMAND_LIBRARIES
+
+    def _is_command(self, definition: Definition) -> bool:
+        if isinstance(definition, ast.ClassDef):
+            bases = (self._module.names.qualified(base) or "" for base in definition.bases)
+            return any(base.endswith(_COMMAND_BASES) for base in bases)
+        decorators = {getattr(getattr(d, "func", d), "attr", "") for d in definition.decorator_list}
+        is_main = definition.name in ("main", "cli") and not decorators
+        return is_main or bool(decorators & _COMMAND_DECORATORS)
