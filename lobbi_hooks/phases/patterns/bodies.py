@@ -21,7 +21,7 @@ _DEEPEST_HELPER = 8
 class Body(Struct, frozen=True, array_like=True):
     digest: str
     free: tuple[str, ...]
-    """The qualified names that it takes from outside, in order. The digest has only their places."""
+    """The qualified names that it takes from outside. The digest has only their places."""
     size: int
     """In words of syntax."""
 

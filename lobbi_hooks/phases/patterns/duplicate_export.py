@@ -1,6 +1,5 @@
 """The same function, exported by two modules."""
 
-import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -45,9 +44,7 @@ def _listed(module: PythonModule) -> set[str | None]:
     """The names in `__all__`, if it is one plain list."""
     bindings = module.names.bound_in(module.tree.root, "__all__")
     value = bindings[0].value if len(bindings) == 1 else None
-    names = (
-        {text_of(one) for one in value.elts} if isinstance(value, ast.List | ast.Tuple) else {None}
-    )
+    names = {text_of(one) for one in getattr(value, "elts", ())}
     return set() if None in names else names
 
 

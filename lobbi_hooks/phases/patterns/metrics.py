@@ -74,7 +74,7 @@ def least_maintainability(module: PythonModule) -> float:
 
 
 def _most_logical_lines(tree: Tree) -> int:
-    statements = tree.nodes(*_STATEMENTS)
+    statements: list[ast.AST] = tree.nodes(*_STATEMENTS)
     clauses = sum(
         bool(getattr(one, "orelse", ())) + bool(getattr(one, "finalbody", ())) for one in statements
     )
