@@ -148,8 +148,7 @@ def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
         parent = module.tree.parents[call]
         if isinstance(parent, DEFINITIONS) and name in _ROUTING_DECORATORS:
             tentative = route_decorator(module, call) is None
-            url = _url(module, argument(call, 0, "path", "rule"))
-            url = ANY if tentative and "." in url else url
+            url = ANY if tentative else _url(module, argument(call, 0, "path", "rule"))
             endpoint = _label(argument(call, None, "endpoint", "name")) or parent.name
             target = f"{LOCAL}.{module.tree.symbol(parent)}"
             yield Route(_variable(module, call.func.value), url, target, endpoint, "", tentative)
@@ -168,7 +167,9 @@ def _mounted(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterat
     if given and (child := text_of(given) or _variable(module, given)):
         prefix = argument(call, prefix_at, prefix_keyword)
         url = _url(module, prefix) if prefix else None
-        yield Mount(_variable(module, receiver), url, child, replaces)
+        # A `requests` session mounts adapters, on addresses that may hold a password.
+        if "://" not in (url or ""):
+            yield Mount(_variable(module, receiver), url, child, replaces)
 
 
 def _registered(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Route]:
