@@ -1,0 +1,149 @@
+"""Whether a test may fail, through its helpers, fixtures and base classes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.symbols import Symbol, Symbols
+from lobbi_hooks.core.finding import digest
+from lobbi_hooks.languages.source import Role
+from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.phases.tests.bodies import METHOD, PARAMETER, SELF, Body
+from lobbi_hooks.phases.tests.suite import Suite, Test
+from lobbi_hooks.project.project import Project
+
+_UNSEEN = Symbol("", "")
+"""Stands for code that cannot be read and may check something."""
+
+
+class Failing:
+    def __init__(self, project: Project) -> None:
+        self._role = project.role
+        self._symbols = project.once(Symbols)
+        self._suite = project.once(Suite)
+        self._fixtures: dict[str, list[Symbol]] = defaultdict(list)
+        self._methods: dict[str, list[Symbol]] = defaultdict(list)
+        self._guards: list[Symbol] = []
+        for path, bodies in self._suite.bodies.items():
+            self._index(path, bodies.functions)
+
+    def _index(self, path: str, functions: dict[str, Body]) -> None:
+        is_test = self._role(path) is Role.TEST
+        for name, body in functions.items():
+            if body.fixture:
+                self._fixtures[body.fixture].append(Symbol(path, name))
+            elif is_test and "." in name:
+                self._methods[name.rpartition(".")[2]].append(Symbol(path, name))
+            if body.guards_all:
+                self._guards.append(Symbol(path, name))
+
+    def may_fail(self, test: Test) -> bool:
+        seen: set[Symbol] = set()
+        waiting = [test.function]
+        own = self._suite.body(test.function)
+        if own and not own.asserts:
+            waiting += self._around(test)
+        while waiting:
+            function = waiting.pop()
+            body = self._suite.body(function)
+            if function == _UNSEEN or (body and body.asserts):
+                return True
+            if body and function not in seen:
+                seen.add(function)
+                waiting += self._used_by(function, body, test)
+        return False
+
+    def _around(self, test: Test) -> Iterator[Symbol]:
+        """What runs with a test although the test does not name it."""
+        lineage = self._symbols.lineage(test.owner)
+        for base in lineage:
+            prefix = f"{base.name}." if base.name else ""
+            yield from (Symbol(base.path, prefix + name) for name in vocabulary.AROUND_EACH_TEST)
+            defined = self._symbols.definition(base)
+            for decorator in defined.decorators if defined else ():
+                yield from self._named(base.path, decorator, is_run=False)
+        for guard in self._guards:
+            holder = Symbol(guard.path, guard.name.rpartition(".")[0])
+            if holder in lineage or (not holder.name and _is_visible(guard, test)):
+                yield guard
+
+    def _used_by(self, function: Symbol, body: Body, test: Test) -> Iterator[Symbol]:
+        if function == test.function or body.fixture:
+            for name in body.fixtures:
+                candidates = self._fixtures.get(name, [])
+                yield from [one for one in candidates if _is_visible(one, test)] or candidates
+        for use in body.uses:
+            name, is_run = use.removesuffix("()"), use.endswith("()")
+            if name.startswith(SELF):
+                yield from self._member(function, test, name.removeprefix(SELF), is_run=is_run)
+            elif name.startswith(METHOD):
+                yield from self._by_name(name.removeprefix(METHOD))
+            elif not name.startswith(PARAMETER):
+                yield from self._named(function.path, name, is_run=is_run)
+            elif (
+                function == test.function
+                and digest(name.removeprefix(PARAMETER)) not in self._fixtures
+            ):
+                yield _UNSEEN
+
+    def _member(self, user: Symbol, test: Test, name: str, *, is_run: bool) -> Iterator[Symbol]:
+        owner = Symbol(user.path, user.name.rpartition(".")[0])
+        owner = test.owner if owner in self._symbols.lineage(test.owner) else owner
+        lineage = self._symbols.lineage(owner)
+        members = [Symbol(base.path, f"{base.name}.{name}") for base in lineage]
+        members = [one for one in members if self._symbols.definition(one)]
+        # An override may call `super()`, and one that is empty is for a subclass to fill.
+        bodies = [self._suite.body(one) for one in members[:1]]
+        if is_run and any(body and body.inert for body in bodies):
+            yield _UNSEEN
+        yield from members if user in members else members[:1]
+        if is_run and not members:
+            yield from self._by_name(name) if self._is_plain(lineage) else [_UNSEEN]
+
+    def _is_plain(self, lineage: list[Symbol]) -> bool:
+        """Every base is the project's or one that is known."""
+        for base in lineage:
+            defined = self._symbols.definition(base)
+            if defined is None and not base.name.startswith(vocabulary.PLAIN_BASES):
+                return False
+            if defined and not all(self._symbols.resolve(base.path, one) for one in defined.bases):
+                return False
+        return True
+
+    def _by_name(self, name: str) -> Iterator[Symbol]:
+        yield from self._methods.get(name, ())
+        if vocabulary.MAY_ASSERT.search(name):
+            yield _UNSEEN
+
+    def _named(self, path: str, qualified: str, *, is_run: bool) -> Iterator[Symbol]:
+        symbol = self._symbols.resolve(path, qualified)
+        name = qualified.rpartition(".")[2]
+        defined = self._symbols.definition(symbol)
+        if vocabulary.ASSERTING.fullmatch(name) and name != "AssertionError":
+            yield _UNSEEN
+        elif symbol and defined and defined.is_class:
+            members = (self._symbols.member(symbol, one) for one in vocabulary.RUN_BY_USING_A_CLASS)
+            yield from filter(None, members)
+        elif symbol and defined:
+            yield symbol
+        elif is_run:
+            yield from self._undefined(symbol, name)
+
+    def _undefined(self, symbol: Symbol | None, name: str) -> Iterator[Symbol]:
+        """A call of a library's function, of a variable, or of what cannot be found."""
+        if symbol is None:
+            yield _UNSEEN
+        elif symbol.path and self._role(symbol.path) is Role.TEST:
+            yield from self._by_name(name) if "." in symbol.name else [_UNSEEN]
+        elif vocabulary.MAY_ASSERT.search(name) or _is_test_support(symbol):
+            yield _UNSEEN
+
+
+def _is_test_support(symbol: Symbol) -> bool:
+    """A module such as `tests.support` that the project puts on the path in some way of its own."""
+    modules = symbol.name.split(".")[:-1]
+    return not symbol.path and any(one in vocabulary.SUPPORT_MODULES for one in modules)
+
+
+def _is_visible(fixture: Symbol, test: Test) -> bool:
+    folder = fixture.path.removesuffix("conftest.py")
+    return test.owner.path.startswith(folder)

@@ -1,0 +1,177 @@
+"""The source files that tests reach, or plausibly may, judged without running them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from lobbi_hooks.analysis.handlers import HANDLER_FACTS, Handler
+from lobbi_hooks.analysis.imports import ImportGraph
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.symbols import Symbols
+from lobbi_hooks.core.finding import digest
+from lobbi_hooks.languages.python.bindings import join
+from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.phases.tests.critical import Critical
+from lobbi_hooks.phases.tests.mentions import MENTIONS, OPEN, url_of
+from lobbi_hooks.phases.tests.routing import RouteTable
+from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
+from lobbi_hooks.project.project import Project
+
+REACH_FACTS = (*HANDLER_FACTS, *SUITE_FACTS, MENTIONS)
+
+
+class Reach:
+    def __init__(self, project: Project, critical: Mapping[str, Critical]) -> None:
+        self._project = project
+        self._critical = critical
+        self._symbols = project.once(Symbols)
+        self._edges = project.once(ImportGraph).edges
+        self._structures = project.facts(STRUCTURE)
+        self._mentions = project.facts(MENTIONS)
+        self._table = RouteTable(one for module in critical.values() for one in module.handlers)
+
+    def unreached(self) -> list[str]:
+        """The ways of reaching come cheapest first, and stop once nothing is left."""
+        reached: set[str] = set()
+        left = list(self._critical)
+        for way in (self._imported, self._by_route, self._by_name, self._plausible):
+            if left:
+                self._spread(way(left), reached)
+                left = [path for path in left if path not in reached]
+        return left
+
+    def _spread(self, paths: Iterable[str], reached: set[str]) -> None:
+        """Add the files with what they import. Importing routes only mounts them."""
+        waiting = list(paths)
+        while waiting:
+            path = waiting.pop()
+            if path in reached:
+                continue
+            reached.add(path)
+            used = [edge.target for edge in self._edges.get(path, ())]
+            used += [f"{path.rpartition('/')[0]}/__init__.py"]
+            waiting += (one for one in used if not self._holds_routes(one))
+            for handler in self._handlers_in(path):
+                waiting += (base.path for base in self._symbols.lineage(handler.symbol))
+
+    def _handlers_in(self, path: str) -> tuple[Handler, ...]:
+        return self._critical[path].handlers if path in self._critical else ()
+
+    def _holds_routes(self, path: str) -> bool:
+        return any(handler.urls for handler in self._handlers_in(path))
+
+    def _imported(self, _: list[str]) -> Iterator[str]:
+        for test in self._mentions:
+            yield from self._imported_by(test)
+
+    def _imported_by(self, test: str) -> Iterator[str]:
+        yield from (edge.target for edge in self._edges[test])
+        names = [join(one.module, one.name) for one in self._structures[test].imports if one.name]
+        symbols = (self._symbols.resolve(test, name) for name in names)
+        yield from (symbol.path for symbol in symbols if symbol and symbol.path)
+
+    def _by_route(self, _: list[str]) -> Iterator[str]:
+        mentions = self._mentions.values()
+        for route in {route for one in mentions for route in one.route_names}:
+            yield from (handler.symbol.path for handler in self._table.named(route))
+        for url in {url for one in mentions for url in one.urls}:
+            yield from (handler.symbol.path for handler in self._table.at(url))
+
+    def _by_name(self, left: list[str]) -> Iterator[str]:
+        mentions = self._mentions.values()
+        modules = {name for one in mentions for name in one.modules}
+        identifiers = {name for one in mentions for name in one.identifiers}
+        defined = Counter(
+            symbol.rpartition(".")[2]
+            for path, structure in self._structures.items()
+            if path not in self._mentions
+            for symbol in structure.definitions
+        )
+        tests = [(_subject(one), _words(one)) for one in self._project.once(Suite).files]
+        for path in left:
+            parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+            names = [one.symbol.rpartition(".")[2] for one in self._critical[path].parts]
+            # `get` or `save` could be anybody's.
+            telling = [
+                one for one in names if defined[one] == 1 and not (one.isalpha() and one.islower())
+            ]
+            subject = _subject(path)
+            if (
+                any(digest(*parts[start:]) in modules for start in range(len(parts) - 1))
+                or identifiers.intersection(telling)
+                or any(subject == name and _topic(path) <= words for name, words in tests)
+            ):
+                yield path
+        for test, one in self._mentions.items():
+            symbols = (self._symbols.resolve(test, name) for name in one.qualified)
+            yield from (symbol.path for symbol in symbols if symbol and symbol.path)
+
+    def _plausible(self, left: list[str]) -> Iterator[str]:
+        """What tests may reach by a way that cannot be followed."""
+        if not any(one.requests or one.route_names for one in self._mentions.values()):
+            return
+        for path in left:
+            handlers = self._critical[path].handlers
+            if not handlers:
+                if self._is_loaded_by_django(path):
+                    yield path
+            elif self._is_near_a_blind_request(path) or (
+                any(map(_is_vague, handlers)) and self._has_strays
+            ):
+                yield path
+
+    def _is_loaded_by_django(self, path: str) -> bool:
+        """Backends, middleware and permission classes are named in settings, not imported."""
+        frameworks = {
+            one.framework for module in self._critical.values() for one in module.handlers
+        }
+        has_classes = any(one.is_class for one in self._structures[path].definitions.values())
+        return bool(frameworks & {"django", "drf"}) and has_classes
+
+    @cached_property
+    def _has_strays(self) -> bool:
+        """Whether tests ask for something that no known route serves."""
+        return any(
+            one.requests_blindly
+            or any(route.certain and not self._table.named(route) for route in one.route_names)
+            or any(not self._table.at(url) for url in one.requested)
+            for one in self._mentions.values()
+        )
+
+    @cached_property
+    def _blind_spots(self) -> tuple[tuple[str, ...], set[str]]:
+        """The folders and the topics of the tests that request URLs which they do not spell."""
+        blind = [test for test, one in self._mentions.items() if one.requests_blindly]
+        near = {path for test in blind for path in (test, *self._imported_by(test))}
+        folders = {
+            path[: path.rfind("/") + 1].partition("tests/")[0].partition("models/")[0]
+            for path in near - set(blind)
+        }
+        folders |= {test.partition("/test")[0] + "/" for test in blind}
+        return tuple(folders), {word for test in blind for word in _words(test)}
+
+    def _is_near_a_blind_request(self, path: str) -> bool:
+        folders, words = self._blind_spots
+        return path.startswith(folders) or bool(_topic(path) & words)
+
+
+def _is_vague(handler: Handler) -> bool:
+    """Its URL cannot be recognised, or DRF makes up its names."""
+    urls = [url_of(one) for one in handler.urls]
+    is_unplaced = all(url[:1] == (OPEN,) and not any(url[1:]) for url in urls)
+    return is_unplaced or (handler.framework == "drf" and not handler.names)
+
+
+def _words(path: str) -> set[str]:
+    return set(vocabulary.words_of(path)) - vocabulary.GENERIC_WORDS
+
+
+def _subject(path: str) -> list[str]:
+    """`auth` for auth.py, auth/__init__.py and test_auth.py."""
+    name = path.removesuffix("/__init__.py").rpartition("/")[2]
+    return [word for word in vocabulary.words_of(name) if word not in ("test", "tests")]
+
+
+def _topic(path: str) -> set[str]:
+    """The last part of a path that says what the file is about: `shop` in shop/views.py."""
+    return next(filter(None, map(_words, reversed(path.split("/")))), set())

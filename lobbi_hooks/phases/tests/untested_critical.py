@@ -1,0 +1,151 @@
+"""Route, auth and database modules that no test reaches."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.core.finding import Anchor, Evidence, Hit
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.wording import listing
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.structure import Defined
+from lobbi_hooks.languages.python.tree import is_docstring
+from lobbi_hooks.phases.tests.critical import Critical, critical_modules, public_functions
+from lobbi_hooks.phases.tests.reach import REACH_FACTS, Reach
+from lobbi_hooks.project.coverage import load_coverage
+from lobbi_hooks.project.extractor import Extractor, ProjectCheck
+from lobbi_hooks.project.project import Project
+
+_MEASURED = 0.95
+_MOST_EVIDENCE = 10
+
+
+def _first_statements(module: PythonModule) -> dict[str, tuple[int, int]]:
+    """The lines of the statement that runs whenever each function is called."""
+    found = {}
+    for function in module.tree.functions():
+        code = (s for s in function.body if not (is_docstring(s) or isinstance(s, ast.Global)))
+        first = next(code, None)
+        is_stub = isinstance(first, ast.Pass | ast.Raise) or (
+            isinstance(getattr(first, "value", None), ast.Constant) and isinstance(first, ast.Expr)
+        )
+        # The `def` line runs on import, so a body on that line tells nothing.
+        if first and not is_stub and first.lineno > function.lineno:
+            found[module.tree.symbol(function)] = span(first)
+    return found
+
+
+_STARTS = Extractor(
+    name="python-first-statements",
+    language=PYTHON,
+    extract=_first_statements,
+    returns=dict[str, tuple[int, int]],
+)
+
+
+def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    critical = critical_modules(project)
+    coverage = load_coverage(project)
+    for path, module in critical.items():
+        if path in coverage and (idle := _never_run(project, path, module, coverage[path])):
+            message = (
+                f"Coverage shows that no test runs {_names(idle)} in this {module.kind} module."
+            )
+            yield _hit(project, path, idle, message, _MEASURED)
+    # A report leaves out what was never imported, but also what it was told to omit.
+    if critical.keys() - coverage.keys():
+        for path in Reach(project, critical).unreached():
+            module = critical[path]
+            if path not in coverage:
+                message = f"No test reaches this {module.kind} module: {_names(module.parts)}."
+                yield _hit(project, path, module.parts, message, None)
+
+
+def _never_run(
+    project: Project, path: str, module: Critical, ran: Mapping[int, bool]
+) -> Sequence[Defined]:
+    if ran and not any(ran.values()):
+        return module.parts
+    starts = project.facts(_STARTS).get(path, {})
+    classes = tuple(f"{one.symbol}." for one in module.parts if one.is_class)
+    methods = public_functions(project.facts(STRUCTURE)[path]) if classes else ()
+    functions = [*module.parts, *(one for one in methods if one.symbol.startswith(classes))]
+    idle = [
+        one for one in functions if one.symbol in starts and _is_idle(one, starts[one.symbol], ran)
+    ]
+    return sorted(idle, key=lambda one: one.line)
+
+
+def _is_idle(function: Defined, start: tuple[int, int], ran: Mapping[int, bool]) -> bool:
+    """A first statement that the report lacks is excluded from it, or has moved since."""
+    first, last = start
+    is_measured = any(line in ran for line in range(first, last + 1))
+    return is_measured and not any(map(ran.get, range(first, function.end_line + 1)))
+
+
+def _names(parts: Sequence[Defined]) -> str:
+    return listing([one.symbol if one.is_class else f"{one.symbol}()" for one in parts])
+
+
+def _hit(
+    project: Project, path: str, parts: Sequence[Defined], message: str, confidence: float | None
+) -> Hit:
+    first, *others = parts
+    evidence = (
+        Evidence(path, one.line, one.line, f"{one.symbol} is untested too")
+        for one in others[:_MOST_EVIDENCE]
+    )
+    anchor = Anchor(project.facts(STRUCTURE)[path].identity, "file")
+    return Hit(message, path, first.line, first.line, anchor, tuple(evidence), None, confidence)
+
+
+_ROUTES = {
+    "shop.py": """
+        from flask import Flask
+        import refunds
+
+        app = Flask(__name__)
+        app.register_blueprint(refunds.routes)
+    """,
+    "refunds.py": """
+        from flask import Blueprint
+
+        routes = Blueprint("refunds", __name__)
+
+        @routes.post("/refunds/<int:order>")
+        def refund(order):
+            return {"refunded": order}
+    """,
+}
+
+RULE = Rule(
+    id="untested-critical",
+    phase="tests",
+    category="dx",
+    summary="An API route, auth or database module that no test reaches.",
+    explanation="""
+        A fault here loses data or lets the wrong person in. A test reaches a module by importing
+        it, by naming it, or by requesting one of its URLs or route names; importing the app that
+        mounts it is not enough. That is an estimate, so it only annotates. With the `coverage`
+        setting, the report decides instead, and names each handler or public function whose body
+        never ran.
+    """,
+    cure="Add a test that calls these functions or requests their URLs.",
+    impact=8,
+    effort=4,
+    confidence=0.6,
+    checks=(ProjectCheck(find, REACH_FACTS),),
+    example=Example(
+        bad=_ROUTES,
+        good={
+            **_ROUTES,
+            "test_shop.py": """
+                from shop import app
+
+                def test_an_order_is_refunded():
+                    assert app.test_client().post("/refunds/7").json == {"refunded": 7}
+            """,
+        },
+    ),
+)

@@ -1,0 +1,110 @@
+"""Reading the Cobertura or LCOV report that the `coverage` setting names."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.languages.text import decode
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.snapshot import Snapshot
+
+Lines = dict[int, bool]
+"""Whether each measured line ran."""
+
+
+class _Measured(Struct, frozen=True):
+    name: str
+    sources: tuple[str, ...]
+    """The folders that the name may be relative to."""
+    lines: Lines
+
+
+def load_coverage(project: Project) -> dict[str, Lines]:
+    """By the project's own paths. Empty where there is no report to go by."""
+    if not project.config.coverage:
+        return {}
+    name = posixpath.normpath(project.config.coverage.replace("\\", "/"))
+    try:
+        report = _parse(_read(project.snapshot, name))
+    except FileNotFoundError:
+        project.notes.append(f"{name} (`coverage`) is missing, so what tests reach is estimated.")
+        return {}
+    except (OSError, ValueError, SyntaxError, LookupError, UnreadableError) as error:
+        raise LobbiError(
+            f"{name}, named by `coverage`, cannot be read as Cobertura XML or LCOV ({error}); "
+            "write it again with `coverage xml` or `coverage lcov`"
+        ) from error
+    found = _placed(report, project.paths, posixpath.dirname(name))
+    if not found:
+        project.notes.append(
+            f"{name} (`coverage`) names no file of this project, so what tests reach is estimated."
+        )
+    return found
+
+
+def _read(snapshot: Snapshot, name: str) -> bytes:
+    """A report is usually ignored by git, and may be larger than a snapshot reads."""
+    content = next(snapshot.read_many([name])) if name in snapshot else None
+    return content if isinstance(content, bytes) else (snapshot.root / name).read_bytes()
+
+
+@lru_cache(maxsize=1)  # a commit is judged with its base, by the same report
+def _parse(data: bytes) -> list[_Measured]:
+    is_xml = data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+    return list(_cobertura(data) if is_xml else _lcov(decode(data)))
+
+
+def _cobertura(data: bytes) -> Iterator[_Measured]:
+    from xml.etree import ElementTree
+
+    root = ElementTree.fromstring(data)  # nosec B314: expat bounds entities and fetches none
+    if root.tag != "coverage" or root.find("packages") is None:
+        raise ValueError("it has no <coverage> with <packages>")
+    sources = tuple((one.text or "").strip() for one in root.iter("source"))
+    for measured in root.iter("class"):
+        lines = {
+            int(line.get("number", "")): int(line.get("hits", "")) > 0
+            for line in measured.iter("line")
+        }
+        yield _Measured(measured.get("filename", ""), sources, lines)
+
+
+def _lcov(text: str) -> Iterator[_Measured]:
+    before, *records = f"\n{text}".split("\nSF:")
+    if not records and not before.strip().startswith("TN:"):
+        raise ValueError("it has no SF: record")
+    for record in records:
+        name, *rows = record.split("\n")
+        counts = (row[3:].split(",")[:2] for row in rows if row.startswith("DA:"))
+        yield _Measured(name.strip(), (), {int(line): int(hits) > 0 for line, hits in counts})
+
+
+def _placed(report: Iterable[_Measured], paths: Sequence[str], folder: str) -> dict[str, Lines]:
+    by_name: dict[str, list[list[str]]] = defaultdict(list)
+    for path in paths:
+        by_name[path.rpartition("/")[2]].append(path.split("/"))
+    found: dict[str, Lines] = {}
+    for measured in report:
+        name = measured.name.replace("\\", "/")
+        sources = [one.replace("\\", "/") for one in measured.sources] or ["", folder]
+        forms = [posixpath.normpath(posixpath.join(one, name)).split("/") for one in sources]
+        if placed := _likeliest(forms, by_name.get(name.rpartition("/")[2], []), name):
+            lines = found.setdefault(placed, {})
+            lines |= {n: ran or lines.get(n, False) for n, ran in measured.lines.items()}
+    return found
+
+
+def _likeliest(forms: list[list[str]], candidates: list[list[str]], name: str) -> str | None:
+    """The one file whose path ends most like the reported one, which may be another machine's."""
+    ranked = []
+    for parts in candidates:
+        shared = max(len(posixpath.commonprefix([parts[::-1], form[::-1]])) for form in forms)
+        if shared >= min(len(parts), name.count("/") + 1, 2):
+            ranked.append(((shared, shared == len(parts)), "/".join(parts)))
+    ranked.sort(reverse=True)
+    is_tie = len(ranked) > 1 and ranked[0][0] == ranked[1][0]
+    return ranked[0][1] if ranked and not is_tie else None
