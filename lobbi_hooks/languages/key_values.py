@@ -13,7 +13,7 @@ from lobbi_hooks.languages.text import TextFile, text_language
 
 class Entry(Struct, frozen=True):
     key: str
-    """Empty for text that has none. The items of a list have the list's."""
+    """Empty for text that has none, and past a value's first line. List items have the list's."""
     value: str
     line: int
     parent: str = ""
@@ -52,6 +52,7 @@ def _json(file: TextFile) -> Iterator[Entry]:
 
 def _yaml(file: TextFile) -> Iterator[Entry]:
     above: list[tuple[int, str]] = [(-1, ""), (-1, "")]
+    has_value = False
     for number, line in enumerate(file.lines, 1):
         text = line.lstrip(" \t-")
         if not text or text.startswith("#"):
@@ -63,9 +64,11 @@ def _yaml(file: TextFile) -> Iterator[Entry]:
             above.append((indent, key[1]))
             text = text[key.end() :]
         text = _YAML_DECORATION.sub("", text, count=1)
+        runs_on = has_value and not key and not line.lstrip().startswith("- ")
+        has_value = not _OPENS_BLOCK.fullmatch(_uncommented(text))
         # An alias or a tag stands for a value that is elsewhere.
         if not text.startswith(("*", "!")):
-            yield from _values(above[-1][1], text, number, above[-2][1])
+            yield from _values("" if runs_on else above[-1][1], text, number, above[-2][1])
 
 
 def _assignments(file: TextFile) -> Iterator[Entry]:
@@ -84,6 +87,7 @@ def _assignments(file: TextFile) -> Iterator[Entry]:
             yield from _values(key[1], rest, number, section)
         else:
             yield from _values(open_key, text, number, section)
+            open_key = open_key if text.endswith(",") else ""
 
 
 def _values(key: str, text: str, line: int, parent: str) -> Iterator[Entry]:
@@ -93,8 +97,12 @@ def _values(key: str, text: str, line: int, parent: str) -> Iterator[Entry]:
         yield from _flow(key, text, line, parent)
     elif quoted := _STRING.match(text):
         yield Entry(key, quoted["double"] or quoted["single"] or "", line, parent)
-    elif not _OPENS_BLOCK.fullmatch(value := _COMMENT.split(text, maxsplit=1)[0].strip()):
+    elif not _OPENS_BLOCK.fullmatch(value := _uncommented(text)):
         yield Entry(key, value, line, parent)
+
+
+def _uncommented(text: str) -> str:
+    return _COMMENT.split(text, maxsplit=1)[0].strip()
 
 
 def _is_flow(text: str) -> bool:

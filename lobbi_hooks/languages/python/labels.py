@@ -110,10 +110,22 @@ def _defaults(module: PythonModule) -> Iterator[_Label]:
 def _compared(module: PythonModule) -> Iterator[_Label]:
     for comparison in module.tree.nodes(ast.Compare):
         left, right = comparison.left, comparison.comparators[0]
+        if _refuses(module, comparison):
+            continue
         if text_of(left) is None:
             yield _name(left), right, comparison
         elif isinstance(comparison.ops[0], ast.Eq | ast.NotEq):
             yield _name(right), left, comparison
+
+
+def _refuses(module: PythonModule, comparison: ast.Compare) -> bool:
+    """`if KEY == "...": raise` names a value in order to forbid it."""
+    if not isinstance(comparison.ops[0], ast.Eq | ast.In):
+        return False
+    parent = module.tree.parents[comparison]
+    if isinstance(parent, ast.BoolOp):
+        parent = module.tree.parents[parent]
+    return isinstance(parent, ast.If) and isinstance(parent.body[-1], ast.Raise)
 
 
 def _passed(module: PythonModule) -> Iterator[_Label]:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from lobbi_hooks.languages.secrets.naming import Credential, credential_named, is_plain_name
-from lobbi_hooks.languages.secrets.providers import has_shape
+from lobbi_hooks.languages.secrets.providers import has_shape, shaped_in
 from lobbi_hooks.languages.secrets.values import grants_nothing, is_chosen_password, is_random
 
 
@@ -33,16 +33,18 @@ class Secret(Struct, frozen=True):
 
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|Api-?Key) +", re.IGNORECASE)
 _HEADER = re.compile(
-    r"(?:\A|authorization[\"']?: *[\"']?)((?:Bearer|Basic|Token) [\w.~+/=-]{12,4096}+)(?=[\"']|\s*\Z)",
+    r"(?:\A|authorization[\"']?: *[\"']?)"
+    r"((?:Bearer|Basic|Token) [\w.~+/=-]{12,4096}+)(?=[\"']|\s*\Z)",
     re.IGNORECASE,
 )
 _URL_PASSWORD = re.compile(r"://([^\s:/@\"']{0,100}+):([^\s/\"']{1,200})@([\w.-]{0,200}+)")
 _SETTING = re.compile(
-    r"""(?<![\w.-])([\w.-]{2,60}+)=["']?([^\s;&"',]{8,500}+)"""
+    r"""(?<![\w.-])([\w.-]{2,60}+)=["']?([^\s;&"',`\\()\[\]]{8,500}+)(?![(\[])"""
     r"""|\$\{([\w.-]{2,60}+):[-=]?([^\s}]{8,500}+)\}"""
 )
 _FALLBACK = re.compile(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
 _NOT_A_REAL_HOST = re.compile(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
+_HEX_DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}")
 _DJANGO_PREFIX = "django-insecure-"
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 8, 12
 
@@ -56,7 +58,8 @@ def secret_named(name: str, value: str) -> Secret | None:
     if fallback := _FALLBACK.fullmatch(value):
         value = fallback[1]
     strength = _strength(value, kind)
-    if strength is None:
+    # In a user's record, `password` holds the hash.
+    if strength is None or (name == "password" and _HEX_DIGEST.fullmatch(value)):
         return None
     shown = is_plain_name(name) and name.lower() not in value.lower()
     return Secret(f"The {kind} given to `{name}`" if shown else f"A {kind}", value, strength)
@@ -66,10 +69,20 @@ def secrets_within(text: str) -> Iterator[Secret]:
     """The secrets that a string itself labels: in a URL, a header or a connection string."""
     if "://" in text and "@" in text:
         yield from _url_passwords(text)
-    for match in _HEADER.finditer(text) if " " in text else ():
+    if "Bearer " in text or "Basic " in text or "oken " in text:
+        yield from _headers(text)
+    if "=" in text or "${" in text:
+        yield from _settings(text)
+
+
+def _headers(text: str) -> Iterator[Secret]:
+    for match in _HEADER.finditer(text):
         if strength := _strength(match[1], Credential.TOKEN):
             yield Secret("The credential of an Authorization header", match[1], strength)
-    for match in _SETTING.finditer(text) if "=" in text or "${" in text else ():
+
+
+def _settings(text: str) -> Iterator[Secret]:
+    for match in _SETTING.finditer(text):
         name, value = match[1] or match[3], match[2] or match[4]
         # Links to badges, images and shared pages carry a `token` that is meant to be seen.
         if name in ("token", "auth", "secret", "pwd") and "://" in text:
@@ -103,6 +116,8 @@ def _strength(value: str, kind: Credential) -> Strength | None:
     if len(value) < _SHORTEST_PASSWORD or grants_nothing(value) or has_shape(value):
         return None
     if decoded := _from_base64(value):
+        if any(shaped_in(decoded)):
+            return Strength.RANDOM
         return _strength(decoded.rpartition(":")[2], Credential.PASSWORD)
     is_password = kind is Credential.PASSWORD
     if len(value) >= (10 if is_password else _SHORTEST_KEY) and is_random(value):
@@ -117,4 +132,4 @@ def _from_base64(value: str) -> str | None:
         text = base64.b64decode(value, validate=True).decode("ascii").strip()
     except ValueError:
         return None
-    return text if text.isprintable() else None
+    return text if text.replace("\n", "").isprintable() else None

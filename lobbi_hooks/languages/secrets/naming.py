@@ -32,17 +32,21 @@ _NOUNS = (
 _KINDS_OF_KEY = _words("""
     api secret private access signing sign encryption encrypt decryption crypto cipher auth
     license licence master app application client hmac aes fernet jwt subscription account admin
-    service role server webhook shared deploy write developer integration security token
+    service role server webhook shared deploy write developer integration security token tls
     stripe openai anthropic sendgrid mailgun mailchimp twilio aws azure algolia datadog gemini
 """)
 _SUFFIXES = _words("""
     prod production live staging stage dev development default fallback fallbacks old new value
-    str string bytes b base hex raw plain plaintext v primary secondary backup header
+    str string bytes b base hex raw plain plaintext v primary secondary backup
 """)
 _HARMLESS = _words("""
-    public publishable pub anon site search hash hashed encrypted sealed example sample fake dummy
-    mock test testing placeholder invalid wrong bad expired csrf xsrf page next continuation sync
-    cursor cancel cancellation idempotency verification pad eos bos unk cache existing docsearch
+    public publishable anon hashed encrypted sealed example sample fake dummy mock test testing
+    placeholder invalid wrong bad expired docsearch
+""")
+# Harmless only right before `token` or `key`: a page token is, a page's access token is not.
+_KINDS_OF_MARKER = _words("""
+    pub site search csrf xsrf page next continuation sync cursor cancel cancellation idempotency
+    verification pad eos bos unk cache max min num
 """)
 # Bundlers put these variables in the page that every visitor gets.
 _FOR_BROWSERS = ("vite_", "react_app_", "vue_app_", "gatsby_", "firebase")
@@ -61,6 +65,9 @@ def credential_named(name: str) -> Credential | None:
     if not words or not _HARMLESS.isdisjoint(words[-4:]):
         return None
     if lowered.startswith(_FOR_BROWSERS) and "secret" not in words:
+        return None
+    is_marker = words[-1].startswith(("token", "key")) and _KINDS_OF_MARKER & set(words[-2:-1])
+    if is_marker or {"algolia", "search"} <= set(words):
         return None
     if words[-1] in ("key", "keys"):
         return None if _KINDS_OF_KEY.isdisjoint(words[-3:-1]) else Credential.KEY

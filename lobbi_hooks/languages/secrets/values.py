@@ -17,7 +17,7 @@ _COMMON_PAIRS = frozenset(
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _SEPARATOR = re.compile(r"[-_./:]")
 _HEX = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
-_SHORT_WORD = re.compile(r"([A-Z]?[a-z]{1,5}|[A-Z]{1,5})\d{0,4}|\d+[a-z]?")
+_SHORT_WORD = re.compile(r"([A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|\d+[a-z]?")
 _FAKE = re.compile(
     r"example|sample|placeholder|change.?(me|this|it)|replace|dummy|fake|mock|redacted|your"
     r"|insert|todo|fixme|foobar|deadbeef|not.?(a.?)?(real|secret|secure)|invalid"
@@ -46,22 +46,27 @@ _LOCATION = re.compile(
     r"|/[a-z_.-]+/|[\w.+-]+@[a-z\d-]+\.[a-z.]+$"
     r"|[\w./-]+\.(pem|key|json|txt|crt|p12|jks|ya?ml|html|py|js|png|svg)$"
 )
-_PATTERN = re.compile(r"\\[dwsb]|\[\^|[aA]-[zZ]|0-9|\(\?[:=!P<]|\.[*+]\??[)$]")
+_PATTERN = re.compile(r"\\[dwsb]|\[\^|[aA]-[zZ]|0-9|\(\?[:=!P<]|\.[*+]\??[)$]|[<>=~@]=?\d+\.\d")
 _LEET = str.maketrans("@40$531", "aaossei")
+_ENDINGS = "0123456789!@#$%*._-"
+_TYPED = re.compile(r"(?=.*[a-z])(?=.*\d)[A-Za-z\d!@$][\w!@#$%^&*?.+~-]{7,63}")
 _STOCK_PASSWORD = re.compile(
-    r"(my|the|a)?(strong|secure|super|new|old)?"
+    r"(my|the|a)?(strong|secure|new|old)?"
     r"(pass(word|wd)?|secret|admin(istrator)?|root|guest|user|postgres|mysql|oracle|welcome|letmein)"
 )
 _NOT_CHOSEN = re.compile(
-    r"password|passwd|test|demo|local|default|^dev|^\d{4}-\d\d-", re.IGNORECASE
+    r"test|demo|local|default|^dev|^\d{4}-\d\d-|(sha|aes|base)-?\d", re.IGNORECASE
 )
 _LONGEST = 4096
 
 
+def _rare_pairs(letters: str) -> int:
+    return sum(a + b not in _COMMON_PAIRS for a, b in pairwise(letters.lower()))
+
+
 def is_word(piece: str) -> bool:
     """Whether a run of letters could be a word, or words written together."""
-    rare = sum(a + b not in _COMMON_PAIRS for a, b in pairwise(piece.lower()))
-    return len(piece) >= 3 and piece.isalpha() and rare <= (len(piece) + 1) // 6
+    return len(piece) >= 3 and piece.isalpha() and _rare_pairs(piece) <= (len(piece) + 1) // 6
 
 
 def is_random(text: str) -> bool:
@@ -74,35 +79,42 @@ def is_random(text: str) -> bool:
         return False
     if _HEX.fullmatch(text):
         return True
-    parts = _SEPARATOR.split(text)
-    if len(parts) > 1 and all(
-        not one or is_word(one) or _SHORT_WORD.fullmatch(one) for one in parts
-    ):
+    if _is_compound_name(text) or _is_respelled(text):
         return False
-    words = [one for one in pieces if is_word(one)]
     if len(pieces) == 1:
-        rare = sum(a + b not in _COMMON_PAIRS for a, b in pairwise(text.lower()))
-        return size >= 16 and rare >= size / 3
+        return size >= 16 and _rare_pairs(text) >= size / 3
     # Three letters make a word by chance too often to count in full.
-    in_words = sum(len(one) if len(one) > 3 else 1.5 for one in words)
+    in_words = sum(len(one) if len(one) > 3 else 1.5 for one in pieces if is_word(one))
     return in_words < size * (0.5 if size >= 20 else 0.4) and len(pieces) >= 4
+
+
+def _is_compound_name(text: str) -> bool:
+    """`0004_alter_proxy`, or a resource's name with a generated ending."""
+    parts = [one for one in _SEPARATOR.split(text) if one]
+    if len(parts) > 1 and all(is_word(one) or _SHORT_WORD.fullmatch(one) for one in parts):
+        return True
+    has_word = any(len(one) > 4 and is_word(one) for one in parts)
+    return len(parts) > 2 and has_word and text.islower() and max(map(len, parts)) <= 10
+
+
+def _is_respelled(text: str) -> bool:
+    """Words with digits and signs for some of their letters."""
+    pieces = _PIECE.findall(text.rstrip(_ENDINGS).translate(_LEET))
+    in_words = sum(len(one) for one in pieces if is_word(one))
+    return in_words >= max(6, sum(map(len, pieces)) * 0.8)
 
 
 def is_chosen_password(text: str) -> bool:
     """Whether it is what a person makes up to pass a password policy, and no stock answer."""
-    if not 8 <= len(text) <= 64 or _NOT_CHOSEN.search(text):
+    if not _TYPED.fullmatch(text) or _NOT_CHOSEN.search(text):
         return False
-    stem = text.rstrip("0123456789!@#$%*._-").lower().translate(_LEET)
-    if _STOCK_PASSWORD.fullmatch(stem) or not re.search(r"[a-z]", text):
+    if _STOCK_PASSWORD.fullmatch(text.rstrip(_ENDINGS).lower().translate(_LEET)):
         return False
-    has_symbol = bool(re.search(r"[!@#$%^&*?]", text))
-    has_digit = bool(re.search(r"\d", text))
-    has_capital = text != text.lower()
-    has_leet = len(re.findall(r"[A-Za-z][013457][a-z]", text)) >= 2
-    ends_in_number = bool(re.fullmatch(r"[A-Za-z_-]{5,}\d{2,4}", text))
-    if re.search(r"[()\[\]{}=/\\:,|]", text):
-        return False
-    return has_digit and (has_symbol or has_leet or (has_capital and ends_in_number))
+    if re.search(r"[!@#$%^&*?]", text):
+        return True
+    is_respelled = len(re.findall(r"[A-Za-z][013457](?=[a-z])", text)) >= 2
+    is_numbered = re.fullmatch(r"[A-Z][A-Za-z_]{4,}\d{2,4}", text)
+    return bool(is_respelled or is_numbered) and "passw" not in text.lower()
 
 
 def is_fake(text: str) -> bool:

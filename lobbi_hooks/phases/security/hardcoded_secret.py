@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.finding import Anchor, Hit, digest
+from lobbi_hooks.core.finding import Anchor, Evidence, Hit, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.languages.key_values import CONFIGURATION, entries
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -29,15 +29,23 @@ from lobbi_hooks.project.extractor import FileCheck
 
 # Where made-up values are the point, or where nothing is configuration.
 _MADE_UP = re.compile(
-    r"(^|/)(docs?|_*(fixtures?|mocks?|snapshots?)_*|cassettes|test_?data|spec"
+    r"(^|/)(docs?|_*(fixtures?|mocks?|snapshots?)_*|cassettes|test[_-]?(data|env\w*)|spec"
     r"|locales?|i18n|l10n|lang|translations?)/"
-    r"|(^|[/._-])(example|sample|template|dist|tests?|testing|fixtures?|lock|openapi|swagger)"
-    r"([._-][^/]*)?(?<!\.py)$"
+    r"|((^|[/._-])(example|sample|tests?|testing|fixtures?|lock|openapi|swagger)"
+    r"|[._-](template|dist))([._-][^/]*)?(?<!\.py)$"
 )
 # Where a password that a person chose guards something that is thrown away.
 _DISPOSABLE = re.compile(
-    r"(^|[/._-])(compose|ci|circleci|github|travis|appveyor|pipelines?|devcontainer|tox"
-    r"|dev|development|local|demos?|examples?|samples?|seeds?|factories)([/._-]|$)"
+    r"(^|[/._-])(compose|devcontainer|dev|development|local|demos?|examples?|samples?|seeds?"
+    r"|factories)([/._-]|$)"
+)
+_CI = re.compile(
+    r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$"
+)
+# What a CI job starts for its own tests: its database, and the application with some key.
+_STARTED_BY_CI = re.compile(
+    r"^(postgres|pg|mysql|maria|mongo|redis|rabbit|db_|database_)\w*pass|^(django_)?secret_key="
+    r"|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
 )
 _DESCRIBES_AN_API = re.compile(r"""(^|[{\s"'])(openapi|swagger|asyncapi)["']?: *["']?\d""")
 _LARGEST_CONFIGURATION = 1_000_000
@@ -52,6 +60,7 @@ class _Found(Struct, frozen=True):
     secret: Secret
     line: int
     end_line: int
+    evidence: tuple[Evidence, ...] = ()
 
 
 def find_in_python(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
@@ -76,7 +85,8 @@ def _least_strength(path: str, role: Role) -> Strength:
     """How sure a secret must be to count in this file."""
     if role is Role.TEST or _MADE_UP.search(path.lower()):
         return Strength.ISSUED
-    return Strength.RANDOM if _DISPOSABLE.search(path.lower()) else Strength.CHOSEN
+    is_disposable = _DISPOSABLE.search(path.lower()) or _CI.search(path)
+    return Strength.RANDOM if is_disposable else Strength.CHOSEN
 
 
 def _by_shape(text: str) -> Iterator[_Found]:
@@ -91,14 +101,31 @@ def _by_shape(text: str) -> Iterator[_Found]:
 def _in_literals(module: PythonModule) -> Iterator[_Found]:
     reported: set[ast.AST] = set()
     for literal in labelled_strings(module, credential_named):
-        secret = secret_named(literal.name, literal.text)
+        secret = secret_named(literal.name, literal.text) or _in_pieces(module, literal)
         if secret and literal.node not in reported:
             reported.add(literal.node)
-            yield _Found(secret, *_lines(literal))
+            yield _Found(secret, *_lines(literal), _signature(module, literal))
     for node in module.tree.nodes(ast.Constant):
         text = literal_text(node)
         if text and node not in reported and not is_docstring(module.tree.parents[node]):
             yield from (_Found(secret, *span(node)) for secret in secrets_within(text))
+
+
+def _in_pieces(module: PythonModule, literal: Labelled) -> Secret | None:
+    """A provider's key that the file's text does not show, as it is split over literals."""
+    found = next(_by_shape(literal.text), None)
+    if found is None:
+        return None
+    first, last = span(literal.node)
+    return None if any(shaped_in("\n".join(module.lines[first - 1 : last]))) else found.secret
+
+
+def _signature(module: PythonModule, literal: Labelled) -> tuple[Evidence, ...]:
+    """Bandit reports a default on the `def` line, and merges with a hit that points there."""
+    if not isinstance(literal.holder, ast.arg):
+        return ()
+    function = module.tree.parents[module.tree.parents[literal.holder]]
+    return (module.evidence(function, "It is a default in this signature."),)
 
 
 def _lines(literal: Labelled) -> tuple[int, int]:
@@ -112,7 +139,10 @@ def _in_entries(file: TextFile) -> Iterator[_Found]:
     lowered = file.text.lower()
     if "@" not in lowered and not any(stem in lowered for stem in STEMS):
         return
+    is_ci = _CI.search(file.path)
     for entry in entries(file):
+        if is_ci and _STARTED_BY_CI.search(f"{entry.key}={entry.value}".lower()):
+            continue
         if entry.key in _ILLUSTRATIONS or entry.parent in _ILLUSTRATIONS:
             continue
         name = f"{entry.parent}.{entry.key}" if entry.key in _NEEDS_PARENT else entry.key
@@ -133,6 +163,7 @@ def _hits(path: str, found: Iterable[_Found], least: Strength) -> Iterator[Hit]:
             one.line,
             one.end_line,
             Anchor(code=digest(label, trace), shape=trace),
+            one.evidence,
             confidence=_CONFIDENCE[one.secret.strength],
         )
 
