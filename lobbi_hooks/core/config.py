@@ -11,6 +11,9 @@ from lobbi_hooks.core.rule import Rule, RuleSettings
 Points = Annotated[float, Field(ge=0, le=100)]
 SeverityName = Literal["low", "medium", "high", "critical"]
 
+RESERVED_RULES = frozenset({"any-type"})
+"""Ids kept for languages that are not read yet. Settings may name them, to no effect."""
+
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
@@ -96,6 +99,8 @@ def check_names(
         if name not in phases:
             raise LobbiError(f"{source}: unknown phase 'phases.{name}'; {nearest(name, phases)}")
     for name, settings in config.rules.items():
+        if name not in rules and name in RESERVED_RULES:
+            continue
         if name not in rules:
             raise LobbiError(f"{source}: unknown rule 'rules.{name}'; {nearest(name, rules)}")
         if settings.limit is not None and rules[name].limit is None:
