@@ -14,12 +14,24 @@ def read(path, text):
 @pytest.mark.parametrize(
     ("path", "text", "expected"),
     [
-        (".env", "\ufeffexport A='b c' # d\r\n#E=f\r\nG=h#i\r\n", [(1, "", "A", "b c"), (3, "", "G", "h#i")]),
+        (
+            ".env",
+            "\ufeffexport A='b c' # d\r\n#E=f\r\nG=h#i\r\n",
+            [(1, "", "A", "b c"), (3, "", "G", "h#i")],
+        ),
         ("a.ini", "[db]\n; x = y\nuser: me ; who\n", [(3, "db", "user", "me")]),
         ("a.properties", "a.b = c\n", [(1, "", "a.b", "c")]),
         ("a.toml", 'a = { b = "c" }\n', [(1, "a", "b", "c")]),
-        ("a.toml", 'a = [\n"b",\n"c",\n]\n', [(2, "", "a", "b"), (3, "", "a", "c"), (4, "", "a", "]")]),
-        ("a.json", '{"a": {"b":\n"c"}, // "x": "y"\n"d": ["e"]}', [(2, "a", "b", "c"), (3, "", "d", "e")]),
+        (
+            "a.toml",
+            'a = [\n"b",\n"c",\n]\n',
+            [(2, "", "a", "b"), (3, "", "a", "c"), (4, "", "a", "]")],
+        ),
+        (
+            "a.json",
+            '{"a": {"b":\n"c"}, // "x": "y"\n"d": ["e"]}',
+            [(2, "a", "b", "c"), (3, "", "d", "e")],
+        ),
         ("a.yml", "a:\n  b: &x c # d\n  e: *x\n", [(2, "a", "b", "c")]),
         ("a.yml", "a: |\n  b\n  c\n", [(2, "", "a", "b"), (3, "", "", "c")]),
         ("a.yml", "a:\n- b\n- c\n", [(2, "", "a", "b"), (3, "", "a", "c")]),

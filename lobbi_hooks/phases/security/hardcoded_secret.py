@@ -39,9 +39,7 @@ _DISPOSABLE = re.compile(
     r"(^|[/._-])(compose|devcontainer|dev|development|local|demos?|examples?|samples?|seeds?"
     r"|factories)([/._-]|$)"
 )
-_CI = re.compile(
-    r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$"
-)
+_CI = re.compile(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
 # What a CI job starts for its own tests: its database, and the application with some key.
 _STARTED_BY_CI = re.compile(
     r"^(postgres|pg|mysql|maria|mongo|redis|rabbit|db_|database_)\w*pass|^(django_)?secret_key="
