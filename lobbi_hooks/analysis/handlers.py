@@ -142,7 +142,7 @@ class Handlers:
     def _unrouted(self, routed_files: set[str]) -> Iterator[Handler]:
         """Handlers whose routes are made at run time, or by the project that uses this one."""
         for symbol, defined in self._symbols.definitions():
-            framework = self._marked(symbol, defined)
+            framework = self._marked(symbol, defined) if defined.bases or defined.decorators else ""
             if (
                 not framework
                 and symbol.path not in routed_files

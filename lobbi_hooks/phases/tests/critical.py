@@ -40,9 +40,9 @@ def critical_modules(project: Project) -> dict[str, Critical]:
 
 def public_functions(structure: Structure) -> tuple[Defined, ...]:
     def is_public(one: Defined) -> bool:
-        outer, _, name = one.symbol.rpartition(".")
-        holder = structure.definitions.get(outer)
-        return not one.is_class and not name.startswith("_") and (not holder or holder.is_class)
+        holder = structure.definitions.get(one.symbol.rpartition(".")[0])
+        is_private = "._" in f".{one.symbol}"
+        return not one.is_class and not is_private and (not holder or holder.is_class)
 
     return tuple(filter(is_public, structure.definitions.values()))
 
@@ -54,6 +54,8 @@ def _kind(path: str, structure: Structure) -> str | None:
     # A whole project may be called `auth`, so only the nearest folder speaks for a file.
     words = [*vocabulary.words_of(name), *folders[-1:]]
     if any(map(vocabulary.AUTH_WORDS.fullmatch, words)):
+        return "auth"
+    if "security" in words and any(map(vocabulary.CREDENTIAL_WORDS.search, structure.definitions)):
         return "auth"
     if any(map(vocabulary.DATABASE_WORDS.fullmatch, words)):
         return "database"

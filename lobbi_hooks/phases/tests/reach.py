@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import takewhile
 
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS, Handler
 from lobbi_hooks.analysis.imports import ImportGraph
@@ -18,6 +19,9 @@ from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.project import Project
 
 REACH_FACTS = (*HANDLER_FACTS, *SUITE_FACTS, MENTIONS)
+
+# Where this many test files, and one in this many, let models make their URLs, nothing is known.
+_HABIT = 4
 
 
 class Reach:
@@ -115,7 +119,7 @@ class Reach:
             if not handlers:
                 if self._is_loaded_by_django(path):
                     yield path
-            elif self._is_near_a_blind_request(path) or (
+            elif self._may_be_requested_blindly(path) or (
                 any(map(_is_vague, handlers)) and self._has_strays
             ):
                 yield path
@@ -139,20 +143,33 @@ class Reach:
         )
 
     @cached_property
-    def _blind_spots(self) -> tuple[tuple[str, ...], set[str]]:
-        """The folders and the topics of the tests that request URLs which they do not spell."""
-        blind = [test for test, one in self._mentions.items() if one.requests_blindly]
-        near = {path for test in blind for path in (test, *self._imported_by(test))}
-        folders = {
-            path[: path.rfind("/") + 1].partition("tests/")[0].partition("models/")[0]
-            for path in near - set(blind)
-        }
-        folders |= {test.partition("/test")[0] + "/" for test in blind}
-        return tuple(folders), {word for test in blind for word in _words(test)}
+    def _blind(self) -> list[str]:
+        """The test files that request URLs which they do not spell."""
+        return [test for test, one in self._mentions.items() if one.requests_blindly]
 
-    def _is_near_a_blind_request(self, path: str) -> bool:
-        folders, words = self._blind_spots
-        return path.startswith(folders) or bool(_topic(path) & words)
+    @cached_property
+    def _blind_apps(self) -> set[tuple[str, ...]]:
+        imported = (path for test in self._blind for path in self._imported_by(test))
+        return {
+            *map(_app, self._blind),
+            *(_app(one) for one in imported if one not in self._mentions),
+        }
+
+    def _may_be_requested_blindly(self, path: str) -> bool:
+        requesting = sum(one.requests for one in self._mentions.values())
+        is_the_habit = len(self._blind) >= max(_HABIT, requesting / _HABIT)
+        about = _topic(path) | set(_app(path)[1:][-1:])
+        return (
+            is_the_habit
+            or _app(path) in self._blind_apps
+            or any(about & _words(test) for test in self._blind)
+        )
+
+
+def _app(path: str) -> tuple[str, ...]:
+    """The folders of the app that a file belongs to: `shop` for shop/api/views/orders.py."""
+    folders = takewhile(lambda one: one not in vocabulary.LAYERS, path.split("/")[:-1])
+    return tuple(one for one in folders if one != "api")
 
 
 def _is_vague(handler: Handler) -> bool:

@@ -39,11 +39,15 @@ class RouteTable:
         converter serves more than its pattern.
         """
         near = [one for key in dict.fromkeys([*url, ""]) for one in self._by_segment.get(key, ())]
-        if exact := [
+        shared = [_agreement(one.url, url) for one in near]
+        most = max([1, *shared])
+        # A pattern with an unknown beginning gives way to one that explains more of the URL.
+        exact = [
             one.handler
-            for one in near
-            if _agreement(one.url, url) >= bool(any(url) and OPEN in one.url)
-        ]:
+            for one, count in zip(near, shared, strict=True)
+            if count >= (most if OPEN in one.url else 0)
+        ]
+        if exact:
             return exact
         scores = [_nearness(one, url) for one in near]
         best = max([1, *scores])

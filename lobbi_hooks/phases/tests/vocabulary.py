@@ -43,8 +43,10 @@ REVERSING = re.compile(r"\w*reverse\w*|url_for|url_path_for|resolve_url")
 
 AUTH_WORDS = re.compile(
     r"o?auth[nz2]?|authenticat(e|ion|ors?)|authori[sz](e|ation)|login|signin|jwt|passwords?"
-    r"|permissions?|security|sso|saml|oidc|rbac|acl"
+    r"|permissions?|sso|saml|oidc|rbac|acl"
 )
+# A module called `security` may be about anything, so its functions must tell.
+CREDENTIAL_WORDS = re.compile(r"auth|login|passw|token|permission|credential|user|role|api_key")
 AUTH_LIBRARIES = (
     *("bcrypt", "argon2", "passlib", "pwdlib", "jwt", "jose", "authlib", "pyotp", "flask_bcrypt"),
     *("werkzeug.security.check_password_hash", "werkzeug.security.generate_password_hash"),
@@ -61,6 +63,9 @@ DATABASE_LIBRARIES = (
 GENERIC_WORDS = frozenset(
     {"test", "tests", "src", "app", "api", "views", "routes", "routers", "models", "init", "main"}
 )
+
+
+LAYERS = frozenset({"tests", "models", "views", "routes", "routers", "endpoints", "blueprints"})
 
 
 def words_of(path: str) -> list[str]:

@@ -159,3 +159,20 @@ def test_coverage_names_a_function_whose_def_line_alone_ran(project):
 def test_coverage_clears_what_ran_and_what_it_excludes(project):
     assert "shop/orders.py" not in measured(project, l6=1, l7=2, l10=1, l12=1)
     assert "shop/orders.py" not in measured(project, l6=1, l7=2)
+
+
+def test_a_url_made_by_one_app_excuses_no_other(project):
+    files = {f"portal/{path}": text for path, text in DJANGO.items()} | {"portal/test.py": ""}
+    body = "import portal.test; client.get(n.get_absolute_url())"
+    assert untested(project, files, body, name="test_blog") == ["portal/wiki/views.py"]
+
+
+def test_a_route_of_unknown_prefix_gives_way_to_a_longer_match(project):
+    module = "from api import ns\n@ns.route('{}')\ndef show():\n    return 1"
+    files = {"awards.py": module.format("/awards"), "users.py": module.format("/users/<n>/awards")}
+    assert untested(project, files, "client.get('/v1/users/1/awards')") == ["awards.py"]
+
+
+def test_security_is_auth_only_if_its_functions_say_so(project):
+    files = {"a/security.py": "def scan(): return 1", "b/security.py": "def new_token(): return 1"}
+    assert untested(project, files, "assert n") == ["b/security.py"]
