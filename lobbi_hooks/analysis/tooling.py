@@ -1,0 +1,134 @@
+"""Which development tools and tasks serve each member of a workspace."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.workspace import Member, Workspace, is_aside
+from lobbi_hooks.languages.manifests.formats import Format, format_of, is_ci
+from lobbi_hooks.languages.manifests.tools import (
+    RUFF_SETTINGS,
+    TASK_NAMES,
+    TOOLS,
+    TOOLS_BY_FILE,
+    Purpose,
+)
+from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.project.project import Project
+
+_HOOK_SCRIPT = re.compile(r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?)?hooks/pre-commit)$")
+_HOLDS_NO_TOOLS = (None, Format.SETTINGS, Format.NOTEBOOK, Format.REQUIREMENTS)
+
+
+class Setup(Struct, frozen=True):
+    """What one member has, of its own or from the folders above it."""
+
+    folder: str
+    served: frozenset[Purpose]
+    """A tool for these is configured or run."""
+    scripted: frozenset[Purpose]
+    """Something is declared for these, whatever it runs: a task of that name, or the tests."""
+    installed: tuple[str, ...]
+    """The known tools among its dependencies."""
+    is_application: bool
+
+
+class Tooling:
+    """Use as `project.once(Tooling)`, with `WORKSPACE` as the check's needs."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._workspace = workspace = project.once(Workspace)
+        self._by_files: dict[str, set[str]] = defaultdict(set)
+        for path, tools in self._tool_files():
+            self._by_files[workspace.member_of(path).folder].update(tools)
+        with_code = [one for one in workspace.members if any(workspace.own_code(one))]
+        self.has_code = bool(with_code)
+        """There is Python code of the project's own."""
+        self.setups = [self._setup(one) for one in _products(with_code) if self._is_known(one)]
+        """Of the members that hold the project's code and whose tooling could all be read."""
+
+    def _tool_files(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        for path in (*self._project.paths, *self._project.snapshot.surroundings):
+            tools = TOOLS_BY_FILE.get(path.rpartition("/")[2], ())
+            if ("hooks/" in path or ".husky/" in path) and _HOOK_SCRIPT.search(path):
+                tools = ("git-hooks",)
+            if tools and self._project.role(path) in OWN_CODE:
+                yield path, tools
+
+    @property
+    def has_ci(self) -> bool:
+        paths = (*self._project.snapshot.surroundings, *self._project.paths)
+        return any(is_ci(path) and self._project.role(path) is Role.SOURCE for path in paths)
+
+    @property
+    def has_hooks(self) -> bool:
+        """Git has one set of hooks, so those of any member count for all."""
+        tools = (tool for member in self._workspace.members for tool in self._configured(member))
+        return any(Purpose.HOOKS in TOOLS[tool] for tool in tools)
+
+    def _configured(self, member: Member) -> set[str]:
+        by_content = {tool for one in member.manifests.values() for tool in one.configures}
+        return by_content | self._by_files[member.folder]
+
+    def _lineage(self, member: Member) -> list[Member]:
+        return [one for one in self._workspace.members if one.holds(member)]
+
+    def _is_known(self, member: Member) -> bool:
+        unread = (path for one in self._lineage(member) for path in one.unread)
+        return all(format_of(path) in _HOLDS_NO_TOOLS for path in unread)
+
+    def _setup(self, member: Member) -> Setup:
+        lineage = self._lineage(member)
+        tasks = [task for one in lineage for m in one.manifests.values() for task in m.tasks]
+        run = {tool for task in tasks for tool in task.tools}
+        tools = run.union(*map(self._configured, lineage))
+        # Ruff formats with no settings of its own, so only its commands can show that it does not.
+        if RUFF_SETTINGS in tools and "ruff" not in run:
+            tools.add("ruff format")
+        names = [task.name for task in tasks]
+        names += [
+            _stem(p) for one in lineage for p in one.manifests if format_of(p) is Format.SCRIPT
+        ]
+        scripted = {purpose for name in names for purpose in _purposes_of(name)}
+        role = self._project.role
+        if any(role(path) is Role.TEST for one in lineage for path in one.code):
+            scripted.add(Purpose.TEST)
+        if any(usage.starts_application for usage in member.code.values()):
+            scripted.add(Purpose.DEV)
+        return Setup(
+            folder=member.folder,
+            served=frozenset(purpose for tool in tools for purpose in TOOLS[tool]),
+            scripted=frozenset(scripted),
+            installed=tuple(sorted({k for one in lineage for k in one.declared()} & TOOLS.keys())),
+            is_application=any(
+                usage.makes_application and role(path) is Role.SOURCE and not is_aside(path)
+                for path, usage in member.code.items()
+            ),
+        )
+
+
+def _products(members: list[Member]) -> list[Member]:
+    """Without examples, and without a root that has only loose scripts beside its members."""
+    inner = [one for one in members if one.folder and not is_aside(one.folder)]
+    roots = [one for one in members if not one.folder]
+    if not inner:
+        return roots or members
+    return [one for one in roots if any(map(_is_package_code, one.code))] + inner
+
+
+def _is_package_code(path: str) -> bool:
+    return path.endswith("/__init__.py") and not is_aside(path) and "test" not in path
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
+
+
+def _purposes_of(task: str) -> list[Purpose]:
+    words = set(re.split(r"[\W_]+", task.lower()))
+    found = [purpose for purpose, names in TASK_NAMES.items() if names & words]
+    # `run-tests` starts no application, and `build-docs` makes no release.
+    return [] if words & {"docs", "doc", "install"} else found[:1]

@@ -1,0 +1,75 @@
+"""Shell commands: which known tools they run, and which words they use."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.languages.manifests.facts import Manifest, Task, words_in
+from lobbi_hooks.languages.manifests.tools import TOOLS, Purpose
+
+_COMMENT = re.compile(r"(^|\s)#.*")
+_CONTINUATION = re.compile(r"\\\n")
+_BETWEEN_COMMANDS = re.compile(r"&&|[|;\n]")
+_TOKEN = re.compile(r"[\w./\\=:-]+")
+# These speak of tools and packages without running them.
+_ONLY_MENTIONS = re.compile(
+    r"^[\s@+(-]*(echo|printf|rem|rm|mkdir|cp|mv|cat|grep|which)\s"
+    r"|\b(pip[\d.x]*|uv|poetry|pdm|pipenv|\w*conda|\w*mamba|apt|apt-get|apk|brew)\W+"
+    r"((-\S+|pip|tool)\s+)*(install|uninstall|add)\b",
+    re.IGNORECASE,
+)
+_PHRASES = [(tool, *tool.partition(" ")[::2]) for tool in TOOLS if Purpose.HOOKS not in TOOLS[tool]]
+_PROGRAMS = frozenset(program for _, program, _ in _PHRASES) | {"build"}
+
+
+class Recipe(Struct, frozen=True):
+    """A task with its text, as the readers find it. It is never cached."""
+
+    name: str
+    line: int
+    script: str
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
+
+
+def commands_in(script: str) -> list[str]:
+    """The commands that do something, each on one line."""
+    commands = _BETWEEN_COMMANDS.split(_CONTINUATION.sub(" ", without_comments(script)))
+    return [one for one in commands if one.strip() and not _ONLY_MENTIONS.search(one)]
+
+
+def tools_run_by(command: str) -> Iterator[str]:
+    """A tool counts wherever it stands, since anything may wrap it: `uv run`, `$(BIN)/`, `-m`."""
+    tokens = [_program(token) for token in _TOKEN.findall(command.lower())]
+    if _PROGRAMS.isdisjoint(tokens):
+        return
+    if "-m build" in command:
+        yield "pyproject-build"
+    found = [tool for tool, *phrase in _PHRASES if _is_called(tokens, *phrase)]
+    yield from (tool for tool in found if tool != "ruff" or "ruff format" not in found)
+
+
+def _program(token: str) -> str:
+    return token.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").lstrip("-")
+
+
+def _is_called(tokens: Sequence[str], program: str, argument: str) -> bool:
+    return program in tokens and (not argument or argument in tokens[tokens.index(program) :])
+
+
+def with_recipes(
+    manifest: Manifest, recipes: Iterable[Recipe], settings: Iterable[str] = ()
+) -> Manifest:
+    """The manifest with its tasks, and with the words of their commands and of the settings."""
+    tasks, texts = [], list(settings)
+    for recipe in recipes:
+        commands = commands_in(recipe.script)
+        texts += commands
+        tools = sorted({tool for command in commands for tool in tools_run_by(command)})
+        if tools or (recipe.name and recipe.script.strip()):
+            tasks.append(Task(recipe.name, recipe.line, tuple(tools)))
+    return replace(manifest, tasks=tuple(tasks), words=words_in(texts))

@@ -1,0 +1,73 @@
+"""Which kind of manifest a path names."""
+
+import re
+from enum import Enum, auto
+from functools import cache
+
+
+class Format(Enum):
+    REQUIREMENTS = auto()
+    TOML = auto()
+    INI = auto()
+    PYTHON = auto()
+    MAKE = auto()
+    PIPELINE = auto()
+    TASKFILE = auto()
+    PACKAGE_JSON = auto()
+    DOCKERFILE = auto()
+    SCRIPT = auto()
+    NOTEBOOK = auto()
+    SETTINGS = auto()
+
+
+_CI_YAML = r"""
+    \.(github|gitea|forgejo)/workflows/[^/]+ | [^/]*\.gitlab-ci | \.gitlab/ci/.+
+    | \.(circleci|buildkite|woodpecker|semaphore|tekton|builds|azure-pipelines|azuredevops
+        |zuul\.d|harness|ci)/.+
+    | \.?(travis|drone|woodpecker|cirrus|appveyor|zuul|buildkite|bitrise|codefresh|screwdriver)
+    | \.?(azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec)[^/]* | \.build | zuul\.d/.+
+"""
+_CI_OTHER = (
+    r"Jenkinsfile[^/]* | [^/]+\.jenkinsfile | \.teamcity/.+\.kts | \.ci/[\w-]+(\.sh|\.py)?"
+    r"| \.drone\.(jsonnet|star)"
+)
+_CI = re.compile(rf"(^|/)(({_CI_YAML})\.ya?ml|{_CI_OTHER})$", re.VERBOSE)
+
+# Each is matched against the end of a path, from the start of a name; the first that fits decides.
+_PATTERNS: dict[Format | None, str] = {
+    None: r"""[^/]*[.-]lock\.\w+ | (environment|conda|meta|dependabot|openapi|swagger)[^/]*\.ya?ml
+        | (ISSUE_TEMPLATE|locales?|translations|fixtures|static|node_modules)/.+""",
+    Format.REQUIREMENTS: r"""([^/]*(requirements|requires|reqs)[^/]*(/[^/]+){0,2}
+        | (deps|dependencies)(/[^/]+)? | base|common|prod|production)\.(txt|in|pip)""",
+    Format.TOML: r"""(pyproject|\.?ruff|hatch|tox|pixi|\.?mise|poe_tasks|prek|\.?lefthook)\.toml
+        | Pipfile""",
+    Format.INI: r"setup\.cfg | tox\.ini",
+    Format.PYTHON: r"(setup|noxfile|dodo|fabfile|duties|toxfile)\.py",
+    Format.MAKE: r"(GNUm|M|m)akefile(\.\w+)? | \.?[Jj]ustfile | [^/]+\.(mk|just)",
+    Format.TASKFILE: r"[Tt]askfile(\.\w+)?\.ya?ml",
+    Format.PIPELINE: rf"""({_CI_YAML} | \.pre-commit-config | \.?lefthook | \.github/actions/.+
+        )\.ya?ml""",
+    Format.PACKAGE_JSON: r"package\.json",
+    Format.DOCKERFILE: r"(Docker|Container)file([._-][\w.-]+)? | [^/]+\.[Dd]ockerfile",
+    Format.SCRIPT: rf"""[^/]+\.(sh|bash|zsh|bat|cmd|ps1) | Procfile(\.\w+)? | {_CI_OTHER}
+        | (bin|scripts?|tools|ci|\.husky|\.?githooks|\.hooks)/[\w-]+ | \.lintstagedrc(\.json)?""",
+    Format.NOTEBOOK: r"[^/]+\.(ipynb|pyx|pxd|wsgi|tac)",
+    Format.SETTINGS: r"""[^/]+\.(ini|cfg|conf|toml|ya?ml|service) | \.(flask)?env(\.\w+)?
+        | \.flake8 | \.?pylintrc | \.coveragerc | (zappa_settings|app|vercel)\.json""",
+}
+_ENDINGS = [(kind, re.compile(rf"(^|/)({one})$", re.VERBOSE)) for kind, one in _PATTERNS.items()]
+# Most of a project's files; one look spares them all the patterns.
+_COMMON = (".js", ".ts", ".tsx", ".html", ".css", ".png", ".svg", ".po", ".mo", ".md", ".rst")
+_PYTHON_NAMES = ("setup.py", "file.py", "dodo.py", "duties.py")
+
+
+@cache
+def format_of(path: str) -> Format | None:
+    if path.endswith(_COMMON) or (path.endswith(".py") and not path.endswith(_PYTHON_NAMES)):
+        return None
+    return next((kind for kind, pattern in _ENDINGS if pattern.search(path)), None)
+
+
+def is_ci(path: str) -> bool:
+    """Whether a CI service reads this file."""
+    return not path.endswith(_COMMON) and _CI.search(path) is not None

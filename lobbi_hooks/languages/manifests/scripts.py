@@ -1,0 +1,70 @@
+"""Makefiles, justfiles, shell scripts and other files that are read as lines of text."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.manifests.commands import (
+    Recipe,
+    commands_in,
+    with_recipes,
+    without_comments,
+)
+from lobbi_hooks.languages.manifests.facts import Manifest, words_in
+
+_TARGET = re.compile(r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)")
+_VARIABLE = re.compile(r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)")
+_STARTS = re.compile(r"^\s*(CMD|ENTRYPOINT)\b", re.IGNORECASE | re.MULTILINE)
+_INI_COMMENT = re.compile(r"^\s*;.*", re.MULTILINE)
+_IMPORT = re.compile(r"""(?:^|"|\\n)[ \t]*(?:from|c?import|%load_ext) ([\w., ]+)""", re.MULTILINE)
+
+
+def read_makefile(text: str) -> Manifest:
+    return with_recipes(Manifest(), _targets(text))
+
+
+def _targets(text: str) -> Iterator[Recipe]:
+    blocks: list[tuple[int, list[str]]] = [(1, [""])]
+    for number, line in enumerate(map(without_comments, text.split("\n")), 1):
+        if line[:1].strip() and not line.startswith(("ifeq", "ifneq", "ifdef", "else", "endif")):
+            blocks.append((number, []))
+        blocks[-1][1].append(line)
+    for number, (head, *body) in blocks:
+        if variable := _VARIABLE.match(head):
+            yield Recipe("", number, variable["value"])
+        elif (target := _TARGET.match(head)) and not head.startswith("."):
+            yield Recipe(target["names"].split()[0], number, "\n".join([target["rest"], *body]))
+        elif not head.startswith(".PHONY"):
+            yield Recipe("", number, "\n".join(body))
+
+
+def read_script(text: str) -> Manifest:
+    return with_recipes(Manifest(), [Recipe("", 1, text)])
+
+
+def read_dockerfile(text: str) -> Manifest:
+    tools = ("docker build", "entry-point") if _STARTS.search(text) else ("docker build",)
+    return with_recipes(Manifest(configures=tools), [Recipe("", 1, text)])
+
+
+def read_package_json(text: str) -> Manifest:
+    """For the hooks that it sets up and the Python tools that it runs."""
+    try:
+        data = json.loads(text)
+    except ValueError as error:
+        raise UnreadableError(f"not valid JSON on line {getattr(error, 'lineno', 1)}") from error
+    keys = data if isinstance(data, dict) else {}
+    managers = tuple(key for key in ("husky", "simple-git-hooks", "pre-commit") if key in keys)
+    tables = (keys.get(key) for key in ("scripts", "lint-staged", *managers))
+    scripts = (value for table in tables if isinstance(table, dict) for value in table.values())
+    return with_recipes(Manifest(configures=managers), (Recipe("", 1, str(s)) for s in scripts))
+
+
+def read_notebook(text: str) -> Manifest:
+    """The imports of Python that is not kept in a `.py` file."""
+    return Manifest(words=words_in(_IMPORT.findall(text)))
+
+
+def read_settings(text: str) -> Manifest:
+    return Manifest(words=words_in(commands_in(_INI_COMMENT.sub("", text))))

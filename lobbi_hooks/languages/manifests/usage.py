@@ -1,0 +1,112 @@
+"""What a Python file shows of the project's dependencies and of how it is run."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.languages.manifests.commands import commands_in
+from lobbi_hooks.languages.manifests.facts import Manifest, word_digest, words_in
+from lobbi_hooks.languages.manifests.python_files import commands_run, read_tasks
+from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.tree import called_name, text_of
+
+# A name, a dotted path, `module:object`, or the scheme of a URL.
+_REFERENCE = re.compile(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
+_STARTS_PROCESS = re.compile(r"subprocess|os\.system|os\.exec|invoke|fabric")
+_SCRIPT_FOLDER = re.compile(r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/")
+_APPLICATIONS = {
+    "flask": "Flask",
+    "fastapi": "FastAPI",
+    "starlette": "Starlette",
+    "quart": "Quart",
+    "sanic": "Sanic",
+    "litestar": "Litestar",
+    "aiohttp": "Application",
+    "django": "get_wsgi_application",
+}
+_EXCEL = "openpyxl xlrd xlsxwriter xlwt"
+# The packages that a library loads when it is asked for one of these.
+_FEATURES = {
+    "ImageField": "pillow",
+    "read_excel": _EXCEL,
+    "to_excel": _EXCEL,
+    "ExcelWriter": _EXCEL,
+    "ExcelFile": _EXCEL,
+    "read_html": "lxml html5lib beautifulsoup4",
+    "read_xml": "lxml",
+    "to_markdown": "tabulate",
+    "read_hdf": "tables",
+    "to_hdf": "tables",
+    "read_sql": "sqlalchemy",
+    "to_sql": "sqlalchemy",
+    "RedisCache": "redis",
+    "PyMemcacheCache": "pymemcache",
+    "PyLibMCCache": "pylibmc",
+    "MemcachedCache": "python-memcached",
+    "Jinja2": "jinja2",
+    "GeoIP2": "geoip2",
+}
+_SERVES = frozenset({"run", "run_app", "serve", "serve_forever", "main"})
+
+
+class Usage(Struct, frozen=True, array_like=True):
+    imports: tuple[str, ...]
+    """Absolute and outside the standard library, cut to three parts: `google.cloud.storage`."""
+    words: tuple[int, ...]
+    """The `word_digest` of each package that a string may name."""
+    makes_application: bool = False
+    starts_application: bool = False
+    tasks: Manifest | None = None
+    """For a development script, what it runs."""
+
+
+def usage_of(module: PythonModule) -> Usage:
+    imports = sorted(set(_imports(module)))
+    packages = {name.partition(".")[0] for name in imports}
+    # The strings of setup.py are the declarations themselves.
+    is_manifest = module.path.endswith("setup.py") and "install_requires" in module.text
+    words = set() if is_manifest else {word_digest(name) for name in set(_named(module))}
+    tasks = None
+    if _STARTS_PROCESS.search(module.text):
+        words.update(words_in(c for one in commands_run(module) for c in commands_in(one.script)))
+        if "invoke" in packages or _SCRIPT_FOLDER.search(module.path):
+            tasks = read_tasks(module)
+    makers = {maker for package, maker in _APPLICATIONS.items() if package in packages}
+    is_script = "__main__" in module.text
+    calls = {called_name(call) for call in module.tree.nodes(ast.Call)}
+    words.update(words_in(_FEATURES[name] for name in calls & _FEATURES.keys()))
+    makes = not makers.isdisjoint(calls)
+    starts = not _SERVES.isdisjoint(calls) and is_script and (makes or "main" not in calls)
+    return Usage(tuple(imports), tuple(sorted(words)), makes, starts, tasks)
+
+
+def _imports(module: PythonModule) -> Iterator[str]:
+    for statement in module.tree.nodes(ast.Import, ast.ImportFrom):
+        if not getattr(statement, "level", 0):
+            source = [statement.module or ""] if isinstance(statement, ast.ImportFrom) else []
+            for alias in statement.names:
+                parts = ".".join([*source, alias.name]).split(".")
+                yield from [] if parts[0] in sys.stdlib_module_names else [".".join(parts[:3])]
+
+
+def _named(module: PythonModule) -> Iterator[str]:
+    for node in module.tree.nodes(ast.Constant):
+        text = text_of(node)
+        match = _REFERENCE.match(text) if text else None
+        if match and (match["rest"] or not _is_data(module, node)):
+            yield from match["names"].split("+")
+            if match["rest"].startswith("."):
+                parts = match.string.split(".")
+                yield from ("".join(parts[:2]), "".join(parts[:3]))
+                yield from _FEATURES.get(parts[-1], "").split()
+
+
+def _is_data(module: PythonModule, node: ast.Constant) -> bool:
+    """Where it stands, a bare word is a key, a label or a docstring, and loads nothing."""
+    parent = module.tree.parents[node]
+    if isinstance(parent, ast.Dict):
+        return node in parent.keys and "settings" not in module.path
+    return isinstance(parent, ast.Subscript | ast.Expr | ast.Compare | ast.JoinedStr | ast.Return)
