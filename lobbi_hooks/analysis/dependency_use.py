@@ -40,6 +40,11 @@ class _Uses:
         )
 
     @cached_property
+    def companions(self) -> set[str]:
+        hosts = (*self.declared, *distributions.hosts_among(self.modules))
+        return {one for host in hosts for one in distributions.companions_of(host)}
+
+    @cached_property
     def own_modules(self) -> set[str]:
         parts = {part for path in self.member.code for part in path.removesuffix(".py").split("/")}
         return {squashed(part) for part in parts}
@@ -47,8 +52,7 @@ class _Uses:
     @cached_property
     def unexplained(self) -> set[str]:
         """The imported packages that no declared dependency is known to provide."""
-        companions = {one for key in self.declared for one in distributions.companions_of(key)}
-        provided = {name for key in self.declared | companions for name in names_of(key)}
+        provided = {name for key in self.declared | self.companions for name in names_of(key)}
         tops = {_prefixes(one)[0] for one in self.imports if provided.isdisjoint(_prefixes(one))}
         return tops - self.own_modules
 
@@ -76,7 +80,7 @@ class DependencyUse:
         return (
             any(uses.member.unread or uses.has(names) for uses in users)
             or any(word_digest(name) in uses.configured for uses in above for name in names)
-            or any(_is_companion(key, uses) for uses in users)
+            or any(key in uses.companions for uses in users)
             or any(_is_like(key, module) for uses in users for module in uses.unexplained)
         )
 
@@ -108,14 +112,6 @@ class DependencyUse:
 def _prefixes(module: str) -> tuple[str, ...]:
     parts = [_API_VERSION.sub("", part) for part in module.split(".")]
     return tuple(squashed("".join(parts[:end])) for end in range(1, len(parts) + 1))
-
-
-def _is_companion(key: str, uses: _Uses) -> bool:
-    return any(
-        host in uses.declared or not uses.modules.isdisjoint(names_of(host))
-        for host in distributions.hosts()
-        if key in distributions.companions_of(host)
-    )
 
 
 def _is_like(key: str, module: str) -> bool:

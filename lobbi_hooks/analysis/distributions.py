@@ -1,6 +1,7 @@
 """What is known of Python distributions, since Lobbi cannot look at installed ones."""
 
 import re
+from collections.abc import Set
 from functools import cache
 
 from lobbi_hooks.languages.manifests.facts import squashed
@@ -62,14 +63,13 @@ _COMPANIONS = _table(f"""
     flask quart: werkzeug jinja2 itsdangerous click blinker markupsafe python-dotenv asgiref;
     flask-wtf: wtforms; wtforms flask-wtf: email-validator; flask-babel: babel pytz;
     jinja2 mako: markupsafe babel;
-    fastapi starlette: starlette pydantic python-multipart jinja2 itsdangerous email-validator
-        httpx anyio aiofiles orjson ujson;
+    fastapi starlette: starlette pydantic python-multipart itsdangerous email-validator anyio;
     pydantic sqlmodel: email-validator pydantic-core annotated-types typing-extensions;
     pydantic pydantic-settings uvicorn: python-dotenv; pydantic-settings sqlmodel: pydantic;
     uvicorn: uvloop httptools websockets wsproto watchfiles h11;
     gunicorn celery flask-socketio python-socketio: gevent eventlet setproctitle;
     gevent eventlet: greenlet; flask-socketio: python-socketio python-engineio simple-websocket;
-    celery kombu: redis kombu amqp billiard vine flower pycurl;
+    celery kombu: redis kombu amqp billiard vine flower pycurl click click-plugins click-repl;
     rq django-rq flask-caching flask-limiter flask-session dramatiq huey arq: redis;
     redis django-redis: hiredis; channels: daphne channels-redis;
     requests: urllib3 certifi idna chardet charset-normalizer pysocks pyopenssl brotli;
@@ -92,6 +92,8 @@ _COMPANIONS = _table(f"""
     django-phonenumber-field: phonenumbers phonenumberslite babel; twisted: service-identity
 """)
 
+_FRAMEWORKS = frozenset({"django", "flask", "fastapi", "quart", "sanic", "wagtail"})
+
 _NEVER_IMPORTED = re.compile(
     r"""gunicorn|uvicorn(-worker)?|uwsgi|pyuwsgi|hypercorn|daphne|granian|waitress|mod-wsgi|honcho
     |supervisor|awscli|ansible(-core)?|pip|pip-tools|pipenv|poetry|uv|wheel|setuptools(-.+)?|build
@@ -100,7 +102,8 @@ _NEVER_IMPORTED = re.compile(
     |tzdata|fastapi-cli|newrelic|ddtrace|pyopenssl|ndg-httpsclient|windows-curses|bump2?version
     |(pytest|flake8|pylint|mkdocs|mkdocstrings|sphinx|sphinxcontrib|jupyter|jupyterlab)(-.+)?
     |types-.+|.+-stubs|.+-types|mypy-boto3.*|nvidia-.+|en-core-web-.+|.+-cli
-    |opentelemetry-(instrumentation|exporter|distro).*|apache-airflow-providers-.+|dbt-.+""",
+    |opentelemetry-(instrumentation|exporter|distro).*|apache-airflow-providers-.+|dbt-.+
+    |.+-plugins?-.+|.+-(plugin|theme)""",
     re.VERBOSE,
 )
 
@@ -130,12 +133,15 @@ def names_of(key: str) -> frozenset[str]:
 
 def companions_of(key: str) -> tuple[str, ...]:
     """What a distribution requires, or loads if it is installed."""
-    return _COMPANIONS.get(key, ())
+    framework, *wrapped = key.split("-")
+    # An extension needs its framework and what it wraps: `flask-redis`, `django-celery-beat`.
+    extended = (framework, *wrapped[:1]) if wrapped and framework in _FRAMEWORKS else ()
+    return (*_COMPANIONS.get(key, ()), *extended)
 
 
-def hosts() -> list[str]:
-    """The distributions that have companions."""
-    return list(_COMPANIONS)
+def hosts_among(modules: Set[str]) -> list[str]:
+    """The distributions with companions that provide any of these `squashed` modules."""
+    return [host for host in _COMPANIONS if not modules.isdisjoint(names_of(host))]
 
 
 def works_without_import(key: str) -> bool:

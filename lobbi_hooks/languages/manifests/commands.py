@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lobbi_hooks.languages.manifests.facts import Manifest, Task, words_in
 from lobbi_hooks.languages.manifests.tools import TOOLS, Purpose
 
-_COMMENT = re.compile(r"(^|\s)#.*")
+_COMMENT = re.compile(r"(^|\s)(#|// ).*")
 _CONTINUATION = re.compile(r"\\\n")
 _BETWEEN_COMMANDS = re.compile(r"&&|[|;\n]")
 _TOKEN = re.compile(r"[\w./\\=:-]+")
@@ -20,7 +20,12 @@ _ONLY_MENTIONS = re.compile(
     r"((-\S+|pip|tool)\s+)*(install|uninstall|add)\b",
     re.IGNORECASE,
 )
-_PHRASES = [(tool, *tool.partition(" ")[::2]) for tool in TOOLS if Purpose.HOOKS not in TOOLS[tool]]
+# Running a hook manager sets up no hook, and `blue` in a command is mostly a deployment's colour.
+_PHRASES = [
+    (tool, *tool.partition(" ")[::2])
+    for tool in TOOLS
+    if Purpose.HOOKS not in TOOLS[tool] and tool != "blue"
+]
 _PROGRAMS = frozenset(program for _, program, _ in _PHRASES) | {"build"}
 
 

@@ -36,7 +36,7 @@ _CI = re.compile(rf"(^|/)(({_CI_YAML})\.ya?ml|{_CI_OTHER})$", re.VERBOSE)
 # Each is matched against the end of a path, from the start of a name; the first that fits decides.
 _PATTERNS: dict[Format | None, str] = {
     None: r"""[^/]*[.-]lock\.\w+ | (environment|conda|meta|dependabot|openapi|swagger)[^/]*\.ya?ml
-        | (ISSUE_TEMPLATE|locales?|translations|fixtures|static|node_modules)/.+""",
+        | (ISSUE_TEMPLATE|locales?|translations|fixtures|static|node_modules|[^/]*\{\{[^/]*)/.+""",
     Format.REQUIREMENTS: r"""([^/]*(requirements|requires|reqs)[^/]*(/[^/]+){0,2}
         | (deps|dependencies)(/[^/]+)? | base|common|prod|production)\.(txt|in|pip)""",
     Format.TOML: r"""(pyproject|\.?ruff|hatch|tox|pixi|\.?mise|poe_tasks|prek|\.?lefthook)\.toml
@@ -50,7 +50,8 @@ _PATTERNS: dict[Format | None, str] = {
     Format.PACKAGE_JSON: r"package\.json",
     Format.DOCKERFILE: r"(Docker|Container)file([._-][\w.-]+)? | [^/]+\.[Dd]ockerfile",
     Format.SCRIPT: rf"""[^/]+\.(sh|bash|zsh|bat|cmd|ps1) | Procfile(\.\w+)? | {_CI_OTHER}
-        | (bin|scripts?|tools|ci|\.husky|\.?githooks|\.hooks)/[\w-]+ | \.lintstagedrc(\.json)?""",
+        | (bin|scripts?|tools|ci|\.husky|\.?githooks|\.hooks)/[\w-]+ | \.lintstagedrc(\.json)?
+        | ([Gg]ulp|[Gg]runt)file\.[cm]?js | Earthfile | Rakefile""",
     Format.NOTEBOOK: r"[^/]+\.(ipynb|pyx|pxd|wsgi|tac)",
     Format.SETTINGS: r"""[^/]+\.(ini|cfg|conf|toml|ya?ml|service) | \.(flask)?env(\.\w+)?
         | \.flake8 | \.?pylintrc | \.coveragerc | (zappa_settings|app|vercel)\.json""",
@@ -58,12 +59,12 @@ _PATTERNS: dict[Format | None, str] = {
 _ENDINGS = [(kind, re.compile(rf"(^|/)({one})$", re.VERBOSE)) for kind, one in _PATTERNS.items()]
 # Most of a project's files; one look spares them all the patterns.
 _COMMON = (".js", ".ts", ".tsx", ".html", ".css", ".png", ".svg", ".po", ".mo", ".md", ".rst")
-_PYTHON_NAMES = ("setup.py", "file.py", "dodo.py", "duties.py")
+_CODE_NAMES = ("file.js", "setup.py", "file.py", "dodo.py", "duties.py")
 
 
 @cache
 def format_of(path: str) -> Format | None:
-    if path.endswith(_COMMON) or (path.endswith(".py") and not path.endswith(_PYTHON_NAMES)):
+    if path.endswith((*_COMMON, ".py")) and not path.endswith(_CODE_NAMES):
         return None
     return next((kind for kind, pattern in _ENDINGS if pattern.search(path)), None)
 

@@ -47,9 +47,15 @@ _FEATURES = {
     "PyLibMCCache": "pylibmc",
     "MemcachedCache": "python-memcached",
     "Jinja2": "jinja2",
+    "Jinja2Templates": "jinja2",
+    "TestClient": "httpx",
+    "ORJSONResponse": "orjson",
+    "UJSONResponse": "ujson",
+    "StaticFiles": "aiofiles",
     "GeoIP2": "geoip2",
 }
-_SERVES = frozenset({"run", "run_app", "serve", "serve_forever", "main"})
+_SERVES = frozenset({"run", "run_app", "serve", "serve_forever"})
+_SERVER = re.compile(r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web")
 
 
 class Usage(Struct, frozen=True, array_like=True):
@@ -75,12 +81,19 @@ def usage_of(module: PythonModule) -> Usage:
         if "invoke" in packages or _SCRIPT_FOLDER.search(module.path):
             tasks = read_tasks(module)
     makers = {maker for package, maker in _APPLICATIONS.items() if package in packages}
-    is_script = "__main__" in module.text
+    taken = {alias.name for alias in module.tree.nodes(ast.alias)}
     calls = {called_name(call) for call in module.tree.nodes(ast.Call)}
-    words.update(words_in(_FEATURES[name] for name in calls & _FEATURES.keys()))
+    words.update(words_in(_FEATURES[name] for name in (calls | taken) & _FEATURES.keys()))
     makes = not makers.isdisjoint(calls)
-    starts = not _SERVES.isdisjoint(calls) and is_script and (makes or "main" not in calls)
+    starts = not _SERVES.isdisjoint(calls) and any(map(_serves, module.tree.nodes(ast.Call)))
     return Usage(tuple(imports), tuple(sorted(words)), makes, starts, tasks)
+
+
+def _serves(call: ast.Call) -> bool:
+    receiver = getattr(call.func, "value", None)
+    name = called_name(receiver) if isinstance(receiver, ast.Call) else getattr(receiver, "id", "")
+    called = called_name(call)
+    return called in _SERVES and (called != "run" or _SERVER.fullmatch(name) is not None)
 
 
 def _imports(module: PythonModule) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Runtime dependencies that nothing uses."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.dependency_use import DependencyUse
@@ -13,6 +14,7 @@ from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _AMONG_UNEXPLAINED_IMPORTS = 0.7
+_MANY = 10
 _PINNED_SHARE = 0.9
 
 
@@ -26,14 +28,18 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         for path, one in _chosen(workspace, member):
             declarations.setdefault((path, one.line, one.key), []).append((member, one))
     # Several members may include one file, and any of them may be the user.
-    for (path, line, key), sharers in declarations.items():
-        if not any(use.may_be_used(member, key) for member, _ in sharers):
-            member, one = sharers[0]
+    unused = {
+        place: sharers[0]
+        for place, sharers in declarations.items()
+        if not any(use.may_be_used(member, one.key) for member, one in sharers)
+    }
+    listed, idle = (Counter(path for path, _, _ in places) for places in (declarations, unused))
+    for (path, line, key), (member, one) in unused.items():
+        # A long list that is mostly unused installs code that is kept somewhere else.
+        if idle[path] <= max(_MANY, listed[path] / 2):
             scope = member.folder or "the project"
+            message = f"{one.name} is a dependency, but nothing in {scope} imports or names it."
             doubt = _AMONG_UNEXPLAINED_IMPORTS if use.has_unexplained_imports(member) else None
-            message = (
-                f"{one.name} is a runtime dependency, but nothing in {scope} imports or names it."
-            )
             yield Hit(message, path, line, anchor=Anchor(digest(key)), confidence=doubt)
 
 
@@ -55,7 +61,7 @@ def _is_lock(path: str, manifest: Manifest) -> bool:
     listed = manifest.dependencies
     pinned = sum(one.specifier.startswith("==") for one in listed)
     is_frozen = (
-        pinned >= _PINNED_SHARE * len(listed) and sum(o.key in TRANSITIVE for o in listed) > 1
+        pinned >= _PINNED_SHARE * len(listed) and sum(one.key in TRANSITIVE for one in listed) > 1
     )
     is_source = path.endswith(".in") and format_of(path) is Format.REQUIREMENTS
     return (manifest.compiled or is_frozen) and not is_source
