@@ -18,7 +18,15 @@ Item = TypeVar("Item")
 
 _ONE_PHASE = "phase-"
 """An entry point named `phase-x` holds only the phase x, and is imported only if x runs."""
-_ANALYSING_LIBRARIES = ("bandit", "radon", "libcst", "msgspec", "pyyaml", "pip-requirements-parser")
+_ANALYSING_LIBRARIES = (
+    "bandit",
+    "radon",
+    "libcst",
+    "msgspec",
+    "pyyaml",
+    "pip-requirements-parser",
+    "packaging",
+)
 
 
 class Registry:
