@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec import Struct
@@ -14,6 +15,9 @@ from lobbi_hooks.project.snapshot import Snapshot
 
 Lines = dict[int, bool]
 """Whether each measured line ran."""
+
+
+_MALFORMED = (OSError, ValueError, SyntaxError, LookupError, UnreadableError)
 
 
 class _Measured(Struct, frozen=True):
@@ -29,11 +33,11 @@ def load_coverage(project: Project) -> dict[str, Lines]:
         return {}
     name = posixpath.normpath(project.config.coverage.replace("\\", "/"))
     try:
-        report = _parse(_read(project.snapshot, name))
+        report = _report(project.snapshot, name)
     except FileNotFoundError:
         project.notes.append(f"{name} (`coverage`) is missing, so what tests reach is estimated.")
         return {}
-    except (OSError, ValueError, SyntaxError, LookupError, UnreadableError) as error:
+    except _MALFORMED as error:
         raise LobbiError(
             f"{name}, named by `coverage`, cannot be read as Cobertura XML or LCOV ({error}); "
             "write it again with `coverage xml` or `coverage lcov`"
@@ -46,10 +50,12 @@ def load_coverage(project: Project) -> dict[str, Lines]:
     return found
 
 
-def _read(snapshot: Snapshot, name: str) -> bytes:
-    """A report is usually ignored by git, and may be larger than a snapshot reads."""
-    content = next(snapshot.read_many([name])) if name in snapshot else None
-    return content if isinstance(content, bytes) else (snapshot.root / name).read_bytes()
+def _report(snapshot: Snapshot, name: str) -> list[_Measured]:
+    """The disk has a report that git ignores, that is very large, or that is being repaired."""
+    if name in snapshot:
+        with suppress(*_MALFORMED):
+            return _parse(snapshot.read(name))
+    return _parse((snapshot.root / name).read_bytes())
 
 
 @lru_cache(maxsize=1)  # a commit is judged with its base, by the same report

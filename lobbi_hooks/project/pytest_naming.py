@@ -64,4 +64,6 @@ def _options(name: str, data: bytes) -> Mapping[str, Any]:
 
 def _patterns(value: object) -> list[str]:
     values = value if isinstance(value, list) else [value]
-    return [pattern for one in values if isinstance(one, str) for pattern in one.split()]
+    return [
+        pattern.strip("\"'") for one in values if isinstance(one, str) for pattern in one.split()
+    ]

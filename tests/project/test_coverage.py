@@ -70,3 +70,10 @@ def test_a_report_that_tells_nothing_is_noted(project, report, cause):
 def test_a_malformed_report_names_the_file_and_the_key(project, report):
     with pytest.raises(LobbiError, match="out/report, named by `coverage`"):
         loaded(project, report)
+
+
+def test_a_commit_may_repair_a_tracked_report(repo):
+    repo.commit(FILES | {"lobbi.toml": "coverage = 'cov.xml'", "cov.xml": "<coverage>"})
+    assert repo.lobbi("report", "--phase", "tests").status == 2
+    repo.write({"cov.xml": cobertura("src/shop/db.py")}).git("add", "-A")
+    assert repo.lobbi("check", "--staged", "--phase", "tests").status == 0

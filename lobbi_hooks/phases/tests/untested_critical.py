@@ -27,9 +27,8 @@ def _first_statements(module: PythonModule) -> dict[str, tuple[int, int]]:
     for function in module.tree.functions():
         code = (s for s in function.body if not (is_docstring(s) or isinstance(s, ast.Global)))
         first = next(code, None)
-        is_stub = isinstance(first, ast.Pass | ast.Raise) or (
-            isinstance(getattr(first, "value", None), ast.Constant) and isinstance(first, ast.Expr)
-        )
+        is_ellipsis = isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant)
+        is_stub = is_ellipsis or isinstance(first, ast.Pass | ast.Raise)
         # The `def` line runs on import, so a body on that line tells nothing.
         if first and not is_stub and first.lineno > function.lineno:
             found[module.tree.symbol(function)] = span(first)
@@ -78,9 +77,10 @@ def _never_run(
 
 
 def _is_idle(function: Defined, start: tuple[int, int], ran: Mapping[int, bool]) -> bool:
-    """A first statement that the report lacks is excluded from it, or has moved since."""
+    """Its `def` or decorator ran and its body did not. Lines that fit otherwise have moved."""
     first, last = start
-    is_measured = any(line in ran for line in range(first, last + 1))
+    was_defined = ran.get(function.line, ran.get(function.line - 1, False))
+    is_measured = was_defined and any(line in ran for line in range(first, last + 1))
     return is_measured and not any(map(ran.get, range(first, function.end_line + 1)))
 
 

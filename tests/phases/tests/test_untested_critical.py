@@ -176,3 +176,7 @@ def test_a_route_of_unknown_prefix_gives_way_to_a_longer_match(project):
 def test_security_is_auth_only_if_its_functions_say_so(project):
     files = {"a/security.py": "def scan(): return 1", "b/security.py": "def new_token(): return 1"}
     assert untested(project, files, "assert n") == ["b/security.py"]
+
+
+def test_a_report_made_before_lines_moved_accuses_no_function(project):
+    assert "shop/orders.py" not in measured(project, l1=1, l11=0, l12=0)
