@@ -42,30 +42,28 @@ class ImportGraph:
 
 
 def strongly_connected(graph: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
-    """The groups of two or more nodes that all reach each other: Tarjan's, without recursion."""
-    index: dict[str, int] = {}
-    lowest: dict[str, int] = {}
-    open_nodes: dict[str, None] = {}
-    for start in graph:
-        stack = [] if start in index else [(start, iter(graph[start]))]
-        while stack:
-            node, targets = stack[-1]
-            if node not in index:
-                index[node] = lowest[node] = len(index)
-                open_nodes[node] = None
-            for target in targets:
-                if target not in index:
-                    stack.append((target, iter(graph.get(target, ()))))
-                    break
-                if target in open_nodes:
-                    lowest[node] = min(lowest[node], index[target])
-            else:
-                stack.pop()
-                if stack:
-                    lowest[stack[-1][0]] = min(lowest[stack[-1][0]], lowest[node])
-                if lowest[node] == index[node]:
-                    group = [open_nodes.popitem()[0]]
-                    while group[-1] != node:
-                        group.append(open_nodes.popitem()[0])
-                    if len(group) > 1:
-                        yield sorted(group)
+    """The groups of two or more nodes that all reach each other: Kosaraju's, without recursion."""
+    reverse: dict[str, list[str]] = {}
+    for node, targets in graph.items():
+        for target in targets:
+            reverse.setdefault(target, []).append(node)
+    visited: set[str] = set()
+    finished = [node for start in graph for node in _postorder(graph, start, visited)]
+    grouped: set[str] = set()
+    for start in reversed(finished):
+        group = sorted(_postorder(reverse, start, grouped))
+        if len(group) > 1:
+            yield group
+
+
+def _postorder(graph: Mapping[str, Sequence[str]], start: str, seen: set[str]) -> Iterator[str]:
+    """What `start` reaches that is not yet in `seen`, each node after those below it."""
+    stack = [] if start in seen else [(start, iter(graph.get(start, ())))]
+    seen.add(start)
+    while stack:
+        target = next((one for one in stack[-1][1] if one not in seen), None)
+        if target is None:
+            yield stack.pop()[0]
+        else:
+            seen.add(target)
+            stack.append((target, iter(graph.get(target, ()))))
