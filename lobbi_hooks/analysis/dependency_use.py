@@ -103,8 +103,9 @@ class DependencyUse:
         is_package = member.is_package
         for uses in self._uses.values():
             other = uses.member
-            is_near = member.holds(other) or (other.holds(member) and not is_package)
-            if other is member or (is_near and (key not in uses.declared or not member.code)):
+            relies = member.holds(other) and (key not in uses.declared or not member.code)
+            # A bare requirements file, say for a deployment, may serve the code around it.
+            if other is member or relies or (other.holds(member) and not is_package):
                 yield uses
 
 

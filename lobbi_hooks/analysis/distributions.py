@@ -59,7 +59,10 @@ _COMPANIONS = _table(f"""
     sqlmodel flask-sqlalchemy alembic databases dataset: sqlalchemy;
     alembic: mako; flask-migrate: alembic;
     django: asgiref sqlparse pytz argon2-cffi bcrypt docutils; django-redis channels-redis: redis;
-    wagtail: django pillow; djangorestframework: django markdown pygments uritemplate pyyaml;
+    wagtail: django pillow; djangorestframework: django markdown pygments uritemplate pyyaml
+        inflection;
+    flask-jwt-extended djangorestframework-simplejwt django-allauth social-auth-core: pyjwt;
+    jsonschema openapi-core: jsonschema referencing; apprise: paho-mqtt cryptography;
     flask quart: werkzeug jinja2 itsdangerous click blinker markupsafe python-dotenv asgiref;
     flask-wtf: wtforms; wtforms flask-wtf: email-validator; flask-babel: babel pytz;
     jinja2 mako: markupsafe babel;

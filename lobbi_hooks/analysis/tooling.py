@@ -82,32 +82,37 @@ class Tooling:
 
     def _setup(self, member: Member) -> Setup:
         lineage = self._lineage(member)
-        tasks = [task for one in lineage for m in one.manifests.values() for task in m.tasks]
-        run = {tool for task in tasks for tool in task.tools}
+        declared = {key for one in lineage for key in one.declared()}
+        makers = (path for path, usage in member.code.items() if usage.makes_application)
+        return Setup(
+            folder=member.folder,
+            served=self._served(lineage),
+            scripted=frozenset(purpose for one in lineage for purpose in self._scripted(one)),
+            installed=tuple(sorted(declared & TOOLS.keys())),
+            is_application=any(
+                self._project.role(path) is Role.SOURCE and not is_aside(path) for path in makers
+            ),
+        )
+
+    def _served(self, lineage: list[Member]) -> frozenset[Purpose]:
+        manifests = (manifest for one in lineage for manifest in one.manifests.values())
+        run = {tool for manifest in manifests for task in manifest.tasks for tool in task.tools}
         tools = run.union(*map(self._configured, lineage))
         # Ruff formats with no settings of its own, so only its commands can show that it does not.
         if RUFF_SETTINGS in tools and "ruff" not in run:
             tools.add("ruff format")
-        names = [task.name for task in tasks]
-        names += [
-            _stem(p) for one in lineage for p in one.manifests if format_of(p) is Format.SCRIPT
-        ]
-        scripted = {purpose for name in names for purpose in _purposes_of(name)}
-        role = self._project.role
-        if any(role(path) is Role.TEST for one in lineage for path in one.code):
-            scripted.add(Purpose.TEST)
+        return frozenset(purpose for tool in tools for purpose in TOOLS[tool])
+
+    def _scripted(self, member: Member) -> Iterator[Purpose]:
+        for path, manifest in member.manifests.items():
+            if format_of(path) is Format.SCRIPT:
+                yield from _purposes_of(_stem(path))
+            for task in manifest.tasks:
+                yield from _purposes_of(task.name)
+        if any(self._project.role(path) is Role.TEST for path in member.code):
+            yield Purpose.TEST
         if any(usage.starts_application for usage in member.code.values()):
-            scripted.add(Purpose.DEV)
-        return Setup(
-            folder=member.folder,
-            served=frozenset(purpose for tool in tools for purpose in TOOLS[tool]),
-            scripted=frozenset(scripted),
-            installed=tuple(sorted({k for one in lineage for k in one.declared()} & TOOLS.keys())),
-            is_application=any(
-                usage.makes_application and role(path) is Role.SOURCE and not is_aside(path)
-                for path, usage in member.code.items()
-            ),
-        )
+            yield Purpose.DEV
 
 
 def _products(members: list[Member]) -> list[Member]:

@@ -1,7 +1,11 @@
 """One manifest, and the reader for its format."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.manifests import (
@@ -31,6 +35,17 @@ _READERS: dict[Format | None, Callable[[str], Manifest]] = {
     Format.NOTEBOOK: scripts.read_notebook,
     Format.SETTINGS: scripts.read_settings,
 }
+_INDIRECT = re.compile(
+    r"#.*(\b(required|needed|pulled in) by\b|\bpinned (to|by|for|because)\b|\bthis pin\b"
+    r"|\bCVE-|vulnerab|transitive|indirect|not directly)",
+    re.IGNORECASE,
+)
+
+
+def _is_indirect(lines: list[str]) -> bool:
+    """Going by the comments on the last of these lines and just above it."""
+    above = takewhile(lambda line: line.lstrip().startswith("#"), reversed(lines[:-1]))
+    return any(map(_INDIRECT.search, [*lines[-1:], *above]))
 
 
 class Document:
@@ -56,6 +71,18 @@ class Document:
         return Outline(self.role, 0, suppressions_in(trailing_comments(lines), lines))
 
     def manifest(self) -> Manifest:
+        manifest = self._read()
+        lines = (
+            self.text.split("\n")
+            if manifest.dependencies and self._format is not Format.PYTHON
+            else []
+        )
+        marked = (
+            replace(one, indirect=_is_indirect(lines[: one.line])) for one in manifest.dependencies
+        )
+        return replace(manifest, dependencies=tuple(marked))
+
+    def _read(self) -> Manifest:
         if self._format is Format.TOML:
             return toml.read(self._name, self.text)
         if self._format is not Format.PYTHON:

@@ -18,6 +18,8 @@ class Dependency(Struct, frozen=True, array_like=True):
     """It is neither an extra nor in a development group."""
     specifier: str = ""
     """The versions allowed, in the manifest's own notation."""
+    indirect: bool = False
+    """A comment says that it is listed for the sake of another package, or to hold a version."""
 
     @property
     def key(self) -> str:

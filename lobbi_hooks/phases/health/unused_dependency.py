@@ -53,7 +53,7 @@ def _chosen(workspace: Workspace, member: Member) -> Iterator[tuple[str, Depende
         for one in manifest.dependencies:
             if one.runtime and one.key not in seen:
                 seen.add(one.key)
-                yield path, one
+                yield from [] if one.indirect else [(path, one)]
 
 
 def _is_lock(path: str, manifest: Manifest) -> bool:
@@ -77,7 +77,8 @@ RULE = Rule(
         member imports it anywhere, tests included, or names it in a setting, an entry point, a
         script or a tool's configuration. A framework's peers and drivers, servers, plugins, type
         stubs and development tools are left alone, as are extras, development groups, and files
-        that `pip-compile` or `pip freeze` wrote. A member with a skipped file is not judged.
+        that `pip-compile` or `pip freeze` wrote. So is an entry whose comment says that it
+        pins another package's dependency. A member with a skipped file is not judged.
     """,
     cure="Remove it, or move it to a development group if only tools need it.",
     impact=4,

@@ -160,3 +160,17 @@ def test_stays_the_same_finding_when_moved_or_pinned(project):
     (before,) = project.findings(RULE, CODE | {"requirements.txt": "arrow"})
     (after,) = project.findings(RULE, {"requirements.txt": "httpx\nArrow==1.3"})
     assert before.id == after.id
+
+
+def test_a_pin_for_another_packages_sake_is_left_alone(project):
+    text = "# Required by the mail library.\nwrapt<2\narrow  # dates\nzope>5  # CVE-2024-1"
+    assert unused(project, CODE | {"requirements.txt": text}) == ["arrow"]
+
+
+def test_a_deployments_requirements_serve_the_code_around_them(project):
+    files = {
+        "requirements.txt": "httpx",
+        "deploy/requirements.txt": "httpx\narrow",
+        "deploy/start.py": "PORT = 80",
+    }
+    assert unused(project, CODE | files) == ["arrow"]
