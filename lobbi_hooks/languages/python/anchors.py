@@ -7,7 +7,9 @@ from lobbi_hooks.core.finding import Anchor, digest
 from lobbi_hooks.languages.python.tree import DEFINITIONS, Definition, Tree, is_docstring
 
 _NAMING_FIELDS = {"id", "attr", "name"}
-_IGNORED_FIELDS = {"ctx", "kind", "type_comment", "type_params"}
+_IGNORED_FIELDS = {"ctx", "kind", "type_comment", "type_params", "str"}
+# Older Pythons read `type X = ...` as an assignment.
+_LOWERED_NAMES = {"TypeAlias": "Assign"}
 
 
 class Anchors:
@@ -36,18 +38,19 @@ class Anchors:
         """For a fault of the whole file, which is known after a rename by its first names."""
         body = self._tree.root.body
         names = [one.name for one in body if isinstance(one, DEFINITIONS)]
-        names += [
-            target.id
-            for one in body
-            for target in getattr(one, "targets", ())
-            if isinstance(target, ast.Name)
-        ]
+        names += [target.id for one in body for target in _assigned(one)]
         return Anchor(digest(*names[:3]), "file")
 
     def _shape(self, node: ast.AST) -> str:
         if node not in self._shapes:
             self._shapes[node] = digest(*_tokens(node, named=False))
         return self._shapes[node]
+
+
+def _assigned(statement: ast.stmt) -> list[ast.Name]:
+    single = [statement.target] if isinstance(statement, ast.AnnAssign) else []
+    targets = getattr(statement, "targets", None) or single or [getattr(statement, "name", None)]
+    return [target for target in targets if isinstance(target, ast.Name)]
 
 
 def _tokens(root: ast.AST, *, named: bool) -> Iterator[str]:
@@ -59,7 +62,7 @@ def _tokens(root: ast.AST, *, named: bool) -> Iterator[str]:
             if node.value != "":
                 yield hex(node.value) if type(node.value) is int else ascii(node.value)
             continue
-        yield type(node).__name__
+        yield _LOWERED_NAMES.get(type(node).__name__, type(node).__name__)
         for field, value in ast.iter_fields(node):
             is_name = field in _NAMING_FIELDS or isinstance(node, ast.arg)
             if isinstance(value, str):

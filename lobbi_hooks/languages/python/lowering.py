@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import libcst as cst
 
@@ -12,24 +12,63 @@ _TEMPLATE_CALL = "__lobbi_template__"
 # libcst's parser recurses on the C stack, and a hostile file could overflow it.
 _MOST_BRACKETS = 100
 _MOST_OPERATORS = 1000
+_COMMENT_OR_STRING = re.compile(
+    r"#.*|(?P<has_fields>\b(?i:r?[ft]r?))?"
+    r"(?:(?P<long>\"{3}|'{3})[\s\S]*?(?P=long)|(?P<short>[\"'])(?:\\.|[^\\\n])*?(?P=short))"
+)
+
+
+def _node_class(name: str, *fields: str) -> Callable[..., ast.expr]:
+    """A node of Python 3.14, or a likeness of it for older versions."""
+    return getattr(ast, name, None) or type(name, (ast.expr,), {"_fields": fields})
+
+
+_TEMPLATE = _node_class("TemplateStr", "values")
+_INTERPOLATION = _node_class("Interpolation", "value", "str", "conversion", "format_spec")
 
 
 def lower(text: str) -> str:
     """Raises `SyntaxError` if the text is no Python of any supported version."""
     _refuse_extremes(text)
     try:
-        module = cst.parse_module(text)
+        module = _parse(text)
         return module.visit(_Lowering(module)).code
     except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
-        raise SyntaxError from error
+        message = getattr(error, "message", str(error))
+        refusal = SyntaxError(message)
+        # Its tokenizer puts every error on the first line.
+        if isinstance(error, cst.ParserSyntaxError) and message.startswith("parser error"):
+            refusal.lineno = error.raw_line
+        raise refusal from error
 
 
 def restore_strings(tree: ast.Module) -> ast.Module:
-    """Turn the calls that stand for f-strings back into `JoinedStr` nodes."""
+    """Turn the calls that stand for f-strings and t-strings back into their own nodes."""
     return ast.fix_missing_locations(_Restoring().visit(tree))  # type: ignore[no-any-return]
 
 
+def _parse(text: str) -> cst.Module:
+    try:
+        return cst.parse_module(text)
+    except cst.CSTLogicError:
+        return cst.parse_module(_with_templates_added(text))
+
+
+def _with_templates_added(text: str) -> str:
+    """libcst fails on adjacent t-strings, so they are joined by `+`, which means the same."""
+    pieces, done, follows_one = [], 0, False
+    for match in _COMMENT_OR_STRING.finditer(text):
+        between = text[done : match.start()]
+        is_template = "t" in (match["has_fields"] or "").lower()
+        follows_one = follows_one and not between.strip(" \t\n\\")
+        pieces += [between, "+" * (is_template and follows_one), match[0]]
+        follows_one = is_template or (follows_one and match[0].startswith("#"))
+        done = match.end()
+    return "".join([*pieces, text[done:]])
+
+
 def _refuse_extremes(text: str) -> None:
+    text = _COMMENT_OR_STRING.sub(lambda match: match[0] if match["has_fields"] else "", text)
     depth = 0
     for bracket in re.findall(r"[][(){}]", text):
         depth = depth + 1 if bracket in "[({" else max(0, depth - 1)
@@ -62,11 +101,13 @@ class _Lowering(cst.CSTTransformer):
         target = cst.AssignTarget(node.name, whitespace_before_equal=gap)
         return cst.Assign([target], node.value, semicolon=node.semicolon)
 
-    def leave_Tuple(self, _: cst.Tuple, node: cst.Tuple) -> cst.Tuple:  # noqa: N802
-        """`except A, B:` needs parentheses, and no other tuple minds them."""
-        if node.lpar:
-            return node
-        return node.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
+    def leave_ExceptHandler(self, _: cst.CSTNode, node: cst.ExceptHandler) -> cst.ExceptHandler:  # noqa: N802
+        return node.with_changes(type=_parenthesized(node.type))
+
+    def leave_ExceptStarHandler(  # noqa: N802
+        self, _: cst.CSTNode, node: cst.ExceptStarHandler
+    ) -> cst.ExceptStarHandler:
+        return node.with_changes(type=_parenthesized(node.type))
 
     def visit_ConcatenatedString(self, _: cst.ConcatenatedString) -> bool:  # noqa: N802
         return False
@@ -94,7 +135,8 @@ class _Lowering(cst.CSTTransformer):
         call = cst.parse_expression(
             f"{_TEMPLATE_CALL if is_template else _STRING_CALL}({arguments})"
         )
-        return call.with_changes(lpar=node.lpar, rpar=node.rpar)
+        # A keyword may touch a string, as in `not"a"`, but not a name.
+        return _parenthesized(call.with_changes(lpar=node.lpar, rpar=node.rpar)) or call
 
     def _arguments(self, piece: cst.CSTNode) -> str:
         if isinstance(piece, cst.FormattedString | cst.TemplatedString):
@@ -102,19 +144,36 @@ class _Lowering(cst.CSTTransformer):
         return self._code(piece) + ("," if isinstance(piece, cst.SimpleString) else "")
 
     def _parts(self, parts: Sequence[cst.CSTNode], *, raw: bool) -> str:
-        written = []
-        for part in parts:
-            if isinstance(part, cst.FormattedStringExpression | cst.TemplatedStringExpression):
-                before = self._code(part.whitespace_before_expression)
-                after = self._code(part.whitespace_after_expression)
-                value = part.expression.visit(self)
-                assert isinstance(value, cst.CSTNode)
-                spec = self._parts(part.format_spec or (), raw=raw)
-                field = f"{_FIELD_CALL}(({before}{self._code(value)}{after}),"
-                written.append(f"{field}{part.conversion!r},{spec}),")
-            else:
-                written.append(_literal(self._code(part), raw=raw) + ",")
-        return "".join(written)
+        return "".join(
+            self._field(part, raw=raw)
+            if isinstance(part, cst.FormattedStringExpression | cst.TemplatedStringExpression)
+            else _literal(self._code(part), raw=raw) + ","
+            for part in parts
+        )
+
+    def _field(
+        self, field: cst.FormattedStringExpression | cst.TemplatedStringExpression, *, raw: bool
+    ) -> str:
+        before = self._code(field.whitespace_before_expression)
+        after = self._code(field.whitespace_after_expression)
+        label, conversion = "", field.conversion
+        if field.equal:
+            equal = self._code(field.equal)
+            label = f"{before + self._code(field.expression) + equal + after!r},"
+            conversion = conversion or ("r" if field.format_spec is None else None)
+            after = equal.replace("=", "", 1) + after
+        value = field.expression.visit(self)
+        assert isinstance(value, cst.CSTNode)
+        code = self._code(value)
+        spec = "" if field.format_spec is None else "'',"
+        spec += self._parts(field.format_spec or (), raw=raw)
+        return f"{label}{_FIELD_CALL}(({before}{code}{after}),{conversion!r},{spec}),"
+
+
+def _parenthesized(node: cst.BaseExpression | None) -> cst.BaseExpression | None:
+    if node is None or node.lpar:
+        return node
+    return node.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
 
 
 def _pieces(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
@@ -143,6 +202,9 @@ class _Restoring(ast.NodeTransformer):
         name = node.func.id if isinstance(node.func, ast.Name) else ""
         if name == _STRING_CALL:
             return _joined(node.args, node)
+        if name == _TEMPLATE_CALL:
+            values = [_interpolated(one) for one in _joined(node.args, node).values]
+            return ast.copy_location(_TEMPLATE(values), node)
         if name == _FIELD_CALL:
             value, conversion, *spec = node.args
             letter = ast.literal_eval(conversion)
@@ -160,4 +222,12 @@ def _joined(parts: Sequence[ast.expr], place: ast.expr) -> ast.JoinedStr:
             last.value = f"{last.value!s}{part.value!s}"
         else:
             values.append(part)
-    return ast.copy_location(ast.JoinedStr(values), place)
+    filled = [one for one in values if not isinstance(one, ast.Constant) or one.value]
+    return ast.copy_location(ast.JoinedStr(filled), place)
+
+
+def _interpolated(part: ast.expr) -> ast.expr:
+    if not isinstance(part, ast.FormattedValue):
+        return part
+    field = _INTERPOLATION(part.value, "", part.conversion, part.format_spec)
+    return ast.copy_location(field, part)

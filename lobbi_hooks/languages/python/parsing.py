@@ -22,20 +22,26 @@ def decode(data: bytes) -> str:
 def parse(text: str) -> tuple[ast.Module, str]:
     """The tree, and the text that this Python's tokenizer can read for it, line for line."""
     try:
-        return _parse(text), text
+        try:
+            return _parse(text), text
+        except SyntaxError as error:
+            return _parse_newer(text, error.lineno or 1)
     except SyntaxError as error:
         # Only the parser's own words: its message may go on to quote the line.
-        cause = f"syntax error on line {error.lineno}: {error.msg.partition(': ')[0]}"
+        words = error.msg.partition(": ")[0]
+        raise UnreadableError(f"syntax error on line {error.lineno}: {words}") from error
     except (RecursionError, MemoryError) as error:
         raise UnreadableError(TOO_DEEP) from error
 
-    from lobbi_hooks.languages.python import lowering
+
+def _parse_newer(text: str, suspect: int) -> tuple[ast.Module, str]:
+    from lobbi_hooks.languages.python import diagnosis, lowering
 
     try:
         lowered = lowering.lower(text)
-        return lowering.restore_strings(_parse(lowered)), lowered
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        raise UnreadableError(cause) from error
+    except SyntaxError as refusal:
+        lowered = diagnosis.with_sound_start_lowered(text, suspect, refusal)
+    return lowering.restore_strings(_parse(lowered)), lowered
 
 
 def _parse(text: str) -> ast.Module:
