@@ -51,6 +51,7 @@ class _Suite(Struct, frozen=True):
     tests: dict[str, list[tuple[Callable[..., Any], tuple[object, ...]]]]
     """By bandit's name for a kind of node, each with its options if it takes any."""
     named_calls: frozenset[str]
+    reads_every_keyword: bool
 
 
 def issues_in(module: PythonModule, settings: BanditSettings) -> list[Issue]:
@@ -84,7 +85,7 @@ def _suite(settings: BanditSettings) -> _Suite:
             options = _options_of(test, settings)
             tests[kind].append((test, (options,) if hasattr(test, "_config") else ()))
             named.update(_names_in(options))
-    return _Suite(dict(tests), frozenset(named))
+    return _Suite(dict(tests), frozenset(named), reads_every_keyword="B106" in settings.tests)
 
 
 def _options_of(test: Any, settings: BanditSettings) -> dict[str, Any]:
@@ -140,6 +141,7 @@ class _Run:
             if (
                 name in self._suite.named_calls
                 or _CALL_WORDS.search(name)
+                or self._suite.reads_every_keyword
                 or any(keyword.arg in _CALL_KEYWORDS for keyword in node.keywords)
             ):
                 return "Call", {"call": node, "qualname": name, "name": name.rpartition(".")[2]}
