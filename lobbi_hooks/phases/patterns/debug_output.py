@@ -37,6 +37,7 @@ _TELLING_WORDS = ("print", "breakpoint", "set_trace")
 _PRINTS_BY_NAME = re.compile(r"(^|_)(p?print|echo|dump|display)(_|$)")
 _ASKED_FOR = re.compile(r"verbos|quiet|silent|dry_run", re.IGNORECASE)
 _DEBUG_WORDS = re.compile(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
+_ALLOWED = re.compile(r"#\s*noqa:[\w\s,]*\bT20[13]\b", re.IGNORECASE)
 _NOT_SCRIPTS = re.compile(r"(^|/)(settings|config|conf|__init__|wsgi|asgi)(\.py$|/)")
 
 
@@ -90,6 +91,8 @@ def _is_bare_print(module: PythonModule, call: ast.Call) -> bool:
     if module.names.callee(call) not in _PRINTS:
         return False
     if any(keyword.arg in ("file", "stream", None) for keyword in call.keywords):
+        return False
+    if _ALLOWED.search(module.lines[call.lineno - 1]):
         return False
     tree = module.tree
     if _PRINTS_BY_NAME.search(tree.symbol(call).replace(".", "_")):
@@ -189,8 +192,8 @@ RULE = Rule(
         A print has no level and no context, and may show data that should stay private; a
         `breakpoint()` or `set_trace()` hangs the process, so one is enough. Deliberate output is
         not stray: that of command-line programs and the modules that only they use, management
-        commands, scripts and examples, and a print to a given file, under a `verbose` flag, or in
-        a function that is named for printing.
+        commands, scripts and examples, and a print to a given file, under a `verbose` flag, in a
+        function that is named for printing, or marked `noqa: T201`.
     """,
     cure="Delete it, or use `logging`.",
     impact=4,

@@ -1,0 +1,44 @@
+import pytest
+
+
+def nested(*headers):
+    lines = ["async def walk(a):", *headers, "pass"]
+    return "\n".join("    " * depth + line for depth, line in enumerate(lines))
+
+
+@pytest.mark.parametrize("last", ["if d:", "for d in a:", "async for d in a:", "while d:"])
+def test_reports_the_fourth_level(project, last):
+    source = nested("if a:", "for b in a:", "while c:", last)
+    assert project.flagged("deep-nesting", {"a.py": source}) == [last]
+
+
+def test_match_is_one_level(project):
+    source = nested("if a:", "match a:", "case 1:", "if b:", "if c:")
+    assert project.flagged("deep-nesting", {"a.py": source}) == ["if c:"]
+
+
+@pytest.mark.parametrize("between", ["with a:", "def inner():"])
+def test_with_and_inner_functions_add_no_depth(project, between):
+    assert not project.flagged("deep-nesting", {"a.py": nested("if a:", "if b:", between, "if c:")})
+
+
+def test_elif_and_try_add_no_depth(project):
+    source = """
+        def walk(a):
+            for b in a:
+                try:
+                    if b: ...
+                    elif a: ...
+                    elif c:
+                        if d: ...
+                except KeyError:
+                    if e:
+                        if f: ...
+    """
+    assert not project.flagged("deep-nesting", {"a.py": source})
+
+
+def test_reports_once_with_the_greatest_depth(project):
+    source = nested("if a:", "if b:", "if c:", "if d:", "if e:")
+    (finding,) = project.findings("deep-nesting", {"a.py": source})
+    assert (finding.line, finding.message) == (5, "Control flow nests 5 deep in walk().")

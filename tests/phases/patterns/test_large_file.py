@@ -1,0 +1,36 @@
+import pytest
+
+LIMIT = {"lobbi.toml": "[rules.large-file]\nlimit = 10"}
+
+
+def function(name, lines, indent=""):
+    return f"{indent}def {name}(a):\n" + f"{indent}    a.step()\n" * (lines - 1)
+
+
+@pytest.mark.parametrize(
+    ("lines", "impacts"), [(300, []), (301, [5]), (600, [5]), (601, [6]), (1201, [7])]
+)
+def test_impact_rises_with_size(project, lines, impacts):
+    source = '"""About."""\n\n# note\n' + "a = 1\n" * lines
+    assert [one.impact for one in project.findings("large-file", {"a.py": source})] == impacts
+
+
+def test_names_as_few_parts_as_bring_it_within_the_limit(project):
+    source = function("small", 3) + function("large", 9) + function("middle", 6)
+    (finding,) = project.findings("large-file", LIMIT | {"a.py": source})
+    assert finding.line is None
+    assert finding.message == "18 lines of code, over the limit of 10; split off large() (9 lines)."
+
+
+def test_takes_a_huge_class_method_by_method(project):
+    source = "class Shop:\n" + function("buy", 8, "    ") + function("sell", 4, "    ")
+    (finding,) = project.findings("large-file", LIMIT | {"a.py": source})
+    assert finding.message.endswith("split off Shop.buy() (8 lines).")
+
+
+def test_stays_old_when_the_file_grows_and_is_renamed(repo):
+    repo.commit(LIMIT | {"a.py": function("large", 50)})
+    repo.git("mv", "a.py", "b.py")
+    repo.write({"b.py": function("large", 60)})
+    report = repo.lobbi("check", "--base", "HEAD", "--phase", "patterns", "--format", "json").json
+    assert [(one["path"], one["new"]) for one in report["findings"]] == [("b.py", False)]
