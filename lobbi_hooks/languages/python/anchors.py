@@ -64,13 +64,13 @@ def _tokens(root: ast.AST, *, named: bool) -> Iterator[str]:
             continue
         yield _LOWERED_NAMES.get(type(node).__name__, type(node).__name__)
         for field, value in ast.iter_fields(node):
+            if field in _IGNORED_FIELDS:
+                continue
             is_name = field in _NAMING_FIELDS or isinstance(node, ast.arg)
-            if isinstance(value, str):
-                if field not in _IGNORED_FIELDS and (named or is_callee or not is_name):
-                    yield value
-            elif field not in _IGNORED_FIELDS:
-                stack += (
-                    (child, field == "func")
-                    for child in (value if isinstance(value, list) else (value,))
-                    if isinstance(child, ast.AST) and not is_docstring(child)
-                )
+            if isinstance(value, str) and (named or is_callee or not is_name):
+                yield value
+            stack += (
+                (child, field == "func")
+                for child in (value if isinstance(value, list) else (value,))
+                if isinstance(child, ast.AST) and not is_docstring(child)
+            )
