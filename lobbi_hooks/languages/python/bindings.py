@@ -44,8 +44,8 @@ def bindings_in(tree: Tree) -> Iterator[Binding]:
         yield Binding(definition.name, Kind.DEFINITION, definition)
     for alias in tree.nodes(ast.alias):
         yield _imported(alias, tree.parents[alias])
-    for node in tree.nodes(ast.ExceptHandler, ast.MatchAs, ast.MatchStar):
-        if caught := getattr(node, "name", None):
+    for node in tree.nodes(ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping):
+        if caught := getattr(node, "name", None) or getattr(node, "rest", None):
             yield Binding(caught, Kind.OTHER, node)
 
 

@@ -29,7 +29,7 @@ class Names:
         self._bound: dict[tuple[ast.AST, str], list[Binding]] = defaultdict(list)
         self._rebound: set[tuple[ast.AST, str]] = set()
         self._collect()
-        self._stars = [one.target[:-1].rstrip(".") for one in self.bound_in(tree.root, "*")]
+        self._stars = [one.target[:-1] for one in self.bound_in(tree.root, "*")]
 
     def _collect(self) -> None:
         shared = []
@@ -114,7 +114,9 @@ class Names:
         key = scope, use.id
         bindings = self._bound[key]
         if len(bindings) == 1 and not isinstance(scope, ast.ClassDef):
-            return bindings
+            # `open = wrap(open)` at module level reads the builtin.
+            value = bindings[0].value if use.id in _BUILTINS else None
+            return [] if value and self._tree.contains(value, use) else bindings
         # An inner function may run after any of the bindings.
         if key in self._rebound or (self._tree.owner(use) or self._tree.root) is not scope:
             return bindings
@@ -162,7 +164,7 @@ class Names:
             return alias
         if first.kind is Kind.DEFINITION and meant[-1].kind is Kind.DEFINITION:
             return f"{LOCAL}.{self._tree.symbol(first.node)}"
-        is_global = self._binding_scope(first) is self._tree.root
+        is_global = self._lookup(self.scope_of(use), use.id) is self._tree.root
         return f"{LOCAL}.{use.id}" if is_global else None
 
     def callee(self, node: ast.AST | None) -> str | None:

@@ -155,15 +155,20 @@ class Tree:
         return ".".join(reversed(names))
 
 
+def position(node: ast.AST) -> tuple[int, int]:
+    """Where a node starts, to compare with where another does."""
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
 def text_of(node: ast.AST | None) -> str | None:
     """The value of a plain string literal."""
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
-def argument(call: ast.Call, position: int | None, *keywords: str) -> ast.expr | None:
+def argument(call: ast.Call, index: int | None, *keywords: str) -> ast.expr | None:
     """An argument that may be passed by position or under one of the keywords."""
-    if position is not None and position < len(call.args):
-        return call.args[position]
+    if index is not None and index < len(call.args):
+        return call.args[index]
     return next((one.value for one in call.keywords if one.arg in keywords), None)
 
 
