@@ -39,10 +39,10 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
     registry = registry or Registry(options.phases)
     head = revisions.head
     settings = load_settings(head)
-    config = _checked(settings, options, registry)
+    cache = Cache.of_project(head.root, registry.versions()) if options.use_cache else Cache()
+    config = _checked(settings, options, registry, cache)
     baseline = load_baseline(head) if options.use_baseline else None
 
-    cache = Cache.of_project(head.root, registry.versions()) if options.use_cache else Cache()
     store = FactStore(
         head, config, cache, jobs=options.jobs, progress=options.progress, debug=options.debug
     )
@@ -53,6 +53,7 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
 
     comparison = Comparison(judgement, head, bases, baseline)
     points = comparison.scores.points
+    asked = options.phases or registry.phases
     decide = gate_on_thresholds if options.thresholds_only else gate
     return Report(
         findings=tuple(
@@ -62,7 +63,7 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
         scores=comparison.scores,
         verdict=decide(comparison, config, options.fail_under),
         judgement=judgement,
-        rules=registry.rules,
+        rules={one.id: one for one in registry.rules.values() if one.phase in asked},
         compared_with=(*revisions.bases, *([BASELINE_FILE] if baseline else [])),
         notes=settings.notes + judgement.notes,
     )
@@ -73,11 +74,16 @@ def scan_folder(folder: str | Path, options: Options | None = None) -> Report:
     return scan(for_check(project_root(folder)), options or Options())
 
 
-def _checked(settings: Settings, options: Options, registry: Registry) -> Config:
+def _checked(settings: Settings, options: Options, registry: Registry, cache: Cache) -> Config:
     config = settings.config
-    if not config.rules.keys() <= registry.rules.keys():
-        registry.load_all()  # a rule of another phase, or a mistake?
-    check_names(config, settings.source, registry.phase_names, registry.rules)
+    # Only the other phases can tell their rules from mistakes, so their answer is remembered.
+    key = cache.key("names-checked", config.model_dump_json())
+    if config.rules.keys() <= registry.rules.keys():
+        check_names(config, settings.source, registry.phase_names, registry.rules)
+    elif not cache.get([key]):
+        registry.load_all()
+        check_names(config, settings.source, registry.phase_names, registry.rules)
+        cache.put({key: b"valid"})
     return config.model_copy(update={"level": options.level}) if options.level else config
 
 

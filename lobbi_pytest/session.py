@@ -1,6 +1,7 @@
 """One scan at the end of a test run: its summary section, JUnit properties and exit status."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,8 +11,18 @@ from _pytest.junitxml import xml_key
 from lobbi_hooks.cli.output import emit
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.report import Report
+from lobbi_hooks.project.settings import is_project, project_around
 from lobbi_hooks.reports import json_report
-from lobbi_hooks.reports.plain import bar, caveats, inert, one_line, score_rows, tally, worst_first
+from lobbi_hooks.reports.plain import (
+    bar,
+    caveats,
+    inert,
+    one_line,
+    score_rows,
+    skipped_line,
+    tally,
+    worst_first,
+)
 from lobbi_hooks.scan import Options, scan_folder
 
 _MOST_FINDINGS = 5
@@ -41,10 +52,12 @@ class LobbiSession:
 
     def _scan(self, config: pytest.Config) -> int:
         try:
-            self._report = report = scan_folder(config.rootpath, self._options)
+            # The project's `filterwarnings = error` is meant for its code, not for Lobbi's.
+            with warnings.catch_warnings(action="ignore"):
+                self._report = report = scan_folder(_project_folder(config), self._options)
             if self._json_file:
                 emit(json_report.render(report), self._json_file)
-        except LobbiError as error:
+        except (LobbiError, OSError) as error:
             self._error = str(error)
             return _COULD_NOT
         # The public `record_testsuite_property` is a fixture, and is lost under xdist.
@@ -67,11 +80,20 @@ class LobbiSession:
             terminalreporter.line(f"ERROR: {inert(self._error)}", red=True, bold=True)
 
 
+def _project_folder(config: pytest.Config) -> Path:
+    """Pytest's root is where its ini file lies, which may be `tests/` or `ci/`."""
+    root, started_in = config.rootpath, config.invocation_params.dir
+    if not is_project(root) and is_project(started_in) and root.is_relative_to(started_in):
+        return started_in
+    return project_around(root)
+
+
 def _summary(report: Report) -> Iterator[str]:
     unicode = "utf" in (sys.stdout.encoding or "").lower()
     yield from (f"{name:<12} {bar(score, unicode=unicode)}" for name, score in score_rows(report))
     new_first = sorted(worst_first(report.findings), key=lambda one: not one.new)
     yield from map(one_line, new_first[:_MOST_FINDINGS])
+    yield from map(skipped_line, report.judgement.skipped[:_MOST_FINDINGS])
     more = "; `lobbi --all` lists them" if len(report.findings) > _MOST_FINDINGS else ""
     yield tally(report) + more
     yield from (f"warning: {inert(text)}" for text in (*report.verdict.warnings, *caveats(report)))

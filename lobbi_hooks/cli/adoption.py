@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 
 from lobbi_hooks.cli.output import emit
 from lobbi_hooks.cli.scanning import run_scan
@@ -16,7 +17,8 @@ from lobbi_hooks.project.baseline import load_baseline, write_baseline
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import BASELINE_FILE, load_settings, project_root
-from lobbi_hooks.project.thresholds import write_thresholds
+from lobbi_hooks.project.thresholds import Thresholds, changed_thresholds, with_thresholds
+from lobbi_hooks.project.writing import rewrite
 from lobbi_hooks.reports.plain import caveats, inert
 
 _MOST_NAMED = 10
@@ -39,25 +41,43 @@ def init(options: argparse.Namespace) -> int:
     root = project_root(options.path or ".")
     revisions = for_check(root)
     # Whatever can be refused is, before the first file is written.
-    source = pre_commit.source_of_hook(options.repo, options.rev)
     settings = load_settings(revisions.head)
     before = None if options.reset else load_baseline(revisions.head)
-    report = _complete_scan(revisions, options)
-
     repository = Repository.around(root)
-    if repository and pre_commit.add_hook(repository, source):
-        _say(f"{pre_commit.CONFIG_FILE}: added the hook `lobbi`")
+    source = None
+    if repository and not pre_commit.has_hook(repository):
+        source = pre_commit.source_of_hook(options.repo, options.rev)
+    report = _complete_scan(revisions, options)
+    changes = changed_thresholds(settings.config, report.scores, reset=options.reset)
+    with_thresholds(root / settings.source, changes)
+
+    if repository and source:
+        _add_hook(repository, source)
         # Having a hook is part of the score.
         report = _complete_scan(revisions := for_check(root), options)
+        changes = changed_thresholds(settings.config, report.scores, reset=options.reset)
 
-    changes = write_thresholds(root, settings, report.scores, reset=options.reset)
-    _say(f"{settings.source}: {', '.join(changes) or 'no threshold changed'}")
+    _write_thresholds(root / settings.source, changes)
     today = Past.of(report.judgement)
     accepted = shrunk(before, report.judgement, revisions.head) if before else today
     write_baseline(root, accepted)
     _say(_baseline_news(before, accepted, today), *caveats(report), *_caps(report))
     _say(_installed(repository))
     return 0
+
+
+def _add_hook(repository: Repository, source: pre_commit.Source) -> None:
+    rewrite(repository.top / pre_commit.CONFIG_FILE, pre_commit.with_hook(repository, source))
+    _say(f"{pre_commit.CONFIG_FILE}: added the hook `lobbi`")
+    if source.is_on_this_machine:
+        _say(f"warning: it installs Lobbi from {source.url}; change that to a URL your team shares")
+
+
+def _write_thresholds(file: Path, changes: Thresholds) -> None:
+    if changes:
+        rewrite(file, with_thresholds(file, changes))
+    listed = ", ".join(f"{phase or 'overall'} {least:g}" for phase, least in changes.items())
+    _say(f"{file.name}: {f'fail_under is now {listed}' if changes else 'no threshold changed'}")
 
 
 def _complete_scan(revisions: Revisions, options: argparse.Namespace) -> Report:

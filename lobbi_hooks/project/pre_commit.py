@@ -1,11 +1,15 @@
 """Adding Lobbi's hook to `.pre-commit-config.yaml`, and having pre-commit install it."""
 
 import json
+import posixpath
+import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
+from contextlib import suppress
 from importlib import metadata
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -16,7 +20,7 @@ from msgspec import Struct
 
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.git import Repository
-from lobbi_hooks.project.writing import editable_text, rewrite
+from lobbi_hooks.project.writing import editable_text
 
 CONFIG_FILE = ".pre-commit-config.yaml"
 _MANIFEST = ".pre-commit-hooks.yaml"
@@ -27,6 +31,10 @@ class Source(Struct, frozen=True):
 
     url: str
     revision: str | None = None
+
+    @property
+    def is_on_this_machine(self) -> bool:
+        return self.url.startswith("file:") or Path(self.url).is_absolute()
 
 
 def source_of_hook(url: str | None, revision: str | None) -> Source:
@@ -51,33 +59,41 @@ def source_of_hook(url: str | None, revision: str | None) -> Source:
     return Source(origin["url"])
 
 
-def add_hook(repository: Repository, source: Source) -> bool:
-    """Returns False if the project has one of Lobbi's hooks already."""
-    file = repository.top / CONFIG_FILE
-    text = editable_text(file)
-    arguments = ["--path", repository.prefix.rstrip("/")] if repository.prefix else []
+def has_hook(repository: Repository) -> bool:
+    """Whether one of Lobbi's hooks judges this project already."""
     try:
-        config = yaml.safe_load(text) or {}
-        repos = config.get("repos") or []
-        if any(_is_ours(hook, arguments) for repo in repos for hook in repo.get("hooks") or ()):
-            return False
-        entry = _entry(source, arguments)
-        edited = _inserted(text, entry)
-        is_whole = yaml.safe_load(edited) == config | {"repos": [*repos, entry]}
-    except (yaml.YAMLError, AttributeError, TypeError) as error:
+        config = yaml.safe_load(editable_text(repository.top / CONFIG_FILE)) or {}
+        hooks = [hook for repo in config.get("repos") or () for hook in repo.get("hooks") or ()]
+        return posixpath.normpath(repository.prefix) in map(_project_of, hooks)
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""
         raise LobbiError(f"{CONFIG_FILE} is not valid{where}; repair it") from error
-    if not is_whole:
-        raise LobbiError(f"{CONFIG_FILE} cannot be edited safely; add the hook `lobbi` by hand")
-    rewrite(file, edited)
-    return True
 
 
-def _is_ours(hook: dict[str, Any], arguments: list[str]) -> bool:
-    given = " ".join(map(str, hook.get("args", ()))).replace("--path=", "--path ")
-    is_same_project = " ".join(arguments) in given if arguments else "--path" not in given
-    return str(hook.get("id")).partition("-")[0] == "lobbi" and is_same_project
+def _project_of(hook: dict[str, Any]) -> str | None:
+    """The folder that a hook of Lobbi's judges; None for any other hook."""
+    entry = str(hook.get("entry", ""))
+    if str(hook.get("id")).partition("-")[0] != "lobbi" and "lobbi hook" not in entry:
+        return None
+    words = [*shlex.split(entry), *map(str, hook.get("args") or ())]
+    words = [part for word in words for part in word.split("=", 1)]
+    folder = next((value for flag, value in pairwise(words) if flag == "--path"), "")
+    return posixpath.normpath(folder)
+
+
+def with_hook(repository: Repository, source: Source) -> str:
+    """The text of pre-commit's configuration, with the hook `lobbi` added and nothing else lost."""
+    text = editable_text(repository.top / CONFIG_FILE)
+    config = yaml.safe_load(text) or {}
+    arguments = ["--path", repository.prefix.rstrip("/")] if repository.prefix else []
+    entry = _entry(source, arguments)
+    with suppress(yaml.YAMLError):
+        edited = _inserted(text, entry)
+        if yaml.safe_load(edited) == config | {"repos": [*(config.get("repos") or ()), entry]}:
+            return edited
+    cure = "add the hook `lobbi` by hand, and run `lobbi init` again"
+    raise LobbiError(f"{CONFIG_FILE} cannot be edited safely; {cure}")
 
 
 def _entry(source: Source, arguments: list[str]) -> dict[str, Any]:
@@ -131,6 +147,6 @@ def install(repository: Repository) -> bool:
     """Returns False if pre-commit declines, as it does when `core.hooksPath` is set."""
     # The user's own pre-commit outlives a temporary environment such as `pipx run` makes.
     own = shutil.which("pre-commit")
-    command = [own] if own else [sys.executable, "-m", "pre_commit"]
+    command = [own] if own else [sys.executable, "-P", "-m", "pre_commit"]
     done = subprocess.run([*command, "install"], cwd=repository.top, capture_output=True)
     return done.returncode == 0

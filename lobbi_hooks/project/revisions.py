@@ -1,6 +1,7 @@
 """What a run judges, and what it compares that with."""
 
 import os
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -79,18 +80,20 @@ def _is_shallow(repository: Repository) -> bool:
 
 def _how_to_fetch(repository: Repository, revision: str) -> str:
     remotes = (repository.ask("remote") or "origin").split()
-    remote, _, branch = revision.partition("/")
+    usual = "origin" if "origin" in remotes else remotes[0]
+    name = re.split("[~^]", revision)[0]
+    remote, _, branch = name.partition("/")
     # A shallow clone follows one branch only, so another must be asked for by name.
     if branch and remote in remotes:
-        source = f"{remote} +{branch}:refs/remotes/{revision}"
-    elif repository.commit(revision) or revision.startswith("HEAD") or _is_object_id(revision):
-        source = remotes[0]
+        source = f"{remote} +{branch}:refs/remotes/{name}"
+    elif repository.commit(name):
+        source = usual
+    elif re.fullmatch("[0-9a-f]{40,}", name):
+        source = f"{usual} {name}"
+    elif re.fullmatch("[0-9a-f]{7,}", name):  # a server takes no abbreviation
+        source = f'{usual} "+refs/heads/*:refs/remotes/{usual}/*"'
     else:
-        source = f"{remotes[0]} {revision}:{revision}"
+        source = f"{usual} {name}:{name}"
     if not _is_shallow(repository):
         return f"check the name, or run `git fetch {source}`"
     return f"run `git fetch --unshallow {source}`, or check out with `fetch-depth: 0`"
-
-
-def _is_object_id(revision: str) -> bool:
-    return len(revision) >= 7 and set(revision) <= set("0123456789abcdef")

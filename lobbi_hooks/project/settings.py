@@ -32,10 +32,17 @@ def project_root(given: str | Path | None) -> Path:
         if not root.is_dir():
             raise LobbiError(f"{given} is not a folder; give the folder of a project")
         return root
-    here = Path.cwd().resolve()
-    marked = (f for f in (here, *here.parents) if any((f / m).exists() for m in _PROJECT_MARKS))
-    nearest = next(marked, here)
-    return nearest if _is_set_up(nearest) else here
+    return project_around(Path.cwd().resolve())
+
+
+def project_around(folder: Path) -> Path:
+    """The nearest project at or above a folder if it is set up for Lobbi, or else the folder."""
+    nearest = next(filter(is_project, (folder, *folder.parents)), folder)
+    return nearest if _is_set_up(nearest) else folder
+
+
+def is_project(folder: Path) -> bool:
+    return any((folder / mark).exists() for mark in _PROJECT_MARKS)
 
 
 def _is_set_up(folder: Path) -> bool:

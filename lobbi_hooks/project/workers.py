@@ -49,7 +49,7 @@ def _in_workers(jobs: Sequence[Job], tasks: Sequence[Task], workers: int) -> Ite
             pickle.dumps(tasks)
         context = multiprocessing.get_context("fork" if forks else "spawn")
         pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(tasks,))
-    except (OSError, NotImplementedError, pickle.PicklingError, AttributeError):
+    except (OSError, NotImplementedError, pickle.PicklingError, AttributeError, TypeError):
         return
     finished = False
     try:

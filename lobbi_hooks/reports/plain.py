@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.judgement import Skipped
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP, Score
 from lobbi_hooks.core.wording import count
@@ -44,6 +45,10 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
 
 def one_line(finding: Finding) -> str:
     return inert(f"{finding.location}: {finding.rule} ({finding.severity}) {finding.message}")
+
+
+def skipped_line(file: Skipped) -> str:
+    return inert(f"skipped: {file.path}: {file.reason}")
 
 
 def caveats(report: Report) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Display, Report
-from lobbi_hooks.reports.plain import caveats, inert, one_line, tally, worst_first
+from lobbi_hooks.reports.plain import caveats, inert, one_line, skipped_line, tally, worst_first
 
 _MOST_FAILING = 20
 _MOST_ANNOTATED = 5
@@ -24,7 +24,9 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
 
     verdict = report.verdict
     failing = worst_first(one for one in report.findings if one.id in verdict.failing)
-    others = worst_first(one for one in report.findings if one.new and one not in failing)
+    others = worst_first(
+        one for one in report.findings if one.new and one.id not in verdict.failing
+    )
     for finding in failing if display.everything else failing[:_MOST_FAILING]:
         yield paint(one_line(finding), _BOLD)
         yield from _details(finding, report)
@@ -32,6 +34,8 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
     for finding in others if display.everything else others[:_MOST_ANNOTATED]:
         yield f"{paint('note', _YELLOW)}: {one_line(finding)}"
     yield from _rest(len(others) - _MOST_ANNOTATED, "only annotate", display)
+    if display.everything:
+        yield from map(skipped_line, report.judgement.skipped)
     for warning in (*map(inert, verdict.warnings), *caveats(report)):
         yield f"{paint('warning', _YELLOW)}: {warning}"
     for reason in verdict.reasons:
