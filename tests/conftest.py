@@ -1,4 +1,5 @@
 import os
+import sys
 import sysconfig
 
 import pytest
@@ -38,3 +39,26 @@ def repo(project):
     """An empty git repository."""
     project.git("init", "-q")
     return project
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """Installs the text of a module as a plugin, for this process and those it starts."""
+    site = Sandbox(tmp_path / "site")
+
+    def install(text):
+        entry_points = "[lobbi]\ntrial = trial_plugin\n"
+        site.write(
+            {
+                "trial_plugin.py": text,
+                "trial-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: trial\nVersion: 1\n",
+                "trial-1.dist-info/entry_points.txt": entry_points,
+            }
+        )
+        sys.modules.pop("trial_plugin", None)
+        monkeypatch.syspath_prepend(site.root)
+        monkeypatch.setenv("PYTHONPATH", str(site.root))
+
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield install
+    sys.modules.pop("trial_plugin", None)

@@ -1,0 +1,24 @@
+"""Write the parts of docs/ that come from the code: the rule reference and the JSON Schemas."""
+
+import json
+import sys
+from pathlib import Path
+
+from lobbi_hooks.cli.main import main as lobbi
+from lobbi_hooks.core.config import Config
+from lobbi_hooks.project.baseline import Baseline
+from lobbi_hooks.reports.json_report import JsonReport
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+def generate(docs: Path) -> int:
+    (docs / "schemas").mkdir(parents=True, exist_ok=True)
+    for name, model in (("config", Config), ("baseline", Baseline), ("report", JsonReport)):
+        text = json.dumps({"$schema": _DIALECT} | model.model_json_schema(), indent=2)
+        (docs / "schemas" / f"{name}.schema.json").write_text(f"{text}\n", "utf-8")
+    return lobbi(["rules", "--format", "markdown", "--output", str(docs / "rules.md")])
+
+
+if __name__ == "__main__":
+    sys.exit(generate(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "docs"))

@@ -1,0 +1,142 @@
+"""Whatever is done to the cache, the result is that of a run without it."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from samples import BROKEN, EVAL, NESTED
+from sandbox import Sandbox
+
+from lobbi_hooks.project import facts
+
+DATABASE = ".lobbi_cache/facts.sqlite"
+
+
+def report(project, *flags):
+    done = project.lobbi("report", "--format=json", *flags)
+    assert (done.status, done.err) == (0, "")
+    return done.out
+
+
+@pytest.fixture
+def expected(project):
+    return report(project.write({"a.py": EVAL, "b.py": NESTED, "c.py": BROKEN}), "--no-cache")
+
+
+@pytest.fixture
+def extracted(monkeypatch):
+    """The paths that are parsed from now on."""
+    paths, run_jobs = [], facts.run_jobs
+
+    def spy(jobs, *arguments, **options):
+        paths.extend(job.file.path for job in jobs)
+        return run_jobs(jobs, *arguments, **options)
+
+    monkeypatch.setattr(facts, "run_jobs", spy)
+    return paths
+
+
+def test_no_cache_writes_none(project, expected):
+    assert not (project.root / ".lobbi_cache").exists()
+
+
+def test_only_what_changed_is_parsed_again(repo, expected, extracted):
+    report(repo.commit())
+    extracted.clear()
+    repo.write({"a.py": EVAL + NESTED}).git("add", "-A")
+    report(repo, "--staged")
+    assert set(extracted) == {"a.py"}
+    assert repo.git("status", "--porcelain") == "M  a.py"
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(project, expected):
+    report(project)
+    before = (project.root / "a.py").stat()
+    project.write({"a.py": EVAL.replace("eval", "repr")})
+    os.utime(project.root / "a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "B307" not in report(project)
+
+
+def test_one_phases_entries_are_not_taken_for_anothers(project, expected):
+    report(project, "--phase=patterns")
+    assert report(project) == expected
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"no database" * 100,
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b"B307", b"B308"),
+        lambda data: data.replace(b"checksum", b"checksam"),
+    ],
+    ids=["empty", "garbage", "cut short", "altered entry", "altered table"],
+)
+def test_a_corrupt_cache_changes_nothing(project, expected, damage):
+    report(project)
+    project.write({DATABASE: damage((project.root / DATABASE).read_bytes())})
+    assert [report(project), report(project)] == [expected, expected]
+
+
+@pytest.mark.parametrize("obstacle", [".lobbi_cache", f"{DATABASE}/file"])
+def test_a_cache_that_cannot_be_made_changes_nothing(project, expected, obstacle):
+    assert report(project.write({obstacle: ""})) == expected
+
+
+def test_a_read_only_cache_changes_nothing(project, expected, monkeypatch):
+    report(project, "--phase=patterns")
+    connect = sqlite3.connect
+    # File modes would not hold back the superuser, as whom containers run.
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda file, *_, **__: connect(f"{file.as_uri()}?mode=ro", uri=True)
+    )
+    assert report(project) == expected
+
+
+def test_a_locked_cache_changes_nothing_and_is_kept(project, expected, monkeypatch):
+    monkeypatch.setattr("lobbi_hooks.project.cache._WAIT_SECONDS", 0)
+    report(project)
+    with closing(sqlite3.connect(project.root / DATABASE)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert report(project) == expected
+    assert (project.root / DATABASE).exists()
+
+
+def test_concurrent_runs_agree(project, expected):
+    command = ["lobbi", "report", "--format=json"]
+    runs = [
+        subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, text=True)
+        for _ in range(3)
+    ]
+    assert [run.communicate()[0] for run in runs] + [report(project)] == [expected] * 4
+
+
+def test_a_cache_that_arrives_with_the_project_is_not_read(project, expected, extracted, tmp_path):
+    report(project)
+    shutil.copytree(project.root, tmp_path / "copy")
+    extracted.clear()
+    assert report(Sandbox(tmp_path / "copy")) == expected
+    assert set(extracted) == {"a.py", "b.py", "c.py"}
+
+
+def test_nothing_is_written_through_a_link(project, expected, tmp_path):
+    outside = Sandbox(tmp_path / "outside").write({"notes": "mine"})
+    (project.root / ".lobbi_cache").mkdir()
+    (project.root / DATABASE).symlink_to(outside.root / "notes")
+    assert report(project) == expected
+    assert outside.read("notes") == "mine"
+
+
+def test_a_chosen_folder_can_be_saved_and_restored(
+    project, expected, extracted, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LOBBI_CACHE_DIR", str(tmp_path / "saved"))
+    report(project)
+    monkeypatch.setenv("LOBBI_CACHE_DIR", str(shutil.copytree(tmp_path / "saved", tmp_path / "b")))
+    extracted.clear()
+    assert (report(project), extracted) == (expected, [])
+    assert not (project.root / ".lobbi_cache").exists()
