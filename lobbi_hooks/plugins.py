@@ -64,11 +64,12 @@ class Registry:
         try:
             found = hook.lobbi_phases(), hook.lobbi_rules(), hook.lobbi_formats()
             all_phases, rules, formats = ([one for part in f for one in part] for f in found)
+            all_phases.sort(key=lambda phase: (phase.order, phase.name))
+            rules.sort(key=_rule_order)
         except Exception as error:
             raise _broken("a plugin", error) from error
-        all_phases.sort(key=lambda phase: (phase.order, phase.name))
         self.phases = _unique("phase", ((phase.name, phase) for phase in all_phases))
-        self.rules = _unique("rule", ((rule.id, rule) for rule in sorted(rules, key=_rule_order)))
+        self.rules = _unique("rule", ((rule.id, rule) for rule in rules))
         self.formats = _unique("format", ((one.name, one) for one in formats))
         known = self.phase_names
         for rule in rules:

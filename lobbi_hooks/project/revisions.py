@@ -93,7 +93,7 @@ def _how_to_fetch(repository: Repository, revision: str) -> str:
     elif re.fullmatch("[0-9a-f]{7,}", name):  # a server takes no abbreviation
         source = f'{usual} "+refs/heads/*:refs/remotes/{usual}/*"'
     else:
-        source = f"{usual} {name}:{name}"
+        source = f"{usual} {name}:refs/remotes/{name}"  # a place that takes a branch or a tag
     if not _is_shallow(repository):
         return f"check the name, or run `git fetch {source}`"
     return f"run `git fetch --unshallow {source}`, or check out with `fetch-depth: 0`"

@@ -72,8 +72,10 @@ def read_toml(snapshot: Snapshot, name: str) -> dict[str, Any] | None:
 
 def tool_table(snapshot: Snapshot, tool: str) -> object:
     """`[tool.<name>]` of pyproject.toml, or None."""
-    tools = (read_toml(snapshot, PYPROJECT) or {}).get("tool")
-    return tools.get(tool) if isinstance(tools, dict) else None
+    tools = (read_toml(snapshot, PYPROJECT) or {}).get("tool", {})
+    if not isinstance(tools, dict):
+        raise LobbiError(f"{PYPROJECT}: tool: Input should be a table")
+    return tools.get(tool)
 
 
 def load_settings(snapshot: Snapshot) -> Settings:

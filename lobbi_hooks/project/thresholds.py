@@ -39,22 +39,29 @@ def with_thresholds(file: Path, thresholds: Thresholds) -> str:
     """The text of a configuration file, with these thresholds and nothing else changed."""
     text = editable_text(file)
     home = ["tool", "lobbi"] if file.name == PYPROJECT else []
-    places = {
-        (*home, "phases", phase) if phase else tuple(home): least
-        for phase, least in thresholds.items()
-    }
-    wanted = tomllib.loads(text)
-    for keys, least in places.items():
+    for phase, least in thresholds.items():
+        keys = [*home, "phases", phase] if phase else home
+        wanted = tomllib.loads(text)
         _table(wanted, keys, lambda *_: {})["fail_under"] = least
-    # Tomlkit can misplace a key among dotted ones, so its work is read back.
-    with suppress(TOMLKitError, tomllib.TOMLDecodeError, ValueError):
-        for keys, least in places.items():
+        edited = _edited(text, keys, least, wanted)
+        if edited is None:
+            cure = "move Lobbi's settings to lobbi.toml, under [table] headers"
+            raise LobbiError(f"{file.name} cannot be edited safely; {cure}")
+        text = edited
+    return text
+
+
+def _edited(text: str, keys: Sequence[str], least: float, wanted: _Table) -> str | None:
+    """Tomlkit misplaces a table among dotted keys, so ever more dotted ones are tried."""
+    for depth in range(len(keys), -1, -1):
+        with suppress(TOMLKitError, ValueError):
             document = tomlkit.parse(text)
-            _table(document, keys, _new_table)["fail_under"] = least
-            text = tomlkit.dumps(document)
-        if tomllib.loads(text) == wanted:
-            return text
-    raise LobbiError(f"{file.name} cannot be edited safely; move Lobbi's settings to lobbi.toml")
+            dotted: Any = tomlkit.key([*keys[depth:], "fail_under"])
+            table = _table(document, keys[:depth], _new_table)
+            table[dotted if keys[depth:] else "fail_under"] = least
+            if tomllib.loads(edited := tomlkit.dumps(document)) == wanted:
+                return edited
+    return None
 
 
 def _table(table: _Table, keys: Sequence[str], new: Callable[[_Table, bool], _Table]) -> _Table:

@@ -1,6 +1,7 @@
 """Finding a project's files outside git."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ def walk(root: Path) -> Iterator[str]:
         specs = inherited.pop(here)
         if ".gitignore" in names:
             text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
-            specs = [*specs, (here, GitIgnoreSpec.from_lines(text.splitlines()))]
+            specs = [*specs, (here, GitIgnoreSpec.from_lines(filter(_is_valid, text.splitlines())))]
         subfolders[:] = [
             name
             for name in subfolders
@@ -40,6 +41,17 @@ def walk(root: Path) -> Iterator[str]:
         ]
         inherited |= {f"{here}{name}/": specs for name in subfolders}
         yield from (here + name for name in names if not _is_ignored(here + name, specs))
+
+
+def _is_valid(pattern: str) -> bool:
+    """Git passes over a malformed pattern, where pathspec refuses the whole file."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _is_ignored(path: str, specs: "list[tuple[str, GitIgnoreSpec]]") -> bool:
