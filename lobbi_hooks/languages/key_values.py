@@ -152,4 +152,8 @@ def entries(file: TextFile) -> Iterator[Entry]:
         previous = entry
 
 
-CONFIGURATION = text_language("configuration", lambda path: _reader(path) is not None)
+def _claims(path: str) -> bool:
+    return _reader(path) is not None
+
+
+CONFIGURATION = text_language("configuration", _claims)
