@@ -13,7 +13,8 @@ from lobbi_pytest.plugin import PHASES
 
 PASSING, FAILING = "def test_it():\n    assert 1\n", "def test_it():\n    assert 0\n"
 COUNTING_PLUGIN = CRASHING_PLUGIN.replace(
-    "    return [1 / 0]", '    with open("scans", "a") as log:\n        log.write("x")\n    return [1 / 0]'
+    "    return [1 / 0]",
+    '    with open("scans", "a") as log:\n        log.write("x")\n    return [1 / 0]',
 )
 
 
@@ -70,7 +71,9 @@ def test_findings_and_skipped_files_are_shown_but_only_thresholds_fail(run, proj
     project.write({"old.py": BROKEN})
     result = run("--lobbi-security")
     assert result.ret == 0
-    result.stdout.fnmatch_lines(["*= lobbi =*", "security*87/100", "app.py:2: B307*", "skipped: old*"])
+    result.stdout.fnmatch_lines(
+        ["*= lobbi =*", "security*87/100", "app.py:2: B307*", "skipped: old*"]
+    )
     project.write({"lobbi.toml": "fail_under = 90"})
     result = run("--lobbi-security")
     assert result.ret == 1
@@ -100,7 +103,11 @@ def test_an_ini_file_among_the_tests_does_not_narrow_the_scan(run, project):
 
 
 def test_the_projects_warning_filters_do_not_reach_the_scan(run, plugin):
-    plugin(CRASHING_PLUGIN.replace("    return ()", "    return __import__('warnings').warn('x') or ()"))
+    plugin(
+        CRASHING_PLUGIN.replace(
+            "    return ()", "    return __import__('warnings').warn('x') or ()"
+        )
+    )
     result = run("--lobbi-security", "-Werror")
     assert result.ret == 0
     result.stdout.no_fnmatch_line("*crashed*")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -64,12 +65,11 @@ def _absorbed_lines(
     """For each rule and file, the lines on which another rule speaks for it."""
     lines: dict[tuple[str, str | None], set[int]] = defaultdict(set)
     for rule, found in hits:
-        for absorbed in rule.absorbs:
-            for hit in found:
-                places: tuple[Hit | Evidence, ...] = (hit, *hit.evidence)
-                for place in places:
-                    first = place.line or 0
-                    lines[absorbed, place.path].update(range(first, (place.end_line or first) + 1))
+        for absorbed, hit in product(rule.absorbs, found):
+            places: tuple[Hit | Evidence, ...] = (hit, *hit.evidence)
+            for place in places:
+                first = place.line or 0
+                lines[absorbed, place.path].update(range(first, (place.end_line or first) + 1))
     return lines
 
 

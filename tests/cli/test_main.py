@@ -10,7 +10,9 @@ from samples import CRASHING_PLUGIN, EVAL
 from sandbox import Sandbox
 
 BASELINE = ".lobbi-baseline.json"
-SLOW_PLUGIN = CRASHING_PLUGIN.replace("raise ValueError(module.text)", "__import__('time').sleep(.6)")
+SLOW_PLUGIN = CRASHING_PLUGIN.replace(
+    "raise ValueError(module.text)", "__import__('time').sleep(.6)"
+)
 
 
 def assert_one_line(done, *words):
@@ -57,7 +59,9 @@ def test_a_mistake_on_the_command_line(project, arguments, words):
         ("fail_under = ", ["line 2"]),
     ],
 )
-@pytest.mark.parametrize(("file", "head"), [("lobbi.toml", "#"), ("pyproject.toml", "[tool.lobbi]")])
+@pytest.mark.parametrize(
+    ("file", "head"), [("lobbi.toml", "#"), ("pyproject.toml", "[tool.lobbi]")]
+)
 def test_a_broken_configuration_names_file_and_key(project, file, head, text, words):
     project.write({file: f"{head}\n{text}\n"})
     assert_one_line(project.lobbi("hook", "security"), file, *words)
@@ -82,7 +86,9 @@ def test_a_broken_baseline_names_file_and_key(project, text, words):
 
 def test_lobbi_toml_wins_over_pyproject_and_says_so(project):
     pyproject = '[tool.lobbi]\nfail_on = "never"'
-    done = project.write({"a.py": EVAL, "pyproject.toml": pyproject, "lobbi.toml": ""}).lobbi("check")
+    done = project.write({"a.py": EVAL, "pyproject.toml": pyproject, "lobbi.toml": ""}).lobbi(
+        "check"
+    )
     assert done.status == 1
     assert "pyproject.toml does not apply" in done.out
 

@@ -28,7 +28,9 @@ def test_a_long_list_is_cut_unless_all_is_asked_for(project, command):
 
 def test_a_passing_commit_prints_one_line(repo):
     repo.commit({"a.py": EVAL}).write({"b.py": CLEAN}).git("add", "-A")
-    assert repo.lobbi("hook", "security").out == "Lobbi passed: security 87.4/100; 1 finding, 0 new\n"
+    assert (
+        repo.lobbi("hook", "security").out == "Lobbi passed: security 87.4/100; 1 finding, 0 new\n"
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such names")
@@ -77,7 +79,9 @@ def test_json_has_the_published_keys(project):
         "end_line": 2,
         "evidence": [],
     }
-    assert report["skipped"] == [{"path": "b.py", "reason": "syntax error on line 1: invalid syntax"}]
+    assert report["skipped"] == [
+        {"path": "b.py", "reason": "syntax error on line 1: invalid syntax"}
+    ]
     assert (report["gate"]["passed"], len(report["gate"]["reasons"])) == (False, 2)
 
 
