@@ -22,6 +22,7 @@ _ANALYSING_LIBRARIES = (
     "bandit",
     "radon",
     "libcst",
+    "sqlglot",
     "msgspec",
     "pyyaml",
     "pip-requirements-parser",

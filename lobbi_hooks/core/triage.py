@@ -77,7 +77,14 @@ def _is_silenced(
     rule: Rule, hit: Hit, suppressions_in: Callable[[str], Iterable[Suppression]]
 ) -> bool:
     comments = suppressions_in(hit.path) if hit.path else ()
-    return hit.silenced or any(comment.silences(rule, hit) for comment in comments)
+    if hit.silenced or any(comment.silences(rule, hit) for comment in comments):
+        return True
+    # A fault that spans files can be accepted where it belongs: at one loop, or at one column.
+    return any(
+        rule.id in comment.names and place.line <= (comment.line or 0) <= place.end_line
+        for place in hit.evidence
+        for comment in suppressions_in(place.path)
+    )
 
 
 def _counted(rule: Rule, hits: Sequence[Hit], config: Config) -> Iterator[tuple[Finding, bool]]:

@@ -41,7 +41,7 @@ class Result(Struct, frozen=True):
 def run_job(job: Job, tasks: Sequence[Task], *, debug: bool) -> list[Result]:
     parsed: dict[str, object] = {}
     results = []
-    with _deep_recursion():
+    with deep_recursion():
         for task in (tasks[position] for position in job.tasks):
             try:
                 language = task.extractor.language
@@ -83,7 +83,7 @@ def _extract(task: Task, file: SourceFile, parsed: object) -> Result:
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
+def deep_recursion() -> Iterator[None]:
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(max(before, _RECURSION_LIMIT))
     try:

@@ -1,0 +1,157 @@
+"""What code does that costs time, and what the interpreter observed of it across a project."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.values import Condition, Query, Row, Value
+from lobbi_hooks.analysis.libraries import STAT
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.model import Field
+
+_MOST_QUERIES = 6
+_MOST_LOADS = 60
+
+Place = tuple[str, str]
+"""A function or template: its path and symbol."""
+
+
+class Step(Struct, frozen=True):
+    """A call or include on the way to an effect."""
+
+    site: Site
+    callee: str
+
+
+class Effect(Struct, frozen=True, kw_only=True):
+    kind: str
+    """`read`, `write` or `bulk` for a query; `lazy` for loading a field; `block` for other waiting;
+    `listing` for a template's loop over a whole table."""
+    site: Site
+    what: str
+    """The operation, as a message names it."""
+    blocks: str = ""
+    """What it makes its thread wait for: `database`, `network`, `file`, `process` or `sleep`."""
+    chain: tuple[Step, ...] = ()
+    row: Row | None = None
+    field: Field | None = None
+    query: Query | None = None
+    is_column: bool = False
+    """The field's own column is loaded, and not the rows that it may lead to."""
+    is_cached: bool = False
+    """Done again on the same row, it costs nothing."""
+    is_repeatable: bool = True
+    """False once a loop has accounted for it, or if it ends the loop around it."""
+    guards: int = 0
+    """How many conditions it stands under."""
+    inner_guards: int = 0
+    """How many of them are in the functions that `chain` calls."""
+    certainty: float = 1.0
+
+    @property
+    def first_site(self) -> Site:
+        """Where the function being interpreted sets it off."""
+        return self.chain[0].site if self.chain else self.site
+
+    @property
+    def is_query(self) -> bool:
+        """It goes to the database each time, and for one item."""
+        return self.kind in ("read", "write", "lazy") and not self.is_cached
+
+    def outranks(self, other: "Effect") -> bool:
+        """Of two blocking effects: it is the slower kind, or else the surer and nearer."""
+        mine, theirs = (
+            (one.blocks == STAT, -one.certainty, one.guards, len(one.chain))
+            for one in (self, other)
+        )
+        return mine < theirs
+
+    def unblocking(self) -> "Effect":
+        return replace(self, blocks="") if self.blocks else self
+
+    def only_blocking(self) -> "Effect":
+        return replace(self, kind="block", is_repeatable=False)
+
+
+class Summary(Struct, frozen=True):
+    """What a function does, for one set of arguments."""
+
+    result: Value = None
+    effects: tuple[Effect, ...] = ()
+    stores: tuple[tuple[str, Value], ...] = ()
+    """The attributes that it sets on `self`."""
+
+
+def condensed(effects: Iterable[Effect], *, may_block: bool = True) -> tuple[Effect, ...]:
+    """What a caller can use: queries that its loops would repeat, and one blocking call."""
+    loads: dict[object, Effect] = {}
+    queries: dict[Site, Effect] = {}
+    blocking = None
+    for effect in effects:
+        if effect.blocks and may_block and (blocking is None or effect.outranks(blocking)):
+            blocking = effect
+        if effect.kind == "lazy" and effect.row and effect.row.turn and effect.is_repeatable:
+            loads.setdefault((effect.row.turn, effect.row.trail, effect.field), effect)
+        elif effect.kind == "listing" or (effect.is_repeatable and effect.is_query):
+            queries.setdefault(effect.site, effect)
+    surest = sorted(queries.values(), key=lambda one: (one.guards, len(one.chain)))
+    kept = [
+        one.unblocking() for one in (*list(loads.values())[:_MOST_LOADS], *surest[:_MOST_QUERIES])
+    ]
+    return (*kept, *([blocking.only_blocking()] if blocking else []))
+
+
+class Repeat(Struct, frozen=True):
+    """A query made in each turn of a loop."""
+
+    loop: Site
+    note: str
+    source: Query | None
+    effect: Effect
+
+
+class Waste(Struct, frozen=True):
+    """Rows, columns or relations that are loaded and not needed."""
+
+    need: str
+    """`count`, `test`, `first`, `columns` or `prefetch`."""
+    site: Site
+    query: Query
+    names: tuple[str, ...] = ()
+
+
+class Sent(Struct, frozen=True):
+    """A query with no limit whose rows a request handler sends."""
+
+    handler: Site
+    query: Query
+    advice: str
+    listing: Site | None = None
+    """The template's loop, if the rows go into a page."""
+
+
+@dataclass
+class Observations:
+    repeats: list[Repeat] = field(default_factory=list)
+    stalls: list[Effect] = field(default_factory=list)
+    """Blocking effects of async functions."""
+    searches: dict[tuple[Condition, ...], None] = field(default_factory=dict)
+    """The conditions of each query, at each stage of its building."""
+    wastes: list[Waste] = field(default_factory=list)
+    sent: list[Sent] = field(default_factory=list)
+    eager: set[str] = field(default_factory=set)
+    """The last step, and the last two, of every path that any query loads eagerly."""
+    calls: dict[Place, set[Place]] = field(default_factory=lambda: defaultdict(set))
+    entries: set[Place] = field(default_factory=set)
+    """Where requests enter."""
+
+    def may_be_loaded(self, effect: Effect) -> bool:
+        """A row whose query is out of sight may have come with the field, if any query gives it."""
+        row, field = effect.row, effect.field
+        if row is None or field is None or row.loading.is_known:
+            return False
+        via = row.loading.via
+        return effect.is_column or (f"{via}__{field.name}" if via else field.name) in self.eager

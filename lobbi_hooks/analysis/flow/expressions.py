@@ -1,0 +1,274 @@
+"""Names, attributes, calls, containers and operators."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow import containers, waste
+from lobbi_hooks.analysis.flow.annotations import either, subscripted
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.guessing import guessed_call, guessed_member
+from lobbi_hooks.analysis.flow.joining import held, item_of, join_all
+from lobbi_hooks.analysis.flow.loops import loaded
+from lobbi_hooks.analysis.flow.statements import guarded
+from lobbi_hooks.analysis.flow.values import (
+    NOTHING,
+    Certain,
+    Class,
+    Collection,
+    Column,
+    Conditions,
+    Function,
+    Library,
+    Literal,
+    Method,
+    ModelClass,
+    Query,
+    Sequence,
+    SqlText,
+    Table,
+    Thing,
+    Typed,
+    Value,
+    text_in,
+)
+from lobbi_hooks.analysis.libraries import KINDS
+from lobbi_hooks.analysis.orm import alchemy_expressions, django_lookups
+from lobbi_hooks.analysis.orm.rows import ANNOTATION, fetch, sliced
+from lobbi_hooks.languages import code
+
+_CACHE_WRITES = ("set", "aset", "get_or_set", "set_many", "setex")
+_TYPES = (Class, ModelClass, Library, Typed)
+
+
+def _local(frame: Frame, node: code.Local) -> Value:
+    value = frame.variables.get(node.name)
+    if frame.sources and node.name not in frame.fresh:
+        return held(value)
+    if value is None and frame.is_template:
+        return frame.machine.templates.macro(frame.path, node.name)
+    return value
+
+
+def _global(frame: Frame, node: code.Global) -> Value:
+    if frame.is_template:
+        return frame.machine.templates.helper(node.name)
+    return frame.machine.named(frame.path, node.name)
+
+
+def _attribute(frame: Frame, node: code.Attribute) -> Value:
+    owner, site = frame.evaluate(node.owner), frame.site(node.line)
+    if owner is None or isinstance(owner, Method | Library):
+        value = guessed_member(frame, node, site) or frame.member(owner, node.name, site)
+    elif frame.is_template and isinstance(owner, Table) and node.name in dict(owner.entries):
+        value = owner.get(node.name)
+    else:
+        value = frame.machine.member(frame, owner, node.name, site)
+    if node.calls and isinstance(value, Function | Method):
+        return frame.call(value, Arguments(site))
+    return value
+
+
+def _call(frame: Frame, node: code.Call) -> Value:
+    callee = frame.evaluate(node.callee)
+    if type(node.callee) is code.Attribute and node.callee.name in _CACHE_WRITES:
+        frame.fills_cache |= "cache" in code.last_name(node.callee.owner).lower()
+    values: list[Value] = []
+    keywords: dict[str, Value] = {}
+    is_partial = False
+    for one in node.arguments:
+        value = frame.evaluate(one)
+        if type(one) is not code.Operation or one.operator != "star":
+            values.append(value)
+        elif isinstance(value, Sequence):
+            values += value.items
+        else:
+            is_partial = True
+    for name, one in node.keywords.items():
+        value = frame.evaluate(one)
+        if name != code.SPREAD:
+            keywords[name] = value
+        else:
+            keywords.update(value.entries if isinstance(value, Table) else ())
+            is_partial |= not (isinstance(value, Table) and value.is_whole)
+    arguments = Arguments(
+        frame.site(node.line, node.end_line), tuple(values), keywords, is_partial, node
+    )
+    return (
+        guessed_call(frame, node, arguments)
+        if callee is None
+        else frame.machine.call(frame, callee, arguments)
+    )
+
+
+def _items(frame: Frame, node: code.Items) -> Value:
+    values = [frame.evaluate(one) for one in node.items]
+    stars = [type(one) is code.Operation and one.operator == "star" for one in node.items]
+    if not any(stars):
+        return Sequence(tuple(values))
+    parts = [
+        value if star else Sequence((value,)) for value, star in zip(values, stars, strict=True)
+    ]
+    return containers.concatenated(parts)
+
+
+def _pairs(frame: Frame, node: code.Pairs) -> Value:
+    entries: dict[str, Value] = {}
+    table = Table()
+    for key, one in zip(node.keys, node.values, strict=True):
+        name, value = text_in(frame.evaluate(key)), frame.evaluate(one)
+        if name == code.SPREAD:
+            table = table.merged(value)
+        elif name:
+            entries[name] = value
+        else:
+            table = Table(table.entries, None, value, is_whole=False)
+    return table.merged(Table(tuple(entries.items())))
+
+
+def _operation(frame: Frame, node: code.Operation) -> Value:
+    if node.operator in ("and", "or"):
+        values = guarded(frame, node.operands, frame.evaluate)
+    else:
+        values = [frame.evaluate(one) for one in node.operands]
+    if any(isinstance(one, Column | Conditions) for one in values):
+        return alchemy_expressions.operation(frame, node.operator, values, frame.site(node.line))
+    apply = _OPERATORS.get(node.operator)
+    return apply(frame, node, values) if apply else None
+
+
+def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    owner, key = values
+    position = key.value if isinstance(key, Literal) and isinstance(key.value, int) else None
+    if isinstance(owner, Library):
+        return (
+            Thing("connection")
+            if owner.name == "django.db.connections"
+            else subscripted(owner, key)
+        )
+    if isinstance(owner, Sequence) and position is not None:
+        return owner.items[position] if position < len(owner.items) else None
+    if isinstance(owner, Table):
+        return containers.looked_up(frame, owner, key)
+    if isinstance(owner, Query | Collection | Sequence):
+        if position == 0:
+            waste.measured(frame, "first", node.operands[0], owner, frame.site(node.line))
+        if isinstance(owner, Query):
+            fetch(frame, owner, frame.site(node.line))
+        if isinstance(node.operands[1], code.Local):
+            return containers.any_item(frame, item_of(owner))
+        return item_of(owner)
+    client = owner.receiver if isinstance(owner, Method) else owner
+    if isinstance(client, Thing) and client.kind in KINDS and KINDS[client.kind].client:
+        return client
+    return owner if isinstance(owner, Class) else None
+
+
+def _slice(_: Frame, __: code.Operation, values: list[Value]) -> Value:
+    owner, _start, stop = values
+    return owner if stop == Literal(None) else sliced(owner, stop)
+
+
+def _text(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    for value in values:
+        containers.as_text(frame, value, frame.site(node.line))
+    return values[0] if values and isinstance(values[0], SqlText) else None
+
+
+def _add(_: Frame, __: code.Operation, values: list[Value]) -> Value:
+    left, right = values
+    if isinstance(left, SqlText):
+        # The rest of the statement may add any condition.
+        return SqlText(tuple(replace(one, searches=(), is_bounded=True) for one in left.statements))
+    if isinstance(left, Sequence | Collection) or isinstance(right, Sequence | Collection):
+        return containers.concatenated(values)
+    return None
+
+
+def _divide(_: Frame, __: code.Operation, values: list[Value]) -> Value:
+    return next((one for one in values if one == Thing("path")), None)
+
+
+def _combine(_: Frame, node: code.Operation, values: list[Value]) -> Value:
+    left, right = values[0], values[-1]
+    if any(isinstance(one, Thing) and one.kind == django_lookups.Q for one in values):
+        return django_lookups.combined(node.operator, values)
+    if isinstance(left, _TYPES) and node.operator == "|":
+        return either(*values)
+    if isinstance(left, Table):
+        return left.merged(right)
+    return django_lookups.united(left, right) if isinstance(left, Query) else None
+
+
+def _compare(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    left, right = values[0], values[-1]
+    if left == ANNOTATION and right == NOTHING:
+        return Certain(node.operator == "!=")
+    is_membership = node.operator.endswith("in")
+    if is_membership:
+        loaded(frame, right, frame.site(node.line))
+    options = right.items if is_membership and isinstance(right, Sequence) else (right,)
+    if (
+        text_in(left) is None
+        or not all(map(text_in, options))
+        or is_membership != isinstance(right, Sequence)
+    ):
+        return None
+    return Certain((left in options) == (node.operator in ("==", "in")))
+
+
+def _choose(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    for value in values[:-1]:
+        loaded(frame, value, frame.site(node.line))
+    return join_all(values) if node.operator == "or" else values[-1]
+
+
+def _enter(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    (manager,) = values
+    # A generator under `contextmanager` gives what it yields.
+    return manager.item if isinstance(manager, Collection) else manager
+
+
+def _await_rows(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    start = len(frame.effects)
+    rows = loaded(frame, values[0], frame.site(node.line))
+    frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
+    return rows
+
+
+def _yield(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    value = values[0]
+    if node.operator == "yield from":
+        value = item_of(loaded(frame, value, frame.site(node.line)))
+    frame.yielded.append(value)
+    return None
+
+
+_OPERATORS: dict[str, Callable[[Frame, code.Operation, list[Value]], Value]] = {
+    "index": _index,
+    "slice": _slice,
+    "+": _add,
+    "/": _divide,
+    "enter": _enter,
+    "async": _await_rows,
+    "star": lambda frame, node, values: loaded(frame, values[0], frame.site(node.line)),
+    **dict.fromkeys(("text", "%"), _text),
+    **dict.fromkeys(("|", "&", "~"), _combine),
+    **dict.fromkeys(("==", "!=", "in", "not in"), _compare),
+    **dict.fromkeys(("and", "or"), _choose),
+    **dict.fromkeys(("yield", "yield from"), _yield),
+}
+
+EVALUATORS: dict[type, Callable[[Frame, Any], Value]] = {
+    code.Opaque: lambda _, __: None,
+    code.Constant: lambda _, node: Literal(node.value),
+    code.Sql: lambda _, node: SqlText(node.statements),
+    code.Local: _local,
+    code.Global: _global,
+    code.Attribute: _attribute,
+    code.Call: _call,
+    code.Items: _items,
+    code.Pairs: _pairs,
+    code.Operation: _operation,
+}

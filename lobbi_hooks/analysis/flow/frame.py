@@ -1,0 +1,122 @@
+"""One activation of a function or template."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.effects import Effect, Step, Summary
+from lobbi_hooks.analysis.flow.values import Closure, Query, Value, text_in
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.code import Node
+
+if TYPE_CHECKING:
+    from lobbi_hooks.analysis.flow.interpreter import Interpreter
+
+_LONGEST_CHAIN = 8
+
+
+class Arguments(Struct, frozen=True):
+    site: Site
+    values: tuple[Value, ...] = ()
+    keywords: dict[str, Value] = {}
+    is_partial: bool = False
+    """There are more, spread from something unknown."""
+    node: code.Call | None = None
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.node is not None and self.node.awaited
+
+    def get(self, position: int | None, *keywords: str) -> Value:
+        if position is not None and position < len(self.values):
+            return self.values[position]
+        return next((self.keywords[name] for name in keywords if name in self.keywords), None)
+
+    def everything(self) -> tuple[Value, ...]:
+        return (*self.values, *self.keywords.values())
+
+    def texts(self) -> list[str] | None:
+        """The positional arguments, if all are known strings."""
+        found = [text for value in self.values if (text := text_in(value))]
+        return found if len(found) == len(self.values) and not self.is_partial else None
+
+
+class Frame:
+    def __init__(self, machine: "Interpreter", path: str, symbol: str) -> None:
+        self.machine = machine
+        self.path = path
+        self.symbol = symbol
+        self.place = path, symbol
+        self.variables: dict[str, Value] = {}
+        self.receiver_name = ""
+        self.effects: list[Effect] = []
+        self.results: list[Value] = []
+        self.yielded: list[Value] = []
+        self.last_return = 0
+        self.fills_cache = False
+        self.leaving = ""
+        """The `return`, `raise`, `break` or `continue` that ended the block being run."""
+        self.guards = 0
+        self.sources: list[Query | None] = []
+        """For each loop being run, the query that it runs over."""
+        self.turn: Site | None = None
+        """The innermost loop being run that has a turn for each item."""
+        self.unknown_items: dict[str, Site] = {}
+        """The variables of such loops over unknown things."""
+        self.fresh: set[str] = set()
+        """The variables assigned in this turn of the innermost loop."""
+        self.closures: list[Closure] = []
+        self.blocks: dict[str, list[tuple[str, bytes]]] = {}
+        """In a template: what fills each block, the most derived first."""
+        self.block: tuple[str, int] = "", 0
+        self.filled: set[str] = set()
+        self.is_template = False
+
+    @property
+    def receiver(self) -> Value:
+        return self.variables.get(self.receiver_name)
+
+    def site(self, line: int, end_line: int = 0) -> Site:
+        return Site(self.path, line, end_line or line, self.symbol)
+
+    def evaluate(self, node: Node) -> Value:
+        return self.machine.evaluators[type(node)](self, node)
+
+    def run(self, nodes: Iterable[Node]) -> Value:
+        """Run a block, and give the value of its last node."""
+        value, evaluators = None, self.machine.evaluators
+        for node in nodes:
+            value = evaluators[type(node)](self, node)
+            if self.leaving:
+                break
+        return value
+
+    def member(self, owner: Value, name: str, site: Site) -> Value:
+        return None if owner is None else self.machine.member(self, owner, name, site)
+
+    def call(self, callee: Value, arguments: Arguments) -> Value:
+        return self.machine.call(self, callee, arguments)
+
+    def send(self, owner: Value, name: str, site: Site, *values: Value) -> Value:
+        """Call a method."""
+        return self.call(self.member(owner, name, site), Arguments(site, values))
+
+    def absorb(self, summary: Summary, step: Step) -> Value:
+        """Take a callee's effects as this frame's own, and give its result."""
+        self.effects += [
+            replace(
+                one,
+                chain=(step, *one.chain),
+                guards=one.guards + self.guards,
+                inner_guards=one.guards,
+            )
+            for one in summary.effects
+            if len(one.chain) < _LONGEST_CHAIN
+        ]
+        return summary.result
+
+    def emit(self, kind: str, site: Site, what: str, **details: object) -> None:
+        self.effects.append(Effect(kind=kind, site=site, what=what, guards=self.guards, **details))  # type: ignore[arg-type]

@@ -1,0 +1,42 @@
+"""What can be told of an untyped object from the schema and from what is done with it."""
+
+from lobbi_hooks.analysis.flow.containers import as_text
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.values import UNSURE, Row, Value
+from lobbi_hooks.analysis.orm import sessions
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.languages import code
+
+# What only a related manager has, of all the things that a name such as `items` may stand for.
+_MANAGER_METHODS = {"all", "filter", "exclude", "exists", "select_related", "prefetch_related"}
+_MANAGER_METHODS |= {"order_by", "values_list", "aggregate", "annotate", "first", "get_or_create"}
+_LOGGING = {"debug", "info", "warning", "error", "exception", "critical"}
+
+
+def guessed_member(frame: Frame, node: code.Attribute, site: Site) -> Value:
+    """`order.lines` is taken for a relation if a model named Order has one of that name."""
+    schema, owner = frame.machine.schema, node.owner
+    if not isinstance(owner, code.Local | code.Attribute):
+        return None
+    if model := schema.likely_owner(owner.name, node.name):
+        turn = frame.unknown_items.get(owner.name) if isinstance(owner, code.Local) else None
+        return frame.member(Row(model, UNSURE, turn=turn, is_guessed=True), node.name, site)
+    is_manager = node.name in _MANAGER_METHODS or owner.name.endswith("_set")
+    if isinstance(owner, code.Attribute) and is_manager and (model := schema.holder_of(owner.name)):
+        manager = frame.member(Row(model, UNSURE, is_guessed=True), owner.name, site)
+        return frame.member(manager, node.name, site)
+    return None
+
+
+def guessed_call(frame: Frame, node: code.Call, arguments: Arguments) -> Value:
+    """A method of an unknown object that is given a model, a query or SQL is a session's."""
+    if not isinstance(node.callee, code.Attribute):
+        return frame.machine.templates.rendered_by(frame, arguments)
+    name = node.callee.name
+    if name == "format":
+        for value in arguments.everything():
+            as_text(frame, value, arguments.site)
+    elif name not in _LOGGING:
+        rendered = frame.machine.templates.rendered_by(frame, arguments)
+        return rendered or sessions.untyped(frame, node.callee, arguments)
+    return None

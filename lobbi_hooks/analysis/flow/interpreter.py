@@ -1,0 +1,143 @@
+"""Summaries of functions, and the values of globals, each worked out once."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from lobbi_hooks.analysis.flow import calls, expressions, members, statements, templates
+from lobbi_hooks.analysis.flow.annotations import described
+from lobbi_hooks.analysis.flow.effects import Observations, Summary, condensed
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import essence, held, join_all
+from lobbi_hooks.analysis.flow.loops import settle
+from lobbi_hooks.analysis.flow.values import (
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Known,
+    Method,
+    ModelClass,
+    Module,
+    Value,
+)
+from lobbi_hooks.analysis.program import Declaration, Program, Site
+from lobbi_hooks.analysis.schema.schema import Schema
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages.code import Routine
+from lobbi_hooks.project.project import Project
+
+_MOST_DEPTH = 16
+_MOST_CONTEXTS = 150
+
+
+class Frameworks(Protocol):
+    """Does what a framework's base class would, for what the project's classes inherit from it."""
+
+    def method(self, frame: Frame, method: Method, arguments: Arguments) -> Value: ...
+
+    def attribute(self, frame: Frame, owner: Instance, name: str, site: Site) -> Value: ...
+
+
+class Interpreter:
+    def __init__(self, project: Project, frameworks: Frameworks) -> None:
+        self.program = project.once(Program)
+        self.schema = project.once(Schema)
+        self.templates = templates.Templates(project)
+        self.frameworks = frameworks
+        self.seen = Observations()
+        self.evaluators: dict[type, Callable[[Frame, Any], Value]] = (
+            expressions.EVALUATORS | statements.EVALUATORS | templates.EVALUATORS
+        )
+        self.member: Callable[[Frame, Known, str, Site], Value] = members.member
+        self.call: Callable[[Frame, Value, Arguments], Value] = calls.call
+        self._summaries: dict[object, Summary] = {}
+        self._contexts: Counter[object] = Counter()
+        self._running: set[object] = set()
+        self._globals: dict[tuple[str, str], Value] = {}
+        self._declared: dict[Symbol, Value] = {}
+
+    def named(self, path: str, qualified: str) -> Value:
+        """The value of a global name as the file `path` uses it."""
+        key = path, qualified
+        if key not in self._globals:
+            self._globals[key] = self.value_of(self.program.symbols.resolve(path, qualified))
+        return self._globals[key]
+
+    def value_of(self, symbol: Symbol | None) -> Value:
+        if symbol is None:
+            return None
+        if not symbol.path:
+            return members.library(self, symbol.name)
+        if not symbol.name:
+            return Module(symbol.path)
+        if self.program.class_body(symbol):
+            model = self.schema.model(symbol)
+            return ModelClass(model) if model else Class(symbol)
+        if self.program.routine(symbol):
+            return Function(symbol)
+        if declaration := self.program.declaration(symbol):
+            return self.declared(declaration)
+        owner, _, name = symbol.name.rpartition(".")
+        if not owner:
+            return None
+        frame = Frame(self, symbol.path, owner)
+        return frame.member(self.value_of(Symbol(symbol.path, owner)), name, frame.site(1))
+
+    def declared(self, declaration: Declaration) -> Value:
+        symbol, variable = declaration.symbol, declaration.variable
+        if symbol not in self._declared:
+            self._declared[symbol] = None  # variables may be defined by each other
+            frame = Frame(self, symbol.path, symbol.name)
+            value = frame.evaluate(variable.value)
+            self._declared[symbol] = held(statements.annotated(frame, value, variable.annotation))
+        return self._declared[symbol]
+
+    def once(self, identity: object, context: object, run: Callable[[], Summary]) -> Summary | None:
+        """A function or template in one context. None on recursion, or past a limit."""
+        key = identity, context
+        found = self._summaries.get(key)
+        if found is not None:
+            return found
+        found = self.uncached(identity, run)
+        if found is not None:
+            self._summaries[key] = found
+        return found
+
+    def uncached(self, identity: object, run: Callable[[], Summary]) -> Summary | None:
+        is_deep = identity in self._running or len(self._running) >= _MOST_DEPTH
+        if is_deep or self._contexts[identity] >= _MOST_CONTEXTS:
+            return None
+        self._contexts[identity] += 1
+        self._running.add(identity)
+        try:
+            return run()
+        finally:
+            self._running.discard(identity)
+
+    def summary(self, path: str, routine: Routine, bound: Mapping[str, Value]) -> Summary | None:
+        """`bound` holds the parameters of which something is known."""
+        identity = path, routine.symbol, routine.line
+        return self.once(identity, tuple(bound.items()), lambda: self.run(path, routine, bound)[1])
+
+    def run(self, path: str, routine: Routine, bound: Mapping[str, Value]) -> tuple[Frame, Summary]:
+        frame = Frame(self, path, routine.symbol)
+        frame.is_template = path not in self.program.units
+        frame.variables.update(bound)
+        for parameter in routine.parameters:
+            if parameter.annotation and bound.get(parameter.name) is None:
+                frame.variables[parameter.name] = described(frame.evaluate(parameter.annotation))
+        if routine.parameters and routine.parameters[0].name in ("self", "cls"):
+            frame.receiver_name = routine.parameters[0].name
+        frame.run(self.program.nodes(routine.body))
+        frame.leaving = ""
+        if frame.fills_cache:
+            settle(frame, 0)
+        if routine.is_async:
+            self.seen.stalls += (one for one in frame.effects if one.blocks)
+        result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)
+        result = statements.annotated(frame, essence(result, 1), routine.returns)
+        stores = frame.receiver.attributes if isinstance(frame.receiver, Instance) else ()
+        return frame, Summary(
+            result, condensed(frame.effects, may_block=not routine.is_async), stores
+        )

@@ -1,0 +1,226 @@
+"""Operations on values that need no interpreter: joining alternatives, and reaching into them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.values import (
+    NOTHING,
+    Certain,
+    Closure,
+    Collection,
+    Instance,
+    Known,
+    Literal,
+    Loading,
+    Method,
+    Query,
+    Row,
+    Sequence,
+    Table,
+    Thing,
+    Value,
+)
+from lobbi_hooks.languages.templates import is_template_name
+
+_DEEPEST = 4
+_MOST_ENTRIES = 60
+
+
+def join(one: Value, other: Value) -> Value:
+    """A value that may be either. What either loaded counts as loaded: doubt is no finding."""
+    if one is other or one == other:
+        return one
+    if isinstance(one, Certain) or isinstance(other, Certain):
+        return None
+    if other == NOTHING:
+        return one
+    if one == NOTHING:
+        return other
+    if one is None or other is None:
+        return _beside_unknown(one or other)
+    if isinstance(one, Row) and isinstance(other, Row) and one.model is other.model:
+        return replace(
+            one, loading=together(one.loading, other.loading), turn=one.turn or other.turn
+        )
+    if isinstance(one, Query) and isinstance(other, Query) and one.row.model is other.row.model:
+        return _joined_queries(one, other)
+    if isinstance(one, Table) and isinstance(other, Table):
+        mine, theirs = dict(one.entries), dict(other.entries)
+        shared = {name: join(mine[name], theirs[name]) for name in mine if name in theirs}
+        return replace(one.merged(other), entries=tuple((mine | theirs | shared).items()))
+    if (
+        isinstance(one, Sequence)
+        and isinstance(other, Sequence)
+        and len(one.items) == len(other.items)
+    ):
+        return Sequence(tuple(map(join, one.items, other.items)))
+    return _joined_unlike(one, other)
+
+
+def _joined_unlike(one: Known, other: Known) -> Value:
+    if Sequence(()) in (one, other):
+        return other if one == Sequence(()) else one
+    many = (Collection, Sequence, Query)
+    if isinstance(one, many) and isinstance(other, many):
+        return Collection(join(item_of(one), item_of(other)))
+    if isinstance(one, Instance) and isinstance(other, Instance) and one.symbol == other.symbol:
+        return Instance(one.symbol)
+    if isinstance(one, Literal) and isinstance(other, Literal):
+        return one if is_template_name(str(one.value)) else None
+    return None
+
+
+def _beside_unknown(value: Value) -> Value:
+    if isinstance(value, Literal):
+        return value if is_template_name(str(value.value)) else None
+    if isinstance(value, Sequence):
+        return Collection(item_of(value)) if value.items else None
+    if isinstance(value, Table):
+        return value.merged(None)
+    return unsure(value)
+
+
+def _joined_queries(one: Query, other: Query) -> Query:
+    row = replace(one.row, loading=together(one.row.loading, other.row.loading))
+    is_same_relation = one.relation is other.relation
+    return replace(
+        one,
+        row=row,
+        state="loaded" if "loaded" in (one.state, other.state) else one.state,
+        conditions=tuple(dict.fromkeys(one.conditions + other.conditions)),
+        limit=other.limit if one.limit is None else one.limit,
+        owner=one.owner if is_same_relation else None,
+        relation=one.relation if is_same_relation else None,
+        is_plain=one.is_plain or other.is_plain,
+        is_held=one.is_held or other.is_held,
+    )
+
+
+def join_all(values: Iterable[Value]) -> Value:
+    found = list(values)
+    return reduce(join, found) if found else None
+
+
+def together(one: Loading, other: Loading) -> Loading:
+    return Loading(
+        one.eager | other.eager,
+        one.lazy & other.lazy,
+        one.only | other.only if one.only and other.only else frozenset(),
+        one.aliases | other.aliases,
+        one.is_known and other.is_known,
+        one.is_expired and other.is_expired,
+    )
+
+
+def item_of(value: Value) -> Value:
+    """What iterating gives, without the effect of doing so."""
+    if isinstance(value, Query):
+        row = None if value.is_plain else value.row
+        return Sequence((row, None)) if value.in_tuples and row else row
+    if isinstance(value, Collection):
+        return value.item
+    if isinstance(value, Sequence):
+        return join_all(one for one in value.items if one is not None)
+    return value.key if isinstance(value, Table) else None
+
+
+def source_of(value: Value) -> Query | None:
+    return value if isinstance(value, Query) else getattr(value, "source", None)
+
+
+def size_of(value: Value) -> int | None:
+    """The most items that it can hold, if that is known."""
+    if isinstance(value, Query):
+        return value.limit or None
+    if isinstance(value, Table):
+        return len(value.entries) if value.is_whole and value.entries else None
+    if isinstance(value, Sequence):
+        return len(value.items) or None
+    return value.size if isinstance(value, Collection) else None
+
+
+def with_rows(value: Value, change: Callable[[Row], Row]) -> Value:
+    """The value with each row that it is or holds changed."""
+    if isinstance(value, Row):
+        return change(value)
+    if isinstance(value, Query):
+        return replace(value, row=change(value.row))
+    if isinstance(value, Collection):
+        return replace(value, item=with_rows(value.item, change))
+    if isinstance(value, Sequence):
+        return Sequence(tuple(with_rows(one, change) for one in value.items))
+    if isinstance(value, Table) and (value.key or value.value):
+        return replace(
+            value, key=with_rows(value.key, change), value=with_rows(value.value, change)
+        )
+    return value
+
+
+def held(value: Value) -> Value:
+    """The value as something keeps it: reading a query again then finds its rows loaded."""
+    if isinstance(value, Query) and not value.is_held and value.state != "manager":
+        return replace(value, is_held=True)
+    if isinstance(value, Collection) and value.source and not value.source.is_held:
+        return replace(value, source=replace(value.source, is_held=True))
+    return value
+
+
+def unsure(value: Value) -> Value:
+    """The value after something that may have loaded more into its rows."""
+    return with_rows(
+        value, lambda row: replace(row, loading=replace(row.loading, is_known=False, via=""))
+    )
+
+
+def parts_of(value: Value) -> Iterator[Known]:
+    """The value and all that it holds."""
+    waiting = [value]
+    for one in waiting:
+        if isinstance(one, Sequence):
+            waiting += one.items
+        elif isinstance(one, Table):
+            waiting += [one.value, *(entry for _, entry in one.entries)]
+        elif isinstance(one, Collection):
+            waiting += [one.item, one.source]
+        if one is not None:
+            yield one
+
+
+def essence(value: Value, depth: int = 0) -> Value:
+    """As much of a value as can matter to a function that is given it.
+
+    Calls that differ only in the rest share one summary, and values cannot grow without end.
+    """
+    if isinstance(value, Literal):
+        return value if depth or is_template_name(str(value.value)) else None
+    if (
+        isinstance(value, Row)
+        and value.origin
+        and not value.turn
+        and not value.loading.eager
+        and not depth
+    ):
+        return replace(value, origin=None, trail=())
+    if not isinstance(value, Sequence | Collection | Table | Instance | Thing):
+        return (
+            None
+            if isinstance(value, Method | Certain) or (depth > 1 and isinstance(value, Closure))
+            else value
+        )
+    if depth > _DEEPEST:
+        return None
+    if isinstance(value, Sequence):
+        return Sequence(tuple(essence(one, depth + 1) for one in value.items[:_MOST_ENTRIES]))
+    if isinstance(value, Collection):
+        return replace(value, item=essence(value.item, depth + 1))
+    if isinstance(value, Thing):
+        return Thing(value.kind, essence(value.inner, depth + 1)) if value.inner else value
+    if isinstance(value, Instance):
+        kept = ((name, essence(one, depth + 2)) for name, one in value.attributes)
+        return Instance(value.symbol, tuple(pair for pair in kept if pair[1] is not None))
+    entries = tuple((name, essence(one, depth + 1)) for name, one in value.entries[:_MOST_ENTRIES])
+    return Table(
+        entries, essence(value.key, depth + 1), essence(value.value, depth + 1), value.is_whole
+    )

@@ -1,0 +1,264 @@
+"""Calls into Python's builtins and into libraries."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow import containers, filters, waste
+from lobbi_hooks.analysis.flow.annotations import described
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import item_of, size_of, source_of
+from lobbi_hooks.analysis.flow.loops import loaded
+from lobbi_hooks.analysis.flow.members import class_of
+from lobbi_hooks.analysis.flow.values import (
+    NOTHING,
+    Certain,
+    Collection,
+    Offloaded,
+    Row,
+    Sequence,
+    Super,
+    Table,
+    Thing,
+    Value,
+    text_in,
+)
+from lobbi_hooks.analysis.libraries import (
+    BLOCKING,
+    BLOCKING_FAMILIES,
+    KINDS,
+    MAKERS,
+    OFFLOADERS,
+    THREAD_WRAPPERS,
+)
+from lobbi_hooks.analysis.orm import alchemy_expressions, django_functions, sessions
+from lobbi_hooks.analysis.orm.rows import ANNOTATION, sliced
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.templates.expressions import FILTER
+
+_SERIALIZERS = (
+    "jsonify",
+    "dumps",
+    "json_response",
+    "serialize",
+    "jsonable_encoder",
+    "make_response",
+)
+"""With the classes of responses: they give something that holds what went into it."""
+
+Behaviour = Callable[[Frame, Arguments], Value]
+
+
+def function(frame: Frame, name: str, arguments: Arguments) -> Value:
+    last = name.rpartition(".")[2]
+    if behaviour := _BEHAVIOURS.get(name):
+        return behaviour(frame, arguments)
+    if not arguments.is_awaited and (waits := _waits_for(name)):
+        frame.emit("block", arguments.site, f"{name.removeprefix('builtins.')}()", blocks=waits)
+    if name in MAKERS:
+        return sessions.configured(Thing(MAKERS[name]), arguments)
+    if name in OFFLOADERS:
+        return in_thread(frame, arguments.get(0), replace(arguments, values=arguments.values[1:]))
+    if last in THREAD_WRAPPERS:
+        return Offloaded(arguments.get(0))
+    if name.startswith(("sqlalchemy.", "sqlmodel.")):
+        return alchemy_expressions.function(frame, name, arguments)
+    if name.startswith(FILTER):
+        return filters.apply(frame, name.removeprefix(FILTER), arguments)
+    known = django_functions.function(frame, name, arguments)
+    known = known or frame.machine.templates.rendered_by(frame, arguments)
+    if known is None and (last.endswith("Response") or last in _SERIALIZERS):
+        return Sequence(arguments.everything())
+    return known
+
+
+def _waits_for(name: str) -> str | None:
+    family = BLOCKING_FAMILIES.get(name[: name.find(".") + 1], ())
+    return "network" if name.rpartition(".")[2] in family else BLOCKING.get(name)
+
+
+def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
+    kind = KINDS.get(thing.kind)
+    if kind is None:
+        return django_functions.method(frame, thing, name, arguments)
+    builds = name in kind.free or name in kind.gives or name[:1].isupper() or not name
+    waits = kind.blocking.get(name) or ("" if builds or name.endswith("_async") else kind.client)
+    is_impatient = thing.kind == "queue" and (arguments.values or "block" in arguments.keywords)
+    if waits and not arguments.is_awaited and not is_impatient:
+        frame.emit("block", arguments.site, f"{_written(arguments, name)}()", blocks=waits)
+    if given := kind.gives.get(name):
+        return Collection(Thing(given[1:])) if given.startswith("*") else Thing(given, thing.inner)
+    if kind.client:
+        return thing if builds else None
+    return sessions.method(frame, thing, name, arguments)
+
+
+def _written(arguments: Arguments, name: str) -> str:
+    """`session.get` for `self.session.get(...)`."""
+    callee = arguments.node.callee if arguments.node else None
+    owner = code.last_name(callee.owner) if isinstance(callee, code.Attribute) else ""
+    return f"{owner}.{name}" if owner else name
+
+
+def in_thread(frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    start = len(frame.effects)
+    result = frame.call(callee, replace(arguments, node=None))
+    frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
+    return result
+
+
+def _first(frame: Frame, arguments: Arguments) -> Value:
+    return loaded(frame, arguments.get(0), arguments.site)
+
+
+def _copy(frame: Frame, arguments: Arguments) -> Value:
+    """`list`, `sorted` and their like."""
+    if not arguments.values:
+        return Sequence(())
+    items = _first(frame, arguments)
+    if key := arguments.keywords.get("key"):
+        containers.by_key(frame, items, key, arguments.site)
+    return Collection(items.key, size=size_of(items)) if isinstance(items, Table) else items
+
+
+def _one(frame: Frame, arguments: Arguments) -> Value:
+    """`next`, `min` and `max`."""
+    return item_of(_copy(frame, arguments))
+
+
+def _consume(frame: Frame, arguments: Arguments) -> Value:
+    _first(frame, arguments)
+    return None
+
+
+def _measure(need: str) -> Behaviour:
+    def measure(frame: Frame, arguments: Arguments) -> Value:
+        if arguments.node and arguments.node.arguments:
+            waste.measured(
+                frame, need, arguments.node.arguments[0], arguments.get(0), arguments.site
+            )
+        _first(frame, arguments)
+        return Thing("length") if need == "count" else None
+
+    return measure
+
+
+def _range(_: Frame, arguments: Arguments) -> Value:
+    """Its `inner` is set if it counts items, and not pages, steps or tries."""
+    stop = arguments.values[-1] if 0 < len(arguments.values) < 3 else NOTHING
+    return Thing("counter", stop if stop == Thing("length") else None)
+
+
+def _enumerate(frame: Frame, arguments: Arguments) -> Value:
+    items = _first(frame, arguments)
+    if isinstance(items, Thing):
+        return items
+    return Collection(Sequence((None, item_of(items))), source_of(items), size_of(items))
+
+
+def _zip(frame: Frame, arguments: Arguments) -> Value:
+    parts = [loaded(frame, one, arguments.site) for one in arguments.values]
+    sizes = [size for one in parts if (size := size_of(one))]
+    return Collection(Sequence(tuple(map(item_of, parts))), size=min(sizes, default=None))
+
+
+def _chain(frame: Frame, arguments: Arguments) -> Value:
+    return containers.concatenated(
+        [loaded(frame, one, arguments.site) for one in arguments.values] or [None]
+    )
+
+
+def _map(frame: Frame, arguments: Arguments) -> Value:
+    items = arguments.get(1)
+    return Collection(
+        containers.by_key(frame, items, arguments.get(0), arguments.site), source_of(items)
+    )
+
+
+def _filter(frame: Frame, arguments: Arguments) -> Value:
+    containers.by_key(frame, arguments.get(1), arguments.get(0), arguments.site)
+    return Collection(item_of(arguments.get(1)))
+
+
+def _group(frame: Frame, arguments: Arguments) -> Value:
+    key = containers.by_key(frame, arguments.get(0), arguments.get(1, "key"), arguments.site)
+    return Collection(Sequence((key, Collection(item_of(arguments.get(0))))))
+
+
+def _dict(frame: Frame, arguments: Arguments) -> Value:
+    first, more = (
+        _first(frame, arguments),
+        Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial),
+    )
+    pair = item_of(first)
+    if isinstance(pair, Sequence) and len(pair.items) == 2 and not isinstance(first, Table):
+        return Table((), *pair.items, is_whole=False)
+    return Table().merged(first).merged(more) if arguments.values else more
+
+
+def _getattr(frame: Frame, arguments: Arguments) -> Value:
+    name = text_in(arguments.get(1))
+    return frame.member(arguments.get(0), name, arguments.site) if name else None
+
+
+def _hasattr(frame: Frame, arguments: Arguments) -> Value:
+    found = _getattr(frame, arguments) if isinstance(arguments.get(0), Row) else None
+    # Code asks so whether the query gave it an annotation or a prefetch, and queries if not.
+    return (
+        Certain(True) if found == ANNOTATION or isinstance(found, Sequence | Collection) else None
+    )
+
+
+def _str(frame: Frame, arguments: Arguments) -> Value:
+    containers.as_text(frame, Sequence(arguments.everything()), arguments.site)
+    return None
+
+
+def _super(frame: Frame, _: Arguments) -> Value:
+    after = Symbol(frame.path, frame.symbol.rpartition(".")[0])
+    return Super(frame.receiver, after) if frame.receiver else None
+
+
+def _cast(_: Frame, arguments: Arguments) -> Value:
+    return arguments.get(1) or described(arguments.get(0))
+
+
+_BEHAVIOURS: dict[str, Behaviour] = {
+    **{
+        f"builtins.{name}": _copy
+        for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")
+    },
+    **{f"builtins.{name}": _one for name in ("next", "min", "max")},
+    **{f"builtins.{name}": _consume for name in ("sum", "any", "all")},
+    **dict.fromkeys(
+        (
+            "builtins.str",
+            "builtins.print",
+            "django.utils.html.format_html",
+            "django.utils.encoding.force_str",
+        ),
+        _str,
+    ),
+    **dict.fromkeys(("builtins.dict", "collections.OrderedDict"), _dict),
+    "builtins.len": _measure("count"),
+    "builtins.bool": _measure("test"),
+    "builtins.range": _range,
+    "builtins.enumerate": _enumerate,
+    "builtins.zip": _zip,
+    "builtins.map": _map,
+    "builtins.filter": _filter,
+    "builtins.getattr": _getattr,
+    "builtins.hasattr": _hasattr,
+    "builtins.super": _super,
+    "builtins.type": lambda _, arguments: class_of(arguments.get(0)),
+    "collections.defaultdict": lambda frame, arguments: Table(
+        value=frame.call(arguments.get(0), Arguments(arguments.site)), is_whole=False
+    ),
+    "itertools.chain": _chain,
+    "itertools.count": lambda *_: Thing("counter"),
+    "itertools.groupby": _group,
+    "itertools.islice": lambda _, arguments: sliced(arguments.get(0), arguments.get(1)),
+    "tqdm.tqdm": _first,
+    "typing.cast": _cast,
+}

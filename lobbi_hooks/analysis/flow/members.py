@@ -1,0 +1,176 @@
+"""Attributes: of modules, classes, objects, rows and queries."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import held, with_rows
+from lobbi_hooks.analysis.flow.values import (
+    NOTHING,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Known,
+    Library,
+    Method,
+    ModelClass,
+    Module,
+    Query,
+    Row,
+    Sequence,
+    Super,
+    Table,
+    Thing,
+    Value,
+)
+from lobbi_hooks.analysis.libraries import KINDS, MAKERS, OBJECTS
+from lobbi_hooks.analysis.orm import models, rows
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.python.names import LOCAL
+
+if TYPE_CHECKING:
+    from lobbi_hooks.analysis.flow.interpreter import Interpreter
+
+_SETTINGS = "django.conf.settings."
+_VAGUE = (None, NOTHING, Sequence(()), Table())
+
+
+def library(machine: "Interpreter", name: str) -> Value:
+    if name in OBJECTS:
+        return Thing(OBJECTS[name])
+    if name.startswith(_SETTINGS):
+        declaration = machine.program.setting(name.removeprefix(_SETTINGS))
+        return machine.declared(declaration) if declaration else None
+    model = machine.schema.django.of_library(name)
+    return ModelClass(model) if model else Library(name)
+
+
+def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
+    machine = frame.machine
+    match owner:
+        case Row():
+            return rows.member(frame, owner, name, site) or _inherited(frame, owner, name, site)
+        case Instance():
+            return _of_instance(frame, owner, name, site)
+        case Library():
+            return library(machine, f"{owner.name}.{name}")
+        case Query() if name == "model":
+            return ModelClass(owner.row.model)
+        case Query() | Class():
+            return _inherited(frame, owner, name, site)
+        case ModelClass():
+            return models.member(frame, owner.model, name, site) or _inherited(
+                frame, owner, name, site
+            )
+        case Module():
+            return machine.named(owner.path, f"{LOCAL}.{name}")
+        case Super():
+            return _inherited(frame, owner.receiver, name, site, after=owner.after)
+        case Thing() if owner.kind in KINDS and name in KINDS[owner.kind].properties:
+            return Thing(KINDS[owner.kind].properties[name])
+        case Collection() if name in ("object_list", "items") and owner.source:
+            return owner  # a page
+        case Method(Thing(kind)):
+            return (
+                Method(owner.receiver, name)
+                if kind == "flask database" or (kind in KINDS and KINDS[kind].client)
+                else None
+            )
+        case Method():
+            return None
+    return Method(owner, name)
+
+
+def _classes(owner: Known) -> tuple[Symbol, ...]:
+    match owner:
+        case Instance(symbol) | Class(symbol):
+            return (symbol,)
+        case Row(model) | ModelClass(model):
+            return (model.symbol,) if model.symbol else ()
+    return getattr(owner, "classes", ())
+
+
+def _inherited(
+    frame: Frame, owner: Known, name: str, site: Site, after: Symbol | None = None
+) -> Value:
+    """What the owner's classes define or, failing that, a method of a library's base class."""
+    program = frame.machine.program
+    for symbol in _classes(owner):
+        found = program.members(symbol, name)
+        if after:
+            lineage = program.symbols.lineage(symbol)
+            later = lineage[lineage.index(after) + 1 :] if after in lineage else []
+            found = [one for one in found if Symbol(one.path, one.name.rpartition(".")[0]) in later]
+        if found:
+            return _bound(frame, found[0], owner, site)
+    if isinstance(owner, Row) and not rows.is_model_method(name):
+        return None
+    return Method(owner, name, is_super=after is not None)
+
+
+def _bound(frame: Frame, symbol: Symbol, owner: Known, site: Site) -> Value:
+    routine = frame.machine.program.routine(symbol)
+    if routine is None:
+        return frame.machine.value_of(symbol)
+    decorators = [code.last_name(one) for one in routine.decorators]
+    is_class = isinstance(owner, Class | ModelClass)
+    if "staticmethod" in decorators:
+        return Function(symbol)
+    if "classmethod" in decorators:
+        return Function(symbol, owner if is_class else class_of(owner))
+    if is_class:
+        return None if is_property(routine) else Function(symbol)
+    function = Function(symbol, owner)
+    return frame.call(function, Arguments(site)) if is_property(routine) else function
+
+
+def is_property(routine: code.Routine) -> bool:
+    return any(code.last_name(one).endswith(("property", "reify")) for one in routine.decorators)
+
+
+def class_of(value: Value) -> Value:
+    if isinstance(value, Row):
+        return ModelClass(value.model)
+    return Class(value.symbol) if isinstance(value, Instance) else None
+
+
+def _of_instance(frame: Frame, owner: Instance, name: str, site: Site) -> Value:
+    if (own := owner.get(name)) is not None:
+        return own
+    if name == "__class__":
+        return class_of(owner)
+    found = _inherited(frame, owner, name, site)
+    if isinstance(found, Method) and found.receiver is owner:
+        return (
+            _stored(frame, owner, name)
+            or frame.machine.frameworks.attribute(frame, owner, name, site)
+            or _as_library(frame, found)
+        )
+    is_variable = frame.machine.program.attribute(owner.symbol, name) is not None
+    return (_stored(frame, owner, name) or found) if is_variable and found in _VAGUE else found
+
+
+def _as_library(frame: Frame, method: Method) -> Method:
+    """A subclass of a library's client has the client's methods."""
+    assert isinstance(method.receiver, Instance)
+    bases = frame.machine.program.symbols.library_bases(method.receiver.symbol)
+    kind = next((MAKERS[base] for base in bases if base in MAKERS), None)
+    return Method(Thing(kind), method.name) if kind else method
+
+
+def _stored(frame: Frame, owner: Instance, name: str) -> Value:
+    """What `__init__`, or another method, puts in an attribute."""
+    machine = frame.machine
+    for base in machine.program.symbols.lineage(owner.symbol):
+        body = machine.program.class_body(base)
+        for setter in body.setters.get(name, ()) if body else ():
+            routine = machine.program.routine(Symbol(base.path, f"{base.name}.{setter}"))
+            summary = routine and machine.summary(base.path, routine, {"self": Instance(base)})
+            value = dict(summary.stores).get(name) if summary else None
+            if value not in _VAGUE:
+                return with_rows(held(value), lambda row: replace(row, turn=None))
+    return None

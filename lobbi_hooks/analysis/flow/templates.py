@@ -1,0 +1,235 @@
+"""Rendering: finding a template, and running it with a context, its parents and its includes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import takewhile
+from typing import Any
+
+from lobbi_hooks.analysis.flow.effects import Step, Summary, condensed
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import essence, held
+from lobbi_hooks.analysis.flow.values import (
+    Function,
+    Library,
+    Sequence,
+    Table,
+    Thing,
+    Value,
+    text_in,
+)
+from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.templates import TEMPLATE, is_template_name
+from lobbi_hooks.languages.templates.expressions import FILTER
+from lobbi_hooks.languages.templates.structure import TAG, Template, template_of
+from lobbi_hooks.project.extractor import Extractor
+from lobbi_hooks.project.project import Project
+
+TEMPLATES = Extractor(
+    name="template-code", language=TEMPLATE, extract=template_of, returns=Template
+)
+
+_REGISTRARS = {"filter": FILTER, "template_filter": FILTER, "app_template_filter": FILTER}
+_REGISTRARS |= dict.fromkeys(("simple_tag", "inclusion_tag"), TAG)
+_RENDERERS = ("render", "template", "Template")
+_MOST_PARENTS = 10
+
+
+class Templates:
+    def __init__(self, project: Project) -> None:
+        self.files: Mapping[str, Template] = project.facts(TEMPLATES)
+        self.rendered: set[str] = set()
+        self._by_file_name: dict[str, list[str]] = defaultdict(list)
+        for path in self.files:
+            self._by_file_name[path.rpartition("/")[2]].append(path)
+        self._helpers = _helpers(project.once(Program)) if self.files else {}
+        self._found: dict[tuple[str, str], str | None] = {}
+        self._needs: dict[str, frozenset[str] | None] = {}
+
+    def find(self, name: str | None, near: str) -> str | None:
+        """The file that a loader would find: below a `templates` folder, and nearest to `near`."""
+        if name is None:
+            return None
+        if (name, near) not in self._found:
+            tail = "/" + name.rpartition(":")[2].removeprefix("./").removeprefix("templates/")
+            named = self._by_file_name.get(tail.rpartition("/")[2], ())
+            paths = [path for path in named if f"/{path}".endswith(tail) and path != near]
+            exact = [path for path in paths if path.endswith(f"templates{tail}")] or paths
+            self._found[name, near] = max(exact, key=lambda p: _nearness(p, near), default=None)
+        return self._found[name, near]
+
+    def helper(self, name: str) -> Value:
+        """A filter or tag."""
+        return self._helpers.get(name) or (Library(name) if name.startswith(FILTER) else None)
+
+    def macro(self, path: str, name: str) -> Value:
+        template = self.files[path]
+        source, macro = template.imports.get(name, ("", name))
+        home = self.find(source, path) if source else path
+        if home and not macro:
+            return Table(
+                tuple((one, Function(Symbol(home, one))) for one in self.files[home].macros)
+            )
+        return Function(Symbol(home, macro)) if home and macro in self.files[home].macros else None
+
+    def routine(self, symbol: Symbol) -> code.Routine | None:
+        template = self.files.get(symbol.path)
+        return template.macros.get(symbol.name) if template else None
+
+    def through_tag(self, frame: Frame, routine: code.Routine, result: Value, site: Site) -> Value:
+        """An inclusion tag renders a template with what its function returned."""
+        for decorator in routine.decorators if frame.is_template else ():
+            if isinstance(decorator, code.Call) and code.last_name(decorator) == "inclusion_tag":
+                self.render(frame, code.text(code.argument(decorator, 0, "filename")), result, site)
+        return result
+
+    def rendered_by(self, frame: Frame, arguments: Arguments) -> Value:
+        """Render, if a call is of the form that every framework's `render` has."""
+        called = code.last_name(arguments.node)
+        if not self.files or not any(word in called for word in _RENDERERS):
+            return None
+        given = arguments.everything()
+        choices = (one.items if isinstance(one, Sequence) else (one,) for one in given)
+        name = next(
+            (
+                text
+                for one in choices
+                for o in one
+                if (text := text_in(o)) and is_template_name(text)
+            ),
+            None,
+        )
+        if name is None:
+            return None
+        if called in ("get_template", "select_template"):
+            return Thing("template", given[0])
+        context = Table(tuple(arguments.keywords.items()))
+        for table in (one for one in given if isinstance(one, Table)):
+            context = context.merged(table)
+        self.render(frame, name, context, arguments.site)
+        return Thing("page")
+
+    def render(self, frame: Frame, name: str | None, context: Value, site: Site) -> None:
+        if path := self.find(name, frame.path):
+            entries = context.entries if isinstance(context, Table) else ()
+            self.run(frame, path, dict(entries), site)
+
+    def run(self, frame: Frame, path: str, context: Mapping[str, Value], site: Site) -> None:
+        machine, needed = frame.machine, self._needed(path)
+        kept = {
+            name: value
+            for name in sorted(context)
+            if (needed is None or name in needed) and (value := essence(context[name])) is not None
+        }
+        summary = machine.once(path, tuple(kept.items()), lambda: self._summary(frame, path, kept))
+        self.rendered.add(path)
+        machine.seen.calls[frame.place].add((path, ""))
+        if summary:
+            frame.absorb(summary, Step(site, path.rpartition("templates/")[2]))
+
+    def _needed(self, path: str) -> frozenset[str] | None:
+        """The variables that a template and those it includes use; None if that may be any."""
+        if path not in self._needs:
+            reached, names = [path], set[str]()
+            for one in reached:
+                names.update(self.files[one].names)
+                found = (self.find(name, one) for name in self.files[one].includes if name)
+                reached += [new for new in dict.fromkeys(found) if new and new not in reached]
+            is_open = any("" in self.files[one].includes for one in reached)
+            self._needs[path] = None if is_open else frozenset(names)
+        return self._needs[path]
+
+    def _summary(self, caller: Frame, path: str, context: Mapping[str, Value]) -> Summary:
+        frame = Frame(caller.machine, path, "")
+        frame.is_template = True
+        frame.variables.update(context)
+        blocks = defaultdict(list)
+        for _ in range(_MOST_PARENTS):
+            template = self.files[frame.path]
+            for name, body in template.blocks.items():
+                blocks[name].append((frame.path, body))
+            parent = template.parent and self.find(
+                text_in(frame.evaluate(template.parent)), frame.path
+            )
+            if not parent:
+                break
+            nodes = frame.machine.program.nodes(template.body)
+            frame.run(one for one in nodes if isinstance(one, code.Assign))
+            frame.path = parent
+            self.rendered.add(parent)
+        frame.blocks = blocks
+        frame.run(frame.machine.program.nodes(self.files[frame.path].body))
+        if template.parent:
+            # Its parent is out of sight, and is taken to have a place for every block.
+            frame.run(code.Block(name) for name in list(blocks) if name not in frame.filled)
+        return Summary(None, condensed(frame.effects))
+
+
+def _nearness(one: str, other: str) -> int:
+    pairs = zip(one.split("/"), other.split("/"), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _helpers(program: Program) -> dict[str, Value]:
+    helpers: dict[str, Value] = {}
+    for path, unit in program.units.items():
+        for routine in unit.functions.values():
+            for decorator in routine.decorators:
+                if mark := _REGISTRARS.get(code.last_name(decorator)):
+                    is_call = isinstance(decorator, code.Call)
+                    given = isinstance(decorator, code.Call) and code.text(
+                        code.argument(decorator, 0 if mark == FILTER else None, "name")
+                    )
+                    function = Function(Symbol(path, routine.symbol))
+                    takes_context = (
+                        is_call
+                        and routine.parameters[:1]
+                        and routine.parameters[0].name == "context"
+                    )
+                    helpers[mark + (given or routine.symbol)] = (
+                        Function(function.symbol, Thing("context")) if takes_context else function
+                    )
+    return helpers
+
+
+def _include(frame: Frame, node: code.Include) -> Value:
+    templates = frame.machine.templates
+    path = templates.find(text_in(frame.evaluate(node.template)), frame.path)
+    bindings = {name: frame.evaluate(value) for name, value in node.bindings.items()}
+    if path:
+        outer = {} if node.only else frame.variables
+        inherited = {
+            n: v if n in frame.fresh or not frame.sources else held(v) for n, v in outer.items()
+        }
+        templates.run(frame, path, inherited | bindings, frame.site(node.line))
+    return None
+
+
+def _block(frame: Frame, node: code.Block) -> Value:
+    """With no name, `block.super`."""
+    name, position = (node.name, 0) if node.name else (frame.block[0], frame.block[1] + 1)
+    fillings = frame.blocks.get(name, ())
+    if position < len(fillings) and (position or name not in frame.filled):
+        frame.filled.add(name)
+        outer = frame.path, frame.block
+        (frame.path, body), frame.block = fillings[position], (name, position)
+        frame.run(frame.machine.program.nodes(body))
+        frame.path, frame.block = outer
+    return None
+
+
+def _scoped(frame: Frame, node: code.Scoped) -> Value:
+    bindings = {name: frame.evaluate(value) for name, value in node.bindings.items()}
+    outer, frame.variables = frame.variables, frame.variables | bindings
+    frame.fresh.update(bindings)
+    frame.run(node.body)
+    frame.variables = outer
+    return None
+
+
+EVALUATORS: dict[type, Callable[[Frame, Any], Value]] = {
+    code.Include: _include,
+    code.Block: _block,
+    code.Scoped: _scoped,
+}

@@ -1,0 +1,241 @@
+"""What the interpreter knows of a value. `None` is a value of which it knows nothing."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.model import Field, Model
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages.code import Routine
+from lobbi_hooks.languages.sql import Statement
+
+if TYPE_CHECKING:
+    from lobbi_hooks.analysis.flow.frame import Frame
+
+
+class Known(Struct, frozen=True, cache_hash=True):
+    pass
+
+
+Value: TypeAlias = Known | None
+
+
+class Literal(Known, frozen=True):
+    value: str | int | bool | None
+
+
+class Certain(Known, frozen=True):
+    """The outcome of a test, such as a comparison of constant strings. Constants themselves
+    decide no branch, since a subclass or a setting may change them."""
+
+    value: bool
+
+
+class SqlText(Known, frozen=True, eq=False):
+    statements: tuple[Statement, ...]
+
+
+class Module(Known, frozen=True):
+    path: str
+
+
+class Library(Known, frozen=True):
+    """A module, class or function from outside the project, by its dotted name."""
+
+    name: str
+
+
+class Thing(Known, frozen=True):
+    """An object of a library's, such as a path or a session, by its kind in `libraries`."""
+
+    kind: str
+    inner: Value = None
+
+
+class Class(Known, frozen=True):
+    symbol: Symbol
+
+
+class ModelClass(Known, frozen=True):
+    model: Model
+
+
+class Instance(Known, frozen=True):
+    symbol: Symbol
+    attributes: tuple[tuple[str, Value], ...] = ()
+    """Those known of this very object; others come from its class."""
+
+    def get(self, name: str) -> Value:
+        return dict(self.attributes).get(name)
+
+    def having(self, **attributes: Value) -> "Instance":
+        return Instance(self.symbol, tuple((dict(self.attributes) | attributes).items()))
+
+
+class Function(Known, frozen=True):
+    symbol: Symbol
+    receiver: Value = None
+
+
+class Closure(Known, frozen=True, eq=False):
+    routine: Routine
+    frame: "Frame"
+
+
+class Method(Known, frozen=True):
+    """A method that a library provides, on an object of any kind."""
+
+    receiver: Known
+    name: str
+    is_super: bool = False
+
+
+class Super(Known, frozen=True):
+    receiver: Known
+    after: Symbol
+
+
+class Offloaded(Known, frozen=True):
+    """A function wrapped so that it runs in a thread."""
+
+    function: Value
+
+
+class Typed(Known, frozen=True):
+    """An annotation such as `list[Order]`, with the value that it describes."""
+
+    value: Value
+
+
+class Loading(Struct, frozen=True, cache_hash=True):
+    """What was loaded with a row. Paths start at the row and are joined by `__`."""
+
+    eager: frozenset[str] = frozenset()
+    lazy: frozenset[str] = frozenset()
+    """Relations and columns that were left out on purpose."""
+    only: frozenset[str] = frozenset()
+    aliases: frozenset[tuple[str, str]] = frozenset()
+    """Of `Prefetch(to_attr=)`: the attribute's path, and the relation."""
+    is_known: bool = True
+    is_expired: bool = False
+    via: str = ""
+    """If it is not known: the relation through which a query would have had to load more."""
+
+
+UNSURE = Loading(is_known=False)
+
+
+class Row(Known, frozen=True):
+    model: Model
+    loading: Loading = Loading()
+    origin: Site | None = None
+    """The query from whose rows it was reached."""
+    trail: tuple[Field, ...] = ()
+    """The relations followed from those rows to this one."""
+    turn: Site | None = None
+    """The loop in each of whose turns it is another row."""
+    parent: str = ""
+    """The relation that leads back to a row which is loaded already."""
+    is_guessed: bool = False
+    """Its model was inferred from the names of a variable and a relation."""
+
+
+class Condition(Known, frozen=True):
+    """One of the conditions that a query joins with AND."""
+
+    field: Field | None
+    """None for one that is not understood, and so may narrow the query by any index."""
+    how: str
+    """As in `sql.Search`; or `owner`, for the rows of one parent."""
+    site: Site
+    other: Field | None = None
+
+
+ANY_CONDITION = Condition(None, "equal", Site("", 0, 0))
+
+
+class Conditions(Known, frozen=True):
+    parts: tuple[Condition, ...]
+
+
+class Query(Known, frozen=True):
+    row: Row
+    state: str = "lazy"
+    """`manager`; `lazy`, which runs when it is read; `statement`, which a session must run;
+    or `loaded`."""
+    classes: tuple[Symbol, ...] = ()
+    """The project's manager and queryset classes that give it methods."""
+    conditions: tuple[Condition, ...] = ()
+    limit: int | None = None
+    """0 for a limit whose size is unknown."""
+    owner: Row | None = None
+    relation: Field | None = None
+    """With `owner`: it is all of that row's related rows, which a prefetch would supply."""
+    is_plain: bool = False
+    """It yields columns and not models."""
+    in_tuples: bool = False
+    is_held: bool = False
+    """It outlives the turn of the loop that reads it, so its rows are fetched once."""
+    writes: bool = False
+    session: Value = None
+
+    @classmethod
+    def unseen(cls, model: Model, classes: tuple[Symbol, ...] = ()) -> "Query":
+        """A query that was built out of sight."""
+        return cls(Row(model, UNSURE), "lazy", classes, (ANY_CONDITION,), limit=0, is_held=True)
+
+
+class Column(Known, frozen=True):
+    """`Model.attribute` in a SQLAlchemy expression."""
+
+    model: Model
+    field: Field
+
+
+class Option(Known, frozen=True):
+    """A `Prefetch`, or one of SQLAlchemy's loader options."""
+
+    loading: Loading
+    path: str = ""
+    inner: Query | None = None
+
+
+class Sequence(Known, frozen=True):
+    """A list or tuple whose members are each known."""
+
+    items: tuple[Value, ...]
+
+
+class Collection(Known, frozen=True):
+    item: Value
+    source: Query | None = None
+    """The query with one row for each of its items."""
+    size: int | None = None
+
+
+class Table(Known, frozen=True):
+    """A dictionary: its entries under constant keys, and what any other key and value are."""
+
+    entries: tuple[tuple[str, Value], ...] = ()
+    key: Value = None
+    value: Value = None
+    is_whole: bool = True
+    """It has no entries but those listed."""
+
+    def get(self, name: str) -> Value:
+        return dict(self.entries).get(name)
+
+    def merged(self, other: Value) -> "Table":
+        if not isinstance(other, Table):
+            return Table(self.entries, self.key, self.value, is_whole=False)
+        entries = tuple(dict(self.entries + other.entries).items())
+        is_whole = self.is_whole and other.is_whole
+        return Table(entries, other.key or self.key, other.value or self.value, is_whole)
+
+
+NOTHING = Literal(None)
+
+
+def text_in(value: Value) -> str | None:
+    return value.value if isinstance(value, Literal) and isinstance(value.value, str) else None

@@ -1,0 +1,26 @@
+"""What Django, DRF and FastAPI do with the project's classes: their calls and their loops."""
+
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.values import Class, Instance, Method, Value
+from lobbi_hooks.analysis.frameworks import api_views, responses, serializers, views
+from lobbi_hooks.analysis.program import Site
+
+
+class WebFrameworks:
+    def method(self, frame: Frame, method: Method, arguments: Arguments) -> Value:
+        owner, program = method.receiver, frame.machine.program
+        assert isinstance(owner, Instance | Class)
+        if responses.is_schema(program, owner.symbol):
+            return responses.method(frame, owner.symbol, method.name, arguments)
+        if not isinstance(owner, Instance):
+            return None
+        if serializers.is_serializer(program, owner.symbol):
+            return serializers.method(frame, owner, method.name, arguments)
+        if api_views.is_api_view(program, owner.symbol):
+            return api_views.method(frame, owner, method.name, arguments)
+        return views.method(frame, owner, method.name, arguments)
+
+    def attribute(self, frame: Frame, owner: Instance, name: str, site: Site) -> Value:
+        if name == "data" and serializers.is_serializer(frame.machine.program, owner.symbol):
+            return serializers.data(frame, owner, site)
+        return views.attribute(frame, owner, name, site)

@@ -1,0 +1,166 @@
+"""Django's generic views: their querysets, contexts and templates."""
+
+from lobbi_hooks.analysis.flow.effects import Sent
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import source_of
+from lobbi_hooks.analysis.flow.values import (
+    NOTHING,
+    Instance,
+    Literal,
+    ModelClass,
+    Query,
+    Row,
+    Sequence,
+    Table,
+    Value,
+    text_in,
+)
+from lobbi_hooks.analysis.orm import models, rows
+from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.schema.django import app_of
+from lobbi_hooks.analysis.symbols import Symbol
+
+_LISTS = (
+    "ListView",
+    "FilterView",
+    "SingleTableView",
+    "ArchiveView",
+    "IndexView",
+    "MultipleObjectMixin",
+)
+_DETAILS = ("DetailView", "UpdateView", "DeleteView", "SingleObjectMixin")
+_PLAIN_BASES = ("django.", "builtins.", "typing.", "abc.")
+
+
+def is_page(program: Program, symbol: Symbol) -> bool:
+    return program.derives_from(symbol, "django.views.generic.") or bool(
+        program.attribute(symbol, "template_name") and program.members(symbol, "get_context_data")
+    )
+
+
+def _is(program: Program, view: Instance, kinds: tuple[str, ...]) -> bool:
+    return any(base.endswith(kinds) for base in program.symbols.library_bases(view.symbol))
+
+
+def setting(frame: Frame, owner: Instance, name: str) -> Value:
+    """A class attribute that steers the framework; None where the project leaves the default."""
+    declaration = frame.machine.program.attribute(owner.symbol, name)
+    return owner.get(name) or (frame.machine.declared(declaration) if declaration else None)
+
+
+def default_queryset(frame: Frame, owner: Instance, site: Site) -> Value:
+    queryset, model = setting(frame, owner, "queryset"), setting(frame, owner, "model")
+    if isinstance(queryset, Query):
+        return frame.send(queryset, "all", site)
+    if not isinstance(model, ModelClass) or frame.machine.program.attribute(
+        owner.symbol, "queryset"
+    ):
+        return None
+    declared = frame.machine.program.attribute(owner.symbol, "model")
+    is_called_here = frame.symbol.endswith(".get_queryset") or declared is None
+    origin = site if is_called_here or declared is None else declared.site
+    return frame.send(
+        models.manager(frame.machine.program, model.model, "_default_manager", origin), "all", site
+    )
+
+
+def method(frame: Frame, view: Instance, name: str, arguments: Arguments) -> Value:
+    site = arguments.site
+    match name:
+        case "get_queryset":
+            return default_queryset(frame, view, site)
+        case "get_object":
+            queryset = arguments.get(0, "queryset") or frame.send(view, "get_queryset", site)
+            return rows.one_of(queryset) if isinstance(queryset, Query) else None
+        case "get_context_data":
+            return _context(frame, view, arguments)
+        case "get_template_names":
+            return Sequence(
+                (setting(frame, view, "template_name") or _default_template(frame, view),)
+            )
+        case "render_to_response":
+            _render(frame, view, arguments.get(0, "context"), site)
+        case "get" if is_page(frame.machine.program, view.symbol):
+            _render(frame, view, frame.send(view, "get_context_data", site), site)
+    return None
+
+
+def attribute(frame: Frame, view: Instance, name: str, site: Site) -> Value:
+    """What `get()` sets before it asks for the context."""
+    if name == "object" and _is(frame.machine.program, view, _DETAILS):
+        return frame.send(view, "get_object", site)
+    if name == "object_list" and _is(frame.machine.program, view, _LISTS):
+        return frame.send(view, "get_queryset", site)
+    return None
+
+
+def _context(frame: Frame, view: Instance, arguments: Arguments) -> Table:
+    program, site = frame.machine.program, arguments.site
+    entries: dict[str, Value] = {"view": view}
+    name = text_in(setting(frame, view, "context_object_name"))
+    if _is(program, view, _LISTS):
+        listed = arguments.keywords.get("object_list") or frame.member(view, "object_list", site)
+        source = source_of(listed)
+        if _pages(frame, view):
+            listed = rows.sliced(listed, None)
+        default = f"{source.row.model.name.lower()}_list" if source else ""
+        entries |= dict.fromkeys(("object_list", "page_obj", name or default), listed)
+    elif _is(program, view, _DETAILS):
+        shown = frame.member(view, "object", site)
+        default = shown.model.name.lower() if isinstance(shown, Row) else ""
+        entries |= dict.fromkeys(("object", name or default), shown)
+    context = Table(tuple(entries.items()), is_whole=False).merged(
+        setting(frame, view, "extra_context")
+    )
+    return context.merged(
+        Table(tuple((k, v) for k, v in arguments.keywords.items() if k != "object_list"))
+    )
+
+
+def _pages(frame: Frame, view: Instance) -> bool:
+    program = frame.machine.program
+    is_plain = all(
+        base.startswith(_PLAIN_BASES) for base in program.symbols.library_bases(view.symbol)
+    )
+    is_set = (
+        program.attribute(view.symbol, "paginate_by")
+        and setting(frame, view, "paginate_by") != NOTHING
+    )
+    return bool(
+        is_set
+        or program.members(view.symbol, "get_paginate_by")
+        or not is_plain
+        or not program.is_resolved(view.symbol)
+    )
+
+
+def _default_template(frame: Frame, view: Instance) -> Value:
+    queryset = setting(frame, view, "queryset")
+    model = (
+        queryset.row.model
+        if isinstance(queryset, Query)
+        else getattr(setting(frame, view, "model"), "model", None)
+    )
+    if model is None or model.symbol is None:
+        return None
+    suffix = "list" if _is(frame.machine.program, view, _LISTS) else "detail"
+    return Literal(f"{app_of(model.symbol.path)}/{model.name.lower()}_{suffix}.html")
+
+
+def _render(frame: Frame, view: Instance, context: Value, site: Site) -> None:
+    names = frame.send(view, "get_template_names", site)
+    for name in (
+        names.items
+        if isinstance(names, Sequence)
+        else (names, setting(frame, view, "template_name"))
+    ):
+        frame.machine.templates.render(frame, text_in(name), context, site)
+
+
+def serve(frame: Frame, view: Instance, site: Site) -> None:
+    """A GET request, answered by a generic view."""
+    frame.send(view, "get", site, None)
+    if _is(frame.machine.program, view, ("ListView",)) and not _pages(frame, view):
+        listed = source_of(frame.send(view, "get_queryset", site))
+        if listed and not frame.machine.program.members(view.symbol, "get"):
+            frame.machine.seen.sent.append(Sent(site, listed, "set paginate_by"))

@@ -1,0 +1,1 @@
+"""What the operations of Django and SQLAlchemy load, and when they query."""

@@ -1,0 +1,234 @@
+"""The methods of Django's managers and querysets."""
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.values import (
+    ANY_CONDITION,
+    NOTHING,
+    UNSURE,
+    Collection,
+    Condition,
+    Function,
+    Loading,
+    Method,
+    Option,
+    Query,
+    Row,
+    Sequence,
+    Table,
+    Value,
+    text_in,
+)
+from lobbi_hooks.analysis.orm import django_lookups, models, rows
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.model import Model, Shape
+
+_SEARCHES = {"get": "read", "get_or_create": "write", "update_or_create": "write"}
+_RUNS = {
+    **_SEARCHES,
+    **dict.fromkeys(
+        ("first", "last", "earliest", "latest", "count", "exists", "contains", "aggregate"), "read"
+    ),
+    **dict.fromkeys(
+        ("create", "create_user", "update", "delete", "add", "remove", "set", "clear"), "write"
+    ),
+    **dict.fromkeys(("bulk_create", "bulk_update", "in_bulk"), "bulk"),
+}
+_GIVE_A_ROW = {"get", "first", "last", "earliest", "latest"}
+_KEEP_ROWS = {"all", "get_queryset", "iterator", "aiterator"}
+_REFINE = {"annotate", "alias", "distinct", "reverse", "using", "db_manager", "select_for_update"}
+_COMBINE = {"union", "intersection", "difference", "extra", "raw", "complex_filter"}
+_FLATTEN = {"values", "values_list", "dates", "datetimes"}
+
+
+def method(frame: Frame, called: Method, query: Query, arguments: Arguments) -> Value:
+    name = called.name
+    if query.state == "manager":
+        query = _started(
+            frame, query, arguments.site, inherited=called.is_super and name == "get_queryset"
+        )
+        if not called.is_super and isinstance(
+            own := frame.member(query, name, arguments.site), Function
+        ):
+            return frame.call(own, arguments)
+    plain = name[1:] if name[1:] in _RUNS and name.startswith("a") else name
+    if plain in _RUNS:
+        return _run(frame, query, plain, arguments, awaited=plain != name)
+    if name in _KEEP_ROWS:
+        return replace(query, state="lazy", is_held=False)
+    return _refined(frame, _detached(query, arguments.site), name, arguments)
+
+
+def _started(frame: Frame, manager: Query, site: Site, *, inherited: bool) -> Query:
+    """The queryset from which a manager's methods start."""
+    program, row = frame.machine.program, manager.row
+    default = (
+        models.manager(program, row.model, "_default_manager", site)
+        if manager.relation
+        else manager
+    )
+    own = None if inherited else frame.member(default, "get_queryset", site)
+    if not isinstance(own, Function):
+        return replace(manager, state="lazy", classes=default.classes)
+    built = frame.call(own, Arguments(site))
+    if not isinstance(built, Query):
+        built = Query.unseen(row.model, default.classes)
+    started = replace(
+        manager,
+        state="lazy",
+        classes=built.classes,
+        conditions=built.conditions + manager.conditions,
+    )
+    return rows.with_loading(frame, started, built.row.loading)
+
+
+def _detached(query: Query, site: Site) -> Query:
+    """A query derived from another is a new one, which no prefetch supplies."""
+    row = query.row
+    if query.relation:
+        row = replace(
+            row, origin=site, trail=(), turn=None, loading=replace(row.loading, is_known=True)
+        )
+    return replace(query, row=row, state="lazy", relation=None, is_held=False)
+
+
+def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Value:
+    model = query.row.model
+    match name:
+        case "filter":
+            return searching(frame, query, django_lookups.conditions(model, arguments))
+        case "exclude":
+            return searching(frame, query, (Condition(None, "scan", arguments.site),))
+        case "order_by":
+            unordered = tuple(one for one in query.conditions if one.how != "order")
+            return searching(
+                frame,
+                replace(query, conditions=unordered),
+                django_lookups.ordering(model, arguments),
+            )
+        case "select_related" | "prefetch_related" | "only" | "defer":
+            return _loading(frame, query, name, arguments)
+        case "none":
+            return replace(query, state="loaded", limit=1)
+    if name in _FLATTEN:
+        return replace(query, is_plain=True)
+    if name in _REFINE:
+        query = rows.with_loading(frame, query, Loading(frozenset(arguments.keywords)))
+        # Grouping or `distinct` on columns leaves few rows.
+        return (
+            replace(query, limit=0)
+            if query.is_plain and name in ("annotate", "distinct")
+            else query
+        )
+    unseen = searching(frame, replace(query, limit=0), (ANY_CONDITION,))
+    if name in _COMBINE:
+        return unseen
+    # A library's method, which most likely gives a queryset.
+    return replace(rows.with_loading(frame, unseen, UNSURE), is_held=True)
+
+
+def searching(frame: Frame, query: Query, more: tuple[Condition, ...]) -> Query:
+    conditions = tuple(dict.fromkeys(query.conditions + more))[-12:]
+    frame.machine.seen.searches[conditions] = None
+    return replace(query, conditions=conditions)
+
+
+def _loading(frame: Frame, query: Query, name: str, arguments: Arguments) -> Query:
+    if arguments.values == (NOTHING,):
+        return replace(query, row=replace(query.row, loading=UNSURE))
+    if name == "prefetch_related":
+        return prefetching(frame, query, arguments)
+    paths = arguments.texts()
+    if paths is None:
+        return replace(
+            query, row=replace(query.row, loading=replace(UNSURE, eager=query.row.loading.eager))
+        )
+    if name == "select_related":
+        joined = {one for path in paths for one in rows.prefixes(path)} or {rows.EVERY_KEY}
+        return rows.with_loading(frame, query, Loading(frozenset({*joined, rows.JOINED})))
+    named = frozenset(_by_field_names(query.row.model, path) for path in paths)
+    if name == "defer":
+        return rows.with_loading(frame, query, Loading(lazy=named))
+    only = frozenset(one for path in named for one in rows.prefixes(path))
+    return replace(query, row=replace(query.row, loading=replace(query.row.loading, only=only)))
+
+
+def _by_field_names(model: Model | None, path: str) -> str:
+    """`customer` for `customer_id`."""
+    names = []
+    for name in path.split("__"):
+        field = model.lookup(name) if model else None
+        names.append(field.name if field else name)
+        model = field.target if field else None
+    return "__".join(names)
+
+
+def prefetching(frame: Frame, query: Query, arguments: Arguments) -> Query:
+    for one in arguments.values:
+        if isinstance(one, Option):
+            _check_key(frame, query, one, arguments.site)
+        loading = (
+            one.loading
+            if isinstance(one, Option)
+            else Loading(rows.prefixes(path))
+            if (path := text_in(one))
+            else UNSURE
+        )
+        query = rows.with_loading(frame, query, loading)
+    return rows.with_loading(frame, query, UNSURE) if arguments.is_partial else query
+
+
+def prefetch(arguments: Arguments) -> Value:
+    """`Prefetch(lookup, queryset, to_attr)`."""
+    path, inner = text_in(arguments.get(0, "lookup")), arguments.get(1, "queryset")
+    has_inner = len(arguments.values) > 1 or "queryset" in arguments.keywords
+    if path is None:
+        return None
+    inner = inner if isinstance(inner, Query) else None
+    loading = inner.row.loading if inner else UNSURE if has_inner else Loading()
+    if alias := text_in(arguments.get(2, "to_attr")):
+        above, _, relation = path.rpartition("__")
+        place = f"{above}__{alias}" if above else alias
+        found = rows.under(place, loading)
+        return Option(replace(found, aliases=found.aliases | {(place, relation)}), path, inner)
+    return Option(rows.under(path, loading), path, inner)
+
+
+def _check_key(frame: Frame, query: Query, option: Option, site: Site) -> None:
+    """Django reads each prefetched row's key to its parent, and reloads it if it was left out."""
+    model: Model | None = query.row.model
+    field = None
+    for name in option.path.split("__"):
+        field = model.fields.get(name) if model else None
+        model = field.target if field else None
+    key = model.fields.get(field.back) if model and field and field.shape is Shape.MANY else None
+    if key and option.inner and rows.is_deferred(option.inner.row, key):
+        note = "Django reads the key of each prefetched row to find its parent"
+        rows.per_row(frame, option.inner, key, site, note, is_column=True)
+
+
+def _run(frame: Frame, query: Query, name: str, arguments: Arguments, *, awaited: bool) -> Value:
+    model, site = query.row.model, arguments.site
+    uses_loaded_rows = name in ("count", "exists", "contains") or (
+        name == "first" and model.is_ordered
+    )
+    if uses_loaded_rows and query.relation:
+        rows.fetch(frame, replace(query, is_held=False), site, awaited=awaited)
+    elif query.state != "loaded":
+        query = _detached(query, site)
+        if name in _SEARCHES:
+            lookups = django_lookups.conditions(
+                model, arguments, without=("defaults", "create_defaults")
+            )
+            query = searching(frame, query, lookups)
+        rows.run(frame, query, site, _RUNS[name], name, awaited=awaited)
+    if name in _GIVE_A_ROW:
+        return rows.one_of(query)
+    if name in ("create", "create_user"):
+        return rows.unsaved(model)
+    if name in _SEARCHES:
+        return Sequence((Row(model, UNSURE), None))
+    if name == "in_bulk":
+        return Table(value=query.row, is_whole=False)
+    return Collection(rows.unsaved(model)) if name == "bulk_create" else None

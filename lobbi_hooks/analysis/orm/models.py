@@ -1,0 +1,82 @@
+"""A model class as a value: its managers, and the ways in which code finds it."""
+
+import re
+
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.values import (
+    ANY_CONDITION,
+    Column,
+    ModelClass,
+    Query,
+    Row,
+    Thing,
+    Value,
+    text_in,
+)
+from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.schema.model import DJANGO, Model
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.code import Node
+
+_SCOPING = re.compile(r"Scope|Tenant|Site")
+_DEFAULT_MANAGERS = ("_default_manager", "objects")
+
+
+def member(frame: Frame, model: Model, name: str, site: Site) -> Value:
+    if model.orm != DJANGO:
+        if name == "query":
+            return Query(Row(model, origin=site), session=Thing("session"))
+        return Column(model, model.fields[name]) if name in model.fields else None
+    if name in model.managers or name in (*_DEFAULT_MANAGERS, "_base_manager"):
+        return manager(frame.machine.program, model, name, site)
+    return None
+
+
+def manager(program: Program, model: Model, name: str, site: Site) -> Query:
+    declaration = model.managers.get(name)
+    if name == "_default_manager":
+        declaration = next(iter(model.managers.values()), None)
+    named = list(_symbols_in(program, declaration.path, declaration.value)) if declaration else []
+    classes = tuple(one for one in named if program.class_body(one))
+    # Such a manager of a library's adds conditions of its own.
+    is_foreign = any(not one.path and _SCOPING.search(one.name) for one in named)
+    return Query(
+        Row(model, origin=site), "manager", classes, (ANY_CONDITION,) if is_foreign else ()
+    )
+
+
+def _symbols_in(program: Program, path: str, node: Node, depth: int = 0) -> list[Symbol]:
+    """The classes in `Manager.from_queryset(Orders)()`, `Orders.as_manager()` and their like."""
+    if isinstance(node, code.Call):
+        parts = [node.callee, *node.arguments, *node.keywords.values()]
+        return [one for part in parts for one in _symbols_in(program, path, part, depth)]
+    if isinstance(node, code.Attribute) and node.name in ("as_manager", "from_queryset"):
+        return _symbols_in(program, path, node.owner, depth)
+    symbol = program.symbol_of(path, node)
+    if symbol is None or depth > 3:
+        return []
+    if declaration := program.declaration(symbol):
+        return _symbols_in(program, declaration.path, declaration.value, depth + 1)
+    made = (
+        base
+        for base in getattr(program.class_body(symbol), "bases", ())
+        if isinstance(base, code.Call)
+    )
+    return [
+        symbol,
+        *(one for base in made for one in _symbols_in(program, symbol.path, base, depth + 1)),
+    ]
+
+
+def is_queryset_class(program: Program, symbol: Symbol) -> bool:
+    return any(base.endswith("QuerySet") for base in program.symbols.library_bases(symbol))
+
+
+def looked_up(frame: Frame, function: str, arguments: Arguments) -> Value:
+    """The model that `get_model()` or `get_user_model()` gives, whoever defines them."""
+    if function not in ("get_model", "get_user_model"):
+        return None
+    words: list[object] = [text_in(one) for one in arguments.values]
+    model = frame.machine.schema.django.looked_up(function, words)
+    return ModelClass(model) if model else None

@@ -1,0 +1,290 @@
+"""Django's models: fields, relations in both directions, inheritance and declared indexes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.program import Declaration, Program, Site
+from lobbi_hooks.analysis.schema.django_fields import DeclaredField, declared_field, is_django_field
+from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages.sql import Key
+
+_MODEL_BASES = (
+    "django.db.models.Model",
+    "django.db.models.base.Model",
+    "django.contrib.gis.db.models.Model",
+    "django.contrib.auth.models.Abstract",
+    "django.contrib.auth.base_user.AbstractBaseUser",
+    "wagtail.models.Page",
+)
+_LIBRARY_APPS = "django.contrib."
+_DEFAULT_USER = "auth.User"
+
+
+class DjangoModels:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.keys: list[Key] = []
+        self.by_symbol: dict[Symbol, Model] = {}
+        self._by_label: dict[str, Model] = {}
+        self._by_name: dict[str, list[Model]] = defaultdict(list)
+        self._reverse: dict[Model, list[tuple[Field, str]]] = defaultdict(list)
+        self._marked: dict[Symbol, bool] = {}
+        for symbol, body in program.classes():
+            if body.bases and any(map(self._marks_model, program.symbols.lineage(symbol))):
+                self._add(symbol)
+        # Parents first, since a child takes over their fields.
+        for symbol in sorted(self.by_symbol, key=lambda one: len(program.symbols.lineage(one))):
+            self._fill(symbol, self.by_symbol[symbol])
+        for model in dict.fromkeys([*self.by_symbol.values(), *self._by_label.values()]):
+            for field, query_name in (
+                one for m in (model, *self._parents(model)) for one in self._reverse[m]
+            ):
+                model.fields.setdefault(field.name, field)
+                model.lookups.setdefault(query_name, field)
+
+    def _marks_model(self, symbol: Symbol) -> bool:
+        if symbol not in self._marked:
+            body = self._program.class_body(symbol)
+            own = (
+                self._program.declaration(Symbol(symbol.path, f"{symbol.name}.{name}"))
+                for name in (body.variables if body else ())
+            )
+            self._marked[symbol] = (
+                not symbol.path and symbol.name.startswith(_MODEL_BASES)
+            ) or any(one and is_django_field(self._program, one) for one in own)
+        return self._marked[symbol]
+
+    def _own_option(self, symbol: Symbol, name: str) -> object:
+        declared = self._program.declaration(Symbol(symbol.path, f"{symbol.name}.Meta.{name}"))
+        return declared and self._program.constant(declared.path, declared.value)
+
+    def _app(self, symbol: Symbol) -> str:
+        declared = self._program.meta(symbol, "app_label")
+        return (declared and code.text(declared.value)) or app_of(symbol.path)
+
+    def _add(self, symbol: Symbol) -> None:
+        name, app = symbol.name.rpartition(".")[2], self._app(symbol)
+        ordering = self._program.meta(symbol, "ordering")
+        self.by_symbol[symbol] = model = Model(
+            name=name,
+            orm=DJANGO,
+            table=str(self._own_option(symbol, "db_table") or f"{app}_{name}").lower(),
+            symbol=symbol,
+            is_abstract=self._own_option(symbol, "abstract") is True,
+            is_ordered=bool(ordering and ordering.value != code.Items(())),
+        )
+        if not model.is_abstract:
+            self._by_label.setdefault(f"{app}.{name}".lower(), model)
+            self._by_name[name.lower()].append(model)
+
+    def labelled(self, label: str, near: str = "") -> Model:
+        """`app.Name`, or `Name` as seen from the file `near`. A library's model gets a stand-in."""
+        app, _, name = label.lower().rpartition(".")
+        namesakes = self._by_name.get(name, [])
+        found = self._by_label.get(f"{app or app_of(near)}.{name}")
+        # An app's label need not be the name of its folder.
+        if found is None and len(namesakes) == 1 and label != _DEFAULT_USER:
+            found = namesakes[0]
+        stand_in = Model(name=label.rpartition(".")[2], orm=DJANGO, table="")
+        return found or self._by_label.setdefault(label.lower(), stand_in)
+
+    @property
+    def user(self) -> Model:
+        declared = self._program.setting("AUTH_USER_MODEL")
+        return self.labelled((declared and code.text(declared.value)) or _DEFAULT_USER)
+
+    def of_library(self, dotted: str) -> Model | None:
+        """`django.contrib.auth.models.User` and its like."""
+        app, separator, name = dotted.removeprefix(_LIBRARY_APPS).partition(".models.")
+        is_model = separator and name in ("User", "Group", "Permission", "Session", "LogEntry")
+        return (
+            self.labelled(f"{app}.{name}")
+            if is_model and dotted.startswith(_LIBRARY_APPS)
+            else None
+        )
+
+    def referenced(self, path: str, node: Node | None) -> Model | None:
+        """The model that a class, a label, a setting or a call such as `get_model()` names."""
+        symbol = self._program.symbol_of(path, node)
+        if symbol and (model := self.by_symbol.get(symbol) or self.of_library(symbol.name)):
+            return model
+        if code.last_name(node) == "AUTH_USER_MODEL":
+            return self.user
+        source, found = self._program.follow(path, node)
+        if label := code.text(found):
+            return self.labelled(label, path)
+        if not isinstance(found, code.Call):
+            return self.user if code.last_name(found) == "AUTH_USER_MODEL" else None
+        return self.looked_up(
+            code.last_name(found), [self._program.constant(source, one) for one in found.arguments]
+        )
+
+    def looked_up(self, function: str, arguments: list[object]) -> Model | None:
+        if function == "get_user_model":
+            return self.user
+        words = [one for one in arguments[:2] if isinstance(one, str)]
+        is_label = function == "get_model" and words and len(words) == len(arguments[:2])
+        return self.labelled(".".join(words)) if is_label else None
+
+    def _parents(self, model: Model) -> list[Model]:
+        """Its concrete ancestors."""
+        lineage = self._program.symbols.lineage(model.symbol)[1:] if model.symbol else []
+        return [one for s in lineage if (one := self.by_symbol.get(s)) and not one.is_abstract]
+
+    def _fill(self, symbol: Symbol, model: Model) -> None:
+        parents = self._parents(model)
+        if parents and self._own_option(symbol, "proxy"):
+            model.table = parents[0].table
+        for parent in reversed(parents):
+            model.fields |= parent.fields
+            model.lookups |= parent.lookups
+        for name, declaration in self._program.variables(symbol).items():
+            declared = declared_field(self._program, declaration)
+            if declared and (name not in model.fields):
+                self._add_field(model, name, declared)
+            elif not declared and _is_manager(name, declaration):
+                model.managers[name] = declaration
+        site = Site(
+            symbol.path,
+            line := getattr(self._program.class_body(symbol), "line", 1),
+            line,
+            symbol.name,
+        )
+        if "pk" not in model.lookups:
+            key = Field(name="id", site=site, table=model.table, column="id", is_primary=True)
+            model.lookups["pk"] = model.fields.setdefault("id", key)
+            self.keys.append(Key(model.table, ("id",)))
+        if parents and parents[0].table != model.table:
+            child = Field(
+                name=model.name.lower(),
+                site=site,
+                shape=Shape.ONE,
+                strategy=Strategy.LAZY,
+                target=model,
+            )
+            self._reverse[parents[0]].append((child, child.name))
+        self.keys += self._declared_keys(symbol, model)
+
+    def _add_field(self, model: Model, name: str, declared: DeclaredField) -> None:
+        kind, call = declared.kind, declared.call
+        target, accessor = None, ""
+        if kind not in ("column", "generic"):
+            to = code.argument(call, 0, "to")
+            near = model.symbol.path if model.symbol else ""
+            is_label = code.text(to) not in (None, "self")
+            target = (
+                model
+                if code.text(to) == "self"
+                else self.referenced(near if is_label else declared.declaration.path, to)
+            )
+            accessor = self._accessor(model, declared)
+        column = {"column": name, "key": f"{name}_id", "one": f"{name}_id"}.get(kind, "")
+        model.fields[name] = field = Field(
+            name=name,
+            site=declared.declaration.site,
+            shape=Shape.COLUMN if kind == "column" else Shape.MANY if "many" in kind else Shape.ONE,
+            strategy=Strategy.EAGER if kind == "column" else Strategy.LAZY,
+            target=target,
+            back=accessor if kind == "one" else "",
+            table=model.table,
+            column=(code.text(call.keywords.get("db_column")) or column).lower(),
+            is_joinable=kind in ("key", "one"),
+            is_generic="generic" in kind,
+            is_primary=declared.flag("primary_key"),
+            is_nullable=declared.flag("null"),
+            is_coarse=declared.is_coarse,
+            is_heavy=declared.is_heavy,
+        )
+        model.lookups |= {column: field} | ({"pk": field} if field.is_primary else {})
+        if column and declared.is_indexed:
+            self.keys.append(Key(model.table, (field.column,)))
+        if target and accessor and not model.is_abstract:
+            reverse = Field(
+                name=accessor,
+                site=field.site,
+                shape=Shape.ONE if kind == "one" else Shape.MANY,
+                strategy=Strategy.LAZY,
+                target=model,
+                back="" if kind == "many" else name,
+                is_joinable=kind == "one",
+            )
+            asked = code.text(call.keywords.get("related_query_name"))
+            is_default = "related_name" not in call.keywords
+            self._reverse[target].append(
+                (reverse, asked or (model.name.lower() if is_default else accessor))
+            )
+
+    def _accessor(self, model: Model, declared: DeclaredField) -> str:
+        """The name of the relation on the other side; empty if there is none."""
+        assert model.symbol
+        default = self._program.meta(model.symbol, "default_related_name")
+        given = declared.call.keywords.get("related_name") or (default.value if default else None)
+        if given is None:
+            name = model.name.lower() + ("" if declared.kind == "one" else "_set")
+        else:
+            name = (code.text(given) or "+").replace("%(app_label)s", self._app(model.symbol))
+            name = name.replace("%(class)s", model.name.lower()).replace(
+                "%(model_name)s", model.name.lower()
+            )
+        return "" if name.endswith("+") or "generic" in declared.kind else name
+
+    def _declared_keys(self, symbol: Symbol, model: Model) -> Iterator[Key]:
+        for meta in self._program.members(symbol, "Meta"):
+            for option in ("indexes", "constraints", "unique_together", "index_together"):
+                declared = self._program.attribute(meta, option)
+                for names in _groups(self._program, declared) if declared else ():
+                    fields = (model.lookup(name.lstrip("-").partition("__")[0]) for name in names)
+                    yield Key(model.table, tuple(one.column if one else "?" for one in fields))
+
+
+def app_of(path: str) -> str:
+    """The folder that holds `models.py`, or the package `models` or `migrations`."""
+    folders = path.split("/")[:-1]
+    inner = next(
+        (n for n, name in enumerate(folders) if n and name in ("models", "migrations")),
+        len(folders),
+    )
+    return folders[inner - 1] if folders else ""
+
+
+def _is_manager(name: str, declaration: Declaration) -> bool:
+    callee = declaration.value
+    while isinstance(callee, code.Call) and isinstance(callee.callee, code.Call):
+        callee = callee.callee
+    called = code.last_name(callee) if isinstance(callee, code.Call) else ""
+    return name == "objects" or called.endswith(("Manager", "as_manager", "from_queryset"))
+
+
+def _groups(program: Program, option: Declaration) -> Iterator[list[str]]:
+    """The fields of each index in a `Meta` option; none for an index that cannot be read."""
+    items = program.items(option.path, option.value)
+    if not items and option.value != code.Items(()):
+        yield []
+    if flat := program.strings(option.path, option.value):
+        yield flat
+    for item in items:
+        if isinstance(item, code.Items):
+            yield program.strings(option.path, item)
+        elif isinstance(item, code.Call) and "Check" not in code.last_name(item):
+            yield program.strings(option.path, item.keywords.get("fields")) or list(names_in(item))
+
+
+def names_in(node: Node) -> Iterator[str]:
+    """The columns in an index's expressions, such as `Lower("name").desc()`."""
+    if name := code.text(node):
+        yield name
+    elif isinstance(node, code.Attribute):
+        yield from names_in(node.owner) if isinstance(node.owner, code.Call) else [node.name]
+    elif isinstance(node, code.Call):
+        is_method = isinstance(node.callee, code.Attribute) and not node.arguments
+        parts = (
+            [node.callee.owner]
+            if isinstance(node.callee, code.Attribute) and is_method
+            else node.arguments
+        )
+        yield from (name for part in parts for name in names_in(part))
+    elif isinstance(node, code.Global):
+        yield code.last_name(node)

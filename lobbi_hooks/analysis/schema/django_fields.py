@@ -1,0 +1,87 @@
+"""Reading the declaration of a Django model's field."""
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.program import Declaration, Program
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+
+# Library classes by their last name, with the Django field that each behaves as.
+_RELATIONS = {
+    "ForeignKey": "key",
+    "TreeForeignKey": "key",
+    "ParentalKey": "key",
+    "OneToOneField": "one",
+    "AutoOneToOneField": "one",
+    "ManyToManyField": "many",
+    "TreeManyToManyField": "many",
+    "ParentalManyToManyField": "many",
+    "GenericForeignKey": "generic",
+    "GenericRelation": "generic many",
+}
+_HEAVY = ("TextField", "JSONField", "BinaryField", "StreamField", "ArrayField")
+_INDEXING = ("primary_key", "unique", "db_index")
+
+
+class DeclaredField(Struct, frozen=True):
+    declaration: Declaration
+    call: code.Call
+    kind: str
+    """`column`, or a value of `_RELATIONS`."""
+    base: str
+    """The last name of the library's field class."""
+    may_index: bool
+    """Its class is not Django's own, and may make an index by itself."""
+
+    def flag(self, name: str, *, default: bool = False) -> bool:
+        given = self.call.keywords.get(name)
+        return (
+            bool(given.value) if isinstance(given, code.Constant) else default or given is not None
+        )
+
+    @property
+    def is_indexed(self) -> bool:
+        by_default = self.kind in ("key", "one") or self.base == "SlugField"
+        is_asked = any(self.flag(name) for name in _INDEXING) or code.SPREAD in self.call.keywords
+        return is_asked or self.may_index or self.flag("db_index", default=by_default)
+
+    @property
+    def is_coarse(self) -> bool:
+        return "Boolean" in self.base or "choices" in self.call.keywords
+
+    @property
+    def is_heavy(self) -> bool:
+        return self.base.endswith(_HEAVY)
+
+
+def declared_field(program: Program, declaration: Declaration) -> DeclaredField | None:
+    call = declaration.value
+    symbol = (
+        program.symbol_of(declaration.path, call.callee) if isinstance(call, code.Call) else None
+    )
+    if symbol is None or not isinstance(call, code.Call):
+        return None
+    for base in program.symbols.library_bases(symbol):
+        name = base.rpartition(".")[2]
+        if name in _RELATIONS or (name.endswith("Field") and ".forms." not in base):
+            may_index = not base.startswith("django.") or _sets_index(program, symbol)
+            return DeclaredField(declaration, call, _RELATIONS.get(name, "column"), name, may_index)
+    return None
+
+
+def is_django_field(program: Program, declaration: Declaration) -> bool:
+    call = declaration.value
+    symbol = (
+        program.symbol_of(declaration.path, call.callee) if isinstance(call, code.Call) else None
+    )
+    return (
+        symbol is not None
+        and program.derives_from(symbol, "django.db.models.")
+        and declared_field(program, declaration) is not None
+    )
+
+
+def _sets_index(program: Program, field_class: Symbol) -> bool:
+    """Whether a field class of the project's mentions an index in its constructor."""
+    bodies = (program.routine(one) for one in program.members(field_class, "__init__"))
+    return any(word.encode() in one.body for one in bodies if one for word in _INDEXING)

@@ -1,0 +1,75 @@
+"""Models and their fields, whichever ORM declares them."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from lobbi_hooks.analysis.program import Declaration, Site
+from lobbi_hooks.analysis.symbols import Symbol
+
+DJANGO, SQLALCHEMY = "django", "sqlalchemy"
+
+
+class Shape(Enum):
+    COLUMN = auto()
+    ONE = auto()
+    MANY = auto()
+
+
+class Strategy(Enum):
+    """How a relation or column is loaded when the query does not say."""
+
+    LAZY = auto()
+    EAGER = auto()
+    DYNAMIC = auto()
+    """The attribute is a query."""
+    IMMEDIATE = auto()
+    """One query for each row as it is loaded."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Field:
+    name: str
+    site: Site
+    owner: str = ""
+    """The name of its model, where a cure must spell it."""
+    shape: Shape = Shape.COLUMN
+    strategy: Strategy = Strategy.EAGER
+    target: "Model | None" = None
+    back: str = ""
+    """The target's relation that leads back here."""
+    table: str = ""
+    column: str = ""
+    """Empty for a relation whose key is on the other side."""
+    references: str = ""
+    """The table that the column is a foreign key to."""
+    is_joinable: bool = True
+    is_generic: bool = False
+    is_primary: bool = False
+    is_nullable: bool = False
+    is_coarse: bool = False
+    """It has so few values, as a boolean has, that an index would not pay."""
+    is_heavy: bool = False
+    """Long text, JSON or a blob."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Model:
+    """Filled in while the schema is built, since relations run both ways; never changed after."""
+
+    name: str
+    orm: str
+    table: str
+    symbol: Symbol | None = None
+    """None for a model of a library, whose columns are unknown."""
+    is_abstract: bool = False
+    is_ordered: bool = False
+    fields: dict[str, Field] = field(default_factory=dict)
+    lookups: dict[str, Field] = field(default_factory=dict)
+    """Django's other names for fields in queries: `pk`, `customer_id`, `line` for `line_set`."""
+    managers: dict[str, Declaration] = field(default_factory=dict)
+
+    def lookup(self, name: str) -> Field | None:
+        return self.fields.get(name) or self.lookups.get(name)
+
+    def __repr__(self) -> str:
+        return self.name

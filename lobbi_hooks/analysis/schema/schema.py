@@ -1,0 +1,70 @@
+"""Every model and index of a project."""
+
+import re
+from collections import defaultdict
+
+from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.schema.django import DjangoModels
+from lobbi_hooks.analysis.schema.indexes import Indexes
+from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape
+from lobbi_hooks.analysis.schema.sqlalchemy import AlchemyModels
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.project.project import Project
+
+
+class Schema:
+    """Use as `project.once(Schema)`."""
+
+    def __init__(self, project: Project) -> None:
+        program = project.once(Program)
+        self.django = DjangoModels(program)
+        alchemy = AlchemyModels(program)
+        self.indexes = Indexes(project, [*self.django.keys, *alchemy.keys], self.django)
+        self._by_symbol = self.django.by_symbol | alchemy.by_symbol
+        self.models = [one for one in self._by_symbol.values() if not one.is_abstract]
+        self.columns: dict[str, dict[str, Field]] = defaultdict(dict, self.indexes.columns)
+        """By table and column."""
+        self._named: dict[str, list[Model]] = defaultdict(list)
+        self._collections: dict[str, list[Model]] = defaultdict(list)
+        self._heirs: dict[Symbol, list[Model]] = defaultdict(list)
+        user = [self.django.user] if self.django.by_symbol else []
+        for model in dict.fromkeys([*self.models, *user]):
+            self._add(model, program)
+        self._named["user"] = user or self._named["user"]
+
+    def _add(self, model: Model, program: Program) -> None:
+        snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", model.name).lower()
+        for name in {snake, model.name.lower(), snake.removesuffix("s")}:
+            self._named[name].append(model)
+        for base in program.symbols.lineage(model.symbol)[1:] if model.symbol else ():
+            self._heirs[base].append(model)
+        for field in model.fields.values():
+            if field.column and (field.shape is Shape.COLUMN or model.orm == DJANGO):
+                self.columns[field.table].setdefault(field.column, field)
+            elif field.shape is Shape.MANY and model.orm == DJANGO:
+                self._collections[field.name].append(model)
+
+    def model(self, symbol: Symbol) -> Model | None:
+        """The model of a class; for an abstract one with a single heir, that heir."""
+        found, heirs = self._by_symbol.get(symbol), self._heirs.get(symbol, [])
+        return heirs[0] if found and found.is_abstract and len(heirs) == 1 else found
+
+    def likely_owner(self, variable: str, attribute: str) -> Model | None:
+        """The one model that a variable is named after and that has this relation."""
+        models = self._named.get(variable.lstrip("_"), ())
+        owners = [
+            m
+            for m in models
+            if getattr(m.fields.get(attribute), "shape", Shape.COLUMN) is not Shape.COLUMN
+        ]
+        return owners[0] if len(owners) == 1 else None
+
+    def named_after(self, variable: str) -> Model | None:
+        models = self._named.get(variable, [])
+        return models[0] if len(models) == 1 else None
+
+    def holder_of(self, collection: str) -> Model | None:
+        """A Django model with this related manager, if all of that name hold the same rows."""
+        holders = self._collections.get(collection, [])
+        targets = {one.fields[collection].target for one in holders}
+        return holders[0] if len(targets) == 1 else None

@@ -1,0 +1,308 @@
+"""From a Python syntax tree to `code`."""
+
+import ast
+import builtins
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from lobbi_hooks.languages import code, sql
+from lobbi_hooks.languages.code import OPAQUE, SPREAD, Node
+from lobbi_hooks.languages.python.bindings import Kind
+from lobbi_hooks.languages.python.module import PythonModule, header_span, span
+from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.languages.python.tree import Comprehension, Function
+from lobbi_hooks.languages.python.usage import Usage
+from lobbi_hooks.languages.secrets import may_be_secret
+
+_NAME_LIKE = re.compile(r"[-+*?]|-?[A-Za-z_%][\w./:%()+-]{0,120}")
+_OPERATORS: dict[type, str] = {
+    ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|", ast.BitAnd: "&", ast.Invert: "~",
+    ast.Not: "not", ast.And: "and", ast.Or: "or", ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=",
+    ast.IsNot: "!=", ast.In: "in", ast.NotIn: "not in", ast.USub: "-",
+    **dict.fromkeys((ast.Lt, ast.LtE, ast.Gt, ast.GtE), "<"),
+}  # fmt: skip
+_DEEPEST = 60
+"""Deeper code is not followed, which bounds the recursion of all that reads it."""
+
+
+@lru_cache(maxsize=4096)
+def string(value: str) -> Node:
+    if _NAME_LIKE.fullmatch(value):
+        return OPAQUE if may_be_secret(value) else code.Constant(value)
+    return code.Sql(sql.statements_in(value)) if sql.looks_like_sql(value) else OPAQUE
+
+
+class Translator:
+    """Translates the code of one scope. `outer` is the translator of the scope around it."""
+
+    def __init__(self, module: PythonModule, scope: ast.AST, outer: "Translator | None") -> None:
+        self._module = module
+        self._scope = scope
+        self._outer = outer
+        self._depth: int = outer._depth if outer else 0
+        is_function = not isinstance(scope, ast.Module | ast.ClassDef)
+        self._usage = Usage(module.tree, scope) if is_function else None
+        self._loop_names: list[str] = []
+        self._resolved: dict[str, Node] = {}
+
+    def node(self, node: ast.AST | None) -> Node:
+        translate = _TRANSLATIONS.get(type(node))
+        if translate is None or self._depth > _DEEPEST:
+            return OPAQUE
+        self._depth += 1
+        translated = translate(self, node)
+        self._depth -= 1
+        return translated
+
+    def nodes(self, nodes: Iterable[ast.AST | None]) -> tuple[Node, ...]:
+        return tuple(self.node(node) for node in nodes)
+
+    def block(self, statements: Iterable[ast.stmt]) -> tuple[Node, ...]:
+        block: list[Node] = []
+        for statement in statements:
+            if isinstance(statement, ast.With | ast.AsyncWith):
+                block += [self._entered(item, statement) for item in statement.items]
+                block += self.block(statement.body)
+            else:
+                block.append(self.node(statement))
+            if isinstance(statement, ast.Try | ast.TryStar):
+                block += self.block(statement.finalbody)
+            elif isinstance(statement, ast.For | ast.AsyncFor | ast.While):
+                block += self.block(statement.orelse)
+        return tuple(node for node in block if node is not OPAQUE)
+
+    def annotation(self, node: ast.expr | None) -> Node | None:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            with suppress(SyntaxError, ValueError):
+                return self.annotation(ast.parse(node.value.strip(), mode="eval").body)
+            return OPAQUE
+        if isinstance(node, ast.Subscript):
+            parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            is_literal = getattr(node.value, "attr", getattr(node.value, "id", "")) == "Literal"
+            inner = code.Items(tuple(self.annotation(p) or OPAQUE for p in parts if not is_literal))
+            return code.Operation("index", (self.node(node.value), inner), 0)
+        return self.node(node) if node else None
+
+    def routine(self, function: Function | ast.Lambda) -> code.Routine:
+        inner = Translator(self._module, function, self)
+        symbol, parameters = self._module.tree.symbol(function), self._parameters(function.args)
+        if isinstance(function, ast.Lambda):
+            result = code.Leave("return", inner.node(function.body), function.lineno)
+            return code.Routine(
+                symbol, function.lineno, parameters, msgspec.msgpack.encode([result])
+            )
+        return code.Routine(
+            symbol,
+            function.lineno,
+            parameters,
+            msgspec.msgpack.encode(inner.block(function.body)),
+            self.nodes(function.decorator_list),
+            self.annotation(function.returns),
+            isinstance(function, ast.AsyncFunctionDef),
+        )
+
+    def _parameters(self, arguments: ast.arguments) -> tuple[code.Parameter, ...]:
+        positional = [*arguments.posonlyargs, *arguments.args]
+        defaults = [None] * (len(positional) - len(arguments.defaults)) + list(arguments.defaults)
+        named = [
+            code.Parameter(
+                one.arg, self.annotation(one.annotation), self.node(default) if default else None
+            )
+            for one, default in zip(
+                positional + arguments.kwonlyargs, defaults + arguments.kw_defaults, strict=True
+            )
+        ]
+        if arguments.vararg or arguments.kwonlyargs:
+            named.insert(
+                len(positional), code.Parameter(f"*{getattr(arguments.vararg, 'arg', '')}")
+            )
+        return (*named, *([code.Parameter(f"**{arguments.kwarg.arg}")] if arguments.kwarg else []))
+
+    def _name(self, node: ast.Name) -> Node:
+        if node.id in self._loop_names:
+            return code.Local(node.id)
+        if node.id not in self._resolved:
+            self._resolved[node.id] = self._resolve(node.id)
+        return self._resolved[node.id]
+
+    def _resolve(self, name: str) -> Node:
+        bindings = self._module.names.bound_in(self._scope, name)
+        imported = next((one.target for one in bindings if one.kind is Kind.IMPORT), None)
+        if imported:
+            return code.Global(imported)
+        if bindings and self._usage:
+            return code.Local(name, self._usage.is_sole(name))
+        if bindings:
+            return code.Global(
+                ".".join(filter(None, [LOCAL, self._module.tree.symbol(self._scope), name]))
+            )
+        outer = self._outer
+        while outer and isinstance(outer._scope, ast.ClassDef):
+            outer = outer._outer
+        if outer:
+            return code.Local(name) if name in outer._loop_names else outer._resolve(name)
+        return code.Global(f"builtins.{name}" if hasattr(builtins, name) else f"{LOCAL}.{name}")
+
+    def _constant(self, node: ast.Constant) -> Node:
+        value = node.value
+        if isinstance(value, str):
+            return string(value)
+        is_small = value is None or (isinstance(value, int) and abs(value) < 100_000)
+        return code.Constant(value) if is_small else OPAQUE  # type: ignore[arg-type]
+
+    def _joined(self, node: ast.JoinedStr) -> Node:
+        fields = self.nodes(one.value for one in node.values if isinstance(one, ast.FormattedValue))
+        written = "".join(str(p.value) if isinstance(p, ast.Constant) else "?" for p in node.values)
+        query = (string(written),) if sql.looks_like_sql(written) else ()
+        return code.Operation("text", (*query, *fields), node.lineno)
+
+    def _attribute(self, node: ast.Attribute) -> Node:
+        return code.Attribute(self.node(node.value), node.attr, node.end_lineno or node.lineno)
+
+    def _call(self, node: ast.Call, *, awaited: bool = False) -> Node:
+        keywords = {one.arg or SPREAD: self.node(one.value) for one in node.keywords}
+        first, last = span(node.func)[1], span(node)[1]
+        return code.Call(
+            self.node(node.func), self.nodes(node.args), keywords, first, last, awaited
+        )
+
+    def _await(self, node: ast.Await) -> Node:
+        return self._awaited(node.value)
+
+    def _awaited(self, value: ast.expr) -> Node:
+        return self._call(value, awaited=True) if isinstance(value, ast.Call) else self.node(value)
+
+    def _entered(self, item: ast.withitem, statement: ast.stmt) -> Node:
+        translate = self._awaited if isinstance(statement, ast.AsyncWith) else self.node
+        entered = code.Operation("enter", (translate(item.context_expr),), statement.lineno)
+        return code.Assign(self.node(item.optional_vars), entered)
+
+    def _operation(self, operator: object, node: ast.AST, *operands: ast.AST | None) -> Node:
+        name = operator if isinstance(operator, str) else _OPERATORS.get(type(operator), "other")
+        return code.Operation(name, self.nodes(operands), span(node)[0])
+
+    def _subscript(self, node: ast.Subscript) -> Node:
+        if isinstance(key := node.slice, ast.Slice):
+            bounds = (
+                self.node(one) if one else code.Constant(None) for one in (key.lower, key.upper)
+            )
+            return code.Operation("slice", (self.node(node.value), *bounds), span(node)[1])
+        return self._operation("index", node, node.value, key)
+
+    def _dictionary(self, node: ast.Dict) -> Node:
+        keys = (self.node(key) if key else code.Constant(SPREAD) for key in node.keys)
+        return code.Pairs(tuple(keys), self.nodes(node.values))
+
+    def _assign(self, node: ast.Assign) -> Node:
+        value = self.node(node.value)
+        for target in node.targets:
+            value = code.Assign(self.node(target), value)
+        return value
+
+    def _annotated(self, node: ast.AnnAssign) -> Node:
+        value = self.node(node.value)
+        return code.Assign(self.node(node.target), value, self.annotation(node.annotation))
+
+    def _augmented(self, node: ast.AugAssign) -> Node:
+        value = self._operation(node.op, node, node.target, node.value)
+        return code.Assign(self.node(node.target), value)
+
+    def _if(self, node: ast.If) -> Node:
+        then, otherwise = self.block(node.body), self.block(node.orelse)
+        return code.Branch(self.node(node.test), then, otherwise, node.lineno)
+
+    def _match(self, node: ast.Match) -> Node:
+        cases = (code.Branch(OPAQUE, self.block(case.body), (), node.lineno) for case in node.cases)
+        return code.Attempt((self.node(node.subject), *cases), ())
+
+    def _try(self, node: ast.Try | ast.TryStar) -> Node:
+        handlers = tuple(self.block(handler.body) for handler in node.handlers)
+        return code.Attempt(self.block([*node.body, *node.orelse]), handlers)
+
+    def _for(self, node: ast.For | ast.AsyncFor) -> Node:
+        source = self._source(node.iter, is_async=isinstance(node, ast.AsyncFor))
+        reads = self._usage.attributes_read(node.target, node) if self._usage else None
+        exits = bool(self._module.tree.within(node, ast.Break, ast.Return))
+        body = self.block(node.body)
+        return code.Loop(self.node(node.target), source, body, *header_span(node), reads, exits)
+
+    def _source(self, node: ast.expr, *, is_async: bool) -> Node:
+        source = self._awaited(node) if is_async else self.node(node)
+        return code.Operation("async", (source,), node.lineno) if is_async else source
+
+    def _while(self, node: ast.While) -> Node:
+        return code.Loop(None, self.node(node.test), self.block(node.body), *header_span(node))
+
+    def _comprehension(self, node: Comprehension) -> Node:
+        before = len(self._loop_names)
+        loop = self._generator(node, node.generators)
+        del self._loop_names[before:]
+        return code.Collect(loop, isinstance(node, ast.DictComp))
+
+    def _generator(self, node: Comprehension, generators: Sequence[ast.comprehension]) -> code.Loop:
+        first, *rest = generators
+        source = self._source(first.iter, is_async=bool(first.is_async))
+        self._loop_names += [n.id for n in ast.walk(first.target) if isinstance(n, ast.Name)]
+        if rest:
+            body: Node = self._generator(node, rest)
+        elif isinstance(node, ast.DictComp):
+            body = code.Operation("yield", (code.Items(self.nodes([node.key, node.value])),), 0)
+        else:
+            body = self._operation("yield", node, node.elt)
+        for test in reversed(first.ifs):
+            body = code.Branch(self.node(test), (body,), (), test.lineno)
+        reads = self._usage.attributes_read(first.target, node) if self._usage else None
+        return code.Loop(self.node(first.target), source, (body,), *span(first.iter), reads)
+
+    def _define(self, node: Function) -> Node:
+        # The functions of a module or class are facts of their own.
+        return code.Assign(code.Local(node.name), self.routine(node)) if self._usage else OPAQUE
+
+    def _leave(self, node: ast.stmt) -> Node:
+        value = getattr(node, "value", None) or getattr(node, "exc", None)
+        result = self.node(value) if value else code.Constant(None)
+        return code.Leave(type(node).__name__.lower(), result, node.lineno)
+
+
+_T = Translator
+_TRANSLATIONS: dict[type, Callable[[Translator, Any], Node]] = {
+    ast.Name: _T._name,
+    ast.Constant: _T._constant,
+    ast.JoinedStr: _T._joined,
+    ast.Attribute: _T._attribute,
+    ast.Call: _T._call,
+    ast.Await: _T._await,
+    ast.Subscript: _T._subscript,
+    ast.Dict: _T._dictionary,
+    ast.Lambda: _T.routine,
+    ast.Assign: _T._assign,
+    ast.AnnAssign: _T._annotated,
+    ast.AugAssign: _T._augmented,
+    ast.If: _T._if,
+    ast.Match: _T._match,
+    ast.While: _T._while,
+    ast.Expr: lambda t, n: OPAQUE if isinstance(n.value, ast.Constant) else t.node(n.value),
+    ast.NamedExpr: lambda t, n: code.Assign(t.node(n.target), t.node(n.value)),
+    ast.IfExp: lambda t, n: code.Branch(
+        t.node(n.test), t.nodes([n.body]), t.nodes([n.orelse]), n.lineno
+    ),
+    ast.BinOp: lambda t, n: t._operation(n.op, n, n.left, n.right),
+    ast.UnaryOp: lambda t, n: t._operation(n.op, n, n.operand),
+    ast.BoolOp: lambda t, n: t._operation(n.op, n, *n.values),
+    ast.Compare: lambda t, n: t._operation(n.ops[0], n, n.left, *n.comparators),
+    ast.Starred: lambda t, n: t._operation("star", n, n.value),
+    ast.Yield: lambda t, n: t._operation("yield", n, n.value),
+    ast.YieldFrom: lambda t, n: t._operation("yield from", n, n.value),
+    ast.Assert: lambda t, n: t._operation("other", n, n.test),
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), lambda t, n: code.Items(t.nodes(n.elts))),
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _T._comprehension),
+    **dict.fromkeys((ast.Try, ast.TryStar), _T._try),
+    **dict.fromkeys((ast.For, ast.AsyncFor), _T._for),
+    **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), _T._define),
+    **dict.fromkeys((ast.Return, ast.Raise, ast.Break, ast.Continue), _T._leave),
+}

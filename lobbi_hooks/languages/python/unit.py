@@ -1,0 +1,113 @@
+"""One Python module as `code`: its functions, classes and variables."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from lobbi_hooks.languages.code import OPAQUE, Node, Routine
+from lobbi_hooks.languages.python.module import PythonModule, span
+from lobbi_hooks.languages.python.structure import is_main_guard
+from lobbi_hooks.languages.python.translation import Translator
+from lobbi_hooks.languages.python.tree import FUNCTIONS
+
+MODULE_BODY = "<module>"
+
+
+class Variable(Struct, frozen=True, array_like=True):
+    value: Node
+    annotation: Node | None
+    line: int
+    end_line: int
+
+
+class ClassBody(Struct, frozen=True, array_like=True):
+    line: int
+    variables: dict[str, Variable]
+    setters: dict[str, tuple[str, ...]]
+    """For each attribute set on `self`, the methods that set it."""
+    decorators: tuple[Node, ...]
+    bases: tuple[Node, ...]
+    keywords: dict[str, Node]
+
+
+class Unit(Struct, frozen=True, array_like=True):
+    functions: dict[str, Routine]
+    """By symbol, methods too; `MODULE_BODY` holds the calls and loops that run on import."""
+    classes: dict[str, ClassBody]
+    variables: dict[str, Variable]
+    is_script: bool
+    keeps_rows_on_commit: bool
+    """It passes SQLAlchemy's `expire_on_commit`."""
+
+
+def unit_of(module: PythonModule) -> Unit:
+    root = module.tree.root
+    unit = Unit(
+        {},
+        {},
+        {},
+        is_script=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
+        keeps_rows_on_commit="expire_on_commit" in module.text,
+    )
+    translator = Translator(module, root, None)
+    unit.variables.update(_declare(module, unit, translator, root.body))
+    actions = [one for one in _flattened(root.body) if isinstance(one, ast.Expr | ast.For)]
+    if body := translator.block(actions):
+        unit.functions[MODULE_BODY] = Routine(MODULE_BODY, 1, (), msgspec.msgpack.encode(body))
+    return unit
+
+
+def _declare(
+    module: PythonModule, unit: Unit, translator: Translator, body: Sequence[ast.stmt]
+) -> dict[str, Variable]:
+    """Add the definitions of a module or class body to the unit, and return its variables."""
+    variables: dict[str, Variable] = {}
+    for statement in _flattened(body):
+        if isinstance(statement, FUNCTIONS) and not _is_accessory(statement):
+            unit.functions[module.tree.symbol(statement)] = translator.routine(statement)
+        elif isinstance(statement, ast.ClassDef):
+            unit.classes[module.tree.symbol(statement)] = _class(
+                module, unit, translator, statement
+            )
+        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+            value = translator.node(statement.value) if statement.value else OPAQUE
+            annotation = translator.annotation(getattr(statement, "annotation", None))
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            names = (target.id for target in targets if isinstance(target, ast.Name))
+            variables |= dict.fromkeys(names, Variable(value, annotation, *span(statement)))
+    return variables
+
+
+def _class(module: PythonModule, unit: Unit, outer: Translator, node: ast.ClassDef) -> ClassBody:
+    setters: dict[str, tuple[str, ...]] = {}
+    for method in (one for one in node.body if isinstance(one, FUNCTIONS)):
+        stored = (a for a in module.tree.within(method, ast.Attribute) if type(a.ctx) is ast.Store)
+        for name in dict.fromkeys(a.attr for a in stored if getattr(a.value, "id", "") == "self"):
+            setters[name] = (*setters.get(name, ()), method.name)
+    return ClassBody(
+        node.lineno,
+        _declare(module, unit, Translator(module, node, outer), node.body),
+        setters,
+        outer.nodes(node.decorator_list),
+        outer.nodes(node.bases),
+        {one.arg: outer.node(one.value) for one in node.keywords if one.arg},
+    )
+
+
+def _is_accessory(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """A property's setter and the like must not take the place of the getter."""
+    kinds = {getattr(one, "attr", "") for one in function.decorator_list}
+    return not kinds.isdisjoint({"setter", "deleter", "expression", "comparator"})
+
+
+def _flattened(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """A body's statements with those under `if`, `try` and `with`, where the last one wins."""
+    for statement in body:
+        if isinstance(statement, ast.If):
+            yield from _flattened([*statement.orelse, *statement.body])
+        elif isinstance(statement, ast.Try | ast.With):
+            yield from _flattened([*statement.body, *getattr(statement, "orelse", ())])
+        else:
+            yield statement

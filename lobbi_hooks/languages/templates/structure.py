@@ -1,0 +1,189 @@
+"""A template's tags as `code`."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import msgspec
+from msgspec import Struct
+
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.code import OPAQUE, Node
+from lobbi_hooks.languages.templates.expressions import Expressions
+from lobbi_hooks.languages.text import TextFile
+
+TAG = "%"
+"""Starts the global name of a tag that the project or a library defines."""
+
+_MARKUP = re.compile(
+    r"\{%-?\s*(?P<raw>comment|verbatim|raw)\b.*?(\{%-?\s*end(?P=raw)\b.*?%\}|\Z)"
+    r"|\{#.{0,5000}?#\}"
+    r"|\{%[-+]?(?P<tag>.{0,5000}?)[-+]?%\}"
+    r"|\{\{-?(?P<value>.{0,2000}?)-?\}\}",
+    re.DOTALL,
+)
+_DEEPEST = 30
+
+
+class Template(Struct, frozen=True, array_like=True):
+    body: bytes
+    """Encoded nodes, as are the blocks."""
+    blocks: dict[str, bytes]
+    macros: dict[str, code.Routine]
+    parent: Node | None
+    imports: dict[str, tuple[str, str]]
+    """Each name that Jinja imports, with its template and, unless it is all of it, its macro."""
+    names: tuple[str, ...]
+    """The variables that it uses."""
+    includes: tuple[str, ...]
+    """The templates that it includes or extends; an empty name for one chosen at run time."""
+
+
+def template_of(file: TextFile) -> Template:
+    return _Reader(file.text).template()
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._names: set[str] = set()
+        self._tags = self._lex(text)
+        self._blocks: dict[str, bytes] = {}
+        self._macros: dict[str, code.Routine] = {}
+        self._imports: dict[str, tuple[str, str]] = {}
+        self._includes: set[str] = set()
+        self._parent: Node | None = None
+        self._open: list[tuple[str, ...]] = []
+        self._closer: tuple[str, Expressions, int] | None = None
+
+    def _lex(self, text: str) -> Iterator[tuple[str, Expressions, int]]:
+        line, position = 1, 0
+        for match in _MARKUP.finditer(text) if "}" in text else ():
+            line += text.count("\n", position, match.start())
+            position = match.start()
+            content = Expressions(match["tag"] or match["value"] or "", line, self._names)
+            if content.peek():
+                yield content.take() if match["tag"] else "", content, line
+
+    def template(self) -> Template:
+        body = msgspec.msgpack.encode(self._until()[0])
+        names, includes = tuple(sorted(self._names)), tuple(sorted(self._includes))
+        return Template(
+            body, self._blocks, self._macros, self._parent, self._imports, names, includes
+        )
+
+    def _until(self, *ends: str) -> tuple[tuple[Node, ...], str]:
+        """The nodes up to one of the tags `ends`, and which it was; none if it is missing."""
+        nodes = []
+        self._open.append(ends)
+        for name, content, line in self._tags:
+            if name in ends:
+                self._closer = name, content, line
+                break
+            if not name.startswith("end") and len(self._open) < _DEEPEST:
+                nodes.append(_TAGS.get(name, _Reader._custom)(self, name, content, line))
+        else:
+            name = ""
+        self._open.pop()
+        return tuple(node for node in nodes if node is not OPAQUE), name
+
+    def _value(self, _: str, content: Expressions, line: int) -> Node:
+        if content.skip("block", ".", "super") or content.skip("super", "("):
+            return code.Block("")
+        return code.Operation("text", (content.expression(),), line)
+
+    def _if(self, _: str, content: Expressions, line: int) -> Node:
+        test = content.expression()
+        then, end = self._until("elif", "else", "endif")
+        otherwise = self._until("endif")[0] if end == "else" else ()
+        if end == "elif" and self._closer:
+            self._open.append(())
+            otherwise = (self._if(*self._closer),)
+            self._open.pop()
+        return code.Branch(test, then, otherwise, line)
+
+    def _for(self, _: str, content: Expressions, line: int) -> Node:
+        targets = []
+        while content.peek() and not content.skip("in"):
+            targets += [code.Local(name)] if (name := content.take()).isidentifier() else []
+        source = content.condition()
+        test = content.condition() if content.skip("if") else None
+        body, end = self._until("empty", "else", "endfor")
+        otherwise = self._until("endfor")[0] if end in ("empty", "else") else ()
+        body = (code.Branch(test, body, (), line),) if test else body
+        target = targets[0] if len(targets) == 1 else code.Items(tuple(targets))
+        loop = code.Loop(target, source, body, line, line)
+        return code.Scoped({}, (loop, *otherwise))
+
+    def _with(self, name: str, content: Expressions, _: int) -> Node:
+        while content.peek() in ("with", "count", "trimmed"):
+            content.take()
+        values, bindings = content.arguments("as")
+        if values and content.skip("as"):
+            bindings[content.take()] = values[-1]
+        return code.Scoped(bindings, self._until(f"end{name}")[0])
+
+    def _set(self, _: str, content: Expressions, line: int) -> Node:
+        name = content.take()
+        if content.skip("="):
+            return code.Assign(code.Local(name), content.expression())
+        return code.Operation("other", tuple(content.arguments()[0]), line)
+
+    def _include(self, _: str, content: Expressions, line: int) -> Node:
+        template = content.operand()
+        self._includes.add(code.text(template) or "")
+        bindings = content.arguments("only")[1] if content.skip("with") else {}
+        only = content.skip("only") or content.skip("without", "context")
+        return code.Include(template, bindings, only, line)
+
+    def _extends(self, _: str, content: Expressions, __: int) -> Node:
+        self._parent = content.expression()
+        self._includes.add(code.text(self._parent) or "")
+        return OPAQUE
+
+    def _block(self, _: str, content: Expressions, __: int) -> Node:
+        name = content.take()
+        while content.skip("-"):
+            name += "-" + content.take()
+        self._blocks[name] = msgspec.msgpack.encode(self._until("endblock")[0])
+        return code.Block(name)
+
+    def _macro(self, _: str, content: Expressions, line: int) -> Node:
+        name = content.take()
+        plain, defaults = content.arguments(")") if content.skip("(") else ([], {})
+        parameters = tuple(map(code.Parameter, [*map(code.last_name, plain), *defaults]))
+        body = msgspec.msgpack.encode(self._until("endmacro")[0])
+        self._macros[name] = code.Routine(name, line, parameters, body)
+        return OPAQUE
+
+    def _import(self, tag: str, content: Expressions, _: int) -> Node:
+        template = code.text(content.operand()) or ""
+        content.take()  # `as`, or `import`
+        while (name := content.take()) not in ("", "with", "without"):
+            alias = content.take() if content.skip("as") else name
+            self._imports[alias] = template, name if tag == "from" else ""
+        return OPAQUE
+
+    def _cache(self, *_: object) -> Node:
+        """What a cached fragment does is not done on each request."""
+        self._until("endcache")
+        return OPAQUE
+
+    def _custom(self, name: str, content: Expressions, line: int) -> Node:
+        arguments, keywords = content.arguments("as")
+        call = code.Call(code.Global(TAG + name), tuple(arguments), keywords, line, line)
+        return code.Assign(code.Local(content.take()), call) if content.skip("as") else call
+
+
+_TAGS: dict[str, Callable[[_Reader, str, Expressions, int], Node]] = {
+    "": _Reader._value,
+    "if": _Reader._if,
+    "for": _Reader._for,
+    "set": _Reader._set,
+    "include": _Reader._include,
+    "extends": _Reader._extends,
+    "block": _Reader._block,
+    "macro": _Reader._macro,
+    "cache": _Reader._cache,
+    "load": lambda *_: OPAQUE,
+    **dict.fromkeys(("import", "from"), _Reader._import),
+    **dict.fromkeys(("with", "blocktrans", "blocktranslate"), _Reader._with),
+}

@@ -1,0 +1,106 @@
+"""Blocking work on the event loop."""
+
+from collections.abc import Iterator
+from itertools import filterfalse
+
+from lobbi_hooks.analysis import libraries
+from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
+from lobbi_hooks.analysis.flow.effects import Effect
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
+from lobbi_hooks.project.extractor import ProjectCheck
+from lobbi_hooks.project.project import Project
+
+_THREAD = "run it with `await asyncio.to_thread(...)`"
+_ADVICE = {
+    libraries.NETWORK: ("on the network", f"use an async client, or {_THREAD}"),
+    libraries.DATABASE: ("on the database", f"use its async form, or {_THREAD}"),
+    libraries.PROCESS: ("on another process", f"use asyncio.create_subprocess_exec, or {_THREAD}"),
+    libraries.SLEEP: ("while it waits", "await asyncio's counterpart instead"),
+    libraries.FILE: ("on the disk", _THREAD),
+    libraries.STAT: ("on the disk", _THREAD),
+}
+_PER_CALL = 0.97
+_PER_CONDITION = 0.92
+
+
+def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    behaviour = project.once(Behaviour)
+    by_line: dict[tuple[str, int], Effect] = {}
+    for effect in filterfalse(behaviour.seen.may_be_loaded, behaviour.seen.stalls):
+        key = effect.first_site.path, effect.first_site.line
+        if key not in by_line or effect.outranks(by_line[key]):
+            by_line[key] = effect
+    return (_hit(effect, behaviour) for effect in by_line.values())
+
+
+def _hit(effect: Effect, behaviour: Behaviour) -> Hit:
+    site, (waits, cure) = effect.first_site, _ADVICE[effect.blocks]
+    called, evidence = effect.what, []
+    if effect.chain:
+        called, waits, cure = effect.chain[0].callee, f"{waits}, through {effect.what}", _THREAD
+        evidence = [*chain_of(effect), effect.site.evidence(f"blocks here: {effect.what}")][1:]
+    doubt = _PER_CALL ** len(effect.chain) * _PER_CONDITION ** min(effect.inner_guards, 4)
+    return hit_at(
+        site,
+        f"In async {site.symbol}(), {called} blocks the event loop {waits}; {cure}.",
+        identity=[called],
+        evidence=evidence,
+        impact=_impact(effect, site, behaviour),
+        confidence=0.95 * effect.certainty * doubt,
+    )
+
+
+def _impact(effect: Effect, site: Site, behaviour: Behaviour) -> int:
+    if behaviour.is_script(site):
+        return 5
+    if effect.blocks == libraries.STAT:
+        return 6
+    return 8 if behaviour.serves_requests(site) else 7
+
+
+RULE = Rule(
+    id="blocking-in-async",
+    phase="performance",
+    category="performance",
+    summary="Network, file, process, sleep or database work blocks the event loop.",
+    explanation="""
+        While one coroutine blocks, every other request on that loop waits. The call may stand in
+        the async function or be reached through synchronous helpers and properties in any file,
+        on a path, session or client kept on `self` or imported. Work handed to a thread or an
+        executor is left alone. One look at the file system, such as `exists()`, has impact 6, and
+        anything in a script 5.
+    """,
+    cure="Await an async counterpart, or hand the call to `asyncio.to_thread`.",
+    impact=8,
+    effort=7,
+    standards=("CWE-1322",),
+    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    example=Example(
+        bad={
+            "rates.py": """
+                import requests
+
+                def fetch(url):
+                    return requests.get(url, timeout=5).json()
+
+                async def rate(url):
+                    return fetch(url)["rate"]
+            """
+        },
+        good={
+            "rates.py": """
+                import asyncio
+                import requests
+
+                def fetch(url):
+                    return requests.get(url, timeout=5).json()
+
+                async def rate(url):
+                    return (await asyncio.to_thread(fetch, url))["rate"]
+            """
+        },
+    ),
+)

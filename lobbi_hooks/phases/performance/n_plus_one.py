@@ -1,0 +1,194 @@
+"""One query for each item of a loop."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
+from lobbi_hooks.analysis.flow.effects import Effect, Repeat
+from lobbi_hooks.analysis.schema.model import DJANGO, Field, Shape
+from lobbi_hooks.core.finding import Evidence, Hit
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.wording import listing
+from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
+from lobbi_hooks.project.extractor import ProjectCheck
+from lobbi_hooks.project.project import Project
+
+_UNSEEN_QUERY = 0.8
+_UNSEEN_ITEMS = 0.9
+_PER_CONDITION = 0.9
+_PER_CALL = 0.97
+
+
+def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    behaviour = project.once(Behaviour)
+    groups: dict[object, list[Repeat]] = defaultdict(list)
+    for repeat in behaviour.seen.repeats:
+        if not behaviour.seen.may_be_loaded(repeat.effect):
+            groups[_fault(repeat)].append(repeat)
+    known = {
+        (one.loop, one.effect.site)
+        for group in groups.values()
+        for one in group
+        if _origin(one.effect)
+    }
+    for repeats in groups.values():
+        first = repeats[0]
+        if _origin(first.effect) or (first.loop, first.effect.site) not in known:
+            yield _hit(repeats, behaviour)
+
+
+def _origin(effect: Effect) -> object:
+    """The query that could have loaded the field."""
+    return effect.row.origin if effect.row and effect.row.turn else None
+
+
+def _path(effect: Effect) -> tuple[Field, ...]:
+    assert effect.row and effect.field  # noqa: PT018
+    return (*effect.row.trail, effect.field) if effect.row.turn else (effect.field,)
+
+
+def _fault(repeat: Repeat) -> object:
+    """Repeats with one cure are one finding: one relation in one loop, or one call in it."""
+    effect = repeat.effect
+    if effect.kind != "lazy":
+        return repeat.loop, effect.first_site if effect.chain else effect.what
+    path = _path(effect)
+    source = repeat.source.row.trail if repeat.source and effect.row and effect.row.turn else ()
+    own = path[len(source) :] if path[: len(source)] == source and len(path) > len(source) else path
+    return repeat.loop, _origin(effect), "columns" if effect.is_column else own[0].name
+
+
+def _hit(repeats: Sequence[Repeat], behaviour: Behaviour) -> Hit:
+    main = max(repeats, key=_confidence)
+    effect, loop = main.effect, main.loop
+    is_served = behaviour.serves_requests(loop)
+    if effect.kind == "lazy":
+        message, identity = _lazy_message(effect, repeats), [effect.what]
+    else:
+        message, identity = (
+            _explicit_message(effect),
+            [effect.what, *(s.callee for s in effect.chain[:1])],
+        )
+    origin = effect.row.origin if effect.row and effect.row.turn else None
+    return hit_at(
+        effect.site,
+        message,
+        identity=identity,
+        home=origin or loop,
+        evidence=_evidence(main, repeats),
+        impact=(7 if effect.kind == "write" else 8)
+        if is_served
+        else 5
+        if behaviour.is_script(loop)
+        else 6,
+        confidence=_confidence(main),
+    )
+
+
+def _confidence(repeat: Repeat) -> float:
+    effect = repeat.effect
+    confidence = 0.95 * effect.certainty * _PER_CALL ** len(effect.chain)
+    confidence *= _PER_CONDITION ** min(effect.guards, 4)
+    if effect.row and not effect.row.loading.is_known:
+        confidence *= _UNSEEN_QUERY
+    is_over_rows = repeat.source or (effect.row and effect.row.turn)
+    return confidence if is_over_rows else confidence * _UNSEEN_ITEMS
+
+
+def _evidence(main: Repeat, repeats: Sequence[Repeat]) -> Iterator[Evidence]:
+    row = main.effect.row if main.effect.row and main.effect.row.turn else None
+    origin = row.origin if row else main.source and main.source.row.origin
+    if origin:
+        yield origin.evidence("the query is built here")
+    yield main.loop.evidence(main.note)
+    yield from chain_of(main.effect)
+    others = (one.effect for one in repeats if one.effect.site != main.effect.site)
+    yield from (one.site.evidence(f"also for each item: {one.what}") for one in others)
+
+
+def _explicit_message(effect: Effect) -> str:
+    through = f", through {effect.chain[0].callee}" if effect.chain else ""
+    cure = "write in bulk" if effect.kind == "write" else "fetch for all items at once"
+    return f"Each item costs {effect.what}{through}; {cure}."
+
+
+def _lazy_message(effect: Effect, repeats: Sequence[Repeat]) -> str:
+    row = effect.row
+    if row is None or row.turn is None:
+        return f"{effect.what} is queried in each turn; prefetch it, or read it before the loop."
+    if row.loading.is_expired:
+        cure = "read it before, or set expire_on_commit=False"
+        return f"{effect.what} is reloaded for each row after commit(); {cure}."
+    if effect.is_column:
+        names = listing(list(dict.fromkeys(one.effect.what for one in repeats)))
+        return f"The query leaves out {names}, which each row then loads by itself; select it too."
+    paths = dict.fromkeys(_path(one.effect) for one in repeats)
+    starts = {path[:length] for path in paths for length in range(len(path))}
+    cure_of = _django_cure if row.model.orm == DJANGO else _alchemy_cure
+    cures = listing([cure_of(path) for path in paths if path not in starts])
+    return f"{effect.what} costs a query for each row; add {cures} where the query is built."
+
+
+def _django_cure(path: tuple[Field, ...]) -> str:
+    method = "select_related" if all(field.is_joinable for field in path) else "prefetch_related"
+    return f'{method}("{"__".join(field.name for field in path)}")'
+
+
+def _alchemy_cure(path: tuple[Field, ...]) -> str:
+    steps = (
+        f"{'selectinload' if f.shape is Shape.MANY else 'joinedload'}({f.owner}.{f.name})"
+        for f in path
+    )
+    return f"options({'.'.join(steps)})"
+
+
+_MODELS = """
+    from django.db import models
+
+    class Customer(models.Model):
+        name = models.CharField(max_length=80)
+
+    class Order(models.Model):
+        customer = models.ForeignKey(Customer, models.PROTECT)
+"""
+
+RULE = Rule(
+    id="n-plus-one",
+    phase="performance",
+    category="performance",
+    summary="A loop makes one query for each of its items.",
+    explanation="""
+        A page of 100 rows then costs 101 round trips, and more as the data grows. The query may be
+        explicit, a write, or a relation or deferred column that the rows were not loaded with; it
+        may stand in the loop or be reached through helpers, properties, `__str__`, templates,
+        serializers, the admin's `list_display` or a response model. Batching, paging and retry
+        loops, and loops over up to five items, are left alone. Impact is 7 or 8 where the loop is
+        seen to serve requests, and 5 or 6 elsewhere.
+    """,
+    cure="Load the relation with the rows, or query and write for all items at once.",
+    impact=8,
+    effort=8,
+    standards=("CWE-1073",),
+    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    example=Example(
+        bad={
+            "shop/models.py": _MODELS,
+            "shop/reports.py": """
+                from shop.models import Order
+
+                def buyers():
+                    return [order.customer.name for order in Order.objects.all()]
+            """,
+        },
+        good={
+            "shop/models.py": _MODELS,
+            "shop/reports.py": """
+                from shop.models import Order
+
+                def buyers():
+                    orders = Order.objects.select_related("customer")
+                    return [order.customer.name for order in orders]
+            """,
+        },
+    ),
+)

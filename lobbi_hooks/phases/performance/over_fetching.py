@@ -1,0 +1,100 @@
+"""Rows, columns or relations that are loaded and not needed."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
+from lobbi_hooks.analysis.flow.effects import Waste
+from lobbi_hooks.analysis.schema.model import DJANGO
+from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.wording import listing
+from lobbi_hooks.phases.performance.evidence import hit_at
+from lobbi_hooks.project.extractor import ProjectCheck
+from lobbi_hooks.project.project import Project
+
+_PURPOSES = {
+    "count": ("count them", "count()", "count(), or func.count()"),
+    "test": ("see whether there is one", "exists()", "exists(), or first()"),
+    "first": ("take the first", "first()", "first(), or limit(1)"),
+}
+"""With Django's cure and SQLAlchemy's."""
+
+
+def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    reported = set()
+    for waste in project.once(Behaviour).seen.wastes:
+        origin = waste.query.row.origin
+        # However often one variable is measured, it was loaded once.
+        key = waste.site.path, waste.site.symbol, origin, waste.need in _PURPOSES
+        if origin and key not in reported and (waste.site, waste.need) not in reported:
+            reported |= {key, (waste.site, waste.need)}
+            yield hit_at(
+                waste.site,
+                _message(waste),
+                identity=[waste.query.row.model.name, waste.need],
+                evidence=[origin.evidence("the query is built here")]
+                if origin.line != waste.site.line
+                else [],
+                impact=None if waste.need in _PURPOSES else 3,
+            )
+
+
+def _message(waste: Waste) -> str:
+    model, names = waste.query.row.model, listing(waste.names)
+    is_django = model.orm == DJANGO
+    if waste.need == "prefetch":
+        return f"{names} of each {model.name} is loaded eagerly and never read; leave it out."
+    if waste.need == "columns":
+        cure = (
+            "values_list() or only()" if is_django else "a select of those columns, or load_only()"
+        )
+        return f"Whole rows of {model.name} are loaded to read only {names}; use {cure}."
+    purpose, django, alchemy = _PURPOSES[waste.need]
+    cure = django if is_django else alchemy
+    return f"Every row of {model.name} is loaded only to {purpose}; use {cure}."
+
+
+_MODELS = """
+    from django.db import models
+
+    class Vote(models.Model):
+        choice = models.CharField(max_length=40)
+"""
+
+RULE = Rule(
+    id="over-fetching",
+    phase="performance",
+    category="performance",
+    summary="Whole rows are loaded where a count, a test, one row or a few columns would do.",
+    explanation="""
+        The database sends, and Python builds, objects that are thrown away. It fires on `len()`, a
+        truth test or `[0]` of rows that nothing else uses; on a loop that reads up to three
+        columns of rows with long text, a blob or ten other columns; and on a prefetch that its
+        loop never reads.
+    """,
+    cure="Ask the database for the count, the test, the row or the columns.",
+    impact=4,
+    effort=9,
+    confidence=0.85,
+    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    example=Example(
+        bad={
+            "poll/models.py": _MODELS,
+            "poll/tally.py": """
+                from poll.models import Vote
+
+                def turnout():
+                    return len(Vote.objects.all())
+            """,
+        },
+        good={
+            "poll/models.py": _MODELS,
+            "poll/tally.py": """
+                from poll.models import Vote
+
+                def turnout():
+                    return Vote.objects.count()
+            """,
+        },
+    ),
+)
