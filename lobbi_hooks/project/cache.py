@@ -60,7 +60,7 @@ class Cache:
     def _rows(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, object, object, object]]:
         if not keys or self._file is None or not self._file.exists():
             return
-        with closing(sqlite3.connect(self._file, timeout=_WAIT_SECONDS)) as database:
+        with _connect(self._file) as database:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 batch = keys[start : start + _KEYS_PER_QUERY]
                 marks = ",".join("?" * len(batch))
@@ -72,7 +72,7 @@ class Cache:
             return
         rows = [(key, value, _checksum(key, value), self._today) for key, value in entries.items()]
         aging, self._aging = [(self._today, key) for key in self._aging], []
-        with self._guarded(), closing(sqlite3.connect(self._file, _WAIT_SECONDS)) as database:
+        with self._guarded(), _connect(self._file) as database:
             database.execute("PRAGMA synchronous = OFF")
             with database:
                 database.execute(_SCHEMA)
@@ -90,6 +90,10 @@ class Cache:
             if self._file and not is_busy:
                 with suppress(OSError):
                     self._file.unlink()
+
+
+def _connect(file: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(file, timeout=_WAIT_SECONDS))
 
 
 def _checksum(key: bytes, value: bytes) -> int:
