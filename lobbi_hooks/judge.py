@@ -14,6 +14,7 @@ from lobbi_hooks.core.triage import triage
 from lobbi_hooks.languages.source import OWN_CODE, SOURCE_ONLY, Language
 from lobbi_hooks.project.extractor import Extractor, FileCheck, Inspection, ProjectCheck
 from lobbi_hooks.project.facts import FactStore
+from lobbi_hooks.project.judgements import Judgements
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import Snapshot
@@ -30,10 +31,22 @@ class Judge:
         names = {phase.name for phase in phases}
         self._rules = [rule for rule in rules if rule.phase in names and self._config.runs(rule)]
         self._inspectors = [one for phase in phases for one in self._inspectors_of(phase)]
+        self._extractors = list(
+            {one.name: one for one in (*self._inspectors, *_needs(self._rules))}.values()
+        )
+        setup = [*(phase.name for phase in phases), *(rule.id for rule in self._rules)]
+        setup += [self._config.model_dump_json(), *map(store.signature, self._extractors)]
+        languages = {one.language for one in self._extractors}
+        self._judgements = Judgements(
+            store.cache, languages, " ".join(setup), self._config.coverage
+        )
 
     def judge(self, snapshot: Snapshot) -> Judgement:
+        return self._judgements.of(snapshot, self._judge)
+
+    def _judge(self, snapshot: Snapshot) -> Judgement:
         project = Project(snapshot, self._store)
-        project.prepare([*self._inspectors, *_needs(self._rules)])
+        project.prepare(self._extractors)
         hits: dict[str, list[Hit]] = defaultdict(list)
         for inspector in self._inspectors:
             for inspection in project.facts(inspector).values():

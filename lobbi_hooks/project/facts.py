@@ -50,7 +50,7 @@ class FactStore:
         self.config = config
         self.debug = debug
         self._head = head
-        self._cache = cache
+        self.cache = cache
         self._jobs = jobs
         self._progress = progress
         self._tasks: dict[str, Task] = {}
@@ -60,16 +60,16 @@ class FactStore:
 
     def load(self, snapshot: Snapshot, requests: Sequence[Request]) -> list[Extracted]:
         tasks = [self._task(request.extractor) for request in requests]
-        keys = [self._keys(snapshot, *pair) for pair in zip(tasks, requests, strict=True)]
+        keys = [self._keys(snapshot, request) for request in requests]
         unknown = [key for by_path in keys for key in by_path.values() if key not in self._entries]
-        self._entries |= self._cache.get(unknown)
+        self._entries |= self.cache.get(unknown)
 
         missing: dict[tuple[str, Role], dict[int, bytes]] = defaultdict(dict)
         for position, (request, by_path) in enumerate(zip(requests, keys, strict=True)):
             for path, key in by_path.items():
                 if key not in self._entries:
                     missing[path, request.files[path]][position] = key
-        self._cache.put(self._extract(snapshot, tasks, missing) if missing else {})
+        self.cache.put(self._extract(snapshot, tasks, missing) if missing else {})
         return [self._collect(task, by_path) for task, by_path in zip(tasks, keys, strict=True)]
 
     def _task(self, extractor: Extractor[Any]) -> Task:
@@ -80,11 +80,15 @@ class FactStore:
             self._tasks[extractor.name] = Task(extractor, arguments)
         return self._tasks[extractor.name]
 
-    def _keys(self, snapshot: Snapshot, task: Task, request: Request) -> dict[str, bytes]:
-        settings = msgspec.json.encode(task.arguments, order="deterministic").decode()
-        maker = self._cache.key(task.extractor.name, settings).hex()
+    def signature(self, extractor: Extractor[Any]) -> str:
+        """Names an extractor with its settings."""
+        settings = msgspec.json.encode(self._task(extractor).arguments, order="deterministic")
+        return self.cache.key(extractor.name, settings.decode()).hex()
+
+    def _keys(self, snapshot: Snapshot, request: Request) -> dict[str, bytes]:
+        maker = self.signature(request.extractor)
         return {
-            path: self._cache.key(maker, path, role, snapshot.content_id(path))
+            path: self.cache.key(maker, path, role, snapshot.content_id(path))
             for path, role in request.files.items()
         }
 

@@ -15,6 +15,7 @@ from lobbi_hooks.project.walk import is_installed, walk
 
 MAX_BYTES = 5_000_000
 _TOO_LARGE = f"larger than {MAX_BYTES // 1_000_000} MB"
+NOT_FETCHED = "missing from this clone; fetch it"
 _REGULAR_MODES = ("100644", "100755")
 
 Content = bytes | UnreadableError
@@ -25,6 +26,8 @@ class Snapshot(ABC):
 
     def __init__(self, root: Path, addresses: Mapping[str, str]) -> None:
         self.root = root
+        self.consulted: set[str] = set()
+        """The files whose content, or content id, has been asked for."""
         # A name that is not UTF-8 must still be printable.
         self._addresses = {
             path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace"): where
@@ -44,11 +47,19 @@ class Snapshot(ABC):
         return tuple(sorted(path for path in self._addresses if path.startswith("../")))
 
     @abstractmethod
-    def content_id(self, path: str) -> str:
-        """Git's blob id, so that the disk, the index and a commit share cache entries."""
+    def _content_id(self, path: str) -> str: ...
 
     @abstractmethod
-    def read_many(self, paths: Sequence[str]) -> Iterator[Content]: ...
+    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]: ...
+
+    def content_id(self, path: str) -> str:
+        """Git's blob id, so that the disk, the index and a commit share cache entries."""
+        self.consulted.add(path)
+        return self._content_id(path)
+
+    def read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+        self.consulted.update(paths)
+        return self._read_many(paths)
 
     def read(self, path: str) -> bytes:
         (content,) = self.read_many([path])
@@ -72,10 +83,10 @@ class DiskSnapshot(Snapshot):
             self._seen[path] = blob.hexdigest(), content
         return self._seen[path]
 
-    def content_id(self, path: str) -> str:
+    def _content_id(self, path: str) -> str:
         return self._look(path)[0]
 
-    def read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]:
         return (self._look(path)[1] for path in paths)
 
 
@@ -85,17 +96,17 @@ class GitSnapshot(Snapshot):
         super().__init__(root, {path: blobs[name] for name, path in located})
         self._repository = repository
 
-    def content_id(self, path: str) -> str:
+    def _content_id(self, path: str) -> str:
         return self._addresses[path]
 
-    def read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]:
         blobs = [self._addresses[path] for path in paths]
         sizes = self._repository.sizes(blobs)
         wanted = [b for b, n in zip(blobs, sizes, strict=True) if n is not None and n <= MAX_BYTES]
         contents = self._repository.contents(wanted)
         for size in sizes:
             if size is None:
-                yield UnreadableError("missing from this clone; fetch it")
+                yield UnreadableError(NOT_FETCHED)
             else:
                 yield next(contents) if size <= MAX_BYTES else UnreadableError(_TOO_LARGE)
 

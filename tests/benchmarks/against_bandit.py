@@ -35,6 +35,7 @@ class Copy:
         inherited = {
             k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "PRE_COMMIT"))
         }
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or both tools would time the compiler
         env = inherited | variables | {"LOBBI_CACHE_DIR": str(self.cache)}
         start = time.perf_counter()
         done = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
@@ -56,7 +57,7 @@ def cold_scan(copy: Copy) -> Round:
 
 
 def one_file_commit(copy: Copy) -> Round:
-    """Each round stages content that the cache has not seen, in a view module of median size."""
+    """Each round commits content that the cache has not seen, in a view module of median size."""
     files = sorted(copy.root.rglob("views.py")) or sorted(copy.root.rglob("*.py"))
     file = sorted(files, key=lambda one: one.stat().st_size)[len(files) // 2]
     path = str(file.relative_to(copy.root))
@@ -65,7 +66,9 @@ def one_file_commit(copy: Copy) -> Round:
     def one_round() -> tuple[float, float]:
         file.write_bytes(file.read_bytes() + b"\nEDITED = True\n")
         copy.run(*GIT, "add", path)
-        return copy.run(*LOBBI, "hook", PRE_COMMIT="1"), copy.run(*BANDIT, path)
+        times = copy.run(*LOBBI, "hook", PRE_COMMIT="1"), copy.run(*BANDIT, path)
+        copy.run(*GIT, "commit", "--no-verify", "-m", "Edit")
+        return times
 
     return one_round
 

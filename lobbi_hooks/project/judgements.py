@@ -1,0 +1,66 @@
+"""Whole judgements in the cache, so that one commit costs nothing as the base of the next."""
+
+import hashlib
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from lobbi_hooks.core.judgement import Judgement
+from lobbi_hooks.languages.source import Language
+from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.snapshot import NOT_FETCHED, Snapshot
+
+
+class _Entry(Struct, frozen=True):
+    judgement: Judgement
+    consulted: dict[str, str]
+    """The content id of each file that a rule read and that the key does not cover."""
+
+
+class Judgements:
+    def __init__(
+        self, cache: Cache, languages: Iterable[Language[Any]], setup: str, coverage: str | None
+    ) -> None:
+        """`setup` spells out the phases, the rules and all their settings."""
+        self._cache = cache
+        self._claims = [language.claims for language in languages]
+        self._setup = setup
+        self._coverage = coverage
+        self._claimed: dict[str, bool] = {}
+
+    def of(self, snapshot: Snapshot, judge: Callable[[Snapshot], Judgement]) -> Judgement:
+        """The judgement, reused only if every input is the same."""
+        key = self._key(snapshot)
+        if stored := self._cache.get([key]).get(key):
+            entry = msgspec.msgpack.decode(zlib.decompress(stored), type=_Entry)
+            if all(snapshot.content_id(path) == one for path, one in entry.consulted.items()):
+                self._cache.put({})  # notes that the entry is still in use
+                return entry.judgement
+        judgement = judge(snapshot)
+        # A crash, or a blob that a partial clone lacks, may be gone by the next run.
+        if not judgement.crashes and all(one.reason != NOT_FETCHED for one in judgement.skipped):
+            others = [path for path in sorted(snapshot.consulted) if not self._is_claimed(path)]
+            entry = _Entry(judgement, {path: snapshot.content_id(path) for path in others})
+            self._cache.put({key: zlib.compress(msgspec.msgpack.encode(entry), 1)})
+        return judgement
+
+    def _is_claimed(self, path: str) -> bool:
+        if path not in self._claimed:
+            self._claimed[path] = any(claims(path) for claims in self._claims)
+        return self._claimed[path]
+
+    def _key(self, snapshot: Snapshot) -> bytes:
+        files = (
+            f"{path} {snapshot.content_id(path)}" if self._is_claimed(path) else path
+            for path in (*snapshot.paths, *snapshot.surroundings)
+        )
+        # Git usually ignores the coverage file, so it is an input beside the tree.
+        coverage = snapshot.root / self._coverage if self._coverage else None
+        beside = ""
+        with suppress(OSError):
+            beside = hashlib.blake2b(coverage.read_bytes()).hexdigest() if coverage else ""
+        return self._cache.key("judgement", self._setup, snapshot.root.name, beside, *files)
