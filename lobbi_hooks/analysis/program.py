@@ -1,5 +1,6 @@
 """The project's code, looked up by symbol."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import msgspec
@@ -60,7 +61,8 @@ class Program:
         self.units: Mapping[str, Unit] = project.facts(UNITS)
         self.symbols = project.once(Symbols)
         self._bodies: dict[bytes, tuple[Node, ...]] = {}
-        self._members: dict[tuple[Symbol, str], list[Symbol]] = {}
+        self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
+        self._own: dict[str, dict[str, dict[str, Symbol]]] = {}
         self._settings = [path for path in self.units if "settings" in path or "config" in path]
 
     def nodes(self, body: bytes) -> tuple[Node, ...]:
@@ -91,14 +93,22 @@ class Program:
 
     def members(self, owner: Symbol, name: str) -> list[Symbol]:
         """Each method, variable or inner class of this name along a class's lineage."""
-        if (owner, name) not in self._members:
-            found = (Symbol(one.path, f"{one.name}.{name}") for one in self.symbols.lineage(owner))
-            self._members[owner, name] = [
-                one
-                for one in found
-                if self.routine(one) or self.declaration(one) or self.class_body(one)
-            ]
-        return self._members[owner, name]
+        if owner not in self._members:
+            table = self._members[owner] = defaultdict(list)
+            for base in self.symbols.lineage(owner):
+                for own, symbol in self._own_members(base.path).get(base.name, {}).items():
+                    table[own].append(symbol)
+        return self._members[owner].get(name, [])
+
+    def _own_members(self, path: str) -> dict[str, dict[str, Symbol]]:
+        """For each class of a file, what its body defines."""
+        if path not in self._own and (unit := self.units.get(path)):
+            self._own[path] = {name: {} for name in unit.classes}
+            variables = (f"{c}.{v}" for c, body in unit.classes.items() for v in body.variables)
+            for dotted in (*unit.functions, *unit.classes, *variables):
+                owner, _, name = dotted.rpartition(".")
+                self._own[path].get(owner, {})[name] = Symbol(path, dotted)
+        return self._own.get(path, {})
 
     def attribute(self, owner: Symbol, name: str) -> Declaration | None:
         """A class variable, the class's own or inherited."""

@@ -14,7 +14,7 @@ from lobbi_hooks.project.project import Project
 _LONGEST_NAME = 24
 
 
-class Symbol(Struct, frozen=True):
+class Symbol(Struct, frozen=True, cache_hash=True):
     path: str
     """The defining file; empty for something that is not the project's."""
     name: str

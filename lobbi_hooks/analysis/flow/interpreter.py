@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.flow import calls, expressions, members, statements, t
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.effects import Observations, Summary, condensed
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import essence, held, join_all
+from lobbi_hooks.analysis.flow.joining import bounded, held, join_all
 from lobbi_hooks.analysis.flow.loops import settle
 from lobbi_hooks.analysis.flow.values import (
     Class,
@@ -136,7 +136,7 @@ class Interpreter:
         if routine.is_async:
             self.seen.stalls += (one for one in frame.effects if one.blocks)
         result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)
-        result = statements.annotated(frame, essence(result, 1), routine.returns)
+        result = statements.annotated(frame, bounded(result), routine.returns)
         stores = frame.receiver.attributes if isinstance(frame.receiver, Instance) else ()
         return frame, Summary(
             result, condensed(frame.effects, may_block=not routine.is_async), stores

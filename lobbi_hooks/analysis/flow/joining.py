@@ -21,6 +21,7 @@ from lobbi_hooks.analysis.flow.values import (
     Table,
     Thing,
     Value,
+    text_in,
 )
 from lobbi_hooks.languages.templates import is_template_name
 
@@ -34,29 +35,27 @@ def join(one: Value, other: Value) -> Value:
         return one
     if isinstance(one, Certain) or isinstance(other, Certain):
         return None
-    if other == NOTHING:
-        return one
-    if one == NOTHING:
-        return other
+    if NOTHING in (one, other):
+        return one if other == NOTHING else other
     if one is None or other is None:
         return _beside_unknown(one or other)
-    if isinstance(one, Row) and isinstance(other, Row) and one.model is other.model:
-        return replace(
-            one, loading=together(one.loading, other.loading), turn=one.turn or other.turn
-        )
-    if isinstance(one, Query) and isinstance(other, Query) and one.row.model is other.row.model:
-        return _joined_queries(one, other)
-    if isinstance(one, Table) and isinstance(other, Table):
-        mine, theirs = dict(one.entries), dict(other.entries)
-        shared = {name: join(mine[name], theirs[name]) for name in mine if name in theirs}
-        return replace(one.merged(other), entries=tuple((mine | theirs | shared).items()))
-    if (
-        isinstance(one, Sequence)
-        and isinstance(other, Sequence)
-        and len(one.items) == len(other.items)
-    ):
-        return Sequence(tuple(map(join, one.items, other.items)))
-    return _joined_unlike(one, other)
+    return _joined_alike(one, other) or _joined_unlike(one, other)
+
+
+def _joined_alike(one: Known, other: Known) -> Value:
+    match one, other:
+        case Row(), Row() if one.model is other.model:
+            loading = together(one.loading, other.loading)
+            return replace(one, loading=loading, turn=one.turn or other.turn)
+        case Query(), Query() if one.row.model is other.row.model:
+            return _joined_queries(one, other)
+        case Table(), Table():
+            mine, theirs = dict(one.entries), dict(other.entries)
+            shared = {name: join(mine[name], theirs[name]) for name in mine if name in theirs}
+            return replace(one.merged(other), entries=tuple((mine | theirs | shared).items()))
+        case Sequence(), Sequence() if len(one.items) == len(other.items):
+            return Sequence(tuple(map(join, one.items, other.items)))
+    return None
 
 
 def _joined_unlike(one: Known, other: Known) -> Value:
@@ -188,39 +187,48 @@ def parts_of(value: Value) -> Iterator[Known]:
             yield one
 
 
-def essence(value: Value, depth: int = 0) -> Value:
+def essence(value: Value) -> Value:
     """As much of a value as can matter to a function that is given it.
 
-    Calls that differ only in the rest share one summary, and values cannot grow without end.
+    Calls that differ only in the rest share one summary.
     """
-    if isinstance(value, Literal):
-        return value if depth or is_template_name(str(value.value)) else None
-    if (
-        isinstance(value, Row)
-        and value.origin
-        and not value.turn
-        and not value.loading.eager
-        and not depth
-    ):
+    if value is None or not _matters(value):
+        return None
+    if isinstance(value, Row) and value.origin and not value.turn and not value.loading.eager:
         return replace(value, origin=None, trail=())
+    return bounded(value)
+
+
+def _matters(value: Value) -> bool:
+    if isinstance(value, Literal):
+        return isinstance(value.value, str) and is_template_name(value.value)
+    if isinstance(value, Sequence):
+        # Names of fields, as `select_related(*names)` takes them.
+        return any(text_in(one) or _matters(one) for one in value.items)
+    if isinstance(value, Table):
+        return any(map(_matters, (value.key, value.value, *(one for _, one in value.entries))))
+    if isinstance(value, Collection):
+        return value.source is not None or value.size is not None or _matters(value.item)
+    return value is not None and not isinstance(value, Method | Certain)
+
+
+def bounded(value: Value, depth: int = 0) -> Value:
+    """The value cut to a depth and a length, so that values cannot grow without end."""
     if not isinstance(value, Sequence | Collection | Table | Instance | Thing):
-        return (
-            None
-            if isinstance(value, Method | Certain) or (depth > 1 and isinstance(value, Closure))
-            else value
-        )
+        is_passing = isinstance(value, Method | Certain) or (depth and isinstance(value, Closure))
+        return None if is_passing else value
     if depth > _DEEPEST:
         return None
+    depth += 1
     if isinstance(value, Sequence):
-        return Sequence(tuple(essence(one, depth + 1) for one in value.items[:_MOST_ENTRIES]))
+        return Sequence(tuple([bounded(one, depth) for one in value.items[:_MOST_ENTRIES]]))
     if isinstance(value, Collection):
-        return replace(value, item=essence(value.item, depth + 1))
+        return replace(value, item=bounded(value.item, depth))
     if isinstance(value, Thing):
-        return Thing(value.kind, essence(value.inner, depth + 1)) if value.inner else value
+        return Thing(value.kind, bounded(value.inner, depth)) if value.inner else value
     if isinstance(value, Instance):
-        kept = ((name, essence(one, depth + 2)) for name, one in value.attributes)
-        return Instance(value.symbol, tuple(pair for pair in kept if pair[1] is not None))
-    entries = tuple((name, essence(one, depth + 1)) for name, one in value.entries[:_MOST_ENTRIES])
-    return Table(
-        entries, essence(value.key, depth + 1), essence(value.value, depth + 1), value.is_whole
-    )
+        kept = [(name, bounded(one, depth + 1)) for name, one in value.attributes]
+        return Instance(value.symbol, tuple([pair for pair in kept if pair[1]])) if kept else value
+    entries = tuple([(name, bounded(one, depth)) for name, one in value.entries[:_MOST_ENTRIES]])
+    is_whole = value.is_whole and len(entries) == len(value.entries)
+    return Table(entries, bounded(value.key, depth), bounded(value.value, depth), is_whole)

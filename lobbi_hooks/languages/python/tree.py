@@ -56,6 +56,7 @@ class Tree:
             for field in _child_fields(kind):
                 value = getattr(node, field, None)
                 for child in reversed(value) if type(value) is list else (value,):
+                    # lobbi: ignore[deep-nesting] a call here would be made for every node of a scan
                     if isinstance(child, node_type):
                         parents[child] = node
                         stack.append((child, depth + 1))
