@@ -6,7 +6,14 @@ from lobbi_hooks.analysis.flow.interpreter import Interpreter
 from lobbi_hooks.analysis.flow.joining import parts_of
 from lobbi_hooks.analysis.flow.templates import TEMPLATES
 from lobbi_hooks.analysis.flow.values import UNSURE, Class, Instance, ModelClass, Query, Row, Value
-from lobbi_hooks.analysis.frameworks import WebFrameworks, admin, api_views, responses, views
+from lobbi_hooks.analysis.frameworks import (
+    WebFrameworks,
+    admin,
+    api_views,
+    listings,
+    responses,
+    views,
+)
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS, Handlers
 from lobbi_hooks.analysis.orm import models
 from lobbi_hooks.analysis.program import UNITS, Site
@@ -79,6 +86,9 @@ class Behaviour:
                 admin.registrations(Frame(self._machine, path, "")) if self.schema.models else ()
             ):
                 admin.change_list(self._entry(site), model, symbol, site)
+            if "urlpatterns" in unit.variables:
+                for view, site in views.set_up_in_urls(Frame(self._machine, path, "")):
+                    views.serve(self._entry(site), view, site)
             for routine in unit.functions.values():
                 self._function(path, routine, self._receiver(path, routine))
         for path in templates.files if self.schema.models else ():
@@ -96,6 +106,8 @@ class Behaviour:
             api_views.serve(self._entry(site), Instance(symbol), site)
         elif views.is_page(self._program, symbol):
             views.serve(self._entry(site), Instance(symbol), site)
+        elif listings.is_listing(self._program, symbol):
+            listings.serve(self._entry(site), Instance(symbol), site)
 
     def _receiver(self, path: str, routine: code.Routine) -> dict[str, Value]:
         owner = Symbol(path, routine.symbol.rpartition(".")[0])

@@ -144,6 +144,8 @@ class Observations:
     sent: list[Sent] = field(default_factory=list)
     eager: set[str] = field(default_factory=set)
     """The last step, and the last two, of every path that any query loads eagerly."""
+    prefetched: set[tuple[Site | None, str]] = field(default_factory=set)
+    """Paths loaded into rows after they were fetched, with the rows' query if it is known."""
     calls: dict[Place, set[Place]] = field(default_factory=lambda: defaultdict(set))
     entries: set[Place] = field(default_factory=set)
     """Where requests enter."""
@@ -151,7 +153,14 @@ class Observations:
     def may_be_loaded(self, effect: Effect) -> bool:
         """A row whose query is out of sight may have come with the field, if any query gives it."""
         row, field = effect.row, effect.field
-        if row is None or field is None or row.loading.is_known:
+        if row is None or field is None:
             return False
+        path = "__".join(one.name for one in (*row.trail, field))
+        if (row.origin, path) in self.prefetched:
+            return True
+        if row.loading.is_known:
+            return False
+        if (None, field.name) in self.prefetched:
+            return True
         via = row.loading.via
         return effect.is_column or (f"{via}__{field.name}" if via else field.name) in self.eager

@@ -44,16 +44,16 @@ _TYPES = (Class, ModelClass, Library, Typed)
 
 def _local(frame: Frame, node: code.Local) -> Value:
     value = frame.variables.get(node.name)
-    if frame.sources and node.name not in frame.fresh:
-        return held(value)
     if value is None and frame.is_template:
         return frame.machine.templates.macro(frame.path, node.name)
+    if frame.sources and node.name not in frame.fresh:
+        return held(value)
     return value
 
 
 def _global(frame: Frame, node: code.Global) -> Value:
     if frame.is_template:
-        return frame.machine.templates.helper(node.name)
+        return frame.machine.templates.helper(frame, node.name)
     return frame.machine.named(frame.path, node.name)
 
 

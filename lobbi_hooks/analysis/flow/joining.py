@@ -125,6 +125,11 @@ def item_of(value: Value) -> Value:
     return value.key if isinstance(value, Table) else None
 
 
+def each_of(value: Value) -> tuple[Value, ...]:
+    """For an argument that may be one thing or a list of them."""
+    return value.items if isinstance(value, Sequence) else (value,)
+
+
 def source_of(value: Value) -> Query | None:
     return value if isinstance(value, Query) else getattr(value, "source", None)
 

@@ -80,6 +80,10 @@ def _waits_for(name: str) -> str | None:
 
 def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
     kind = KINDS.get(thing.kind)
+    if thing.kind == "getter" and isinstance(thing.inner, Sequence):
+        for path in thing.inner.items:
+            filters.attribute_at(frame, arguments.get(0), text_in(path), arguments.site)
+        return None
     if kind is None:
         return django_functions.method(frame, thing, name, arguments)
     builds = name in kind.free or name in kind.gives or name[:1].isupper() or not name
@@ -250,6 +254,7 @@ _BEHAVIOURS: dict[str, Behaviour] = {
     "builtins.filter": _filter,
     "builtins.getattr": _getattr,
     "builtins.hasattr": _hasattr,
+    "builtins.locals": lambda frame, _: Table(tuple(frame.variables.items())),
     "builtins.super": _super,
     "builtins.type": lambda _, arguments: class_of(arguments.get(0)),
     "collections.defaultdict": lambda frame, arguments: Table(
@@ -259,6 +264,7 @@ _BEHAVIOURS: dict[str, Behaviour] = {
     "itertools.count": lambda *_: Thing("counter"),
     "itertools.groupby": _group,
     "itertools.islice": lambda _, arguments: sliced(arguments.get(0), arguments.get(1)),
+    "operator.attrgetter": lambda _, arguments: Thing("getter", Sequence(arguments.values)),
     "tqdm.tqdm": _first,
     "typing.cast": _cast,
 }

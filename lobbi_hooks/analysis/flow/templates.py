@@ -1,5 +1,6 @@
 """Rendering: finding a template, and running it with a context, its parents and its includes."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from itertools import takewhile
@@ -7,11 +8,11 @@ from typing import Any
 
 from lobbi_hooks.analysis.flow.effects import Step, Summary, condensed
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import essence, held
+from lobbi_hooks.analysis.flow.joining import each_of, essence, held
+from lobbi_hooks.analysis.flow.tags import registered
 from lobbi_hooks.analysis.flow.values import (
     Function,
     Library,
-    Sequence,
     Table,
     Thing,
     Value,
@@ -22,7 +23,7 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.templates import TEMPLATE, is_template_name
 from lobbi_hooks.languages.templates.expressions import FILTER
-from lobbi_hooks.languages.templates.structure import TAG, Template, template_of
+from lobbi_hooks.languages.templates.structure import Template, template_of
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -30,8 +31,6 @@ TEMPLATES = Extractor(
     name="template-code", language=TEMPLATE, extract=template_of, returns=Template
 )
 
-_REGISTRARS = {"filter": FILTER, "template_filter": FILTER, "app_template_filter": FILTER}
-_REGISTRARS |= dict.fromkeys(("simple_tag", "inclusion_tag"), TAG)
 _RENDERERS = ("render", "template", "Template")
 _MOST_PARENTS = 10
 
@@ -43,7 +42,7 @@ class Templates:
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         for path in self.files:
             self._by_file_name[path.rpartition("/")[2]].append(path)
-        self._helpers = _helpers(project.once(Program)) if self.files else {}
+        self._helpers = registered(project.once(Program)) if self.files else {}
         self._found: dict[tuple[str, str], str | None] = {}
         self._needs: dict[str, frozenset[str] | None] = {}
 
@@ -51,6 +50,10 @@ class Templates:
         """The file that a loader would find: below a `templates` folder, and nearest to `near`."""
         if name is None:
             return None
+        if name.startswith("."):
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(near), name))
+            if beside in self.files:
+                return beside
         if (name, near) not in self._found:
             tail = "/" + name.rpartition(":")[2].removeprefix("./").removeprefix("templates/")
             named = self._by_file_name.get(tail.rpartition("/")[2], ())
@@ -59,9 +62,16 @@ class Templates:
             self._found[name, near] = max(exact, key=lambda p: _nearness(p, near), default=None)
         return self._found[name, near]
 
-    def helper(self, name: str) -> Value:
-        """A filter or tag."""
-        return self._helpers.get(name) or (Library(name) if name.startswith(FILTER) else None)
+    def helper(self, frame: Frame, name: str) -> Value:
+        """A filter or tag. One that takes the context is bound to the variables that it names."""
+        found = self._helpers.get(name)
+        if found is None:
+            return Library(name) if name.startswith(FILTER) else None
+        symbol, routine = found
+        if not routine.parameters or routine.parameters[0].name != "context":
+            return Function(symbol)
+        named = (one for one in _visible(frame).items() if one[0].encode() in routine.body)
+        return Function(symbol, Table(tuple(named), is_whole=False))
 
     def macro(self, path: str, name: str) -> Value:
         template = self.files[path]
@@ -90,16 +100,8 @@ class Templates:
         if not self.files or not any(word in called for word in _RENDERERS):
             return None
         given = arguments.everything()
-        choices = (one.items if isinstance(one, Sequence) else (one,) for one in given)
-        name = next(
-            (
-                text
-                for one in choices
-                for o in one
-                if (text := text_in(o)) and is_template_name(text)
-            ),
-            None,
-        )
+        texts = (text_in(one) for value in given for one in each_of(value))
+        name = next((text for text in texts if text and is_template_name(text)), None)
         if name is None:
             return None
         if called in ("get_template", "select_template"):
@@ -171,26 +173,14 @@ def _nearness(one: str, other: str) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
-def _helpers(program: Program) -> dict[str, Value]:
-    helpers: dict[str, Value] = {}
-    for path, unit in program.units.items():
-        for routine in unit.functions.values():
-            for decorator in routine.decorators:
-                if mark := _REGISTRARS.get(code.last_name(decorator)):
-                    is_call = isinstance(decorator, code.Call)
-                    given = isinstance(decorator, code.Call) and code.text(
-                        code.argument(decorator, 0 if mark == FILTER else None, "name")
-                    )
-                    function = Function(Symbol(path, routine.symbol))
-                    takes_context = (
-                        is_call
-                        and routine.parameters[:1]
-                        and routine.parameters[0].name == "context"
-                    )
-                    helpers[mark + (given or routine.symbol)] = (
-                        Function(function.symbol, Thing("context")) if takes_context else function
-                    )
-    return helpers
+def _visible(frame: Frame) -> dict[str, Value]:
+    """The context. What comes from outside a loop is fetched once for all its turns."""
+    if not frame.sources:
+        return frame.variables
+    return {
+        name: value if name in frame.fresh else held(value)
+        for name, value in frame.variables.items()
+    }
 
 
 def _include(frame: Frame, node: code.Include) -> Value:
@@ -198,11 +188,8 @@ def _include(frame: Frame, node: code.Include) -> Value:
     path = templates.find(text_in(frame.evaluate(node.template)), frame.path)
     bindings = {name: frame.evaluate(value) for name, value in node.bindings.items()}
     if path:
-        outer = {} if node.only else frame.variables
-        inherited = {
-            n: v if n in frame.fresh or not frame.sources else held(v) for n, v in outer.items()
-        }
-        templates.run(frame, path, inherited | bindings, frame.site(node.line))
+        outer = {} if node.only else _visible(frame)
+        templates.run(frame, path, outer | bindings, frame.site(node.line))
     return None
 
 

@@ -2,7 +2,7 @@
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.values import Class, Instance, Method, Value
-from lobbi_hooks.analysis.frameworks import api_views, responses, serializers, views
+from lobbi_hooks.analysis.frameworks import api_views, listings, responses, serializers, views
 from lobbi_hooks.analysis.program import Site
 
 
@@ -16,6 +16,8 @@ class WebFrameworks:
             return None
         if serializers.is_serializer(program, owner.symbol):
             return serializers.method(frame, owner, method.name, arguments)
+        if method.name == "__new__" and listings.is_table(program, owner.symbol):
+            listings.show_table(frame, owner, arguments)
         if api_views.is_api_view(program, owner.symbol):
             return api_views.method(frame, owner, method.name, arguments)
         return views.method(frame, owner, method.name, arguments)

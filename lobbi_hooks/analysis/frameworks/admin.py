@@ -1,9 +1,11 @@
-"""The admin's change list: one row after another, through each column of `list_display`."""
+"""The admin's loops: the columns of a change list, its actions, and inlines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lobbi_hooks.analysis.flow.containers import as_text
+from lobbi_hooks.analysis.flow.filters import attribute_at
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import each_of, parts_of
 from lobbi_hooks.analysis.flow.loops import for_each
 from lobbi_hooks.analysis.flow.values import (
     UNSURE,
@@ -28,77 +30,102 @@ from lobbi_hooks.languages import code
 from lobbi_hooks.languages.python.unit import MODULE_BODY
 
 _DEFAULT_ADMIN = Symbol("", "django.contrib.admin.ModelAdmin")
+_TEXT = Literal("__str__")
 
 
 def registrations(frame: Frame) -> Iterator[tuple[Model, Symbol, Site]]:
     """Each model that the frame's file registers, with its admin class."""
-    program = frame.machine.program
-    unit = program.units[frame.path]
-    body = unit.functions.get(MODULE_BODY)
-    calls: list[tuple[code.Node, str]] = [
-        (one, "") for one in (program.nodes(body.body) if body else ())
-    ]
-    calls += [(one, name) for name, declared in unit.classes.items() for one in declared.decorators]
-    for call, decorated in calls:
-        if not isinstance(call, code.Call) or code.last_name(call) != "register":
-            continue
+    for call, decorated in _register_calls(frame):
         values = [frame.evaluate(one) for one in (*call.arguments, *call.keywords.values())]
         given = next((one.symbol for one in values if isinstance(one, Class)), _DEFAULT_ADMIN)
         admin = Symbol(frame.path, decorated) if decorated else given
-        is_admin = code.last_name(getattr(call.callee, "owner", None)) == "site" or admin.path
-        if is_admin and any("Admin" in base for base in program.symbols.library_bases(admin)):
-            listed = [
-                item
-                for one in values
-                for item in (one.items if isinstance(one, Sequence) else (one,))
-            ]
-            found = (
-                one.model
-                for one in listed
-                if isinstance(one, ModelClass) and one.model.orm == DJANGO
-            )
-            yield from (
-                (model, admin, Site(frame.path, call.line, call.end_line, admin.name))
-                for model in found
-            )
+        is_site = code.last_name(getattr(call.callee, "owner", None)) == "site"
+        if (is_site or admin.path) and _admin_bases(frame, admin):
+            site = Site(frame.path, call.line, call.end_line, admin.name)
+            yield from ((model, admin, site) for model in _models_in(values))
+
+
+def _register_calls(frame: Frame) -> Iterator[tuple[code.Call, str]]:
+    """With the class that each decorates, if it does."""
+    program = frame.machine.program
+    unit = program.units[frame.path]
+    body = unit.functions.get(MODULE_BODY)
+    calls = [(one, "") for one in (program.nodes(body.body) if body else ())]
+    calls += [(one, name) for name, declared in unit.classes.items() for one in declared.decorators]
+    for call, decorated in calls:
+        if isinstance(call, code.Call) and code.last_name(call) == "register":
+            yield call, decorated
+
+
+def _models_in(values: list[Value]) -> list[Model]:
+    classes = (one for value in values for one in each_of(value))
+    return [one.model for one in classes if isinstance(one, ModelClass) and one.model.orm == DJANGO]
+
+
+def _admin_bases(frame: Frame, symbol: Symbol) -> list[str]:
+    return [one for one in frame.machine.program.symbols.library_bases(symbol) if "Admin" in one]
 
 
 def change_list(frame: Frame, model: Model, symbol: Symbol, site: Site) -> None:
-    program = frame.machine.program
+    """The list, the actions on its rows, and the inlines of each row's page."""
     admin = Instance(symbol, (("model", ModelClass(model)),))
-    declared = program.attribute(symbol, "list_display")
-    is_foreign = any(
-        not base.startswith("django.contrib.admin.") and "Admin" in base
-        for base in program.symbols.library_bases(symbol)
-    )
-    listed = (
-        views.setting(frame, admin, "list_display") if declared else Sequence((Literal("__str__"),))
-    )
+    columns = _columns(frame, admin, site)
     queryset = frame.send(admin, "get_queryset", site, None)
-    if (
-        not isinstance(listed, Sequence)
-        or not isinstance(queryset, Query)
-        or (is_foreign and not declared)
+    if isinstance(queryset, Query) and columns:
+        page = rows.sliced(_joined(frame, admin, queryset, columns), None)
+        declared = frame.machine.program.attribute(symbol, "list_display")
+        _show(frame, admin, page, columns.items, declared.site if declared else site)
+        for action in each_of(views.setting(frame, admin, "actions")):
+            _act(frame, admin, action, page, site)
+    for inline in each_of(views.setting(frame, admin, "inlines")):
+        if isinstance(inline, Class):
+            _inline(frame, Instance(inline.symbol))
+
+
+def _columns(frame: Frame, admin: Instance, site: Site) -> Sequence | None:
+    program = frame.machine.program
+    for listed in (
+        frame.send(admin, "get_list_display", site, None),
+        views.setting(frame, admin, "list_display"),
     ):
-        return
-    if declared is None and program.members(symbol, "get_list_display"):
-        return
-    site = declared.site if declared else site
-    queryset = _joined(frame, admin, queryset, listed)
+        if isinstance(listed, Sequence):
+            return listed
+    is_own = any(program.members(admin.symbol, one) for one in ("list_display", "get_list_display"))
+    bases = _admin_bases(frame, admin.symbol)
+    is_plain = all(base.startswith("django.contrib.admin.") for base in bases)
+    return Sequence((_TEXT,)) if is_plain and not is_own else None
 
-    def show(row: Value) -> Value:
-        for column in listed.items if isinstance(row, Row) else ():
-            assert isinstance(row, Row)
-            _column(frame, admin, row, column, site)
-        return None
 
-    for_each(
-        frame,
-        site,
-        rows.sliced(queryset, None),
-        show,
-        note="the change list shows these for each row",
-    )
+def _show(
+    frame: Frame, admin: Instance, queryset: Value, columns: Iterable[Value], site: Site
+) -> None:
+    def show(row: Value) -> None:
+        if isinstance(row, Row):
+            for column in columns:
+                _column(frame, admin, row, column, site)
+
+    for_each(frame, site, queryset, show, note="the admin shows these for each row")
+
+
+def _act(frame: Frame, admin: Instance, action: Value, queryset: Value, site: Site) -> None:
+    if name := text_in(action):
+        frame.send(admin, name, site, None, queryset)
+    elif isinstance(action, Function):
+        frame.call(action, Arguments(site, (admin, None, queryset)))
+
+
+def _inline(frame: Frame, inline: Instance) -> None:
+    """Its read-only fields. The others are inputs, and what they cost depends on their widgets."""
+    program = frame.machine.program
+    declared = program.attribute(inline.symbol, "readonly_fields")
+    if declared is None or program.members(inline.symbol, "formset"):
+        return
+    columns = each_of(views.setting(frame, inline, "readonly_fields"))
+    if program.members(inline.symbol, "fields"):
+        shown = list(parts_of(views.setting(frame, inline, "fields")))
+        columns = tuple(one for one in columns if one in shown)
+    queryset = frame.send(inline, "get_queryset", declared.site, None)
+    _show(frame, inline, rows.sliced(queryset, None), columns, declared.site)
 
 
 def _joined(frame: Frame, admin: Instance, queryset: Query, columns: Sequence) -> Query:
@@ -125,11 +152,5 @@ def _column(frame: Frame, admin: Instance, row: Row, column: Value, site: Site) 
     if isinstance(column, Function):
         as_text(frame, frame.call(column, Arguments(site, (row,))), site)
     elif name:
-        value: Value = row
-        for part in [name] if name.startswith("_") else name.split("__"):
-            value = frame.member(value, part, site)
-        as_text(
-            frame,
-            frame.call(value, Arguments(site)) if isinstance(value, Function) else value,
-            site,
-        )
+        path = name if name.startswith("_") else name.replace("__", ".")
+        as_text(frame, attribute_at(frame, row, path, site), site)

@@ -19,6 +19,7 @@ from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 
 _PAGE_SIZES = ("page_size", "default_limit", "get_page_size", "get_limit", "paginate_queryset")
+_GET = Instance(Symbol("", "rest_framework.request.Request"), (("method", Literal("GET")),))
 
 
 def is_api_view(program: Program, symbol: Symbol) -> bool:
@@ -70,6 +71,9 @@ def _show(frame: Frame, view: Instance, site: Site, *, many: bool) -> Value:
             frame.machine.seen.sent.append(
                 Sent(site, listed, "give the view a pagination class with a page size")
             )
+        if frame.machine.program.members(view.symbol, "paginate_queryset"):
+            page = frame.send(view, "paginate_queryset", site, shown)
+            shown = page if source_of(page) else unsure(shown)
     else:
         shown = frame.send(view, "get_object", site)
     getter = frame.member(view, "get_serializer", site)
@@ -118,4 +122,4 @@ def serve(frame: Frame, view: Instance, site: Site) -> None:
     program = frame.machine.program
     for action, word in (("list", "List"), ("retrieve", "Retrieve")):
         if _provides(program, view, word):
-            frame.send(view.having(action=Literal(action)), action, site, None)
+            frame.send(view.having(action=Literal(action), request=_GET), action, site, None)

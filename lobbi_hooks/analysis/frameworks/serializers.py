@@ -1,22 +1,26 @@
 """DRF's serializers: which fields of a row each one reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.containers import as_text
 from lobbi_hooks.analysis.flow.effects import Summary, condensed
+from lobbi_hooks.analysis.flow.filters import attribute_at
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import essence
+from lobbi_hooks.analysis.flow.joining import essence, unsure
 from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import Function, Instance, Literal, Method, Row, Value
+from lobbi_hooks.analysis.flow.values import Instance, Literal, Query, Row, Table, Value, text_in
 from lobbi_hooks.analysis.program import Declaration, Program, Site
-from lobbi_hooks.analysis.schema.model import Field, Shape
+from lobbi_hooks.analysis.schema.django_fields import constructor_mentions
+from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 
 _TRUE = code.Constant(True)
 _KEY_ONLY = ("PrimaryKeyRelatedField", "HyperlinkedRelatedField")
+_READ_NOTHING = ("HiddenField", "HyperlinkedIdentityField")
+_DEEPEST = 3
 _DYNAMIC = ("get_fields", "get_field_names", "fields")
 _UNSURE_OF_FIELDS = 0.7
 _NOTE = "serialized one by one here"
@@ -63,16 +67,17 @@ def _show(frame: Frame, field: Instance, value: Value, site: Site, *, many: bool
     def show(item: Value) -> Value:
         return frame.send(field, "to_representation", site, item) if item else None
 
-    if many:
-        for_each(
-            frame,
-            site,
-            frame.send(value, "all", site) if getattr(value, "state", "") == "manager" else value,
-            show,
-            note=_NOTE,
-        )
-    else:
+    if not many:
         show(value)
+    elif frame.machine.program.meta(field.symbol, "list_serializer_class"):
+        _each(frame, unsure(value), site, show)  # it may load for all rows at once
+    else:
+        _each(frame, value, site, show)
+
+
+def _each(frame: Frame, value: Value, site: Site, show: Callable[[Value], Value]) -> None:
+    is_manager = isinstance(value, Query) and value.state == "manager"
+    for_each(frame, site, frame.send(value, "all", site) if is_manager else value, show, note=_NOTE)
 
 
 def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
@@ -83,77 +88,73 @@ def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
         for name, one in program.variables(symbol).items()
         if isinstance(one.value, code.Call) and not name.startswith("_")
     }
-    depth = program.meta(symbol, "depth")
+    options = _extra_options(frame, symbol)
     for name, site in _field_names(program, symbol, row, declared):
+        extra = options.get(name, Table())
         if name in declared:
             _declared_field(frame, serializer, row, name, declared[name])
-        else:
-            _model_field(
-                frame, row, name, site, nested=bool(depth and depth.value != code.Constant(0))
-            )
-    constructors = (program.routine(one) for one in program.members(symbol, "__init__"))
-    is_dynamic = any(program.members(symbol, name) for name in _DYNAMIC) or any(
-        one and b"fields" in one.body for one in constructors
+        elif extra.get("write_only") != Literal(True):
+            source = text_in(extra.get("source")) or name
+            _model_field(frame, row, source, site, _depth(program, symbol))
+    factor = _UNSURE_OF_FIELDS if _chooses_fields(program, symbol) else 1.0
+    effects = (replace(one, certainty=one.certainty * factor) for one in frame.effects)
+    return Summary(None, condensed(effects))
+
+
+def _chooses_fields(program: Program, symbol: Symbol) -> bool:
+    """Whether it may drop some of its fields as it runs."""
+    bases = program.symbols.library_bases(symbol)
+    return (
+        any(program.members(symbol, name) for name in _DYNAMIC)
+        or constructor_mentions(program, symbol, "fields")
+        or not all(base.startswith(("rest_framework.", "builtins.", "typing.")) for base in bases)
     )
-    is_dynamic |= any(
-        not base.startswith(("rest_framework.", "builtins.", "typing."))
-        for base in program.symbols.library_bases(symbol)
-    )
-    factor = _UNSURE_OF_FIELDS if is_dynamic else 1.0
-    return Summary(
-        None, condensed(replace(one, certainty=one.certainty * factor) for one in frame.effects)
-    )
+
+
+def _depth(program: Program, symbol: Symbol) -> int:
+    declared = program.meta(symbol, "depth")
+    depth = program.constant(declared.path, declared.value) if declared else 0
+    return min(depth, _DEEPEST) if isinstance(depth, int) else 1
+
+
+def _extra_options(frame: Frame, symbol: Symbol) -> dict[str, Table]:
+    declared = frame.machine.program.meta(symbol, "extra_kwargs")
+    options = frame.machine.declared(declared) if declared else None
+    entries = options.entries if isinstance(options, Table) else ()
+    return {name: one for name, one in entries if isinstance(one, Table)}
 
 
 def _field_names(
     program: Program, symbol: Symbol, row: Row, declared: dict[str, Declaration]
-) -> Iterator[tuple[str, Site]]:
+) -> list[tuple[str, Site]]:
     listed, excluded = program.meta(symbol, "fields"), program.meta(symbol, "exclude")
     option = listed or excluded
     if option is None:
-        yield from ((name, one.site) for name, one in declared.items())
-        return
+        return [(name, one.site) for name, one in declared.items()]
     names = program.strings(option.path, option.value)
     if option is excluded or code.text(option.value) == "__all__":
-        own = (name for name, field in row.model.fields.items() if _is_forward(row, field))
-        names = [name for name in dict.fromkeys([*declared, *own]) if name not in names]
-    hidden = _write_only(program.meta(symbol, "extra_kwargs"))
-    yield from ((name, option.site) for name in names if name not in hidden)
+        names = [
+            name for name in dict.fromkeys([*declared, *_own_fields(row)]) if name not in names
+        ]
+    return [(name, option.site) for name in names]
 
 
-def _is_forward(row: Row, field: Field) -> bool:
-    """Declared on this model, as `__all__` requires."""
-    return bool(field.table) and (
-        bool(field.column) or (field.shape is Shape.MANY and not field.is_generic)
-    )
+def _own_fields(row: Row) -> list[str]:
+    """Those that `__all__` stands for."""
+    return [name for name, one in row.model.fields.items() if one.column or one.is_many_to_many]
 
 
-def _write_only(options: Declaration | None) -> set[str | None]:
-    pairs = options.value if options else None
-    if not isinstance(pairs, code.Pairs):
-        return set()
-    return {
-        code.text(key)
-        for key, value in zip(pairs.keys, pairs.values, strict=True)
-        if isinstance(value, code.Pairs) and code.Constant("write_only") in value.keys
-    }
+def _model_field(frame: Frame, row: Row, name: str, site: Site, depth: int) -> None:
+    def nest(related: Value) -> None:
+        if depth and isinstance(related, Row):
+            for inner in _own_fields(related):
+                _model_field(frame, related, inner, site, depth - 1)
 
-
-def _model_field(frame: Frame, row: Row, name: str, site: Site, *, nested: bool) -> None:
     field = row.model.fields.get(name)
-    if field and field.shape is Shape.ONE and field.column and not nested:
-        return  # sent as its key
-    value = _read(frame, row, name, site)
     if field and field.shape is Shape.MANY:
-        for_each(frame, site, frame.send(value, "all", site), lambda _: None)
-
-
-def _read(frame: Frame, value: Value, source: str, site: Site) -> Value:
-    for name in source.split(".") if source != "*" else ():
-        value = frame.member(value, name, site)
-        if isinstance(value, Function | Method):
-            value = frame.call(value, Arguments(site))
-    return value
+        _each(frame, frame.member(row, name, site), site, nest)
+    elif depth or not (field and field.shape is Shape.ONE and field.column):  # or sent as its key
+        nest(attribute_at(frame, row, name, site))
 
 
 def _declared_field(
@@ -162,41 +163,52 @@ def _declared_field(
     call, program, site = declared.value, frame.machine.program, declared.site
     assert isinstance(call, code.Call)
     symbol = program.symbol_of(declared.path, call.callee)
-    kinds = (
-        [base.rpartition(".")[2] for base in program.symbols.library_bases(symbol)]
-        if symbol
-        else []
-    )
     source = code.text(call.keywords.get("source", code.Constant(name)))
-    if (
-        symbol is None
-        or source is None
-        or call.keywords.get("write_only") == _TRUE
-        or "HiddenField" in kinds
-    ):
+    if symbol is None or source is None or call.keywords.get("write_only") == _TRUE:
         return
+    kinds = _kinds(program, symbol)
     if "SerializerMethodField" in kinds:
         getter = code.text(code.argument(call, 0, "method_name")) or f"get_{name}"
         frame.send(serializer, getter, site, row)
-        return
-    if "HyperlinkedIdentityField" in kinds or program.members(symbol, "get_attribute"):
-        return
+    elif _reads_key_only(program, symbol, call):
+        attribute_at(frame, row, source.rpartition(".")[0], site)
+    elif kinds.isdisjoint(_READ_NOTHING) and not program.members(symbol, "get_attribute"):
+        value = attribute_at(frame, row, source.removeprefix("*"), site)
+        _send(frame, declared, call, value)
+
+
+def _kinds(program: Program, field: Symbol) -> set[str]:
+    return {base.rpartition(".")[2] for base in program.symbols.library_bases(field)}
+
+
+def _reads_key_only(program: Program, field: Symbol, call: code.Call) -> bool:
+    return (
+        not _kinds(program, field).isdisjoint(_KEY_ONLY)
+        and "lookup_field" not in call.keywords
+        and call.keywords.get("many") != _TRUE
+        and not program.members(field, "use_pk_only_optimization")
+    )
+
+
+def _send(frame: Frame, declared: Declaration, call: code.Call, value: Value) -> None:
+    """What the field that `call` makes does with its value."""
+    program, site = frame.machine.program, declared.site
+    symbol, child = program.symbol_of(declared.path, call.callee), call.keywords.get("child")
     many = call.keywords.get("many") == _TRUE
-    is_key = any(kind in _KEY_ONLY for kind in kinds) and "lookup_field" not in call.keywords
-    if is_key and not many and not program.members(symbol, "use_pk_only_optimization"):
-        _read(frame, row, source.rpartition(".")[0] or "*", site)
+    if symbol is None:
         return
-    value = _read(frame, row, source, site)
+
+    def show(item: Value) -> None:
+        if isinstance(child, code.Call):
+            _send(frame, declared, child, item)
+        elif slug := code.text(call.keywords.get("slug_field")):
+            attribute_at(frame, item, slug.replace("__", "."), site)
+        elif symbol.name.endswith(("StringRelatedField", "CharField")):
+            as_text(frame, item, site)
+
     if symbol.path:
         _show(frame, Instance(symbol), value, site, many=many)
-    elif many:
-        is_text = "StringRelatedField" in kinds
-        for_each(
-            frame,
-            site,
-            frame.send(value, "all", site),
-            lambda item: as_text(frame, item if is_text else None, site),
-            note=_NOTE,
-        )
-    elif "StringRelatedField" in kinds or "CharField" in kinds:
-        as_text(frame, value, site)
+    elif many or child:
+        _each(frame, value, site, show)
+    else:
+        show(value)

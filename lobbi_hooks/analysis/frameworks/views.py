@@ -1,5 +1,7 @@
 """Django's generic views: their querysets, contexts and templates."""
 
+from collections.abc import Iterator
+
 from lobbi_hooks.analysis.flow.effects import Sent
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import source_of
@@ -16,9 +18,11 @@ from lobbi_hooks.analysis.flow.values import (
     text_in,
 )
 from lobbi_hooks.analysis.orm import models, rows
+from lobbi_hooks.analysis.orm.django_functions import page_of
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.django import app_of
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
 
 _LISTS = (
     "ListView",
@@ -29,11 +33,19 @@ _LISTS = (
     "MultipleObjectMixin",
 )
 _DETAILS = ("DetailView", "UpdateView", "DeleteView", "SingleObjectMixin")
+_SUFFIXES = (
+    (_LISTS, "_list"),
+    (("UpdateView",), "_form"),
+    (("DeleteView",), "_confirm_delete"),
+    (_DETAILS, "_detail"),
+)
+_PAGES = ("django.views.generic.", "django_tables2.SingleTable", "django_tables2.views.")
+_PAGES += ("django_filters.views.",)
 _PLAIN_BASES = ("django.", "builtins.", "typing.", "abc.")
 
 
 def is_page(program: Program, symbol: Symbol) -> bool:
-    return program.derives_from(symbol, "django.views.generic.") or bool(
+    return program.derives_from(symbol, *_PAGES) or bool(
         program.attribute(symbol, "template_name") and program.members(symbol, "get_context_data")
     )
 
@@ -52,16 +64,12 @@ def default_queryset(frame: Frame, owner: Instance, site: Site) -> Value:
     queryset, model = setting(frame, owner, "queryset"), setting(frame, owner, "model")
     if isinstance(queryset, Query):
         return frame.send(queryset, "all", site)
-    if not isinstance(model, ModelClass) or frame.machine.program.attribute(
-        owner.symbol, "queryset"
-    ):
+    program = frame.machine.program
+    if not isinstance(model, ModelClass) or program.attribute(owner.symbol, "queryset"):
         return None
-    declared = frame.machine.program.attribute(owner.symbol, "model")
-    is_called_here = frame.symbol.endswith(".get_queryset") or declared is None
-    origin = site if is_called_here or declared is None else declared.site
-    return frame.send(
-        models.manager(frame.machine.program, model.model, "_default_manager", origin), "all", site
-    )
+    declared = program.attribute(owner.symbol, "model")
+    origin = declared.site if declared and not frame.symbol.endswith(".get_queryset") else site
+    return frame.send(models.manager(program, model.model, "_default_manager", origin), "all", site)
 
 
 def method(frame: Frame, view: Instance, name: str, arguments: Arguments) -> Value:
@@ -75,9 +83,18 @@ def method(frame: Frame, view: Instance, name: str, arguments: Arguments) -> Val
         case "get_context_data":
             return _context(frame, view, arguments)
         case "get_template_names":
-            return Sequence(
-                (setting(frame, view, "template_name") or _default_template(frame, view),)
-            )
+            named = setting(frame, view, "template_name")
+            return Sequence((named or _default_template(frame, view, site),))
+        case "get_list_display":
+            return setting(frame, view, "list_display")
+        case "paginate_queryset":
+            page = rows.sliced(arguments.get(0, "queryset"), None)
+            is_generic = _is(frame.machine.program, view, _LISTS)
+            return Sequence((None, page, page, None)) if is_generic else page
+        case "page" | "get_page" if view.get("object_list"):
+            return page_of(frame, view.get("object_list"), site)
+        case "__new__" if _is(frame.machine.program, view, (".Paginator",)):
+            return view.having(object_list=rows.sliced(arguments.get(0, "object_list"), None))
         case "render_to_response":
             _render(frame, view, arguments.get(0, "context"), site)
         case "get" if is_page(frame.machine.program, view.symbol):
@@ -123,9 +140,8 @@ def _pages(frame: Frame, view: Instance) -> bool:
         base.startswith(_PLAIN_BASES) for base in program.symbols.library_bases(view.symbol)
     )
     is_set = (
-        program.attribute(view.symbol, "paginate_by")
-        and setting(frame, view, "paginate_by") != NOTHING
-    )
+        "paginate_by" in dict(view.attributes) or program.attribute(view.symbol, "paginate_by")
+    ) and setting(frame, view, "paginate_by") != NOTHING
     return bool(
         is_set
         or program.members(view.symbol, "get_paginate_by")
@@ -134,33 +150,48 @@ def _pages(frame: Frame, view: Instance) -> bool:
     )
 
 
-def _default_template(frame: Frame, view: Instance) -> Value:
-    queryset = setting(frame, view, "queryset")
-    model = (
-        queryset.row.model
-        if isinstance(queryset, Query)
-        else getattr(setting(frame, view, "model"), "model", None)
-    )
-    if model is None or model.symbol is None:
+def _default_template(frame: Frame, view: Instance, site: Site) -> Value:
+    program = frame.machine.program
+    suffix = next((end for kinds, end in _SUFFIXES if _is(program, view, kinds)), None)
+    suffix = text_in(setting(frame, view, "template_name_suffix")) or suffix
+    start = len(frame.effects)
+    listed = source_of(frame.send(view, "get_queryset", site)) if suffix else None
+    del frame.effects[start:]
+    if listed is None or (model := listed.row.model).symbol is None:
         return None
-    suffix = "list" if _is(frame.machine.program, view, _LISTS) else "detail"
-    return Literal(f"{app_of(model.symbol.path)}/{model.name.lower()}_{suffix}.html")
+    return Literal(f"{app_of(model.symbol.path)}/{model.name.lower()}{suffix}.html")
 
 
 def _render(frame: Frame, view: Instance, context: Value, site: Site) -> None:
     names = frame.send(view, "get_template_names", site)
-    for name in (
-        names.items
-        if isinstance(names, Sequence)
-        else (names, setting(frame, view, "template_name"))
-    ):
+    fallback = setting(frame, view, "template_name")
+    for name in names.items if isinstance(names, Sequence) else (names, fallback):
         frame.machine.templates.render(frame, text_in(name), context, site)
 
 
 def serve(frame: Frame, view: Instance, site: Site) -> None:
     """A GET request, answered by a generic view."""
     frame.send(view, "get", site, None)
+    if table := setting(frame, view, "table_class"):
+        getter = "get_table_data"
+        is_own = frame.machine.program.members(view.symbol, getter)
+        data = frame.send(view, getter if is_own else "get_queryset", site)
+        frame.call(table, Arguments(site, (setting(frame, view, "table_data") or data,)))
     if _is(frame.machine.program, view, ("ListView",)) and not _pages(frame, view):
         listed = source_of(frame.send(view, "get_queryset", site))
         if listed and not frame.machine.program.members(view.symbol, "get"):
             frame.machine.seen.sent.append(Sent(site, listed, "set paginate_by"))
+
+
+def set_up_in_urls(frame: Frame) -> Iterator[tuple[Instance, Site]]:
+    """Each generic view to which the frame's file gives settings through `as_view()`."""
+    program = frame.machine.program
+    patterns = program.declaration(Symbol(frame.path, "urlpatterns"))
+    routes = program.items(frame.path, patterns.value) if patterns else ()
+    for call in (code.argument(one, 1, "view") for one in routes if isinstance(one, code.Call)):
+        match call:
+            case code.Call(code.Attribute(owner, "as_view"), (), settings) if settings:
+                symbol = program.symbol_of(frame.path, owner)
+                given = {name: frame.evaluate(one) for name, one in settings.items()}
+                if symbol and is_page(program, symbol):
+                    yield Instance(symbol).having(**given), frame.site(call.line, call.end_line)

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import item_of, unsure, with_rows
-from lobbi_hooks.analysis.flow.loops import loaded
+from lobbi_hooks.analysis.flow.joining import each_of, item_of, unsure, with_rows
+from lobbi_hooks.analysis.flow.loops import loaded, settle
 from lobbi_hooks.analysis.flow.values import (
     ModelClass,
     Query,
@@ -17,6 +17,7 @@ from lobbi_hooks.analysis.flow.values import (
 )
 from lobbi_hooks.analysis.libraries import DATABASE
 from lobbi_hooks.analysis.orm import django_lookups, django_queries, models, rows
+from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.languages import code
 
 _SHORTCUTS = {"get_object_or_404": "get", "aget_object_or_404": "aget", "get_list_or_404": "filter"}
@@ -43,6 +44,10 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
             )
         case "prefetch_related_objects" | "aprefetch_related_objects":
             _prefetch_in_place(frame, arguments)
+        case "model_to_dict":
+            _as_dictionary(frame, arguments)
+        case "import_string":
+            return frame.machine.named(frame.path, text_in(arguments.get(0)) or "")
         case "Context" | "RequestContext":
             return next((one for one in arguments.values if isinstance(one, Table)), None)
     return models.looked_up(frame, last, arguments)
@@ -58,35 +63,63 @@ def queryset_of(frame: Frame, value: Value, arguments: Arguments) -> Value:
 
 def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
     if thing.kind == "paginator" and name in ("page", "get_page"):
-        return loaded(frame, thing.inner, arguments.site)
+        return page_of(frame, thing.inner, arguments.site)
     if thing.kind == "template" and name == "render":
         context = Table(tuple(arguments.keywords.items())).merged(arguments.get(0))
         frame.machine.templates.render(frame, text_in(thing.inner), context, arguments.site)
     return None
 
 
+def page_of(frame: Frame, listed: Value, site: Site) -> Value:
+    start = len(frame.effects)
+    page = loaded(frame, listed, site)
+    if not (isinstance(listed, Query) and listed.owner):
+        settle(frame, start)  # a loop over pages is no loop over items
+    return page
+
+
+def _as_dictionary(frame: Frame, arguments: Arguments) -> None:
+    row = arguments.get(0, "instance")
+    if not isinstance(row, Row) or len(arguments.everything()) > 2:
+        return
+    names = [name for name, one in row.model.fields.items() if one.is_many_to_many]
+    if len(arguments.everything()) == 2:
+        given = arguments.everything()[1]
+        listed = {text_in(one) for one in each_of(given)}
+        is_wanted = "exclude" not in arguments.keywords
+        names = [name for name in names if None not in listed and (name in listed) == is_wanted]
+    for name in names:
+        rows.related_rows(frame, row, name, arguments.site)
+
+
 def _prefetch_in_place(frame: Frame, arguments: Arguments) -> None:
     objects, item = arguments.get(0), item_of(arguments.get(0))
     lookups = replace(arguments, values=arguments.values[1:])
-    frame.machine.seen.eager.update(
-        name
-        for one in lookups.values
-        for name in (text_in(one) or getattr(one, "path", "")).split("__")
-    )
     is_single = isinstance(objects, Sequence) and len(objects.items) == 1
     blocks = "" if arguments.is_awaited else DATABASE
     frame.emit(
         "read" if is_single else "bulk", arguments.site, "prefetch_related_objects()", blocks=blocks
     )
+    _note_prefetched(frame, item, lookups)
     given = arguments.node.arguments[0] if arguments.node and arguments.node.arguments else None
     holders = given.items if isinstance(given, code.Items) else (given,)
-    if isinstance(item, Row) and all(isinstance(one, code.Local) for one in holders):
+    if isinstance(item, Row):
 
         def prefetched(row: Row) -> Row:
             return django_queries.prefetching(frame, Query(row), lookups).row
 
-        for name in map(code.last_name, holders):
+        for name in (one.name for one in holders if isinstance(one, code.Local)):
             frame.variables[name] = with_rows(frame.variables.get(name), prefetched)
-    else:
+    if not (isinstance(item, Row) and item.origin):
         # The objects were reached in some other way, so any row here may be among them.
         frame.variables.update({name: unsure(value) for name, value in frame.variables.items()})
+
+
+def _note_prefetched(frame: Frame, item: Value, lookups: Arguments) -> None:
+    """The rows may be held elsewhere too: by the caller, or by the rows that led to them."""
+    paths = {path for one in lookups.values for path in django_queries.loading_by(one).eager}
+    noted = frame.machine.seen.prefetched
+    noted.update((None, path.rpartition("__")[2]) for path in paths)
+    if isinstance(item, Row) and item.origin:
+        above = "".join(f"{one.name}__" for one in item.trail)
+        noted.update((item.origin, above + path) for path in paths)

@@ -36,8 +36,9 @@ _RUNS = {
     **dict.fromkeys(("bulk_create", "bulk_update", "in_bulk"), "bulk"),
 }
 _GIVE_A_ROW = {"get", "first", "last", "earliest", "latest"}
-_KEEP_ROWS = {"all", "get_queryset", "iterator", "aiterator"}
+_KEEP_ROWS = {"all", "get_queryset"}
 _REFINE = {"annotate", "alias", "distinct", "reverse", "using", "db_manager", "select_for_update"}
+_REFINE |= {"iterator", "aiterator"}
 _COMBINE = {"union", "intersection", "difference", "extra", "raw", "complex_filter"}
 _FLATTEN = {"values", "values_list", "dates", "datetimes"}
 
@@ -136,7 +137,7 @@ def searching(frame: Frame, query: Query, more: tuple[Condition, ...]) -> Query:
 
 def _loading(frame: Frame, query: Query, name: str, arguments: Arguments) -> Query:
     if arguments.values == (NOTHING,):
-        return replace(query, row=replace(query.row, loading=UNSURE))
+        return replace(query, row=replace(query.row, loading=_cleared(query.row, name)))
     if name == "prefetch_related":
         return prefetching(frame, query, arguments)
     paths = arguments.texts()
@@ -154,6 +155,21 @@ def _loading(frame: Frame, query: Query, name: str, arguments: Arguments) -> Que
     return replace(query, row=replace(query.row, loading=replace(query.row.loading, only=only)))
 
 
+def _cleared(row: Row, method: str) -> Loading:
+    """What is left after `select_related(None)`, `prefetch_related(None)` or `defer(None)`."""
+    if method in ("defer", "only"):
+        return replace(row.loading, lazy=frozenset(), only=frozenset())
+
+    def given_by(path: str) -> str:
+        field = row.model.fields.get(path.partition("__")[0])
+        if path in (rows.JOINED, rows.EVERY_KEY) or (field and field.is_joinable):
+            return "select_related"
+        return "prefetch_related" if field else "annotate"
+
+    kept = frozenset(path for path in row.loading.eager if given_by(path) != method)
+    return replace(row.loading, eager=kept)
+
+
 def _by_field_names(model: Model | None, path: str) -> str:
     """`customer` for `customer_id`."""
     names = []
@@ -168,15 +184,16 @@ def prefetching(frame: Frame, query: Query, arguments: Arguments) -> Query:
     for one in arguments.values:
         if isinstance(one, Option):
             _check_key(frame, query, one, arguments.site)
-        loading = (
-            one.loading
-            if isinstance(one, Option)
-            else Loading(rows.prefixes(path))
-            if (path := text_in(one))
-            else UNSURE
-        )
-        query = rows.with_loading(frame, query, loading)
+        query = rows.with_loading(frame, query, loading_by(one))
     return rows.with_loading(frame, query, UNSURE) if arguments.is_partial else query
+
+
+def loading_by(lookup: Value) -> Loading:
+    """What one argument of `prefetch_related` loads."""
+    if isinstance(lookup, Option):
+        return lookup.loading
+    path = text_in(lookup)
+    return Loading(rows.prefixes(path)) if path else UNSURE
 
 
 def prefetch(arguments: Arguments) -> Value:

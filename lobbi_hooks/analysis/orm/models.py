@@ -74,9 +74,21 @@ def is_queryset_class(program: Program, symbol: Symbol) -> bool:
 
 
 def looked_up(frame: Frame, function: str, arguments: Arguments) -> Value:
-    """The model that `get_model()` or `get_user_model()` gives, whoever defines them."""
+    """What `get_model()`, `get_user_model()` or `get_class()` gives, whoever defines them."""
+    if function == "get_class":
+        return _loaded_class(frame, arguments.texts() or [])
     if function not in ("get_model", "get_user_model"):
         return None
     words: list[object] = [text_in(one) for one in arguments.values]
     model = frame.machine.schema.django.looked_up(function, words)
     return ModelClass(model) if model else None
+
+
+def _loaded_class(frame: Frame, words: list[str]) -> Value:
+    """`get_class("basket.forms", "Line")` names its module by the end of the path."""
+    if len(words) != 2:
+        return None
+    tail, program = f"/{words[0].replace('.', '/')}.py", frame.machine.program
+    symbols = (Symbol(path, words[1]) for path in program.units if f"/{path}".endswith(tail))
+    found = [one for one in symbols if program.class_body(one)]
+    return frame.machine.value_of(found[0]) if len(found) == 1 else None

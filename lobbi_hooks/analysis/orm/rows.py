@@ -147,7 +147,11 @@ def with_loading(frame: Frame, query: Query, more: Loading) -> Query:
     for path in more.eager:
         names = path.split("__")
         frame.machine.seen.eager.update((names[-1], "__".join(names[-2:])))
-    now = query.row.loading
+    return replace(query, row=loaded_with(query.row, more))
+
+
+def loaded_with(row: Row, more: Loading) -> Row:
+    now = row.loading
     loading = Loading(
         (now.eager | more.eager) - more.lazy,
         (now.lazy | more.lazy) - more.eager,
@@ -155,7 +159,14 @@ def with_loading(frame: Frame, query: Query, more: Loading) -> Query:
         now.aliases | more.aliases,
         now.is_known and more.is_known,
     )
-    return replace(query, row=replace(query.row, loading=loading))
+    return replace(row, loading=loading)
+
+
+def related_rows(frame: Frame, row: Row, name: str, site: Site) -> None:
+    """Read all of a row's rows under a related manager."""
+    found = frame.send(frame.member(row, name, site), "all", site)
+    if isinstance(found, Query):
+        fetch(frame, found, site)
 
 
 def _child(row: Row, field: Field, name: str, site: Site) -> Row | None:

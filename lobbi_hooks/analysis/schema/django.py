@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.django_fields import DeclaredField, declared_field, is_django_field
@@ -21,6 +22,8 @@ _MODEL_BASES = (
 )
 _LIBRARY_APPS = "django.contrib."
 _DEFAULT_USER = "auth.User"
+_AUTH_MODELS = ("Group", "Permission")
+_WITH_GROUPS = ("django.contrib.auth.models.AbstractUser", "django.contrib.auth.models.Permissions")
 
 
 class DjangoModels:
@@ -38,10 +41,13 @@ class DjangoModels:
         # Parents first, since a child takes over their fields.
         for symbol in sorted(self.by_symbol, key=lambda one: len(program.symbols.lineage(one))):
             self._fill(symbol, self.by_symbol[symbol])
+        self._add_auth_relations()
         for model in dict.fromkeys([*self.by_symbol.values(), *self._by_label.values()]):
-            for field, query_name in (
-                one for m in (model, *self._parents(model)) for one in self._reverse[m]
-            ):
+            self._add_reverse_relations(model)
+
+    def _add_reverse_relations(self, model: Model) -> None:
+        for owner in (model, *self._parents(model)):
+            for field, query_name in self._reverse[owner]:
                 model.fields.setdefault(field.name, field)
                 model.lookups.setdefault(query_name, field)
 
@@ -169,28 +175,19 @@ class DjangoModels:
         self.keys += self._declared_keys(symbol, model)
 
     def _add_field(self, model: Model, name: str, declared: DeclaredField) -> None:
-        kind, call = declared.kind, declared.call
-        target, accessor = None, ""
-        if kind not in ("column", "generic"):
-            to = code.argument(call, 0, "to")
-            near = model.symbol.path if model.symbol else ""
-            is_label = code.text(to) not in (None, "self")
-            target = (
-                model
-                if code.text(to) == "self"
-                else self.referenced(near if is_label else declared.declaration.path, to)
-            )
-            accessor = self._accessor(model, declared)
+        kind = declared.kind
+        target = self._target(model, declared)
+        accessor = self._accessor(model, declared) if target else ""
         column = {"column": name, "key": f"{name}_id", "one": f"{name}_id"}.get(kind, "")
         model.fields[name] = field = Field(
             name=name,
             site=declared.declaration.site,
-            shape=Shape.COLUMN if kind == "column" else Shape.MANY if "many" in kind else Shape.ONE,
+            shape=declared.shape,
             strategy=Strategy.EAGER if kind == "column" else Strategy.LAZY,
             target=target,
             back=accessor if kind == "one" else "",
             table=model.table,
-            column=(code.text(call.keywords.get("db_column")) or column).lower(),
+            column=(code.text(declared.call.keywords.get("db_column")) or column).lower(),
             is_joinable=kind in ("key", "one"),
             is_generic="generic" in kind,
             is_primary=declared.flag("primary_key"),
@@ -202,20 +199,34 @@ class DjangoModels:
         if column and declared.is_indexed:
             self.keys.append(Key(model.table, (field.column,)))
         if target and accessor and not model.is_abstract:
-            reverse = Field(
-                name=accessor,
-                site=field.site,
-                shape=Shape.ONE if kind == "one" else Shape.MANY,
-                strategy=Strategy.LAZY,
-                target=model,
-                back="" if kind == "many" else name,
-                is_joinable=kind == "one",
-            )
-            asked = code.text(call.keywords.get("related_query_name"))
-            is_default = "related_name" not in call.keywords
-            self._reverse[target].append(
-                (reverse, asked or (model.name.lower() if is_default else accessor))
-            )
+            self._reverse[target].append(declared.reverse(model, name, accessor))
+
+    def _target(self, model: Model, declared: DeclaredField) -> Model | None:
+        if declared.kind in ("column", "generic"):
+            return None
+        to = code.argument(declared.call, 0, "to")
+        if code.text(to) == "self":
+            return model
+        # A label is looked up from the model's app, even if an abstract base declares the field.
+        near = model.symbol.path if model.symbol and code.text(to) else declared.declaration.path
+        found = None if "Taggable" in declared.base else self.referenced(near, to)
+        if found is None and declared.shape is Shape.MANY:
+            return Model(name=code.last_name(to) or "Tag", orm=DJANGO, table="")
+        return found
+
+    def _add_auth_relations(self) -> None:
+        """Those of `django.contrib.auth`, whose models are not in the project."""
+        user, nowhere = self.user, Site("", 0, 0)
+        group, permission = (Model(name=name, orm=DJANGO, table="") for name in _AUTH_MODELS)
+        group = self._by_label.setdefault("auth.group", group)
+        permission = self._by_label.setdefault("auth.permission", permission)
+        relations = [(group, "permissions", permission)]
+        if user.symbol is None or self._program.derives_from(user.symbol, *_WITH_GROUPS):
+            relations += [(user, "groups", group), (user, "user_permissions", permission)]
+            relations += [(group, "user_set", user)]
+        many = partial(Field, shape=Shape.MANY, strategy=Strategy.LAZY, is_joinable=False)
+        for owner, name, target in relations:
+            owner.fields.setdefault(name, many(name=name, site=nowhere, target=target))
 
     def _accessor(self, model: Model, declared: DeclaredField) -> str:
         """The name of the relation on the other side; empty if there is none."""

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from lobbi_hooks.analysis.program import Declaration, Program
+from lobbi_hooks.analysis.schema.model import Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 
@@ -18,6 +19,8 @@ _RELATIONS = {
     "ParentalManyToManyField": "many",
     "GenericForeignKey": "generic",
     "GenericRelation": "generic many",
+    "TaggableManager": "generic many",
+    "ClusterTaggableManager": "generic many",
 }
 _HEAVY = ("TextField", "JSONField", "BinaryField", "StreamField", "ArrayField")
 _INDEXING = ("primary_key", "unique", "db_index")
@@ -38,6 +41,26 @@ class DeclaredField(Struct, frozen=True):
         return (
             bool(given.value) if isinstance(given, code.Constant) else default or given is not None
         )
+
+    @property
+    def shape(self) -> Shape:
+        if self.kind == "column":
+            return Shape.COLUMN
+        return Shape.MANY if "many" in self.kind else Shape.ONE
+
+    def reverse(self, model: Model, name: str, accessor: str) -> tuple[Field, str]:
+        """The relation on the other side, and its name in queries."""
+        field = Field(
+            name=accessor,
+            site=self.declaration.site,
+            shape=Shape.ONE if self.kind == "one" else Shape.MANY,
+            strategy=Strategy.LAZY,
+            target=model,
+            back="" if self.kind == "many" else name,
+            is_joinable=self.kind == "one",
+        )
+        default = accessor if "related_name" in self.call.keywords else model.name.lower()
+        return field, code.text(self.call.keywords.get("related_query_name")) or default
 
     @property
     def is_indexed(self) -> bool:
@@ -64,7 +87,8 @@ def declared_field(program: Program, declaration: Declaration) -> DeclaredField 
     for base in program.symbols.library_bases(symbol):
         name = base.rpartition(".")[2]
         if name in _RELATIONS or (name.endswith("Field") and ".forms." not in base):
-            may_index = not base.startswith("django.") or _sets_index(program, symbol)
+            sets_index = constructor_mentions(program, symbol, *_INDEXING)
+            may_index = sets_index or not base.startswith("django.")
             return DeclaredField(declaration, call, _RELATIONS.get(name, "column"), name, may_index)
     return None
 
@@ -81,7 +105,7 @@ def is_django_field(program: Program, declaration: Declaration) -> bool:
     )
 
 
-def _sets_index(program: Program, field_class: Symbol) -> bool:
-    """Whether a field class of the project's mentions an index in its constructor."""
-    bodies = (program.routine(one) for one in program.members(field_class, "__init__"))
-    return any(word.encode() in one.body for one in bodies if one for word in _INDEXING)
+def constructor_mentions(program: Program, symbol: Symbol, *words: str) -> bool:
+    """Whether a class's `__init__` has one of the words in a name or string."""
+    routines = (program.routine(one) for one in program.members(symbol, "__init__"))
+    return any(word.encode() in one.body for one in routines if one for word in words)

@@ -51,6 +51,11 @@ class Field:
     is_heavy: bool = False
     """Long text, JSON or a blob."""
 
+    @property
+    def is_many_to_many(self) -> bool:
+        """On the Django model that declares it."""
+        return self.shape is Shape.MANY and bool(self.table) and not self.is_generic
+
 
 @dataclass(eq=False, kw_only=True)
 class Model:

@@ -108,13 +108,7 @@ class Expressions:
         value = self._atom()
         for _ in range(_DEEPEST):
             if self._touches(".") and self.take():
-                name = self.take()
-                if name.isdecimal():
-                    value = code.Operation(
-                        "index", (value, code.Constant(int(name[:4]))), self._line
-                    )
-                else:
-                    value = code.Attribute(value, name, self._line, calls=not self._touches("("))
+                value = self._attribute(value, self.take())
             elif self._touches("(") and self.take():
                 arguments, keywords = self.arguments(")")
                 value = code.Call(value, tuple(arguments), keywords, self._line, self._line)
@@ -124,18 +118,25 @@ class Expressions:
                 break
         return value
 
+    def _attribute(self, value: Node, name: str) -> Node:
+        if name.isdecimal():
+            return code.Operation("index", (value, code.Constant(int(name[:4]))), self._line)
+        return code.Attribute(value, name, self._line, calls=not self._touches("("))
+
     def _subscript(self, value: Node) -> Node:
         start = self._position
         keys = self.arguments("]")[0] or [OPAQUE]
         if any(token[0] == ":" for token in self._tokens[start : self._position]):
             return code.Operation("slice", (value, code.Constant(None), keys[-1]), self._line)
+        if name := code.text(keys[0]):
+            return code.Attribute(value, name, self._line)  # Jinja tries both
         return code.Operation("index", (value, keys[0]), self._line)
 
     def _atom(self) -> Node:
         token = self.take()
         if token[:1] in ("'", '"') and len(token) > 1:
             limit = re.fullmatch(r"0?:(\d{1,4})", token[1:-1])  # of Django's `slice`
-            return code.Constant(int(limit[1])) if limit else string(token[1:-1])
+            return code.Constant(int(limit[1])) if limit else _quoted(token[1:-1])
         if token in _CLOSERS:
             items, keywords = self.arguments(_CLOSERS[token])
             is_group = token == "(" and len(items) == 1
@@ -163,3 +164,9 @@ class Expressions:
         if self.peek() in _CLOSERS.values():
             self.take()
         return arguments, keywords
+
+
+def _quoted(text: str) -> Node:
+    """A string, which in a template may also be a relative path."""
+    below = text.lstrip("./")
+    return code.Constant(text) if below != text and code.text(string(below)) else string(text)

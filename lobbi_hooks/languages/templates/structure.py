@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import OPAQUE, Node
-from lobbi_hooks.languages.templates.expressions import Expressions
+from lobbi_hooks.languages.python.translation import string
+from lobbi_hooks.languages.templates.expressions import FILTER, Expressions
 from lobbi_hooks.languages.text import TextFile
 
 TAG = "%"
@@ -98,6 +99,9 @@ class _Reader:
             self._open.append(())
             otherwise = (self._if(*self._closer),)
             self._open.pop()
+        if _picks_one_turn(test):
+            # As a handler does, it runs at most once whatever loop is around it.
+            return code.Attempt(otherwise, (then,))
         return code.Branch(test, then, otherwise, line)
 
     def _for(self, _: str, content: Expressions, line: int) -> Node:
@@ -120,6 +124,16 @@ class _Reader:
         if values and content.skip("as"):
             bindings[content.take()] = values[-1]
         return code.Scoped(bindings, self._until(f"end{name}")[0])
+
+    def _regroup(self, _: str, content: Expressions, line: int) -> Node:
+        source, key = content.operand(), ""
+        content.skip("by")
+        while content.peek() not in ("", "as"):
+            key += content.take()
+        content.skip("as")
+        arguments = source, string(key.partition("|")[0])
+        grouped = code.Call(code.Global(FILTER + "regroup"), arguments, {}, line, line)
+        return code.Assign(code.Local(content.take()), grouped)
 
     def _set(self, _: str, content: Expressions, line: int) -> Node:
         name = content.take()
@@ -173,10 +187,18 @@ class _Reader:
         return code.Assign(code.Local(content.take()), call) if content.skip("as") else call
 
 
+def _picks_one_turn(test: Node) -> bool:
+    match test:
+        case code.Attribute(code.Local("forloop" | "loop"), "first" | "last"):
+            return True
+    return False
+
+
 _TAGS: dict[str, Callable[[_Reader, str, Expressions, int], Node]] = {
     "": _Reader._value,
     "if": _Reader._if,
     "for": _Reader._for,
+    "regroup": _Reader._regroup,
     "set": _Reader._set,
     "include": _Reader._include,
     "extends": _Reader._extends,
