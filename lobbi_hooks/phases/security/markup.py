@@ -1,104 +1,228 @@
-"""Which parts of a piece of HTML are not known to be escaped."""
+"""Taking a piece of HTML apart, within one file, into the parts not known to be escaped."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import IntEnum, auto
+
+from msgspec import Struct
 
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.bindings import Kind
-from lobbi_hooks.languages.python.tree import FUNCTIONS, Function, called_name
-
-_MARKUP = {"markupsafe.Markup", "flask.Markup", "jinja2.Markup", "jinja2.utils.Markup"}
-SINKS = _MARKUP | {
-    f"django.utils.{module}.{name}"
-    for module in ("safestring", "html")
-    for name in ("mark_safe", "SafeString", "SafeText")
-}
-_ESCAPING = _MARKUP | {"markupsafe.escape", "flask.escape"}
-_SAFE = {
-    *("escape", "conditional_escape", "force_escape", "escapejs", "format_html_join", "flatatt"),
-    *("format_html", "render_to_string", "render_template", "json_script", "urlencode", "quote"),
-    *("int", "float", "len", "round", "range", "bool", "slugify", "reverse", "url_for", "static"),
-}
-_SANITISERS = {"bleach.clean", "nh3.clean", "nh3.clean_text"}
-_PASSING = {"str", "list", "sorted", "dumps", "markdown", "gettext", "gettext_lazy", "pgettext"}
-_TEXT_METHODS = {"format", "join", "replace", "strip", "lower", "upper", "title", "split"}
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.tree import called_name, text_of
+from lobbi_hooks.phases.security import markup_knowledge as known
+from lobbi_hooks.phases.security.flow.additions import Additions
+from lobbi_hooks.phases.security.flow.calls import RECEIVERS, CallTable, reference
+from lobbi_hooks.phases.security.flow.forms import Form
+from lobbi_hooks.phases.security.flow.guards import Guards
+from lobbi_hooks.phases.security.flow.requests import READS, Requests
 
 
-class Unescaped:
-    """The search from one sink. It visits each node once, so it ends on loops and recursion."""
+class Source(IntEnum):
+    NUMBER = auto()
+    """Probably one, by its name."""
+    UNKNOWN = auto()
+    REQUEST = auto()
+    ATTRIBUTE = auto()
+    PARAMETER = auto()
+    CONSTANT = auto()
+    """Of a module or class, perhaps in another file."""
+    RESULT = auto()
 
+
+class Part(Struct, frozen=True, array_like=True):
+    source: Source
+    name: str = ""
+    line: int = 0
+    formatted: bool = False
+    """It is put into other text, and so is not meant to be the whole of the HTML."""
+    call: int = 0
+
+
+_Leaf = tuple[Source, str]
+_UNKNOWN: _Leaf = Source.UNKNOWN, ""
+
+
+class Markup:
     def __init__(self, module: PythonModule) -> None:
-        self._tree, self._names = module.tree, module.names
-        self._seen: set[ast.AST] = set()
+        self._module, self._tree, self._names = module, module.tree, module.names
+        self._additions, self._requests = Additions(module), Requests(module)
+        self._guards = Guards(module, trusting=False)
+        self.calls: CallTable[Part] = CallTable()
+        self.returns: dict[ast.AST | None, list[ast.expr | None]] = defaultdict(list)
+        for node in self._tree.nodes(ast.Return, ast.Yield):
+            self.returns[self._tree.owner(node)].append(node.value)
 
-    def parts(self, nodes: Sequence[ast.AST | None]) -> Iterator[ast.AST]:
-        for node in nodes:
-            if node is not None and node not in self._seen:
-                self._seen.add(node)
-                inner = self._made_of(node)
-                yield from [node] if inner is None else self.parts(inner)
+    def parts(self, *values: ast.AST | None) -> tuple[Part, ...]:
+        found: dict[Part, None] = {}
+        pending = [(value, False) for value in values if value]
+        seen = set(pending)
+        for node, formatted in pending:
+            inner = self._made_of(node)
+            if isinstance(inner, tuple):
+                found[self._part(node, *inner, formatted=formatted)] = None
+                continue
+            for each in ((one, formatted or self._formats(node, one)) for one in inner if one):
+                if each not in seen and not isinstance(each[0], ast.Constant):
+                    seen.add(each)
+                    pending.append(each)
+        return tuple(found)
 
-    def _made_of(self, node: ast.AST) -> Sequence[ast.AST | None] | None:
-        """None for a value that cannot be taken apart."""
+    def _formats(self, node: ast.AST, part: ast.AST) -> bool:
+        if isinstance(node, ast.Call):
+            return called_name(node) in ("format", "format_map", "replace")
+        is_appended = isinstance(self._tree.parents[part], ast.AugAssign)
+        return is_appended or isinstance(node, ast.JoinedStr | ast.BinOp)
+
+    def _part(self, node: ast.AST, source: Source, name: str, *, formatted: bool) -> Part:
+        if source in (Source.UNKNOWN, Source.NUMBER):
+            return Part(source)
+        call = self.calls.number(node, name) if isinstance(node, ast.Call) else 0
+        return Part(source, name, span(node)[0], formatted, call)
+
+    def _made_of(self, node: ast.AST) -> list[ast.AST | None] | _Leaf:
         match node:
-            case ast.Constant() | ast.Compare() | ast.Attribute(attr="pk" | "id"):
+            case ast.Constant() | ast.Compare() | ast.UnaryOp():
                 return []
-            case ast.JoinedStr(values=parts) | ast.BoolOp(values=parts) | ast.Dict(values=parts):
-                return parts
-            case ast.List(elts=parts) | ast.Tuple(elts=parts):
-                return parts
-            case ast.FormattedValue(value=one) | ast.Subscript(value=one) | ast.Starred(value=one):
+            case ast.FormattedValue(format_spec=ast.JoinedStr([spec])) if _is_numeric(spec):
+                return []
+            case ast.JoinedStr(parts) | ast.BoolOp(ast.Or(), parts) | ast.Set(parts):
+                return [*parts]
+            case ast.List(parts) | ast.Tuple(parts):
+                return [*parts]
+            case ast.BoolOp(ast.And(), [*_, one]) | ast.Await(one) | ast.NamedExpr(value=one):
                 return [one]
-            case ast.ListComp(elt=one) | ast.GeneratorExp(elt=one):
+            case ast.FormattedValue(one) | ast.Subscript(one) | ast.Starred(one):
                 return [one]
-            case ast.IfExp():
-                return [node.body, node.orelse]
-            case ast.BinOp(op=ast.Add() | ast.Mod()):
-                return [] if self._escapes(node.left) else [node.left, node.right]
+            case ast.ListComp(one) | ast.GeneratorExp(one) | ast.SetComp(one):
+                return [one]
+            case ast.Dict(keys, values):
+                return [*keys, *values]
+            case ast.IfExp(_, first, second) | ast.DictComp(first, second):
+                return [first, second]
+            case ast.BinOp():
+                return self._operands(node)
             case ast.Name():
                 return self._values(node)
+            case ast.arg():
+                return self._parameter(node)
+            case ast.Attribute():
+                return self._attribute(node)
             case ast.Call():
                 return self._result(node)
-        return None
+        return _UNKNOWN
+
+    def _operands(self, node: ast.BinOp) -> list[ast.AST | None] | _Leaf:
+        if isinstance(node.op, ast.Mult):
+            repeated = [one for one in (node.left, node.right) if text_of(one) is not None]
+            return [] if repeated else (Source.NUMBER, "")
+        if not isinstance(node.op, ast.Add | ast.Mod | ast.BitOr):
+            return []
+        is_sum = isinstance(node.op, ast.Add)
+        if self._escapes(node.left) or (is_sum and self._escapes(node.right)):
+            return []
+        fields = known.PERCENT_FIELD.findall(text_of(self._names.value_of(node.left)) or "")
+        given = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
+        if not is_sum and len(fields) == len(given):
+            return [one for one, kind in zip(given, fields, strict=True) if kind in "sra"]
+        return [node.left, node.right]
 
     def _escapes(self, node: ast.expr) -> bool:
-        """markupsafe's strings escape whatever is formatted into them."""
-        return self._names.callee(self._names.value_of(node)) in _ESCAPING
+        """Whether it is one of markupsafe's strings, or made from one by `+`."""
+        node = self._names.value_of(node)
+        while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+            node = node.left
+        return self._names.callee(node) in known.ESCAPING
 
-    def _values(self, name: ast.Name) -> list[ast.AST | None] | None:
+    def _values(self, name: ast.Name) -> list[ast.AST | None] | _Leaf:
+        if self._guards.cover(name):
+            return []
+        if self._requests.form_of(name):
+            return _UNKNOWN
         bindings = self._names.bindings_of(name)
+        if bindings and all(one.kind is Kind.IMPORT for one in bindings):
+            return Source.CONSTANT, bindings[0].target
         values = [one.node if one.kind is Kind.PARAMETER else one.value for one in bindings]
         if not values or None in values:
-            return None
-        scope = self._tree.owner(bindings[0].node) or self._tree.root
-        for use in self._tree.within(scope, ast.Name):
-            if use.id == name.id:
-                values += self._added(self._tree.parents[use])
-        return values
+            return _UNKNOWN
+        return [*values, *self.added_to(name)]
 
-    def _added(self, access: ast.AST) -> list[ast.expr]:
-        match access, self._tree.parent(access):
-            case ast.Attribute(attr="append" | "extend" | "insert" | "update"), ast.Call() as call:
-                return [*call.args[-1:], *(one.value for one in call.keywords)]
-            case ast.Subscript(ctx=ast.Store()), ast.Assign(value=value):
-                return [value]
-        return []
+    def added_to(self, name: ast.Name) -> list[ast.expr]:
+        return [one.value for one in self._additions.to(name)]
 
-    def _result(self, call: ast.Call) -> Sequence[ast.AST | None] | None:
+    def _parameter(self, node: ast.arg) -> list[ast.AST | None] | _Leaf:
+        if self._names.qualified(node.annotation) in known.SAFE_TYPES:
+            return []
+        if self._requests.form_of(node) in (Form.TEXT, Form.JSON):
+            return Source.REQUEST, node.arg
+        is_lambda = isinstance(self._tree.parents[self._tree.parents[node]], ast.Lambda)
+        return _UNKNOWN if is_lambda or node.arg in RECEIVERS else (Source.PARAMETER, node.arg)
+
+    def _attribute(self, node: ast.Attribute) -> list[ast.AST | None] | _Leaf:
+        if node.attr in READS and self._requests.form_of(node.value) is Form.REQUEST:
+            return Source.REQUEST, f"request.{node.attr}"
+        if (self._names.qualified(node) or "").startswith(known.SETTINGS):
+            return []
+        if self._guards.cover(node):
+            return []
+        owner = node.value
+        is_typed = self._names.qualified(node) is None and getattr(owner, "id", "") not in RECEIVERS
+        if not is_typed and (name := reference(self._module, node)):
+            return Source.CONSTANT, name
+        if known.NUMBER.search(node.attr):
+            return Source.NUMBER, ""
+        is_code = getattr(owner, "attr", "") in ("_meta", "__class__") or not is_typed
+        return _UNKNOWN if is_code else (Source.ATTRIBUTE, _dotted(node))
+
+    def _result(self, call: ast.Call) -> list[ast.AST | None] | _Leaf:
         callee = self._names.callee(call) or ""
-        name = callee.rpartition(".")[2] or called_name(call)
-        given = [*call.args, *(one.value for one in call.keywords)]
-        if helper := self._helper(call):
-            returns = self._tree.within(helper, ast.Return)
-            return [one.value for one in returns if self._tree.owner(one) is helper] or None
-        if callee in SINKS or callee in _SANITISERS or name in _SAFE:
+        if callee in known.SAFE:
             return []
-        if isinstance(call.func, ast.Attribute) and name == "render":
-            return []
-        if isinstance(call.func, ast.Attribute) and name in _TEXT_METHODS:
-            return [] if self._escapes(call.func.value) else [call.func.value, *given]
-        return call.args if name in _PASSING else None
+        if callee in known.TEMPLATE_ARGUMENTS:
+            return [*call.args[: known.TEMPLATE_ARGUMENTS[callee]]]
+        if callee in known.PASSING:
+            return _given(call)
+        inner = self._method(call, call.func) if isinstance(call.func, ast.Attribute) else None
+        if inner is not None:
+            return inner
+        target = reference(self._module, call.func)
+        return (Source.RESULT, target) if target else _UNKNOWN
 
-    def _helper(self, call: ast.Call) -> Function | None:
-        bindings = self._names.bindings_of(call.func) if isinstance(call.func, ast.Name) else []
-        return next((one.node for one in bindings if isinstance(one.node, FUNCTIONS)), None)
+    def _method(self, call: ast.Call, method: ast.Attribute) -> list[ast.AST | None] | _Leaf | None:
+        receiver, name = method.value, method.attr
+        if getattr(receiver, "id", "") in RECEIVERS:
+            return None
+        if self._names.callee(self._names.value_of(receiver)) in known.SAFE_METHODS.get(name, ()):
+            return []
+        if name in known.PLAIN_METHODS:
+            return Source.NUMBER, ""
+        if name in known.TEXT_METHODS:
+            return [receiver]
+        if name in known.FORMATTING_METHODS:
+            if name == "replace" and text_of(next(iter(call.args), None)) == "<":
+                return _UNKNOWN  # escaping by hand
+            return [] if self._escapes(receiver) else [receiver, *_given(call)[name == "replace" :]]
+        if name in ("get", "getlist", "pop"):
+            is_converted = any(one.arg == "type" for one in call.keywords)
+            return [] if is_converted else [receiver, *call.args[1:]]
+        return [method] if name in READS else None
+
+
+def _given(call: ast.Call) -> list[ast.AST | None]:
+    return [*call.args, *(one.value for one in call.keywords)]
+
+
+def _is_numeric(spec: ast.expr) -> bool:
+    """`{price:.2f}` fails on text."""
+    return (text_of(spec) or "").endswith((*"dfeEgGxXn%,",))
+
+
+def _dotted(node: ast.expr) -> str:
+    """The names of an attribute chain, without the literals that may stand in it."""
+    names: list[str] = []
+    while isinstance(node, ast.Attribute):
+        names.append(node.attr)
+        node = node.value
+    root: Iterable[str] = [node.id] if isinstance(node, ast.Name) else []
+    return ".".join([*root, *reversed(names)])

@@ -1,18 +1,103 @@
 import pytest
 
-HEAD = "from django.utils.html import escape, mark_safe as ok\ndef f(a):\n "
+SURE, DOUBTFUL, SAFE = [("xss-sink", 0.9)], [("xss-sink", 0.5)], []
+HEAD = """\
+import html, markupsafe
+from django.template.loader import get_template
+from django.utils.html import escape, format_html, mark_safe as ok
+import parts
+from parts import ICONS, Tone, bold, clean
+"""
+PARTS = """
+    import enum
+    from types import SimpleNamespace
+    from django.utils.html import escape
+    ICONS = {"up": "<i></i>"}
+    THEME = SimpleNamespace(color="red")
+    class Tone(enum.Enum):
+        LOUD = "loud"
+    class Base:
+        OPEN = "<p>"
+        def close(self): return "</p>"
+    def bold(text): return f"<b>{text}</b>"
+    def clean(text): return bold(escape(text))
+    def quote(text): return text
+    def loop(text): return loop(text)
+"""
+
+
+def verdicts(project, source):
+    findings = (
+        project.write({"tags.py": HEAD + source, "parts.py": PARTS}).scan("security").findings
+    )
+    return [(one.rule, one.confidence) for one in findings]
 
 
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("ok(f'<b>{a.name}</b>')", [("xss-sink", 0.9)]),
-        ("p = []; p.append(a); ok(''.join(p))", [("xss-sink", 0.9)]),
-        ("ok(unknown(a))", [("xss-sink", 0.5)]),
-        ("p = []; p.append(escape(a)); ok(''.join(p))", []),
-        ("ok('<b>%s</b>' % escape(a))", []),
+        ("ok(f'<b>{a.name}</b>')", SURE),
+        ("ok(a.body)", SURE),
+        ("ok(a.GET['q'])", SURE),
+        ("h = '<b>'; h += a; ok(h)", SURE),
+        ("p = []; p.append(f'<li>{a}'); ok(''.join(p))", SURE),
+        ("ok(''.join(f'<li>{tag}' for tag in a))", SURE),
+        ("ok(format_html(f'<b>{a}</b>'))", SURE),
+        ("ok(bold(a))", SURE),
+        ("ok(f'<b>{parts.quote(a)}</b>')", SURE),
+        ("markupsafe.Markup('<b>%s</b>' % a)", SURE),
+        ("ok(f'<b>{a.GET}</b>')  # noqa: S308", SURE),
+        ("ok(f'<b>{a}</b>')  # noqa: S308", DOUBTFUL),
+        ("ok(a)", DOUBTFUL),
+        ("ok(f'<p>{a.body_html}</p>')", DOUBTFUL),
+        ("ok(unknown(a))", DOUBTFUL),
+        ("ok(a.render())", DOUBTFUL),
+        ("ok(a.escape(a))", DOUBTFUL),
+        ("ok(parts.loop(a))", DOUBTFUL),
+        ("p = []; p.append(escape(a)); ok(''.join(p))", SAFE),
+        ("ok('<b>%s</b>' % html.escape(a))", SAFE),
+        ("ok('<b>%d</b>' % a + f'{a:.2f}' + '&nbsp;' * a)", SAFE),
+        ("ok(format_html('<b>{}</b>', a))", SAFE),
+        ("ok(get_template('a.html').render(a))", SAFE),
+        ("ok(clean(a) + bold('x'))", SAFE),
+        ("ok(ICONS[a] + ICONS.get(a, '') + parts.THEME.color + Tone.LOUD.value)", SAFE),
+        ("if a in ICONS: ok(f'<i class={a}>')", SAFE),
+        ("markupsafe.Markup('<b>{}</b>').format(a)", SAFE),
     ],
 )
 def test_confidence_follows_what_is_known_of_the_value(project, body, expected):
-    findings = project.write({"tags.py": HEAD + body}).scan("security").findings
-    assert [(one.rule, one.confidence) for one in findings] == expected
+    assert verdicts(project, f"def f(a):\n {body}") == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("@ok\ndef f(a): return f'<b>{a.name}</b>'", SURE),
+        ("@ok\ndef f(a): return '<hr>' if a else ''", SAFE),
+        ("@register.filter\ndef f(a): return ok(a)", SURE),
+        ("def f(n: int): return ok(f'<b>{n}</b>')", SAFE),
+        ("def f(a): return ok(f'<i class={a}>')\nUP = f('up')", DOUBTFUL),
+        ("class C(parts.Base):\n def f(self): ok(self.OPEN + self.close())", SAFE),
+        ("class C:\n def g(self, a): return f'<b>{a}'\n def f(self, a): ok(self.g(a))", SURE),
+        ("class C:\n city = CharField()\n def f(self): ok(f'<b>{self.city}')", SURE),
+        ("class C:\n age = IntegerField()\n def f(self): ok(f'<b>{self.age}')", SAFE),
+        ("class C:\n t = ''\n def g(self, t): self.t = t\n def f(self): ok(self.t)", DOUBTFUL),
+    ],
+)
+def test_decorators_classes_and_callers(project, source, expected):
+    assert verdicts(project, source) == expected
+
+
+def test_a_probable_number_is_left_to_bandit(project):
+    rules = {rule for rule, _ in verdicts(project, "def f(a): markupsafe.Markup(f'<b>{a.pk}')")}
+    assert rules == {"B704"}
+
+
+def test_the_message_names_the_value_and_the_evidence_shows_it(project):
+    files = {
+        "parts.py": "def label(user):\n    return f'<b>{user.profile.city}</b>'",
+        "tags.py": "import markupsafe, parts\ndef f(u): return markupsafe.Markup(parts.label(u))",
+    }
+    [finding] = project.findings("xss-sink", files)
+    assert finding.message == "`user.profile.city` reaches Markup() without being escaped."
+    assert [(one.path, one.line) for one in finding.evidence] == [("parts.py", 2)]

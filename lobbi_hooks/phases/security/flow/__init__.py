@@ -1,0 +1,1 @@
+"""Where values come from: cached summaries of each function, and their linking."""

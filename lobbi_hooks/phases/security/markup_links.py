@@ -1,0 +1,90 @@
+"""Following the parts of a piece of HTML into the project's other functions and constants."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.symbols import Symbol, Symbols
+from lobbi_hooks.phases.security import markup_knowledge as known
+from lobbi_hooks.phases.security.flow.calls import look_up
+from lobbi_hooks.phases.security.markup import Part, Source
+from lobbi_hooks.phases.security.markup_facts import MARKINGS, Made
+from lobbi_hooks.project.project import Project
+
+_DEEPEST = 24
+
+
+class Leaf(Struct, frozen=True):
+    """A part that cannot be followed further."""
+
+    source: Source
+    name: str = ""
+    path: str = ""
+    line: int = 0
+    formatted: bool = False
+
+
+_UNKNOWN = Leaf(Source.UNKNOWN)
+
+
+class Leaves:
+    def __init__(self, project: Project) -> None:
+        self._symbols = project.once(Symbols)
+        self._markings = project.facts(MARKINGS)
+        self._followed: dict[tuple[str, Part], list[Leaf]] = {}
+        self._depth = 0
+
+    def of(self, path: str, parts: Iterable[Part]) -> list[Leaf]:
+        return list(dict.fromkeys(leaf for part in parts for leaf in self._of_part(path, part)))
+
+    def _of_part(self, path: str, part: Part) -> list[Leaf]:
+        if part.source not in (Source.CONSTANT, Source.RESULT):
+            return [Leaf(part.source, part.name, path, part.line, part.formatted)]
+        if (path, part) not in self._followed and self._depth < _DEEPEST:
+            self._followed[path, part] = [_UNKNOWN]  # for recursion
+            self._depth += 1
+            follow = self._result if part.source is Source.RESULT else self._constant
+            self._followed[path, part] = _formatted(follow(path, part), part.formatted)
+            self._depth -= 1
+        return self._followed.get((path, part), [_UNKNOWN])
+
+    def _made(self, path: str) -> Mapping[str, Made]:
+        return self._markings[path].made if path in self._markings else {}
+
+    def _inside(self, symbol: Symbol) -> list[Leaf]:
+        return self.of(symbol.path, self._made(symbol.path)[symbol.name].parts)
+
+    def _constant(self, path: str, part: Part) -> list[Leaf]:
+        if symbol := look_up(self._symbols, path, part.name, self._made):
+            return self._inside(symbol)
+        owner, _, name = part.name.rpartition(".")
+        if (symbol := look_up(self._symbols, path, owner, self._made)) and not self._inside(symbol):
+            return []
+        if known.NUMBER.search(name):
+            return [Leaf(Source.NUMBER)]
+        is_instance = self._symbols.definition(self._symbols.resolve(path, owner))
+        if is_instance and known.WRITTEN_BY_USER.search(name):
+            return [Leaf(Source.ATTRIBUTE, name, path, part.line)]
+        return [_UNKNOWN]
+
+    def _result(self, path: str, part: Part) -> list[Leaf]:
+        symbol = look_up(self._symbols, path, part.name, self._made)
+        signature = self._made(symbol.path)[symbol.name].signature if symbol else None
+        if symbol is None or signature is None:
+            library = self._symbols.resolve(path, part.name)
+            return [] if library and not library.path and library.name in known.SAFE else [_UNKNOWN]
+        arguments = self._markings[path].calls[part.call].arguments
+        found: list[Leaf] = []
+        for leaf in self._inside(symbol):
+            if leaf.source is not Source.PARAMETER:
+                found.append(leaf)
+                continue
+            for name, parts in arguments.items():
+                if signature.takes(name, leaf.name):
+                    found += _formatted(self.of(path, parts), leaf.formatted)
+        return found
+
+
+def _formatted(leaves: list[Leaf], formatted: bool) -> list[Leaf]:
+    return [replace(leaf, formatted=True) for leaf in leaves] if formatted else leaves
