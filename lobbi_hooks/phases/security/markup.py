@@ -10,7 +10,7 @@ from msgspec import Struct
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import span
-from lobbi_hooks.languages.python.tree import called_name, text_of
+from lobbi_hooks.languages.python.tree import argument, called_name, text_of
 from lobbi_hooks.phases.security import markup_knowledge as known
 from lobbi_hooks.phases.security.flow.additions import Additions
 from lobbi_hooks.phases.security.flow.calls import RECEIVERS, CallTable, reference
@@ -38,8 +38,11 @@ class Part(Struct, frozen=True, array_like=True):
     formatted: bool = False
     """It is put into other text, and so is not meant to be the whole of the HTML."""
     call: int = 0
+    picked: bool = False
+    """Only one of its entries is used."""
 
 
+_Key = str | int | None
 _Leaf = tuple[Source, str]
 _UNKNOWN: _Leaf = Source.UNKNOWN, ""
 
@@ -56,18 +59,35 @@ class Markup:
 
     def parts(self, *values: ast.AST | None) -> tuple[Part, ...]:
         found: dict[Part, None] = {}
-        pending = [(value, False) for value in values if value]
+        pending: list[tuple[ast.AST, bool, _Key]] = [(one, False, None) for one in values if one]
         seen = set(pending)
-        for node, formatted in pending:
-            inner = self._made_of(node)
+        for node, formatted, key in pending:
+            entry = [] if key is None else _entry(node, key, self._tree.parent(node))
+            inner = entry or self._made_of(node)
             if isinstance(inner, tuple):
-                found[self._part(node, *inner, formatted=formatted)] = None
+                found[self._part(node, *inner, formatted=formatted, key=key)] = None
                 continue
-            for each in ((one, formatted or self._formats(node, one)) for one in inner if one):
-                if each not in seen and not isinstance(each[0], ast.Constant):
+            for one in (one for one in inner if one and not isinstance(one, ast.Constant)):
+                is_formatted = self._formats(node, one)
+                wanted = self._key(node, one, None if entry or is_formatted else key)
+                if (each := (one, formatted or is_formatted, wanted)) not in seen:
                     seen.add(each)
                     pending.append(each)
         return tuple(found)
+
+    def _key(self, node: ast.AST, part: ast.AST, key: _Key) -> _Key:
+        """Which entry of the part is wanted, if only one is."""
+        match node:
+            case ast.Subscript(slice=ast.Constant(str() | int() as literal)):
+                return literal
+            case ast.Call(ast.Attribute(holder, "get"), [ast.Constant(str(name)), *_]):
+                return name if part is holder else key
+            case ast.Name():
+                for binding in self._names.bindings_of(node):
+                    names = getattr(self._tree.parents[binding.node], "elts", None)
+                    if names and binding.kind is Kind.ELEMENT and binding.value is part:
+                        return int(names.index(binding.node))
+        return key
 
     def _formats(self, node: ast.AST, part: ast.AST) -> bool:
         if isinstance(node, ast.Call):
@@ -75,11 +95,18 @@ class Markup:
         is_appended = isinstance(self._tree.parents[part], ast.AugAssign)
         return is_appended or isinstance(node, ast.JoinedStr | ast.BinOp)
 
-    def _part(self, node: ast.AST, source: Source, name: str, *, formatted: bool) -> Part:
+    def _part(
+        self, node: ast.AST, source: Source, name: str, *, formatted: bool, key: _Key
+    ) -> Part:
         if source in (Source.UNKNOWN, Source.NUMBER):
             return Part(source)
+        if source is Source.PARAMETER and isinstance(key, str):
+            if known.NUMBER.search(key):
+                return Part(Source.NUMBER)
+            if known.MADE_BY_CODE.search(key):
+                return Part(Source.UNKNOWN)
         call = self.calls.number(node, name) if isinstance(node, ast.Call) else 0
-        return Part(source, name, span(node)[0], formatted, call)
+        return Part(source, name, span(node)[0], formatted, call, key is not None)
 
     def _made_of(self, node: ast.AST) -> list[ast.AST | None] | _Leaf:
         match node:
@@ -179,6 +206,8 @@ class Markup:
         callee = self._names.callee(call) or ""
         if callee in known.SAFE:
             return []
+        if callee in known.MARKDOWN and _may_escape(call):
+            return _UNKNOWN
         if callee in known.TEMPLATE_ARGUMENTS:
             return [*call.args[: known.TEMPLATE_ARGUMENTS[callee]]]
         if callee in known.PASSING:
@@ -209,8 +238,27 @@ class Markup:
         return [method] if name in READS else None
 
 
+def _entry(node: ast.AST, key: _Key, parent: ast.AST | None) -> list[ast.AST | None]:
+    """The wanted entry of a literal, if it has it."""
+    if isinstance(node, ast.Dict) and isinstance(key, str):
+        return [v for k, v in zip(node.keys, node.values, strict=True) if text_of(k) == key]
+    if isinstance(node, ast.Tuple) and isinstance(key, int):
+        # Of a tuple that is looped over, the key is meant for each item.
+        is_looped = isinstance(parent, ast.For | ast.comprehension)
+        is_plain = not any(isinstance(one, ast.Starred | ast.Tuple | ast.List) for one in node.elts)
+        return [*node.elts[key : key + 1]] if is_plain and not is_looped else []
+    return []
+
+
 def _given(call: ast.Call) -> list[ast.AST | None]:
     return [*call.args, *(one.value for one in call.keywords)]
+
+
+def _may_escape(markdown: ast.Call) -> bool:
+    """Markdown passes HTML through, unless a mode or an extension of the project's stops it."""
+    extensions = getattr(argument(markdown, None, "extensions"), "elts", ())
+    is_extended = any(text_of(one) is None for one in extensions)
+    return is_extended or argument(markdown, None, "safe_mode") is not None
 
 
 def _is_numeric(spec: ast.expr) -> bool:

@@ -34,7 +34,7 @@ class Marking(Struct, frozen=True, array_like=True):
     is_filter: bool
     """In a template filter, whose argument is whatever the page shows."""
     is_reviewed: bool
-    """A comment tells ruff's form of this check that it is meant."""
+    """It is plainly meant: by a `noqa` for ruff's form of this check, or an `if is_html`."""
     fixed: tuple[str, ...]
     """The parameters that may not be a user's: the file passes only literals, or Django does."""
 
@@ -80,6 +80,7 @@ def _sinks(module: PythonModule, markup: Markup) -> Iterator[Marking]:
         decorators = (getattr(one, "func", one) for one in (at.decorator_list if at else ()))
         is_filter = any(getattr(one, "attr", "").endswith("filter") for one in decorators)
         is_reviewed = any(span(node)[0] <= line <= span(node)[1] for line in reviewed)
+        is_reviewed |= _is_opted_into(module, node)
         fixed = tuple(_fixed(module, at)) if at else ()
         return Marking(module.hit(node, name), parts, is_filter, is_reviewed, fixed)
 
@@ -93,6 +94,13 @@ def _sinks(module: PythonModule, markup: Markup) -> Iterator[Marking]:
         if marker := _marker(module, function):
             parts = markup.parts(*markup.returns.get(function, ()))
             yield marking(marker, f"@mark_safe on {function.name}()", parts, function)
+
+
+def _is_opted_into(module: PythonModule, node: ast.expr) -> bool:
+    tree = module.tree
+    tests = (one.test for one in tree.ancestors(node) if isinstance(one, ast.If | ast.IfExp))
+    words = (getattr(n, "attr", "") or getattr(n, "id", "") for t in tests for n in tree.subtree(t))
+    return any(map(known.SAYS_SAFE.search, words))
 
 
 def _fixed(module: PythonModule, function: Function) -> Iterator[str]:

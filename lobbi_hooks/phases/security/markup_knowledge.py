@@ -46,13 +46,14 @@ SAFE_METHODS = {
 PLAIN_METHODS = {"strftime", "isoformat", "hexdigest", "count", "urlencode"}
 """They give numbers, dates or encoded text, on any receiver that is likely to have them."""
 
+MARKDOWN = ("markdown.markdown", "markdown2.markdown")
 TEMPLATE_ARGUMENTS = {
     "django.utils.html.format_html": 1,
     "django.utils.html.format_html_join": 2,
     **dict.fromkeys(_named("django.utils.translation", "ngettext ngettext_lazy"), 2),
     **dict.fromkeys(_named("builtins", "enumerate sorted reversed"), 1),
     "json.dumps": 1,
-    **dict.fromkeys(("markdown.markdown", "markdown2.markdown", "bleach.linkify"), 1),
+    **dict.fromkeys((*MARKDOWN, "bleach.linkify"), 1),
 }
 """How many of the first arguments reach the result unescaped."""
 PASSING = {
@@ -83,8 +84,12 @@ NUMBER = _words("pk id uuid count total index depth width height size percent ye
 MADE_BY_CODE = re.compile(
     r"html|markup|svg|safe|render|escaped|sanit|^[A-Z_]+$|^(model|verbose|field|class)_name"
     r"|(^|_)(icon|css|class|classes|classname|attrs|style|prefix|separator|indent|level|date|at)$"
+    r"|^id_|(^|_)(path|slug|public_key|token|nonce)$"
 )
 """The program is more likely to have written it than a user."""
+FORM_PART = re.compile(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)")
+"""A form's fields, labels and errors are the program's; its data is not."""
+SAYS_SAFE = re.compile(r"html|safe|trust|escape", re.IGNORECASE)
 WRITTEN_BY_USER = _words(
     "name username title body bio comment description text content message note email summary"
 )

@@ -45,7 +45,9 @@ class Leaves:
             self._followed[path, part] = [_UNKNOWN]  # for recursion
             self._depth += 1
             follow = self._result if part.source is Source.RESULT else self._constant
-            self._followed[path, part] = _formatted(follow(path, part), part.formatted)
+            leaves = _formatted(follow(path, part), part.formatted)
+            # Which entry of a helper's result holds the unescaped part is not known.
+            self._followed[path, part] = [_UNKNOWN] if leaves and part.picked else leaves
             self._depth -= 1
         return self._followed.get((path, part), [_UNKNOWN])
 
@@ -76,10 +78,14 @@ class Leaves:
             return [] if library and not library.path and library.name in known.SAFE else [_UNKNOWN]
         arguments = self._markings[path].calls[part.call].arguments
         found: list[Leaf] = []
-        for leaf in self._inside(symbol):
+        inside = self._inside(symbol)
+        is_opaque = any(leaf.source is Source.UNKNOWN for leaf in inside)
+        for leaf in inside:
             if leaf.source is not Source.PARAMETER:
                 found.append(leaf)
                 continue
+            if is_opaque and not leaf.formatted:
+                continue  # it may be a cleaner that hands back only what needs no cleaning
             for name, parts in arguments.items():
                 if signature.takes(name, leaf.name):
                     found += _formatted(self.of(path, parts), leaf.formatted)

@@ -50,7 +50,11 @@ def _is_exposed(sink: Marking, leaf: Leaf) -> bool:
     name = leaf.name.rpartition(".")[2]
     if leaf.source is Source.REQUEST:
         return True
-    if known.MADE_BY_CODE.search(name) or known.NUMBER.search(name):
+    if (
+        known.MADE_BY_CODE.search(name)
+        or known.NUMBER.search(name)
+        or known.FORM_PART.match(leaf.name)
+    ):
         return False
     if leaf.source is Source.PARAMETER:
         return name not in sink.fixed and (leaf.formatted or sink.is_filter)

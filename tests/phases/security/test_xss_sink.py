@@ -2,7 +2,7 @@ import pytest
 
 SURE, DOUBTFUL, SAFE = [("xss-sink", 0.9)], [("xss-sink", 0.5)], []
 HEAD = """\
-import html, markupsafe
+import html, markdown, markupsafe
 from django.template.loader import get_template
 from django.utils.html import escape, format_html, mark_safe as ok
 import parts
@@ -22,6 +22,8 @@ PARTS = """
     def bold(text): return f"<b>{text}</b>"
     def clean(text): return bold(escape(text))
     def quote(text): return text
+    def both(text): return text, escape(text)
+    def tidy(text): return scrub(text) if risky(text) else text
     def loop(text): return loop(text)
 """
 
@@ -48,6 +50,20 @@ def verdicts(project, source):
         ("markupsafe.Markup('<b>%s</b>' % a)", SURE),
         ("ok(f'<b>{a.GET}</b>')  # noqa: S308", SURE),
         ("ok(f'<b>{a}</b>')  # noqa: S308", DOUBTFUL),
+        ("ok(f'<a href={a.local_path} id={a.id_for_label}>')", DOUBTFUL),
+        ("ok(markdown.markdown(a.body))", SURE),
+        ("ok(markdown.markdown(a.body, extensions=[NoHtml()]))", DOUBTFUL),
+        ("for field in a.fields: ok(f'<th>{field.label}')", DOUBTFUL),
+        ("for field in a.fields: ok(f'<th>{field.data}')", SURE),
+        ("if a.is_html: ok(a.message)", DOUBTFUL),
+        ("d = {'raw': a, 'cell': escape(a)}; ok(f\"<td>{d['cell']}\")", SAFE),
+        ("d = {'raw': a, 'cell': escape(a)}; ok(f\"<td>{d['raw']}\")", SURE),
+        ("for raw, cell in [(a, escape(a))]: ok(f'<td>{cell}')", SAFE),
+        ("for raw, cell in [(a, escape(a))]: ok(f'<td>{raw}')", SURE),
+        ("raw, cell = parts.both(a); ok(f'<td>{cell}')", DOUBTFUL),
+        ("ok(f'<b>{parts.tidy(a)}')", DOUBTFUL),
+        ("for k, v in (('a', 'b'), ('c', a)): ok(f'<td>{k}{v}')", SURE),
+        ("for k, v in (('a', 'b'), (a, 'c')): ok(f'<td>{k}')", SURE),
         ("ok(a)", DOUBTFUL),
         ("ok(f'<p>{a.body_html}</p>')", DOUBTFUL),
         ("ok(unknown(a))", DOUBTFUL),

@@ -18,11 +18,8 @@ _TESTING_METHODS = {
 _VIEWS = {"lower", "upper", "strip", "lstrip", "removeprefix", "replace", "keys", "resolve"}
 _WRAPPERS = {"str", "set", "realpath", "abspath", "normpath", "Path"}
 _VALIDATING = re.compile(r"_*(validate|check|verify|ensure|assert|require)|(int|float|UUID)$")
-# These say something about a value, but not that it is harmless.
-_NOT_CHECKS = {
-    *("len", "isinstance", "hasattr", "getattr", "bool", "any", "callable", "get"),
-    *("exists", "isfile", "isdir", "endswith", "startswith", "system", "execute"),
-}
+_CHECKING = re.compile(r"^_*(is_|search$)|valid|safe|allow|permit|legal|check(?!_password)|within")
+_CLEANING = {"secure_filename", "basename"}
 _LEAVING = {"abort", "exit"}
 
 
@@ -145,10 +142,17 @@ class Guards:
                 inner = [n for n in ast.walk(left) if isinstance(n, ast.Name)]
                 is_of_path = isinstance(left, ast.Call) and called_name(left) == "commonpath"
                 is_of_path |= isinstance(left, ast.Attribute) and left.attr == "parent"
-                return _subjects(inner if is_of_path else [left, right])
+                sides = ((left, right), (right, left))
+                pinned = [one for one, other in sides if self._is_fixed(other)]
+                return _subjects(inner if is_of_path else pinned)
             case ast.LtE() if holds:
                 return _subjects([left])
         return set()
+
+    def _is_fixed(self, node: ast.expr) -> bool:
+        """Being equal to more of the sender's data, as a repeated password is, proves nothing."""
+        is_cleaned = isinstance(node, ast.Call) and called_name(node) in _CLEANING
+        return is_cleaned or isinstance(node, ast.Constant) or bool(self._names.qualified(node))
 
     def _is_sent(self, collection: ast.expr) -> bool:
         """The sender's own data is no allow-list."""
@@ -168,8 +172,8 @@ class Guards:
             return _subjects([receiver]) if truth else set()
         if name in ("match", "fullmatch"):
             return _given(call) if truth else set()
-        # A test that the project wrote itself is trusted, whichever way round it answers.
-        return set() if name in _NOT_CHECKS or not self._trusting else _given(call)
+        # A function that is named as a check is trusted, whichever way round it answers.
+        return _given(call) if self._trusting and _CHECKING.search(name) else set()
 
 
 def _given(call: ast.Call) -> set[str]:

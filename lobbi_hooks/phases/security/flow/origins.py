@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -194,6 +195,7 @@ def _end(node: ast.expr) -> tuple[int, int]:
     return node.end_lineno or 0, node.end_col_offset or 0
 
 
+@cache
 def _before(step: Step | None, steps: tuple[Step, ...]) -> tuple[Step, ...] | None:
     """The steps with an earlier one, or None if no data could pass through them all."""
     if step is None or (steps[:1] == (step,) and step in (Step.FORMAT, Step.EDIT, Step.PICK)):
