@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 import msgspec
 from msgspec import Struct
@@ -64,6 +65,21 @@ class Program:
         self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
         self._own: dict[str, dict[str, dict[str, Symbol]]] = {}
         self._settings = [path for path in self.units if "settings" in path or "config" in path]
+
+    @cached_property
+    def has_coroutines(self) -> bool:
+        return any(one.is_async for unit in self.units.values() for one in unit.functions.values())
+
+    @cached_property
+    def _subclasses(self) -> dict[Symbol, list[Symbol]]:
+        found: dict[Symbol, list[Symbol]] = {}
+        for symbol, _ in self.classes():
+            for base in self.symbols.lineage(symbol)[1:]:
+                found.setdefault(base, []).append(symbol)
+        return found
+
+    def subclasses(self, symbol: Symbol) -> list[Symbol]:
+        return self._subclasses.get(symbol, [])
 
     def nodes(self, body: bytes) -> tuple[Node, ...]:
         if body not in self._bodies:

@@ -16,21 +16,16 @@ from lobbi_hooks.analysis.flow.values import (
     Typed,
     Value,
 )
-from lobbi_hooks.analysis.libraries import MAKERS
+from lobbi_hooks.analysis.libraries import made_by
+from lobbi_hooks.analysis.libraries.kinds import words
 
-_WRAPPERS = {"Optional", "Annotated", "Final", "ClassVar", "Union", "Awaitable", "Mapped"}
-_COLLECTIONS = {
-    "list",
-    "set",
-    "frozenset",
-    "deque",
-    "Sequence",
-    "Iterable",
-    "Iterator",
-    "Collection",
-}
-_COLLECTIONS |= {"List", "Set", "Generator", "AsyncIterator", "AsyncGenerator", "AsyncIterable"}
-_MAPPINGS = {"dict", "Dict", "Mapping", "MutableMapping", "defaultdict"}
+_WRAPPERS = words("Optional Final ClassVar Awaitable Mapped InitVar")
+_COLLECTIONS = words(
+    """list List set Set frozenset deque Sequence Iterable Iterator Collection Generator
+    AsyncIterator AsyncGenerator AsyncIterable ContextManager AbstractContextManager"""
+)
+"""A context manager is among them, since entering a collection gives its item."""
+_MAPPINGS = words("dict Dict Mapping MutableMapping defaultdict")
 
 
 def described(annotation: Value) -> Value:
@@ -39,8 +34,8 @@ def described(annotation: Value) -> Value:
             return Instance(symbol)
         case ModelClass(model):
             return Row(model, UNSURE)
-        case Library(name) if name in MAKERS:
-            return Thing(MAKERS[name])
+        case Library(name) if kind := made_by(name):
+            return Thing(kind)
         case Typed(value):
             return value
     return None
@@ -57,7 +52,15 @@ def subscripted(generic: Library, key: Value) -> Typed:
     parameters = (key.items if isinstance(key, Sequence) else (key,)) or (None,)
     first = described(parameters[0])
     if name in _WRAPPERS:
-        return either(*parameters) if name == "Union" else Typed(first)
+        return Typed(first)
+    if name == "Union":
+        return either(*parameters)
+    if name == "Annotated":  # a FastAPI dependency tells what its annotation may not
+        provided = (one for one in parameters[1:] if isinstance(one, Thing | Instance))
+        return Typed(first or next(provided, None))
+    if name in ("tuple", "Tuple"):
+        is_open = parameters[-1] is None and len(parameters) == 2
+        return Typed(Collection(first) if is_open else Sequence(tuple(map(described, parameters))))
     if name in _COLLECTIONS:
         return Typed(Collection(first))
     if name in _MAPPINGS:

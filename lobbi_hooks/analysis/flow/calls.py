@@ -2,11 +2,13 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow import containers, library_calls
+from lobbi_hooks.analysis.flow import containers, library_calls, library_objects, threads
 from lobbi_hooks.analysis.flow.annotations import described
-from lobbi_hooks.analysis.flow.effects import Step, Summary
+from lobbi_hooks.analysis.flow.decorators import as_decorated
+from lobbi_hooks.analysis.flow.effects import Step
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import essence, held
+from lobbi_hooks.analysis.flow.parameters import bind
 from lobbi_hooks.analysis.flow.values import (
     Class,
     Closure,
@@ -20,6 +22,7 @@ from lobbi_hooks.analysis.flow.values import (
     ModelClass,
     Offloaded,
     Option,
+    Partial,
     Query,
     Row,
     Sequence,
@@ -28,7 +31,6 @@ from lobbi_hooks.analysis.flow.values import (
     Thing,
     Value,
 )
-from lobbi_hooks.analysis.libraries import MEMOIZERS, TASKS, THREAD_WRAPPERS
 from lobbi_hooks.analysis.orm import (
     alchemy_expressions,
     alchemy_queries,
@@ -37,7 +39,11 @@ from lobbi_hooks.analysis.orm import (
     rows,
 )
 from lobbi_hooks.analysis.schema.model import DJANGO
+from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
+
+_SOME_OVERRIDES = 0.8
+"""The certainty that an abstract method blocks, when only some of its overrides do."""
 
 
 def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
@@ -55,9 +61,16 @@ def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
         case Closure():
             return _closure(frame, callee, arguments)
         case Offloaded():
-            return library_calls.in_thread(frame, callee.function, arguments)
+            return threads.in_thread(frame, callee.function, arguments)
+        case Partial(function, values, keywords):
+            given = replace(
+                arguments,
+                values=values + arguments.values,
+                keywords=dict(keywords) | arguments.keywords,
+            )
+            return call(frame, function, given)
         case Thing():
-            return library_calls.method(frame, callee, "", arguments)
+            return library_objects.call(frame, callee, arguments)
         case Instance():
             return frame.call(frame.member(callee, "__call__", arguments.site), arguments)
     return None
@@ -73,7 +86,7 @@ def _method(frame: Frame, method: Method, arguments: Arguments) -> Value:
         case Row():
             return rows.method(frame, owner, name, arguments)
         case Thing():
-            return library_calls.method(frame, owner, name, arguments)
+            return library_objects.method(frame, owner, name, arguments)
         case Sequence() | Collection() | Table():
             return containers.method(frame, owner, name, arguments)
         case Column() | Option():
@@ -85,27 +98,6 @@ def _method(frame: Frame, method: Method, arguments: Arguments) -> Value:
         case Instance() | Class():
             return frame.machine.frameworks.method(frame, method, arguments)
     return None
-
-
-def bind(routine: code.Routine, receiver: Value, arguments: Arguments) -> dict[str, Value]:
-    values = [*([receiver] if receiver else []), *arguments.values]
-    keywords = dict(arguments.keywords)
-    bound: dict[str, Value] = {}
-    for parameter in routine.parameters:
-        name = parameter.name
-        if name.startswith("**"):
-            rest = tuple((key, essence(value)) for key, value in keywords.items())
-            value: Value = Table(rest, is_whole=not arguments.is_partial) if rest else None
-        elif name.startswith("*"):
-            value, values = (
-                Sequence(tuple(values)) if any(values) and not arguments.is_partial else None,
-                [],
-            )
-        else:
-            value = values.pop(0) if values else keywords.pop(name, None)
-        if (kept := essence(value)) is not None:
-            bound[name.lstrip("*")] = kept
-    return bound
 
 
 def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
@@ -124,10 +116,13 @@ def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
     if summary.stores and isinstance(receiver, Instance) and frame.receiver == receiver:
         frame.variables[frame.receiver_name] = receiver.having(**dict(summary.stores))
     machine.seen.calls[frame.place].add(_place(function))
-    result = frame.absorb(
-        _as_decorated(summary, routine, receiver, arguments),
-        Step(arguments.site, f"{symbol.name}()"),
-    )
+    if routine.decorators:
+        summary = as_decorated(
+            Frame(machine, *_place(function)), routine, summary, receiver, arguments
+        )
+    result = frame.absorb(summary, Step(arguments.site, f"{symbol.name}()"))
+    if isinstance(receiver, Instance) and not routine.is_async and _is_abstract(frame, routine):
+        _overrides(frame, receiver, name, arguments)
     return machine.templates.through_tag(frame, routine, result, arguments.site)
 
 
@@ -135,23 +130,26 @@ def _place(function: Function) -> tuple[str, str]:
     return function.symbol.path, function.symbol.name
 
 
-def _as_decorated(
-    summary: Summary, routine: code.Routine, receiver: Value, arguments: Arguments
-) -> Summary:
-    if not routine.decorators:
-        return summary
-    names = {code.last_name(one) for one in routine.decorators}
-    if not names.isdisjoint(TASKS):
-        return Summary()
-    is_per_row = isinstance(receiver, Row) and receiver.turn is not None
-    if not names.isdisjoint((*MEMOIZERS, "reify")) and not is_per_row:
-        return Summary(
-            held(summary.result), tuple(one for one in summary.effects if one.kind == "listing")
-        )
-    # To be awaited, a plain function must have been wrapped into something that does not block.
-    if arguments.is_awaited or not names.isdisjoint(THREAD_WRAPPERS):
-        return replace(summary, effects=tuple(one.unblocking() for one in summary.effects))
-    return summary
+def _is_abstract(frame: Frame, routine: code.Routine) -> bool:
+    program = frame.machine.program
+    return program.has_coroutines and all(
+        isinstance(one, code.Leave) and one.how == "raise" for one in program.nodes(routine.body)
+    )
+
+
+def _overrides(frame: Frame, receiver: Instance, name: str, arguments: Arguments) -> None:
+    """A method with no body blocks if those that subclasses put in its place do."""
+    program, stalls = frame.machine.program, []
+    for subclass in program.subclasses(receiver.symbol):
+        symbol = Symbol(subclass.path, f"{subclass.name}.{name}")
+        if (routine := program.routine(symbol)) and not _is_abstract(frame, routine):
+            trial = Frame(frame.machine, frame.path, frame.symbol)
+            trial.guards = frame.guards
+            trial.call(Function(symbol, Instance(subclass, receiver.attributes)), arguments)
+            stalls.append(next((one for one in trial.effects if one.blocks), None))
+    if stall := next(filter(None, stalls), None):
+        certainty = stall.certainty * (1 if all(stalls) else _SOME_OVERRIDES)
+        frame.effects.append(replace(stall.only_blocking(), certainty=certainty))
 
 
 def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
@@ -166,7 +164,8 @@ def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
     if summary is None:
         return None
     machine.seen.calls[frame.place].add((home.path, routine.symbol))
-    summary = _as_decorated(summary, routine, None, arguments)
+    if routine.decorators:
+        summary = as_decorated(home, routine, summary, None, arguments)
     if routine.symbol == home.symbol:  # a lambda is no step of its own
         frame.effects += [replace(one, guards=one.guards + frame.guards) for one in summary.effects]
         return summary.result
@@ -184,16 +183,26 @@ def _construct(frame: Frame, made: Class, arguments: Arguments) -> Value:
     constructor = next(iter(machine.program.members(symbol, "__init__")), None)
     routine = machine.program.routine(constructor) if constructor else None
     if constructor is None or routine is None:
-        # A dataclass, or the like of one.
-        kept = {name: essence(held(value)) for name, value in arguments.keywords.items()}
-        return (
-            instance.having(**{name: value for name, value in kept.items() if value})
-            if not provided
-            else instance
-        )
+        return instance if provided else _with_fields(frame, instance, arguments)
     summary = machine.summary(constructor.path, routine, bind(routine, instance, arguments))
     if summary is None:
         return instance
     machine.seen.calls[frame.place].add((constructor.path, constructor.name))
     frame.absorb(summary, Step(arguments.site, f"{symbol.name}()"))
     return instance.having(**dict(summary.stores))
+
+
+def _with_fields(frame: Frame, instance: Instance, arguments: Arguments) -> Instance:
+    """A dataclass, or the like of one, keeps its arguments."""
+    program = frame.machine.program
+    body = program.class_body(instance.symbol)
+    fields = (
+        program.variables(instance.symbol) if arguments.values and body and body.decorators else {}
+    )
+    names = (name for name, one in fields.items() if one.variable.annotation)
+    given = dict(zip(names, arguments.values, strict=False)) | arguments.keywords
+    kept = {name: essence(held(value)) for name, value in given.items()}
+    instance = instance.having(**{name: value for name, value in kept.items() if value})
+    if program.members(instance.symbol, "__post_init__"):
+        frame.send(instance, "__post_init__", arguments.site)
+    return instance

@@ -45,6 +45,8 @@ class Effect(Struct, frozen=True, kw_only=True):
     """Done again on the same row, it costs nothing."""
     is_repeatable: bool = True
     """False once a loop has accounted for it, or if it ends the loop around it."""
+    is_lazy: bool = False
+    """It happens as an iterator is read, and not where that is made."""
     guards: int = 0
     """How many conditions it stands under."""
     inner_guards: int = 0

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow import containers, waste
+from lobbi_hooks.analysis.flow import containers, threads, waste
 from lobbi_hooks.analysis.flow.annotations import either, subscripted
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.guessing import guessed_call, guessed_member
@@ -20,6 +20,7 @@ from lobbi_hooks.analysis.flow.values import (
     Column,
     Conditions,
     Function,
+    Instance,
     Library,
     Literal,
     Method,
@@ -95,6 +96,8 @@ def _call(frame: Frame, node: code.Call) -> Value:
     arguments = Arguments(
         frame.site(node.line, node.end_line), tuple(values), keywords, is_partial, node
     )
+    if frame.effects and frame.effects[-1].is_lazy:
+        threads.hand_over(frame, node, arguments)
     return (
         guessed_call(frame, node, arguments)
         if callee is None
@@ -159,9 +162,8 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
         if isinstance(node.operands[1], code.Local):
             return containers.any_item(frame, item_of(owner))
         return item_of(owner)
-    client = owner.receiver if isinstance(owner, Method) else owner
-    if isinstance(client, Thing) and client.kind in KINDS and KINDS[client.kind].client:
-        return client
+    if isinstance(owner, Thing) and owner.kind in KINDS and KINDS[owner.kind].is_fluent:
+        return owner
     return owner if isinstance(owner, Class) else None
 
 
@@ -194,7 +196,7 @@ def _combine(_: Frame, node: code.Operation, values: list[Value]) -> Value:
     left, right = values[0], values[-1]
     if any(isinstance(one, Thing) and one.kind == django_lookups.Q for one in values):
         return django_lookups.combined(node.operator, values)
-    if isinstance(left, _TYPES) and node.operator == "|":
+    if (isinstance(left, _TYPES) or left == NOTHING) and node.operator == "|":
         return either(*values)
     if isinstance(left, Table):
         return left.merged(right)
@@ -226,6 +228,11 @@ def _choose(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
 
 def _enter(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     (manager,) = values
+    if isinstance(manager, Instance):
+        hooks = ("__enter__", "__aenter__")
+        members = frame.machine.program.members
+        hook = next((name for name in hooks if members(manager.symbol, name)), "")
+        return (hook and frame.send(manager, hook, frame.site(node.line))) or manager
     # A generator under `contextmanager` gives what it yields.
     return manager.item if isinstance(manager, Collection) else manager
 

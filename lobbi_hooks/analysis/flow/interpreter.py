@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
-from lobbi_hooks.analysis.flow import calls, expressions, members, statements, templates
-from lobbi_hooks.analysis.flow.annotations import described
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow import calls, expressions, members, parameters, statements, templates
 from lobbi_hooks.analysis.flow.effects import Observations, Summary, condensed
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import bounded, held, join_all
@@ -54,6 +55,8 @@ class Interpreter:
         self._summaries: dict[object, Summary] = {}
         self._contexts: Counter[object] = Counter()
         self._running: set[object] = set()
+        self._rings: dict[object, list[object]] = {}
+        """For each running function that came to call itself, the summaries made since."""
         self._globals: dict[tuple[str, str], Value] = {}
         self._declared: dict[Symbol, Value] = {}
 
@@ -89,6 +92,8 @@ class Interpreter:
         if symbol not in self._declared:
             self._declared[symbol] = None  # variables may be defined by each other
             frame = Frame(self, symbol.path, symbol.name)
+            if owner := symbol.name.rpartition(".")[0]:
+                frame.variables["cls"] = Class(Symbol(symbol.path, owner))
             value = frame.evaluate(variable.value)
             self._declared[symbol] = held(statements.annotated(frame, value, variable.annotation))
         return self._declared[symbol]
@@ -100,9 +105,23 @@ class Interpreter:
         if found is not None:
             return found
         found = self.uncached(identity, run)
-        if found is not None:
-            self._summaries[key] = found
+        if found is None:
+            if identity in self._running:
+                self._rings.setdefault(identity, [])
+            return None
+        self._summaries[key] = found
+        if self._rings:
+            self._leave_ring(key, found)
         return found
+
+    def _leave_ring(self, key: tuple[object, object], summary: Summary) -> None:
+        """Those that called back into a function did not learn that it blocks: forget them."""
+        partial = self._rings.pop(key[0], ())
+        if self.program.has_coroutines and any(one.blocks for one in summary.effects):
+            for one in partial:
+                self._summaries.pop(one, None)
+        for made in self._rings.values():
+            made.append(key)
 
     def uncached(self, identity: object, run: Callable[[], Summary]) -> Summary | None:
         is_deep = identity in self._running or len(self._running) >= _MOST_DEPTH
@@ -125,8 +144,8 @@ class Interpreter:
         frame.is_template = path not in self.program.units
         frame.variables.update(bound)
         for parameter in routine.parameters:
-            if parameter.annotation and bound.get(parameter.name) is None:
-                frame.variables[parameter.name] = described(frame.evaluate(parameter.annotation))
+            if (parameter.annotation or parameter.default) and bound.get(parameter.name) is None:
+                frame.variables[parameter.name] = parameters.unbound(frame, parameter)
         if routine.parameters and routine.parameters[0].name in ("self", "cls"):
             frame.receiver_name = routine.parameters[0].name
         frame.run(self.program.nodes(routine.body))
@@ -135,6 +154,8 @@ class Interpreter:
             settle(frame, 0)
         if routine.is_async:
             self.seen.stalls += (one for one in frame.effects if one.blocks)
+        elif frame.yielded:
+            frame.effects = [replace(e, is_lazy=True) if e.blocks else e for e in frame.effects]
         result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)
         result = statements.annotated(frame, bounded(result), routine.returns)
         stores = frame.receiver.attributes if isinstance(frame.receiver, Instance) else ()

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
-from lobbi_hooks.analysis.flow import containers, filters, waste
+from lobbi_hooks.analysis.flow import containers, filters, threads, waste
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import item_of, size_of, source_of
+from lobbi_hooks.analysis.flow.joining import essence, item_of, size_of, source_of
 from lobbi_hooks.analysis.flow.loops import loaded
 from lobbi_hooks.analysis.flow.members import class_of
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
     Certain,
     Collection,
+    Instance,
+    Library,
     Offloaded,
+    Partial,
     Row,
     Sequence,
     Super,
@@ -23,11 +24,13 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import (
-    BLOCKING,
-    BLOCKING_FAMILIES,
-    KINDS,
-    MAKERS,
+from lobbi_hooks.analysis.libraries import made_by, waits_for
+from lobbi_hooks.analysis.libraries.files import LAZY
+from lobbi_hooks.analysis.libraries.services import CONNECTS_IF_TOLD_WHERE
+from lobbi_hooks.analysis.libraries.wrappers import (
+    DEPENDENCIES,
+    FIELDS,
+    FUTURE_WAITERS,
     OFFLOADERS,
     THREAD_WRAPPERS,
 )
@@ -47,6 +50,8 @@ _SERIALIZERS = (
 )
 """With the classes of responses: they give something that holds what went into it."""
 
+_MEMORY = Thing("memory")
+
 Behaviour = Callable[[Frame, Arguments], Value]
 
 
@@ -54,14 +59,16 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     last = name.rpartition(".")[2]
     if behaviour := _BEHAVIOURS.get(name):
         return behaviour(frame, arguments)
-    if not arguments.is_awaited and (waits := _waits_for(name)):
-        frame.emit("block", arguments.site, f"{name.removeprefix('builtins.')}()", blocks=waits)
-    if name in MAKERS:
-        return sessions.configured(Thing(MAKERS[name]), arguments)
+    if made_by(name) or waits_for(name) or name in FUTURE_WAITERS:
+        return _described_call(frame, name, arguments)
     if name in OFFLOADERS:
-        return in_thread(frame, arguments.get(0), replace(arguments, values=arguments.values[1:]))
+        return threads.offload(frame, arguments, 0)
     if last in THREAD_WRAPPERS:
         return Offloaded(arguments.get(0))
+    if name.startswith("fastapi.") and last in DEPENDENCIES:
+        return _product(frame, arguments.get(0, "dependency"), arguments)
+    if name.startswith(("dataclasses.", "attr", "pydantic.")) and last in FIELDS:
+        return _field(frame, last, arguments)
     if name.startswith(("sqlalchemy.", "sqlmodel.")):
         return alchemy_expressions.function(frame, name, arguments)
     if name.startswith(FILTER):
@@ -73,43 +80,45 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     return known
 
 
-def _waits_for(name: str) -> str | None:
-    family = BLOCKING_FAMILIES.get(name[: name.find(".") + 1], ())
-    return "network" if name.rpartition(".")[2] in family else BLOCKING.get(name)
-
-
-def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
-    kind = KINDS.get(thing.kind)
-    if thing.kind == "getter" and isinstance(thing.inner, Sequence):
-        for path in thing.inner.items:
-            filters.attribute_at(frame, arguments.get(0), text_in(path), arguments.site)
+def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
+    """A function that `libraries` knows to block, to make an object, or both."""
+    waits, kind, given = waits_for(name), made_by(name), arguments.everything()
+    if waits and _MEMORY in given:
         return None
-    if kind is None:
-        return django_functions.method(frame, thing, name, arguments)
-    builds = name in kind.free or name in kind.gives or name[:1].isupper() or not name
-    waits = kind.blocking.get(name) or ("" if builds or name.endswith("_async") else kind.client)
-    is_impatient = thing.kind == "queue" and (arguments.values or "block" in arguments.keywords)
-    if waits and not arguments.is_awaited and not is_impatient:
-        frame.emit("block", arguments.site, f"{_written(arguments, name)}()", blocks=waits)
-    if given := kind.gives.get(name):
-        return Collection(Thing(given[1:])) if given.startswith("*") else Thing(given, thing.inner)
-    if kind.client:
-        return thing if builds else None
-    return sessions.method(frame, thing, name, arguments)
+    # A builtin that is awaited is another function, which a star import brought.
+    is_shadowed = arguments.is_awaited and name.startswith("builtins.")
+    if waits and not is_shadowed and (given or name not in CONNECTS_IF_TOLD_WHERE):
+        what = f"{name.removeprefix('builtins.')}()"
+        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=name in LAZY)
+    if name in FUTURE_WAITERS and arguments.node:
+        threads.settle(frame, code.argument(arguments.node, 0), Thing("future"))
+    if kind == "socket" and Library("socket.SOCK_DGRAM") in given:
+        return Thing("datagram socket")
+    if kind:
+        return sessions.configured(Thing(kind), arguments)
+    return Collection(None) if name in LAZY else None
 
 
-def _written(arguments: Arguments, name: str) -> str:
-    """`session.get` for `self.session.get(...)`."""
-    callee = arguments.node.callee if arguments.node else None
-    owner = code.last_name(callee.owner) if isinstance(callee, code.Attribute) else ""
-    return f"{owner}.{name}" if owner else name
+def _product(frame: Frame, factory: Value, arguments: Arguments) -> Value:
+    """The object that a factory gives or yields, when a framework calls it."""
+    made = Frame(frame.machine, frame.path, frame.symbol).call(factory, Arguments(arguments.site))
+    made = made.item if isinstance(made, Collection) else made
+    return made if isinstance(made, Thing | Instance) else None
 
 
-def in_thread(frame: Frame, callee: Value, arguments: Arguments) -> Value:
-    start = len(frame.effects)
-    result = frame.call(callee, replace(arguments, node=None))
-    frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
-    return result
+def _field(frame: Frame, name: str, arguments: Arguments) -> Value:
+    factory = arguments.get(0 if name == "Factory" else None, "default_factory", "factory")
+    default = arguments.get(0, "default")
+    if isinstance(default, Thing | Instance):
+        return default
+    return _product(frame, factory, arguments) or described(arguments.get(None, "type"))
+
+
+def _partial(_: Frame, arguments: Arguments) -> Value:
+    values = tuple(essence(one, 1) for one in arguments.values[1:])
+    keywords = tuple((name, essence(one, 1)) for name, one in arguments.keywords.items())
+    function = arguments.get(0)
+    return function and Partial(function, values, keywords)
 
 
 def _first(frame: Frame, arguments: Arguments) -> Value:
@@ -123,6 +132,8 @@ def _copy(frame: Frame, arguments: Arguments) -> Value:
     items = _first(frame, arguments)
     if key := arguments.keywords.get("key"):
         containers.by_key(frame, items, key, arguments.site)
+    if frame.effects and frame.effects[-1].is_lazy:  # the iterator is read here
+        frame.effects[-1] = replace(frame.effects[-1], is_lazy=False)
     return Collection(items.key, size=size_of(items)) if isinstance(items, Table) else items
 
 
@@ -191,10 +202,8 @@ def _group(frame: Frame, arguments: Arguments) -> Value:
 
 
 def _dict(frame: Frame, arguments: Arguments) -> Value:
-    first, more = (
-        _first(frame, arguments),
-        Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial),
-    )
+    first = _first(frame, arguments)
+    more = Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
     pair = item_of(first)
     if isinstance(pair, Sequence) and len(pair.items) == 2 and not isinstance(first, Table):
         return Table((), *pair.items, is_whole=False)
@@ -260,6 +269,8 @@ _BEHAVIOURS: dict[str, Behaviour] = {
     "collections.defaultdict": lambda frame, arguments: Table(
         value=frame.call(arguments.get(0), Arguments(arguments.site)), is_whole=False
     ),
+    "contextlib.closing": lambda _, arguments: arguments.get(0),
+    "functools.partial": _partial,
     "itertools.chain": _chain,
     "itertools.count": lambda *_: Thing("counter"),
     "itertools.groupby": _group,

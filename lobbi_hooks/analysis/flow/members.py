@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.flow import library_objects
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import held, with_rows
 from lobbi_hooks.analysis.flow.values import (
@@ -25,7 +26,7 @@ from lobbi_hooks.analysis.flow.values import (
     Thing,
     Value,
 )
-from lobbi_hooks.analysis.libraries import KINDS, MAKERS, OBJECTS
+from lobbi_hooks.analysis.libraries import OBJECTS, made_by
 from lobbi_hooks.analysis.orm import models, rows
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.symbols import Symbol
@@ -69,17 +70,14 @@ def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
         case Module():
             return machine.named(owner.path, f"{LOCAL}.{name}")
         case Super():
-            return _inherited(frame, owner.receiver, name, site, after=owner.after)
-        case Thing() if owner.kind in KINDS and name in KINDS[owner.kind].properties:
-            return Thing(KINDS[owner.kind].properties[name])
+            found = _inherited(frame, owner.receiver, name, site, after=owner.after)
+            return _as_library(frame, found) if isinstance(found, Method) else found
+        case Thing():
+            return library_objects.member(owner, name)
         case Collection() if name in ("object_list", "items") and owner.source:
             return owner  # a page
-        case Method(Thing(kind)):
-            return (
-                Method(owner.receiver, name)
-                if kind == "flask database" or (kind in KINDS and KINDS[kind].client)
-                else None
-            )
+        case Method(Thing("flask database")):
+            return Method(owner.receiver, name)
         case Method():
             return None
     return Method(owner, name)
@@ -154,12 +152,13 @@ def _of_instance(frame: Frame, owner: Instance, name: str, site: Site) -> Value:
     return (_stored(frame, owner, name) or found) if is_variable and found in _VAGUE else found
 
 
-def _as_library(frame: Frame, method: Method) -> Method:
+def _as_library(frame: Frame, method: Method) -> Value:
     """A subclass of a library's client has the client's methods."""
-    assert isinstance(method.receiver, Instance)
+    if not isinstance(method.receiver, Instance) or method.name.startswith("_"):
+        return method
     bases = frame.machine.program.symbols.library_bases(method.receiver.symbol)
-    kind = next((MAKERS[base] for base in bases if base in MAKERS), None)
-    return Method(Thing(kind), method.name) if kind else method
+    kind = next(filter(None, map(made_by, bases)), None)
+    return library_objects.member(Thing(kind), method.name) if kind else method
 
 
 def _stored(frame: Frame, owner: Instance, name: str) -> Value:

@@ -102,6 +102,14 @@ class Offloaded(Known, frozen=True):
     function: Value
 
 
+class Partial(Known, frozen=True):
+    """A function with some of its arguments."""
+
+    function: Known
+    values: tuple[Value, ...]
+    keywords: tuple[tuple[str, Value], ...]
+
+
 class Typed(Known, frozen=True):
     """An annotation such as `list[Order]`, with the value that it describes."""
 

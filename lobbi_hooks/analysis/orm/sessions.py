@@ -110,7 +110,8 @@ def _work(frame: Frame, session: Thing | None, name: str, arguments: Arguments) 
         _commit(frame, session, site)
     elif name == "query":
         made = alchemy_expressions.statement(arguments, "lazy")
-        return made and replace(made, session=session)
+        # Only a synchronous session has `query`.
+        return made and replace(made, session=session or Thing("session"))
     elif name not in ("delete", "update", "insert") or isinstance(first, ModelClass):
         return alchemy_expressions.function(frame, name, arguments)
     return None

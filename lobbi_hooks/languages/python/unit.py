@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from lobbi_hooks.languages.code import OPAQUE, Node, Routine
+from lobbi_hooks.languages.code import Constant, Node, Routine
 from lobbi_hooks.languages.python.module import PythonModule, span
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.languages.python.translation import Translator
-from lobbi_hooks.languages.python.tree import FUNCTIONS
+from lobbi_hooks.languages.python.tree import FUNCTIONS, Function
 
 MODULE_BODY = "<module>"
+_NONE = Constant(None)
 
 
 class Variable(Struct, frozen=True, array_like=True):
@@ -53,6 +55,9 @@ def unit_of(module: PythonModule) -> Unit:
     )
     translator = Translator(module, root, None)
     unit.variables.update(_declare(module, unit, translator, root.body))
+    for declared in module.tree.nodes(ast.Global):
+        names = {name: name for name in declared.names}
+        _fill(module, translator, unit.variables, module.tree.enclosing_function(declared), names)
     actions = [one for one in _flattened(root.body) if isinstance(one, ast.Expr | ast.For)]
     if body := translator.block(actions):
         unit.functions[MODULE_BODY] = Routine(MODULE_BODY, 1, (), msgspec.msgpack.encode(body))
@@ -72,12 +77,18 @@ def _declare(
                 module, unit, translator, statement
             )
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
-            value = translator.node(statement.value) if statement.value else OPAQUE
             annotation = translator.annotation(getattr(statement, "annotation", None))
-            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            names = (target.id for target in targets if isinstance(target, ast.Name))
-            variables |= dict.fromkeys(names, Variable(value, annotation, *span(statement)))
+            for name, value in _assigned(statement):
+                variables[name] = Variable(translator.node(value), annotation, *span(statement))
     return variables
+
+
+def _assigned(statement: ast.Assign | ast.AnnAssign) -> Iterator[tuple[str, ast.expr | None]]:
+    for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
+        names, values = getattr(target, "elts", ()), getattr(statement.value, "elts", ())
+        is_unpacked = names and len(names) == len(values)
+        pairs = zip(names, values, strict=True) if is_unpacked else [(target, statement.value)]
+        yield from ((name.id, value) for name, value in pairs if isinstance(name, ast.Name))
 
 
 def _class(module: PythonModule, unit: Unit, outer: Translator, node: ast.ClassDef) -> ClassBody:
@@ -86,14 +97,36 @@ def _class(module: PythonModule, unit: Unit, outer: Translator, node: ast.ClassD
         stored = (a for a in module.tree.within(method, ast.Attribute) if type(a.ctx) is ast.Store)
         for name in dict.fromkeys(a.attr for a in stored if getattr(a.value, "id", "") == "self"):
             setters[name] = (*setters.get(name, ()), method.name)
+    variables = _declare(module, unit, Translator(module, node, outer), node.body)
+    empty = {f"cls.{name}": name for name, one in variables.items() if one.value == _NONE}
+    for method in (one for one in node.body if empty and isinstance(one, FUNCTIONS)):
+        _fill(module, outer, variables, method, empty)
     return ClassBody(
         node.lineno,
-        _declare(module, unit, Translator(module, node, outer), node.body),
+        variables,
         setters,
         outer.nodes(node.decorator_list),
         outer.nodes(node.bases),
         {one.arg: outer.node(one.value) for one in node.keywords if one.arg},
     )
+
+
+def _fill(
+    module: PythonModule,
+    outer: Translator,
+    variables: dict[str, Variable],
+    function: Function | None,
+    names: dict[str, str],
+) -> None:
+    """A variable that starts as None is what a function later makes for it.
+
+    `names` holds the variables by how that function writes them.
+    """
+    for one in module.tree.within(function, ast.Assign) if function else ():
+        name = names.get(ast.unparse(one.targets[0])) if isinstance(one.value, ast.Call) else None
+        if function and name in variables and variables[name].value == _NONE:
+            made = Translator(module, function, outer).node(one.value)
+            variables[name] = replace(variables[name], value=made)
 
 
 def _is_accessory(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

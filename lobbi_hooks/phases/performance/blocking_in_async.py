@@ -6,9 +6,12 @@ from itertools import filterfalse
 from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
 from lobbi_hooks.analysis.flow.effects import Effect
-from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.libraries.wrappers import LIFECYCLE
+from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.languages import code
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -33,10 +36,10 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         key = effect.first_site.path, effect.first_site.line
         if key not in by_line or effect.outranks(by_line[key]):
             by_line[key] = effect
-    return (_hit(effect, behaviour) for effect in by_line.values())
+    return (_hit(effect, project) for effect in by_line.values())
 
 
-def _hit(effect: Effect, behaviour: Behaviour) -> Hit:
+def _hit(effect: Effect, project: Project) -> Hit:
     site, (waits, cure) = effect.first_site, _ADVICE[effect.blocks]
     called, evidence = effect.what, []
     if effect.chain:
@@ -48,17 +51,28 @@ def _hit(effect: Effect, behaviour: Behaviour) -> Hit:
         f"In async {site.symbol}(), {called} blocks the event loop {waits}; {cure}.",
         identity=[called],
         evidence=evidence,
-        impact=_impact(effect, site, behaviour),
+        impact=_impact(effect, site, project),
         confidence=0.95 * effect.certainty * doubt,
     )
 
 
-def _impact(effect: Effect, site: Site, behaviour: Behaviour) -> int:
-    if behaviour.is_script(site):
+def _impact(effect: Effect, site: Site, project: Project) -> int:
+    behaviour = project.once(Behaviour)
+    if behaviour.is_script(site) or _is_lifecycle(site, project.once(Program)):
         return 5
     if effect.blocks == libraries.STAT:
         return 6
     return 8 if behaviour.serves_requests(site) else 7
+
+
+def _is_lifecycle(site: Site, program: Program) -> bool:
+    """The coroutine runs as a server starts or stops, when no request waits."""
+    routine = program.routine(Symbol(site.path, site.symbol))
+    names = {site.symbol.rpartition(".")[2].lstrip("_")}
+    for decorator in routine.decorators if routine else ():
+        events = decorator.arguments if isinstance(decorator, code.Call) else ()
+        names |= {code.last_name(decorator), *filter(None, map(code.text, events))}
+    return not LIFECYCLE.isdisjoint(names) or any(name.endswith("lifespan") for name in names)
 
 
 RULE = Rule(
@@ -71,7 +85,7 @@ RULE = Rule(
         the async function or be reached through synchronous helpers and properties in any file,
         on a path, session or client kept on `self` or imported. Work handed to a thread or an
         executor is left alone. One look at the file system, such as `exists()`, has impact 6, and
-        anything in a script 5.
+        anything in a script or in a server's start-up or shutdown 5.
     """,
     cure="Await an async counterpart, or hand the call to `asyncio.to_thread`.",
     impact=8,

@@ -1,0 +1,51 @@
+"""What a function's decorators change about calling it."""
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.effects import Summary
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import held
+from lobbi_hooks.analysis.flow.values import Closure, Function, Library, Row, Value
+from lobbi_hooks.analysis.libraries.wrappers import MEMOIZERS, TASKS, THREAD_WRAPPERS
+from lobbi_hooks.languages import code
+
+_PROBE = Library("time.sleep")
+"""Given to a decorator, to see whether calling what it returns still blocks."""
+
+
+def as_decorated(
+    home: Frame, routine: code.Routine, summary: Summary, receiver: Value, arguments: Arguments
+) -> Summary:
+    """`home` is a frame of the file that defines the function."""
+    names = {code.last_name(one) for one in routine.decorators}
+    if not names.isdisjoint(TASKS):
+        return Summary()
+    is_per_row = isinstance(receiver, Row) and receiver.turn is not None
+    if not names.isdisjoint(MEMOIZERS) and not is_per_row:
+        listings = tuple(one for one in summary.effects if one.kind == "listing")
+        return Summary(held(summary.result), listings)
+    if not any(one.blocks for one in summary.effects) or not home.machine.program.has_coroutines:
+        return summary
+    answers = {_runs_elsewhere(home, one) for one in routine.decorators}
+    # To be awaited, a plain function must have been wrapped: presumably so as not to block.
+    if True in answers or (arguments.is_awaited and None in answers):
+        return replace(summary, effects=tuple(one.unblocking() for one in summary.effects))
+    return summary
+
+
+def _runs_elsewhere(home: Frame, decorator: code.Node) -> bool | None:
+    """Whether a decorator keeps its function off the caller's thread. None if that is unknown."""
+    if code.last_name(decorator) in THREAD_WRAPPERS:
+        return True
+    frame, stalls = Frame(home.machine, home.path, home.symbol), home.machine.seen.stalls
+    start, site = len(stalls), frame.site(1)
+    decorate = frame.evaluate(decorator)
+    if not isinstance(decorate, Function | Closure):
+        return None
+    wrapper = frame.call(decorate, Arguments(site, (_PROBE,)))
+    if not isinstance(wrapper, Closure):
+        return None
+    frame.call(wrapper, Arguments(site))
+    blocks = any(one.blocks for one in (*frame.effects, *stalls[start:]))
+    del stalls[start:]
+    return not blocks

@@ -1,0 +1,47 @@
+"""Work that is handed to a thread, or to the event loop."""
+
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.statements import store
+from lobbi_hooks.analysis.flow.values import Collection, Thing, Value
+from lobbi_hooks.analysis.libraries.wrappers import ITERATES_IN_THREAD, LOOP_CALLBACKS
+from lobbi_hooks.languages import code
+
+
+def in_thread(frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    start = len(frame.effects)
+    result = frame.call(callee, replace(arguments, node=None))
+    frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
+    return result
+
+
+def offload(frame: Frame, arguments: Arguments, position: int) -> Value:
+    """Call the argument at this position in a thread, with those after it."""
+    rest = replace(arguments, values=arguments.values[position + 1 :])
+    return in_thread(frame, arguments.get(position), rest)
+
+
+def loop_method(frame: Frame, name: str, arguments: Arguments) -> Value:
+    if name == "run_in_executor":
+        result = offload(frame, arguments, 1)
+        return result if arguments.is_awaited else None
+    if (position := LOOP_CALLBACKS.get(name)) is not None:
+        rest = Arguments(arguments.site, arguments.values[position + 1 :])
+        frame.call(arguments.get(position), rest)
+    return None
+
+
+def hand_over(frame: Frame, node: code.Call, arguments: Arguments) -> None:
+    """The iterator made last does not block this thread, if this call takes it to another."""
+    name = code.last_name(node).lower()
+    if not any(part in name for part in ITERATES_IN_THREAD):
+        return
+    if any(isinstance(one, Collection) for one in arguments.everything()):
+        frame.effects[-1] = frame.effects[-1].unblocking()
+
+
+def settle(frame: Frame, holder: code.Node | None, thing: Thing) -> None:
+    """From here on, what a variable or attribute holds may be ready, and so need not block."""
+    if holder:
+        store(frame, holder, Thing(f"ready {thing.kind}"))

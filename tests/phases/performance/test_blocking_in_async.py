@@ -1,0 +1,141 @@
+import pytest
+from stalls import reported_and_marked, stalls
+
+DJANGO = {
+    "app/__init__.py": "",
+    "app/models.py": """
+        from django.db import models
+        class Author(models.Model):
+            name = models.CharField()
+        class Book(models.Model):
+            author = models.ForeignKey(Author, models.CASCADE)
+    """,
+}
+ALCHEMY = {
+    "app/__init__.py": "",
+    "app/db.py": """
+        from sqlalchemy import Column, ForeignKey, Integer, create_engine
+        from sqlalchemy.orm import declarative_base, relationship, sessionmaker
+        Base, engine = declarative_base(), create_engine("sqlite://")
+        Local = sessionmaker(bind=engine)
+        class Author(Base):
+            __tablename__ = "author"
+            id = Column(Integer, primary_key=True)
+            books = relationship("Book")
+        class Book(Base):
+            __tablename__ = "book"
+            id = Column(Integer, primary_key=True)
+            author_id = Column(ForeignKey("author.id"))
+        def get_db():
+            db = Local()
+            try:
+                yield db
+            finally:
+                db.close()
+    """,
+}
+
+
+def test_the_finding_names_the_call_and_holds_the_chain(project):
+    source = """
+        def fetch():
+            return requests.get("u")
+        def rate():
+            return fetch()
+        async def quote():
+            return rate()
+    """
+    (found,) = stalls(project, source)
+    assert found.message.startswith(
+        "In async quote(), rate() blocks the event loop on the network, through requests.get();"
+    )
+    assert [one.note for one in found.evidence] == ["calls fetch()", "blocks here: requests.get()"]
+
+
+@pytest.mark.parametrize(
+    ("source", "impact"),
+    [
+        ("async def page(request): time.sleep(1)", 8),
+        ("async def poll(): time.sleep(1)", 7),
+        ("async def page(request): os.path.exists('a')", 6),
+        ("async def main(): time.sleep(1)\nif __name__ == '__main__': asyncio.run(main())", 5),
+        ("@contextlib.asynccontextmanager\nasync def lifespan(app):\n open('a')\n yield", 5),
+        ("@app.on_event('startup')\nasync def prepare(): open('a')", 5),
+        ("@app.before_serving\nasync def prepare(): open('a')", 5),
+        ("@app.post('/shutdown')\nasync def stop(request): open('a')", 8),
+    ],
+)
+def test_impact_goes_by_who_waits(project, source, impact):
+    assert [one.impact for one in stalls(project, source)] == [impact]
+
+
+def test_synchronous_code_and_tests_are_left_alone(project):
+    others = {"tests/test_a.py": "import time\nasync def test_a(): time.sleep(1)"}
+    assert stalls(project, "def page(request): time.sleep(1)", others) == []
+
+
+def test_django_queries(project):
+    source = """
+        from asgiref.sync import sync_to_async
+        from django.shortcuts import aget_object_or_404, get_object_or_404
+        from .models import Author, Book
+        async def find(pk):
+            return await Author.objects.filter(pk=pk).afirst()
+        async def page(request, pk):
+            books = Book.objects.filter(pk=pk).order_by("id")
+            await books.acount()
+            books.count()  # blocks
+            [book async for book in Book.objects.all()]
+            [book for book in Book.objects.all()]  # blocks
+            await sync_to_async(list)(Book.objects.all())
+            await sync_to_async(Book.objects.get)(pk=pk)
+            await sync_to_async(lambda: Book.objects.first())()
+            Author.objects.create(name="a")  # blocks
+            get_object_or_404(Book, pk=pk)  # blocks
+            book = await aget_object_or_404(Book, pk=pk)
+            book.author_id
+            book.author  # blocks
+            joined = await Book.objects.select_related("author").aget(pk=pk)
+            joined.author.name
+            await joined.asave()
+            joined.save()  # blocks
+            author = await find(pk)
+            author.book_set.exists()  # blocks
+            await author.book_set.aexists()
+    """
+    reported, marked = reported_and_marked(project, source, DJANGO)
+    assert reported == marked
+
+
+def test_sqlalchemy_sessions(project):
+    source = """
+        from fastapi import Depends
+        from sqlalchemy import select, text
+        from sqlalchemy.ext.asyncio import AsyncSession
+        from sqlalchemy.orm import Session
+        from somewhere import Unknown
+        from .db import Author, Local, engine, get_db
+        def everyone(db):
+            return db.query(Author).all()
+        async def page(typed: Session, awaited: AsyncSession, untyped, db=Depends(get_db)):
+            query = typed.query(Author).filter(Author.id > 1)
+            query.first()  # blocks
+            everyone(db)  # blocks
+            everyone(untyped)  # blocks
+            db.add(Author())
+            db.commit()  # blocks
+            db.execute(select(Author))  # blocks
+            db.get(Unknown, 1)  # blocks
+            db.query(Unknown).filter_by(id=1).first()  # blocks
+            with Local() as session:
+                session.get(Author, 1)  # blocks
+            with engine.connect() as connection:  # blocks
+                connection.execute(text("select 1"))  # blocks
+            result = await awaited.execute(select(Author))
+            result.scalars().all()
+            await awaited.run_sync(everyone)
+            await untyped.commit()
+            await asyncio.gather(untyped.execute(select(Author)))
+    """
+    reported, marked = reported_and_marked(project, source, ALCHEMY)
+    assert reported == marked
