@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from lobbi_hooks.analysis.flow import containers, filters, threads, waste
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
@@ -115,8 +117,8 @@ def _field(frame: Frame, name: str, arguments: Arguments) -> Value:
 
 
 def _partial(_: Frame, arguments: Arguments) -> Value:
-    values = tuple(essence(one, 1) for one in arguments.values[1:])
-    keywords = tuple((name, essence(one, 1)) for name, one in arguments.keywords.items())
+    values = tuple(essence(one) for one in arguments.values[1:])
+    keywords = tuple((name, essence(one)) for name, one in arguments.keywords.items())
     function = arguments.get(0)
     return function and Partial(function, values, keywords)
 

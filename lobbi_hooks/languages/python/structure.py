@@ -117,7 +117,8 @@ def _named(module: PythonModule, nodes: list[ast.expr]) -> tuple[str, ...]:
 
 def _variables(module: PythonModule) -> dict[str, str]:
     return {
-        target.id: module.names.qualified(value) or ""
+        name.id: (name is target and module.names.qualified(value)) or ""
         for target, value in module.tree.assignments()
-        if isinstance(target, ast.Name) and module.tree.owner(target) is None
+        for name in getattr(target, "elts", [target])
+        if isinstance(name, ast.Name) and module.tree.owner(name) is None
     }
