@@ -93,7 +93,7 @@ def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
         what = f"{name.removeprefix('builtins.')}()"
         frame.emit("block", arguments.site, what, blocks=waits, is_lazy=name in LAZY)
     if name in FUTURE_WAITERS and arguments.node:
-        threads.settle(frame, code.argument(arguments.node, 0), Thing("future"))
+        threads.note_ready(frame, code.argument(arguments.node, 0))
     if kind == "socket" and Library("socket.SOCK_DGRAM") in given:
         return Thing("datagram socket")
     if kind:

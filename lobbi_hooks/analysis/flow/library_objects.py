@@ -51,7 +51,7 @@ def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value
         what, is_lazy = f"{_written(arguments, name)}()", name in kind.lazy
         frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
     if name in kind.settles:
-        threads.settle(frame, _owner(arguments), thing)
+        threads.note_ready(frame, _owner(arguments))
     if given := kind.gives.get(name):
         return _of_kind(given, None if kind.is_fluent else thing.inner)
     if not kind.is_fluent:
@@ -74,9 +74,11 @@ def _builds(kind: Kind, name: str) -> bool:
 def _is_excused(frame: Frame, thing: Thing, arguments: Arguments) -> bool:
     if thing.kind == "file":  # its opening stands for all that the same function does with it
         return any(one.blocks == FILE for one in frame.effects)
-    if thing.kind in ("queue", "thread", "future"):
-        return any(one in _NO_WAIT for one in arguments.everything())
-    return False
+    if thing.kind in ("queue", "thread", "future") and any(
+        one in _NO_WAIT for one in arguments.everything()
+    ):
+        return True
+    return threads.may_be_ready(frame, _owner(arguments))
 
 
 def _owner(arguments: Arguments) -> code.Node | None:

@@ -3,8 +3,7 @@
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.statements import store
-from lobbi_hooks.analysis.flow.values import Collection, Thing, Value
+from lobbi_hooks.analysis.flow.values import Collection, Value
 from lobbi_hooks.analysis.libraries.wrappers import ITERATES_IN_THREAD, LOOP_CALLBACKS
 from lobbi_hooks.languages import code
 
@@ -41,7 +40,10 @@ def hand_over(frame: Frame, node: code.Call, arguments: Arguments) -> None:
         frame.effects[-1] = frame.effects[-1].unblocking()
 
 
-def settle(frame: Frame, holder: code.Node | None, thing: Thing) -> None:
-    """From here on, what a variable or attribute holds may be ready, and so need not block."""
-    if holder:
-        store(frame, holder, Thing(f"ready {thing.kind}"))
+def note_ready(frame: Frame, holder: code.Node | None) -> None:
+    """From here on, the future, queue or process in a variable or attribute may be ready."""
+    frame.variables[f"ready {code.last_name(holder)}"] = None
+
+
+def may_be_ready(frame: Frame, holder: code.Node | None) -> bool:
+    return f"ready {code.last_name(holder)}" in frame.variables

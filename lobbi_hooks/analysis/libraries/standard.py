@@ -13,10 +13,10 @@ KINDS = {
     "process": Kind(
         blocking=each("wait communicate", PROCESS),
         properties=each("stdout stderr", "pipe"),
-        settles=words("poll kill"),
+        settles=words("poll"),
     ),
     "pipe": Kind(blocking=each("read readline readlines", PROCESS)),
-    "thread": Kind(blocking=each("join wait", SLEEP), settles=words("is_alive is_set")),
+    "thread": Kind(blocking=each("join wait", SLEEP), settles=words("is_set")),
     "queue": Kind(blocking=each("get join", SLEEP), settles=words("empty qsize")),
     "executor": Kind(gives={"submit": "future"}, blocking={"map": SLEEP}),
     "pool": Kind(blocking=each("map starmap apply join", PROCESS)),
