@@ -8,7 +8,13 @@ from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.judgements import Judgements
 from lobbi_hooks.project.snapshot import on_disk
 
-FILES = {"app.py": "x = 1\n", "Procfile": "web: serve\n", "notes.md": "Hello\n", ".gitignore": "*.xml\n", "cover.xml": "<a/>"}
+FILES = {
+    "app.py": "x = 1\n",
+    "Procfile": "web: serve\n",
+    "notes.md": "Hello\n",
+    ".gitignore": "*.xml\n",
+    "cover.xml": "<a/>",
+}
 
 
 @pytest.fixture

@@ -72,7 +72,8 @@ def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
         case Thing():
             return library_objects.call(frame, callee, arguments)
         case Instance():
-            return frame.call(frame.member(callee, "__call__", arguments.site), arguments)
+            own = frame.member(callee, "__call__", arguments.site)
+            return None if isinstance(own, Instance) else frame.call(own, arguments)
     return None
 
 

@@ -3,7 +3,15 @@
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import held, item_of, join, join_all, source_of, with_rows
+from lobbi_hooks.analysis.flow.joining import (
+    MOST_ENTRIES,
+    held,
+    item_of,
+    join,
+    join_all,
+    source_of,
+    with_rows,
+)
 from lobbi_hooks.analysis.flow.loops import for_each, loaded
 from lobbi_hooks.analysis.flow.statements import with_entry
 from lobbi_hooks.analysis.flow.values import Collection, Row, Sequence, Table, Value, text_in
@@ -19,10 +27,9 @@ def as_text(frame: Frame, value: Value, site: Site) -> None:
 
 
 def concatenated(parts: list[Value]) -> Value:
-    if all(isinstance(one, Sequence) for one in parts):
-        return Sequence(
-            tuple(item for one in parts if isinstance(one, Sequence) for item in one.items)
-        )
+    written = [one.items for one in parts if isinstance(one, Sequence)]
+    if len(written) == len(parts) and sum(map(len, written)) <= MOST_ENTRIES:
+        return Sequence(tuple(item for items in written for item in items))
     return Collection(join_all(item_of(one) for one in parts if one != Sequence(())))
 
 

@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.flow import containers, threads, waste
 from lobbi_hooks.analysis.flow.annotations import either, subscripted
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.guessing import guessed_call, guessed_member
-from lobbi_hooks.analysis.flow.joining import held, item_of, join_all
+from lobbi_hooks.analysis.flow.joining import bounded, held, item_of, join_all
 from lobbi_hooks.analysis.flow.loops import loaded
 from lobbi_hooks.analysis.flow.statements import guarded
 from lobbi_hooks.analysis.flow.values import (
@@ -105,8 +105,12 @@ def _call(frame: Frame, node: code.Call) -> Value:
     )
 
 
+def _contained(value: Value) -> Value:
+    return bounded(value, 1) if isinstance(value, Sequence | Table | Collection) else value
+
+
 def _items(frame: Frame, node: code.Items) -> Value:
-    values = [frame.evaluate(one) for one in node.items]
+    values = [_contained(frame.evaluate(one)) for one in node.items]
     stars = [type(one) is code.Operation and one.operator == "star" for one in node.items]
     if not any(stars):
         return Sequence(tuple(values))
@@ -120,7 +124,7 @@ def _pairs(frame: Frame, node: code.Pairs) -> Value:
     entries: dict[str, Value] = {}
     table = Table()
     for key, one in zip(node.keys, node.values, strict=True):
-        name, value = text_in(frame.evaluate(key)), frame.evaluate(one)
+        name, value = text_in(frame.evaluate(key)), _contained(frame.evaluate(one))
         if name == code.SPREAD:
             table = table.merged(value)
         elif name:

@@ -26,7 +26,7 @@ from lobbi_hooks.analysis.flow.values import (
 from lobbi_hooks.languages.templates import is_template_name
 
 _DEEPEST = 4
-_MOST_ENTRIES = 60
+MOST_ENTRIES = 60
 
 
 def join(one: Value, other: Value) -> Value:
@@ -226,7 +226,7 @@ def bounded(value: Value, depth: int = 0) -> Value:
         return None
     depth += 1
     if isinstance(value, Sequence):
-        return Sequence(tuple([bounded(one, depth) for one in value.items[:_MOST_ENTRIES]]))
+        return Sequence(tuple([bounded(one, depth) for one in value.items[:MOST_ENTRIES]]))
     if isinstance(value, Collection):
         return replace(value, item=bounded(value.item, depth))
     if isinstance(value, Thing):
@@ -234,6 +234,6 @@ def bounded(value: Value, depth: int = 0) -> Value:
     if isinstance(value, Instance):
         kept = [(name, bounded(one, depth + 1)) for name, one in value.attributes]
         return Instance(value.symbol, tuple([pair for pair in kept if pair[1]])) if kept else value
-    entries = tuple([(name, bounded(one, depth)) for name, one in value.entries[:_MOST_ENTRIES]])
+    entries = tuple([(name, bounded(one, depth)) for name, one in value.entries[:MOST_ENTRIES]])
     is_whole = value.is_whole and len(entries) == len(value.entries)
     return Table(entries, bounded(value.key, depth), bounded(value.value, depth), is_whole)

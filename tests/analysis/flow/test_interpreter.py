@@ -221,6 +221,7 @@ ENDLESS = {
     "a long sum": "def f(x): return " + " + ".join(["x.y"] * 900),
     "many branches": "def f(x):\n  if x: pass\n" + "  elif x.y: x.z()\n" * 400,
     "doubling": "def f():\n  a = [Loaf]\n" + "  a = a + a\n  b = [a, a]\n  a = [*a, b]\n" * 40,
+    "nesting of nothing": "def f():\n  a = 1\n" + "  a = [a, {'k': a}]\n" * 60 + "  return f(a)",
     "nesting": "def f():\n  a = Loaf.objects.all()\n" + "  a = [a, a]\n" * 60 + "  return f(a)",
 }
 
@@ -243,7 +244,8 @@ def test_ends_on_templates_that_include_and_extend_each_other(project):
         "templates/a.html": '{% include "b.html" %}{% include "c.html" %}\n' + body,
         "templates/b.html": '{% include "a.html" %}{% if a %}' + "{% elif b %}" * 2000,
         "templates/c.html": '{% extends "d.html" %}{% block x %}{{ block.super }}{% endblock %}',
-        "templates/d.html": '{% extends "c.html" %}{% block x %}{% block x %}' + "{% if a %}" * 2000,
+        "templates/d.html": '{% extends "c.html" %}{% block x %}{% block x %}'
+        + "{% if a %}" * 2000,
     }
     assert flagged(project, view, templates) == [body]
 
