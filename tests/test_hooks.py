@@ -1,25 +1,11 @@
 """The hooks of the manifest, run by real pre-commit in real commits."""
 
 import pytest
-import yaml
-from samples import CHECKOUT, CLEAN, EVAL, KEY, OTHER_EVAL, SECRET
+from installing import HOOKS, MANIFEST, hooked
+from samples import CLEAN, EVAL, KEY, OTHER_EVAL, SECRET
 from sandbox import Sandbox
 
 from lobbi_hooks.plugins import Registry
-
-MANIFEST = CHECKOUT / ".pre-commit-hooks.yaml"
-HOOKS = {hook["id"]: hook for hook in yaml.safe_load(MANIFEST.read_text())}
-
-
-def hooked(repo, *ids, **settings):
-    """The manifest's own hooks, run from this environment so that nothing is downloaded."""
-    hooks = [HOOKS[one] | {"language": "system"} | settings for one in ids or ["lobbi-security"]]
-    repo.write(
-        {".pre-commit-config.yaml": yaml.dump({"repos": [{"repo": "local", "hooks": hooks}]})}
-    )
-    repo.git("add", ".pre-commit-config.yaml")
-    assert repo.run("pre-commit", "install").status == 0
-    return repo
 
 
 def commit(repo, *arguments, staged=None):

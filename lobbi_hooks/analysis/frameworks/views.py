@@ -39,8 +39,12 @@ _SUFFIXES = (
     (("DeleteView",), "_confirm_delete"),
     (_DETAILS, "_detail"),
 )
-_PAGES = ("django.views.generic.", "django_tables2.SingleTable", "django_tables2.views.")
-_PAGES += ("django_filters.views.",)
+_PAGES = (
+    "django.views.generic.",
+    "django_tables2.Single",
+    "django_tables2.views.",
+    "django_filters.views.",
+)
 _PLAIN_BASES = ("django.", "builtins.", "typing.", "abc.")
 
 

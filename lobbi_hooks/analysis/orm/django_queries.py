@@ -146,6 +146,7 @@ def _loading(frame: Frame, query: Query, name: str, arguments: Arguments) -> Que
             query, row=replace(query.row, loading=replace(UNSURE, eager=query.row.loading.eager))
         )
     if name == "select_related":
+        query = _without_bare_join(query)
         joined = {one for path in paths for one in rows.prefixes(path)} or {rows.EVERY_KEY}
         return rows.with_loading(frame, query, Loading(frozenset({*joined, rows.JOINED})))
     named = frozenset(_by_field_names(query.row.model, path) for path in paths)
@@ -153,6 +154,15 @@ def _loading(frame: Frame, query: Query, name: str, arguments: Arguments) -> Que
         return rows.with_loading(frame, query, Loading(lazy=named))
     only = frozenset(one for path in named for one in rows.prefixes(path))
     return replace(query, row=replace(query.row, loading=replace(query.row.loading, only=only)))
+
+
+def _without_bare_join(query: Query) -> Query:
+    """Naming a key undoes an earlier `select_related()` that named none."""
+    loading = query.row.loading
+    if rows.EVERY_KEY not in loading.eager:
+        return query
+    loading = replace(loading, eager=loading.eager - {rows.EVERY_KEY})
+    return replace(query, row=replace(query.row, loading=loading))
 
 
 def _cleared(row: Row, method: str) -> Loading:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
 from lobbi_hooks.analysis.flow.effects import Effect, Repeat
+from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Shape
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -37,7 +38,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             yield _hit(repeats, behaviour)
 
 
-def _origin(effect: Effect) -> object:
+def _origin(effect: Effect) -> Site | None:
     """The query that could have loaded the field."""
     return effect.row.origin if effect.row and effect.row.turn else None
 
@@ -60,29 +61,27 @@ def _fault(repeat: Repeat) -> object:
 
 def _hit(repeats: Sequence[Repeat], behaviour: Behaviour) -> Hit:
     main = max(repeats, key=_confidence)
-    effect, loop = main.effect, main.loop
-    is_served = behaviour.serves_requests(loop)
-    if effect.kind == "lazy":
-        message, identity = _lazy_message(effect, repeats), [effect.what]
-    else:
-        message, identity = (
-            _explicit_message(effect),
-            [effect.what, *(s.callee for s in effect.chain[:1])],
-        )
-    origin = effect.row.origin if effect.row and effect.row.turn else None
+    effect = main.effect
+    is_lazy = effect.kind == "lazy"
+    # No name of a function or template is part of it, so that it outlasts their renaming.
+    first = (
+        min((one.effect for one in repeats), key=lambda one: len(_path(one))) if is_lazy else effect
+    )
     return hit_at(
         effect.site,
-        message,
-        identity=identity,
-        home=origin or loop,
+        _lazy_message(effect, repeats) if is_lazy else _explicit_message(effect),
+        identity=[first.what],
+        home=_origin(effect) or main.loop,
         evidence=_evidence(main, repeats),
-        impact=(7 if effect.kind == "write" else 8)
-        if is_served
-        else 5
-        if behaviour.is_script(loop)
-        else 6,
+        impact=_impact(main, behaviour),
         confidence=_confidence(main),
     )
+
+
+def _impact(repeat: Repeat, behaviour: Behaviour) -> int:
+    if behaviour.serves_requests(repeat.loop):
+        return 7 if repeat.effect.kind == "write" else 8
+    return 5 if behaviour.is_script(repeat.loop) else 6
 
 
 def _confidence(repeat: Repeat) -> float:

@@ -133,6 +133,77 @@ from library import assert_found_as_marked, samples
         --- templates/list.html
         {% for b in rows %}{{ b.author }}{% endfor %} {#! #}
     """,
+    a_filter_set="""
+        import django_filters
+        class Narrow(django_filters.FilterSet):
+            pass
+        def page(request):
+            found = Narrow(request.GET, queryset=Book.objects.all())
+            return render(request, "list.html", {"filter": found})
+        --- templates/list.html
+        {% for b in filter.qs %}{{ b.author }}{% endfor %} {#! #}
+    """,
+    a_page_or_the_last="""
+        from django.core.paginator import EmptyPage
+        def page(request):
+            paginator = Paginator(Book.objects.all(), 25)
+            try:
+                rows = paginator.page(request.GET["page"])
+            except EmptyPage:
+                rows = paginator.page(paginator.num_pages)
+            return render(request, template_name="list.html", context=dict(rows=rows))
+        --- templates/list.html
+        {% for b in rows %}{{ b.author.name|default:"-" }}{% empty %}none{% endfor %} {#! #}
+    """,
+    an_outer_row_in_an_inner_loop="""
+        def page(request):
+            rows = Book.objects.prefetch_related("tags")
+            return render(request, "list.html", {"rows": rows, "one": Book.objects.get(pk=1)})
+        --- templates/list.html
+        {% for b in rows %}{{ one.author }}{% for t in b.tags.all %}
+        {{ b.author }} {#! #}
+        {% endfor %}{% endfor %}
+        {% comment %}{% for b in rows %}{{ b.editor }}{% endfor %}{% endcomment %}
+        <!-- {% verbatim %}{% for b in rows %}{{ b.editor }}{% endfor %}{% endverbatim %} -->
+    """,
+    two_loops_over_the_same_rows="""
+        def page(request):
+            return render(request, "list.html", {"rows": Book.objects.all()})
+        --- templates/list.html
+        {% for b in rows %}{{ b.author }}{% endfor %} {#! #}
+        {% for b in rows %}{{ b.title }}{% endfor %}
+    """,
+    a_parents_block="""
+        def page(request):
+            return render(request, "child.html", {"rows": Book.objects.all()})
+        --- templates/base.html
+        {% block main %}{% for b in rows %}{{ b.author }}{% endfor %}{% endblock %} {#! #}
+        --- templates/child.html
+        {% extends "base.html" %}{% block main %}{{ block.super }}{% endblock %}
+    """,
+    a_template_that_includes_itself="""
+        def page(request):
+            return render(request, "tree.html", {"rows": Book.objects.all()})
+        --- templates/tree.html
+        {% for b in rows %}{% include "tree.html" with rows=b.author.books.all %}{% endfor %} {#! #}
+    """,
+    a_mail_for_each_row="""
+        from django.template.loader import render_to_string
+        def mail():
+            for book in Book.objects.all():
+                render_to_string("mail.txt", {"item": book})
+        --- templates/mail.txt
+        Dear {{ item.author.name }} {#! #}
+    """,
+    either_of_two_templates="""
+        def page(request):
+            name = "rows.html" if request.htmx else "list.html"
+            return render(request, name, {"rows": Book.objects.all()})
+        --- templates/list.html
+        {% include "rows.html" %}
+        --- templates/rows.html
+        {% for b in rows %}{{ b.author }}{% endfor %} {#! #}
+    """,
     a_name_chosen_by_a_condition="""
         def page(request):
             name = "rows.html" if request.htmx else "list.html"

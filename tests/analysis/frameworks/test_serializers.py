@@ -69,6 +69,63 @@ from library import assert_found_as_marked, samples
             queryset = Book.objects.all()
             serializer_class = Out
     """,
+    inherited_fields="""
+        class Base(serializers.ModelSerializer):
+            class Meta:
+                model = Book
+                fields = ("title",)
+        class Out(Base):
+            writer = serializers.ReadOnlyField(source="author.name")  #!
+            key = serializers.IntegerField(source="editor_id")
+            class Meta(Base.Meta):
+                fields = Base.Meta.fields + ("writer", "key")
+        class Books(generics.ListAPIView):
+            queryset = Book.objects.all()
+            serializer_class = Out
+    """,
+    a_property_among_the_fields="""
+        class Out(serializers.ModelSerializer):
+            class Meta:
+                model = Loan
+                fields = ["title", "book"]
+        class Loans(generics.ListAPIView):
+            queryset = Loan.objects.all()
+            serializer_class = Out
+        --- models.py
+        class Loan(models.Model):
+            book = models.ForeignKey(Book, models.CASCADE)
+            @property
+            def title(self):
+                return self.book.title  #!
+    """,
+    a_serializer_within_a_method_field="""
+        class Label(serializers.Serializer):
+            name = serializers.CharField()
+        class Out(serializers.Serializer):
+            tags = serializers.SerializerMethodField()
+            def get_tags(self, book):
+                return Label(book.tags.all(), many=True).data  #! prefetch_related("tags")
+        class Books(generics.ListAPIView):
+            queryset = Book.objects.all()
+            serializer_class = Out
+    """,
+    a_write_for_each_nested_item="""
+        class In(serializers.ModelSerializer):
+            def create(self, validated_data):
+                for one in validated_data.pop("reviews"):
+                    Review.objects.create(**one)  #!
+    """,
+    a_filter_backend_that_joins="""
+        class Joining:
+            def filter_queryset(self, request, queryset, view):
+                return queryset.select_related("author")
+        class Out(serializers.Serializer):
+            author = serializers.StringRelatedField()
+        class Books(generics.ListAPIView):
+            queryset = Book.objects.all()
+            serializer_class = Out
+            filter_backends = [Joining]
+    """,
     to_representation="""
         class Out(serializers.Serializer):
             def to_representation(self, instance):

@@ -17,6 +17,115 @@ from library import assert_found_as_marked, samples
                 print(book.author.country.name)
                 print(book.editor)  #!
     """,
+    a_named_key_undoes_a_bare_select_related="""
+        def f():
+            for book in Book.objects.select_related().select_related("editor"):
+                print(book.author)  #!
+    """,
+    only_with_a_join="""
+        def f():
+            for book in Book.objects.select_related("author").only("title", "author__name"):
+                print(book.title, book.author.name, book.author_id, book.author.pk)
+                print(book.author.country_id)  #!
+    """,
+    an_annotation_in_place_of_a_count="""
+        def f():
+            for author in Author.objects.annotate(total=Count("books")):
+                print(author.total)
+                print(author.books.filter(title="a").count())  #!
+    """,
+    a_cached_property="""
+        def f():
+            return [(loan.title, loan.title) for loan in Loan.objects.all()]
+        --- models.py
+        from functools import cached_property
+        class Loan(models.Model):
+            book = models.ForeignKey(Book, models.CASCADE)
+            @cached_property
+            def title(self):
+                return self.book.title  #!
+    """,
+    a_key_to_its_own_model="""
+        def f():
+            for shelf in Shelf.objects.select_related("parent"):
+                print(shelf.parent.parent)  #! "parent__parent"
+                print(list(shelf.children.all()))  #!
+        --- models.py
+        class Shelf(models.Model):
+            parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
+    """,
+    an_abstract_base="""
+        def f():
+            print([loan.book for loan in Loan.objects.all()])  #!
+            print([book.loans.count() for book in Book.objects.all()])  #!
+        --- models.py
+        class About(models.Model):
+            book = models.ForeignKey("Book", models.CASCADE, related_name="%(class)ss")
+            class Meta:
+                abstract = True
+        class Loan(About):
+            pass
+    """,
+    a_generator_and_a_writer="""
+        def rows():
+            for book in Book.objects.iterator():
+                yield book
+        def f(writer):
+            writer.writerows([n, book.author.name] for n, book in enumerate(rows()))  #!
+    """,
+    a_class_that_keeps_the_query="""
+        class Report:
+            def __init__(self, books):
+                self.books = books
+            def lines(self):
+                return [self.line(book) for book in self.books]
+            def line(self, book):
+                return f"{book.title} by {book.author}"  #!
+        def f():
+            return Report(Book.objects.all()).lines()
+    """,
+    a_dataclass_of_each_row="""
+        from dataclasses import dataclass
+        @dataclass
+        class Card:
+            book: Book
+            def by(self):
+                return self.book.author.name  #!
+        def f():
+            return [Card(book).by() for book in Book.objects.all()]
+    """,
+    a_union_and_a_sum="""
+        def f():
+            both = Book.objects.filter(title="a") | Book.objects.filter(title="b")
+            return sum(book.review_set.count() for book in both)  #!
+    """,
+    a_manager_within_a_model="""
+        --- models.py
+        class Shelf(models.Model):
+            books = models.ManyToManyField(Book)
+            def writers(self):
+                return {book.author.name for book in self.books.all()}  #!
+            def editors(self):
+                return {book.editor for book in self.books.select_related("editor")}
+    """,
+    a_queryset_that_loops_over_itself="""
+        def f():
+            return Loan.objects.filter(pk__gt=1).titles()
+        --- models.py
+        class Loans(models.QuerySet):
+            def titles(self):
+                return [loan.book.title for loan in self]  #!
+        class Loan(models.Model):
+            book = models.ForeignKey(Book, models.CASCADE)
+            objects = models.Manager.from_queryset(Loans)()
+    """,
+    an_order_that_passes_the_prefetch_by="""
+        def f():
+            for author in Author.objects.prefetch_related("books"):
+                print(sorted(author.books.all(), key=lambda book: book.title))
+                for book in author.books.select_related("editor"):  #!
+                    print(book.editor)
+    """,
     cleared_loading="""
         def f():
             for book in Book.objects.select_related("author").select_related(None):
@@ -158,6 +267,52 @@ def test_a_relation_or_column_that_was_not_loaded_costs_a_query_for_each_row(pro
                 print(books.filter(title=name).first())  #!
                 print([book.title for book in books])
     """,
+    a_migration="""
+        --- upgrade.py
+        def forwards(apps, editor):
+            Book = apps.get_model("app", "Book")
+            for book in Book.objects.all():
+                book.save(update_fields=["title"])  #!
+    """,
+    a_cursor="""
+        from django.db import connection
+        def f(ids):
+            with connection.cursor() as cursor:
+                for pk in ids:
+                    cursor.execute("SELECT title FROM app_book WHERE id = %s", [pk])  #!
+    """,
+    a_plain_row_looked_up_again="""
+        def f():
+            for row in Book.objects.values("author_id"):
+                print(Author.objects.filter(pk=row["author_id"]).first())  #!
+            for pk in Book.objects.values_list("pk", flat=True):
+                print(Review.objects.filter(book=pk).aggregate(Count("pk")))  #!
+    """,
+    a_small_query_among_keys="""
+        def f():
+            for author in Author.objects.all():
+                print(list(Book.objects.filter(author=author, title__in=["a", "b"])))  #!
+    """,
+    a_list_of_keys_for_each_item="""
+        def f(orders):
+            for order in orders:
+                print(list(Book.objects.filter(pk__in=order["books"])))  #!
+    """,
+    a_bulk_write_for_each_row="""
+        def f():
+            for book in Book.objects.all():
+                Review.objects.bulk_create([Review(book=book, stars=1)])  #!
+    """,
+    a_stack="""
+        def f(ids):
+            while ids:
+                Book.objects.get(pk=ids.pop())  #!
+    """,
+    a_count="""
+        def f(quantity):
+            for _ in range(quantity):
+                Tag.objects.create()  #!
+    """,
     a_mapping_of_rows="""
         def f(ids):
             books = Book.objects.in_bulk(ids)
@@ -186,6 +341,69 @@ def test_an_explicit_query_or_write_in_a_loop_is_found(project, sample):
         def f(pk):
             for _ in range(3):
                 print(Book.objects.get(pk=pk))
+    """,
+    chunks_by_key="""
+        def f(last=0):
+            while True:
+                chunk = list(Book.objects.filter(pk__gt=last).order_by("pk")[:500])
+                if not chunk:
+                    break
+                last = chunk[-1].pk
+    """,
+    numbered_slices="""
+        def f(total):
+            for n in range(total // 100):
+                print(list(Book.objects.all()[n * 100 : n * 100 + 100]))
+    """,
+    a_lookup_table="""
+        def f():
+            authors = {author.pk: author for author in Author.objects.all()}
+            return [authors[book.author_id].name for book in Book.objects.all()]
+    """,
+    a_memo="""
+        def f(names):
+            seen = {}
+            for name in names:
+                if name not in seen:
+                    seen[name] = Tag.objects.get(name=name)
+    """,
+    work_put_off="""
+        from django.db import transaction
+        def f():
+            return [lambda: book.author for book in Book.objects.all()]
+    """,
+    a_search_that_stops="""
+        def f(title):
+            for book in Book.objects.all():
+                if book.title == title:
+                    book.save()
+                    return book.author
+    """,
+    a_handful_of_choices="""
+        class State(models.TextChoices):
+            OPEN = "open"
+            SHUT = "shut"
+        KINDS = ("a", "b", "c")
+        def f():
+            print({kind: Book.objects.filter(title=kind).count() for kind in KINDS})
+            return {state: Book.objects.filter(title=state).count() for state in State}
+    """,
+    new_rows="""
+        def f(names):
+            books = [Book(title=name, author_id=1) for name in names]
+            Book.objects.bulk_create(books)
+    """,
+    a_join_under_a_condition="""
+        def f(full):
+            books = Book.objects.all()
+            if full:
+                books = books.select_related("author")
+            return [book.author if full else book.title for book in books]
+    """,
+    a_filter_set="""
+        from app.filters import BookFilter
+        def f(request):
+            return [b.author for b in BookFilter(request.GET, Book.objects.select_related("author")).qs]
     """,
     a_handful="""
         def f():
