@@ -3,7 +3,7 @@
 from lobbi_hooks.analysis.flow.containers import as_text
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.values import UNSURE, Row, Value
-from lobbi_hooks.analysis.orm import rows, sessions
+from lobbi_hooks.analysis.orm import models, rows, sessions
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.languages import code
 
@@ -36,6 +36,8 @@ def guessed_call(frame: Frame, node: code.Call, arguments: Arguments) -> Value:
     if name == "format":
         for value in arguments.everything():
             as_text(frame, value, arguments.site)
+    elif name == "get_model":
+        return models.looked_up(frame, name, arguments)
     elif name == "paginate_queryset":
         return rows.sliced(arguments.get(0, "queryset"), None)
     elif name not in _LOGGING:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.flow.effects import Effect, Repeat
 from lobbi_hooks.analysis.flow.frame import Frame
 from lobbi_hooks.analysis.flow.joining import item_of, size_of, source_of, with_rows
-from lobbi_hooks.analysis.flow.values import Collection, Query, Value
+from lobbi_hooks.analysis.flow.values import Collection, Query, Row, Value
 from lobbi_hooks.analysis.orm.rows import fetch
 from lobbi_hooks.analysis.program import Site
 
@@ -47,7 +47,7 @@ def for_each(
     frame.turn, frame.fresh = outer[0], outer[1] | frame.fresh
     if per_item and frame.leaving in ("", "continue"):
         for position, effect in enumerate(frame.effects[start:], start):
-            if _repeats(effect, site):
+            if _repeats(effect, site) or _is_bulk_per_row(effect, item, guards):
                 relative = replace(effect, guards=effect.guards - frame.guards)
                 frame.machine.seen.repeats.append(Repeat(site, note, source_of(source), relative))
                 frame.effects[position] = replace(effect, is_repeatable=False)
@@ -60,6 +60,12 @@ def _repeats(effect: Effect, loop: Site) -> bool:
     if effect.kind == "lazy" and effect.row:
         return effect.row.turn == loop or (effect.row.turn is None and not effect.is_cached)
     return effect.kind in ("read", "write")
+
+
+def _is_bulk_per_row(effect: Effect, item: Value, guards: int) -> bool:
+    """A query for many rows is no batching if every single row of another query makes it."""
+    is_sure = effect.is_repeatable and effect.guards == guards
+    return effect.kind == "bulk" and is_sure and isinstance(item, Row)
 
 
 def settle(frame: Frame, start: int) -> None:

@@ -20,13 +20,15 @@ from lobbi_hooks.analysis.flow.joining import (
     source_of,
     with_rows,
 )
-from lobbi_hooks.analysis.flow.loops import for_each, loaded, settle
+from lobbi_hooks.analysis.flow.loops import HANDFUL, for_each, loaded, settle
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
     Certain,
+    Class,
     Closure,
     Collection,
     Instance,
+    Method,
     Query,
     Row,
     Sequence,
@@ -43,6 +45,7 @@ Result = TypeVar("Result")
 _BATCHING = re.compile(
     r"chunk|batch|grouper|partition|paginat|(^|_)pages?(_|$)|retr(y|ies)|attempt"
 )
+_AMOUNTS = ("quantity", "amount", "count", "days", "months")
 
 
 def annotated(frame: Frame, value: Value, annotation: Node | None) -> Value:
@@ -134,7 +137,7 @@ def _branch(frame: Frame, node: code.Branch) -> Value:
         return frame.run(node.then if certain else node.otherwise)
     before, start, fresh = frame.variables, len(frame.effects), frozenset(frame.fresh)
     outcomes = [_alternative(frame, node.then, before)]
-    if len(frame.effects) > start and _fills_cache(frame, node, fresh):
+    if len(frame.effects) > start and (_flushes(node) or _fills_cache(frame, node, fresh)):
         settle(frame, start)
     outcomes.append(
         _alternative(frame, node.otherwise, before) if node.otherwise else (before, "", None)
@@ -171,6 +174,23 @@ def _merge(frame: Frame, outcomes: list[_Outcome]) -> Value:
         "" if "" in ways else min(ways, key=("continue", "break", "return", "raise").index)
     )
     return join_all(value for _, _, value in going_on)
+
+
+def _flushes(node: code.Branch) -> bool:
+    """`if len(batch) >= size:` with the batch then emptied, and `if done % size == 0:`."""
+    match node.test:
+        case code.Operation("==" | "not", (code.Operation("%", (_, step)), *_)):
+            return step != code.Constant(2)
+        case code.Operation("<" | "==", (code.Call(code.Global("builtins.len"), (batch,)), _)):
+            return any(_emptied(one) == code.last_name(batch) for one in node.then)
+    return False
+
+
+def _emptied(node: Node) -> str | None:
+    match node:
+        case code.Assign(target) | code.Call(code.Attribute(target, "clear")):
+            return code.last_name(target)
+    return None
 
 
 def _fills_cache(frame: Frame, node: code.Branch, fresh: frozenset[str]) -> bool:
@@ -219,7 +239,7 @@ def _attempt(frame: Frame, node: code.Attempt) -> Value:
 def _loop(frame: Frame, node: code.Loop) -> Value:
     """Its value is what it ran over."""
     target, site = node.target, frame.site(node.line, node.end_line)
-    source = frame.evaluate(node.source)
+    source = _members_of(frame, frame.evaluate(node.source))
     waste.looped(frame, node, source, site)
     name = target.name if isinstance(target, code.Local) else ""
     start, before = len(frame.effects), frame.variables.copy()
@@ -246,11 +266,10 @@ def _loop(frame: Frame, node: code.Loop) -> Value:
 
 def _is_batching(node: code.Loop, source: Value) -> bool:
     if isinstance(source, Thing) and source.kind == "counter":
-        return (
-            source.inner is None
-            or node.exits
-            or bool(_BATCHING.search(code.last_name(node.target)))
-        )
+        stops = node.source.arguments if isinstance(node.source, code.Call) else ()
+        counts_items = source.inner or (len(stops) == 1 and _is_amount(stops[0]))
+        names = map(code.last_name, (node.target, *stops))
+        return not counts_items or node.exits or any(map(_BATCHING.search, names))
     if source_of(source) or isinstance(item_of(source), Row):
         return False
     called = code.last_name(node.source) if isinstance(node.source, code.Call) else ""
@@ -259,6 +278,20 @@ def _is_batching(node: code.Loop, source: Value) -> bool:
         _BATCHING.search(called)
         or _BATCHING.search(code.last_name(node.target).replace("page", ""))
     )
+
+
+def _is_amount(stop: Node) -> bool:
+    if isinstance(stop, code.Constant):
+        return isinstance(stop.value, int) and stop.value > HANDFUL
+    return code.last_name(stop).endswith(_AMOUNTS)
+
+
+def _members_of(frame: Frame, source: Value) -> Value:
+    """An enumeration, or its `choices`, has as many items as it has variables."""
+    owner = source.receiver if isinstance(source, Method) else source
+    if not isinstance(owner, Class):
+        return source
+    return Collection(None, size=len(frame.machine.program.variables(owner.symbol)) or None)
 
 
 def _remember_loaded(frame: Frame, name: str, last: Row, effects: list[Effect]) -> None:

@@ -1,14 +1,17 @@
 """DRF's generic views and viewsets."""
 
+import re
+
 from lobbi_hooks.analysis.flow.effects import Sent
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import source_of, unsure
+from lobbi_hooks.analysis.flow.joining import each_of, source_of, unsure
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
     Class,
     Instance,
     Library,
     Literal,
+    Query,
     Table,
     Value,
     text_in,
@@ -19,6 +22,7 @@ from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 
 _PAGE_SIZES = ("page_size", "default_limit", "get_page_size", "get_limit", "paginate_queryset")
+_LOADING_MIXIN = re.compile("prefetch|optimiz", re.IGNORECASE)
 _GET = Instance(Symbol("", "rest_framework.request.Request"), (("method", Literal("GET")),))
 
 
@@ -46,13 +50,7 @@ def method(frame: Frame, view: Instance, name: str, arguments: Arguments) -> Val
         case "get_serializer":
             return frame.call(frame.send(view, "get_serializer_class", site), arguments)
         case "filter_queryset":
-            # A library's mixin may add the joins that the serializer needs.
-            bases = frame.machine.program.symbols.library_bases(view.symbol)
-            return (
-                unsure(first)
-                if any("refetch" in base or "ptimiz" in base for base in bases)
-                else first
-            )
+            return _filtered(frame, view, first, site)
         case "paginate_queryset":
             return rows.sliced(first, None)
         case "list" | "retrieve":
@@ -62,6 +60,17 @@ def method(frame: Frame, view: Instance, name: str, arguments: Arguments) -> Val
         if name in ("get_queryset", "get_object")
         else None
     )
+
+
+def _filtered(frame: Frame, view: Instance, queryset: Value, site: Site) -> Value:
+    program = frame.machine.program
+    for backend in each_of(views.setting(frame, view, "filter_backends")):
+        if isinstance(backend, Class) and program.members(backend.symbol, "filter_queryset"):
+            given = frame.send(Instance(backend.symbol), "filter_queryset", site, None, queryset)
+            queryset = given if isinstance(given, Query) else unsure(queryset)
+    # A library's mixin may add the joins that the serializer needs.
+    bases = program.symbols.library_bases(view.symbol)
+    return unsure(queryset) if any(map(_LOADING_MIXIN.search, bases)) else queryset
 
 
 def _show(frame: Frame, view: Instance, site: Site, *, many: bool) -> Value:

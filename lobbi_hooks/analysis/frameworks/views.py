@@ -99,6 +99,8 @@ def method(frame: Frame, view: Instance, name: str, arguments: Arguments) -> Val
             return page_of(frame, view.get("object_list"), site)
         case "__new__" if _is(frame.machine.program, view, (".Paginator",)):
             return view.having(object_list=rows.sliced(arguments.get(0, "object_list"), None))
+        case "__new__" if _is(frame.machine.program, view, (".FilterSet",)):
+            return view.having(qs=arguments.get(1, "queryset"))
         case "render_to_response":
             _render(frame, view, arguments.get(0, "context"), site)
         case "get" if is_page(frame.machine.program, view.symbol):
@@ -125,6 +127,8 @@ def _context(frame: Frame, view: Instance, arguments: Arguments) -> Table:
         if _pages(frame, view):
             listed = rows.sliced(listed, None)
         default = f"{source.row.model.name.lower()}_list" if source else ""
+        if _is(program, view, ("FilterView",)):
+            entries["filter"] = Table((("qs", source),), is_whole=False)
         entries |= dict.fromkeys(("object_list", "page_obj", name or default), listed)
     elif _is(program, view, _DETAILS):
         shown = frame.member(view, "object", site)

@@ -39,32 +39,40 @@ _METHODS = {"save": "write", "delete": "write", "refresh_from_db": "read"}
 
 def member(frame: Frame, row: Row, name: str, site: Site) -> Value:
     """A field's value; None for a column, and for what is no field."""
-    if name == "__class__":
-        return ModelClass(row.model)
-    relation = dict(row.loading.aliases).get(name) if row.loading.aliases else None
+    field = row.model.fields.get(name)
+    if field is None and (given := _given(row, name, site)):
+        return given
+    if field and field.shape is not Shape.COLUMN:
+        return _relation(frame, row, field, site)
+    column = field or (row.model.lookups.get(name) if name.endswith("_id") else None)
+    if column and (is_deferred(row, column) or row.loading.is_expired):
+        _load(frame, row, column, site, what=f"{row.model.name}.{name}")
+    return None
+
+
+def _given(row: Row, name: str, site: Site) -> Value:
+    """An attribute that is no field, and that the query gave the row."""
+    loading = row.loading
+    relation = dict(loading.aliases).get(name) if loading.aliases else None
     if relation and (aliased := row.model.fields.get(relation)):
         child = _child(row, aliased, name, site)
         return Collection(child) if aliased.shape is Shape.MANY else child
-    field = row.model.fields.get(name)
-    if field is None and name in row.loading.eager:
+    if name in loading.eager:
         return ANNOTATION
-    if name == "_prefetched_objects_cache" and row.loading.eager:
-        return Sequence(tuple(map(Literal, sorted(row.loading.eager))))
-    if field is None or field.shape is Shape.COLUMN:
-        column = field or (row.model.lookups.get(name) if name.endswith("_id") else None)
-        if column and (is_deferred(row, column) or row.loading.is_expired):
-            _load(frame, row, column, site, what=f"{row.model.name}.{name}")
-        return None
+    if name == "_prefetched_objects_cache" and loading.eager:
+        return Sequence(tuple(map(Literal, sorted(loading.eager))))
+    return ModelClass(row.model) if name == "__class__" else None
+
+
+def _relation(frame: Frame, row: Row, field: Field, site: Site) -> Value:
     if field.name == row.parent and field.target:
         return Row(field.target, UNSURE)
-    child = _child(row, field, name, site)
-    if field.shape is Shape.MANY and (
-        row.model.orm == DJANGO or field.strategy is Strategy.DYNAMIC
-    ):
+    child, is_many = _child(row, field, field.name, site), field.shape is Shape.MANY
+    if is_many and (row.model.orm == DJANGO or field.strategy is Strategy.DYNAMIC):
         return child and _related(row, field, child, site)
     if not is_loaded(row, field):
         _load(frame, row, field, site)
-    return Collection(child) if field.shape is Shape.MANY else child
+    return Collection(child) if is_many else child
 
 
 def is_loaded(row: Row, field: Field) -> bool:

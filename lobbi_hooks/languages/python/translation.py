@@ -15,7 +15,7 @@ from lobbi_hooks.languages.code import OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
 from lobbi_hooks.languages.python.names import LOCAL
-from lobbi_hooks.languages.python.tree import Comprehension, Function
+from lobbi_hooks.languages.python.tree import Comprehension, Function, called_name
 from lobbi_hooks.languages.python.usage import Usage
 from lobbi_hooks.languages.secrets import may_be_secret
 
@@ -236,7 +236,16 @@ class Translator:
         return code.Operation("async", (source,), node.lineno) if is_async else source
 
     def _while(self, node: ast.While) -> Node:
-        return code.Loop(None, self.node(node.test), self.block(node.body), *header_span(node))
+        calls = self._module.tree.within(node, ast.Call) if isinstance(node.test, ast.Name) else ()
+        popped = (one.func for one in calls if called_name(one) in ("pop", "popleft"))
+        # A list that is emptied one item at a time is looped over.
+        drains = any(ast.unparse(one).startswith(f"{ast.unparse(node.test)}.") for one in popped)
+        return code.Loop(
+            OPAQUE if drains else None,
+            self.node(node.test),
+            self.block(node.body),
+            *header_span(node),
+        )
 
     def _comprehension(self, node: Comprehension) -> Node:
         before = len(self._loop_names)

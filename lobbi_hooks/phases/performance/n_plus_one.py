@@ -18,6 +18,11 @@ _UNSEEN_QUERY = 0.8
 _UNSEEN_ITEMS = 0.9
 _PER_CONDITION = 0.9
 _PER_CALL = 0.97
+_CURES = {
+    "read": "fetch for all items at once",
+    "write": "write in bulk",
+    "bulk": "do it once for all items",
+}
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
@@ -49,10 +54,10 @@ def _path(effect: Effect) -> tuple[Field, ...]:
 
 
 def _fault(repeat: Repeat) -> object:
-    """Repeats with one cure are one finding: one relation in one loop, or one call in it."""
+    """Repeats with one cure are one finding: one relation in one loop, or one callee of it."""
     effect = repeat.effect
     if effect.kind != "lazy":
-        return repeat.loop, effect.first_site if effect.chain else effect.what
+        return repeat.loop, effect.chain[0].callee if effect.chain else effect.what
     path = _path(effect)
     source = repeat.source.row.trail if repeat.source and effect.row and effect.row.turn else ()
     own = path[len(source) :] if path[: len(source)] == source and len(path) > len(source) else path
@@ -107,8 +112,7 @@ def _evidence(main: Repeat, repeats: Sequence[Repeat]) -> Iterator[Evidence]:
 
 def _explicit_message(effect: Effect) -> str:
     through = f", through {effect.chain[0].callee}" if effect.chain else ""
-    cure = "write in bulk" if effect.kind == "write" else "fetch for all items at once"
-    return f"Each item costs {effect.what}{through}; {cure}."
+    return f"Each item costs {effect.what}{through}; {_CURES[effect.kind]}."
 
 
 def _lazy_message(effect: Effect, repeats: Sequence[Repeat]) -> str:

@@ -293,15 +293,18 @@ def test_a_relation_or_column_that_was_not_loaded_costs_a_query_for_each_row(pro
             for author in Author.objects.all():
                 print(list(Book.objects.filter(author=author, title__in=["a", "b"])))  #!
     """,
-    a_list_of_keys_for_each_item="""
-        def f(orders):
-            for order in orders:
-                print(list(Book.objects.filter(pk__in=order["books"])))  #!
-    """,
     a_bulk_write_for_each_row="""
         def f():
             for book in Book.objects.all():
                 Review.objects.bulk_create([Review(book=book, stars=1)])  #!
+    """,
+    one_helper_called_twice="""
+        def best(book):
+            return Review.objects.filter(book=book).first()  #! through best()
+        def f():
+            for book in Book.objects.all():
+                if best(book):
+                    print(best(book))
     """,
     a_stack="""
         def f(ids):
@@ -400,10 +403,31 @@ def test_an_explicit_query_or_write_in_a_loop_is_found(project, sample):
                 books = books.select_related("author")
             return [book.author if full else book.title for book in books]
     """,
-    a_filter_set="""
-        from app.filters import BookFilter
+    a_query_changed_out_of_sight="""
+        from somewhere import narrowed
         def f(request):
-            return [b.author for b in BookFilter(request.GET, Book.objects.select_related("author")).qs]
+            return [book.author for book in narrowed(Book.objects.all())]
+    """,
+    a_batch_that_is_flushed="""
+        def store(batch):
+            return list(Tag.objects.filter(name=batch[0], pk__in=batch))
+        def f(job: Author):
+            batch = []
+            for done, book in enumerate(Book.objects.iterator()):
+                batch.append(book.pk)
+                if len(batch) >= 500:
+                    store(batch)
+                    batch = []
+                if done % 1000 == 0:
+                    job.save()
+    """,
+    counted_pages_and_tries="""
+        def f(page_count, pk):
+            for n in range(page_count):
+                print(Book.objects.filter(pk__gt=n).first())
+            for _ in range(30):
+                if Book.objects.filter(pk=pk).exists():
+                    break
     """,
     a_handful="""
         def f():
