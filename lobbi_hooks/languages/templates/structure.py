@@ -94,11 +94,13 @@ class _Reader:
     def _if(self, _: str, content: Expressions, line: int) -> Node:
         test = content.expression()
         then, end = self._until("elif", "else", "endif")
-        otherwise = self._until("endif")[0] if end == "else" else ()
-        if end == "elif" and self._closer:
+        otherwise: tuple[Node, ...] = ()
+        if end == "elif" and self._closer and len(self._open) < _DEEPEST:
             self._open.append(())
             otherwise = (self._if(*self._closer),)
             self._open.pop()
+        elif end in ("elif", "else"):
+            otherwise = self._until("endif")[0]
         if _picks_one_turn(test):
             # As a handler does, it runs at most once whatever loop is around it.
             return code.Attempt(otherwise, (then,))

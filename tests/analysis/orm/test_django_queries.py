@@ -406,7 +406,7 @@ def test_an_explicit_query_or_write_in_a_loop_is_found(project, sample):
     a_query_changed_out_of_sight="""
         from somewhere import narrowed
         def f(request):
-            return [book.author for book in narrowed(Book.objects.all())]
+            return [one.author for one in narrowed(Book.objects.all())]
     """,
     a_batch_that_is_flushed="""
         def store(batch):
