@@ -132,7 +132,8 @@ class Behaviour:
             responses.respond(
                 frame, routine, summary.result, frame.site(frame.last_return or routine.line)
             )
-            self._note_sent(frame, site, None if template else summary.result)
+            is_paged = any("paginat" in code.last_name(one) for one in routine.decorators)
+            self._note_sent(frame, site, None if template or is_paged else summary.result)
         for inner in dict.fromkeys(
             one.routine.symbol for one in frame.closures if one.routine.symbol != routine.symbol
         ):

@@ -92,6 +92,8 @@ def _method(frame: Frame, method: Method, arguments: Arguments) -> Value:
             return containers.method(frame, owner, name, arguments)
         case Column() | Option():
             return alchemy_expressions.method(frame, owner, name, arguments)
+        case ModelClass() if owner.model.orm != DJANGO:
+            return alchemy_expressions.table_method(frame, owner, name, arguments)
         case SqlText():
             return owner
         case Literal() if name == "format":

@@ -159,7 +159,7 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     if isinstance(owner, Table):
         return containers.looked_up(frame, owner, key)
     if isinstance(owner, Query | Collection | Sequence):
-        if position == 0:
+        if position == 0 or _is_minus_one(node.operands[1]):
             waste.measured(frame, "first", node.operands[0], owner, frame.site(node.line))
         if isinstance(owner, Query):
             fetch(frame, owner, frame.site(node.line))
@@ -171,9 +171,22 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     return owner if isinstance(owner, Class) else None
 
 
-def _slice(_: Frame, __: code.Operation, values: list[Value]) -> Value:
+def _is_minus_one(node: code.Node) -> bool:
+    return isinstance(node, code.Operation) and node.operands == (code.Constant(1),)
+
+
+def _slice(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     owner, _start, stop = values
-    return owner if stop == Literal(None) else sliced(owner, stop)
+    if stop == NOTHING:
+        return owner
+    waste.measured(frame, "few", node.operands[0], owner, frame.site(node.line))
+    return sliced(owner, stop)
+
+
+def _not(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
+    waste.measured(frame, "test", node.operands[0], values[0], frame.site(node.line))
+    loaded(frame, values[0], frame.site(node.line))
+    return None
 
 
 def _text(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
@@ -212,7 +225,10 @@ def _compare(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     if left == ANNOTATION and right == NOTHING:
         return Certain(node.operator == "!=")
     is_membership = node.operator.endswith("in")
+    if isinstance(left, Collection) and node.operands[-1] == code.Items(()):
+        waste.measured(frame, "test", node.operands[0], left, frame.site(node.line))
     if is_membership:
+        waste.measured(frame, "test", node.operands[-1], right, frame.site(node.line))
         loaded(frame, right, frame.site(node.line))
     options = right.items if is_membership and isinstance(right, Sequence) else (right,)
     if (
@@ -259,6 +275,7 @@ def _yield(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
 _OPERATORS: dict[str, Callable[[Frame, code.Operation, list[Value]], Value]] = {
     "index": _index,
     "slice": _slice,
+    "not": _not,
     "+": _add,
     "/": _divide,
     "enter": _enter,

@@ -68,6 +68,8 @@ class Frame:
         """The variables of such loops over unknown things."""
         self.fresh: set[str] = set()
         """The variables assigned in this turn of the innermost loop."""
+        self.unflushed: tuple[int, int] | None = None
+        """The depth of loops and of conditions at which a session was last given a row."""
         self.closures: list[Closure] = []
         self.blocks: dict[str, list[tuple[str, bytes]]] = {}
         """In a template: what fills each block, the most derived first."""

@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.flow.values import (
     Certain,
     Closure,
     Collection,
+    Condition,
     Instance,
     Known,
     Literal,
@@ -88,13 +89,22 @@ def _joined_queries(one: Query, other: Query) -> Query:
         one,
         row=row,
         state="loaded" if "loaded" in (one.state, other.state) else one.state,
-        conditions=tuple(dict.fromkeys(one.conditions + other.conditions)),
+        conditions=_joined_conditions(one.conditions, other.conditions),
         limit=other.limit if one.limit is None else one.limit,
         owner=one.owner if is_same_relation else None,
         relation=one.relation if is_same_relation else None,
         is_plain=one.is_plain or other.is_plain,
         is_held=one.is_held or other.is_held,
     )
+
+
+def _joined_conditions(
+    one: tuple[Condition, ...], other: tuple[Condition, ...]
+) -> tuple[Condition, ...]:
+    fewer, more = sorted((one, other), key=len)
+    if more[: len(fewer)] == fewer:
+        more = tuple(replace(added, is_optional=True) for added in more[len(fewer) :])
+    return tuple(dict.fromkeys(fewer + more))
 
 
 def join_all(values: Iterable[Value]) -> Value:
@@ -117,7 +127,7 @@ def item_of(value: Value) -> Value:
     """What iterating gives, without the effect of doing so."""
     if isinstance(value, Query):
         row = None if value.is_plain else value.row
-        return Sequence((row, None)) if value.in_tuples and row else row
+        return Sequence((row, *(value.beside or (None,)))) if value.in_tuples and row else row
     if isinstance(value, Collection):
         return value.item
     if isinstance(value, Sequence):
@@ -185,7 +195,7 @@ def parts_of(value: Value) -> Iterator[Known]:
         if isinstance(one, Sequence):
             waiting += one.items
         elif isinstance(one, Table):
-            waiting += [one.value, *(entry for _, entry in one.entries)]
+            waiting += [one.source, one.value, *(entry for _, entry in one.entries)]
         elif isinstance(one, Collection):
             waiting += [one.item, one.source]
         if one is not None:
@@ -236,4 +246,5 @@ def bounded(value: Value, depth: int = 0) -> Value:
         return Instance(value.symbol, tuple([pair for pair in kept if pair[1]])) if kept else value
     entries = tuple([(name, bounded(one, depth)) for name, one in value.entries[:MOST_ENTRIES]])
     is_whole = value.is_whole and len(entries) == len(value.entries)
-    return Table(entries, bounded(value.key, depth), bounded(value.value, depth), is_whole)
+    key, any_value = bounded(value.key, depth), bounded(value.value, depth)
+    return Table(entries, key, any_value, is_whole, value.source)

@@ -35,6 +35,7 @@ from lobbi_hooks.analysis.libraries.wrappers import (
     FUTURE_WAITERS,
     OFFLOADERS,
     THREAD_WRAPPERS,
+    TYPE_ADAPTER,
 )
 from lobbi_hooks.analysis.orm import alchemy_expressions, django_functions, sessions
 from lobbi_hooks.analysis.orm.rows import ANNOTATION, sliced
@@ -77,7 +78,8 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
         return filters.apply(frame, name.removeprefix(FILTER), arguments)
     known = django_functions.function(frame, name, arguments)
     known = known or frame.machine.templates.rendered_by(frame, arguments)
-    if known is None and (last.endswith("Response") or last in _SERIALIZERS):
+    is_response = last.endswith("Response") and "Stream" not in last
+    if known is None and (is_response or last in _SERIALIZERS):
         return Sequence(arguments.everything())
     return known
 
@@ -142,6 +144,12 @@ def _copy(frame: Frame, arguments: Arguments) -> Value:
 def _one(frame: Frame, arguments: Arguments) -> Value:
     """`next`, `min` and `max`."""
     return item_of(_copy(frame, arguments))
+
+
+def _next(frame: Frame, arguments: Arguments) -> Value:
+    if arguments.node and (given := code.argument(arguments.node, 0)):
+        waste.measured(frame, "first", given, arguments.get(0), arguments.site)
+    return _one(frame, arguments)
 
 
 def _consume(frame: Frame, arguments: Arguments) -> Value:
@@ -244,7 +252,15 @@ _BEHAVIOURS: dict[str, Behaviour] = {
         f"builtins.{name}": _copy
         for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")
     },
-    **{f"builtins.{name}": _one for name in ("next", "min", "max")},
+    **{f"builtins.{name}": _one for name in ("min", "max")},
+    **dict.fromkeys(
+        ("textwrap.dedent", "inspect.cleandoc", "psycopg.sql.SQL", "psycopg2.sql.SQL"),
+        lambda _, arguments: arguments.get(0),
+    ),
+    TYPE_ADAPTER: lambda _, arguments: Instance(Symbol("", TYPE_ADAPTER)).having(
+        shape=described(arguments.get(0))
+    ),
+    "builtins.next": _next,
     **{f"builtins.{name}": _consume for name in ("sum", "any", "all")},
     **dict.fromkeys(
         (

@@ -76,6 +76,10 @@ def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
             return library_objects.member(owner, name)
         case Collection() if name in ("object_list", "items") and owner.source:
             return owner  # a page
+        case Sequence() if name[:1].isupper():  # an entity in a row of SQLAlchemy's results
+            return next(
+                (r for r in owner.items if isinstance(r, Row) and r.model.name == name), None
+            )
         case Method(Thing("flask database")):
             return Method(owner.receiver, name)
         case Method():

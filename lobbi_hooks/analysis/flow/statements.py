@@ -322,13 +322,11 @@ def _collect(frame: Frame, node: code.Collect) -> Value:
     frame.variables.update(hidden)
     item, frame.yielded = join_all(frame.yielded), outer
     item = with_rows(item, lambda row: replace(row, turn=frame.turn if row.turn else None))
-    if node.pairs and isinstance(item, Sequence):
-        return Table((), item.items[0], item.items[1], is_whole=False)
     is_nested = isinstance(node.loop.body[0], code.Loop)
-    keeps_all = isinstance(node.loop.body[0], code.Operation)
-    return Collection(
-        item, source_of(source) if keeps_all else None, None if is_nested else size_of(source)
-    )
+    kept = source_of(source) if isinstance(node.loop.body[0], code.Operation) else None
+    if node.pairs and isinstance(item, Sequence):
+        return Table((), item.items[0], item.items[1], is_whole=False, source=kept)
+    return Collection(item, kept, None if is_nested else size_of(source))
 
 
 def _targets(target: Node | None) -> list[str]:

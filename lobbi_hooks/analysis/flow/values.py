@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from msgspec import Struct
 
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field, Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.code import Routine
@@ -158,6 +159,10 @@ class Condition(Known, frozen=True):
     """As in `sql.Search`; or `owner`, for the rows of one parent."""
     site: Site
     other: Field | None = None
+    alternatives: "tuple[tuple[Condition, ...], ...]" = ()
+    """The sides of an OR."""
+    is_optional: bool = False
+    """The code adds it only in some cases."""
 
 
 ANY_CONDITION = Condition(None, "equal", Site("", 0, 0))
@@ -187,6 +192,16 @@ class Query(Known, frozen=True):
     """It outlives the turn of the loop that reads it, so its rows are fetched once."""
     writes: bool = False
     session: Value = None
+    beside: tuple[Row | None, ...] = ()
+    """What follows the row in each tuple."""
+    joined: tuple[Model, ...] = ()
+
+    def picks_one(self, indexes: Indexes) -> bool:
+        """Whether it asks for a row by a unique key."""
+        table = self.row.model.table
+        equal = (c for c in self.conditions if c.how == "equal" and not (c.other or c.is_optional))
+        fixed = {one.field.column for one in equal if one.field and one.field.table == table}
+        return indexes.identifies(table, fixed)
 
     @classmethod
     def unseen(cls, model: Model, classes: tuple[Symbol, ...] = ()) -> "Query":
@@ -230,6 +245,8 @@ class Table(Known, frozen=True):
     value: Value = None
     is_whole: bool = True
     """It has no entries but those listed."""
+    source: Query | None = None
+    """The query with one row for each of its entries."""
 
     def get(self, name: str) -> Value:
         return dict(self.entries).get(name)

@@ -2,7 +2,14 @@
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.values import Class, Instance, Method, Value
-from lobbi_hooks.analysis.frameworks import api_views, listings, responses, serializers, views
+from lobbi_hooks.analysis.frameworks import (
+    api_views,
+    listings,
+    marshmallow,
+    responses,
+    serializers,
+    views,
+)
 from lobbi_hooks.analysis.program import Site
 
 
@@ -11,9 +18,11 @@ class WebFrameworks:
         owner, program = method.receiver, frame.machine.program
         assert isinstance(owner, Instance | Class)
         if responses.is_schema(program, owner.symbol):
-            return responses.method(frame, owner.symbol, method.name, arguments)
+            return responses.method(frame, owner, method.name, arguments)
         if not isinstance(owner, Instance):
             return None
+        if method.name in marshmallow.METHODS and marshmallow.is_schema(program, owner.symbol):
+            return marshmallow.method(frame, owner, method.name, arguments)
         if serializers.is_serializer(program, owner.symbol):
             return serializers.method(frame, owner, method.name, arguments)
         if method.name == "__new__" and listings.is_table(program, owner.symbol):

@@ -2,83 +2,101 @@
 
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import source_of
 from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import Collection, Instance, Query, Row, Table, Thing, Value
-from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.flow.values import (
+    Class,
+    Collection,
+    Instance,
+    Query,
+    Row,
+    Table,
+    Thing,
+    Value,
+)
+from lobbi_hooks.analysis.libraries.wrappers import TYPE_ADAPTER
+from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
+from lobbi_hooks.languages.code import Node
 
+_BASES = ("pydantic.BaseModel", "pydantic.main.", "sqlmodel.", "ninja.Schema", TYPE_ADAPTER)
 _DEEPEST = 4
+_PARAMETER = "[]"
+"""The attribute under which `Page[Book]` keeps `Book`."""
 
 
 def is_schema(program: Program, symbol: Symbol) -> bool:
-    return program.derives_from(
-        symbol, "pydantic.BaseModel", "pydantic.main.", "sqlmodel.", "ninja.Schema"
-    )
+    return program.derives_from(symbol, *_BASES)
 
 
-def method(frame: Frame, schema: Symbol, name: str, arguments: Arguments) -> Value:
-    given = (
-        Table(tuple(arguments.keywords.items())) if name == "__new__" else arguments.get(0, "obj")
-    )
-    if name not in ("__new__", "model_validate", "from_orm"):
+def method(frame: Frame, owner: Instance | Class, name: str, arguments: Arguments) -> Value:
+    given, made = arguments.get(0, "obj"), Instance(owner.symbol)
+    if name == "validate_python" and isinstance(owner, Instance):
+        _validate(frame, given, owner.get("shape"), arguments.site)
+        return Collection(None, source_of(given)) if source_of(given) else None
+    if name in ("model_validate", "from_orm"):
+        _validate(frame, given, made, arguments.site)
+        return made
+    if name != "__new__":
         return None
-    validate(frame, given, Instance(schema), arguments.site)
-    holding = {
-        key: one
-        for key, one in arguments.keywords.items()
-        if isinstance(one, Query | Collection | Thing)
-    }
-    return Instance(schema).having(**holding)
+    fields = arguments.keywords
+    _validate(frame, Table(tuple(fields.items())), made, arguments.site)
+    return made.having(
+        **{key: one for key, one in fields.items() if isinstance(one, Query | Collection | Thing)}
+    )
 
 
 def respond(frame: Frame, routine: code.Routine, result: Value, site: Site) -> None:
     """What a route returns goes through its `response_model`, or else its return annotation."""
     for decorator in routine.decorators:
         if isinstance(decorator, code.Call) and isinstance(decorator.callee, code.Attribute):
-            given = (
-                decorator.keywords.get("response_model")
-                or decorator.keywords.get("response")
-                or routine.returns
-            )
-            if given:
-                validate(frame, result, described(frame.evaluate(given)), site)
+            options = decorator.keywords
+            if given := options.get("response_model") or options.get("response") or routine.returns:
+                _validate(frame, result, _shape(frame, given), site)
 
 
-def validate(frame: Frame, value: Value, shape: Value, site: Site, depth: int = 0) -> None:
-    program = frame.machine.program
+def _shape(frame: Frame, annotation: Node) -> Value:
+    shape = described(frame.evaluate(annotation))
+    is_generic = isinstance(annotation, code.Operation) and annotation.operator == "index"
+    if isinstance(shape, Instance) and isinstance(annotation, code.Operation) and is_generic:
+        key = annotation.operands[1]
+        first = key.items[0] if isinstance(key, code.Items) and key.items else key
+        return shape.having(**{_PARAMETER: described(frame.evaluate(first))})
+    return shape
+
+
+def _validate(frame: Frame, value: Value, shape: Value, site: Site, depth: int = 0) -> None:
     if value is None or depth > _DEEPEST:
         return
     if isinstance(shape, Collection):
-        note = "each item goes through the response model here"
         for_each(
             frame,
             site,
             value,
-            lambda item: validate(frame, item, shape.item, site, depth + 1),
-            note=note,
+            lambda item: _validate(frame, item, shape.item, site, depth + 1),
+            note="each item goes through the response model here",
         )
-    elif (
-        isinstance(shape, Instance)
-        and isinstance(value, Row | Table)
-        and is_schema(program, shape.symbol)
-    ):
-        for name, declared in program.variables(shape.symbol).items():
-            if declared.variable.annotation and not program.members(
-                shape.symbol, f"resolve_{name}"
-            ):
-                inner = (
-                    value.get(name)
-                    if isinstance(value, Table)
-                    else frame.member(value, name, declared.site)
-                )
-                wanted = Frame(frame.machine, declared.path, "").evaluate(
-                    declared.variable.annotation
-                )
-                validate(
-                    frame,
-                    inner,
-                    described(wanted),
-                    declared.site if isinstance(value, Row) else site,
-                    depth + 1,
-                )
+    elif isinstance(shape, Instance) and isinstance(value, Row | Table):
+        for name, declared, wanted in _fields(frame, shape):
+            if isinstance(value, Row):
+                inner = frame.member(value, name, declared.site)
+                _validate(frame, inner, wanted, declared.site, depth + 1)
+            else:
+                _validate(frame, value.get(name), wanted, site, depth + 1)
+
+
+def _fields(frame: Frame, shape: Instance) -> list[tuple[str, Declaration, Value]]:
+    """For each field of a schema: the attribute that it reads, its declaration and its shape."""
+    program, found = frame.machine.program, []
+    variables = program.variables(shape.symbol) if is_schema(program, shape.symbol) else {}
+    for name, declared in variables.items():
+        annotation = declared.variable.annotation
+        if annotation and not program.members(shape.symbol, f"resolve_{name}"):
+            wanted = _shape(Frame(frame.machine, declared.path, ""), annotation)
+            if wanted == Collection(None):
+                wanted = Collection(shape.get(_PARAMETER))
+            options = getattr(declared.value, "keywords", {})
+            alias = code.text(options.get("validation_alias"))
+            found.append((alias or name, declared, wanted))
+    return found

@@ -12,6 +12,7 @@ KINDS = {
         gives={"cursor": "connection"},
     ),
     "database pool": Kind(gives=each("getconn connection get_connection", "connection")),
+    "unknown connection": Kind(),
     "async connection": Kind(gives=each("cursor acquire connection", "async connection")),
     "engine": Kind(
         gives=each("connect begin", "session") | {"raw_connection": "connection"},

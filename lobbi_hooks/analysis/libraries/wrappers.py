@@ -35,3 +35,5 @@ LIFECYCLE = words(
     before_server_start after_server_stop"""
 )
 """The names, decorators and events of code that runs before a server serves, or after."""
+
+TYPE_ADAPTER = "pydantic.TypeAdapter"

@@ -1,10 +1,11 @@
-"""SQLAlchemy's expression language: statements, conditions and loader options."""
+"""SQLAlchemy's expression language: tables, statements and conditions."""
+
+from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.values import (
     ANY_CONDITION,
     NOTHING,
-    UNSURE,
     Column,
     Condition,
     Conditions,
@@ -19,145 +20,131 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.orm import rows
+from lobbi_hooks.analysis.orm import alchemy_options
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.model import Field
+from lobbi_hooks.analysis.schema.model import SQLALCHEMY, Field, Model, Shape
 
-AGGREGATE = "aggregate"
-WRITING = ("update", "delete", "insert")
+UNNAMED = Model(name="a table", orm=SQLALCHEMY, table="")
+"""What `select(func.count())` and `exists()` are about until a later clause names it."""
 
-_EAGER = {
-    "joinedload",
-    "selectinload",
-    "subqueryload",
-    "contains_eager",
-    "noload",
-    "raiseload",
-    "undefer",
-}
-_LAZY = {"lazyload", "defer", "immediateload"}
-_OPTIONS = _EAGER | _LAZY | {"load_only", "defaultload", "options"}
-_HOWS = {"==": "equal", "<": "range", "in_": "among", "between": "range"}
+_AGGREGATE = "aggregate"
+_WRITING = ("update", "delete", "insert")
+_HOWS = {"==": "equal", "<": "range", "in_": "among", "between": "range", "startswith": "prefix"}
 _AGGREGATES = {"count", "sum", "max", "min", "avg"}
-_ANYTHING = Conditions((ANY_CONDITION,))
+_SAME_COLUMN = {"desc", "asc", "distinct", "nulls_last", "nullslast", "nulls_first", "nullsfirst"}
+_SAME_ARGUMENT = {*_SAME_COLUMN, "col", "text", "aliased"}
+_SAME_OWNER = {*_SAME_COLUMN, "label", "of_type"}
 
 
 def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     last, first = name.rpartition(".")[2], arguments.get(0)
-    if last in ("select", "query", *WRITING):
-        return statement(
-            arguments, "statement" if last != "query" else "lazy", writes=last in WRITING
-        )
-    if last in _OPTIONS:
-        return _option(Option(Loading()), last, arguments)
+    if last in ("select", *_WRITING):
+        return statement(arguments, "statement", writes=last in _WRITING)
+    if last in alchemy_options.NAMES:
+        return alchemy_options.extended(Option(Loading()), last, arguments)
     if last in _AGGREGATES:
-        return Thing(AGGREGATE, first)
-    if last in ("desc", "asc", "col", "text", "aliased", "distinct", "nulls_last", "nullslast"):
+        return Thing(_AGGREGATE, first)
+    if last in _SAME_ARGUMENT:
         return first
-    if last == "Load":
-        return Option(Loading())
-    if last == "and_" and not arguments.is_partial:
-        return Conditions(tuple(part for one in arguments.values for part in conditions_in(one)))
+    match last:
+        case "exists":
+            return statement(replace(arguments, values=(Thing(_AGGREGATE, first),)), "statement")
+        case "Table":
+            table = frame.machine.schema.tables.get((text_in(first) or "").lower())
+            return ModelClass(table) if table else None
+        case "Load":
+            return Option(Loading())
+        case "and_" | "or_" if not arguments.is_partial:
+            operator = "&" if last == "and_" else "|"
+            return operation(frame, operator, list(arguments.values), arguments.site)
     return None
 
 
+def table_method(frame: Frame, table: ModelClass, name: str, arguments: Arguments) -> Value:
+    """`table.select()` and its like."""
+    if name not in ("select", *_WRITING) or arguments.values:
+        return table if name == "alias" else None
+    return function(frame, name, replace(arguments, values=(table,)))
+
+
 def statement(arguments: Arguments, state: str, *, writes: bool = False) -> Query | None:
-    selected = [
-        p for one in arguments.values for p in (one.items if isinstance(one, Sequence) else (one,))
-    ]
-    bare = [one.inner if isinstance(one, Thing) else one for one in selected]
-    subject = next((one for one in bare if isinstance(one, ModelClass | Column)), None)
-    if subject is None:
+    first = arguments.get(0)
+    selected = first.items if isinstance(first, Sequence) else arguments.values
+    if isinstance(first, Query):  # an EXISTS
+        return replace(first, state=state) if first.limit == 0 else None
+    is_summary = any(isinstance(one, Thing) and one.kind == _AGGREGATE for one in selected)
+    bare = (one.inner if isinstance(one, Thing) else one for one in selected)
+    models = [one.model for one in bare if isinstance(one, ModelClass | Column)]
+    if not models and not is_summary:
         return None
-    is_summary = any(isinstance(one, Thing) for one in selected)
+    entities = [one.model for one in selected if isinstance(one, ModelClass)]
+    row, *beside = (
+        _selected_row(one.model, entities, arguments.site) if isinstance(one, ModelClass) else None
+        for one in selected
+    )
     return Query(
-        Row(subject.model, origin=arguments.site),
+        row or Row(models[0] if models else UNNAMED, origin=arguments.site),
         state,
         limit=0 if is_summary or writes else None,
-        is_plain=not isinstance(selected[0], ModelClass) or writes,
-        in_tuples=len(selected) > 1,
+        is_plain=writes or row is None or row.model.symbol is None,
+        in_tuples=bool(beside),
+        beside=tuple(beside),
         writes=writes,
     )
 
 
+def _selected_row(model: Model, entities: list[Model], site: Site) -> Row:
+    """A parent that is selected beside its child is found in the session."""
+    parents = (
+        name
+        for name, one in (model.fields.items() if len(entities) > 1 else ())
+        if one.shape is Shape.ONE and one.target in entities
+    )
+    return Row(model, Loading(frozenset(parents)), site)
+
+
 def conditions_in(value: Value) -> tuple[Condition, ...]:
     if isinstance(value, Column):  # a boolean on its own
-        return (Condition(None, "scan", ANY_CONDITION.site),)
+        return (Condition(value.field, "scan", ANY_CONDITION.site),)
     return value.parts if isinstance(value, Conditions) else (ANY_CONDITION,)
 
 
 def searched(frame: Frame, field: Field | None) -> Field | None:
     """The column that a condition on a field searches: for a relation, its key."""
-    return (
-        frame.machine.schema.columns[field.table].get(field.column)
-        if field and field.column
-        else None
-    )
+    if field is None or field.shape is Shape.COLUMN:
+        return field
+    return frame.machine.schema.columns[field.table].get(field.column)
 
 
 def operation(frame: Frame, operator: str, values: list[Value], site: Site) -> Value:
     if operator == "&":
         return Conditions(tuple(part for one in values for part in conditions_in(one)))
+    if operator == "|":
+        sides = map(conditions_in, values)
+        flat = (side[0].alternatives or (side,) if len(side) == 1 else (side,) for side in sides)
+        alternatives = tuple(one for part in flat for one in part)
+        return Conditions((Condition(None, "equal", site, alternatives=alternatives),))
     if operator in ("~", "not", "!="):
         return Conditions((Condition(None, "scan", site),))
     columns = [searched(frame, one.field) for one in values if isinstance(one, Column)]
     if operator not in _HOWS or not columns:
-        return _ANYTHING if operator == "|" else None
-    is_flag = any(
-        one == NOTHING or (isinstance(one, Literal) and isinstance(one.value, bool))
-        for one in values
-    )
+        return None
+    how = "scan" if any(map(_is_flag, values)) else _HOWS[operator]
     other = columns[1] if len(columns) > 1 else None
-    return Conditions((Condition(columns[0], "scan" if is_flag else _HOWS[operator], site, other),))
+    return Conditions((Condition(columns[0], how, site, other),))
+
+
+def _is_flag(value: Value) -> bool:
+    return value == NOTHING or (isinstance(value, Literal) and isinstance(value.value, bool))
 
 
 def method(frame: Frame, owner: Column | Option, name: str, arguments: Arguments) -> Value:
     if isinstance(owner, Option):
-        return _option(owner, name, arguments)
-    if name in ("desc", "asc", "label", "nulls_last", "nullslast", "distinct", "of_type"):
+        return alchemy_options.extended(owner, name, arguments)
+    if name in _SAME_OWNER:
         return owner
-    if name in ("any", "has", "contains") and owner.field.target:
-        return _ANYTHING
+    if owner.field.target:  # `any()`, `has()` or `contains()`
+        return Conditions((ANY_CONDITION,))
     is_listed = name == "in_" and isinstance(arguments.get(0), Sequence)
     how = "equal" if is_listed else _HOWS.get(name, "scan")
-    return Conditions((Condition(searched(frame, owner.field), how, arguments.site),))
-
-
-def _option(so_far: Option, name: str, arguments: Arguments) -> Option:
-    start = f"{so_far.path}__" if so_far.path else ""
-    names = [
-        one.field.name if isinstance(one, Column) else (text_in(one) or "").replace(".", "__")
-        for one in arguments.values
-    ]
-    loading = so_far.loading
-    if name == "options" and all(isinstance(one, Option) for one in arguments.values):
-        inner = [
-            rows.under(so_far.path, one.loading)
-            for one in arguments.values
-            if isinstance(one, Option)
-        ]
-        return Option(_added(loading, *inner), so_far.path)
-    if name not in _OPTIONS or not names or not all(names) or "*" in names or arguments.is_partial:
-        return Option(_added(loading, UNSURE), so_far.path)
-    if name == "load_only":
-        return Option(
-            _added(loading, Loading(only=frozenset(start + one for one in names))), so_far.path
-        )
-    path = start + "__".join(names)
-    more = (
-        Loading(rows.prefixes(path) if not start else frozenset({path}))
-        if name in _EAGER
-        else Loading(lazy=frozenset({path} if name in _LAZY else ()))
-    )
-    return Option(_added(loading, more), so_far.path if name in ("defer", "undefer") else path)
-
-
-def _added(loading: Loading, *more: Loading) -> Loading:
-    for one in more:
-        loading = Loading(
-            loading.eager | one.eager,
-            loading.lazy | one.lazy,
-            loading.only | one.only,
-            is_known=loading.is_known and one.is_known,
-        )
-    return loading
+    return Conditions((Condition(owner.field, how, arguments.site),))

@@ -20,7 +20,9 @@ from lobbi_hooks.analysis.schema.model import Model, Shape
 Q = "Q"
 """The kind of a `Q` object. Its `inner` is the lookups that it joins with AND."""
 
-_HOWS = {"": "equal", "exact": "equal", "in": "among"}
+_EITHER = "|"
+"""Starts the key under which a `Q` keeps the sides of an OR."""
+_HOWS = {"": "equal", "exact": "equal", "in": "among", "startswith": "prefix"}
 _HOWS |= dict.fromkeys(("gt", "gte", "lt", "lte", "range", "year"), "range")
 
 
@@ -32,11 +34,13 @@ def q(arguments: Arguments) -> Thing:
 def combined(operator: str, parts: list[Value]) -> Thing:
     if operator == "~":
         return Thing(Q, Table())
+    sides = [part.inner if isinstance(part, Thing) else None for part in parts]
+    if operator == "|":
+        names = (name for side in sides if isinstance(side, Table) for name, _ in side.entries)
+        return Thing(Q, Table(((_EITHER + ",".join(names), Sequence(tuple(sides))),)))
     lookups = Table()
-    for part in parts:
-        lookups = lookups.merged(
-            part.inner if isinstance(part, Thing) and operator == "&" else None
-        )
+    for side in sides:
+        lookups = lookups.merged(side)
     return Thing(Q, lookups)
 
 
@@ -52,14 +56,31 @@ def united(left: Query, right: Value) -> Value:
 def conditions(
     model: Model, arguments: Arguments, *, without: tuple[str, ...] = ()
 ) -> tuple[Condition, ...]:
-    lookups = q(arguments).inner
-    assert isinstance(lookups, Table)
+    return _conditions(model, q(arguments).inner, arguments.site, without)
+
+
+def _conditions(
+    model: Model, lookups: Value, site: Site, without: tuple[str, ...] = ()
+) -> tuple[Condition, ...]:
+    if not isinstance(lookups, Table):
+        return (ANY_CONDITION,)
     found = [
-        _condition(model, key, value, arguments.site)
+        _either(model, value, site)
+        if key.startswith(_EITHER)
+        else _condition(model, key, value, site)
         for key, value in lookups.entries
         if key not in without
     ]
     return (*found, *([] if lookups.is_whole else [ANY_CONDITION]))
+
+
+def _either(model: Model, sides: Value, site: Site) -> Condition:
+    found = [_conditions(model, side, site) for side in getattr(sides, "items", ())]
+    # `a | b | c` nests, and an empty `Q()` adds no side.
+    flat = (
+        side[0].alternatives or (side,) if len(side) == 1 else (side,) for side in found if side
+    )
+    return Condition(None, "equal", site, alternatives=tuple(one for part in flat for one in part))
 
 
 def _condition(model: Model, key: str, value: Value, site: Site) -> Condition:

@@ -39,6 +39,8 @@ _GIVE_A_ROW = {"get", "first", "last", "earliest", "latest"}
 _KEEP_ROWS = {"all", "get_queryset"}
 _REFINE = {"annotate", "alias", "distinct", "reverse", "using", "db_manager", "select_for_update"}
 _REFINE |= {"iterator", "aiterator"}
+_CHOOSE_CLASSES = {"select_subclasses", "non_polymorphic", "specific"}
+"""Libraries' methods that change the class of the rows, and not which rows there are."""
 _COMBINE = {"union", "intersection", "difference", "extra", "raw", "complex_filter"}
 _FLATTEN = {"values", "values_list", "dates", "datetimes"}
 
@@ -122,6 +124,8 @@ def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Val
             if query.is_plain and name in ("annotate", "distinct")
             else query
         )
+    if name in _CHOOSE_CLASSES:
+        return rows.with_loading(frame, query, UNSURE)
     unseen = searching(frame, replace(query, limit=0), (ANY_CONDITION,))
     if name in _COMBINE:
         return unseen
@@ -249,6 +253,8 @@ def _run(frame: Frame, query: Query, name: str, arguments: Arguments, *, awaited
                 model, arguments, without=("defaults", "create_defaults")
             )
             query = searching(frame, query, lookups)
+        elif name in ("latest", "earliest"):
+            query = searching(frame, query, django_lookups.ordering(model, arguments))
         rows.run(frame, query, site, _RUNS[name], name, awaited=awaited)
     if name in _GIVE_A_ROW:
         return rows.one_of(query)

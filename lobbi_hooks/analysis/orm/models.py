@@ -27,7 +27,9 @@ def member(frame: Frame, model: Model, name: str, site: Site) -> Value:
     if model.orm != DJANGO:
         if name == "query":
             return Query(Row(model, origin=site), session=Thing("session"))
-        return Column(model, model.fields[name]) if name in model.fields else None
+        if name in model.fields:
+            return Column(model, model.fields[name])
+        return ModelClass(model) if name in ("c", "columns", "__table__") else None
     if name in model.managers or name in (*_DEFAULT_MANAGERS, "_base_manager"):
         return manager(frame.machine.program, model, name, site)
     return None

@@ -19,11 +19,13 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
 )
 from lobbi_hooks.analysis.libraries import DATABASE
+from lobbi_hooks.analysis.orm import identity_map
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 
 EVERY_KEY = "*"
-"""In `Loading.eager`: every foreign key that cannot be null, as a bare `select_related()` joins."""
+"""In `Loading.eager`: every foreign key that cannot be null, as a bare `select_related()` joins;
+in SQLAlchemy, every relation."""
 JOINED = "+"
 """In `Loading.eager`: `select_related` was called."""
 
@@ -42,6 +44,8 @@ def member(frame: Frame, row: Row, name: str, site: Site) -> Value:
     field = row.model.fields.get(name)
     if field is None and (given := _given(row, name, site)):
         return given
+    if name in row.model.proxies:
+        member(frame, row, row.model.proxies[name], site)
     if field and field.shape is not Shape.COLUMN:
         return _relation(frame, row, field, site)
     column = field or (row.model.lookups.get(name) if name.endswith("_id") else None)
@@ -59,6 +63,8 @@ def _given(row: Row, name: str, site: Site) -> Value:
         return Collection(child) if aliased.shape is Shape.MANY else child
     if name in loading.eager:
         return ANNOTATION
+    if name == "awaitable_attrs":
+        return row
     if name == "_prefetched_objects_cache" and loading.eager:
         return Sequence(tuple(map(Literal, sorted(loading.eager))))
     return ModelClass(row.model) if name == "__class__" else None
@@ -70,7 +76,8 @@ def _relation(frame: Frame, row: Row, field: Field, site: Site) -> Value:
     child, is_many = _child(row, field, field.name, site), field.shape is Shape.MANY
     if is_many and (row.model.orm == DJANGO or field.strategy is Strategy.DYNAMIC):
         return child and _related(row, field, child, site)
-    if not is_loaded(row, field):
+    is_by_key = row.model.orm != DJANGO and field.column
+    if not is_loaded(row, field) and not (is_by_key and identity_map.holds(frame, field.target)):
         _load(frame, row, field, site)
     return Collection(child) if is_many else child
 
@@ -79,7 +86,8 @@ def is_loaded(row: Row, field: Field) -> bool:
     loading = row.loading
     if field.name in loading.eager:
         return not loading.is_expired
-    if EVERY_KEY in loading.eager and field.column and not field.is_nullable:
+    is_required = field.column and not field.is_nullable
+    if EVERY_KEY in loading.eager and (is_required or row.model.orm != DJANGO):
         return True
     return field.strategy is not Strategy.LAZY and field.name not in loading.lazy
 

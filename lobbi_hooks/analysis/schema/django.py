@@ -162,7 +162,7 @@ class DjangoModels:
         if "pk" not in model.lookups:
             key = Field(name="id", site=site, table=model.table, column="id", is_primary=True)
             model.lookups["pk"] = model.fields.setdefault("id", key)
-            self.keys.append(Key(model.table, ("id",)))
+            self.keys.append(Key(model.table, ("id",), is_unique=True))
         if parents and parents[0].table != model.table:
             child = Field(
                 name=model.name.lower(),
@@ -197,7 +197,8 @@ class DjangoModels:
         )
         model.lookups |= {column: field} | ({"pk": field} if field.is_primary else {})
         if column and declared.is_indexed:
-            self.keys.append(Key(model.table, (field.column,)))
+            is_unique = field.is_primary or declared.flag("unique")
+            self.keys.append(Key(model.table, (field.column,), is_unique=is_unique))
         if target and accessor and not model.is_abstract:
             self._reverse[target].append(declared.reverse(model, name, accessor))
 
@@ -243,6 +244,9 @@ class DjangoModels:
         return "" if name.endswith("+") or "generic" in declared.kind else name
 
     def _declared_keys(self, symbol: Symbol, model: Model) -> Iterator[Key]:
+        managed = self._program.meta(symbol, "managed")
+        if managed and managed.value != code.Constant(True):
+            yield Key(model.table, ())  # its indexes are made elsewhere, or it is a view
         for meta in self._program.members(symbol, "Meta"):
             for option in ("indexes", "constraints", "unique_together", "index_together"):
                 declared = self._program.attribute(meta, option)

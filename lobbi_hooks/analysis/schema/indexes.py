@@ -1,14 +1,17 @@
 """The indexes of each table once every migration and SQL file has run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 from graphlib import CycleError, TopologicalSorter
 
-from lobbi_hooks.analysis.program import Site
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.program import UNITS, Site
 from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.languages.python import PYTHON
-from lobbi_hooks.languages.python.migrations import MODEL, Migration, migration_of
+from lobbi_hooks.languages.python.migrations import ANY_TABLE, MODEL, Migration, migration_of
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.sql import SQL, Key, Statement, statements_in
 from lobbi_hooks.languages.text import TextFile
@@ -41,53 +44,84 @@ SQL_FILES = Extractor(
 class Indexes:
     def __init__(self, project: Project, declared: Iterable[Key], django: DjangoModels) -> None:
         self.columns: dict[str, dict[str, Field]] = defaultdict(dict)
-        """Of the tables that SQL files create."""
+        """Of the tables that SQL creates."""
         self._django = django
         made: list[Key] = []
         for path, change in _changes(project):
-            if change.kind == "drop":
-                (gone,) = change.keys
-                made = [
-                    one
-                    for one in made
-                    if (one.name != gone.name if gone.name else one.table != gone.table)
-                ]
-            else:
-                made += (self._on_table(path, key) for key in change.keys)
-            site = Site(path, change.line, change.line)
-            for name, is_boolean in change.columns.items():
-                column = Field(
-                    name=name, site=site, table=change.table, column=name, is_coarse=is_boolean
-                )
-                self.columns[change.table][name] = column
-        self._keys: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+            made = _after(change, made, [self._on_table(path, key) for key in change.keys])
+            self._add_columns(change, Site(path, change.line, change.line))
+        self._keys: dict[str, list[Key]] = defaultdict(list)
         for key in (*declared, *made):
-            self._keys[key.table].append(key.columns)
+            self._keys[key.table].append(key)
 
     def _on_table(self, path: str, key: Key) -> Key:
         if not key.table.startswith(MODEL):
             return key
         model = self._django.labelled(key.table.removeprefix(MODEL), path)
         columns = tuple(getattr(model.lookup(name), "column", name) for name in key.columns)
-        return Key(model.table, columns, key.name)
+        return replace(key, table=model.table, columns=columns)
 
-    def serves(self, table: str, column: str, fixed: Set[str] = frozenset()) -> bool:
+    def _add_columns(self, change: Statement, site: Site) -> None:
+        for name, is_coarse in change.columns.items():
+            self.columns[change.table][name] = Field(
+                name=name, site=site, table=change.table, column=name, is_coarse=is_coarse
+            )
+
+    def serves(
+        self, table: str, column: str, fixed: Set[str] = frozenset(), *, on_mysql: bool = False
+    ) -> bool:
         """Whether an index leads with the column, or with columns that the query has `fixed`.
 
         True also if the table has an index that could not be read.
         """
+        keys = (*self._keys.get(table, ()), *self._keys.get(ANY_TABLE, ()))
         return any(
-            not key or (column in key and fixed >= set(key[: key.index(column)]))
-            for key in self._keys.get(table, ())
+            not names or (column in names and fixed >= set(names[: names.index(column)]))
+            for names in (key.columns for key in keys if on_mysql or not key.is_foreign)
         )
+
+    def identifies(self, table: str, fixed: Set[str]) -> bool:
+        """Whether at most one row has any given values in these columns."""
+        keys = self._keys.get(table, ())
+        return any(key.is_unique and key.columns and fixed >= set(key.columns) for key in keys)
+
+
+def _after(change: Statement, keys: list[Key], named: list[Key]) -> list[Key]:
+    if change.kind == "rename":
+        return [_renamed(one, *named) for one in keys]
+    if change.kind != "drop":
+        keys += named
+        return keys
+    (gone,) = named
+    if gone.name:
+        return [one for one in keys if one.name != gone.name]
+    return [one for one in keys if one.table != gone.table]
+
+
+def _renamed(key: Key, old: Key, new: Key) -> Key:
+    """`old` and `new` hold only what is renamed: an index's name, a table, or its one column."""
+    if old.name:
+        return replace(key, name=new.name) if key.name == old.name else key
+    if key.table != old.table:
+        return key
+    names = dict(zip(old.columns, new.columns, strict=True))
+    return replace(key, table=new.table, columns=tuple(names.get(one, one) for one in key.columns))
 
 
 def _changes(project: Project) -> Iterator[tuple[str, Statement]]:
-    for path, statements in project.facts(SQL_FILES).items():
-        yield from ((path, one) for one in statements)
+    scripts = project.facts(SQL_FILES)
+    for path in sorted(scripts, key=_by_number):
+        yield from ((path, one) for one in scripts[path])
     migrations = project.facts(MIGRATIONS)
     for path in _in_order(migrations):
         yield from ((path, one) for one in migrations[path].changes)
+    for path, unit in project.facts(UNITS).items():
+        yield from ((path, one) for one in unit.definitions)
+
+
+def _by_number(path: str) -> str:
+    """`V2` runs before `V10`."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path)
 
 
 def _in_order(migrations: Mapping[str, Migration]) -> list[str]:

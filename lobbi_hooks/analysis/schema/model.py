@@ -6,7 +6,7 @@ from enum import Enum, auto
 from lobbi_hooks.analysis.program import Declaration, Site
 from lobbi_hooks.analysis.symbols import Symbol
 
-DJANGO, SQLALCHEMY = "django", "sqlalchemy"
+DJANGO, SQLALCHEMY, SQL = "django", "sqlalchemy", "sql"
 
 
 class Shape(Enum):
@@ -71,6 +71,8 @@ class Model:
     fields: dict[str, Field] = field(default_factory=dict)
     lookups: dict[str, Field] = field(default_factory=dict)
     """Django's other names for fields in queries: `pk`, `customer_id`, `line` for `line_set`."""
+    proxies: dict[str, str] = field(default_factory=dict)
+    """SQLAlchemy's association proxies, each with the relation that it reads."""
     managers: dict[str, Declaration] = field(default_factory=dict)
 
     def lookup(self, name: str) -> Field | None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.indexes import Indexes
-from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape
+from lobbi_hooks.analysis.schema.model import DJANGO, SQL, Field, Model, Shape
 from lobbi_hooks.analysis.schema.sqlalchemy import AlchemyModels
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.project.project import Project
@@ -24,6 +24,10 @@ class Schema:
         self.models = [one for one in self._by_symbol.values() if not one.is_abstract]
         self.columns: dict[str, dict[str, Field]] = defaultdict(dict, self.indexes.columns)
         """By table and column."""
+        self.tables = alchemy.tables
+        for table in self.tables.values():
+            self.columns[table.table].update((one.column, one) for one in table.fields.values())
+        self._raw: dict[str, Model] = {}
         self._named: dict[str, list[Model]] = defaultdict(list)
         self._collections: dict[str, list[Model]] = defaultdict(list)
         self._heirs: dict[Symbol, list[Model]] = defaultdict(list)
@@ -48,6 +52,10 @@ class Schema:
         """The model of a class; for an abstract one with a single heir, that heir."""
         found, heirs = self._by_symbol.get(symbol), self._heirs.get(symbol, [])
         return heirs[0] if found and found.is_abstract and len(heirs) == 1 else found
+
+    def raw_table(self, name: str) -> Model:
+        """A stand-in for a table that SQL names, whose rows are plain values."""
+        return self._raw.setdefault(name, Model(name=name, orm=SQL, table=name))
 
     def likely_owner(self, variable: str, attribute: str) -> Model | None:
         """The one model that a variable is named after and that has this relation."""

@@ -1,45 +1,28 @@
-"""SQLAlchemy's models, in the styles of 1.x, 2.0, Flask-SQLAlchemy and SQLModel."""
+"""SQLAlchemy's tables and models, in the styles of 1.x, 2.0, Flask-SQLAlchemy and SQLModel."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 
 from lobbi_hooks.analysis.program import Declaration, Program
-from lobbi_hooks.analysis.schema.django import names_in
-from lobbi_hooks.analysis.schema.model import SQLALCHEMY, Field, Model, Shape, Strategy
+from lobbi_hooks.analysis.schema.alchemy_columns import (
+    COLUMNS,
+    DeclaredColumn,
+    keys_among,
+    parts_of,
+    snake_case,
+)
+from lobbi_hooks.analysis.schema.alchemy_relations import RELATIONS, DeclaredRelation, entries_of
+from lobbi_hooks.analysis.schema.model import SQLALCHEMY, Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import Node
-from lobbi_hooks.languages.python.unit import Variable
+from lobbi_hooks.languages.python.unit import MODULE_BODY, Variable
 from lobbi_hooks.languages.sql import Key
 
 _LIBRARIES = ("sqlalchemy.", "sqlmodel.", "flask_sqlalchemy.")
-_COLUMNS = ("Column", "mapped_column", "deferred", "column_property", "Field")
-_RELATIONS = ("relationship", "Relationship", "relation")
-_KEYS = ("Index", "UniqueConstraint", "PrimaryKeyConstraint")
-_COLLECTIONS = {"list", "List", "set", "Set", "Sequence", "dict", "Dict"}
-_QUERY_ANNOTATIONS = {"WriteOnlyMapped", "DynamicMapped"}
-_HEAVY = {
-    "Text",
-    "TEXT",
-    "UnicodeText",
-    "LargeBinary",
-    "BLOB",
-    "JSON",
-    "JSONB",
-    "PickleType",
-    "bytes",
-}
-_COARSE = {"Boolean", "BOOLEAN", "bool", "Enum", "ENUM"}
-_STRATEGIES: dict[object, Strategy] = {
-    "select": Strategy.LAZY,
-    True: Strategy.LAZY,
-    "dynamic": Strategy.DYNAMIC,
-    "write_only": Strategy.DYNAMIC,
-    "immediate": Strategy.IMMEDIATE,
-}
-"""Any other either loads with the row or never queries, as `raise` does."""
+_REFLECTING = {"autoload_with", "autoload"}
+
+_Attributes = dict[str, Declaration]
 
 
 class AlchemyModels:
@@ -47,32 +30,35 @@ class AlchemyModels:
         self._program = program
         self.keys: list[Key] = []
         self.by_symbol: dict[Symbol, Model] = {}
+        self.tables: dict[str, Model] = {}
+        """Those made with `Table()`, by name."""
+        self._table_variables: dict[Symbol | None, Model] = {}
         self._by_name: dict[str, list[Model]] = defaultdict(list)
-        found = {
-            symbol: self._attributes(symbol)
-            for symbol, _ in program.classes()
-            if self._is_model(symbol)
-        }
+        self._add_tables()
+        found = {one: self._attributes(one) for one, _ in program.classes() if self._is_model(one)}
+        # Parents first, since a child takes over their fields.
         for symbol in sorted(found, key=lambda one: len(program.symbols.lineage(one))):
-            self._add(symbol, found[symbol])
+            self._add_model(symbol, found[symbol])
         for symbol, model in self.by_symbol.items():
-            for name, declared in found[symbol].items():
-                if code.last_name(declared.value) in _RELATIONS and self._is_own(symbol, declared):
-                    self._add_relation(model, name, declared)
+            self._add_relations(symbol, model, found[symbol])
         for symbol, model in self.by_symbol.items():
             for parent in self._parents(symbol):
                 model.fields = parent.fields | model.fields
-        self._add_loose_indexes()
+        for path in program.units if self.by_symbol or self.tables else ():
+            self.keys += self._loose_indexes(path)
+
+    def _is_call_of(self, path: str, node: Node, *names: str) -> bool:
+        if not isinstance(node, code.Call) or code.last_name(node) not in names:
+            return False
+        symbol = self._program.symbol_of(path, node.callee)
+        # `db.Column` is an attribute of a variable of the project's.
+        return symbol is not None and (
+            "." in symbol.name if symbol.path else symbol.name.startswith(_LIBRARIES)
+        )
 
     def _is_mapping(self, path: str, variable: Variable) -> bool:
-        value = variable.value
-        if isinstance(value, code.Call) and code.last_name(value) in _COLUMNS + _RELATIONS:
-            symbol = self._program.symbol_of(path, value.callee)
-            # `db.Column` is an attribute of a variable of the project's.
-            return symbol is not None and (
-                "." in symbol.name if symbol.path else symbol.name.startswith(_LIBRARIES)
-            )
-        return "Mapped" in _names(variable.annotation)
+        is_annotated = "Mapped" in map(code.last_name, parts_of(variable.annotation))
+        return is_annotated or self._is_call_of(path, variable.value, *COLUMNS, *RELATIONS)
 
     def _is_model(self, symbol: Symbol) -> bool:
         program, body = self._program, self._program.class_body(symbol)
@@ -80,262 +66,174 @@ class AlchemyModels:
             return False
         if program.derives_from(symbol, "sqlmodel."):
             return body.keywords.get("table") == code.Constant(True)
-        lineage = [
-            (one.path, found)
-            for one in program.symbols.lineage(symbol)
-            if (found := program.class_body(one))
-        ]
-        is_mapped = any(
-            self._is_mapping(path, one) for path, base in lineage for one in base.variables.values()
+        if any(code.last_name(base) in ("DeclarativeBase", "object") for base in body.bases):
+            return False
+        return "__table__" in body.variables or any(
+            self._is_mapping(base.path, variable)
+            for base in program.symbols.lineage(symbol)
+            if (inherited := program.class_body(base))
+            for variable in inherited.variables.values()
         )
-        is_base = any(code.last_name(base) in ("DeclarativeBase", "object") for base in body.bases)
-        return is_mapped and not is_base
 
-    def _attributes(self, symbol: Symbol) -> dict[str, Declaration]:
-        """Its variables, and what its `declared_attr` methods return."""
+    def _attributes(self, symbol: Symbol) -> _Attributes:
         found = self._program.variables(symbol)
         for base in self._program.symbols.lineage(symbol):
-            functions = (
-                self._program.units[base.path].functions if self._program.class_body(base) else {}
-            )
-            for routine in functions.values():
-                owner, _, name = routine.symbol.rpartition(".")
-                if owner == base.name and {"declared_attr", "directive"} & set(
-                    map(code.last_name, routine.decorators)
-                ):
-                    last = (self._program.nodes(routine.body) or (code.OPAQUE,))[-1]
-                    value = last.value if isinstance(last, code.Leave) else code.OPAQUE
-                    variable = Variable(value, routine.returns, routine.line, routine.line)
-                    found.setdefault(name, Declaration(Symbol(base.path, routine.symbol), variable))
+            found = dict(self._declared_attributes(base)) | found
         return found
+
+    def _declared_attributes(self, owner: Symbol) -> Iterator[tuple[str, Declaration]]:
+        """What a class's `declared_attr` methods return."""
+        unit = self._program.units.get(owner.path)
+        for routine in unit.functions.values() if unit else ():
+            holder, _, name = routine.symbol.rpartition(".")
+            decorators = map(code.last_name, routine.decorators)
+            if holder == owner.name and not {"declared_attr", "directive"}.isdisjoint(decorators):
+                *_, last = code.OPAQUE, *self._program.nodes(routine.body)
+                value = last.value if isinstance(last, code.Leave) else code.OPAQUE
+                variable = Variable(value, routine.returns, routine.line, routine.line)
+                yield name, Declaration(Symbol(owner.path, routine.symbol), variable)
 
     def _parents(self, symbol: Symbol) -> list[Model]:
         lineage = self._program.symbols.lineage(symbol)[1:]
         return [self.by_symbol[one] for one in lineage if one in self.by_symbol]
 
-    def _is_own(self, symbol: Symbol, declared: Declaration) -> bool:
-        """It is not one that a parent model has already."""
-        parents = (
-            self._program.symbols.lineage(p.symbol) for p in self._parents(symbol) if p.symbol
-        )
-        owner = Symbol(declared.path, declared.symbol.name.rpartition(".")[0])
-        return not any(owner in lineage for lineage in parents)
+    def _own(self, symbol: Symbol, attributes: _Attributes) -> _Attributes:
+        """The attributes that no parent model has already."""
+        lineage = self._program.symbols.lineage
+        above = {b for one in lineage(symbol)[1:] if one in self.by_symbol for b in lineage(one)}
+        return {
+            name: one
+            for name, one in attributes.items()
+            if Symbol(one.path, one.symbol.name.rpartition(".")[0]) not in above
+        }
 
-    def _add(self, symbol: Symbol, attributes: dict[str, Declaration]) -> None:
-        name, parents = symbol.name.rpartition(".")[2], self._parents(symbol)
+    def _add_tables(self) -> None:
+        for path, unit in self._program.units.items():
+            calls = (n for n, one in unit.variables.items() if isinstance(one.value, code.Call))
+            for symbol in (Symbol(path, name) for name in calls):
+                if table := self._table(Declaration(symbol, unit.variables[symbol.name])):
+                    self._table_variables[symbol] = table
+
+    def _table(self, declared: Declaration) -> Model | None:
+        """The table that a variable makes, or is another name for."""
+        call = declared.value
+        if not isinstance(call, code.Call):
+            return self._table_variables.get(self._program.symbol_of(declared.path, call))
+        is_table = self._is_call_of(declared.path, call, "Table")
+        name = code.text(code.argument(call, 0, "name")) if is_table else None
+        if name is None:
+            return None
+        self.tables[name.lower()] = model = Model(name=name, orm=SQLALCHEMY, table=name.lower())
+        columns = {
+            column: Declaration(declared.symbol, Variable(one, None, one.line, one.end_line))
+            for one in call.arguments
+            if isinstance(one, code.Call) and code.last_name(one) == "Column"
+            if (column := code.text(code.argument(one, 0, "name")))
+        }
+        self._add_columns(model, columns)
+        self._add_keys(model, call.arguments[2:], call.keywords)
+        return model
+
+    def _add_model(self, symbol: Symbol, attributes: _Attributes) -> None:
+        name = symbol.name.rpartition(".")[2]
         is_sqlmodel = self._program.derives_from(symbol, "sqlmodel.")
-        named = attributes.get("__tablename__")
-        snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "" if is_sqlmodel else "_", name)
-        table = (named and code.text(named.value)) or (parents[0].table if parents else snake)
         self.by_symbol[symbol] = model = Model(
-            name=name, orm=SQLALCHEMY, table=table.lower(), symbol=symbol
+            name=name, orm=SQLALCHEMY, table=self._table_name(symbol, attributes), symbol=symbol
         )
         self._by_name[name].append(model)
-        for attribute, declared in attributes.items():
-            is_plain = (
-                is_sqlmodel and declared.variable.annotation and not attribute.startswith("_")
-            )
-            is_column = is_plain or self._is_mapping(declared.path, declared.variable)
+        if given := attributes.get("__table__"):
+            self._map_onto(model, self._table(given))
+        columns = {}
+        for attribute, one in self._own(symbol, attributes).items():
+            is_plain = is_sqlmodel and one.variable.annotation and not attribute.startswith("_")
             if (
-                is_column
-                and code.last_name(declared.value) not in _RELATIONS
-                and self._is_own(symbol, declared)
+                isinstance(one.value, code.Call)
+                and code.last_name(one.value) == "association_proxy"
             ):
-                model.fields[attribute] = self._column(model, attribute, declared)
-        primary = tuple(one.column for one in model.fields.values() if one.is_primary)
-        self.keys += [Key(model.table, primary)] if primary else []
+                model.proxies[attribute] = code.text(code.argument(one.value, 0)) or ""
+            elif code.last_name(one.value) not in RELATIONS and (
+                is_plain or self._is_mapping(one.path, one.variable)
+            ):
+                columns[attribute] = one
+        self._add_columns(model, columns)
         if arguments := attributes.get("__table_args__"):
-            items = self._program.items(arguments.path, arguments.value)
-            is_readable = items or isinstance(arguments.value, code.Pairs)
-            self.keys += self._keys_in(model, items) if is_readable else [Key(model.table, ())]
+            items = self._program.items(arguments.path, arguments.value) or [arguments.value]
+            self._add_keys(model, items, entries_of(items[-1]))
 
-    def _column(self, model: Model, name: str, declared: Declaration) -> Field:
-        calls = list(self._calls(declared))
-        options = {key: value for call in calls for key, value in call.keywords.items()}
-        given = [one for call in calls if code.last_name(call) != "Field" for one in call.arguments]
-        words = {*_names(declared.variable.annotation), *map(code.last_name, given)}
-        keys = [
-            one
-            for one in given
-            if isinstance(one, code.Call) and code.last_name(one) == "ForeignKey"
-        ]
-        to = code.argument(keys[0], 0, "column") if keys else options.get("foreign_key")
-        column = (next(filter(None, map(code.text, given[:1])), None) or name).lower()
+    def _table_name(self, symbol: Symbol, attributes: _Attributes) -> str:
+        named = attributes.get("__tablename__")
+        if named and isinstance(text := self._program.constant(named.path, named.value), str):
+            return text.lower()
+        if parents := self._parents(symbol):
+            return parents[0].table
+        name = symbol.name.rpartition(".")[2]
+        return name.lower() if self._program.derives_from(symbol, "sqlmodel.") else snake_case(name)
 
-        def flag(option: str) -> bool:
-            return options.get(option, code.Constant(False)) != code.Constant(False)
+    def _map_onto(self, model: Model, table: Model | None) -> None:
+        if table:
+            model.table, model.fields = table.table, dict(table.fields)
+        else:
+            self.keys.append(Key(model.table, ()))
 
-        if flag("index") or flag("unique") or code.SPREAD in options:
-            self.keys.append(Key(model.table, (column,)))
-        is_deferred = flag("deferred") or code.last_name(declared.value) == "deferred"
-        return Field(
-            name=name,
-            site=declared.site,
-            strategy=Strategy.LAZY if is_deferred else Strategy.EAGER,
-            table=model.table,
-            column=column,
-            references=self._referenced_table(declared.path, to),
-            is_primary=flag("primary_key"),
-            is_coarse=not words.isdisjoint(_COARSE)
-            or any(map(self._is_enum, self._types(declared))),
-            is_heavy=not words.isdisjoint(_HEAVY),
-        )
+    def _add_columns(self, model: Model, columns: _Attributes) -> None:
+        for name, declaration in columns.items():
+            column = DeclaredColumn(self._program, name, declaration)
+            references = self._referenced_table(declaration.path, column.foreign_key)
+            model.fields[name] = column.field(model.table, references)
+            self.keys += column.keys(model.table)
+        if primary := tuple(one.column for one in model.fields.values() if one.is_primary):
+            self.keys.append(Key(model.table, primary, is_unique=True))
 
-    def _types(self, declared: Declaration) -> Iterator[Symbol]:
-        nodes = _parts(declared.variable.annotation)
-        return filter(None, (self._program.symbol_of(declared.path, one) for one in nodes))
-
-    def _is_enum(self, symbol: Symbol) -> bool:
-        return self._program.derives_from(symbol, "enum.")
-
-    def _calls(self, declared: Declaration) -> Iterator[code.Call]:
-        """The calls that describe a column: its value, those inside it, and `Annotated` aliases."""
-        aliases = (
-            self._program.follow(declared.path, one)[1]
-            for one in _parts(declared.variable.annotation)
-        )
-        waiting = [*(part for alias in aliases for part in _parts(alias)), declared.value]
-        for node in waiting:
-            if isinstance(node, code.Call) and code.last_name(node) in _COLUMNS:
-                waiting += [*node.arguments[:1], *filter(None, [node.keywords.get("sa_column")])]
-                yield node
+    def _add_keys(self, model: Model, arguments: Iterable[Node], options: Iterable[str]) -> None:
+        self.keys += keys_among(model, arguments)
+        is_read = all(map(_is_readable, arguments))
+        if not is_read or not _REFLECTING.isdisjoint(options):
+            self.keys.append(Key(model.table, ()))
 
     def _referenced_table(self, path: str, node: Node | None) -> str:
         if isinstance(node, code.Attribute):
             model = self._target(path, node.owner)
-            return (
-                model.table
-                if model
-                else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", code.last_name(node.owner)).lower()
-            )
+            return model.table if model else snake_case(code.last_name(node.owner))
         return (code.text(node) or "").rpartition(".")[0].rpartition(".")[2].lower()
 
     def _target(self, path: str, node: Node | None) -> Model | None:
+        """The model or table that a class, a string, a lambda or `table.c` names."""
         if isinstance(node, code.Routine):
             (result,) = self._program.nodes(node.body)
             node = getattr(result, "value", None)
+        if isinstance(node, code.Attribute) and node.name in ("c", "__table__"):
+            return self._target(path, node.owner)
         symbol = self._program.symbol_of(path, node)
-        if symbol in self.by_symbol:
-            return self.by_symbol[symbol]
-        namesakes = self._by_name.get(
-            (code.text(node) or code.last_name(node)).rpartition(".")[2], []
-        )
+        if symbol and (found := self.by_symbol.get(symbol) or self._table_variables.get(symbol)):
+            return found
+        name = (code.text(node) or code.last_name(node)).rpartition(".")[2]
+        namesakes = self._by_name.get(name, [])
         near = [one for one in namesakes if one.symbol and one.symbol.path == path] or namesakes
         return near[0] if len(near) == 1 else None
 
-    def _add_relation(self, model: Model, name: str, declared: Declaration) -> None:
-        call = declared.value
-        if not isinstance(call, code.Call):
-            return
-        options = call.keywords | _entries(call.keywords.get("sa_relationship_kwargs"))
-        annotation = declared.variable.annotation
-        candidates = [code.argument(call, 0, "argument"), *_parts(annotation)]
-        target = next(filter(None, (self._target(declared.path, one) for one in candidates)), None)
-        owners = [model, *self._parents(model.symbol)] if model.symbol else [model]
-        columns = {name: one for owner in reversed(owners) for name, one in owner.fields.items()}
-        own_keys = [one for one in columns.values() if target and one.references == target.table]
-        is_linked = "secondary" in options or "link_model" in options
-        if "uselist" in options:
-            is_many = options["uselist"] != code.Constant(False)
-        elif annotation is not None:
-            is_many = not set(_names(annotation)).isdisjoint(_COLLECTIONS | _QUERY_ANNOTATIONS)
-        else:
-            is_many = (
-                is_linked or not own_keys or (target is model and "remote_side" not in options)
-            )
-        backref = options.get("backref")
-        back_options = backref.keywords if isinstance(backref, code.Call) else {}
-        back_name = code.text(
-            code.argument(backref, 0, "name") if isinstance(backref, code.Call) else backref
-        )
-        is_query = not _QUERY_ANNOTATIONS.isdisjoint(_names(annotation))
-        model.fields[name] = field = Field(
-            name=name,
-            owner=model.name,
-            site=declared.site,
-            shape=Shape.MANY if is_many else Shape.ONE,
-            strategy=Strategy.DYNAMIC if is_query else _strategy(options),
-            target=target,
-            back="" if is_linked else back_name or code.text(options.get("back_populates")) or "",
-            table=model.table,
-            column=own_keys[0].column if len(own_keys) == 1 and not is_many else "",
-        )
-        if target and back_name:
-            is_one = back_options.get("uselist") == code.Constant(False) or (
-                is_many and not is_linked
-            )
-            keys = [one.column for one in target.fields.values() if one.references == model.table]
-            target.fields[back_name] = replace(
-                field,
-                name=back_name,
-                owner=target.name,
-                shape=Shape.ONE if is_one else Shape.MANY,
-                strategy=_strategy(back_options),
-                target=model,
-                back="" if is_linked else name,
-                table=target.table,
-                column=keys[0] if len(keys) == 1 and is_one else "",
-            )
+    def _add_relations(self, symbol: Symbol, model: Model, attributes: _Attributes) -> None:
+        owners = (*reversed(self._parents(symbol)), model)
+        columns = {name: one for owner in owners for name, one in owner.fields.items()}
+        for name, one in self._own(symbol, attributes).items():
+            if isinstance(one.value, code.Call) and code.last_name(one.value) in RELATIONS:
+                relation = DeclaredRelation(name, one, one.value)
+                targets = (self._target(one.path, node) for node in relation.target_names)
+                relation.add(model, next(filter(None, targets), None), columns.values())
 
-    def _keys_in(self, model: Model, items: list[Node]) -> Iterator[Key]:
-        for call in items:
-            if isinstance(call, code.Call) and code.last_name(call) in _KEYS:
-                parts = call.arguments[code.last_name(call) == "Index" :]
-                names = (name for part in parts for name in names_in(part))
-                yield Key(
-                    model.table, tuple(getattr(model.fields.get(n), "column", n) for n in names)
-                )
-
-    def _add_loose_indexes(self) -> None:
+    def _loose_indexes(self, path: str) -> Iterator[Key]:
         """`Index("name", Model.column)`, declared after the class."""
-        for path in dict.fromkeys(symbol.path for symbol in self.by_symbol):
-            unit = self._program.units[path]
-            bodies = (
-                self._program.nodes(one.body)
-                for name, one in unit.functions.items()
-                if name.startswith("<")
-            )
-            for call in [
-                *(n for body in bodies for n in body),
-                *(v.value for v in unit.variables.values()),
-            ]:
-                if isinstance(call, code.Call) and code.last_name(call) == "Index":
-                    owners = (
-                        self._target(path, one.owner)
-                        for part in call.arguments
-                        for one in _parts(part)
-                        if isinstance(one, code.Attribute)
-                    )
-                    model = next(filter(None, owners), None)
-                    self.keys += self._keys_in(model, [call]) if model else ()
+        unit = self._program.units[path]
+        body = unit.functions.get(MODULE_BODY)
+        statements = self._program.nodes(body.body) if body and b"Index" in body.body else ()
+        for call in (*statements, *(one.value for one in unit.variables.values())):
+            if isinstance(call, code.Call) and code.last_name(call) == "Index":
+                parts = (part for one in call.arguments for part in parts_of(one))
+                owners = (self._target(path, getattr(one, "owner", None)) for one in parts)
+                model = next(filter(None, owners), None)
+                yield from keys_among(model, [call]) if model else ()
 
 
-def _strategy(options: dict[str, Node]) -> Strategy:
-    lazy = options.get("lazy", code.Constant("select"))
-    return _STRATEGIES.get(getattr(lazy, "value", None), Strategy.EAGER)
-
-
-def _entries(node: Node | None) -> dict[str, Node]:
-    if isinstance(node, code.Pairs):
-        return {
-            code.text(key) or "": value for key, value in zip(node.keys, node.values, strict=True)
-        }
-    return node.keywords if isinstance(node, code.Call) else {}
-
-
-def _parts(node: Node | None) -> list[Node]:
-    """The pieces of an expression: `Mapped`, `list` and `Step` in `Mapped[list[Step]]`."""
-    if isinstance(node, code.Operation | code.Items):
-        inner = node.operands if isinstance(node, code.Operation) else node.items
-        return [part for one in inner for part in _parts(one)]
-    if isinstance(node, code.Call) and code.last_name(node) not in _COLUMNS:
-        return [
-            part
-            for one in (getattr(node.callee, "owner", None), *node.arguments)
-            for part in _parts(one)
-        ]
-    return [node] if node else []
-
-
-def _names(annotation: Node | None) -> list[str]:
-    return [code.last_name(part) for part in _parts(annotation)]
+def _is_readable(argument: Node) -> bool:
+    """Whether an argument of a table is written out, and so hides no index."""
+    called = code.last_name(argument) if isinstance(argument, code.Call) else ""
+    return isinstance(argument, code.Pairs) or called.endswith(("Column", "Index", "Constraint"))

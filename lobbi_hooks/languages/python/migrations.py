@@ -1,9 +1,10 @@
-"""The indexes that a Django or Alembic migration makes and drops."""
+"""The indexes that Django's and Alembic's migrations, and SQL in other code, make and drop."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
@@ -11,13 +12,11 @@ from lobbi_hooks.languages.sql import Key, Statement, looks_like_sql, statements
 
 MODEL = "model:"
 """Starts the table of a key that a Django operation gives by its model, with fields as columns."""
+ANY_TABLE = "?"
+"""The table of a key that is made for a table whose name is worked out at run time."""
 
-_ADDING = {"AddIndex", "AddIndexConcurrently", "AddConstraint"}
-_DROPPING = {"RemoveIndex": 1, "RemoveIndexConcurrently": 1, "RemoveConstraint": 1}
-_DROPPING |= {"drop_index": 0, "drop_constraint": 0}
-"""With the position of the index's name."""
-_ALEMBIC_ADDING = {"create_index", "create_unique_constraint", "create_primary_key"}
 _UNDOING = ("downgrade", "backward", "reverse")
+_CREATING = ("CREATE ", "create table", "create index", "create unique")
 
 
 class Migration(Struct, frozen=True, array_like=True):
@@ -29,24 +28,30 @@ class Migration(Struct, frozen=True, array_like=True):
 
 def migration_of(module: PythonModule) -> Migration:
     marks = {
-        target.id: [text for one in module.tree.subtree(value) if (text := text_of(one))]
+        target.id: _strings(module, value)
         for target, value in module.tree.assignments()
         if isinstance(target, ast.Name) and target.id in ("revision", "down_revision")
     }
-    calls = (c for c in module.tree.nodes(ast.Call) if _may_change(c) and not _undoes(module, c))
-    changes = tuple(change for call in calls for change in _changes(module, call))
-    return Migration(
-        "".join(marks.get("revision", ())), tuple(marks.get("down_revision", ())), changes
+    changes = (
+        change
+        for call in module.tree.nodes(ast.Call)
+        if (read := _OPERATIONS.get(called_name(call))) and not _undoes(module, call)
+        for change in read(module, call)
     )
+    revision, follows = "".join(marks.get("revision", ())), marks.get("down_revision", ())
+    return Migration(revision, tuple(follows), tuple(changes))
 
 
-def _may_change(call: ast.Call) -> bool:
-    name = called_name(call)
-    return (
-        name in _ADDING
-        or name in _DROPPING
-        or name in _ALEMBIC_ADDING
-        or name in ("RunSQL", "execute", "create_table", "add_column")
+def definitions_in(module: PythonModule) -> tuple[Statement, ...]:
+    """The tables and indexes that the strings of an ordinary module create."""
+    if not any(word in module.text for word in _CREATING):
+        return ()
+    return tuple(
+        replace(one, line=node.lineno + one.line - 1)
+        for node in module.tree.nodes(ast.Constant)
+        if isinstance(node.value, str) and looks_like_sql(node.value)
+        for one in statements_in(node.value, queries=False)
+        if one.kind == "key"
     )
 
 
@@ -59,63 +64,103 @@ def _strings(module: PythonModule, node: ast.expr | None) -> list[str]:
     return [text for one in inner if (text := text_of(one))]
 
 
-def _changes(module: PythonModule, call: ast.Call) -> Iterator[Statement]:
-    name = called_name(call)
-    if name in ("RunSQL", "execute"):
-        for text in _strings(module, argument(call, 0, "sql", "sqltext")):
-            if "index" in text.lower() or looks_like_sql(text):
-                yield from (one for one in statements_in(text) if one.keys)
-    elif name in _DROPPING:
-        dropped = _strings(
-            module, argument(call, _DROPPING[name], "name", "index_name", "constraint_name")
-        )
-        yield from (Statement("drop", keys=(Key("", (), one.lower()),)) for one in dropped[:1])
-    elif name in _ADDING:
-        yield Statement("key", keys=tuple(_django_key(module, call)))
-    elif name in _ALEMBIC_ADDING:
-        yield Statement("key", keys=tuple(_alembic_key(module, call)))
-    else:
-        yield Statement("key", keys=tuple(_table_keys(module, call)))
+def _name(module: PythonModule, call: ast.Call, position: int | None, *keywords: str) -> str:
+    return "".join(_strings(module, argument(call, position, *keywords))[:1]).lower()
 
 
-def _django_key(module: PythonModule, call: ast.Call) -> Iterator[Key]:
-    model, index = (
-        text_of(argument(call, 0, "model_name")),
-        argument(call, 1, "index", "constraint"),
-    )
-    if model and isinstance(index, ast.Call) and (fields := argument(index, None, "fields")):
-        columns = tuple(one.lstrip("-") for one in _strings(module, fields))
-        yield Key(MODEL + model, columns, (text_of(argument(index, None, "name")) or "").lower())
+def _made(*keys: Key) -> list[Statement]:
+    return [Statement("key", keys=keys)]
 
 
-def _alembic_key(module: PythonModule, call: ast.Call) -> Iterator[Key]:
-    batch = _batch_table(module, call)
-    table = batch or text_of(argument(call, 1, "table_name"))
-    columns = _strings(module, argument(call, 1 if batch else 2, "columns"))
-    names = _strings(module, argument(call, 0, "index_name", "constraint_name"))
-    # An expression such as `lower(name)` leaves it unknown what the index covers.
-    plain = tuple(one.lower() for one in columns) if all(map(str.isidentifier, columns)) else ()
-    if table:
-        yield Key(table.lower(), plain, "".join(names[:1]).lower())
+def _sql(module: PythonModule, call: ast.Call) -> list[Statement]:
+    texts = _strings(module, argument(call, 0, "sql", "sqltext"))
+    return [one for text in texts for one in statements_in(text, queries=False) if one.keys]
 
 
-def _batch_table(module: PythonModule, call: ast.Call) -> str | None:
+def _dropping(position: int) -> "_Operation":
+    def dropped(module: PythonModule, call: ast.Call) -> list[Statement]:
+        name = _name(module, call, position, "name", "index_name", "constraint_name")
+        return [Statement("drop", keys=(Key("", (), name),))] if name else []
+
+    return dropped
+
+
+def _django_index(module: PythonModule, call: ast.Call) -> list[Statement]:
+    model, index = _name(module, call, 0, "model_name"), argument(call, 1, "index", "constraint")
+    if not model or not isinstance(index, ast.Call):
+        return []
+    fields = [argument(index, None, "fields"), *index.args]
+    columns = tuple(name.lstrip("-") for one in fields for name in _strings(module, one))
+    return _made(Key(MODEL + model, columns, _name(module, index, None, "name"))) if columns else []
+
+
+def _django_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
+    old, new = _name(module, call, 2, "old_name"), _name(module, call, 1, "new_name")
+    return [Statement("rename", keys=(Key("", (), old), Key("", (), new)))] if old else []
+
+
+def _table(module: PythonModule, call: ast.Call, position: int) -> tuple[str, int]:
+    """The table of an Alembic operation, and the position of the argument that follows it."""
     withs = (one for one in module.tree.ancestors(call) if isinstance(one, ast.With))
-    opened = (item.context_expr for one in withs for item in one.items)
-    batches = (
-        c for c in opened if isinstance(c, ast.Call) and called_name(c) == "batch_alter_table"
-    )
-    return next((text_of(argument(one, 0, "table_name")) for one in batches), None)
+    for opened in (item.context_expr for one in withs for item in one.items):
+        if isinstance(opened, ast.Call) and called_name(opened) == "batch_alter_table":
+            return _name(module, opened, 0, "table_name") or ANY_TABLE, position
+    return _name(module, call, position, "table_name") or ANY_TABLE, position + 1
 
 
-def _table_keys(module: PythonModule, call: ast.Call) -> Iterator[Key]:
-    """Those declared within Alembic's `create_table` or `add_column`."""
-    table = (_batch_table(module, call) or text_of(argument(call, 0, "table_name")) or "").lower()
-    for part in (one for one in call.args if isinstance(one, ast.Call)):
-        names = tuple(text.lower() for one in part.args if (text := text_of(one)))
-        is_indexed = argument(part, None, "index", "unique")
-        if called_name(part) == "Column" and getattr(is_indexed, "value", False):
-            yield Key(table, names[:1])
-        elif called_name(part) in ("UniqueConstraint", "PrimaryKeyConstraint", "Index"):
-            name = text_of(argument(part, None, "name")) or ""
-            yield Key(table, names[called_name(part) == "Index" :], name.lower())
+def _alembic_index(module: PythonModule, call: ast.Call) -> list[Statement]:
+    table, position = _table(module, call, 1)
+    columns = tuple(map(str.lower, _strings(module, argument(call, position, "columns"))))
+    # An expression such as `lower(name)` leaves it unknown what the index covers.
+    plain = columns if all(map(str.isidentifier, columns)) else ()
+    name = _name(module, call, 0, "index_name", "constraint_name")
+    return _made(Key(table, plain, name)) if plain or table != ANY_TABLE else []
+
+
+def _alembic_table(module: PythonModule, call: ast.Call) -> list[Statement]:
+    table, _ = _table(module, call, 0)
+    parts = (one for one in call.args if isinstance(one, ast.Call))
+    keys = (key for part in parts for key in _keys_in(module, table, part))
+    return _made(*(key for key in keys if key.columns or table != ANY_TABLE))
+
+
+def _keys_in(module: PythonModule, table: str, part: ast.Call) -> Iterator[Key]:
+    """Those of one argument of `create_table` or `add_column`."""
+    kind = called_name(part)
+    names = tuple(text.lower() for one in part.args if (text := text_of(one)))
+    flags = (argument(part, None, flag) for flag in ("index", "unique"))
+    if kind == "Column" and any(getattr(one, "value", False) for one in flags):
+        yield Key(table, names[:1])
+    elif kind == "Index":
+        yield Key(table, names[1:], "".join(names[:1]))
+    elif kind in ("UniqueConstraint", "PrimaryKeyConstraint"):
+        yield Key(table, names, _name(module, part, None, "name"))
+
+
+def _alembic_table_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
+    old, new = _name(module, call, 0, "old_table_name"), _name(module, call, 1, "new_table_name")
+    return [Statement("rename", keys=(Key(old, ()), Key(new, ())))]
+
+
+def _alembic_column_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
+    new = _name(module, call, None, "new_column_name")
+    if not new:
+        return []
+    table, position = _table(module, call, 0)
+    old = _name(module, call, position, "column_name")
+    return [Statement("rename", keys=(Key(table, (old,)), Key(table, (new,))))]
+
+
+_Operation = Callable[[PythonModule, ast.Call], list[Statement]]
+_OPERATIONS: dict[str, _Operation] = {
+    **dict.fromkeys(("RunSQL", "execute"), _sql),
+    **dict.fromkeys(("AddIndex", "AddIndexConcurrently", "AddConstraint"), _django_index),
+    **dict.fromkeys(("RemoveIndex", "RemoveIndexConcurrently", "RemoveConstraint"), _dropping(1)),
+    **dict.fromkeys(("create_index", "create_unique_constraint"), _alembic_index),
+    **dict.fromkeys(("create_table", "add_column"), _alembic_table),
+    **dict.fromkeys(("drop_index", "drop_constraint"), _dropping(0)),
+    "create_primary_key": _alembic_index,
+    "RenameIndex": _django_rename,
+    "rename_table": _alembic_table_rename,
+    "alter_column": _alembic_column_rename,
+}

@@ -8,10 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.languages.code import Constant, Node, Routine
+from lobbi_hooks.languages.python.migrations import definitions_in
 from lobbi_hooks.languages.python.module import PythonModule, span
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.languages.python.translation import Translator
 from lobbi_hooks.languages.python.tree import FUNCTIONS, Function
+from lobbi_hooks.languages.sql import Statement
 
 MODULE_BODY = "<module>"
 _NONE = Constant(None)
@@ -42,6 +44,8 @@ class Unit(Struct, frozen=True, array_like=True):
     is_script: bool
     keeps_rows_on_commit: bool
     """It passes SQLAlchemy's `expire_on_commit`."""
+    definitions: tuple[Statement, ...]
+    """The tables and indexes that its SQL creates."""
 
 
 def unit_of(module: PythonModule) -> Unit:
@@ -52,6 +56,7 @@ def unit_of(module: PythonModule) -> Unit:
         {},
         is_script=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
         keeps_rows_on_commit="expire_on_commit" in module.text,
+        definitions=definitions_in(module),
     )
     translator = Translator(module, root, None)
     unit.variables.update(_declare(module, unit, translator, root.body))

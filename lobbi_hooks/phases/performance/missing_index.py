@@ -1,113 +1,162 @@
 """A query that searches on columns which no index serves."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
 
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
-from lobbi_hooks.analysis.flow.values import Condition
+from lobbi_hooks.analysis.flow.values import ANY_CONDITION, Condition
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field
+from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
-_NARROWING = ("equal", "among", "range", "owner")
-_CONFIDENCE = {
-    "equal": 0.85,
-    "among": 0.85,
-    "owner": 0.85,
-    "range": 0.75,
-    "join": 0.75,
-    "order": 0.55,
-}
+_NARROWING = ("equal", "among", "range", "owner", "prefix")
+_CONFIDENCE = {"equal": 0.85, "among": 0.85, "owner": 0.85, "range": 0.75, "join": 0.75}
+_CONFIDENCE |= {"order": 0.55}
+_SOMETIMES = 0.6
+"""For a query that an index narrows only under a condition."""
 _VERBS = {"join": "joins on", "order": "orders by"}
+_MYSQL = ("pymysql", "mysql", "aiomysql", "asyncmy", "mariadb")
+_POSTGRES = ("psycopg", "asyncpg", "pg8000")
 
-_Gap = tuple[Site, Field, str]
-"""Where a query needs an index, on which column, and how it uses the column."""
+
+class _Gap(Struct, frozen=True):
+    """Where a query needs an index, on which column, and how it uses the column."""
+
+    site: Site
+    field: Field
+    how: str
+    confidence: float
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     behaviour = project.once(Behaviour)
-    indexes = behaviour.schema.indexes
-    # A query is built in stages, and is reported only if no stage after it gains an index.
+    planner = _Planner(behaviour.schema.indexes, on_mysql=_runs_on_mysql(project))
+    by_column: dict[str, list[_Gap]] = defaultdict(list)
+    for gap in _lasting_gaps(behaviour.seen.searches, planner):
+        by_column[f"{gap.field.table}.{gap.field.column}"].append(gap)
+    for column, gaps in by_column.items():
+        gaps.sort(key=lambda one: (-one.confidence, -_impact(one, behaviour), one.site))
+        main, *others = gaps
+        yield hit_at(
+            main.site,
+            f"This query {_VERBS.get(main.how, 'filters on')} {column}, which no index serves; "
+            f"add an index that starts with {main.field.name}.",
+            identity=[column],
+            home=main.field.site,
+            evidence=[
+                main.field.site.evidence(f"{column} is declared here"),
+                *(one.site.evidence("also searched here") for one in others),
+            ],
+            impact=_impact(main, behaviour),
+            confidence=main.confidence,
+        )
+
+
+def _impact(gap: _Gap, behaviour: Behaviour) -> int:
+    return 6 if behaviour.serves_requests(gap.site) and gap.how != "order" else 5
+
+
+def _runs_on_mysql(project: Project) -> bool:
+    manifests = project.facts(MANIFESTS).values()
+    names = {one.key for manifest in manifests for one in manifest.dependencies if one.runtime}
+    return any(one.startswith(_MYSQL) for one in names) and not any(
+        one.startswith(_POSTGRES) for one in names
+    )
+
+
+def _lasting_gaps(stages: Iterable[Sequence[Condition]], planner: "_Planner") -> list[_Gap]:
+    """A query is built in stages, and is reported only if no stage after it gains an index."""
     gaps: dict[Site, _Gap] = {}
     served: set[Site] = set()
-    for conditions in behaviour.seen.searches:
-        found = list(_gaps(conditions, indexes))
-        if _narrowed(conditions, indexes) is not None:
-            served |= {one.site for one in conditions} - {site for site, _, _ in found}
-        gaps |= {gap[0]: gap for gap in found if gap[0] not in gaps}
-    for site, field, how in gaps.values():
-        if site not in served:
-            column = f"{field.table}.{field.column}"
-            yield hit_at(
-                site,
-                f"This query {_VERBS.get(how, 'filters on')} {column}, which no index serves; "
-                f"add an index that starts with {field.name}.",
-                identity=[column],
-                evidence=[field.site.evidence(f"{column} is declared here")],
-                impact=6 if behaviour.serves_requests(site) and how != "order" else 5,
-                confidence=_CONFIDENCE[how],
-            )
+    for conditions in stages:
+        is_narrowed, found = planner.plan(conditions)
+        if is_narrowed:
+            served |= {one.site for one in conditions} - {one.site for one in found}
+        for gap in found:
+            gaps.setdefault(gap.site, gap)
+    return [gap for site, gap in gaps.items() if site not in served]
 
 
-def _serves(field: Field, conditions: Sequence[Condition], indexes: Indexes) -> bool:
-    fixed = {
-        c.field.column
-        for c in conditions
-        if c.field and c.field.table == field.table and c.how != "order"
-    }
-    return not field.table or indexes.serves(field.table, field.column, fixed)
+class _Planner:
+    def __init__(self, indexes: Indexes, *, on_mysql: bool) -> None:
+        self._indexes = indexes
+        self._on_mysql = on_mysql
+
+    def plan(self, written: Sequence[Condition]) -> tuple[bool, list[_Gap]]:
+        """Whether an index may narrow the query, and the indexes that it lacks."""
+        conditions = [self._decisive(one) if one.alternatives else one for one in written]
+        if any(_is_filter(one) and one.field is None for one in conditions):
+            return True, []
+        narrowing = self._narrowing(conditions)
+        tables = {one.field.table for one in narrowing if one.field and not one.is_optional}
+        if tables:
+            return True, list(self._unserved_joins(conditions, tables))
+        wanted = self._wanted([one for one in conditions if one not in narrowing])
+        if wanted is None or wanted.field is None or self._serves(wanted.field, conditions):
+            return False, []
+        confidence = min(_CONFIDENCE[wanted.how], _SOMETIMES if narrowing else 1.0)
+        return False, [_Gap(wanted.site, wanted.field, wanted.how, confidence)]
+
+    def _serves(self, field: Field, conditions: Sequence[Condition]) -> bool:
+        fixed = {
+            one.field.column
+            for one in conditions
+            if one.field and one.field.table == field.table and one.how != "order"
+        }
+        return not field.table or self._indexes.serves(
+            field.table, field.column, fixed, on_mysql=self._on_mysql
+        )
+
+    def _narrowing(self, conditions: Sequence[Condition]) -> list[Condition]:
+        filters = filter(_is_filter, conditions)
+        return [one for one in filters if one.field and self._serves(one.field, conditions)]
+
+    def _wanted(self, conditions: Sequence[Condition]) -> Condition | None:
+        """The condition that an index would help most."""
+        filters = [one for one in conditions if one.how != "order"]
+        useful = (
+            one
+            for one in filters or conditions
+            if one.field and not one.field.is_coarse and not one.other and one.how in _CONFIDENCE
+        )
+        return max(useful, key=lambda one: _CONFIDENCE[one.how], default=None)
+
+    def _decisive(self, either: Condition) -> Condition:
+        """The condition that stands for an OR, which is as slow as its slowest side."""
+        sides = either.alternatives
+        if any(one.field is None and one.how != "scan" for side in sides for one in side):
+            return ANY_CONDITION
+        slow = [self._wanted(side) for side in sides if not self._narrowing(side)]
+        if None in slow:
+            return Condition(None, "scan", either.site)
+        return slow[0] if slow and slow[0] else ANY_CONDITION
+
+    def _unserved_joins(self, conditions: Sequence[Condition], tables: set[str]) -> Iterator[_Gap]:
+        """From the rows of one table that an index finds, a join must find the other table's."""
+        joins = [
+            (one.site, near, far)
+            for one in conditions
+            if one.field and one.other
+            for near, far in ((one.field, one.other), (one.other, one.field))
+        ]
+        reached = set(tables)
+        for site, near, far in joins * len(joins):
+            if near.table in reached and far.table not in reached:
+                reached.add(far.table)
+                if not self._serves(far, conditions):
+                    yield _Gap(site, far, "join", _CONFIDENCE["join"])
 
 
-def _narrowed(conditions: Sequence[Condition], indexes: Indexes) -> set[str] | None:
-    """The tables that an index narrows; empty if that cannot be told, and None if none is."""
-    filters = [one for one in conditions if one.how in _NARROWING and one.other is None]
-    if any(one.field is None for one in filters):
-        return set()
-    usable = (
-        one.field
-        for one in conditions
-        if one.field and one.other is None and one.how != "order" and one.how in _NARROWING
-    )
-    return {field.table for field in usable if _serves(field, conditions, indexes)} or None
-
-
-def _gaps(conditions: Sequence[Condition], indexes: Indexes) -> Iterator[_Gap]:
-    narrowed = _narrowed(conditions, indexes)
-    if narrowed is not None:
-        yield from _unserved_joins(conditions, narrowed, indexes)
-        return
-    useful = [
-        one
-        for one in conditions
-        if one.field and not one.other and one.how != "scan" and not one.field.is_coarse
-    ]
-    is_filtered = any(one.how != "order" for one in conditions)
-    wanted = [one for one in useful if (one.how != "order") == is_filtered]
-    for one in sorted(wanted, key=lambda one: -_CONFIDENCE[one.how])[:1]:
-        if one.field and not _serves(one.field, conditions, indexes):
-            yield one.site, one.field, one.how
-
-
-def _unserved_joins(
-    conditions: Sequence[Condition], narrowed: set[str], indexes: Indexes
-) -> Iterator[_Gap]:
-    """From the rows of one table that an index finds, a join must find the other table's."""
-    joins = [
-        (one, a, b)
-        for one in conditions
-        if one.field and one.other
-        for a, b in ((one.field, one.other), (one.other, one.field))
-    ]
-    reached = set(narrowed)
-    for one, near, far in joins * len(joins):
-        if near.table in reached and far.table not in reached:
-            reached.add(far.table)
-            if not _serves(far, conditions, indexes):
-                yield one.site, far, "join"
+def _is_filter(condition: Condition) -> bool:
+    return condition.how in _NARROWING and condition.other is None
 
 
 RULE = Rule(
@@ -120,13 +169,15 @@ RULE = Rule(
         row. Indexes are read from models, migrations and SQL files. Left alone: a query that
         another condition narrows by index, or whose conditions are not all understood; booleans
         and columns with a few choices; and searches such as `contains` that an ordinary index
-        would not serve. Lobbi cannot know that a table will stay small: suppress the finding there.
+        would not serve; views and unmanaged models; and foreign keys in a project that depends on a
+        MySQL driver alone. One column is one finding, with its other queries as evidence. Lobbi
+        cannot know that a table will stay small: suppress the finding there.
     """,
     cure="Add an index that starts with the column, with a migration.",
     impact=6,
     effort=7,
     standards=("CWE-1067",),
-    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    checks=(ProjectCheck(find, (*BEHAVIOUR_FACTS, MANIFESTS)),),
     example=Example(
         bad={
             "post/models.py": """

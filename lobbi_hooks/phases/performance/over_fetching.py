@@ -15,6 +15,7 @@ from lobbi_hooks.project.project import Project
 _PURPOSES = {
     "count": ("count them", "count()", "count(), or func.count()"),
     "test": ("see whether there is one", "exists()", "exists(), or first()"),
+    "few": ("take a few", "a slice of the queryset", "limit()"),
     "first": ("take the first", "first()", "first(), or limit(1)"),
 }
 """With Django's cure and SQLAlchemy's."""
@@ -68,9 +69,9 @@ RULE = Rule(
     summary="Whole rows are loaded where a count, a test, one row or a few columns would do.",
     explanation="""
         The database sends, and Python builds, objects that are thrown away. It fires on `len()`, a
-        truth test or `[0]` of rows that nothing else uses; on a loop that reads up to three
-        columns of rows with long text, a blob or ten other columns; and on a prefetch that its
-        loop never reads.
+        truth or membership test, an index or a slice of rows that nothing else uses; on a loop that
+        reads up to three columns of rows with long text, a blob or ten other columns; and on a
+        prefetch or eager join that its loop never reads.
     """,
     cure="Ask the database for the count, the test, the row or the columns.",
     impact=4,

@@ -4,61 +4,86 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
 from lobbi_hooks.analysis.flow.effects import Sent
-from lobbi_hooks.analysis.flow.values import Query
+from lobbi_hooks.analysis.flow.values import Condition, Query
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
+_WHOLE_TABLE = 0.85
+_OFTEN_SHORT = 0.6
+"""For a filtered list, and for a table that a page lists whole, which is often one of choices."""
+
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    behaviour = project.once(Behaviour)
     reported = set()
-    for sent in project.once(Behaviour).seen.sent:
-        origin, model = sent.query.row.origin, sent.query.row.model.name
-        confidence = _confidence(sent)
-        key = sent.handler.path, sent.handler.symbol.partition(".")[0], origin
-        if origin is None or confidence is None or key in reported:
-            continue
-        reported.add(key)
-        # A helper may have callers that need every row, so the fault is the handler's.
-        is_own = (origin.path, origin.symbol.partition(".")[0]) == key[:2]
-        rows = "matching row" if _is_filtered(sent.query) else "row"
-        related = [
-            sent.handler.evidence("the request is answered here")
-            if is_own
-            else origin.evidence("the query is built here")
-        ]
-        yield hit_at(
-            origin if is_own else sent.handler,
-            f"{sent.handler.symbol} sends every {rows} of {model}, with no limit; {sent.advice}.",
-            identity=[model],
-            home=sent.handler,
-            evidence=related + ([sent.listing.evidence("listed here")] if sent.listing else []),
-            confidence=confidence,
-        )
+    for sent in behaviour.seen.sent:
+        origin = sent.query.row.origin
+        key = _owner(sent.handler), origin
+        if origin and key not in reported and _is_unbounded(sent, behaviour.schema):
+            reported.add(key)
+            yield _hit(sent, origin)
 
 
-def _is_filtered(query: Query) -> bool:
-    return any(
-        one.how not in ("order", "scan") and not (one.field and one.field.is_coarse)
+def _owner(site: Site) -> tuple[str, str]:
+    """The function, or the class of the method."""
+    return site.path, site.symbol.partition(".")[0]
+
+
+def _filters(query: Query) -> list[Condition]:
+    """The conditions that always apply and may leave few rows."""
+    return [
+        one
         for one in query.conditions
-    )
+        if not _leaves_many(one) and not (one.is_optional and (one.field or one.alternatives))
+    ]
 
 
-def _confidence(sent: Sent) -> float | None:
-    query = sent.query
-    filters = [one for one in query.conditions if one.how not in ("order", "scan")]
+def _leaves_many(condition: Condition) -> bool:
+    if condition.alternatives:
+        return any(all(map(_leaves_many, side)) for side in condition.alternatives)
+    is_coarse = condition.field is not None and condition.field.is_coarse
+    return is_coarse or condition.other is not None or condition.how in ("order", "scan")
+
+
+def _is_unbounded(sent: Sent, schema: Schema) -> bool:
+    query, filters = sent.query, _filters(sent.query)
+    if query.limit is not None or query.state == "statement" or query.picks_one(schema.indexes):
+        return False
     is_picked = any(
         one.how in ("among", "owner") or one.field is None or one.field.is_primary
         for one in filters
     )
-    if query.limit is not None or query.state == "statement" or is_picked:
-        return None
-    if _is_filtered(query):
-        return None if sent.listing else 0.6
-    # A table that a page lists whole is often a short one, of choices.
-    return 0.6 if sent.listing else 0.85
+    return not is_picked and not (filters and sent.listing)
+
+
+def _hit(sent: Sent, origin: Site) -> Hit:
+    model, is_filtered = sent.query.row.model.name, bool(_filters(sent.query))
+    # A helper may have callers that need every row, so the fault is the handler's.
+    if _owner(origin) == _owner(sent.handler):
+        site, evidence = origin, [sent.handler.evidence("the request is answered here")]
+    else:
+        site, evidence = sent.handler, [origin.evidence("the query is built here")]
+    if sent.listing:
+        evidence.append(sent.listing.evidence("listed here"))
+    rows = "matching row" if is_filtered else "row"
+    is_sometimes_filtered = any(
+        one.is_optional and one.how != "order" for one in sent.query.conditions
+    )
+    return hit_at(
+        site,
+        f"{sent.handler.symbol} sends every {rows} of {model}, with no limit; {sent.advice}.",
+        identity=[model],
+        home=sent.handler,
+        evidence=evidence,
+        confidence=_OFTEN_SHORT
+        if is_filtered or is_sometimes_filtered or sent.listing
+        else _WHOLE_TABLE,
+    )
 
 
 _MODELS = """
@@ -75,9 +100,9 @@ RULE = Rule(
     summary="A request handler sends a whole table, with no limit or pagination.",
     explanation="""
         The response, and the memory and time to make it, grow with the data. Slices, limits,
-        paginators, `paginate_by` and DRF's pagination, project-wide too, bound a query. Left
-        alone: the rows of one parent, rows picked by key, and queries with a condition that is
-        not understood. A filtered list, or a table listed in a page, only annotates.
+        paginators, `paginate_by` and DRF's pagination, project-wide too, bound a query. Left alone:
+        the rows of one parent, rows picked by key, streamed responses, and queries with a condition
+        that is not understood. A filtered list, or a table listed in a page, only annotates.
     """,
     cure="Paginate the list, or limit the query.",
     impact=6,

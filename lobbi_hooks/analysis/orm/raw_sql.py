@@ -1,0 +1,51 @@
+"""SQL that a session, a connection or a cursor is given as text."""
+
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.values import ANY_CONDITION, Condition, Query, Row, SqlText
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.model import Field
+from lobbi_hooks.languages.sql import Search, Statement
+
+
+def run(frame: Frame, method: str, arguments: Arguments, blocks: str) -> Query | None:
+    """Run the first argument, and give the rows that it selects."""
+    text, site = arguments.get(0), arguments.site
+    statements = text.statements if isinstance(text, SqlText) else ()
+    kind = "bulk" if method == "executemany" else _kind(statements, arguments)
+    frame.emit(kind, site, f"{method}() of SQL", blocks=blocks)
+    selected = None
+    for one in statements:
+        conditions = tuple(_condition(frame, one, search, site) for search in one.searches)
+        frame.machine.seen.searches[conditions] = None
+        if one.kind == "read" and one.tables:
+            row = Row(frame.machine.schema.raw_table(one.tables[0]), origin=site)
+            limit = 0 if one.is_bounded else None
+            selected = Query(row, "loaded", conditions=conditions, limit=limit, is_plain=True)
+    return selected
+
+
+def _kind(statements: tuple[Statement, ...], arguments: Arguments) -> str:
+    if not statements:
+        # Unknown SQL that a loop varies is as likely a script as one query per item.
+        return "read" if len(arguments.values) > 1 else "bulk"
+    first = statements[0]
+    is_batch = {one.how for one in first.searches} == {"among"}
+    return first.kind if first.kind in ("read", "write") and not is_batch else "bulk"
+
+
+def _condition(frame: Frame, statement: Statement, search: Search, site: Site) -> Condition:
+    def column(table: str, name: str) -> Field | None:
+        columns = frame.machine.schema.columns
+        tables = [table] if table else statement.tables
+        found = [columns[one][name] for one in tables if name in columns.get(one, ())]
+        return found[0] if len(found) == 1 else None
+
+    other = column(*search.other) if search.other else None
+    if search.other and other is None:
+        return ANY_CONDITION
+    alternatives = tuple(
+        tuple(_condition(frame, statement, one, site) for one in alternative)
+        for alternative in search.alternatives
+    )
+    field = column(search.table, search.column)
+    return Condition(field, search.how, site, other, alternatives=alternatives)

@@ -1,0 +1,81 @@
+"""Telling SQL from other text, and splitting a script into statements."""
+
+import re
+
+from lobbi_hooks.languages.sql.facts import Key, Statement
+
+_STATEMENT = re.compile(
+    r"""\s*(?:--[^\n]*\n\s*|/\*[^*]*\*/\s*|begin\s*;\s*|pragma\s[^;]*;\s*)*(?:
+        (?P<read>select\s[\s\S]*?\bfrom\s|with\s+(recursive\s+)?\w+\s+as\s*\()
+      | (?P<write>(insert|replace)\s+(or\s+\w+\s+|ignore\s+)?into\s
+          |update\s+\S+\s+((as\s+)?\w+\s+)?set\s|delete\s+from\s)
+      | (?P<schema>(create|drop|alter)\s+
+          ((or\s+replace|unique|temp\w*|unlogged|materialized|virtual|\w*clustered)\s+)*
+          (table|index|view)\s)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NOISE = re.compile(
+    r"--[^\n]*|^#[^\n]*|/\*.*?\*/|(?:'[^']*')+|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$",
+    re.DOTALL | re.IGNORECASE | re.MULTILINE,
+)
+_INDEX = re.compile(r"create\s+(?:unique\s+)?index\s[^;']*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"%\(\w+\)s|%[sd]|\$\d+|(?<!:):\w+|\{\w*\}")
+_UNDO = re.compile(r"^--\s*(\+goose down|migrate:down|\+migrate down)", re.I | re.MULTILINE)
+_SUBJECT = re.compile(r"\b(?:on|table|view)\s+(?:(?:only|if(?: not)? exists)\s+)*([^\s(]+)", re.I)
+_MAY_INDEX = re.compile(r"\b(index|unique|key|rename|view)\b", re.IGNORECASE)
+_WHERE = re.compile(r"\bwhere\b", re.IGNORECASE)
+_ANY_TABLE = re.compile(r"\bfrom\s+[\"`]?\?", re.IGNORECASE)
+_LONGEST = 20_000
+_START = 2_000
+
+
+def looks_like_sql(text: str) -> bool:
+    return _STATEMENT.match(text[:_START]) is not None
+
+
+def statements_in(text: str, *, queries: bool = True) -> tuple[Statement, ...]:
+    applied = _UNDO.split(text, maxsplit=1)[0]
+    found, line = [], 1
+    for piece in _NOISE.sub(_blanked, applied).split(";"):
+        bare = piece.lstrip()
+        if (start := _STATEMENT.match(bare[:_START])) and (queries or start["schema"]):
+            first, plain = line + piece.count("\n") - bare.count("\n"), _PLACEHOLDER.sub("?", bare)
+            kind = "read" if start["read"] else "write"
+            found.append(_change(plain, first) if start["schema"] else _query(kind, plain, first))
+        line += piece.count("\n")
+    return tuple(found)
+
+
+def _blanked(noise: re.Match[str]) -> str:
+    """What stands for a comment, a string, a block or `GO`, over as many lines."""
+    text = noise[0]
+    left = {"'": "''", "$": "''", "g": ";"}.get(text[0].lower(), " ")
+    if noise["quote"]:
+        left += "".join(f";{' '.join(one.split())};" for one in _INDEX.findall(text))
+    return left + "\n" * text.count("\n")
+
+
+def _query(kind: str, text: str, line: int) -> Statement:
+    if not _WHERE.search(text):
+        if _ANY_TABLE.search(text):
+            return Statement("other", line)  # a loop over tables is no loop over rows
+        if kind == "write":
+            return Statement(kind, line)
+    from lobbi_hooks.languages.sql import trees
+
+    return (len(text) <= _LONGEST and trees.query(kind, text, line)) or Statement(kind, line)
+
+
+def _change(text: str, line: int) -> Statement:
+    from lobbi_hooks.languages.sql import trees
+
+    if len(text) <= _LONGEST and (understood := trees.change(text, line)):
+        return understood
+    # It may have made an index, or a view, so nothing more can be said of that table.
+    subject = _SUBJECT.search(text) if _MAY_INDEX.search(text) else None
+    if subject is None:
+        return Statement("other", line)
+    return Statement(
+        "key", line, keys=(Key(subject[1].rpartition(".")[2].strip('"`[]').lower(), ()),)
+    )
