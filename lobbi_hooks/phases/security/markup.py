@@ -21,7 +21,7 @@ from lobbi_hooks.phases.security.flow.requests import READS, Requests
 
 class Source(IntEnum):
     NUMBER = auto()
-    """Probably one, by its name."""
+    """Probably one, or as harmless: a date, or a field with fixed choices."""
     UNKNOWN = auto()
     REQUEST = auto()
     ATTRIBUTE = auto()
@@ -200,7 +200,9 @@ class Markup:
         if known.NUMBER.search(node.attr):
             return Source.NUMBER, ""
         is_code = getattr(owner, "attr", "") in ("_meta", "__class__") or not is_typed
-        return _UNKNOWN if is_code else (Source.ATTRIBUTE, _dotted(node))
+        name = _dotted(node)
+        is_nameless = "." not in name and not known.WRITTEN_BY_USER.search(name)
+        return _UNKNOWN if is_code or is_nameless else (Source.ATTRIBUTE, name)
 
     def _result(self, call: ast.Call) -> list[ast.AST | None] | _Leaf:
         callee = self._names.callee(call) or ""

@@ -36,7 +36,7 @@ class Marking(Struct, frozen=True, array_like=True):
     is_reviewed: bool
     """It is plainly meant: by a `noqa` for ruff's form of this check, or an `if is_html`."""
     fixed: tuple[str, ...]
-    """The parameters that may not be a user's: the file passes only literals, or Django does."""
+    """The parameters that may not be a user's: the file passes only literals, or a form does."""
 
 
 class Made(Struct, frozen=True, array_like=True):
@@ -62,7 +62,8 @@ def _markings_of(module: PythonModule) -> Markings:
         if values := markup.returns.get(function):
             is_marked = may_mark and _marker(module, function)
             parts = () if is_marked else markup.parts(*values)
-            if parts != (_OPAQUE,):
+            # A function that is left out is unknown anyway, but a method may hide a base's.
+            if parts != (_OPAQUE,) or module.tree.owner(function):
                 made[module.tree.symbol(function)] = Made(parts, signature_of(function))
     return Markings(sinks, made, markup.calls.close(markup.parts))
 
@@ -86,7 +87,8 @@ def _sinks(module: PythonModule, markup: Markup) -> Iterator[Marking]:
 
     for call in module.tree.nodes(ast.Call):
         if module.names.callee(call) in known.SINKS:
-            parts = markup.parts(argument(call, 0, "s", "object", "base"))
+            is_undone = getattr(module.tree.parents[call], "attr", None) in known.TO_TEXT
+            parts = () if is_undone else markup.parts(argument(call, 0, "s", "object", "base"))
             yield marking(
                 call, f"{called_name(call)}()", parts, module.tree.enclosing_function(call)
             )
@@ -105,6 +107,8 @@ def _is_opted_into(module: PythonModule, node: ast.expr) -> bool:
 
 def _fixed(module: PythonModule, function: Function) -> Iterator[str]:
     positional = signature_of(function).positional
+    if function.name == "__call__" and positional == ("field",):
+        yield signature_of(function).keywords  # a WTForms widget's HTML attributes
     if function.name == "render" and positional[:2] == ("name", "value"):
         yield "name"  # a widget's
     own = f"{LOCAL}.{module.tree.symbol(function)}"
@@ -142,6 +146,8 @@ def _of_class(
     maker = called_name(value) if isinstance(value, ast.Call) else ""
     if known.SAFE_FIELD.search(maker):
         return ()
+    if isinstance(value, ast.Call) and argument(value, None, "choices"):
+        return (Part(Source.NUMBER),)
     if maker.endswith(("Field", "Column", "mapped_column")):
         return (_stored(target),)
     # An annotated default, or None, is there for each instance to replace.

@@ -84,11 +84,14 @@ NUMBER = _words("pk id uuid count total index depth width height size percent ye
 MADE_BY_CODE = re.compile(
     r"html|markup|svg|safe|render|escaped|sanit|^[A-Z_]+$|^(model|verbose|field|class)_name"
     r"|(^|_)(icon|css|class|classes|classname|attrs|style|prefix|separator|indent|level|date|at)$"
-    r"|^id_|(^|_)(path|slug|public_key|token|nonce)$"
+    r"|^(id|icon|css)_|(^|_)(path|slug|public_key|token|nonce)$"
 )
 """The program is more likely to have written it than a user."""
 FORM_PART = re.compile(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)")
 """A form's fields, labels and errors are the program's; its data is not."""
+ADDRESS = _words("url link href")
+TO_TEXT = {"unescape", "striptags"}
+"""Methods of `Markup` that give plain text back."""
 SAYS_SAFE = re.compile(r"html|safe|trust|escape", re.IGNORECASE)
 WRITTEN_BY_USER = _words(
     "name username title body bio comment description text content message note email summary"

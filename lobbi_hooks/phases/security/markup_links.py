@@ -1,5 +1,6 @@
 """Following the parts of a piece of HTML into the project's other functions and constants."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
@@ -34,11 +35,17 @@ class Leaves:
         self._markings = project.facts(MARKINGS)
         self._followed: dict[tuple[str, Part], list[Leaf]] = {}
         self._depth = 0
+        self._members: dict[str, list[Symbol]] = defaultdict(list)
+        for path, markings in self._markings.items():
+            for name in (name for name in markings.made if "." in name):
+                self._members[name.rpartition(".")[2]].append(Symbol(path, name))
 
     def of(self, path: str, parts: Iterable[Part]) -> list[Leaf]:
         return list(dict.fromkeys(leaf for part in parts for leaf in self._of_part(path, part)))
 
     def _of_part(self, path: str, part: Part) -> list[Leaf]:
+        if part.source is Source.ATTRIBUTE and not self._may_be_text(part.name.rpartition(".")[2]):
+            return [_UNKNOWN]
         if part.source not in (Source.CONSTANT, Source.RESULT):
             return [Leaf(part.source, part.name, path, part.line, part.formatted)]
         if (path, part) not in self._followed and self._depth < _DEEPEST:
@@ -54,8 +61,30 @@ class Leaves:
     def _made(self, path: str) -> Mapping[str, Made]:
         return self._markings[path].made if path in self._markings else {}
 
+    def _parts(self, symbol: Symbol) -> tuple[Part, ...]:
+        return self._made(symbol.path)[symbol.name].parts
+
+    def _may_be_text(self, attribute: str) -> bool:
+        """The owner's class is unknown, so every member of that name in the project is asked."""
+        members = self._members.get(attribute, ())
+        sources = {part.source for member in members for part in self._parts(member)}
+        if known.ADDRESS.search(attribute):  # one that the program builds is encoded
+            fields = (Part(p.source, p.name) for member in members for p in self._parts(member))
+            return attribute != "url" and Part(Source.ATTRIBUTE, attribute) in fields
+        is_plain = bool(members) and sources <= {Source.NUMBER}
+        return not is_plain or bool(known.WRITTEN_BY_USER.search(attribute))
+
     def _inside(self, symbol: Symbol) -> list[Leaf]:
-        return self.of(symbol.path, self._made(symbol.path)[symbol.name].parts)
+        """A member is not proved safe while a subclass replaces it with one that is not."""
+        owner, _, name = symbol.name.rpartition(".")
+        overrides = (
+            other
+            for other in (self._members.get(name, ()) if owner else ())
+            if Symbol(symbol.path, owner)
+            in self._symbols.lineage(Symbol(other.path, other.name.rpartition(".")[0]))[1:]
+        )
+        is_replaced = any(self.of(other.path, self._parts(other)) for other in overrides)
+        return self.of(symbol.path, self._parts(symbol)) + [_UNKNOWN] * is_replaced
 
     def _constant(self, path: str, part: Part) -> list[Leaf]:
         if symbol := look_up(self._symbols, path, part.name, self._made):

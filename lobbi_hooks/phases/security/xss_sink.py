@@ -58,7 +58,7 @@ def _is_exposed(sink: Marking, leaf: Leaf) -> bool:
         return False
     if leaf.source is Source.PARAMETER:
         return name not in sink.fixed and (leaf.formatted or sink.is_filter)
-    if leaf.source is Source.ATTRIBUTE and name != "url":  # a file's or a route's is encoded
+    if leaf.source is Source.ATTRIBUTE:
         return leaf.formatted or bool(known.WRITTEN_BY_USER.search(name))
     return False
 

@@ -13,6 +13,7 @@ MODELS = """
     Made = declarative_base()
     class Base(DeclarativeBase): pass
     class Book(models.Model): pass
+    class Tag(Stamped): name = models.CharField()
     class Shelf(db.Model): pass
     class Loan(Made): pass
     class Fine(Base): pass
@@ -26,7 +27,8 @@ from pathlib import Path
 from flask import abort, request, send_file, send_from_directory
 from sqlalchemy import text, update
 from werkzeug.utils import secure_filename
-from models import Book, BookIn, Card, CardIn, Fine, Loan, Shelf, db
+from models import Book, BookIn, Card, CardIn, Fine, Loan, Shelf, Tag, db
+NAMES = ('a', 'b')
 def view(cur, row):
     body = request.get_json()
     a = request.form["a"]
@@ -45,7 +47,7 @@ def in_view(project, body):
 @pytest.mark.parametrize(
     "body",
     [
-        *(f"{model}(**body)" for model in ("Book", "Shelf", "Loan", "Fine", "Card")),
+        *(f"{model}(**body)" for model in ("Book", "Shelf", "Loan", "Fine", "Card", "Tag")),
         "Shelf(**body['shelf'])",
         "Shelf(**{**body, 'owner': 1})",
         "Shelf(**json.loads(request.data))",
@@ -77,6 +79,10 @@ def in_view(project, body):
         "if os.path.exists(a):\n  open(a)",
         "b = body['b']\nif a != b:\n  return\nopen(a)",
         "if taken(a):\n  return\nopen(a)",
+        "if a:\n  a = a.strip()\nopen(a)",
+        "check_access(request)\nopen(request.form['b'])",
+        "row.__dict__.update(body)",
+        "db.session.bulk_insert_mappings(Shelf, body)",
         "if not a:\n  return\nopen(a)",
         "if 'a' in body:\n  Shelf(**body)",
         "if a in body:\n  open(a)",
@@ -119,6 +125,8 @@ def test_unchecked_data_is_reported_once(project, body):
         "os.system('ls ' + shlex.quote(a))",
         "subprocess.run(['ls', a])",
         "if a in NAMES: open(a)",
+        "if a:\n  a = int(a)\nopen(f'{a}')",
+        "if a == 'x':\n  pass\nelif a not in NAMES:\n  a = NAMES[0]\nopen(a)",
         "if a == 'x': open(a)",
         "if is_safe_name(a): open(a)",
         "if a != secure_filename(a):\n  return\nopen(a)",
@@ -194,6 +202,7 @@ def test_the_chain_through_other_files_is_the_evidence_and_bandit_merges(project
         ("def h(**fields): Shelf(**fields)", "h(**body)", 1),
         ("def h(**fields): Shelf(**fields)", "h(name=a)", 0),
         ("def h(d): Shelf(**d)", "h({'name': a})", 0),
+        ("def h(o, d):\n for k in d: setattr(o, k, d[k])", "h(row, body)", 1),
         ("def h(r): open(r.json['a'])", "h(request)", 1),
         ("def h(x, y): open(x)", "h('log', a)", 0),
         ("def h(x): return x.strip()", "open(h(a))", 1),
@@ -206,3 +215,10 @@ def test_the_chain_through_other_files_is_the_evidence_and_bandit_merges(project
 )
 def test_helpers_are_judged_by_what_each_call_gives_them(project, helper, use, count):
     assert len(found(project, {"app.py": f"{HEAD}    {use}\n{helper}"})) == count
+
+
+def test_long_chains_end(project):
+    helpers = "".join(f"def h{n}(x): return h{n + 1}(x) + h{n + 1}(x)\n" for n in range(300))
+    branches = "".join(f"    elif a == '{n}': pass\n" for n in range(150))
+    view = f"    if row: pass\n{branches}    open(h0(a) + a{' + a' * 150})\n"
+    assert len(found(project, {"app.py": HEAD + view + helpers})) == 1

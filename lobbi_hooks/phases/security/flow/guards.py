@@ -19,7 +19,7 @@ _VIEWS = {"lower", "upper", "strip", "lstrip", "removeprefix", "replace", "keys"
 _WRAPPERS = {"str", "set", "realpath", "abspath", "normpath", "Path"}
 _VALIDATING = re.compile(r"_*(validate|check|verify|ensure|assert|require)|(int|float|UUID)$")
 _CHECKING = re.compile(r"^_*(is_|search$)|valid|safe|allow|permit|legal|check(?!_password)|within")
-_CLEANING = {"secure_filename", "basename"}
+_CLEANING = {"secure_filename", "basename", "int", "float", "quote", "escape"}
 _LEAVING = {"abort", "exit"}
 
 
@@ -30,8 +30,10 @@ class Guards:
         self._trusting = trusting
         self._tree, self._names = module.tree, module.names
         self._stretches: dict[str, list[_Stretch]] = defaultdict(list)
-        for node in self._tree.nodes(
-            ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match
+        self._exits: dict[ast.If, set[str]] = {}
+        # Inner statements come first, so that a long `elif` chain needs no recursion.
+        for node in reversed(
+            self._tree.nodes(ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match)
         ):
             for subjects, stretch in self._checks(node):
                 for subject in subjects:
@@ -76,19 +78,33 @@ class Guards:
                     yield _subjects([getattr(call.func, "value", call)]), self._after(node)
 
     def _branches(self, node: ast.If) -> Iterator[tuple[set[str], _Stretch]]:
-        for truth, block, other in (
-            (True, node.body, node.orelse),
-            (False, node.orelse, node.body),
-        ):
-            if not (subjects := self._proven(node.test, truth)):
-                continue
-            if block:
+        for truth, block in ((True, node.body), (False, node.orelse)):
+            if block and (subjects := self._proven(node.test, truth)):
                 yield subjects, _stretch(block)
-            if other:
-                yield (
-                    subjects if _leaves(other[-1]) else subjects & _reset(other),
-                    self._after(node),
-                )
+        if subjects := self._settled(node):
+            yield subjects, self._after(node)
+
+    def _settled(self, node: ast.If) -> set[str]:
+        """What is harmless on every way out of an `if`."""
+        if node not in self._exits:
+            ways = [
+                self._at_end(block, self._proven(node.test, truth))
+                for truth, block in ((True, node.body), (False, node.orelse))
+                if not (block and _leaves(block[-1]))
+            ]
+            self._exits[node] = set.intersection(*ways) if ways else set()
+        return self._exits[node]
+
+    def _at_end(self, block: Sequence[ast.stmt], proven: set[str]) -> set[str]:
+        for statement in block:
+            if isinstance(statement, ast.If):
+                stored = self._tree.within(statement, ast.Name) if proven else []
+                proven -= {one.id for one in stored if isinstance(one.ctx, ast.Store)}
+                proven |= self._exits.get(statement, set())
+            elif isinstance(statement, ast.Assign):
+                targets = _subjects(statement.targets)
+                proven = proven | targets if self._is_fixed(statement.value) else proven - targets
+        return proven
 
     def _after(self, statement: ast.AST) -> _Stretch:
         """The rest of the block, and what follows a `with`, or a `try` whose handlers leave."""
@@ -151,8 +167,10 @@ class Guards:
 
     def _is_fixed(self, node: ast.expr) -> bool:
         """Being equal to more of the sender's data, as a repeated password is, proves nothing."""
-        is_cleaned = isinstance(node, ast.Call) and called_name(node) in _CLEANING
-        return is_cleaned or isinstance(node, ast.Constant) or bool(self._names.qualified(node))
+        if isinstance(node, ast.Call):
+            return called_name(node) in _CLEANING
+        name = self._names.qualified(node.value if isinstance(node, ast.Subscript) else node)
+        return isinstance(node, ast.Constant) or bool(name and "request" not in name.split("."))
 
     def _is_sent(self, collection: ast.expr) -> bool:
         """The sender's own data is no allow-list."""
@@ -216,11 +234,6 @@ def _leaves(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
         return called_name(statement.value) in _LEAVING
     return isinstance(statement, ast.Return | ast.Raise | ast.Continue | ast.Break)
-
-
-def _reset(block: Sequence[ast.stmt]) -> set[str]:
-    """What a block replaces, as in `if order not in ORDERS: order = "name"`."""
-    return {_key(name) for one in block if isinstance(one, ast.Assign) for name in one.targets}
 
 
 def _stretch(nodes: Sequence[ast.AST]) -> _Stretch:

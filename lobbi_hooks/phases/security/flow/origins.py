@@ -66,11 +66,7 @@ class Tracer:
         pending = [(value, (), (), value)]
         while pending:
             node, steps, formatted, user = pending.pop()
-            if (
-                (node, steps) in seen
-                or isinstance(node, ast.Constant)
-                or self._guards.cover(node, value)
-            ):
+            if (node, steps) in seen or self._is_clean(node, steps, value):
                 continue
             seen.add((node, steps))
             if form := self._requests.form_of(node):
@@ -88,6 +84,11 @@ class Tracer:
             elif isinstance(node, ast.Call) and (target := reference(self._module, node.func)):
                 found.append(Origin(steps, formatted, call=self.calls.number(node, target)))
         return tuple(found)
+
+    def _is_clean(self, node: ast.AST, steps: tuple[Step, ...], use: ast.AST) -> bool:
+        # A check of the request itself is about who sent it, not about what it holds.
+        is_request = bool(steps) and steps[0] in READS.values()
+        return isinstance(node, ast.Constant) or (not is_request and self._guards.cover(node, use))
 
     def _is_own(self, parameter: ast.arg, use: ast.AST) -> bool:
         function = self._tree.parents[self._tree.parents[parameter]]

@@ -10,7 +10,7 @@ from msgspec import Struct
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.routes import template_of
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
-from lobbi_hooks.phases.security.flow.calls import reference
+from lobbi_hooks.phases.security.flow.calls import RECEIVERS, parameter_of, reference
 
 
 class Use(Enum):
@@ -146,6 +146,12 @@ def _of_query_method(module: PythonModule, call: ast.Call, receiver: ast.expr) -
     if name in _MONGO_METHODS or (name == "find" and _is_collection(module, receiver)):
         for document in call.args[: 1 if name in ("find", "find_one") else 2]:
             yield from (Intake(one, Use.MAPPING) for one in _documents(module, document))
+    elif name in ("bulk_insert_mappings", "bulk_update_mappings"):
+        yield Intake(argument(call, 1, "mappings"), Use.MAPPING)
+    elif name == "update" and isinstance(receiver, ast.Attribute) and receiver.attr == "__dict__":
+        yield from (
+            [Intake(argument(call, 0), Use.MAPPING)] if _is_row(module, receiver.value) else []
+        )
     elif name in _ONLY_QUERY_METHODS or name.removeprefix("a") in _ONLY_QUERY_METHODS:
         yield from _spread(call)
     elif name in _QUERY_METHODS or name.removeprefix("a") in _QUERY_METHODS:
@@ -176,7 +182,9 @@ def _is_query(module: PythonModule, node: ast.expr) -> bool:
 
 
 def _is_row(module: PythonModule, node: ast.expr) -> bool:
-    """It came from a query, or its function stores something."""
+    """It came from a query or from the caller, or its function stores something."""
+    if (parameter := parameter_of(module, node)) and parameter.arg not in RECEIVERS:
+        return True
     function = module.tree.enclosing_function(node)
     calls = module.tree.within(function, ast.Call) if function else []
     stores = any(called_name(one) in ("save", "asave", "commit", "flush") for one in calls)

@@ -1,6 +1,7 @@
 """What each function of a file does with request data and with its parameters."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -20,6 +21,7 @@ from lobbi_hooks.phases.security.flow.origins import Origin, Tracer
 from lobbi_hooks.phases.security.flow.sinks import Use, intakes
 from lobbi_hooks.project.extractor import Extractor
 
+_COLUMN = re.compile(r"django\.db\.models\.\w+Field|sqlalchemy\.(Column|orm\.mapped_column)")
 _BASE_MAKERS = {
     "sqlalchemy.orm.declarative_base": "",
     "sqlalchemy.ext.declarative.declarative_base": "",
@@ -64,7 +66,7 @@ def _flows_of(module: PythonModule) -> Flows:
             if name in functions:
                 functions[f"{name}:{len(functions)}"] = functions[name]
             functions[name] = summary
-    return Flows(functions, tuple(_tables(module)))
+    return Flows(functions, tuple(dict.fromkeys(_tables(module))))
 
 
 def _summary(
@@ -100,9 +102,11 @@ def _tables(module: PythonModule) -> Iterator[str]:
     for target, value in module.tree.assignments():
         if not isinstance(target, ast.Name):
             continue
-        if target.id in ("__tablename__", "__table__"):
-            yield module.tree.symbol(target)
-        elif (maker := module.names.callee(value)) in _BASE_MAKERS:
+        maker = module.names.callee(value) or ""
+        if target.id in ("__tablename__", "__table__") or _COLUMN.fullmatch(maker):
+            is_member = isinstance(module.tree.owner(target), ast.ClassDef)
+            yield from [module.tree.symbol(target)] if is_member else []
+        elif maker in _BASE_MAKERS:
             yield target.id + _BASE_MAKERS[maker]
     for node in module.tree.nodes(ast.ClassDef):
         if any(one.arg == "table" and getattr(one.value, "value", None) for one in node.keywords):
