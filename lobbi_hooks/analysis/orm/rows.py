@@ -65,8 +65,10 @@ def _given(row: Row, name: str, site: Site) -> Value:
         return ANNOTATION
     if name == "awaitable_attrs":
         return row
-    if name == "_prefetched_objects_cache" and loading.eager:
-        return Sequence(tuple(map(Literal, sorted(loading.eager))))
+    if name == "_prefetched_objects_cache" and (loading.eager or not loading.is_known):
+        # Code that asks so expects a prefetch, which a query out of sight is taken to make.
+        names = loading.eager if loading.is_known else row.model.fields
+        return Sequence(tuple(map(Literal, sorted(names))))
     return ModelClass(row.model) if name == "__class__" else None
 
 

@@ -18,6 +18,9 @@ _UNSEEN_QUERY = 0.8
 _UNSEEN_ITEMS = 0.9
 _PER_CONDITION = 0.9
 _PER_CALL = 0.97
+_Load = tuple[Site, Site | None, tuple[Field, ...]]
+"""A loop, the query of its rows, and a path that is loaded for each of them."""
+
 _CURES = {
     "read": "fetch for all items at once",
     "write": "write in bulk",
@@ -27,20 +30,17 @@ _CURES = {
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     behaviour = project.once(Behaviour)
+    repeats = [
+        one for one in behaviour.seen.repeats if not behaviour.seen.may_be_loaded(one.effect)
+    ]
+    traced = {(one.loop, one.effect.site) for one in repeats if _origin(one.effect)}
+    loads = {_load(one) for one in repeats if one.effect.kind == "lazy"}
     groups: dict[object, list[Repeat]] = defaultdict(list)
-    for repeat in behaviour.seen.repeats:
-        if not behaviour.seen.may_be_loaded(repeat.effect):
-            groups[_fault(repeat)].append(repeat)
-    known = {
-        (one.loop, one.effect.site)
-        for group in groups.values()
-        for one in group
-        if _origin(one.effect)
-    }
-    for repeats in groups.values():
-        first = repeats[0]
-        if _origin(first.effect) or (first.loop, first.effect.site) not in known:
-            yield _hit(repeats, behaviour)
+    for repeat in repeats:
+        # A function that is also seen with its rows' query needs no finding without it.
+        if _origin(repeat.effect) or (repeat.loop, repeat.effect.site) not in traced:
+            groups[_fault(repeat, loads)].append(repeat)
+    return (_hit(group, behaviour) for group in groups.values())
 
 
 def _origin(effect: Effect) -> Site | None:
@@ -53,15 +53,21 @@ def _path(effect: Effect) -> tuple[Field, ...]:
     return (*effect.row.trail, effect.field) if effect.row.turn else (effect.field,)
 
 
-def _fault(repeat: Repeat) -> object:
-    """Repeats with one cure are one finding: one relation in one loop, or one callee of it."""
+def _load(repeat: Repeat) -> _Load:
+    return repeat.loop, _origin(repeat.effect), _path(repeat.effect)
+
+
+def _fault(repeat: Repeat, loads: set[_Load]) -> object:
+    """Repeats with one cure are one finding: one callee of a loop, its rows' missing columns,
+    or one relation of theirs with all that is loaded through it."""
     effect = repeat.effect
     if effect.kind != "lazy":
         return repeat.loop, effect.chain[0].callee if effect.chain else effect.what
-    path = _path(effect)
-    source = repeat.source.row.trail if repeat.source and effect.row and effect.row.turn else ()
-    own = path[len(source) :] if path[: len(source)] == source and len(path) > len(source) else path
-    return repeat.loop, _origin(effect), "columns" if effect.is_column else own[0].name
+    loop, origin, path = _load(repeat)
+    if effect.is_column:
+        return loop, origin
+    starts = ((loop, origin, path[: length + 1]) for length in range(len(path)))
+    return next(one for one in starts if one in loads)
 
 
 def _hit(repeats: Sequence[Repeat], behaviour: Behaviour) -> Hit:

@@ -126,6 +126,12 @@ from library import assert_found_as_marked, samples
                 for book in author.books.select_related("editor"):  #!
                     print(book.editor)
     """,
+    two_relations_beyond_a_join="""
+        def f():
+            for review in Review.objects.select_related("book"):
+                print(review.book.author)  #! add select_related("book__author") where
+                print(review.book.tags.count())  #! add prefetch_related("book__tags") where
+    """,
     cleared_loading="""
         def f():
             for book in Book.objects.select_related("author").select_related(None):
@@ -452,6 +458,15 @@ def test_an_explicit_query_or_write_in_a_loop_is_found(project, sample):
             for book in Book.objects.all():
                 book.author = author
                 print(book.author.name)
+    """,
+    a_fallback_for_rows_without_the_prefetch="""
+        def labels(book: Book):
+            if "tags" in getattr(book, "_prefetched_objects_cache", {}):
+                return list(book.tags.all())
+            return list(book.tags.order_by("name"))
+        def f(unseen):
+            print([labels(book) for book in Book.objects.prefetch_related("tags")])
+            return [labels(one) for one in unseen]
     """,
     paths_in_a_constant="""
         JOINS = ("author", "editor")
