@@ -88,6 +88,7 @@ def test_it_blocks(project, line):
         "socket.socket(socket.AF_INET, socket.SOCK_DGRAM).connect(x)",
         "link = socket.socket(); link.setblocking(False); link.recv(1)",
         "smtplib.SMTP()",
+        "time.sleep(0)",
         "zipfile.ZipFile(io.BytesIO(), 'w').writestr('a', x)",
         "tarfile.open(fileobj=io.BytesIO(x))",
         "requests.Session().headers.get('a')",

@@ -2,14 +2,22 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow import containers, library_calls, library_objects, threads
+from lobbi_hooks.analysis.flow import (
+    containers,
+    dispatch,
+    library_calls,
+    library_objects,
+    parameters,
+    threads,
+)
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.decorators import as_decorated
-from lobbi_hooks.analysis.flow.effects import Step
+from lobbi_hooks.analysis.flow.effects import Step, Summary
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import essence, held
-from lobbi_hooks.analysis.flow.parameters import bind
 from lobbi_hooks.analysis.flow.values import (
+    AnyOf,
+    Certain,
     Class,
     Closure,
     Collection,
@@ -39,11 +47,7 @@ from lobbi_hooks.analysis.orm import (
     rows,
 )
 from lobbi_hooks.analysis.schema.model import DJANGO
-from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
-
-_SOME_OVERRIDES = 0.8
-"""The certainty that an abstract method blocks, when only some of its overrides do."""
 
 
 def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
@@ -69,6 +73,8 @@ def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
                 keywords=dict(keywords) | arguments.keywords,
             )
             return call(frame, function, given)
+        case AnyOf():
+            return dispatch.call_any(frame, callee.options, arguments)
         case Thing():
             return library_objects.call(frame, callee, arguments)
         case Instance():
@@ -99,6 +105,8 @@ def _method(frame: Frame, method: Method, arguments: Arguments) -> Value:
         case Literal() if name == "format":
             containers.as_text(frame, Sequence(arguments.everything()), arguments.site)
         case Instance() | Class():
+            if isinstance(owner, Instance) and not method.is_super:
+                dispatch.call_overrides(frame, owner, name, arguments)
             return frame.machine.frameworks.method(frame, method, arguments)
     return None
 
@@ -113,7 +121,7 @@ def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
         return found
     if isinstance(receiver, Row) and receiver.model.orm == DJANGO and rows.is_write(name):
         return rows.method(frame, receiver, name, arguments)  # whatever else an override does
-    summary = machine.summary(symbol.path, routine, bind(routine, receiver, arguments))
+    summary = _summary(frame, symbol.path, routine, receiver, arguments)
     if summary is None:
         return described(Frame(machine, *_place(function)).evaluate(routine.returns or code.OPAQUE))
     if summary.stores and isinstance(receiver, Instance) and frame.receiver == receiver:
@@ -124,8 +132,12 @@ def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
             Frame(machine, *_place(function)), routine, summary, receiver, arguments
         )
     result = frame.absorb(summary, Step(arguments.site, f"{symbol.name}()"))
-    if isinstance(receiver, Instance) and not routine.is_async and _is_abstract(frame, routine):
-        _overrides(frame, receiver, name, arguments)
+    if (
+        isinstance(receiver, Instance)
+        and not routine.is_async
+        and dispatch.is_abstract(machine.program, routine)
+    ):
+        dispatch.call_overrides(frame, receiver, name, arguments)
     return machine.templates.through_tag(frame, routine, result, arguments.site)
 
 
@@ -133,33 +145,29 @@ def _place(function: Function) -> tuple[str, str]:
     return function.symbol.path, function.symbol.name
 
 
-def _is_abstract(frame: Frame, routine: code.Routine) -> bool:
-    program = frame.machine.program
-    return program.has_coroutines and all(
-        isinstance(one, code.Leave) and one.how == "raise" for one in program.nodes(routine.body)
-    )
-
-
-def _overrides(frame: Frame, receiver: Instance, name: str, arguments: Arguments) -> None:
-    """A method with no body blocks if those that subclasses put in its place do."""
-    program, stalls = frame.machine.program, []
-    for subclass in program.subclasses(receiver.symbol):
-        symbol = Symbol(subclass.path, f"{subclass.name}.{name}")
-        if (routine := program.routine(symbol)) and not _is_abstract(frame, routine):
-            trial = Frame(frame.machine, frame.path, frame.symbol)
-            trial.guards = frame.guards
-            trial.call(Function(symbol, Instance(subclass, receiver.attributes)), arguments)
-            stalls.append(next((one for one in trial.effects if one.blocks), None))
-    if stall := next(filter(None, stalls), None):
-        certainty = stall.certainty * (1 if all(stalls) else _SOME_OVERRIDES)
-        frame.effects.append(replace(stall.only_blocking(), certainty=certainty))
+def _summary(
+    frame: Frame, path: str, routine: code.Routine, receiver: Value, arguments: Arguments
+) -> Summary | None:
+    """What a call does. A coroutine is not blamed for a branch that its constants rule out."""
+    bound = parameters.bind(routine, receiver, arguments)
+    summary = frame.machine.summary(path, routine, bound)
+    if summary is None or not any(one.blocks and one.guards for one in summary.effects):
+        return summary
+    if not frame.is_async and not any(isinstance(one, Certain) for one in arguments.everything()):
+        return summary
+    switches = parameters.switches(routine, receiver, arguments)
+    exact = frame.machine.summary(path, routine, bound | switches) if switches else None
+    if exact is None:
+        return summary
+    others = (one for one in summary.effects if not one.blocks)
+    return replace(summary, effects=(*others, *(one for one in exact.effects if one.blocks)))
 
 
 def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
     machine, routine, home = frame.machine, closure.routine, closure.frame
     outer = {name: held(value) for name, value in home.variables.items()}
     own = dict.fromkeys(one.name.lstrip("*") for one in routine.parameters)
-    bound = outer | own | bind(routine, None, arguments)
+    bound = outer | own | parameters.bind(routine, None, arguments)
     summary = machine.uncached(
         (home.path, routine.symbol, routine.line, id(routine)),
         lambda: machine.run(home.path, routine, bound)[1],
@@ -187,7 +195,7 @@ def _construct(frame: Frame, made: Class, arguments: Arguments) -> Value:
     routine = machine.program.routine(constructor) if constructor else None
     if constructor is None or routine is None:
         return instance if provided else _with_fields(frame, instance, arguments)
-    summary = machine.summary(constructor.path, routine, bind(routine, instance, arguments))
+    summary = _summary(frame, constructor.path, routine, instance, arguments)
     if summary is None:
         return instance
     machine.seen.calls[frame.place].add((constructor.path, constructor.name))

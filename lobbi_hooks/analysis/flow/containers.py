@@ -9,6 +9,7 @@ from lobbi_hooks.analysis.flow.joining import (
     item_of,
     join,
     join_all,
+    object_in,
     source_of,
     with_rows,
 )
@@ -40,7 +41,9 @@ def any_item(frame: Frame, item: Value) -> Value:
 
 def looked_up(frame: Frame, table: Table, key: Value) -> Value:
     name = text_in(key)
-    return table.get(name) if name else any_item(frame, held(table.value))
+    if name:
+        return table.get(name)
+    return any_item(frame, held(table.value)) or join_all(object_in(v) for _, v in table.entries)
 
 
 def by_key(frame: Frame, items: Value, key: Value, site: Site) -> Value:

@@ -37,7 +37,7 @@ def _runs_elsewhere(home: Frame, decorator: code.Node) -> bool | None:
     """Whether a decorator keeps its function off the caller's thread. None if that is unknown."""
     if code.last_name(decorator) in THREAD_WRAPPERS:
         return True
-    frame, stalls = Frame(home.machine, home.path, home.symbol), home.machine.seen.stalls
+    frame, stalls = home.aside(), home.machine.seen.stalls
     start, site = len(stalls), frame.site(1)
     decorate = frame.evaluate(decorator)
     if not isinstance(decorate, Function | Closure):

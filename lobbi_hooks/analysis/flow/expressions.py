@@ -14,6 +14,7 @@ from lobbi_hooks.analysis.flow.loops import loaded
 from lobbi_hooks.analysis.flow.statements import guarded
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
+    Absent,
     Certain,
     Class,
     Collection,
@@ -34,12 +35,13 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import KINDS
+from lobbi_hooks.analysis.libraries import KINDS, REGISTRIES
 from lobbi_hooks.analysis.orm import alchemy_expressions, django_lookups
 from lobbi_hooks.analysis.orm.rows import ANNOTATION, fetch, sliced
 from lobbi_hooks.languages import code
 
 _CACHE_WRITES = ("set", "aset", "get_or_set", "set_many", "setex")
+_CONTEXT_HOOKS = ("__enter__", "__aenter__", "__exit__")
 _TYPES = (Class, ModelClass, Library, Typed)
 
 
@@ -149,11 +151,8 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     owner, key = values
     position = key.value if isinstance(key, Literal) and isinstance(key.value, int) else None
     if isinstance(owner, Library):
-        return (
-            Thing("connection")
-            if owner.name == "django.db.connections"
-            else subscripted(owner, key)
-        )
+        kind = REGISTRIES.get(owner.name)
+        return Thing(kind) if kind else subscripted(owner, key)
     if isinstance(owner, Sequence) and position is not None:
         return owner.items[position] if position < len(owner.items) else None
     if isinstance(owner, Table):
@@ -168,6 +167,8 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
         return item_of(owner)
     if isinstance(owner, Thing) and owner.kind in KINDS and KINDS[owner.kind].is_fluent:
         return owner
+    if isinstance(owner, Instance) and frame.machine.program.members(owner.symbol, "__getitem__"):
+        return frame.send(owner, "__getitem__", frame.site(node.line), key)
     return owner if isinstance(owner, Class) else None
 
 
@@ -222,8 +223,8 @@ def _combine(_: Frame, node: code.Operation, values: list[Value]) -> Value:
 
 def _compare(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     left, right = values[0], values[-1]
-    if left == ANNOTATION and right == NOTHING:
-        return Certain(node.operator == "!=")
+    if right == NOTHING and (left == ANNOTATION or isinstance(left, Absent)):
+        return Certain((node.operator == "==") == isinstance(left, Absent))
     is_membership = node.operator.endswith("in")
     if isinstance(left, Collection) and node.operands[-1] == code.Items(()):
         waste.measured(frame, "test", node.operands[0], left, frame.site(node.line))
@@ -243,16 +244,18 @@ def _compare(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
 def _choose(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     for value in values[:-1]:
         loaded(frame, value, frame.site(node.line))
-    return join_all(values) if node.operator == "or" else values[-1]
+    if node.operator == "and":
+        return values[-1]
+    return join_all(one for one in values if not isinstance(one, Absent))
 
 
 def _enter(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     (manager,) = values
     if isinstance(manager, Instance):
-        hooks = ("__enter__", "__aenter__")
-        members = frame.machine.program.members
-        hook = next((name for name in hooks if members(manager.symbol, name)), "")
-        return (hook and frame.send(manager, hook, frame.site(node.line))) or manager
+        site, members = frame.site(node.line), frame.machine.program.members
+        hooks = (name for name in _CONTEXT_HOOKS if members(manager.symbol, name))
+        results = [frame.send(manager, name, site) for name in hooks]
+        return next(iter(results), None) or manager
     # A generator under `contextmanager` gives what it yields.
     return manager.item if isinstance(manager, Collection) else manager
 
@@ -261,6 +264,8 @@ def _await_rows(frame: Frame, node: code.Operation, values: list[Value]) -> Valu
     start = len(frame.effects)
     rows = loaded(frame, values[0], frame.site(node.line))
     frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
+    if isinstance(source := node.operands[0], code.Local):
+        frame.variables[source.name] = held(values[0])
     return rows
 
 

@@ -76,10 +76,17 @@ class Frame:
         self.block: tuple[str, int] = "", 0
         self.filled: set[str] = set()
         self.is_template = False
+        self.is_async = False
 
     @property
     def receiver(self) -> Value:
         return self.variables.get(self.receiver_name)
+
+    def aside(self) -> "Frame":
+        """A frame in the same place, for running something whose effects are not this one's."""
+        frame = Frame(self.machine, self.path, self.symbol)
+        frame.guards = self.guards
+        return frame
 
     def site(self, line: int, end_line: int = 0) -> Site:
         return Site(self.path, line, end_line or line, self.symbol)

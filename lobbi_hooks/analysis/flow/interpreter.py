@@ -142,6 +142,7 @@ class Interpreter:
     def run(self, path: str, routine: Routine, bound: Mapping[str, Value]) -> tuple[Frame, Summary]:
         frame = Frame(self, path, routine.symbol)
         frame.is_template = path not in self.program.units
+        frame.is_async = routine.is_async
         frame.variables.update(bound)
         for parameter in routine.parameters:
             if (parameter.annotation or parameter.default) and bound.get(parameter.name) is None:

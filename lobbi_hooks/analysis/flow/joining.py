@@ -7,10 +7,14 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
+    Absent,
+    AnyOf,
     Certain,
+    Class,
     Closure,
     Collection,
     Condition,
+    Function,
     Instance,
     Known,
     Literal,
@@ -28,6 +32,8 @@ from lobbi_hooks.languages.templates import is_template_name
 
 _DEEPEST = 4
 MOST_ENTRIES = 60
+_MOST_OPTIONS = 12
+_CHOICES = (Instance, Class, Function, AnyOf)
 
 
 def join(one: Value, other: Value) -> Value:
@@ -35,7 +41,8 @@ def join(one: Value, other: Value) -> Value:
     if one is other or one == other:
         return one
     if isinstance(one, Certain) or isinstance(other, Certain):
-        return None
+        is_default = isinstance(one, Absent) or isinstance(other, Absent)
+        return (object_in(one) or object_in(other)) if is_default else None
     if NOTHING in (one, other):
         return one if other == NOTHING else other
     if one is None or other is None:
@@ -66,10 +73,29 @@ def _joined_unlike(one: Known, other: Known) -> Value:
     if isinstance(one, many) and isinstance(other, many):
         return Collection(join(item_of(one), item_of(other)))
     if isinstance(one, Instance) and isinstance(other, Instance) and one.symbol == other.symbol:
-        return Instance(one.symbol)
+        return _joined_instances(one, other)
+    if isinstance(one, _CHOICES) and isinstance(other, _CHOICES):
+        options = (o for v in (one, other) for o in (v.options if isinstance(v, AnyOf) else (v,)))
+        return AnyOf(tuple(dict.fromkeys(map(_bare, options)))[:_MOST_OPTIONS])
     if isinstance(one, Literal) and isinstance(other, Literal):
         return one if is_template_name(str(one.value)) else None
     return None
+
+
+def _joined_instances(one: Instance, other: Instance) -> Instance:
+    """It keeps the objects that either holds, as a client made under a condition."""
+    mine, theirs = dict(one.attributes), dict(other.attributes)
+    joined = ((name, join(mine.get(name), theirs.get(name))) for name in mine | theirs)
+    return Instance(one.symbol, tuple(pair for pair in joined if object_in(pair[1])))
+
+
+def _bare(option: Known) -> Known:
+    return Instance(option.symbol) if isinstance(option, Instance) else option
+
+
+def object_in(value: Value) -> Value:
+    """The value if it is an object or a function, and not data such as rows."""
+    return value if isinstance(value, (Thing, *_CHOICES)) else None
 
 
 def _beside_unknown(value: Value) -> Value:

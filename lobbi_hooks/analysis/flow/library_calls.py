@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow import containers, filters, threads, waste
+from lobbi_hooks.analysis.flow import containers, filters, library_objects, threads, waste
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import essence, item_of, size_of, source_of
@@ -16,6 +16,7 @@ from lobbi_hooks.analysis.flow.values import (
     Collection,
     Instance,
     Library,
+    Literal,
     Offloaded,
     Partial,
     Row,
@@ -29,6 +30,7 @@ from lobbi_hooks.analysis.flow.values import (
 from lobbi_hooks.analysis.libraries import made_by, waits_for
 from lobbi_hooks.analysis.libraries.files import LAZY
 from lobbi_hooks.analysis.libraries.services import CONNECTS_IF_TOLD_WHERE
+from lobbi_hooks.analysis.libraries.standard import TIMEOUT_LAST
 from lobbi_hooks.analysis.libraries.wrappers import (
     DEPENDENCIES,
     FIELDS,
@@ -89,10 +91,9 @@ def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
     waits, kind, given = waits_for(name), made_by(name), arguments.everything()
     if waits and _MEMORY in given:
         return None
-    # A builtin that is awaited is another function, which a star import brought.
-    is_shadowed = arguments.is_awaited and name.startswith("builtins.")
-    if waits and not is_shadowed and (given or name not in CONNECTS_IF_TOLD_WHERE):
+    if waits and not _returns_at_once(name, arguments):
         what = f"{name.removeprefix('builtins.')}()"
+        waits = library_objects.graded(waits, name, arguments)
         frame.emit("block", arguments.site, what, blocks=waits, is_lazy=name in LAZY)
     if name in FUTURE_WAITERS and arguments.node:
         threads.note_ready(frame, code.argument(arguments.node, 0))
@@ -103,9 +104,18 @@ def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
     return Collection(None) if name in LAZY else None
 
 
+def _returns_at_once(name: str, arguments: Arguments) -> bool:
+    if name in CONNECTS_IF_TOLD_WHERE:
+        return not arguments.everything() and not arguments.is_partial
+    if name in TIMEOUT_LAST:
+        return arguments.values[-1:] == (Literal(0),)
+    # A builtin that is awaited is another function, which a star import brought.
+    return arguments.is_awaited and name.startswith("builtins.")
+
+
 def _product(frame: Frame, factory: Value, arguments: Arguments) -> Value:
     """The object that a factory gives or yields, when a framework calls it."""
-    made = Frame(frame.machine, frame.path, frame.symbol).call(factory, Arguments(arguments.site))
+    made = frame.aside().call(factory, Arguments(arguments.site))
     made = made.item if isinstance(made, Collection) else made
     return made if isinstance(made, Thing | Instance) else None
 

@@ -2,6 +2,7 @@
 
 from lobbi_hooks.analysis.flow import filters, threads
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.joining import item_of
 from lobbi_hooks.analysis.flow.values import (
     Collection,
     Literal,
@@ -11,7 +12,7 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import FILE, KINDS
+from lobbi_hooks.analysis.libraries import FILE, KINDS, STAT
 from lobbi_hooks.analysis.libraries.kinds import Kind
 from lobbi_hooks.analysis.orm import django_functions, sessions
 from lobbi_hooks.languages import code
@@ -46,10 +47,14 @@ def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value
         return django_functions.method(frame, thing, name, arguments)
     if thing.kind == "loop":
         return threads.loop_method(frame, name, arguments)
+    if thing.kind == "exit stack" and name == "enter_context":
+        return item_of(arguments.get(0)) or arguments.get(0)
     waits = kind.blocking.get(name) or ("" if _builds(kind, name) else kind.client)
     if waits and not arguments.is_awaited and not _is_excused(frame, thing, arguments):
         what, is_lazy = f"{_written(arguments, name)}()", name in kind.lazy
-        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
+        frame.emit(
+            "block", arguments.site, what, blocks=graded(waits, name, arguments), is_lazy=is_lazy
+        )
     if name in kind.settles:
         threads.note_ready(frame, _owner(arguments))
     if given := kind.gives.get(name):
@@ -60,6 +65,12 @@ def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value
     if name in kind.lazy:
         return Collection(None)
     return None if waits else Thing(thing.kind)
+
+
+def graded(waits: str, name: str, arguments: Arguments) -> str:
+    """Making sure of a folder is one look at it, each time but the first."""
+    is_sure = name.endswith(("mkdir", "makedirs")) and "exist_ok" in arguments.keywords
+    return STAT if is_sure else waits
 
 
 def _of_kind(kind: str, inner: Value = None) -> Value:

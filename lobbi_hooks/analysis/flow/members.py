@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow import library_objects
+from lobbi_hooks.analysis.flow import dispatch, library_objects
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import held, with_rows
+from lobbi_hooks.analysis.flow.joining import held, object_in, with_rows
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
+    AnyOf,
     Class,
     Collection,
     Function,
@@ -72,6 +73,8 @@ def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
         case Super():
             found = _inherited(frame, owner.receiver, name, site, after=owner.after)
             return _as_library(frame, found) if isinstance(found, Method) else found
+        case AnyOf():
+            return dispatch.member_of_any(frame, owner, name, site)
         case Thing():
             return library_objects.member(owner, name)
         case Collection() if name in ("object_list", "items") and owner.source:
@@ -150,6 +153,7 @@ def _of_instance(frame: Frame, owner: Instance, name: str, site: Site) -> Value:
         return (
             _stored(frame, owner, name)
             or frame.machine.frameworks.attribute(frame, owner, name, site)
+            or _stored_below(frame, owner, name)
             or _as_library(frame, found)
         )
     is_variable = frame.machine.program.attribute(owner.symbol, name) is not None
@@ -167,13 +171,36 @@ def _as_library(frame: Frame, method: Method) -> Value:
 
 def _stored(frame: Frame, owner: Instance, name: str) -> Value:
     """What `__init__`, or another method, puts in an attribute."""
-    machine = frame.machine
-    for base in machine.program.symbols.lineage(owner.symbol):
-        body = machine.program.class_body(base)
-        for setter in body.setters.get(name, ()) if body else ():
-            routine = machine.program.routine(Symbol(base.path, f"{base.name}.{setter}"))
-            summary = routine and machine.summary(base.path, routine, {"self": Instance(base)})
-            value = dict(summary.stores).get(name) if summary else None
-            if value not in _VAGUE:
-                return with_rows(held(value), lambda row: replace(row, turn=None))
-    return None
+    program = frame.machine.program
+    setters = [
+        Symbol(base.path, f"{base.name}.{setter}")
+        for base in program.symbols.lineage(owner.symbol)
+        if (body := program.class_body(base))
+        for setter in body.setters.get(name, ())
+    ]
+    for setter in setters:
+        if (value := _set_by(frame, setter, name)) not in _VAGUE:
+            return with_rows(held(value), lambda row: replace(row, turn=None))
+    # A subclass may give it to the `__init__` of its base.
+    constructors = program.members(owner.symbol, "__init__") if setters else []
+    return object_in(_set_by(frame, constructors[0], name)) if len(constructors) > 1 else None
+
+
+def _set_by(frame: Frame, method: Symbol, name: str) -> Value:
+    routine = frame.machine.program.routine(method)
+    receiver = Instance(Symbol(method.path, method.name.rpartition(".")[0]))
+    summary = routine and frame.machine.summary(method.path, routine, {"self": receiver})
+    return dict(summary.stores).get(name) if summary else None
+
+
+def _stored_below(frame: Frame, owner: Instance, name: str) -> Value:
+    """A mixin uses the client that all of its subclasses provide."""
+    program = frame.machine.program
+    subclasses = program.subclasses(owner.symbol) if program.has_coroutines else []
+    found = {
+        _stored(frame, Instance(one), name)
+        for one in subclasses
+        if (body := program.class_body(one)) and name in body.setters
+    }
+    only = found.pop() if len(found) == 1 else None
+    return only if isinstance(only, Thing) else None

@@ -1,9 +1,22 @@
 """What a function's parameters hold: by its arguments, or else by its own signature."""
 
+from itertools import takewhile
+
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import essence
-from lobbi_hooks.analysis.flow.values import Instance, Sequence, Table, Thing, Value
+from lobbi_hooks.analysis.flow.values import (
+    NOTHING,
+    Absent,
+    Certain,
+    Instance,
+    Literal,
+    Sequence,
+    Table,
+    Thing,
+    Value,
+    text_in,
+)
 from lobbi_hooks.languages import code
 
 
@@ -26,10 +39,35 @@ def bind(routine: code.Routine, receiver: Value, arguments: Arguments) -> dict[s
     return bound
 
 
+def switches(routine: code.Routine, receiver: Value, arguments: Arguments) -> dict[str, Value]:
+    """The parameters that a call sets to constants, or leaves at them, as certain values."""
+    # A decorator may supply arguments of its own.
+    is_wrapped = any(not code.last_name(one).endswith("method") for one in routine.decorators)
+    if arguments.is_partial or is_wrapped:
+        return {}
+    names = [one.name for one in routine.parameters]
+    positional = takewhile(lambda name: not name.startswith("*"), names[bool(receiver) :])
+    given: dict[str, Value] = {
+        one.name: Literal(one.default.value)
+        for one in routine.parameters
+        if isinstance(one.default, code.Constant)
+    }
+    given |= dict(zip(positional, arguments.values, strict=False)) | arguments.keywords
+    return {name: found for name in names if (found := _switch(given.get(name)))}
+
+
+def _switch(value: Value) -> Value:
+    if value == NOTHING:
+        return Absent(False)
+    if isinstance(value, Literal) and isinstance(value.value, bool):
+        return Certain(value.value)
+    return value if isinstance(value, Certain) or text_in(value) else None
+
+
 def unbound(frame: Frame, parameter: code.Parameter) -> Value:
     """What the annotation describes or, failing that, the object that the default gives."""
     value = described(frame.evaluate(parameter.annotation)) if parameter.annotation else None
     if value is None and isinstance(parameter.default, code.Call | code.Global | code.Attribute):
-        default = Frame(frame.machine, frame.path, frame.symbol).evaluate(parameter.default)
+        default = frame.aside().evaluate(parameter.default)
         return default if isinstance(default, Thing | Instance) else None
     return value

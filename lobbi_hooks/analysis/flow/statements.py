@@ -23,6 +23,7 @@ from lobbi_hooks.analysis.flow.joining import (
 from lobbi_hooks.analysis.flow.loops import HANDFUL, for_each, loaded, settle
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
+    AnyOf,
     Certain,
     Class,
     Closure,
@@ -50,7 +51,11 @@ _AMOUNTS = ("quantity", "amount", "count", "days", "months")
 
 def annotated(frame: Frame, value: Value, annotation: Node | None) -> Value:
     """The value or, where it says little, what its annotation describes."""
-    is_vague = value is None or value in (NOTHING, Sequence(()), Table(), Collection(None))
+    is_vague = (
+        value is None
+        or isinstance(value, AnyOf)
+        or value in (NOTHING, Sequence(()), Table(), Collection(None))
+    )
     return (described(frame.evaluate(annotation)) or value) if annotation and is_vague else value
 
 

@@ -33,6 +33,10 @@ class Certain(Known, frozen=True):
     value: bool
 
 
+class Absent(Certain, frozen=True):
+    """A parameter that this very call leaves None."""
+
+
 class SqlText(Known, frozen=True, eq=False):
     statements: tuple[Statement, ...]
 
@@ -109,6 +113,12 @@ class Partial(Known, frozen=True):
     function: Known
     values: tuple[Value, ...]
     keywords: tuple[tuple[str, Value], ...]
+
+
+class AnyOf(Known, frozen=True):
+    """One of a few of the project's objects, classes or functions, as a factory gives."""
+
+    options: tuple[Known, ...]
 
 
 class Typed(Known, frozen=True):

@@ -14,6 +14,7 @@ __all__ = [
     "NETWORK",
     "OBJECTS",
     "PROCESS",
+    "REGISTRIES",
     "SLEEP",
     "STAT",
     "made_by",
@@ -25,6 +26,8 @@ MAKERS = standard.MAKERS | files.MAKERS | services.MAKERS | databases.MAKERS
 """Classes and functions, with the kind of object that each makes or, as an annotation, means."""
 OBJECTS = files.OBJECTS | services.OBJECTS | databases.OBJECTS
 """Objects that are imported ready made, with their kinds."""
+REGISTRIES = {"django.db.connections": "connection", "django.core.cache.caches": "cache"}
+"""Mappings, with the kind of what each holds."""
 BLOCKING = standard.BLOCKING | files.BLOCKING | services.BLOCKING | databases.BLOCKING
 """Functions, with what each waits for."""
 

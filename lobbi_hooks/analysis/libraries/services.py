@@ -34,7 +34,7 @@ KINDS = {
     "http": _calling(f"{_VERBS} send stream open urlopen getresponse connect"),
     "client": _client(
         """set_missing_host_key_policy load_system_host_keys get_transport set_debuglevel set_pasv
-        has_extn topic_path subscription_path""",
+        has_extn presigned_get_object presigned_put_object topic_path subscription_path""",
         each("with_options options", "client"),
     ),
     "aws": Kind(gives=each("client resource create_client", "aws client")),

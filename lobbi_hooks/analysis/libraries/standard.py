@@ -22,10 +22,12 @@ KINDS = {
     "pool": Kind(blocking=each("map starmap apply join", PROCESS)),
     "future": Kind(blocking=each("result exception", SLEEP), settles=words("done")),
     "loop": Kind(),
+    "exit stack": Kind(),
 }
 
 MAKERS = {
     **each("socket create_connection create_server", "socket", "socket."),
+    **each("ExitStack AsyncExitStack", "exit stack", "contextlib."),
     "subprocess.Popen": "process",
     **each("Thread Timer Event Condition Barrier", "thread", "threading."),
     **each("Process Event", "thread", "multiprocessing."),
@@ -46,8 +48,11 @@ BLOCKING = {
         NETWORK,
         "socket.",
     ),
-    "ssl.get_server_certificate": NETWORK,
+    **each("ssl.get_server_certificate select.select", NETWORK),
     **each("run call check_call check_output getoutput getstatusoutput", PROCESS, "subprocess."),
     **each("system popen wait waitpid waitid wait3 wait4", PROCESS, "os."),
     "pexpect.run": PROCESS,
 }
+
+TIMEOUT_LAST = words("time.sleep select.select")
+"""Their last argument is how long they wait."""

@@ -32,8 +32,8 @@ FIELDS = words("field Field PrivateAttr ib attrib Factory")
 
 LIFECYCLE = words(
     """lifespan startup shutdown on_startup on_shutdown on_cleanup before_serving after_serving
-    before_server_start after_server_stop"""
+    before_server_start after_server_stop fixture"""
 )
-"""The names, decorators and events of code that runs before a server serves, or after."""
+"""The names, decorators and events of code that runs before a server or a test, or after."""
 
 TYPE_ADAPTER = "pydantic.TypeAdapter"

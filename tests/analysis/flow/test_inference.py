@@ -146,6 +146,8 @@ PROGRAMS = {
                 await e.get("u")
             with Locked():  # blocks
                 pass
+            with contextlib.ExitStack() as stack:
+                stack.enter_context(client()).get("u")  # blocks
     """,
     "functions as values": """
         post = functools.partial(requests.post, timeout=5)
@@ -229,6 +231,99 @@ PROGRAMS = {
         async def run():
             local.load()
             remote.load()  # blocks
+    """,
+    "what subclasses provide": """
+        class Mixin:
+            async def run(self):
+                self.http.get("u")  # blocks
+                self.fetch()  # blocks
+                self.names.get("a")
+        class Api(Mixin):
+            def __init__(self):
+                self.http, self.names = requests.Session(), {}
+            def fetch(self):
+                time.sleep(1)
+        class Base:
+            def __init__(self, cache):
+                self.cache = cache
+        class Child(Base):
+            def __init__(self):
+                super().__init__(redis.Redis())
+            async def run(self):
+                self.cache.get("k")  # blocks
+    """,
+    "a client made on first use": """
+        class Store:
+            def __init__(self):
+                self._client = None
+            @property
+            def client(self):
+                if self._client is None:
+                    self._client = boto3.client("s3")
+                return self._client
+            def __getitem__(self, key):
+                return self.client.get_object(Key=key)
+            async def load(self):
+                self.client
+                self["a"]  # blocks
+    """,
+    "one of several": """
+        class Remote:
+            def load(self):
+                return requests.get("u")
+            def name(self):
+                return "remote"
+        class Local:
+            def load(self):
+                return open("a")
+        def backend(kind):
+            if kind:
+                return Remote()
+            return Local()
+        def slow():
+            time.sleep(1)
+        def quick():
+            return 1
+        ACTIONS, CLASSES = {"slow": slow, "quick": quick}, {"a": Remote, "b": Local}
+        async def run(kind):
+            backend(kind).name()
+            backend(kind).load()  # blocks
+            CLASSES[kind]().load()  # blocks
+            ACTIONS["quick"]()
+            ACTIONS[kind]()  # blocks
+            for step in (quick, slow):
+                step()  # blocks
+    """,
+    "branches that constants rule out": """
+        def save(path=None, *, cached=True, mode="memory"):
+            if path is not None:
+                open(path)
+            if not cached:
+                time.sleep(1)
+            if mode == "remote":
+                requests.get("u")
+        def relay(cached=True):
+            save(cached=cached)
+        def fetch(wanted=True, client=None):
+            if wanted:
+                (client or httpx.Client()).get("u")
+        def injected(function):
+            return lambda: function(redis.Redis())
+        @injected
+        def count(cache: redis.Redis = None):
+            return cache and cache.incr("k")
+        async def run(x):
+            save()
+            save(None, cached=True)
+            relay()
+            fetch(False)
+            save(x)  # blocks
+            save(cached=x)  # blocks
+            save(mode="remote")  # blocks
+            save(**x)  # blocks
+            relay(False)  # blocks
+            fetch()  # blocks
+            count()  # blocks
     """,
     "recursion": """
         def first(n):

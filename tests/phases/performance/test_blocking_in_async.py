@@ -58,6 +58,7 @@ def test_the_finding_names_the_call_and_holds_the_chain(project):
         ("async def page(request): time.sleep(1)", 8),
         ("async def poll(): time.sleep(1)", 7),
         ("async def page(request): os.path.exists('a')", 6),
+        ("async def page(request): Path('a').mkdir(exist_ok=True)", 6),
         ("async def main(): time.sleep(1)\nif __name__ == '__main__': asyncio.run(main())", 5),
         ("@contextlib.asynccontextmanager\nasync def lifespan(app):\n open('a')\n yield", 5),
         ("@app.on_event('startup')\nasync def prepare(): open('a')", 5),
@@ -87,6 +88,8 @@ def test_django_queries(project):
             books.count()  # blocks
             [book async for book in Book.objects.all()]
             [book for book in Book.objects.all()]  # blocks
+            [book async for book in books]
+            len(books)
             await sync_to_async(list)(Book.objects.all())
             await sync_to_async(Book.objects.get)(pk=pk)
             await sync_to_async(lambda: Book.objects.first())()
