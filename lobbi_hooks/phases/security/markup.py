@@ -16,6 +16,7 @@ from lobbi_hooks.phases.security.flow.additions import Additions
 from lobbi_hooks.phases.security.flow.calls import RECEIVERS, CallTable, reference
 from lobbi_hooks.phases.security.flow.forms import Form
 from lobbi_hooks.phases.security.flow.guards import Guards
+from lobbi_hooks.phases.security.flow.percent import text_operands
 from lobbi_hooks.phases.security.flow.requests import READS, Requests
 
 
@@ -62,6 +63,8 @@ class Markup:
         pending: list[tuple[ast.AST, bool, _Key]] = [(one, False, None) for one in values if one]
         seen = set(pending)
         for node, formatted, key in pending:
+            if key == 0 and self._names.callee(node) == "builtins.enumerate":
+                continue
             entry = [] if key is None else _entry(node, key, self._tree.parent(node))
             inner = entry or self._made_of(node)
             if isinstance(inner, tuple):
@@ -149,10 +152,8 @@ class Markup:
         is_sum = isinstance(node.op, ast.Add)
         if self._escapes(node.left) or (is_sum and self._escapes(node.right)):
             return []
-        fields = known.PERCENT_FIELD.findall(text_of(self._names.value_of(node.left)) or "")
-        given = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
-        if not is_sum and len(fields) == len(given):
-            return [one for one, kind in zip(given, fields, strict=True) if kind in "sra"]
+        if isinstance(node.op, ast.Mod):
+            return [*text_operands(self._module, node)]
         return [node.left, node.right]
 
     def _escapes(self, node: ast.expr) -> bool:
@@ -212,6 +213,11 @@ class Markup:
             return _UNKNOWN
         if callee in known.TEMPLATE_ARGUMENTS:
             return [*call.args[: known.TEMPLATE_ARGUMENTS[callee]]]
+        if callee == "builtins.map" and call.args:
+            return [] if self._names.qualified(call.args[0]) in known.SAFE else _UNKNOWN
+        # A substitution that writes tags is no attempt at cleaning.
+        if callee == "re.sub" and "<" in (text_of(argument(call, 1, "repl")) or ""):
+            return [argument(call, 2, "string")]
         if callee in known.PASSING:
             return _given(call)
         inner = self._method(call, call.func) if isinstance(call.func, ast.Attribute) else None

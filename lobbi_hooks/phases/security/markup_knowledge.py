@@ -71,7 +71,6 @@ TEXT_METHODS = {
 FORMATTING_METHODS = {"format", "format_map", "join", "replace"}
 SAFE_TYPES = {*SINKS, *_named("builtins", "int float bool"), "decimal.Decimal", "uuid.UUID"}
 SAFE_FIELD = re.compile(r"(Integer|Float|Decimal|Boolean|Date|Time|UUID|Slug|Auto)Field$")
-PERCENT_FIELD = re.compile(r"(?<!%)%[-+#\d.]*([a-zA-Z])")
 SETTINGS = "django.conf.settings."
 
 

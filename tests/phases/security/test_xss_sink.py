@@ -2,7 +2,7 @@ import pytest
 
 SURE, DOUBTFUL, SAFE = [("xss-sink", 0.9)], [("xss-sink", 0.5)], []
 HEAD = """\
-import html, markdown, markupsafe
+import html, markdown, markupsafe, re
 from django.template.loader import get_template
 from django.utils.html import escape, format_html, mark_safe as ok
 import parts
@@ -66,6 +66,11 @@ def verdicts(project, source):
         ("for k, v in (('a', 'b'), (a, 'c')): ok(f'<td>{k}')", SURE),
         ("ok(f'<a href={a.admin_url}>')", DOUBTFUL),
         ("markupsafe.Markup(a.body).striptags()", SAFE),
+        ("ok('<br>'.join(map(escape, a)))", SAFE),
+        ("ok(re.sub('x', '<b>', escape(a)))", SAFE),
+        ("ok(re.sub('x', '<b>', a.body))", SURE),
+        ("for n, one in enumerate(a): ok(f'<b>{n}')", SAFE),
+        ("for n, one in enumerate(a): ok(f'<b>{one}')", SURE),
         ("ok(a)", DOUBTFUL),
         ("ok(f'<p>{a.body_html}</p>')", DOUBTFUL),
         ("ok(unknown(a))", DOUBTFUL),

@@ -15,8 +15,18 @@ _TESTING_METHODS = {
     *("isdigit", "isdecimal", "isnumeric", "isalnum", "isalpha", "isidentifier"),
     *("is_relative_to", "issubset"),
 }
-_VIEWS = {"lower", "upper", "strip", "lstrip", "removeprefix", "replace", "keys", "resolve"}
-_WRAPPERS = {"str", "set", "realpath", "abspath", "normpath", "Path"}
+_VIEWS = {
+    "lower",
+    "upper",
+    "strip",
+    "lstrip",
+    "removeprefix",
+    "replace",
+    "keys",
+    "items",
+    "resolve",
+}
+_WRAPPERS = {"str", "set", "list", "realpath", "abspath", "normpath", "Path"}
 _VALIDATING = re.compile(r"_*(validate|check|verify|ensure|assert|require)|(int|float|UUID)$")
 _CHECKING = re.compile(r"^_*(is_|search$)|valid|safe|allow|permit|legal|check(?!_password)|within")
 _CLEANING = {"secure_filename", "basename", "int", "float", "quote", "escape"}
@@ -33,7 +43,9 @@ class Guards:
         self._exits: dict[ast.If, set[str]] = {}
         # Inner statements come first, so that a long `elif` chain needs no recursion.
         for node in reversed(
-            self._tree.nodes(ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match)
+            self._tree.nodes(
+                ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match, ast.For
+            )
         ):
             for subjects, stretch in self._checks(node):
                 for subject in subjects:
@@ -66,6 +78,10 @@ class Guards:
                     one for one in cases if isinstance(one.pattern, ast.MatchValue | ast.MatchOr)
                 )
                 yield from ((_subjects([subject]), _stretch(one.body)) for one in listed)
+            case ast.For(target, items, [ast.If(test, [*_, last]), *_]) if _rejects(last):
+                key = target.elts[0] if isinstance(target, ast.Tuple) and target.elts else target
+                if _key(key) in self._proven(test, False):
+                    yield _subjects([items]), self._after(node)
             case ast.Assert(test):
                 yield self._proven(test, True), self._after(node)
             case ast.comprehension(ifs=tests):
@@ -228,6 +244,13 @@ def _key(node: ast.AST) -> str:
                 path.append(attribute)
             case _:
                 return ""
+
+
+def _rejects(statement: ast.stmt) -> bool:
+    """It gives up on a whole mapping, or takes a key out of it."""
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        return called_name(statement.value) in (*_LEAVING, "pop")
+    return isinstance(statement, ast.Return | ast.Raise | ast.Delete)
 
 
 def _leaves(statement: ast.stmt) -> bool:

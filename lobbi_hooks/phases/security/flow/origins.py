@@ -14,6 +14,7 @@ from lobbi_hooks.phases.security.flow.additions import Additions
 from lobbi_hooks.phases.security.flow.calls import RECEIVERS, CallTable, reference
 from lobbi_hooks.phases.security.flow.forms import Form, Step, after
 from lobbi_hooks.phases.security.flow.guards import Guards
+from lobbi_hooks.phases.security.flow.percent import text_operands
 from lobbi_hooks.phases.security.flow.requests import READS, Requests
 
 Lines = tuple[int, int]
@@ -112,8 +113,10 @@ class Tracer:
                 yield value, None
             case ast.JoinedStr(values):
                 yield from ((value, Step.FORMAT) for value in values)
-            case ast.BinOp(left, ast.Add() | ast.Mod() | ast.Div() | ast.BitOr() as op, right):
-                step = {ast.Mod: Step.FORMAT, ast.BitOr: None}.get(type(op), Step.EDIT)
+            case ast.BinOp(op=ast.Mod()):
+                yield from ((one, Step.FORMAT) for one in text_operands(self._module, node))
+            case ast.BinOp(left, ast.Add() | ast.Div() | ast.BitOr() as operator, right):
+                step = None if isinstance(operator, ast.BitOr) else Step.EDIT
                 yield from ((left, step), (right, step))
             case ast.BoolOp(values=values):
                 yield from ((value, None) for value in values)
@@ -182,8 +185,15 @@ class Tracer:
             yield from () if _converts(call) else self._item(receiver, argument(call, 0))
         elif name in READS and name != "values":
             yield receiver, READS[name]
+        elif name == "replace" and _is_cosmetic(call):
+            yield receiver, Step.EDIT
         elif name in _METHODS:
             yield receiver, _METHODS[name]
+
+
+def _is_cosmetic(replace: ast.Call) -> bool:
+    """Replacing quotes, dots or slashes may be cleaning; replacing spaces is not."""
+    return text_of(argument(replace, 0)) in (" ", "-", "_", ",", "\n")
 
 
 def _converts(call: ast.Call) -> bool:

@@ -143,24 +143,31 @@ def _of_text_method(module: PythonModule, call: ast.Call, receiver: ast.expr) ->
 
 def _of_query_method(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Intake]:
     name = called_name(call)
+    spellings = {name, name.removeprefix("a")}  # Django's `acreate`
     if name in _MONGO_METHODS or (name == "find" and _is_collection(module, receiver)):
         for document in call.args[: 1 if name in ("find", "find_one") else 2]:
             yield from (Intake(one, Use.MAPPING) for one in _documents(module, document))
-    elif name in ("bulk_insert_mappings", "bulk_update_mappings"):
-        yield Intake(argument(call, 1, "mappings"), Use.MAPPING)
-    elif name == "update" and isinstance(receiver, ast.Attribute) and receiver.attr == "__dict__":
-        yield from (
-            [Intake(argument(call, 0), Use.MAPPING)] if _is_row(module, receiver.value) else []
-        )
-    elif name in _ONLY_QUERY_METHODS or name.removeprefix("a") in _ONLY_QUERY_METHODS:
+    elif spellings & _ONLY_QUERY_METHODS or (
+        spellings & _QUERY_METHODS and any(_spread(call)) and _is_query(module, receiver)
+    ):
         yield from _spread(call)
-    elif name in _QUERY_METHODS or name.removeprefix("a") in _QUERY_METHODS:
+    elif call.args:
+        yield Intake(_row_given(module, call, receiver), Use.MAPPING)
+
+
+def _row_given(module: PythonModule, call: ast.Call, receiver: ast.expr) -> ast.expr | None:
+    """The argument that is a mapping of columns, where it is not spread."""
+    match called_name(call), receiver:
+        case "bulk_insert_mappings" | "bulk_update_mappings", _:
+            return argument(call, 1, "mappings")
+        case "update", ast.Attribute(owner, "__dict__"):
+            return call.args[0] if _is_row(module, owner) else None
+        case "update", _ if _is_query(module, receiver) and not _is_field(module, receiver):
+            return call.args[0]
         # A queryset's `values` takes the names of fields; a statement's takes a row.
-        is_row = name == "values" and call.args and _chain(module, receiver) & {"insert", "update"}
-        takes_mapping = is_row or (name == "update" and call.args)
-        if (takes_mapping or any(_spread(call))) and _is_query(module, receiver):
-            yield from _spread(call)
-            yield from [Intake(call.args[0], Use.MAPPING)] if takes_mapping else []
+        case "values", _ if _chain(module, receiver) & {"insert", "update"}:
+            return call.args[0]
+    return None
 
 
 def _documents(module: PythonModule, node: ast.expr) -> Iterator[ast.expr]:
@@ -178,7 +185,22 @@ def _is_query(module: PythonModule, node: ast.expr) -> bool:
     """A variable that is merely called `query` may well be a dictionary."""
     chain = _chain(module, node, with_variables=False)
     is_related = any(name.endswith("_set") for name in chain)
+    is_related |= any(_is_users(one) for one in module.tree.within(node, ast.Attribute))
     return is_related or bool(chain & (_QUERY_STARTS | _STATEMENTS | {"insert", "update"}))
+
+
+def _is_users(node: ast.Attribute) -> bool:
+    """`request.user.orders`."""
+    match node.value:
+        case ast.Attribute(ast.Name("request") | ast.Attribute(attr="request"), "user"):
+            return True
+    return False
+
+
+def _is_field(module: PythonModule, node: ast.expr) -> bool:
+    """In `row.settings.update(...)`, the receiver is only a value of a row."""
+    value = module.names.value_of(node)
+    return isinstance(value, ast.Attribute) and value.attr not in _QUERY_STARTS
 
 
 def _is_row(module: PythonModule, node: ast.expr) -> bool:
