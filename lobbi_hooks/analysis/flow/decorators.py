@@ -37,14 +37,20 @@ def _runs_elsewhere(home: Frame, decorator: code.Node) -> bool | None:
     """Whether a decorator keeps its function off the caller's thread. None if that is unknown."""
     if code.last_name(decorator) in THREAD_WRAPPERS:
         return True
-    frame, stalls = home.aside(), home.machine.seen.stalls
-    start, site = len(stalls), frame.site(1)
-    decorate = frame.evaluate(decorator)
+    decorate, known = home.aside().evaluate(decorator), home.machine.offloading
     if not isinstance(decorate, Function | Closure):
         return None
+    if decorate not in known:
+        known[decorate] = _probe(home.aside(), decorate)
+    return known[decorate]
+
+
+def _probe(frame: Frame, decorate: Function | Closure) -> bool | None:
+    site, stalls = frame.site(1), frame.machine.seen.stalls
     wrapper = frame.call(decorate, Arguments(site, (_PROBE,)))
     if not isinstance(wrapper, Closure):
         return None
+    start = len(stalls)
     frame.call(wrapper, Arguments(site))
     blocks = any(one.blocks for one in (*frame.effects, *stalls[start:]))
     del stalls[start:]

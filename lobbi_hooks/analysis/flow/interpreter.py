@@ -52,6 +52,8 @@ class Interpreter:
         )
         self.member: Callable[[Frame, Known, str, Site], Value] = members.member
         self.call: Callable[[Frame, Value, Arguments], Value] = calls.call
+        self.offloading: dict[Known, bool | None] = {}
+        """Of the project's decorators: whether each takes its function off the caller's thread."""
         self._summaries: dict[object, Summary] = {}
         self._contexts: Counter[object] = Counter()
         self._running: set[object] = set()

@@ -116,3 +116,10 @@ def test_a_decorator_is_judged_by_what_it_does(project):
     """
     reported, marked = reported_and_marked(project, source)
     assert reported == marked
+
+
+def test_a_decorator_is_judged_alike_however_often_it_is_used(project):
+    source = "def logged(f):\n    return lambda: f()\n" + "".join(
+        f"@logged\ndef f{n}(): time.sleep(1)\nasync def g{n}(): f{n}()\n" for n in range(200)
+    )
+    assert len(stalls(project, source)) == 200
