@@ -79,15 +79,18 @@ def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
             return library_objects.member(owner, name)
         case Collection() if name in ("object_list", "items") and owner.source:
             return owner  # a page
-        case Sequence() if name[:1].isupper():  # an entity in a row of SQLAlchemy's results
-            return next(
-                (r for r in owner.items if isinstance(r, Row) and r.model.name == name), None
-            )
+        case Sequence() if name[:1].isupper():
+            return _entity(owner, name)
         case Method(Thing("flask database")):
             return Method(owner.receiver, name)
         case Method():
             return None
     return Method(owner, name)
+
+
+def _entity(result: Sequence, name: str) -> Value:
+    """`result.Book`, in one of SQLAlchemy's rows of results."""
+    return next((r for r in result.items if isinstance(r, Row) and r.model.name == name), None)
 
 
 def _classes(owner: Known) -> tuple[Symbol, ...]:

@@ -63,7 +63,7 @@ def looped(frame: Frame, loop: code.Loop, source: Value, site: Site) -> None:
     if not loop.reads and query.limit is None and _yields_a_constant(loop):
         wastes.append(Waste("count", site, query))
     fields = {name: one for name in loop.reads if (one := query.row.model.lookup(name))}
-    if query.is_plain or not fields or len(fields) < len(loop.reads):
+    if query.is_plain or query.in_tuples or not fields or len(fields) < len(loop.reads):
         return  # a method or property may read anything
     if unread := _unread_relations(query, loop.reads):
         wastes.append(Waste("prefetch", site, query, unread))

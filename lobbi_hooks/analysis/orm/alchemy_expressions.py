@@ -77,11 +77,7 @@ def statement(arguments: Arguments, state: str, *, writes: bool = False) -> Quer
     models = [one.model for one in bare if isinstance(one, ModelClass | Column)]
     if not models and not is_summary:
         return None
-    entities = [one.model for one in selected if isinstance(one, ModelClass)]
-    row, *beside = (
-        _selected_row(one.model, entities, arguments.site) if isinstance(one, ModelClass) else None
-        for one in selected
-    )
+    row, *beside = _selected_rows(selected, arguments.site)
     return Query(
         row or Row(models[0] if models else UNNAMED, origin=arguments.site),
         state,
@@ -91,6 +87,14 @@ def statement(arguments: Arguments, state: str, *, writes: bool = False) -> Quer
         beside=tuple(beside),
         writes=writes,
     )
+
+
+def _selected_rows(selected: tuple[Value, ...], site: Site) -> list[Row | None]:
+    entities = [one.model for one in selected if isinstance(one, ModelClass)]
+    return [
+        _selected_row(one.model, entities, site) if isinstance(one, ModelClass) else None
+        for one in selected
+    ]
 
 
 def _selected_row(model: Model, entities: list[Model], site: Site) -> Row:

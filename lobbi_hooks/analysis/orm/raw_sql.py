@@ -1,7 +1,15 @@
 """SQL that a session, a connection or a cursor is given as text."""
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.values import ANY_CONDITION, Condition, Query, Row, SqlText
+from lobbi_hooks.analysis.flow.values import (
+    ANY_CONDITION,
+    Condition,
+    Query,
+    Row,
+    Sequence,
+    SqlText,
+    Table,
+)
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.languages.sql import Search, Statement
@@ -27,7 +35,7 @@ def run(frame: Frame, method: str, arguments: Arguments, blocks: str) -> Query |
 def _kind(statements: tuple[Statement, ...], arguments: Arguments) -> str:
     if not statements:
         # Unknown SQL that a loop varies is as likely a script as one query per item.
-        return "read" if len(arguments.values) > 1 else "bulk"
+        return "read" if isinstance(arguments.get(1), Sequence | Table) else "bulk"
     first = statements[0]
     is_batch = {one.how for one in first.searches} == {"among"}
     return first.kind if first.kind in ("read", "write") and not is_batch else "bulk"

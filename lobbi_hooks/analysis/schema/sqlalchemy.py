@@ -50,6 +50,8 @@ class AlchemyModels:
     def _is_call_of(self, path: str, node: Node, *names: str) -> bool:
         if not isinstance(node, code.Call) or code.last_name(node) not in names:
             return False
+        if code.last_name(self._program.follow(path, node.callee)[1]) == "partial":
+            return True
         symbol = self._program.symbol_of(path, node.callee)
         # `db.Column` is an attribute of a variable of the project's.
         return symbol is not None and (
@@ -68,12 +70,22 @@ class AlchemyModels:
             return body.keywords.get("table") == code.Constant(True)
         if any(code.last_name(base) in ("DeclarativeBase", "object") for base in body.bases):
             return False
-        return "__table__" in body.variables or any(
-            self._is_mapping(base.path, variable)
-            for base in program.symbols.lineage(symbol)
-            if (inherited := program.class_body(base))
-            for variable in inherited.variables.values()
+        if "__tablename__" not in body.variables and not self._is_declarative(symbol):
+            return False
+        attributes = self._attributes(symbol)
+        return "__table__" in attributes or any(
+            self._is_mapping(one.path, one.variable) for one in attributes.values()
         )
+
+    def _is_declarative(self, symbol: Symbol) -> bool:
+        """It has a base that maps it, where a mixin has only plain classes above it."""
+        program = self._program
+        bodies = filter(None, map(program.class_body, program.symbols.lineage(symbol)))
+        is_marked = any(
+            code.last_name(one).startswith("as_declarative") for b in bodies for one in b.decorators
+        )
+        is_derived = program.derives_from(symbol, *_LIBRARIES, "advanced_alchemy.")
+        return is_marked or is_derived or not program.is_resolved(symbol)
 
     def _attributes(self, symbol: Symbol) -> _Attributes:
         found = self._program.variables(symbol)
@@ -164,9 +176,12 @@ class AlchemyModels:
         named = attributes.get("__tablename__")
         if named and isinstance(text := self._program.constant(named.path, named.value), str):
             return text.lower()
+        name = symbol.name.rpartition(".")[2]
+        match named.value if named else None:
+            case code.Call(code.Attribute(code.Attribute(_, "__name__"), "lower")):
+                return name.lower()
         if parents := self._parents(symbol):
             return parents[0].table
-        name = symbol.name.rpartition(".")[2]
         return name.lower() if self._program.derives_from(symbol, "sqlmodel.") else snake_case(name)
 
     def _map_onto(self, model: Model, table: Model | None) -> None:

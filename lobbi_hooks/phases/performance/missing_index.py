@@ -18,7 +18,7 @@ from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _NARROWING = ("equal", "among", "range", "owner", "prefix")
-_CONFIDENCE = {"equal": 0.85, "among": 0.85, "owner": 0.85, "range": 0.75, "join": 0.75}
+_CONFIDENCE = {"equal": 0.85, "among": 0.8, "owner": 0.85, "range": 0.75, "join": 0.75}
 _CONFIDENCE |= {"order": 0.55}
 _SOMETIMES = 0.6
 """For a query that an index narrows only under a condition."""

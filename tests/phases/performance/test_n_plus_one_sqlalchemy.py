@@ -70,6 +70,7 @@ AT_ONCE = [
     "[conn.execute(f'DROP TABLE {key}') for key in keys]",
     "[conn.execute(f'SELECT count(*) FROM {key}') for key in keys]",
     "[conn.execute(key) for key in keys]",
+    "[db.execute(insert(table), rows) for table, rows in keys]",
     "[x.append('SELECT * FROM copies') for key in keys]",
 ]
 
