@@ -77,6 +77,11 @@ def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
             return dispatch.member_of_any(frame, owner, name, site)
         case Thing():
             return library_objects.member(owner, name)
+    return _of_data(owner, name)
+
+
+def _of_data(owner: Known, name: str) -> Value:
+    match owner:
         case Collection() if name in ("object_list", "items") and owner.source:
             return owner  # a page
         case Sequence() if name[:1].isupper():

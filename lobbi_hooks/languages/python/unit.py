@@ -105,7 +105,8 @@ def _class(module: PythonModule, unit: Unit, outer: Translator, node: ast.ClassD
     variables = _declare(module, unit, Translator(module, node, outer), node.body)
     empty = {f"cls.{name}": name for name, one in variables.items() if one.value == _NONE}
     for method in (one for one in node.body if empty and isinstance(one, FUNCTIONS)):
-        _fill(module, outer, variables, method, empty)
+        if method.args.args and method.args.args[0].arg == "cls":
+            _fill(module, outer, variables, method, empty)
     return ClassBody(
         node.lineno,
         variables,

@@ -325,6 +325,31 @@ PROGRAMS = {
             fetch()  # blocks
             count()  # blocks
     """,
+    "code that makes no sense": """
+        from fastapi import Depends
+        global nothing
+        a, *b = 1, 2
+        again = functools.partial(again)
+        def itself(function=None):
+            return itself
+        def ring(x=Depends(lambda: ring())):
+            return functools.partial(ring, functools.partial(ring, x))
+        class Odd:
+            field = dataclasses.field()
+            __enter__ = __getitem__ = 3
+            other = attr.Factory()
+        @itself
+        @Odd
+        def slow(self=None, *, flag=False):
+            flag or time.sleep(1)
+        async def run(x: tuple[()], y: typing.Annotated[()], z=Depends(), w=Depends(ring)):
+            functools.partial()(), again(), ring()()(), Odd(1, 2).field, Odd().other
+            asyncio.to_thread(), asyncio.wrap_future(), asyncio.get_event_loop().call_later()
+            contextlib.ExitStack().enter_context(), contextlib.closing()
+            with Odd() as odd:
+                odd[1]
+            slow(1, 2, 3, unknown=None)  # blocks
+    """,
     "recursion": """
         def first(n):
             return second(n)
