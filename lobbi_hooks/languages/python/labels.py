@@ -8,10 +8,13 @@ from msgspec import Struct
 
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
+from lobbi_hooks.languages.secrets import needs_parent
 
 # Parameters that are commonly passed by position, by the last names of what is called.
 _POSITIONAL = {
-    **dict.fromkeys(("login", "HTTPBasicAuth", "HTTPDigestAuth", "BasicAuth"), (1, "password")),
+    **dict.fromkeys(
+        ("login", "simple_bind_s", "HTTPBasicAuth", "HTTPDigestAuth", "BasicAuth"), (1, "password")
+    ),
     **dict.fromkeys(("set_password", "make_password"), (0, "password")),
     **dict.fromkeys(("create_user", "create_superuser"), (2, "password")),
     **dict.fromkeys(
@@ -41,7 +44,7 @@ class Labelled(Struct, frozen=True):
 
 def labelled_strings(module: PythonModule, wanted: Callable[[str], object]) -> Iterator[Labelled]:
     """The literals that a wanted name can stand for, as a default or a branch too."""
-    for labels in (_assigned, _keyed, _defaults, _compared, _passed):
+    for labels in (_assigned, _keyed, _qualified, _defaults, _compared, _passed):
         for name, value, holder in labels(module):
             if name and wanted(name):
                 yield from (Labelled(name, *one, holder) for one in _literals(module, value))
@@ -94,6 +97,15 @@ def _keyed(module: PythonModule) -> Iterator[_Label]:
     for pair in module.tree.nodes(ast.Tuple):
         if len(pair.elts) == 2:
             yield text_of(pair.elts[0]), pair.elts[1], pair
+
+
+def _qualified(module: PythonModule) -> Iterator[_Label]:
+    """An entry under its dictionary's name too: `API_KEYS = {"prod": ...}`."""
+    for target, mapping in module.tree.assignments():
+        if isinstance(mapping, ast.Dict) and (outer := _name(target)):
+            for key, value in zip(mapping.keys, mapping.values, strict=True):
+                if key and (inner := text_of(key)) and needs_parent(inner):
+                    yield f"{outer}.{inner}", value, key
 
 
 def _defaults(module: PythonModule) -> Iterator[_Label]:

@@ -7,7 +7,7 @@ from lobbi_hooks.languages.secrets.judging import (
     secret_named,
     secrets_within,
 )
-from lobbi_hooks.languages.secrets.naming import STEMS, credential_named
+from lobbi_hooks.languages.secrets.naming import STEMS, credential_named, needs_parent
 from lobbi_hooks.languages.secrets.providers import shaped_in
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Strength",
     "credential_named",
     "may_be_secret",
+    "needs_parent",
     "secret_named",
     "secrets_within",
     "shaped_in",

@@ -18,14 +18,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "pepper", "_pat")
+STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "pepper", "_pat", "jwt")
 """Every name of a credential holds one of these, in lower case."""
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOUNS = (
     (re.compile(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
     (re.compile(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
-    (re.compile(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat"), Credential.TOKEN),
+    (re.compile(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat|jwt"), Credential.TOKEN),
     (re.compile(r"\w*(api|secret|access|private|auth|app|account|master)keys?"), Credential.KEY),
 )
 # Most keys are of a cache, a table or a dictionary: a key is a credential only by what it opens.
@@ -33,21 +33,27 @@ _KINDS_OF_KEY = _words("""
     api secret private access signing sign encryption encrypt decryption crypto cipher auth
     license licence master app application client hmac aes fernet jwt subscription account admin
     service role server webhook shared deploy write developer integration security token tls
-    stripe openai anthropic sendgrid mailgun mailchimp twilio aws azure algolia datadog gemini
 """)
-_SUFFIXES = _words("""
+_SERVICES = _words("""
+    stripe openai anthropic sendgrid mailgun mailchimp twilio aws azure algolia datadog gemini
+    github gitlab slack discord telegram
+""")
+_SUFFIXES = _SERVICES | _words("""
     prod production live staging stage dev development default fallback fallbacks old new value
     str string bytes b base hex raw plain plaintext v primary secondary backup
 """)
 _HARMLESS = _words("""
     public publishable anon hashed encrypted sealed example sample fake dummy mock test testing
-    placeholder invalid wrong bad expired docsearch
+    placeholder invalid wrong bad expired docsearch checksum
 """)
 # Harmless only right before `token` or `key`: a page token is, a page's access token is not.
 _KINDS_OF_MARKER = _words("""
     pub site search csrf xsrf page next continuation sync cursor cancel cancellation idempotency
     verification pad eos bos unk cache max min num
 """)
+# Such keys are named by an id or a fingerprint, and never leave their store.
+_KEY_STORES = _words("kms gpg pgp")
+_KINDS_OF_PASS = _words("first second third last final single multi render compiler forward")
 # Bundlers put these variables in the page that every visitor gets.
 _FOR_BROWSERS = ("vite_", "react_app_", "vue_app_", "gatsby_", "firebase")
 _LONGEST_NAME = 100
@@ -69,9 +75,22 @@ def credential_named(name: str) -> Credential | None:
     is_marker = words[-1].startswith(("token", "key")) and _KINDS_OF_MARKER & set(words[-2:-1])
     if is_marker or {"algolia", "search"} <= set(words):
         return None
-    if words[-1] in ("key", "keys"):
-        return None if _KINDS_OF_KEY.isdisjoint(words[-3:-1]) else Credential.KEY
-    return next((kind for noun, kind in _NOUNS if noun.fullmatch(words[-1])), None)
+    return _kind(words[-1], set(words[-3:-1]))
+
+
+def _kind(noun: str, qualifiers: set[str]) -> Credential | None:
+    if noun in ("key", "keys"):
+        is_id = qualifiers & _KEY_STORES and not qualifiers & {"private", "secret", "access", "api"}
+        opens_something = qualifiers & _KINDS_OF_KEY or qualifiers & _SERVICES
+        return Credential.KEY if opens_something and not is_id else None
+    if noun == "pass" and qualifiers & _KINDS_OF_PASS:
+        return None
+    return next((kind for pattern, kind in _NOUNS if pattern.fullmatch(noun)), None)
+
+
+def needs_parent(key: str) -> bool:
+    """Whether a key says nothing without the one above it, as in `token: {prod: ...}`."""
+    return key.lower() == "key" or key.lower() in _SUFFIXES
 
 
 def is_plain_name(name: str) -> bool:

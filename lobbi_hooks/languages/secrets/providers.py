@@ -39,6 +39,7 @@ _SHAPES = (
     _shape("A Slack token", r"xapp-\d-\w{9,13}-\d{9,15}-([a-z0-9]{32,255}+)"),
     _shape("A Slack webhook", r"hooks\.slack\.com/services/T\w{6,12}/B\w{6,12}/(\w{20,30}+)"),
     _shape("A Discord webhook", r"discord(?:app)?\.com/api/webhooks/\d{17,20}/([\w-]{60,80}+)"),
+    _shape("A Telegram bot token", r":AA(?<=\d{8}:AA)([\w-]{32,33}+)"),
     _shape("A Stripe secret key", r"sk_live_([A-Za-z0-9]{20,255}+)"),
     _shape("A Stripe restricted key", r"rk_live_([A-Za-z0-9]{20,255}+)"),
     _shape("A Stripe test key", r"sk_test_([A-Za-z0-9]{20,255}+)", live=False),
@@ -92,7 +93,8 @@ def has_shape(text: str) -> bool:
 
 def _is_real(shape: Shape, match: re.Match[str]) -> bool:
     before, body = match.string[max(0, match.start() - 20) : match.start()], match[1]
-    if _GLUED.search(before) or (shape is _AWS and before.endswith(_SIGNED_URL)):
+    is_glued = match[0][0] != ":" and _GLUED.search(before)
+    if is_glued or (shape is _AWS and before.endswith(_SIGNED_URL)):
         return False
     if match[0].startswith("-----"):
         return not match.string.startswith("...", match.end()) and len(set(body)) > 10

@@ -46,7 +46,10 @@ _LOCATION = re.compile(
     r"|/[a-z_.-]+/|[\w.+-]+@[a-z\d-]+\.[a-z.]+$"
     r"|[\w./-]+\.(pem|key|json|txt|crt|p12|jks|ya?ml|html|py|js|png|svg)$"
 )
-_PATTERN = re.compile(r"\\[dwsb]|\[\^|[aA]-[zZ]|0-9|\(\?[:=!P<]|\.[*+]\??[)$]|[<>=~@]=?\d+\.\d")
+# A range counts only in brackets: `0-9` also turns up in UUIDs and URL-safe tokens.
+_PATTERN = re.compile(
+    r"\\[dwsb]|\[\^|\[[^\[\]]*(a-[fz]|A-[FZz]|0-9)|\(\?[:=!P<]|\.[*+]\??[)$]|[<>=~@]=?\d+\.\d"
+)
 _LEET = str.maketrans("@40$531", "aaossei")
 _ENDINGS = "0123456789!@#$%*._-"
 _TYPED = re.compile(r"(?=.*[a-z])(?=.*\d)[A-Za-z\d!@$][\w!@#$%^&*?.+~-]{7,63}")

@@ -13,12 +13,13 @@ from lobbi_hooks.languages.key_values import CONFIGURATION, entries
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.labels import Labelled, labelled_strings, literal_text
 from lobbi_hooks.languages.python.module import span
-from lobbi_hooks.languages.python.tree import is_docstring
+from lobbi_hooks.languages.python.tree import called_name, is_docstring, text_of
 from lobbi_hooks.languages.secrets import (
     STEMS,
     Secret,
     Strength,
     credential_named,
+    needs_parent,
     secret_named,
     secrets_within,
     shaped_in,
@@ -48,9 +49,7 @@ _STARTED_BY_CI = re.compile(
 _DESCRIBES_AN_API = re.compile(r"""(^|[{\s"'])(openapi|swagger|asyncapi)["']?: *["']?\d""")
 _LARGEST_CONFIGURATION = 1_000_000
 _CONFIDENCE = {Strength.CHOSEN: 0.75, Strength.RANDOM: 0.9, Strength.ISSUED: 0.95}
-# Keys that say nothing without the one above them: `api: {key: ...}`.
-_NEEDS_PARENT = frozenset({"key", "value", "default"})
-_ILLUSTRATIONS = frozenset({"example", "examples", "encryptedData"})
+_ILLUSTRATIONS = frozenset({"example", "examples", "openapi_examples", "encryptedData"})
 _LONGEST_SPAN = 5
 
 
@@ -102,11 +101,28 @@ def _in_literals(module: PythonModule) -> Iterator[_Found]:
         secret = secret_named(literal.name, literal.text) or _in_pieces(module, literal)
         if secret and literal.node not in reported:
             reported.add(literal.node)
-            yield _Found(secret, *_lines(literal), _signature(module, literal))
+            if not _illustrates(module, literal.node):
+                yield _Found(secret, *_lines(literal), _signature(module, literal))
     for node in module.tree.nodes(ast.Constant):
         text = literal_text(node)
         if text and node not in reported and not is_docstring(module.tree.parents[node]):
-            yield from (_Found(secret, *span(node)) for secret in secrets_within(text))
+            secrets = (one for one in secrets_within(text) if not _illustrates(module, node))
+            yield from (_Found(secret, *span(node)) for secret in secrets)
+
+
+def _illustrates(module: PythonModule, node: ast.AST) -> bool:
+    """Whether it is part of an example in the description of an API."""
+    for parent in module.tree.ancestors(node):
+        match parent:
+            case ast.keyword(arg=name) if name in _ILLUSTRATIONS:
+                return True
+            case ast.Call() if called_name(parent) == "OpenApiExample":
+                return True
+            case ast.Dict(keys=keys, values=values) if node in values:
+                if text_of(keys[values.index(node)]) in _ILLUSTRATIONS:
+                    return True
+        node = parent
+    return False
 
 
 def _in_pieces(module: PythonModule, literal: Labelled) -> Secret | None:
@@ -143,7 +159,7 @@ def _in_entries(file: TextFile) -> Iterator[_Found]:
             continue
         if entry.key in _ILLUSTRATIONS or entry.parent in _ILLUSTRATIONS:
             continue
-        name = f"{entry.parent}.{entry.key}" if entry.key in _NEEDS_PARENT else entry.key
+        name = f"{entry.parent}.{entry.key}" if needs_parent(entry.key) else entry.key
         named = secret_named(name, entry.value)
         secrets = [named] if named else secrets_within(entry.value)
         yield from (_Found(secret, entry.line, entry.line) for secret in secrets)

@@ -30,7 +30,8 @@ def encoded(text):
     "name",
     """password DB_PASS PGPASSWORD clientSecret X-Api-Key apikey SECRET_KEY_BASE STRIPE_KEY
     spring.datasource.password AWS_SECRET_ACCESS_KEY token_prod Authorization _authToken
-    PAGE_ACCESS_TOKEN CACHE_PASSWORD CSRF_SECRET""".split(),  # noqa: SIM905
+    PAGE_ACCESS_TOKEN CACHE_PASSWORD CSRF_SECRET API_KEY_STRIPE TOKEN_GITHUB SERVICE_JWT
+    GPG_PRIVATE_KEY""".split(),  # noqa: SIM905
 )
 def test_names_of_credentials(name):
     assert credential_named(name)
@@ -39,7 +40,8 @@ def test_names_of_credentials(name):
 @pytest.mark.parametrize(
     "name",
     """key cache_key primary_key token_url password_hash hashed_password PUBLIC_API_KEY bypass
-    RECAPTCHA_SITE_KEY nextPageToken secretName api_key_id tokenizer VITE_API_KEY""".split(),  # noqa: SIM905
+    RECAPTCHA_SITE_KEY nextPageToken secretName api_key_id tokenizer VITE_API_KEY
+    render_pass checksum/secret GPG_SIGNING_KEY KMS_MASTER_KEY""".split(),  # noqa: SIM905
 )
 def test_names_of_other_things(name):
     assert credential_named(name) is None
@@ -67,6 +69,7 @@ def test_nearly_all_random_values_are_found(alphabet):
         *("${DB_PASSWORD}", "{{ vault_db_password }}", "%(password)s", "<your password>"),
         *("Mot de passe oublié", "auth.hashers.Argon2PasswordHasher", "0004_alter_tokenproxy"),
         *("/run/secrets/db1", "k8s-db-creds-7f9c8d6b5", "pyjwt>=2.0.0", r"^(?=.*\d)[A-Za-z]{8,}$"),
+        *("[A-Za-z0-9_-]{20,64}", "^tk[0-9a-f]{32}"),
         *(ALNUM, "x" * 30, "django-insecure-change-me", encoded("admin:password")),
         *(f"$2b$12${noise(53)}", f"pbkdf2_sha256$600000${noise(40)}", f"ENC[AES,data:{noise(20)}]"),
         *(f"pk_live_{noise(24)}", noise(64, "0123456789abcdef")),
@@ -83,6 +86,8 @@ def test_values_that_grant_nothing(value):
         ("c0rr3ct-h0rs3", Strength.CHOSEN),
         (f"django-insecure-{noise(50)}", Strength.RANDOM),
         (f"${{DB_PASSWORD:-{noise(20)}}}", Strength.RANDOM),
+        ("-".join(("5e2b7c91", "0d3f", "4a80", "9c6e", "f17a24d8b3c5")), Strength.RANDOM),
+        (f"{noise(12)}a-z{noise(12, seed=4)}", Strength.RANDOM),
         (encoded(noise(20)), Strength.RANDOM),
         (encoded("ghp_" + noise(36)), Strength.RANDOM),
     ],
@@ -117,6 +122,8 @@ def test_strings_that_label_their_own_secret(text, count):
         ("xoxb-" + "2718281828-3141592653-" + noise(24), 1),
         ("AKIA" + noise(16, string.ascii_uppercase), 1),
         ("AIza" + noise(35), 1),
+        ("/bot2718281828:AA" + noise(33), 1),
+        ("digest:AA" + noise(33), 0),
         ("-----BEGIN " + "PRIVATE KEY-----\\n" + noise(64), 1),
         ("-----BEGIN " + "PRIVATE KEY-----\n...\n", 0),
         ("AKIA" + "IOSFODNN7EXAMPLE", 0),
