@@ -8,6 +8,7 @@ from lobbi_hooks.analysis.flow.values import (
     ANY_CONDITION,
     NOTHING,
     Condition,
+    Literal,
     Query,
     Sequence,
     Table,
@@ -95,10 +96,17 @@ def _condition(model: Model, key: str, value: Value, site: Site) -> Condition:
         or not field.column
         or (field.shape is not Shape.COLUMN and how == "scan" and names != ["isnull"])
     ):
-        return Condition(None, "among" if names[-1:] == ["in"] else "equal", site)
+        return Condition(None, _unknown_how(names, value), site)
     if how == "among" and isinstance(value, Sequence):
         how = "equal"
     return Condition(field, "scan" if value == NOTHING else how, site)
+
+
+def _unknown_how(names: list[str], value: Value) -> str:
+    """A column that is out of sight is a boolean if it is compared with one."""
+    if isinstance(value, Literal) and isinstance(value.value, bool) and names != ["isnull"]:
+        return "scan"
+    return "among" if names[-1:] == ["in"] else "equal"
 
 
 def ordering(model: Model, arguments: Arguments) -> tuple[Condition, ...]:

@@ -13,6 +13,7 @@ UNSERVED = {
     "Member.objects.order_by('-joined')[:10]": "desk_member.joined",
     "Member.objects.latest('joined')": "desk_member.joined",
     "Member.objects.update_or_create(name=x, defaults={'card': x})": "desk_member.name",
+    "Fine.objects.filter(member__inherited_flag=True, reason=x)": "desk_fine.reason",
     "Fine.objects.filter(member__town=x)": "desk_member.town",
     "db.query(Book).filter_by(title=x)": "book.title",
     "db.query(Loan).filter(Loan.book == x)": "loan.book_id",
