@@ -87,10 +87,11 @@ class Symbols:
             return self.resolve(path, ".".join([source, *rest]))
         if submodule := self._modules.below(path, first):
             return self._within(submodule, rest)
+        # A module that is not there would be looked for in this package again, without end.
         stars = (
             one.module
             for one in reversed(structure.imports if structure else ())
-            if one.name == "*"
+            if one.name == "*" and self._modules.find(path, one.module)
         )
         starred = (self.resolve(path, join(module, ".".join(parts))) for module in stars)
         return next((symbol for symbol in starred if symbol and symbol.path), None)

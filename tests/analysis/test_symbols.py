@@ -19,6 +19,7 @@ def symbols(project, package, **modules):
         "from shop.core import *",
         "from . import core\npay = core.pay",
         "from .old import *\nfrom .core import *",
+        "from .core import *\nfrom .local import *\nfrom .private import *",
         "try:\n    from .core import pay\nexcept ImportError:\n    pay = None",
     ],
 )
