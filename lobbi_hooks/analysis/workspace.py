@@ -33,7 +33,8 @@ WORKSPACE = (MANIFESTS, USAGE)
 """What a check needs in order to use `Workspace`."""
 
 _ASIDE = re.compile(
-    r"(^|/)(docs?|documentation|examples?|samples?|demos?|benchmarks?|ci|\.\w+|[^/]*\{\{[^/]*)/"
+    r"(^|/)(docs?|documentation|examples?|samples?|demos?|benchmarks?|ci|\.\w+"
+    r"|(project|app)[-_]templates?|[^/]*\{\{[^/]*)/"
 )
 _RUNTIME_FILE = re.compile(
     r"(^|/)(requirements([-_./](base|common|core|main|prod|production|runtime|app|requirements))?"

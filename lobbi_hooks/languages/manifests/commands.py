@@ -20,6 +20,8 @@ _ONLY_MENTIONS = re.compile(
     r"((-\S+|pip|tool)\s+)*(install|uninstall|add)\b",
     re.IGNORECASE,
 )
+# An option's value and a folder to work on may be named like a tool: `isort --profile black`.
+_OPERAND = re.compile(r"--(profile|format)[= ]\S+|(?<=[\s=])(\./)?(tests?|src|docs)/[\w/-]+(?!\S)")
 # Running a hook manager sets up no hook, and `blue` in a command is mostly a deployment's colour.
 _PHRASES = [
     (tool, *tool.partition(" ")[::2])
@@ -49,7 +51,7 @@ def commands_in(script: str) -> list[str]:
 
 def tools_run_by(command: str) -> Iterator[str]:
     """A tool counts wherever it stands, since anything may wrap it: `uv run`, `$(BIN)/`, `-m`."""
-    tokens = [_program(token) for token in _TOKEN.findall(command.lower())]
+    tokens = [_program(token) for token in _TOKEN.findall(_OPERAND.sub("", command.lower()))]
     if _PROGRAMS.isdisjoint(tokens):
         return
     if "-m build" in command:
