@@ -65,6 +65,7 @@ class _Reader:
         self._root = root
         self._locals: dict[str, int] = {}
         self._free: dict[str, int] = {}
+        self._dots = 0
 
     def body(self) -> Body:
         root = self._root
@@ -74,10 +75,13 @@ class _Reader:
             for parameter in self._tree.within(root.args, ast.arg):
                 self._local(parameter.arg)
         words = [word for part in parts for word in self._words(part)]
-        size = sum(word[0] == "(" for word in words)
+        size = sum(word[0] == "(" for word in words) + self._dots
         return Body(digest(type(root).__name__, *words), tuple(self._free), size)
 
     def _words(self, node: ast.AST) -> Iterator[str]:
+        if imported := self._imported(node):
+            yield from ("(Name", self._outside(imported), ")")
+            return
         yield f"({type(node).__name__}"
         if isinstance(node, ast.Constant):
             yield hex(node.value) if type(node.value) is int else ascii(node.value)
@@ -89,6 +93,17 @@ class _Reader:
                     yield field
                     yield from self._field(node, field, value)
         yield ")"
+
+    def _imported(self, node: ast.AST) -> str | None:
+        """What a dotted name stands for, so that `time.sleep` reads as an imported `sleep` does."""
+        root, dots = node, 0
+        while isinstance(root, ast.Attribute):
+            root, dots = root.value, dots + 1
+        bindings = self._names.bindings_of(root) if dots and isinstance(root, ast.Name) else []
+        is_import = bool(bindings) and bindings[0].kind is Kind.IMPORT
+        qualified = self._names.qualified(node) if is_import else None
+        self._dots += dots if qualified else 0
+        return qualified
 
     def _field(self, node: ast.AST, field: str, value: object) -> Iterator[str]:
         is_name = field == "name" and isinstance(node, _BINDS_ITS_NAME)

@@ -84,3 +84,15 @@ def test_a_trivial_body_is_no_copy(project, body):
 def test_methods_and_copies_within_a_module_are_left_alone(project):
     method = "class Cleaner:" + BODY.replace("\n", "\n    ")
     assert copies(project, SHARED + BODY + BODY.replace("clean", "tidy"), SHARED + method) == []
+
+
+def test_the_form_of_an_import_makes_no_difference(project):
+    dotted = BODY.replace("order", "s.order").replace("LIMIT", "s.LIMIT")
+    assert len(copies(project, SHARED + BODY, "import shared as s\n" + dotted)) == 1
+
+
+@pytest.mark.parametrize("owner", ["shared", "shared.order", "shared.LIMIT", "os.path"])
+def test_other_attributes_of_one_import_differ(project, owner):
+    first, second = (BODY.replace("order", f"{owner}.{name}") for name in ("up", "down"))
+    head = SHARED + "import os, shared\n"
+    assert copies(project, head + first, head + second) == []
