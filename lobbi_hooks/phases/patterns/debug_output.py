@@ -34,7 +34,9 @@ _DEBUGGERS = {
 }
 _STOPS = {"builtins.breakpoint", "sys.breakpointhook", "debugpy.breakpoint"}
 _TELLING_WORDS = ("print", "breakpoint", "set_trace")
-_PRINTS_BY_NAME = re.compile(r"(^|_)(p?print|echo|dump|display)(_|$)")
+_PRINTS_BY_NAME = re.compile(r"(^|_)(p?print|echo)(_|$)")
+# `display_name()` returns its text, where `display_table()` prints it.
+_MAY_PRINT_BY_NAME = re.compile(r"(^|_)(dump|display)(_|$)")
 _ASKED_FOR = re.compile(r"verbos|quiet|silent|dry_run", re.IGNORECASE)
 _DEBUG_WORDS = re.compile(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
 _ALLOWED = re.compile(r"#\s*noqa:[\w\s,]*\bT20[13]\b", re.IGNORECASE)
@@ -95,7 +97,10 @@ def _is_bare_print(module: PythonModule, call: ast.Call) -> bool:
     if _ALLOWED.search(module.lines[call.lineno - 1]):
         return False
     tree = module.tree
-    if _PRINTS_BY_NAME.search(tree.symbol(call).replace(".", "_")):
+    name = tree.symbol(call).replace(".", "_")
+    if _PRINTS_BY_NAME.search(name) or (
+        _MAY_PRINT_BY_NAME.search(name) and not _is_in_calculation(module, call)
+    ):
         return False
     conditions = (one.test for one in tree.ancestors(call) if isinstance(one, ast.If))
     names = (n for test in conditions for n in tree.within(test, ast.Name, ast.Attribute))
@@ -108,11 +113,14 @@ def _reads_as_output(module: PythonModule, call: ast.Call) -> bool:
     texts = [text for node in tree.subtree(call) if (text := text_of(node))]
     if texts and _DEBUG_WORDS.search(texts[0]):
         return False
-    function = tree.enclosing_function(call)
-    results = (one.value for one in tree.within(function, ast.Return)) if function else ()
-    calculates = any(value and not isinstance(value, ast.Constant) for value in results)
     is_prose = any(text.lstrip()[:1].isupper() or len(text.split()) > 2 for text in texts)
-    return is_prose or not calculates
+    return is_prose or not _is_in_calculation(module, call)
+
+
+def _is_in_calculation(module: PythonModule, call: ast.Call) -> bool:
+    function = module.tree.enclosing_function(call)
+    results = (one.value for one in module.tree.within(function, ast.Return)) if function else ()
+    return any(value and not isinstance(value, ast.Constant) for value in results)
 
 
 LEFTOVERS = Extractor(

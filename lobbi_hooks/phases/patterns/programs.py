@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.routes import route_decorator
 from lobbi_hooks.languages.python.structure import is_main_guard
-from lobbi_hooks.languages.python.tree import DEFINITIONS, Definition
+from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS, Definition
 from lobbi_hooks.languages.text import TextFile, text_language
 from lobbi_hooks.project.extractor import Extractor
 
@@ -99,7 +100,20 @@ class Program:
 
     def runs(self, node: ast.AST) -> bool:
         """Whether the node is part of a command, or of what a command uses in this file."""
-        return self.is_whole or not self._parts.isdisjoint(self._tree.ancestors(node))
+        if self.is_whole:
+            return True
+        return not self._is_served(node) and not self._parts.isdisjoint(self._tree.ancestors(node))
+
+    def _is_served(self, node: ast.AST) -> bool:
+        """It is in a request handler, which is no command even if a command starts its server."""
+        if not self._libraries & _WEB_LIBRARIES:
+            return False
+        return any(
+            any(one.arg == "request" for one in function.args.args)
+            or any(route_decorator(self._module, one) for one in function.decorator_list)
+            for function in self._tree.ancestors(node)
+            if isinstance(function, FUNCTIONS)
+        )
 
     @cached_property
     def _parts(self) -> set[ast.AST]:
@@ -111,7 +125,7 @@ class Program:
         parts = set(waiting)
         while waiting:
             for name in self._tree.within(waiting.pop(), ast.Name):
-                used = by_name.pop(name.id, [])
+                used = [] if self._is_served(name) else by_name.pop(name.id, [])
                 parts.update(used)
                 waiting += used
         return parts

@@ -111,3 +111,37 @@ def test_a_module_that_only_programs_use_may_print_but_not_debug(project):
 
 def test_a_print_at_load_is_stray_in_a_module_that_is_imported(project):
     assert flagged(project, {"a.py": "print(1)", "b.py": "import a"}) == ["print(1)"]
+
+
+def test_a_handler_is_no_part_of_the_program_that_starts_its_server(project):
+    source = """
+        from flask import Flask
+
+        def price():
+            print("price")
+
+        def about(request):
+            print("about")
+
+        def main():
+            app = Flask(__name__)
+            app.add_url_rule("/about", view_func=about)
+
+            @app.get("/")
+            def home():
+                print("home")
+                return price()
+
+            print("Starting")
+            app.run()
+    """
+    assert flagged(project, {"app.py": source}) == [
+        'print("price")',
+        'print("about")',
+        'print("home")',
+    ]
+
+
+def test_a_display_function_prints_only_if_it_returns_nothing(project):
+    source = "def display_name(a):\n    print(1)\n    return a\ndef display_all():\n    print(2)"
+    assert flagged(project, {"a.py": source}) == ["print(1)"]
