@@ -91,7 +91,8 @@ class Reach:
             if path not in self._mentions
             for symbol in structure.definitions
         )
-        tests = [(_subject(one), _words(one)) for one in self._project.once(Suite).files]
+        files = self._project.once(Suite).files
+        tests = [(_subject(one), _words(one)) for one in files if not self._imports_subject(one)]
         for path in left:
             parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
             names = [one.symbol.rpartition(".")[2] for one in self._critical[path].parts]
@@ -109,6 +110,13 @@ class Reach:
         for test, one in self._mentions.items():
             symbols = (self._symbols.resolve(test, name) for name in one.qualified)
             yield from (symbol.path for symbol in symbols if symbol and symbol.path)
+
+    def _imports_subject(self, test: str) -> bool:
+        """A test_auth.py that imports one auth.py is named for that one, and for no namesake."""
+        subject = _subject(test)
+        return any(
+            path in self._critical and _subject(path) == subject for path in self._imported_by(test)
+        )
 
     def _plausible(self, left: list[str]) -> Iterator[str]:
         """What tests may reach by a way that cannot be followed."""

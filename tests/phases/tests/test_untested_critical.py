@@ -180,3 +180,12 @@ def test_security_is_auth_only_if_its_functions_say_so(project):
 
 def test_a_report_made_before_lines_moved_accuses_no_function(project):
     assert "shop/orders.py" not in measured(project, l1=1, l11=0, l12=0)
+
+
+def test_a_test_that_imports_its_subject_reaches_no_namesake(project):
+    files = {
+        f"{app}/auth.py": "def allowed(user):\n    return user.staff" for app in ("shop", "wiki")
+    }
+    test = "from shop.auth import allowed\ndef test_staff(user):\n    assert allowed(user)"
+    (finding,) = project.findings(RULE, files | {"tests/test_auth.py": test})
+    assert finding.path == "wiki/auth.py"
