@@ -24,7 +24,7 @@ PARAMETER = "parameter:"
 class Body(Struct, frozen=True, array_like=True):
     asserts: bool
     inert: bool = False
-    """Skipped, abstract, a placeholder or a benchmark."""
+    """Skipped, abstract or a benchmark."""
     fixture: str = ""
     """For a fixture, the digest of its name."""
     guards_all: bool = False
@@ -33,6 +33,7 @@ class Body(Struct, frozen=True, array_like=True):
     """Qualified names and the three forms above. This and the rest are empty if it asserts."""
     fixtures: tuple[str, ...] = ()
     place: Hit | None = None
+    empty: bool = False
 
 
 class Bodies(Struct, frozen=True, array_like=True):
@@ -112,10 +113,8 @@ def _is_filler(statement: ast.stmt) -> bool:
 def _body(module: PythonModule, function: Function) -> Body:
     arguments = function.args
     parameters = [one.arg for one in (*arguments.args, *arguments.kwonlyargs)]
-    inert = (
-        any(_skips(module, one) for one in function.decorator_list)
-        or any(_gives_up(module, one) for one in function.body)
-        or all(map(_is_filler, function.body))
+    inert = any(_skips(module, one) for one in function.decorator_list) or any(
+        _gives_up(module, one) for one in function.body
     )
     fixture, guards_all = _as_fixture(module, function)
     is_judged = any(name in vocabulary.JUDGING_FIXTURES for name in parameters)
@@ -130,6 +129,7 @@ def _body(module: PythonModule, function: Function) -> Body:
         uses=tuple(dict.fromkeys(filter(None, uses))),
         fixtures=tuple(map(digest, [*parameters, *_requested(module, function)])),
         place=module.hit(function, "") if module.role is Role.TEST and not fixture else None,
+        empty=all(map(_is_filler, function.body)),
     )
 
 

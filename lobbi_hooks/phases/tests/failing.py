@@ -93,7 +93,7 @@ class Failing:
         members = [one for one in members if self._symbols.definition(one)]
         # An override may call `super()`, and one that is empty is for a subclass to fill.
         bodies = [self._suite.body(one) for one in members[:1]]
-        if is_run and any(body and body.inert for body in bodies):
+        if is_run and any(body and (body.inert or body.empty) for body in bodies):
             yield _UNSEEN
         yield from members if user in members else members[:1]
         if is_run and not members:

@@ -39,11 +39,15 @@ class Suite:
                 owner = Symbol(path, name.rpartition(".")[0])
                 self._methods.setdefault(owner, []).append(Symbol(path, name))
         self.tests = [test for path in paths for test in self._tests_in(path)]
-        self.files = {test.owner.path for test in self.tests}
+        self.files = {test.owner.path for test in self.tests if not self._is_empty(test.function)}
 
     def body(self, function: Symbol) -> Body | None:
         bodies = self.bodies.get(function.path)
         return bodies.functions.get(function.name) if bodies else None
+
+    def _is_empty(self, function: Symbol) -> bool:
+        body = self.body(function)
+        return body is not None and body.empty
 
     def _tests_in(self, path: str) -> Iterator[Test]:
         disabled = self.bodies[path].disabled
@@ -82,12 +86,18 @@ class Suite:
         return is_named and not self._symbols.member(owner, "__init__")
 
     def _tests_of(self, owner: Symbol, patterns: Sequence[str]) -> Iterator[Test]:
-        seen: dict[str, Symbol] = {}
+        seen: dict[str, list[Symbol]] = {}
         for base in self._symbols.lineage(owner):
             for method in self._methods.get(base, ()):
-                seen.setdefault(method.name.rpartition(".")[2], method)
-        for function in seen.values():
+                seen.setdefault(method.name.rpartition(".")[2], []).append(method)
+        # A base that cannot be read may hold a test of any name.
+        bases = self._symbols.library_bases(owner)
+        is_open = not all(one.startswith(vocabulary.PLAIN_BASES) for one in bases)
+        for function, *overridden in seen.values():
             body = self.body(function)
+            # An empty override is the usual way to switch off an inherited test.
+            if self._is_empty(function) and (overridden or is_open):
+                continue
             if (
                 body
                 and not (body.inert or body.fixture)

@@ -10,8 +10,8 @@ ASSERTING = re.compile(
 )
 # Names of functions that may check something, when their code cannot be seen.
 MAY_ASSERT = re.compile(
-    r"(^|_)(check|verif|validate|ensure|confirm|compare|expect|must|require[ds]?(_|$)|snapshot"
-    r"|approv|wait_(for|until)|until|fail[s_])|^_test|_test$",
+    r"(^|_)(check(?!out|in$|box|sum|point)|verif|validate|ensure|confirm|compare|expect|must|require[ds]?(_|$)|snapshot"
+    r"|approval|wait_(for|until)|until|fail[s_])|^_test|_test$",
     re.IGNORECASE,
 )
 # Fixtures of pytest plugins that fail a test by themselves, or that time it instead.

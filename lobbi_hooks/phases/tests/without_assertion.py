@@ -34,8 +34,8 @@ RULE = Rule(
         Such a test counts as coverage and stays green when the result is wrong. `assert`, `assert*`
         calls, `raises`, `fail` and `expect` are checks, and are followed through helpers, base
         classes, fixtures, decorators and context managers in any file. A helper that cannot be
-        read and may check something is trusted. Skipped, abstract and empty tests, benchmarks, and
-        functions that no runner collects are left alone.
+        read and may check something is trusted. Skipped and abstract tests, benchmarks, an empty
+        override of an inherited test, and functions that no runner collects are left alone.
     """,
     cure="Assert on the result, or on the effect that the call should have.",
     impact=5,
