@@ -15,8 +15,9 @@ from lobbi_hooks.languages.manifests.tools import (
     TOOLS_BY_FILE,
     Purpose,
 )
+from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import OWN_CODE, Role
-from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.project import Project, outlines_of
 
 _HOOK_SCRIPT = re.compile(r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?)?hooks/pre-commit)$")
 _HOLDS_NO_TOOLS = (None, Format.SETTINGS, Format.NOTEBOOK, Format.REQUIREMENTS)
@@ -109,7 +110,10 @@ class Tooling:
                 yield from _purposes_of(_stem(path))
             for task in manifest.tasks:
                 yield from _purposes_of(task.name)
-        if any(self._project.role(path) is Role.TEST for path in member.code):
+        outlines = self._project.facts(outlines_of(PYTHON))
+        own = (outlines[path] for path in member.code if path in outlines)
+        # An empty file must not raise the score.
+        if any(one.role is Role.TEST and one.lines_of_code for one in own):
             yield Purpose.TEST
         if any(usage.starts_application for usage in member.code.values()):
             yield Purpose.DEV

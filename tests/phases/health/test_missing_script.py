@@ -40,6 +40,8 @@ def test_lookalikes_declare_nothing(project):
     files = {
         "Makefile": ".PHONY: test lint\nbuild-docs:\n\tsphinx-build docs out",
         "package.json": '{"scripts": {"test": "vitest", "lint": "eslint ."}}',
+        "tests/__init__.py": "",
+        "tests/test_web.py": "# to be written",
         "sync.py": "import subprocess\nsubprocess.run(['ls'])",
     }
     assert len(missing(project, APP | files)) == 4
