@@ -122,6 +122,8 @@ def _score_breaches(
     failed = set()
     for threshold in [*thresholds, *_thresholds(comparison, config, "warn_under")]:
         found = comparison.scores.of(threshold.phase)
+        if found is None and threshold.absolute:
+            yield _Breach(f"{threshold.name} was not checked: there is nothing to score", False)
         if found is None or found.value >= threshold.least or threshold.phase in failed:
             continue
         failed.add(threshold.phase)

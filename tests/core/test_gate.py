@@ -30,6 +30,11 @@ class TestWithNoPast:
         assert done.status == status
         assert "nothing was checked for being new" in done.out
 
+    def test_a_threshold_with_nothing_to_score_says_so(self, project):
+        done = check(project.write({"notes.txt": "none"}), "--fail-under", "90")
+        assert done.status == 0
+        assert "--fail-under was not checked" in done.out
+
     def test_warn_under_only_annotates(self, project):
         done = check(
             project.write({"a.py": NESTED, "lobbi.toml": "warn_under = 99"}), phase="patterns"
