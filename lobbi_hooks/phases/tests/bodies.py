@@ -134,13 +134,16 @@ def _body(module: PythonModule, function: Function) -> Body:
 
 
 def _is_callback(module: PythonModule, function: Function) -> bool:
-    """A function that is named like a test, but is given its arguments by other code."""
+    """A function that is named like a test, but is a stand-in that other code calls."""
     if (
         not function.name.startswith("test")
-        or not function.args.args
+        or not (function.args.args or all(map(_is_filler, function.body)))
         or module.tree.owner(function)
     ):
         return False
+    last = function.body[-1]
+    if isinstance(last, ast.Return) and last.value and all(map(_is_filler, function.body)):
+        return True
     return any(one.id == function.name for one in module.tree.nodes(ast.Name))
 
 

@@ -106,6 +106,8 @@ def test_a_helper_that_cannot_be_read_is_trusted(project, source):
         "class TestA:\n    __test__ = False\n    def test_a(self): pay()",
         "class TestA:\n    def __init__(self): ...\n    def test_a(self): pay()",
         "def make():\n    def test_a(): pay()",
+        "def test_hook(): pass\nHOOKS = [test_hook]",
+        "def test_avatar(user): return 'a.png'",
         "def test_hook(event): pay()\nHOOKS = [test_hook]",
     ],
 )
