@@ -79,6 +79,7 @@ class Cache:
                 database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", rows)
                 if aging:
                     database.executemany("UPDATE entry SET day = ? WHERE key = ?", aging)
+                    # lobbi: ignore[missing-index] it is rare; an index would slow each write
                     database.execute("DELETE FROM entry WHERE day < ?", (self._today - _KEPT_DAYS,))
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.flow.assignments import with_entry
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import (
     MOST_ENTRIES,
@@ -14,7 +15,6 @@ from lobbi_hooks.analysis.flow.joining import (
     with_rows,
 )
 from lobbi_hooks.analysis.flow.loops import for_each, loaded
-from lobbi_hooks.analysis.flow.statements import with_entry
 from lobbi_hooks.analysis.flow.values import Collection, Row, Sequence, Table, Value, text_in
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.languages import code

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow import containers, threads, waste
 from lobbi_hooks.analysis.flow.annotations import either, subscripted
+from lobbi_hooks.analysis.flow.branches import guarded
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.guessing import guessed_call, guessed_member
 from lobbi_hooks.analysis.flow.joining import bounded, held, item_of, join_all
 from lobbi_hooks.analysis.flow.loops import loaded
-from lobbi_hooks.analysis.flow.statements import guarded
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
     Absent,

@@ -6,7 +6,16 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow import calls, expressions, members, parameters, statements, templates
+from lobbi_hooks.analysis.flow import (
+    assignments,
+    branches,
+    calls,
+    expressions,
+    members,
+    parameters,
+    templates,
+    written_loops,
+)
 from lobbi_hooks.analysis.flow.effects import Observations, Summary, condensed
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import bounded, held, join_all
@@ -48,7 +57,11 @@ class Interpreter:
         self.frameworks = frameworks
         self.seen = Observations()
         self.evaluators: dict[type, Callable[[Frame, Any], Value]] = (
-            expressions.EVALUATORS | statements.EVALUATORS | templates.EVALUATORS
+            expressions.EVALUATORS
+            | assignments.EVALUATORS
+            | branches.EVALUATORS
+            | written_loops.EVALUATORS
+            | templates.EVALUATORS
         )
         self.member: Callable[[Frame, Known, str, Site], Value] = members.member
         self.call: Callable[[Frame, Value, Arguments], Value] = calls.call
@@ -97,7 +110,7 @@ class Interpreter:
             if owner := symbol.name.rpartition(".")[0]:
                 frame.variables["cls"] = Class(Symbol(symbol.path, owner))
             value = frame.evaluate(variable.value)
-            self._declared[symbol] = held(statements.annotated(frame, value, variable.annotation))
+            self._declared[symbol] = held(assignments.annotated(frame, value, variable.annotation))
         return self._declared[symbol]
 
     def once(self, identity: object, context: object, run: Callable[[], Summary]) -> Summary | None:
@@ -160,7 +173,7 @@ class Interpreter:
         elif frame.yielded:
             frame.effects = [replace(e, is_lazy=True) if e.blocks else e for e in frame.effects]
         result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)
-        result = statements.annotated(frame, bounded(result), routine.returns)
+        result = assignments.annotated(frame, bounded(result), routine.returns)
         stores = frame.receiver.attributes if isinstance(frame.receiver, Instance) else ()
         return frame, Summary(
             result, condensed(frame.effects, may_block=not routine.is_async), stores

@@ -103,9 +103,11 @@ def _qualified(module: PythonModule) -> Iterator[_Label]:
     """An entry under its dictionary's name too: `API_KEYS = {"prod": ...}`."""
     for target, mapping in module.tree.assignments():
         if isinstance(mapping, ast.Dict) and (outer := _name(target)):
-            for key, value in zip(mapping.keys, mapping.values, strict=True):
-                if key and (inner := text_of(key)) and needs_parent(inner):
-                    yield f"{outer}.{inner}", value, key
+            yield from (
+                (f"{outer}.{inner}", value, key)
+                for key, value in zip(mapping.keys, mapping.values, strict=True)
+                if key and (inner := text_of(key)) and needs_parent(inner)
+            )
 
 
 def _defaults(module: PythonModule) -> Iterator[_Label]:

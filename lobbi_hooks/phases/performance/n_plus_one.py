@@ -18,6 +18,7 @@ _UNSEEN_QUERY = 0.8
 _UNSEEN_ITEMS = 0.9
 _PER_CONDITION = 0.9
 _PER_CALL = 0.97
+_LEAST_CONFIDENCE = 0.5
 _Load = tuple[Site, Site | None, tuple[Field, ...]]
 """A loop, the query of its rows, and a path that is loaded for each of them."""
 
@@ -40,7 +41,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         # A function that is also seen with its rows' query needs no finding without it.
         if _origin(repeat.effect) or (repeat.loop, repeat.effect.site) not in traced:
             groups[_fault(repeat, loads)].append(repeat)
-    return (_hit(group, behaviour) for group in groups.values())
+    likely = (one for one in groups.values() if max(map(_confidence, one)) >= _LEAST_CONFIDENCE)
+    return (_hit(group, behaviour) for group in likely)
 
 
 def _origin(effect: Effect) -> Site | None:
@@ -98,7 +100,7 @@ def _impact(repeat: Repeat, behaviour: Behaviour) -> int:
 def _confidence(repeat: Repeat) -> float:
     effect = repeat.effect
     confidence = 0.95 * effect.certainty * _PER_CALL ** len(effect.chain)
-    confidence *= _PER_CONDITION ** min(effect.guards, 4)
+    confidence *= _PER_CONDITION ** min(effect.guards, 6)
     if effect.row and not effect.row.loading.is_known:
         confidence *= _UNSEEN_QUERY
     is_over_rows = repeat.source or (effect.row and effect.row.turn)

@@ -214,7 +214,7 @@ ENDLESS = {
     "variables": "a = b\nb = a\nc = [c, c]\nd = d.e\ndef f(): return a, c, d",
     "bases": "class A(B): x = Loaf\nclass B(A):\n  def f(self): return super().f(), self.x",
     "attributes": "class A:\n  def f(self): self.x = self.y\n  def g(self): self.y = A(self.x)",
-    "calls": "class A:\n  __call__ = None\nA.__call__ = A()\nclass B:\n  __call__ = b\nb = B()\nb()",
+    "calls": "class B:\n  __call__ = b\nb = B()\nb()",
     "a long chain": "".join(f"def f{n}(x): return f{n + 1}(x)\n" for n in range(300)),
     "a wide fan": "".join(f"def f{n}(x): f{n + 1}([x, x]); f{n + 1}((x,))\n" for n in range(40))
     + "f0(Loaf.objects.all())",

@@ -1,0 +1,153 @@
+"""Where interpretation starts: every view, admin page, function and template."""
+
+from contextlib import suppress
+
+from lobbi_hooks.analysis.flow.effects import Sent
+from lobbi_hooks.analysis.flow.frame import Frame
+from lobbi_hooks.analysis.flow.interpreter import Interpreter
+from lobbi_hooks.analysis.flow.joining import parts_of
+from lobbi_hooks.analysis.flow.values import UNSURE, Class, Instance, ModelClass, Query, Row, Value
+from lobbi_hooks.analysis.frameworks import (
+    admin,
+    api_views,
+    listings,
+    responses,
+    views,
+)
+from lobbi_hooks.analysis.handlers import Handlers
+from lobbi_hooks.analysis.orm import models
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.templates import is_template_name
+
+_VERBS = ("get", "post", "put", "patch", "delete", "list", "retrieve")
+_HANDLER_BASES = ("Handler", "View", "Endpoint")
+
+
+class Starts:
+    def __init__(self, machine: Interpreter, handlers: Handlers) -> None:
+        self._machine = machine
+        self._program = machine.program
+        self._seen = machine.seen
+        self._handlers = handlers
+        self._has_models = bool(machine.schema.models)
+        managers = (
+            models.manager(self._program, model, name, Site("", 0, 0))
+            for model in machine.schema.models
+            for name in model.managers
+        )
+        self._managed = {
+            symbol: Query.unseen(manager.row.model, manager.classes)
+            for manager in managers
+            for symbol in manager.classes
+        }
+        """What `self` is in each manager and queryset class."""
+
+    def run(self) -> None:
+        self._view_classes()
+        for path, unit in self._program.units.items():
+            self._registered_in(path)
+            for routine in unit.functions.values():
+                # Code too tangled to follow is unknown, like any other that is not understood.
+                with suppress(RecursionError):
+                    self._function(path, routine, self._receiver(path, routine))
+        templates = self._machine.templates
+        for path in templates.files if self._has_models else ():
+            if path not in templates.rendered:
+                site = Site(path, 1, 1)
+                templates.run(self._entry(site), path, {}, site)
+
+    def _entry(self, site: Site) -> Frame:
+        frame = Frame(self._machine, site.path, site.symbol)
+        self._seen.entries.add(frame.place)
+        return frame
+
+    def _view_classes(self) -> None:
+        """A class that only serves as a base may be completed by its subclasses."""
+        program = self._program
+        lineages = (program.symbols.lineage(symbol) for symbol, _ in program.classes())
+        parents = {base for lineage in lineages for base in lineage[1:]}
+        for symbol, body in program.classes():
+            handler = self._handlers.by_symbol.get(symbol)
+            if body.bases and (symbol not in parents or (handler and handler.urls)):
+                self._serve(symbol, Site(symbol.path, body.line, body.line, symbol.name))
+
+    def _registered_in(self, path: str) -> None:
+        frame = Frame(self._machine, path, "")
+        for model, symbol, site in admin.registrations(frame) if self._has_models else ():
+            admin.change_list(self._entry(site), model, symbol, site)
+        if "urlpatterns" in self._program.units[path].variables:
+            for view, site in views.set_up_in_urls(frame):
+                views.serve(self._entry(site), view, site)
+
+    def _serve(self, symbol: Symbol, site: Site) -> None:
+        if api_views.is_api_view(self._program, symbol):
+            api_views.serve(self._entry(site), Instance(symbol), site)
+        elif views.is_page(self._program, symbol):
+            views.serve(self._entry(site), Instance(symbol), site)
+        elif listings.is_listing(self._program, symbol):
+            listings.serve(self._entry(site), Instance(symbol), site)
+
+    def _receiver(self, path: str, routine: code.Routine) -> dict[str, Value]:
+        owner = Symbol(path, routine.symbol.rpartition(".")[0])
+        name = routine.parameters[0].name if routine.parameters else ""
+        if name not in ("self", "cls") or not self._program.class_body(owner):
+            return {}
+        model = self._machine.schema.model(owner)
+        if name == "cls":
+            return {name: ModelClass(model) if model else Class(owner)}
+        return {name: Row(model, UNSURE) if model else self._managed.get(owner) or Instance(owner)}
+
+    def _function(self, path: str, routine: code.Routine, bound: dict[str, Value]) -> None:
+        frame, summary = self._machine.run(path, routine, bound)
+        symbol, site = Symbol(path, routine.symbol), frame.site(routine.line)
+        template = _decorator_template(routine)
+        if template:
+            self._machine.templates.render(frame, template, summary.result, site)
+        if template or self._is_entry(symbol, routine):
+            self._seen.entries.add(frame.place)
+        if self._answers(symbol, routine):
+            returned = frame.site(frame.last_return or routine.line)
+            responses.respond(frame, routine, summary.result, returned)
+            is_paged = any("paginat" in code.last_name(one) for one in routine.decorators)
+            self._note_sent(frame, site, None if template or is_paged else summary.result)
+        inner = {one.routine.symbol: one.routine for one in reversed(frame.closures)}
+        inner.pop(routine.symbol, None)  # lambdas
+        for closure in inner.values():
+            own = dict.fromkeys(one.name for one in closure.parameters)
+            self._function(path, closure, frame.variables | own)
+
+    def _answers(self, symbol: Symbol, routine: code.Routine) -> bool:
+        """Its result is a response."""
+        handler = self._handlers.serving(symbol)
+        is_verb = symbol.name.rpartition(".")[2] in _VERBS
+        is_action = "action" in map(code.last_name, routine.decorators)
+        return handler is not None and (handler.symbol == symbol or is_verb or is_action)
+
+    def _is_entry(self, symbol: Symbol, routine: code.Routine) -> bool:
+        takes_request = any(one.name in ("request", "websocket") for one in routine.parameters[:2])
+        if takes_request or self._handlers.serving(symbol):
+            return True
+        owner, _, method = symbol.name.rpartition(".")
+        if not owner or method not in _VERBS:
+            return False
+        bases = self._program.symbols.library_bases(Symbol(symbol.path, owner))
+        return any(base.endswith(_HANDLER_BASES) for base in bases)
+
+    def _note_sent(self, frame: Frame, site: Site, result: Value) -> None:
+        values = dict(result.attributes).values() if isinstance(result, Instance) else [result]
+        for part in (part for value in values for part in parts_of(value)):
+            if isinstance(part, Query):
+                self._seen.sent.append(Sent(site, part, "paginate it"))
+        for effect in frame.effects:
+            if effect.kind == "listing" and effect.query:
+                self._seen.sent.append(Sent(site, effect.query, "paginate it", effect.site))
+
+
+def _decorator_template(routine: code.Routine) -> str | None:
+    """The template to which a decorator hands the result, as Pyramid's `renderer=` does."""
+    calls = (one for one in routine.decorators if isinstance(one, code.Call))
+    pages = (one for one in calls if code.last_name(one) != "inclusion_tag")
+    names = (code.text(one) for call in pages for one in (*call.arguments, *call.keywords.values()))
+    return next((name for name in names if name and is_template_name(name)), None)
