@@ -69,6 +69,7 @@ class FactStore:
             for path, key in by_path.items():
                 if key not in self._entries:
                     missing[path, request.files[path]][position] = key
+        # lobbi: ignore[n-plus-one] `Project.prepare` asks once for each extractor
         self.cache.put(self._extract(snapshot, tasks, missing) if missing else {})
         return [self._collect(task, by_path) for task, by_path in zip(tasks, keys, strict=True)]
 

@@ -126,7 +126,7 @@ def _explicit_message(effect: Effect) -> str:
 def _lazy_message(effect: Effect, repeats: Sequence[Repeat]) -> str:
     row = effect.row
     if row is None or row.turn is None:
-        return f"{effect.what} is queried in each turn; prefetch it, or read it before the loop."
+        return f"{effect.what} is queried in each turn of the loop; fetch it once for all turns."
     if row.loading.is_expired:
         cure = "read it before, or set expire_on_commit=False"
         return f"{effect.what} is reloaded for each row after commit(); {cure}."
