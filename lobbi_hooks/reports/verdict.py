@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Display, Report
+from lobbi_hooks.languages.templates import TEMPLATE
 from lobbi_hooks.reports.plain import caveats, inert, one_line, skipped_line, tally, worst_first
 
 _MOST_FAILING = 20
@@ -55,7 +56,10 @@ def _suppression(finding: Finding) -> str:
     if finding.path is None or finding.path.endswith(".json"):
         return f"add the file to `exclude` under [rules.{finding.rule}] in Lobbi's configuration"
     where = "the file" if finding.line is None else "the line"
-    return f"add `# lobbi: ignore[{finding.rule}] <reason>` to {where}"
+    comment = f"# lobbi: ignore[{finding.rule}] <reason>"
+    # In a template, anything but its own comment would be shown on the page.
+    is_template = TEMPLATE.claims(finding.path)
+    return f"add `{f'{{{comment} #}}' if is_template else comment}` to {where}"
 
 
 def _rest(number: int, what: str, display: Display) -> Iterator[str]:

@@ -263,3 +263,17 @@ def test_no_secret_in_code_or_a_template_reaches_the_cache(project):
     stored = b"".join(file.read_bytes() for file in (project.root / ".lobbi_cache").iterdir())
     assert b"API_KEY" in stored
     assert secret.lower().encode() not in stored.lower()
+
+
+def test_the_comment_offered_for_a_template_is_a_template_comment_and_works(project):
+    view = """
+        from django.shortcuts import render
+
+        def page(request):
+            return render(request, "a.html", {"loaves": Loaf.objects.all()})
+    """
+    body = "{% for loaf in loaves %}\n{{ loaf.baker }}HERE\n{% endfor %}"
+    flagged(project, view, {"templates/a.html": body})
+    comment = "{# lobbi: ignore[n-plus-one] <reason> #}"
+    assert f"`{comment}`" in project.lobbi("check").out
+    assert flagged(project, view, {"templates/a.html": body.replace("HERE", comment)}) == []
