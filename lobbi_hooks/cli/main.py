@@ -1,5 +1,6 @@
 """The entry point, and the one boundary at which errors become a line and an exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -45,6 +46,7 @@ def _explained(error: Exception) -> str:
 def _own_the_process() -> None:
     # Syntax trees and facts are many small objects that live to the end: collecting finds nothing.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)  # or Python would take them all apart before it exits
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
