@@ -13,11 +13,12 @@ import msgspec
 from lobbi_hooks.languages import code, sql
 from lobbi_hooks.languages.code import OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.python.bindings import Kind
+from lobbi_hooks.languages.python.labels import labelled_strings
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.tree import Comprehension, Function, called_name
 from lobbi_hooks.languages.python.usage import Usage
-from lobbi_hooks.languages.secrets import may_be_secret
+from lobbi_hooks.languages.secrets import credential_named, may_be_secret
 
 _NAME_LIKE = re.compile(r"[-+*?]|-?[A-Za-z_%][\w./:%()+-]{0,120}")
 _OPERATORS: dict[type, str] = {
@@ -37,6 +38,12 @@ def string(value: str) -> Node:
     return code.Sql(sql.statements_in(value)) if sql.looks_like_sql(value) else OPAQUE
 
 
+def _credentials(module: PythonModule) -> frozenset[ast.AST]:
+    """The literals under names such as `password`, since a real one may look like any word."""
+    labelled = labelled_strings(module, credential_named)
+    return frozenset(part for one in labelled for part in module.tree.subtree(one.node))
+
+
 class Translator:
     """Translates the code of one scope. `outer` is the translator of the scope around it."""
 
@@ -44,6 +51,9 @@ class Translator:
         self._module = module
         self._scope = scope
         self._outer = outer
+        self._credentials: frozenset[ast.AST] = (
+            outer._credentials if outer else _credentials(module)
+        )
         self._depth: int = outer._depth if outer else 0
         is_function = not isinstance(scope, ast.Module | ast.ClassDef)
         self._usage = Usage(module.tree, scope) if is_function else None
@@ -151,7 +161,7 @@ class Translator:
     def _constant(self, node: ast.Constant) -> Node:
         value = node.value
         if isinstance(value, str):
-            return string(value)
+            return OPAQUE if node in self._credentials else string(value)
         is_small = value is None or (isinstance(value, int) and abs(value) < 100_000)
         return code.Constant(value) if is_small else OPAQUE  # type: ignore[arg-type]
 

@@ -250,6 +250,16 @@ def test_ends_on_templates_that_include_and_extend_each_other(project):
     assert flagged(project, view, templates) == [body]
 
 
+def test_a_password_that_looks_like_a_word_stays_out_of_the_cache(project):
+    project.write(
+        {"conf.py": 'DB_PASSWORD = "summerrain"\nconnect(password="winterwind")\n'}
+    ).scan()
+    stored = (project.root / ".lobbi_cache" / "facts.sqlite").read_bytes()
+    assert b"DB_PASSWORD" in stored
+    assert b"summerrain" not in stored
+    assert b"winterwind" not in stored
+
+
 def test_no_secret_in_code_or_a_template_reaches_the_cache(project):
     secret = "Hq7Vn2Lx9" + "Rk4TzB8mWc3Hd6"
     source = f"""
