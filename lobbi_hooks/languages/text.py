@@ -9,10 +9,14 @@ from lobbi_hooks.languages.source import Language, Outline, SourceFile
 from lobbi_hooks.languages.suppressions import MARKER, suppressions_in, trailing_comments
 
 
-def decode(data: bytes) -> str:
-    """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
+def refuse_binary(data: bytes) -> None:
     if b"\0" in data:
         raise UnreadableError("holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
+    refuse_binary(data)
     return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
 
 

@@ -1,9 +1,9 @@
 """Every model and index of a project."""
 
-import re
 from collections import defaultdict
 
 from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.schema.alchemy_columns import snake_case
 from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import DJANGO, SQL, Field, Model, Shape
@@ -37,7 +37,7 @@ class Schema:
         self._named["user"] = user or self._named["user"]
 
     def _add(self, model: Model, program: Program) -> None:
-        snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", model.name).lower()
+        snake = snake_case(model.name)
         for name in {snake, model.name.lower(), snake.removesuffix("s")}:
             self._named[name].append(model)
         for base in program.symbols.lineage(model.symbol)[1:] if model.symbol else ():
@@ -66,10 +66,6 @@ class Schema:
             if getattr(m.fields.get(attribute), "shape", Shape.COLUMN) is not Shape.COLUMN
         ]
         return owners[0] if len(owners) == 1 else None
-
-    def named_after(self, variable: str) -> Model | None:
-        models = self._named.get(variable, [])
-        return models[0] if len(models) == 1 else None
 
     def holder_of(self, collection: str) -> Model | None:
         """A Django model with this related manager, if all of that name hold the same rows."""

@@ -5,13 +5,13 @@ import importlib.util
 import warnings
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.text import refuse_binary
 
 TOO_DEEP = "nested too deeply to analyse"
 
 
 def decode(data: bytes) -> str:
-    if b"\0" in data:
-        raise UnreadableError("holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
+    refuse_binary(data)
     try:
         return importlib.util.decode_source(data)
     except (SyntaxError, UnicodeError, LookupError) as error:
