@@ -39,6 +39,8 @@ _BUILDERS = _DEEP_COPIES | frozenset(
 _ARRAY_METHODS = ("map", "filter", "flatMap")
 _DISPLAYS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.List, ast.Set, ast.Dict, ast.BinOp)
 _READERS = PURE | {"issubset", "issuperset", "isdisjoint", "intersection", "difference", "union"}
+# The first three take the whole of it. The others are given a handful of prefixes or classes.
+_NO_LOOK_UPS = {"getattr", "dumps", "sorted", "startswith", "endswith", "isinstance"}
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
@@ -118,7 +120,7 @@ def _is_read_in_module(turns: PythonIteration, use: ast.AST) -> bool:
                 return getattr(parent, "attr", "") in _READERS and not _is_altered(turns, outer)
             return not _is_altered(turns, parent)
         case ast.Call():
-            return turns.code.calls[parent].method in _READERS - {"getattr", "dumps", "sorted"}
+            return turns.code.calls[parent].method in _READERS - _NO_LOOK_UPS
     return isinstance(parent, ast.Compare) or (
         isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.BitAnd | ast.Sub | ast.MatMult)
     )

@@ -20,6 +20,7 @@ from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
+    calls_on,
     gathered,
     in_scripts_at_scale,
     iteration_of,
@@ -28,6 +29,7 @@ from lobbi_hooks.phases.performance.loop_checks import (
 )
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
+_ADDS = ("append", "extend", "push")
 _REORDERS = ("remove", "pop", "insert", "sort", "reverse", "splice", "shift", "unshift")
 
 
@@ -102,15 +104,25 @@ def _loop_searching(turns: Iteration, node: Part, items: Part, sought: Part) -> 
         return None
     if turns.is_few(items) or turns.holds(sought) in ("list", "hashed"):
         return None
-    code = turns.code
+    origin = turns.code.origin(items)
+    # Data comes in lists. A tuple that a caller gives is one that it spells out.
+    if origin and origin.kind == "parameter" and turns.holds(items) == "tuple":
+        return None
     loop = next((one for one in turns.long_loops(node) if turns.depends_on(one, sought)), None)
     if loop is None or turns.depends_on(loop, items) or turns.waits(loop) or turns.draws(loop):
         return None
     if is_minor_search(turns, loop, items, node):
         return None
-    # A stack or a queue is a list for the sake of its order.
-    moves = (one for one in code.calls_of(_REORDERS) if turns.is_in(loop, one.node))
-    return None if any(code.written(one.receiver) == code.written(items) for one in moves) else loop
+    return None if _is_a_queue(turns, loop, node, items) else loop
+
+
+def _is_a_queue(turns: Iteration, loop: Loop, search: Part, items: Part) -> bool:
+    """It is a list for the sake of its order: reordered, or added to while a loop walks it."""
+    written = turns.code.written
+    walks = (one for one in turns.loops(search) if written(one.source) == written(items))
+    return calls_on(turns, loop, items, _REORDERS) or any(
+        turns.depends_on(one, items) or calls_on(turns, one, items, _ADDS) for one in walks
+    )
 
 
 RULE = Rule(
@@ -123,11 +135,11 @@ RULE = Rule(
     explanation="""
         `in`, `index`, `includes` and `indexOf` go through a list from its start, so a loop of them
         multiplies the two sizes. It is reported only where the file shows the collection to be a
-        list, by its value, its type or its use. Searches of strings, a handful of items on either
-        side, a loop that waits or draws an element on each turn, start-up code and scripts are left
-        alone, and so is a search among what one object holds, in a loop over a row's related rows
-        or behind a method's test of the item. In a browser, only what a component or a hook does
-        on each render counts.
+        list, by its value, its type or its use. Searches of strings and queues, a handful of items
+        on either side, a loop that waits or draws an element on each turn, start-up code and
+        scripts are left alone, and so is a search among what one object holds, in a loop over a
+        row's related rows or behind a method's test of the item. In a browser, only what a
+        component or a hook does on each render counts.
     """,
     cure="Make a set or a map of the list above the loop, and look things up in that.",
     impact=5,

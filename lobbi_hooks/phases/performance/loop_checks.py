@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
 
 from msgspec.structs import replace
@@ -10,12 +10,14 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.serving.facts import reading_of
 from lobbi_hooks.core.finding import Evidence, Hit, Layer
 from lobbi_hooks.core.rule import RuleSettings
+from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.iteration import ScriptIteration
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
@@ -56,6 +58,13 @@ def layer_of(code: Reading, node: Part) -> Layer | None:
     is_component = any(one.kind.startswith("jsx_") for one in code.subtree(function))
     is_component = is_component and (name[:1].isupper() or name == "default")
     return "frontend" if is_component or _HOOK.match(name) else None
+
+
+def calls_on(turns: Iteration, loop: Loop, items: Part, methods: Collection[str]) -> bool:
+    """The loop calls one of these methods of the collection."""
+    code = turns.code
+    calls = (one for one in code.calls_of(methods) if turns.is_in(loop, one.node))
+    return any(code.written(one.receiver) == code.written(items) for one in calls)
 
 
 def gathered(hits: Iterable[Hit]) -> Iterator[Hit]:

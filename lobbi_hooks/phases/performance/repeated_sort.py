@@ -26,7 +26,7 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.reading import Call, Part, Reading
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import calls_on, iteration_of, iteration_of_script
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _FUNCTIONS = ("builtins.sorted", "lodash:sortBy", "lodash:orderBy", "_.sortBy", "_.orderBy")
@@ -39,6 +39,8 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
 
 
 def _takes_an_end(module: PythonModule, use: ast.AST) -> bool:
+    if isinstance(module.tree.statement(use), ast.Raise):
+        return False  # it only picks an example for the error's message
     parent = module.tree.parents[use]
     match parent:
         case ast.Subscript(
@@ -99,20 +101,18 @@ def _is_query(code: Reading, call: Call) -> bool:
 
 def _loop_resorting(turns: Iteration, call: Call, data: Part) -> Loop | None:
     """It adds to one list, and sorts all of it each time."""
-    code, loop = turns.code, next(turns.long_loops(call.node), None)
+    loop = next(turns.long_loops(call.node), None)
     if loop is None or turns.depends_on(loop, call.node) or turns.is_conditional(loop, call.node):
         return None
-    added = (one for one in code.calls_of(("append", "push")) if turns.is_in(loop, one.node))
-    return loop if any(code.written(one.receiver) == code.written(data) for one in added) else None
+    return loop if calls_on(turns, loop, data, ("append", "push")) else None
 
 
 def _is_queue(turns: Iteration, call: Call, data: Part) -> bool:
     """Each turn sorts it in place, and takes one item off."""
-    code, loop = turns.code, next(turns.long_loops(call.node), None)
+    loop = next(turns.long_loops(call.node), None)
     if loop is None or call.method != "sort" or turns.depends_on(loop, data):
         return False
-    taken = (one for one in code.calls_of(("pop", "shift")) if turns.is_in(loop, one.node))
-    is_taken_from = any(code.written(one.receiver) == code.written(data) for one in taken)
+    is_taken_from = calls_on(turns, loop, data, ("pop", "shift"))
     return is_taken_from and not turns.is_conditional(loop, call.node)
 
 
@@ -130,7 +130,7 @@ def _is_for_one_end(
         )
     names = [one for one in targets if code.written(one).isidentifier()]
     uses = [use for one in names for use in code.uses(one) if use is not data]
-    ends = [use for use in uses if takes_an_end(use)]
+    ends = {use for use in uses if takes_an_end(use)}
     return len(ends) == 1 and all(use in ends or turns.is_measured(use) for use in uses)
 
 

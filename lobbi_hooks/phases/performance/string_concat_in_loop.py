@@ -65,6 +65,8 @@ def _growing(turns: PythonIteration) -> Iterator[Hit]:
 
 def _would_be_joined(turns: PythonIteration, statement: ast.stmt, loop: Loop) -> bool:
     """CPython extends a local in place, so a `+=` of one counts only if it is the loop's job."""
+    if where(turns.code, statement).endswith("__repr__()"):
+        return False
     calls = (call for part in loop.parts for call in turns.code.calls_in(part))
     if loop.source is None:
         # A `while` that reads nothing spells out a word or a label.

@@ -1,8 +1,9 @@
 """A file that is held in memory whole, only to be gone through or passed on."""
 
+import ast
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from lobbi_hooks.core.finding import Hit, Remedy
@@ -30,6 +31,8 @@ _WALKS = ("forEach", "map", "filter", "reduce", "some", "every", "find", "flatMa
 _ROW_READERS = ("csv.reader", "csv.DictReader")
 _WRITES = ("write", "writelines", "write_bytes", "write_text", "writeFile", "writeFileSync")
 _MOST_VARIABLES = 4
+_SIZE = re.compile(r"\b(st_|get|file_?)?size\b|content[-_]?length", re.IGNORECASE)
+_ORDERINGS = (("<",), ("<=",), (">",), (">=",))
 _SHIPPED = re.compile(r"__file__|__dirname|BASE_DIR|(^| )/(proc|sys|etc)/")
 
 _Use = Literal["lines", "copy", "response"]
@@ -82,7 +85,7 @@ def _hits(turns: Iteration, read: Call, file: Part) -> Iterator[Hit]:
     # What is shipped with the code does not grow with the data.
     if use is None or _SHIPPED.search(code.words(*code.sources(file, shared=True))):
         return
-    if _is_rewritten(code, read, file):
+    if _is_rewritten(code, read, file) or _is_weighed_first(code, read):
         return
     function, name = where(code, read.node), code.written(file)
     name = name if name and "(" not in name else ""
@@ -136,6 +139,21 @@ def _is_by_line(code: Reading, split: Call) -> bool:
     return is_pattern or is_named or code.literal(separator) in ("\n", "\r\n", b"\n")
 
 
+def _is_weighed_first(code: Reading, read: Call) -> bool:
+    """The function has compared the size with a limit, so it knows what it takes in."""
+    function = code.function_of(read.node)
+    before = takewhile(lambda one: one is not read.node, code.subtree(function or code.root))
+    return any(_SIZE.search(code.words(one)) for one in before if _is_limit_test(one))
+
+
+def _is_limit_test(node: Part) -> bool:
+    if isinstance(node, ast.Compare):
+        is_emptiness = getattr(node.comparators[0], "value", None) == 0
+        return isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE) and not is_emptiness
+    is_test = getattr(node, "kind", "") == "binary_expression"
+    return is_test and node.tokens in _ORDERINGS and node.children[-1].text != "0"
+
+
 def _is_rewritten(code: Reading, read: Call, file: Part) -> bool:
     """The function writes the file that it reads, so it must read all of it first."""
     opener = code.calls.get(code.value_of(file))
@@ -161,8 +179,9 @@ RULE = Rule(
     explanation="""
         Each such read holds the whole content in memory, and several at once multiply that. It is
         reported where the only use of the content is to go through its lines, write it out or send
-        it. Content that is parsed, searched or used twice, a file that is then rewritten, files
-        shipped beside the code, start-up code and scripts are left alone.
+        it. Content that is parsed, searched or used twice, a file that is then rewritten or whose
+        size is checked first, files shipped beside the code, start-up code and scripts are left
+        alone.
     """,
     cure="Iterate over the open file, or copy it as a stream.",
     impact=5,

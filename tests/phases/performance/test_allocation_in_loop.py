@@ -36,6 +36,7 @@ def test_reports_python(body):
         "for r in rows:\n for o in list(others): go(r, o)",
         "for r in rows:\n go({'a': 1}[r])",
         "known = None\nfor r in rows:\n if known is None:\n  known = set(others)\n go(r in known)",
+        "return [r for r in rows if r.startswith(tuple(others))]",
     ],
 )
 def test_leaves_python_alone(body):

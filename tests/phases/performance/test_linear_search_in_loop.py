@@ -29,6 +29,8 @@ def test_reports_python(body):
     "body",
     [
         "return [r for r in rows if r in others]",
+        "found = [value]\nfor r in found:\n found += [p for p in r.parts if p not in found]",
+        "def f(without: tuple[str, ...] = ()):\n return [r for r in rows if r not in without]",
         "ids = list(value.keywords)\nreturn [r for r in rows if r in ids]",
         "ids = list(value.ids)\nreturn [r for r in value.lines.all() if r.id in ids]",
         "seen = []\nfor r in value.lines():\n if r.fits(value) and r not in seen: seen.append(r)",

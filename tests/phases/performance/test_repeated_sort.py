@@ -28,6 +28,7 @@ def test_reports_python(body):
         "rows.sort()\nwhile rows:\n go(rows.pop())",
         "for r in rows:\n r.bids.sort()\n go(r.bids.pop())",
         "return sorted(rows)[:3]",
+        "if odd := sorted(rows): raise ValueError(odd[0])",
         "return sorted(rows)[1]",
         "ranked = sorted(rows)\nreturn ranked[0], ranked",
         "return sorted([rows, others])[0]",

@@ -28,6 +28,7 @@ def test_reports_python(body):
     "body",
     [
         "for r in rows:\n a(r)\n b(r)\n c(r)\n value += '!'",
+        "def __repr__(self):\n text = ''\n for r in rows: text += r.name",
         "total = 0\nfor r in rows:\n total += r.n",
         "for r in rows:\n value += r",
         "for r in rows:\n text = r.name\n text += '!'",

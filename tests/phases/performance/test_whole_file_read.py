@@ -11,6 +11,7 @@ from lobbi_hooks.phases.performance import whole_file_read as rule
         "with open(value) as f:\n return [go(x) for x in f.read().split('\\n')]",
         "for n, line in enumerate(value.read_text().splitlines()): go(line)",
         "data = await value.read()\nothers.write_bytes(data)",
+        "if value.size > 0: others.write(await value.read())",
         "return list(csv.reader(io.StringIO(value.read().decode())))",
         "with open(value) as f:\n return HttpResponse(f.read())",
     ],
@@ -24,6 +25,8 @@ def test_reports_python(body):
     "body",
     [
         "with open(value) as f:\n return json.loads(f.read())",
+        "if value.size > rows: return\nothers.write(await value.read())",
+        "if int(value.headers['Content-Length']) < 4096: others.write(await value.read())",
         "with open(value) as f:\n lines = f.readlines()\nfor line in lines: go(line, len(lines))",
         "with open(value) as f:\n lines = f.readlines()\nfor r in rows:\n for "
         "line in lines: go(line)",
@@ -57,6 +60,7 @@ def test_reports_a_script(body):
     "body",
     [
         "return JSON.parse(fs.readFileSync(value));",
+        "if (value.size > rows) return; others.send(Buffer.from(await value.arrayBuffer()));",
         "return fs.readFileSync(value, 'utf8').split('\\n').reverse();",
         "others.send(fs.readFileSync(__dirname + '/index.html'));",
     ],
