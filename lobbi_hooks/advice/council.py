@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from lobbi_hooks.advice.proposals import Proposal, cure_of, gravity
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
-from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.enclosing import function_at
+from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.rule import Category
 from lobbi_hooks.project.project import Project
@@ -16,13 +16,10 @@ SPECIALISTS: tuple[Category, ...] = ("performance", "security", "architecture", 
 _PER_VOTE = 0.15
 _MOST_BY_VOTES = 0.99
 
-_Function = tuple[str, int]
-"""A path and a first line."""
-
 
 def council(proposals: Sequence[Proposal], project: Project) -> list[Proposal]:
     functions = {f.id: _function_of(f, project) for one in proposals for f in one.findings}
-    flagged: dict[_Function, set[Category]] = defaultdict(set)
+    flagged: dict[Symbol, set[Category]] = defaultdict(set)
     for proposal in proposals:
         for finding in proposal.findings:
             if function := functions[finding.id]:
@@ -70,16 +67,6 @@ def _without_duplicates(proposals: Iterable[Proposal]) -> list[Proposal]:
     return [merged(group) for group in alike.values()]
 
 
-def _function_of(finding: Finding, project: Project) -> _Function | None:
-    """The innermost function around it."""
-    path, line = finding.path, finding.line
-    if path is None or line is None:
-        return None
-    if module := project.facts(STRUCTURE).get(path):
-        spans = [(d.line, d.end_line) for d in module.definitions.values() if not d.is_class]
-    elif script := project.facts(SCRIPT_STRUCTURE).get(path):
-        spans = [(d.line, d.last_line) for d in script.definitions.values() if d.runs_apart]
-    else:
-        return None
-    starts = [start for start, end in spans if start <= line <= end]
-    return (path, max(starts)) if starts else None
+def _function_of(finding: Finding, project: Project) -> Symbol | None:
+    function = function_at(project, finding.path or "", finding.line or 0)
+    return function if function.name else None

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from functools import cached_property
 
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
+from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.javascript.calls import ScriptCalls
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
-from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.symbols import Symbol
@@ -40,6 +40,11 @@ class Warmth(Enum):
     SCRIPT = auto()
     START_UP = auto()
 
+    @property
+    def is_cold(self) -> bool:
+        """Nobody waits for it again and again."""
+        return self in (Warmth.SCRIPT, Warmth.START_UP)
+
 
 class Heat:
     """Use as `project.once(Heat)`, with `HEAT_FACTS` among the check's needs."""
@@ -62,16 +67,7 @@ class Heat:
         return Warmth.START_UP if self._runs_once(function, ()) else Warmth.UNKNOWN
 
     def function_at(self, path: str, line: int) -> Symbol:
-        """The innermost function around a line, a loop's callback aside; else one with no name."""
-        if script := self._project.facts(SCRIPT_STRUCTURE).get(path):
-            defined = script.definitions.items()
-            spans = [(key, one.line, one.last_line) for key, one in defined if one.runs_apart]
-        else:
-            module = self._project.facts(STRUCTURE).get(path)
-            functions = module.definitions.values() if module else ()
-            spans = [(one.symbol, one.line, one.end_line) for one in functions if not one.is_class]
-        around = (name for name, first, last in reversed(spans) if first <= line <= last)
-        return Symbol(path, next(around, ""))
+        return function_at(self._project, path, line)
 
     def layer_at(self, path: str, line: int) -> Layer:
         """Whether the code runs in a browser or on a server."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.libraries.caches import PUTS
+from lobbi_hooks.languages.holdings import SELVES, last_name
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 
 _KEEPS = re.compile(
@@ -35,7 +36,7 @@ def outlives_call(code: Reading, target: Part, function: Part | None) -> bool:
     if not chain or root in _SHORT_LIVED:
         return bool(_SHARED_STATE.search(chain))
     origin = code.root_origin(target)
-    if root in ("self", "cls", "this") or origin is None or _SHARED_STATE.search(chain):
+    if root in SELVES or origin is None or _SHARED_STATE.search(chain):
         return True
     return origin.kind != "parameter" and origin.owner is not function
 
@@ -65,7 +66,7 @@ def _filling(code: Reading) -> Iterator[Part]:
         function = code.function_of(store.node)
         if function is None or not outlives_call(code, store.target, function):
             continue
-        name = code.written(store.target).partition("[")[0].rpartition(".")[2]
+        name = last_name(code, store.target)
         if code.fills(store) or code.is_named_before(name, store.node):
             yield function
 

@@ -65,7 +65,7 @@ def _unless_removed(code: Reading, call: Call, kind: str) -> Iterator[Registrati
 
 def _is_left_open(code: Reading, call: Call) -> bool:
     """Its variable is only used to listen. An observer of an element goes with that element."""
-    uses = [use for one in code.stores_of.get(call.node, ()) for use in code.uses(one.target)]
+    uses = {use for one in code.stores_of.get(call.node, ()) for use in code.uses(one.target)}
     members = [member_of(use.parent) for use in uses]
     if not members or any(one is None or one[1] in listeners.ENDERS for one in members):
         return False

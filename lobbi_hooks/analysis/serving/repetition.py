@@ -1,12 +1,13 @@
 """The functions that run again for each request: no memoised function lies on the way to them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.javascript.calls import ScriptCalls
+from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
 from lobbi_hooks.analysis.serving.facts import servings
+from lobbi_hooks.analysis.serving.links import Links
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.project.project import Project
@@ -31,28 +32,19 @@ class Repetition:
         entries = (
             one.symbol for one in handlers if one.method != "page" or not _is_default(one.symbol)
         )
-        return self._reached(entries, self._project.once(ScriptCalls).callees)
+        return self._reached(entries)
 
     @cached_property
     def _python(self) -> dict[Symbol, Symbol]:
-        seen = self._project.once(Behaviour).seen
-        return self._reached(
-            (Symbol(*one) for one in sorted(seen.entries)),
-            lambda one: (Symbol(*c) for c in sorted(seen.calls.get((one.path, one.name), ()))),
-        )
+        entries = self._project.once(Behaviour).seen.entries
+        return self._reached(Symbol(*one) for one in sorted(entries))
 
-    def _reached(
-        self, entries: Iterable[Symbol], callees: Callable[[Symbol], Iterable[Symbol]]
-    ) -> dict[Symbol, Symbol]:
-        reached = {one: one for one in entries if one not in self._keepers}
-        waiting = list(reached)
-        for caller in waiting:
-            new = [
-                one for one in callees(caller) if one not in reached and one not in self._keepers
-            ]
-            reached |= dict.fromkeys(new, reached[caller])
-            waiting += new
-        return reached
+    def _reached(self, entries: Iterable[Symbol]) -> dict[Symbol, Symbol]:
+        def forgetful(functions: Iterable[Symbol]) -> Iterable[Symbol]:
+            return (one for one in functions if one not in self._keepers)
+
+        callees = self._project.once(Links).callees
+        return reached_from(forgetful(entries), lambda one: forgetful(callees(one)))
 
 
 def _is_default(page: Symbol) -> bool:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 
+from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.javascript.packages import TSCONFIGS, Packages, beside
 from lobbi_hooks.analysis.javascript.workspace import LOCKS, SCRIPT_WORKSPACE, ScriptWorkspace
 from lobbi_hooks.analysis.modules import folders_above
@@ -62,11 +64,12 @@ def _projects(packages: Packages, folder: str, configs: list[str]) -> list[str]:
     main = f"{folder}tsconfig.json"
     found = [main] if main in configs else list(configs)
     bases = {base for one in found for base, _ in list(packages.lineage(one))[1:]}
-    for path in found:
-        config = packages.config(path)
-        referred = (packages.config_named(path, n) for n in config.references) if config else ()
-        found += [one for one in referred if one and one not in found]
-    return [one for one in found if one not in bases]
+    return [one for one in reached_from(found, partial(_referred, packages)) if one not in bases]
+
+
+def _referred(packages: Packages, path: str) -> Iterator[str]:
+    names = config.references if (config := packages.config(path)) else ()
+    return filter(None, (packages.config_named(path, name) for name in names))
 
 
 def _compiles(lineage: _Lineage, files: list[str]) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import Heat, Warmth
 from lobbi_hooks.analysis.libraries.resources import (
     CONNECTORS,
     DATABASE,
@@ -23,6 +22,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.reading import Call, Part, Reading, Turns
+from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
 from lobbi_hooks.project.project import Project
 
@@ -119,8 +119,7 @@ def _review(project: Project, hit: Hit) -> Hit | None:
     """A hit that shows a loop needs no request to be repeated."""
     if not hit.evidence:
         return if_repeated(project, hit)
-    warmth = project.once(Heat).at(hit.path or "", hit.line or 0)
-    return None if warmth in (Warmth.SCRIPT, Warmth.START_UP) else hit
+    return None if warmth_of(project, hit).is_cold else hit
 
 
 RULE = Rule(

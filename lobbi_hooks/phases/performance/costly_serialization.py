@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.heat import Heat, Warmth
+from lobbi_hooks.analysis.heat import Warmth
 from lobbi_hooks.analysis.serving.keeping import is_cache
 from lobbi_hooks.analysis.serving.responses import is_sent
 from lobbi_hooks.analysis.serving.rows import model_read
@@ -15,6 +15,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
@@ -55,10 +56,6 @@ def find(code: Reading) -> Iterator[Hit]:
     yield from _settings(code)
 
 
-def _where(code: Reading, node: Part) -> str:
-    return code.label(code.function_of(node))
-
-
 def _indented(code: Reading, call: Call) -> Iterator[Hit]:
     if call.name in _DUMPS or call.method == "model_dump_json":
         indent = code.argument(call, None if code.is_python else 2, "indent", "option")
@@ -72,7 +69,7 @@ def _indented(code: Reading, call: Call) -> Iterator[Hit]:
         return
     function = code.function_of(call.node)
     if function and not _FOR_PEOPLE.search(code.words(function)) and is_sent(code, call.node):
-        where = _where(code, call.node)
+        where = code.label(code.function_of(call.node))
         message = f"{call.method}() in {where} indents the JSON of a response."
         remedy = Remedy(
             f"Send compact JSON from {where}",
@@ -103,7 +100,7 @@ def _as_base64(code: Reading, call: Call) -> Iterator[Hit]:
         return
     reads = (inner.method for source in code.sources(data) for inner in code.calls_in(source))
     if not _FILE_READS.isdisjoint(reads) and is_sent(code, call.node):
-        where = _where(code, call.node)
+        where = code.label(code.function_of(call.node))
         message = f"A file is sent as base64 from {where}, which takes four bytes for every three."
         sketch = "return FileResponse(...)" if code.is_python else "res.sendFile(...);"
         yield code.hit(
@@ -129,7 +126,7 @@ def _pickled(code: Reading, call: Call) -> Iterator[Hit]:
     if (is_cached or call.name in _PICKLES) and (
         model := _queryset(code, code.argument(call, int(is_cached)))
     ):
-        where = _where(code, call.node)
+        where = code.label(code.function_of(call.node))
         message = f"{call.method}() in {where} pickles a queryset of {model}, every row whole."
         remedy = Remedy(
             f"Keep only the values of {model} that are needed, in {where}",
@@ -150,7 +147,7 @@ def _whole_graph(code: Reading, call: Call) -> Iterator[Hit]:
     elif call.method == "findMany" and (depth := _included(code, code.options(call))) >= _DEEP:
         what = f"whole rows with {depth} levels of relations" if is_sent(code, call.node) else ""
     if what:
-        where = _where(code, call.node)
+        where = code.label(code.function_of(call.node))
         message = f"{call.method}() in {where} has a request serialize {what}."
         yield code.hit(
             call.node,
@@ -224,7 +221,7 @@ def _settings(code: Reading) -> Iterator[Hit]:
 
 
 def _review(project: Project, hit: Hit) -> Hit | None:
-    warmth = project.once(Heat).at(hit.path or "", hit.line or 0)
+    warmth = warmth_of(project, hit)
     is_setting = hit.confidence == _WIDE_SETTING and not is_aside(hit.path or "")
     return hit if is_setting or warmth is Warmth.REQUEST else None
 

@@ -166,9 +166,8 @@ def review_in_script(project: Project, found: Hit) -> Hit | None:
     """In a browser a forgotten promise is everyday style, and its failure ends no process."""
     hit, function, (reference,) = opened(found)
     if reference == _IN_ASYNC:
-        is_cold = warmth_of(project, hit) in (Warmth.SCRIPT, Warmth.START_UP)
         layer = project.once(Heat).layer_at(function.path, hit.line or 0)
-        return None if is_cold else replace(hit, layer=layer)
+        return None if warmth_of(project, hit).is_cold else replace(hit, layer=layer)
     if reference:
         symbols = project.once(ScriptSymbols)
         callee = symbols.function(function.path, reference)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.heat import Heat
 from lobbi_hooks.analysis.javascript.handlers import SCRIPT_ROUTING
 from lobbi_hooks.analysis.javascript.modules import ScriptModules
@@ -70,13 +71,8 @@ def _loaded_at_once(project: Project) -> set[str]:
         path: found for path, found in modules.edges().items() if project.role(path) is Role.SOURCE
     }
     imported = {one.target for found in edges.values() for one in found}
-    waiting = [path for path in edges if path not in imported]
-    reached = set(waiting)
-    for path in waiting:
-        new = {one.target for one in edges.get(path, ()) if one.at_load} - reached
-        reached |= new
-        waiting += new
-    return reached
+    tops = edges.keys() - imported
+    return set(reached_from(tops, lambda at: (e.target for e in edges.get(at, ()) if e.at_load)))
 
 
 def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:

@@ -87,8 +87,9 @@ def _is_awaiting(part: Part) -> bool:
 
 def _sets_up_once(code: Reading, parts: list[Part]) -> bool:
     """It assigns a variable that it has found empty: the other threads need that value anyway."""
+    held = set(parts)
     lasting = (one for stores in holdings_of(code).stores.values() for one in stores)
-    assigned = {code.written(one.target) for one in lasting if one.node in parts}
+    assigned = {code.written(one.target) for one in lasting if one.node in held}
     tests = (one.test for one in parts if isinstance(one, ast.If))
     return any(code.written(_subject_of(one)) in assigned for one in tests)
 
@@ -138,7 +139,7 @@ def review(project: Project, found: Hit) -> Hit | None:
     if lines == [_AWAITS]:
         return hit
     warmth = warmth_of(project, hit)
-    if warmth in (Warmth.SCRIPT, Warmth.START_UP):
+    if warmth.is_cold:
         return None
     waits = project.once(Routines).waits(function)
     held = [one for one in waits if str(one.first_site.line) in lines and one.blocks in _WAITS]

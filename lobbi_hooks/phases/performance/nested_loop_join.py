@@ -152,7 +152,7 @@ def _hit(turns: Iteration, test: Part, key: Part, inner: Loop, outer: Loop) -> H
     by = field if field.isidentifier() and "." in code.written(key) else ""
     index, shown = variable_for(code, name, f"by_{by or 'key'}"), "..." if " " in name else name
     own = f"item.{by}" if by else "..."
-    if PYTHON.claims(code.path):
+    if code.is_python:
         making = f"{{{own}: item for item in {shown}}}"
     else:
         making = f"Map.groupBy({shown}, (item) => {own})"

@@ -30,6 +30,7 @@ _PARSERS = {
 """By the serializer that each undoes."""
 _SERIALIZES_ITSELF = ("model_dump_json", "SerializeToString")
 _SERIALIZES_ARGUMENT = ("send_json",)
+_TRIPS = (f"JSON.parse(JSON.stringify({KEPT}))", f"json.loads(json.dumps({KEPT}))")
 _WORDS = ("dump", "stringify", "packb", "erialize", "send_json")
 
 
@@ -78,9 +79,6 @@ def _repeated(turns: Iteration, call: Call, work: Part, value: Part, writer: str
         yield replace(hit, bound=turns.bound(loop.source))
 
 
-_TRIPS = (f"JSON.parse(JSON.stringify({KEPT}))", f"json.loads(json.dumps({KEPT}))")
-
-
 def _parser_of(code: Reading, call: Call) -> Call | None:
     """The call that parses its result, unless the trip is there to convert the value."""
     if len(code.positional(call)) > 1 or {"default", "cls", "*"} & _keywords(code, call):
@@ -95,7 +93,7 @@ def _parser_of(code: Reading, call: Call) -> Call | None:
 
 
 def _keywords(code: Reading, call: Call) -> set[str]:
-    return set(code.options(call)) if PYTHON.claims(code.path) else set()
+    return set(code.options(call)) if code.is_python else set()
 
 
 def _round_trip(turns: Iteration, writer: Call, parser: Call, copy: str) -> Hit:

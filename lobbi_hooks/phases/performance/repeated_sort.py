@@ -93,9 +93,8 @@ def _hits(turns: Iteration, takes_an_end: Callable[[Part], bool]) -> Iterator[Hi
 def _is_query(code: Reading, call: Call) -> bool:
     """A database's `sort` is given the names of fields."""
     given = code.positional(call) if call.method == "sort" else []
-    is_python = PYTHON.claims(code.path)
     return any(
-        is_python or code.entries(one) or isinstance(code.literal(one), str) for one in given
+        code.is_python or code.entries(one) or isinstance(code.literal(one), str) for one in given
     )
 
 
@@ -137,7 +136,7 @@ def _is_for_one_end(
 def _again(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
     code, name = turns.code, turns.name_of(data)
     shown = "..." if " " in name else name
-    once = f"sorted({shown}, ...)" if PYTHON.claims(code.path) else f"{shown}.toSorted(...)"
+    once = f"sorted({shown}, ...)" if code.is_python else f"{shown}.toSorted(...)"
     ordered = variable_for(code, name, "in_order")
     step = f"Sort {name} above the loop, and use {ordered} in it."
     hit = code.hit(
@@ -166,17 +165,14 @@ def _kept_in_order(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
 
 
 def _for_one_end(turns: Iteration, call: Call, data: Part) -> Hit:
-    code, name, function = (
-        turns.code,
-        turns.name_of(data, "a collection"),
-        where(turns.code, call.node),
-    )
+    code, name = turns.code, turns.name_of(data, "a collection")
+    function = where(code, call.node)
     shown = "..." if " " in name else name
-    if PYTHON.claims(code.path):
+    if code.is_python:
         sketch = under_comment(f"Use min() or max() of {name}, with the same key.")
     else:
         sketch = outlined(f"{shown}.reduce((a, b) => (compare(b, a) < 0 ? b : a))")
-    is_plain = PYTHON.claims(code.path) and code.argument(call, None, "reverse") is None
+    is_plain = code.is_python and code.argument(call, None, "reverse") is None
     ends = (("0", "min"), ("-1", "max")) if is_plain else ()
     swaps = tuple((f"sorted({KEPT})[{index}]", f"{end}({KEPT})") for index, end in ends)
     step = "Take the least or the greatest in one pass, and mind the case of no items."

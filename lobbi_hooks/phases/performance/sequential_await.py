@@ -19,12 +19,11 @@ from lobbi_hooks.core.sketching import (
     outlined,
 )
 from lobbi_hooks.languages.iteration import Iteration
-from lobbi_hooks.languages.javascript.iteration import ScriptIteration
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
-from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
+from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 
@@ -41,7 +40,7 @@ _ALL = "await Promise.all({}.map((item) => fetchOne(item)));"
 def find(code: Reading) -> Iterator[Hit]:
     if "await " not in code.text and "async with" not in code.text:
         return
-    turns = PythonIteration(code) if code.is_python else ScriptIteration(code)
+    turns = (iteration_of if code.is_python else iteration_of_script)(code.parsed)
     by_loop: dict[Loop, list[Call]] = {}
     for call in code.calls.values():
         loop = _is_awaited(code, call.node) and next(turns.long_loops(call.node), None)
@@ -176,7 +175,7 @@ def review(project: Project, found: Hit) -> Hit | None:
             return None
         hit = own
     warmth = warmth_of(project, hit)
-    if warmth in (Warmth.SCRIPT, Warmth.START_UP):
+    if warmth.is_cold:
         return None
     return replace(hit, impact=6 if warmth is Warmth.REQUEST else 5)
 

@@ -35,6 +35,7 @@ from lobbi_hooks.phases.performance.loop_checks import gathered, iteration_of, i
 from lobbi_hooks.phases.performance.remedies.hoisting import variable_for, where
 
 _MOST_STEPS = 3
+_CHAINED = "list(itertools.chain.from_iterable({}))"
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
@@ -115,9 +116,6 @@ def _growing_in_script(turns: ScriptIteration) -> Iterator[Hit]:
                 yield _copied(turns, node, loop, name)
 
 
-_CHAINED = "list(itertools.chain.from_iterable({}))"
-
-
 def _copied_into(node: Node) -> list[Node]:
     if method := method_of(node):
         return [method[0], *arguments_of(node)]
@@ -168,7 +166,7 @@ def _loop_growing(turns: Iteration, node: Part, target: Part) -> Loop | None:
 
 def _copied(turns: Iteration, node: Part, loop: Loop, name: str) -> Hit:
     code, function = turns.code, where(turns.code, node)
-    adding = f"{name}.extend()" if PYTHON.claims(code.path) else f"{name}.push()"
+    adding = f"{name}.extend()" if code.is_python else f"{name}.push()"
     sketch = under_comment(f"Add with {adding}, in place of the copy.")
     step = f"Add to a list of your own with {adding}, which copies nothing."
     hit = code.hit(

@@ -26,16 +26,15 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.languages import code as reduced
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.reading import Call, Reading
 from lobbi_hooks.languages.sizes import HANDFUL
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
+from lobbi_hooks.phases.performance.loop_checks import iteration_of
 from lobbi_hooks.phases.performance.requests_served import NEEDS
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
 _INSIDE, _PER_ITEM, _BY_CALLERS = "inside", "per item", "by callers"
-_COLD = (Warmth.SCRIPT, Warmth.START_UP)
 # Scripts are where event loops are started, and each turn there waits for the network.
 _IMPACT_PER_ITEM = {Warmth.REQUEST: 5, Warmth.UNKNOWN: 4, Warmth.SCRIPT: 3}
 _DEEPEST = 3
@@ -59,7 +58,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         starter, function = _starter(code, call), module.tree.owner(call.node)
         if not starter or not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
             continue
-        turns, label = PythonIteration(code), code.label(function)
+        turns, label = iteration_of(module), code.label(function)
         loop = next((one for one in turns.long_loops(call.node) if one.source), None)
         if isinstance(function, ast.AsyncFunctionDef):
             message = f"{label} calls {starter} while its own event loop is running."
@@ -110,7 +109,7 @@ def review(project: Project, found: Hit) -> Hit | None:
         routine = project.once(Routines).of(caller)
         if routine and routine.is_async:
             ending, impact, sure = f"async {caller.name}() calls it on a running loop", 6, doubt
-        elif _is_over_items(loop) and project.once(Heat).at(caller.path, call.line) not in _COLD:
+        elif _is_over_items(loop) and not project.once(Heat).at(caller.path, call.line).is_cold:
             ending, impact, sure = f"{caller.name}() calls it for each item of a loop", 4, 0.85
         else:
             continue

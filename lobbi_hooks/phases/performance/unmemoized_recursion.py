@@ -128,7 +128,7 @@ def _hits(
 ) -> Iterator[Hit]:
     code = turns.code
     calls = code.calls_in(function)
-    own = [one for one in calls if _calls_itself(code, one, function)]
+    own = dict.fromkeys(one for one in calls if _calls_itself(code, one, function))
     if not own or not all(_shrinks(code, function, one, step) for one in own):
         return
     others = (one for one in calls if one not in own)
@@ -167,7 +167,7 @@ def _shrinks(
 
 
 def _sketch(code: Reading) -> str:
-    if PYTHON.claims(code.path):
+    if code.is_python:
         return f"@functools.cache  # its arguments must be hashable\n{SAME_CODE}"
     return f"const known = new Map(); // look each result up here first, and store it\n{SAME_CODE}"
 

@@ -90,7 +90,7 @@ def _hits(turns: Iteration, read: Call, file: Part) -> Iterator[Hit]:
     function, name = where(code, read.node), code.written(file)
     name = name if name and "(" not in name else ""
     purpose, *sketches = _CURES[use]
-    sketch = sketches[not PYTHON.claims(code.path)].format(name or "...")
+    sketch = sketches[not code.is_python].format(name or "...")
     swaps = ((f"in {name}.readlines()", f"in {name}"),) if name and use == "lines" else ()
     yield code.hit(
         read.node,

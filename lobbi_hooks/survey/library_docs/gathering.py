@@ -124,11 +124,8 @@ def _library(
         copy = replace(copy, declared=declared, used=used)
     cure = "install it, or use --online" if first.published_as else "it comes from no registry"
     lack = "an installed copy that cannot be read" if need.is_damaged else "no installed copy"
-    why_not = f"{lack}; {answer or cure}" if status in _WITHOUT_NEWS else ""
+    why_not = f"{lack}; {answer or cure}" if status in (Status.STALE, Status.MISSING) else ""
     return Library(need.name, first.ecosystem, declared, status, copy, why_not)
-
-
-_WITHOUT_NEWS = (Status.STALE, Status.MISSING)
 
 
 def _choose(

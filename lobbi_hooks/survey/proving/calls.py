@@ -17,6 +17,7 @@ _MEMBER_OPTIONS = ("--filter", "-F", "-w", "--workspace", "workspace")
 _DEFAULTS = {"rake": "default", "tox": "testenv", "task": "default"}
 _RUNNERS = ("make", "just", "poe", "nox", "pdm", "hatch", "pixi", *_DEFAULTS)
 _TOX_TESTS = re.compile(r"py(py)?[\d.]*(-.*)?|.*\$.*")
+_NPM_SHORT = (("npm", "test"), ("npm", "start"))
 _DEEPEST = 6
 
 
@@ -106,6 +107,3 @@ def _asked(program: str, operands: list[str]) -> list[tuple[str, str]]:
         operands = ["testenv" if _TOX_TESTS.fullmatch(one) else one for one in operands]
     names = operands or [_DEFAULTS.get(program, "")]
     return [(program, name) for name in names] if program in _RUNNERS else []
-
-
-_NPM_SHORT = (("npm", "test"), ("npm", "start"))

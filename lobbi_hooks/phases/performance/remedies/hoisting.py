@@ -7,7 +7,6 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.iteration import Iteration
-from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import Loop
 
@@ -19,7 +18,7 @@ def where(code: Reading, node: Part) -> str:
 def variable_for(code: Reading, collection: str, ending: str) -> str:
     """A new name in the language's style: `rows_by_id` or `rowsById`."""
     stem = re.sub(r"\W", "", collection.rpartition(".")[2].rpartition(" ")[2]).strip("_")
-    if PYTHON.claims(code.path):
+    if code.is_python:
         return f"{stem}_{ending}"
     return stem + ending.title().replace("_", "")
 
@@ -27,7 +26,7 @@ def variable_for(code: Reading, collection: str, ending: str) -> str:
 def hoisted(turns: Iteration, loop: Loop, action: str, name: str, value: str, step: str) -> Remedy:
     """`name = value`, above the loop as it is today."""
     code = turns.code
-    line = f"{name} = {value}" if PYTHON.claims(code.path) else f"const {name} = {value};"
+    line = f"{name} = {value}" if code.is_python else f"const {name} = {value};"
     return Remedy(
         f"{action} in {where(code, loop.node)}",
         f"{line}\n{under_comment(f'Use {name} in this loop:')}",
