@@ -18,6 +18,8 @@ SURVEY, LIBRARY_DOCS = "codebase-analysis", "library-docs-fetch"
 RUN_ID = "%Y%m%dT%H%M%SZ"
 SIGNATURE = "<!-- Written by Lobbi, which does not scan this file. -->"
 """In a `SUMMARY.md`, it also stands for `DIFF-*.md` and the files of `standards/` beside it."""
+DRAFT = ".lobbi-draft"
+"""The suffix of a file that is being written, and will take another's place."""
 
 _RUN_ID = r"\d{8}T\d{6}Z"
 _DOCUMENT = r"\.(md|txt|json)$"  # so that no source can hide among them
@@ -58,7 +60,7 @@ def is_in_run(path: str) -> bool:
 
 def own_output(paths: Collection[str], read: Callable[[str], bytes]) -> Iterator[str]:
     """Those of the paths that Lobbi wrote. `read` gives a file's content, or nothing."""
-    yield from filter(is_in_run, paths)
+    yield from (one for one in paths if is_in_run(one) or one.endswith(DRAFT))
     for path in (one for one in paths if one.endswith("SUMMARY.md")):
         folder = path[: path.rfind("/") + 1]
         if path == f"{folder}SUMMARY.md" and SIGNATURE.encode() in read(path):

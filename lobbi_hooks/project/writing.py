@@ -1,6 +1,7 @@
 """Replacing a file in one step, so that an interrupted run leaves it whole."""
 
 import codecs
+import glob
 import os
 import shutil
 import stat
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.project.own_output import DRAFT
 
 
 def rewrite(file: Path, text: str) -> None:
@@ -34,8 +36,10 @@ def replace_unchanged(file: Path, before: bytes, after: bytes) -> None:
 def _replacing(file: Path) -> Iterator[Path]:
     """A draft to fill, which then takes the file's place."""
     target = file.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    draft = target.with_name(f".{target.name}.{os.getpid()}{DRAFT}")
     try:
+        for left in target.parent.glob(f".{glob.escape(target.name)}.*{DRAFT}"):
+            left.unlink(missing_ok=True)  # a run that was killed could not
         yield draft
         if target.exists():
             shutil.copymode(target, draft)

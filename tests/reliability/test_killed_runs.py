@@ -1,0 +1,93 @@
+"""A run may be killed at any moment. Set KILL_ROUNDS to try more of them."""
+
+import os
+import random
+import re
+import shutil
+import signal
+import sys
+import time
+
+import pytest
+from running import ended, report, started
+from samples import CLEAN, EVAL, NESTED
+from sandbox import Sandbox
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+
+ROUNDS = int(os.environ.get("KILL_ROUNDS", "1"))
+COMMANDS = [
+    "check",
+    "hook",
+    "init --repo=https://example.com/lobbi --rev=v1",
+    "baseline",
+    "fix --write --rule=debug-output",
+    "assess",
+]
+STOP = "def settings(name):\n    breakpoint()\n    return name\n"
+
+# The command, which lists its steps that change a file and is killed just after the chosen one.
+STEPPING = """
+import os, sys
+from lobbi_hooks.cli.main import main
+
+last, sent, steps = int(sys.argv.pop(1)), int(sys.argv.pop(1)), []
+
+def watch(event, details):
+    writes = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
+    if (writes or event == "os.rename") and os.getcwd() in str(details[0]):
+        steps.append(event)
+        print("step", event, details[0], file=sys.stderr)
+        if len(steps) == last:
+            sys.setprofile(lambda *_: os.kill(os.getpid(), sent))
+
+sys.addaudithook(watch)
+sys.exit(main())
+"""
+
+
+@pytest.fixture
+def fresh(repo, tmp_path_factory):
+    """Makes copies of a repository that has a configuration, a baseline and a staged change."""
+    repo.write({"pyproject.toml": "# ours\n[tool.lobbi]\nfail_under = 1\n", "shop/a.py": EVAL})
+    repo.lobbi("baseline", "--no-cache")
+    repo.commit({".pre-commit-config.yaml": "# ours\nrepos: []\n", "shop/env.py": STOP})
+    repo.write({"shop/a.py": CLEAN, "shop/b.py": NESTED + STOP}).git("add", "-A")
+    return lambda: Sandbox(shutil.copytree(repo.root, tmp_path_factory.mktemp("copy") / "project"))
+
+
+def contents(project):
+    """Of the files that a commit would take, less the time at which each was written."""
+    paths = project.git("ls-files", "--cached", "--others", "--exclude-standard").splitlines()
+    kept = (one for one in paths if not one.endswith("audit.log"))
+    return {one: re.sub(r"\d{4}-\d\d-\d\d\S*", "", project.read(one)) for one in kept}
+
+
+def stepping(project, command, last=0, sent=0):
+    return started(project, sys.executable, "-c", STEPPING, last, sent, *command.split())
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[0])
+def test_files_stay_whole_and_the_next_run_is_right(fresh, command):
+    chance = random.Random(command)
+    finished = fresh()
+    before, start = contents(finished), time.monotonic()
+    with stepping(finished, command) as process:
+        steps = re.findall("^step .*", ended(process).err, re.MULTILINE)
+    duration, after = time.monotonic() - start, contents(finished)
+    assert (after == before) == (command in ("check", "hook"))
+    # Random moments would seldom fall in the middle of a write, so those are chosen as well.
+    own = [n for n, step in enumerate(steps, 1) if "open" in step and ".lobbi_cache" not in step]
+    first = chance.choice(own) if own else 0
+    for last in [first, *(chance.choice([0, n % len(steps) + 1]) for n in range(ROUNDS - 1))]:
+        project, sent = fresh(), chance.choice([signal.SIGKILL, signal.SIGTERM])
+        with stepping(project, command, last, int(sent)) as process:
+            if not last:
+                time.sleep(chance.uniform(0, duration))
+                process.send_signal(sent)
+            ended(process)
+        left = contents(project)
+        assert all(left.get(path) in (before.get(path), after[path]) for path in after)
+        assert report(project) == report(project, "--no-cache")
+        project.lobbi(*command.split())
+        assert contents(project).keys() == after.keys()
