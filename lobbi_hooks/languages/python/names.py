@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from lobbi_hooks.languages.python.bindings import Binding, Kind, bindings_in, join
 from lobbi_hooks.languages.python.reaching import Reaching
-from lobbi_hooks.languages.python.tree import COMPREHENSIONS, DEFINITIONS, Tree
+from lobbi_hooks.languages.python.tree import Tree
 
 LOCAL = "@"
 """Starts the qualified name of something that the file itself defines: `@.Order`."""
@@ -18,7 +18,7 @@ _LONGEST_ALIAS_CHAIN = 8
 class Names:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._scopes: dict[ast.AST, ast.AST] = {}
+        self._bindings: dict[ast.Name, list[Binding]] = {}
         self._reaching: dict[tuple[ast.AST, str], Reaching] = {}
         self._qualified: dict[ast.AST, str | None] = {}
         self._outer: dict[tuple[ast.AST, str], ast.Global | ast.Nonlocal] = {
@@ -54,29 +54,7 @@ class Names:
 
     def scope_of(self, node: ast.AST) -> ast.AST:
         """The module, class, function, lambda or comprehension in which a node is evaluated."""
-        parents, known, passed = self._tree.parents, self._scopes, []
-        while node not in known:
-            passed.append(node)
-            parent = parents.get(node)
-            if parent is None or self._opens_scope(parent, node):
-                known[node] = parent or node
-            elif isinstance(parent, ast.comprehension) and node is parent.iter:
-                outer = parents[parent]
-                is_first = isinstance(outer, COMPREHENSIONS) and outer.generators[0] is parent
-                node = outer if is_first else parent
-            else:
-                node = parent
-        scope = known[node]
-        known.update(dict.fromkeys(passed, scope))
-        return scope
-
-    @staticmethod
-    def _opens_scope(parent: ast.AST, child: ast.AST) -> bool:
-        if isinstance(parent, DEFINITIONS):
-            return isinstance(child, ast.stmt)
-        if isinstance(parent, ast.Lambda):
-            return child is parent.body
-        return isinstance(parent, COMPREHENSIONS)
+        return self._tree.scope(node)
 
     def bound_in(self, scope: ast.AST, name: str) -> list[Binding]:
         """Every binding of a name in one scope."""
@@ -86,12 +64,12 @@ class Names:
         """The scope that holds a name as seen from `start`."""
         root, scope = self._tree.root, start
         while scope is not root:
-            if isinstance(self._outer.get((scope, name)), ast.Global):
+            if self._outer and isinstance(self._outer.get((scope, name)), ast.Global):
                 break
             visible = scope is start or not isinstance(scope, ast.ClassDef)
             if visible and (scope, name) in self._bound:
                 return scope
-            scope = self.scope_of(scope)
+            scope = self._tree.scope(scope)
         return root if (root, name) in self._bound else None
 
     def bindings_of(self, use: ast.Name) -> list[Binding]:
@@ -99,8 +77,12 @@ class Names:
 
         Empty for a builtin or an undefined name.
         """
-        start = self.scope_of(use)
-        scope = self._lookup(start, use.id)
+        if use not in self._bindings:
+            self._bindings[use] = self._find_bindings(use)
+        return self._bindings[use]
+
+    def _find_bindings(self, use: ast.Name) -> list[Binding]:
+        scope = self.holder_of(use)
         if scope is None:
             return []
         found = self._reaching_in(scope, use)
@@ -172,7 +154,7 @@ class Names:
 
     def holder_of(self, use: ast.Name) -> ast.AST | None:
         """The scope whose variable a name is."""
-        return self._lookup(self.scope_of(use), use.id)
+        return self._lookup(self._tree.scope(use), use.id)
 
     def callee(self, node: ast.AST | None) -> str | None:
         """The qualified name of what a call calls; None for any other node."""

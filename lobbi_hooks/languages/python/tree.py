@@ -1,9 +1,10 @@
 """One walk of a syntax tree, so that rules can ask for nodes and their surroundings."""
 
 import ast
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeAlias, TypeVar, cast, overload
 
 from lobbi_hooks.core.errors import UnreadableError
@@ -39,28 +40,40 @@ class Tree:
         self.root = root
         self.parents: dict[ast.AST, ast.AST] = {}
         self._order: list[ast.AST] = []
-        self._index: dict[ast.AST, int] = {}
+        """Outer before inner, so that a node and all that it contains are one stretch."""
+        self._ends: dict[int, int] = {}
+        """Where each stretch of more than one node ends, by where it starts."""
         self._by_type: dict[type, list[ast.AST]] = defaultdict(list)
         self._walk()
+        self._index = dict(zip(self._order, range(len(self._order)), strict=True))
+        self._symbols: dict[ast.AST, str] = {}
 
     def _walk(self) -> None:
         parents, order, by_type, node_type = self.parents, self._order, self._by_type, ast.AST
-        stack: list[tuple[ast.AST, int]] = [(self.root, 0)]
+        # Below a node's children lies its own place, which comes up when they are done.
+        stack: list[Any] = [self.root]
+        depth = 0
         while stack:
-            node, depth = stack.pop()
+            node = stack.pop()
+            kind: type = type(node)
+            if kind is int:
+                self._ends[node] = len(order)
+                depth -= 1
+                continue
             if depth > MAX_DEPTH:
                 raise UnreadableError(f"{TOO_DEEP} (over {MAX_DEPTH:,} levels)")
+            if fields := _child_fields(kind):
+                stack.append(len(order))
+                depth += 1
             order.append(node)
-            kind: type = type(node)
             by_type[kind].append(node)
-            for field in _child_fields(kind):
+            for field in fields:
                 value = getattr(node, field, None)
                 for child in reversed(value) if type(value) is list else (value,):
                     # lobbi: ignore[deep-nesting] a call here would be made for every node of a scan
                     if isinstance(child, node_type):
                         parents[child] = node
-                        stack.append((child, depth + 1))
-        self._index = dict(zip(order, range(len(order)), strict=True))
+                        stack.append(child)
 
     @overload
     def nodes(self, first: type[Node], second: type[Other], /) -> list[Node | Other]: ...
@@ -68,7 +81,9 @@ class Tree:
     def nodes(self, *kinds: type[Node]) -> list[Node]: ...
     def nodes(self, *kinds: type[ast.AST]) -> list[Any]:
         """Every node of exactly these types, outer before inner and in the order of the file."""
-        found = [node for kind in kinds for node in self._by_type.get(kind, ())]
+        found: list[ast.AST] = []
+        for kind in kinds:
+            found += self._by_type.get(kind, ())
         if len(kinds) > 1:
             found.sort(key=self._index.__getitem__)
         return found
@@ -81,25 +96,37 @@ class Tree:
 
     def assignments(self) -> Iterator[tuple[ast.expr, ast.expr]]:
         """Each target of `=`, annotated or not, with the value."""
-        for statement in self.nodes(ast.Assign, ast.AnnAssign):
-            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            yield from ((target, statement.value) for target in targets if statement.value)
+        return iter(self._assignments)
+
+    @cached_property
+    def _assignments(self) -> list[tuple[ast.expr, ast.expr]]:
+        return [
+            (target, one.value)
+            for one in self.nodes(ast.Assign, ast.AnnAssign)
+            if one.value
+            for target in (one.targets if isinstance(one, ast.Assign) else [one.target])
+        ]
 
     def subtree(self, node: ast.AST) -> list[ast.AST]:
         """The node and all that it contains."""
-        return self._order[self._index[node] : self._end(node)]
+        return self._order[self._stretch(node, node)]
 
     def within(self, node: ast.AST, *kinds: type[Node]) -> list[Node]:
         """The nodes of these types that `node` is or contains, inner functions included."""
-        return [inner for inner in self.subtree(node) if isinstance(inner, kinds)]
+        stretch = self._stretch(node, node)
+        if len(kinds) > 1 or kinds[0] not in self._by_type:
+            return [inner for inner in self._order[stretch] if isinstance(inner, kinds)]
+        every, place = cast("list[Node]", self._by_type[kinds[0]]), self._index.__getitem__
+        start = bisect_left(every, stretch.start, key=place)
+        return every[start : bisect_left(every, stretch.stop, start, key=place)]
 
     def contains(self, outer: ast.AST, inner: ast.AST) -> bool:
-        return self._index[outer] <= self._index[inner] < self._end(outer)
+        start = self._index[outer]
+        return start <= self._index[inner] < self._ends.get(start, start + 1)
 
-    def _end(self, node: ast.AST) -> int:
-        while children := [one for one in ast.iter_child_nodes(node) if one in self._index]:
-            node = children[-1]
-        return self._index[node] + 1
+    def _stretch(self, first: ast.AST, last: ast.AST) -> slice:
+        start = self._index[last]
+        return slice(self._index[first], self._ends.get(start, start + 1))
 
     def parent(self, node: ast.AST) -> ast.AST | None:
         return self.parents.get(node)
@@ -119,13 +146,38 @@ class Tree:
 
         Decorators, defaults and bases run outside the definition that they belong to.
         """
-        for parent in self.ancestors(node):
-            if isinstance(parent, DEFINITIONS) and isinstance(node, ast.stmt):
-                return parent
-            if isinstance(parent, ast.Lambda) and node is parent.body:
-                return parent
-            node = parent
-        return None
+        return self._owners[self._index.get(node, 0)]
+
+    def scope(self, node: ast.AST) -> ast.AST:
+        """The module, class, function, lambda or comprehension in which a node is evaluated."""
+        return self._scopes[self._index.get(node, 0)] or self.root
+
+    @cached_property
+    def _owners(self) -> list[Definition | ast.Lambda | None]:
+        return self._surroundings(*DEFINITIONS, ast.Lambda)
+
+    @cached_property
+    def _scopes(self) -> list[ast.AST | None]:
+        return self._surroundings(*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)
+
+    def _surroundings(self, *kinds: type[ast.AST]) -> list[Any]:
+        """For each place in the order, the innermost node of these kinds that runs it."""
+        around: list[ast.AST | None] = [None] * len(self._order)
+
+        def give(holder: ast.AST | None, first: ast.AST, last: ast.AST) -> None:
+            stretch = self._stretch(first, last)
+            around[stretch] = [holder] * (stretch.stop - stretch.start)
+
+        for one in self.nodes(*kinds):
+            if isinstance(one, DEFINITIONS):
+                give(one, one.body[0], one.body[-1])
+            elif isinstance(one, ast.Lambda):
+                give(one, one.body, one.body)
+            elif isinstance(one, COMPREHENSIONS):
+                start, source = self._index[one], one.generators[0].iter
+                give(one, self._order[start + 1], one)
+                give(around[start], source, source)
+        return around
 
     def enclosing_function(self, node: ast.AST) -> Function | None:
         """The innermost `def` around the node, looking past lambdas and classes."""
@@ -152,8 +204,12 @@ class Tree:
 
     def symbol(self, node: ast.AST) -> str:
         """The dotted name of the definition that the node is or stands in: `Class.method`."""
-        names = [n.name for n in (node, *self.ancestors(node)) if isinstance(n, DEFINITIONS)]
-        return ".".join(reversed(names))
+        while not isinstance(node, DEFINITIONS) and node in self.parents:
+            node = self.parents[node]
+        if isinstance(node, DEFINITIONS) and node not in self._symbols:
+            outer = self.symbol(self.parents[node])
+            self._symbols[node] = f"{outer}.{node.name}" if outer else node.name
+        return self._symbols.get(node, "")
 
 
 def position(node: ast.AST) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """radon's figures for a tree that is already parsed, and cheap bounds that spare most files."""
 
 import ast
+import re
 import tokenize
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,8 @@ from itertools import groupby, takewhile
 from tokenize import TokenInfo
 
 from lobbi_hooks.languages.python import PythonModule
-from lobbi_hooks.languages.python.tree import Function, Tree
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.tree import Function, Tree, is_docstring
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _DECISIONS = (
@@ -18,6 +20,7 @@ _DECISIONS = (
 _STATEMENTS = (*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.match_case)
 _WITH_COLON = (ast.Dict, ast.DictComp, ast.Slice, ast.Lambda, ast.AnnAssign)
 _LAYOUT = {tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
+_PLAIN_DOCSTRING = re.compile(r'r?"""((?!""").)*"""', re.DOTALL)
 # The index takes the sine of the share of comments: it falls below zero past the first of these
 # percentages, and is lowest at the second.
 _HARMLESS_SHARE, _WORST_SHARE = 229, 517.2
@@ -78,9 +81,23 @@ def least_maintainability(module: PythonModule) -> float:
     terms += sum(1 + len(one.values) for one in tree.nodes(ast.BoolOp))
     terms += sum(1 + 2 * len(one.ops) for one in tree.nodes(ast.Compare))
     total = 1 + len(tree.functions()) + sum(map(_branches, tree.nodes(*_DECISIONS)))
-    is_mostly_prose = 100 * len(module.lines) > _HARMLESS_SHARE * len(module.code_lines)
-    share = _WORST_SHARE if is_mostly_prose else 0
-    return float(mi_compute(terms * terms.bit_length(), total, _most_logical_lines(tree), share))
+    volume, logical = terms * terms.bit_length(), _most_logical_lines(tree)
+    shares = _share_bounds(module)
+    shares += [_WORST_SHARE] if shares[-1] > _HARMLESS_SHARE else []
+    return float(min(mi_compute(volume, total, logical, share) for share in shares))
+
+
+def _share_bounds(module: PythonModule) -> list[float]:
+    """The least and the most that comments can be, as a percentage of source lines."""
+    lines = [line.strip() for line in module.lines]
+    code, filled = set(module.code_lines), sum(map(bool, lines))
+    counted = {n for n, line in enumerate(lines, 1) if line.startswith("#")} - code
+    for first, last in map(span, filter(is_docstring, module.tree.nodes(ast.Expr))):
+        counted -= set(range(first, last + 1))
+        if _PLAIN_DOCSTRING.fullmatch("\n".join(lines[first - 1 : last])) and first < last:
+            counted |= {n for n in range(first, last + 1) if lines[n - 1]}
+    most = filled - len(code) + sum("#" in line for line in lines)
+    return [100 * len(counted) / (filled or 1), 100 * most / len(code) if code else _WORST_SHARE]
 
 
 def _most_logical_lines(tree: Tree) -> int:

@@ -9,29 +9,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
 
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.phases.security.bandit_settings import BanditSettings
+from lobbi_hooks.phases.security.bandit_triggers import Trigger, Triggers
 
-# Besides the names in bandit's blacklist and options, a call interests its tests only if its name
-# holds one of these words, or it has one of these keywords. Check both when bandit is upgraded.
-_CALL_WORDS = re.compile(
-    r"\.run$|^requests|^httpx|extra$|RawSQL|mark_safe|Safe|exec|chmod|hashlib|[Cc]rypt|import"
-    r"|transformers|datasets|huggingface_hub|ssl|SSL|jinja2|logging\.config|mako|Markup|torch"
-    r"|pysnmp|set_missing_host_key_policy|extractall|yaml"
-)
-_CALL_KEYWORDS = frozenset({"shell", "method", "ssl_version"})
 _NOSEC = re.compile("nosec")
-_NODES: dict[str, type[ast.AST]] = {
-    "Assert": ast.Assert,
-    "Call": ast.Call,
-    "ExceptHandler": ast.ExceptHandler,
-    "FunctionDef": ast.FunctionDef,
-    "Str": ast.Constant,
-}
 
 
 class Issue(Struct, frozen=True):
@@ -47,16 +34,18 @@ class Issue(Struct, frozen=True):
     nosec: bool
 
 
-class _Suite(Struct, frozen=True):
-    tests: dict[str, list[tuple[Callable[..., Any], tuple[object, ...]]]]
-    """By bandit's name for a kind of node, each with its options if it takes any."""
-    named_calls: frozenset[str]
-    reads_every_keyword: bool
+_Tests = dict[str, list[tuple[Callable[..., Any], tuple[object, ...]]]]
+"""By bandit's name for a kind of node, each with its options if it takes any."""
 
 
 def issues_in(module: PythonModule, settings: BanditSettings) -> list[Issue]:
+    triggers = Triggers(module, settings)
+    each = iter(triggers)
+    if (first := next(each, None)) is None:
+        return []
     with _quietly():
-        return list(_Run(module, _suite(settings)).issues())
+        run = _Run(module, _tests(settings), triggers)
+        return [issue for trigger in chain([first], each) for issue in run.test(trigger)]
 
 
 @contextmanager
@@ -73,19 +62,17 @@ def _quietly() -> Iterator[None]:
 
 
 @cache
-def _suite(settings: BanditSettings) -> _Suite:
+def _tests(settings: BanditSettings) -> _Tests:
     from bandit.core import config, test_set
 
     loaded = test_set.BanditTestSet(config.BanditConfig(), {"include": settings.tests})
     tests = defaultdict(list)
-    named: set[str] = set()
     for kind, functions in loaded.tests.items():
         for test in functions:
             # Bandit keeps options on the function itself, where the next test set replaces them.
             options = _options_of(test, settings)
             tests[kind].append((test, (options,) if hasattr(test, "_config") else ()))
-            named.update(_names_in(options))
-    return _Suite(dict(tests), frozenset(named), reads_every_keyword="B106" in settings.tests)
+    return dict(tests)
 
 
 def _options_of(test: Any, settings: BanditSettings) -> dict[str, Any]:
@@ -98,69 +85,27 @@ def _options_of(test: Any, settings: BanditSettings) -> dict[str, Any]:
     return {**getattr(test, "_config", {}), **given}
 
 
-def _names_in(options: dict[str, Any]) -> Iterator[str]:
-    for value in options.values():
-        for entry in value if isinstance(value, list) else ():
-            yield from entry["qualnames"] if isinstance(entry, dict) else (entry,)
-
-
 class _Run:
     """Takes the place of bandit's visitor, which builds a context for every node of the tree."""
 
-    def __init__(self, module: PythonModule, suite: _Suite) -> None:
+    def __init__(self, module: PythonModule, tests: _Tests, triggers: Triggers) -> None:
         from bandit.core import context, utils
 
         self._context, self._utils = context.Context, utils
-        self._module, self._suite = module, suite
-        self._imports: set[str] = set()
-        self._aliases: dict[str, str] = {}
+        self._module, self._tests = module, tests
         self._shared = {
-            "imports": self._imports,
-            "import_aliases": self._aliases,
+            "imports": triggers.imports,
+            "import_aliases": triggers.aliases,
             "filename": f"./{module.path}",
+            "file_data": io.BytesIO(module.data),
         }
-
-    def issues(self) -> Iterator[Issue]:
-        tree = self._module.tree
-        for node, parent in tree.parents.items():
+        for node, parent in module.tree.parents.items():
             node._bandit_parent = parent  # type: ignore[attr-defined]
-        kinds = [node for kind, node in _NODES.items() if kind in self._suite.tests]
-        for node in tree.nodes(ast.Import, ast.ImportFrom, *kinds):
-            if subject := self._subject(node):
-                yield from self._test(node, *subject)
-        if not self._module.text.isascii():
-            yield from self._test(None, "File", {"file_data": io.BytesIO(self._module.data)})
 
-    def _subject(self, node: ast.AST) -> tuple[str, dict[str, Any]] | None:
-        """The kind of test that applies to a node and what it reads, if any can fire."""
-        if isinstance(node, ast.Constant):
-            is_value = not isinstance(self._module.tree.parents[node], ast.Expr)
-            return ("Str", {"str": node.value}) if is_value and type(node.value) is str else None
-        if isinstance(node, ast.Call):
-            name = self._utils.get_call_name(node, self._aliases)
-            if (
-                name in self._suite.named_calls
-                or _CALL_WORDS.search(name)
-                or self._suite.reads_every_keyword
-                or any(keyword.arg in _CALL_KEYWORDS for keyword in node.keywords)
-            ):
-                return "Call", {"call": node, "qualname": name, "name": name.rpartition(".")[2]}
-            return None
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            self._note_import(node)
-        return type(node).__name__, {}
-
-    def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
-        source = getattr(node, "module", None)
-        for alias in node.names:
-            name = f"{source}.{alias.name}" if source else alias.name
-            self._imports.add(name)
-            if source or alias.asname:
-                self._aliases[alias.asname or alias.name] = name
-
-    def _test(self, node: ast.AST | None, kind: str, own: dict[str, Any]) -> Iterator[Issue]:
-        context = self._context({**self._shared, **own, "node": node})
-        for test, options in self._suite.tests.get(kind, ()):
+    def test(self, trigger: Trigger) -> Iterator[Issue]:
+        node = trigger.node
+        context = self._context({**self._shared, **trigger.context, "node": node})
+        for test, options in self._tests.get(trigger.kind, ()):
             try:
                 result = test(context, *options)
             except Exception:
@@ -170,7 +115,7 @@ class _Run:
                 test_id = result.test_id or test._test_id  # type: ignore[attr-defined]
                 line = result.lineno or getattr(node, "lineno", 1)
                 nosec = self._is_nosec(test_id, line, node)
-                callee = own.get("qualname", "")
+                callee = trigger.context.get("qualname", "")
                 yield Issue(test_id, result.severity, result.confidence, line, node, callee, nosec)
 
     @cached_property

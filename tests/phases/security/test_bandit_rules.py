@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, CONFIDENCES, impact_of
+from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, CONFIDENCES, LOW, impact_of
 from lobbi_hooks.plugins import Registry
 
 SAMPLE = (Path(__file__).parent / "bandit_sample.txt").read_text() + "# \u202e\n"
@@ -17,11 +17,21 @@ def bandit_alone(*enabled):
     return {"lobbi.toml": "\n".join(tables + [f"[rules.{one}]\nenabled = true" for one in enabled])}
 
 
-def test_equals_stock_bandit_on_every_check(project):
-    # B106 reads every call, which would hide a call that is wrongly passed over.
-    checks = [one for one in CATALOGUE if one != "B106"]
+@pytest.mark.parametrize("with_low", [True, False], ids=["every node", "triggers only"])
+def test_equals_stock_bandit_on_every_check(project, with_low):
+    checks = [one for one, entry in CATALOGUE.items() if with_low or entry.worst != LOW]
     project.write(bandit_alone(*checks) | {"a.py": SAMPLE})
-    command = (sys.executable, "-m", "bandit", "-qr", "-f", "json", "--skip", "B106", ".")
+    command = (
+        sys.executable,
+        "-m",
+        "bandit",
+        "-qr",
+        "-f",
+        "json",
+        "--tests",
+        ",".join(checks),
+        ".",
+    )
     stock = json.loads(project.run(*command).out)
     expected = [
         (
