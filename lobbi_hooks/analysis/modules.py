@@ -42,8 +42,10 @@ class Modules:
             _folder(path) for path in project.paths if path.rpartition("/")[2] in _MANIFESTS
         }
         self._homes = self._shared_homes()
-        self._roots: dict[str, list[str]] = {}
-        self._found: dict[tuple[str, str], str | None] = {}
+        self._names = {name for path in self._files for name in path[:-3].split("/")}
+        self._roots: dict[str, tuple[str, ...]] = {}
+        self._outlooks: dict[str, tuple[str, ...]] = {}
+        self._found: dict[tuple[object, str], str | None] = {}
 
     def _all_imports(self) -> Iterator[Import]:
         return (one for structure in self.structures.values() for one in structure.imports)
@@ -53,12 +55,24 @@ class Modules:
 
         None for what is not the project's.
         """
-        key = _folder(importer), name
+        key = self.outlook(importer, name), name
         if key not in self._found:
-            self._found[key] = self._find(*key)
+            self._found[key] = self._find(_folder(importer), name)
         found = self._found[key]
         # `from celery import Celery` in celery.py means the library.
         return None if found == importer and "." not in name and name != self._root_name else found
+
+    def outlook(self, importer: str, name: str) -> object:
+        """All that matters of an importer for finding a name. Most files share theirs."""
+        if name.startswith("."):
+            return _folder(importer)
+        if importer not in self._outlooks:
+            self._outlooks[importer] = self._roots_of(_folder(importer))
+        return self._outlooks[importer]
+
+    def may_hold(self, top: str) -> bool:
+        """False if no module that starts with this name can be the project's."""
+        return top in self._names or top == self._root_name
 
     def _find(self, folder: str, name: str) -> str | None:
         parts = [part for part in name.split(".") if part]
@@ -66,7 +80,7 @@ class Modules:
             level = len(name) - len(name.lstrip("."))
             folders = list(folders_above(folder + "_"))
             return self._at(folders[level - 1], parts) if level <= len(folders) else None
-        if not parts or parts[0] in sys.stdlib_module_names:
+        if not parts or parts[0] in sys.stdlib_module_names or not self.may_hold(parts[0]):
             return None
         if parts[0] == self._root_name and not self._at("", parts[:1]):
             return self._at("", parts[1:])
@@ -88,16 +102,16 @@ class Modules:
             return f"{folder[:-1]}.py"
         return folder if folder in self._folders else None
 
-    def _roots_of(self, folder: str) -> list[str]:
+    def _roots_of(self, folder: str) -> tuple[str, ...]:
         """The folders that can be on `sys.path` for a file in this one, nearest first."""
         if folder not in self._roots:
-            self._roots[folder] = [
+            self._roots[folder] = tuple(
                 root
                 for above in folders_above(folder + "_")
                 if self._can_be_root(above)
                 for root in (above, *(f"{above}{name}/" for name in _LAYOUT_FOLDERS))
                 if root in self._folders
-            ]
+            )
         return self._roots[folder]
 
     def _can_be_root(self, folder: str) -> bool:

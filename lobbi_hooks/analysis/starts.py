@@ -26,6 +26,7 @@ from lobbi_hooks.languages import code
 from lobbi_hooks.languages.templates import is_template_name
 from lobbi_hooks.project.project import Project
 
+_RECORDS = ("msgspec.", "typing.NamedTuple")
 _VERBS = ("get", "post", "put", "patch", "delete", "list", "retrieve")
 _HANDLER_BASES = ("Handler", "View", "Endpoint")
 
@@ -159,7 +160,7 @@ class Starts:
         return handler is not None and (handler == symbol.name or is_verb or is_action)
 
     def _is_entry(self, symbol: Symbol, routine: code.Routine) -> bool:
-        takes_request = any(one.name in ("request", "websocket") for one in routine.parameters[:2])
+        takes_request = any(self._is_request(symbol.path, one) for one in routine.parameters[:2])
         if takes_request or self._handler_of(symbol.name):
             return True
         owner, _, method = symbol.name.rpartition(".")
@@ -167,6 +168,16 @@ class Starts:
             return False
         bases = self._program.symbols.library_bases(Symbol(symbol.path, owner))
         return any(base.endswith(_HANDLER_BASES) for base in bases)
+
+    def _is_request(self, path: str, parameter: code.Parameter) -> bool:
+        """A plain record of the project's own is no web request, whatever it is called."""
+        if parameter.name not in ("request", "websocket"):
+            return False
+        kind = self._program.symbol_of(path, parameter.annotation)
+        if not kind or not (body := self._program.class_body(kind)):
+            return True
+        is_dataclass = "dataclass" in map(code.last_name, body.decorators)
+        return not is_dataclass and not self._program.derives_from(kind, *_RECORDS)
 
     def _note_sent(self, frame: Frame, site: Site, result: Value) -> None:
         values = dict(result.attributes).values() if isinstance(result, Instance) else [result]

@@ -27,13 +27,16 @@ class Symbols:
     def __init__(self, project: Project) -> None:
         self._modules = project.once(Modules)
         self._structures = self._modules.structures
-        self._resolved: dict[tuple[str, str], Symbol | None] = {}
+        self._resolved: dict[tuple[object, str], Symbol | None] = {}
         self._bound: dict[str, dict[str, Import]] = {}
         self._lineages: dict[Symbol, list[Symbol]] = {}
 
     def resolve(self, path: str, qualified: str) -> Symbol | None:
         """What a name from `Names.qualified` in the file `path` stands for. None if unknown."""
-        key = path, qualified
+        top = qualified.partition(".")[0]
+        # A name means the same to every file that sees the same modules and is not called so.
+        is_own = top in (LOCAL, "") or path.endswith((f"{top}.py", f"{top}/__init__.py"))
+        key = path if is_own else self._modules.outlook(path, top), qualified
         if key not in self._resolved:
             self._resolved[key] = None  # modules may re-export each other in a ring
             self._resolved[key] = self._resolve(path, qualified) if qualified else None
@@ -46,6 +49,8 @@ class Symbols:
             return None
         if parts[:1] == [LOCAL]:
             return self._within(path, parts[1:])
+        if parts and not dots and not self._modules.may_hold(parts[0]):
+            return Symbol("", qualified)
         for length in range(len(parts), -1 if dots else 0, -1):
             if module := self._modules.find(path, dots + ".".join(parts[:length])):
                 return self._shadowing(path, dots, parts, length) or self._within(

@@ -62,6 +62,7 @@ class Cache:
         if not keys or self._file is None or not self._file.exists():
             return
         with _connect(self._file) as database:
+            keys = sorted(keys)
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 batch = keys[start : start + _KEYS_PER_QUERY]
                 marks = ",".join("?" * len(batch))
@@ -95,7 +96,15 @@ class Cache:
 
 
 def _connect(file: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(file, timeout=_WAIT_SECONDS))
+    database = sqlite3.connect(file, timeout=_WAIT_SECONDS)
+    database.set_authorizer(_only_our_statements)
+    return closing(database)
+
+
+def _only_our_statements(*access: object) -> int:
+    """A file that came with the repository may hold triggers or views that alter entries."""
+    trigger_or_view = access[-1]
+    return sqlite3.SQLITE_DENY if trigger_or_view else sqlite3.SQLITE_OK
 
 
 def _checksum(key: bytes, value: bytes) -> int:
@@ -103,9 +112,10 @@ def _checksum(key: bytes, value: bytes) -> int:
 
 
 def _holds_links(folder: Path) -> bool:
-    """Writing through a link that came with the repository could damage a file elsewhere."""
+    """Writing through a link that came with the repository could damage a file elsewhere,
+    and opening a pipe would wait for ever."""
     return folder.is_symlink() or (
-        folder.is_dir() and any(f.is_symlink() for f in folder.iterdir())
+        folder.is_dir() and any(f.is_symlink() or f.is_fifo() for f in folder.iterdir())
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -15,7 +16,9 @@ from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Task, unreadable
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.snapshot import Snapshot
-from lobbi_hooks.project.workers import run_jobs
+from lobbi_hooks.project.workers import available, can_fork, run_jobs
+
+_MAKER_BYTES = 12
 
 Progress = Callable[[int, int], None]
 """Told how many files are done, and how many there are."""
@@ -53,10 +56,16 @@ class FactStore:
         self.cache = cache
         self._jobs = jobs
         self._progress = progress
+        self._file_key = lru_cache(maxsize=None)(cache.key)
         self._tasks: dict[str, Task] = {}
         self._entries: dict[bytes, bytes] = {}
         self._decoded: dict[bytes, object] = {}
         self._crashes: dict[bytes, tuple[Crash, ...]] = {}
+
+    @property
+    def forks(self) -> int:
+        """How many processes may share work that needs what is in memory."""
+        return (self._jobs or available()) if can_fork() and not self.debug else 1
 
     def load(self, snapshot: Snapshot, requests: Sequence[Request]) -> list[Extracted]:
         tasks = [self._task(request.extractor) for request in requests]
@@ -87,9 +96,11 @@ class FactStore:
         return self.cache.key(extractor.name, settings.decode()).hex()
 
     def _keys(self, snapshot: Snapshot, request: Request) -> dict[str, bytes]:
-        maker = self.signature(request.extractor)
+        """A file's keys start alike, so that its entries lie together in the cache."""
+        maker = bytes.fromhex(self.signature(request.extractor))[:_MAKER_BYTES]
+        key_of, content_id = self._file_key, snapshot.content_id
         return {
-            path: self.cache.key(maker, path, role, snapshot.content_id(path))
+            path: key_of(path, role, content_id(path)) + maker
             for path, role in request.files.items()
         }
 

@@ -41,6 +41,7 @@ class Project:
         self.test_naming = naming_of(snapshot)
         self._roles = Roles(snapshot, self.test_naming.files, generated_patterns(snapshot))
         self._claimed: dict[Language[Any], dict[str, Role]] = {}
+        self._files: dict[object, dict[str, Role]] = {}
         self._extractors: dict[str, Extractor[Any]] = {}
         self._extracted: dict[str, Extracted] = {}
         self._built: dict[Callable[[Project], object], object] = {}
@@ -49,6 +50,11 @@ class Project:
     def paths(self) -> tuple[str, ...]:
         """Every file, whatever its kind, excluded ones too."""
         return self.snapshot.paths
+
+    @property
+    def forks(self) -> int:
+        """How many workers a service may `spread` its work over."""
+        return self._store.forks
 
     def role(self, path: str) -> Role:
         """The part that a file plays, by its content if that has been read."""
@@ -86,11 +92,14 @@ class Project:
             self._claimed[language] = {p: self._roles.of(p) for p in paths if language.claims(p)}
         # Content can show a file of the project's own to be generated, but never the reverse.
         roles = extractor.roles | (OWN_CODE if extractor.roles - OWN_CODE else frozenset())
-        return {
-            path: role
-            for path, role in self._claimed[language].items()
-            if role in roles and (extractor.reads_excluded or not self.is_excluded(path))
-        }
+        kind = language, roles, extractor.reads_excluded or not self.config.exclude
+        if kind not in self._files:
+            self._files[kind] = {
+                path: role
+                for path, role in self._claimed[language].items()
+                if role in roles and (extractor.reads_excluded or not self.is_excluded(path))
+            }
+        return self._files[kind]
 
     def _outlines(self, path: str) -> list[Outline]:
         by_language = (self._extracted[outlines_of(one).name].facts for one in self._claimed)

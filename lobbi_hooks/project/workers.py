@@ -1,70 +1,120 @@
-"""Spreading extraction over processes."""
+"""Spreading work over processes."""
 
 import os
 import pickle
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from lobbi_hooks.project.extraction import Job, Result, Task, run_job
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
 # Below this, starting a worker takes longer than the work it would do.
 _BYTES_PER_WORKER = 150_000
-_JOBS_PER_BATCH = 8
+_ITEMS_PER_BATCH = 8
 _MOST_BY_DEFAULT = 8
-
-_tasks: list[Task] = []
 
 
 def run_jobs(
     jobs: Sequence[Job], tasks: Sequence[Task], *, most_workers: int | None, debug: bool
 ) -> Iterator[list[Result]]:
     """The results of each job, in order."""
-    worth = sum(len(job.file.data) for job in jobs) // _BYTES_PER_WORKER
-    workers = min(most_workers or _available(), worth, len(jobs))
-    done = 0
-    if workers > 1 and not debug:
-        for results in _in_workers(jobs, tasks, workers):
-            done += 1
-            yield results
-    for job in jobs[done:]:
-        yield run_job(job, tasks, debug=debug)
+    worth = 1 if debug else sum(len(job.file.data) for job in jobs) // _BYTES_PER_WORKER
+    work = partial(run_job, tasks=tasks, debug=debug)
+    return spread(work, jobs, min(most_workers or available(), worth))
 
 
-def _available() -> int:
+def spread(
+    work: Callable[[Item], Made], items: Sequence[Item], workers: int
+) -> Generator[Made, None, None]:
+    """`map(work, items)`. What `work` changes is lost in a worker, so only its result may matter.
+
+    This process does whatever workers cannot: all of it, or the rest if one is killed.
+    """
+    done, workers = 0, min(workers, len(items))
+    if workers > 1 and _can_start(work):
+        with closing(_in_workers(items, work, workers)) as results:
+            for made in results:
+                done += 1
+                yield made
+    yield from map(work, items[done:])
+
+
+def available() -> int:
     usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(usable or 1, _MOST_BY_DEFAULT)
 
 
-def _in_workers(jobs: Sequence[Job], tasks: Sequence[Task], workers: int) -> Iterator[list[Result]]:
-    """Ends early if workers cannot start or one is killed; the caller does the rest itself."""
+def can_fork() -> bool:
+    """A forked worker starts with all that is in memory, but is safe only here."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def _in_workers(
+    items: Sequence[Item], work: Callable[[Item], Made], workers: int
+) -> Generator[Made, None, None]:
+    """Each worker has a pipe of its own: a pool hangs if one is killed while it holds theirs."""
+    from multiprocessing.connection import wait
+
+    starts = range(0, len(items), _ITEMS_PER_BATCH)
+    waiting = iter(starts)
+    done: dict[int, list[Made]] = {}
+    with suppress(OSError, EOFError), ExitStack() as stack:
+        idle = [stack.enter_context(_worker(work)) for _ in range(workers)]
+        busy: dict[Connection, int] = {}
+        for wanted in starts:
+            while wanted not in done:
+                for pipe in cast("list[Connection]", wait(busy) if busy else []):
+                    done[busy.pop(pipe)] = pipe.recv()
+                    idle.append(pipe)
+                while idle and (start := next(waiting, None)) is not None:
+                    pipe = idle.pop()
+                    pipe.send(items[start : start + _ITEMS_PER_BATCH])
+                    busy[pipe] = start
+            yield from done.pop(wanted)
+
+
+@contextmanager
+def _worker(work: Callable[[Any], object]) -> Iterator["Connection"]:
     import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # Forking saves each worker its imports, but is safe only on Linux and with no other thread.
-    forks = sys.platform == "linux" and threading.active_count() == 1
+    context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+    with ours, theirs:
+        process.start()
+        theirs.close()
+        try:
+            yield ours
+        finally:
+            process.kill()
+            process.join()
+
+
+def _can_start(work: object) -> bool:
+    """A plugin's lambda, for one, cannot be sent to a spawned worker."""
     try:
-        if not forks:
-            pickle.dumps(tasks)
-        context = multiprocessing.get_context("fork" if forks else "spawn")
-        pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(tasks,))
-    except (OSError, NotImplementedError, pickle.PicklingError, AttributeError, TypeError):
-        return
-    finished = False
-    try:
-        yield from pool.map(_work, jobs, chunksize=_JOBS_PER_BATCH)
-        finished = True
-    except (BrokenProcessPool, OSError):
-        return
-    finally:
-        pool.shutdown(wait=finished, cancel_futures=True)
+        return can_fork() or bool(pickle.dumps(work))
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False
 
 
-def _start(tasks: Sequence[Task]) -> None:
-    _tasks[:] = tasks
+def _serve(work: Callable[[Any], object], pipe: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # The parent does the failed work again, and meets the error where it can report it.
+    with suppress(Exception):
+        while True:
+            pipe.send([work(item) for item in pipe.recv()])
 
 
 def _exit_with_parent() -> None:
@@ -73,7 +123,3 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _work(job: Job) -> list[Result]:
-    return run_job(job, _tasks, debug=False)

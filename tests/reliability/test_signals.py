@@ -58,7 +58,7 @@ def test_ctrl_c_ends_the_run_and_its_workers_in_silence(stalled, jobs):
     [
         "SIGKILL",
         "SIGTERM",
-        pytest.param("SIGINT", marks=pytest.mark.xfail(run=False, reason="it waits for them")),
+        "SIGINT",
     ],
 )
 def test_workers_do_not_outlive_their_run(stalled, sent):

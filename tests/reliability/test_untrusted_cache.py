@@ -90,7 +90,6 @@ def test_one_that_arrives_with_the_project_hides_nothing(repo, expected, monkeyp
     assert [report(Sandbox(copy)), report(Sandbox(copy))] == [expected, expected]
 
 
-@pytest.mark.xfail(run=False, reason="the file is opened, though no key matches")
 def test_a_database_that_arrives_with_the_project_is_not_run(repo, expected):
     """SQLite runs the triggers of a file that it writes to, and they can change what is stored."""
     report(repo)
@@ -108,7 +107,6 @@ def test_a_database_that_arrives_with_the_project_is_not_run(repo, expected):
     assert not any(b"it ran" in file.read_bytes() for file in stored(copy))
 
 
-@pytest.mark.xfail(run=False, reason="writing to a pipe waits for a reader")
 def test_pipes_in_place_of_its_files_are_a_miss(repo, expected):
     report(repo)
     for file in [*stored(repo), repo.root / FOLDER / ".gitignore"]:

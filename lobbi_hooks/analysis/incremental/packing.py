@@ -1,7 +1,7 @@
 """Observations as plain data for the cache, with models and fields by their number."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, cast, get_type_hints
 
 from msgspec import Struct, msgpack
 from msgspec.structs import astuple
@@ -21,6 +21,14 @@ _RECORDS: tuple[type[Struct], ...] = (
 _KINDS: tuple[type, ...] = (tuple, list, set, frozenset, dict, Field, Model, *_RECORDS)
 _TAGS = {kind: tag for tag, kind in enumerate(_KINDS)}
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+_CHANGEABLE = frozenset({list, set, dict})
+_WITH_RECORDS = ("repeats", "stalls", "searches", "wastes", "sent", "prefetched", "uses")
+_PLAIN_PARTS = {
+    n: kind for n, kind in get_type_hints(Observations).items() if n not in _WITH_RECORDS
+}
+_Row = tuple[int, list[int], list[Any]]
+"""A value's kind, the places of its items that are the numbers of earlier rows, and its items."""
+_DECODER = msgpack.Decoder(tuple[(list[_Row], *_PLAIN_PARTS.values())])  # type: ignore[misc]
 
 
 class Packer:
@@ -38,40 +46,61 @@ class Packer:
         """Of all that the interpreter can learn from the schema. It has no use for lines."""
         schema = self._schema
         facts = [
-            [self._pack([*(vars(part) | _stable(part)).values()]) for part in self._parts],
-            self._pack({symbol: schema.model(symbol) for symbol in schema.symbols}),
-            self._pack([schema.django.user, schema.django.labels, schema.tables]),
-            self._pack(dict(schema.columns)),
-            [schema.indexes.keys_of(table) for table in schema.indexes.tables],
+            [[*(vars(part) | _stable(part)).values()] for part in self._parts],
+            {symbol: schema.model(symbol) for symbol in schema.symbols},
+            [schema.django.user, schema.django.labels, schema.tables, dict(schema.columns)],
         ]
-        return digest(msgpack.encode(facts).hex())
+        keys = [schema.indexes.keys_of(table) for table in schema.indexes.tables]
+        return digest(msgpack.encode([self._rows(facts), keys]).hex())
 
     def pack(self, seen: Observations) -> bytes:
-        return msgpack.encode([self._pack(one) for one in vars(seen).values()])
+        rows = self._rows([getattr(seen, name) for name in _WITH_RECORDS])
+        return msgpack.encode([rows, *(getattr(seen, name) for name in _PLAIN_PARTS)])
 
     def unpack(self, data: bytes) -> Observations:
-        return Observations(*map(self._unpack, msgpack.decode(data)))
+        rows, *plain = _DECODER.decode(data)
+        made: list[Any] = []
+        for tag, places, items in rows:
+            for at in places:
+                items[at] = made[items[at]]
+            made.append(self._makers[tag](items))
+        names = (*_WITH_RECORDS, *_PLAIN_PARTS)
+        return Observations(**dict(zip(names, (*made[-1], *plain), strict=True)))
 
-    def _pack(self, value: Any) -> object:
-        """Any other value, such as a query's session, matters only while code is being run."""
-        kind = dict if isinstance(value, dict) else type(value)
-        if kind in _PLAIN or kind not in _TAGS:
-            return value if kind in _PLAIN else None
-        items: Iterable[object]
-        if kind in (Field, Model):
-            is_known = value in self._numbers or kind is Field
-            items = [self._numbers[value]] if is_known else [value.name, value.orm, value.table]
-        else:
-            items = value.items() if kind is dict else astuple(value) if kind in _RECORDS else value
-        packed = [one if type(one) in _PLAIN else self._pack(one) for one in items]
-        # Last come the places of the items that are packed in their turn, and the kind.
-        return [*packed, [at for at, one in enumerate(packed) if type(one) is list], _TAGS[kind]]
+    def _rows(self, whole: object) -> list[_Row]:
+        """One for each value within it, and last for itself. Equal values share a row."""
+        rows: list[_Row] = []
+        shared: dict[object, int] = {}
 
-    def _unpack(self, packed: list[Any]) -> Any:
-        make = self._makers[packed.pop()]
-        for at in packed.pop():
-            packed[at] = self._unpack(packed[at])
-        return make(packed)
+        def number(value: Any) -> int:
+            kind = dict if isinstance(value, dict) else type(value)
+            is_shared = kind not in _CHANGEABLE
+            if is_shared and (known := shared.get(value)) is not None:
+                return known
+            # Any other value, such as a query's session, matters only while code is being run.
+            items = [
+                one if type(one) in _PLAIN or isinstance(one, _KINDS) else None
+                for one in self._items(value)
+            ]
+            places = [at for at, one in enumerate(items) if type(one) not in _PLAIN]
+            for at in places:
+                items[at] = number(items[at])
+            rows.append((_TAGS[kind], places, items))
+            if is_shared:
+                shared[value] = len(rows) - 1
+            return len(rows) - 1
+
+        number(whole)
+        return rows
+
+    def _items(self, value: Any) -> Iterable[object]:
+        if isinstance(value, Struct):
+            return astuple(value)
+        if isinstance(value, Field | Model):
+            if isinstance(value, Model) and value not in self._numbers:
+                return value.name, value.orm, value.table
+            return [self._numbers[value]]
+        return map(list, value.items()) if isinstance(value, dict) else cast("list[object]", value)
 
     def _part(self, items: list[Any]) -> Model | Field:
         """By number; or a model that stands for a library's or for a bare table, by its names."""

@@ -1,7 +1,7 @@
 """Each file's observations, from the cache if they still stand and else from the interpreter."""
 
 import zlib
-from collections.abc import Iterator
+from contextlib import closing
 from itertools import accumulate
 from typing import Any
 
@@ -24,9 +24,11 @@ from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.starts import Entrances, Starts
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.workers import spread
 
 _LEAST_BUDGET, _PER_FUNCTION, _PER_FUNCTION_SO_FAR = 3000, 7, 20
 """How many calls separate runs may follow. Django applications need 2 to 6 for each function."""
+_FUNCTIONS_PER_WORKER = 250
 
 
 class _Run(Struct, frozen=True, array_like=True):
@@ -62,36 +64,47 @@ class Runs:
     def observations(self) -> Observations:
         total = Observations()
         with deep_recursion():
-            for paths in self._starts(total):
-                name = "\0".join(paths)
-                run = self._runs[name] = self._standing.get(name) or self._run(paths)
-                self._spent += run.cost
-                # Fresh ones take the same way as kept ones, so that a warm scan equals a cold one.
-                _merge(vars(total), vars(self._packer.unpack(run.seen)))
+            self._add_modules(total)
+            # What is left are the templates that nothing renders.
+            templates = self._templates.files if self._schema.models else ()
+            for path in templates:
+                if path not in total.rendered:
+                    self._add(total, path, self._standing.get(path) or self._run(path))
         self._save()
         return total
 
-    def _starts(self, total: Observations) -> Iterator[list[str]]:
-        """Views first, as they know their rows best; last, the templates that nothing renders."""
-        units = self._program.units
-        paths = sorted(units, key=lambda path: not self._entrances.of_file(path).views)
-        sizes = [len(units[path].functions) for path in paths]
-        most = _PER_FUNCTION * sum(sizes)
-        for at, (path, so_far) in enumerate(zip(paths, accumulate(sizes), strict=True)):
-            # Where every file reaches most of the code, one run for the rest keeps the cost linear.
-            if self._spent > _LEAST_BUDGET + min(most, _PER_FUNCTION_SO_FAR * so_far):
-                yield paths[at:]
-                break
-            yield [path]
-        templates = self._templates.files if self._schema.models else ()
-        yield from ([path] for path in templates if path not in total.rendered)
+    def _add_modules(self, total: Observations) -> None:
+        """Views first, as they know their rows best."""
+        sizes = {path: len(unit.functions) for path, unit in self._program.units.items()}
+        paths = sorted(sizes, key=lambda path: not self._entrances.of_file(path).views)
+        # Files that shared a run which still stands are likely to share it again.
+        covered = {path for name in self._standing for path in name.split("\0")}
+        stale = [path for path in paths if path not in covered]
+        worth = sum(map(sizes.__getitem__, stale)) // _FUNCTIONS_PER_WORKER
+        budgets = _budgets([sizes[path] for path in paths])
+        with closing(spread(self._run, stale, min(self._project.forks, worth))) as fresh:
+            for path, budget in zip(paths, budgets, strict=True):
+                if self._spent > budget:
+                    break
+                run = self._standing.get(path) if path in covered else next(fresh)
+                self._add(total, path, run or self._run(path))
+        # Where every file reaches most of the code, one run for the rest keeps the cost linear.
+        if rest := "\0".join(paths[len(self._runs) :]):
+            self._add(total, rest, self._standing.get(rest) or self._run(rest))
 
-    def _run(self, paths: list[str]) -> _Run:
+    def _add(self, total: Observations, name: str, run: _Run) -> None:
+        self._runs[name] = run
+        self._spent += run.cost
+        # Fresh ones take the same way as kept ones, so that a warm scan equals a cold one.
+        _merge(vars(total), vars(self._packer.unpack(run.seen)))
+
+    def _run(self, name: str) -> _Run:
+        """The name is a path, or several joined by NUL."""
         asked = Asked()
         program = WatchedProgram(self._program, asked)
         templates = WatchedTemplates(self._templates, program, asked)
         machine = Interpreter(self._project, WebFrameworks(), program, templates)
-        for path in paths:
+        for path in name.split("\0"):
             asked.others.add(("entrances", path))
             Starts(machine, self._entrances.of_file(path)).run(path)
         return _Run(asked.questions(), self._packer.pack(machine.seen), machine.calls_followed)
@@ -109,6 +122,12 @@ class Runs:
             questions = dict.fromkeys(one for run in self._runs.values() for one in run.questions)
             stored = _Stored(self._setting, {q: self._answer(q) for q in questions}, self._runs)
             self._project.cache.put({self._key: zlib.compress(msgspec.msgpack.encode(stored), 1)})
+
+
+def _budgets(sizes: list[int]) -> list[int]:
+    """What may be spent before each file, by the number of functions in each."""
+    most = _PER_FUNCTION * sum(sizes)
+    return [_LEAST_BUDGET + min(most, _PER_FUNCTION_SO_FAR * n) for n in accumulate(sizes)]
 
 
 def _merge(total: dict[Any, Any], part: dict[Any, Any]) -> None:

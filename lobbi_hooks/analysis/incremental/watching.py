@@ -105,7 +105,14 @@ class WatchedProgram(Program):
         self.units = _Files(shared.units, asked)
         self.symbols = _WatchedSymbols(shared.symbols, asked)
         self.traits = shared.traits
-        self._bodies, self._members, self._own = shared._bodies, {}, {}
+        self._bodies = shared._bodies
+        self._owners: set[Symbol] = set()
+
+    def members(self, owner: Symbol, name: str) -> list[Symbol]:
+        if owner not in self._owners:
+            self._owners.add(owner)
+            self._asked.files.update(base.path for base in self.symbols.lineage(owner))
+        return self._shared.members(owner, name)
 
     def subclasses(self, symbol: Symbol) -> list[Symbol]:
         self._asked.others.add(("subclasses", symbol.path, symbol.name))

@@ -40,7 +40,9 @@ class Failing:
         seen: set[Symbol] = set()
         waiting = [test.function]
         own = self._suite.body(test.function)
-        if own and not own.asserts:
+        if own and own.asserts:
+            return True
+        if own:
             waiting += self._around(test)
         while waiting:
             function = waiting.pop()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 
 from msgspec import Struct
 
@@ -96,7 +97,7 @@ class Suite:
         for function, *overridden in seen.values():
             body = self.body(function)
             # An empty override is the usual way to switch off an inherited test.
-            if self._is_empty(function) and (overridden or is_open):
+            if body and body.empty and (overridden or is_open):
                 continue
             if (
                 body
@@ -109,4 +110,4 @@ class Suite:
 def _matches(symbol: Symbol, patterns: Sequence[str]) -> bool:
     """As in pytest, a pattern is a prefix or a glob."""
     name = symbol.name.rpartition(".")[2]
-    return any(name.startswith(pattern) or fnmatchcase(name, pattern) for pattern in patterns)
+    return name.startswith(tuple(patterns)) or any(map(partial(fnmatchcase, name), patterns))
