@@ -108,6 +108,7 @@ def test_a_database_that_arrives_with_the_project_is_not_run(repo, expected):
 
 
 def test_pipes_in_place_of_its_files_are_a_miss(repo, expected):
+    shutil.rmtree(repo.root / ".git")  # git itself would wait at such a `.gitignore`
     report(repo)
     for file in [*stored(repo), repo.root / FOLDER / ".gitignore"]:
         file.unlink()
