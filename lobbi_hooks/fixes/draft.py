@@ -11,6 +11,8 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 from lobbi_hooks.core.finding import Evidence, Finding
 from lobbi_hooks.fixes.layout import with_import
 from lobbi_hooks.languages.python import PythonModule, parsing
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.tree import DEFINITIONS
 from lobbi_hooks.languages.source import Role, SourceFile
 
 _Span = tuple[bool, int, int, int, int]
@@ -63,7 +65,7 @@ class Draft:
             if before.bytes != self.module.data:
                 raise UnsureError("libcst would alter other bytes of this file")
             editor = _Editor(self._edits)
-            after = MetadataWrapper(before, unsafe_skip_copy=True).visit(editor)
+            after = self._edited(before, editor)
             for module, name in self.imports:
                 after = with_import(after, module, name)
             data = after.bytes
@@ -73,6 +75,24 @@ class Draft:
             raise UnsureError("libcst does not find the code where Python does")
         parsing.parse(parsing.decode(data))
         return data
+
+    def _edited(self, file: cst.Module, editor: "_Editor") -> cst.Module:
+        """Positions are slow to work out, so a definition that holds every edit is taken alone."""
+        written = [one for one in self.tree.root.body if isinstance(one, DEFINITIONS)]
+        parsed = [one for one in file.body if isinstance(one, cst.FunctionDef | cst.ClassDef)]
+        for node, own in zip(written, parsed, strict=False):
+            if all(node.lineno <= line <= span(node)[1] for _, line, *_ in self._edits):
+                above = "".join(map(file.code_for_node, (*own.leading_lines, *own.decorators)))
+                lines = (
+                    node.lineno
+                    - 1
+                    - len(above.encode().splitlines())
+                    - len(own.lines_after_decorators)
+                )
+                part = file.with_changes(header=[cst.EmptyLine()] * lines, body=[own], footer=())
+                (new,) = MetadataWrapper(part, unsafe_skip_copy=True).visit(editor).body
+                return file.with_changes(body=[new if one is own else one for one in file.body])
+        return MetadataWrapper(file, unsafe_skip_copy=True).visit(editor)
 
 
 class _Editor(cst.CSTTransformer):

@@ -19,7 +19,7 @@ _FACTORY = re.compile(
     r"_?((create|make|init|build|get|start|setup)\w*(app|application|server)|main|bootstrap|build|start)",
     re.IGNORECASE,
 )
-_MAY_COMPRESS = re.compile(r"(?i)gzip|brotli|compress|zstd|shrink-ray")
+_MAY_COMPRESS = ("gzip", "brotli", "compress", "zstd", "shrink-ray")
 _MIDDLEWARE = re.compile(
     r"(?i)(gzip|brotli|compress(ion)?|zstd)_?middleware|\bgzip_page\b|middleware\.gzip"
 )
@@ -55,7 +55,8 @@ def _line(code: Reading, node: Part) -> int:
 
 def compresses(code: Reading) -> bool:
     """It puts compression middleware to use. An import alone does not."""
-    if not _MAY_COMPRESS.search(code.text):
+    lowered = code.text.lower()
+    if not any(word in lowered for word in _MAY_COMPRESS):
         return False
     calls = (call for call in code.calls.values() if call.method not in ("require", "import"))
     given = (part for call in calls for part in (call.node, *code.arguments(call)))

@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.libraries.caches import (
     SETS,
     TIMED_MEMOISERS,
 )
-from lobbi_hooks.analysis.serving.keeping import is_cache, words_around
+from lobbi_hooks.analysis.serving.keeping import is_cache, stores_in_functions, words_around
 from lobbi_hooks.analysis.serving.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy, digest
 from lobbi_hooks.core.sketching import (
@@ -53,8 +53,8 @@ def dropped(code: Reading) -> Iterator[str]:
         elif DROPS.fullmatch(call.method):
             yield from _dropped_by(code, call)
     yield from (_dropped_name(code, one) for one in code.deleted)
-    for store in code.stores:
-        if _is_shared(code, store.target) and code.function_of(store.node):
+    for store in stores_in_functions(code):
+        if _is_shared(code, store.target):
             is_filled = code.fills(store) or not _replaces(code, store.node)
             yield from [] if is_filled else [_dropped_name(code, store.target)]
 
@@ -117,8 +117,8 @@ def kept_for_ever(code: Reading) -> Iterator[Kept]:
             yield from _kept(
                 code, call.node, value, _key_of(code, key), code.written(call.receiver)
             )
-    for store in code.stores:
-        if _is_shared(code, store.target) and code.function_of(store.node):
+    for store in stores_in_functions(code):
+        if _is_shared(code, store.target):
             yield from _in_variable(code, store.node, store.target, store.value)
 
 

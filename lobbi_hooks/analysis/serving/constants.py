@@ -23,15 +23,14 @@ _DATA_MODULE = re.compile(r"const|data|choices|enums", re.IGNORECASE)
 
 def constant_response(code: Reading, function: Part) -> Part | None:
     """Where it sends fixed content, if it does nothing else."""
-    decorators = {
-        one
-        for wrapper in code.wrappers(function)
-        if code.is_python
-        for one in code.subtree(wrapper)
-    }
-    calls = [one for one in code.calls_in(function) if one.node not in decorators]
-    if any(one.method not in _HARMLESS for one in calls):
-        return None
+    wrappers = code.wrappers(function) if code.is_python else ()
+    decorators = {one for wrapper in wrappers for one in code.subtree(wrapper)}
+    calls = []
+    for call in filter(None, map(code.calls.get, code.subtree(function))):
+        if call.node not in decorators:
+            if call.method not in _HARMLESS:
+                return None
+            calls.append(call)
     senders = [one for one in calls if one.method in FILE_SENDERS or is_sender(code, one)]
     sent = [one.node for one in senders] or answers(code, function)
     if len(sent) != 1 or code.conditions(sent[0]):

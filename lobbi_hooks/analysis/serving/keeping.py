@@ -1,11 +1,13 @@
 """Telling the code that keeps a result for later calls from the code that makes it each time."""
 
+import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lobbi_hooks.analysis.libraries.caches import PUTS
 from lobbi_hooks.languages.holdings import SELVES, last_name
-from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
+from lobbi_hooks.languages.reading import Call, Part, Reading, Store, root_of
 
 _KEEPS = re.compile(
     r"(?<!never_)(?<!no_)(?<!no)(cache|memo(?!ry))|\bonce\b|lazy|singleton|reify", re.IGNORECASE
@@ -35,12 +37,24 @@ def outlives_call(code: Reading, target: Part, function: Part | None) -> bool:
     root = root_of(chain)
     if not chain or root in _SHORT_LIVED:
         return bool(_SHARED_STATE.search(chain))
-    origin = code.root_origin(target)
-    if root in SELVES or origin is None or _SHARED_STATE.search(chain):
+    origin = None if root in SELVES else code.root_origin(target)
+    if origin is None or _SHARED_STATE.search(chain):
         return True
     return origin.kind != "parameter" and origin.owner is not function
 
 
+@lru_cache(maxsize=1)
+def stores_in_functions(code: Reading) -> list[Store]:
+    """Those that may reach past the function's own variables."""
+    stores = code.stores
+    if code.is_python and not code.parsed.tree.nodes(ast.Global, ast.Nonlocal):
+        stores = [one for one in stores if not isinstance(one.target, ast.Name | ast.Tuple)]
+    elif not code.is_python:
+        stores = [one for one in stores if one.node.kind != "variable_declarator"]
+    return [one for one in stores if code.function_of(one.node)]
+
+
+@lru_cache(maxsize=1)
 def keepers(code: Reading) -> set[Part]:
     """The functions that remember what they work out: memoised, or filling a cache once."""
     found = {one for one in code.functions if code.wrappers(one) and _is_memoised(code, one)}
@@ -62,9 +76,9 @@ def _puts(code: Reading, call: Call) -> bool:
 
 def _filling(code: Reading) -> Iterator[Part]:
     """It looks at something that lasts, and then assigns it."""
-    for store in code.stores:
+    for store in stores_in_functions(code):
         function = code.function_of(store.node)
-        if function is None or not outlives_call(code, store.target, function):
+        if not outlives_call(code, store.target, function):
             continue
         name = last_name(code, store.target)
         if code.fills(store) or code.is_named_before(name, store.node):
@@ -72,17 +86,22 @@ def _filling(code: Reading) -> Iterator[Part]:
 
 
 def _handed_to_memoisers(code: Reading) -> Iterator[Part]:
-    named = {code.key(one): one for one in code.functions}
-    for call in code.calls.values():
-        if _KEEPS.search(call.method or code.written(call.node)):
-            yield from (named.get(code.written(one)) for one in code.positional(call))
+    calls = (one for one in code.calls.values() if _keeps(one.method or code.written(one.node)))
+    given = {code.written(part) for call in calls for part in code.positional(call)}
+    named = {code.key(one): one for one in code.functions} if given else {}
+    return map(named.get, given)
+
+
+@lru_cache(maxsize=4096)
+def _keeps(name: str) -> bool:
+    return _KEEPS.search(name) is not None
 
 
 def is_stored(code: Reading, node: Part, *, or_derived: bool = False) -> bool:
     """Its value, or if asked anything made from it, goes where it outlives the call."""
     for part in code.onward(node, whole=not or_derived):
         call = code.calls.get(part)
-        if call and part is not node and _KEEPS.search(call.method):
+        if call and part is not node and _keeps(call.method):
             return True
         # A call's callbacks get the value too.
         holders = code.subtree(part) if call and or_derived else [part]

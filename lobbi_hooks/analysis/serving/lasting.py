@@ -16,6 +16,7 @@ COLLECTION = "collection"
 OWN_COLLECTION = "own collection"
 """Likewise, of each instance of a class."""
 
+_SIGNS = {name.rpartition(".")[2].rstrip(":") for name in THREAD_LOCKS | WORKER_POOLS}
 _CONSTRUCTORS = ("__init__", "constructor")
 _MADE_ONCE = ("Injectable", "Controller", "WebSocketGateway")
 
@@ -23,6 +24,8 @@ _MADE_ONCE = ("Injectable", "Controller", "WebSocketGateway")
 @lru_cache(maxsize=1)
 def lasting_in(code: Reading) -> dict[str, str]:
     """Their kinds, by names such as `guard` or `Table.rows`."""
+    if not any(word in code.text for word in _SIGNS) and not _starts_one_empty(code):
+        return {}
     holdings, found = holdings_of(code), {}
     for reference, stores in holdings.stores.items():
         makers = {name for store in stores for name in holdings.makers(store.value)}
@@ -33,6 +36,12 @@ def lasting_in(code: Reading) -> dict[str, str]:
         elif len(stores) == 1 and (kind := _collection(code, stores[0])):
             found[reference] = kind
     return {name.removeprefix(OWN): kind for name, kind in found.items()}
+
+
+def _starts_one_empty(code: Reading) -> bool:
+    """Outside a function or in a constructor. It spares most files a look at every variable."""
+    functions = {code.function_of(one.node) for one in code.stores if _is_empty(code, one.value)}
+    return any(one is None or code.key(one).endswith(_CONSTRUCTORS) for one in functions)
 
 
 def _collection(code: Reading, store: Store) -> str:
@@ -53,8 +62,8 @@ def _collection(code: Reading, store: Store) -> str:
 
 def _is_empty(code: Reading, value: Part) -> bool:
     if call := code.calls.get(value):
-        is_bare = not code.arguments(call) or call.method == "defaultdict"
-        return call.name in COLLECTIONS and (is_bare or call.name == "Object.create")
+        is_given_none = call.method == "defaultdict" or call.name == "Object.create"
+        return call.name in COLLECTIONS and (is_given_none or not code.arguments(call))
     if code.is_python:
         return isinstance(value, ast.List | ast.Dict) and not code.items(value)
     return value.kind in ("array", "object") and not value.children

@@ -80,8 +80,10 @@ def _is_caching_middleware(code: Reading, part: Part) -> bool:
 def _in_python(code: Reading) -> bool:
     if code.settings("SEND_FILE_MAX_AGE_DEFAULT"):
         return True
-    if _CACHING_MIDDLEWARE.search(code.text) and _CACHING_MIDDLEWARE.search(code.words(code.root)):
+    if "Middleware" in code.text and _CACHING_MIDDLEWARE.search(code.words(code.root)):
         return True
-    functions = code.functions if _HEADER.search(code.text) else ()
+    lowered = code.text.lower()
+    may_set_one = any(word in lowered for word in ("control", "_headers", "max_age"))
+    functions = code.functions if may_set_one and _HEADER.search(code.text) else ()
     described = (f"{code.key(one)} {code.words(one)}" for one in functions)
     return any(_HEADER.search(said) and _MIDDLEWARE.search(said) for said in described)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 
@@ -21,7 +22,8 @@ _RUNS_SQL = frozenset(
     {"execute", "executemany", "query", "text", "prepare", "fetch", "fetchrow", "fetchval"}
 )
 _REGISTERS = ("admin.register", "admin.site.register")
-_EDITORS = re.compile(r"ModelForm|ModelSerializer|ModelAdmin|(Create|Update|Delete)View")
+_EDITORS = ("ModelForm", "ModelSerializer", "ModelAdmin", "CreateView", "UpdateView", "DeleteView")
+_SAVES = _RUNS_SQL | {"register", "add", "merge", "commit", "save", "asave"}
 
 
 def model_read(code: Reading, call: Call) -> str:
@@ -60,11 +62,17 @@ def _table(code: Reading, call: Call, statement: re.Pattern[str]) -> str:
 def models_written(code: Reading) -> Iterator[tuple[str, Part]]:
     """Each model or table that the file changes or lets people edit, with the place."""
     for call in code.calls.values():
-        yield from ((name, call.node) for name in _written_by(code, call) if name)
-    if code.is_python and _EDITORS.search(code.text):
+        if _may_write(call.method):
+            yield from ((name, call.node) for name in _written_by(code, call) if name)
+    if code.is_python and any(word in code.text for word in _EDITORS):
         yield from (
             (code.written(one.value).rpartition(".")[2], one.node) for one in code.settings("model")
         )
+
+
+@lru_cache(maxsize=4096)
+def _may_write(method: str) -> bool:
+    return method in _SAVES or _CHANGES.fullmatch(method) is not None
 
 
 def _written_by(code: Reading, call: Call) -> list[str]:

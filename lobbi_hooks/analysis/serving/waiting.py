@@ -20,6 +20,10 @@ ANY_POOL = "*"
 
 _CLIENT = re.compile(r"(client|session|http|api|axios)_*$", re.IGNORECASE)
 _ADDRESS = re.compile(r"(url|uri|endpoint|href)$", re.IGNORECASE)
+_GIVES_A_TASK = (concurrency.SUBMITS | concurrency.SUBMITS_AND_WAITS | {"run_in_executor"}) - {
+    "add"
+}
+"""Python's methods."""
 _POOL = re.compile(r"pool|executor|workers|limit|queue", re.IGNORECASE)
 
 
@@ -124,17 +128,15 @@ def _is_caught(waiting: Node) -> bool:
 
 def pool_of(code: Reading, call: Call) -> tuple[Part, Part] | None:
     """The pool and the task, if the call may give the one to the other."""
+    if code.is_python and call.method not in _GIVES_A_TASK:
+        return None
     given = code.positional(call)
     if not given:
         return None
     if call.method == "run_in_executor":
         return (given[0], given[1]) if len(given) > 1 else None
-    is_submit = call.method in concurrency.SUBMITS
-    if code.is_python:
-        is_submit = call.method != "add" and (
-            is_submit or call.method in concurrency.SUBMITS_AND_WAITS
-        )
-    pool = call.receiver if is_submit else None if code.is_python else callee_in(code, call)
+    is_method = code.is_python or call.method in concurrency.SUBMITS
+    pool = call.receiver if is_method else callee_in(code, call)
     if pool is None or not (code.is_python or given[0].kind in (*FUNCTIONS, "identifier")):
         return None
     is_named = _POOL.search(code.written(pool).rpartition(".")[2])

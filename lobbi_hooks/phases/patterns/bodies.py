@@ -1,7 +1,6 @@
 """Digests of what functions do, whatever they and their variables are called."""
 
 import ast
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -65,6 +64,7 @@ class _Reader:
         self._root = root
         self._locals: dict[str, int] = {}
         self._free: dict[str, int] = {}
+        self._words: list[str] = []
         self._dots = 0
 
     def body(self) -> Body:
@@ -74,47 +74,50 @@ class _Reader:
             parts = [one for one in root.body if not is_docstring(one)]
             for parameter in self._tree.within(root.args, ast.arg):
                 self._local(parameter.arg)
-        words = [word for part in parts for word in self._words(part)]
-        size = sum(word[0] == "(" for word in words) + self._dots
-        return Body(digest(type(root).__name__, *words), tuple(self._free), size)
+        for part in parts:
+            self._read(part)
+        size = sum(word[0] == "(" for word in self._words) + self._dots
+        return Body(digest(type(root).__name__, *self._words), tuple(self._free), size)
 
-    def _words(self, node: ast.AST) -> Iterator[str]:
-        if imported := self._imported(node):
-            yield from ("(Name", self._outside(imported), ")")
+    def _read(self, node: ast.AST) -> None:
+        words = self._words
+        if isinstance(node, ast.Attribute) and (imported := self._imported(node)):
+            words += "(Name", self._outside(imported), ")"
             return
-        yield f"({type(node).__name__}"
+        words.append(f"({type(node).__name__}")
         if isinstance(node, ast.Constant):
-            yield hex(node.value) if type(node.value) is int else ascii(node.value)
+            words.append(hex(node.value) if type(node.value) is int else ascii(node.value))
         elif isinstance(node, ast.Name):
-            yield self._name(node)
+            words.append(self._name(node))
         else:
-            for field, value in ast.iter_fields(node):
+            for field in node._fields:
+                value = getattr(node, field, None)
                 if field not in _NO_BEHAVIOUR and value not in (None, []):
-                    yield field
-                    yield from self._field(node, field, value)
-        yield ")"
+                    words.append(field)
+                    self._field(node, field, value)
+        words.append(")")
 
     def _imported(self, node: ast.AST) -> str | None:
         """What a dotted name stands for, so that `time.sleep` reads as an imported `sleep` does."""
         root, dots = node, 0
         while isinstance(root, ast.Attribute):
             root, dots = root.value, dots + 1
-        bindings = self._names.bindings_of(root) if dots and isinstance(root, ast.Name) else []
+        bindings = self._names.bindings_of(root) if isinstance(root, ast.Name) else []
         is_import = bool(bindings) and bindings[0].kind is Kind.IMPORT
         qualified = self._names.qualified(node) if is_import else None
         self._dots += dots if qualified else 0
         return qualified
 
-    def _field(self, node: ast.AST, field: str, value: object) -> Iterator[str]:
+    def _field(self, node: ast.AST, field: str, value: object) -> None:
         is_name = field == "name" and isinstance(node, _BINDS_ITS_NAME)
         is_local = is_name or isinstance(node, ast.arg | ast.Nonlocal)
         if isinstance(node, ast.ImportFrom) and field == "level" and value:
-            yield self._outside("." * node.level + (node.module or ""))
+            self._words.append(self._outside("." * node.level + (node.module or "")))
         for item in value if isinstance(value, list) else [value]:
             if not isinstance(item, ast.AST):
-                yield self._local(str(item)) if is_local else ascii(item)
+                self._words.append(self._local(str(item)) if is_local else ascii(item))
             elif not is_docstring(item):
-                yield from self._words(item)
+                self._read(item)
 
     def _name(self, name: ast.Name) -> str:
         bindings = self._names.bindings_of(name)

@@ -24,7 +24,7 @@ from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import HANDFUL
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import in_loops, iteration_of, iteration_of_script
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _DEEP_COPIES = frozenset({"copy.deepcopy", "structuredClone", "lodash:cloneDeep"})
@@ -45,7 +45,7 @@ _NO_LOOK_UPS = {"getattr", "dumps", "sorted", "startswith", "endswith", "isinsta
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     turns, tree = iteration_of(module), module.tree
-    for node in tree.nodes(ast.Call, *_DISPLAYS):
+    for node in in_loops(module, ast.Call, *_DISPLAYS):
         if tree.enclosing_loops(node) and _builds(turns, node):
             yield from _hits(turns, node, partial(_is_read_in_module, turns))
 

@@ -50,9 +50,15 @@ _WIDE_SETTING = 0.75
 
 
 def find(code: Reading) -> Iterator[Hit]:
-    for call in code.calls.values():
-        for check in (_indented, _as_base64, _pickled, _whole_graph):
-            yield from check(code, call)
+    signs = {
+        _indented: ("indent", "INDENT", "stringify"),
+        _as_base64: ("base64",),
+        _pickled: (".objects", ".all("),
+        _whole_graph: ("serialize", "jsonpickle", "vars", "__dict__", "findMany"),
+    }
+    for check, words in signs.items():
+        if any(word in code.text for word in words):
+            yield from (hit for call in code.calls.values() for hit in check(code, call))
     yield from _settings(code)
 
 

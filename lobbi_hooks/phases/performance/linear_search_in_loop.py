@@ -22,6 +22,7 @@ from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
     calls_on,
     gathered,
+    in_loops,
     in_scripts_at_scale,
     iteration_of,
     iteration_of_script,
@@ -39,7 +40,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
 
 def _searches(module: PythonModule) -> Iterator[tuple[Part, Part, Part, str]]:
     """Each with the collection, what is sought in it, and what a better structure would be."""
-    for node in module.tree.nodes(ast.Compare, ast.Call):
+    for node in in_loops(module, ast.Compare, ast.Call):
         match node:
             case ast.Compare(left=sought, ops=[ast.In() | ast.NotIn()], comparators=[items]):
                 yield node, items, sought, "set"

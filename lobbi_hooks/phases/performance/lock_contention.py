@@ -42,6 +42,8 @@ _WAITS = {
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
+    if not module.tree.nodes(ast.With) and ".acquire" not in module.text:
+        return
     if not _NAMED_SO.search(module.text):
         return
     code = reading_of(module)

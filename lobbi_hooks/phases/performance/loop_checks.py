@@ -1,5 +1,6 @@
 """What the rules on loops share: one view of each file, and one finding for a habit."""
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -16,6 +17,7 @@ from lobbi_hooks.languages.javascript.iteration import ScriptIteration
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
+from lobbi_hooks.languages.python.tree import COMPREHENSIONS
 from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
@@ -58,6 +60,12 @@ def layer_of(code: Reading, node: Part) -> Layer | None:
     is_component = any(one.kind.startswith("jsx_") for one in code.subtree(function))
     is_component = is_component and (name[:1].isupper() or name == "default")
     return "frontend" if is_component or _HOOK.match(name) else None
+
+
+def in_loops(module: PythonModule, *kinds: type[ast.AST]) -> list[Part]:
+    """The nodes of these types that stand anywhere in a loop, in the order of the file."""
+    loops = module.tree.nodes(ast.For, ast.AsyncFor, ast.While, *COMPREHENSIONS)
+    return list(dict.fromkeys(one for loop in loops for one in module.tree.within(loop, *kinds)))
 
 
 def calls_on(turns: Iteration, loop: Loop, items: Part, methods: Collection[str]) -> bool:

@@ -31,7 +31,12 @@ from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import gathered, iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import (
+    gathered,
+    in_loops,
+    iteration_of,
+    iteration_of_script,
+)
 from lobbi_hooks.phases.performance.remedies.hoisting import variable_for, where
 
 _MOST_STEPS = 3
@@ -41,7 +46,7 @@ _CHAINED = "list(itertools.chain.from_iterable({}))"
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     turns = iteration_of(module)
     yield from gathered(_growing(turns))
-    for call in module.tree.nodes(ast.Call):
+    for call in module.tree.nodes(ast.Call) if "sum(" in module.text else ():
         match call:
             case ast.Call(
                 func=ast.Name(id="sum"), args=[parts, ast.List(elts=[]) | ast.Tuple(elts=[])]
@@ -80,7 +85,7 @@ def _would_be_joined(turns: PythonIteration, statement: ast.stmt, loop: Loop) ->
 def _sums(turns: PythonIteration) -> Iterator[tuple[ast.stmt, ast.expr, ast.expr]]:
     """Each statement that adds to a variable, with that variable and the sum or what is added."""
     written = turns.code.written
-    for node in turns.tree.nodes(ast.AugAssign, ast.Assign):
+    for node in in_loops(turns.module, ast.AugAssign, ast.Assign):
         match node:
             case ast.AugAssign(target=target, op=ast.Add(), value=value):
                 yield node, target, value

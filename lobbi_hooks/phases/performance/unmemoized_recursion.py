@@ -13,6 +13,7 @@ from lobbi_hooks.languages.iteration import Iteration, is_pure_call
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.iteration import ScriptIteration
 from lobbi_hooks.languages.javascript.tree import (
+    FUNCTIONS,
     Node,
     arguments_of,
     call_taking,
@@ -41,6 +42,8 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         if function and function.name == called_name_of(call):
             own[function].append(call)
     for function, calls in own.items():
+        if len(calls) == 1 and not tree.enclosing_loops(calls[0]):
+            continue
         has_effects = any(isinstance(one, _EFFECTS) for one in tree.subtree(function))
         is_dropped = any(isinstance(tree.parents[one], ast.Expr) for one in calls)
         is_wrapped = any(getattr(one, "id", "") not in _PLAIN for one in function.decorator_list)
@@ -80,9 +83,11 @@ def _excludes(turns: PythonIteration, first: ast.AST, second: ast.AST) -> bool:
 def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
     tree, turns = script.tree, iteration_of_script(script)
     own: dict[Node, list[Node]] = defaultdict(list)
-    for call in tree.nodes("call_expression"):
+    names = {one: script.naming.symbol(one).rpartition(".")[2] for one in tree.nodes(*FUNCTIONS)}
+    known = set(names.values())
+    for call in (one for one in tree.nodes("call_expression") if called_name(one) in known):
         function = turns.code.function_of(call)
-        if function and script.naming.symbol(function).rpartition(".")[2] == called_name(call):
+        if function and names[function] == called_name(call):
             own[function].append(call)
     for function, calls in own.items():
         has_effects = tree.within(function, "await_expression", "yield_expression") or call_taking(

@@ -1,5 +1,6 @@
 """One eager load, where a query is built, for all the relations that loops read from its rows."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -81,7 +82,8 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
     loads = _loads(start.model, paths, lazy)
     operands = list(_use_operands(start, paths, uses))
     if start.model.orm == DJANGO:
-        operands += _django_operands(start.model, paths, repeats, behaviour.schema.models)
+        related = project.once(_relations_to)[start.model]
+        operands += _django_operands(start.model, paths, repeats, related)
         operands += _implied(start.site, project.once(Program))
     else:
         operands += _alchemy_operands(start.model, paths, lazy)
@@ -165,7 +167,7 @@ def _alchemy_operands(model: Model, paths: Sequence[_Path], lazy: Sequence[_Path
 
 
 def _django_operands(
-    model: Model, paths: Sequence[_Path], repeats: Sequence[Repeat], models: Sequence[Model]
+    model: Model, paths: Sequence[_Path], repeats: Sequence[Repeat], related: Sequence[str]
 ) -> Iterator[str]:
     for method, lookups in _lookups(paths).items():
         yield from (f"{method}:{one}" for one in lookups)
@@ -173,8 +175,16 @@ def _django_operands(
         keys = (one for one in model.fields.values() if one.shape is Shape.ONE and one.column)
         yield from (f"joined:{one.name}" for one in keys if not one.is_nullable)
     yield from (f"manager:{name}" for name in model.managers or ["objects"])
-    for other in models:
-        yield from (f"related:{name}" for name, one in other.fields.items() if one.target is model)
+    yield from (f"related:{name}" for name in related)
+
+
+def _relations_to(project: Project) -> dict[Model | None, list[str]]:
+    """By model, the names of the relations that lead to it."""
+    found = defaultdict(list)
+    for model in project.once(Behaviour).schema.models:
+        for name, field in model.fields.items():
+            found[field.target].append(name)
+    return found
 
 
 def _implied(site: Site, program: Program) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import msgspec
+
 from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.flow.effects import Repeat, Use
 from lobbi_hooks.analysis.flow.uses import COMBINING
@@ -81,7 +83,8 @@ def _failing_callers(project: Project) -> dict[str, str]:
     routines = (
         (path, one) for path, unit in program.units.items() for one in unit.functions.values()
     )
-    words = [one.encode() for one in _FAILING]
+    # Encoded as in a body, so that `readonly` is not taken for `only`.
+    words = [msgspec.msgpack.encode(one) for one in _FAILING]
     for path, routine in routines:
         may_hold_one = any(word in routine.body for word in words)
         for call in code.calls_in(program.nodes(routine.body)) if may_hold_one else ():
