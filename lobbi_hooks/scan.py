@@ -9,18 +9,24 @@ from msgspec.structs import replace
 from lobbi_hooks.core.comparison import Comparison
 from lobbi_hooks.core.config import Config, check_names
 from lobbi_hooks.core.gate import gate, gate_on_thresholds
+from lobbi_hooks.core.history import Past
 from lobbi_hooks.core.judgement import Judgement, joined
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.judge import Judge
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project.baseline import load_baseline
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.excerpts import Excerpts
 from lobbi_hooks.project.facts import FactStore, Progress
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.revisions import Revisions, for_check
-from lobbi_hooks.project.settings import BASELINE_FILE, Settings, load_settings, project_root
+from lobbi_hooks.project.settings import (
+    BASELINE_FILE,
+    Settings,
+    load_settings,
+    project_root,
+    setting_file,
+)
 from lobbi_hooks.project.snapshot import Snapshot
 
 _ENOUGH_RULES = 6
@@ -64,10 +70,10 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
 def run(revisions: Revisions, options: Options, registry: Registry | None = None) -> Scanned:
     registry = registry or Registry(options.phases)
     head = revisions.head
-    settings = load_settings(head)
     cache = Cache.of_project(head.root, registry.versions()) if options.use_cache else Cache()
+    settings = load_settings(head, cache)
     config = _checked(settings, options, registry, cache)
-    baseline = load_baseline(head) if options.use_baseline else None
+    baseline = _baseline(head, cache) if options.use_baseline else None
 
     store = FactStore(
         head, config, cache, jobs=options.jobs, progress=options.progress, debug=options.debug
@@ -149,16 +155,26 @@ def _as_quick(report: Report, left_out: Sequence[str]) -> Report:
     )
 
 
+def _baseline(head: Snapshot, cache: Cache) -> Past | None:
+    def load() -> Past | None:
+        from lobbi_hooks.project.baseline import load_baseline  # which imports pydantic
+
+        return load_baseline(head)
+
+    text = setting_file(head, BASELINE_FILE)
+    return None if text is None else cache.remembered(Past | None, load, "baseline", text)
+
+
 def _checked(settings: Settings, options: Options, registry: Registry, cache: Cache) -> Config:
     config = settings.config
-    # Only the other phases can tell their rules from mistakes, so their answer is remembered.
-    key = cache.key("names-checked", config.model_dump_json())
-    if config.rules.keys() <= registry.rules.keys():
+
+    def check() -> None:
+        # Only the other phases can tell their rules from mistakes.
+        if not config.rules.keys() <= registry.rules.keys():
+            registry.load_all()
         check_names(config, settings.source, registry.phase_names, registry.rules)
-    elif not cache.get([key]):
-        registry.load_all()
-        check_names(config, settings.source, registry.phase_names, registry.rules)
-        cache.put({key: b"valid"})
+
+    cache.remembered(None, check, "names-checked", repr(config))
     return config.model_copy(update={"level": options.level}) if options.level else config
 
 

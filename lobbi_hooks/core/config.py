@@ -1,59 +1,54 @@
 """The settings of `[tool.lobbi]` and `lobbi.toml`."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+import msgspec
 
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.rule import Rule, RuleSettings
+from lobbi_hooks.core.validated import Validated, setting
 
-Points = Annotated[float, Field(ge=0, le=100)]
+Points = float
 SeverityName = Literal["low", "medium", "high", "critical"]
 
 RESERVED_RULES: frozenset[str] = frozenset()
 """Ids that settings may name, to no effect, though no rule has them."""
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+@dataclass(frozen=True, init=False, kw_only=True)
+class PhaseConfig(Validated):
+    enabled: bool = setting(True)
+    weight: float | None = setting(None, "Its share of the overall score.", ge=0)
+    fail_under: Points | None = setting(None, ge=0, le=100)
+    warn_under: Points | None = setting(None, ge=0, le=100)
 
 
-class PhaseConfig(_Table):
-    enabled: bool = True
-    weight: float | None = Field(default=None, ge=0, description="Its share of the overall score.")
-    fail_under: Points | None = None
-    warn_under: Points | None = None
-
-
-class RuleConfig(_Table):
-    enabled: bool | None = None
+@dataclass(frozen=True, init=False, kw_only=True)
+class RuleConfig(Validated):
+    enabled: bool | None = setting(None)
     severity: SeverityName | None = None
-    exclude: list[str] = Field(default=[], description="Files it leaves alone, as in .gitignore.")
-    limit: float | None = Field(default=None, ge=0)
+    exclude: list[str] = setting([], "Files it leaves alone, as in .gitignore.")
+    limit: float | None = setting(None, ge=0)
 
 
-class Config(_Table):
+@dataclass(frozen=True, init=False, kw_only=True)
+class Config(Validated):
     """Lobbi's configuration."""
 
-    fail_under: Points | None = Field(
-        default=None, description="Least score of the phases that ran."
+    fail_under: Points | None = setting(None, "Least score of the phases that ran.", ge=0, le=100)
+    warn_under: Points | None = setting(None, "Like fail_under, but only annotates.", ge=0, le=100)
+    max_drop: Points | None = setting(None, "Most points lost against the base.", ge=0, le=100)
+    fail_on: Literal[SeverityName, "never"] = field(
+        default="high", metadata={"description": "New findings of this severity or worse fail."}
     )
-    warn_under: Points | None = Field(
-        default=None, description="Like fail_under, but only annotates."
-    )
-    max_drop: Points | None = Field(default=None, description="Most points lost against the base.")
-    fail_on: Literal[SeverityName, "never"] = Field(
-        default="high", description="New findings of this severity or worse fail."
-    )
-    min_confidence: float = Field(
-        default=0.7, ge=0, le=1, description="Below it, findings annotate."
-    )
-    level: int = Field(default=3, ge=1, le=3, description="Depth of the performance rules.")
-    exclude: list[str] = Field(default=[], description="Files to leave alone, as in .gitignore.")
-    coverage: str | None = Field(default=None, description="A Cobertura or LCOV file.")
-    phases: dict[str, PhaseConfig] = {}
-    rules: dict[str, RuleConfig] = {}
+    min_confidence: float = setting(0.7, "Below it, findings annotate.", ge=0, le=1)
+    level: int = setting(3, "Depth of the performance rules.", ge=1, le=3)
+    exclude: list[str] = setting([], "Files to leave alone, as in .gitignore.")
+    coverage: str | None = setting(None, "A Cobertura or LCOV file.")
+    phases: dict[str, PhaseConfig] = setting({})
+    rules: dict[str, RuleConfig] = setting({})
 
     def phase(self, name: str) -> PhaseConfig:
         return self.phases.get(name, _PHASE_DEFAULTS)
@@ -71,23 +66,25 @@ class Config(_Table):
         return RuleSettings(limit=limit, requested=bool(own.enabled))
 
 
-_PHASE_DEFAULTS = PhaseConfig()
-_RULE_DEFAULTS = RuleConfig()
+_PHASE_DEFAULTS = msgspec.convert({}, PhaseConfig)
+_RULE_DEFAULTS = msgspec.convert({}, RuleConfig)
 
 
 def parse_config(table: object, source: str) -> Config:
     """Validate a table read from the file `source`."""
+    from pydantic import ValidationError
+
     try:
         return Config.model_validate(table)
     except ValidationError as invalid:
         error = invalid.errors()[0]
         keys = [str(key) for key in error["loc"]]
         where = ".".join(keys) or "tool.lobbi"
-        if error["type"] == "extra_forbidden":
-            models: dict[str, type[BaseModel]] = {"phases": PhaseConfig, "rules": RuleConfig}
-            hint = nearest(keys[-1], models.get(keys[0], Config).model_fields)
+        if error["type"] == "unexpected_keyword_argument":
+            holder = {"phases": PhaseConfig, "rules": RuleConfig}.get(keys[0], Config)
+            hint = nearest(keys[-1], holder.__annotations__)
             raise LobbiError(f"{source}: unknown key '{where}'; {hint}") from invalid
-        problem = "Input should be a table" if error["type"] == "model_type" else error["msg"]
+        problem = "Input should be a table" if error["type"] == "dataclass_type" else error["msg"]
         raise LobbiError(f"{source}: {where}: {problem}") from invalid
 
 

@@ -5,9 +5,14 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+Value = TypeVar("Value")
 
 FOLDER = ".lobbi_cache"
 _TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
@@ -45,8 +50,18 @@ class Cache:
 
     def key(self, *parts: str) -> bytes:
         hasher = self._hasher.copy()
-        hasher.update("\0".join(parts).encode())
+        hasher.update("\0".join(parts).encode(errors="surrogatepass"))
         return hasher.digest()
+
+    def remembered(self, kind: Any, make: Callable[[], Value], *inputs: str) -> Value:
+        """What `make` gave when it last had these inputs."""
+        key = self.key(*inputs)
+        if (stored := self.get([key]).get(key)) is not None:
+            kept: Value = msgspec.msgpack.decode(stored, type=kind)
+            return kept
+        made = make()
+        self.put({key: msgspec.msgpack.encode(made)})
+        return made
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found = {}

@@ -1,6 +1,7 @@
 """Finding and reading the project's configuration."""
 
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from msgspec import Struct
 from lobbi_hooks.core.config import Config, parse_config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.languages.text import decode
+from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import DiskSnapshot, Snapshot
 
@@ -91,7 +93,7 @@ def tool_table(snapshot: Snapshot, tool: str) -> object:
     return tools.get(tool)
 
 
-def load_settings(snapshot: Snapshot) -> Settings:
+def load_settings(snapshot: Snapshot, cache: Cache | None = None) -> Settings:
     notes = [
         f"{name} is not in what is being judged, so it does not apply; `git add` it"
         for name in (OWN_FILE, BASELINE_FILE)
@@ -107,7 +109,8 @@ def load_settings(snapshot: Snapshot) -> Settings:
             notes.append(f"[tool.lobbi] in {PYPROJECT} does not apply, since there is a {OWN_FILE}")
     else:
         source, table = PYPROJECT, tool_table(snapshot, "lobbi")
-    config = parse_config({} if table is None else table, source)
+    parse = partial(parse_config, {} if table is None else table, source)
+    config = cache.remembered(Config, parse, "config", repr(table)) if cache else parse()
     _check_patterns(config, source)
     return Settings(config, source, tuple(notes))
 

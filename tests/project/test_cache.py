@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -140,3 +141,14 @@ def test_a_chosen_folder_can_be_saved_and_restored(
     extracted.clear()
     assert (report(project), extracted) == (expected, [])
     assert not (project.root / ".lobbi_cache").exists()
+
+
+def test_a_warm_gate_reads_configuration_and_baseline_without_pydantic(repo, expected):
+    repo.write({"lobbi.toml": "[rules.large-file]\nlimit = 9\n"}).lobbi("baseline")
+    script = (
+        "import sys; from lobbi_hooks.cli.main import main\n"
+        "print(main(['check']), 'pydantic' in sys.modules)"
+    )
+    cold, warm = (repo.run(sys.executable, "-c", script).out for _ in range(2))
+    assert warm.endswith(" False\n")
+    assert warm == cold.replace(" True\n", " False\n")

@@ -1,6 +1,5 @@
 """Each file's observations, from the cache if they still stand and else from the interpreter."""
 
-import zlib
 from contextlib import closing
 from itertools import accumulate
 from typing import Any
@@ -32,7 +31,8 @@ _FUNCTIONS_PER_WORKER = 250
 
 
 class _Run(Struct, frozen=True, array_like=True):
-    questions: list[str]
+    questions: list[int]
+    """Their places in the list of all."""
     seen: bytes
     cost: int
 
@@ -42,8 +42,13 @@ class _Stored(Struct, frozen=True, array_like=True):
 
     setting: str = ""
     """What every run depends on."""
-    answers: dict[str, str] = {}
+    answers: list[tuple[str, str] | None] = []
+    """Each question with its answer. None keeps the place of one that no run asks any more."""
     runs: dict[str, _Run] = {}
+
+
+_Made = tuple[list[str], bytes, int]
+"""A run as a worker returns it, with its questions spelled out."""
 
 
 class Runs:
@@ -57,6 +62,8 @@ class Runs:
         self._setting = (
             f"{self._packer.schema_digest()} {self._program.traits} {self._templates.exist}"
         )
+        self._questions: list[str] = []
+        self._places: dict[str, int] = {}
         self._standing = self._load()
         self._runs: dict[str, _Run] = {}
         self._spent = 0
@@ -69,7 +76,7 @@ class Runs:
             templates = self._templates.files if self._schema.models else ()
             for path in templates:
                 if path not in total.rendered:
-                    self._add(total, path, self._standing.get(path) or self._run(path))
+                    self._add(total, path)
         self._save()
         return total
 
@@ -86,19 +93,27 @@ class Runs:
             for path, budget in zip(paths, budgets, strict=True):
                 if self._spent > budget:
                     break
-                run = self._standing.get(path) if path in covered else next(fresh)
-                self._add(total, path, run or self._run(path))
+                self._add(total, path, None if path in covered else next(fresh))
         # Where every file reaches most of the code, one run for the rest keeps the cost linear.
         if rest := "\0".join(paths[len(self._runs) :]):
-            self._add(total, rest, self._standing.get(rest) or self._run(rest))
+            self._add(total, rest)
 
-    def _add(self, total: Observations, name: str, run: _Run) -> None:
+    def _add(self, total: Observations, name: str, made: _Made | None = None) -> None:
+        if not (run := self._standing.get(name)):
+            questions, seen, cost = made or self._run(name)
+            run = _Run(list(map(self._place, questions)), seen, cost)
         self._runs[name] = run
         self._spent += run.cost
         # Fresh ones take the same way as kept ones, so that a warm scan equals a cold one.
         _merge(vars(total), vars(self._packer.unpack(run.seen)))
 
-    def _run(self, name: str) -> _Run:
+    def _place(self, question: str) -> int:
+        if question not in self._places:
+            self._places[question] = len(self._questions)
+            self._questions.append(question)
+        return self._places[question]
+
+    def _run(self, name: str) -> _Made:
         """The name is a path, or several joined by NUL."""
         asked = Asked()
         program = WatchedProgram(self._program, asked)
@@ -107,21 +122,28 @@ class Runs:
         for path in name.split("\0"):
             asked.others.add(("entrances", path))
             Starts(machine, self._entrances.of_file(path)).run(path)
-        return _Run(asked.questions(), self._packer.pack(machine.seen), machine.calls_followed)
+        return asked.questions(), self._packer.pack(machine.seen), machine.calls_followed
 
     def _load(self) -> dict[str, _Run]:
         data = self._project.cache.get([self._key]).get(self._key)
-        stored = msgspec.msgpack.decode(zlib.decompress(data), type=_Stored) if data else _Stored()
+        stored = msgspec.msgpack.decode(data, type=_Stored) if data else _Stored()
         if stored.setting != self._setting:
             return {}
-        changed = {one for one, answer in stored.answers.items() if self._answer(one) != answer}
+        self._questions = [one[0] if one else "" for one in stored.answers]
+        self._places = {question: at for at, question in enumerate(self._questions)}
+        answers = enumerate(stored.answers)
+        changed = {at for at, one in answers if one and self._answer(one[0]) != one[1]}
         return {path: run for path, run in stored.runs.items() if changed.isdisjoint(run.questions)}
 
     def _save(self) -> None:
         if self._project.cache.keeps and self._runs.keys() - self._standing.keys():
-            questions = dict.fromkeys(one for run in self._runs.values() for one in run.questions)
-            stored = _Stored(self._setting, {q: self._answer(q) for q in questions}, self._runs)
-            self._project.cache.put({self._key: zlib.compress(msgspec.msgpack.encode(stored), 1)})
+            asked = set[int]().union(*(run.questions for run in self._runs.values()))
+            answers = [
+                (question, self._answer(question)) if at in asked else None
+                for at, question in enumerate(self._questions)
+            ]
+            stored = _Stored(self._setting, answers, self._runs)
+            self._project.cache.put({self._key: msgspec.msgpack.encode(stored)})
 
 
 def _budgets(sizes: list[int]) -> list[int]:

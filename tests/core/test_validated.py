@@ -1,0 +1,22 @@
+import msgspec
+import pytest
+
+from lobbi_hooks.core.config import Config, RuleConfig
+
+
+def test_a_record_is_validated_when_it_is_made():
+    assert Config(rules={"a": {"limit": 3}}).rule("a") == RuleConfig(limit=3.0)
+    with pytest.raises(ValueError, match="less than or equal to 3"):
+        Config(level=4)
+
+
+def test_a_record_comes_back_whole_from_the_cache_and_from_json():
+    config = Config(level=2, exclude=["old/"], phases={"ux": {"enabled": False}})
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(config), type=Config) == config
+    assert Config.model_validate_json(config.model_dump_json()) == config
+
+
+def test_a_copy_leaves_the_record_as_it_was():
+    config = Config()
+    assert config.model_copy(update={"level": 1}).model_dump(exclude_defaults=True) == {"level": 1}
+    assert config.level == 3
