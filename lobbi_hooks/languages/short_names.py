@@ -8,6 +8,7 @@ _FIXED = re.compile(
     |args|attrs|attributes|params|parameters|props|classes|bases|mro|plugins|backends|formats
     |extensions|suffixes|prefixes|operators|weekdays|months|scopes|flags
     |hooks|filters|providers|interfaces|query|config|refs
+    |ancestors|klasses|configs|environ|envs|kinds|phases|modes|filetypes|filename
     |(content_)?types?(_ids)?|env_keys|path_components)($|_(for|of|in)_)""",
     re.VERBOSE,
 )

@@ -16,7 +16,9 @@ KEEP_SIZE = frozenset(
     {"list", "tuple", "set", "frozenset", "dict", "sorted", "reversed", "enumerate", "zip", "iter"}
     | {"items", "keys", "values", "entries", "copy", "deepcopy", "map", "filter", "from", "Set"}
     | {"Map", "sort", "toSorted", "reverse", "toReversed", "slice", "fromEntries", "freeze"}
+    | {"fromkeys"}
 )
+_NAMESPACES = ("", "Object", "Array", "copy", "dict", "_")
 _ADD_ONE = ("append", "push", "add", "unshift", "insert")
 _GROW = (*_ADD_ONE, "extend", "update", "set", "splice")
 # They part the few pieces of an option, a name or a path.
@@ -96,7 +98,7 @@ class Sizes(ABC):
     def _source_of(self, call: Call) -> Part | None:
         if call.method not in KEEP_SIZE:
             return None
-        is_function = self.code.written(call.receiver) in ("", "Object", "Array", "copy", "_")
+        is_function = self.code.written(call.receiver) in _NAMESPACES
         given = self.code.positional(call)
         if call.receiver is not None and (not is_function or not given):
             return call.receiver
@@ -152,6 +154,9 @@ class Sizes(ABC):
         if is_fixed(written, is_parameter=origin is not None and origin.kind == "parameter"):
             return True
         if call := code.calls.get(part):
+            # A dictionary that another module hands out by name is a table of the program's.
+            if call.method == "items" and (table := code.origin(call.receiver)):
+                return table.kind == "import"
             is_spelled = isinstance(code.literal(call.receiver), str)
             is_option = code.literal(code.argument(call, 0)) in _SEPARATORS
             return call.method == "split" and (is_spelled or is_option)
