@@ -7,6 +7,12 @@ from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 
+_COMMENT = r"//[^\n]*+|/\*.*?\*/"
+_COMMENT_OR_LAST_COMMA = re.compile(
+    rf"""("(?:[^"\\\n]++|\\.)*+"?|/\*(?!.*?\*/).*)|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[\]}}])""",
+    re.DOTALL,
+)
+
 
 def plain_table(text: str) -> dict[str, Any]:
     try:
@@ -18,9 +24,9 @@ def plain_table(text: str) -> dict[str, Any]:
 def commented_table(text: str) -> dict[str, Any]:
     """Comments and trailing commas are allowed."""
     try:
-        return plain_table(text)
+        return plain_table(_COMMENT_OR_LAST_COMMA.sub(r"\1", text))
     except UnreadableError:
-        import json5  # far slower
+        import json5  # it takes a second for ten kilobytes
     try:
         # In a list, since a file of nothing but comments is valid.
         return table_of(next(iter(json5.loads(f"[{text}\n]")), None))

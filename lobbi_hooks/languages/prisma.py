@@ -1,13 +1,14 @@
 """A Prisma schema: its models, their fields and their indexes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
 _BLOCK = re.compile(
     r"^[ \t]*(model|view|enum|datasource)\s+(\w+)\s*\{((?:\"[^\"\n]*\"|[^{}\"])*+)\}", re.MULTILINE
 )
@@ -65,27 +66,28 @@ def schema_of(file: TextFile) -> PrismaSchema:
     text = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), file.text)
     blocks = list(_BLOCK.finditer(text))
     sources = (block[3] for block in blocks if block[1] == "datasource")
+    breaks = [one.start() for one in re.finditer("\n", text)]
     return PrismaSchema(
-        models=tuple(_model(block) for block in blocks if block[1] in ("model", "view")),
+        models=tuple(_model(block, breaks) for block in blocks if block[1] in ("model", "view")),
         enums=tuple(block[2] for block in blocks if block[1] == "enum"),
         settings={name: value for body in sources for name, value in _SETTING.findall(body)},
     )
 
 
-def _model(block: re.Match[str]) -> PrismaModel:
+def _model(block: re.Match[str], breaks: list[int]) -> PrismaModel:
     entries = list(_ENTRY.finditer(block.string, *block.span(3)))
     tables = (_MAPPED.search(one[0]) for one in entries if one[0].startswith("@@map"))
+    fields = (_field(one[0], bisect_left(breaks, one.start()) + 1) for one in entries)
     return PrismaModel(
         name=block[2],
         table=next((one[1] for one in tables if one), block[2]),
-        fields=tuple(filter(None, map(_field, entries))),
+        fields=tuple(filter(None, fields)),
         keys=tuple(key for entry in entries for key in _keys(entry[0])),
         is_view=block[1] == "view",
     )
 
 
-def _field(entry: re.Match[str]) -> PrismaField | None:
-    text = entry[0]
+def _field(text: str, line: int) -> PrismaField | None:
     if (declared := _FIELD.match(text)) is None:
         return None
     mapped, foreign = _MAPPED.search(text), _FOREIGN.search(text)
@@ -93,7 +95,7 @@ def _field(entry: re.Match[str]) -> PrismaField | None:
         name=declared[1],
         column=mapped[1] if mapped else declared[1],
         kind=declared[2],
-        line=entry.string.count("\n", 0, entry.start()) + 1,
+        line=line,
         is_list=bool(declared[3]),
         is_long=re.search(r"@db\.\w*Text\b", text) is not None,
         keyed_by=_names(foreign[1]) if foreign else (),

@@ -1,6 +1,7 @@
 """Comments that silence rules, in any language's comment form."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -42,14 +43,16 @@ def comments_at(source: Text, spans: Iterable[Span]) -> list[Comment]:
 
 def suppressions_in(comments: Iterable[Comment], lines: Sequence[str]) -> tuple[Suppression, ...]:
     marked = [one for one in comments if MARKER.search(one.text) or _FOREIGN.search(one.text)]
-    foreign = ((one.text, one.line, _next_code_line(one.end_line, lines)) for one in marked)
-    return (*(found for one in marked for found in _read(one, lines)), *silenced_by(foreign))
+    code = [n for n, line in enumerate(lines, 1) if _is_code(line)] if marked else []
+    followed = [(one, _first_after(one.end_line, code)) for one in marked]
+    foreign = ((one.text, one.line, following) for one, following in followed)
+    return (*(found for pair in followed for found in _read(*pair)), *silenced_by(foreign))
 
 
-def _read(comment: Comment, lines: Sequence[str]) -> Iterator[Suppression]:
+def _read(comment: Comment, following: int) -> Iterator[Suppression]:
     for match in _IGNORE.finditer(comment.text):
         names = tuple(match["names"].replace(",", " ").split())
-        line = _next_code_line(comment.end_line, lines) if comment.alone else comment.line
+        line = following if comment.alone else comment.line
         yield Suppression(names, None if match["file"] else line)
     if nosec := _NOSEC.search(comment.text):
         ids = re.findall(r"\bB\d{3}\b", nosec["rest"])
@@ -62,12 +65,14 @@ def _read(comment: Comment, lines: Sequence[str]) -> Iterator[Suppression]:
         yield Suppression(("allowlist-secret",), comment.line + bool(allowed["next"]))
 
 
-def _next_code_line(after: int, lines: Sequence[str]) -> int:
-    for index in range(after, len(lines)):
-        text = lines[index].strip()
-        if text and not text.startswith(_COMMENT_STARTS):
-            return index + 1
-    return after
+def _is_code(line: str) -> bool:
+    text = line.strip()
+    return bool(text) and not text.startswith(_COMMENT_STARTS)
+
+
+def _first_after(line: int, numbers: Sequence[int]) -> int:
+    position = bisect_right(numbers, line)
+    return numbers[position] if position < len(numbers) else line
 
 
 def trailing_comments(lines: Sequence[str]) -> Iterator[Comment]:

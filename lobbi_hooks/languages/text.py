@@ -1,12 +1,20 @@
 """Plain text, for configuration and other files that are read line by line."""
 
 import io
+import re
+import tomllib
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.source import Language, Outline, SourceFile
 from lobbi_hooks.languages.suppressions import MARKER, suppressions_in, trailing_comments
+
+_MOST_PARTS = 1000
+_LONG_KEY = re.compile(
+    rf"""^[\[ \t]*+(?:(?:[\w \t-]++|"[^"\n]*+"|'[^'\n]*+')++\.){{{_MOST_PARTS}}}""", re.MULTILINE
+)
 
 
 def refuse_binary(data: bytes) -> None:
@@ -18,6 +26,16 @@ def decode(data: bytes) -> str:
     """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
     refuse_binary(data)
     return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Whatever is wrong with it, the error is a `ValueError`."""
+    try:
+        if text.count(".") > _MOST_PARTS and _LONG_KEY.search(text):
+            raise RecursionError  # the parser's memory grows with the square of a key's parts
+        return tomllib.loads(text)
+    except RecursionError as error:
+        raise ValueError("it nests too deeply") from error
 
 
 class TextFile:

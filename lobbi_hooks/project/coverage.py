@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from stat import S_ISREG
 
 from msgspec import Struct
 
@@ -55,7 +56,10 @@ def _report(snapshot: Snapshot, name: str) -> list[_Measured]:
     if name in snapshot:
         with suppress(*_MALFORMED):
             return _parse(snapshot.read(name))
-    return _parse((snapshot.root / name).read_bytes())
+    file = snapshot.root / name
+    if not S_ISREG(file.stat().st_mode):
+        raise ValueError("it is no ordinary file")
+    return _parse(file.read_bytes())
 
 
 @lru_cache(maxsize=1)  # a commit is judged with its base, by the same report
@@ -74,7 +78,7 @@ def _cobertura(data: bytes) -> Iterator[_Measured]:
     for measured in root.iter("class"):
         lines = {
             int(line.get("number", "")): int(line.get("hits", "")) > 0
-            for line in measured.iter("line")
+            for line in (*measured.iterfind("methods/*/lines/line"), *measured.iterfind("*/line"))
         }
         yield _Measured(measured.get("filename", ""), sources, lines)
 

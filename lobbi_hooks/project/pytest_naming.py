@@ -1,14 +1,13 @@
 """The names by which a project tells pytest what its tests are."""
 
 import configparser
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.languages.text import decode
+from lobbi_hooks.languages.text import decode, parse_toml
 from lobbi_hooks.project.snapshot import Snapshot
 
 _KEYS = ("python_files", "python_classes", "python_functions")
@@ -45,7 +44,7 @@ def naming_of(snapshot: Snapshot) -> Naming:
 def _options(name: str, data: bytes) -> Mapping[str, Any]:
     try:
         if name.endswith(".toml"):
-            document = tomllib.loads(decode(data))
+            document = parse_toml(decode(data))
             table = document.get("tool", document)[_SECTIONS[name]]
             return dict(table.get("ini_options", table))
         parser = configparser.ConfigParser(interpolation=None, strict=False)

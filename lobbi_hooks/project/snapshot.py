@@ -4,16 +4,15 @@ import hashlib
 import os
 import posixpath
 import re
-import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.own_output import is_in_run, own_output
-from lobbi_hooks.project.walk import is_installed, walk
+from lobbi_hooks.project.walk import is_installed, is_regular, walk
 
 MAX_BYTES = 5_000_000
 _TOO_LARGE = f"larger than {MAX_BYTES // 1_000_000} MB"
@@ -108,7 +107,7 @@ class DiskSnapshot(Snapshot):
     def __init__(self, root: Path, paths: Iterable[str], prefix: str = "") -> None:
         addresses = {path: f"{root}{os.sep}{path}" for path in paths}
         super().__init__(
-            root, {path: at for path, at in addresses.items() if _is_regular(at)}, prefix
+            root, {path: at for path, at in addresses.items() if is_regular(at)}, prefix
         )
         self._seen: dict[str, tuple[str, Content]] = {}
         self._leave_out_own_output()
@@ -190,7 +189,8 @@ def on_disk(root: Path, repository: Repository | None) -> Snapshot:
     environments = tuple(name[: -len("pyvenv.cfg")] for name in others if _marks_environment(name))
     others = [n for n in others if not n.startswith(environments) and not is_installed(n)]
     located = _located(tracked + others, repository.prefix)
-    return DiskSnapshot(root, (path for _, path in located), repository.prefix)
+    paths = _not_through_links(root, (path for _, path in located))
+    return DiskSnapshot(root, paths, repository.prefix)
 
 
 def staged(root: Path, repository: Repository) -> Snapshot:
@@ -241,13 +241,16 @@ def _blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def _is_regular(address: str) -> bool:
-    try:
-        return stat.S_ISREG(os.lstat(address).st_mode)
-    except PermissionError:
-        return True  # so that it is listed as skipped
-    except OSError:
-        return False
+def _not_through_links(root: Path, paths: Iterable[str]) -> Iterator[str]:
+    """Git goes on listing the files of a folder that has been replaced by a link."""
+
+    @cache
+    def is_linked(folder: str) -> bool:
+        return bool(folder) and (
+            is_linked(posixpath.dirname(folder)) or (root / folder).is_symlink()
+        )
+
+    return (path for path in paths if not is_linked(path.rpartition("/")[0]))
 
 
 def _marks_environment(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,16 @@ def is_installed(path: str) -> bool:
     return not _INSTALLED.isdisjoint(path.split("/"))
 
 
+def is_regular(address: str) -> bool:
+    """It is no link, which may lead anywhere, and no pipe or device, which may never end."""
+    try:
+        return stat.S_ISREG(os.lstat(address).st_mode)
+    except PermissionError:
+        return True  # so that it is listed as skipped
+    except OSError:
+        return False
+
+
 def walk(root: Path) -> Iterator[str]:
     from pathspec import GitIgnoreSpec
 
@@ -28,8 +39,8 @@ def walk(root: Path) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root):
         here = "" if Path(folder) == root else Path(folder).relative_to(root).as_posix() + "/"
         specs = inherited.pop(here)
-        if ".gitignore" in names:
-            text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
+        if ".gitignore" in names and is_regular(ignore := f"{folder}{os.sep}.gitignore"):
+            text = Path(ignore).read_text("utf-8-sig", "replace")
             specs = [
                 *specs,
                 (here, GitIgnoreSpec.from_lines(filter(is_valid_pattern, text.splitlines()))),

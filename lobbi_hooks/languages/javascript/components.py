@@ -85,15 +85,16 @@ def loops_in(markup: Element) -> Iterator[tuple[str, Node, Span]]:
     for index, part in enumerate(parts):
         if isinstance(part, Content):
             if (aliases := _SVELTE_ALIASES.match(part.text)) and part.expression:
-                yield aliases[1], part.expression, (part.span[1], _end_of_each(parts[index:]))
+                yield aliases[1], part.expression, (part.span[1], _end_of_each(parts, index))
         elif (loop := part.attributes.get("v-for")) and loop.expression:
             aliases = _VUE_ALIASES.match(loop.value)
             yield aliases[1] if aliases else "", loop.expression, _extent(part)
 
 
-def _end_of_each(parts: list[Element | Content]) -> int:
+def _end_of_each(parts: list[Element | Content], first: int) -> int:
     depth = 0
-    for part in (one for one in parts if isinstance(one, Content)):
+    later = (parts[index] for index in range(first, len(parts)))
+    for part in (one for one in later if isinstance(one, Content)):
         depth += part.text.startswith("{#each") - part.text.startswith("{/each")
         if depth == 0:
             return part.span[0]

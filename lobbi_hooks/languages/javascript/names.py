@@ -15,6 +15,7 @@ from lobbi_hooks.languages.javascript.tree import (
     CALLS,
     CLASSES,
     FUNCTIONS,
+    MAX_DEPTH,
     Node,
     arguments_of,
     awaited,
@@ -69,14 +70,17 @@ class Names:
         self._naming = naming
         self._follows_globals = follows_globals
         self._known: dict[Node, str | None] = {}
+        self._depth = 0
 
     def of(self, node: Node | None) -> str | None:
         if node is None:
             return None
-        if node not in self._known:
+        if node not in self._known and self._depth < MAX_DEPTH:
             self._known[node] = None  # a variable may be defined by itself
+            self._depth += 1
             self._known[node] = self._of(awaited(node))
-        return self._known[node]
+            self._depth -= 1
+        return self._known.get(node)
 
     def called(self, call: Node) -> str | None:
         return self.of(callee_of(call))

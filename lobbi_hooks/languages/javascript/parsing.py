@@ -73,9 +73,10 @@ class Reader:
         if parsed.has_error:
             errors = [node for node in nodes if node.kind == "ERROR"]
             self._cut(root, [root] if parsed.is_error else errors)
-        # Inner ones first, so that each gives its parent a plain expression.
-        for wrapper in reversed([node for node in nodes if node.kind in _WRAPPERS]):
-            self._unwrap(wrapper)
+        # Inner ones first, while each still has the parent that it was written in.
+        parents = dict.fromkeys(node.parent for node in nodes if node.kind in _WRAPPERS)
+        for parent in filter(None, reversed(parents)):
+            parent.children = list(map(self._unwrapped, parent.children))
         return root.children
 
     def _convert(self, parsed: "tree_sitter.Node", root: Node, shift: int) -> list[Node]:
@@ -105,15 +106,14 @@ class Reader:
                 parent = parent.parent
         return nodes
 
-    def _unwrap(self, wrapper: Node) -> None:
-        parent = wrapper.parent
-        if wrapper.kind not in _WRAPPERS or parent is None or not wrapper.children:
-            return
-        inner = wrapper.children.pop(-1 if wrapper.kind == "type_assertion" else 0)
-        if wrapper in parent.children:
-            inner.field, inner.parent = wrapper.field, parent
-            parent.children[parent.children.index(wrapper)] = inner
+    def _unwrapped(self, node: Node) -> Node:
+        inner = node
+        while inner.kind in _WRAPPERS and inner.children:
+            wrapper = inner
+            inner = wrapper.children.pop(-1 if wrapper.kind == "type_assertion" else 0)
             self.casts += wrapper.children
+        inner.field, inner.parent = node.field, node.parent
+        return inner
 
     def _cut(self, root: Node, errors: list[Node]) -> None:
         damaged = dict.fromkeys(filter(None, map(_spoiled_by, errors)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lobbi_hooks.languages.javascript import tree
-from lobbi_hooks.languages.javascript.bindings import names_in
+from lobbi_hooks.languages.javascript.bindings import Binding, names_in
 from lobbi_hooks.languages.javascript.loops import (
     Loop,
     loop_of_callback,
@@ -119,6 +119,15 @@ class ScriptReading(Reading):
             return Origin("import")
         if binding.kind == "parameter":
             return Origin("parameter", owner=binding.scope)
+        if binding not in self._origins:
+            self._origins[binding] = self._origin_of(binding)
+        return self._origins[binding]
+
+    @cached_property
+    def _origins(self) -> dict[Binding, Origin]:
+        return {}
+
+    def _origin_of(self, binding: Binding) -> Origin:
         written = (one.child("right") for one in binding.writes)
         values = tuple(filter(None, (binding.value, *written)))
         owner = self.function_of(binding.node)

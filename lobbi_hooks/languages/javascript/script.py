@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
+from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy
 from lobbi_hooks.languages.javascript import jsx
 from lobbi_hooks.languages.javascript.anchors import Anchors
@@ -42,6 +43,7 @@ class Script:
         self.text = decode(file.data) if is_script else ""
         self.role = role_of(file.path, file.role, self.text) if is_script else Role.GENERATED
         self.is_declarations = _DECLARATIONS.search(file.path) is not None
+        self._refusal: str | None = None
 
     @cached_property
     def _source(self) -> Text:
@@ -49,6 +51,15 @@ class Script:
 
     @cached_property
     def _parsed(self) -> tuple[Tree, Reader, Component | None]:
+        # Each extractor asks, and a file that is past a limit is slow to refuse.
+        if self._refusal is None:
+            try:
+                return self._parse()
+            except UnreadableError as error:
+                self._refusal = str(error)
+        raise UnreadableError(self._refusal)
+
+    def _parse(self) -> tuple[Tree, Reader, Component | None]:
         source, reader = self._source, Reader(self._source)
         root = Node("program", None, 0, len(source.data), source)
         component = None

@@ -80,7 +80,7 @@ def with_recipes(
     for recipe in recipes:
         commands = commands_in(recipe.script)
         texts += commands
-        tools = sorted({tool for command in commands for tool in tools_run_by(command)})
+        tools = sorted({tool for command in set(commands) for tool in tools_run_by(command)})
         if tools or (recipe.name and recipe.script.strip()):
             tasks.append(Task(recipe.name, recipe.line, tuple(tools)))
     return replace(manifest, tasks=tuple(tasks), words=words_in(texts))

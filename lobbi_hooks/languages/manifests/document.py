@@ -46,10 +46,12 @@ _INDIRECT = re.compile(
 )
 
 
-def _is_indirect(lines: list[str]) -> bool:
-    """Going by the comments on the last of these lines and just above it."""
-    above = takewhile(lambda line: line.lstrip().startswith("#"), reversed(lines[:-1]))
-    return any(map(_INDIRECT.search, [*lines[-1:], *above]))
+def _is_indirect(lines: list[str], number: int) -> bool:
+    """Going by the comments on that line and just above it."""
+    upward = (lines[index] for index in reversed(range(min(number, len(lines)))))
+    own = next(upward, "")
+    above = takewhile(lambda line: line.lstrip().startswith("#"), upward)
+    return any(map(_INDIRECT.search, [own, *above]))
 
 
 class Document:
@@ -82,7 +84,7 @@ class Document:
             else []
         )
         marked = (
-            replace(one, indirect=_is_indirect(lines[: one.line])) for one in manifest.dependencies
+            replace(one, indirect=_is_indirect(lines, one.line)) for one in manifest.dependencies
         )
         return replace(manifest, dependencies=tuple(marked))
 

@@ -1,19 +1,21 @@
 """TOML in which any value may be of the wrong type, and the lines on which its keys stand."""
 
 import re
-import tomllib
+from bisect import bisect_right
+from itertools import accumulate
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.manifests.commands import without_comments
+from lobbi_hooks.languages.text import parse_toml
 
 _HEADER = re.compile(r"""\s*\[([\w\s.\"'-]+|target\..+)\]\s*""")
 
 
 def load(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return parse_toml(text)
+    except ValueError as error:
         raise UnreadableError(
             f"not valid TOML{''.join(re.findall(r' .at .*', str(error)))}"
         ) from error
@@ -23,10 +25,12 @@ class KeyLines:
     """Where things are written, which `tomllib` does not tell."""
 
     def __init__(self, text: str) -> None:
-        self._lines = [without_comments(line) for line in text.split("\n")]
+        lines = [without_comments(line) for line in text.split("\n")]
+        self._text = "\n".join(lines)
+        self._starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
         self._keys: dict[str, int] = {}
         table = ""
-        for number, line in enumerate(self._lines, 1):
+        for number, line in enumerate(lines, 1):
             if header := _HEADER.fullmatch(line):
                 table = header[1] + "."
             key = header[1] if header else table + line.partition("=")[0]
@@ -44,8 +48,8 @@ class KeyLines:
         start = re.split(r"[\"']", item)[0]
         end = "[\"']" if start == item else ""
         written = re.compile(f"[\"']{re.escape(start)}{end}")
-        later = enumerate(self._lines[first - 1 :], first)
-        return next((number for number, line in later if written.search(line)), first)
+        found = written.search(self._text, self._starts[first - 1])
+        return bisect_right(self._starts, found.start()) if found else first
 
 
 def _bare(key: str) -> str:

@@ -106,10 +106,12 @@ def _imports(module: PythonModule) -> Iterator[str]:
 
 
 def _named(module: PythonModule) -> Iterator[str]:
+    tables = () if "settings" in module.path else module.tree.nodes(ast.Dict)
+    keys = {key for table in tables for key in table.keys}
     for node in module.tree.nodes(ast.Constant):
         text = text_of(node)
         match = _REFERENCE.match(text) if text else None
-        if match and (match["rest"] or not _is_data(module, node)):
+        if match and (match["rest"] or not (node in keys or _is_data(module, node))):
             yield from match["names"].split("+")
             if match["rest"].startswith("."):
                 parts = match.string.split(".")
@@ -120,6 +122,4 @@ def _named(module: PythonModule) -> Iterator[str]:
 def _is_data(module: PythonModule, node: ast.Constant) -> bool:
     """Where it stands, a bare word is a key, a label or a docstring, and loads nothing."""
     parent = module.tree.parents[node]
-    if isinstance(parent, ast.Dict):
-        return node in parent.keys and "settings" not in module.path
     return isinstance(parent, ast.Subscript | ast.Expr | ast.Compare | ast.JoinedStr | ast.Return)

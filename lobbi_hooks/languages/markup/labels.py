@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, pairwise, takewhile
 
 from lobbi_hooks.languages.markup.accessibility import may_hold_text, names_itself
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
@@ -24,6 +24,7 @@ def key_of(attribute: Attribute) -> str:
 class Labels:
     def __init__(self, elements: Sequence[Element]) -> None:
         self._elements = elements
+        self._writers: dict[Element, tuple[bool, set[str]]] = {}
 
     @cached_property
     def _pointers(self) -> dict[str, Attribute]:
@@ -63,9 +64,29 @@ class Labels:
             or (own and own.is_computed and form is None)
         ):
             return True
-        if any(_OPENS_A_FIELD.match(one.text) for one in _written_just_before(field)):
+        if field in self._opened:
             return True
-        return own is not None and _may_write_label(form or inside_form[-1], own)
+        return own is not None and self._may_write_label(form or inside_form[-1], own)
+
+    @cached_property
+    def _opened(self) -> set[Element | Content]:
+        """What follows a template's tag that opens a field."""
+        parents = {one.parent for one in self._elements}
+        return {
+            part
+            for parent in filter(None, parents)
+            for before, part in pairwise(parent.children)
+            if isinstance(before, Content) and _OPENS_A_FIELD.match(before.text)
+        }
+
+    def _may_write_label(self, holder: Element, own: Attribute) -> bool:
+        if holder not in self._writers:
+            parts = list(holder.descendants())
+            components = (one for one in parts if isinstance(one, Element) and one.is_component)
+            given = {one.value for part in components for one in part.attributes.values()}
+            self._writers[holder] = any(map(_may_be_any_label, parts)), given
+        writes_any, given = self._writers[holder]
+        return writes_any or own.value in given
 
 
 def _is_label(element: Element) -> bool:
@@ -79,7 +100,7 @@ def _is_whole_partial(field: Element) -> bool:
     is_widget = "matinput" in field.attributes or any("widget." in one for one in values)
     siblings = field.parent.children if field.parent and not field.container else []
     others = (one for one in siblings if isinstance(one, Element) or one.kind == "text")
-    return is_widget or list(others) == [field]
+    return is_widget or list(islice(others, 2)) == [field]
 
 
 def _may_wrap_in_label(element: Element) -> bool:
@@ -87,21 +108,7 @@ def _may_wrap_in_label(element: Element) -> bool:
     return element.is_component and bool(is_called_so)
 
 
-def _written_just_before(field: Element) -> list[Content]:
-    siblings = field.parent.children if field.parent else []
-    before = list(takewhile(lambda one: one is not field, siblings))
-    return [one for one in before[-1:] if isinstance(one, Content)]
-
-
-def _may_write_label(holder: Element, own: Attribute) -> bool:
-    for part in holder.descendants():
-        if isinstance(part, Content):
-            if part.kind == "output" and _WRITES_A_LABEL.search(part.text):
-                return True
-        elif (
-            part.tag == "slot"
-            or ("label" in part.tag.lower() and part.has_spread)
-            or (part.is_component and own.value in (one.value for one in part.attributes.values()))
-        ):
-            return True
-    return False
+def _may_be_any_label(part: Element | Content) -> bool:
+    if isinstance(part, Content):
+        return part.kind == "output" and _WRITES_A_LABEL.search(part.text) is not None
+    return part.tag == "slot" or ("label" in part.tag.lower() and part.has_spread)

@@ -16,7 +16,8 @@ _STATEMENT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NOISE = re.compile(
-    r"--[^\n]*|^#[^\n]*|/\*.*?\*/|(?:'[^']*')+|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$",
+    r"--[^\n]*|^#[^\n]*|/\*.*?(?:\*/|\Z)|(?:'[^']*')+"
+    r"|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
 )
 _INDEX = re.compile(r"create\s+(?:unique\s+)?index\s[^;']*", re.IGNORECASE)
