@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.core.finding import Finding, Hit
-from lobbi_hooks.core.judgement import Crash, Judgement, PhaseRun
+from lobbi_hooks.core.judgement import Crash, Judgement, PhaseRun, Skipped
 from lobbi_hooks.core.rule import Phase, Rule, RuleSettings
 from lobbi_hooks.core.triage import triage
 from lobbi_hooks.core.wording import listing
@@ -27,9 +28,29 @@ from lobbi_hooks.project.judgements import Judgements
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import Snapshot
+from lobbi_hooks.project.workers import meanwhile
 
 _Checks = Sequence[tuple[str, FileCheck]]
 """Each with the id of its rule."""
+
+
+_FILES_FOR_A_WORKER = 400
+
+
+class _Outcome(Struct, frozen=True):
+    hits: list[Hit]
+    notes: list[str]
+    crash: Crash | None = None
+
+
+class _Run(Struct, frozen=True):
+    """What some rules found, with all that running them left in the project."""
+
+    outcomes: dict[str, _Outcome]
+    skipped: tuple[Skipped, ...]
+    crashes: list[Crash]
+    consulted: set[str]
+    measured: dict[str, int | None]
 
 
 class Judge:
@@ -58,21 +79,20 @@ class Judge:
     def _judge(self, snapshot: Snapshot) -> Judgement:
         project = Project(snapshot, self._store)
         project.prepare(self._extractors)
-        hits: dict[str, list[Hit]] = defaultdict(list)
-        for inspector in self._inspectors:
-            for inspection in project.facts(inspector).values():
-                for rule_id, found in inspection.hits.items():
-                    hits[rule_id] += found
-        crashes = []
-        for rule in self._rules:
-            try:
-                reviewed = _reviewed(rule, hits.pop(rule.id, []), project)
-                hits[rule.id] = reviewed + self._project_hits(rule, project)
-            except Exception as error:
-                if self._store.debug or isinstance(error, LobbiError):
-                    raise
-                crashes.append(Crash.of(rule.id, None, error))
-        wanted = [(rule, self._not_excluded(rule, hits[rule.id], project)) for rule in self._rules]
+        # One phase links far more than the others, which a worker can judge in the meantime.
+        heaviest = max(self._phases, key=self._breadth, default=None)
+        ours = [rule for rule in self._rules if heaviest and rule.phase == heaviest.name]
+        theirs = [rule for rule in self._rules if heaviest and rule.phase != heaviest.name]
+        is_worth = bool(theirs) and project.forks > 1 and len(project.paths) > _FILES_FOR_A_WORKER
+        with meanwhile(partial(self._run, theirs, project), apart=is_worth) as their_run:
+            runs = self._run(ours, project), their_run()
+        for run in runs:
+            snapshot.consulted |= run.consulted
+            snapshot.measured |= run.measured
+        outcomes = runs[0].outcomes | runs[1].outcomes
+        ordered = [outcomes[rule.id] for rule in self._rules]
+        skipped = {one.path: one for run in runs for one in run.skipped}
+        wanted = [(rule, outcomes[rule.id].hits) for rule in self._rules]
         triaged = triage(wanted, project.suppressions_in, self._config)
         return Judgement(
             phases=tuple(self._phase_run(phase, project) for phase in self._phases),
@@ -80,11 +100,37 @@ class Judge:
             findings=triaged.findings,
             dormant=triaged.dormant,
             suppressed=triaged.suppressed,
-            skipped=project.skipped(),
-            crashes=(*project.crashes(), *crashes),
-            notes=(*project.notes, *_partly_read(project)),
+            skipped=tuple(skipped[path] for path in sorted(skipped)),
+            crashes=(
+                *dict.fromkeys(crash for run in runs for crash in run.crashes),
+                *(one.crash for one in ordered if one.crash),
+            ),
+            notes=(*(note for one in ordered for note in one.notes), *_partly_read(project)),
             silenced=triaged.silenced,
         )
+
+    def _breadth(self, phase: Phase) -> int:
+        return len({one.name for one in _needs(self._rules_of(phase))})
+
+    def _run(self, rules: Sequence[Rule], project: Project) -> _Run:
+        hits: dict[str, list[Hit]] = defaultdict(list)
+        for inspector in self._inspectors:
+            for inspection in project.facts(inspector).values():
+                for rule_id, found in inspection.hits.items():
+                    hits[rule_id] += found
+        outcomes = {rule.id: self._outcome(rule, hits[rule.id], project) for rule in rules}
+        tree = project.snapshot
+        return _Run(outcomes, project.skipped(), project.crashes(), tree.consulted, tree.measured)
+
+    def _outcome(self, rule: Rule, in_files: list[Hit], project: Project) -> _Outcome:
+        noted = len(project.notes)
+        try:
+            hits = _reviewed(rule, in_files, project) + self._project_hits(rule, project)
+        except Exception as error:
+            if self._store.debug or isinstance(error, LobbiError):
+                raise
+            return _Outcome([], project.notes[noted:], Crash.of(rule.id, None, error))
+        return _Outcome(self._not_excluded(rule, hits, project), project.notes[noted:])
 
     def online(self, project: Project) -> tuple[Finding, ...]:
         """What the rules that ask the network find. It weighs nothing, and is in no judgement."""

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -59,7 +60,7 @@ class FactStore:
         self._file_key = lru_cache(maxsize=None)(cache.key)
         self._tasks: dict[str, Task] = {}
         self._entries: dict[bytes, bytes] = {}
-        self._decoded: dict[bytes, object] = {}
+        self._decoded: dict[object, dict[bytes, object]] = {}
         self._crashes: dict[bytes, tuple[Crash, ...]] = {}
 
     @property
@@ -68,6 +69,12 @@ class FactStore:
         return (self._jobs or available()) if can_fork() and not self.debug else 1
 
     def load(self, snapshot: Snapshot, requests: Sequence[Request]) -> list[Extracted]:
+        return [
+            Extracted(one.facts, one.unreadable, one.crashes)
+            for one in self.fetch(snapshot, requests)
+        ]
+
+    def fetch(self, snapshot: Snapshot, requests: Sequence[Request]) -> list["Fetched"]:
         tasks = [self._task(request.extractor) for request in requests]
         keys = [self._keys(snapshot, request) for request in requests]
         unknown = [key for by_path in keys for key in by_path.values() if key not in self._entries]
@@ -131,16 +138,32 @@ class FactStore:
                 self._progress(done, len(jobs))
         return fresh
 
-    def _collect(self, task: Task, keys: Mapping[str, bytes]) -> Extracted:
-        extracted = Extracted({}, {}, [])
-        decoder = msgspec.msgpack.Decoder(task.extractor.returns)
-        for path, key in keys.items():
-            entry = self._entries[key]
-            if entry.startswith(FACTS):
-                if key not in self._decoded:
-                    self._decoded[key] = decoder.decode(entry[1:])
-                extracted.facts[path] = self._decoded[key]
-            elif entry.startswith(UNREADABLE):
-                extracted.unreadable[path] = entry[1:].decode()
-            extracted.crashes.extend(self._crashes.get(key, ()))
-        return extracted
+    def _collect(self, task: Task, keys: Mapping[str, bytes]) -> "Fetched":
+        entries = {path: self._entries[key] for path, key in keys.items()}
+        crashed = filter(None, map(self._crashes.get, keys.values()))
+        return Fetched(task.extractor.returns, entries, list(chain(*crashed)), self._decoded)
+
+
+class Fetched:
+    """What one extractor made of one tree. The facts are decoded by whoever first needs them."""
+
+    def __init__(
+        self, kind: type, entries: dict[str, bytes], crashes: list[Crash], decoded: dict[Any, Any]
+    ) -> None:
+        self._kind = kind
+        self._entries = entries
+        self._decoded: dict[bytes, object] = decoded.setdefault(kind, {})
+        self.crashes = crashes
+        self.unreadable = {
+            path: entry[1:].decode() for path, entry in entries.items() if entry[:1] == UNREADABLE
+        }
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """Files with equal facts, as most that have none, share one record."""
+        entries = {path: entry for path, entry in self._entries.items() if entry[:1] == FACTS}
+        decoder: msgspec.msgpack.Decoder[object] = msgspec.msgpack.Decoder(self._kind)
+        for entry in entries.values():
+            if entry not in self._decoded:
+                self._decoded[entry] = decoder.decode(entry[1:])
+        return {path: self._decoded[entry] for path, entry in entries.items()}

@@ -9,7 +9,7 @@ from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.extractor import Extractor, Facts
-from lobbi_hooks.project.facts import Extracted, FactStore, Request
+from lobbi_hooks.project.facts import FactStore, Fetched, Request
 from lobbi_hooks.project.pytest_naming import naming_of
 from lobbi_hooks.project.roles import Roles, matcher
 from lobbi_hooks.project.snapshot import Snapshot
@@ -43,7 +43,8 @@ class Project:
         self._claimed: dict[Language[Any], dict[str, Role]] = {}
         self._files: dict[object, dict[str, Role]] = {}
         self._extractors: dict[str, Extractor[Any]] = {}
-        self._extracted: dict[str, Extracted] = {}
+        self._extracted: dict[str, Fetched] = {}
+        self._outlined: list[Fetched] = []
         self._built: dict[Callable[[Project], object], object] = {}
 
     @property
@@ -82,8 +83,9 @@ class Project:
         }
         if wanted:
             requests = [Request(one, self._files_for(one)) for one in wanted.values()]
-            self._extracted |= zip(wanted, self._store.load(self.snapshot, requests), strict=True)
+            self._extracted |= zip(wanted, self._store.fetch(self.snapshot, requests), strict=True)
             self._extractors |= wanted
+            self._outlined = [self._extracted[outlines_of(one).name] for one in self._claimed]
 
     def _files_for(self, extractor: Extractor[Any]) -> dict[str, Role]:
         language = extractor.language
@@ -102,8 +104,7 @@ class Project:
         return self._files[kind]
 
     def _outlines(self, path: str) -> list[Outline]:
-        by_language = (self._extracted[outlines_of(one).name].facts for one in self._claimed)
-        return [outlines[path] for outlines in by_language if path in outlines]
+        return [one.facts[path] for one in self._outlined if path in one.facts]
 
     def suppressions_in(self, path: str) -> list[Suppression]:
         return [one for outline in self._outlines(path) for one in outline.suppressions]

@@ -49,6 +49,25 @@ def spread(
     yield from map(work, items[done:])
 
 
+@contextmanager
+def meanwhile(work: Callable[[], Made], *, apart: bool) -> Iterator[Callable[[], Made]]:
+    """Gives a function for the result of `work`, which a forked worker starts on if `apart`."""
+    with ExitStack() as stack:
+        pipe = None
+        with suppress(OSError):
+            if apart:
+                pipe = stack.enter_context(_worker(lambda _: work()))
+                pipe.send([None])
+
+        def result() -> Made:
+            with suppress(OSError, EOFError):
+                if pipe:
+                    return cast("Made", pipe.recv()[0])
+            return work()
+
+        yield result
+
+
 def available() -> int:
     usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(usable or 1, _MOST_BY_DEFAULT)
