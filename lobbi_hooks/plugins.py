@@ -1,9 +1,11 @@
 """Loading the installed plugins."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -102,7 +104,8 @@ class Registry:
             hasher.update(f"{point.value} {point.dist and point.dist.version}".encode())
         for package in sorted({point.module.partition(".")[0] for point in self._points}):
             for file in _sources(package):
-                hasher.update(file.read_bytes())
+                with open(file, "rb", buffering=0) as source:  # noqa: PTH123  pathlib doubles the time
+                    hasher.update(source.readall())
         return hasher.hexdigest()
 
 
@@ -127,12 +130,14 @@ def _unique(kind: str, items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
     return found
 
 
-def _sources(package: str) -> Iterator[Path]:
+def _sources(package: str) -> Iterator[str]:
     from importlib.util import find_spec
 
     spec = find_spec(package)
     if spec and spec.submodule_search_locations:
-        for folder in spec.submodule_search_locations:
-            yield from sorted(Path(folder).rglob("*.py"))
+        walks = chain(*map(os.walk, spec.submodule_search_locations))
+        yield from sorted(
+            f"{top}/{n}" for top, _, names in walks for n in names if n.endswith(".py")
+        )
     elif spec and spec.origin and Path(spec.origin).is_file():
-        yield Path(spec.origin)
+        yield spec.origin

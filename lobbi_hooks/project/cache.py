@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -31,6 +31,7 @@ class Cache:
         self._hasher = hashlib.blake2b(salt.encode(), digest_size=20)
         self._today = int(time.time() // 86400)
         self._aging: list[bytes] = []
+        self._remembered: dict[tuple[str, ...], object] = {}
 
     @classmethod
     def of_project(cls, root: Path, versions: str) -> "Cache":
@@ -55,13 +56,14 @@ class Cache:
 
     def remembered(self, kind: Any, make: Callable[[], Value], *inputs: str) -> Value:
         """What `make` gave when it last had these inputs."""
-        key = self.key(*inputs)
-        if (stored := self.get([key]).get(key)) is not None:
-            kept: Value = msgspec.msgpack.decode(stored, type=kind)
-            return kept
-        made = make()
-        self.put({key: msgspec.msgpack.encode(made)})
-        return made
+        if inputs not in self._remembered:
+            key = self.key(*inputs)
+            if (stored := self.get([key]).get(key)) is not None:
+                self._remembered[inputs] = msgspec.msgpack.decode(stored, type=kind)
+            else:
+                self._remembered[inputs] = make()
+                self.put({key: msgspec.msgpack.encode(self._remembered[inputs])})
+        return cast("Value", self._remembered[inputs])
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found = {}
@@ -77,7 +79,6 @@ class Cache:
         if not keys or self._file is None or not self._file.exists():
             return
         with _connect(self._file) as database:
-            keys = sorted(keys)
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 batch = keys[start : start + _KEYS_PER_QUERY]
                 marks = ",".join("?" * len(batch))

@@ -1,7 +1,7 @@
 """Getting facts: from memory, else from the cache, else by extracting them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
@@ -12,14 +12,15 @@ from msgspec import Struct
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash
-from lobbi_hooks.languages.source import Role, SourceFile
+from lobbi_hooks.languages.source import Language, Role, SourceFile
 from lobbi_hooks.project.cache import Cache
-from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Task, unreadable
+from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Result, Task, unreadable
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.snapshot import Snapshot
-from lobbi_hooks.project.workers import available, can_fork, run_jobs
+from lobbi_hooks.project.workers import available, can_fork, is_worker, run_jobs
 
-_MAKER_BYTES = 12
+_SIGNATURE_DIGITS = 20
+_ROW = msgspec.msgpack.Decoder(dict[str, bytes])
 
 Progress = Callable[[int, int], None]
 """Told how many files are done, and how many there are."""
@@ -36,6 +37,14 @@ class Extracted(Struct, frozen=True):
 class Request(Struct, frozen=True):
     extractor: Extractor[Any]
     files: Mapping[str, Role]
+
+
+def claimed_by(language: Language[Any], snapshot: Snapshot, cache: Cache) -> list[str]:
+    """The paths that a language reads. Most commits add or remove none."""
+    paths = snapshot.paths + (snapshot.surroundings if language.surroundings else ())
+    return cache.remembered(
+        list[str], lambda: list(filter(language.claims, paths)), "claims", language.name, *paths
+    )
 
 
 class FactStore:
@@ -57,11 +66,14 @@ class FactStore:
         self.cache = cache
         self._jobs = jobs
         self._progress = progress
-        self._file_key = lru_cache(maxsize=None)(cache.key)
         self._tasks: dict[str, Task] = {}
-        self._entries: dict[bytes, bytes] = {}
+        self._signatures: dict[str, str] = {}
+        self._key_of = lru_cache(maxsize=None)(cache.key)
+        self._files: dict[bytes, dict[str, bytes]] = {}
+        """Each file's entries, by their extractor's signature. The cache has one row for a file."""
+        self._unfit: dict[tuple[bytes, str], tuple[Crash, ...]] = {}
+        """The entries that may be wrong by the next run, and so are not kept."""
         self._decoded: dict[object, dict[bytes, object]] = {}
-        self._crashes: dict[bytes, tuple[Crash, ...]] = {}
 
     @property
     def forks(self) -> int:
@@ -75,19 +87,30 @@ class FactStore:
         ]
 
     def fetch(self, snapshot: Snapshot, requests: Sequence[Request]) -> list["Fetched"]:
-        tasks = [self._task(request.extractor) for request in requests]
-        keys = [self._keys(snapshot, request) for request in requests]
-        unknown = [key for by_path in keys for key in by_path.values() if key not in self._entries]
-        self._entries |= self.cache.get(unknown)
+        makers = [self.signature(request.extractor) for request in requests]
+        roles = {path: role for request in requests for path, role in request.files.items()}
+        keys = {
+            path: self._key_of(path, role, snapshot.content_id(path))
+            for path, role in roles.items()
+        }
+        unknown = [key for key in keys.values() if key not in self._files]
+        rows = self.cache.get(unknown)
+        self._files |= {key: _ROW.decode(rows[key]) if key in rows else {} for key in unknown}
+        entries = {path: self._files[key] for path, key in keys.items()}
 
-        missing: dict[tuple[str, Role], dict[int, bytes]] = defaultdict(dict)
-        for position, (request, by_path) in enumerate(zip(requests, keys, strict=True)):
-            for path, key in by_path.items():
-                if key not in self._entries:
-                    missing[path, request.files[path]][position] = key
+        missing: dict[str, list[int]] = defaultdict(list)
+        for position, (request, maker) in enumerate(zip(requests, makers, strict=True)):
+            for path in [path for path in request.files if maker not in entries[path]]:
+                missing[path].append(position)
+        tasks = [self._task(request.extractor) for request in requests]
+        for path, results in self._extract(snapshot, tasks, missing, roles):
+            for position, (result, is_fit) in zip(missing[path], results, strict=True):
+                entries[path][makers[position]] = result.entry
+                if not is_fit:
+                    self._unfit[keys[path], makers[position]] = result.crashes
         # lobbi: ignore[n-plus-one] `Project.prepare` asks once for each extractor
-        self.cache.put(self._extract(snapshot, tasks, missing) if missing else {})
-        return [self._collect(task, by_path) for task, by_path in zip(tasks, keys, strict=True)]
+        self.cache.put({keys[path]: self._row(keys[path]) for path in missing})
+        return [self._fetched(one, keys) for one in requests]
 
     def _task(self, extractor: Extractor[Any]) -> Task:
         # A base is read under today's settings, so that changing them makes no finding new.
@@ -99,49 +122,42 @@ class FactStore:
 
     def signature(self, extractor: Extractor[Any]) -> str:
         """Names an extractor with its settings."""
-        settings = msgspec.json.encode(self._task(extractor).arguments, order="deterministic")
-        return self.cache.key(extractor.name, settings.decode()).hex()
-
-    def _keys(self, snapshot: Snapshot, request: Request) -> dict[str, bytes]:
-        """A file's keys start alike, so that its entries lie together in the cache."""
-        maker = bytes.fromhex(self.signature(request.extractor))[:_MAKER_BYTES]
-        key_of, content_id = self._file_key, snapshot.content_id
-        return {
-            path: key_of(path, role, content_id(path)) + maker
-            for path, role in request.files.items()
-        }
+        if extractor.name not in self._signatures:
+            settings = msgspec.json.encode(self._task(extractor).arguments, order="deterministic")
+            key = self.cache.key(extractor.name, settings.decode())
+            self._signatures[extractor.name] = key.hex()[:_SIGNATURE_DIGITS]
+        return self._signatures[extractor.name]
 
     def _extract(
         self,
         snapshot: Snapshot,
         tasks: Sequence[Task],
-        missing: Mapping[tuple[str, Role], Mapping[int, bytes]],
-    ) -> dict[bytes, bytes]:
-        """Fill in the missing entries, and return those that are fit to keep."""
-        jobs, fresh = [], {}
-        contents = snapshot.read_many([path for path, _ in missing])
-        for ((path, role), keys), content in zip(missing.items(), contents, strict=True):
+        missing: Mapping[str, Sequence[int]],
+        roles: Mapping[str, Role],
+    ) -> Iterator[tuple[str, list[tuple[Result, bool]]]]:
+        """The missing entries of each file, each with whether it is fit to keep."""
+        jobs = []
+        contents = snapshot.read_many(list(missing)) if missing else ()
+        for (path, positions), content in zip(missing.items(), contents, strict=True):
             if isinstance(content, UnreadableError):
-                self._entries |= dict.fromkeys(keys.values(), unreadable(content))
+                yield path, [(Result(unreadable(content)), False)] * len(positions)
             else:
-                jobs.append(Job(SourceFile(path, role, content), tuple(keys)))
+                jobs.append(Job(SourceFile(path, roles[path], content), tuple(positions)))
         outcomes = run_jobs(jobs, tasks, most_workers=self._jobs, debug=self.debug)
         for done, (job, results) in enumerate(zip(jobs, outcomes, strict=True), 1):
-            keys = missing[job.file.path, job.file.role]
-            for key, result in zip(keys.values(), results, strict=True):
-                self._entries[key] = result.entry
-                if result.crashes:
-                    self._crashes[key] = result.crashes
-                else:
-                    fresh[key] = result.entry
-            if self._progress:
+            yield job.file.path, [(one, not one.crashes) for one in results]
+            if self._progress and not is_worker():
                 self._progress(done, len(jobs))
-        return fresh
 
-    def _collect(self, task: Task, keys: Mapping[str, bytes]) -> "Fetched":
-        entries = {path: self._entries[key] for path, key in keys.items()}
-        crashed = filter(None, map(self._crashes.get, keys.values()))
-        return Fetched(task.extractor.returns, entries, list(chain(*crashed)), self._decoded)
+    def _row(self, key: bytes) -> bytes:
+        entries = self._files[key].items()
+        return msgspec.msgpack.encode({m: one for m, one in entries if (key, m) not in self._unfit})
+
+    def _fetched(self, request: Request, keys: Mapping[str, bytes]) -> "Fetched":
+        maker, files = self.signature(request.extractor), request.files
+        entries = {path: self._files[keys[path]][maker] for path in files}
+        unfit = (self._unfit.get((keys[path], maker), ()) for path in files) if self._unfit else ()
+        return Fetched(request.extractor.returns, entries, list(chain(*unfit)), self._decoded)
 
 
 class Fetched:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from lobbi_hooks.core.judgement import Judgement
 from lobbi_hooks.languages.source import Language
 from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.facts import claimed_by
 from lobbi_hooks.project.snapshot import NOT_FETCHED, Snapshot
 
 
@@ -33,14 +34,16 @@ class Judgements:
     ) -> None:
         """`setup` spells out the phases, the rules and all their settings."""
         self._cache = cache
-        self._claims = [language.claims for language in languages]
+        self._languages = list(languages)
         self._setup = setup
         self._coverage = coverage
-        self._claimed: dict[str, bool] = {}
 
     def of(self, snapshot: Snapshot, judge: Callable[[Snapshot], Judgement]) -> Judgement:
         """The judgement, reused only if every input is the same."""
-        key = self._key(snapshot)
+        claimed = {
+            path for one in self._languages for path in claimed_by(one, snapshot, self._cache)
+        }
+        key = self._key(snapshot, claimed)
         if stored := self._cache.get([key]).get(key):
             entry = msgspec.msgpack.decode(zlib.decompress(stored), type=_Entry)
             if entry.holds_for(snapshot):
@@ -49,20 +52,15 @@ class Judgements:
         judgement = judge(snapshot)
         # A crash, or a blob that a partial clone lacks, may be gone by the next run.
         if not judgement.crashes and all(one.reason != NOT_FETCHED for one in judgement.skipped):
-            others = [path for path in sorted(snapshot.consulted) if not self._is_claimed(path)]
+            others = sorted(snapshot.consulted - claimed)
             consulted = {path: snapshot.content_id(path) for path in others}
             entry = _Entry(judgement, consulted, snapshot.measured)
             self._cache.put({key: zlib.compress(msgspec.msgpack.encode(entry), 1)})
         return judgement
 
-    def _is_claimed(self, path: str) -> bool:
-        if path not in self._claimed:
-            self._claimed[path] = any(claims(path) for claims in self._claims)
-        return self._claimed[path]
-
-    def _key(self, snapshot: Snapshot) -> bytes:
+    def _key(self, snapshot: Snapshot, claimed: set[str]) -> bytes:
         files = (
-            f"{path} {snapshot.content_id(path)}" if self._is_claimed(path) else path
+            f"{path} {snapshot.content_id(path)}" if path in claimed else path
             for path in (*snapshot.paths, *snapshot.surroundings)
         )
         # Git usually ignores the coverage file, so it is an input beside the tree.

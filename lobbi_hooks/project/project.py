@@ -9,7 +9,7 @@ from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.extractor import Extractor, Facts
-from lobbi_hooks.project.facts import FactStore, Fetched, Request
+from lobbi_hooks.project.facts import FactStore, Fetched, Request, claimed_by
 from lobbi_hooks.project.pytest_naming import naming_of
 from lobbi_hooks.project.roles import Roles, matcher
 from lobbi_hooks.project.snapshot import Snapshot
@@ -90,8 +90,8 @@ class Project:
     def _files_for(self, extractor: Extractor[Any]) -> dict[str, Role]:
         language = extractor.language
         if language not in self._claimed:
-            paths = self.paths + (self.snapshot.surroundings if language.surroundings else ())
-            self._claimed[language] = {p: self._roles.of(p) for p in paths if language.claims(p)}
+            paths = claimed_by(language, self.snapshot, self.cache)
+            self._claimed[language] = {path: self._roles.of(path) for path in paths}
         # Content can show a file of the project's own to be generated, but never the reverse.
         roles = extractor.roles | (OWN_CODE if extractor.roles - OWN_CODE else frozenset())
         kind = language, roles, extractor.reads_excluded or not self.config.exclude

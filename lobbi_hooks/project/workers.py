@@ -41,7 +41,7 @@ def spread(
     This process does whatever workers cannot: all of it, or the rest if one is killed.
     """
     done, workers = 0, min(workers, len(items))
-    if workers > 1 and _can_start(work):
+    if workers > 1 and not is_worker() and _can_start(work):
         with closing(_in_workers(items, work, workers)) as results:
             for made in results:
                 done += 1
@@ -55,7 +55,7 @@ def meanwhile(work: Callable[[], Made], *, apart: bool) -> Iterator[Callable[[],
     with ExitStack() as stack:
         pipe = None
         with suppress(OSError):
-            if apart:
+            if apart and not is_worker():
                 pipe = stack.enter_context(_worker(lambda _: work()))
                 pipe.send([None])
 
@@ -71,6 +71,12 @@ def meanwhile(work: Callable[[], Made], *, apart: bool) -> Iterator[Callable[[],
 def available() -> int:
     usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(usable or 1, _MOST_BY_DEFAULT)
+
+
+def is_worker() -> bool:
+    """A worker, Lobbi's or that of a program which calls it, may start none of its own."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    return bool(multiprocessing and multiprocessing.current_process().daemon)
 
 
 def can_fork() -> bool:

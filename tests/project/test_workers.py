@@ -1,10 +1,15 @@
 """Workers give what one process gives."""
 
+import os
+import sys
 import threading
 
 import pytest
 from samples import BROKEN, CRASHING_PLUGIN, EVAL, NESTED, SECRET, prints
 
+from lobbi_hooks import judge
+from lobbi_hooks.analysis.incremental import runs
+from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project import workers
 
 DYING_PLUGIN = CRASHING_PLUGIN.replace(
@@ -50,3 +55,45 @@ def test_the_work_of_a_killed_worker_is_still_done(report, from_workers, plugin)
     plugin(DYING_PLUGIN)
     assert report(2) == report(1)
     assert from_workers == []
+
+
+@pytest.fixture
+def linked(project, monkeypatch):
+    """A scan in which the flow analysis and the lighter phases go to workers at any size."""
+    monkeypatch.setattr(judge, "_FILES_FOR_A_WORKER", 0)
+    monkeypatch.setattr(runs, "_FUNCTIONS_PER_WORKER", 1)
+    rules = (Registry().rules[one] for one in ("n-plus-one", "import-cycle", "untested-critical"))
+    for rule in rules:
+        project.write(rule.example.bad)
+    project.write({"lobbi.toml": 'coverage = "gone.xml"', "a.py": EVAL, "b.py": BROKEN})
+    return lambda jobs: project.scan(jobs=jobs, use_cache=False, debug=False).judgement
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
+def test_linking_in_workers_changes_nothing(linked, from_workers, monkeypatch):
+    monkeypatch.setattr(workers, "_BYTES_PER_WORKER", 10**9)
+    alone = linked(1)
+    assert {"n-plus-one", "import-cycle", "B307"} <= {one.rule for one in alone.findings}
+    assert (len(alone.notes), len(alone.skipped), from_workers) == (1, 1, [])
+    assert linked(2) == alone
+    assert from_workers
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
+def test_work_that_fails_in_a_worker_is_done_here():
+    here = os.getpid()
+    with workers.meanwhile(os.getpid, apart=True) as result:
+        assert result() != here
+    with workers.meanwhile(lambda: 1 // (os.getpid() == here), apart=True) as result:
+        assert result() == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
+def test_a_worker_spreads_nothing_further():
+    with workers.meanwhile(lambda: {*workers.spread(pid, range(40), 2), pid()}, apart=True) as pids:
+        (only,) = pids()
+    assert only != os.getpid()
+
+
+def pid(_=None):
+    return os.getpid()

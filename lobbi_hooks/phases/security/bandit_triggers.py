@@ -18,11 +18,12 @@ from lobbi_hooks.phases.security.bandit_settings import BanditSettings
 _MODULES = "telnetlib|ftplib|xmlrpc|wsgiref|twcgi|Crypto|pyghmi"
 _IMPORT_WORDS = re.compile(_MODULES)
 _CALL_WORDS = re.compile(
-    r"\.run$|extra$|RawSQL|mark_safe|Safe|exec|chmod|hashlib|[Cc]rypt|import|ssl|SSL|jinja2|mako"
+    r"\.run$|extra$|RawSQL|mark_safe|Safe(Text|Unicode|String|Bytes)|chmod|hashlib|ssl|SSL|jinja2"
+    r"|\bexec(_command)?$|\bcrypt\b|cryptography|__import__|import_module|mako"
     r"|transformers|datasets|huggingface_hub|logging\.config|Markup|torch|pysnmp|extractall|yaml"
     rf"|set_missing_host_key_policy|pickle|{_MODULES}"
     r"|^(requests|httpx|subprocess|popen2|commands|dill|shelve|marshal|xml\.|eval$|tempfile\.mktemp)"
-    r"|^os\.(system|popen|spawn|startfile)|urllib\.request"
+    r"|^os\.(system|popen|exec|spawn|startfile)|urllib\.request"
 )
 _CALL_KEYWORDS = frozenset({"shell", "method", "ssl_version"})
 _STRING_STARTS = ("0.0.0.0", "/tmp", "/var/tmp", "/dev/shm")  # nosec B104 B108: what bandit seeks
