@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy
+from lobbi_hooks.core.finding import Anchor
+from lobbi_hooks.languages.hits import HitsInCode, HitsInMarkup
 from lobbi_hooks.languages.javascript import jsx
 from lobbi_hooks.languages.javascript.anchors import Anchors
 from lobbi_hooks.languages.javascript.bindings import Bindings
@@ -34,7 +35,7 @@ _DECLARATIONS = re.compile(r"\.d(\.\w+)?\.[cm]?ts$")
 _MOST_LINES = 10
 
 
-class Script:
+class Script(HitsInCode[Node], HitsInMarkup):
     """It is parsed on first use, so that code which is not the project's own costs little."""
 
     def __init__(self, file: SourceFile) -> None:
@@ -171,40 +172,15 @@ class Script:
             unread_line=self._source.line_at(min(broken)[0]) if broken else None,
         )
 
-    def hit(
-        self,
-        node: Node,
-        message: str,
-        *,
-        anchor: Anchor | None = None,
-        evidence: tuple[Evidence, ...] = (),
-        impact: int | None = None,
-        confidence: float | None = None,
-        remedy: Remedy | None = None,
-    ) -> Hit:
-        """A hit on an expression, or on the header of a compound statement or definition."""
-        if anchor is None:
-            is_definition = node.kind in DEFINITIONS
-            anchor = self.anchors.of_definition(node) if is_definition else self.anchors.of(node)
-        first, last = header_span(node)
-        return Hit(
-            message, self.path, first, last, anchor, evidence, impact, confidence, remedy=remedy
-        )
+    def _anchor_of(self, node: Node) -> Anchor:
+        anchors = self.anchors
+        return anchors.of_definition(node) if node.kind in DEFINITIONS else anchors.of(node)
 
-    def hit_on(
-        self,
-        element: Element,
-        message: str,
-        *,
-        confidence: float | None = None,
-        remedy: Remedy | None = None,
-    ) -> Hit:
-        place = self.path, element.line, element.end_line
-        anchor = element.anchor(self.naming.symbol(element.node))
-        return Hit(message, *place, anchor, confidence=confidence, remedy=remedy)
+    def _lines_of(self, node: Node) -> tuple[int, int]:
+        return header_span(node)
 
-    def evidence(self, node: Node, note: str) -> Evidence:
-        return Evidence(self.path, *header_span(node), note)
+    def _symbol_of(self, element: Element) -> str:
+        return self.naming.symbol(element.node)
 
 
 def header_span(node: Node) -> tuple[int, int]:

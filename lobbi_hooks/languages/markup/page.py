@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.languages.hits import HitsInMarkup
 from lobbi_hooks.languages.javascript.provenance import is_foreign, role_by_path
 from lobbi_hooks.languages.markup import holes
 from lobbi_hooks.languages.markup.document import Document
@@ -24,7 +24,7 @@ _GENERATED = re.compile(
 _HEAD = 3000
 
 
-class Page:
+class Page(HitsInMarkup):
     def __init__(self, file: SourceFile) -> None:
         self.path = file.path
         self.text = decode(file.data)
@@ -59,17 +59,6 @@ class Page:
         lines = self._source.lines_outside((*self._document.comments, *self._document.raw.values()))
         suppressions = suppressions_in(self.comments, self.text.split("\n"))
         return Outline(self.role, len(lines), suppressions, has_markup=True)
-
-    def hit_on(
-        self,
-        element: Element,
-        message: str,
-        *,
-        confidence: float | None = None,
-        remedy: Remedy | None = None,
-    ) -> Hit:
-        place = self.path, element.line, element.end_line
-        return Hit(message, *place, element.anchor(), confidence=confidence, remedy=remedy)
 
 
 def _claims(path: str) -> bool:

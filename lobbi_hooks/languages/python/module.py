@@ -8,7 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy
+from lobbi_hooks.core.finding import Anchor
+from lobbi_hooks.languages.hits import HitsInCode
 from lobbi_hooks.languages.python import parsing
 from lobbi_hooks.languages.python.anchors import Anchors
 from lobbi_hooks.languages.python.names import Names
@@ -28,7 +29,7 @@ _GENERATED = re.compile(
 _ALEMBIC = re.compile(r"^down_revision\b", re.MULTILINE)
 
 
-class PythonModule:
+class PythonModule(HitsInCode[ast.AST]):
     def __init__(self, file: SourceFile) -> None:
         self.path = file.path
         self.data = file.data
@@ -105,30 +106,12 @@ class PythonModule:
         suppressions = suppressions_in(self.comments(MARKER), self.lines)
         return Outline(self.role, len(self.code_lines), suppressions)
 
-    def hit(
-        self,
-        node: ast.AST,
-        message: str,
-        *,
-        anchor: Anchor | None = None,
-        evidence: tuple[Evidence, ...] = (),
-        impact: int | None = None,
-        confidence: float | None = None,
-        remedy: Remedy | None = None,
-    ) -> Hit:
-        """A hit on an expression, or on the header of a compound statement or definition."""
-        if anchor is None:
-            anchors = self.anchors
-            anchor = (
-                anchors.of_definition(node) if isinstance(node, DEFINITIONS) else anchors.of(node)
-            )
-        first, last = header_span(node)
-        return Hit(
-            message, self.path, first, last, anchor, evidence, impact, confidence, remedy=remedy
-        )
+    def _anchor_of(self, node: ast.AST) -> Anchor:
+        anchors = self.anchors
+        return anchors.of_definition(node) if isinstance(node, DEFINITIONS) else anchors.of(node)
 
-    def evidence(self, node: ast.AST, note: str) -> Evidence:
-        return Evidence(self.path, *header_span(node), note)
+    def _lines_of(self, node: ast.AST) -> tuple[int, int]:
+        return header_span(node)
 
 
 def span(node: ast.AST) -> tuple[int, int]:
