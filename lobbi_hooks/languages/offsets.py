@@ -8,6 +8,7 @@ Span = tuple[int, int]
 """From one offset up to another."""
 
 _REACH = 200
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Text:
@@ -33,5 +34,5 @@ class Text:
         """The numbers of the lines that hold something besides these spans and white space."""
         rest = bytearray(self.data)
         for start, end in spans:
-            rest[start:end] = re.sub(rb"[^\n]", b" ", rest[start:end])
+            rest[start:end] = rest[start:end].translate(_BLANKS)
         return [number for number, line in enumerate(rest.split(b"\n"), 1) if line.strip()]

@@ -11,6 +11,7 @@ from lobbi_hooks.languages.offsets import Span, Text
 from lobbi_hooks.languages.silencers import silenced_by
 
 MARKER = re.compile(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow|(?i:noqa):[\w ,]*\bS\d")
+_MARKER_WORDS = ("lobbi:", "nosec", "allowlist", "gitleaks:", "noqa:")
 _FOREIGN = re.compile(r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore")
 _IGNORE = re.compile(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
 _NOSEC = re.compile(r"#\s*nosec\b(?P<rest>[^#]*)")
@@ -29,6 +30,12 @@ class Comment(Struct, frozen=True):
     @property
     def end_line(self) -> int:
         return self.line + self.text.count("\n")
+
+
+def has_marker(text: str) -> bool:
+    """Looking for words first is many times quicker than `MARKER` over a whole file."""
+    lower = text.lower()
+    return any(word in lower for word in _MARKER_WORDS) and MARKER.search(text) is not None
 
 
 def comments_at(source: Text, spans: Iterable[Span]) -> list[Comment]:

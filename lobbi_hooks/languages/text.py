@@ -9,7 +9,7 @@ from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.source import Language, Outline, SourceFile
-from lobbi_hooks.languages.suppressions import MARKER, suppressions_in, trailing_comments
+from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trailing_comments
 
 _MOST_PARTS = 1000
 _LONG_KEY = re.compile(
@@ -49,7 +49,7 @@ class TextFile:
         return self.text.split("\n")
 
     def outline(self) -> Outline:
-        if not MARKER.search(self.text):
+        if not has_marker(self.text):
             return Outline(self.role)
         return Outline(self.role, 0, suppressions_in(trailing_comments(self.lines), self.lines))
 

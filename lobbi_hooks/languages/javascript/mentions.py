@@ -48,8 +48,13 @@ _DESCRIBES = re.compile(
     r"\w*[dD]ependencies\w*|name|description|keywords|repository|homepage|bugs|author|overrides"
     r"|resolutions|pnpm|workspaces|catalogs?|engines|allowScripts"
 )
-_IMPORT = re.compile(
-    r"""(?:\b(?:from|import|require(?:\.resolve)?)\s*\(?\s*|\btypes=)["'`]([^"'`\s]{1,200})["'`]"""
+_QUOTED_NAME = r"""["'`]([^"'`\s]{1,200})["'`]"""
+# Apart, and each starting with its word, since a pattern finds that quickly in a long bundle.
+_IMPORTS = (
+    re.compile(rf"from(?<!\wfrom)\s*+\(?\s*+{_QUOTED_NAME}"),
+    re.compile(rf"import(?<!\wimport)\s*+\(?\s*+{_QUOTED_NAME}"),
+    re.compile(rf"require(?<!\wrequire)(?:\.resolve)?\s*+\(?\s*+{_QUOTED_NAME}"),
+    re.compile(rf"types=(?<!\wtypes=){_QUOTED_NAME}"),
 )
 _IN_COMMENT = re.compile(
     r"""(?:\{[^}]*\bimport\(|@import\b.*\bfrom\s*|<reference\s+\w+=)["']([^"']+)"""
@@ -98,20 +103,20 @@ def mentions_in_text(file: TextFile) -> Mentions:
     if not _PAGES.search(file.path):
         return Mentions(named=_digests([without_comments(text)]))
     paths = (one for one in _QUOTED_PATH.findall(text) if "/" in one or one.endswith(".js"))
-    return Mentions(_digests([*_IMPORT.findall(text), *_matches(_IN_STYLE, text)]), _digests(paths))
+    return Mentions(_digests([*_specifiers(text), *_matches(_IN_STYLE, text)]), _digests(paths))
 
 
 def mentions_in_script(script: Script) -> Mentions:
     if script.role not in OWN_CODE:
         is_installed = "node_modules/" in script.path
-        return Mentions(() if is_installed else _imports(_IMPORT.findall(script.text)))
+        return Mentions(() if is_installed else _imports(_specifiers(script.text)))
     tree = script.tree
     strings = [one for one in tree.nodes("string", "template_string") if one.children]
     imported = [_text(one) for one in strings if _is_imported(one)]
     if "import" in script.text.lower() or "<reference" in script.text:
         imported += (one for c in script.comments for one in _matches(_IN_COMMENT, c.text))
-    if script.component or script.outline().unread_line:
-        imported += _IMPORT.findall(_COMMENTS.sub("", script.text))
+    if script.component or script.unread_line:
+        imported += _specifiers(_COMMENTS.sub("", script.text))
     if TOOL_SETTINGS.search(script.path):
         keys = (one.child("key") for one in tree.nodes("pair"))
         named = [*map(_text, strings), *filter(None, map(key_of, keys))]
@@ -120,6 +125,10 @@ def mentions_in_script(script: Script) -> Mentions:
         named = [_text(one) for one in strings if _may_name_package(one, loads_blindly)]
     styles = _matches(_IN_STYLE, script.text) if script.component else ()
     return Mentions(_imports(imported), _digests([*named, *styles]))
+
+
+def _specifiers(text: str) -> list[str]:
+    return [one for pattern in _IMPORTS for one in pattern.findall(text)]
 
 
 def _text(string: Node) -> str:

@@ -22,9 +22,9 @@ from lobbi_hooks.languages.markup.widgets import draws_a_picture
 from lobbi_hooks.languages.offsets import Text
 from lobbi_hooks.languages.source import OWN_CODE, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import (
-    MARKER,
     Comment,
     comments_at,
+    has_marker,
     suppressions_in,
     trailing_comments,
 )
@@ -158,18 +158,23 @@ class Script(HitsInCode[Node], HitsInMarkup):
         lines = self.code_lines
         return bisect_right(lines, node.end_line) - bisect_left(lines, node.line)
 
+    @property
+    def unread_line(self) -> int | None:
+        """Where the first part starts that the parser did not understand."""
+        broken = self._parsed[1].broken
+        return self._source.line_at(min(broken)[0]) if broken else None
+
     def outline(self) -> Outline:
         if self.role not in OWN_CODE:
             # Such a file can still hold a secret, and a comment that accepts it.
-            lines = self.lines if MARKER.search(self.text) else []
+            lines = self.lines if has_marker(self.text) else []
             return Outline(self.role, 0, suppressions_in(trailing_comments(lines), lines))
-        broken = self._parsed[1].broken
         return Outline(
             self.role,
             0 if self.is_declarations else len(self.code_lines),
             suppressions_in(self.comments, self.lines),
             has_markup=self.is_interface,
-            unread_line=self._source.line_at(min(broken)[0]) if broken else None,
+            unread_line=self.unread_line,
         )
 
     def _anchor_of(self, node: Node) -> Anchor:

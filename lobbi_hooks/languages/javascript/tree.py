@@ -27,6 +27,7 @@ _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\r": "\r", "\\\n": ""}
 
 class Node:
     __slots__ = (
+        "_text",
         "children",
         "end",
         "field",
@@ -50,13 +51,18 @@ class Node:
         self.tokens: tuple[str, ...] = ()
         """Its own keywords and operators, such as `async`, `const`, `of` or `+=`."""
         self.index = 0
+        self._text: str | None = None
 
     def __repr__(self) -> str:
         return f"<{self.kind} on line {self.line}>"
 
     @property
     def text(self) -> str:
-        return self.source.between(self.start, self.end)
+        if self.children:
+            return self.source.between(self.start, self.end)
+        if self._text is None:  # names are asked for again and again
+            self._text = self.source.between(self.start, self.end)
+        return self._text
 
     @property
     def line(self) -> int:

@@ -60,14 +60,19 @@ class Document:
 
     def _add_content(self, start: int, end: int) -> None:
         source, children = self._source, self._open[-1].children
-        for hole in (*self._holes_in(start, end), Hole("comment", end, end)):
-            if text := source.between(start, hole.start).strip():
-                children.append(Content("text", text, source.line_at(start), (start, hole.start)))
+        for hole in self._holes_in(start, end):
+            self._add_text(start, hole.start)
             if hole.kind != "comment":
                 span = hole.start, hole.end
                 line = source.line_at(hole.start)
                 children.append(Content(hole.kind, source.between(*span), line, span))
             start = hole.end
+        self._add_text(start, end)
+
+    def _add_text(self, start: int, end: int) -> None:
+        if text := self._source.between(start, end).strip():
+            content = Content("text", text, self._source.line_at(start), (start, end))
+            self._open[-1].children.append(content)
 
     def _add(self, token: Token) -> None:
         if token.kind == "comment":

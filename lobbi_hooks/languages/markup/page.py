@@ -14,7 +14,7 @@ from lobbi_hooks.languages.source import OWN_CODE, Language, Outline, Role, Sour
 from lobbi_hooks.languages.suppressions import Comment, comments_at, suppressions_in
 from lobbi_hooks.languages.text import decode
 
-_PAGE = re.compile(r"\.((?i:html?)|djhtml)(\.(j2|jinja2?))?$|(^|/)[^./]+\.(j2|jinja2?)$")
+_PAGE = re.compile(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
 _GENERATED = re.compile(
     r"""<meta\s[^>]*name=["']?generator\b[^>{]*>|<!--[^>]{0,200}\bgenerated (by|with|from)\b"""
     r"|@generated\b|<title>[^<{]*\b(coverage (report|for)|(lighthouse|test|bandit) report)"
@@ -62,7 +62,8 @@ class Page(HitsInMarkup):
 
 
 def _claims(path: str) -> bool:
-    return _PAGE.search(path) is not None and not is_in_manual(path) and not is_sample(path)
+    is_page = _PAGE.fullmatch(path, path.rfind("/") + 1) is not None
+    return is_page and not is_in_manual(path) and not is_sample(path)
 
 
 PAGE = Language(

@@ -4,6 +4,7 @@ It reads what it can and never fails: a project's own tags may hold anything.
 """
 
 import re
+from itertools import islice
 
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import OPAQUE, Node
@@ -25,7 +26,8 @@ class Expressions:
     """A cursor over one tag's content. It adds the variables that it meets to `names`."""
 
     def __init__(self, content: str, line: int, names: set[str]) -> None:
-        self._tokens = list(_TOKEN.finditer(content))[:_MOST_TOKENS]
+        self._tokens = list(islice(_TOKEN.finditer(content), _MOST_TOKENS))
+        self._words = dict(enumerate(token[0] for token in self._tokens))
         self._content = content
         self._first_line = line
         self._names = names
@@ -33,20 +35,23 @@ class Expressions:
         self._depth = 0
 
     def peek(self, ahead: int = 0) -> str:
-        position = self._position + ahead
-        return self._tokens[position][0] if position < len(self._tokens) else ""
+        return self._words.get(self._position + ahead, "")
 
     def take(self) -> str:
         self._position += 1
         return self.peek(-1)
 
     def skip(self, *words: str) -> bool:
-        found = all(self.peek(ahead) == word for ahead, word in enumerate(words))
-        self._position += len(words) * found
-        return found
+        for position, word in enumerate(words, self._position):
+            if self._words.get(position) != word:
+                return False
+        self._position += len(words)
+        return True
 
     @property
     def _line(self) -> int:
+        if "\n" not in self._content:
+            return self._first_line
         token = self._tokens[min(self._position, len(self._tokens)) - 1]
         return self._first_line + self._content.count("\n", 0, token.start())
 
@@ -56,7 +61,9 @@ class Expressions:
         return self.peek() == word and tokens[position].start() == tokens[position - 1].end()
 
     def expression(self) -> Node:
-        value = self.condition()
+        # Most tags end with a value that stands alone.
+        is_last = self.peek() != "not" and not self.peek(1)
+        value = self._atom() if is_last else self.condition()
         if self.skip("if"):
             test = self.condition()
             otherwise = (self.condition(),) if self.skip("else") else ()
@@ -107,6 +114,8 @@ class Expressions:
     def _chain(self) -> Node:
         value = self._atom()
         for _ in range(_DEEPEST):
+            if self.peek() not in (".", "(", "["):
+                break
             if self._touches(".") and self.take():
                 value = self._attribute(value, self.take())
             elif self._touches("(") and self.take():
