@@ -56,7 +56,7 @@ class PrismaSchema(Struct, frozen=True, array_like=True):
 
 
 def _claims(path: str) -> bool:
-    return path.endswith(".prisma")
+    return path.lower().endswith(".prisma")
 
 
 PRISMA = text_language("prisma", _claims)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Anchor
 from lobbi_hooks.core.history import Known, Past
-from lobbi_hooks.project.settings import BASELINE_FILE, setting_file
+from lobbi_hooks.project.settings import BASELINE_FILE, refuse_link_outside, setting_file
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.writing import rewrite
 
@@ -87,6 +87,7 @@ def write_baseline(root: Path, past: Past) -> None:
         f'"skipped": {{{_lines(skipped)}}}',
         f'"findings": [{_lines(entries)}]',
     )
+    refuse_link_outside(root / BASELINE_FILE)
     rewrite(root / BASELINE_FILE, "{\n  " + ",\n  ".join(members) + "\n}\n")
 
 

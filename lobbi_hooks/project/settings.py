@@ -1,6 +1,6 @@
 """Finding and reading the project's configuration."""
 
-import tomllib
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from lobbi_hooks.core.config import Config, parse_config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
-from lobbi_hooks.languages.text import decode
+from lobbi_hooks.languages.text import decode, parse_toml
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import DiskSnapshot, Snapshot
@@ -63,7 +63,22 @@ def is_project(folder: Path) -> bool:
 def _is_set_up(folder: Path) -> bool:
     if (folder / OWN_FILE).exists() or (folder / BASELINE_FILE).exists():
         return True
-    return (folder / PYPROJECT).is_file() and b"[tool.lobbi" in (folder / PYPROJECT).read_bytes()
+    file = folder / PYPROJECT
+    return file.is_file() and not leads_outside(file) and b"[tool.lobbi" in file.read_bytes()
+
+
+def leads_outside(file: Path) -> bool:
+    """It is a link out of its repository or, outside git, out of its folder."""
+    if not file.is_symlink():
+        return False
+    top = next((one for one in file.parents if (one / ".git").exists()), file.parent)
+    return not Path(os.path.realpath(file)).is_relative_to(top.resolve())
+
+
+def refuse_link_outside(file: Path) -> None:
+    """For a file of settings that is about to be written."""
+    if leads_outside(file):
+        raise LobbiError(f"{file.name} is a link out of the project; replace it with a file")
 
 
 def setting_file(snapshot: Snapshot, name: str) -> str | None:
@@ -71,7 +86,11 @@ def setting_file(snapshot: Snapshot, name: str) -> str | None:
     try:
         if isinstance(snapshot, DiskSnapshot):
             file = snapshot.root / name
-            return decode(file.read_bytes()) if file.exists() else None
+            if not file.exists() or leads_outside(file):
+                return None
+            if not file.is_file():
+                raise UnreadableError("is no ordinary file; remove it")
+            return decode(file.read_bytes())
         return decode(snapshot.read(name)) if name in snapshot else None
     except (UnreadableError, OSError) as error:
         raise LobbiError(f"{name}: {getattr(error, 'strerror', error)}") from error
@@ -80,8 +99,8 @@ def setting_file(snapshot: Snapshot, name: str) -> str | None:
 def read_toml(snapshot: Snapshot, name: str) -> dict[str, Any] | None:
     text = setting_file(snapshot, name)
     try:
-        return None if text is None else tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return None if text is None else parse_toml(text)
+    except ValueError as error:
         raise LobbiError(f"{name}: not valid TOML: {error}") from error
 
 
@@ -100,6 +119,11 @@ def load_settings(snapshot: Snapshot, cache: Cache | None = None) -> Settings:
         if not isinstance(snapshot, DiskSnapshot)
         and name not in snapshot
         and (snapshot.root / name).exists()
+    ]
+    notes += [
+        f"{name} is a link out of the project, so it does not apply; replace it with a file"
+        for name in (OWN_FILE, PYPROJECT, BASELINE_FILE)
+        if leads_outside(snapshot.root / name)
     ]
     table: object = read_toml(snapshot, OWN_FILE)
     pyproject = setting_file(snapshot, PYPROJECT)

@@ -13,7 +13,7 @@ from tomlkit.items import InlineTable
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.score import Scores
-from lobbi_hooks.project.settings import PYPROJECT
+from lobbi_hooks.project.settings import PYPROJECT, refuse_link_outside
 from lobbi_hooks.project.writing import editable_text
 
 MARGIN = 5
@@ -37,6 +37,7 @@ def changed_thresholds(config: Config, scores: Scores, *, reset: bool) -> Thresh
 
 def with_thresholds(file: Path, thresholds: Thresholds) -> str:
     """The text of a configuration file, with these thresholds and nothing else changed."""
+    refuse_link_outside(file)
     text = editable_text(file)
     home = ["tool", "lobbi"] if file.name == PYPROJECT else []
     for phase, least in thresholds.items():

@@ -11,7 +11,7 @@ SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".vue"
 
 
 def _claims(path: str) -> bool:
-    return path.endswith(SUFFIXES)
+    return path.lower().endswith(SUFFIXES)
 
 
 JAVASCRIPT = Language(

@@ -70,7 +70,7 @@ def is_foreign(path: str, role: Role) -> bool:
 def shares_only_the_suffix(path: str, data: bytes) -> bool:
     """Qt's translations, and MPEG video with its packets of 188 bytes, also end in `.ts`."""
     is_video = data[:377:188] == b"GGG" and b"\0" in data
-    return path.endswith(".ts") and (is_video or b"<!DOCTYPE TS" in data[:200])
+    return path.lower().endswith(".ts") and (is_video or b"<!DOCTYPE TS" in data[:200])
 
 
 def role_of(path: str, role: Role, text: str) -> Role:
@@ -81,7 +81,7 @@ def role_of(path: str, role: Role, text: str) -> Role:
     comments = match[0] if (match := _HEADER.match(head)) else ""
     if _SAYS_GENERATED.search(comments):
         return Role.GENERATED
-    if not path.endswith((".js", ".cjs", ".mjs")):
+    if not path.lower().endswith((".js", ".cjs", ".mjs")):
         return role
     if _BUNDLER_OUTPUT.search(head) or _SOURCE_MAP.search(text[-500:]) or _is_minified(text):
         return Role.GENERATED

@@ -43,7 +43,7 @@ class Script(HitsInCode[Node], HitsInMarkup):
         is_script = not shares_only_the_suffix(file.path, file.data)
         self.text = decode(file.data) if is_script else ""
         self.role = role_of(file.path, file.role, self.text) if is_script else Role.GENERATED
-        self.is_declarations = _DECLARATIONS.search(file.path) is not None
+        self.is_declarations = _DECLARATIONS.search(file.path.lower()) is not None
         self._refusal: str | None = None
 
     @cached_property
@@ -64,11 +64,11 @@ class Script(HitsInCode[Node], HitsInMarkup):
         source, reader = self._source, Reader(self._source)
         root = Node("program", None, 0, len(source.data), source)
         component = None
-        if self.path.endswith((".vue", ".svelte")):
-            component = Component(source, reader, is_vue=self.path.endswith(".vue"))
+        if self.path.lower().endswith((".vue", ".svelte")):
+            component = Component(source, reader, is_vue=self.path.lower().endswith(".vue"))
             root.children = [*component.statements, self._group("markup", component.expressions)]
         else:
-            with_jsx = not self.path.endswith(_WITHOUT_JSX)
+            with_jsx = not self.path.lower().endswith(_WITHOUT_JSX)
             root.children = reader.statements(0, root.end, with_jsx=with_jsx)
         root.children.append(self._group("casts", reader.casts))
         return Tree(root), reader, component

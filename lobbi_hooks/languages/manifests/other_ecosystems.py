@@ -6,18 +6,21 @@ from itertools import product
 
 from msgspec import Struct
 
+from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.manifests.commands import without_comments
 from lobbi_hooks.languages.manifests.facts import Dependency
 from lobbi_hooks.languages.manifests.toml_text import KeyLines, load, strings_at, table_at, value_at
 from lobbi_hooks.languages.text import TextFile, text_language
 
 _NAMES = re.compile(r"(^|/)(Cargo\.toml|go\.mod|Gemfile|gems\.rb|[^/]+\.gemspec)$")
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _VERSIONS = re.compile(r"[\w .,*^~<>=!+-]{0,80}")
 _CARGO_TABLES = {"dependencies": True, "dev-dependencies": False, "build-dependencies": False}
 _GEM = re.compile(
     r"""\s*(?:gem|\w+\.add_(?:(?P<development>development_)|runtime_)?dependency)[\s(]+"""
     r"""(?:["']|%q<)(?P<name>[\w.-]+)["'>](?P<rest>.*)"""
 )
+_UNCLOSED_GEM = re.compile(r"""\s*gem\b(?:[\s(,]|"[^"]*"|'[^']*')*+["'][^"']*""")
 _GEM_VERSION = re.compile(r"""["']((?:[~<>=!]+\s*)?\d[\w.]*)["']""")
 _GEM_OPTION = re.compile(r"\w+:\s|:\w+\s*=>|\b(if|unless)\b")
 _GEM_ELSEWHERE = re.compile(r"\b(git|github|gitlab|bitbucket|gist|path|source)(:\s|\s*=>)")
@@ -44,6 +47,9 @@ OTHER_MANIFEST = text_language("other-manifest", _claims)
 def declared_in(file: TextFile) -> Declared:
     if file.path.endswith(".toml"):
         return _cargo(file.text)
+    if conflict := _CONFLICT.search(file.text):
+        line = file.text.count("\n", 0, conflict.start()) + 1
+        raise UnreadableError(f"holds a merge conflict on line {line}")
     return _go(file.text) if file.path.endswith(".mod") else _ruby(file.path, file.lines)
 
 
@@ -76,14 +82,18 @@ def go_directives(text: str) -> Iterator[tuple[int, str, list[str], str]]:
         words = [word.strip('"`') for word in code.replace("(", " ( ").split()]
         if words[-1:] == ["("]:
             block = words[0]
-        elif words == [")"]:
+        elif words == [")"] or words[1:] == ["(", ")"]:
             block = ""
         elif words:
             yield number, block or words[0], words if block else words[1:], comment.strip()
 
 
 def _go(text: str) -> Declared:
-    directives = [one for one in go_directives(text) if one[2]]
+    directives = list(go_directives(text))
+    for line, verb, words, _ in directives:
+        # Which verbs there are is left open, since each release of Go may add one.
+        if not (verb.isalpha() and words) or (verb == "require" and len(words) != 2):
+            raise UnreadableError(f"not a valid go.mod on line {line}")
     replaced = {words[0] for _, verb, words, _ in directives if verb == "replace"}
     required = (
         Dependency(
@@ -94,7 +104,7 @@ def _go(text: str) -> Declared:
             from_registry=words[0] not in replaced,
         )
         for line, verb, words, comment in directives
-        if verb == "require" and words[1:] and re.fullmatch(r"[\w.~/-]+", words[0])
+        if verb == "require" and re.fullmatch(r"[\w.~/-]+", words[0])
     )
     name = next((words[0] for _, verb, words, _ in directives if verb == "module"), "")
     return Declared(name, tuple(required))
@@ -105,6 +115,8 @@ def _ruby(path: str, lines: list[str]) -> Declared:
     blocks: list[str] = []
     is_private = False
     for number, line in _statements(lines):
+        if _UNCLOSED_GEM.fullmatch(line):
+            raise UnreadableError(f"syntax error on line {number}: a string is not closed")
         if gem := _GEM.match(line):
             groups = [m[0] for one in (*blocks, line) if (m := _GEM_GROUPS.search(one))]
             is_deployed = all(re.search("production|default", one) for one in groups)

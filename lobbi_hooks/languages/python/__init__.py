@@ -7,7 +7,7 @@ __all__ = ["PYTHON", "PythonModule"]
 
 
 def _claims(path: str) -> bool:
-    return path.endswith((".py", ".pyw"))
+    return path.lower().endswith((".py", ".pyw"))
 
 
 PYTHON = Language(

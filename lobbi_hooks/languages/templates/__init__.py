@@ -7,11 +7,11 @@ _SUFFIXES_IN_TEMPLATE_FOLDERS = (".txt", ".xml", ".md", ".json", ".csv", ".eml",
 
 
 def is_template_name(name: str) -> bool:
-    return name.endswith(SUFFIXES + _SUFFIXES_IN_TEMPLATE_FOLDERS)
+    return name.lower().endswith(SUFFIXES + _SUFFIXES_IN_TEMPLATE_FOLDERS)
 
 
 def _claims(path: str) -> bool:
-    return path.endswith(SUFFIXES) or ("templates/" in path and is_template_name(path))
+    return path.lower().endswith(SUFFIXES) or ("templates/" in path and is_template_name(path))
 
 
 TEMPLATE = text_language("template", _claims)
