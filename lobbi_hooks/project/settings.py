@@ -91,7 +91,7 @@ def setting_file(snapshot: Snapshot, name: str) -> str | None:
             if not file.is_file():
                 raise UnreadableError("is no ordinary file; remove it")
             return decode(file.read_bytes())
-        return decode(snapshot.read(name)) if name in snapshot else None
+        return decode(snapshot.read_any_size(name)) if name in snapshot else None
     except (UnreadableError, OSError) as error:
         raise LobbiError(f"{name}: {getattr(error, 'strerror', error)}") from error
 

@@ -102,6 +102,10 @@ class Snapshot(ABC):
             raise content
         return content
 
+    def read_any_size(self, path: str) -> bytes:
+        """For a file that cannot be skipped, such as the baseline of a large project."""
+        return self.read(path)
+
 
 class DiskSnapshot(Snapshot):
     def __init__(self, root: Path, paths: Iterable[str], prefix: str = "") -> None:
@@ -164,6 +168,14 @@ class GitSnapshot(Snapshot):
 
     def _content_id(self, path: str) -> str:
         return self._addresses[path]
+
+    def read_any_size(self, path: str) -> bytes:
+        try:
+            return self.read(path)
+        except UnreadableError as error:
+            if str(error) != _TOO_LARGE:
+                raise
+        return next(self._repository.contents([self._addresses[path]]))
 
     def _sizes(self, paths: Sequence[str]) -> Iterable[int | None]:
         return self._repository.sizes([self._addresses[path] for path in paths])
