@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lobbi_hooks.core.errors import LobbiError
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
@@ -15,6 +17,7 @@ _INSTALLED = frozenset(
     """.git .hg .svn .venv .tox .nox .eggs __pycache__ __pypackages__ site-packages node_modules
     bower_components .lobbi_cache .mypy_cache .pytest_cache .ruff_cache .hypothesis""".split()  # noqa: SIM905
 )
+_MOST_IGNORE_BYTES = 1_000_000
 _BUILT = ("build", "dist")
 
 
@@ -33,18 +36,12 @@ def is_regular(address: str) -> bool:
 
 
 def walk(root: Path) -> Iterator[str]:
-    from pathspec import GitIgnoreSpec
-
     inherited: dict[str, list[tuple[str, GitIgnoreSpec]]] = {"": []}
     for folder, subfolders, names in os.walk(root):
         here = "" if Path(folder) == root else Path(folder).relative_to(root).as_posix() + "/"
         specs = inherited.pop(here)
         if ".gitignore" in names and is_regular(ignore := f"{folder}{os.sep}.gitignore"):
-            text = Path(ignore).read_text("utf-8-sig", "replace")
-            specs = [
-                *specs,
-                (here, GitIgnoreSpec.from_lines(filter(is_valid_pattern, text.splitlines()))),
-            ]
+            specs = [*specs, (here, _spec_in(Path(ignore)))]
         subfolders[:] = [
             name
             for name in subfolders
@@ -55,6 +52,15 @@ def walk(root: Path) -> Iterator[str]:
         ]
         inherited |= {f"{here}{name}/": specs for name in subfolders}
         yield from (here + name for name in names if not _is_ignored(here + name, specs))
+
+
+def _spec_in(file: Path) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    if file.stat().st_size > _MOST_IGNORE_BYTES:
+        raise LobbiError(f"{file} is larger than 1 MB; shorten it, or run `git init`")
+    lines = file.read_text("utf-8-sig", "replace").splitlines()
+    return GitIgnoreSpec.from_lines(filter(is_valid_pattern, lines))
 
 
 def is_valid_pattern(pattern: str) -> bool:

@@ -115,7 +115,7 @@ def _ruby(path: str, lines: list[str]) -> Declared:
     blocks: list[str] = []
     is_private = False
     for number, line in _statements(lines):
-        if _UNCLOSED_GEM.fullmatch(line):
+        if _UNCLOSED_GEM.fullmatch(lines[number - 1]):
             raise UnreadableError(f"syntax error on line {number}: a string is not closed")
         if gem := _GEM.match(line):
             groups = [m[0] for one in (*blocks, line) if (m := _GEM_GROUPS.search(one))]
