@@ -20,7 +20,6 @@ from lobbi_hooks.project.project import Project, outlines_of
 
 FINGERPRINT_FACTS = (*WORKSPACE, STRUCTURE, *SCRIPT_FACTS)
 
-_LANGUAGE_OF = {end: name for name, ends in stacks.LANGUAGES.items() for end in ends.split()}
 _BUILT = re.compile(rb"/\*(!|# sourceMappingURL=)")
 """A library's licence banner, or the mark of a compiled stylesheet."""
 _SETTINGS = re.compile(
@@ -43,7 +42,7 @@ def fingerprint(project: Project) -> Fingerprint:
     sizes = _sizes(project, own)
     lines: Counter[str] = Counter()
     for path, size in sizes.items():
-        lines[_LANGUAGE_OF[PurePosixPath(path).suffix]] += size
+        lines[stacks.LANGUAGE_OF[PurePosixPath(path).suffix]] += size
     around = [*project.snapshot.surroundings, *product]
     return Fingerprint(
         name=_name(project),
@@ -81,7 +80,7 @@ def _shown_by(table: Mapping[str, str], paths: Sequence[str]) -> tuple[str, ...]
 
 def _sizes(project: Project, paths: Sequence[str]) -> dict[str, int]:
     """Lines of code; in a language that Lobbi does not read, the lines that are not blank."""
-    code = [path for path in paths if PurePosixPath(path).suffix in _LANGUAGE_OF]
+    code = [path for path in paths if PurePosixPath(path).suffix in stacks.LANGUAGE_OF]
     outlines = {**project.facts(outlines_of(PYTHON)), **project.facts(outlines_of(JAVASCRIPT))}
     sizes = {path: outlines[path].lines_of_code for path in code if path in outlines}
     others = [path for path in code if path not in outlines]

@@ -22,6 +22,7 @@ LANGUAGES = {
     "C and C++": ".c .h .cc .cpp .hpp",
     "Swift": ".swift",
 }
+LANGUAGE_OF = {end: name for name, ends in LANGUAGES.items() for end in ends.split()}
 
 # By the packages that are declared or imported.
 FRAMEWORKS = {

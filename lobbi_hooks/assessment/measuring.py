@@ -10,7 +10,7 @@ from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.reports.markdown_text import code, prose
+from lobbi_hooks.reports.markdown_text import bullets, code, prose
 
 _QUERY_LOGS = {
     "Django ORM": "`django.test.utils.CaptureQueriesContext`, or `pytest --lobbi`",
@@ -80,8 +80,8 @@ def recommendations(subject: Subject) -> Iterator[str]:
         yield "There is no high-impact finding. Each item of the roadmap says what to measure."
     for method, findings in by_method.items():
         yield method
-        yield "\n".join(
-            f"- Finding {subject.number(one)}, {code(one.rule)} at {code(one.location)}."
+        yield bullets(
+            f"Finding {subject.number(one)}, {code(one.rule)} at {code(one.location)}."
             f"{_entry(one)}{_outcome(subject.seen(one))}"
             for one in findings
         )
@@ -111,8 +111,8 @@ def _under_test(subject: Subject, run: Run) -> Iterator[str]:
     unforeseen = f"{count(len(run.observed), 'fault')} that no rule predicted"
     yield f"The test run confirmed {count(matched, 'finding')}, and saw {unforeseen}.{gone}"
     if run.observed:
-        yield "\n".join(
-            f"- {code(one.rule)} at {code(f'{one.path}:{one.line}')}: "
+        yield bullets(
+            f"{code(one.rule)} at {code(f'{one.path}:{one.line}')}: "
             f"{prose(one.message)}{_outcome(one)}"
             for one in run.observed
         )

@@ -15,13 +15,9 @@ from lobbi_hooks.assessment.subject import Subject
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.reports.markdown_text import code, prose
+from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
 
 COLUMNS = ("#", "Impact", "Pattern", "Location", "Optimization", "Effort", "Confidence")
-
-
-def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *rows))
 
 
 def by_category(subject: Subject) -> Iterator[str]:
@@ -31,9 +27,9 @@ def by_category(subject: Subject) -> Iterator[str]:
         rules = [one for one in subject.report.rules.values() if concern_of(one) == concern]
         fired = {one.rule for one in findings}
         if findings:
-            yield _table(COLUMNS, [_row(subject, one) for one in findings])
+            yield table(COLUMNS, [_row(subject, one) for one in findings])
             yield "Why these hurt:"
-            yield "\n".join(f"- {code(r.id)}: {prose(harm_of(r))}" for r in rules if r.id in fired)
+            yield bullets(f"{code(r.id)}: {prose(harm_of(r))}" for r in rules if r.id in fired)
         yield from _coverage(subject, [one for one in rules if one.id not in fired])
 
 
@@ -82,4 +78,4 @@ def by_layer(subject: Subject) -> Iterator[str]:
             for one in subject.findings
             if layer_of(one) == layer
         ]
-        yield _table(COLUMNS[:4], rows) if rows else f"No finding at level {subject.depth.level}."
+        yield table(COLUMNS[:4], rows, empty=f"No finding at level {subject.depth.level}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lobbi_hooks.cli.output import emit
+from lobbi_hooks.cli.output import say
 from lobbi_hooks.cli.scanning import run_scan
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Severity
@@ -20,7 +20,7 @@ from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import BASELINE_FILE, load_settings, project_root
 from lobbi_hooks.project.thresholds import Thresholds, changed_thresholds, with_thresholds
 from lobbi_hooks.project.writing import rewrite
-from lobbi_hooks.reports.plain import caveats, inert
+from lobbi_hooks.reports.plain import caveats
 
 _MOST_NAMED = 10
 
@@ -37,7 +37,7 @@ def baseline(options: argparse.Namespace) -> int:
         with suppress(LobbiError):
             before = observed_part(load_baseline(revisions.head))
     write_baseline(revisions.head.root, updated(before, accepted) if before else accepted)
-    _say(f"{BASELINE_FILE}: accepted {count(len(report.findings), 'finding')}", *caveats(report))
+    say(f"{BASELINE_FILE}: accepted {count(len(report.findings), 'finding')}", *caveats(report))
     return 0
 
 
@@ -65,23 +65,23 @@ def init(options: argparse.Namespace) -> int:
     today = Past.of(report.judgement)
     accepted = shrunk(before, report.judgement, revisions.head) if before else today
     write_baseline(root, accepted)
-    _say(_baseline_news(before, accepted, today), *caveats(report), *_caps(report))
-    _say(_installed(repository))
+    say(_baseline_news(before, accepted, today), *caveats(report), *_caps(report))
+    say(_installed(repository))
     return 0
 
 
 def _add_hook(repository: Repository, source: pre_commit.Source) -> None:
     rewrite(repository.top / pre_commit.CONFIG_FILE, pre_commit.with_hook(repository, source))
-    _say(f"{pre_commit.CONFIG_FILE}: added the hook `lobbi`")
+    say(f"{pre_commit.CONFIG_FILE}: added the hook `lobbi`")
     if source.is_on_this_machine:
-        _say(f"warning: it installs Lobbi from {source.url}; change that to a URL your team shares")
+        say(f"warning: it installs Lobbi from {source.url}; change that to a URL your team shares")
 
 
 def _write_thresholds(file: Path, changes: Thresholds) -> None:
     if changes:
         rewrite(file, with_thresholds(file, changes))
     listed = ", ".join(f"{phase or 'overall'} {least:g}" for phase, least in changes.items())
-    _say(f"{file.name}: {f'fail_under is now {listed}' if changes else 'no threshold changed'}")
+    say(f"{file.name}: {f'fail_under is now {listed}' if changes else 'no threshold changed'}")
 
 
 def _complete_scan(revisions: Revisions, options: argparse.Namespace) -> Report:
@@ -118,7 +118,3 @@ def _installed(repository: Repository | None) -> str:
     if pre_commit.install(repository):
         return "The hook is installed. Commit these files."
     return "The hook is not installed: run `pre-commit install` to see why. Commit these files."
-
-
-def _say(*lines: str) -> None:
-    emit("".join(f"{inert(line)}\n" for line in lines))

@@ -11,13 +11,12 @@ from lobbi_hooks.assessment.files import REPORT, write_assessment
 from lobbi_hooks.assessment.observed import read_run
 from lobbi_hooks.assessment.state import AUDIT_FILE, STATE_FILE, State, load_state
 from lobbi_hooks.assessment.subject import Subject
-from lobbi_hooks.cli.output import emit, progress_bar, shown_path
+from lobbi_hooks.cli.output import progress_bar, say, shown_path
 from lobbi_hooks.cli.scanning import scan_options
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
-from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.scan import Scanned, run
 
 _PHASE = "performance"
@@ -41,7 +40,7 @@ def assess(options: argparse.Namespace) -> int:
         scanned.project.prepare(FINGERPRINT_FACTS)
         subject = Subject(scanned.report, depth, fingerprint(scanned.project), observed)
     state = write_assessment(subject, root, report)
-    emit("".join(f"{inert(line)}\n" for line in _summary(state, before, report)))
+    say(*_summary(state, before, report))
     if failed := [name for name, holds in state.checks.items() if not holds]:
         cure = "turn those rules on, or rerun with --debug if one crashed"
         raise LobbiError(f"the assessment is incomplete: {listing(failed)} did not hold; {cure}")

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pkgutil import resolve_name
 
 from lobbi_hooks.cli.destinations import deliver, destinations, scan_destinations, write_each
 from lobbi_hooks.cli.scanning import run_scan, run_with_advice
@@ -9,6 +10,8 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.revisions import Revisions, for_check, for_hook
 from lobbi_hooks.project.settings import project_root
+
+_Command = Callable[[argparse.Namespace], int]
 
 
 def _report(options: argparse.Namespace) -> int:
@@ -56,65 +59,22 @@ def _rules(options: argparse.Namespace) -> int:
     return 0
 
 
-def _init(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.adoption import init
-
-    return init(options)
-
-
-def _baseline(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.adoption import baseline
-
-    return baseline(options)
+def _on_demand(command: str) -> _Command:
+    """`module:function` of this package, imported when it runs, so that a commit pays for none."""
+    return lambda options: int(resolve_name(f"{__package__}.{command}")(options))
 
 
-def _explain(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.explaining import explain
-
-    return explain(options)
-
-
-def _fix(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.fixing import fix
-
-    return fix(options)
-
-
-def _assess(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.assessing import assess
-
-    return assess(options)
-
-
-def _survey(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.surveying import survey
-
-    return survey(options)
-
-
-def _standards(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.standards import standards
-
-    return standards(options)
-
-
-def _docs(options: argparse.Namespace) -> int:
-    from lobbi_hooks.cli.library_docs import docs
-
-    return docs(options)
-
-
-COMMANDS: dict[str, Callable[[argparse.Namespace], int]] = {
+COMMANDS: dict[str, _Command] = {
     "report": _report,
     "check": _check,
     "hook": _hook,
-    "init": _init,
-    "baseline": _baseline,
     "rules": _rules,
-    "explain": _explain,
-    "fix": _fix,
-    "assess": _assess,
-    "survey": _survey,
-    "standards": _standards,
-    "docs": _docs,
+    "init": _on_demand("adoption:init"),
+    "baseline": _on_demand("adoption:baseline"),
+    "explain": _on_demand("explaining:explain"),
+    "fix": _on_demand("fixing:fix"),
+    "assess": _on_demand("assessing:assess"),
+    "survey": _on_demand("surveying:survey"),
+    "standards": _on_demand("standards:standards"),
+    "docs": _on_demand("library_docs:docs"),
 }

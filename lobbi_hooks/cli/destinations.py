@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lobbi_hooks.cli.output import display_for, emit
+from lobbi_hooks.cli.output import display_for, emit, say_aside
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
@@ -113,4 +113,4 @@ def _add_to_summary(file: Path, text: str) -> None:
         cause = "it would pass GitHub's limit of 1 MiB"
     except OSError as error:
         cause = error.strerror or "the system refused"
-    print(f"lobbi: the job summary was not written: {cause}", file=sys.stderr)
+    say_aside(f"lobbi: the job summary was not written: {cause}")

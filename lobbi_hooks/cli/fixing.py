@@ -1,12 +1,11 @@
 """`lobbi fix`: the diff goes to stdout, and what was done or declined to stderr."""
 
 import argparse
-import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from lobbi_hooks.cli.output import emit_bytes
+from lobbi_hooks.cli.output import emit_bytes, say_aside
 from lobbi_hooks.cli.scanning import run_scan
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.finding import Finding
@@ -19,7 +18,7 @@ from lobbi_hooks.project.settings import project_holding, project_root
 from lobbi_hooks.project.snapshot import EditedSnapshot, Snapshot
 from lobbi_hooks.project.writing import replace_unchanged
 from lobbi_hooks.reports.patch import patch
-from lobbi_hooks.reports.plain import inert, skipped_line
+from lobbi_hooks.reports.plain import skipped_line
 
 
 def fix(options: argparse.Namespace) -> int:
@@ -47,7 +46,7 @@ def fix(options: argparse.Namespace) -> int:
     plan = planner.plan(report.findings, is_wanted, bar)
     for file in report.judgement.skipped:
         if file.scored and is_inside(file.path):
-            _say(skipped_line(file))
+            say_aside(skipped_line(file))
     return _deliver(plan, head, write=options.write)
 
 
@@ -83,7 +82,7 @@ def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:
             if write:
                 replace_unchanged(head.root / path, before, after)
         except LobbiError as error:
-            _say(f"lobbi: {error}")
+            say_aside(f"lobbi: {error}")
             fixed = [one for one in fixed if not one.cure_place or one.cure_place.path != path]
             status = 2
             continue
@@ -91,10 +90,10 @@ def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:
         emit_bytes(diff)
         files += 1
         if not is_real and not write:
-            _say(f"note: {path} is masked in the diff, so `git apply` will leave it as it is")
+            say_aside(f"note: {path} is masked in the diff, so `git apply` will leave it as it is")
     for line in dict.fromkeys(_declined(*one) for one in plan.declined):
-        _say(line)
-    _say(_summary(len(fixed), files, len(plan.declined), write=write))
+        say_aside(line)
+    say_aside(_summary(len(fixed), files, len(plan.declined), write=write))
     return status
 
 
@@ -111,7 +110,3 @@ def _summary(fixed: int, files: int, declined: int, *, write: bool) -> str:
         return f"Nothing {'was changed' if write else 'to change'}{rest}."
     done = f"{count(fixed, 'finding')} in {count(files, 'file')}{rest}"
     return f"Fixed {done}." if write else f"Would fix {done}. Apply with --write."
-
-
-def _say(text: str) -> None:
-    print(inert(text), file=sys.stderr)

@@ -4,13 +4,12 @@ import argparse
 from collections import Counter
 from datetime import UTC, datetime
 
-from lobbi_hooks.cli.output import emit, progress_bar, shown_path
+from lobbi_hooks.cli.output import progress_bar, say, shown_path
 from lobbi_hooks.cli.scanning import open_project
 from lobbi_hooks.project.own_output import LIBRARY_DOCS, evidence_folder, new_run
 from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.reports.library_copies import earlier_copies
 from lobbi_hooks.reports.library_pages import tally, write_run
-from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.survey.library_docs.gathering import gather
 
 
@@ -24,11 +23,10 @@ def docs(options: argparse.Namespace) -> int:
     folder = new_run(evidence, LIBRARY_DOCS, now)
     write_run(folder, libraries, project.skipped(), now)
     reasons = Counter(one.why_not for one in libraries if one.why_not)
-    lines = [
+    say(
         f"Direct dependencies: {tally(libraries)}",
         *(f"  {number} with {reason}" for reason, number in reasons.most_common()),
         *(f"Skipped {one.path}: {one.reason}" for one in project.skipped()),
         f"Wrote {shown_path(folder / 'SUMMARY.md')}",
-    ]
-    emit("".join(f"{inert(line)}\n" for line in lines))
+    )
     return 0

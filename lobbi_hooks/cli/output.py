@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.report import Display
 from lobbi_hooks.project.facts import Progress
+from lobbi_hooks.reports.plain import inert
 
 if TYPE_CHECKING:
     import rich.progress
@@ -46,6 +47,16 @@ def emit(text: str, file: Path | None = None) -> None:
         file.write_text(text, "utf-8")
     except OSError as error:
         raise LobbiError(f"cannot write {file}: {error.strerror}; give another --output") from error
+
+
+def say(*lines: str) -> None:
+    """To stdout. They may hold text from the user's files."""
+    emit("".join(f"{inert(line)}\n" for line in lines))
+
+
+def say_aside(line: str) -> None:
+    """As `say`, to stderr."""
+    print(inert(line), file=sys.stderr)
 
 
 def shown_path(file: Path) -> Path:

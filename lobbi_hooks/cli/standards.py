@@ -1,21 +1,19 @@
 """`lobbi standards`."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from lobbi_hooks.cli.output import emit, progress_bar, shown_path
+from lobbi_hooks.cli.output import progress_bar, say, say_aside, shown_path
 from lobbi_hooks.cli.scanning import scan_options
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
-from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.reports.standards.files import RESEARCH, check_topic, topic_of, write_study
 from lobbi_hooks.scan import run
 from lobbi_hooks.survey.standards.catalogue import newest, shipped
@@ -48,8 +46,8 @@ def standards(options: argparse.Namespace) -> int:
     failures = [one for one in failures if one.startswith(titles)]
     summary = write_study(found, output or root, folder, fetched, failures)
     for note in dict.fromkeys((*library.notes, *failures)):
-        print(f"lobbi: {inert(note)}", file=sys.stderr)
-    emit("".join(f"{inert(line)}\n" for line in (*_lines(found), f"Wrote {shown_path(summary)}")))
+        say_aside(f"lobbi: {note}")
+    say(*_lines(found), f"Wrote {shown_path(summary)}")
     if crashes := scanned.report.judgement.crashes:
         raise LobbiError(f"the summary is incomplete: {crashes[0]}; rerun with --debug")
     return 0

@@ -48,8 +48,10 @@ def _counted(one: Suggestion) -> str:
 
 def _first_step(one: Suggestion) -> str:
     """Without the place, which the card has just named."""
-    step = one.first_step.removeprefix(f"At {one.change.path}:{one.change.line}, ")
-    return step if step == one.first_step else step[:1].upper() + step[1:]
+    here = f"{one.change.path}:{one.change.line}"
+    step = one.first_step.replace(f" at {here}.", ".")
+    rest = step.removeprefix(f"At {here}, ")
+    return step if rest == step else rest[:1].upper() + rest[1:]
 
 
 def _ratings(one: Suggestion, page: Page) -> Iterator[Text]:

@@ -1,19 +1,18 @@
 """`lobbi report` in a terminal: where the project stands, then what to do next or every finding."""
 
 import io
-from collections import Counter
 from collections.abc import Iterator
 
 from rich.console import Console
 from rich.text import Text
 
-from lobbi_hooks.core.finding import Finding, Severity
+from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.report import Display, Report
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.reports import overview
 from lobbi_hooks.reports.cards import cards
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import caveats, inert, tally, worst_first
+from lobbi_hooks.reports.plain import by_rule, caveats, inert, tally, worst_first
 
 _MOST_PER_RULE = 3
 _MOST_SKIPPED = 3
@@ -42,7 +41,6 @@ def lines(report: Report, display: Display) -> Iterator[Text]:
     page, advice = Page(display), report.advice
     if report.fingerprint:
         yield from overview.identity(report.fingerprint, page)
-        yield Text()
     yield from overview.scores(report, page)
     if advice and advice.left_out:
         names = listing(advice.left_out, most=len(advice.left_out))
@@ -62,19 +60,14 @@ def _shows_cards(report: Report, display: Display) -> bool:
 
 
 def _findings(report: Report, display: Display) -> Iterator[Text]:
-    by_rule: dict[str, list[Finding]] = {}
-    points: Counter[str] = Counter()
-    for finding in worst_first(report.findings):
-        by_rule.setdefault(finding.rule, []).append(finding)
-        points[finding.rule] += finding.points  # type: ignore[assignment]
-    for rule, findings in sorted(by_rule.items(), key=lambda item: -points[item[0]]):
+    for rule, findings, points in by_rule(worst_first(report.findings)):
         severity = findings[0].severity
         yield Text()
         yield Text.assemble(
             (rule, "bold"),
             "  ",
             (severity, _STYLES[severity]),
-            (f"  {len(findings):,} found, {points[rule]:.1f} points", "dim"),
+            (f"  {len(findings):,} found, {points:.1f} points", "dim"),
         )
         new_first = sorted(findings, key=lambda one: not one.new)
         for finding in new_first if display.everything else new_first[:_MOST_PER_RULE]:

@@ -1,7 +1,6 @@
 """A pull-request comment or a job summary."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.core.advice import Advice, Suggestion
 from lobbi_hooks.core.finding import Finding
@@ -10,8 +9,8 @@ from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.reports.annotating import by_urgency, cure, notes, under_test
 from lobbi_hooks.reports.differences import change, diff
 from lobbi_hooks.reports.heatmap import heatmap
-from lobbi_hooks.reports.markdown_text import code, fenced, prose
-from lobbi_hooks.reports.plain import bar, duration, gain, score_rows, tally
+from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
+from lobbi_hooks.reports.plain import bar, by_rule, duration, gain, score_rows, tally
 
 MARKER = "<!-- lobbi -->"
 """The first line, by which a workflow finds the comment to update."""
@@ -85,7 +84,7 @@ def _scores(report: Report, display: Display) -> str:
         if report.base_scores:
             row.append(change(report, None if is_overall else name))
         rows.append(row)
-    return _table(["Phase", "Score", *(["Change"] if report.base_scores else [])], rows)
+    return table(["Phase", "Score", *(["Change"] if report.base_scores else [])], rows, empty="")
 
 
 def _in_brief(finding: Finding) -> str:
@@ -136,29 +135,20 @@ def _by_folder(report: Report) -> str:
     rows = [
         [code(row.folder), *(str(one.findings or "") for one in row.cells)] for row in found.rows
     ]
-    return _table(["Folder", *map(prose, found.phases)], rows)
+    return table(["Folder", *map(prose, found.phases)], rows, empty="")
 
 
 def _by_rule(report: Report) -> str:
-    found = Counter(one.rule for one in report.findings)
-    points = dict.fromkeys(found, 0.0)
-    for finding in report.findings:
-        points[finding.rule] += finding.points
     rows = [
-        [code(rule), f"{found[rule]:,}", f"{points[rule]:.1f}"]
-        for rule in sorted(found, key=lambda rule: -points[rule])
+        [code(rule), f"{len(found):,}", f"{points:.1f}"]
+        for rule, found, points in by_rule(report.findings)
     ]
-    return _table(["Rule", "Findings", "Points lost"], rows)
+    return table(["Rule", "Findings", "Points lost"], rows, empty="")
 
 
 def _list(items: Sequence[str], most: int) -> str:
     rest = [f"and {count(len(items) - most, 'other')}"] if len(items) > most else []
-    return "\n".join(f"- {item}" for item in (*items[:most], *rest))
-
-
-def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows)]
-    return "\n".join(lines) if len(lines) > 2 else ""
+    return bullets((*items[:most], *rest))
 
 
 def _folded(title: str, body: str) -> list[str]:

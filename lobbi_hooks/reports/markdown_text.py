@@ -45,9 +45,10 @@ def fenced(lines: Iterable[str], language: str) -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
-def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """The cells must be Markdown already."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, empty: str | None = None) -> str:
+    """The cells must be Markdown already. `empty` stands in for a table without rows."""
+    lines = [f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows)]
+    return "\n".join(lines) if lines[2:] or empty is None else empty
 
 
 def bullets(items: Iterable[str]) -> str:

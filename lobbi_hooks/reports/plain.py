@@ -96,6 +96,15 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda one: (-one.severity.weight, -one.confidence, -one.points))
 
 
+def by_rule(findings: Iterable[Finding]) -> list[tuple[str, list[Finding], float]]:
+    """Each rule with its findings and the points that they cost, the costliest first."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.rule, []).append(finding)
+    rows = ((rule, found, sum(one.points for one in found)) for rule, found in groups.items())
+    return sorted(rows, key=lambda row: -row[2])
+
+
 def one_line(finding: Finding) -> str:
     return inert(f"{finding.location}: {finding.rule} ({finding.severity}) {finding.message}")
 

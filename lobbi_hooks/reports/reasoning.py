@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lobbi_hooks.core.finding import Evidence, Finding, Thought
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.reports.annotating import under_test
+from lobbi_hooks.reports.annotating import cure, under_test
 from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.survey.standards.links import named_criteria, narrowed
 
@@ -44,8 +44,7 @@ def _hypothesis(report: Report, finding: Finding) -> Iterator[str]:
     rated = f"Severity {finding.severity}, impact {finding.impact}/10"
     bound = f"; the data is bounded by {finding.bound}" if finding.bound else ""
     yield f"{rated}, confidence {finding.confidence:.0%}{bound}."
-    remedy = finding.remedy
-    yield f"Cure: {f'{remedy.action}.' if remedy else report.rules[finding.rule].cure}"
+    yield f"Cure: {cure(report, finding)}"
 
 
 def _checks(report: Report, finding: Finding) -> Iterator[str]:

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import groupby
 
 import msgspec
 
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.reports.markdown_text import code, fenced, prose
+from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
 from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.survey.facts import Fact
 from lobbi_hooks.survey.reuse import FINGERPRINT_FILE, STORE_FILE
@@ -16,6 +18,7 @@ from lobbi_hooks.survey.run import Run
 _TAG = re.compile(r"(?<=\[)(CB-FINDING|EVIDENCE|CONFIDENCE)(?=:)|verified-runnable(?=:)")
 _OURS = "\0"
 """Stands before the colon of a real tag. No text from the project holds it once it is inert."""
+_table = partial(table, empty="None was found.")
 _CONTENTS = {
     "README.md": "The survey in brief",
     "file-inventory.txt": "Every file, with its size and time",
@@ -65,11 +68,6 @@ def _escaped(tag: re.Match[str]) -> str:
 
 def _page(title: str, blocks: Iterable[str]) -> str:
     return "\n\n".join([f"# {title}", *filter(None, blocks)]) + "\n"
-
-
-def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows)]
-    return "\n".join(lines) if lines[2:] else "None was found."
 
 
 class _Pages:
@@ -127,7 +125,7 @@ class _Pages:
     def readme(self) -> Iterator[str]:
         plan = self._run.plan
         yield f"Commit {code(plan.fingerprint.head or 'none')}; {plan.message}."
-        yield "\n".join(f"- {line}" for line in totals(self._run))
+        yield bullets(totals(self._run))
         yield "## Commands that prove a change"
         yield self._command_table()
         yield "## Top directories"
@@ -141,7 +139,7 @@ class _Pages:
     def _skipped(self) -> Iterator[str]:
         if skipped := self._survey.skipped:
             yield "## Files that could not be read"
-            yield "\n".join(f"- {code(path)}: {prose(why)}" for path, why in skipped.items())
+            yield bullets(f"{code(path)}: {prose(why)}" for path, why in skipped.items())
 
     def _command_table(self) -> str:
         rows = (
@@ -176,9 +174,9 @@ class _Pages:
             "Line",
             *(("Latest", "Standing") * bool(standings)),
         )
-        for path, ecosystem in dict.fromkeys((one.path, one.ecosystem) for one in declared):
+        for (path, ecosystem), listed in groupby(declared, lambda one: (one.path, one.ecosystem)):
             rows = []
-            for one in (one for one in declared if one.path == path):
+            for one in listed:
                 need = "at run time" if one.runtime else "for development, or optional"
                 row = [code(one.name), code(one.requirement), need, str(one.line)]
                 if standings:
@@ -225,16 +223,16 @@ class _Pages:
         for title, results in validation.checks.items():
             yield f"## {title}"
             yield (
-                "\n".join(
-                    f"- {one.state}: {prose(one.text)} {self._of([one.fact])}".rstrip()
+                bullets(
+                    f"{one.state}: {prose(one.text)} {self._of([one.fact])}".rstrip()
                     for one in results
                 )
                 or "There is nothing to check."
             )
         yield "## Entry points and commands run"
         yield (
-            "\n".join(
-                f"- {prose(one.what)}: verified-runnable{_OURS}: {one.outcome.runnable} "
+            bullets(
+                f"{prose(one.what)}: verified-runnable{_OURS}: {one.outcome.runnable} "
                 f"({f'{code(one.form)}: ' if one.form else ''}{prose(one.outcome.detail)})"
                 for one in validation.attempts
             )

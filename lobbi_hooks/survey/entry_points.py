@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.python.tree import text_of
+from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.survey.facts import EntryPoint, Trial
 from lobbi_hooks.survey.installed_commands import NEEDS_BUILD, installed_commands
@@ -38,13 +38,8 @@ class Main(Struct, frozen=True, array_like=True):
 
 
 def main_of(module: PythonModule) -> Main:
-    guards = (
-        one.lineno
-        for one in module.tree.root.body
-        if isinstance(one, ast.If) and isinstance(test := one.test, ast.Compare)
-        if isinstance(test.ops[0], ast.Eq)
-        and "__main__" in map(text_of, (test.left, *test.comparators))
-    )
+    branches = (one for one in module.tree.root.body if isinstance(one, ast.If))
+    guards = (one.lineno for one in branches if is_main_guard(one.test))
     if not (line := next(guards, 0)):
         return Main()
     imported = {one.name for one in module.tree.nodes(ast.alias)}

@@ -12,7 +12,6 @@ from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.survey.facts import Fact, File, Inventory
 from lobbi_hooks.survey.subject import Subject
 
-_LANGUAGE_OF = {end: name for name, ends in stacks.LANGUAGES.items() for end in ends.split()}
 _LANDMARKS = {
     "introduces the project": r"(?i:readme(\.\w+)?)",
     "holds the licence": r"(?i:(licen[cs]e|copying)[\w.-]*)",
@@ -24,7 +23,7 @@ _LANDMARKS = {
 
 
 def language_of(path: str) -> str | None:
-    return _LANGUAGE_OF.get(PurePosixPath(path).suffix)
+    return stacks.LANGUAGE_OF.get(PurePosixPath(path).suffix)
 
 
 def inventory(subject: Subject) -> Inventory:

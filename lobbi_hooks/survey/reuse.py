@@ -1,5 +1,6 @@
 """What can be taken from the last survey."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -89,7 +90,7 @@ def _load(folder: Path, made_by: str) -> tuple[Fingerprint, Survey] | None:
     """None for a run that is damaged, unfinished, or of another project or Lobbi."""
     try:
         file = folder / FINGERPRINT_FILE
-        said = dict(line.split(": ", 1) for line in file.read_text("utf-8-sig").splitlines())
+        said = dict(re.findall(r"(.*?): (.*)", file.read_text("utf-8-sig")))
         stored = msgspec.json.decode((folder / STORE_FILE).read_bytes(), type=Stored)
         oldest = min(
             datetime.strptime(said["surveyed"], _DATE).replace(tzinfo=UTC),

@@ -48,9 +48,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             step = f"Delete the entries from {path}, install afresh, and run the tests."
             remedy = _remedy(path, names[path], step)
             message = _message(one.name, member.folder)
-            yield Hit(
-                message, path, line, None, Anchor(digest(key)), (), None, doubt, remedy=remedy
-            )
+            anchor = Anchor(digest(key))
+            yield Hit(message, path, line, anchor=anchor, confidence=doubt, remedy=remedy)
 
 
 def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.imports import Edge, ImportGraph
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
+from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
 from lobbi_hooks.fixes import drop_debugger_stop
@@ -36,18 +38,7 @@ from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _PRINTS = {"builtins.print", "pprint.pprint", "pprint.pp"}
-_DEBUGGERS = {
-    "pdb",
-    "ipdb",
-    "pudb",
-    "pdbpp",
-    "pdbr",
-    "rdb",
-    "wdb",
-    "web_pdb",
-    "remote_pdb",
-    "pytest",
-}
+_DEBUGGERS = words("pdb ipdb pudb pdbpp pdbr rdb wdb web_pdb remote_pdb pytest")
 _STOPS = {"builtins.breakpoint", "sys.breakpointhook", "debugpy.breakpoint"}
 _TELLING_WORDS = ("print", "breakpoint", "set_trace")
 _PRINTS_BY_NAME = re.compile(r"(^|_)(p?print|echo)(_|$)")
@@ -155,7 +146,7 @@ def _users_of_modules(project: Project) -> "_Users":
         return any(is_web_library(one.module) for one in modules.structures[path].imports)
 
     def is_run(path: str) -> bool:
-        package = path[: path.rfind("/") + 1] + "__init__.py"
+        package = f"{folder_of(path)}__init__.py"
         is_loose = package not in project.snapshot and not _NOT_SCRIPTS.search(path)
         return is_loose and any(one.at_load for one in leftovers[path].prints)
 

@@ -47,15 +47,17 @@ def compare(old: Catalogue, new: Catalogue) -> Changes:
     before, after = old.by_name(), new.by_name()
     gone = {_ids(group, old): group for name, group in before.items() if name not in after}
     come = {_ids(group, new): group for name, group in after.items() if name not in before}
-    renamed = [
-        ids for ids in come if ids in gone and _is_renamed(gone[ids][0], come[ids][0], old, new)
-    ]
+    renamed = {
+        ids: (gone[ids], come[ids])
+        for ids in come
+        if ids in gone and _is_renamed(gone[ids][0], come[ids][0], old, new)
+    }
     return Changes(
         old,
         new,
         added=tuple(group for ids, group in come.items() if ids not in renamed),
         removed=tuple(group for ids, group in gone.items() if ids not in renamed),
-        renamed=tuple((gone[ids], come[ids]) for ids in renamed),
+        renamed=tuple(renamed.values()),
         moved=tuple(
             (before[name], group)
             for name, group in after.items()

@@ -47,8 +47,8 @@ class Choice(Struct, frozen=True):
 def users_catalogues(root: Path, named: Iterable[str], rules: Collection[str]) -> list[Catalogue]:
     """Those in the project's folder for them, then the files among what `--standard` gave."""
     found: dict[str, Catalogue] = {}
-    kept = sorted(one for one in (root / USER_FOLDER).glob("*") if is_file_name(one.name))
-    for file in (*kept, *map(Path, filter(is_file_name, named))):
+    kept = {one for one in (root / USER_FOLDER).glob("*") if is_file_name(one.name)}
+    for file in (*sorted(kept), *map(Path, filter(is_file_name, named))):
         catalogue = load_catalogue(file)
         for rule in (rule for one in catalogue.criteria for rule in one.rules):
             if rule not in rules:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lobbi_hooks.advice.stacks import COMPILED_AWAY
 from lobbi_hooks.analysis.direct_dependencies import DEPENDENCY_FACTS, direct_dependencies
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
 from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS
@@ -35,8 +36,6 @@ _PACKAGES: dict[Surface, str] = {
         electron @tauri-apps/api tauri pyqt5 pyqt6 pyside2 pyside6 wxpython eframe fyne.io/fyne
         github.com/wailsapp/wails""",
 }
-_BUILT_WITH = ("svelte", "@sveltejs/kit", "nuxt", "astro", "electron")
-"""These are the product's even where they are declared only for development."""
 _FILES: dict[Surface, str] = {
     "web": r"\.(html?|jinja2?|vue|svelte|astro|html\.erb|haml|slim|ejs|pug|njk|gohtml)$"
     r"|(^|/)(views|templates)/[^.]+\.(erb|hbs)$",
@@ -89,7 +88,7 @@ def _dependencies(project: Project, product: set[str]) -> _Signs:
     surface_of = {name: one for one, names in _PACKAGES.items() for name in names.split()}
     for one in project.once(direct_dependencies):
         name = re.sub(r"/v\d+$", "", one.published_as or "")
-        if name in surface_of and one.path in product and (one.runtime or name in _BUILT_WITH):
+        if name in surface_of and one.path in product and (one.runtime or name in COMPILED_AWAY):
             yield surface_of[name], f"`{one.path}:{one.line}` requires `{one.name}`"
 
 

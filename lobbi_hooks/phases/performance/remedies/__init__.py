@@ -1,1 +1,1 @@
-"""For the hits of the Python flow analysis: the cure of each, and how it was reasoned."""
+"""The cures of the performance rules, and how each hit was reasoned."""

@@ -1,7 +1,7 @@
 """One eager load, where a query is built, for all the relations that loops read from its rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -76,7 +76,7 @@ def _holder(field: Field, models: Iterable[Model], default: Model) -> Model:
 
 def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
     behaviour, where = project.once(Behaviour), code_at(start.site, project.once(Program))
-    lazy = list(dict.fromkeys((*start.lead, *one.effect.path) for one in repeats))
+    lazy = dict.fromkeys((*start.lead, *one.effect.path) for one in repeats)
     paths, uses = _longest(lazy), list(behaviour.seen.uses.get(start.site, ()))
     names = listing([".".join(one.name for one in path) for path in paths], len(paths))
     loads = _loads(start.model, paths, lazy)
@@ -119,7 +119,7 @@ def unplaced_remedy(repeats: Sequence[Repeat], loop: str) -> Remedy:
     )
 
 
-def _longest(paths: Sequence[_Path]) -> list[_Path]:
+def _longest(paths: Collection[_Path]) -> list[_Path]:
     starts = {path[:length] for path in paths for length in range(len(path))}
     return [path for path in paths if path not in starts]
 
@@ -133,7 +133,7 @@ def _lookups(paths: Sequence[_Path]) -> dict[str, list[str]]:
     return {method: lookups for method, lookups in found.items() if lookups}
 
 
-def _option(model: Model, path: _Path, lazy: Sequence[_Path]) -> str:
+def _option(model: Model, path: _Path, lazy: Collection[_Path]) -> str:
     """SQLAlchemy's. A step that is loaded already keeps its strategy, since two would conflict."""
     steps = []
     for length, field in enumerate(path, 1):
@@ -143,7 +143,7 @@ def _option(model: Model, path: _Path, lazy: Sequence[_Path]) -> str:
     return ".".join(steps)
 
 
-def _loads(model: Model, paths: Sequence[_Path], lazy: Sequence[_Path]) -> str:
+def _loads(model: Model, paths: Sequence[_Path], lazy: Collection[_Path]) -> str:
     if model.orm != DJANGO:
         return f"options({', '.join(_option(model, path, lazy) for path in paths)})"
     calls = (f"{name}({', '.join(map(repr, given))})" for name, given in _lookups(paths).items())
@@ -159,7 +159,9 @@ def _use_operands(start: Start, paths: Sequence[_Path], uses: Sequence[Use]) -> 
     yield from (f"rival:{one.site.line - start.site.line}" for one in uses if is_rival(one, paths))
 
 
-def _alchemy_operands(model: Model, paths: Sequence[_Path], lazy: Sequence[_Path]) -> Iterator[str]:
+def _alchemy_operands(
+    model: Model, paths: Sequence[_Path], lazy: Collection[_Path]
+) -> Iterator[str]:
     yield from (f"option:{_option(model, path, lazy)}" for path in paths)
     for one in (model, *(field.target for path in paths for field in path[:-1])):
         if one and one.symbol:

@@ -6,7 +6,7 @@ from lobbi_hooks.analysis.flow.effects import Sent
 from lobbi_hooks.analysis.flow.values import Query
 from lobbi_hooks.analysis.frameworks.api_views import is_api_view
 from lobbi_hooks.analysis.program import Program, Site
-from lobbi_hooks.analysis.schema.model import DJANGO, SQL, Model
+from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Reasoning, Remedy
 from lobbi_hooks.core.sketching import (
@@ -17,9 +17,8 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages import code
-from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.phases.performance.remedies import scripts
 from lobbi_hooks.phases.performance.remedies.naming import code_at, query_of
+from lobbi_hooks.phases.performance.remedies.scripts import adding_option
 from lobbi_hooks.project.project import Project
 
 _CHECKS = (
@@ -63,10 +62,7 @@ def _default_page_size(program: Program) -> object:
 
 
 def with_remedy(hit: Hit, sent: Sent, project: Project) -> Hit:
-    remedy = (
-        scripts.paging(sent) if JAVASCRIPT.claims(sent.handler.path) else _paging(sent, project)
-    )
-    tables = (sent.query.row.model.table,)
+    remedy, tables = _paging(sent, project), (sent.query.row.model.table,)
     return replace(hit, remedy=remedy, tables=tables, reasoning=Reasoning(checks=_CHECKS))
 
 
@@ -92,6 +88,9 @@ def _paging(sent: Sent, project: Project) -> Remedy:
 def _one_page(model: Model) -> tuple[str, tuple[Swap, ...]]:
     if model.orm == SQL:
         return under_comment(f"End the query of {model.name} with LIMIT and OFFSET."), ()
+    if model.orm == PRISMA:
+        comment = f"Give {query_of(model)}.findMany() a skip and a take."
+        return under_comment(comment), adding_option("skip: page * size, take: size")
     if model.orm == DJANGO:
         page, rows = "Paginator({}, 50).get_page(number)", query_of(model) + KEPT
         comment = f"Send {page.format('rows')} in place of all the {model.name} rows."
