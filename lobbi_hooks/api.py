@@ -5,9 +5,9 @@ from lobbi_hooks.analysis.imports import ImportGraph
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
-from lobbi_hooks.core.finding import Anchor, Evidence, Finding, Hit, Remedy, Severity
+from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Finding, Hit, Remedy, Severity
 from lobbi_hooks.core.report import Display, Format, Report
-from lobbi_hooks.core.rule import Example, Phase, Rule, RuleSettings, Tally
+from lobbi_hooks.core.rule import Declined, Example, Phase, Rule, RuleSettings, Tally
 from lobbi_hooks.hookspecs import hookimpl, rules_in
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.markup.page import PAGE, Page
@@ -23,8 +23,10 @@ __all__ = [
     "JAVASCRIPT",
     "PAGE",
     "PYTHON",
+    "SAME_CODE",
     "STRUCTURE",
     "Anchor",
+    "Declined",
     "Display",
     "Evidence",
     "Example",

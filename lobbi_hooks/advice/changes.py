@@ -100,7 +100,8 @@ def _sketched(proposal: Proposal, place: Evidence, lines: Sequence[str]) -> Chan
     if len(span) > _MOST_LINES:
         shown.append((_margin(shown[-1]) or _margin(shown[0])) + _GAP)
     before = "\n".join(shown)
-    after = _filled(remedy.sketch or under_comment(proposal.rule.cure), before, place.path)
+    comment = _comment_form(place.path, lines[: span.start])
+    after = _filled(remedy.sketch or under_comment(proposal.rule.cure), before, comment)
     line = span.start + 1 if lines else None
     return Change(path=place.path, line=line, before=before, after=after, is_sketch=True)
 
@@ -135,7 +136,7 @@ def _swapped(remedy: Remedy, path: str, lines: Sequence[str], span: range) -> Ch
     gap = [_margin(old[-cut - 1]) + _GAP] if cut else []
     before, after = ("\n".join([*one[start : len(one) - cut], *gap]) for one in (old, new))
     if remedy.around:
-        after = _filled(remedy.around, after, path)
+        after = _filled(remedy.around, after, _comment_form(path, lines[: span.start]))
     line = span.start + start + 1
     return Change(path=path, line=line, before=before, after=after, is_sketch=True)
 
@@ -145,11 +146,11 @@ def _alike(old: Sequence[str], new: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
 
 
-def _filled(sketch: str, code: str, path: str) -> str:
+def _filled(sketch: str, code: str, comment: str) -> str:
     """The sketch, around the code where it asks for that, and indented like it."""
     margin = _margin(code)
     bare = "\n".join(line.removeprefix(margin) for line in code.split("\n"))
-    sketch = re.sub(f"{COMMENT}(.*)", lambda found: _comment(found[1], path), sketch)
+    sketch = re.sub(f"{COMMENT}(.*)", lambda found: comment.format(found[1]), sketch)
     lines = dedent(sketch).strip("\n").split("\n")
     filled = (line.replace(SAME_CODE, bare.replace("\n", f"\n{_margin(line)}")) for line in lines)
     return indent("\n".join(filled), margin).rstrip()
@@ -159,7 +160,8 @@ def _margin(text: str) -> str:
     return text[: len(text) - len(text.lstrip(" \t"))]
 
 
-def _comment(text: str, path: str) -> str:
-    suffix = PurePosixPath(path).suffix
-    form = next((form for form, theirs in _COMMENTS.items() if suffix in theirs.split()), "# {}")
-    return form.format(text)
+def _comment_form(path: str, above: Sequence[str]) -> str:
+    suffix, text = PurePosixPath(path).suffix, "".join(above)
+    if suffix in (".vue", ".svelte") and text.rfind("<script") > text.rfind("</script"):
+        suffix = ".js"
+    return next((form for form, theirs in _COMMENTS.items() if suffix in theirs.split()), "# {}")

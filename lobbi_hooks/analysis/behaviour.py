@@ -2,6 +2,7 @@
 
 from lobbi_hooks.analysis.flow.effects import Observations, Place
 from lobbi_hooks.analysis.flow.templates import TEMPLATES
+from lobbi_hooks.analysis.folders import is_chore_path
 from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
 from lobbi_hooks.analysis.incremental.runs import Runs
@@ -22,10 +23,6 @@ BEHAVIOUR_FACTS = (
     PRISMA_SCHEMAS,
     *SCRIPT_WORK_FACTS,
 )
-
-_SCRIPT_FOLDERS = {"commands", "scripts", "script", "bin", "tools", "examples", "example", "docs"}
-_SCRIPT_FOLDERS |= {"benchmarks", "fixtures", "seeds", "cli"}
-_SCRIPT_FILES = ("cli.py", "commands.py", "__main__.py", "setup.py", "manage.py", "factories.py")
 
 
 class Behaviour:
@@ -49,10 +46,9 @@ class Behaviour:
         """Whether the code belongs to a command that someone runs by hand."""
         if JAVASCRIPT.claims(site.path):
             return self._scripts.is_script(site)
-        *folders, name = site.path.split("/")
         unit = self._program.units.get(site.path)
-        is_named = not _SCRIPT_FOLDERS.isdisjoint(folders) or name in _SCRIPT_FILES
-        return (is_named or bool(unit and unit.is_script)) and not self.serves_requests(site)
+        is_by_hand = is_chore_path(site.path) or bool(unit and unit.is_script)
+        return is_by_hand and not self.serves_requests(site)
 
     def reached(self, starts: set[Place]) -> set[Place]:
         """These functions, and all that they are seen to call."""

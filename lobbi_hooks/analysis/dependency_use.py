@@ -90,8 +90,8 @@ class DependencyUse:
 
     def _names(self, member: Member, key: str) -> set[str]:
         # With both declared, importing `redis` says nothing of `django-redis`.
-        others = {squashed(one) for one in self._uses[member.folder].declared if one != key}
-        names = set(names_of(key)) - (others if key.startswith("django-") else set())
+        declared = self._uses[member.folder].declared if key.startswith("django-") else ()
+        names = set(names_of(key)) - {squashed(one) for one in declared if one != key}
         if (folder := self._local.get(squashed(key))) is not None:
             paths = (path.removeprefix(folder) for path in self._uses[folder].member.code)
             tops = {path.removeprefix("src/").split("/")[0].removesuffix(".py") for path in paths}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Set
 from functools import cache
 
+from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.languages.manifests.facts import squashed
 
 
@@ -110,11 +111,11 @@ _NEVER_IMPORTED = re.compile(
     re.VERBOSE,
 )
 
-TRANSITIVE = frozenset(
+TRANSITIVE = words(
     """amqp annotated-types anyio asgiref billiard blinker certifi cffi chardet charset-normalizer
     et-xmlfile frozenlist greenlet h11 httpcore idna iniconfig itsdangerous jmespath kiwisolver
     mako markupsafe mccabe mdurl multidict pycparser pydantic-core s3transfer six sniffio soupsieve
-    sqlparse urllib3 vine wcwidth webencodings werkzeug yarl zipp""".split()  # noqa: SIM905
+    sqlparse urllib3 vine wcwidth webencodings werkzeug yarl zipp"""
 )
 """Packages that few ask for by name, so that a list with several is the output of `pip freeze`."""
 

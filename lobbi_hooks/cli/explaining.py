@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lobbi_hooks.cli.output import emit
@@ -10,6 +10,7 @@ from lobbi_hooks.cli.scanning import run_scan
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Report
+from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.revisions import for_check
@@ -27,7 +28,7 @@ def explain(options: argparse.Namespace) -> int:
         return 0
     place = _PLACE.fullmatch(subject)
     if not place and not _ID.fullmatch(subject):
-        hint = nearest(subject, registry.rules)
+        hint = _hint(subject.lower(), registry.rules)
         raise LobbiError(f"'{subject}' is no rule, finding's id or path:line; {hint}")
     root = project_root(options.path)
     if place:
@@ -36,6 +37,12 @@ def explain(options: argparse.Namespace) -> int:
     found = _at(report, path, int(place["line"])) if place else _with_id(report.findings, subject)
     emit("\n".join(reasoning.render(report, one) for one in found))
     return 0
+
+
+def _hint(word: str, rules: Mapping[str, Rule]) -> str:
+    """`n+1` and `xss` are no misspellings, but a tag of a rule and a part of an id."""
+    meant = [name for name, one in rules.items() if word in (*one.tags, *name.split("-"))]
+    return f"see {listing(meant)}" if meant[1:] else nearest(word, meant or rules)
 
 
 def _located(path: str, root: Path, *, is_given: bool) -> tuple[Path, str]:

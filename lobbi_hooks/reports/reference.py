@@ -95,7 +95,8 @@ def as_page(rule: Rule) -> str:
 
 def _facts(rule: Rule) -> str:
     facts = [f"Severity {_severity(rule)}", f"impact {rule.impact}", f"effort {rule.effort}"]
-    return ", ".join(facts + ([f"limit {rule.limit:g}"] if rule.limit is not None else []))
+    facts += [f"limit {rule.limit:g}"] if rule.limit is not None else []
+    return ", ".join(facts + [f"level {rule.level}"] * (rule.phase == "performance"))
 
 
 def _section(rule: Rule) -> Iterator[str]:

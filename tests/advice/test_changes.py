@@ -40,6 +40,14 @@ def test_a_sketch_is_indented_like_the_code(project, remedy, after, code):
     assert (found.line, found.before, found.after, found.is_sketch) == (2, BEFORE, after, True)
 
 
+@pytest.mark.parametrize(
+    ("above", "comment"), [("<script>", "// Mend it."), ("<script></script>", "<!-- Mend it. -->")]
+)
+def test_a_comment_suits_its_part_of_a_component(project, above, comment):
+    found = change(project, code=f"{above}\ngo()\n", path="a.vue", end_line=2)
+    assert found.after == f"{comment}\ngo()"
+
+
 def test_a_call_is_quoted_to_its_end(project):
     assert change(project, end_line=2).before == BEFORE
 

@@ -91,6 +91,9 @@ def test_any_finding_is_explained_from_its_place_with_secrets_masked(project):
     ("subject", "message"),
     [
         ("n-plus-1", "did you mean 'n-plus-one'?"),
+        ("N+1", "did you mean 'n-plus-one'?"),
+        ("formatter", "did you mean 'no-formatter'?"),
+        ("pool", "see pool-saturation and pool-size"),
         ("0123456789ab", "no finding has the id"),
         ("a.py:1", "no finding at a.py:1; try line 2"),
         ("b.py:1", "b.py is no file"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lobbi_hooks.analysis.libraries.resources import (
     COMMAND,
@@ -126,21 +127,19 @@ def _is_reusable(code: Reading, call: Call, kind: str) -> bool:
     if function is None or is_stored(code, call.node, or_derived=True):
         return False
     said = f"{code.key(function)} {words_around(code, function)} {code.texts(call.node)}"
-    if _WANTS_IT_FRESH.search(said) or (kind in (TEXT, TABLE) and _is_written(code, call)):
+    is_written = kind in (TEXT, TABLE) and not _written_files(code).isdisjoint(_files(code, call))
+    if is_written or _WANTS_IT_FRESH.search(said):
         return False
     # ConfigParser keeps what it reads.
     is_dropped = call.method != "read" and code.is_discarded(call.node)
     return FILE_SENDERS.isdisjoint(_takers(code, call)) and not is_dropped
 
 
-def _is_written(code: Reading, read: Call) -> bool:
-    """The file that it reads is one that this module also writes."""
-    writers = (
-        one
-        for one in code.calls.values()
-        if one.method in FILE_WRITERS or _opens_to_write(code, one)
-    )
-    return any(not _files(code, read).isdisjoint(_files(code, one)) for one in writers)
+@lru_cache(maxsize=1)
+def _written_files(code: Reading) -> set[str]:
+    calls = code.calls.values()
+    writers = (one for one in calls if one.method in FILE_WRITERS or _opens_to_write(code, one))
+    return {file for one in writers for file in _files(code, one)}
 
 
 def _files(code: Reading, call: Call) -> set[str]:

@@ -4,10 +4,12 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.folders import is_program_path
 from lobbi_hooks.analysis.imports import Edge, ImportGraph
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
 from lobbi_hooks.analysis.libraries.kinds import words
@@ -27,7 +29,7 @@ from lobbi_hooks.phases.patterns.leftovers import (
     reads_as_output,
     stop_remedy,
 )
-from lobbi_hooks.phases.patterns.programs import SCRIPTS, Program, is_program_path, is_web_library
+from lobbi_hooks.phases.patterns.programs import SCRIPTS, Program, is_web_library
 from lobbi_hooks.phases.patterns.script_leftovers import (
     LOG_ALIASES,
     SCRIPT_LEFTOVERS,
@@ -111,7 +113,12 @@ def _reads_as_output(module: PythonModule, call: ast.Call) -> bool:
 
 def _is_in_calculation(module: PythonModule, call: ast.Call) -> bool:
     function = module.tree.enclosing_function(call)
-    results = (one.value for one in module.tree.within(function, ast.Return)) if function else ()
+    return function is not None and _calculates(module, function)
+
+
+@lru_cache(maxsize=1)
+def _calculates(module: PythonModule, function: ast.AST) -> bool:
+    results = (one.value for one in module.tree.within(function, ast.Return))
     return any(value and not isinstance(value, ast.Constant) for value in results)
 
 

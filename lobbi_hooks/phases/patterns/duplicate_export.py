@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.folders import is_example
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
@@ -22,7 +23,6 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import header_span
 from lobbi_hooks.languages.python.tree import text_of
 from lobbi_hooks.phases.patterns.bodies import Bodies, Body
-from lobbi_hooks.phases.patterns.programs import is_example
 from lobbi_hooks.phases.patterns.script_bodies import ScriptBodies
 from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from lobbi_hooks.analysis.folders import is_example as is_example
+from lobbi_hooks.analysis.folders import is_program_path as is_program_path
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.routes import route_decorator
 from lobbi_hooks.languages.python.structure import is_main_guard
@@ -13,15 +15,6 @@ from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS, Definition
 from lobbi_hooks.languages.text import TextFile, text_language
 from lobbi_hooks.project.extractor import Extractor
 
-_EXAMPLES = re.compile(
-    r"(^|/)(examples?|samples?|demos?|tutorials?|docs?(_src)?|notebooks|bench(marks?)?)/"
-)
-_PROGRAM_PATHS = re.compile(
-    r"^(tools|ci|hooks|\.[\w-]+)/"
-    r"|(^|/)(_?scripts?|bin|cli|management/commands)/"
-    r"|(^|/)(__main__|_?cli|\w+_cli|cli_\w+|setup|manage|noxfile|fabfile|dodo|hatch_build"
-    r"|example|demo)\.pyw?$"
-)
 _COMMAND_LIBRARIES = frozenset(
     {"absl", "argh", "argparse", "cleo", "click", "cliff", "cloup", "cmd", "cyclopts", "docopt"}
     | {"fire", "getopt", "invoke", "optparse", "plac", "rich_click", "typer", "tyro"}
@@ -36,14 +29,6 @@ _COMMAND_BASES = ("Command", "CommandBase")
 _ENTRY_POINT = re.compile(r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)""")
 _SCRIPTS_TABLE = re.compile(r"scripts\b")
 _ANY_TABLE = re.compile(r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)""")
-
-
-def is_example(path: str) -> bool:
-    return bool(_EXAMPLES.search(path))
-
-
-def is_program_path(path: str) -> bool:
-    return is_example(path) or bool(_PROGRAM_PATHS.search(path))
 
 
 def is_web_library(name: str) -> bool:

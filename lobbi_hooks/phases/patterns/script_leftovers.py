@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.folders import SCRIPTS, is_example
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.tree import (
@@ -23,7 +24,6 @@ from lobbi_hooks.phases.patterns.leftovers import (
     reads_as_output,
     stop_remedy,
 )
-from lobbi_hooks.phases.patterns.programs import is_example
 from lobbi_hooks.project.extractor import Extractor
 
 LOG_ALIASES = ("eslint:no-console", "biome:suspicious/noConsole", "biome:suspicious/noConsoleLog")
@@ -31,7 +31,7 @@ STOP_ALIASES = ("eslint:no-debugger", "biome:suspicious/noDebugger")
 
 _LOGS = ("console.log", "console:log")
 _PROGRAM_PATHS = re.compile(
-    r"""^(tools|ci|\.[\w-]+)/ | (^|/)(_?scripts?|bin|cli|codemods?|seed(er)?s|\.husky)/
+    rf"""^(tools|ci|\.[\w-]+)/ | (^|/)({SCRIPTS}|_scripts?|codemods?|seed(er)?s|\.husky)/
     | (^|/)(cli|[\w-]+[.-]cli|gulpfile(\.\w+)?|gruntfile|seed|build|esbuild|postinstall
            |(webpack|rollup)\.[\w.-]+|[\w.-]+\.conf)\.\w+$
     | ^(?!(.*/)?src/).*\.config\.\w+$""",

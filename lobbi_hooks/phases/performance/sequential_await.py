@@ -33,6 +33,7 @@ _ORDERED = (ast.Break, ast.Return, ast.Yield, ast.YieldFrom)
 _ORDERED_KINDS = ("break_statement", "return_statement", "yield_expression")
 _ADDS = ("append", "extend", "add", "push", "update", "unshift")
 _DEEPEST = 2
+_MOST_AWAITS = 50
 _GATHERED = "await asyncio.gather(*(fetch_one(item) for item in {}))"
 _ALL = "await Promise.all({}.map((item) => fetchOne(item)));"
 
@@ -43,11 +44,12 @@ def find(code: Reading) -> Iterator[Hit]:
     turns = (iteration_of if code.is_python else iteration_of_script)(code.parsed)
     by_loop: dict[Loop, list[Call]] = {}
     for call in code.calls.values():
-        loop = _is_awaited(code, call.node) and next(turns.long_loops(call.node), None)
-        if loop and _is_free(turns, loop):
+        if loop := _is_awaited(code, call.node) and next(turns.long_loops(call.node), None):
             by_loop.setdefault(loop, []).append(call)
     for loop, calls in by_loop.items():
-        yield from _candidates(turns, loop, [c for c in calls if _is_independent(turns, loop, c)])
+        if _is_free(turns, loop):
+            free = [one for one in calls[:_MOST_AWAITS] if _is_independent(turns, loop, one)]
+            yield from _candidates(turns, loop, free)
 
 
 def _is_awaited(code: Reading, node: Part) -> bool:

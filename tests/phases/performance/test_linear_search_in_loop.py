@@ -29,6 +29,8 @@ def test_reports_python(body):
     "body",
     [
         "return [r for r in rows if r in others]",
+        "ids = list(others)\nreturn [r for r in value.ancestors() if r in ids]",
+        "from tools import table\nids = list(others)\n[k for k, _ in table.items() if k in ids]",
         "found = [value]\nfor r in found:\n found += [p for p in r.parts if p not in found]",
         "def f(without: tuple[str, ...] = ()):\n return [r for r in rows if r not in without]",
         "ids = list(value.keywords)\nreturn [r for r in rows if r in ids]",
