@@ -40,14 +40,15 @@ def guarded(
 
 def truth(frame: Frame, test: Node, line: int) -> bool | None:
     """Evaluate a condition. Its result is None unless it is certain."""
-    if isinstance(test, code.Operation) and test.operator in ("and", "or"):
+    if type(test) is code.Operation and test.operator in ("and", "or"):
         results = guarded(frame, test.operands, lambda one: truth(frame, one, line))
         deciding = test.operator == "or"
         return deciding if deciding in results else None if None in results else not deciding
-    if isinstance(test, code.Operation) and test.operator == "not":
+    if type(test) is code.Operation and test.operator == "not":
         inner = truth(frame, test.operands[0], line)
         return None if inner is None else not inner
-    value = frame.evaluate(test)
+    if (value := frame.evaluate(test)) is None:
+        return None
     if isinstance(value, Query | Collection):
         waste.measured(frame, "test", test, value, frame.site(line))
         loaded(frame, value, frame.site(line))
@@ -68,7 +69,7 @@ def _branch(frame: Frame, node: code.Branch) -> Value:
     outcomes = [_alternative(frame, node.then, before)]
     if len(frame.effects) > start and (_flushes(node) or _fills_cache(frame, node, fresh)):
         settle(frame, start)
-    elif loop := _singles_out(frame, node.test):
+    elif frame.distinct and (loop := _singles_out(frame, node.test)):
         frame.effects[start:] = [replace(one, once_in=loop) for one in frame.effects[start:]]
     outcomes.append(
         _alternative(frame, node.otherwise, before) if node.otherwise else (before, "", None)

@@ -42,6 +42,9 @@ from lobbi_hooks.languages import code
 
 _CACHE_WRITES = ("set", "aset", "get_or_set", "set_many", "setex")
 _CONTEXT_HOOKS = ("__enter__", "__aenter__", "__exit__")
+_UNTYPED = frozenset({Method, Library})
+_CONTAINERS = frozenset({Sequence, Table, Collection})
+_EXPRESSIONS = frozenset({Column, Conditions})
 _TYPES = (Class, ModelClass, Library, Typed)
 
 
@@ -62,7 +65,9 @@ def _global(frame: Frame, node: code.Global) -> Value:
 
 def _attribute(frame: Frame, node: code.Attribute) -> Value:
     owner, site = frame.evaluate(node.owner), frame.site(node.line)
-    if owner is None or isinstance(owner, Method | Library):
+    if owner is None:
+        value = guessed_member(frame, node, site)
+    elif type(owner) in _UNTYPED:
         value = guessed_member(frame, node, site) or frame.member(owner, node.name, site)
     elif frame.is_template and isinstance(owner, Table) and node.name in dict(owner.entries):
         value = owner.get(node.name)
@@ -108,7 +113,7 @@ def _call(frame: Frame, node: code.Call) -> Value:
 
 
 def _contained(value: Value) -> Value:
-    return bounded(value, 1) if isinstance(value, Sequence | Table | Collection) else value
+    return bounded(value, 1) if type(value) in _CONTAINERS else value
 
 
 def _items(frame: Frame, node: code.Items) -> Value:
@@ -141,7 +146,7 @@ def _operation(frame: Frame, node: code.Operation) -> Value:
         values = guarded(frame, node.operands, frame.evaluate)
     else:
         values = [frame.evaluate(one) for one in node.operands]
-    if any(isinstance(one, Column | Conditions) for one in values):
+    if not _EXPRESSIONS.isdisjoint(map(type, values)):
         return alchemy_expressions.operation(frame, node.operator, values, frame.site(node.line))
     apply = _OPERATORS.get(node.operator)
     return apply(frame, node, values) if apply else None

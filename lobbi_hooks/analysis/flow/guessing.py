@@ -17,14 +17,15 @@ _LOGGING = {"debug", "info", "warning", "error", "exception", "critical"}
 def guessed_member(frame: Frame, node: code.Attribute, site: Site) -> Value:
     """`order.lines` is taken for a relation if a model named Order has one of that name."""
     schema, owner = frame.machine.schema, node.owner
-    if not isinstance(owner, code.Local | code.Attribute):
+    if type(owner) is not code.Local and type(owner) is not code.Attribute:
         return None
-    turn = frame.unknown_items.get(owner.name) if isinstance(owner, code.Local) else None
-    model = schema.likely_owner(owner.name, node.name)
-    if model := model or (_definer(frame, owner.name, node.name) if turn else None):
-        return frame.member(Row(model, UNSURE, turn=turn, is_guessed=True), node.name, site)
+    if schema.named_after(owner.name):
+        turn = frame.unknown_items.get(owner.name) if type(owner) is code.Local else None
+        model = schema.likely_owner(owner.name, node.name)
+        if model := model or (_definer(frame, owner.name, node.name) if turn else None):
+            return frame.member(Row(model, UNSURE, turn=turn, is_guessed=True), node.name, site)
     is_manager = node.name in _MANAGER_METHODS or owner.name.endswith("_set")
-    if isinstance(owner, code.Attribute) and is_manager and (model := schema.holder_of(owner.name)):
+    if is_manager and type(owner) is code.Attribute and (model := schema.holder_of(owner.name)):
         manager = frame.member(Row(model, UNSURE, is_guessed=True), owner.name, site)
         return frame.member(manager, node.name, site)
     return None

@@ -33,6 +33,8 @@ from lobbi_hooks.languages.templates import is_template_name
 _DEEPEST = 4
 MOST_ENTRIES = 60
 _MOST_OPTIONS = 12
+_HOLDERS = frozenset({Sequence, Collection, Table, Instance, Thing})
+_PASSING = frozenset({Method, Certain, Absent})
 _CHOICES = (Instance, Class, Function, AnyOf)
 
 
@@ -250,14 +252,13 @@ def _matters(value: Value) -> bool:
         return any(map(_matters, (value.key, value.value, *(one for _, one in value.entries))))
     if isinstance(value, Collection):
         return value.source is not None or value.size is not None or _matters(value.item)
-    return value is not None and not isinstance(value, Method | Certain)
+    return value is not None and type(value) not in _PASSING
 
 
 def bounded(value: Value, depth: int = 0) -> Value:
     """The value cut to a depth and a length, so that values cannot grow without end."""
-    if not isinstance(value, Sequence | Collection | Table | Instance | Thing):
-        is_passing = isinstance(value, Method | Certain) or (depth and isinstance(value, Closure))
-        return None if is_passing else value
+    if type(value) not in _HOLDERS:
+        return None if type(value) in _PASSING or (depth and type(value) is Closure) else value
     if depth > _DEEPEST:
         return None
     depth += 1
@@ -270,6 +271,10 @@ def bounded(value: Value, depth: int = 0) -> Value:
     if isinstance(value, Instance):
         kept = [(name, bounded(one, depth + 1)) for name, one in value.attributes]
         return Instance(value.symbol, tuple([pair for pair in kept if pair[1]])) if kept else value
+    return _bounded_table(value, depth) if isinstance(value, Table) else value
+
+
+def _bounded_table(value: Table, depth: int) -> Table:
     entries = tuple([(name, bounded(one, depth)) for name, one in value.entries[:MOST_ENTRIES]])
     is_whole = value.is_whole and len(entries) == len(value.entries)
     key, any_value = bounded(value.key, depth), bounded(value.value, depth)

@@ -31,7 +31,6 @@ TEMPLATES = Extractor(
     name="template-code", language=TEMPLATE, extract=template_of, returns=Template
 )
 
-_RENDERERS = ("render", "template", "Template")
 _MOST_PARENTS = 10
 
 
@@ -79,6 +78,8 @@ class Templates:
 
     def macro(self, path: str, name: str) -> Value:
         template = self.files[path]
+        if not template.imports and not template.macros:
+            return None
         source, macro = template.imports.get(name, ("", name))
         home = self.find(source, path) if source else path
         if home and not macro:
@@ -101,7 +102,9 @@ class Templates:
     def rendered_by(self, frame: Frame, arguments: Arguments) -> Value:
         """Render, if a call is of the form that every framework's `render` has."""
         called = code.last_name(arguments.node)
-        if not self.exist or not any(word in called for word in _RENDERERS):
+        if not self.exist or not (
+            "render" in called or "template" in called or "Template" in called
+        ):
             return None
         given = arguments.everything()
         texts = (text_in(one) for value in given for one in each_of(value))

@@ -1,5 +1,6 @@
 """Observations as plain data for the cache, with models and fields by their number."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast, get_type_hints
 
@@ -73,18 +74,17 @@ class Packer:
         shared: dict[object, int] = {}
 
         def number(value: Any) -> int:
-            kind = dict if isinstance(value, dict) else type(value)
+            kind = dict if type(value) is defaultdict else type(value)
             is_shared = kind not in _CHANGEABLE
             if is_shared and (known := shared.get(value)) is not None:
                 return known
-            # Any other value, such as a query's session, matters only while code is being run.
-            items = [
-                one if type(one) in _PLAIN or isinstance(one, _KINDS) else None
-                for one in self._items(value)
-            ]
-            places = [at for at, one in enumerate(items) if type(one) not in _PLAIN]
-            for at in places:
-                items[at] = number(items[at])
+            items, places = list(self._items(value)), []
+            for at, one in enumerate(items):
+                if type(one) in _TAGS or type(one) is defaultdict:
+                    items[at] = number(one)
+                    places.append(at)
+                elif type(one) not in _PLAIN:
+                    items[at] = None  # such as a query's session, which matters only during a run
             rows.append((_TAGS[kind], places, items))
             if is_shared:
                 shared[value] = len(rows) - 1
@@ -94,10 +94,11 @@ class Packer:
         return rows
 
     def _items(self, value: Any) -> Iterable[object]:
+        kind = type(value)
         if isinstance(value, Struct):
             return astuple(value)
-        if isinstance(value, Field | Model):
-            if isinstance(value, Model) and value not in self._numbers:
+        if kind is Field or kind is Model:
+            if kind is Model and value not in self._numbers:
                 return value.name, value.orm, value.table
             return [self._numbers[value]]
         return map(list, value.items()) if isinstance(value, dict) else cast("list[object]", value)

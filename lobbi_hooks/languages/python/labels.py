@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ _POSITIONAL = {
     ),
     **dict.fromkeys(("jwt.encode", "jwt.decode"), (1, "secret_key")),
 }
+_POSITIONAL_ENDS = {name.rpartition(".")[2] for name in _POSITIONAL}
 # Calls whose result is their first argument in another form.
 _WRAPPERS = frozenset(
     {"str", "bytes", "SecretStr", "SecretBytes", "Secret", "Field", "b64decode", "fromhex"}
@@ -44,10 +46,15 @@ class Labelled(Struct, frozen=True):
 
 def labelled_strings(module: PythonModule, wanted: Callable[[str], object]) -> Iterator[Labelled]:
     """The literals that a wanted name can stand for, as a default or a branch too."""
-    for labels in (_assigned, _keyed, _qualified, _defaults, _compared, _passed):
-        for name, value, holder in labels(module):
-            if name and wanted(name):
-                yield from (Labelled(name, *one, holder) for one in _literals(module, value))
+    for name, value, holder in _labels(module):
+        if wanted(name):
+            yield from (Labelled(name, *one, holder) for one in _literals(module, value))
+
+
+@lru_cache(maxsize=1)
+def _labels(module: PythonModule) -> list[tuple[str, ast.expr, ast.AST]]:
+    kinds = (_assigned, _keyed, _qualified, _defaults, _compared, _passed)
+    return [(name, value, at) for kind in kinds for name, value, at in kind(module) if name]
 
 
 def literal_text(node: ast.AST) -> str | None:
@@ -161,6 +168,8 @@ def _by_position(call: ast.Call) -> Iterator[_Label]:
         yield text_of(first), second, call
         if called in ("compare_digest", "constant_time_compare"):
             yield from ((_name(first), second, call), (_name(second), first, call))
+    if called not in _POSITIONAL_ENDS:
+        return
     owner = _name(getattr(call.func, "value", None))
     position, name = _POSITIONAL.get(called) or _POSITIONAL.get(f"{owner}.{called}", (0, ""))
     if name and position < len(call.args):

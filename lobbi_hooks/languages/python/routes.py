@@ -154,7 +154,7 @@ def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
             yield Route(_variable(module, call.func.value), url, target, endpoint, "", tentative)
         elif name in _MOUNTING:
             yield from _mounted(module, call, call.func.value)
-        else:
+        elif name.startswith("add_") or name == "register":
             yield from _registered(module, call, call.func.value)
     view = argument(call, 1, "view")
     if view and (callee := module.names.callee(call)) in _DJANGO_PATHS:

@@ -3,7 +3,7 @@
 import ast
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any, TypeAlias, TypeVar, cast, overload
 
@@ -30,9 +30,21 @@ _LEAF_FIELDS = {"ctx", "op", "ops", "id", "attr", "arg", "kind", "type_comment",
 @cache
 def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
     """In reverse, as a stack needs them."""
-    if kind is ast.Constant:
-        return ()
     return tuple(field for field in reversed(kind._fields) if field not in _LEAF_FIELDS)
+
+
+def _children(node: Any) -> Sequence[ast.AST]:
+    """In reverse. A scan spends a twentieth of its time here, so the commonest come first."""
+    kind: type = type(node)
+    if kind is ast.Attribute or kind is ast.keyword:
+        return (node.value,)
+    if kind is ast.Call:
+        return [node.func, *node.args, *node.keywords][::-1]
+    found: list[Any] = []
+    for field in _child_fields(kind):
+        value = getattr(node, field, None)
+        found += value[::-1] if type(value) is list else (value,)
+    return [one for one in found if isinstance(one, ast.AST)]
 
 
 class Tree:
@@ -49,7 +61,7 @@ class Tree:
         self._symbols: dict[ast.AST, str] = {}
 
     def _walk(self) -> None:
-        parents, order, by_type, node_type = self.parents, self._order, self._by_type, ast.AST
+        parents, order, by_type, ends = self.parents, self._order, self._by_type, self._ends
         # Below a node's children lies its own place, which comes up when they are done.
         stack: list[Any] = [self.root]
         depth = 0
@@ -57,23 +69,19 @@ class Tree:
             node = stack.pop()
             kind: type = type(node)
             if kind is int:
-                self._ends[node] = len(order)
+                ends[node] = len(order)
                 depth -= 1
                 continue
             if depth > MAX_DEPTH:
                 raise UnreadableError(f"{TOO_DEEP} (over {MAX_DEPTH:,} levels)")
-            if fields := _child_fields(kind):
-                stack.append(len(order))
-                depth += 1
             order.append(node)
             by_type[kind].append(node)
-            for field in fields:
-                value = getattr(node, field, None)
-                for child in reversed(value) if type(value) is list else (value,):
-                    # lobbi: ignore[deep-nesting] a call here would be made for every node of a scan
-                    if isinstance(child, node_type):
-                        parents[child] = node
-                        stack.append(child)
+            if kind is not ast.Name and kind is not ast.Constant:
+                stack.append(len(order) - 1)
+                depth += 1
+                for child in _children(node):
+                    parents[child] = node
+                    stack.append(child)
 
     @overload
     def nodes(self, first: type[Node], second: type[Other], /) -> list[Node | Other]: ...

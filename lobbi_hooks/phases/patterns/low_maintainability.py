@@ -17,7 +17,7 @@ _MOST_NAMED = 3
 
 def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
     limit = settings.limit
-    if least_maintainability(module) >= limit or (index := maintainability(module)) >= limit:
+    if least_maintainability(module, limit) >= limit or (index := maintainability(module)) >= limit:
         return
     worst = sorted(module.tree.functions(), key=complexity, reverse=True)[:_MOST_NAMED]
     names = listing([f"{module.tree.symbol(function)}()" for function in worst])

@@ -72,8 +72,8 @@ def maintainability(module: PythonModule) -> float:
     return float(mi_compute(h_visit_ast(root).total.volume, total, logical, share))
 
 
-def least_maintainability(module: PythonModule) -> float:
-    """A figure that the index cannot be under, from counts of nodes alone."""
+def least_maintainability(module: PythonModule, enough: float = 100) -> float:
+    """A figure that the index cannot be under, from counts alone; the first that is `enough`."""
     from radon.metrics import mi_compute
 
     tree = module.tree
@@ -82,6 +82,8 @@ def least_maintainability(module: PythonModule) -> float:
     terms += sum(1 + 2 * len(one.ops) for one in tree.nodes(ast.Compare))
     total = 1 + len(tree.functions()) + sum(map(_branches, tree.nodes(*_DECISIONS)))
     volume, logical = terms * terms.bit_length(), _most_logical_lines(tree)
+    if (least := float(mi_compute(volume, total, logical, _WORST_SHARE))) >= enough:
+        return least
     shares = _share_bounds(module)
     shares += [_WORST_SHARE] if shares[-1] > _HARMLESS_SHARE else []
     return float(min(mi_compute(volume, total, logical, share) for share in shares))

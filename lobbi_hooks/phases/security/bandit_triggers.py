@@ -6,7 +6,7 @@ The words follow bandit's tests and default options: check them when bandit is u
 import ast
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -30,7 +30,10 @@ _STRING_STARTS = ("0.0.0.0", "/tmp", "/var/tmp", "/dev/shm")  # nosec B104 B108:
 _SQL_WORDS = (("select", "from"), ("delete", "from"), ("insert", "into"), ("update", "set"))
 _STRING_BUILDERS = (ast.BinOp, ast.Attribute, ast.JoinedStr)
 _BIDIRECTIONAL = re.compile("[\u200f\u202a-\u202e\u2066-\u2069]")
-_KINDS = (ast.Import, ast.ImportFrom, ast.Call, ast.Constant, ast.FunctionDef)
+_KINDS = (ast.Import, ast.ImportFrom, ast.Call, ast.FunctionDef)
+
+
+_has_call_word = lru_cache(maxsize=4096)(_CALL_WORDS.search)
 
 
 class Trigger(Struct, frozen=True):
@@ -54,7 +57,10 @@ class Triggers:
 
     def __iter__(self) -> Iterator[Trigger]:
         others = (ast.Assert, ast.ExceptHandler) if self._takes_all else ()
-        nodes: list[ast.AST] = self._tree.nodes(*_KINDS, *others)
+        strings = (
+            (ast.Constant,) if self._takes_all or self._builds_sql or self._names_place() else ()
+        )
+        nodes: list[ast.AST] = self._tree.nodes(*_KINDS, *strings, *others)
         yield from filter(None, map(self._of, nodes))
         if not self._module.text.isascii() and _BIDIRECTIONAL.search(self._module.text):
             yield Trigger("File", None)
@@ -80,18 +86,24 @@ class Triggers:
             return Trigger("Str", node, {"str": text})
         return None
 
+    def _names_place(self) -> bool:
+        starts = _STRING_STARTS + self._configured
+        return any(one.value.startswith(starts) for one in self._strings)
+
+    @cached_property
+    def _strings(self) -> list[Any]:
+        return [one for one in self._tree.nodes(ast.Constant) if type(one.value) is str]
+
     @cached_property
     def _builds_sql(self) -> bool:
-        built = "".join(
-            one.value
-            for one in self._tree.nodes(ast.Constant)
-            if type(one.value) is str and isinstance(self._tree.parents[one], _STRING_BUILDERS)
-        ).casefold()
+        parents = self._tree.parents
+        parts = [one.value for one in self._strings if type(parents[one]) in _STRING_BUILDERS]
+        built = "".join(parts).casefold()
         return any(verb in built and word in built for verb, word in _SQL_WORDS)
 
     def _call(self, node: ast.Call) -> Trigger | None:
         name = self._name(node.func)
-        is_named = name in self._configured or _CALL_WORDS.search(name)
+        is_named = name in self._configured or _has_call_word(name)
         if self._takes_all or is_named or any(one.arg in _CALL_KEYWORDS for one in node.keywords):
             context = {"call": node, "qualname": name, "name": name.rpartition(".")[2]}
             return Trigger("Call", node, context)

@@ -30,6 +30,7 @@ _WRAPPERS = {"str", "set", "list", "realpath", "abspath", "normpath", "Path"}
 _VALIDATING = re.compile(r"_*(validate|check|verify|ensure|assert|require)|(int|float|UUID)$")
 _CHECKING = re.compile(r"^_*(is_|search$)|valid|safe|allow|permit|legal|check(?!_password)|within")
 _CLEANING = {"secure_filename", "basename", "int", "float", "quote", "escape"}
+_CHECKERS = (ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match, ast.For)
 _LEAVING = {"abort", "exit"}
 
 
@@ -41,21 +42,36 @@ class Guards:
         self._tree, self._names = module.tree, module.names
         self._stretches: dict[str, list[_Stretch]] = defaultdict(list)
         self._exits: dict[ast.If, set[str]] = {}
-        # Inner statements come first, so that a long `elif` chain needs no recursion.
-        for node in reversed(
-            self._tree.nodes(
-                ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match, ast.For
-            )
-        ):
-            for subjects, stretch in self._checks(node):
-                for subject in subjects:
-                    self._stretches[subject].append(stretch)
+        self._unread: dict[ast.AST, list[ast.AST]] = defaultdict(list)
+        """The statements that may check something, by the outermost function around them."""
+        for node in self._tree.nodes(*_CHECKERS):
+            self._unread[self._outermost(node)].append(node)
+
+    def _outermost(self, node: ast.AST) -> ast.AST:
+        outermost: ast.AST = self._tree.root
+        while function := self._tree.enclosing_function(node):
+            outermost = node = function
+        return outermost
+
+    def _read_around(self, node: ast.AST) -> None:
+        """Most functions are never asked about."""
+        for holder in (self._tree.root, self._outermost(node)) if self._unread else ():
+            # Inner statements come first, so that a long `elif` chain needs no recursion.
+            for checker in reversed(self._unread.pop(holder, ())):
+                for subjects, stretch in self._checks(checker):
+                    for subject in subjects:
+                        self._stretches[subject].append(stretch)
 
     def cover(self, node: ast.AST, later: ast.AST | None = None) -> bool:
         """Whether the value was checked on every way to this use, or to a later one."""
-        stretches = self._stretches.get(_key(node), ())
-        return any(
-            self._holds(node, position(at), stretches) for at in (node, later) if at and stretches
+        if not (key := _key(node)):
+            return False
+        places = (node, later) if later else (node,)
+        for place in places:
+            self._read_around(place)
+        stretches = self._stretches.get(key)
+        return (
+            any(self._holds(node, position(at), stretches) for at in places) if stretches else False
         )
 
     def _holds(self, node: ast.AST, here: _Position, stretches: Sequence[_Stretch]) -> bool:
@@ -94,22 +110,17 @@ class Guards:
                     yield _subjects([getattr(call.func, "value", call)]), self._after(node)
 
     def _branches(self, node: ast.If) -> Iterator[tuple[set[str], _Stretch]]:
+        ways = []
         for truth, block in ((True, node.body), (False, node.orelse)):
-            if block and (subjects := self._proven(node.test, truth)):
+            subjects = self._proven(node.test, truth)
+            if block and subjects:
                 yield subjects, _stretch(block)
-        if subjects := self._settled(node):
-            yield subjects, self._after(node)
-
-    def _settled(self, node: ast.If) -> set[str]:
-        """What is harmless on every way out of an `if`."""
-        if node not in self._exits:
-            ways = [
-                self._at_end(block, self._proven(node.test, truth))
-                for truth, block in ((True, node.body), (False, node.orelse))
-                if not (block and _leaves(block[-1]))
-            ]
-            self._exits[node] = set.intersection(*ways) if ways else set()
-        return self._exits[node]
+            if not (block and _leaves(block[-1])):
+                ways.append(self._at_end(block, set(subjects)))
+        # What is harmless on every way out.
+        self._exits[node] = set.intersection(*ways) if ways else set()
+        if self._exits[node]:
+            yield self._exits[node], self._after(node)
 
     def _at_end(self, block: Sequence[ast.stmt], proven: set[str]) -> set[str]:
         for statement in block:
