@@ -33,6 +33,16 @@ _NAMED_LITERAL = re.compile(r"""(?<!\w)(\w++)["'\]]*+ ?(?:==?|:) ?(["'])([^\s"']
 _SHELL_SETTING = re.compile(
     r"(?<![\w.-])([A-Z][A-Z\d_]*+|--[a-z][a-z-]*+)=([^\s\"'`$;&|,()\[\]]{4,200}+)(?=[\s\"';&|]|$)"
 )
+# These programs take a password after a flag that elsewhere means a port, a path or a user.
+_PASSWORD_FLAG = re.compile(
+    r"""(\b(?:mysql\w{0,12}|mariadb|7za?|rar)\b[^|;&]{0,200}?[\s"']-p
+    | \b(?:sshpass|mongo\w{0,8}|login)\b[^|;&]{0,200}?\s-p\ ?
+    | \bredis-cli\b[^|;&]{0,200}?\s-a\s
+    | \bcurl\b[^|;&]{0,200}?\s(?:-u|--user)\ ?["']?[^\s:]{1,80}:
+    | --pass(?:word|wd)?\s)
+    (["']?)(?![-$%{<,])[^\s"'`]{1,200}""",
+    re.VERBOSE,
+)
 _NAME_REACH, _SHORTEST = 200, 8
 
 
@@ -67,6 +77,7 @@ def masked(line: str, above: str = "") -> str:
     suspects.update(_weak_passwords(line))
     for value in sorted(suspects, key=lambda one: (-len(one), one)):
         line = line.replace(value, MASK)
+    line = _PASSWORD_FLAG.sub(rf"\1\2{MASK}", line)
     return _URL_PASSWORD.sub(rf"\1{MASK}@", _SHELL_SETTING.sub(_mask_setting, line))
 
 
