@@ -34,6 +34,7 @@ _MARKS = {
     "flask_restx.Resource": "flask",
     "starlette.endpoints.": "fastapi",
 }
+_MARK_STARTS = tuple(_MARKS)
 _MOST_URLS = 16
 
 
@@ -157,14 +158,16 @@ class Handlers:
             marks = [base for base in self._symbols.library_bases(symbol) if "Mixin" not in base]
         else:
             marks = list(defined.decorators)
+        marks = [mark for mark in marks if mark.startswith(_MARK_STARTS)]
         found = (name for start, name in _MARKS.items() if any(m.startswith(start) for m in marks))
-        return next(found, "") if marks else ""
+        return next(found) if marks else ""
 
 
 def _is_plain_view(symbol: Symbol, defined: Defined) -> bool:
-    in_views = "views" in symbol.path.removesuffix(".py").split("/")
+    if defined.parameters[:1] != ("request",):
+        return False
     is_public = "." not in symbol.name and not symbol.name.startswith("_")
-    return in_views and is_public and defined.parameters[:1] == ("request",)
+    return is_public and "views" in symbol.path.removesuffix(".py").split("/")
 
 
 def _joined(*parts: str) -> str:

@@ -26,6 +26,7 @@ _BY_HAND = re.compile(
     | (^|/)([\w.-]*\.config|seed|cli|build|setup|[gG]ulpfile|Gruntfile|\.\w+rc)\.\w+$""",
     re.VERBOSE,
 )
+_DEVELOPMENT_SERVER = re.compile(r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)?config\.")
 
 
 class ScriptCalls:
@@ -44,7 +45,8 @@ class ScriptCalls:
 
     @cached_property
     def _served(self) -> dict[Symbol, Symbol]:
-        served = {one: one for one in self._project.once(ScriptHandlers).by_symbol}
+        handlers = self._project.once(ScriptHandlers).by_symbol
+        served = {one: one for one in handlers if not _DEVELOPMENT_SERVER.search(one.path)}
         waiting = list(served)
         for caller in waiting:
             new = [one for one in self.callees(caller) if one not in served]

@@ -26,6 +26,7 @@ _NOT_ITEMS = re.compile(
 # They run their callback before the caller goes on, or as part of what it awaits.
 _RUN_AT_ONCE = ("$transaction", "transaction", "then", "Promise", "limit")
 _CONDITIONS = ("if_statement", "ternary_expression", "switch_case", "catch_clause")
+_EMPTY = ("null", "undefined")
 _EXITS = ("return_statement", "break_statement", "throw_statement")
 
 
@@ -139,11 +140,13 @@ def _leaves(branch: Node) -> bool:
 
 
 def _remembers(script: Script, test: Node | None, function: Node) -> bool:
-    tested = test.children[0] if test and "!" in test.tokens else test
+    is_null_test = test and test.kind == "binary_expression" and test.children[-1].text in _EMPTY
+    tested = test.children[0] if test and ("!" in test.tokens or is_null_test) else test
     if tested is None or not dotted(tested):
         return False
     if binding := script.bindings.of(tested):
         return bool(binding.writes) and binding.is_global
     writes = script.tree.within(function, "assignment_expression")
-    is_kept = dotted(tested).startswith(("this.", "global"))
+    # A name with a capital is a class, which keeps its static members.
+    is_kept = dotted(tested).startswith(("this.", "global")) or dotted(tested)[0].isupper()
     return is_kept and any(dotted(one.child("left")) == dotted(tested) for one in writes)

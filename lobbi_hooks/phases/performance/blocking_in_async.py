@@ -1,5 +1,6 @@
 """Blocking work on the event loop."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse
@@ -33,6 +34,7 @@ _ADVICE = {
     libraries.STAT: ("on the disk", _THREAD),
     COMPUTATION: ("while it computes", _THREAD),
 }
+_APP_FACTORY = re.compile(r"(create|make|init|build|get)_app(lication)?|app_factory")
 _PER_CALL = 0.97
 _PER_CONDITION = 0.92
 
@@ -69,11 +71,14 @@ def _hit(effect: Effect, project: Project) -> Hit:
 
 def _impact(effect: Effect, site: Site, project: Project) -> int:
     behaviour = project.once(Behaviour)
-    if behaviour.is_script(site) or _is_lifecycle(site, project.once(Program)):
+    program, serves = project.once(Program), behaviour.serves_requests(site)
+    if behaviour.is_script(site) or _is_lifecycle(site, program):
+        return 5
+    if not serves and (_APP_FACTORY.fullmatch(site.symbol) or _is_in_command(site, program)):
         return 5
     if effect.blocks == libraries.STAT:
         return 6
-    return 8 if behaviour.serves_requests(site) else 7
+    return 8 if serves else 7
 
 
 def _in_script(site: Site, impact: int, doubt: float, project: Project) -> tuple[int, float]:
@@ -92,6 +97,13 @@ def _is_lifecycle(site: Site, program: Program) -> bool:
         events = decorator.arguments if isinstance(decorator, code.Call) else ()
         names |= {code.last_name(decorator), *filter(None, map(code.text, events))}
     return not LIFECYCLE.isdisjoint(names) or any(name.endswith("lifespan") for name in names)
+
+
+def _is_in_command(site: Site, program: Program) -> bool:
+    """A synchronous command or task defines the coroutine, and so runs it on a loop of its own."""
+    outer = program.routine(Symbol(site.path, site.symbol.rpartition(".")[0]))
+    decorators = outer.decorators if outer and not outer.is_async else ()
+    return any(code.last_name(one) in ("command", "task", "shared_task") for one in decorators)
 
 
 RULE = Rule(

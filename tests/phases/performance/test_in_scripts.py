@@ -225,9 +225,17 @@ def test_where_no_request_waits_one_finding_lists_a_functions_calls(found):
         ("async function job() { return fs.existsSync(a) }", [6]),
         ("async function main() { fs.rmSync(a) }", [5]),
         (handler("disk.once(); await fs.promises.readFile(a); startSync()"), []),
+        (handler("if (Site.page == null) Site.page = fs.readFileSync(a)"), []),
+        (handler("if (this.page === undefined) this.page = fs.readFileSync(a)"), []),
+        (handler("if (Site.page == null) fs.readFileSync(a)"), [8]),
         ("const text = fs.readFileSync(a); function plain() { disk.load(a) }", []),
         (handler("\n// eslint-disable-next-line n/no-sync\nfs.rmSync(a)"), []),
     ],
 )
 def test_a_synchronous_call_on_the_event_loop(found, code, impacts):
     assert [one.impact for one in found("blocking-in-async", code)] == impacts
+
+
+def test_a_development_server_keeps_no_visitor_waiting(found):
+    config = {"vite.config.ts": IMPORTS + handler("fs.readFileSync(a)")}
+    assert [one.impact for one in found("blocking-in-async", "", config)] == [5]
