@@ -71,13 +71,16 @@ _SHAPES = (
 )
 # The random parts of keys that providers print in their documentation begin so.
 _DOCUMENTED = ("4eC39HqLyjWDarjt", "BQokikJOvBiI2HlW", "16C7e42F292c6912", "1B4a2e77838347a7")
-# A signed URL names its key, and is made to be handed out.
+# A signed URL or form names its key, and is made to be handed out.
 _SIGNED_URL = ("Credential=", "AWSAccessKeyId=")
+_SIGNATURE_SCOPE = re.compile(r"(/|%2F)\d{8}\1")
 _IN_BROWSER = (
     "firebaseapp.com",
     "firebaseio.com",
     "mobilesdk_app_id",
     "googleapis.com/maps/api/js",
+    "googleapis.com/maps/api/staticmap",
+    "google.com/maps/embed/",
 )
 _GLUED = re.compile(r"(?<!\\)[A-Za-z0-9]\Z")
 _SAYS_TEST = re.compile(r"test|secret|token", re.IGNORECASE)
@@ -105,7 +108,8 @@ def has_shape(text: str) -> bool:
 def _is_real(shape: Shape, match: re.Match[str]) -> bool:
     before, body = match.string[max(0, match.start() - 20) : match.start()], match[1]
     is_glued = match[0][0] != ":" and _GLUED.search(before)
-    if is_glued or (shape is _AWS and before.endswith(_SIGNED_URL)):
+    is_signed = before.endswith(_SIGNED_URL) or _SIGNATURE_SCOPE.match(match.string, match.end())
+    if is_glued or (shape is _AWS and is_signed):
         return False
     if match[0].startswith("-----"):
         return not match.string.startswith("...", match.end()) and len(set(body)) > 10

@@ -34,7 +34,7 @@ from lobbi_hooks.project.extractor import FileCheck
 # Where made-up values are the point, or where nothing is configuration.
 _MADE_UP = re.compile(
     r"(^|/)(docs?|_*(fixtures?|mocks?|snapshots?)_*|cassettes|test[_-]?(data|env\w*)|spec"
-    r"|locales?|i18n|l10n|lang|translations?)/"
+    r"|\.yarn|locales?|i18n|l10n|lang|translations?)/"
     r"|((^|[/._-])(example|sample|tests?|testing|fixtures?|lock|openapi|swagger)"
     r"|[._-](template|dist))([._-][^/]*)?(?<!\.py)$"
 )
@@ -46,10 +46,12 @@ _DISPOSABLE = re.compile(
 _CI = re.compile(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
 # What a CI job starts for its own tests: its database, and the application with some key.
 _STARTED_BY_CI = re.compile(
-    r"^(postgres|pg|mysql|maria|mongo|redis|rabbit|db_|database_)\w*pass|^(django_)?secret_key="
-    r"|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
+    r"^(\w*(postgres|mysql|maria|mongo|redis|rabbit)|pg|db_|database_)\w*pass"
+    r"|^(django_)?secret_key=|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
 )
-_DESCRIBES_AN_API = re.compile(r"""(^|[{\s"'])(openapi|swagger|asyncapi)["']?: *["']?\d""")
+_DESCRIBES_AN_API = re.compile(
+    r"""(^|[{\s"'])((openapi|swagger|asyncapi)["']?: *["']?\d|operationId["']?:)"""
+)
 _LARGEST_CONFIGURATION = 1_000_000
 _CONFIDENCE = {Strength.CHOSEN: 0.75, Strength.RANDOM: 0.9, Strength.ISSUED: 0.95}
 _ILLUSTRATIONS = frozenset({"example", "examples", "openapi_examples", "encryptedData"})

@@ -91,7 +91,7 @@ FORM_PART = re.compile(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|inst
 ADDRESS = _words("url link href")
 TO_TEXT = {"unescape", "striptags"}
 """Methods of `Markup` that give plain text back."""
-SAYS_SAFE = re.compile(r"html|safe|trust|escape", re.IGNORECASE)
+SAYS_SAFE = re.compile(r"html|safe|trust|escape|markup|allow_?tags", re.IGNORECASE)
 WRITTEN_BY_USER = _words(
     "name username title body bio comment description text content message note email summary"
 )

@@ -129,6 +129,7 @@ def test_strings_that_label_their_own_secret(text, count):
         ("-----BEGIN " + "PRIVATE KEY-----\n...\n", 0),
         ("AKIA" + "IOSFODNN7EXAMPLE", 0),
         ("?X-Amz-Credential=AKIA" + noise(16, string.ascii_uppercase), 0),
+        ("AKIA" + noise(16, string.ascii_uppercase) + "/20240105/eu-west-1/s3/aws4_request", 0),
         ("shop.firebaseapp.com AIza" + noise(35), 0),
         ("ghp_" + "x" * 36, 0),
         ("ghp_" + ALNUM[:36], 0),

@@ -135,6 +135,7 @@ def test_unchecked_data_is_reported_once(project, body):
         "if a:\n  a = int(a)\nopen(f'{a}')",
         "if a == 'x':\n  pass\nelif a not in NAMES:\n  a = NAMES[0]\nopen(a)",
         "if a == 'x': open(a)",
+        "n = ''\nif body:\n  n = a\n  if not n.isalnum():\n    return\nopen(n)",
         "if is_safe_name(a): open(a)",
         "if a != secure_filename(a):\n  return\nopen(a)",
         "if a and a.lower() not in NAMES:\n  abort(400)\nopen(a)",
@@ -151,6 +152,18 @@ def test_unchecked_data_is_reported_once(project, body):
 )
 def test_checked_or_bound_data_is_not(project, body):
     assert in_view(project, body) == []
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "if n.isalnum():\n    pass",
+        "if NAMES:\n    assert n.isalnum()",
+        "assert n.isalnum()\n  n = a",
+    ],
+)
+def test_a_check_in_a_branch_must_hold_where_the_branch_ends(project, check):
+    assert len(in_view(project, f"n = ''\nif body:\n  n = a\n  {check}\nopen(n)")) == 1
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ def verdicts(project, source):
         ("for field in a.fields: ok(f'<th>{field.label}')", DOUBTFUL),
         ("for field in a.fields: ok(f'<th>{field.data}')", SURE),
         ("if a.is_html: ok(a.message)", DOUBTFUL),
+        ("ok(a.text) if a.allow_tags else escape(a.text)", DOUBTFUL),
         ("d = {'raw': a, 'cell': escape(a)}; ok(f\"<td>{d['cell']}\")", SAFE),
         ("d = {'raw': a, 'cell': escape(a)}; ok(f\"<td>{d['raw']}\")", SURE),
         ("for raw, cell in [(a, escape(a))]: ok(f'<td>{cell}')", SAFE),

@@ -74,6 +74,22 @@ class Guards:
             any(self._holds(node, position(at), stretches) for at in places) if stretches else False
         )
 
+    def clears(self, target: ast.AST, use: ast.AST) -> bool:
+        """Whether what a branch gives a variable is checked before that branch joins the rest."""
+        name, statement = _key(target), self._tree.parents[target]
+        if name not in self._stretches or not isinstance(statement, ast.Assign | ast.AnnAssign):
+            return False
+        block = self._block_of(statement)
+        return _stretch(block)[1] < position(use) and any(
+            name in subjects and stretch == self._after(later)
+            for later in block[block.index(statement) + 1 :]
+            for subjects, stretch in self._checks(later)
+        )
+
+    def _block_of(self, statement: ast.AST) -> list[ast.AST]:
+        fields = ast.iter_fields(self._tree.parents[statement])
+        return next(one for _, one in fields if isinstance(one, list) and statement in one)
+
     def _holds(self, node: ast.AST, here: _Position, stretches: Sequence[_Stretch]) -> bool:
         """A variable that was given another value since the check is unchecked again."""
         starts = [start for start, end in stretches if start <= here <= end]
@@ -140,8 +156,7 @@ class Guards:
             if not all(_leaves(one.body[-1]) for one in getattr(parent, "handlers", ())):
                 break
             inner, parent = parent, self._tree.parents[parent]
-        block = next(v for _, v in ast.iter_fields(parent) if isinstance(v, list) and inner in v)
-        return _stretch([statement])[1], _stretch(block)[1]
+        return _stretch([statement])[1], _stretch(self._block_of(inner))[1]
 
     def _proven(self, test: ast.expr, truth: bool, depth: int = 0) -> set[str]:
         """What is harmless when a test comes out so."""

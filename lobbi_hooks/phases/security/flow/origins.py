@@ -151,6 +151,8 @@ class Tracer:
         for binding in self._names.bindings_of(name):
             if binding.kind is Kind.PARAMETER:
                 yield binding.node, None
+            elif self._guards.clears(binding.node, name):
+                continue
             elif binding.value and binding.kind is not Kind.CONTEXT:
                 yield binding.value, Step.PICK if binding.kind is Kind.ELEMENT else None
         for added in self._additions.to(name):

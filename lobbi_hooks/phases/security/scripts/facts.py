@@ -16,6 +16,7 @@ from lobbi_hooks.languages.javascript.tree import (
     callee_of,
     dotted,
     member_of,
+    method_of,
     parameters_of,
 )
 from lobbi_hooks.phases.security.scripts.checks import Checks
@@ -86,6 +87,9 @@ def _flows_of(script: Script) -> ScriptFlows:
     for node in script.tree.nodes(*CALLS):
         if arguments_of(node) and ":" in _reference(tracer, callee_of(node)):
             tracer.results.number(node)
+        if (method := method_of(node)) and method[1] == "forEach":
+            for function in filter(dotted, arguments_of(node)[:1]):
+                tracer.results.number(function, method[0])
     calls = []
     for node, listed in tracer.results.calls:  # it grows as arguments are traced
         callee = node if listed else callee_of(node)

@@ -52,7 +52,7 @@ _NUMBERS = words("""
 _MADE_BY_CODE = words("""
     html markup svg safe rendered escaped sanitized sanitised highlighted highlight formatted
     template tpl tmpl icon css class classes cls style styles color colour attrs prefix suffix
-    separator slug date time at timestamp status state type kind version translation
+    separator slug date time at timestamp status state type kind version translation key
 """)
 _SETTINGS = words("""
     options opts option settings config cfg conf defaults i18n lang locale strings labels messages

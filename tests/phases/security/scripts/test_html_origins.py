@@ -173,3 +173,13 @@ def test_the_finding_names_the_value_and_shows_its_way(project):
     assert finding.message == "`location.hash` reaches innerHTML without being escaped."
     assert [(one.path, one.line) for one in finding.evidence] == [("page.js", 2), ("page.js", 3)]
     assert finding.remedy.action == "Sanitize what fill() gives to innerHTML"
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"), [("[{ title: 'Tea' }]", SAFE), ("[{ title: location.hash }]", FAILS)]
+)
+def test_a_function_given_to_for_each_gets_the_items(project, items, expected):
+    show = "function show(item) { box.innerHTML = `<b>${item.title}</b>` }"
+    assert (
+        verdict(project, "a.js", f"const items = {items}; items.forEach(show); {show}") == expected
+    )
