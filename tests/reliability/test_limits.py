@@ -47,6 +47,7 @@ def test_a_staged_baseline_may_be_of_any_size(repo, monkeypatch):
         ("a.py", "nested too deeply", "x = " + "[" * 1000 + "]" * 1000),
         ("a.py", "nested too deeply", "x = " + " + ".join("a" * 5000)),
         ("a.py", "nested too deeply", "if a: pass\n" + "elif b: pass\n" * 5000),
+        ("a.py", "pieces of syntax", "x = [" + "1," * 500_000 + "]"),
         ("a.py", "NUL bytes", b"\x7fELF\0\1"),
         ("a.ts", "nests too deeply", "if (a) {" * 1000 + "}" * 1000),
         ("a.vue", "nests too deeply", "<script>" + " + ".join("a" * 1100) + "</script>"),
@@ -66,6 +67,7 @@ def test_a_file_past_a_limit_is_skipped_with_the_cause(project, path, cause, tex
     "files",
     [
         {"a.py": "x = a" + ".b" * 990},
+        {"a.py": f"x = '{'1,' * 500_001}'"},
         {"a.ts": ALIASES + "a4000()"},
         {"a.html": "<div>" * 3000, "b.html": "<!--" * 50_000, "c.html": '<a b="' * 3000},
         {"a.html": "{% if a %}" * 1000 + "{% elif b %}" * 1000},
@@ -83,7 +85,7 @@ def test_a_file_past_a_limit_is_skipped_with_the_cause(project, path, cause, tex
             "requirements.txt": "-r requirements.txt",
         },
     ],
-    ids=["deep", "aliases", "markup", "tags", "unclosed", "alias bomb", "cycles"],
+    ids=["deep", "long string", "aliases", "markup", "tags", "unclosed", "alias bomb", "cycles"],
 )
 def test_an_extreme_file_within_the_limits_is_read(project, files):
     assert skipped_beside(project, files) == {}

@@ -8,6 +8,7 @@ from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.javascript.respelling import respelt
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, is_statement
 from lobbi_hooks.languages.offsets import Span, Text
+from lobbi_hooks.languages.tokens import MOST_PIECES, TOO_MANY_PIECES, refuse_too_many_tokens
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -23,7 +24,6 @@ _WRAPPERS = frozenset(
     }
 )
 _TYPES = ("type_annotation", "type_arguments", "type_parameters", "interface_body", "object_type")
-_MOST_NODES = 1_000_000
 _CONTAINERS = ("program", "statement_block", "class_body")
 
 
@@ -63,9 +63,10 @@ class Reader:
         return block if is_whole and block.children else None
 
     def _read(self, data: bytes, shift: int, with_jsx: bool) -> list[Node]:
+        refuse_too_many_tokens(data)
         parsed = _parser(with_jsx).parse(data).root_node
-        if parsed.descendant_count > _MOST_NODES:
-            raise UnreadableError(f"holds over {_MOST_NODES:,} pieces of syntax")
+        if parsed.descendant_count > MOST_PIECES:
+            raise UnreadableError(TOO_MANY_PIECES)
         if parsed.has_error and (plainer := respelt(data)) != data:
             parsed = _parser(with_jsx).parse(plainer).root_node
         root = Node("program", None, shift, shift + len(data), self._source)

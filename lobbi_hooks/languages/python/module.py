@@ -16,6 +16,7 @@ from lobbi_hooks.languages.python.names import Names
 from lobbi_hooks.languages.python.tree import DEFINITIONS, Tree, is_docstring
 from lobbi_hooks.languages.source import OWN_CODE, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import MARKER, Comment, has_marker, suppressions_in
+from lobbi_hooks.languages.tokens import refuse_too_many_tokens
 
 _GENERATED = re.compile(
     r"@generated\b"
@@ -36,6 +37,7 @@ class PythonModule(HitsInCode[ast.AST]):
         self.path = file.path
         self.data = file.data
         self.text = parsing.decode(file.data)
+        refuse_too_many_tokens(file.data)
         root, self._tokenizable = parsing.parse(self.text)
         self.tree = Tree(root)
         self.anchors = Anchors(self.tree)
