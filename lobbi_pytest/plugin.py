@@ -28,6 +28,10 @@ def pytest_configure(config: pytest.Config) -> None:
     needs_watch = any(config.getoption(f"lobbi_{one}_observed") for one in ("fail_on", "accept"))
     if not (everything or any(flags.values()) or least is not None or json_file or needs_watch):
         return
+
+    from lobbi_pytest.imports import spare_rewriting
+
+    spare_rewriting(config)
     if hasattr(config, "workerinput"):  # under xdist the controller scans
         from lobbi_pytest.watch.recording.watcher import join_as_worker
 

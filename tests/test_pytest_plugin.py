@@ -34,6 +34,19 @@ def test_every_built_in_phase_has_a_plugin():
     assert list(PHASES) == list(Registry().phases)
 
 
+def test_pytest_does_not_rewrite_the_scanner(pytester, project):
+    """It would in a regular install, where `conftest.py` here stands in for the list of files."""
+    test = """
+        def test_it():
+            import lobbi_hooks.scan
+            assert "@pytest_ar" not in vars(lobbi_hooks.scan)
+    """
+    marking = "import pytest\npytest.register_assert_rewrite('lobbi_hooks')\n"
+    project.write({"test_app.py": test, "conftest.py": marking})
+    pytester.runpytest_subprocess("--lobbi-ux").assert_outcomes(passed=1)
+    pytester.runpytest_subprocess().assert_outcomes(failed=1)
+
+
 def test_without_a_flag_it_imports_next_to_nothing(pytester, project):
     test = """
         import sys
