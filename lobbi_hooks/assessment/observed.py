@@ -30,8 +30,10 @@ class Run(BaseModel):
 
 
 def read_run(file: Path) -> Run:
+    cure = "write one with `pytest --lobbi --lobbi-json FILE`"
     try:
         return Run.model_validate_json(file.read_text("utf-8-sig"))
+    except FileNotFoundError as error:
+        raise LobbiError(f"{file} does not exist; {cure}") from error
     except (ValidationError, UnicodeDecodeError) as error:
-        cure = "write one with `pytest --lobbi --lobbi-json FILE`"
         raise LobbiError(f"{file} is not a JSON report of Lobbi's; {cure}") from error

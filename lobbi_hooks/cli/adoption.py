@@ -65,7 +65,7 @@ def init(options: argparse.Namespace) -> int:
     today = Past.of(report.judgement)
     accepted = shrunk(before, report.judgement, revisions.head) if before else today
     write_baseline(root, accepted)
-    say(_baseline_news(before, accepted, today), *caveats(report), *_caps(report))
+    say(_baseline_news(before, accepted, today, report), *caveats(report), *_caps(report))
     say(_installed(repository))
     return 0
 
@@ -93,8 +93,10 @@ def _complete_scan(revisions: Revisions, options: argparse.Namespace) -> Report:
     return report
 
 
-def _baseline_news(before: Past | None, accepted: Past, today: Past) -> str:
+def _baseline_news(before: Past | None, accepted: Past, today: Past, report: Report) -> str:
     news = f"{BASELINE_FILE}: holds {count(len(accepted.findings), 'finding')}"
+    if unreported := len(report.judgement.dormant):
+        news += f" ({unreported:,} within a rule's limit, and so in no report)"
     if before and (gone := len(before.findings) - len(accepted.findings)):
         news += f", {gone:,} fewer than before"
     if left_out := len(today.findings) - len(accepted.findings):

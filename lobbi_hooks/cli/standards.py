@@ -60,5 +60,5 @@ def _lines(found: Study) -> Iterator[str]:
         failing = sum(bool(row.findings) for row in one.rows)
         share = f"{checked} of {len(one.rows)} criteria partly checked"
         yield f"{one.catalogue.label}: {share}{f', {failing} with open findings' * bool(checked)}"
-    if gaps := [one.title for one in found.unlisted]:
+    if gaps := [one.title + one.hint for one in found.unlisted]:
         yield f"No catalogue, so for a person to review: {listing(gaps, len(gaps))}"

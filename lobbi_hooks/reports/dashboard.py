@@ -41,6 +41,7 @@ def lines(report: Report, display: Display) -> Iterator[Text]:
     page, advice = Page(display), report.advice
     if report.fingerprint:
         yield from overview.identity(report.fingerprint, page)
+        yield Text()
     yield from overview.scores(report, page)
     if advice and advice.left_out:
         names = listing(advice.left_out, most=len(advice.left_out))

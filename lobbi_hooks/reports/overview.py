@@ -12,7 +12,7 @@ from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.differences import change
 from lobbi_hooks.reports.heatmap import Cell, heatmap
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import bar, inert, score_rows
+from lobbi_hooks.reports.plain import CAPPED, bar, inert, score_rows
 
 _MOST_LANGUAGES = 4
 _MOST_FOLDERS = 4
@@ -63,6 +63,8 @@ def _score_line(report: Report, name: str, score: Score | None, width: int, page
         (f"{name:<{width}}  ", "bold" if is_overall else ""),
         (bar(score, unicode=page.unicode), _colour(score)),
     )
+    if not is_overall and len(score_rows(report)) > len(report.scores.phases):
+        line.remove_suffix(CAPPED)  # the overall score says so, and two columns still fit
     moved = change(report, None if is_overall else name)
     if moved and (is_overall or moved != "0.0"):
         line.append(f" {moved}", {"+": "green", "-": "red"}.get(moved[0], "dim"))

@@ -10,6 +10,7 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP, Score
 from lobbi_hooks.core.wording import count
 
+CAPPED = "  held down by a critical finding"
 _CELLS = 10
 _DOTS = 5
 
@@ -45,7 +46,7 @@ def bar(score: Score | None, *, unicode: bool) -> str:
         return f"{'-':<{_CELLS}} nothing to check"
     full, empty = "█░" if unicode else "#."
     cells = half_up(score.value / _CELLS)
-    note = "  held down by a critical finding" if is_capped(score) else ""
+    note = CAPPED if is_capped(score) else ""
     return f"{full * cells}{empty * (_CELLS - cells)} {half_up(score.value)}/100{note}"
 
 

@@ -47,7 +47,8 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
 
 def _details(finding: Finding, report: Report) -> Iterator[str]:
     for place in finding.evidence:
-        yield f"    {inert(f'{place.path}:{place.line}: {place.note}')}"
+        if (place.path, place.line) != (finding.path, finding.line):
+            yield f"    {inert(f'{place.path}:{place.line}: {place.note}')}"
     yield f"    Cure: {report.rules[finding.rule].cure}"
     yield f"    To accept it: {_suppression(finding, report)}"
 

@@ -37,6 +37,8 @@ class Chosen(Struct, frozen=True):
 class Unlisted(Struct, frozen=True):
     title: str
     reason: str
+    hint: str = ""
+    """At the name that may have been meant. The reason ends with it."""
 
 
 class Choice(Struct, frozen=True):
@@ -88,7 +90,8 @@ def choose(
         if found:
             chosen[found[0].id] = Chosen(found[0], reason)
         else:
-            unlisted[title] = Unlisted(title, reason + ("" if others else _hint(name, latest)))
+            hint = "" if others else _hint(name, latest)
+            unlisted[title] = Unlisted(title, reason + hint, hint)
     return Choice(tuple(chosen[one] for one in sorted(chosen)), tuple(unlisted.values()))
 
 

@@ -80,3 +80,10 @@ def test_data_declarations_and_styles_are_left_alone(project, path, source):
 def test_a_blanket_over_one_line_does_not_silence_the_file(project):
     source = "// eslint-disable-next-line\n" + "step();\n" * 30
     assert project.findings("large-file", LIMIT | {"a.js": source})
+
+
+@pytest.mark.parametrize(("statements", "confidence"), [(1, 0.5), (100, 1.0)])
+def test_a_python_file_that_is_one_table_only_annotates(project, statements, confidence):
+    text = "CODES = [\n" + "    1,\n" * 400 + "]\n" + "go()\n" * statements
+    (found,) = project.found("patterns", "large-file", {"codes.py": text})
+    assert found.confidence == confidence
