@@ -95,9 +95,10 @@ class ScriptDependencyUse:
     def _users(self, member: ScriptMember, name: str) -> Iterator[ScriptMember]:
         """The member, and those inside it or imported by it that may rely on its declaration."""
         yield member
-        listed = member.package.requirements if member.package else ()
+        others = [one for one in self._workspace.members if one is not member]
+        listed = member.package.requirements if member.package and others else ()
         imported = {self._packages.members.get(one.name) for one in listed}
-        for other in self._workspace.members:
+        for other in others:
             own = other.package.requirements if other.package else ()
             has_its_own = any(one.name == name and one.table != "peerDependencies" for one in own)
             is_near = other.folder.startswith(member.folder) or other.folder in imported

@@ -108,12 +108,16 @@ class Packages:
 
         One that is not in the repository comes as it is written, with None.
         """
+        return self._lineage(path, set(seen))
+
+    def _lineage(self, path: str, seen: set[str]) -> Iterator[tuple[str, TsConfig | None]]:
         config = self.config(path)
         if path not in seen:
+            seen.add(path)
             yield path, config
             for name in reversed(config.extends) if config else ():
                 base = self.config_named(path, name)
-                yield from self.lineage(base, (*seen, path)) if base else [(name, None)]
+                yield from self._lineage(base, seen) if base else [(name, None)]
 
 
 def split_specifier(specifier: str) -> tuple[str, str]:
