@@ -4,11 +4,17 @@ import base64
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Struct
 
-from lobbi_hooks.languages.secrets.naming import Credential, credential_named, is_plain_name
+from lobbi_hooks.languages.secrets.naming import (
+    Credential,
+    credential_named,
+    is_plain_name,
+    mentions_credential,
+)
 from lobbi_hooks.languages.secrets.providers import has_shape, shaped_in
 from lobbi_hooks.languages.secrets.values import grants_nothing, is_chosen_password, is_random
 
@@ -47,6 +53,7 @@ _SETTING = re.compile(
 _FALLBACK = re.compile(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
 _NOT_A_REAL_HOST = re.compile(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
 _HEX_DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}")
+_RUN = re.compile(r"[\w+-]{12,}")
 _DJANGO_PREFIX = "django-insecure-"
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 8, 12
 
@@ -75,7 +82,7 @@ def secrets_within(text: str) -> Iterator[Secret]:
         yield from _url_passwords(text)
     if "Bearer " in text or "Basic " in text or "oken " in text:
         yield from _headers(text)
-    if "=" in text or "${" in text:
+    if ("=" in text or "${" in text) and mentions_credential(text):
         yield from _settings(text)
 
 
@@ -95,11 +102,12 @@ def _settings(text: str) -> Iterator[Secret]:
             yield secret
 
 
+@lru_cache(maxsize=4096)
 def may_be_secret(text: str) -> bool:
     """Whether a string should be kept out of a cache. It errs toward yes."""
     if has_shape(text) or _URL_PASSWORD.search(text) or any(secrets_within(text)):
         return True
-    words = (*text.split(), *re.findall(r"[\w+-]{12,}", text))
+    words = {one for one in (*text.split(), *_RUN.findall(text)) if len(one) >= _SHORTEST_PASSWORD}
     return any(is_random(word) or is_chosen_password(word) for word in words)
 
 

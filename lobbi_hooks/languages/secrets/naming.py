@@ -68,11 +68,16 @@ _FOR_BROWSERS = (
 _LONGEST_NAME = 100
 
 
+def mentions_credential(text: str) -> bool:
+    """Whether the name of a credential may stand anywhere in it."""
+    return any(map(text.lower().__contains__, STEMS))
+
+
 @lru_cache(maxsize=8192)
 def credential_named(name: str) -> Credential | None:
     """The kind of credential that a name's last noun stands for: none for `token_url`."""
     lowered = name.lower()
-    if len(name) > _LONGEST_NAME or not any(stem in lowered for stem in STEMS):
+    if len(name) > _LONGEST_NAME or not mentions_credential(name):
         return None
     words = [word.lower() for word in _WORD.findall(name)]
     while words and words[-1] in _SUFFIXES:

@@ -14,6 +14,8 @@ class Shape(Struct, frozen=True):
     """Starts with a literal, which makes the search fast. Group 1 is the random part."""
     live: bool = True
     """False for what people make up, or are given, for the sake of tests."""
+    lead: str = ""
+    """The letters that the pattern starts with, which are faster still to look for."""
 
 
 class Shaped(Struct, frozen=True):
@@ -23,7 +25,8 @@ class Shaped(Struct, frozen=True):
 
 
 def _shape(label: str, pattern: str, *, live: bool = True) -> Shape:
-    return Shape(label, re.compile(pattern + r"(?![A-Za-z0-9])", re.ASCII), live)
+    lead = re.split(r"[\[(\\]", pattern)[0]
+    return Shape(label, re.compile(pattern + r"(?![A-Za-z0-9])", re.ASCII), live, lead)
 
 
 _AWS = _shape("An AWS access key", r"AKIA([A-Z0-9]{16})")
@@ -82,13 +85,14 @@ _IN_BROWSER = (
     "googleapis.com/maps/api/staticmap",
     "google.com/maps/embed/",
 )
+_SHORTEST = 20
 _GLUED = re.compile(r"(?<!\\)[A-Za-z0-9]\Z")
 _SAYS_TEST = re.compile(r"test|secret|token", re.IGNORECASE)
 
 
 def shaped_in(text: str) -> Iterator[Shaped]:
     """The real-looking keys anywhere in a text."""
-    for shape in _SHAPES:
+    for shape in _possible_in(text):
         found = [match for match in shape.pattern.finditer(text) if _is_real(shape, match)]
         # The keys of Firebase and of an embedded map only identify an application, and ship in it.
         if found and not (shape is _GOOGLE and any(sign in text for sign in _IN_BROWSER)):
@@ -97,12 +101,16 @@ def shaped_in(text: str) -> Iterator[Shaped]:
 
 def shapes_in(text: str) -> Iterator[str]:
     """The random parts of providers' keys, real or not."""
-    return (match[1] for shape in _SHAPES for match in shape.pattern.finditer(text))
+    return (match[1] for shape in _possible_in(text) for match in shape.pattern.finditer(text))
 
 
 def has_shape(text: str) -> bool:
     """Whether it holds a provider's key, real or not."""
-    return any(shape.pattern.search(text) for shape in _SHAPES)
+    return any(shape.pattern.search(text) for shape in _possible_in(text))
+
+
+def _possible_in(text: str) -> list[Shape]:
+    return [shape for shape in _SHAPES if shape.lead in text] if len(text) >= _SHORTEST else []
 
 
 def _is_real(shape: Shape, match: re.Match[str]) -> bool:

@@ -1,6 +1,7 @@
 """What a piece of text looks like: random, a password that a person chose, or a stand-in."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 # For each letter, those that commonly follow it in English words and in identifiers.
@@ -69,6 +70,7 @@ def _rare_pairs(letters: str) -> int:
     return sum(a + b not in _COMMON_PAIRS for a, b in pairwise(letters.lower()))
 
 
+@lru_cache(maxsize=8192)
 def is_word(piece: str) -> bool:
     """Whether a run of letters could be a word, or words written together."""
     return len(piece) >= 3 and piece.isalpha() and _rare_pairs(piece) <= (len(piece) + 1) // 6
@@ -76,21 +78,23 @@ def is_word(piece: str) -> bool:
 
 def is_random(text: str) -> bool:
     """Whether a machine made it: varied, and neither words nor an alphabet."""
-    pieces = _PIECE.findall(text)
+    pieces = _PIECE.findall(text) if len(text) >= 8 else []
     size = sum(map(len, pieces))
     if size < 8 or len(set(text)) < 7 or not any(map(str.isalpha, pieces)):
         return False
-    if sum(abs(ord(b) - ord(a)) <= 1 for a, b in pairwise(text)) > len(text) * 0.55:
+    if not _HEX.fullmatch(text) and (
+        _is_mostly_words(text, pieces, size) or _is_compound_name(text) or _is_respelled(text)
+    ):
         return False
-    if _HEX.fullmatch(text):
-        return True
-    if _is_compound_name(text) or _is_respelled(text):
-        return False
+    return sum(abs(ord(b) - ord(a)) <= 1 for a, b in pairwise(text)) <= len(text) * 0.55
+
+
+def _is_mostly_words(text: str, pieces: list[str], size: int) -> bool:
     if len(pieces) == 1:
-        return size >= 16 and _rare_pairs(text) >= size / 3
+        return size < 16 or _rare_pairs(text) < size / 3
     # Three letters make a word by chance too often to count in full.
-    in_words = sum(len(one) if len(one) > 3 else 1.5 for one in pieces if is_word(one))
-    return in_words < size * (0.5 if size >= 20 else 0.4) and len(pieces) >= 4
+    in_words = (len(one) if len(one) > 3 else 1.5 for one in pieces if is_word(one))
+    return len(pieces) < 4 or sum(in_words) >= size * (0.5 if size >= 20 else 0.4)
 
 
 def _is_compound_name(text: str) -> bool:

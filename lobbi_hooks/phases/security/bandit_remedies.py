@@ -117,7 +117,7 @@ def _either_quote(old: str, new: str) -> tuple[Swap, ...]:
 
 # These are tried first: the code may have an argument that is to change.
 _SWAPS: dict[str, tuple[Swap, ...]] = {
-    "B104": _either_quote('"0.0.0.0"', 'os.environ.get("HOST", "127.0.0.1")'),  # nosec B104
+    "B104": _either_quote('"0.0.0.0"', 'os.environ.get("HOST", "127.0.0.1")'),  # nosec B104: a swap
     "B113": (("timeout=None", "timeout=10"),),
     "B614": (("weights_only=False", "weights_only=True"),),
     "B615": _either_quote('revision="main"', 'revision="<commit hash>"'),

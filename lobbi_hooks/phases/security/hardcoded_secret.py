@@ -14,7 +14,6 @@ from lobbi_hooks.languages.python.labels import Labelled, labelled_strings, lite
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import called_name, is_docstring, text_of
 from lobbi_hooks.languages.secrets import (
-    STEMS,
     Secret,
     Strength,
     credential_named,
@@ -23,6 +22,7 @@ from lobbi_hooks.languages.secrets import (
     secrets_within,
     shaped_in,
 )
+from lobbi_hooks.languages.secrets.naming import mentions_credential
 from lobbi_hooks.languages.secrets.providers import GOOGLE_KEY
 from lobbi_hooks.languages.source import EVERY_ROLE, Role
 from lobbi_hooks.languages.text import TextFile
@@ -55,7 +55,7 @@ _DESCRIBES_AN_API = re.compile(
 _LARGEST_CONFIGURATION = 1_000_000
 _CONFIDENCE = {Strength.CHOSEN: 0.75, Strength.RANDOM: 0.9, Strength.ISSUED: 0.95}
 _ILLUSTRATIONS = frozenset({"example", "examples", "openapi_examples", "encryptedData"})
-_LONGEST_SPAN = 5
+_LONGEST_SPAN, _SHORTEST = 5, 8
 
 
 def find_in_python(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
@@ -106,7 +106,8 @@ def _least_strength(path: str, role: Role) -> Strength:
 
 def _in_literals(module: PythonModule) -> Iterator[Found]:
     reported: set[ast.AST] = set()
-    for literal in labelled_strings(module, credential_named):
+    is_named = mentions_credential(module.text)
+    for literal in labelled_strings(module, credential_named) if is_named else ():
         secret = secret_named(literal.name, literal.text) or _in_pieces(module, literal)
         if secret and literal.node not in reported:
             reported.add(literal.node)
@@ -114,9 +115,10 @@ def _in_literals(module: PythonModule) -> Iterator[Found]:
                 yield Found(secret, *_lines(literal), _signature(module, literal))
     for node in module.tree.nodes(ast.Constant):
         text = literal_text(node)
-        if text and node not in reported and not is_docstring(module.tree.parents[node]):
-            secrets = (one for one in secrets_within(text) if not _illustrates(module, node))
-            yield from (Found(secret, *span(node)) for secret in secrets)
+        if text and len(text) > _SHORTEST and node not in reported:
+            for secret in secrets_within(text):
+                if not is_docstring(module.tree.parents[node]) and not _illustrates(module, node):
+                    yield Found(secret, *span(node))
 
 
 def _illustrates(module: PythonModule, node: ast.AST) -> bool:
@@ -159,8 +161,7 @@ def _lines(literal: Labelled) -> tuple[int, int]:
 
 
 def _in_entries(file: TextFile) -> Iterator[Found]:
-    lowered = file.text.lower()
-    if "@" not in lowered and not any(stem in lowered for stem in STEMS):
+    if "@" not in file.text and not mentions_credential(file.text):
         return
     is_ci = _CI.search(file.path)
     for entry in entries(file):

@@ -17,6 +17,7 @@ from lobbi_hooks.languages.secrets import (
     secrets_within,
     shaped_in,
 )
+from lobbi_hooks.languages.secrets.naming import mentions_credential
 
 _QUOTED_VALUE = re.compile(r"""[:=] ?(["'`])((?:Bearer )?[^\s"'`]{8,500}+)\1""")
 _NAME_BEFORE = re.compile(r"""([\w-]+)["']? ?\Z""")
@@ -56,7 +57,8 @@ def _quoted(text: str, is_own: bool) -> Iterator[tuple[int, Secret]]:
         value, start = match[2], match.start()
         if not is_own and len(value) < _SHORTEST_UNPARSED:
             continue
-        name = _NAME_BEFORE.search(text[max(0, start - _LONGEST_NAME) : start])
+        before = text[max(0, start - _LONGEST_NAME) : start]
+        name = _NAME_BEFORE.search(before) if mentions_credential(before) else None
         secret = secret_named(name[1], value) if name else None
         for one in [secret] if secret else secrets_within(value) if "@" in value else ():
             if is_own or one.strength > Strength.CHOSEN:
