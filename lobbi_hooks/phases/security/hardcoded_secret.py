@@ -106,8 +106,7 @@ def _least_strength(path: str, role: Role) -> Strength:
 
 def _in_literals(module: PythonModule) -> Iterator[Found]:
     reported: set[ast.AST] = set()
-    is_named = mentions_credential(module.text)
-    for literal in labelled_strings(module, credential_named) if is_named else ():
+    for literal in labelled_strings(module, credential_named):
         secret = secret_named(literal.name, literal.text) or _in_pieces(module, literal)
         if secret and literal.node not in reported:
             reported.add(literal.node)
