@@ -31,7 +31,6 @@ _ANALYSING_LIBRARIES = (
     "packaging",
     "json5",
     "tree-sitter",
-    "tree-sitter-html",
     "tree-sitter-typescript",
 )
 

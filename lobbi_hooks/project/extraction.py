@@ -12,6 +12,7 @@ from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Language, SourceFile
 from lobbi_hooks.project.extractor import Extractor, Inspection
+from lobbi_hooks.project.time_limit import OutOfTime, time_limit
 
 # An entry is one of these marks and then, for facts, their encoding or, if unreadable, the cause.
 FACTS, NOT_APPLICABLE, UNREADABLE = b"=", b"-", b"!"
@@ -39,6 +40,14 @@ class Result(Struct, frozen=True):
 
 
 def run_job(job: Job, tasks: Sequence[Task], *, debug: bool) -> list[Result]:
+    try:
+        with time_limit(len(job.file.data)):
+            return _run_tasks(job, tasks, debug=debug)
+    except OutOfTime as late:
+        return [Result(unreadable(UnreadableError(late)))] * len(job.tasks)
+
+
+def _run_tasks(job: Job, tasks: Sequence[Task], *, debug: bool) -> list[Result]:
     parsed: dict[str, object] = {}
     results = []
     with deep_recursion():

@@ -67,5 +67,6 @@ class Judgements:
         coverage = snapshot.root / self._coverage if self._coverage else None
         beside = ""
         with suppress(OSError):
-            beside = hashlib.blake2b(coverage.read_bytes()).hexdigest() if coverage else ""
+            if coverage and coverage.is_file():  # a pipe would never end
+                beside = hashlib.blake2b(coverage.read_bytes()).hexdigest()
         return self._cache.key("judgement", self._setup, snapshot.root.name, beside, *files)

@@ -206,6 +206,8 @@ def held(value: Value) -> Value:
         return replace(value, is_held=True)
     if isinstance(value, Collection) and value.source and not value.source.is_held:
         return replace(value, source=replace(value.source, is_held=True))
+    if isinstance(value, Table) and any(held(one) is not one for _, one in value.entries):
+        return replace(value, entries=tuple((key, held(one)) for key, one in value.entries))
     return value
 
 

@@ -34,6 +34,16 @@ def test_a_finding_shows_the_query_the_loop_and_the_way_to_the_read(project):
     ]
 
 
+def test_a_query_kept_in_a_dictionary_is_fetched_once(project):
+    sample = """
+        def chart(request):
+            return render(request, "chart.html", {"stats": {"books": Book.objects.all()}})
+        --- templates/chart.html
+        {% for book in stats.books %}{{ book.title }} of {{ stats.books.0.title }}{% endfor %}
+    """
+    assert project.findings("n-plus-one", files_of(sample)) == []
+
+
 def test_one_relation_in_one_loop_is_one_finding_with_the_whole_cure(project):
     sample = """
         def names():
