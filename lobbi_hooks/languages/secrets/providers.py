@@ -85,7 +85,9 @@ _IN_BROWSER = (
     "googleapis.com/maps/api/staticmap",
     "google.com/maps/embed/",
 )
-_SHORTEST = 20
+_SHORTEST, _HINT_REACH = 20, 60
+# What an empty control shows.
+_HINT = re.compile(r"""placeholder=["'](?:\{\{ ?_\(["'])?[^"'\n]*\Z""")
 _GLUED = re.compile(r"(?<!\\)[A-Za-z0-9]\Z")
 _SAYS_TEST = re.compile(r"test|secret|token", re.IGNORECASE)
 
@@ -117,7 +119,8 @@ def _is_real(shape: Shape, match: re.Match[str]) -> bool:
     before, body = match.string[max(0, match.start() - 20) : match.start()], match[1]
     is_glued = match[0][0] != ":" and _GLUED.search(before)
     is_signed = before.endswith(_SIGNED_URL) or _SIGNATURE_SCOPE.match(match.string, match.end())
-    if is_glued or (shape is _AWS and is_signed):
+    is_hint = _HINT.search(match.string, max(0, match.start() - _HINT_REACH), match.start())
+    if is_glued or is_hint or (shape is _AWS and is_signed):
         return False
     if match[0].startswith("-----"):
         return not match.string.startswith("...", match.end()) and len(set(body)) > 10

@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.heat import Heat, Warmth
 from lobbi_hooks.analysis.libraries.node import COMPUTATION
 from lobbi_hooks.analysis.libraries.wrappers import LIFECYCLE
 from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.remembering import fills_memo
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -35,6 +36,7 @@ _ADVICE = {
     COMPUTATION: ("while it computes", _THREAD),
 }
 _APP_FACTORY = re.compile(r"(create|make|init|build|get)_app(lication)?|app_factory")
+_REMEMBERED = 0.55
 _PER_CALL = 0.97
 _PER_CONDITION = 0.92
 
@@ -59,6 +61,8 @@ def _hit(effect: Effect, project: Project) -> Hit:
     if JAVASCRIPT.claims(site.path):
         caller, cure = script_at(site), "await its asynchronous form"
         impact, doubt = _in_script(site, impact, doubt, project)
+    elif _is_remembered(effect, project.once(Program)):
+        doubt *= _REMEMBERED
     return hit_at(
         site,
         f"In {caller}, {called} blocks the event loop {waits}; {cure}.",
@@ -79,6 +83,13 @@ def _impact(effect: Effect, site: Site, project: Project) -> int:
     if effect.blocks == libraries.STAT:
         return 6
     return 8 if serves else 7
+
+
+def _is_remembered(effect: Effect, program: Program) -> bool:
+    """It blocks only until a cache is filled. Files are few, but addresses and rows are not."""
+    by_key = effect.blocks in (libraries.FILE, libraries.STAT)
+    sites = (*(step.site for step in effect.chain), effect.site)
+    return any(fills_memo(program, site, by_key=by_key) for site in sites)
 
 
 def _in_script(site: Site, impact: int, doubt: float, project: Project) -> tuple[int, float]:
@@ -116,10 +127,11 @@ RULE = Rule(
         the async function or be reached through synchronous helpers and properties in any file,
         on a path, session or client kept on `self` or imported. Work handed to a thread or an
         executor is left alone. One look at the file system, such as `exists()`, has impact 6, and
-        anything in a script or in a server's start-up or shutdown 5. In JavaScript it finds the
-        `...Sync` calls of Node and of common libraries in async functions and request handlers,
-        unless they fill a cache once; only those seen to serve requests have impact over 6, and
-        elsewhere one finding lists all those of a function.
+        anything in a script or in a server's start-up or shutdown 5. Work that only fills a
+        function's own cache annotates. In JavaScript it finds the `...Sync` calls of Node and of
+        common libraries in async functions and request handlers, unless they fill a cache once;
+        only those seen to serve requests have impact over 6, and elsewhere one finding lists all
+        those of a function.
     """,
     cure="Await an async counterpart, or hand the call to a thread.",
     impact=8,

@@ -130,6 +130,8 @@ def test_strings_that_label_their_own_secret(text, count):
         ("AKIA" + "IOSFODNN7EXAMPLE", 0),
         ("?X-Amz-Credential=AKIA" + noise(16, string.ascii_uppercase), 0),
         ("AKIA" + noise(16, string.ascii_uppercase) + "/20240105/eu-west-1/s3/aws4_request", 0),
+        ('<input placeholder="Such as ghp_' + noise(36), 0),
+        ('<input placeholder="Key" value="ghp_' + noise(36), 1),
         ("shop.firebaseapp.com AIza" + noise(35), 0),
         ("ghp_" + "x" * 36, 0),
         ("ghp_" + ALNUM[:36], 0),

@@ -146,3 +146,20 @@ def test_sqlalchemy_sessions(project):
     """
     reported, marked = reported_and_marked(project, source, ALCHEMY)
     assert reported == marked
+
+
+@pytest.mark.parametrize(
+    ("helper", "fails"),
+    [
+        ("def load():\n global kept\n if kept is None:\n  kept = open('a')\n return kept", False),
+        ("def load(n):\n if n in kept:\n  return kept[n]\n kept[n] = open(n)", False),
+        ("def load(n):\n old = kept.get(n)\n if old:\n  return old\n kept[n] = open(n)", False),
+        ("def load(n):\n if n in kept:\n  return kept[n]\n kept[n] = os.system(n)", True),
+        ("def load(n):\n f = open(n)\n if n in kept:\n  return kept[n]\n kept[n] = f", True),
+        ("def load(n):\n if n in kept:\n  return kept[n]\n return open(n)", True),
+        ("def load():\n global kept\n if not kept:\n  open('a')\n  kept = None", True),
+    ],
+)
+def test_work_that_fills_a_cache_only_annotates(project, helper, fails):
+    source = f"import os\nkept = {{}}\n{helper}\nasync def page(request): load(*request)"
+    assert [one.confidence >= 0.7 for one in stalls(project, source)] == [fails]
