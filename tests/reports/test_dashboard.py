@@ -57,6 +57,12 @@ def test_it_fits_80_columns_and_holds_every_part(project, unicode):
     assert all(part in flat for part in ("Python 100%", "Findings in", "sketch: shop/keys.py:2"))
 
 
+def test_a_capped_score_is_explained_once_and_keeps_two_columns(project):
+    lines = dashboard.render(advise(project.write(SHOP)), Display(width=80)).splitlines()
+    assert [one.split()[0] for one in lines if "held down" in one] == ["overall"]
+    assert any(one.startswith("health") and "security" in one for one in lines)
+
+
 def test_the_change_against_the_base(repo):
     repo.commit({"a.py": NESTED}).write({"b.py": EVAL})
     out = repo.lobbi("--base=HEAD", "--phase=patterns", "--phase=security").out

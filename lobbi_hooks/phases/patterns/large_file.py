@@ -42,7 +42,8 @@ def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
         )
         hit = _hit(module.path, module.anchors.of_file(), lines, limit, parts)
         tables = (one for _, one in module.tree.assignments() if isinstance(one, _TABLES))
-        largest = max(map(module.lines_of_code_in, tables), default=0)
+        data = (one for one in tables if not module.tree.within(one, ast.Call))
+        largest = max(map(module.lines_of_code_in, data), default=0)
         # To move the one table of a file out would only move the finding.
         yield replace(hit, confidence=0.5) if lines - largest < (1 - _DATA_SHARE) * limit else hit
 
@@ -129,9 +130,9 @@ RULE = Rule(
         A long file does several jobs, and every change to any of them meets the others in review
         and in merges. Blank lines, comments, docstrings and a component's styles do not count. A
         script that is four fifths data, such as a translation, is left alone, and so is a
-        declaration file; a Python file that is little but one table only annotates. The impact
-        rises past twice and four times the limit, unless most of a script is data, and the message
-        names the largest parts to move out.
+        declaration file; a Python file that is little but one table of data only annotates. The
+        impact rises past twice and four times the limit, unless most of a script is data, and the
+        message names the largest parts to move out.
     """,
     cure="Move the parts named into modules of their own.",
     impact=5,

@@ -82,8 +82,10 @@ def test_a_blanket_over_one_line_does_not_silence_the_file(project):
     assert project.findings("large-file", LIMIT | {"a.js": source})
 
 
-@pytest.mark.parametrize(("statements", "confidence"), [(1, 0.5), (100, 1.0)])
-def test_a_python_file_that_is_one_table_only_annotates(project, statements, confidence):
-    text = "CODES = [\n" + "    1,\n" * 400 + "]\n" + "go()\n" * statements
+@pytest.mark.parametrize(
+    ("row", "statements", "confidence"), [("1", 1, 0.5), ("1", 100, 1.0), ("path()", 1, 1.0)]
+)
+def test_a_python_file_that_is_one_table_only_annotates(project, row, statements, confidence):
+    text = "CODES = [\n" + f"    {row},\n" * 400 + "]\n" + "go()\n" * statements
     (found,) = project.found("patterns", "large-file", {"codes.py": text})
     assert found.confidence == confidence
