@@ -12,6 +12,7 @@ from lobbi_hooks.project.project import Project
 
 # A name that is defined by a longer form of itself would grow for ever.
 _LONGEST_NAME = 24
+_MOST_BASES = 100
 
 
 class Symbol(Struct, frozen=True, cache_hash=True):
@@ -126,7 +127,8 @@ class Symbols:
             inherited = [one for base in bases if base for one in self.lineage(base)]
             # A base that several parents share comes after all of them.
             last_places = list(dict.fromkeys(reversed(inherited)))
-            self._lineages[symbol] = [symbol, *(s for s in reversed(last_places) if s != symbol)]
+            others = [one for one in reversed(last_places) if one != symbol]
+            self._lineages[symbol] = [symbol, *others[:_MOST_BASES]]
         return self._lineages[symbol]
 
     def library_bases(self, symbol: Symbol) -> list[str]:

@@ -15,7 +15,7 @@ from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Language, Role, SourceFile
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Result, Task, unreadable
-from lobbi_hooks.project.extractor import Extractor
+from lobbi_hooks.project.extractor import Extractor, Facts
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.workers import available, can_fork, is_worker, run_jobs
 
@@ -111,6 +111,15 @@ class FactStore:
         # lobbi: ignore[n-plus-one] `Project.prepare` asks once for each extractor
         self.cache.put({keys[path]: self._row(keys[path]) for path in missing})
         return [self._fetched(one, keys) for one in requests]
+
+    def kept(
+        self, extractor: Extractor[Facts], path: str, role: Role, content: str
+    ) -> Facts | None:
+        key = self._key_of(path, role, content)
+        row = self.cache.get([key]).get(key)
+        entry = _ROW.decode(row).get(self.signature(extractor), b"") if row else b""
+        is_read = entry.startswith(FACTS)
+        return msgspec.msgpack.decode(entry[1:], type=extractor.returns) if is_read else None
 
     def _task(self, extractor: Extractor[Any]) -> Task:
         # A base is read under today's settings, so that changing them makes no finding new.

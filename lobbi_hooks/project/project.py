@@ -66,6 +66,10 @@ class Project:
         self.prepare([extractor])
         return self._extracted[extractor.name].facts
 
+    def earlier_facts(self, extractor: Extractor[Facts], path: str, content: str) -> Facts | None:
+        """Of a file when it had another content id, if the cache still holds them."""
+        return self._store.kept(extractor, path, self._roles.of(path), content)
+
     def once(self, build: Callable[["Project"], Built]) -> Built:
         """`build(project)`, made on first use and shared by all rules."""
         if build not in self._built:

@@ -1,7 +1,7 @@
 """Observations as plain data for the cache, with models and fields by their number."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, cast, get_type_hints
 
 from msgspec import Struct, msgpack
@@ -110,6 +110,22 @@ class Packer:
             return self._parts[number]
         name, orm, table = items
         return self._stand_ins.setdefault(tuple(items), Model(name=name, orm=orm, table=table))
+
+
+def with_lines_moved(data: bytes, moves: Mapping[str, Mapping[int, int]]) -> bytes | None:
+    """Packed observations with new numbers for the lines of some files. None if one has none."""
+    rows, *rest = _DECODER.decode(data)
+    plain = dict(zip(_PLAIN_PARTS, rest, strict=True))
+    try:
+        for tag, _, items in rows:
+            if tag == _TAGS[Site] and (lines := moves.get(items[0])):
+                items[1:3] = lines[items[1]], lines[items[2]]
+        plain["handfuls"] = [
+            (path, moves[path][line] if path in moves else line) for path, line in plain["handfuls"]
+        ]
+    except KeyError:
+        return None
+    return msgpack.encode([rows, *plain.values()])
 
 
 def _maker(kind: type[Struct]) -> Callable[[list[Any]], object]:

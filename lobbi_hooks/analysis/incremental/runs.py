@@ -4,16 +4,13 @@ from contextlib import closing
 from itertools import accumulate
 from typing import Any
 
-import msgspec
-from msgspec import Struct
-
 from lobbi_hooks.analysis.flow.effects import Observations
 from lobbi_hooks.analysis.flow.interpreter import Interpreter
 from lobbi_hooks.analysis.flow.templates import Templates
 from lobbi_hooks.analysis.frameworks import WebFrameworks
 from lobbi_hooks.analysis.incremental.packing import Packer
+from lobbi_hooks.analysis.incremental.records import Records, Run
 from lobbi_hooks.analysis.incremental.watching import (
-    Answers,
     Asked,
     WatchedProgram,
     WatchedTemplates,
@@ -30,25 +27,8 @@ _LEAST_BUDGET, _PER_FUNCTION, _PER_FUNCTION_SO_FAR = 3000, 7, 20
 _FUNCTIONS_PER_WORKER = 250
 
 
-class _Run(Struct, frozen=True, array_like=True):
-    questions: list[int]
-    """Their places in the list of all."""
-    seen: bytes
-    cost: int
-
-
-class _Stored(Struct, frozen=True, array_like=True):
-    """The runs of the tree that was judged last."""
-
-    setting: str = ""
-    """What every run depends on."""
-    answers: list[tuple[str, str] | None] = []
-    """Each question with its answer. None keeps the place of one that no run asks any more."""
-    runs: dict[str, _Run] = {}
-
-
-_Made = tuple[list[str], bytes, int]
-"""A run as a worker returns it, with its questions spelled out."""
+_Made = tuple[list[str], str, bytes, int]
+"""A `Run` as a worker returns it, with its questions spelled out."""
 
 
 class Runs:
@@ -57,15 +37,9 @@ class Runs:
         self._program, self._templates = project.once(Program), project.once(Templates)
         self._schema, self._entrances = project.once(Schema), project.once(Entrances)
         self._packer = Packer(self._schema)
-        self._answer = Answers(project)
-        self._key = project.cache.key("runs", str(project.snapshot.root))
-        self._setting = (
-            f"{self._packer.schema_digest()} {self._program.traits} {self._templates.exist}"
-        )
-        self._questions: list[str] = []
-        self._places: dict[str, int] = {}
-        self._standing = self._load()
-        self._runs: dict[str, _Run] = {}
+        setting = f"{self._packer.schema_digest()} {self._program.traits} {self._templates.exist}"
+        self._records = Records(project, setting)
+        self._runs: dict[str, Run] = {}
         self._spent = 0
 
     def observations(self) -> Observations:
@@ -77,7 +51,7 @@ class Runs:
             for path in templates:
                 if path not in total.rendered:
                     self._add(total, path)
-        self._save()
+        self._records.save(self._runs)
         return total
 
     def _add_modules(self, total: Observations) -> None:
@@ -85,7 +59,7 @@ class Runs:
         sizes = {path: len(unit.functions) for path, unit in self._program.units.items()}
         paths = sorted(sizes, key=lambda path: not self._entrances.of_file(path).views)
         # Files that shared a run which still stands are likely to share it again.
-        covered = {path for name in self._standing for path in name.split("\0")}
+        covered = {path for name in self._records.standing for path in name.split("\0")}
         stale = [path for path in paths if path not in covered]
         worth = sum(map(sizes.__getitem__, stale)) // _FUNCTIONS_PER_WORKER
         budgets = _budgets([sizes[path] for path in paths])
@@ -99,19 +73,13 @@ class Runs:
             self._add(total, rest)
 
     def _add(self, total: Observations, name: str, made: _Made | None = None) -> None:
-        if not (run := self._standing.get(name)):
-            questions, seen, cost = made or self._run(name)
-            run = _Run(list(map(self._place, questions)), seen, cost)
+        if not (run := self._records.standing.get(name)):
+            questions, names, seen, cost = made or self._run(name)
+            run = Run(self._records.places_of(questions), names, seen, cost)
         self._runs[name] = run
         self._spent += run.cost
         # Fresh ones take the same way as kept ones, so that a warm scan equals a cold one.
         _merge(vars(total), vars(self._packer.unpack(run.seen)))
-
-    def _place(self, question: str) -> int:
-        if question not in self._places:
-            self._places[question] = len(self._questions)
-            self._questions.append(question)
-        return self._places[question]
 
     def _run(self, name: str) -> _Made:
         """The name is a path, or several joined by NUL."""
@@ -122,28 +90,8 @@ class Runs:
         for path in name.split("\0"):
             asked.others.add(("entrances", path))
             Starts(machine, self._entrances.of_file(path)).run(path)
-        return asked.questions(), self._packer.pack(machine.seen), machine.calls_followed
-
-    def _load(self) -> dict[str, _Run]:
-        data = self._project.cache.get([self._key]).get(self._key)
-        stored = msgspec.msgpack.decode(data, type=_Stored) if data else _Stored()
-        if stored.setting != self._setting:
-            return {}
-        self._questions = [one[0] if one else "" for one in stored.answers]
-        self._places = {question: at for at, question in enumerate(self._questions)}
-        answers = enumerate(stored.answers)
-        changed = {at for at, one in answers if one and self._answer(one[0]) != one[1]}
-        return {path: run for path, run in stored.runs.items() if changed.isdisjoint(run.questions)}
-
-    def _save(self) -> None:
-        if self._project.cache.keeps and self._runs.keys() - self._standing.keys():
-            asked = set[int]().union(*(run.questions for run in self._runs.values()))
-            answers = [
-                (question, self._answer(question)) if at in asked else None
-                for at, question in enumerate(self._questions)
-            ]
-            stored = _Stored(self._setting, answers, self._runs)
-            self._project.cache.put({self._key: msgspec.msgpack.encode(stored)})
+        seen = self._packer.pack(machine.seen)
+        return asked.questions(), " ".join(sorted(asked.names)), seen, machine.calls_followed
 
 
 def _budgets(sizes: list[int]) -> list[int]:

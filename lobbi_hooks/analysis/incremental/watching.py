@@ -8,14 +8,19 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from lobbi_hooks.analysis.flow.templates import Templates
-from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.starts import Entrances
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import digest
+from lobbi_hooks.languages.code import Routine
 from lobbi_hooks.languages.python.structure import Defined
+from lobbi_hooks.languages.python.unit import ClassBody
 from lobbi_hooks.project.project import Project
 
 Facts = TypeVar("Facts")
+
+PARTS = "parts"
+"""Asks for a module's classes and variables, and for those of its functions that a run names."""
 
 
 class Answers:
@@ -27,6 +32,7 @@ class Answers:
         self._given: dict[str, str] = {}
         self._kinds: dict[str, Callable[..., object]] = {
             "file": self._file,
+            PARTS: self._file,
             "listing": lambda: digest(*program.units, *templates.files),
             "resolve": symbols.resolve,
             "lineage": lambda *symbol: symbols.lineage(Symbol(*symbol)),
@@ -39,21 +45,27 @@ class Answers:
     def __call__(self, question: str) -> str:
         if question not in self._given:
             kind, *arguments = question.split("\0")
-            self._given[question] = repr(self._kinds[kind](*arguments))
+            self._given[question] = str(self._kinds[kind](*arguments))
         return self._given[question]
 
-    def _file(self, path: str) -> object:
+    def _file(self, path: str) -> str:
+        """Its content id, marked if its code could not be read."""
         is_read = path in self._program.units or path in self._templates.files
-        return is_read, path in self._snapshot and self._snapshot.content_id(path)
+        content = self._snapshot.content_id(path) if path in self._snapshot else ""
+        return content if is_read else f"unread {content}"
 
 
 class Asked:
     def __init__(self) -> None:
         self.files: set[str] = set()
+        self.parts: set[str] = set()
+        self.names: set[str] = set()
         self.others: set[tuple[str, ...]] = set()
 
     def questions(self) -> list[str]:
-        return sorted(map("\0".join, (*self.others, *(("file", path) for path in self.files))))
+        files = [("file", path) for path in self.files]
+        parts = [(PARTS, path) for path in self.parts - self.files]
+        return sorted(map("\0".join, (*self.others, *files, *parts)))
 
 
 class _Files(Mapping[str, Facts]):
@@ -68,6 +80,10 @@ class _Files(Mapping[str, Facts]):
     def get(self, path: str, default: Any = None) -> Any:
         self._asked.files.add(path)
         return self._facts.get(path, default)
+
+    def __contains__(self, path: object) -> bool:
+        self._asked.parts.add(str(path))
+        return path in self._facts
 
     def __iter__(self) -> Iterator[str]:
         self._asked.others.add(("listing",))
@@ -85,7 +101,7 @@ class _WatchedSymbols(Symbols):
 
     def resolve(self, path: str, qualified: str) -> Symbol | None:
         # The name may come from a declaration that the schema holds, and so from an unread file.
-        self._asked.files.add(path)
+        self._asked.parts.add(path)
         self._asked.others.add(("resolve", path, qualified))
         return self._shared.resolve(path, qualified)
 
@@ -108,10 +124,24 @@ class WatchedProgram(Program):
         self._bodies = shared._bodies
         self._owners: set[Symbol] = set()
 
+    def routine(self, symbol: Symbol) -> Routine | None:
+        self._asked.parts.add(symbol.path)
+        self._asked.names.add(symbol.name.rpartition(".")[2])
+        return self._shared.routine(symbol)
+
+    def class_body(self, symbol: Symbol) -> ClassBody | None:
+        self._asked.parts.add(symbol.path)
+        return self._shared.class_body(symbol)
+
+    def declaration(self, symbol: Symbol | None) -> Declaration | None:
+        self._asked.parts.add(symbol.path if symbol else "")
+        return self._shared.declaration(symbol)
+
     def members(self, owner: Symbol, name: str) -> list[Symbol]:
+        self._asked.names.add(name)
         if owner not in self._owners:
             self._owners.add(owner)
-            self._asked.files.update(base.path for base in self.symbols.lineage(owner))
+            self._asked.parts.update(base.path for base in self.symbols.lineage(owner))
         return self._shared.members(owner, name)
 
     def subclasses(self, symbol: Symbol) -> list[Symbol]:

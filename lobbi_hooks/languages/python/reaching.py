@@ -18,7 +18,8 @@ class Reaching:
     def __init__(self, tree: Tree, scope: ast.AST, bindings: Sequence[Binding]) -> None:
         self._tree = tree
         self._scope = scope
-        self._bindings = bindings
+        self._places = {id(one): at for at, one in enumerate(bindings)}
+        self._parameters = [one for one in bindings if one.kind is Kind.PARAMETER]
         self._own: dict[ast.AST, list[Binding]] = {}
         self._inside: dict[ast.AST, list[Binding]] = {}
         for binding in bindings:
@@ -40,9 +41,9 @@ class Reaching:
                 break
             node = parent
         else:
-            found += [one for one in self._bindings if one.kind is Kind.PARAMETER]
-        reached = {id(one) for one in found}
-        return [one for one in self._bindings if id(one) in reached]
+            found += self._parameters
+        reached = {self._places[id(one)]: one for one in found}
+        return [reached[at] for at in sorted(reached)]
 
     def _before(self, node: ast.AST, parent: ast.AST, use: ast.AST) -> _Reach:
         """What `parent` binds on the way to its child `node`."""

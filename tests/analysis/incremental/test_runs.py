@@ -93,12 +93,48 @@ def test_after_any_edit_a_warm_scan_equals_a_cold_one(project, path, old, new):
     assert warm == findings(project, use_cache=False)
 
 
-def test_only_the_files_that_depend_on_an_edit_run_again(project, monkeypatch):
-    findings(project.write(FILES))
+@pytest.fixture
+def ran(monkeypatch):
     ran, run = [], Starts.run
     monkeypatch.setattr(Starts, "run", lambda self, path: (ran.append(path), run(self, path)))
+    return ran
+
+
+def test_only_the_files_that_depend_on_an_edit_run_again(project, ran):
+    findings(project.write(FILES))
+    ran.clear()
     findings(project.write({"templates/row.html": "{{ order.buyer }}", "new.py": "x = 1"}))
     assert sorted(ran) == ["new.py", "shop/views.py"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "others"),
+    [
+        ("def plain", "def added(a):\n    return a\n\ndef plain", []),
+        ("get(code=code)", "get(\n  pk=code)", []),
+        ("listed()", "listed().all()", ["shop/views.py"]),
+        ("def plain", "LIMIT = 3\ndef plain", ["shop/views.py"]),
+        ("objects.listed()", "objects\\\n.listed()", ["shop/views.py"]),
+    ],
+    ids=["a new function", "another function", "this function", "a variable", "a split line"],
+)
+def test_a_run_stands_while_the_functions_that_it_used_only_move(project, ran, old, new, others):
+    assert findings(project.write(FILES))
+    ran.clear()
+    edited = project.read("shop/queries.py").replace(old, new, 1)
+    warm = findings(project.write({"shop/queries.py": edited.encode()}))
+    assert sorted(ran) == ["shop/queries.py", *others]
+    assert warm == findings(project, use_cache=False)
+
+
+def test_a_method_that_comes_to_override_another_is_seen(project):
+    files = FILES | {
+        "shop/base.py": "import time\nclass Top:\n def send(self): time.sleep(1)\n"
+        "class Base(Top):\n def other(self): ...\n"
+    }
+    before = findings(project.write(files))
+    warm = findings(project.write({"shop/base.py": files["shop/base.py"] + " def send(self): 1\n"}))
+    assert before != warm == findings(project, use_cache=False)
 
 
 def test_past_the_budget_the_rest_share_a_run_with_the_same_findings(project, monkeypatch):
