@@ -36,4 +36,13 @@ LIFECYCLE = words(
 )
 """The names, decorators and events of code that runs before a server or a test, or after."""
 
+EXTENSION_HOOKS = {
+    *((name, bot) for name in ("setup", "teardown") for bot in ("bot", "client")),
+    *((name, "self") for name in ("cog_load", "cog_unload", "setup_hook")),
+}
+"""What discord.py calls as it loads an extension or drops it, each with its first parameter."""
+
+COMMANDS = words("command task shared_task")
+"""Decorators of functions that a command line or a queue runs."""
+
 TYPE_ADAPTER = "pydantic.TypeAdapter"

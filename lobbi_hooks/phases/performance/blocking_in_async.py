@@ -1,6 +1,5 @@
 """Blocking work on the event loop."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse
@@ -10,14 +9,12 @@ from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
 from lobbi_hooks.analysis.flow.effects import Effect
 from lobbi_hooks.analysis.heat import Heat, Warmth
 from lobbi_hooks.analysis.libraries.node import COMPUTATION
-from lobbi_hooks.analysis.libraries.wrappers import LIFECYCLE
+from lobbi_hooks.analysis.lifecycle import Lifecycle
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.remembering import fills_memo
-from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.fixes import unblock
-from lobbi_hooks.languages import code
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
 from lobbi_hooks.phases.performance.remedies.scripts import script_at
@@ -35,7 +32,6 @@ _ADVICE = {
     libraries.STAT: ("on the disk", _THREAD),
     COMPUTATION: ("while it computes", _THREAD),
 }
-_APP_FACTORY = re.compile(r"(create|make|init|build|get)_app(lication)?|app_factory")
 _REMEMBERED = 0.55
 _PER_CALL = 0.97
 _PER_CONDITION = 0.92
@@ -75,14 +71,11 @@ def _hit(effect: Effect, project: Project) -> Hit:
 
 def _impact(effect: Effect, site: Site, project: Project) -> int:
     behaviour = project.once(Behaviour)
-    program, serves = project.once(Program), behaviour.serves_requests(site)
-    if behaviour.is_script(site) or _is_lifecycle(site, program):
-        return 5
-    if not serves and (_APP_FACTORY.fullmatch(site.symbol) or _is_in_command(site, program)):
+    if behaviour.is_script(site) or project.once(Lifecycle).keeps_nobody_waiting(site):
         return 5
     if effect.blocks == libraries.STAT:
         return 6
-    return 8 if serves else 7
+    return 8 if behaviour.serves_requests(site) else 7
 
 
 def _is_remembered(effect: Effect, program: Program) -> bool:
@@ -98,23 +91,6 @@ def _in_script(site: Site, impact: int, doubt: float, project: Project) -> tuple
     if warmth is Warmth.REQUEST:
         return impact, doubt
     return (min(impact, 6), doubt * 0.8) if warmth is Warmth.UNKNOWN else (5, doubt * 0.5)
-
-
-def _is_lifecycle(site: Site, program: Program) -> bool:
-    """The coroutine runs as a server starts or stops, when no request waits."""
-    routine = program.routine(Symbol(site.path, site.symbol))
-    names = {site.symbol.rpartition(".")[2].lstrip("_")}
-    for decorator in routine.decorators if routine else ():
-        events = decorator.arguments if isinstance(decorator, code.Call) else ()
-        names |= {code.last_name(decorator), *filter(None, map(code.text, events))}
-    return not LIFECYCLE.isdisjoint(names) or any(name.endswith("lifespan") for name in names)
-
-
-def _is_in_command(site: Site, program: Program) -> bool:
-    """A synchronous command or task defines the coroutine, and so runs it on a loop of its own."""
-    outer = program.routine(Symbol(site.path, site.symbol.rpartition(".")[0]))
-    decorators = outer.decorators if outer and not outer.is_async else ()
-    return any(code.last_name(one) in ("command", "task", "shared_task") for one in decorators)
 
 
 RULE = Rule(

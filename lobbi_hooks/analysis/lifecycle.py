@@ -1,0 +1,68 @@
+"""The coroutines that run as a program starts or stops, or on a loop of their own."""
+
+import re
+
+from lobbi_hooks.analysis.behaviour import Behaviour
+from lobbi_hooks.analysis.heat import Heat
+from lobbi_hooks.analysis.libraries.wrappers import COMMANDS, EXTENSION_HOOKS, LIFECYCLE
+from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.project.project import Project
+
+_APP_FACTORY = re.compile(r"(create|make|init|build|get)_app(lication)?|app_factory")
+_MOST_CALLERS_DEEP = 3
+
+
+class Lifecycle:
+    """Use as `project.once(Lifecycle)`, with `BEHAVIOUR_FACTS` among the check's needs."""
+
+    def __init__(self, project: Project) -> None:
+        self._program = project.once(Program)
+        self._behaviour = project.once(Behaviour)
+        self._heat = project.once(Heat)
+
+    def keeps_nobody_waiting(self, site: Site) -> bool:
+        function = Symbol(site.path, site.symbol)
+        if self._behaviour.serves_requests(site):
+            return self._is_hook(function)
+        return self._is_in_command(function) or self._is_passing(function, _MOST_CALLERS_DEEP)
+
+    def _is_hook(self, function: Symbol) -> bool:
+        routine = self._program.routine(function)
+        names = {_own_name(function).lstrip("_")}
+        for decorator in routine.decorators if routine else ():
+            events = decorator.arguments if isinstance(decorator, code.Call) else ()
+            names |= {code.last_name(decorator), *filter(None, map(code.text, events))}
+        return not LIFECYCLE.isdisjoint(names) or any(name.endswith("lifespan") for name in names)
+
+    def _is_passing(self, function: Symbol, depth: int) -> bool:
+        """It sets something up, or only such code waits for it. A task that it starts lives on."""
+        routine, name = self._program.routine(function), _own_name(function)
+        first = routine.parameters[0].name if routine and routine.parameters else ""
+        is_factory = _APP_FACTORY.fullmatch(function.name)
+        if self._is_hook(function) or is_factory or (name, first) in EXTENSION_HOOKS:
+            return True
+        callers = [
+            one
+            for one in (self._heat.callers_of(function) if depth else ())
+            if one != function and not self._behaviour.is_script(Site(one.path, 0, 0, one.name))
+        ]
+        return bool(callers) and all(
+            self._awaits(one, name) and self._is_passing(one, depth - 1) for one in callers
+        )
+
+    def _awaits(self, caller: Symbol, name: str) -> bool:
+        routine = self._program.routine(caller)
+        calls = code.calls_in(self._program.nodes(routine.body)) if routine else ()
+        return {one.awaited for one in calls if code.last_name(one) == name} == {True}
+
+    def _is_in_command(self, function: Symbol) -> bool:
+        """A synchronous command or task defines it, and so runs it on a loop of its own."""
+        outer = self._program.routine(Symbol(function.path, function.name.rpartition(".")[0]))
+        decorators = outer.decorators if outer and not outer.is_async else ()
+        return any(code.last_name(one) in COMMANDS for one in decorators)
+
+
+def _own_name(function: Symbol) -> str:
+    return function.name.rpartition(".")[2]
