@@ -1,70 +1,29 @@
 """The built-in report formats. Each is imported only when it is asked for."""
 
+from functools import partial
+from importlib import import_module
+
 from lobbi_hooks.core.report import Display, Format, Report
 from lobbi_hooks.hookspecs import hookimpl
 
 
+def _render(module: str, *arguments: object) -> str:
+    return str(import_module(f"{__name__}.{module}").render(*arguments))
+
+
 def _terminal(report: Report, display: Display) -> str:
-    if display.gate:
-        from lobbi_hooks.reports import verdict
-
-        return verdict.render(report, display)
-    from lobbi_hooks.reports import dashboard
-
-    return dashboard.render(report, display)
-
-
-def _json(report: Report, _: Display) -> str:
-    from lobbi_hooks.reports import json_report
-
-    return json_report.render(report)
-
-
-def _html(report: Report, display: Display) -> str:
-    from lobbi_hooks.reports import html
-
-    return html.render(report, display)
-
-
-def _markdown(report: Report, display: Display) -> str:
-    from lobbi_hooks.reports import markdown
-
-    return markdown.render(report, display)
-
-
-def _sarif(report: Report, _: Display) -> str:
-    from lobbi_hooks.reports import sarif
-
-    return sarif.render(report)
-
-
-def _github(report: Report, display: Display) -> str:
-    from lobbi_hooks.reports import github
-
-    return github.render(report, _terminal(report, display))
-
-
-def _gitlab(report: Report, _: Display) -> str:
-    from lobbi_hooks.reports import gitlab
-
-    return gitlab.render(report)
-
-
-def _junit(report: Report, _: Display) -> str:
-    from lobbi_hooks.reports import junit
-
-    return junit.render(report)
+    return _render("verdict" if display.gate else "dashboard", report, display)
 
 
 _FORMATS = [
     Format("terminal", _terminal),
-    Format("json", _json),
-    Format("html", _html),
-    Format("markdown", _markdown),
-    Format("sarif", _sarif),
-    Format("github", _github),
-    Format("gitlab", _gitlab),
-    Format("junit", _junit),
+    Format("json", lambda report, _: _render("json_report", report)),
+    Format("html", partial(_render, "html")),
+    Format("markdown", partial(_render, "markdown")),
+    Format("sarif", lambda report, _: _render("sarif", report)),
+    Format("github", lambda report, display: _render("github", report, _terminal(report, display))),
+    Format("gitlab", lambda report, _: _render("gitlab", report)),
+    Format("junit", lambda report, _: _render("junit", report)),
 ]
 
 

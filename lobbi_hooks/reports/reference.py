@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import Phase, Rule
+from lobbi_hooks.reports.markdown_text import bullets, table
 from lobbi_hooks.survey.standards.links import named_criteria
 
 _FENCES = {".py": "python", ".yml": "yaml", ".txt": "text", "": "text"}
@@ -57,13 +58,10 @@ def as_markdown(phases: Iterable[Phase], rules: Iterable[Rule]) -> str:
 
 def as_page(rule: Rule) -> str:
     """All that is known of one rule."""
-    name = f"[tool.lobbi.rules.{rule.id}]"
     settings = [
-        name,
+        f"[tool.lobbi.rules.{rule.id}]",
         f"enabled = {str(rule.enabled).lower()}",
         f'severity = "{_severity(rule)}"',
-    ]
-    settings += [
         'exclude = ["legacy/**"]',
         *[f"limit = {rule.limit or 0:g}"] * (rule.limit is not None),
     ]
@@ -78,7 +76,7 @@ def as_page(rule: Rule) -> str:
         "Harm": [cleandoc(rule.explanation)],
         "Example": list(_example(rule)),
         "Cure": cure,
-        "Standards": ["\n".join(f"- {one}" for one in named_criteria(rule))],
+        "Standards": [bullets(named_criteria(rule))],
         "Configure": [
             "In pyproject.toml, or without `tool.lobbi.` in lobbi.toml:",
             "\n".join(["```toml", *settings, "```"]),
@@ -123,5 +121,5 @@ def _files(files: Mapping[str, str]) -> Iterator[str]:
 
 
 def _table(rules: Iterable[Rule]) -> str:
-    rows = (f"| {rule.id} | {_default(rule)} | {rule.summary} | {rule.cure} |" for rule in rules)
-    return "\n".join(["| Rule | Severity | Fires when | Cure |", "|---|---|---|---|", *rows])
+    rows = ((rule.id, _default(rule), rule.summary, rule.cure) for rule in rules)
+    return table(("Rule", "Severity", "Fires when", "Cure"), rows)

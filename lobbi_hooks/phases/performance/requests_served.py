@@ -1,6 +1,7 @@
 """Checks that read both languages alike, and the review of what each request does again."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -26,22 +27,17 @@ from lobbi_hooks.project.roles import is_aside
 NEEDS: tuple[Extractor[Any], ...] = (*HEAT_FACTS, *SERVING_FACTS)
 
 
-class _Find:
-    """An object, and no closure, so that it can be sent to a worker."""
-
-    def __init__(self, find: Callable[[Reading], Iterable[Hit]]) -> None:
-        self._find = find
-
-    def __call__(self, parsed: Any, _: RuleSettings) -> Iterable[Hit]:
-        return self._find(reading_of(parsed))
+def _read_by(
+    find: Callable[[Reading], Iterable[Hit]], parsed: Any, _: RuleSettings
+) -> Iterable[Hit]:
+    return find(reading_of(parsed))
 
 
 def in_both_languages(
     find: Callable[[Reading], Iterable[Hit]], review: Callable[[Project, Hit], Hit | None]
 ) -> tuple[FileCheck, ...]:
-    return tuple(
-        FileCheck(one, _Find(find), review=review, needs=NEEDS) for one in (PYTHON, JAVASCRIPT)
-    )
+    reader = partial(_read_by, find)  # unlike a closure, it can be sent to a worker
+    return tuple(FileCheck(one, reader, review=review, needs=NEEDS) for one in (PYTHON, JAVASCRIPT))
 
 
 def if_repeated(project: Project, hit: Hit) -> Hit | None:

@@ -39,21 +39,8 @@ _HOUSEKEEPING = frozenset(
     ["importlib", "asyncio", "logging", "warnings", "linecache", "traceback", "coverage", "_pytest"]
 )
 _FILE_MODULES = frozenset(
-    [
-        "pathlib",
-        "os",
-        "shutil",
-        "tempfile",
-        "glob",
-        "codecs",
-        "gzip",
-        "bz2",
-        "lzma",
-        "zipfile",
-        "tarfile",
-        "configparser",
-        "contextlib",
-    ]
+    {"pathlib", "os", "shutil", "tempfile", "glob", "codecs", "configparser", "contextlib"}
+    | {"gzip", "bz2", "lzma", "zipfile", "tarfile"}
 )
 
 
