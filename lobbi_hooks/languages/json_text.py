@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.text import without_surrogates
 
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
 _COMMENT_OR_LAST_COMMA = re.compile(
@@ -16,7 +17,7 @@ _COMMENT_OR_LAST_COMMA = re.compile(
 
 def plain_table(text: str) -> dict[str, Any]:
     try:
-        return table_of(json.loads(text))
+        return table_of(json.loads(without_surrogates(text)))
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"not valid JSON on line {getattr(error, 'lineno', 1)}") from error
 
@@ -29,7 +30,7 @@ def commented_table(text: str) -> dict[str, Any]:
         import json5  # it takes a second for ten kilobytes
     try:
         # In a list, since a file of nothing but comments is valid.
-        return table_of(next(iter(json5.loads(f"[{text}\n]")), None))
+        return table_of(next(iter(json5.loads(f"[{without_surrogates(text)}\n]")), None))
     except (ValueError, RecursionError) as error:
         line = re.search(r":(\d+) ", str(error))
         raise UnreadableError(f"not valid JSON{f' on line {line[1]}' if line else ''}") from error

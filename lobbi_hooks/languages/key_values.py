@@ -57,7 +57,7 @@ def _yaml(file: TextFile) -> Iterator[Entry]:
         text = line.lstrip(" \t-")
         if not text or text.startswith("#"):
             continue
-        indent = len(line) - len(text)
+        indent = len(line[: -len(text)].expandtabs(2))
         while above[-1][0] >= indent:
             above.pop()
         if key := _YAML_KEY.match(text):

@@ -11,6 +11,7 @@ from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.source import Language, Outline, SourceFile
 from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trailing_comments
 
+_SURROGATE = re.compile(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 _MOST_PARTS = 1000
 _LONG_KEY = re.compile(
     rf"""^[\[ \t]*+(?:(?:[\w \t-]++|"[^"\n]*+"|'[^'\n]*+')++\.){{{_MOST_PARTS}}}""", re.MULTILINE
@@ -26,6 +27,11 @@ def decode(data: bytes) -> str:
     """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
     refuse_binary(data)
     return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+
+
+def without_surrogates(text: str) -> str:
+    """JSON and YAML can escape half of a character, which could be neither stored nor shown."""
+    return _SURROGATE.sub(lambda found: found[1] or r"\ufffd", text)
 
 
 def parse_toml(text: str) -> dict[str, Any]:

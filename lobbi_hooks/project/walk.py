@@ -18,6 +18,7 @@ _INSTALLED = frozenset(
     bower_components .lobbi_cache .mypy_cache .pytest_cache .ruff_cache .hypothesis""".split()  # noqa: SIM905
 )
 _MOST_IGNORE_BYTES = 1_000_000
+_MOST_STARS = 5
 _BUILT = ("build", "dist")
 
 
@@ -64,9 +65,14 @@ def _spec_in(file: Path) -> "GitIgnoreSpec":
 
 
 def is_valid_pattern(pattern: str) -> bool:
-    """Git passes over a malformed pattern, where pathspec refuses the whole file."""
+    """Git passes over a malformed pattern, where pathspec refuses the whole file.
+
+    A row of stars is passed over too, since each multiplies the time that pathspec takes.
+    """
     from pathspec import GitIgnoreSpec
 
+    if any(part.count("*") > _MOST_STARS for part in pattern.split("/")):
+        return False
     try:
         GitIgnoreSpec.from_lines([pattern])
     except (ValueError, re.error):

@@ -68,6 +68,7 @@ def test_a_file_past_a_limit_is_skipped_with_the_cause(project, path, cause, tex
     [
         {"a.py": "x = a" + ".b" * 990},
         {"a.py": f"x = '{'1,' * 500_001}'"},
+        {".gitignore": "*" * 70 + "x", ".gitattributes": "*" * 70 + "x linguist-generated"},
         {"a.ts": ALIASES + "a4000()"},
         {"a.html": "<div>" * 3000, "b.html": "<!--" * 50_000, "c.html": '<a b="' * 3000},
         {"a.html": "{% if a %}" * 1000 + "{% elif b %}" * 1000},
@@ -85,7 +86,17 @@ def test_a_file_past_a_limit_is_skipped_with_the_cause(project, path, cause, tex
             "requirements.txt": "-r requirements.txt",
         },
     ],
-    ids=["deep", "long string", "aliases", "markup", "tags", "unclosed", "alias bomb", "cycles"],
+    ids=[
+        "deep",
+        "long string",
+        "stars",
+        "aliases",
+        "markup",
+        "tags",
+        "unclosed",
+        "alias bomb",
+        "cycles",
+    ],
 )
 def test_an_extreme_file_within_the_limits_is_read(project, files):
     assert skipped_beside(project, files) == {}

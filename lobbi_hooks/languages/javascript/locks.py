@@ -14,13 +14,13 @@ _Listed = tuple[str, str, list[str]]
 """A package, one of its tables, and that table's keys."""
 _PACKAGE = r"(?:@[\w.-]+/)?[\w.-]+"
 # Lock files are long and regular, and a YAML parser would take seconds over one.
-_ENTRY = re.compile(rf"""^(?:  )?["']?/?({_PACKAGE})[@/].*:$""", re.MULTILINE)
-_BLOCK = re.compile(rf"^( +)({'|'.join(_TABLES)}):\n((?:\1  .*\n)*)", re.MULTILINE)
+_ENTRY = re.compile(rf"""^(?:  )?["']?/?({_PACKAGE})[@/].*: *$""", re.MULTILINE)
+_BLOCK = re.compile(rf"^( +)({'|'.join(_TABLES)}): *\n((?:\1  .*\n)*)", re.MULTILINE)
 _KEY = re.compile(rf"""^ +["']?({_PACKAGE})["']?:""", re.MULTILINE)
 _BUN_ENTRY = re.compile(rf'^ +"[^"]+": \["({_PACKAGE})@(.*)', re.MULTILINE)
 _BUN_BLOCK = re.compile(r'"(peerDependencies|bin)": \{([^}]*)')
 _TYPESCRIPT = re.compile(
-    r"""[\s/"']typescript(?:@|@npm:|/|(?:": \{|@.*:)\s+"?version"?:? "?)(\d{1,4})\.\d+\.\d"""
+    r"""[\s/"']typescript(?:@|@npm:|/|(?:": ?\{\s*|@.*:\s+)"?version"?:? ?"?)(\d{1,4})\.\d+\.\d"""
 )
 
 
@@ -62,7 +62,7 @@ def _bun(text: str) -> Iterator[_Listed]:
 
 
 def _indented(text: str) -> Iterator[_Listed]:
-    for entry in text.split("\n\n"):
+    for entry in re.split(r"\n *\n", text):
         if name := _ENTRY.search(entry):
             for _, table, block in _BLOCK.findall(f"{entry}\n"):
                 yield name[1], table, _KEY.findall(block)

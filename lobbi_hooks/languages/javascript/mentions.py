@@ -26,16 +26,17 @@ TOOL_SETTINGS = re.compile(
 START = "*"
 """Follows the fixed beginning of a name that is put together at run time."""
 
-_STYLES = re.compile(r"\.(css|s[ac]ss|less|styl|pcss|postcss)$")
+_STYLES = re.compile(r"\.(css|s[ac]ss|less|styl|pcss|postcss)$", re.IGNORECASE)
 _PAGES = re.compile(
     r"\.(html?|djhtml|j2|jinja2?|ejs|pug|hbs|handlebars|njk|liquid|twig|erb|php|mdx|svx|astro"
-    r"|marko|coffee|g[jt]s)$"
+    r"|marko|coffee|g[jt]s)$",
+    re.IGNORECASE,
 )
 _SETTINGS = re.compile(
     r"""(^|/)(package\.json | [^/]*(config|rc)[^/]*\.json[c5]? | \.[\w.-]+rc | \.[\w.-]+\.json
         | (angular|project|nx|nest-cli|app|turbo|nodemon|vercel|serverless|cdk|firebase|pm2
             |ecosystem|process|components|jest[\w.-]*|typedoc|cypress)\.json
-        | [^/]+\.(ya?ml|toml|prisma|sh|bash|bat|cmd|ps1|mk|service|opts|gradle|[dD]ockerfile)
+        | [^/]+\.(?i:ya?ml|toml|prisma|sh|bash|bat|cmd|ps1|mk|service|opts|gradle|dockerfile)
         | (Docker|Container|Proc|Make|make|[Jj]ust|Jenkins|Pod)file[\w.-]* | (\.husky|bin)/[\w-]+
         | (\w*(settings|assets|bundles|build|setup|tasks)\w*|settings/\w+)\.py)$""",
     re.VERBOSE,

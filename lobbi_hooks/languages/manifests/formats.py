@@ -55,12 +55,12 @@ _PATTERNS: dict[Format | None, str] = {
     Format.DENO: r"deno\.jsonc?",
     Format.TARGETS: r"(angular|nx|project)\.json",
     Format.DOCKERFILE: r"(Docker|Container)file([._-][\w.-]+)? | [^/]+\.[Dd]ockerfile",
-    Format.SCRIPT: rf"""[^/]+\.(sh|bash|zsh|bat|cmd|ps1) | Procfile(\.\w+)? | {_CI_OTHER}
+    Format.SCRIPT: rf"""[^/]+\.(?i:sh|bash|zsh|bat|cmd|ps1) | Procfile(\.\w+)? | {_CI_OTHER}
         | (bin|scripts?|tools|ci|\.husky|\.?githooks|\.hooks)/[\w-]+ | \.lintstagedrc(\.\w+)?
         | lint-staged\.config\.[cm]?js
         | ([Gg]ulp|[Gg]runt)file\.[cm]?js | Earthfile | Rakefile""",
-    Format.NOTEBOOK: r"[^/]+\.(ipynb|pyx|pxd|wsgi|tac)",
-    Format.SETTINGS: r"""[^/]+\.(ini|cfg|conf|toml|ya?ml|service) | \.(flask)?env(\.\w+)?
+    Format.NOTEBOOK: r"[^/]+\.(?i:ipynb|pyx|pxd|wsgi|tac)",
+    Format.SETTINGS: r"""[^/]+\.(?i:ini|cfg|conf|toml|ya?ml|service) | \.(flask)?env(\.\w+)?
         | \.flake8 | \.?pylintrc | \.coveragerc | (zappa_settings|app|vercel)\.json""",
 }
 _ENDINGS = [(kind, re.compile(rf"(^|/)({one})$", re.VERBOSE)) for kind, one in _PATTERNS.items()]

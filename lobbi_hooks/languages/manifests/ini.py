@@ -40,7 +40,7 @@ def sections(text: str) -> dict[str, Section]:
             section, depth = found.setdefault(header["name"], Section(number, {})), len(text)
         elif option := _OPTION.match(content):
             value, depth = [(number, option["value"].strip())], indent
-            section.options[option["key"].strip().replace("-", "_")] = value
+            section.options[option["key"].strip().lower().replace("-", "_")] = value
     return found
 
 

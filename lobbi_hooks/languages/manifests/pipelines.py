@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Manifest
+from lobbi_hooks.languages.text import without_surrogates
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -39,7 +40,7 @@ def roots(text: str) -> "list[Node]":
     import yaml
 
     try:
-        return list(yaml.compose_all(text, yaml.BaseLoader))
+        return list(yaml.compose_all(without_surrogates(text), yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""

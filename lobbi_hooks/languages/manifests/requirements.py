@@ -39,7 +39,7 @@ def decode(data: bytes) -> str:
     from pip_requirements_parser import auto_decode
 
     try:
-        return str(auto_decode(data))
+        return re.sub(r"\r\n?", "\n", auto_decode(data))
     except (UnicodeError, LookupError) as error:
         raise UnreadableError("not in an encoding that pip reads; save it as UTF-8") from error
 

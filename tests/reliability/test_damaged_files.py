@@ -1,0 +1,96 @@
+"""Files that are damaged, or saved in another way, go through the readers and the rules."""
+
+import random
+import re
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sandbox import Sandbox
+from specimens import SPECIMENS
+
+from lobbi_hooks.analysis.direct_dependencies import OTHER_MANIFESTS
+from lobbi_hooks.project import snapshot
+from lobbi_hooks.project.git import Repository
+from lobbi_hooks.scan import Options, run_on_folder
+
+ODD = [*"\r\f\x85\u2028é²İ\\\"'*([{", "\\ud800", "null", "[]", "{}", "9" * 5000, "..", ""]
+
+
+def damaged(text, chance):
+    pieces = re.findall(r"\w+|\W", text)
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(pieces))
+        pieces[at : at + chance.choice([0, 1, 1, 5])] = [
+            chance.choice(chance.choice([ODD, pieces]))
+        ]
+    return "".join(pieces).encode()
+
+
+def scanned(project):
+    """With `debug`, a reader or a rule that crashes fails the test."""
+    done = run_on_folder(project.root, Options(use_cache=False, debug=True))
+    done.project.facts(OTHER_MANIFESTS)
+    return done.report
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_damaged_file_crashes_nothing(project, seed):
+    chance = random.Random(seed)
+    for n in range(8):
+        project.write({f"p{n}/{path}": damaged(text, chance) for path, text in SPECIMENS.items()})
+    report = scanned(project)
+    assert 0 < len(report.judgement.skipped) < 4 * len(SPECIMENS)
+    for one in (one for one in report.findings if one.line):
+        assert one.line <= len((project.root / one.path).read_bytes().splitlines())
+
+
+@pytest.mark.parametrize("name", ["coverage.xml", "lcov.info"])
+def test_a_damaged_coverage_report_is_read_or_named(project, name):
+    lines = '<class filename="a.py"><lines><line number="1" hits="0"/></lines></class>'
+    xml = f"<coverage><packages>{lines}</packages></coverage>"
+    text, chance = xml if "xml" in name else "SF:a.py\nDA:1,0\nend_of_record\n", random.Random(0)
+    project.write({"lobbi.toml": f"coverage = '{name}'", "a.py": "def pay(a):\n    return a\n"})
+    runs = [project.write({name: damaged(text, chance)}).lobbi("--phase=tests") for _ in range(10)]
+    assert all(one.status == 0 or one.err.startswith(f"lobbi: {name}, named by") for one in runs)
+    assert any(one.status for one in runs)
+
+
+def test_half_a_character_in_json_or_yaml_is_read(project):
+    half = '"\\ud800"'
+    files = {"package.json": f'{{"name": {half}}}', "Taskfile.yml": f"tasks: {{{half}: pytest}}"}
+    assert scanned(project.write(files | {"a.ts": "f()"})).judgement.skipped == ()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        str.rstrip,
+    ],
+    ids=["Windows", "old Mac", "no last line end"],
+)
+def test_the_way_that_a_file_is_saved_changes_nothing(project, saved):
+    plain = scanned(project.write(SPECIMENS))
+    other = scanned(project.write({path: saved(text).encode() for path, text in SPECIMENS.items()}))
+    assert other.findings == plain.findings
+    assert other.judgement.skipped == plain.judgement.skipped == ()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other file systems refuse such names")
+@settings(max_examples=10)
+@given(st.dictionaries(st.text(' \t\n\r"\\*:-é\udcff', min_size=1, max_size=6), st.binary()))
+def test_git_gives_any_name_and_content_as_the_disk_does(tmp_path_factory, files):
+    repo = Sandbox(tmp_path_factory.mktemp("names"))
+    repo.git("init", "-q")
+    git, root = Repository.around(repo.commit(files).root), repo.root
+    trees = (
+        snapshot.on_disk(root, git),
+        snapshot.staged(root, git),
+        snapshot.committed(root, git, "HEAD"),
+    )
+    disk, index, commit = ({path: one.read(path) for path in one.paths} for one in trees)
+    assert disk == index == commit
+    assert sorted(disk.values()) == sorted(files.values())
