@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse
 
+from msgspec.structs import replace
+
 from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
 from lobbi_hooks.analysis.flow.effects import Effect
@@ -12,7 +14,7 @@ from lobbi_hooks.analysis.libraries.node import COMPUTATION
 from lobbi_hooks.analysis.lifecycle import Lifecycle
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.remembering import fills_memo
-from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.finding import Hit, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.fixes import unblock
 from lobbi_hooks.languages.javascript import JAVASCRIPT
@@ -59,7 +61,7 @@ def _hit(effect: Effect, project: Project) -> Hit:
         impact, doubt = _in_script(site, impact, doubt, project)
     elif _is_remembered(effect, project.once(Program)):
         doubt *= _REMEMBERED
-    return hit_at(
+    hit = hit_at(
         site,
         f"In {caller}, {called} blocks the event loop {waits}; {cure}.",
         identity=[called],
@@ -67,6 +69,8 @@ def _hit(effect: Effect, project: Project) -> Hit:
         impact=impact,
         confidence=0.95 * effect.certainty * doubt,
     )
+    # By the call that blocks in the end, it outlasts the renaming of a helper.
+    return replace(hit, anchor=hit.anchor and replace(hit.anchor, shape=digest(effect.what)))
 
 
 def _impact(effect: Effect, site: Site, project: Project) -> int:

@@ -168,3 +168,11 @@ def test_sqlalchemy_sessions(project):
 def test_work_that_fills_a_cache_only_annotates(project, helper, fails):
     source = f"import os\nkept = {{}}\n{helper}\nasync def page(request): load(*request)"
     assert [one.confidence >= 0.7 for one in stalls(project, source)] == [fails]
+
+
+def test_renaming_the_helper_that_blocks_makes_nothing_new(repo):
+    source = "import time\ndef rest(): time.sleep(1)\nasync def page(request): rest()"
+    repo.commit({"app.py": source})
+    repo.write({"app.py": source.replace("rest", "pause")}).git("add", "-A")
+    assert repo.findings("blocking-in-async")
+    assert repo.lobbi("hook", "performance").status == 0
