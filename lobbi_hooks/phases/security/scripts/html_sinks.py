@@ -114,4 +114,6 @@ def _in_markup(script: Script) -> Iterator[_Written]:
                 yield value, name, [value], element.tag
     for part in script.markup.descendants() if script.component else ():
         if isinstance(part, Content) and part.expression and part.text.startswith("{@html"):
-            yield part.expression, "{@html}", [part.expression], ""
+            # Svelte has no other way to put a value into a stylesheet.
+            is_style = part.expression.text.lstrip("`'\" \t\r\n").startswith("<style")
+            yield part.expression, "{@html}", [part.expression], "style" if is_style else ""

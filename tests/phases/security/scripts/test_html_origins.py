@@ -183,3 +183,9 @@ def test_a_function_given_to_for_each_gets_the_items(project, items, expected):
     assert (
         verdict(project, "a.js", f"const items = {items}; items.forEach(show); {show}") == expected
     )
+
+
+@pytest.mark.parametrize(("tag", "expected"), [("style", ANNOTATES), ("p", FAILS)])
+def test_a_stylesheet_that_svelte_writes_only_annotates(project, tag, expected):
+    text = f"<script>export let site</script>{{@html `\n<{tag}>${{site.font}}</{tag}>`}}"
+    assert verdict(project, "A.svelte", text) == expected
