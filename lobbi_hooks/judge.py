@@ -52,6 +52,16 @@ class _Run(Struct, frozen=True):
     consulted: set[str]
     measured: dict[str, int | None]
 
+    def joined(self, other: "_Run") -> "_Run":
+        skipped = {one.path: one for one in (*self.skipped, *other.skipped)}
+        return _Run(
+            self.outcomes | other.outcomes,
+            tuple(skipped[path] for path in sorted(skipped)),
+            list(dict.fromkeys(self.crashes + other.crashes)),
+            self.consulted | other.consulted,
+            self.measured | other.measured,
+        )
+
 
 class Judge:
     def __init__(self, phases: Sequence[Phase], rules: Iterable[Rule], store: FactStore) -> None:
@@ -79,20 +89,9 @@ class Judge:
     def _judge(self, snapshot: Snapshot) -> Judgement:
         project = Project(snapshot, self._store)
         project.prepare(self._extractors)
-        # One phase links far more than the others, which a worker can judge in the meantime.
-        heaviest = max(self._phases, key=self._breadth, default=None)
-        ours = [rule for rule in self._rules if heaviest and rule.phase == heaviest.name]
-        theirs = [rule for rule in self._rules if heaviest and rule.phase != heaviest.name]
-        is_worth = bool(theirs) and project.forks > 1 and len(project.paths) > _FILES_FOR_A_WORKER
-        with meanwhile(partial(self._run, theirs, project), apart=is_worth) as their_run:
-            runs = self._run(ours, project), their_run()
-        for run in runs:
-            snapshot.consulted |= run.consulted
-            snapshot.measured |= run.measured
-        outcomes = runs[0].outcomes | runs[1].outcomes
-        ordered = [outcomes[rule.id] for rule in self._rules]
-        skipped = {one.path: one for run in runs for one in run.skipped}
-        wanted = [(rule, outcomes[rule.id].hits) for rule in self._rules]
+        run = self._run_all(project)
+        outcomes = [run.outcomes[rule.id] for rule in self._rules]
+        wanted = [(rule, one.hits) for rule, one in zip(self._rules, outcomes, strict=True)]
         triaged = triage(wanted, project.suppressions_in, self._config)
         return Judgement(
             phases=tuple(self._phase_run(phase, project) for phase in self._phases),
@@ -100,14 +99,23 @@ class Judge:
             findings=triaged.findings,
             dormant=triaged.dormant,
             suppressed=triaged.suppressed,
-            skipped=tuple(skipped[path] for path in sorted(skipped)),
-            crashes=(
-                *dict.fromkeys(crash for run in runs for crash in run.crashes),
-                *(one.crash for one in ordered if one.crash),
-            ),
-            notes=(*(note for one in ordered for note in one.notes), *_partly_read(project)),
+            skipped=run.skipped,
+            crashes=(*run.crashes, *(one.crash for one in outcomes if one.crash)),
+            notes=(*(note for one in outcomes for note in one.notes), *_partly_read(project)),
             silenced=triaged.silenced,
         )
+
+    def _run_all(self, project: Project) -> _Run:
+        """One phase links far more than the others, which a worker can judge in the meantime."""
+        heaviest = max(self._phases, key=self._breadth, default=None)
+        ours = self._rules_of(heaviest) if heaviest else []
+        theirs = [rule for rule in self._rules if heaviest and rule.phase != heaviest.name]
+        is_worth = bool(theirs) and project.forks > 1 and len(project.paths) > _FILES_FOR_A_WORKER
+        with meanwhile(partial(self._run, theirs, project), apart=is_worth) as their_run:
+            run = self._run(ours, project).joined(their_run())
+        project.snapshot.consulted |= run.consulted
+        project.snapshot.measured |= run.measured
+        return run
 
     def _breadth(self, phase: Phase) -> int:
         return len({one.name for one in _needs(self._rules_of(phase))})

@@ -91,6 +91,7 @@ class Cache:
         rows = [(key, value, _checksum(key, value), self._today) for key, value in entries.items()]
         aging, self._aging = [(self._today, key) for key in self._aging], []
         with self._guarded(), _connect(self._file) as database:
+            # lobbi: ignore[n-plus-one] a scan writes once for each extractor, language and tree
             database.execute("PRAGMA synchronous = OFF")
             with database:
                 database.execute(_SCHEMA)

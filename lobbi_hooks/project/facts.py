@@ -81,6 +81,7 @@ class FactStore:
         return (self._jobs or available()) if can_fork() and not self.debug else 1
 
     def load(self, snapshot: Snapshot, requests: Sequence[Request]) -> list[Extracted]:
+        """As `fetch`, with every fact decoded at once."""
         return [
             Extracted(one.facts, one.unreadable, one.crashes)
             for one in self.fetch(snapshot, requests)
@@ -108,7 +109,6 @@ class FactStore:
                 entries[path][makers[position]] = result.entry
                 if not is_fit:
                     self._unfit[keys[path], makers[position]] = result.crashes
-        # lobbi: ignore[n-plus-one] `Project.prepare` asks once for each extractor
         self.cache.put({keys[path]: self._row(keys[path]) for path in missing})
         return [self._fetched(one, keys) for one in requests]
 

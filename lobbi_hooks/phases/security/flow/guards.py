@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.tree import called_name, position, text_of
@@ -57,10 +58,10 @@ class Guards:
         """Most functions are never asked about."""
         for holder in (self._tree.root, self._outermost(node)) if self._unread else ():
             # Inner statements come first, so that a long `elif` chain needs no recursion.
-            for checker in reversed(self._unread.pop(holder, ())):
-                for subjects, stretch in self._checks(checker):
-                    for subject in subjects:
-                        self._stretches[subject].append(stretch)
+            checks = map(self._checks, reversed(self._unread.pop(holder, ())))
+            for subjects, stretch in chain.from_iterable(checks):
+                for subject in subjects:
+                    self._stretches[subject].append(stretch)
 
     def cover(self, node: ast.AST, later: ast.AST | None = None) -> bool:
         """Whether the value was checked on every way to this use, or to a later one."""
