@@ -4,7 +4,7 @@ Statements and expressions are one family, so one interpreter runs a view and it
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -202,12 +202,18 @@ def last_name(node: Node | None) -> str:
     return ""
 
 
-def _walk(part: object) -> Iterator[object]:
-    yield part
-    if isinstance(part, Struct):
-        part = astuple(part)
-    for inner in part.values() if isinstance(part, dict) else part if type(part) is tuple else ():
-        yield from _walk(inner)
+def _walk(whole: object) -> Iterator[object]:
+    """Each record within it, outer before inner and in the order of their fields."""
+    stack: list[Any] = [whole]
+    while stack:
+        part = stack.pop()
+        if type(part) is tuple:
+            stack += part[::-1]
+        elif type(part) is dict:
+            stack += reversed(part.values())
+        elif type(part) not in (str, int) and isinstance(part, Struct):
+            yield part
+            stack += astuple(part)[::-1]
 
 
 def names_in(body: tuple[Node, ...]) -> Iterator[str]:

@@ -91,14 +91,13 @@ class Cache:
         rows = [(key, value, _checksum(key, value), self._today) for key, value in entries.items()]
         aging, self._aging = [(self._today, key) for key in self._aging], []
         with self._guarded(), _connect(self._file) as database:
-            # lobbi: ignore[n-plus-one] a scan writes once for each extractor, language and tree
             database.execute("PRAGMA synchronous = OFF")
             with database:
                 database.execute(_SCHEMA)
                 database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", rows)
                 if aging:
                     database.executemany("UPDATE entry SET day = ? WHERE key = ?", aging)
-                    # lobbi: ignore[missing-index] it is rare; an index would slow each write
+                    # lobbi: ignore[missing-index, n-plus-one] it runs about once a day
                     database.execute("DELETE FROM entry WHERE day < ?", (self._today - _KEPT_DAYS,))
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Why an eager load might break a query, or change what the code around it sees."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -21,6 +22,7 @@ _FAILING = ("only", "defer", "select_for_update", "union", "iterator")
 _AT_ODDS = {*_FAILING, *COMBINING, "values", "values_list", "aiterator", "raw", "with_for_update"}
 _AT_ODDS |= {"with_entities", "with_only_columns", "from_statement", "yield_per"}
 _WRITING = {"save", "delete", "create", "publish", "get_or_create", "update_or_create", "commit"}
+_WRITING_WORDS = re.compile("|".join(sorted(_WRITING)).encode())
 
 
 def obstacles(
@@ -72,7 +74,8 @@ def _helper_writes(repeats: Sequence[Repeat], program: Program) -> Iterator[str]
     sites = (site for one in effects for site in (*(s.site for s in one.chain[1:]), one.site))
     for symbol in dict.fromkeys(Symbol(site.path, site.symbol) for site in sites):
         routine = program.routine(symbol)
-        if routine and _WRITING.intersection(code.names_in(program.nodes(routine.body))):
+        body = routine.body if routine and _WRITING_WORDS.search(routine.body) else None
+        if body and _WRITING.intersection(code.names_in(program.nodes(body))):
             yield f"{symbol.name}() writes in each turn, so rows loaded ahead may be stale"
 
 
@@ -84,10 +87,11 @@ def _failing_callers(project: Project) -> dict[str, str]:
         (path, one) for path, unit in program.units.items() for one in unit.functions.values()
     )
     # Encoded as in a body, so that `readonly` is not taken for `only`.
-    words = [msgspec.msgpack.encode(one) for one in _FAILING]
+    words = re.compile(b"|".join(re.escape(msgspec.msgpack.encode(one)) for one in _FAILING))
     for path, routine in routines:
-        may_hold_one = any(word in routine.body for word in words)
-        for call in code.calls_in(program.nodes(routine.body)) if may_hold_one else ():
+        for call in (
+            code.calls_in(program.nodes(routine.body)) if words.search(routine.body) else ()
+        ):
             if (method := code.last_name(call)) in _FAILING:
                 at = f"{method}() at {path}:{call.line}"
                 found |= dict.fromkeys(_chained_names(call.callee), at)
