@@ -114,10 +114,11 @@ def _in_literals(module: PythonModule) -> Iterator[Found]:
                 yield Found(secret, *_lines(literal), _signature(module, literal))
     for node in module.tree.nodes(ast.Constant):
         text = literal_text(node)
-        if text and len(text) > _SHORTEST and node not in reported:
-            for secret in secrets_within(text):
-                if not is_docstring(module.tree.parents[node]) and not _illustrates(module, node):
-                    yield Found(secret, *span(node))
+        if not text or len(text) <= _SHORTEST or node in reported:
+            continue
+        for secret in secrets_within(text):
+            if not is_docstring(module.tree.parents[node]) and not _illustrates(module, node):
+                yield Found(secret, *span(node))
 
 
 def _illustrates(module: PythonModule, node: ast.AST) -> bool:

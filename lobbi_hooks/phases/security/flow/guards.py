@@ -77,6 +77,7 @@ class Guards:
 
     def clears(self, target: ast.AST, use: ast.AST) -> bool:
         """Whether what a branch gives a variable is checked before that branch joins the rest."""
+        self._read_around(use)
         name, statement = _key(target), self._tree.parents[target]
         if name not in self._stretches or not isinstance(statement, ast.Assign | ast.AnnAssign):
             return False
