@@ -5,10 +5,8 @@ import gc
 import io
 import os
 import sys
-import traceback
 from collections.abc import Sequence
 
-from lobbi_hooks.cli import arguments
 from lobbi_hooks.core.errors import LobbiError
 
 _COULD_NOT = 2
@@ -20,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _own_the_process()
     try:
+        from lobbi_hooks.cli import arguments  # in here, so that an early Ctrl-C is quiet too
+
         options = arguments.parse(words)
         from lobbi_hooks.cli.commands import COMMANDS
 
@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except Exception as error:
         if "--debug" in words:
+            import traceback
+
             traceback.print_exc()
         from lobbi_hooks.reports.plain import inert
 
