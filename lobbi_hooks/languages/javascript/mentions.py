@@ -66,7 +66,11 @@ _IN_STYLE = re.compile(
     r"|url\(([^)\n]{1,300})\)|\bfrom\s+(['\"].*)|<(?:style|template)\b[^>]*\blang=(\S+)"
 )
 _QUOTED_PATH = re.compile(r"""["'=]([\w@~./-]{1,200})(?=["'?#\s>])""")
-_COMMENTS = re.compile(r"(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*//.*", re.MULTILINE)
+# What only starts like a comment, as a glob may, is kept with all that follows.
+_COMMENTS = re.compile(
+    r"(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*//.*|((?:(?<![\w*/])/\*|<!--)[\s\S]*)",
+    re.MULTILINE,
+)
 _URL = re.compile(r"https?://[^\s\"']+")
 _NAME = re.compile(r"@[\w.-]+/[\w.-]+|\w[\w.-]*")
 _SPECIFIER = re.compile(r"(npm:|[!~]+)?(@[\w.-]+/)?\w[\w.-]*([/?!@]\S*)?")
@@ -98,7 +102,7 @@ def mentions_in_text(file: TextFile) -> Mentions:
     if file.path.rpartition("/")[2] == "package.json":
         kept = {k: v for k, v in plain_table(file.text).items() if not _DESCRIBES.fullmatch(k)}
         return Mentions(named=_digests([json.dumps(kept).replace("\\", " ")]))
-    text = _COMMENTS.sub("", file.text)
+    text = _COMMENTS.sub(r"\1", file.text)
     if _STYLES.search(file.path):
         return Mentions(_digests(_matches(_IN_STYLE, text)))
     if not _PAGES.search(file.path):
@@ -117,7 +121,7 @@ def mentions_in_script(script: Script) -> Mentions:
     if "import" in script.text.lower() or "<reference" in script.text:
         imported += (one for c in script.comments for one in _matches(_IN_COMMENT, c.text))
     if script.component or script.unread_line:
-        imported += _specifiers(_COMMENTS.sub("", script.text))
+        imported += _specifiers(_COMMENTS.sub(r"\1", script.text))
     if TOOL_SETTINGS.search(script.path):
         keys = (one.child("key") for one in tree.nodes("pair"))
         named = [*map(_text, strings), *filter(None, map(key_of, keys))]
