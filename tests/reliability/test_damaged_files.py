@@ -57,9 +57,16 @@ def test_a_damaged_coverage_report_is_read_or_named(project, name):
     assert any(one.status for one in runs)
 
 
-def test_half_a_character_in_json_or_yaml_is_read(project):
+def test_a_rename_that_lacks_a_name_is_passed_over(project):
+    sql = "CREATE TABLE a (b int UNIQUE); ALTER TABLE a RENAME {} TO c;"
+    assert scanned(project.write(SPECIMENS | {"a.sql": sql})).judgement.crashes == ()
+
+
+def test_half_a_character_is_read(project):
     half = '"\\ud800"'
     files = {"package.json": f'{{"name": {half}}}', "Taskfile.yml": f"tasks: {{{half}: pytest}}"}
+    files["setup.py"] = f"from setuptools import setup\nsetup(name={half})"
+    files["a.py"] = 'def f(db): db.execute("select a from b where \\ud800 = 1")'
     assert scanned(project.write(files | {"a.ts": "f()"})).judgement.skipped == ()
 
 

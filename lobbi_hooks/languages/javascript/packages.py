@@ -111,7 +111,7 @@ def _chores(data: dict[str, Any]) -> Iterator[str]:
 
 def _requirements(data: dict[str, Any], text: str) -> Iterator[Requirement]:
     for table in _TABLES:
-        openings = list(re.finditer(rf'^(\s*+).*?"{table}"\s*:', text, re.MULTILINE))
+        openings = list(re.finditer(rf'^([ \t]*+).*?"{table}"\s*:', text, re.MULTILINE))
         position = min(openings, key=lambda one: len(one[1])).end() if openings else 0
         for name, version in table_of(data.get(table)).items():
             position = max(position, text.find(f'"{name}"', position))

@@ -24,9 +24,10 @@ def read(module: PythonModule) -> Manifest:
         return Manifest()
     entry_points = [text for _, text in _strings(module, argument(call, None, "entry_points"))]
     has_command = "console_scripts" in "".join(entry_points) or argument(call, None, "scripts")
+    name = text_of(argument(call, None, "name")) or ""
     manifest = Manifest(
         is_package=True,
-        name=text_of(argument(call, None, "name")) or "",
+        name=name if name.isprintable() else "",
         dependencies=tuple(dependencies(_items(module, argument(call, None, "install_requires")))),
         configures=("build-system", "entry-point") if has_command else ("build-system",),
     )

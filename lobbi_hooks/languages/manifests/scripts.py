@@ -14,8 +14,8 @@ from lobbi_hooks.languages.manifests.node import read_package_json as read_packa
 
 _TARGET = re.compile(r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)")
 _VARIABLE = re.compile(r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)")
-_STARTS = re.compile(r"^\s*(CMD|ENTRYPOINT)\b", re.IGNORECASE | re.MULTILINE)
-_INI_COMMENT = re.compile(r"^\s*;.*", re.MULTILINE)
+_STARTS = re.compile(r"^[ \t]*(CMD|ENTRYPOINT)\b", re.IGNORECASE | re.MULTILINE)
+_INI_COMMENT = re.compile(r"^[ \t]*;.*", re.MULTILINE)
 _IMPORT = re.compile(r"""(?:^|"|\\n)[ \t]*(?:from|c?import|%load_ext) ([\w., ]+)""", re.MULTILINE)
 
 

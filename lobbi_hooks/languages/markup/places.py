@@ -10,7 +10,7 @@ _SAMPLES = re.compile(
 _NEVER_SERVED = re.compile(
     r"""^(?!(.*/)?(templates|app|pages|routes)/)(.*/)?(fixtures?|snapshots)/(?!templates/)
     | (^|/)(__snapshots__|cassettes|(project|app)[_-]templates?|scaffolds?
-        |cookiecutter[\w-]*|[^/]*\{\{[^/]*)/
+        |mock-?ups?|wireframes?|cookiecutter[\w-]*|[^/]*\{\{[^/]*)/
     | (^|/)(static|public|assets)/(.+/)?(examples?|samples?|demos?)(/|\.html?$)""",
     re.VERBOSE,
 )

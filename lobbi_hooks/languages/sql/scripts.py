@@ -36,6 +36,8 @@ def looks_like_sql(text: str) -> bool:
 
 
 def statements_in(text: str, *, queries: bool = True) -> tuple[Statement, ...]:
+    # A string in Python may hold half a character, which could not be stored.
+    text = text.encode(errors="replace").decode()
     applied = _UNDO.split(text, maxsplit=1)[0]
     found, line = [], 1
     for piece in _NOISE.sub(_blanked, applied).split(";"):

@@ -53,7 +53,8 @@ def change(text: str, line: int) -> Statement | None:
 
 def _renamed(tree: exp.Expr, name: str) -> tuple[Key, Key] | None:
     if column := tree.find(exp.RenameColumn):
-        return Key(name, _names([column.this])), Key(name, _names([column.args["to"]]))
+        before, after = _names([column.this]), _names([column.args["to"]])
+        return (Key(name, before), Key(name, after)) if before and after else None
     whole = tree.find(exp.AlterRename)
     if whole is None:
         return None
