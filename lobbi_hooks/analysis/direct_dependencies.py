@@ -1,6 +1,5 @@
 """The packages that a project asks for by name, in every ecosystem."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -10,6 +9,7 @@ from lobbi_hooks.analysis.distributions import TRANSITIVE
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, PACKAGES, Packages
 from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of, is_lock
 from lobbi_hooks.core.ecosystems import Ecosystem
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Dependency, Manifest, squashed
 from lobbi_hooks.languages.manifests.formats import Format, format_of
 from lobbi_hooks.languages.manifests.other_ecosystems import OTHER_MANIFEST, Declared, declared_in
@@ -26,7 +26,7 @@ OTHER_MANIFESTS = Extractor(
 )
 DEPENDENCY_FACTS = (MANIFESTS, OTHER_MANIFESTS, *PACKAGE_FACTS)
 
-_FOR_DEVELOPMENT = re.compile(
+_FOR_DEVELOPMENT = regex(
     r"(^|[/_.-])(dev(el(op(ment)?)?)?|test(s|ing)?|docs?|lint|typ(es|ing)|build|local|ci)[/_.-]"
 )
 

@@ -5,6 +5,7 @@ from collections.abc import Set
 from functools import cache
 
 from lobbi_hooks.analysis.libraries.kinds import words
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import squashed
 
 
@@ -98,7 +99,7 @@ _COMPANIONS = table_in(f"""
 
 _FRAMEWORKS = frozenset({"django", "flask", "fastapi", "quart", "sanic", "wagtail"})
 
-_NEVER_IMPORTED = re.compile(
+_NEVER_IMPORTED = regex(
     r"""gunicorn|uvicorn(-worker)?|uwsgi|pyuwsgi|hypercorn|daphne|granian|waitress|mod-wsgi|honcho
     |supervisor|awscli|ansible(-core)?|pip|pip-tools|pipenv|poetry|uv|wheel|setuptools(-.+)?|build
     |twine|cython|tox|nox|coverage|coveralls|codecov|pre-commit|black|isort|ruff|yapf|autopep8|mypy
@@ -119,10 +120,8 @@ TRANSITIVE = words(
 )
 """Packages that few ask for by name, so that a list with several is the output of `pip freeze`."""
 
-_PREFIX = re.compile(r"^(python\d?-|py-?|django-|drf-|dj-|wagtail-)")
-_SUFFIX = re.compile(
-    r"(-?(python|py)\d?|-(binary|bin|sdk|client|api|ng|lite|cpu|gpu|redux)|-?\d+)$"
-)
+_PREFIX = regex(r"^(python\d?-|py-?|django-|drf-|dj-|wagtail-)")
+_SUFFIX = regex(r"(-?(python|py)\d?|-(binary|bin|sdk|client|api|ng|lite|cpu|gpu|redux)|-?\d+)$")
 
 
 @cache

@@ -4,20 +4,20 @@ A folder's name is weak evidence, and each question risks something else by trus
 share the names that always hold, and each adds its own.
 """
 
-import re
+from lobbi_hooks.core.regex import regex
 
 SCRIPTS = "scripts?|bin|cli"
 EXAMPLES = "examples?|docs|benchmarks"
 
-_EXAMPLE = re.compile(
+_EXAMPLE = regex(
     rf"(^|/)({EXAMPLES}|samples?|demos?|tutorials?|docs?(_src)?|notebooks|bench(mark)?)/"
 )
-_PRINTS = re.compile(
+_PRINTS = regex(
     rf"^(tools|ci|hooks|\.[\w-]+)/|(^|/)({SCRIPTS}|_scripts?|management/commands)/"
     r"|(^|/)(__main__|_?cli|\w+_cli|cli_\w+|setup|manage|noxfile|fabfile|dodo|hatch_build"
     r"|example|demo)\.pyw?$"
 )
-_CHORE = re.compile(
+_CHORE = regex(
     rf"(^|/)({SCRIPTS}|{EXAMPLES}|commands|tools|fixtures|seeds)/"
     r"|(^|/)(cli|commands|__main__|setup|manage|factories)\.py$"
 )

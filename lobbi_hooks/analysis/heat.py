@@ -13,6 +13,7 @@ from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Layer
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.code import last_name
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.naming import symbol_of
@@ -20,13 +21,13 @@ from lobbi_hooks.project.project import Project
 
 HEAT_FACTS = BEHAVIOUR_FACTS
 
-_STARTS_UP = re.compile(
+_STARTS_UP = regex(
     r"""_*(main | ready | bootstrap | \w*lifespan | (on_?)?(start_?up|shut_?down) | autodiscover
     | (create|make|init|build|get)_?(app|application|server) | includeme | onModuleInit
     | __init_subclass__ | contribute_to_class | get_urls)_*""",
     re.VERBOSE | re.IGNORECASE,
 )
-_IN_BROWSER = re.compile(
+_IN_BROWSER = regex(
     r"\.(jsx|tsx|vue|svelte)$|(^|/)(static|public|assets|frontend|client|components|hooks)/"
 )
 _BROWSER_LIBRARIES = ("react", "vue", "svelte", "@angular/", "lit", "jquery", "preact", "solid-js")

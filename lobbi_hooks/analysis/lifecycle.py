@@ -1,16 +1,15 @@
 """The coroutines that run as a program starts or stops, or on a loop of their own."""
 
-import re
-
 from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.heat import Heat
 from lobbi_hooks.analysis.libraries.wrappers import COMMANDS, EXTENSION_HOOKS, LIFECYCLE
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.project.project import Project
 
-_APP_FACTORY = re.compile(r"(create|make|init|build|get)_app(lication)?|app_factory")
+_APP_FACTORY = regex(r"(create|make|init|build|get)_app(lication)?|app_factory")
 _MOST_CALLERS_DEEP = 3
 
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.project.registries import Latest, latest_versions
 from lobbi_hooks.project.registries.indexes import Indexes
 
-_CLAUSE = re.compile(r"(?P<sign>[<>=!~^]*)\s*v?(?P<major>\d{1,18})(?P<rest>[\w.*+!-]*)")
-_ANY = re.compile(r"\s*([*xX]|latest)?\s*")
+_CLAUSE = regex(r"(?P<sign>[<>=!~^]*)\s*v?(?P<major>\d{1,18})(?P<rest>[\w.*+!-]*)")
+_ANY = regex(r"\s*([*xX]|latest)?\s*")
 _FIRST_YEAR = 1000
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.analysis.workspace import Member, Workspace, is_aside
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.formats import Format, format_of, is_ci
 from lobbi_hooks.languages.manifests.tools import (
     PYTHON_TOOLS,
@@ -20,7 +21,7 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.project import Project, outlines_of
 
-_HOOK_SCRIPT = re.compile(r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?|vite-)?hooks/pre-commit)$")
+_HOOK_SCRIPT = regex(r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?|vite-)?hooks/pre-commit)$")
 HOLDS_NO_TOOLS = (None, Format.SETTINGS, Format.NOTEBOOK, Format.REQUIREMENTS)
 SCRIPT_FORMATS = (Format.PACKAGE_JSON, Format.BIOME, Format.DENO, Format.TARGETS)
 """Their tasks are JavaScript's, whatever they are called."""

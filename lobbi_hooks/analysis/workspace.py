@@ -1,11 +1,11 @@
 """The members of a workspace, with the files, dependencies and manifests of each."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lobbi_hooks.analysis.distributions import TRANSITIVE
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import MANIFEST, Document
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.formats import Format, format_of
@@ -35,7 +35,7 @@ WORKSPACE = (MANIFESTS, USAGE)
 """What a check needs in order to use `Workspace`."""
 
 _PINNED_SHARE = 0.9
-_RUNTIME_FILE = re.compile(
+_RUNTIME_FILE = regex(
     r"(^|/)(requirements([-_./](base|common|core|main|prod|production|runtime|app|requirements))?"
     r"|(base|prod|production)[-_.]requirements)\.(txt|in|pip)$"
 )

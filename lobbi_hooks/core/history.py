@@ -1,6 +1,5 @@
 """Which findings were there before: matching against a base or a baseline."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 
@@ -8,10 +7,11 @@ from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, Finding
 from lobbi_hooks.core.judgement import Judgement, Skipped
+from lobbi_hooks.core.regex import regex
 
 OBSERVED = "observed:"
 """In a baseline, before the rule of a finding that only a test run can make."""
-_SCRIPT_FILES = re.compile(r"(\.[cm]?[jt]s|\.[jt]sx|\.vue|\.svelte|(^|/)package\.json)$")
+_SCRIPT_FILES = regex(r"(\.[cm]?[jt]s|\.[jt]sx|\.vue|\.svelte|(^|/)package\.json)$")
 
 
 def scopes_of(finding: Finding) -> list[str]:

@@ -2,14 +2,14 @@
 
 import ast
 import posixpath
-import re
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import imported_as, spelled, visible
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.names import LOCAL
 
-_STEP = re.compile(r"(\w+)\((\w+)\.(\w+)\)")
+_STEP = regex(r"(\w+)\((\w+)\.(\w+)\)")
 
 
 def options_for(draft: Draft, model: ast.expr) -> list[str]:

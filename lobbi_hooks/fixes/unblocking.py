@@ -9,13 +9,14 @@ import libcst as cst
 
 from lobbi_hooks.analysis.libraries import made_by
 from lobbi_hooks.analysis.libraries.affinity import is_thread_bound
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import spelled
 from lobbi_hooks.languages.python.bindings import import_source
 from lobbi_hooks.languages.python.tree import called_name
 
 _OTHER_LOOPS = {"trio", "curio", "twisted"}
-_EXCLUSIVE = re.compile(r"lock|mutex|semaphore|condition|atomic|transaction|begin|chdir", re.I)
+_EXCLUSIVE = regex(r"lock|mutex|semaphore|condition|atomic|transaction|begin|chdir", re.I)
 _OPENED = ("file", "archive")
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import without_surrogates
 
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
-_COMMENT_OR_LAST_COMMA = re.compile(
+_COMMENT_OR_LAST_COMMA = regex(
     rf"""("(?:[^"\\\n]++|\\.)*+"?|/\*(?!.*?\*/).*)|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[\]}}])""",
     re.DOTALL,
 )

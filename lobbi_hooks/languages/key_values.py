@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import TextFile, text_language
 
 
@@ -21,18 +22,18 @@ class Entry(Struct, frozen=True):
 
 
 _QUOTED = r""""(?P<double>(?:[^"\\]++|\\.)*+)"?|'(?P<single>[^']*+)'?"""
-_STRING = re.compile(_QUOTED)
-_JSON_TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}]')
-_FLOW_TOKEN = re.compile(
+_STRING = regex(_QUOTED)
+_JSON_TOKEN = regex(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}]')
+_FLOW_TOKEN = regex(
     rf"""(?:{_QUOTED}|(?P<bare>[^\s,:=\[\]{{}}"']++))(?P<is_key>\s*+[:=])?|(?P<comment>\s\#)"""
 )
-_YAML_KEY = re.compile(r"""["']?([\w./@-]++)["']?\s*+:(?:\s++|$)""")
-_ASSIGNMENT = re.compile(r"""(?:export\s++|//\S*:(?=_))?["']?([\w.-]++)["']?\s*+[=:]\s*+""")
-_YAML_DECORATION = re.compile(r"(?:(?:&[\w-]++|!!str)\s++)*+")
-_COMMENT = re.compile(r"(?:^|\s)[#;](?:\s|$)|\s#")
-_OPENS_BLOCK = re.compile(r"[|>][+-]?|\"{3}|'{3}|\[|\\|")
-_ENV_NAME = re.compile(r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv")
-_TEMPLATE_SUFFIX = re.compile(r"\.(example|sample|template|dist|tmpl|tpl|j2|local)$")
+_YAML_KEY = regex(r"""["']?([\w./@-]++)["']?\s*+:(?:\s++|$)""")
+_ASSIGNMENT = regex(r"""(?:export\s++|//\S*:(?=_))?["']?([\w.-]++)["']?\s*+[=:]\s*+""")
+_YAML_DECORATION = regex(r"(?:(?:&[\w-]++|!!str)\s++)*+")
+_COMMENT = regex(r"(?:^|\s)[#;](?:\s|$)|\s#")
+_OPENS_BLOCK = regex(r"[|>][+-]?|\"{3}|'{3}|\[|\\|")
+_ENV_NAME = regex(r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv")
+_TEMPLATE_SUFFIX = regex(r"\.(example|sample|template|dist|tmpl|tpl|j2|local)$")
 
 
 def _json(file: TextFile) -> Iterator[Entry]:

@@ -1,13 +1,12 @@
 """Telling a loop over what one object holds from a loop over a table or over what a caller gave."""
 
-import re
-
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
 from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
 
-_LOADS = re.compile(r"\b(objects|query|execute|scalars|fetch\w*|find\w*|read\w*|split\w*|json)\b")
-_RELATED_ROWS = re.compile(r"\w+(\.\w+)+\.(all|filter|exclude|order_by)\(\)")
+_LOADS = regex(r"\b(objects|query|execute|scalars|fetch\w*|find\w*|read\w*|split\w*|json)\b")
+_RELATED_ROWS = regex(r"\w+(\.\w+)+\.(all|filter|exclude|order_by)\(\)")
 
 
 def is_minor_search(turns: Iteration, loop: Loop, items: Part, search: Part) -> bool:

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
-_BLOCK = re.compile(
+_COMMENT = regex(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
+_BLOCK = regex(
     r"^[ \t]*(model|view|enum|datasource)\s+(\w+)\s*\{((?:\"[^\"\n]*\"|[^{}\"])*+)\}", re.MULTILINE
 )
 # An entry goes on past the end of its line while a parenthesis is open.
-_ENTRY = re.compile(r"\S(?:\((?:[^()]|\([^()]*+\))*+\)|[^\n])*+")
-_FIELD = re.compile(r"(\w+)\s+(\w+)(\[\])?")
-_KEY = re.compile(r"@@(id|unique|index|fulltext)\s*\((?:[^\[]*\[([^\]]*)\]|\s*(\w+)\s*\))?")
-_MAPPED = re.compile(r'@map\(\s*(?:name:\s*)?"(\w+)"')
-_FOREIGN = re.compile(r"@relation\([^)]*\bfields:\s*\[([^\]]*)\]")
-_SETTING = re.compile(r'(provider|relationMode)\s*=\s*"(\w+)"')
+_ENTRY = regex(r"\S(?:\((?:[^()]|\([^()]*+\))*+\)|[^\n])*+")
+_FIELD = regex(r"(\w+)\s+(\w+)(\[\])?")
+_KEY = regex(r"@@(id|unique|index|fulltext)\s*\((?:[^\[]*\[([^\]]*)\]|\s*(\w+)\s*\))?")
+_MAPPED = regex(r'@map\(\s*(?:name:\s*)?"(\w+)"')
+_FOREIGN = regex(r"@relation\([^)]*\bfields:\s*\[([^\]]*)\]")
+_SETTING = regex(r'(provider|relationMode)\s*=\s*"(\w+)"')
 
 
 class PrismaField(Struct, frozen=True, array_like=True):

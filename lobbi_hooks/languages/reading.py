@@ -8,11 +8,12 @@ from itertools import islice, takewhile
 from typing import Any
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.primitives import UNKNOWN, Call, Origin, Part, Primitives, Store, Turns
 
 __all__ = ["UNKNOWN", "Call", "Origin", "Part", "Reading", "Store", "Turns", "root_of"]
 
-_CONFIGURATION = re.compile(
+_CONFIGURATION = regex(
     r"_*(\w+_|get)?(settings|config(Service)?|conf|cfg|env|dsn|(database|db)_?url)", re.IGNORECASE
 )
 _PER_REQUEST = frozenset({"request", "g", "session", "current_user"})

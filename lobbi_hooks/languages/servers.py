@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import TextFile, text_language
 
 _SUFFIXES = ("conf", "vhost", "nginx", "vcl", "tf", "ini", "service", "sh", "htaccess")
@@ -12,7 +13,7 @@ _NAMES = ("caddyfile", "dockerfile", "procfile", "_headers", "web.config")
 _GENERAL_SUFFIXES = ("yml", "yaml", "toml", "cfg", "json", "default")
 """Files with these count only where their path speaks of deployment."""
 _TEMPLATES = ("j2", "tmpl", "template", "example", "sample", "dist", "prod", "production")
-_DEPLOYMENT = re.compile(
+_DEPLOYMENT = regex(
     r"""nginx|apache|httpd|caddy|traefik|haproxy|envoy|uwsgi|ingress|compose|values|serverless
     |cloudf|deploy|k8s|kubernetes|helm|charts/|infra|proxy|sites-""",
     re.VERBOSE,
@@ -22,8 +23,8 @@ _PLATFORMS = (
     *("wrangler.toml", "wrangler.json", "wrangler.jsonc", "amplify.yml"),
 )
 """These hosts compress whatever they serve."""
-_COMMENT = re.compile(r"(^|\s)(#|//\s).*|^\s*;.*")
-_COMPRESSES = re.compile(
+_COMMENT = regex(r"(^|\s)(#|//\s).*|^\s*;.*")
+_COMPRESSES = regex(
     r"""\b(gzip|brotli|zstd)\s+on\b | ^\s*encode\b | OutputFilter\w*\s.*(DEFLATE|BROTLI)
     | middlewares\.[\w-]+\.compress\b(?!\W*false) | ^\s*compress:\s*(\{|$) | \bcompress\W+true
     | (use-gzip|enable-brotli|http-auto-gzip|do_gzip|doDynamicCompression)\W+(true|1)\b
@@ -31,11 +32,9 @@ _COMPRESSES = re.compile(
     | \bgzip:\s*$ | --http-auto-gzip | cloudflared\b | \bresource\s+"cloudflare_""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_CACHE_HEADERS = re.compile(
-    r"Cache-Control|^\s*expires\s|ExpiresDefault", re.IGNORECASE | re.MULTILINE
-)
-_POOLER = re.compile(r"pgbouncer|pgpool|pgcat|supavisor|aws_db_proxy", re.IGNORECASE)
-_THREADS = re.compile(
+_CACHE_HEADERS = regex(r"Cache-Control|^\s*expires\s|ExpiresDefault", re.IGNORECASE | re.MULTILINE)
+_POOLER = regex(r"pgbouncer|pgpool|pgcat|supavisor|aws_db_proxy", re.IGNORECASE)
+_THREADS = regex(
     r"""(?: (?:gunicorn|waitress|uwsgi).*--threads[=\ ",]+ | ^\s*(?:--)?threads\s*[=\ ][\s"]* )
     (\d{1,6})\b""",
     re.VERBOSE,

@@ -2,8 +2,10 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
+
 # Collections that grow with the program or its settings, and not with its data.
-_FIXED = re.compile(
+_FIXED = regex(
     r"""(^|_)(fields?(_?names)?|columns|cols|panels|tabs|locales|languages|langs|headers|kwargs
     |args|attrs|attributes|params|parameters|props|classes|bases|mro|plugins|backends|formats
     |extensions|suffixes|prefixes|operators|weekdays|months|scopes|flags
@@ -13,13 +15,11 @@ _FIXED = re.compile(
     re.VERBOSE,
 )
 # Those of an object are few, but a caller may hand over any number under the same name.
-_FIXED_UNLESS_GIVEN = re.compile(
+_FIXED_UNLESS_GIVEN = regex(
     r"(^|_)(keywords|sections|days|actions|servers|errors)($|_(for|of|in)_)"
 )
 # What a person picks one at a time is short to go through, though it may be searched for much.
-_BY_HAND = re.compile(
-    r"(^|\.)(selected|staged|checked|picked|chosen)|\.(target|currentTarget)\.value$"
-)
+_BY_HAND = regex(r"(^|\.)(selected|staged|checked|picked|chosen)|\.(target|currentTarget)\.value$")
 _SETTINGS = ("settings", "config", "_meta", "environ", "env", "Children")
 
 

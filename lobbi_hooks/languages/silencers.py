@@ -8,16 +8,17 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.triage import Suppression
 
-_DIRECTIVE = re.compile(
+_DIRECTIVE = regex(
     r"""\W*(?: (?:es|ox)lint-(?P<eslint>disable(?:-next-line|-line)?|enable)
     | biome-(?P<biome>ignore(?:-all|-start|-end)?) | (?P<svelte>svelte-ignore) )
     (?![\w-])(?P<rest>.*)""",
     re.VERBOSE | re.DOTALL,
 )
-_SETTINGS = re.compile(r"/\*\s*eslint\s")
-_TURNED_OFF = re.compile(r"""([\w-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b""")
+_SETTINGS = regex(r"/\*\s*eslint\s")
+_TURNED_OFF = regex(r"""([\w-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b""")
 _OPENING, _CLOSING = ("disable", "ignore-start"), ("enable", "ignore-end")
 
 

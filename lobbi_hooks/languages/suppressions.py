@@ -6,18 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.offsets import Span, Text
 from lobbi_hooks.languages.silencers import silenced_by
 
-MARKER = re.compile(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow|(?i:noqa):[\w ,]*\bS\d")
+MARKER = regex(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow|(?i:noqa):[\w ,]*\bS\d")
 _MARKER_WORDS = ("lobbi:", "nosec", "allowlist", "gitleaks:", "noqa:")
-_FOREIGN = re.compile(r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore")
-_IGNORE = re.compile(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
-_NOSEC = re.compile(r"#\s*nosec\b(?P<rest>[^#]*)")
-_NOQA = re.compile(r"#\s*(?P<file>(ruff|flake8):\s*)?(?i:noqa):(?P<codes>([\s,]*[A-Z]+\d+\b)+)")
+_FOREIGN = regex(r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore")
+_IGNORE = regex(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
+_NOSEC = regex(r"#\s*nosec\b(?P<rest>[^#]*)")
+_NOQA = regex(r"#\s*(?P<file>(ruff|flake8):\s*)?(?i:noqa):(?P<codes>([\s,]*[A-Z]+\d+\b)+)")
 # As detect-secrets and gitleaks spell it.
-_ALLOWED_SECRET = re.compile(r"pragma: ?allowlist[ -](?P<next>nextline[ -])?secret|gitleaks:allow")
+_ALLOWED_SECRET = regex(r"pragma: ?allowlist[ -](?P<next>nextline[ -])?secret|gitleaks:allow")
 _COMMENT_STARTS = ("#", "//", ";", "--", "/*", "{/*", "<!--", "{# ")
 
 

@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import Language, Outline, SourceFile
 from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trailing_comments
 
-_SURROGATE = re.compile(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_SURROGATE = regex(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 _MOST_PARTS = 1000
-_LONG_KEY = re.compile(
+_LONG_KEY = regex(
     rf"""^[\[ \t]*+(?:(?:[\w \t-]++|"[^"\n]*+"|'[^'\n]*+')++\.){{{_MOST_PARTS}}}""", re.MULTILINE
 )
 

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.core.regex import regex
 
 EVIDENCE = "e2e-evidence"
 SURVEY, LIBRARY_DOCS = "codebase-analysis", "library-docs-fetch"
@@ -23,8 +24,8 @@ DRAFT = ".lobbi-draft"
 
 _RUN_ID = r"\d{8}T\d{6}Z"
 _DOCUMENT = r"\.(md|txt|json)$"  # so that no source can hide among them
-_IN_RUN = re.compile(rf"(^|/){_RUN_ID}/({SURVEY}|{LIBRARY_DOCS})/.+{_DOCUMENT}")
-_BESIDE_SUMMARY = re.compile(rf"(SUMMARY|DIFF-[^/]+|standards/[^/]+){_DOCUMENT}")
+_IN_RUN = regex(rf"(^|/){_RUN_ID}/({SURVEY}|{LIBRARY_DOCS})/.+{_DOCUMENT}")
+_BESIDE_SUMMARY = regex(rf"(SUMMARY|DIFF-[^/]+|standards/[^/]+){_DOCUMENT}")
 
 
 def evidence_folder(root: Path, output: str | Path | None) -> Path:

@@ -5,26 +5,25 @@ from collections.abc import Callable, Container, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import Role
 
-_VENDOR_FOLDERS = re.compile(
+_VENDOR_FOLDERS = regex(
     r"_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv",
     re.IGNORECASE,
 )
 _GENERATED_FOLDERS = frozenset({"generated", "_generated", "__generated__"})
-_GENERATED_NAMES = re.compile(
-    r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py"
-)
+_GENERATED_NAMES = regex(r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py")
 _MIGRATION_FOLDERS = frozenset({"migrations", "south_migrations", "alembic"})
-_TEST_FOLDERS = re.compile(
+_TEST_FOLDERS = regex(
     r"(\w+[_-])?tests|tests[_-]\w+|__tests__|testing|e2e|unittests?|(unit|integration)[_-]test"
     r"|test([_-]?(suite|utils|app|project|data))?",
     re.IGNORECASE,
 )
-_TEST_NAMES = re.compile(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
+_TEST_NAMES = regex(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
 # A marketplace's `vendor` app is the project's own.
 _APP_FILES = ("models.py", "views.py", "apps.py", "urls.py", "admin.py")
-_ASIDE = re.compile(
+_ASIDE = regex(
     r"(^|/)(docs?|documentation|examples?|samples?|demos?|benchmarks?|ci|\.\w+"
     r"|(project|app)[-_]templates?|[^/]*\{\{[^/]*)/"
 )

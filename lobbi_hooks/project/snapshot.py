@@ -3,13 +3,13 @@
 import hashlib
 import os
 import posixpath
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.own_output import is_in_run, own_output
 from lobbi_hooks.project.walk import is_installed, is_regular, walk
@@ -18,7 +18,7 @@ MAX_BYTES = 5_000_000
 _TOO_LARGE = f"larger than {MAX_BYTES // 1_000_000} MB"
 NOT_FETCHED = "missing from this clone; fetch it"
 _REGULAR_MODES = ("100644", "100755")
-_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid \S+\s+size (\d+)\s*")
+_LFS_POINTER = regex(rb"version https://git-lfs\S+\s+oid \S+\s+size (\d+)\s*")
 _POINTER_SIZES = range(126, 141)
 
 Content = bytes | UnreadableError

@@ -1,6 +1,5 @@
 """`for`, `while` and comprehensions, and which of them have a turn for each item."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -31,10 +30,11 @@ from lobbi_hooks.analysis.flow.values import (
     Thing,
     Value,
 )
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import Node
 
-BATCHING = re.compile(r"chunk|batch|grouper|partition|paginat|(^|_)pages?(_|$)|retr(y|ies)|attempt")
+BATCHING = regex(r"chunk|batch|grouper|partition|paginat|(^|_)pages?(_|$)|retr(y|ies)|attempt")
 _AMOUNTS = ("quantity", "amount", "count", "days", "months")
 
 

@@ -20,9 +20,10 @@ from lobbi_hooks.analysis.frameworks import views
 from lobbi_hooks.analysis.orm import rows
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 
 _PAGE_SIZES = ("page_size", "default_limit", "get_page_size", "get_limit", "paginate_queryset")
-_LOADING_MIXIN = re.compile("prefetch|optimiz", re.IGNORECASE)
+_LOADING_MIXIN = regex("prefetch|optimiz", re.IGNORECASE)
 _GET = Instance(Symbol("", "rest_framework.request.Request"), (("method", Literal("GET")),))
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS, ScriptHandlers
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.calls import Callees, callees_of
 from lobbi_hooks.project.extractor import Extractor
@@ -20,13 +21,13 @@ CALLEES = Extractor(
 )
 SCRIPT_CALL_FACTS = (*SCRIPT_HANDLER_FACTS, CALLEES)
 
-_BY_HAND = re.compile(
+_BY_HAND = regex(
     r"""(^|/)(scripts?|bin|tools?|tooling|cli|commands|examples?|docs?|benchmarks?|seed(er)?s?
         |fixtures|extra|codemods?|\.\w+)/
     | (^|/)([\w.-]*\.config|seed|cli|build|setup|[gG]ulpfile|Gruntfile|\.\w+rc)\.\w+$""",
     re.VERBOSE,
 )
-_DEVELOPMENT_SERVER = re.compile(r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)?config\.")
+_DEVELOPMENT_SERVER = regex(r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)?config\.")
 
 
 class ScriptCalls:

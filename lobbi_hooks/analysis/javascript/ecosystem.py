@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.distributions import table_in
+from lobbi_hooks.core.regex import regex
 
 _DRIVERS = """pg pg-native pg-hstore pg-query-stream postgres mysql mysql2 mariadb sqlite3 sqlite
     better-sqlite3 tedious mssql oracledb mongodb @libsql/client"""
@@ -60,7 +61,7 @@ BY_SUFFIX = table_in("""
 """)
 """The packages that files with these endings need, without importing them."""
 
-_WITHOUT_IMPORT = re.compile(
+_WITHOUT_IMPORT = regex(
     r"""@types/.+ | .+-types | tslib | core-js | regenerator-runtime | reflect-metadata
     | @(babel|swc|eslint|typescript-eslint|tsconfig|biomejs|vitejs|storybook|commitlint|rollup
         |esbuild|img|angular|angular-devkit|capacitor|docusaurus|strapi|tailwindcss|nx|expo)/.+
@@ -74,8 +75,8 @@ _WITHOUT_IMPORT = re.compile(
     re.VERBOSE,
 )
 # A package of these names holds what the others of its scope are built on.
-_BASES = re.compile(r"@[\w.-]+/(core|common|base|api|runtime|system|client|types)")
-_VARIANTS = re.compile(r"@types/.+|lodash.*|.+-(es|esm)|eslint.*")
+_BASES = regex(r"@[\w.-]+/(core|common|base|api|runtime|system|client|types)")
+_VARIANTS = regex(r"@types/.+|lodash.*|.+-(es|esm)|eslint.*")
 
 
 def works_without_import(name: str) -> bool:

@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.routes import (
     ANY,
@@ -60,27 +61,25 @@ class _Convention(Struct, frozen=True):
 
 
 _CONVENTIONS = (
-    _Convention("next", re.compile(r"(?:^|/)app(/(?:.*/)?)route\.\w+$"), _VERBS),
-    _Convention("next", re.compile(r"(?:^|/)pages(/api/.*?)(?:/index)?\.\w+$"), {"default": "all"}),
-    _Convention("next", re.compile(r"(?:^|/)app(/(?:.*/)?)page\.\w+$"), {"default": "page"}),
+    _Convention("next", regex(r"(?:^|/)app(/(?:.*/)?)route\.\w+$"), _VERBS),
+    _Convention("next", regex(r"(?:^|/)pages(/api/.*?)(?:/index)?\.\w+$"), {"default": "all"}),
+    _Convention("next", regex(r"(?:^|/)app(/(?:.*/)?)page\.\w+$"), {"default": "page"}),
     _Convention(
-        "next", re.compile(r"(?:^|/)pages(/.*?)(?:index)?\.\w+$"), {"getServerSideProps": "page"}
+        "next", regex(r"(?:^|/)pages(/.*?)(?:index)?\.\w+$"), {"getServerSideProps": "page"}
     ),
+    _Convention("next", regex(r"(?:^|/)()middleware\.\w+$"), {"middleware": "use"}, package="next"),
+    _Convention("sveltekit", regex(r"(?:^|/)routes(/(?:.*/)?)\+server\.\w+$"), _VERBS),
     _Convention(
-        "next", re.compile(r"(?:^|/)()middleware\.\w+$"), {"middleware": "use"}, package="next"
-    ),
-    _Convention("sveltekit", re.compile(r"(?:^|/)routes(/(?:.*/)?)\+server\.\w+$"), _VERBS),
-    _Convention(
-        "sveltekit", re.compile(r"(?:^|/)routes(/(?:.*/)?)\+\w+\.server\.\w+$"), {"load": "page"}
+        "sveltekit", regex(r"(?:^|/)routes(/(?:.*/)?)\+\w+\.server\.\w+$"), {"load": "page"}
     ),
     _Convention(
         "nuxt",
-        re.compile(r"(?:^|/)server(/api/.*?)(?:/index)?(?:\.\w+){1,2}$"),
+        regex(r"(?:^|/)server(/api/.*?)(?:/index)?(?:\.\w+){1,2}$"),
         {"default": "all"},
         package="nuxt",
     ),
 )
-_ROUTE_GROUP = re.compile(r"/(\([^/]*\)|@[^/]*)")
+_ROUTE_GROUP = regex(r"/(\([^/]*\)|@[^/]*)")
 _MOST_URLS = 16
 
 

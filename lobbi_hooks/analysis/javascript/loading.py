@@ -1,6 +1,5 @@
 """Whether what a component waits for comes over a network, and whether a parent shows the wait."""
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -9,6 +8,7 @@ from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.loading import libraries
 from lobbi_hooks.languages.javascript.loading.facts import Loading, Wait, loading_of
@@ -24,7 +24,7 @@ LOADING = Extractor(
 )
 LOADING_FACTS = (LOADING, *SCRIPT_FACTS)
 
-_NEXT_FILE = re.compile(r"(?:^|/)app/(?:.+/)?(page|layout|template)\.[jt]sx?$")
+_NEXT_FILE = regex(r"(?:^|/)app/(?:.+/)?(page|layout|template)\.[jt]sx?$")
 _SUFFIXES = ("tsx", "jsx", "js", "ts")
 _DEEPEST = 5
 

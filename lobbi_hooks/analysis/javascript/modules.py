@@ -1,6 +1,5 @@
 """Which file an import means: by relative path, index file, alias or workspace."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from lobbi_hooks.analysis.imports import Edge
@@ -11,6 +10,7 @@ from lobbi_hooks.analysis.javascript.packages import (
     split_specifier,
 )
 from lobbi_hooks.analysis.modules import folders_above
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, SUFFIXES
 from lobbi_hooks.languages.javascript.structure import Structure, structure_of
 from lobbi_hooks.languages.source import OWN_CODE
@@ -37,8 +37,8 @@ _CUSTOMARY: _Aliases = {
     "@/*": ("src/*", "*"),
     "~/*": ("src/*", "app/*", "*"),
 }
-_COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
-_BUILD_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/")
+_COMPILED = regex(r"(\.d)?\.[cm]?[jt]sx?$")
+_BUILD_FOLDER = regex(r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/")
 
 
 class ScriptModules:

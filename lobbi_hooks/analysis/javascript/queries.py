@@ -9,13 +9,14 @@ from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import PRISMA, Model, Shape
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
 from lobbi_hooks.analysis.schema.schema import Schema
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.queries import ONLY_PRISMAS, Request
 from lobbi_hooks.languages.javascript.work import Call
 from lobbi_hooks.languages.sql import Search
 from lobbi_hooks.project.project import Project
 
-_PRISMA = re.compile(r"PrismaClient|TransactionClient|PrismaService")
-_CLIENT_NAME = re.compile(r"\$?(\w*prisma\w*|db|tx|trx|database|transaction|client)(\(\))?", re.I)
+_PRISMA = regex(r"PrismaClient|TransactionClient|PrismaService")
+_CLIENT_NAME = regex(r"\$?(\w*prisma\w*|db|tx|trx|database|transaction|client)(\(\))?", re.I)
 
 
 class Queries:

@@ -8,6 +8,7 @@ from lobbi_hooks.analysis.javascript.packages import TSCONFIGS
 from lobbi_hooks.analysis.javascript.workspace import ScriptMember, ScriptWorkspace
 from lobbi_hooks.analysis.tooling import HOLDS_NO_TOOLS, SCRIPT_FORMATS, Setup, tool_files
 from lobbi_hooks.analysis.workspace import MANIFESTS
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.formats import format_of
 from lobbi_hooks.languages.manifests.tools import SCRIPT_TOOLS, TASK_NAMES, Purpose
@@ -23,7 +24,7 @@ _TASK_NAMES = {name: purpose for purpose, names in TASK_NAMES.items() for name i
 }
 _INSTALLED_AS = {"@biomejs/biome": "biome check", "typescript": "tsc", "flow-bin": "flow"}
 # With one of these, ESLint lays out the code too.
-_STYLISTIC = re.compile(
+_STYLISTIC = regex(
     r"@stylistic/|@antfu/eslint-config|neostandard|eslint-config-standard|eslint-plugin-prettier"
     r"|@vue/eslint-config-(prettier|standard)"
 )

@@ -1,12 +1,12 @@
 """The JavaScript packages of a repository as members of a workspace, with the code of each."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, Packages
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of, is_aside
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.locks import LOCK_FILE, Lock, lock_of
 from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
@@ -22,8 +22,8 @@ LOCKS = Extractor(
 SCRIPT_WORKSPACE = (*PACKAGE_FACTS, MANIFESTS, outlines_of(JAVASCRIPT), outlines_of(PYTHON))
 """What a check needs in order to use `ScriptWorkspace`."""
 
-_BY_HAND = re.compile(r"(scripts?|tools|tooling)/")
-_SERVED = re.compile(r"(^|/)(static|templates|media)/")
+_BY_HAND = regex(r"(scripts?|tools|tooling)/")
+_SERVED = regex(r"(^|/)(static|templates|media)/")
 _COMPILED = (".ts", ".tsx", ".mts", ".cts", ".jsx", ".vue", ".svelte")
 _MANAGERS = {
     "pnpm": ("pnpm-lock.yaml", "pnpm-workspace.yaml"),

@@ -4,6 +4,7 @@ import re
 
 from lobbi_hooks.analysis.libraries import KINDS, files
 from lobbi_hooks.analysis.libraries.kinds import words
+from lobbi_hooks.core.regex import regex
 
 LAZY_CALLS = frozenset(
     {name for kind in KINDS.values() for name in kind.lazy}
@@ -17,7 +18,7 @@ _LOOP_METHODS = words(
     """create_task ensure_future call_soon call_later call_at put_nowait get_nowait set_result
     set_exception add_signal_handler async_create_task cursor commit rollback"""
 )
-_HOLDERS = re.compile(r"(^|_)(session|sess|conn|connection|cursor|cur|db|local|loop)$", re.I)
+_HOLDERS = regex(r"(^|_)(session|sess|conn|connection|cursor|cur|db|local|loop)$", re.I)
 
 
 def is_thread_bound(name: str) -> bool:

@@ -3,11 +3,12 @@
 import re
 
 from lobbi_hooks.analysis.libraries.kinds import words
+from lobbi_hooks.core.regex import regex
 
 SETS = words("set aset add get_or_set aget_or_set hset hSet setnx put")
 PUTS = SETS | words("setex setEx wrap")
 """These may give the entry an expiry too."""
-DROPS = re.compile(
+DROPS = regex(
     r"""a?(delete|del|unlink|clear|pop|remove|reset|invalidate|hdel|flush)
     (_?(many|pattern|all|db|memoized))? | cache_(clear|invalidate)
     | pop(item|left) | discard | shift | splice | (difference|intersection)_update""",

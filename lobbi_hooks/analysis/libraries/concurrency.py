@@ -3,6 +3,7 @@
 import re
 
 from lobbi_hooks.analysis.libraries.kinds import each, words
+from lobbi_hooks.core.regex import regex
 
 THREAD_LOCKS = frozenset(
     f"{module}.{name}" for module in ("threading", "multiprocessing") for name in ("Lock", "RLock")
@@ -52,7 +53,7 @@ ASYNC_CLIENTS = {
     ),
 }
 """Each awaited method of a service's client is a request."""
-REQUESTS = re.compile(
+REQUESTS = regex(
     r"""aiohttp\.request | aiosmtplib\.send | litellm\.a(completion|embedding)
     | \$?fetch | (node-fetch|cross-fetch|isomorphic-(un)?fetch|ofetch|undici):(\$?o?fetch|request)?
     | (axios:?|got:|ky:|superagent:)(\.?(create|extend)\(\))?
@@ -62,7 +63,7 @@ REQUESTS = re.compile(
     re.VERBOSE,
 )
 """Functions that send one, by their names in Python and their references in scripts."""
-PACING = re.compile(
+PACING = regex(
     r"sleep|delay|throttl|rate_?limit|limiter|back_?off|semaphore|\b(wait|pause|setTimeout)\b",
     re.IGNORECASE,
 )

@@ -3,6 +3,7 @@
 import re
 
 from lobbi_hooks.analysis.libraries.kinds import each, words
+from lobbi_hooks.core.regex import regex
 
 LISTENER, TIMER, SUBSCRIPTION = "listener", "timer", "subscription"
 
@@ -30,7 +31,7 @@ ENDLESS_STREAMS = words("rxjs:interval rxjs:fromEvent")
 PAGE_WIDE = words("window document globalThis visualViewport matchMedia process")
 FIRED_ONCE = words("load DOMContentLoaded")
 PAGE_PARTS = words("document.body document.documentElement window.visualViewport window.document")
-SHARED_NAMES = re.compile(r"(socket|emitter|bus|store|events|channel|navigation)$", re.IGNORECASE)
+SHARED_NAMES = regex(r"(socket|emitter|bus|store|events|channel|navigation)$", re.IGNORECASE)
 """Of what a component is given, and shares with others."""
 
 SETUP_CALLS = words(

@@ -1,7 +1,5 @@
 """A model class as a value: its managers, and the ways in which code finds it."""
 
-import re
-
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.values import (
     ANY_CONDITION,
@@ -16,13 +14,14 @@ from lobbi_hooks.analysis.flow.values import (
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import Node
 
 RELATION = "relation"
 """The kind of `Book.tags`. Its `inner` is its `through` model."""
 
-_SCOPING = re.compile(r"Scope|Tenant|Site")
+_SCOPING = regex(r"Scope|Tenant|Site")
 _DEFAULT_MANAGERS = ("_default_manager", "objects")
 
 

@@ -12,19 +12,20 @@ from lobbi_hooks.analysis.libraries.web import (
     STATIC_SERVERS,
     STATIC_SETTINGS,
 )
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.secrets import may_be_secret
 
-_FACTORY = re.compile(
+_FACTORY = regex(
     r"_?((create|make|init|build|get|start|setup)\w*(app|application|server)|main|bootstrap|build|start)",
     re.IGNORECASE,
 )
 _MAY_COMPRESS = ("gzip", "brotli", "compress", "zstd", "shrink-ray")
-_MIDDLEWARE = re.compile(
+_MIDDLEWARE = regex(
     r"(?i)(gzip|brotli|compress(ion)?|zstd)_?middleware|\bgzip_page\b|middleware\.gzip"
 )
-_COMPRESSOR = re.compile(r"(gzip|brotli)\.compress|GzipFile|zlib:(create)?([gG]zip|[bB]rotliC)")
-_FOLDER = re.compile(r"[\w./-]{1,80}")
+_COMPRESSOR = regex(r"(gzip|brotli)\.compress|GzipFile|zlib:(create)?([gG]zip|[bB]rotliC)")
+_FOLDER = regex(r"[\w./-]{1,80}")
 
 
 class Application(Struct, frozen=True, array_like=True):

@@ -15,6 +15,7 @@ from lobbi_hooks.analysis.libraries.caches import (
 from lobbi_hooks.analysis.serving.keeping import is_cache, stores_in_functions, words_around
 from lobbi_hooks.analysis.serving.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -23,11 +24,11 @@ from lobbi_hooks.languages.reading import Call, Part, Reading
 ANY_KEY = "*"
 OWN = "."
 """Marks a dropped name that the file itself defines: another file may have one that is alike."""
-_EXPIRES = re.compile(
+_EXPIRES = regex(
     r"expir|ttl|max_?age|stale|\b(time|now|monotonic|setTimeout|EX|PX|exat|pxat)\b", re.IGNORECASE
 )
-_VERSIONED = re.compile(r"version|updated|modified|revision|hash|digest|etag|stamp", re.IGNORECASE)
-_REDIS = re.compile(r"redis|valkey", re.IGNORECASE)
+_VERSIONED = regex(r"version|updated|modified|revision|hash|digest|etag|stamp", re.IGNORECASE)
+_REDIS = regex(r"redis|valkey", re.IGNORECASE)
 
 
 class Kept(Struct, frozen=True, array_like=True):

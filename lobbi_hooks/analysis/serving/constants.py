@@ -6,6 +6,7 @@ from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.libraries.web import FILE_SENDERS, SENDERS, SENDING_METHODS
 from lobbi_hooks.analysis.serving.keeping import words_around
 from lobbi_hooks.analysis.serving.responses import answers, is_sender
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
 
 _LEAST_VALUES = 3
@@ -15,10 +16,10 @@ _COPYING = words("list dict sorted dumps stringify")
 _SHAPING = words("status type code set header setHeader contentType open join resolve")
 _HARMLESS = _COPYING | _SHAPING | SENDERS | SENDING_METHODS | FILE_SENDERS
 _REPLY_KEYS = words("status message ok success detail error")
-_ASSET = re.compile(r"\.(ico|png|jpe?g|svg|gif|webp|css|woff2?|pdf)\b|robots")
-_STATIC_FOLDER = re.compile(r"\b(static|assets)\b")
-_WELL_KNOWN = re.compile(r"robots|\.well-known|manifest|security\.txt|humans\.txt")
-_DATA_MODULE = re.compile(r"const|data|choices|enums", re.IGNORECASE)
+_ASSET = regex(r"\.(ico|png|jpe?g|svg|gif|webp|css|woff2?|pdf)\b|robots")
+_STATIC_FOLDER = regex(r"\b(static|assets)\b")
+_WELL_KNOWN = regex(r"robots|\.well-known|manifest|security\.txt|humans\.txt")
+_DATA_MODULE = regex(r"const|data|choices|enums", re.IGNORECASE)
 
 
 def constant_response(code: Reading, function: Part) -> Part | None:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from lobbi_hooks.analysis.libraries.caches import PUTS
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import SELVES, last_name
 from lobbi_hooks.languages.reading import Call, Part, Reading, Store, root_of
 
-_KEEPS = re.compile(
+_KEEPS = regex(
     r"(?<!never_)(?<!no_)(?<!no)(cache|memo(?!ry))|\bonce\b|lazy|singleton|reify", re.IGNORECASE
 )
-_CACHE = re.compile(r"cache|redis|valkey|\bkv\b|lru", re.IGNORECASE)
+_CACHE = regex(r"cache|redis|valkey|\bkv\b|lru", re.IGNORECASE)
 _SHORT_LIVED = frozenset({"g", "request", "session"})
-_SHARED_STATE = re.compile(r"\bapp\.(state|locals|extensions|config)\b")
+_SHARED_STATE = regex(r"\bapp\.(state|locals|extensions|config)\b")
 
 
 def words_around(code: Reading, function: Part) -> str:

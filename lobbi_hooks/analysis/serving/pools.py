@@ -1,6 +1,5 @@
 """The connection pools that a file sets up, and how many tasks it runs at once."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -16,9 +15,10 @@ from lobbi_hooks.analysis.libraries.resources import (
     Pool,
 )
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
 
-_RUNS_ONCE = re.compile(r"migrat|alembic")
+_RUNS_ONCE = regex(r"migrat|alembic")
 _FOR_HTTP = ("http", "aiohttp", "requests")
 
 

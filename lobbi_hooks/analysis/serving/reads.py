@@ -20,17 +20,18 @@ from lobbi_hooks.analysis.libraries.resources import (
 from lobbi_hooks.analysis.libraries.web import FILE_SENDERS
 from lobbi_hooks.analysis.serving.keeping import is_stored, keepers, words_around
 from lobbi_hooks.analysis.serving.rows import model_read
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import Call, Part, Reading
 
-_WANTS_IT_FRESH = re.compile(
+_WANTS_IT_FRESH = regex(
     r"""health|\bping|(?<![\w-])(get_?)?status\b|\bready|readiness|live(ness|z)|probe|reload|refresh|\bsync|random
     |metrics|available_?updates?|check\w*update|updates?_?check
     |\blogs?\b|/proc/|/sys/|/dev/|/tmp/|no-store|revalidate|force-cache""",
     re.IGNORECASE | re.VERBOSE,
 )
-_STEADY_OUTPUT = re.compile(r"--version|rev-parse|\bdescribe\b")
-_CLIENT = re.compile(r"client|session|http", re.IGNORECASE)
-_CLOCK = re.compile(r"\b(now|utcnow|today|localdate|Date|dayjs|moment)\b")
+_STEADY_OUTPUT = regex(r"--version|rev-parse|\bdescribe\b")
+_CLIENT = regex(r"client|session|http", re.IGNORECASE)
+_CLOCK = regex(r"\b(now|utcnow|today|localdate|Date|dayjs|moment)\b")
 _PASSING_ON = PARSERS | FILE_SENDERS | {"read", "decode", "toString"}
 _NOT_A_PLAIN_GET = frozenset({"data", "body", "stream", "cache", "next", "*"})
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lobbi_hooks.analysis.libraries import listeners
 from lobbi_hooks.analysis.libraries.listeners import SUBSCRIPTION, TIMER
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import holdings_of, last_name
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.tree import (
@@ -17,8 +18,8 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
 
-_WINDOWS = re.compile(r"^(window|globalThis)\.(?=matchMedia)")
-_RENDERS = re.compile(r"use[A-Z]\w*|[A-Z][a-z]\w*")
+_WINDOWS = regex(r"^(window|globalThis)\.(?=matchMedia)")
+_RENDERS = regex(r"use[A-Z]\w*|[A-Z][a-z]\w*")
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,20 @@ import re
 from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.libraries.web import RESPONSE_NAMES, SENDERS, SENDING_METHODS
 from lobbi_hooks.analysis.serving.keeping import words_around
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 
-CACHE_HEADERS = re.compile(
+CACHE_HEADERS = regex(
     r"cache|etag|expires|max[-_]?age|last[-_]?modified|\bcondition\b", re.IGNORECASE
 )
-_HEADER = re.compile(r"cache[-_]?control|patch_response_headers|\bmax_age\b", re.IGNORECASE)
-_MIDDLEWARE = re.compile(r"middleware|after_(app_)?request|call_next|get_response", re.IGNORECASE)
-_CACHING_MIDDLEWARE = re.compile(r"(UpdateCache|ConditionalGet|CacheControl)Middleware")
+_HEADER = regex(r"cache[-_]?control|patch_response_headers|\bmax_age\b", re.IGNORECASE)
+_MIDDLEWARE = regex(r"middleware|after_(app_)?request|call_next|get_response", re.IGNORECASE)
+_CACHING_MIDDLEWARE = regex(r"(UpdateCache|ConditionalGet|CacheControl)Middleware")
 _MOUNTING = frozenset({"use", "register", "addHook", "useGlobalInterceptors"})
 _PASSING_ON = (
     words("decode encode str dict append push stringify dumps") | SENDERS | SENDING_METHODS
 )
-_ROUTING = re.compile(
-    r"\b(get|post|put|patch|delete|route|api_route|api_view|action)\b", re.IGNORECASE
-)
+_ROUTING = regex(r"\b(get|post|put|patch|delete|route|api_route|api_view|action)\b", re.IGNORECASE)
 
 
 def is_sender(code: Reading, call: Call) -> bool:

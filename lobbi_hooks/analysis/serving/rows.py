@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 
-_MANAGER = re.compile(r"\b([A-Z]\w*)\.(?:objects|query|_default_manager)\b")
-_PRISMA = re.compile(r"\b(?:\w*[pP]risma\w*|db|tx|client)(?:\(\))?\.(?:client\.)?([a-z]\w*)$")
-_CLASS = re.compile(r"(?:^|\.)([A-Z][a-z]\w*)$")
+_MANAGER = regex(r"\b([A-Z]\w*)\.(?:objects|query|_default_manager)\b")
+_PRISMA = regex(r"\b(?:\w*[pP]risma\w*|db|tx|client)(?:\(\))?\.(?:client\.)?([a-z]\w*)$")
+_CLASS = regex(r"(?:^|\.)([A-Z][a-z]\w*)$")
 _NO_MODELS = frozenset({"Object", "Array", "Reflect", "Promise", "Buffer", "Path"})
-_FINDS = re.compile(r"find(Unique|First|Many|One|All|By(Id|Pk))?(OrThrow)?|count|aggregate|groupBy")
-_CHANGES = re.compile(
+_FINDS = regex(r"find(Unique|First|Many|One|All|By(Id|Pk))?(OrThrow)?|count|aggregate|groupBy")
+_CHANGES = regex(
     r"""a?(create|update|upsert|delete|destroy|insert|(get|update)_or_create|bulk_(create|update))
     (Many|One)? | find\w+And(Update|Delete|Remove) | bulkCreate""",
     re.VERBOSE,
 )
-_SELECTS = re.compile(r"^\s*select\b.*?\bfrom\s+[\"`]?(\w+)", re.IGNORECASE | re.DOTALL)
-_ALTERS = re.compile(r"^\s*(?:update|insert\s+into|delete\s+from)\s+[\"`]?(\w+)", re.IGNORECASE)
+_SELECTS = regex(r"^\s*select\b.*?\bfrom\s+[\"`]?(\w+)", re.IGNORECASE | re.DOTALL)
+_ALTERS = regex(r"^\s*(?:update|insert\s+into|delete\s+from)\s+[\"`]?(\w+)", re.IGNORECASE)
 _RUNS_SQL = frozenset(
     {"execute", "executemany", "query", "text", "prepare", "fetch", "fetchrow", "fetchval"}
 )

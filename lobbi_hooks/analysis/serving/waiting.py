@@ -11,6 +11,7 @@ from msgspec import Struct
 from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.libraries import concurrency
 from lobbi_hooks.analysis.libraries.wrappers import OFFLOADERS
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import OWN, holdings_of
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, awaited, called_name, callee_of
 from lobbi_hooks.languages.reading import Call, Part, Reading
@@ -18,13 +19,13 @@ from lobbi_hooks.languages.reading import Call, Part, Reading
 ANY_POOL = "*"
 """The pool that a task is given as an argument."""
 
-_CLIENT = re.compile(r"(client|session|http|api|axios)_*$", re.IGNORECASE)
-_ADDRESS = re.compile(r"(url|uri|endpoint|href)$", re.IGNORECASE)
+_CLIENT = regex(r"(client|session|http|api|axios)_*$", re.IGNORECASE)
+_ADDRESS = regex(r"(url|uri|endpoint|href)$", re.IGNORECASE)
 _GIVES_A_TASK = (concurrency.SUBMITS | concurrency.SUBMITS_AND_WAITS | {"run_in_executor"}) - {
     "add"
 }
 """Python's methods."""
-_POOL = re.compile(r"pool|executor|workers|limit|queue", re.IGNORECASE)
+_POOL = regex(r"pool|executor|workers|limit|queue", re.IGNORECASE)
 
 
 class Request(Struct, frozen=True, array_like=True):

@@ -4,23 +4,24 @@ import re
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import parts_of
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import CLASSES, Node, called_name, key_of
 
-_MOUNTS = re.compile(
+_MOUNTS = regex(
     r"""(react-dom(/client)?:|ReactDOM\.)(createRoot|hydrateRoot|render|hydrate)
     | react-native:AppRegistry\.registerComponent | expo:registerRootComponent""",
     re.VERBOSE,
 )
-_MAY_MOUNT = re.compile(r"react-dom|ReactDOM|AppRegistry|registerRootComponent")
-_MAY_CATCH = re.compile(
+_MAY_MOUNT = regex(r"react-dom|ReactDOM|AppRegistry|registerRootComponent")
+_MAY_CATCH = regex(
     r"Boundary|DidCatch|StateFromError|[eE]rror(Element|Component)|react-admin|ra-core|boundary"
 )
 _CATCHING_METHODS = ("componentDidCatch", "getDerivedStateFromError")
-_BOUNDARY_NAME = re.compile(r"(Error|Catch)Boundary")
+_BOUNDARY_NAME = regex(r"(Error|Catch)Boundary")
 _ROUTE_OPTIONS = ("errorElement", "ErrorBoundary", "errorComponent", "defaultErrorComponent")
-_HAS_ONE_BUILT_IN = re.compile(r"(react-admin|ra-core):(Core)?Admin(UI)?|react-error-boundary:.*")
+_HAS_ONE_BUILT_IN = regex(r"(react-admin|ra-core):(Core)?Admin(UI)?|react-error-boundary:.*")
 
 
 class Boundaries(Struct, frozen=True, array_like=True):

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.parsing import Reader
 from lobbi_hooks.languages.javascript.tree import Node
 from lobbi_hooks.languages.markup import holes
@@ -12,15 +13,15 @@ from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 from lobbi_hooks.languages.offsets import Span, Text
 
 _SCRIPT_LANGUAGES = ("js", "jsx", "ts", "tsx", "javascript", "typescript")
-_VUE_CODE = re.compile(rb"\{\{(.*)\}\}", re.DOTALL)
-_VUE_LOOP = re.compile(rb".*?\s(?:in|of)\s(.*)", re.DOTALL)
-_SVELTE_CODE = re.compile(
+_VUE_CODE = regex(rb"\{\{(.*)\}\}", re.DOTALL)
+_VUE_LOOP = regex(rb".*?\s(?:in|of)\s(.*)", re.DOTALL)
+_SVELTE_CODE = regex(
     rb"""\{ (?: \#each\s(.*?)(?:\sas\s.*)? | \#await\s(.*?)(?:\s(?:then|catch)\b.*)?
     | (?:\#if|:else\s+if|\#key|@html|@render|@const)\s(.*) | ([^\#:/@.].*) ) \}""",
     re.DOTALL | re.VERBOSE,
 )
-_VUE_ALIASES = re.compile(r"(.*?)\s(?:in|of)\s", re.DOTALL)
-_SVELTE_ALIASES = re.compile(r"\{#each\s.*\sas\s([^(]*)", re.DOTALL)
+_VUE_ALIASES = regex(r"(.*?)\s(?:in|of)\s", re.DOTALL)
+_SVELTE_ALIASES = regex(r"\{#each\s.*\sas\s([^(]*)", re.DOTALL)
 
 
 class Component:

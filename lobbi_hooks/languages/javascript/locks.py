@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import plain_table, table_of
 from lobbi_hooks.languages.text import TextFile, text_language
 
@@ -14,12 +15,12 @@ _Listed = tuple[str, str, list[str]]
 """A package, one of its tables, and that table's keys."""
 _PACKAGE = r"(?:@[\w.-]+/)?[\w.-]+"
 # Lock files are long and regular, and a YAML parser would take seconds over one.
-_ENTRY = re.compile(rf"""^(?:  )?["']?/?({_PACKAGE})[@/].*: *$""", re.MULTILINE)
-_BLOCK = re.compile(rf"^( +)({'|'.join(_TABLES)}): *\n((?:\1  .*\n)*)", re.MULTILINE)
-_KEY = re.compile(rf"""^ +["']?({_PACKAGE})["']?:""", re.MULTILINE)
-_BUN_ENTRY = re.compile(rf'^ +"[^"]+": \["({_PACKAGE})@(.*)', re.MULTILINE)
-_BUN_BLOCK = re.compile(r'"(peerDependencies|bin)": \{([^}]*)')
-_TYPESCRIPT = re.compile(
+_ENTRY = regex(rf"""^(?:  )?["']?/?({_PACKAGE})[@/].*: *$""", re.MULTILINE)
+_BLOCK = regex(rf"^( +)({'|'.join(_TABLES)}): *\n((?:\1  .*\n)*)", re.MULTILINE)
+_KEY = regex(rf"""^ +["']?({_PACKAGE})["']?:""", re.MULTILINE)
+_BUN_ENTRY = regex(rf'^ +"[^"]+": \["({_PACKAGE})@(.*)', re.MULTILINE)
+_BUN_BLOCK = regex(r'"(peerDependencies|bin)": \{([^}]*)')
+_TYPESCRIPT = regex(
     r"""[\s/"']typescript(?:@|@npm:|/|(?:": ?\{\s*|@.*:\s+)"?version"?:? ?"?)(\d{1,4})\.\d+\.\d"""
 )
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import Node, call_taking, called_name, dotted, key_of
 from lobbi_hooks.languages.json_text import plain_table
@@ -17,7 +18,7 @@ from lobbi_hooks.languages.manifests.facts import word_digest
 from lobbi_hooks.languages.source import OWN_CODE
 from lobbi_hooks.languages.text import TextFile, text_language
 
-TOOL_SETTINGS = re.compile(
+TOOL_SETTINGS = regex(
     r"""(^|/)([\w.-]*[.-](config|conf)([.-][\w-]+)* | webpack[\w.-]* | [gG]ulpfile[\w.]*
         | Gruntfile | \.[\w.-]+ | \.(storybook|vitepress|vuepress)/[^/]+)\.[cm]?[jt]sx?$""",
     re.VERBOSE,
@@ -26,13 +27,13 @@ TOOL_SETTINGS = re.compile(
 START = "*"
 """Follows the fixed beginning of a name that is put together at run time."""
 
-_STYLES = re.compile(r"\.(css|s[ac]ss|less|styl|pcss|postcss)$", re.IGNORECASE)
-_PAGES = re.compile(
+_STYLES = regex(r"\.(css|s[ac]ss|less|styl|pcss|postcss)$", re.IGNORECASE)
+_PAGES = regex(
     r"\.(html?|djhtml|j2|jinja2?|ejs|pug|hbs|handlebars|njk|liquid|twig|erb|php|mdx|svx|astro"
     r"|marko|coffee|g[jt]s)$",
     re.IGNORECASE,
 )
-_SETTINGS = re.compile(
+_SETTINGS = regex(
     r"""(^|/)(package\.json | [^/]*(config|rc)[^/]*\.json[c5]? | \.[\w.-]+rc | \.[\w.-]+\.json
         | (angular|project|nx|nest-cli|app|turbo|nodemon|vercel|serverless|cdk|firebase|pm2
             |ecosystem|process|components|jest[\w.-]*|typedoc|cypress)\.json
@@ -41,44 +42,44 @@ _SETTINGS = re.compile(
         | (\w*(settings|assets|bundles|build|setup|tasks)\w*|settings/\w+)\.py)$""",
     re.VERBOSE,
 )
-_LISTS_ALL = re.compile(
+_LISTS_ALL = regex(
     r"[.-]lock\.\w+$|pnpm-workspace|dependabot|renovate|\.ncurc|\.yarnrc|knip|depcheck|syncpack"
     r"|(^|/)(node_modules|locales?|translations|i18n|ISSUE_TEMPLATE)/"
 )
-_DESCRIBES = re.compile(
+_DESCRIBES = regex(
     r"\w*[dD]ependencies\w*|name|description|keywords|repository|homepage|bugs|author|overrides"
     r"|resolutions|pnpm|workspaces|catalogs?|engines|allowScripts"
 )
 _QUOTED_NAME = r"""["'`]([^"'`\s]{1,200})["'`]"""
 # Apart, and each starting with its word, since a pattern finds that quickly in a long bundle.
 _IMPORTS = (
-    re.compile(rf"from(?<!\wfrom)\s*+\(?\s*+{_QUOTED_NAME}"),
-    re.compile(rf"import(?<!\wimport)\s*+\(?\s*+{_QUOTED_NAME}"),
-    re.compile(rf"require(?<!\wrequire)(?:\.resolve)?\s*+\(?\s*+{_QUOTED_NAME}"),
-    re.compile(rf"types=(?<!\wtypes=){_QUOTED_NAME}"),
+    regex(rf"from(?<!\wfrom)\s*+\(?\s*+{_QUOTED_NAME}"),
+    regex(rf"import(?<!\wimport)\s*+\(?\s*+{_QUOTED_NAME}"),
+    regex(rf"require(?<!\wrequire)(?:\.resolve)?\s*+\(?\s*+{_QUOTED_NAME}"),
+    regex(rf"types=(?<!\wtypes=){_QUOTED_NAME}"),
 )
-_IN_COMMENT = re.compile(
+_IN_COMMENT = regex(
     r"""(?:\{[^}]*\bimport\(|@import\b.*\bfrom\s*|<reference\s+\w+=)["']([^"']+)"""
     r"|ImportSource (\S+)"
 )
-_IN_STYLE = re.compile(
+_IN_STYLE = regex(
     r"@(?:import|use|forward|plugin|source|require|reference|config)\b([^;\n]*)"
     r"|url\(([^)\n]{1,300})\)|\bfrom\s+(['\"].*)|<(?:style|template)\b[^>]*\blang=(\S+)"
 )
-_QUOTED_PATH = re.compile(r"""["'=]([\w@~./-]{1,200})(?=["'?#\s>])""")
+_QUOTED_PATH = regex(r"""["'=]([\w@~./-]{1,200})(?=["'?#\s>])""")
 # What only starts like a comment, as a glob may, is kept with all that follows.
-_COMMENTS = re.compile(
+_COMMENTS = regex(
     r"(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*//.*|((?:(?<![\w*/])/\*|<!--)[\s\S]*)",
     re.MULTILINE,
 )
-_URL = re.compile(r"https?://[^\s\"']+")
-_NAME = re.compile(r"@[\w.-]+/[\w.-]+|\w[\w.-]*")
-_SPECIFIER = re.compile(r"(npm:|[!~]+)?(@[\w.-]+/)?\w[\w.-]*([/?!@]\S*)?")
-_LOADS = re.compile(
+_URL = regex(r"https?://[^\s\"']+")
+_NAME = regex(r"@[\w.-]+/[\w.-]+|\w[\w.-]*")
+_SPECIFIER = regex(r"(npm:|[!~]+)?(@[\w.-]+/)?\w[\w.-]*([/?!@]\S*)?")
+_LOADS = regex(
     r"(?i)require|import|resolve|load|mock|plugin|engine|spawn|exec|fork|^(set|use|join|register)$"
 )
-_RUNS = re.compile(r"spawn(Sync)?|exec\w*|\$")
-_NAMES_A_PACKAGE = re.compile(
+_RUNS = regex(r"spawn(Sync)?|exec\w*|\$")
+_NAMES_A_PACKAGE = regex(
     r"(?i)target|client|dialect|driver|engine|loader|parser|preset|plugin|require|module|package"
     r"|adapter|transport|provider|extends|librar|^use$"
 )

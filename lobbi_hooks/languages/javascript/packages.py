@@ -6,22 +6,23 @@ from typing import Any
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import commented_table, plain_table, strings_in, table_of
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_TSCONFIG = re.compile(r"(^|/)[jt]sconfig([.-][^/]+)?\.json$")
+_TSCONFIG = regex(r"(^|/)[jt]sconfig([.-][^/]+)?\.json$")
 _TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_STARTS_THE_APPLICATION = re.compile(r"(start|dev|serve|watch|debug|prod|worker)")
-_RUN_FILE = re.compile(
+_STARTS_THE_APPLICATION = regex(r"(start|dev|serve|watch|debug|prod|worker)")
+_RUN_FILE = regex(
     r"\b(?:node|tsx|ts-node|vite-node|babel-node|bun|zx|jiti)\s[^&|;]*?(?<!\S)([\w./-]+\.[cm]?[jt]s)\b"
 )
 _LOCAL = ("workspace:", "file:", "link:", "portal:")
 _PUBLISHED = ("exports", "module", "types", "typings", "files", "bin", "peerDependencies")
 _MANAGERS = ("pnpm", "yarn", "bun", "npm")
-_FROM_REGISTRY = re.compile(
+_FROM_REGISTRY = regex(
     r"(npm:(?P<name>(@[\w.-]+/)?[\w.-]+)(@|$))?(?P<versions>catalog:[\w-]*|[\w .*^~<>=|+-]{0,80})"
 )
-_MAJOR = re.compile(r"[\^~=v\s]*(\d{1,4})\b")
+_MAJOR = regex(r"[\^~=v\s]*(\d{1,4})\b")
 
 
 class Requirement(Struct, frozen=True, array_like=True):

@@ -2,9 +2,10 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import OWN_CODE, Role
 
-_BUILT_PATH = re.compile(
+_BUILT_PATH = regex(
     r"""(^|/)(dist(-\w+)?|\.next|\.nuxt|\.output|\.svelte-kit|\.docusaurus|storybook-static
         |lcov-report|htmlcov|_build|_site|staticfiles|webpack_bundles)/
     | ^(?!(.*/)?(src|app|pages|routes|templates)/)(.*/)?(build|out|coverage)/
@@ -12,7 +13,7 @@ _BUILT_PATH = re.compile(
     | (^|/)(next-env\.d\.ts|mockServiceWorker\.js|auto-imports\.d\.ts)$""",
     re.VERBOSE,
 )
-_COPIED_PATH = re.compile(
+_COPIED_PATH = regex(
     r"""(^|/)(\.yarn|\.pnp\.[cm]?js|jspm_packages|flow-typed|node_modules)(/|$)
     | (^|/)(static|public|assets|media|www|wwwroot)/(.+/)?(libs?|libraries|external|bower)/
     | [-_.@]v?\d+\.\d+\.\d+[\w.-]*(/|\.js$)
@@ -20,34 +21,34 @@ _COPIED_PATH = re.compile(
     | (^|/)(static|public|assets)/(.+/)?(tiny_?mce|ckeditor\d?|codemirror|mathjax|select2|ace)/""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TEST_PATH = re.compile(
+_TEST_PATH = regex(
     r"""[.-](test|spec|cy|e2e|stories|story|test-d|bench)\.\w+$ | _(test|spec)\.\w+$
     | (^|/)(__mocks__|__fixtures__|cypress|playwright|spec|specs|\.storybook|stories)/
     | (^|/)(tests?|setupTests|(jest|vitest|test)[.-]setup|test-?[uU]tils)\.\w+$""",
     re.VERBOSE,
 )
-_SAYS_GENERATED = re.compile(
+_SAYS_GENERATED = regex(
     r"""@generated\b | \b(file|code|module)\ (is|was|has\ been)\ (auto(matically)?[- ]?)?generated\b
     | ^\W*(auto|automatically\ |machine)[- ]?generated\b | ^\W*(code\ )?generated\ (by|from|with)\b
     | generated\b[\s\S]{0,200}\bdo\ not\ (edit|modify)
     | \bdo\ not\ (edit|modify)[\s\S]{0,200}generated\b""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_BUNDLER_OUTPUT = re.compile(
+_BUNDLER_OUTPUT = regex(
     r"""webpackBootstrap | webpackJsonp | webpackChunk\w*["'] | function\ __webpack_require__
     | var\ __(defProp|create|commonJS|awaiter|extends|importDefault|assign)\ =
     | function\ _(interopRequireDefault|classCallCheck)\( | parcelRequire
     | Object\.defineProperty\(exports,\ ["']__esModule""",
     re.VERBOSE,
 )
-_SOURCE_MAP = re.compile(r"^//[#@] sourceMappingURL=\S+\s*\Z", re.MULTILINE)
-_UNIVERSAL_MODULE = re.compile(r"""typeof define ?===? ?["']function["'] ?&& ?define\.amd""")
-_HEADER = re.compile(r"(?:\s++|#![^\n]*+|//[^\n]*+|/\*[\s\S]*?\*/|<!--[\s\S]*?-->|<script.*>)*+")
-_RELEASE = re.compile(r"(?<![\w.-])v?\d+\.\d+\.\d+\b|\b(v|version:? )\d+\.\d+\b", re.IGNORECASE)
-_RIGHTS = re.compile(r"\blicen[sc]e|copyright|\(c\)|©|https?://", re.IGNORECASE)
-_SERVED = re.compile(r"(^|/)(static|public|assets|media|www|wwwroot|js|javascripts)/")
-_MODULE_SYNTAX = re.compile(r"^(import|export) ", re.MULTILINE)
-_STRINGS = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
+_SOURCE_MAP = regex(r"^//[#@] sourceMappingURL=\S+\s*\Z", re.MULTILINE)
+_UNIVERSAL_MODULE = regex(r"""typeof define ?===? ?["']function["'] ?&& ?define\.amd""")
+_HEADER = regex(r"(?:\s++|#![^\n]*+|//[^\n]*+|/\*[\s\S]*?\*/|<!--[\s\S]*?-->|<script.*>)*+")
+_RELEASE = regex(r"(?<![\w.-])v?\d+\.\d+\.\d+\b|\b(v|version:? )\d+\.\d+\b", re.IGNORECASE)
+_RIGHTS = regex(r"\blicen[sc]e|copyright|\(c\)|©|https?://", re.IGNORECASE)
+_SERVED = regex(r"(^|/)(static|public|assets|media|www|wwwroot|js|javascripts)/")
+_MODULE_SYNTAX = regex(r"^(import|export) ", re.MULTILINE)
+_STRINGS = regex(r""""[^"\n]*+"|'[^'\n]*+'""")
 _HEAD = 4000
 _LONG_LINE = 250
 

@@ -1,10 +1,10 @@
 """What a call asks of a database: through Prisma's client, or as the text of SQL."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     Node,
@@ -24,7 +24,7 @@ _WRITES = frozenset(
     {"create", "update", "upsert", "delete", "updateMany", "deleteMany"}
     | {"createMany", "createManyAndReturn", "updateManyAndReturn"}
 )
-_TAKE_SQL = re.compile(r"\$(query|execute)Raw(Unsafe)?|query|execute|raw")
+_TAKE_SQL = regex(r"\$(query|execute)Raw(Unsafe)?|query|execute|raw")
 _OPERATORS = {"equals": "equal", "in": "among", "startsWith": "prefix"}
 _OPERATORS |= dict.fromkeys(("lt", "lte", "gt", "gte"), "range")
 _SCANS = ("not", "notIn", "contains", "endsWith", "has", "hasSome", "hasEvery", "isEmpty", "mode")

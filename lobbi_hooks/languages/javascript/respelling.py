@@ -2,8 +2,10 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
+
 # In each, the group is blanked, which changes nothing that a rule asks about.
-_DISPENSABLE = re.compile(
+_DISPENSABLE = regex(
     rb"""\bstatic\s+(accessor)\s+(?=[\w$\#\[])
     | [<,]\s*(in\s+out|in|out)\s+(?=[\w$]+\s*(?:[,>=]|extends\b))
     | \bfrom\s*["'][^"'\n]*["'][ \t]*((?:with|assert)\s*\{[^{}]*\})
@@ -13,14 +15,14 @@ _DISPENSABLE = re.compile(
     re.VERBOSE,
 )
 _REPLACED = (
-    (re.compile(rb"\busing(?=\s+[\w$]+\s+of\b)"), b"const"),
-    (re.compile(rb"\bexport(?=\s+type\s*\*\s*as\b)"), b"import"),
-    (re.compile(rb"\bexport(\s+type\s+)\*"), rb"import\1_"),
+    (regex(rb"\busing(?=\s+[\w$]+\s+of\b)"), b"const"),
+    (regex(rb"\bexport(?=\s+type\s*\*\s*as\b)"), b"import"),
+    (regex(rb"\bexport(\s+type\s+)\*"), rb"import\1_"),
     # JSX text may hold a `|`, which in code is an operator wherever `&` is.
-    (re.compile(rb"&&"), b"||"),
-    (re.compile(rb"&(?!#?\w+;)"), b"|"),
+    (regex(rb"&&"), b"||"),
+    (regex(rb"&(?!#?\w+;)"), b"|"),
 )
-_VISIBLE = re.compile(rb"\S")
+_VISIBLE = regex(rb"\S")
 
 
 def respelt(data: bytes) -> bytes:

@@ -1,10 +1,10 @@
 """Where a script answers requests: routes on a router, and the conventions of frameworks."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
@@ -25,7 +25,7 @@ from lobbi_hooks.languages.secrets import may_be_secret
 ANY = "{}"
 """In a URL, a part that varies or is unknown."""
 METHODS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
-_VARYING = re.compile(r":\w+(\([^)]*\))?\??|\*\w*|\{[^}]*\}|\[+[^\]]*\]+")
+_VARYING = regex(r":\w+(\([^)]*\))?\??|\*\w*|\{[^}]*\}|\[+[^\]]*\]+")
 _REQUESTS = frozenset({"req", "request", "_req", "_request", "_"})
 _RESPONSES = frozenset({"res", "response", "reply", "_res", "resp"})
 _NEST = "@nestjs/common:"

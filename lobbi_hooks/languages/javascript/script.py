@@ -1,11 +1,11 @@
 """One JavaScript, TypeScript, Vue or Svelte file: what rules ask instead of walking its tree."""
 
-import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.finding import Anchor
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.hits import HitsInCode, HitsInMarkup
 from lobbi_hooks.languages.javascript import jsx
 from lobbi_hooks.languages.javascript.anchors import Anchors
@@ -31,7 +31,7 @@ from lobbi_hooks.languages.suppressions import (
 from lobbi_hooks.languages.text import decode
 
 _WITHOUT_JSX = (".ts", ".mts", ".cts")
-_DECLARATIONS = re.compile(r"\.d(\.\w+)?\.[cm]?ts$")
+_DECLARATIONS = regex(r"\.d(\.\w+)?\.[cm]?ts$")
 _MOST_LINES = 10
 
 

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loops import (
     Loop,
     loop_of_callback,
@@ -20,9 +21,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 
 _FEW = 5
-_NOT_ITEMS = re.compile(
-    r"batch|chunk|retr[yi]|attempt|^tries|^page(No|Num\w*|Index)?$|offset", re.I
-)
+_NOT_ITEMS = regex(r"batch|chunk|retr[yi]|attempt|^tries|^page(No|Num\w*|Index)?$|offset", re.I)
 # They run their callback before the caller goes on, or as part of what it awaits.
 _RUN_AT_ONCE = ("$transaction", "transaction", "then", "Promise", "limit")
 _CONDITIONS = ("if_statement", "ternary_expression", "switch_case", "catch_clause")

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest, Task, words_in
 from lobbi_hooks.languages.manifests.tools import COMMON_WORDS, TOOLS, Purpose
 
-_COMMENT = re.compile(r"(^|\s)(#|// ).*")
-_CONTINUATION = re.compile(r"\\\n")
-_BETWEEN_COMMANDS = re.compile(r"&&|[|;\n]")
-_TOKEN = re.compile(r"[\w./\\=:-]+")
+_COMMENT = regex(r"(^|\s)(#|// ).*")
+_CONTINUATION = regex(r"\\\n")
+_BETWEEN_COMMANDS = regex(r"&&|[|;\n]")
+_TOKEN = regex(r"[\w./\\=:-]+")
 # These speak of tools and packages without running them.
-_ONLY_MENTIONS = re.compile(
+_ONLY_MENTIONS = regex(
     r"^[\s@+(-]*(echo|printf|rem|rm|mkdir|cp|mv|cat|grep|which)\s"
     r"|\b(pip[\d.x]*|uv|poetry|pdm|pipenv|\w*conda|\w*mamba|apt|apt-get|apk|brew)\W+"
     r"((-\S+|pip|tool)\s+)*(install|uninstall|add)\b"
@@ -22,7 +23,7 @@ _ONLY_MENTIONS = re.compile(
     re.IGNORECASE,
 )
 # An option's value and a folder to work on may be named like a tool: `isort --profile black`.
-_OPERAND = re.compile(r"--(profile|format)[= ]\S+|(?<=[\s=])(\./)?(tests?|src|docs)/[\w/-]+(?!\S)")
+_OPERAND = regex(r"--(profile|format)[= ]\S+|(?<=[\s=])(\./)?(tests?|src|docs)/[\w/-]+(?!\S)")
 # Running a hook manager sets up no hook, and `blue` in a command is mostly a deployment's colour.
 _PHRASES = [
     (tool, *tool.partition(" ")[::2])

@@ -8,6 +8,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import (
     ini,
     node,
@@ -39,7 +40,7 @@ _READERS: dict[Format | None, Callable[[str], Manifest]] = {
     Format.NOTEBOOK: scripts.read_notebook,
     Format.SETTINGS: scripts.read_settings,
 }
-_INDIRECT = re.compile(
+_INDIRECT = regex(
     r"#.*(\b(required|needed|pulled in) by\b|\bpinned (to|by|for|because)\b|\bthis pin\b"
     r"|\bCVE-|vulnerab|transitive|indirect|not directly)",
     re.IGNORECASE,

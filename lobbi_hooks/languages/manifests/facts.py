@@ -1,13 +1,14 @@
 """What is kept of a manifest. Names stay readable; any other word is only a digest."""
 
-import re
 import zlib
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-_SEPARATORS = re.compile(r"[-_.]+")
-_WORD = re.compile(r"[A-Za-z][\w-]+")
+from lobbi_hooks.core.regex import regex
+
+_SEPARATORS = regex(r"[-_.]+")
+_WORD = regex(r"[A-Za-z][\w-]+")
 
 
 class Dependency(Struct, frozen=True, array_like=True):

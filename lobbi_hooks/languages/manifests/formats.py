@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from functools import cache
 
+from lobbi_hooks.core.regex import regex
+
 
 class Format(Enum):
     REQUIREMENTS = auto()
@@ -34,7 +36,7 @@ _CI_OTHER = (
     r"Jenkinsfile[^/]* | [^/]+\.jenkinsfile | \.teamcity/.+\.kts | \.ci/[\w-]+(\.sh|\.py)?"
     r"| \.drone\.(jsonnet|star)"
 )
-_CI = re.compile(rf"(^|/)(({_CI_YAML})\.ya?ml|{_CI_OTHER})$", re.VERBOSE)
+_CI = regex(rf"(^|/)(({_CI_YAML})\.ya?ml|{_CI_OTHER})$", re.VERBOSE)
 
 # Each is matched against the end of a path, from the start of a name; the first that fits decides.
 _PATTERNS: dict[Format | None, str] = {
@@ -63,7 +65,7 @@ _PATTERNS: dict[Format | None, str] = {
     Format.SETTINGS: r"""[^/]+\.(?i:ini|cfg|conf|toml|ya?ml|service) | \.(flask)?env(\.\w+)?
         | \.flake8 | \.?pylintrc | \.coveragerc | (zappa_settings|app|vercel)\.json""",
 }
-_ENDINGS = [(kind, re.compile(rf"(^|/)({one})$", re.VERBOSE)) for kind, one in _PATTERNS.items()]
+_ENDINGS = [(kind, regex(rf"(^|/)({one})$", re.VERBOSE)) for kind, one in _PATTERNS.items()]
 # Most of a project's files; one look spares them all the patterns.
 _COMMON = (".js", ".ts", ".tsx", ".html", ".css", ".png", ".svg", ".po", ".mo", ".md", ".rst")
 _CODE_NAMES = (

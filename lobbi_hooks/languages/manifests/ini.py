@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes, without_comments
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.requirements import dependencies
 from lobbi_hooks.languages.manifests.tools import TOOLS
 
-_SECTION = re.compile(r"\[(?P<name>[^\]]+)\]")
-_OPTION = re.compile(r"(?P<key>[^=:]*)[=:]?(?P<value>.*)")
+_SECTION = regex(r"\[(?P<name>[^\]]+)\]")
+_OPTION = regex(r"(?P<key>[^=:]*)[=:]?(?P<value>.*)")
 _NOT_SETTINGS = frozenset({"install_requires", "tests_require", "setup_requires", "deps"})
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import commented_table, plain_table, strings_in, table_of
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Manifest
@@ -21,8 +22,8 @@ _TOOLS_BY_KEY = {
     "xo": "xo",
 }
 _HOOK_KEYS = ("lint-staged", "nano-staged", "husky", "simple-git-hooks", "pre-commit", "gitHooks")
-_DOES_NOTHING = re.compile(r"\s*(echo\b.*|exit\b.*|true|false|:)?\s*")
-_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+_DOES_NOTHING = regex(r"\s*(echo\b.*|exit\b.*|true|false|:)?\s*")
+_QUOTED = regex(r""""[^"]*"|'[^']*'""")
 _DENO = ("deno lint", "deno fmt", "deno check", "deno test")
 
 

@@ -7,26 +7,27 @@ from itertools import product
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import without_comments
 from lobbi_hooks.languages.manifests.facts import Dependency
 from lobbi_hooks.languages.manifests.toml_text import KeyLines, load, strings_at, table_at, value_at
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_NAMES = re.compile(r"(^|/)(Cargo\.toml|go\.mod|Gemfile|gems\.rb|[^/]+\.gemspec)$")
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
-_VERSIONS = re.compile(r"[\w .,*^~<>=!+-]{0,80}")
+_NAMES = regex(r"(^|/)(Cargo\.toml|go\.mod|Gemfile|gems\.rb|[^/]+\.gemspec)$")
+_CONFLICT = regex(r"^<{7} ", re.MULTILINE)
+_VERSIONS = regex(r"[\w .,*^~<>=!+-]{0,80}")
 _CARGO_TABLES = {"dependencies": True, "dev-dependencies": False, "build-dependencies": False}
-_GEM = re.compile(
+_GEM = regex(
     r"""\s*(?:gem|\w+\.add_(?:(?P<development>development_)|runtime_)?dependency)[\s(]+"""
     r"""(?:["']|%q<)(?P<name>[\w.-]+)["'>](?P<rest>.*)"""
 )
-_UNCLOSED_GEM = re.compile(r"""\s*gem\b(?:[\s(,]|"[^"]*"|'[^']*')*+["'][^"']*""")
-_GEM_VERSION = re.compile(r"""["']((?:[~<>=!]+\s*)?\d[\w.]*)["']""")
-_GEM_OPTION = re.compile(r"\w+:\s|:\w+\s*=>|\b(if|unless)\b")
-_GEM_ELSEWHERE = re.compile(r"\b(git|github|gitlab|bitbucket|gist|path|source)(:\s|\s*=>)")
-_GEM_GROUPS = re.compile(r"^\s*group\b(.*)|\bgroups?(?::|\s*=>)\s*(\[.*?\]|%[iw]\[.*?\]|\S+)")
-_OPENS_BLOCK = re.compile(r"\bdo(\s*\|.*\|)?\s*$|^\s*(\w+ = )?(if|unless|case|def|begin|while)\b")
-_OTHER_SOURCE = re.compile(r"\s*(git|github|path|source)\b(?!.*//rubygems\.org)")
+_UNCLOSED_GEM = regex(r"""\s*gem\b(?:[\s(,]|"[^"]*"|'[^']*')*+["'][^"']*""")
+_GEM_VERSION = regex(r"""["']((?:[~<>=!]+\s*)?\d[\w.]*)["']""")
+_GEM_OPTION = regex(r"\w+:\s|:\w+\s*=>|\b(if|unless)\b")
+_GEM_ELSEWHERE = regex(r"\b(git|github|gitlab|bitbucket|gist|path|source)(:\s|\s*=>)")
+_GEM_GROUPS = regex(r"^\s*group\b(.*)|\bgroups?(?::|\s*=>)\s*(\[.*?\]|%[iw]\[.*?\]|\S+)")
+_OPENS_BLOCK = regex(r"\bdo(\s*\|.*\|)?\s*$|^\s*(\w+ = )?(if|unless|case|def|begin|while)\b")
+_OTHER_SOURCE = regex(r"\s*(git|github|path|source)\b(?!.*//rubygems\.org)")
 
 
 class Declared(Struct, frozen=True):

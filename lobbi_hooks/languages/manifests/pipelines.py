@@ -1,10 +1,10 @@
 """The YAML of CI services, hook managers and Task."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.text import without_surrogates
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from yaml import Node
 
 # Services name the key for commands in many ways, so it is the other keys that are listed.
-_NOT_COMMANDS = re.compile(
+_NOT_COMMANDS = regex(
     r"name|displayName|label|desc|description|summary|title|body|message|if|on|needs|stages?|key"
     r"|cache|paths?|files|exclude|glob|branches|repo|rev|skip|additional_dependencies|packages"
 )
 _NAMES_A_TOOL = frozenset({"uses", "id"})
-_NAME_PARTS = re.compile(r"(?<!super)-|[/@_]")
+_NAME_PARTS = regex(r"(?<!super)-|[/@_]")
 
 
 def read_pipeline(text: str) -> Manifest:

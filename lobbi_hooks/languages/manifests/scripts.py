@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import (
     Recipe,
     commands_in,
@@ -12,11 +13,11 @@ from lobbi_hooks.languages.manifests.commands import (
 from lobbi_hooks.languages.manifests.facts import Manifest, words_in
 from lobbi_hooks.languages.manifests.node import read_package_json as read_package_json
 
-_TARGET = re.compile(r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)")
-_VARIABLE = re.compile(r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)")
-_STARTS = re.compile(r"^[ \t]*(CMD|ENTRYPOINT)\b", re.IGNORECASE | re.MULTILINE)
-_INI_COMMENT = re.compile(r"^[ \t]*;.*", re.MULTILINE)
-_IMPORT = re.compile(r"""(?:^|"|\\n)[ \t]*(?:from|c?import|%load_ext) ([\w., ]+)""", re.MULTILINE)
+_TARGET = regex(r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)")
+_VARIABLE = regex(r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)")
+_STARTS = regex(r"^[ \t]*(CMD|ENTRYPOINT)\b", re.IGNORECASE | re.MULTILINE)
+_INI_COMMENT = regex(r"^[ \t]*;.*", re.MULTILINE)
+_IMPORT = regex(r"""(?:^|"|\\n)[ \t]*(?:from|c?import|%load_ext) ([\w., ]+)""", re.MULTILINE)
 
 
 def read_makefile(text: str) -> Manifest:

@@ -1,11 +1,11 @@
 """pyproject.toml, Pipfile, and the TOML files of single tools."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import ini
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Dependency, Manifest, squashed
@@ -19,12 +19,12 @@ _TASK_TABLES = frozenset({"scripts", "tasks", "env", "aliases"})
 _TASK_RUNNERS = frozenset({"hatch", "poe", "pdm", "rye", "taskipy", "pixi", "tox", "mise", "uv"})
 _HOOK_MANAGERS = frozenset({"prek", "lefthook"})
 # Under these keys a package is listed or described, not used.
-_NOT_SETTINGS = re.compile(
+_NOT_SETTINGS = regex(
     r"([\w-]+-)?dependencies|deps|requires|sources|group|name|description|help|keywords"
     r"|classifiers|extras|urls|authors|repo"
 )
 _ELSEWHERE = frozenset({"path", "git", "url", "file", "source"})
-_VERSIONS = re.compile(r"[\d\s.,*^~<>=!|a-z]{0,40}")
+_VERSIONS = regex(r"[\d\s.,*^~<>=!|a-z]{0,40}")
 
 
 def read(name: str, text: str) -> Manifest:

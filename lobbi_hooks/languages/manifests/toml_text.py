@@ -6,10 +6,11 @@ from itertools import accumulate
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import without_comments
 from lobbi_hooks.languages.text import parse_toml
 
-_HEADER = re.compile(r"""\s*\[([\w\s.\"'-]+|target\..+)\]\s*""")
+_HEADER = regex(r"""\s*\[([\w\s.\"'-]+|target\..+)\]\s*""")
 
 
 def load(text: str) -> dict[str, Any]:

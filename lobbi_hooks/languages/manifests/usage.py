@@ -1,12 +1,12 @@
 """What a Python file shows of the project's dependencies and of how it is run."""
 
 import ast
-import re
 import sys
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import commands_in
 from lobbi_hooks.languages.manifests.facts import Manifest, word_digest, words_in
 from lobbi_hooks.languages.manifests.python_files import commands_run, read_tasks
@@ -14,9 +14,9 @@ from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.tree import called_name, text_of
 
 # A name, a dotted path, `module:object`, or the scheme of a URL.
-_REFERENCE = re.compile(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
-_STARTS_PROCESS = re.compile(r"subprocess|os\.system|os\.exec|invoke|fabric")
-_SCRIPT_FOLDER = re.compile(r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/")
+_REFERENCE = regex(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
+_STARTS_PROCESS = regex(r"subprocess|os\.system|os\.exec|invoke|fabric")
+_SCRIPT_FOLDER = regex(r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/")
 _APPLICATIONS = {
     "flask": "Flask",
     "fastapi": "FastAPI",
@@ -55,7 +55,7 @@ _FEATURES = {
     "GeoIP2": "geoip2",
 }
 _SERVES = frozenset({"run", "run_app", "serve", "serve_forever"})
-_SERVER = re.compile(r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web")
+_SERVER = regex(r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web")
 
 
 class Usage(Struct, frozen=True, array_like=True):

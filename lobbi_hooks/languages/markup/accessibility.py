@@ -3,22 +3,23 @@
 import re
 from collections.abc import Callable, Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.elements import Content, Element
 from lobbi_hooks.languages.markup.widgets import is_icon, native_tag
 
 _NAMING = ("aria-label", "aria-labelledby", "title", "titleaccess", "arialabel")
-_WRITES_TEXT = re.compile(
+_WRITES_TEXT = regex(
     r"(v|x|ng)-(text|html|t|translate|bind.*)|(dangerouslyset)?inner(html|text)|textcontent"
     r"|children|text|translate|i18n|tal:(content|replace)"
 )
-_UNDISPLAYED = re.compile(r"""display["']?\s*:\s*["']?none|visibility["']?\s*:\s*["']?hidden""")
+_UNDISPLAYED = regex(r"""display["']?\s*:\s*["']?none|visibility["']?\s*:\s*["']?hidden""")
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
-_SHOWN_AGAIN = re.compile(r":(block|flex|inline|grid|visible)|\bd-(sm|md|lg|x+l)-")
-_DIALOG = re.compile(r"modal|dialog|offcanvas|drawer|menu|panel|pane|popup", re.IGNORECASE)
-_ICON_CLASS = re.compile(r"icon|(^|[\s\"'`])(fa[srlb]?|bi|mdi|pi|ti|ri|i)([-\s]|$)")
+_SHOWN_AGAIN = regex(r":(block|flex|inline|grid|visible)|\bd-(sm|md|lg|x+l)-")
+_DIALOG = regex(r"modal|dialog|offcanvas|drawer|menu|panel|pane|popup", re.IGNORECASE)
+_ICON_CLASS = regex(r"icon|(^|[\s\"'`])(fa[srlb]?|bi|mdi|pi|ti|ri|i)([-\s]|$)")
 _CONTROLS = ("button", "input", "select", "textarea", "summary")
 _LINKING = ("href", "xlink:href", "xlinkhref", "routerlink", "ng-href", "ui-sref", "v-link")
-_LENDS_PROPS = re.compile(r"tooltip|tippy|trigger|slot|target|anchor", re.IGNORECASE)
+_LENDS_PROPS = regex(r"tooltip|tippy|trigger|slot|target|anchor", re.IGNORECASE)
 
 
 def is_given(element: Element, *names: str) -> bool:

@@ -2,26 +2,27 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.accessibility import is_control
 from lobbi_hooks.languages.markup.elements import Element
 
 _ELSEWHERE = frozenset({"self", "outside", "away", "window", "document"})
-_HARMLESS_CALL = re.compile(
+_HARMLESS_CALL = regex(
     r"[\w$.?!]*(\b(stop(Immediate)?Propagation|preventDefault)|\.(focus|select|blur))(\?\.)?\(\)"
     r"|[\w$.]*\b(stopPropagation|preventDefault|noop)\b|\b(return|false|void|undefined|null)\b"
     r"|[\w$.]*cancelBubble\s*=\s*true"
 )
-_HEADER = re.compile(r"^\W*?(function\b[^{]*|(\([^()]*\)|[\w$]+)(\s*:\s*\w+)?\s*=>)")
-_DELEGATES = re.compile(r"\.target\b[^;\n]*\b(closest|matches|tagName)\b|\.target\s*[!=]==?")
-_BACKDROP = re.compile(
+_HEADER = regex(r"^\W*?(function\b[^{]*|(\([^()]*\)|[\w$]+)(\s*:\s*\w+)?\s*=>)")
+_DELEGATES = regex(r"\.target\b[^;\n]*\b(closest|matches|tagName)\b|\.target\s*[!=]==?")
+_BACKDROP = regex(
     r"backdrop|overlay|scrim|(modal|dialog|drawer)[-_]*(bg|background|mask)"
     r"|\bfixed\b.*\binset-0\b|\binset-0\b.*\bfixed\b",
     re.IGNORECASE,
 )
-_CONTROL_NAME = re.compile(
+_CONTROL_NAME = regex(
     r"(button|btn|link|checkbox|radio|switch|toggle|input|select|item|trigger)$", re.IGNORECASE
 )
-_SLOT = re.compile(r"\bchildren\b|\{@render\b|\{%-?\s*(include|block)\b|\bcaller\(")
+_SLOT = regex(r"\bchildren\b|\{@render\b|\{%-?\s*(include|block)\b|\bcaller\(")
 
 
 def acts(element: Element, code: str) -> bool:

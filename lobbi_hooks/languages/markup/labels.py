@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.accessibility import may_hold_text, names_itself
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 
 _POINTERS = ("for", "html-for", "labelfor", "label-for", "controlid", "inputid", "input-id")
-_WRAPS_A_FIELD = re.compile(r"label|field|control|form[.-]?(item|group|row)|setting", re.IGNORECASE)
-_WRITES_A_LABEL = re.compile(
+_WRAPS_A_FIELD = regex(r"label|field|control|form[.-]?(item|group|row)|setting", re.IGNORECASE)
+_WRITES_A_LABEL = regex(
     r"label_tag|label_for|\.label\s*(\(|-?\}\})|\blabel\w*\(|\{%-?\s*(include|call|\w*label)"
 )
-_OPENS_A_FIELD = re.compile(r"\{%-?\s*(call\b|(?!end)\w*(field|label))")
+_OPENS_A_FIELD = regex(r"\{%-?\s*(call\b|(?!end)\w*(field|label))")
 
 
 def key_of(attribute: Attribute) -> str:

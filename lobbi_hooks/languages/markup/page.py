@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.hits import HitsInMarkup
 from lobbi_hooks.languages.javascript.provenance import is_foreign, role_by_path
 from lobbi_hooks.languages.markup import holes
@@ -14,8 +15,8 @@ from lobbi_hooks.languages.source import OWN_CODE, Language, Outline, Role, Sour
 from lobbi_hooks.languages.suppressions import Comment, comments_at, suppressions_in
 from lobbi_hooks.languages.text import decode
 
-_PAGE = re.compile(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
-_GENERATED = re.compile(
+_PAGE = regex(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
+_GENERATED = regex(
     r"""<meta\s[^>]*name=["']?generator\b[^>{]*>|<!--[^>]{0,200}\bgenerated (by|with|from)\b"""
     r"|@generated\b|<title>[^<{]*\b(coverage (report|for)|(lighthouse|test|bandit) report)"
     r"|<!DOCTYPE NETSCAPE-Bookmark|<!-- saved from url=",

@@ -2,19 +2,21 @@
 
 import re
 
-_MANUAL = re.compile(r"(^|/)(docs?([_-]\w+)?|documentation|\w+[_-]docs|apidocs?|jsdoc)/")
-_SAMPLES = re.compile(
+from lobbi_hooks.core.regex import regex
+
+_MANUAL = regex(r"(^|/)(docs?([_-]\w+)?|documentation|\w+[_-]docs|apidocs?|jsdoc)/")
+_SAMPLES = regex(
     r"(^|/)(examples?|samples?|demos?|benchmarks?|[\w-]*(test|playwright|allure)-reports?)/"
     r"|(^|/)reports?/[^/]+\.html?$"
 )
-_NEVER_SERVED = re.compile(
+_NEVER_SERVED = regex(
     r"""^(?!(.*/)?(templates|app|pages|routes)/)(.*/)?(fixtures?|snapshots)/(?!templates/)
     | (^|/)(__snapshots__|cassettes|(project|app)[_-]templates?|scaffolds?
         |mock-?ups?|wireframes?|cookiecutter[\w-]*|[^/]*\{\{[^/]*)/
     | (^|/)(static|public|assets)/(.+/)?(examples?|samples?|demos?)(/|\.html?$)""",
     re.VERBOSE,
 )
-_IN_TEMPLATES = re.compile(r"(^|/)(templates|jinja2|src|app|pages|routes|views|components)/")
+_IN_TEMPLATES = regex(r"(^|/)(templates|jinja2|src|app|pages|routes|views|components)/")
 
 
 def is_in_manual(path: str) -> bool:

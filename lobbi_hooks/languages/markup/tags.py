@@ -10,19 +10,20 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.offsets import Span
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     rb"""<(?: (?P<comment>!--.*?(?:-->|\Z)) | ![^<>]*+>?
     | (?P<slash>/)?(?P<name>[A-Za-z][A-Za-z0-9:-]*+)
         (?P<inside>(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+)(?P<closed>>)? )""",
     re.DOTALL | re.VERBOSE,
 )
-_ATTRIBUTE = re.compile(
+_ATTRIBUTE = regex(
     rb"""([^\s"'/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'=]++)))? | (?!/\Z)\S""",
     re.VERBOSE,
 )
-_RAW_ENDS = {name: re.compile(rb"</%s|\Z" % name, re.IGNORECASE) for name in (b"script", b"style")}
+_RAW_ENDS = {name: regex(rb"</%s|\Z" % name, re.IGNORECASE) for name in (b"script", b"style")}
 
 
 class Token(Struct, frozen=True):

@@ -2,28 +2,29 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.elements import Element
 
 # Each is matched against an element's origin, such as `next/image:` or `@mui/material:Fab`.
 _NATIVE = {
-    "img": re.compile(
+    "img": regex(
         r"""next/(legacy/|future/)?image: | gatsby-image: | gatsby-plugin-image:(Gatsby|Static)Image
         | @unpic/\w+:Image | next-cloudinary:CldImage | (react-bootstrap|@mantine/core):Image
         | react-bootstrap/Image: | @chakra-ui/react:(Image|Img) | @react-email/\w+:Img
         | react-lazy-load-image-component:LazyLoadImage""",
         re.VERBOSE,
     ),
-    "button": re.compile(
+    "button": regex(
         r"""(@mui/(material|joy)|@material-ui/core)[:/](Icon|Toggle)?(Button|Fab):?
         | (@chakra-ui/react|@radix-ui/themes):(Icon)?Button | @mantine/core:(ActionIcon|Button)
         | (react-bootstrap|reactstrap)[:/]Button:?""",
         re.VERBOSE,
     ),
-    "html": re.compile(r"next/document:Html"),
+    "html": regex(r"next/document:Html"),
 }
 _NATIVE_TAGS = {"nuxtimg": "img", "nuxtpicture": "img", "enhanced:img": "img"}
 # Ant Design's icons and Ionicons are not here, since they name themselves.
-_ICONS = re.compile(
+_ICONS = regex(
     r"""(lucide-[\w-]+ | @lucide/\w+ | @heroicons/\w+ | react-icons | @mui/icons-material
     | @material-ui/icons | @tabler/icons[\w-]* | @phosphor-icons/\w+ | phosphor-\w+
     | @radix-ui/react-icons | (react|vue)-feather | svelte-feather-icons | react-bootstrap-icons
@@ -33,7 +34,7 @@ _ICONS = re.compile(
     re.VERBOSE,
 )
 _ICON_TAGS = ("fontawesomeicon", "faicon", "maticon", "vicon", "qicon")
-_PICTURE_RENDERERS = re.compile(r"""["'](next/og|@vercel/og|satori|workers-og)["']""")
+_PICTURE_RENDERERS = regex(r"""["'](next/og|@vercel/og|satori|workers-og)["']""")
 
 
 def native_tag(element: Element) -> str:

@@ -1,14 +1,14 @@
 """Finding the true syntax error in a file that may also use syntax newer than this Python."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.lowering import lower
 
 _MOST_ATTEMPTS = 25
-_TRY = re.compile(r"\s*try\s*:")
+_TRY = regex(r"\s*try\s*:")
 
 
 def with_sound_start_lowered(text: str, suspect: int, refusal: SyntaxError) -> str:

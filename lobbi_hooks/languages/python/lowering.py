@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 import libcst as cst
 
+from lobbi_hooks.core.regex import regex
+
 _STRING_CALL = "__lobbi_string__"
 _FIELD_CALL = "__lobbi_field__"
 _TEMPLATE_CALL = "__lobbi_template__"
 # libcst's parser recurses on the C stack, and a hostile file could overflow it.
 _MOST_BRACKETS = 100
 _MOST_OPERATORS = 1000
-_COMMENT_OR_STRING = re.compile(
+_COMMENT_OR_STRING = regex(
     r"#.*|(?P<has_fields>\b(?i:r?[ft]r?))?"
     r"(?:(?P<long>\"{3}|'{3})[\s\S]*?(?P=long)|(?P<short>[\"'])(?:\\.|[^\\\n])*?(?P=short))"
 )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from lobbi_hooks.core.finding import Anchor
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.hits import HitsInCode
 from lobbi_hooks.languages.python import parsing
 from lobbi_hooks.languages.python.anchors import Anchors
@@ -18,7 +19,7 @@ from lobbi_hooks.languages.source import OWN_CODE, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import MARKER, Comment, has_marker, suppressions_in
 from lobbi_hooks.languages.tokens import refuse_too_many_tokens
 
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"@generated\b"
     r"|\b(file|code|module|class) (is|was|has been) (auto(matically)?[- ]?)?generated\b"
     r"|^\W*(auto|automatically |machine)[- ]?generated( (by|from|with|file|code)\b|\W*$)"
@@ -28,8 +29,8 @@ _GENERATED = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # After code whose strings, having no escapes or fields, are told without the tokenizer.
-_PLAIN_COMMENT = re.compile(r"""(?:[^#"']|"[^"\\{]*"|'[^'\\{]*')*+(#.*)""")
-_ALEMBIC = re.compile(r"^down_revision\b", re.MULTILINE)
+_PLAIN_COMMENT = regex(r"""(?:[^#"']|"[^"\\{]*"|'[^'\\{]*')*+(#.*)""")
+_ALEMBIC = regex(r"^down_revision\b", re.MULTILINE)
 
 
 class PythonModule(HitsInCode[ast.AST]):

@@ -1,11 +1,11 @@
 """The routes that one file declares for Django, DRF, Flask and FastAPI."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.names import LOCAL
@@ -48,13 +48,11 @@ _MOUNTING = {
 }
 """Position and keyword of the child, then of the prefix, and whether that replaces the child's."""
 # A webhook's URL may hold its token, and routes are cached.
-_TOKEN = re.compile(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6})[^/]*")
-_PARAMETER = re.compile(r"<[^<>]*>|\{[^{}]*\}")
-_PERCENT_FIELD = re.compile(r"%(\(\w+\))?\d*[sdr]")
+_TOKEN = regex(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6})[^/]*")
+_PARAMETER = regex(r"<[^<>]*>|\{[^{}]*\}")
+_PERCENT_FIELD = regex(r"%(\(\w+\))?\d*[sdr]")
 _DEEPEST_TEMPLATE = 8
-_REGEX_PART = re.compile(
-    r"(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\[dwS]|\.(?=[*+]))([*+?]|\{[\d,]+\})?"
-)
+_REGEX_PART = regex(r"(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\[dwS]|\.(?=[*+]))([*+?]|\{[\d,]+\})?")
 
 
 class Router(Struct, frozen=True, array_like=True):

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code, sql
 from lobbi_hooks.languages.code import OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.python.bindings import Kind
@@ -20,7 +20,7 @@ from lobbi_hooks.languages.python.tree import Comprehension, Function, called_na
 from lobbi_hooks.languages.python.usage import Usage
 from lobbi_hooks.languages.secrets import credential_named, may_be_secret
 
-_NAME_LIKE = re.compile(r"[-+*?]|-?[A-Za-z_%][\w./:%()+-]{0,120}")
+_NAME_LIKE = regex(r"[-+*?]|-?[A-Za-z_%][\w./:%()+-]{0,120}")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|", ast.BitAnd: "&", ast.Invert: "~",
     ast.Not: "not", ast.And: "and", ast.Or: "or", ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=",

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.naming import (
     Credential,
     credential_named,
@@ -39,21 +40,21 @@ class Secret(Struct, frozen=True):
     """What the code calls it, if that may be shown."""
 
 
-_SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|Api-?Key) +", re.IGNORECASE)
-_HEADER = re.compile(
+_SCHEME = regex(r"(?:Bearer|Basic|Token|Bot|Api-?Key) +", re.IGNORECASE)
+_HEADER = regex(
     r"(?:\A|authorization[\"']?: *[\"']?)"
     r"((?:Bearer|Basic|Token) [\w.~+/=-]{12,4096}+)(?=[\"']|\s*\Z)",
     re.IGNORECASE,
 )
-_URL_PASSWORD = re.compile(r"://([^\s:/@\"']{0,100}+):([^\s/\"']{1,200})@([\w.-]{0,200}+)")
-_SETTING = re.compile(
+_URL_PASSWORD = regex(r"://([^\s:/@\"']{0,100}+):([^\s/\"']{1,200})@([\w.-]{0,200}+)")
+_SETTING = regex(
     r"""(?<![\w.-])([\w.-]{2,60}+)=["']?([^\s;&"',`\\()\[\]]{8,500}+)(?![(\[])"""
     r"""|\$\{([\w.-]{2,60}+):[-=]?([^\s}]{8,500}+)\}"""
 )
-_FALLBACK = re.compile(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
-_NOT_A_REAL_HOST = re.compile(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
-_HEX_DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}")
-_RUN = re.compile(r"[\w+-]{12,}")
+_FALLBACK = regex(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
+_NOT_A_REAL_HOST = regex(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
+_HEX_DIGEST = regex(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}")
+_RUN = regex(r"[\w+-]{12,}")
 _DJANGO_PREFIX = "django-insecure-"
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 8, 12
 

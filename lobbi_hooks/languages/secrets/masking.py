@@ -3,38 +3,37 @@
 import re
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.judging import may_be_secret, secret_named, secrets_within
 from lobbi_hooks.languages.secrets.naming import credential_named
 from lobbi_hooks.languages.secrets.providers import shapes_in
 from lobbi_hooks.languages.secrets.values import grants_nothing, is_chosen_password, is_random
 
 MASK = "****"
-_QUOTED = re.compile(r"""(?=["'`]([^\s"'`]{8,4096}+)["'`])""")
-_BARE_VALUE = re.compile(r"""(?:[:=]\s*+|^\s*+-\s++)([^\s"'`,;]{8,4096}+)""")
-_WHOLE_VALUE = re.compile(r"""(?:^|[:=])\s*+([^\s"'`]{8,4096}+)(?=\s*+(?:#|$))""")
-_LONG_WORD = re.compile(r"[A-Za-z\d+/_=-]{20,}")
-_NAME = re.compile(r"[A-Za-z_][\w.-]*")
-_CODE = re.compile(r"[\w.]+[(\[].*|[A-Za-z_]+(\.[A-Za-z_]\w*)+")
-_URL_PASSWORD = re.compile(r"(?<=://)([^\s:/@\"']{0,100}+:)[^\s/\"']{1,200}@")
-_UNQUOTED = re.compile(r"""[^\s"'`]{8,4096}+""")
-_CALL = re.compile(r"[\w.]+[(\[](.*[()\[\],:])?")
-_LONE_PIECE = re.compile(r"""\s*+(?:[bru]?["'])?([^\s"']++)["')\s]*+""")
-_OPEN_LITERAL = re.compile(r"""([\w.-]{1,80}+) ?= ?[(\\](?:\s*+[bru]?["'][^\s"']*+["'])*+\s*+$""")
-_FULL_PEM_LINE = re.compile(r"[A-Za-z\d+/]{64}\s*$")
-_PRIVATE_KEY = re.compile(
+_QUOTED = regex(r"""(?=["'`]([^\s"'`]{8,4096}+)["'`])""")
+_BARE_VALUE = regex(r"""(?:[:=]\s*+|^\s*+-\s++)([^\s"'`,;]{8,4096}+)""")
+_WHOLE_VALUE = regex(r"""(?:^|[:=])\s*+([^\s"'`]{8,4096}+)(?=\s*+(?:#|$))""")
+_LONG_WORD = regex(r"[A-Za-z\d+/_=-]{20,}")
+_NAME = regex(r"[A-Za-z_][\w.-]*")
+_CODE = regex(r"[\w.]+[(\[].*|[A-Za-z_]+(\.[A-Za-z_]\w*)+")
+_URL_PASSWORD = regex(r"(?<=://)([^\s:/@\"']{0,100}+:)[^\s/\"']{1,200}@")
+_UNQUOTED = regex(r"""[^\s"'`]{8,4096}+""")
+_CALL = regex(r"[\w.]+[(\[](.*[()\[\],:])?")
+_LONE_PIECE = regex(r"""\s*+(?:[bru]?["'])?([^\s"']++)["')\s]*+""")
+_OPEN_LITERAL = regex(r"""([\w.-]{1,80}+) ?= ?[(\\](?:\s*+[bru]?["'][^\s"']*+["'])*+\s*+$""")
+_FULL_PEM_LINE = regex(r"[A-Za-z\d+/]{64}\s*$")
+_PRIVATE_KEY = regex(
     r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----)([\w\s+/=\\\"'`,#*]{40,20000}+)"
 )
-_KEY_TEXT = re.compile(r"\\+[rn]|([A-Za-z\d/=][A-Za-z\d+/=]*+)")
-_LITERAL = re.compile(
-    "|".join(rf"{quote}(?:[^\s{quote}\\]|\\\S){{1,4096}}+{quote}" for quote in "\"'`")
-)
-_LITERALS = re.compile(rf"(?:{_LITERAL.pattern})(?:[\s+\\]*+b?(?:{_LITERAL.pattern}))*+")
-_NAMED_LITERAL = re.compile(r"""(?<!\w)(\w++)["'\]]*+ ?(?:==?|:) ?(["'])([^\s"']{4,200}+)\2""")
-_SHELL_SETTING = re.compile(
+_KEY_TEXT = regex(r"\\+[rn]|([A-Za-z\d/=][A-Za-z\d+/=]*+)")
+_LITERAL = regex("|".join(rf"{quote}(?:[^\s{quote}\\]|\\\S){{1,4096}}+{quote}" for quote in "\"'`"))
+_LITERALS = regex(rf"(?:{_LITERAL.pattern})(?:[\s+\\]*+b?(?:{_LITERAL.pattern}))*+")
+_NAMED_LITERAL = regex(r"""(?<!\w)(\w++)["'\]]*+ ?(?:==?|:) ?(["'])([^\s"']{4,200}+)\2""")
+_SHELL_SETTING = regex(
     r"(?<![\w.-])([A-Z][A-Z\d_]*+|--[a-z][a-z-]*+)=([^\s\"'`$;&|,()\[\]]{4,200}+)(?=[\s\"';&|]|$)"
 )
 # These programs take a password after a flag that elsewhere means a port, a path or a user.
-_PASSWORD_FLAG = re.compile(
+_PASSWORD_FLAG = regex(
     r"""(\b(?:mysql\w{0,12}|mariadb|7za?|rar)\b[^|;&]{0,200}?[\s"']-p
     | \b(?:sshpass|mongo\w{0,8}|login)\b[^|;&]{0,200}?\s-p\ ?
     | \bredis-cli\b[^|;&]{0,200}?\s-a\s

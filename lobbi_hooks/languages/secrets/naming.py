@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.values import is_word
 
 
@@ -21,12 +22,12 @@ def _words(text: str) -> frozenset[str]:
 STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "pepper", "_pat", "jwt")
 """Every name of a credential holds one of these, in lower case."""
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOUNS = (
-    (re.compile(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
-    (re.compile(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
-    (re.compile(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat|jwt"), Credential.TOKEN),
-    (re.compile(r"\w*(api|secret|access|private|auth|app|account|master)keys?"), Credential.KEY),
+    (regex(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
+    (regex(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
+    (regex(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat|jwt"), Credential.TOKEN),
+    (regex(r"\w*(api|secret|access|private|auth|app|account|master)keys?"), Credential.KEY),
 )
 # Most keys are of a cache, a table or a dictionary: a key is a credential only by what it opens.
 _KINDS_OF_KEY = _words("""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.values import is_fake, is_random
 
 
@@ -26,7 +27,7 @@ class Shaped(Struct, frozen=True):
 
 def _shape(label: str, pattern: str, *, live: bool = True) -> Shape:
     lead = re.split(r"[\[(\\]", pattern)[0]
-    return Shape(label, re.compile(pattern + r"(?![A-Za-z0-9])", re.ASCII), live, lead)
+    return Shape(label, regex(pattern + r"(?![A-Za-z0-9])", re.ASCII), live, lead)
 
 
 _AWS = _shape("An AWS access key", r"AKIA([A-Z0-9]{16})")
@@ -76,7 +77,7 @@ _SHAPES = (
 _DOCUMENTED = ("4eC39HqLyjWDarjt", "BQokikJOvBiI2HlW", "16C7e42F292c6912", "1B4a2e77838347a7")
 # A signed URL or form names its key, and is made to be handed out.
 _SIGNED_URL = ("Credential=", "AWSAccessKeyId=")
-_SIGNATURE_SCOPE = re.compile(r"(/|%2F)\d{8}\1")
+_SIGNATURE_SCOPE = regex(r"(/|%2F)\d{8}\1")
 _IN_BROWSER = (
     "firebaseapp.com",
     "firebaseio.com",
@@ -87,9 +88,9 @@ _IN_BROWSER = (
 )
 _SHORTEST, _HINT_REACH = 20, 60
 # What an empty control shows.
-_HINT = re.compile(r"""placeholder=["'](?:\{\{ ?_\(["'])?[^"'\n]*\Z""")
-_GLUED = re.compile(r"(?<!\\)[A-Za-z0-9]\Z")
-_SAYS_TEST = re.compile(r"test|secret|token", re.IGNORECASE)
+_HINT = regex(r"""placeholder=["'](?:\{\{ ?_\(["'])?[^"'\n]*\Z""")
+_GLUED = regex(r"(?<!\\)[A-Za-z0-9]\Z")
+_SAYS_TEST = regex(r"test|secret|token", re.IGNORECASE)
 
 
 def shaped_in(text: str) -> Iterator[Shaped]:

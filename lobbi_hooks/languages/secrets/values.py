@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from lobbi_hooks.core.regex import regex
+
 # For each letter, those that commonly follow it in English words and in identifiers.
 _FOLLOWERS = """
     a:bcdfgiklmnprstuvwxy b:aceijlorsuy c:acehiklmorstuy d:adeilorsu e:abcdefgiklmnopqrstuvwxy
@@ -15,54 +17,52 @@ _FOLLOWERS = """
 _COMMON_PAIRS = frozenset(
     entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:]
 )
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_SEPARATOR = re.compile(r"[-_./:]")
-_HEX = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
-_SHORT_WORD = re.compile(r"([A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|\d+[a-z]?")
-_FAKE = re.compile(
+_PIECE = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SEPARATOR = regex(r"[-_./:]")
+_HEX = regex(r"[0-9a-f-]+|[0-9A-F-]+")
+_SHORT_WORD = regex(r"([A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|\d+[a-z]?")
+_FAKE = regex(
     r"example|sample|placeholder|change.?(me|this|it)|replace|dummy|fake|mock|redacted|your"
     r"|insert|todo|fixme|foobar|deadbeef|not.?(a.?)?(real|secret|secure)|invalid"
     r"|xxxxx|\*\*\*|\.\.\.|000000|123456|abcdef|qwerty|a1b2c3|1a2b3c|abc123",
     re.IGNORECASE,
 )
-_TEMPLATE = re.compile(
+_TEMPLATE = regex(
     r"\$\{|\{\{|\{%|<%|#\{\w+\}|%\(\w+\)|\$\([\w -]+\)|\{[\w.]*\}|<[\w .-]+>|^\$[A-Za-z_]+\d*$"
     r"|^\$[A-Z_\d]+$|^%\w+%$|^@[\w.]+@$|^__\w+__$|^\[.*\]$|^\{.*\}$|^<.*>$|%[sd](?![A-Za-z\d])"
 )
-_DIGEST_OR_CIPHERTEXT = re.compile(
+_DIGEST_OR_CIPHERTEXT = regex(
     r"\$(\d[a-z]?|y|argon2\w*|pbkdf2[\w-]*|scrypt|bcrypt[\w-]*|apr1|[PH])\$|\$ANSIBLE_VAULT"
     r"|(pbkdf2|argon2|bcrypt|scrypt|sha-?\d+|md5|scram-sha-\d+)\w*[$:=-]|md5[0-9a-f]{32}$"
     r"|\{\w+\}|ENC[\[(]|(encrypted|vault|enc|kms|secure):|gAAAAA|AQICAH|Ag[A-D][\w+/]{200}"
     r"|\*[0-9A-F]{40}$|![A-Za-z\d]{40}$",
     re.IGNORECASE,
 )
-_PUBLIC = re.compile(
+_PUBLIC = regex(
     r"pk[_.]|phc_|pub[-_]|sb_publishable_|ssh-|ecdsa-|age1|(tok|pm|pi|price|cus)_"
     r"|0x[0-9a-fA-F]{40}$|[13]x0{10}|6LeIxAcTAAAAA"
     # The storage key that Microsoft publishes for its emulators.
     r"|Eby8vdM02xNOcqFl|C2y6yDjf5/R\+ob0N"
 )
-_LOCATION = re.compile(
+_LOCATION = regex(
     r"[a-z][\w+.-]*://|(arn|urn|data|file|env|projects|secrets?)[:/]|[.~]{1,2}/|[A-Za-z]:\\"
     r"|/[a-z_.-]+/|[\w.+-]+@[a-z\d-]+\.[a-z.]+$"
     r"|[\w./-]+\.(pem|key|json|txt|crt|p12|jks|ya?ml|html|py|js|png|svg)$"
 )
 # A range counts only in brackets: `0-9` also turns up in UUIDs and URL-safe tokens.
-_PATTERN = re.compile(
+_PATTERN = regex(
     r"\\[dwsb]|\[\^|\[[^\[\]]*(a-[fz]|A-[FZz]|0-9)|\(\?[:=!P<]|\.[*+]\??[)$]|[<>=~@]=?\d+\.\d"
 )
 # JSON often spells the letters of other scripts so.
-_ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
+_ESCAPED_LETTER = regex(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
 _LEET = str.maketrans("@40$531", "aaossei")
 _ENDINGS = "0123456789!@#$%*._-"
-_TYPED = re.compile(r"(?=.*[a-z])(?=.*\d)[A-Za-z\d!@$][\w!@#$%^&*?.+~-]{7,63}")
-_STOCK_PASSWORD = re.compile(
+_TYPED = regex(r"(?=.*[a-z])(?=.*\d)[A-Za-z\d!@$][\w!@#$%^&*?.+~-]{7,63}")
+_STOCK_PASSWORD = regex(
     r"(my|the|a)?(strong|secure|new|old)?"
     r"(pass(word|wd)?|secret|admin(istrator)?|root|guest|user|postgres|mysql|oracle|welcome|letmein)"
 )
-_NOT_CHOSEN = re.compile(
-    r"test|demo|local|default|^dev|^\d{4}-\d\d-|(sha|aes|base)-?\d", re.IGNORECASE
-)
+_NOT_CHOSEN = regex(r"test|demo|local|default|^dev|^\d{4}-\d\d-|(sha|aes|base)-?\d", re.IGNORECASE)
 _LONGEST = 4096
 
 

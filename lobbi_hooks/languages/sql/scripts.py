@@ -2,9 +2,10 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.facts import Key, Statement
 
-_STATEMENT = re.compile(
+_STATEMENT = regex(
     r"""\s*(?:--[^\n]*\n\s*|/\*[^*]*\*/\s*|begin\s*;\s*|pragma\s[^;]*;\s*)*(?:
         (?P<read>select\s[\s\S]*?\bfrom\s|with\s+(recursive\s+)?\w+\s+as\s*\()
       | (?P<write>(insert|replace)\s+(or\s+\w+\s+|ignore\s+)?into\s
@@ -15,18 +16,18 @@ _STATEMENT = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NOISE = re.compile(
+_NOISE = regex(
     r"--[^\n]*|^#[^\n]*|/\*.*?(?:\*/|\Z)|(?:'[^']*')+"
     r"|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
 )
-_INDEX = re.compile(r"create\s+(?:unique\s+)?index\s[^;']*", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"%\(\w+\)s|%[sd]|\$\d+|(?<!:):\w+|\{\w*\}")
-_UNDO = re.compile(r"^--\s*(\+goose down|migrate:down|\+migrate down)", re.I | re.MULTILINE)
-_SUBJECT = re.compile(r"\b(?:on|table|view)\s+(?:(?:only|if(?: not)? exists)\s+)*([^\s(]+)", re.I)
-_MAY_INDEX = re.compile(r"\b(index|unique|key|rename|view)\b", re.IGNORECASE)
-_WHERE = re.compile(r"\bwhere\b", re.IGNORECASE)
-_ANY_TABLE = re.compile(r"\bfrom\s+[\"`]?\?", re.IGNORECASE)
+_INDEX = regex(r"create\s+(?:unique\s+)?index\s[^;']*", re.IGNORECASE)
+_PLACEHOLDER = regex(r"%\(\w+\)s|%[sd]|\$\d+|(?<!:):\w+|\{\w*\}")
+_UNDO = regex(r"^--\s*(\+goose down|migrate:down|\+migrate down)", re.I | re.MULTILINE)
+_SUBJECT = regex(r"\b(?:on|table|view)\s+(?:(?:only|if(?: not)? exists)\s+)*([^\s(]+)", re.I)
+_MAY_INDEX = regex(r"\b(index|unique|key|rename|view)\b", re.IGNORECASE)
+_WHERE = regex(r"\bwhere\b", re.IGNORECASE)
+_ANY_TABLE = regex(r"\bfrom\s+[\"`]?\?", re.IGNORECASE)
 _LONGEST = 20_000
 _START = 2_000
 

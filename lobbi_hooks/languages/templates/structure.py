@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import msgspec
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import OPAQUE, Node
 from lobbi_hooks.languages.python.translation import string
@@ -15,7 +16,7 @@ from lobbi_hooks.languages.text import TextFile
 TAG = "%"
 """Starts the global name of a tag that the project or a library defines."""
 
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"\{%-?\s*(?P<raw>comment|verbatim|raw)\b.*?(\{%-?\s*end(?P=raw)\b.*?%\}|\Z)"
     r"|\{#.{0,5000}?#\}"
     r"|\{%[-+]?(?P<tag>.{0,5000}?)[-+]?%\}"

@@ -16,6 +16,7 @@ from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
 from lobbi_hooks.fixes import drop_debugger_stop
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -43,13 +44,13 @@ _PRINTS = {"builtins.print", "pprint.pprint", "pprint.pp"}
 _DEBUGGERS = words("pdb ipdb pudb pdbpp pdbr rdb wdb web_pdb remote_pdb pytest")
 _STOPS = {"builtins.breakpoint", "sys.breakpointhook", "debugpy.breakpoint"}
 _TELLING_WORDS = ("print", "breakpoint", "set_trace")
-_PRINTS_BY_NAME = re.compile(r"(^|_)(p?print|echo)(_|$)")
+_PRINTS_BY_NAME = regex(r"(^|_)(p?print|echo)(_|$)")
 # `display_name()` returns its text, where `display_table()` prints it.
-_MAY_PRINT_BY_NAME = re.compile(r"(^|_)(dump|display)(_|$)")
-_ASKED_FOR = re.compile(r"verbos|quiet|silent|dry_run", re.IGNORECASE)
-_ALLOWED = re.compile(r"#\s*noqa:[\w\s,]*\bT20[13]\b", re.IGNORECASE)
+_MAY_PRINT_BY_NAME = regex(r"(^|_)(dump|display)(_|$)")
+_ASKED_FOR = regex(r"verbos|quiet|silent|dry_run", re.IGNORECASE)
+_ALLOWED = regex(r"#\s*noqa:[\w\s,]*\bT20[13]\b", re.IGNORECASE)
 _CHORE_MODULES = {"fs", "fs-extra", "child_process", "readline"}
-_NOT_SCRIPTS = re.compile(r"(^|/)(settings|config|conf|__init__|wsgi|asgi)(\.py$|/)")
+_NOT_SCRIPTS = regex(r"(^|/)(settings|config|conf|__init__|wsgi|asgi)(\.py$|/)")
 
 
 def _leftovers_in(module: PythonModule) -> Leftovers:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
 
-_DEBUG_WORDS = re.compile(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
+_DEBUG_WORDS = regex(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
 
 
 class Print(Struct, frozen=True, array_like=True):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 from tokenize import TokenInfo
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import Function, Tree, is_docstring
@@ -20,7 +21,7 @@ _DECISIONS = (
 _STATEMENTS = (*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.match_case)
 _WITH_COLON = (ast.Dict, ast.DictComp, ast.Slice, ast.Lambda, ast.AnnAssign)
 _LAYOUT = {tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
-_PLAIN_DOCSTRING = re.compile(r'r?"""((?!""").)*"""', re.DOTALL)
+_PLAIN_DOCSTRING = regex(r'r?"""((?!""").)*"""', re.DOTALL)
 # The index takes the sine of the share of comments: it falls below zero past the first of these
 # percentages, and is lowest at the second.
 _HARMLESS_SHARE, _WORST_SHARE = 229, 517.2

@@ -1,13 +1,13 @@
 """Which code belongs to a command-line program, whose prints are its output."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from lobbi_hooks.analysis.folders import is_example as is_example
 from lobbi_hooks.analysis.folders import is_program_path as is_program_path
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.routes import route_decorator
 from lobbi_hooks.languages.python.structure import is_main_guard
@@ -26,9 +26,9 @@ _WEB_LIBRARIES = frozenset(
 )
 _COMMAND_DECORATORS = {"command", "group"}
 _COMMAND_BASES = ("Command", "CommandBase")
-_ENTRY_POINT = re.compile(r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)""")
-_SCRIPTS_TABLE = re.compile(r"scripts\b")
-_ANY_TABLE = re.compile(r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)""")
+_ENTRY_POINT = regex(r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)""")
+_SCRIPTS_TABLE = regex(r"scripts\b")
+_ANY_TABLE = regex(r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)""")
 
 
 def is_web_library(name: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.folders import SCRIPTS, is_example
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.tree import (
@@ -30,14 +31,14 @@ LOG_ALIASES = ("eslint:no-console", "biome:suspicious/noConsole", "biome:suspici
 STOP_ALIASES = ("eslint:no-debugger", "biome:suspicious/noDebugger")
 
 _LOGS = ("console.log", "console:log")
-_PROGRAM_PATHS = re.compile(
+_PROGRAM_PATHS = regex(
     rf"""^(tools|ci|\.[\w-]+)/ | (^|/)({SCRIPTS}|_scripts?|codemods?|seed(er)?s|\.husky)/
     | (^|/)(cli|[\w-]+[.-]cli|gulpfile(\.\w+)?|gruntfile|seed|build|esbuild|postinstall
            |(webpack|rollup)\.[\w.-]+|[\w.-]+\.conf)\.\w+$
     | ^(?!(.*/)?src/).*\.config\.\w+$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SERVED_PATHS = re.compile(r"(^|/)(static|public|assets|www|wwwroot)/")
+_SERVED_PATHS = regex(r"(^|/)(static|public|assets|www|wwwroot)/")
 _COMMAND_LIBRARIES = frozenset(
     {"commander", "yargs", "yargs-parser", "meow", "cac", "minimist", "mri", "arg", "citty", "sade"}
     | {"clipanion", "inquirer", "@inquirer", "enquirer", "prompts", "@clack", "@oclif", "ink"}
@@ -52,9 +53,9 @@ _INTERFACE_LIBRARIES = frozenset(
 )
 _TERMINAL_NAMES = ("process.argv", "process:argv", "process.stdin", "require.main", "Deno.args")
 _BROWSER_NAMES = ("document", "window", "$", "jQuery")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _PRINTING_WORDS = {"print", "printer", "echo", "log", "logger", "logging", "debug"}
-_ASKED_FOR = re.compile(
+_ASKED_FOR = regex(
     r"verbos|quiet|silent|dry_?run|debug|logging|log_?level|NODE_ENV|^_*(is)?dev_*$", re.IGNORECASE
 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
 from lobbi_hooks.core.sketching import (
     under_comment,
@@ -15,7 +16,7 @@ from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.project.extractor import FileCheck
 
 _WORDS = ("todo", "fixme", "hack", "xxx")
-_MARKER = re.compile(
+_MARKER = regex(
     r"""
       \#[\s#:@*!\[(-]* (TODO|FIXME|HACK|XXX(?![-./]\w)) \b             # opens the comment
     | \#[\s#:@*!-]* ((?i:todo|fixme|hack|xxx)) \s* (?:[:(]|-\s|$)      # in any case, as a label
@@ -26,7 +27,7 @@ _MARKER = re.compile(
     """,
     re.VERBOSE,
 )
-_DELIMITERS = re.compile(r"^\s*(/[/*]+|\*+(?!/)|<!--)|(\*+/|-->)\s*$")
+_DELIMITERS = regex(r"^\s*(/[/*]+|\*+(?!/)|<!--)|(\*+/|-->)\s*$")
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:

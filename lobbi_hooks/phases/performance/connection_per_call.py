@@ -17,6 +17,7 @@ from lobbi_hooks.analysis.libraries.resources import (
 )
 from lobbi_hooks.analysis.serving.keeping import is_stored, keepers, words_around
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     under_comment,
@@ -27,7 +28,7 @@ from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_
 from lobbi_hooks.project.project import Project
 
 _FEW = 5
-_TRIES_CONNECTING = re.compile(
+_TRIES_CONNECTING = regex(
     r"health|\bping|readiness|probe|(test|check|validate|verify)_?(valid_?)?(conn|db|database)",
     re.IGNORECASE,
 )

@@ -8,6 +8,7 @@ from lobbi_hooks.analysis.serving.keeping import is_cache
 from lobbi_hooks.analysis.serving.responses import is_sent
 from lobbi_hooks.analysis.serving.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     DROPPED,
@@ -36,14 +37,12 @@ _BASE64 = (
     "base64.urlsafe_b64encode",
 )
 _FILE_READS = frozenset({"read", "read_bytes", "readFile", "readFileSync"})
-_FOR_PEOPLE = re.compile(r"attachment|content-disposition|pretty|debug|<pre", re.IGNORECASE)
-_QUERYSET = re.compile(
+_FOR_PEOPLE = regex(r"attachment|content-disposition|pretty|debug|<pre", re.IGNORECASE)
+_QUERYSET = regex(
     r"\b([A-Z]\w*)\.objects(\.(all|filter|exclude|order_by|select_related|prefetch_related|annotate|distinct)\(\))+"
 )
-_FOR_DEVELOPMENT = re.compile(r"dev|debug|local|test", re.IGNORECASE)
-_ALCHEMY_ROWS = re.compile(
-    r"\.(query|scalars)(\(\))?(\.(filter|filter_by|order_by)\(\))*\.all\(\)$"
-)
+_FOR_DEVELOPMENT = regex(r"dev|debug|local|test", re.IGNORECASE)
+_ALCHEMY_ROWS = regex(r"\.(query|scalars)(\(\))?(\.(filter|filter_by|order_by)\(\))*\.all\(\)$")
 _DEEP = 3
 _WIDE_SETTING = 0.75
 """The confidence of a setting, which holds for every response whether or not a request runs it."""

@@ -1,7 +1,6 @@
 """Tasks and promises that are started and then forgotten."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from lobbi_hooks.analysis.libraries.concurrency import LOOPS, STARTS_TASK
 from lobbi_hooks.analysis.serving.facts import reading_of, servings
 from lobbi_hooks.analysis.serving.waiting import is_async, request_in
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
@@ -28,7 +28,7 @@ from lobbi_hooks.phases.performance.requests_served import NEEDS
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
-_ALLOWED = re.compile(r"#\s*noqa:[\w\s,]*\bRUF006\b")
+_ALLOWED = regex(r"#\s*noqa:[\w\s,]*\bRUF006\b")
 _IN_ASYNC = "async"
 """Stands for a reference where a function that could have awaited the callbacks does not."""
 _HOLDERS = (ast.ListComp, ast.SetComp, ast.List, ast.Tuple, ast.IfExp)

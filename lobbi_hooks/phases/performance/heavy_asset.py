@@ -1,12 +1,12 @@
 """A large image or bundle in a folder that is served."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.serving.facts import SERVING_FACTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     COMMENT,
@@ -23,8 +23,8 @@ _BUNDLES = (".js", ".mjs", ".css")
 _SERVED = ("static", "public", "wwwroot", "www", "htdocs", "staticfiles")
 _BUNDLED = ("src/assets", "app/assets")
 """A bundler copies these folders' images to the site. Their scripts are sources."""
-_NOT_FOR_VISITORS = re.compile(r"(^|/)(fixtures|screenshots|(web)?fonts|stories|__\w+__)/")
-_HASH = re.compile(r"\.[0-9a-f]{8,}$")
+_NOT_FOR_VISITORS = regex(r"(^|/)(fixtures|screenshots|(web)?fonts|stories|__\w+__)/")
+_HASH = regex(r"\.[0-9a-f]{8,}$")
 _KB = 1000
 _MOST_APART = 3
 """More than this in one folder are one finding."""

@@ -1,6 +1,5 @@
 """Front-end code that makes its first download larger than it need be."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -18,6 +17,7 @@ from lobbi_hooks.analysis.libraries.web import (
 from lobbi_hooks.analysis.serving.bundles import WholeImport, eager_pages, library_of
 from lobbi_hooks.analysis.serving.facts import servings
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     outlined,
@@ -31,7 +31,7 @@ from lobbi_hooks.project.project import Project
 
 _MANY_PAGES = 8
 _MOST_EVIDENCE = 10
-_ON_SERVER = re.compile(r"(^|/)(server|backend)/|[.+]server\.\w+$|(^|/)(pages|app)/api/")
+_ON_SERVER = regex(r"(^|/)(server|backend)/|[.+]server\.\w+$|(^|/)(pages|app)/api/")
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:

@@ -15,6 +15,7 @@ from lobbi_hooks.analysis.serving.facts import reading_of
 from lobbi_hooks.analysis.serving.lasting import LOCK
 from lobbi_hooks.analysis.serving.links import Links
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     under_comment,
@@ -29,7 +30,7 @@ from lobbi_hooks.phases.performance.requests_served import NEEDS
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
-_NAMED_SO = re.compile(r"lock|mutex|guard", re.IGNORECASE)
+_NAMED_SO = regex(r"lock|mutex|guard", re.IGNORECASE)
 _AWAITS = "await"
 _WAITS = {
     libraries.NETWORK: ("waits on the network", 0.85),

@@ -1,7 +1,6 @@
 """What the rules on loops share: one view of each file, and one finding for a habit."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.serving.facts import reading_of
 from lobbi_hooks.core.finding import Evidence, Hit, Layer
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -24,7 +24,7 @@ from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
-_HOOK = re.compile(r"use[A-Z]")
+_HOOK = regex(r"use[A-Z]")
 
 
 @lru_cache(maxsize=1)

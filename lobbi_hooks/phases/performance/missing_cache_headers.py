@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
 from lobbi_hooks.analysis.serving.keeping import words_around
 from lobbi_hooks.analysis.serving.responses import CACHE_HEADERS
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     under_comment,
@@ -24,12 +25,12 @@ from lobbi_hooks.project.roles import is_aside
 
 _FOR_A_FOLDER = 0.6
 """The confidence for static middleware, which does at least send an ETag."""
-_MUST_BE_FRESH = re.compile(
+_MUST_BE_FRESH = regex(
     r"""health|\bping|\bstatus\b|\bready|\blive|error|auth(?!ors?\b)|login|permission|admin|Depends
     |Guards|maintenance|migrat|\b(post|put|patch|delete|websocket)\b|require_POST""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CHANGING_FILES = re.compile(r"upload|screenshot|te?mp(?!late)|export|report", re.IGNORECASE)
+_CHANGING_FILES = regex(r"upload|screenshot|te?mp(?!late)|export|report", re.IGNORECASE)
 
 
 def find(code: Reading) -> Iterator[Hit]:

@@ -1,6 +1,5 @@
 """A web application whose responses nothing in the repository compresses."""
 
-import re
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.handlers import Handlers
@@ -9,6 +8,7 @@ from lobbi_hooks.analysis.libraries.web import COMPRESSING
 from lobbi_hooks.analysis.serving.applications import Application
 from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     followed_by,
@@ -22,11 +22,11 @@ from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-_FOR_DEVELOPMENT = re.compile(
+_FOR_DEVELOPMENT = regex(
     r"(^|[/_-])(sandbox|playground|example|demo|mock|fake|stub|test|dev|scripts?|tools?|extra|bin)(s?[/_.-]|server|proj|app|site)"
 )
-_DEPLOYS = re.compile(r"(^|/)(Dockerfile|Procfile|[aw]sgi\.py|gunicorn|uwsgi|(docker-)?compose\.)")
-_PUBLISHES = re.compile(r"(^|/)(setup\.py|MANIFEST\.in|py\.typed)$")
+_DEPLOYS = regex(r"(^|/)(Dockerfile|Procfile|[aw]sgi\.py|gunicorn|uwsgi|(docker-)?compose\.)")
+_PUBLISHES = regex(r"(^|/)(setup\.py|MANIFEST\.in|py\.typed)$")
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:

@@ -14,6 +14,7 @@ from lobbi_hooks.analysis.serving.links import Links
 from lobbi_hooks.analysis.serving.waiting import request_in
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     outlined,
@@ -27,8 +28,8 @@ from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_o
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 
-_IN_STEPS = re.compile(r"batch|chunk|attempt|retr(y|ies)|offset|step|migration", re.IGNORECASE)
-_PAGING = re.compile(r"page|offset|attempt", re.IGNORECASE)
+_IN_STEPS = regex(r"batch|chunk|attempt|retr(y|ies)|offset|step|migration", re.IGNORECASE)
+_PAGING = regex(r"page|offset|attempt", re.IGNORECASE)
 _ORDERED = (ast.Break, ast.Return, ast.Yield, ast.YieldFrom)
 _ORDERED_KINDS = ("break_statement", "return_statement", "yield_expression")
 _ADDS = ("append", "extend", "add", "push", "update", "unshift")

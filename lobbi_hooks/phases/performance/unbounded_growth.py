@@ -15,6 +15,7 @@ from lobbi_hooks.analysis.serving.links import Links
 from lobbi_hooks.analysis.serving.registrations import is_per_connection
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     followed_by,
@@ -32,20 +33,20 @@ _SURE, _ENDLESS, _ON_REQUESTS, _IN_HANDLERS = "sure", "endless", "on requests", 
 
 _APPENDS = ("append", "appendleft", "extend", "push", "unshift")
 _KEYED = ("add", "set", "setdefault")
-_MANY = re.compile(
+_MANY = regex(
     r"""\b(id|pk|uid|uuid\d?|user|username|email|token|session|sid|ip|addr|address|url|uri|query
     |text|prompt|slug|digest|customer|order|sku|message|now|term)\b""",
     re.VERBOSE,
 )
-_FEW = re.compile(
+_FEW = regex(
     r"""\b(cls|class|klass|model|type|locale|lang|language|template|schema|backend|alias|module|func
     |fn|function|plugin|provider|currency|timezone|tz|level|kind|method|field|pattern|format|app
     |country|region|status|theme|setting|config|encoding|endpoint|route|rule|client)s?\b""",
     re.VERBOSE,
 )
-_REGISTERS = re.compile(r"regist|decorat|plugin|\bhook|listener|subscri|\b(setup|install|warn)")
-_SETS_UP = re.compile(r"\b(load|init|callback)")
-_HANDLES_EVENTS = re.compile(r"^(on|handle|record|track)\b")
+_REGISTERS = regex(r"regist|decorat|plugin|\bhook|listener|subscri|\b(setup|install|warn)")
+_SETS_UP = regex(r"\b(load|init|callback)")
+_HANDLES_EVENTS = regex(r"^(on|handle|record|track)\b")
 
 
 def _words(*names: str) -> str:

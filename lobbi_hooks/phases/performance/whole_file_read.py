@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from typing import Literal
 
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     outlined,
@@ -21,7 +22,7 @@ from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_o
 from lobbi_hooks.phases.performance.remedies.hoisting import where
 
 _READS = ("read", "readlines", "read_text", "read_bytes")
-_SCRIPT_READS = re.compile(r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?readFile(Sync)?")
+_SCRIPT_READS = regex(r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?readFile(Sync)?")
 _IN_MEMORY = ("BytesIO", "StringIO")
 # They give the same content in another form.
 _CONVERTS = ("decode", "strip", "rstrip", "toString", "trim", "trimEnd")
@@ -31,9 +32,9 @@ _WALKS = ("forEach", "map", "filter", "reduce", "some", "every", "find", "flatMa
 _ROW_READERS = ("csv.reader", "csv.DictReader")
 _WRITES = ("write", "writelines", "write_bytes", "write_text", "writeFile", "writeFileSync")
 _MOST_VARIABLES = 4
-_SIZE = re.compile(r"\b(st_|get|file_?)?size\b|content[-_]?length", re.IGNORECASE)
+_SIZE = regex(r"\b(st_|get|file_?)?size\b|content[-_]?length", re.IGNORECASE)
 _ORDERINGS = (("<",), ("<=",), (">",), (">=",))
-_SHIPPED = re.compile(r"__file__|__dirname|BASE_DIR|(^| )/(proc|sys|etc)/")
+_SHIPPED = regex(r"__file__|__dirname|BASE_DIR|(^| )/(proc|sys|etc)/")
 
 _Use = Literal["lines", "copy", "response"]
 _TAKERS: dict[str, _Use] = {

@@ -4,20 +4,20 @@ The words follow bandit's tests and default options: check them when bandit is u
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, LOW
 from lobbi_hooks.phases.security.bandit_settings import BanditSettings
 
 _MODULES = "telnetlib|ftplib|xmlrpc|wsgiref|twcgi|Crypto|pyghmi"
-_IMPORT_WORDS = re.compile(_MODULES)
-_CALL_WORDS = re.compile(
+_IMPORT_WORDS = regex(_MODULES)
+_CALL_WORDS = regex(
     r"\.run$|extra$|RawSQL|mark_safe|Safe(Text|Unicode|String|Bytes)|chmod|hashlib|ssl|SSL|jinja2"
     r"|\bexec(_command)?$|\bcrypt\b|cryptography|__import__|import_module|mako"
     r"|transformers|datasets|huggingface_hub|logging\.config|Markup|torch|pysnmp|extractall|yaml"
@@ -29,7 +29,7 @@ _CALL_KEYWORDS = frozenset({"shell", "method", "ssl_version"})
 _STRING_STARTS = ("0.0.0.0", "/tmp", "/var/tmp", "/dev/shm")  # nosec B104 B108: what bandit seeks
 _SQL_WORDS = (("select", "from"), ("delete", "from"), ("insert", "into"), ("update", "set"))
 _STRING_BUILDERS = (ast.BinOp, ast.Attribute, ast.JoinedStr)
-_BIDIRECTIONAL = re.compile("[\u200f\u202a-\u202e\u2066-\u2069]")
+_BIDIRECTIONAL = regex("[\u200f\u202a-\u202e\u2066-\u2069]")
 _KINDS = (ast.Import, ast.ImportFrom, ast.Call, ast.FunctionDef)
 
 

@@ -1,10 +1,10 @@
 """Credentials written into source or configuration."""
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
 
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.key_values import CONFIGURATION, entries
@@ -32,24 +32,24 @@ from lobbi_hooks.phases.security.secret_search import Found, by_shape, in_quotes
 from lobbi_hooks.project.extractor import FileCheck
 
 # Where made-up values are the point, or where nothing is configuration.
-_MADE_UP = re.compile(
+_MADE_UP = regex(
     r"(^|/)(docs?|_*(fixtures?|mocks?|snapshots?)_*|cassettes|test[_-]?(data|env\w*)|spec"
     r"|\.yarn|locales?|i18n|l10n|lang|translations?)/"
     r"|((^|[/._-])(example|sample|tests?|testing|fixtures?|lock|openapi|swagger)"
     r"|[._-](template|dist))([._-][^/]*)?(?<!\.py)$"
 )
 # Where a password that a person chose guards something that is thrown away.
-_DISPOSABLE = re.compile(
+_DISPOSABLE = regex(
     r"(^|[/._-])(compose|devcontainer|dev|development|local|demos?|examples?|samples?|seeds?"
     r"|factories)([/._-]|$)"
 )
-_CI = re.compile(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
+_CI = regex(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
 # What a CI job starts for its own tests: its database, and the application with some key.
-_STARTED_BY_CI = re.compile(
+_STARTED_BY_CI = regex(
     r"^(\w*(postgres|mysql|maria|mongo|redis|rabbit)|pg|db_|database_)\w*pass"
     r"|^(django_)?secret_key=|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
 )
-_DESCRIBES_AN_API = re.compile(
+_DESCRIBES_AN_API = regex(
     r"""(^|[{\s"'])((openapi|swagger|asyncapi)["']?: *["']?\d|operationId["']?:)"""
 )
 _LARGEST_CONFIGURATION = 1_000_000

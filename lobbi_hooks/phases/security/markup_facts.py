@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.names import LOCAL
@@ -23,7 +24,7 @@ from lobbi_hooks.phases.security.flow.calls import (
 from lobbi_hooks.phases.security.markup import Markup, Part, Source
 from lobbi_hooks.project.extractor import Extractor
 
-_REVIEWED = re.compile(r"#\s*noqa:[\w\s,]*\bS(308|703|704)\b", re.IGNORECASE)
+_REVIEWED = regex(r"#\s*noqa:[\w\s,]*\bS(308|703|704)\b", re.IGNORECASE)
 _OPAQUE = Part(Source.UNKNOWN)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
+
 
 def _named(module: str, names: str) -> set[str]:
     return {f"{module}.{name}" for name in names.split()}
@@ -70,28 +72,28 @@ TEXT_METHODS = {
 }
 FORMATTING_METHODS = {"format", "format_map", "join", "replace"}
 SAFE_TYPES = {*SINKS, *_named("builtins", "int float bool"), "decimal.Decimal", "uuid.UUID"}
-SAFE_FIELD = re.compile(r"(Integer|Float|Decimal|Boolean|Date|Time|UUID|Slug|Auto)Field$")
+SAFE_FIELD = regex(r"(Integer|Float|Decimal|Boolean|Date|Time|UUID|Slug|Auto)Field$")
 SETTINGS = "django.conf.settings."
 
 
 def _words(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(^|_)({'|'.join(words.split())})s?$", re.IGNORECASE)
+    return regex(rf"(^|_)({'|'.join(words.split())})s?$", re.IGNORECASE)
 
 
 NUMBER = _words("pk id uuid count total index depth width height size percent year")
 """Rarely text, though nothing proves it."""
-MADE_BY_CODE = re.compile(
+MADE_BY_CODE = regex(
     r"html|markup|svg|safe|render|escaped|sanit|^[A-Z_]+$|^(model|verbose|field|class)_name"
     r"|(^|_)(icon|css|class|classes|classname|attrs|style|prefix|separator|indent|level|date|at)$"
     r"|^(id|icon|css)_|(^|_)(path|slug|public_key|token|nonce|status|kind|type)$"
 )
 """The program is more likely to have written it than a user."""
-FORM_PART = re.compile(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)")
+FORM_PART = regex(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)")
 """A form's fields, labels and errors are the program's; its data is not."""
 ADDRESS = _words("url link href")
 TO_TEXT = {"unescape", "striptags"}
 """Methods of `Markup` that give plain text back."""
-SAYS_SAFE = re.compile(r"html|safe|trust|escape|markup|allow_?tags", re.IGNORECASE)
+SAYS_SAFE = regex(r"html|safe|trust|escape|markup|allow_?tags", re.IGNORECASE)
 WRITTEN_BY_USER = _words(
     "name username title body bio comment description text content message note email summary"
 )

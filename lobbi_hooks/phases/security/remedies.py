@@ -3,6 +3,7 @@
 import re
 
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import (
     KEPT,
     Swap,
@@ -13,7 +14,7 @@ from lobbi_hooks.languages.secrets import Secret
 from lobbi_hooks.phases.security.bandit_remedies import without_shell
 from lobbi_hooks.phases.security.flow.sinks import Use
 
-_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+_WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
 _CLEAN = f"DOMPurify.sanitize({KEPT})"
 _SANITIZED = {
     "dangerouslySetInnerHTML": (f"__html: {KEPT} }}", f"__html: {_CLEAN} }}"),

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.labels import illustrates, labels_of, literals
 from lobbi_hooks.languages.secrets import (
@@ -19,8 +20,8 @@ from lobbi_hooks.languages.secrets import (
 )
 from lobbi_hooks.languages.secrets.naming import mentions_credential
 
-_QUOTED_VALUE = re.compile(r"""[:=] ?(["'`])((?:Bearer )?[^\s"'`]{8,500}+)\1""")
-_NAME_BEFORE = re.compile(r"""([\w-]+)["']? ?\Z""")
+_QUOTED_VALUE = regex(r"""[:=] ?(["'`])((?:Bearer )?[^\s"'`]{8,500}+)\1""")
+_NAME_BEFORE = regex(r"""([\w-]+)["']? ?\Z""")
 _SHORTEST, _SHORTEST_UNPARSED, _LONGEST_NAME = 8, 20, 60
 
 

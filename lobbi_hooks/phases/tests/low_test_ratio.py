@@ -1,12 +1,12 @@
 """Too few test files for the amount of source."""
 
-import re
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.workspace import is_aside
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT
@@ -24,7 +24,7 @@ from lobbi_hooks.project.project import Project, outlines_of
 
 _NAMED = 3
 # Where shadcn/ui and its ports copy their components, which are tested where they are made.
-_UI_KIT = re.compile(r"(^|/)components/ui/[a-z-]+[./]")
+_UI_KIT = regex(r"(^|/)components/ui/[a-z-]+[./]")
 
 
 def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.routes import ANY, template_of
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
@@ -19,10 +20,10 @@ Url = tuple[str, ...]
 OPEN = "*"
 """Starts a `Url` whose beginning is not known."""
 
-_ORIGIN = re.compile(r"^(https?|wss?)://[^/]*")
-_PATH = re.compile(r"(\{\})*/[^\s<>]*")
-_DOTTED = re.compile(r"[A-Za-z_]\w*([.:]\w+)+")
-_ROUTE_NAME = re.compile(r"([\w-]+[:.])*[\w-]+")
+_ORIGIN = regex(r"^(https?|wss?)://[^/]*")
+_PATH = regex(r"(\{\})*/[^\s<>]*")
+_DOTTED = regex(r"[A-Za-z_]\w*([.:]\w+)+")
+_ROUTE_NAME = regex(r"([\w-]+[:.])*[\w-]+")
 _LONGEST = 200
 
 

@@ -11,11 +11,12 @@ from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Evidence, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.project import Project
 
 _FOLDERS = ("tests/", "test/", "__tests__/")
-_VERB = re.compile(r"(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) ")
+_VERB = regex(r"(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) ")
 
 
 class NewTests:

@@ -1,11 +1,11 @@
 """The tests of one script, and what they and its functions check and call."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, Hit, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.tree import (
@@ -28,7 +28,7 @@ from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.phases.tests import script_vocabulary as vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
-_PLAIN_TITLE = re.compile(r"[\w ,.'()%$/<>-]{1,80}")
+_PLAIN_TITLE = regex(r"[\w ,.'()%$/<>-]{1,80}")
 _VALUES = ("identifier", "member_expression")
 _TYPES = ("type_annotation", "type_arguments", "type_alias_declaration")
 

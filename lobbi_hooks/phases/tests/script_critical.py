@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.javascript.handlers import ScriptHandler, ScriptHandle
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.analysis.workspace import is_aside
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.javascript.structure import Structure
 from lobbi_hooks.languages.python.structure import Defined
@@ -19,13 +20,11 @@ from lobbi_hooks.phases.tests.critical import Critical
 from lobbi_hooks.project.project import Project
 
 # Code that is run by hand, stands in for a server, or only describes data.
-_ASIDE = re.compile(
+_ASIDE = regex(
     r"(^|/)(scripts?|tools|extra|bin|mocks?|\w*[sS]eed\w*|\w*migrations?)[/.]"
     r"|\.(d|dto|types?|interfaces?|module|mock)\.\w+$"
 )
-_INTERFACE = re.compile(
-    r"\.([jt]sx|vue|svelte)$|\.(component|page|directive)\.ts$|(^|/)use[A-Z-][^/]*$"
-)
+_INTERFACE = regex(r"\.([jt]sx|vue|svelte)$|\.(component|page|directive)\.ts$|(^|/)use[A-Z-][^/]*$")
 _NOT_ENDPOINTS = ("use", "page", "")
 
 

@@ -7,6 +7,7 @@ from lobbi_hooks.analysis.javascript.calls import SCRIPT_CALL_FACTS
 from lobbi_hooks.analysis.javascript.modules import ScriptModules
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.core.finding import digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.tests.critical import Critical
 from lobbi_hooks.phases.tests.reach import is_vague
 from lobbi_hooks.phases.tests.routing import RouteTable
@@ -16,10 +17,10 @@ from lobbi_hooks.project.project import Project
 
 SCRIPT_REACH_FACTS = (*SCRIPT_CALL_FACTS, SCRIPT_BODIES, SCRIPT_MENTIONS)
 
-_STORY = re.compile(r"\.stor(y|ies)\.\w+$")
-_ENDINGS = re.compile(r"([._-](test|spec|e2e|cy|unit|integration))*\.\w+$")
+_STORY = regex(r"\.stor(y|ies)\.\w+$")
+_ENDINGS = regex(r"([._-](test|spec|e2e|cy|unit|integration))*\.\w+$")
 _NAMELESS = ("index", "route", "+server")
-_ROUTER = re.compile(r"rout(es?|er)\b", re.IGNORECASE)
+_ROUTER = regex(r"rout(es?|er)\b", re.IGNORECASE)
 
 
 class ScriptReach:

@@ -2,6 +2,8 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
+
 RUNNERS = frozenset(
     {"vitest", "@jest/globals", "test", "bun:test", "mocha", "ava", "tap", "tape", "uvu", "qunit"}
     | {"@playwright/test", "playwright/test"}
@@ -19,11 +21,11 @@ ASSERTION_LIBRARIES = (
     *("@playwright/test:expect", "@std/assert", "jsr:@std/assert"),
 )
 # Names that check something wherever they come from.
-ASSERTING = re.compile(
+ASSERTING = regex(
     r"(assert|expect|should)([A-Z_]\w*)?|fail|waitFor(?!Timeout|LoadState|Async)\w*|waitUntil"
 )
 # Testing Library's throw if they find nothing. Playwright's of the same names only describe.
-THROWING_QUERY = re.compile(
+THROWING_QUERY = regex(
     r"(get|find)(All)?By(Text|Role|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)"
 )
 # The members of a test's context, and the commands of Cypress, that check nothing.
@@ -34,25 +36,25 @@ PASSIVE = frozenset(
 PASSIVE_COMMANDS = frozenset(
     {"visit", "log", "intercept", "viewport", "reload", "fixture", "screenshot", "clearCookies"}
 )
-ABOUT_TYPES = re.compile(r"\b(typ(es?|ed|ings?)|typescript|type-?check\w*|compiles?)\b", re.I)
+ABOUT_TYPES = regex(r"\b(typ(es?|ed|ings?)|typescript|type-?check\w*|compiles?)\b", re.I)
 
 REQUESTING = frozenset(
     {"get", "post", "put", "patch", "delete", "del", "head", "options", "request", "fetch"}
     | {"$fetch", "inject", "goto", "visit", "axios"}
 )
 # These stand in for a URL, and do not request it.
-STUBBING = re.compile(r"(^|\.)(intercept|route|unroute|mock\w*)$|^(msw:|nock:)")
+STUBBING = regex(r"(^|\.)(intercept|route|unroute|mock\w*)$|^(msw:|nock:)")
 
-AUTH_LIBRARIES = re.compile(
+AUTH_LIBRARIES = regex(
     r"(jsonwebtoken|jose|bcrypt(js)?|argon2|@node-rs/(argon2|bcrypt)|passport[\w-]*|lucia|otplib"
     r"|speakeasy|express-jwt|openid-client|@nestjs/(jwt|passport)|better-auth):|next-auth:$"
 )
-DATABASE_LIBRARIES = re.compile(
+DATABASE_LIBRARIES = regex(
     r"(pg|postgres|mysql2?(/promise)?|sqlite3?|better-sqlite3|mongodb|mongoose|knex|sequelize|mssql"
     r"|kysely|drizzle-orm(/[\w-]+)?|redbean-node):(?!(Types\.)?ObjectId)|@prisma/client:PrismaClient"
     r"|typeorm:(DataSource|\w*Repository|EntityManager)"
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
 def words_of(name: str) -> list[str]:

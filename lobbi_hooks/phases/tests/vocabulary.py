@@ -2,14 +2,16 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
+
 # Names that check something wherever they come from.
-ASSERTING = re.compile(
+ASSERTING = regex(
     r"(?i:(\w*_)?assert\w*)|raises|raises_group|RaisesGroup|warns|deprecated_call"
     r"|fail(If|Unless)\w*|failureException|expect|should(nt|_\w+)?|(no_)?(fnmatch|re_match)_line\w*"
     r"|raise_for_status|check_(call|output|returncode)"
 )
 # Names of functions that may check something, when their code cannot be seen.
-MAY_ASSERT = re.compile(
+MAY_ASSERT = regex(
     r"(^|_)(check(?!out|in$|box|sum|point)|verif|validate|ensure|confirm|compare|expect|must|require[ds]?(_|$)|snapshot"
     r"|approval|wait_(for|until)|until|fail[s_])|^_test|_test$",
     re.IGNORECASE,
@@ -31,29 +33,29 @@ RUN_BY_USING_A_CLASS = (
 )
 # Base classes whose only checking methods are named `assert...` or `fail...`.
 PLAIN_BASES = ("unittest.", "django.", "rest_framework.", "builtins.", "abc.", "typing.")
-TEST_CASE = re.compile(r"(TestCase|Tests?|TestBase)$")
+TEST_CASE = regex(r"(TestCase|Tests?|TestBase)$")
 SUPPORT_MODULES = frozenset({"tests", "conftest", "helpers", "support", "testutils", "test_utils"})
 
 REQUESTING = frozenset(
     {"get", "post", "put", "patch", "delete", "head", "options", "open", "request", "generic"}
     | {"websocket_connect", "fetch", "goto", "visit"}
 )
-CLIENT = re.compile(r"client|app$|browser|page$|driver|selenium|^api$|^a?c$", re.IGNORECASE)
-REVERSING = re.compile(r"\w*reverse\w*|url_for|url_path_for|resolve_url")
+CLIENT = regex(r"client|app$|browser|page$|driver|selenium|^api$|^a?c$", re.IGNORECASE)
+REVERSING = regex(r"\w*reverse\w*|url_for|url_path_for|resolve_url")
 
-AUTH_WORDS = re.compile(
+AUTH_WORDS = regex(
     r"o?auth[nz2]?|authenticat(e|ion|ors?)|authori[sz](e|ation)|login|signin|jwt|passwords?"
     r"|permissions?|sso|saml|oidc|rbac|acl"
 )
 # A module called `security` may be about anything, so its functions must tell.
-CREDENTIAL_WORDS = re.compile(r"auth|login|passw|token|permission|credential|user|role|api_key")
+CREDENTIAL_WORDS = regex(r"auth|login|passw|token|permission|credential|user|role|api_key")
 AUTH_LIBRARIES = (
     *("bcrypt", "argon2", "passlib", "pwdlib", "jwt", "jose", "authlib", "pyotp", "flask_bcrypt"),
     *("werkzeug.security.check_password_hash", "werkzeug.security.generate_password_hash"),
     *("django.contrib.auth.hashers", "django.contrib.auth.backends", "fastapi.security"),
 )
-DATABASE_WORDS = re.compile(r"db|database|repositor(y|ies)|dao|crud")
-ONLY_ERRORS = re.compile(r"\.(exc|errors|exceptions)\.|Error\.$")
+DATABASE_WORDS = regex(r"db|database|repositor(y|ies)|dao|crud")
+ONLY_ERRORS = regex(r"\.(exc|errors|exceptions)\.|Error\.$")
 DATABASE_LIBRARIES = (
     *("sqlite3", "aiosqlite", "psycopg", "psycopg2", "asyncpg", "pymysql", "MySQLdb"),
     *("mysql.connector", "oracledb", "pyodbc", "pymongo", "motor", "peewee", "tortoise"),

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
@@ -29,16 +30,16 @@ BOUNDARIES = Extractor(
 
 # The file that each framework starts from, by the packages that bring the framework.
 _ROOTS = (
-    (("next",), re.compile(r"(src/)?app/(.+/)?layout\.[jt]sx?")),
-    (("next",), re.compile(r"(src/)?pages/_app\.[jt]sx?")),
-    (("next",), re.compile(r"(src/)?(app/(.+/)?page|pages/(?!api/).+)\.[jt]sx?")),
-    (("@remix-run/react", "@react-router/dev"), re.compile(r"(src|app)/root\.[jt]sx?")),
-    (("expo-router",), re.compile(r"(src/)?app/_layout\.[jt]sx?")),
-    (("@tanstack/react-start",), re.compile(r"(src|app)/routes/__root\.[jt]sx?")),
+    (("next",), regex(r"(src/)?app/(.+/)?layout\.[jt]sx?")),
+    (("next",), regex(r"(src/)?pages/_app\.[jt]sx?")),
+    (("next",), regex(r"(src/)?(app/(.+/)?page|pages/(?!api/).+)\.[jt]sx?")),
+    (("@remix-run/react", "@react-router/dev"), regex(r"(src|app)/root\.[jt]sx?")),
+    (("expo-router",), regex(r"(src/)?app/_layout\.[jt]sx?")),
+    (("@tanstack/react-start",), regex(r"(src|app)/routes/__root\.[jt]sx?")),
 )
-_NEXT_BOUNDARY = re.compile(r"(src/)?(app/(.+/)?(global-)?error|pages/_error)(\.\w+)?\.[jt]sx?")
-_OWN_BOUNDARY = re.compile(r"\..*boundary", re.IGNORECASE)
-_NOT_THE_PRODUCT = re.compile(r"(^|/)(playgrounds?|sandbox|storybook|templates?)/")
+_NEXT_BOUNDARY = regex(r"(src/)?(app/(.+/)?(global-)?error|pages/_error)(\.\w+)?\.[jt]sx?")
+_OWN_BOUNDARY = regex(r"\..*boundary", re.IGNORECASE)
+_NOT_THE_PRODUCT = regex(r"(^|/)(playgrounds?|sandbox|storybook|templates?)/")
 _Files = Mapping[str, Boundaries]
 
 

@@ -12,15 +12,16 @@ from packaging.utils import parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 
 from lobbi_hooks.core.ecosystems import Ecosystem
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.other_ecosystems import go_directives
 from lobbi_hooks.project.registries.web import Index, LookupFailedError, MissingError
 
 Reply = TypeVar("Reply")
 
-_STABLE = re.compile(r"v?(\d{1,18}(?:\.\d{1,18})*)(\+[\w.-]{1,80})?", re.ASCII)
+_STABLE = regex(r"v?(\d{1,18}(?:\.\d{1,18})*)(\+[\w.-]{1,80})?", re.ASCII)
 _SIMPLE_API = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 _ABBREVIATED = "application/vnd.npm.install-v1+json, application/json;q=0.8"
-_GO_MAJOR = re.compile(r"(gopkg\.in/.+\.v)(\d+)|(.+/v)([2-9]|[1-9]\d+)")
+_GO_MAJOR = regex(r"(gopkg\.in/.+\.v)(\d+)|(.+/v)([2-9]|[1-9]\d+)")
 _MOST_GO_MAJORS = 20
 _NO_RELEASE = "it has only pre-releases or withdrawn releases"
 

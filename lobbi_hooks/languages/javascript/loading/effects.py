@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loading.libraries import EFFECTS, MOUNT_METHODS
 from lobbi_hooks.languages.javascript.loading.requests import requests_in, settled_by
 from lobbi_hooks.languages.javascript.loading.views import View, state_name
@@ -21,11 +22,11 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 
 _HOLDERS = ("useState", "ref", "shallowRef", "reactive", "$state", "raw", "writable")
-_EMPTY = re.compile(r"""\[\s*\]|\{\s*\}|null|undefined|""|''|0""")
+_EMPTY = regex(r"""\[\s*\]|\{\s*\}|null|undefined|""|''|0""")
 # Calls that keep a function for later.
 _REGISTERS = ("on", "watch", "define", "provide", "use", "add", "set", "subscribe", "$", "after")
 _DEFERS = ("addEventListener", "setTimeout", "setInterval", "subscribe", "debounce", "on")
-_ABOUT_FAILURE = re.compile(r"err|fail", re.IGNORECASE)
+_ABOUT_FAILURE = regex(r"err|fail", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, digest
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.loading import libraries
 from lobbi_hooks.languages.javascript.loading.effects import Effects
@@ -26,11 +27,11 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.languages.markup.elements import Content, Element
 
 Kind = Literal["effect", "hook", "server", "suspending", "await"]
-_NO_FLAG = re.compile(r".*([eE]rror|NextPage)|(refetch|mutate|set|reload|refresh|fetchMore)\w*")
-_AHEAD_OF_TIME = re.compile(
+_NO_FLAG = regex(r".*([eE]rror|NextPage)|(refetch|mutate|set|reload|refresh|fetchMore)\w*")
+_AHEAD_OF_TIME = regex(
     r"generateStaticParams|force-static|force-cache|revalidate\s*[=:]\s*[1-9]|use cache"
 )
-_FOR_EACH_REQUEST = re.compile(
+_FOR_EACH_REQUEST = regex(
     r"no-store|no-cache|force-dynamic|revalidate\s*[=:]\s*0|next/headers|[pP]arams\b|noStore"
 )
 

@@ -2,7 +2,9 @@
 
 import re
 
-READS = re.compile(
+from lobbi_hooks.core.regex import regex
+
+READS = regex(
     r"""\$?fetch | (node-fetch|cross-fetch|isomorphic-(un)?fetch|unfetch|ofetch):(\$?o?fetch)?
     | (axios:?|redaxios:|ky:|superagent:)(\.?(create|extend)\(\))?(\.?(get|request))?(\(\)\.\w+)?
     | (\$\.|jquery:)(get|getJSON|ajax)
@@ -13,10 +15,10 @@ READS = re.compile(
     re.VERBOSE,
 )
 """Calls that fetch data over a network."""
-VUE_CLIENT = re.compile(r"this\.\$?(http|axios)\.\$?get")
+VUE_CLIENT = regex(r"this\.\$?(http|axios)\.\$?get")
 
 _QUERY_HOOKS = {
-    ("data",): re.compile(
+    ("data",): regex(
         r"""(@tanstack/\w+-query|react-query|vue-query):(use|create)(Infinite)?Query
         | (swr|swrv|swr/immutable|swr/infinite): | @apollo/(client(/react)?|react-hooks):useQuery
         | @reduxjs/toolkit/query/react:createApi\(\).*\.use(?!Lazy)\w*Query
@@ -25,16 +27,16 @@ _QUERY_HOOKS = {
         | (react-admin|ra-core):useGet(List|One|Many)""",
         re.VERBOSE,
     ),
-    ("0", "data"): re.compile(r"urql:useQuery"),
-    ("result",): re.compile(r"@vue/apollo-composable:useQuery"),
+    ("0", "data"): regex(r"urql:useQuery"),
+    ("result",): regex(r"@vue/apollo-composable:useQuery"),
 }
-HOOK_NAME = re.compile(r"use[A-Z]\w*|create\w*Query")
-AMBIENT_HOOK = re.compile(r"use(Get)?(Current|App)?(User|Auth|Session|Me|Config|Settings)(Query)?")
+HOOK_NAME = regex(r"use[A-Z]\w*|create\w*Query")
+AMBIENT_HOOK = regex(r"use(Get)?(Current|App)?(User|Auth|Session|Me|Config|Settings)(Query)?")
 """Without arguments, it reads what the whole application shares and has loaded before."""
-SUSPENDING_HOOK = re.compile(r"useSuspense(Infinite)?Query")
+SUSPENDING_HOOK = regex(r"useSuspense(Infinite)?Query")
 STARTS_WITH_DATA = frozenset({"initialData", "fallbackData", "suspense", "default"})
 MAY_NOT_WAIT = frozenset({"enabled", "skip", "pause", "placeholderData"})
-FILLS_THE_CACHE = re.compile(
+FILLS_THE_CACHE = regex(
     r"\b(prefetch(Infinite)?Query|ensureQueryData|Hydrat(e|ionBoundary)|getDataFromTree"
     r"|createServerSideHelpers|HydrateClient|useIsFetching)\b|<SWRConfig[^>]*\bfallback|\bsuspense:\s*true"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loading.libraries import READS, VUE_CLIENT
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
@@ -19,7 +20,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 
 _NAMES = ("identifier", "shorthand_property_identifier")
-_WRITING = re.compile(r"post|put|patch|delete|mutate|mutateAsync", re.IGNORECASE)
+_WRITING = regex(r"post|put|patch|delete|mutate|mutateAsync", re.IGNORECASE)
 
 
 def sources_of(script: Script, value: Node, seen: set[Node] | None = None) -> Iterator[Node]:

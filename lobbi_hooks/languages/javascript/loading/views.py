@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import NAMES, Binding, names_in
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
@@ -20,14 +21,14 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 
-_WAIT = re.compile(
+_WAIT = regex(
     r"(?<!up)(?<!down)load(ing|ed|er(?!ror))|pending|fetch(ing|ed)|spinner|skeleton|progress|busy"
     r"|(?<!al)ready|shimmer|waiting|processing",
     re.IGNORECASE,
 )
-_SAYS_WAIT = re.compile(r"\bloading\b|\bfetching\b|please wait|spinner|skeleton", re.IGNORECASE)
+_SAYS_WAIT = regex(r"\bloading\b|\bfetching\b|please wait|spinner|skeleton", re.IGNORECASE)
 _CARRIES = ("member_expression", "subscript_expression", "call_expression", "await_expression")
-_LIST = re.compile(r"\.(map|flatMap)\(|^\{#each")
+_LIST = regex(r"\.(map|flatMap)\(|^\{#each")
 _KEEP_THEIR_DATA = (
     "entries",
     "values",

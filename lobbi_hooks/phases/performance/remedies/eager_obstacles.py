@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.orm.rows import EVERY_KEY
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.project.project import Project
 
@@ -22,7 +23,7 @@ _FAILING = ("only", "defer", "select_for_update", "union", "iterator")
 _AT_ODDS = {*_FAILING, *COMBINING, "values", "values_list", "aiterator", "raw", "with_for_update"}
 _AT_ODDS |= {"with_entities", "with_only_columns", "from_statement", "yield_per"}
 _WRITING = {"save", "delete", "create", "publish", "get_or_create", "update_or_create", "commit"}
-_WRITING_WORDS = re.compile("|".join(sorted(_WRITING)).encode())
+_WRITING_WORDS = regex("|".join(sorted(_WRITING)).encode())
 
 
 def obstacles(

@@ -1,11 +1,11 @@
 """The stretches of a function in which a value has passed a check."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.tree import called_name, position, text_of
 
@@ -28,8 +28,8 @@ _VIEWS = {
     "resolve",
 }
 _WRAPPERS = {"str", "set", "list", "realpath", "abspath", "normpath", "Path"}
-_VALIDATING = re.compile(r"_*(validate|check|verify|ensure|assert|require)|(int|float|UUID)$")
-_CHECKING = re.compile(r"^_*(is_|search$)|valid|safe|allow|permit|legal|check(?!_password)|within")
+_VALIDATING = regex(r"_*(validate|check|verify|ensure|assert|require)|(int|float|UUID)$")
+_CHECKING = regex(r"^_*(is_|search$)|valid|safe|allow|permit|legal|check(?!_password)|within")
 _CLEANING = {"secure_filename", "basename", "int", "float", "quote", "escape"}
 _CHECKERS = (ast.If, ast.IfExp, ast.Assert, ast.comprehension, ast.Expr, ast.Match, ast.For)
 _LEAVING = {"abort", "exit"}

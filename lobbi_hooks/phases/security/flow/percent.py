@@ -1,12 +1,12 @@
 """Which operands of `%` formatting can put text of their own into the result."""
 
 import ast
-import re
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.tree import text_of
 
-_FIELD = re.compile(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
+_FIELD = regex(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
 
 
 def text_operands(module: PythonModule, node: ast.BinOp) -> list[ast.expr]:

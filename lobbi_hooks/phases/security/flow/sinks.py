@@ -7,6 +7,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.routes import template_of
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
@@ -75,11 +76,9 @@ _MONGO_METHODS = {
     *(f"find_one{end}" for end in ("", "_and_update", "_and_delete", "_and_replace", "_or_404")),
     *("replace_one", "count_documents"),
 }
-_CONNECTION = re.compile(r"(^|_)(cur|curs|cursor|con|conn|connection|db|database|session|engine)$")
-_COLLECTION = re.compile(r"(^|_)(db|mongo|collection|MongoClient)$")
-_SQL = re.compile(
-    r"\s*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b", re.I | re.S
-)
+_CONNECTION = regex(r"(^|_)(cur|curs|cursor|con|conn|connection|db|database|session|engine)$")
+_COLLECTION = regex(r"(^|_)(db|mongo|collection|MongoClient)$")
+_SQL = regex(r"\s*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b", re.I | re.S)
 _LONGEST_CHAIN = 40
 
 

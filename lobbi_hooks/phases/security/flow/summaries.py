@@ -1,7 +1,6 @@
 """What each function of a file does with request data and with its parameters."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.tree import Function, called_name
 from lobbi_hooks.phases.security.flow.calls import (
@@ -23,7 +23,7 @@ from lobbi_hooks.phases.security.flow.sinks import Use, intakes
 from lobbi_hooks.phases.security.remedies import for_input
 from lobbi_hooks.project.extractor import Extractor
 
-_COLUMN = re.compile(r"django\.db\.models\.\w+Field|sqlalchemy\.(Column|orm\.mapped_column)")
+_COLUMN = regex(r"django\.db\.models\.\w+Field|sqlalchemy\.(Column|orm\.mapped_column)")
 _BASE_MAKERS = {
     "sqlalchemy.orm.declarative_base": "",
     "sqlalchemy.ext.declarative.declarative_base": "",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -22,15 +23,15 @@ from lobbi_hooks.phases.security.scripts.knowledge import words
 from lobbi_hooks.phases.security.scripts.parts import EACH, Part, Parts, Source
 from lobbi_hooks.phases.security.scripts.tracing import Tracer
 
-_VALIDATES = re.compile(
+_VALIDATES = regex(
     r"valid|schema|celebrate|saniti[sz]|zod|joi\b|yup|ajv|check(body|query|params|input)",
     re.IGNORECASE,
 )
-_AUTHENTICATES = re.compile(
+_AUTHENTICATES = regex(
     r"auth(?!or(?!i[sz]))|token|jwt|session|api_?key|csrf|captcha|permission|role|signature|invalidat",
     re.IGNORECASE,
 )
-_PARSES = re.compile(
+_PARSES = regex(
     r"(safeP|p)arse(Async)?|assert\w*|attempt|[cC]heck|ensure\w+|is(?!Array|Empty|Nil|Null|Undefined|Object|Plain|String|Defined)[A-Z]\w+"
 )
 _ONLY_DECODE = words("JSON JSON5 qs querystring url path Date YAML yaml marked cookie Papa")

@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 
 from msgspec.structs import replace
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import parts_of
 from lobbi_hooks.phases.security.scripts.facts import Call, Function
 from lobbi_hooks.phases.security.scripts.knowledge import ESCAPER, words
@@ -21,7 +22,7 @@ class Risk(IntEnum):
     """The address, a control or a message."""
 
 
-_SAFE_LIBRARIES = re.compile(
+_SAFE_LIBRARIES = regex(
     r"(?:isomorphic-|vue-)?dompurify|sanitize-html|xss|insane|escape-(html|goat)|html-escaper"
     r"|lodash[./]escape|serialize-javascript|katex|shiki|prismjs|highlight\.js|react-dom/server"
     r"|dayjs|moment|date-fns|luxon|numeral|uuid|nanoid|clsx|classnames|handlebars|mustache"
@@ -32,18 +33,18 @@ _SAFE_CALLS = words("""
 """)
 _TRANSLATIONS = words("t $t $tc tc _ __ $_ gettext ngettext pgettext translate formatMessage i18n")
 _CATALOGUES = words("$strings strings i18n translations")
-_PASSING = re.compile(r"(marked|snarkdown|showdown)(:.*|\.parse)?|lodash.*:(truncate|capitalize)")
-_ASSET = re.compile(r"\.(svg|json|html|png|jpe?g|css|md|txt)(\?\w+)?:")
+_PASSING = regex(r"(marked|snarkdown|showdown)(:.*|\.parse)?|lodash.*:(truncate|capitalize)")
+_ASSET = regex(r"\.(svg|json|html|png|jpe?g|css|md|txt)(\?\w+)?:")
 _DOM_MARKUP = words("innerHTML outerHTML html()")
 _DOM_TEXT = words("dataset attr() data() getAttribute() textContent innerText text() getItem()")
-_OUTSIDE = re.compile(
+_OUTSIDE = regex(
     r"(^|\.)(location\.(search|hash|href)|document\.(URL|documentURI|referrer|cookie)|window\.name"
     r"|\$?route\.(query|params|hash)|searchParams|use(SearchParams|Params)|prompt"
     r"|use(Router|Route|Location)\.(query|params|search|hash)|target\.value"
     r"|files\.\*\.name)(\.|$)"
 )
-_MESSAGE = re.compile(r"(e|ev|evt|event)\.data\b")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_MESSAGE = regex(r"(e|ev|evt|event)\.data\b")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NUMBERS = words("""
     id ids pk uuid count total index idx depth width height size percent percentage year month day
     hours minutes seconds number num length price amount quantity qty score rating offset
@@ -65,7 +66,7 @@ _WRITTEN_BY_USER = words("""
 # Used whole, such a field is HTML by contract, which the server cleans; unless its owner says not.
 _RICH_TEXT = words("content description info details subtitle summary excerpt help hint notice")
 _BY_USERS = words("comment review user post message reply note member profile chat author")
-_LOADS_DATA = re.compile(
+_LOADS_DATA = regex(
     r"(^|[:.])\$?(use|get(?!Element)|fetch|load|find|list|search|request|post|read|query(?!Selector))"
     r"|axios|[aA]pi|swr"
 )

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS
 from lobbi_hooks.languages.javascript.tree import (
@@ -25,7 +26,7 @@ from lobbi_hooks.phases.security.scripts.parts import Parts, merged, picked
 REACT = "dangerouslySetInnerHTML"
 _PROPERTIES = ("innerHTML", "outerHTML")
 _ATTRIBUTES = {"v-html": "v-html", "innerhtml": "innerHTML"}
-_SAYS_HTML = re.compile(r"(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)", re.IGNORECASE)
+_SAYS_HTML = regex(r"(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)", re.IGNORECASE)
 _DOCUMENTS = ("document", "contentDocument", "ownerDocument")
 _HOLD_NO_ELEMENTS = ("textarea", "style", "script")
 

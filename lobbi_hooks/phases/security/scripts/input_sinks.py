@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
@@ -62,28 +63,22 @@ _FIRST = words("""
 _FIRST_TWO = words("update updateOne updateMany replaceOne findOneAndUpdate findOneAndReplace")
 _SECOND = words("findByIdAndUpdate merge")
 _MAPPING_KEYS = ("where", "defaults", "$set")
-_FILTERING = re.compile(r"^(find|count|exists|destroy|delete)|here$")
+_FILTERING = regex(r"^(find|count|exists|destroy|delete)|here$")
 _OPERATORS = words("equals ne in nin gt gte lt lte regex")
 _SQL_METHODS = words("""
     query execute raw whereRaw orWhereRaw orderByRaw havingRaw joinRaw groupByRaw literal unsafe
     exec run all get each prepare any one many none oneOrNone where andWhere orWhere
 """)
-_ALWAYS_SQL = re.compile(r"\$(query|execute)RawUnsafe|[a-z]\w+Raw")
-_SQL = re.compile(
-    r"\W*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b", re.I | re.S
-)
-_SETS_ROW = re.compile(r"\bSET \?", re.IGNORECASE)  # MySQL's drivers spread an object there
-_PRISMA_CLIENT = re.compile(r"([pP]risma\w*|\b(db|tx|trx|database))\.\w+$")
-_CONNECTION = re.compile(
-    r"(^|\.)(db|pool|conn|connection|knex|trx|sequelize|Prisma|sql|supabase)\b"
-)
-_MODEL = re.compile(
-    r"(^|[.:])[A-Z][a-z]\w*(\.\w+\(\))*$|([rR]epo(sitory)?|[cC]ollection|Model)(\(\))?$"
-)
+_ALWAYS_SQL = regex(r"\$(query|execute)RawUnsafe|[a-z]\w+Raw")
+_SQL = regex(r"\W*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b", re.I | re.S)
+_SETS_ROW = regex(r"\bSET \?", re.IGNORECASE)  # MySQL's drivers spread an object there
+_PRISMA_CLIENT = regex(r"([pP]risma\w*|\b(db|tx|trx|database))\.\w+$")
+_CONNECTION = regex(r"(^|\.)(db|pool|conn|connection|knex|trx|sequelize|Prisma|sql|supabase)\b")
+_MODEL = regex(r"(^|[.:])[A-Z][a-z]\w*(\.\w+\(\))*$|([rR]epo(sitory)?|[cC]ollection|Model)(\(\))?$")
 _BUILT_IN = words("Object Array Promise Reflect Error Map Set URL URLSearchParams Response Date")
-_SHELLS = re.compile(r"child_process:exec(Sync)?|shelljs:exec|execa:(execaC|c)ommand(Sync)?")
-_PROGRAMS = re.compile(r"child_process:(spawn|execFile|fork)(Sync)?|execa:(execa)?")
-_FILES = re.compile(
+_SHELLS = regex(r"child_process:exec(Sync)?|shelljs:exec|execa:(execaC|c)ommand(Sync)?")
+_PROGRAMS = regex(r"child_process:(spawn|execFile|fork)(Sync)?|execa:(execa)?")
+_FILES = regex(
     r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?(?P<verb>readFile|writeFile|appendFile|open"
     r"|create(Read|Write)Stream|unlink|rm|rmdir|mkdir|readdir|rename|copyFile|cp|remove|copy|move"
     r"|outputFile|readJson|writeJson)(Sync)?"

@@ -2,6 +2,8 @@
 
 import re
 
+from lobbi_hooks.core.regex import regex
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -40,7 +42,7 @@ COMMON_NAMES = words("find get getAll filter join text json html data")
 """A module of the project's may well export a function by such a name."""
 ITERATING = words("forEach map flatMap filter find each reduce reduceRight some every")
 
-ESCAPER = re.compile(
+ESCAPER = regex(
     r"(?<!un)escap|saniti[sz]|purif|^_?esc($|[A-Z_])|(?<!un)safe_?(html|text|tags|string)|xss"
     r"|(html|xml|attr)_?(encode|entities|special|esc|safe)|(encode|clean|strip)_?(html|tags|entit)",
     re.IGNORECASE,

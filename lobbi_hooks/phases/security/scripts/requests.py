@@ -7,6 +7,7 @@ from functools import cached_property
 from lobbi_hooks.analysis.javascript.handlers import SCRIPT_ROUTING, ScriptHandlers
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import parts_of
 from lobbi_hooks.phases.security.flow.sinks import Use
 from lobbi_hooks.phases.security.scripts.checks import names_validator
@@ -17,19 +18,19 @@ from lobbi_hooks.phases.security.scripts.parts import EACH, Part, Parts, Source,
 from lobbi_hooks.project.project import Project
 
 _MAPPERS = ("mongoose", "mongodb", "sequelize", "sequelize-typescript", "typeorm", "objection")
-_DATABASES = re.compile(
+_DATABASES = regex(
     rf"({'|'.join(_MAPPERS)}|knex|drizzle-orm|kysely|@prisma/client|pg|pg-promise|postgres|mysql2?"
     r"|mariadb|mssql|sqlite3?|better-sqlite3|@supabase/supabase-js|@vercel/postgres)(/.*)?"
 )
-_JOINS = re.compile(r"path(/posix)?:(posix\.)?(join|resolve|normalize)|util:format")
-_COPIES = re.compile(r"lodash[\w./-]*[:./](omit|omitBy|merge|assign|defaults|clone|cloneDeep):?")
+_JOINS = regex(r"path(/posix)?:(posix\.)?(join|resolve|normalize)|util:format")
+_COPIES = regex(r"lodash[\w./-]*[:./](omit|omitBy|merge|assign|defaults|clone|cloneDeep):?")
 _REQUEST_NAMES = ("req", "request")
 _BODIES = ("body", "json()", "formData()", "text()")
 _QUERIES = ("query", "searchParams")
 _ONLY_TEXT = ("params", "param()", "headers", "cookies", "url", "originalUrl")
 _HOLDERS = ("request", "req", "nextUrl")
-_NAMES_MAPPING = re.compile(r"filters?|where|query|conditions?|criteria", re.IGNORECASE)
-_NAMES_VALUE = re.compile(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token|get\(\))$")
+_NAMES_MAPPING = regex(r"filters?|where|query|conditions?|criteria", re.IGNORECASE)
+_NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token|get\(\))$")
 
 
 class RequestLinks(Links):

@@ -1,8 +1,8 @@
 """What the language's own calls return, and what they hand to their callbacks."""
 
-import re
 from collections.abc import Callable
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -31,8 +31,8 @@ from lobbi_hooks.phases.security.scripts.parts import (
 from lobbi_hooks.phases.security.scripts.stores import Stores, owner_named
 
 # `<` alone or in a class, or everything but some characters.
-_REMOVES_TAGS = re.compile(r"(?<!\?)<(?!\\?/?[a-z])|^\[\^|\\W|\\D|\\x3c|\\u003c")
-_REMOVES_SYNTAX = re.compile(r"""['"]|\.\.|\\\.\\\.|\\/""")
+_REMOVES_TAGS = regex(r"(?<!\?)<(?!\\?/?[a-z])|^\[\^|\\W|\\D|\\x3c|\\u003c")
+_REMOVES_SYNTAX = regex(r"""['"]|\.\.|\\\.\\\.|\\/""")
 
 
 class Results:

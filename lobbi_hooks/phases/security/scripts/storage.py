@@ -1,11 +1,11 @@
 """What a script writes to `localStorage` and `sessionStorage`."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -27,10 +27,10 @@ from lobbi_hooks.languages.secrets.naming import is_plain_name
 from lobbi_hooks.phases.security.scripts.knowledge import words
 from lobbi_hooks.project.extractor import Extractor
 
-_STORE = re.compile(r"(^|[.:$])((local|session)Storage)(\(\))?$")
-_HOOK = re.compile(r"(use|set|saveTo|writeTo|atomWith)(Local|Session|)Storage(State|Item|Value)?")
-_MAY_MATTER = re.compile(r"Storage|[tT]oken|TOKEN|jwt|JWT")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_STORE = regex(r"(^|[.:$])((local|session)Storage)(\(\))?$")
+_HOOK = regex(r"(use|set|saveTo|writeTo|atomWith)(Local|Session|)Storage(State|Item|Value)?")
+_MAY_MATTER = regex(r"Storage|[tT]oken|TOKEN|jwt|JWT")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ENDINGS = words("key name storage local session value string str data v item")
 _OF_AUTH = words("auth access refresh id session user bearer oauth jwt login api")
 _OTHER_KINDS = words("""

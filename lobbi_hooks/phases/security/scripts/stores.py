@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS, Binding
 from lobbi_hooks.languages.javascript.components import loops_in
@@ -29,12 +30,12 @@ REFS = ("ref", "shallowRef", "computed", "useRef")
 """They keep their value under `value` or `current`."""
 _LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 _ADDING = ("push", "unshift", "add", "set")
-_NUMERIC = re.compile(r"[:\s|]*(number|boolean|bigint)(\s*\|\s*(null|undefined))*")
-_TEXT_CONTROL = re.compile(
+_NUMERIC = regex(r"[:\s|]*(number|boolean|bigint)(\s*\|\s*(null|undefined))*")
+_TEXT_CONTROL = regex(
     r"input|text|box|search|query(?!Selector)|name|title|comment|message|email|\bq\b", re.IGNORECASE
 )
-_SURE_CONTROL = re.compile(r"input|textarea|box", re.IGNORECASE)
-_CHOICE = re.compile(r"select\b|select_|checkbox|radio|hidden|range|option", re.IGNORECASE)
+_SURE_CONTROL = regex(r"input|textarea|box", re.IGNORECASE)
+_CHOICE = regex(r"select\b|select_|checkbox|radio|hidden|range|option", re.IGNORECASE)
 
 Stored = tuple[Node, tuple[str, ...]]
 """A value, and the keys under which it goes."""
