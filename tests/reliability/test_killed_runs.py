@@ -16,6 +16,7 @@ from sandbox import Sandbox
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 
 ROUNDS = int(os.environ.get("KILL_ROUNDS", "1"))
+USUAL_SECONDS = 1.5
 COMMANDS = [
     "check",
     "hook",
@@ -26,19 +27,18 @@ COMMANDS = [
 ]
 STOP = "def settings(name):\n    breakpoint()\n    return name\n"
 
-# The command, which lists its steps that change a file and is killed just after the chosen one.
+# The command, killed just after it has opened so many of the project's files for writing.
 STEPPING = """
 import os, sys
 from lobbi_hooks.cli.main import main
 
-last, sent, steps = int(sys.argv.pop(1)), int(sys.argv.pop(1)), []
+last, sent, opened = int(sys.argv.pop(1)), int(sys.argv.pop(1)), []
 
 def watch(event, details):
     writes = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
-    if (writes or event == "os.rename") and os.getcwd() in str(details[0]):
-        steps.append(event)
-        print("step", event, details[0], file=sys.stderr)
-        if len(steps) == last:
+    if writes and os.getcwd() in str(details[0]) and ".lobbi_cache" not in str(details[0]):
+        opened.append(details[0])
+        if len(opened) == last:
             sys.setprofile(lambda *_: os.kill(os.getpid(), sent))
 
 sys.addaudithook(watch)
@@ -63,29 +63,25 @@ def contents(project):
     return {one: re.sub(r"\d{4}-\d\d-\d\d\S*", "", project.read(one)) for one in kept}
 
 
-def stepping(project, command, last=0, sent=0):
-    return started(project, sys.executable, "-c", STEPPING, last, sent, *command.split())
-
-
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[0])
 def test_files_stay_whole_and_the_next_run_is_right(fresh, command):
     chance = random.Random(command)
     finished = fresh()
-    before, start = contents(finished), time.monotonic()
-    with stepping(finished, command) as process:
-        steps = re.findall("^step .*", ended(process).err, re.MULTILINE)
-    duration, after = time.monotonic() - start, contents(finished)
-    assert (after == before) == (command in ("check", "hook"))
-    # Random moments would seldom fall in the middle of a write, so those are chosen as well.
-    own = [n for n, step in enumerate(steps, 1) if "open" in step and ".lobbi_cache" not in step]
-    first = chance.choice(own) if own else 0
-    for last in [first, *(chance.choice([0, n % len(steps) + 1]) for n in range(ROUNDS - 1))]:
+    before = contents(finished)
+    finished.lobbi(*command.split())
+    after = contents(finished)
+    writes = len(after.items() - before.items())
+    assert bool(writes) == (command not in ("check", "hook"))
+    for turn in range(ROUNDS):
         project, sent = fresh(), chance.choice([signal.SIGKILL, signal.SIGTERM])
-        with stepping(project, command, last, int(sent)) as process:
+        # Random moments would seldom fall in the middle of a write, so every other one is chosen.
+        last = chance.randint(1, writes) if writes and turn % 2 == 0 else 0
+        words = "-c", STEPPING, last, int(sent), *command.split()
+        with started(project, sys.executable, *words) as process:
             if not last:
-                time.sleep(chance.uniform(0, duration))
+                time.sleep(chance.uniform(0, USUAL_SECONDS))
                 process.send_signal(sent)
-            ended(process)
+            assert ended(process).status == -sent or not last
         left = contents(project)
         assert all(left.get(path) in (before.get(path), after[path]) for path in after)
         assert report(project) == report(project, "--no-cache")

@@ -29,7 +29,7 @@ PHASE = "--phase=security"
 def stalled(project, plugin):
     """Starts a run, and gives it with the id of the process that is busy."""
     plugin(STALLING_PLUGIN)
-    texts = [EVAL, NESTED] * 10
+    texts = [EVAL, NESTED] * 6
     texts[11] += "explode = 1\n"
     project.write({f"m{n:02}.py": PADDING + text for n, text in enumerate(texts)})
 

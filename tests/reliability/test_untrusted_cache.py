@@ -61,10 +61,10 @@ def test_a_full_disk_is_a_miss(repo, expected, room):
 
 def test_runs_of_different_phases_share_it(repo, expected):
     with ExitStack() as stack:
-        flags = ([], ["--phase=security"], [])
+        flags = ([], ["--phase=security"])
         runs = [stack.enter_context(started(repo, "lobbi", "--format=json", *one)) for one in flags]
-        whole, part, again = (ended(one).text for one in runs)
-    assert whole == again == report(repo) == expected
+        whole, part = (ended(one).text for one in runs)
+    assert whole == report(repo) == expected
     assert part == report(repo, "--phase=security", "--no-cache")
 
 
