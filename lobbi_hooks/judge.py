@@ -108,8 +108,10 @@ class Judge:
     def _run_all(self, project: Project) -> _Run:
         """One phase links far more than the others, which a worker can judge in the meantime."""
         heaviest = max(self._phases, key=self._breadth, default=None)
-        ours = self._rules_of(heaviest) if heaviest else []
-        theirs = [rule for rule in self._rules if heaviest and rule.phase != heaviest.name]
+        lighter = {phase.name for phase in self._phases if phase is not heaviest}
+        theirs = [rule for rule in self._rules if rule.phase in lighter and _is_built_in(rule)]
+        apart = {rule.id for rule in theirs}
+        ours = [rule for rule in self._rules if rule.id not in apart]
         is_worth = bool(theirs) and project.forks > 1 and len(project.paths) > _FILES_FOR_A_WORKER
         with meanwhile(partial(self._run, theirs, project), apart=is_worth) as their_run:
             run = self._run(ours, project).joined(their_run())
@@ -198,6 +200,13 @@ class Judge:
         )
         weight = self._config.phase(phase.name).weight
         return PhaseRun(phase.name, phase.weight if weight is None else weight, lines)
+
+
+def _is_built_in(rule: Rule) -> bool:
+    """Another's rule may start processes or read a new language, which a worker cannot."""
+    finders = (getattr(check, "find", None) for check in rule.checks)
+    modules = (getattr(getattr(one, "func", one), "__module__", "") for one in finders)
+    return all(str(module).partition(".")[0] == __package__ for module in modules)
 
 
 def _is_online(rule: Rule) -> bool:

@@ -29,6 +29,7 @@ class Symbols:
         self._modules = project.once(Modules)
         self._structures = self._modules.structures
         self._resolved: dict[tuple[object, str], Symbol | None] = {}
+        self._on_the_way: dict[tuple[str, str], Symbol | None] = {}
         self._bound: dict[str, dict[str, Import]] = {}
         self._lineages: dict[Symbol, list[Symbol]] = {}
 
@@ -38,10 +39,23 @@ class Symbols:
         # A name means the same to every file that sees the same modules and is not called so.
         is_own = top in (LOCAL, "") or path.endswith((f"{top}.py", f"{top}/__init__.py"))
         key = path if is_own else self._modules.outlook(path, top), qualified
-        if key not in self._resolved:
-            self._resolved[key] = None  # modules may re-export each other in a ring
-            self._resolved[key] = self._resolve(path, qualified) if qualified else None
-        return self._resolved[key]
+        if key in self._resolved or not qualified:
+            return self._resolved.get(key)
+        if self._on_the_way:
+            return self._step(path, qualified)
+        try:
+            found = self._resolved[key] = self._step(path, qualified)
+        finally:
+            self._on_the_way.clear()
+        return found
+
+    def _step(self, path: str, qualified: str) -> Symbol | None:
+        """Modules may re-export each other in a ring, so its answer holds for one search only."""
+        key = path, qualified
+        if key not in self._on_the_way:
+            self._on_the_way[key] = None
+            self._on_the_way[key] = self._resolve(path, qualified)
+        return self._on_the_way[key]
 
     def _resolve(self, path: str, qualified: str) -> Symbol | None:
         dots = "." * (len(qualified) - len(qualified.lstrip(".")))

@@ -82,7 +82,7 @@ def parse_config(table: object, source: str) -> Config:
         where = ".".join(keys) or "tool.lobbi"
         if error["type"] == "unexpected_keyword_argument":
             holder = {"phases": PhaseConfig, "rules": RuleConfig}.get(keys[0], Config)
-            hint = nearest(keys[-1], holder.__annotations__)
+            hint = nearest(keys[-1], holder.model_fields)
             raise LobbiError(f"{source}: unknown key '{where}'; {hint}") from invalid
         problem = "Input should be a table" if error["type"] == "dataclass_type" else error["msg"]
         raise LobbiError(f"{source}: {where}: {problem}") from invalid

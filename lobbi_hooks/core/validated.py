@@ -4,12 +4,13 @@ Importing pydantic would be a tenth of every commit's time.
 """
 
 import copy
-from collections.abc import Mapping
-from dataclasses import field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Iterator, Mapping
+from dataclasses import field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
+    from pydantic.fields import FieldInfo
 
 
 def setting(default: Any, description: str | None = None, **bounds: float) -> Any:
@@ -20,22 +21,40 @@ def setting(default: Any, description: str | None = None, **bounds: float) -> An
     return field(default=default, metadata={"description": description, "strict": True, **bounds})
 
 
+class _Fields:
+    def __get__(self, _: object, kind: Any) -> dict[str, "FieldInfo"]:
+        from pydantic.fields import FieldInfo
+
+        described = FieldInfo.from_annotated_attribute
+        return {one.name: described(cast("Any", one.type), one) for one in fields(kind)}
+
+
 class Validated:
     """A base for frozen dataclasses, with the methods of a pydantic model."""
 
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
+    model_fields = _Fields()
 
     def __init__(self, **values: Any) -> None:
         vars(self).update(vars(self.model_validate(values)))
 
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        return iter(vars(self).items())
+
+    @property
+    def model_fields_set(self) -> set[str]:
+        """A field that is set to its default counts as not set."""
+        return set(self.model_dump(exclude_defaults=True))
+
     @classmethod
-    def model_validate(cls, table: object) -> Self:
-        record: Self = _adapter(cls).validate_python(table)
+    def model_validate(cls, obj: object, **options: Any) -> Self:
+        options.pop("strict", None)  # each field is, and no table could be read if the record were
+        record: Self = _adapter(cls).validate_python(obj, **options)
         return record
 
     @classmethod
-    def model_validate_json(cls, text: str | bytes) -> Self:
-        record: Self = _adapter(cls).validate_json(text)
+    def model_validate_json(cls, json_data: str | bytes, **options: Any) -> Self:
+        record: Self = _adapter(cls).validate_json(json_data, **options)
         return record
 
     @classmethod
@@ -43,15 +62,19 @@ class Validated:
         return _adapter(cls).json_schema(**options)
 
     def model_dump(self, **options: Any) -> Any:
-        return _adapter(type(self)).dump_python(self, **options)
+        return _adapter(type(self)).dump_python(self, **_by_defaults(options))
 
     def model_dump_json(self, **options: Any) -> str:
-        return _adapter(type(self)).dump_json(self, **options).decode()
+        return _adapter(type(self)).dump_json(self, **_by_defaults(options)).decode()
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         changed = copy.deepcopy(self) if deep else copy.copy(self)
         vars(changed).update(update or {})
         return changed
+
+
+def _by_defaults(options: dict[str, Any]) -> dict[str, Any]:
+    return options | {"exclude_defaults": True} if options.get("exclude_unset") else options
 
 
 def _adapter(kind: type) -> "TypeAdapter[Any]":

@@ -42,8 +42,11 @@ class Request(Struct, frozen=True):
 def claimed_by(language: Language[Any], snapshot: Snapshot, cache: Cache) -> list[str]:
     """The paths that a language reads. Most commits add or remove none."""
     paths = snapshot.paths + (snapshot.surroundings if language.surroundings else ())
+    claims = language.claims
+    # A plugin may give its language the name of another.
+    maker = [str(getattr(claims, name, "")) for name in ("__module__", "__qualname__")]
     return cache.remembered(
-        list[str], lambda: list(filter(language.claims, paths)), "claims", language.name, *paths
+        list[str], lambda: list(filter(claims, paths)), "claims", language.name, *maker, *paths
     )
 
 
@@ -185,9 +188,11 @@ class Fetched:
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        """Files with equal facts, as most that have none, share one record."""
         entries = {path: entry for path, entry in self._entries.items() if entry[:1] == FACTS}
         decoder: msgspec.msgpack.Decoder[object] = msgspec.msgpack.Decoder(self._kind)
+        if not getattr(getattr(self._kind, "__struct_config__", None), "frozen", False):
+            return {path: decoder.decode(entry[1:]) for path, entry in entries.items()}
+        # Equal records are shared: by the trees of a run, and by files with nothing to say.
         for entry in entries.values():
             if entry not in self._decoded:
                 self._decoded[entry] = decoder.decode(entry[1:])

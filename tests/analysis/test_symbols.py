@@ -71,3 +71,10 @@ def test_inheriting_in_a_ring_ends(project):
         project, "", a="from .b import B\nclass A(B): ...", b="from .a import A\nclass B(A): ..."
     )
     assert [one.name for one in found.lineage(Symbol("shop/a.py", "A"))] == ["A", "B"]
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_ring_of_star_imports_gives_the_same_from_either_side(project, order):
+    a, b = "from shop.core import *\nfrom shop.b import *", "from shop.a import *"
+    found = symbols(project, "", a=a, b=b)
+    assert [found.resolve("main.py", f"shop.{one}.pay") for one in order] == [PAY, PAY]

@@ -20,3 +20,10 @@ def test_a_copy_leaves_the_record_as_it_was():
     config = Config()
     assert config.model_copy(update={"level": 1}).model_dump(exclude_defaults=True) == {"level": 1}
     assert config.level == 3
+
+
+def test_it_answers_as_a_pydantic_model_does():
+    config = Config.model_validate(obj={"rules": {"a": {"limit": 3}}}, strict=True)
+    assert config.model_dump(exclude_unset=True) == {"rules": {"a": {"limit": 3}}}
+    assert (config.model_fields_set, dict(config)["level"]) == ({"rules"}, 3)
+    assert Config.model_fields["level"].description == "Depth of the performance rules."

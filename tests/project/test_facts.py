@@ -1,8 +1,11 @@
+from linking import linked
+
 from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.api import Extractor, text_language
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.cache import Cache
-from lobbi_hooks.project.facts import FactStore, Request
+from lobbi_hooks.project.facts import FactStore, Request, claimed_by
 from lobbi_hooks.project.snapshot import on_disk
 
 
@@ -15,3 +18,13 @@ def test_facts_are_given_for_readable_files_and_kept_under_their_content(project
         store.kept(STRUCTURE, "a.py", Role.SOURCE, snapshot.content_id(p)) for p in snapshot.paths
     ]
     assert kept == [made.facts["a.py"], None]
+
+
+def test_a_plugins_language_and_lists_are_its_own(project):
+    built = linked(project, {"a.py": "", "a.notes": "", "b.notes": ""})
+    assert list(built.facts(STRUCTURE)) == ["a.py"]
+    notes = text_language("python", lambda path: path.endswith(".notes"))
+    assert claimed_by(notes, built.snapshot, built.cache) == ["a.notes", "b.notes"]
+    lists = Extractor(name="lists", language=notes, extract=lambda _: [], returns=list[str])
+    first, second = built.facts(lists).values()
+    assert first is not second

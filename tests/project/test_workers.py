@@ -79,6 +79,14 @@ def test_linking_in_workers_changes_nothing(linked, from_workers, monkeypatch):
     assert from_workers
 
 
+def test_a_plugins_project_check_stays_in_the_main_process(linked, plugin):
+    source = (
+        "    import multiprocessing\n    return [1 / 0] if multiprocessing.parent_process() else []"
+    )
+    plugin(CRASHING_PLUGIN.replace("    return [1 / 0]", source))
+    assert linked(2).crashes == ()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
 def test_work_that_fails_in_a_worker_is_done_here():
     here = os.getpid()

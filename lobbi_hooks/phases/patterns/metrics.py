@@ -92,6 +92,11 @@ def least_maintainability(module: PythonModule, enough: float = 100) -> float:
 
 def _share_bounds(module: PythonModule) -> list[float]:
     """The least and the most that comments can be, as a percentage of source lines."""
+    bare = (one.value for one in module.tree.nodes(ast.Expr) if not is_docstring(one))
+    if any(
+        isinstance(one, ast.JoinedStr | ast.Constant) and len(set(span(one))) > 1 for one in bare
+    ):
+        return [0, _WORST_SHARE]  # radon takes a bare f-string, or bytes, for a comment
     lines = [line.strip() for line in module.lines]
     code, filled = set(module.code_lines), sum(map(bool, lines))
     counted = {n for n, line in enumerate(lines, 1) if line.startswith("#")} - code

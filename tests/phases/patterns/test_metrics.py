@@ -19,6 +19,7 @@ STATEMENTS = [
     '"""Many\n\nlines\nof\nprose\nthat\ngo\non."""',
     '"""Two\nlines."""  # note',
     "# note",
+    'b"""' + "prose\n" * 60 + '"""',
     "",
     "a = 1 + \\\n    2",
     "if a < b < c: pass\nelif b: a; b\nelse:\n    pass",
