@@ -6,11 +6,23 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
 
 from lobbi_hooks.core.errors import LobbiError
 
 _COULD_NOT = 2
 _INTERRUPTED = 130
+
+
+def run() -> NoReturn:
+    """The command. It leaves without taking its many objects apart, as Python would."""
+    status = main()
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):  # closed, or never there
+            stream.flush()
+    os._exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -101,3 +101,13 @@ def test_git_gives_any_name_and_content_as_the_disk_does(tmp_path_factory, files
     disk, index, commit = ({path: one.read(path) for path in one.paths} for one in trees)
     assert disk == index == commit
     assert sorted(disk.values()) == sorted(files.values())
+
+
+def test_half_a_surrogate_pair_in_a_route_crashes_nothing(project):
+    urls = r"""
+        from django.urls import include, path
+        def page(request): ...
+        urlpatterns = [path("\ud800/", page, name="\ud800"), path("a/", include("\ud800"))]
+    """
+    judgement = project.write({"urls.py": urls}).scan(debug=False).judgement
+    assert (judgement.crashes, judgement.skipped) == ((), ())

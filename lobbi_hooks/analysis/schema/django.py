@@ -34,6 +34,7 @@ class DjangoModels:
         self.labels: dict[str, Model] = {}
         self._by_name: dict[str, list[Model]] = defaultdict(list)
         self._reverse: dict[Model, list[tuple[Field, str]]] = defaultdict(list)
+        self._declared: dict[Symbol, DeclaredField | None] = {}
         self._marked: dict[Symbol, bool] = {}
         for symbol, body in program.classes():
             if body.bases and any(map(self._marks_model, program.symbols.lineage(symbol))):
@@ -148,7 +149,9 @@ class DjangoModels:
             model.fields |= parent.fields
             model.lookups |= parent.lookups
         for name, declaration in self._program.variables(symbol).items():
-            declared = declared_field(self._program, declaration)
+            if declaration.symbol not in self._declared:  # heirs meet it again
+                self._declared[declaration.symbol] = declared_field(self._program, declaration)
+            declared = self._declared[declaration.symbol]
             if declared and (name not in model.fields):
                 self._add_field(model, name, declared)
             elif not declared and _is_manager(name, declaration):

@@ -19,7 +19,7 @@ class Schema:
     def __init__(self, project: Project) -> None:
         program = project.once(Program)
         self.django = DjangoModels(program)
-        alchemy = AlchemyModels(program)
+        alchemy = AlchemyModels(program, self.django.by_symbol)
         declared = [*self.django.keys, *alchemy.keys, *project.once(PrismaModels).keys]
         self.indexes = Indexes(project, declared, self.django)
         self._by_symbol = self.django.by_symbol | alchemy.by_symbol

@@ -1,7 +1,7 @@
 """SQLAlchemy's tables and models, in the styles of 1.x, 2.0, Flask-SQLAlchemy and SQLModel."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.schema.alchemy_columns import (
@@ -26,7 +26,8 @@ _Attributes = dict[str, Declaration]
 
 
 class AlchemyModels:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, others: Container[Symbol] = ()) -> None:
+        """`others` are the classes that are known to be models of another kind."""
         self._program = program
         self.keys: list[Key] = []
         self.by_symbol: dict[Symbol, Model] = {}
@@ -35,7 +36,8 @@ class AlchemyModels:
         self._table_variables: dict[Symbol | None, Model] = {}
         self._by_name: dict[str, list[Model]] = defaultdict(list)
         self._add_tables()
-        found = {one: self._attributes(one) for one, _ in program.classes() if self._is_model(one)}
+        classes = (one for one, _ in program.classes() if one not in others)
+        found = {one: self._attributes(one) for one in classes if self._is_model(one)}
         # Parents first, since a child takes over their fields.
         for symbol in sorted(found, key=lambda one: len(program.symbols.lineage(one))):
             self._add_model(symbol, found[symbol])

@@ -47,8 +47,8 @@ _MOUNTING = {
     "mount": (1, "app", 0, "path", False),
 }
 """Position and keyword of the child, then of the prefix, and whether that replaces the child's."""
-# A webhook's URL may hold its token, and routes are cached.
-_TOKEN = regex(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6})[^/]*")
+# A webhook's URL may hold its token, and routes are cached, which half a surrogate pair cannot be.
+_TOKEN = regex(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6}|[\ud800-\udfff])[^/]*")
 _PARAMETER = regex(r"<[^<>]*>|\{[^{}]*\}")
 _PERCENT_FIELD = regex(r"%(\(\w+\))?\d*[sdr]")
 _DEEPEST_TEMPLATE = 8
@@ -162,7 +162,7 @@ def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
 def _mounted(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Mount]:
     child_at, child_keyword, prefix_at, prefix_keyword, replaces = _MOUNTING[called_name(call)]
     given = argument(call, child_at, child_keyword)
-    if given and (child := text_of(given) or _variable(module, given)):
+    if given and (child := _module_name(given) or _variable(module, given)):
         prefix = argument(call, prefix_at, prefix_keyword)
         url = _url(module, prefix) if prefix else None
         # A `requests` session mounts adapters, on addresses that may hold a password.
@@ -213,7 +213,7 @@ def _django(
         if isinstance(included, ast.Tuple) and included.elts:
             namespace = namespace or _label(included.elts[-1])
             included = included.elts[0]
-        child = text_of(included) or module.names.qualified(included) or ""
+        child = _module_name(included) or module.names.qualified(included) or ""
         is_router = isinstance(included, ast.Attribute) and included.attr == "urls"
         if child:
             yield Mount(owner, url, child, namespace=namespace)
@@ -250,6 +250,11 @@ def _view(module: PythonModule, node: ast.expr) -> str | None:
         else:
             node = node.func
     return module.names.qualified(node)
+
+
+def _module_name(node: ast.expr) -> str | None:
+    text = text_of(node)
+    return text if text and text.isprintable() else None
 
 
 def _label(node: ast.expr | None) -> str:

@@ -143,7 +143,7 @@ def _label(export: Export) -> str:
 def _import_of(first: Export, copy: Export) -> str:
     own, wanted = (one.name.rpartition(".")[2] for one in (first, copy))
     name, module = own if own == wanted else f"{own} as {wanted}", first.path.rpartition(".")[0]
-    if first.path.endswith(".py"):
+    if PYTHON.claims(first.path):
         dotted = module.rpartition("src/")[2].removesuffix("/__init__").replace("/", ".")
         return f"from {dotted} import {name}"
     relative = posixpath.relpath(f"/{module}", posixpath.dirname(f"/{copy.path}"))

@@ -10,6 +10,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
+from lobbi_hooks.languages.python import PYTHON
 
 _DEBUG_WORDS = regex(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
 
@@ -46,7 +47,7 @@ def stop_remedy(path: str) -> Remedy:
         f"Remove the debugger stops from {path}",
         sketch,
         first_step=step,
-        swaps=() if path.endswith(".py") else swaps,
+        swaps=() if PYTHON.claims(path) else swaps,
     )
 
 

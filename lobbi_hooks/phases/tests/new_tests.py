@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Evidence, Remedy
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.project import Project
 
@@ -26,7 +27,7 @@ class NewTests:
         self._project = project
         tests = [path for path in project.paths if project.role(path) is Role.TEST]
         self._folders = {
-            (folder, path.endswith(".py")) for path in tests for folder in folders_above(path)
+            (folder, PYTHON.claims(path)) for path in tests for folder in folders_above(path)
         }
         marks = Counter(mark for path in tests for mark in ("test", "spec") if f".{mark}." in path)
         self._mark = "spec" if marks["spec"] > marks["test"] else "test"
@@ -42,7 +43,7 @@ class NewTests:
         verb = match[1].lower() if (match := _VERB.match(name)) else "get"
         step = f"Create {test}, with one test of the usual case and one of a failure."
         request = f'{verb}("{url}")' if url else ""
-        if path.endswith(".py"):
+        if PYTHON.claims(path):
             sketch = _python_sketch(path, name, request)
         else:
             structure = self._project.facts(SCRIPT_STRUCTURE).get(path)
@@ -53,7 +54,7 @@ class NewTests:
 
     def _path_for(self, path: str) -> str:
         """In the nearest folder of tests; without one, a script's test goes beside it."""
-        is_python = path.endswith(".py")
+        is_python = PYTHON.claims(path)
         stem, ending = posixpath.splitext(posixpath.basename(path))
         near = (above + name for above in folders_above(path) for name in _FOLDERS)
         folder = next((one for one in near if (one, is_python) in self._folders), None)
