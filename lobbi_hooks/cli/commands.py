@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pkgutil import resolve_name
 
 from lobbi_hooks.cli.destinations import deliver, destinations, scan_destinations, write_each
@@ -15,26 +16,32 @@ _Command = Callable[[argparse.Namespace], int]
 
 
 def _report(options: argparse.Namespace) -> int:
-    _scan_and_show(_asked_for(options), options, gate=False)
+    _scan_and_show(_asked_for(options), options, Registry(options.phase), gate=False)
     return 0
 
 
 def _check(options: argparse.Namespace) -> int:
-    return _scan_and_show(_asked_for(options), options, gate=True).verdict.exit_status
+    return _scan_and_show(
+        _asked_for(options), options, Registry(options.phase), gate=True
+    ).verdict.exit_status
 
 
 def _hook(options: argparse.Namespace) -> int:
     options.phase += filter(None, [options.only])
-    revisions = for_hook(project_root(options.path))
-    return _scan_and_show(revisions, options, gate=True).verdict.exit_status
+    # Git answers while the phases are imported.
+    with ThreadPoolExecutor(1) as thread:
+        revisions = thread.submit(for_hook, project_root(options.path))
+        registry = Registry(options.phase)
+    return _scan_and_show(revisions.result(), options, registry, gate=True).verdict.exit_status
 
 
 def _asked_for(options: argparse.Namespace) -> Revisions:
     return for_check(project_root(options.path), base=options.base, staged=options.staged)
 
 
-def _scan_and_show(revisions: Revisions, options: argparse.Namespace, *, gate: bool) -> Report:
-    registry = Registry(options.phase)
+def _scan_and_show(
+    revisions: Revisions, options: argparse.Namespace, registry: Registry, *, gate: bool
+) -> Report:
     wanted = scan_destinations(options, registry.formats, gate=gate)
     if gate and all(one.format == "terminal" for one in wanted):
         report = run_scan(revisions, options, registry)

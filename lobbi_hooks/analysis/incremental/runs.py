@@ -104,9 +104,9 @@ def _merge(total: dict[Any, Any], part: dict[Any, Any]) -> None:
     for key, value in part.items():
         if key not in total or value is None:
             total[key] = value
-        elif isinstance(value, dict):
-            _merge(total[key], value)
-        elif isinstance(value, set):
+        elif type(value) is set:
             total[key] |= value
-        else:
+        elif type(value) is list:
             total[key] += value
+        elif value:
+            _merge(total[key], value)
