@@ -25,6 +25,11 @@ def run() -> NoReturn:
     os._exit(status)
 
 
+# CPython maps and unmaps memory each time that calls cross the end of a 16 kB block of frames.
+# One large frame gets a block with room for all the others, in forked workers too.
+run.__code__ = run.__code__.replace(co_stacksize=1 << 16)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     if argv is None:

@@ -72,6 +72,8 @@ _RULE_DEFAULTS = msgspec.convert({}, RuleConfig)
 
 def parse_config(table: object, source: str) -> Config:
     """Validate a table read from the file `source`."""
+    if table == {}:
+        return msgspec.convert({}, Config)  # without the time that pydantic takes to import
     from pydantic import ValidationError
 
     try:

@@ -33,13 +33,14 @@ class Validated:
     """A base for frozen dataclasses, with the methods of a pydantic model."""
 
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
+    __dataclass_fields__: ClassVar[dict[str, Any]]
     model_fields = _Fields()
 
     def __init__(self, **values: Any) -> None:
         vars(self).update(vars(self.model_validate(values)))
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-        return iter(vars(self).items())
+        return ((name, getattr(self, name)) for name in self.__dataclass_fields__)
 
     @property
     def model_fields_set(self) -> set[str]:

@@ -195,9 +195,9 @@ OPAQUE = Opaque()
 
 def last_name(node: Node | None) -> str:
     """`Column` for `Column`, `db.Column` and `db.Column(...)`."""
-    if isinstance(node, Call):
-        return last_name(node.callee)
-    if isinstance(node, Local | Global | Attribute):
+    while type(node) is Call:
+        node = node.callee
+    if type(node) is Attribute or type(node) is Global or type(node) is Local:
         return node.name.rpartition(".")[2]
     return ""
 

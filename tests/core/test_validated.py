@@ -1,13 +1,17 @@
 import msgspec
 import pytest
 
-from lobbi_hooks.core.config import Config, RuleConfig
+from lobbi_hooks.core.config import Config, RuleConfig, parse_config
 
 
 def test_a_record_is_validated_when_it_is_made():
     assert Config(rules={"a": {"limit": 3}}).rule("a") == RuleConfig(limit=3.0)
     with pytest.raises(ValueError, match="less than or equal to 3"):
         Config(level=4)
+
+
+def test_an_empty_table_gives_the_validated_defaults():
+    assert dict(parse_config({}, "lobbi.toml")) == Config().model_dump()
 
 
 def test_a_record_comes_back_whole_from_the_cache_and_from_json():
