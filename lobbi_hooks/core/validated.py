@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
+import msgspec
+
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
     from pydantic.fields import FieldInfo
@@ -34,6 +36,8 @@ class Validated:
 
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    model_config = __pydantic_config__ | {"frozen": True, "strict": True}
+    model_extra = None
     model_fields = _Fields()
 
     def __init__(self, **values: Any) -> None:
@@ -46,6 +50,11 @@ class Validated:
     def model_fields_set(self) -> set[str]:
         """A field that is set to its default counts as not set."""
         return set(self.model_dump(exclude_defaults=True))
+
+    @classmethod
+    def model_construct(cls, _fields_set: set[str] | None = None, **values: Any) -> Self:
+        """Without validation."""
+        return msgspec.convert({}, cls).model_copy(update=values)
 
     @classmethod
     def model_validate(cls, obj: object, **options: Any) -> Self:
@@ -72,6 +81,10 @@ class Validated:
         changed = copy.deepcopy(self) if deep else copy.copy(self)
         vars(changed).update(update or {})
         return changed
+
+    # pydantic's older names.
+    construct, parse_obj, parse_raw = model_construct, model_validate, model_validate_json
+    copy, dict, json, schema = model_copy, model_dump, model_dump_json, model_json_schema
 
 
 def _by_defaults(options: dict[str, Any]) -> dict[str, Any]:

@@ -31,3 +31,14 @@ def test_it_answers_as_a_pydantic_model_does():
     assert config.model_dump(exclude_unset=True) == {"rules": {"a": {"limit": 3}}}
     assert (config.model_fields_set, dict(config)["level"]) == ({"rules"}, 3)
     assert Config.model_fields["level"].description == "Depth of the performance rules."
+
+
+def test_it_answers_to_pydantics_older_names():
+    config = Config.parse_obj({"level": 2})
+    assert Config.parse_raw(config.json()) == config.copy() == config
+    assert config.dict(exclude_defaults=True) == {"level": 2}
+    assert Config.schema()["title"] == "Config"
+
+
+def test_a_record_can_be_made_without_validation():
+    assert dict(Config.model_construct(level=9)) == dict(Config()) | {"level": 9}
