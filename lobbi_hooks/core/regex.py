@@ -11,13 +11,19 @@ class _Deferred:
     def __init__(self, source: str | bytes, flags: int) -> None:
         self._source, self._flags = source, flags
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance` and the functions of `re` take it for the pattern."""
+        return re.Pattern
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return regex, (self._source, self._flags)
+
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # pickle and copy ask before there is a source
-            raise AttributeError(name)
         found = vars(self)[name] = getattr(re.compile(self._source, self._flags), name)
         return found
 
 
 def regex(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """As `re.compile`. Call the result's methods: the functions of `re` do not take it."""
+    """As `re.compile`."""
     return cast("re.Pattern[AnyStr]", _Deferred(source, flags))

@@ -20,6 +20,13 @@ def test_it_acts_as_a_compiled_one_and_can_be_sent_to_a_worker():
     assert pickle.loads(pickle.dumps(word)).findall("ab Ab") == ["b", "b"]
 
 
+def test_the_functions_of_re_take_it():
+    word = regex("a(b)", re.IGNORECASE)
+    assert isinstance(word, re.Pattern)
+    assert re.findall(word, "ab Ab") == ["b", "b"]
+    assert re.compile(word).fullmatch("AB")
+
+
 def test_every_pattern_of_the_rules_compiles():
     Registry()
     kind = type(regex(""))
