@@ -207,7 +207,7 @@ class Reading(Primitives):
 
         With `whole`, the value is not followed into the result of a call, but for those named.
         """
-        waiting = [node]
+        waiting, seen = [node], {node}
         for start in waiting:
             for part in self._around(start):
                 call = self.calls.get(part) if whole and part is not node else None
@@ -216,9 +216,9 @@ class Reading(Primitives):
                 yield part
                 targets = [one.target for one in self.stores_of.get(part, ())]
                 targets += [call.receiver] if call and call.method in ("append", "push") else []
-                waiting += [
-                    use for one in targets if one for use in self.uses(one) if use not in waiting
-                ]
+                new = [use for one in targets if one for use in self.uses(one) if use not in seen]
+                waiting += new
+                seen.update(new)
 
     def _around(self, node: Part) -> Iterator[Part]:
         function = self.function_of(node)

@@ -121,7 +121,7 @@ def mentions_in_script(script: Script) -> Mentions:
     imported = [_text(one) for one in strings if _is_imported(one)]
     if "import" in script.text.lower() or "<reference" in script.text:
         imported += (one for c in script.comments for one in _matches(_IN_COMMENT, c.text))
-    if script.component or script.unread_line:
+    if script.component or not script.is_whole:
         imported += _specifiers(_COMMENTS.sub(r"\1", script.text))
     if TOOL_SETTINGS.search(script.path):
         keys = (one.child("key") for one in tree.nodes("pair"))

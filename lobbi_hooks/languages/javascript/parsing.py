@@ -43,6 +43,7 @@ class Reader:
         self._source = source
         self.comments: list[Span] = []
         self.broken: list[Span] = []
+        self.is_respelt = False
         self.casts: list[Node] = []
         """The types of `x as T`, which are taken out of their expressions."""
 
@@ -68,7 +69,7 @@ class Reader:
         if parsed.descendant_count > MOST_PIECES:
             raise UnreadableError(TOO_MANY_PIECES)
         if parsed.has_error and (plainer := respelt(data)) != data:
-            parsed = _parser(with_jsx).parse(plainer).root_node
+            parsed, self.is_respelt = _parser(with_jsx).parse(plainer).root_node, True
         root = Node("program", None, shift, shift + len(data), self._source)
         nodes = self._convert(parsed, root, shift)
         if parsed.has_error:

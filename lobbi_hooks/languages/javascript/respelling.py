@@ -9,7 +9,7 @@ _DISPENSABLE = regex(
     rb"""\bstatic\s+(accessor)\s+(?=[\w$\#\[])
     | [<,]\s*(in\s+out|in|out)\s+(?=[\w$]+\s*(?:[,>=]|extends\b))
     | \bfrom\s*["'][^"'\n]*["'][ \t]*((?:with|assert)\s*\{[^{}]*\})
-    | \b(import\(\s*["'][^"'\n]*["']\s*\)\.)(?!then\b)(?=[\w$.]+<)
+    | \b(import\(\s*["'][^"'\n]*["']\s*\)\.)(?!then\b)(?=[\w$.]+\s*[<>\[,|&])
     | \(\s*(await)\s+(?=using\s+[\w$]+\s+of\b)
     | (<\s*typeof\s(?:[\w$.\s]|\(\s*["'][^"'\n]*["']\s*\))+>)(?=\()""",
     re.VERBOSE,

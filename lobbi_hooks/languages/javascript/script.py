@@ -159,6 +159,11 @@ class Script(HitsInCode[Node], HitsInMarkup):
         return bisect_right(lines, node.end_line) - bisect_left(lines, node.line)
 
     @property
+    def is_whole(self) -> bool:
+        """The tree lacks nothing: no broken part, and no type that the grammar cannot read."""
+        return not self._parsed[1].broken and not self._parsed[1].is_respelt
+
+    @property
     def unread_line(self) -> int | None:
         """Where the first part starts that the parser did not understand."""
         broken = self._parsed[1].broken

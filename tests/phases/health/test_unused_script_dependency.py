@@ -19,6 +19,8 @@ def unused(project, names, files, **keys):
         ("src/a.ts", 'import type { A } from "marble/types";'),
         ("src/a.ts", 'export * from "marble"; '),
         ("src/a.ts", 'let a: import("marble").A;'),
+        ("src/a.ts", 'type B = import("marble").A<string>;'),
+        ("src/a.ts", 'load<typeof import("marble")>();'),
         ("src/a.ts", 'import a = require("marble");'),
         ("src/a.js", "const a = await import(`marble/locale/${code}.js`);"),
         ("src/a.js", '/** @type {import("marble").A} */ let a;'),
