@@ -4,8 +4,10 @@ Importing pydantic would be a tenth of every commit's time.
 """
 
 import copy
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import field, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import msgspec
@@ -68,6 +70,11 @@ class Validated:
         return record
 
     @classmethod
+    def model_validate_strings(cls, obj: Any, **options: Any) -> Self:
+        record: Self = _adapter(cls).validate_strings(obj, **options)
+        return record
+
+    @classmethod
     def model_json_schema(cls, **options: Any) -> dict[str, Any]:
         return _adapter(cls).json_schema(**options)
 
@@ -85,6 +92,15 @@ class Validated:
     # pydantic's older names.
     construct, parse_obj, parse_raw = model_construct, model_validate, model_validate_json
     copy, dict, json, schema = model_copy, model_dump, model_dump_json, model_json_schema
+    validate = model_validate
+
+    @classmethod
+    def parse_file(cls, path: str | Path) -> Self:
+        return cls.model_validate_json(Path(path).read_bytes())
+
+    @classmethod
+    def schema_json(cls, **options: Any) -> str:
+        return json.dumps(cls.model_json_schema(), **options)
 
 
 def _by_defaults(options: dict[str, Any]) -> dict[str, Any]:

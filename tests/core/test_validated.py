@@ -1,3 +1,5 @@
+import json
+
 import msgspec
 import pytest
 
@@ -38,6 +40,15 @@ def test_it_answers_to_pydantics_older_names():
     assert Config.parse_raw(config.json()) == config.copy() == config
     assert config.dict(exclude_defaults=True) == {"level": 2}
     assert Config.schema()["title"] == "Config"
+    assert json.loads(Config.schema_json(indent=2)) == Config.schema()
+    assert Config.validate({"level": 2}) == config
+
+
+def test_a_record_is_read_from_a_file_or_from_strings(tmp_path):
+    file = tmp_path / "config.json"
+    file.write_text('{"level": 2}')
+    assert Config.parse_file(file) == Config(level=2)
+    assert Config.model_validate_strings({"level": "2"}) == Config(level=2)
 
 
 def test_a_record_can_be_made_without_validation():
