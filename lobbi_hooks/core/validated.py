@@ -3,6 +3,7 @@
 Importing pydantic would be a tenth of every commit's time.
 """
 
+import builtins
 import copy
 import json
 from collections.abc import Iterator, Mapping
@@ -37,7 +38,7 @@ class Validated:
     """A base for frozen dataclasses, with the methods of a pydantic model."""
 
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
-    __dataclass_fields__: ClassVar[dict[str, Any]]
+    __dataclass_fields__: ClassVar[builtins.dict[str, Any]]  # `dict` is a method here
     model_config = __pydantic_config__ | {"frozen": True, "strict": True}
     model_extra = None
     model_fields = _Fields()
@@ -75,7 +76,7 @@ class Validated:
         return record
 
     @classmethod
-    def model_json_schema(cls, **options: Any) -> dict[str, Any]:
+    def model_json_schema(cls, **options: Any) -> builtins.dict[str, Any]:
         return _adapter(cls).json_schema(**options)
 
     def model_dump(self, **options: Any) -> Any:
