@@ -1,4 +1,4 @@
-"""Python, up to the syntax of 3.14."""
+"""Python, up to the syntax of 3.15."""
 
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.source import Language

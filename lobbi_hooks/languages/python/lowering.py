@@ -1,32 +1,28 @@
 """Rewrites syntax newer than the running Python into older syntax, keeping every line in place."""
 
-import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.python.placeholders import (
+    FIELD_CALL,
+    LAZY,
+    STAR_CALL,
+    STRING_CALL,
+    TEMPLATE_CALL,
+)
 
-_STRING_CALL = "__lobbi_string__"
-_FIELD_CALL = "__lobbi_field__"
-_TEMPLATE_CALL = "__lobbi_template__"
 # libcst's parser recurses on the C stack, and a hostile file could overflow it.
 _MOST_BRACKETS = 100
 _MOST_OPERATORS = 1000
+_MOST_ATTEMPTS = 25
+_NEEDS_PARENTHESES = regex(r"expression cannot be used here at byte range (\d+)\.\.(\d+)")
 _COMMENT_OR_STRING = regex(
     r"#.*|(?P<has_fields>\b(?i:r?[ft]r?))?"
     r"(?:(?P<long>\"{3}|'{3})[\s\S]*?(?P=long)|(?P<short>[\"'])(?:\\.|[^\\\n])*?(?P=short))"
 )
-
-
-def _node_class(name: str, *fields: str) -> Callable[..., ast.expr]:
-    """A node of Python 3.14, or a likeness of it for older versions."""
-    return getattr(ast, name, None) or type(name, (ast.expr,), {"_fields": fields})
-
-
-_TEMPLATE = _node_class("TemplateStr", "values")
-_INTERPOLATION = _node_class("Interpolation", "value", "str", "conversion", "format_spec")
 
 
 def lower(text: str) -> str:
@@ -44,16 +40,26 @@ def lower(text: str) -> str:
         raise refusal from error
 
 
-def restore_strings(tree: ast.Module) -> ast.Module:
-    """Turn the calls that stand for f-strings and t-strings back into their own nodes."""
-    return ast.fix_missing_locations(_Restoring().visit(tree))  # type: ignore[no-any-return]
-
-
-def _parse(text: str) -> cst.Module:
+def _parse(text: str, attempts: int = _MOST_ATTEMPTS) -> cst.Module:
     try:
         return cst.parse_module(text)
     except cst.CSTLogicError:
         return cst.parse_module(_with_templates_added(text))
+    except cst.ParserSyntaxError as error:
+        if attempts and (clearer := _with_unpacked_parenthesized(text, error.message)):
+            return _parse(clearer, attempts - 1)
+        raise
+
+
+def _with_unpacked_parenthesized(text: str, message: str) -> str | None:
+    """libcst wants parentheses in `{**a or b for a in c}`, which Python does not."""
+    if (refused := _NEEDS_PARENTHESES.search(message)) is None:
+        return None
+    data, start, end = text.encode(), int(refused[1]), int(refused[2])
+    is_element = re.match(rb"(?:\s|#.*)*+(?:async|for)\b", data[end:])
+    return (
+        (b"%s(%s)%s" % (data[:start], data[start:end], data[end:])).decode() if is_element else None
+    )
 
 
 def _with_templates_added(text: str) -> str:
@@ -83,6 +89,7 @@ def _refuse_extremes(text: str) -> None:
 class _Lowering(cst.CSTTransformer):
     def __init__(self, module: cst.Module) -> None:
         self._code = module.code_for_node
+        self._is_in_pattern = False
 
     def _gap(self, *nodes: cst.CSTNode | None) -> cst.SimpleWhitespace:
         """Whitespace with as many line breaks as the nodes have."""
@@ -111,6 +118,44 @@ class _Lowering(cst.CSTTransformer):
     ) -> cst.ExceptStarHandler:
         return node.with_changes(type=_parenthesized(node.type))
 
+    def leave_LazyImport(self, _: cst.CSTNode, node: cst.LazyImport) -> cst.Import:  # noqa: N802
+        gap = self._gap(node.whitespace_after_lazy, node.whitespace_after_import)
+        names = [cst.ImportAlias(cst.Name(LAZY)), *node.names]
+        return cst.Import(names, node.semicolon, cst.SimpleWhitespace(f" {gap.value}"))
+
+    def leave_LazyImportFrom(  # noqa: N802
+        self, _: cst.CSTNode, node: cst.LazyImportFrom
+    ) -> cst.BaseSmallStatement:
+        if isinstance(node.names, cst.ImportStar):
+            return node  # no Python takes it
+        gap = self._gap(node.whitespace_after_lazy, node.whitespace_after_from)
+        return cst.ImportFrom(
+            node.module,
+            [cst.ImportAlias(cst.Name(LAZY)), *node.names],
+            node.relative,
+            node.lpar,
+            node.rpar,
+            node.semicolon,
+            cst.SimpleWhitespace(f" {gap.value}"),
+            node.whitespace_before_import,
+            node.whitespace_after_import,
+        )
+
+    def leave_StarredDictComp(self, _: cst.CSTNode, node: cst.StarredDictComp) -> cst.DictComp:  # noqa: N802
+        brackets = {name: getattr(node, name) for name in ("lbrace", "rbrace", "lpar", "rpar")}
+        return cst.DictComp(cst.Name("None"), _starred(node), node.for_in, **brackets)
+
+    def visit_MatchCase_pattern(self, _: cst.MatchCase) -> None:  # noqa: N802
+        self._is_in_pattern = True
+
+    def leave_MatchCase_pattern(self, _: cst.MatchCase) -> None:  # noqa: N802
+        self._is_in_pattern = False
+
+    def leave_UnaryOperation(self, _: cst.CSTNode, node: cst.UnaryOperation) -> cst.BaseExpression:  # noqa: N802
+        """`case +1` is `case 1`."""
+        is_needless = self._is_in_pattern and isinstance(node.operator, cst.Plus)
+        return node.expression.with_changes(lpar=node.lpar, rpar=node.rpar) if is_needless else node
+
     def visit_ConcatenatedString(self, _: cst.ConcatenatedString) -> bool:  # noqa: N802
         return False
 
@@ -124,6 +169,8 @@ class _Lowering(cst.CSTTransformer):
         node = super().on_leave(original_node, updated_node)
         if isinstance(node, cst.ConcatenatedString | cst.FormattedString | cst.TemplatedString):
             return self._as_call(node)  # type: ignore[return-value]
+        if isinstance(node, cst.BaseSimpleComp) and isinstance(node.elt, cst.StarredElement):
+            return node.with_changes(elt=_starred(node.elt))
         return node  # type: ignore[return-value]
 
     def _as_call(self, node: cst.BaseString) -> cst.BaseExpression:
@@ -134,9 +181,7 @@ class _Lowering(cst.CSTTransformer):
             return node
         is_template = any(isinstance(string, cst.TemplatedString) for string in strings)
         arguments = "".join(self._arguments(piece) for piece in pieces)
-        call = cst.parse_expression(
-            f"{_TEMPLATE_CALL if is_template else _STRING_CALL}({arguments})"
-        )
+        call = cst.parse_expression(f"{TEMPLATE_CALL if is_template else STRING_CALL}({arguments})")
         # A keyword may touch a string, as in `not"a"`, but not a name.
         return _parenthesized(call.with_changes(lpar=node.lpar, rpar=node.rpar)) or call
 
@@ -169,7 +214,12 @@ class _Lowering(cst.CSTTransformer):
         code = self._code(value)
         spec = "" if field.format_spec is None else "'',"
         spec += self._parts(field.format_spec or (), raw=raw)
-        return f"{label}{_FIELD_CALL}(({before}{code}{after}),{conversion!r},{spec}),"
+        return f"{label}{FIELD_CALL}(({before}{code}{after}),{conversion!r},{spec}),"
+
+
+def _starred(node: cst.StarredElement | cst.StarredDictComp) -> cst.Call:
+    space = node.whitespace_before_value
+    return cst.Call(cst.Name(STAR_CALL), [cst.Arg(node.value)], whitespace_before_args=space)
 
 
 def _parenthesized(node: cst.BaseExpression | None) -> cst.BaseExpression | None:
@@ -196,40 +246,3 @@ def _literal(text: str, *, raw: bool) -> str:
         r'\\.|["\\]', lambda m: m[0] if len(m[0]) == 2 else "\\" + m[0], text, flags=re.S
     )
     return f'"""{escaped}"""'
-
-
-class _Restoring(ast.NodeTransformer):
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        name = node.func.id if isinstance(node.func, ast.Name) else ""
-        if name == _STRING_CALL:
-            return _joined(node.args, node)
-        if name == _TEMPLATE_CALL:
-            values = [_interpolated(one) for one in _joined(node.args, node).values]
-            return ast.copy_location(_TEMPLATE(values), node)
-        if name == _FIELD_CALL:
-            value, conversion, *spec = node.args
-            letter = ast.literal_eval(conversion)
-            format_spec = _joined(spec, node) if spec else None
-            field = ast.FormattedValue(value, ord(letter) if letter else -1, format_spec)
-            return ast.copy_location(field, node)
-        return node
-
-
-def _joined(parts: Sequence[ast.expr], place: ast.expr) -> ast.JoinedStr:
-    values: list[ast.expr] = []
-    for part in parts:
-        last = values[-1] if values else None
-        if isinstance(part, ast.Constant) and isinstance(last, ast.Constant):
-            last.value = f"{last.value!s}{part.value!s}"
-        else:
-            values.append(part)
-    filled = [one for one in values if not isinstance(one, ast.Constant) or one.value]
-    return ast.copy_location(ast.JoinedStr(filled), place)
-
-
-def _interpolated(part: ast.expr) -> ast.expr:
-    if not isinstance(part, ast.FormattedValue):
-        return part
-    field = _INTERPOLATION(part.value, "", part.conversion, part.format_spec)
-    return ast.copy_location(field, part)

@@ -2,9 +2,11 @@
 
 import ast
 import importlib.util
+import sys
 import warnings
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.python.placeholders import restore
 from lobbi_hooks.languages.text import refuse_binary
 
 TOO_DEEP = "nested too deeply to analyse"
@@ -23,9 +25,11 @@ def parse(text: str) -> tuple[ast.Module, str]:
     """The tree, and the text that this Python's tokenizer can read for it, line for line."""
     try:
         try:
-            return _parse(text), text
+            tree = _parse(text)
         except SyntaxError as error:
             return _parse_newer(text, error.lineno or 1)
+        may_unpack = sys.version_info >= (3, 15) and "**" in text
+        return restore(tree) if may_unpack else tree, text
     except SyntaxError as error:
         # Only the parser's own words: its message may go on to quote the line.
         words = error.msg.partition(": ")[0]
@@ -41,7 +45,7 @@ def _parse_newer(text: str, suspect: int) -> tuple[ast.Module, str]:
         lowered = lowering.lower(text)
     except SyntaxError as refusal:
         lowered = diagnosis.with_sound_start_lowered(text, suspect, refusal)
-    return lowering.restore_strings(_parse(lowered)), lowered
+    return restore(_parse(lowered)), lowered
 
 
 def _parse(text: str) -> ast.Module:

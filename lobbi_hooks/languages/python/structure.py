@@ -19,7 +19,7 @@ class Import(Struct, frozen=True, array_like=True):
     line: int
     end_line: int
     at_load: bool
-    """It runs when the module is imported: not in a function, nor only for types or as a script."""
+    """It runs when the module is imported: not lazily, in a function, for types or as a script."""
 
 
 class Defined(Struct, frozen=True, array_like=True):
@@ -63,7 +63,8 @@ def _import(module: PythonModule, alias: ast.alias) -> Import:
     else:
         source, name = alias.name, ""
     bound = "" if module.tree.owner(statement) else alias.asname or name or source
-    return Import(source, name, bound, *span(statement), _runs_at_load(module, statement))
+    at_load = not getattr(statement, "is_lazy", False) and _runs_at_load(module, statement)
+    return Import(source, name, bound, *span(statement), at_load)
 
 
 def _runs_at_load(module: PythonModule, node: ast.AST) -> bool:

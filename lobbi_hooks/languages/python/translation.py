@@ -271,6 +271,10 @@ class Translator:
             body: Node = self._generator(node, rest)
         elif isinstance(node, ast.DictComp):
             body = code.Operation("yield", (code.Items(self.nodes([node.key, node.value])),), 0)
+        elif isinstance(node.elt, ast.Starred):
+            item, lines = code.Local("*"), span(node.elt)
+            each = code.Operation("yield", (item,), lines[0])
+            body = code.Loop(item, self.node(node.elt.value), (each,), *lines, None)
         else:
             body = self._operation("yield", node, node.elt)
         for test in reversed(first.ifs):

@@ -3,11 +3,14 @@ import sys
 
 import pytest
 
-from lobbi_hooks.languages.python.lowering import lower, restore_strings
+from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.python.lowering import lower
+from lobbi_hooks.languages.python.parsing import parse
+from lobbi_hooks.languages.python.placeholders import restore
 
 
 def lowered(text):
-    return restore_strings(ast.parse(lower(text)))
+    return restore(ast.parse(lower(text)))
 
 
 @pytest.mark.parametrize(
@@ -22,6 +25,11 @@ def lowered(text):
         'a = f"""{\nb\n=\n}"""',
         'a = (t"b{c}"  # note\n     t"d")',
         'a = not"b"f"{c["d"]}"',
+        "lazy \\\n import a, b.c as d",
+        "lazy from . import (\n    a,  # note\n    b,\n); c = 1",
+        "a = [*\n    b for b in c]",
+        "a = {**\n    b or {}  # note\n    for b in c}",
+        "match a:\n    case +1 | {+2: _} if +b: ...",
     ],
 )
 def test_keeps_every_line_in_place(text):
@@ -59,3 +67,56 @@ def test_a_t_string_is_neither_a_call_nor_formatted_text():
 def test_rules_see_into_newer_syntax(project):
     source = 'def run[T](a):\n    return t"{eval(a["b"])}"\n'
     assert [one.line for one in project.findings("B307", {"a.py": source})] == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[*a for a in b]", "[*a for a in b]"),
+        ("{*a.b() async for a in c}", "{*a.b() async for a in c}"),
+        ("f(*a for a in b)", "f((*a for a in b))"),
+        ("é(*a or () for a in b)", "é((*(a or ()) for a in b))"),
+        ("f'{[*a for a in b]}'", "f'{[*a for a in b]}'"),
+        ("{**a for a in b}", "{None: *a for a in b}"),
+        ("{**a if a else {} for a in b}", "{None: *(a if a else {}) for a in b}"),
+    ],
+)
+def test_a_comprehension_unpacks(text, expected):
+    assert ast.unparse(parse(text)[0]) == expected
+
+
+def test_a_lazy_import_is_an_import():
+    tree, _ = parse("lazy import a.b as c, d\nlazy from ..e import f\nimport g\nlazy = 1")
+    imports = tree.body[:3]
+    assert [[alias.name for alias in one.names] for one in imports] == [["a.b", "d"], ["f"], ["g"]]
+    assert [bool(getattr(one, "is_lazy", False)) for one in imports] == [True, True, False]
+    assert (imports[1].module, imports[1].level) == ("e", 2)
+
+
+def test_an_error_after_a_lazy_import_is_found_on_its_line():
+    with pytest.raises(UnreadableError, match="syntax error on line 3"):
+        parse("lazy import a\nb = [*c for c in a]\nd = [*a or b]\n")
+
+
+@pytest.mark.parametrize(("keyword", "cycles"), [("lazy ", 0), ("", 1)])
+def test_a_lazy_import_closes_no_cycle(project, keyword, cycles):
+    files = {"a.py": "lazy import json\nimport b\n", "b.py": f"{keyword}from a import json\n"}
+    assert len(project.findings("import-cycle", files)) == cycles
+
+
+def test_rules_see_through_unpacking(project):
+    source = """
+        lazy from django.db import models
+
+        class Author(models.Model):
+            name = models.CharField(max_length=9)
+
+        class Book(models.Model):
+            author = models.ForeignKey(Author, models.CASCADE)
+
+        def names(books=None):
+            shelves = [Book.objects.all()]
+            books = [*shelf for shelf in shelves]
+            return {**{book.pk: book.author.name} for book in books}
+    """
+    assert [one.line for one in project.findings("n-plus-one", {"shop/models.py": source})] == [12]
