@@ -11,7 +11,8 @@ from lobbi_hooks.languages.text import TextFile, text_language
 
 _COMMENT = regex(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
 _BLOCK = regex(
-    r"^[ \t]*(model|view|enum|datasource)\s+(\w+)\s*\{((?:\"[^\"\n]*\"|[^{}\"])*+)\}", re.MULTILINE
+    r"^[ \t]*(model|view|enum|datasource|generator)\s+(\w+)\s*\{((?:\"[^\"\n]*\"|[^{}\"])*+)\}",
+    re.MULTILINE,
 )
 # An entry goes on past the end of its line while a parenthesis is open.
 _ENTRY = regex(r"\S(?:\((?:[^()]|\([^()]*+\))*+\)|[^\n])*+")
@@ -20,6 +21,8 @@ _KEY = regex(r"@@(id|unique|index|fulltext)\s*\((?:[^\[]*\[([^\]]*)\]|\s*(\w+)\s
 _MAPPED = regex(r'@map\(\s*(?:name:\s*)?"(\w+)"')
 _FOREIGN = regex(r"@relation\([^)]*\bfields:\s*\[([^\]]*)\]")
 _SETTING = regex(r'(provider|relationMode)\s*=\s*"(\w+)"')
+_CLIENT = regex(r'\bprovider\s*=\s*"prisma-client(-js)?"')
+_OUTPUT = regex(r'\boutput\s*=\s*"([\w@$. /-]+)"')
 
 
 class PrismaField(Struct, frozen=True, array_like=True):
@@ -63,8 +66,20 @@ def _claims(path: str) -> bool:
 PRISMA = text_language("prisma", _claims)
 
 
+def _without_comments(file: TextFile) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), file.text)
+
+
+def client_folders_of(file: TextFile) -> tuple[str, ...]:
+    """Where it has the client generated, relative to itself."""
+    bodies = (block[3] for block in _BLOCK.finditer(_without_comments(file)))
+    return tuple(
+        folder for body in filter(_CLIENT.search, bodies) for folder in _OUTPUT.findall(body)
+    )
+
+
 def schema_of(file: TextFile) -> PrismaSchema:
-    text = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), file.text)
+    text = _without_comments(file)
     blocks = list(_BLOCK.finditer(text))
     sources = (block[3] for block in blocks if block[1] == "datasource")
     breaks = [one.start() for one in re.finditer("\n", text)]

@@ -13,6 +13,7 @@ from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, SUFFIXES
 from lobbi_hooks.languages.javascript.structure import Structure, structure_of
+from lobbi_hooks.languages.prisma import PRISMA, client_folders_of
 from lobbi_hooks.languages.source import OWN_CODE
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
@@ -25,7 +26,14 @@ SCRIPT_STRUCTURE = Extractor(
     roles=OWN_CODE,
     reads_excluded=True,
 )
-SCRIPT_FACTS = (SCRIPT_STRUCTURE, *PACKAGE_FACTS)
+PRISMA_CLIENTS = Extractor(
+    name="prisma-clients",
+    language=PRISMA,
+    extract=client_folders_of,
+    returns=tuple[str, ...],
+    reads_excluded=True,
+)
+SCRIPT_FACTS = (SCRIPT_STRUCTURE, PRISMA_CLIENTS, *PACKAGE_FACTS)
 
 _Aliases = Mapping[str, tuple[str, ...]]
 """Patterns with at most one `*`, each with the patterns that it stands for."""
@@ -50,6 +58,11 @@ class ScriptModules:
         self._files = project.snapshot
         self._found: dict[tuple[str, str], str | None] = {}
         self._aliases: dict[str, list[_Aliases]] = {}
+        self._prisma_clients = tuple(
+            f"{beside(schema, folder)}/"
+            for schema, folders in project.facts(PRISMA_CLIENTS).items()
+            for folder in folders
+        )
 
     def find(self, importer: str, specifier: str) -> str | None:
         """The project's script that an import reads; None for a library or another kind of file."""
@@ -58,6 +71,17 @@ class ScriptModules:
             files = map(self._file_at, self._places(importer, specifier))
             self._found[key] = next(filter(None, files), None)
         return self._found[key]
+
+    def generated_library(self, importer: str, specifier: str) -> str | None:
+        """`@prisma/client` for what a schema generates, which is seldom in the repository."""
+        clients = tuple(
+            folder for folder in self._prisma_clients if not importer.startswith(folder)
+        )
+        if not clients:
+            return None
+        found = self.find(importer, specifier)
+        places = [found] if found else self._places(importer, specifier)
+        return "@prisma/client" if any(f"{at}/".startswith(clients) for at in places) else None
 
     def edges(self) -> dict[str, list[Edge]]:
         """By importing file, as `ImportGraph` has them for Python."""

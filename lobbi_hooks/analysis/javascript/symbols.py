@@ -59,6 +59,8 @@ class ScriptSymbols:
     def _walk(self, path: str, reference: str, follows: bool) -> Symbol | None:
         for _ in range(_MOST_STEPS):
             module, members = parts_of(reference)
+            if module and (library := self._modules.generated_library(path, module)):
+                return Symbol("", library + reference[len(module) :])
             file = self._modules.find(path, module) if module else path
             if module is None or file is None:
                 return None if module and module.startswith(".") else Symbol("", reference)
@@ -79,7 +81,8 @@ class ScriptSymbols:
         if "default" in structure.exports:
             return _on(file, structure.exports["default"], members)
         # The name may come from a library whose exports the file passes on.
-        libraries = [one for one in structure.stars if not one.startswith(".")]
+        stars = (self._modules.generated_library(file, star) or star for star in structure.stars)
+        libraries = list({star: None for star in stars if not star.startswith(".")})
         return _on(file, f"{libraries[0]}:", members) if len(libraries) == 1 else None
 
     def _exporters_of(self, file: str) -> dict[str, str]:
@@ -90,7 +93,8 @@ class ScriptSymbols:
             for one in files:
                 structure = self._structures[one]
                 found |= {name: one for name in structure.exports if name not in found}
-                starred = (self._modules.find(one, module) or "" for module in structure.stars)
+                own = (m for m in structure.stars if not self._modules.generated_library(one, m))
+                starred = (self._modules.find(one, module) or "" for module in own)
                 files += [new for new in starred if new in self._structures and new not in files]
             self._exporters[file] = found
         return self._exporters[file]

@@ -142,3 +142,44 @@ def test_what_a_handler_calls_serves_requests(project):
     calls = linked(project, SERVER).once(ScriptCalls)
     assert calls.handler_reaching(Symbol("views.js", "total")) == Symbol("views.js", "show")
     assert calls.handler_reaching(Symbol("app.js", "parse")) is None
+
+
+PRISMA_7 = {
+    "package.json": '{"workspaces": ["db", "web"]}',
+    "db/package.json": '{"name": "@shop/db", "main": "src/index.ts"}',
+    "db/tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
+    "db/prisma/schema.prisma": """
+        generator client {
+          provider = "prisma-client" // output = "../src/old"
+          output   = "../src/orm"
+        }
+        generator zod {
+          provider = "zod-prisma-types"
+          output   = "../src/zod"
+        }
+    """,
+    "db/src/index.ts": 'export * from "./orm/client"; export * from "./orm/enums"',
+}
+
+
+@pytest.mark.parametrize(
+    "generated",
+    [{}, {"db/src/orm/client.ts": "export const PrismaClient = $Class.getPrismaClientClass()"}],
+)
+@pytest.mark.parametrize(
+    ("importer", "module", "is_prismas"),
+    [
+        ("db/src/a.ts", "./orm/client", True),
+        ("db/src/a.ts", "./orm/client.js", True),
+        ("db/src/a.ts", "./orm", True),
+        ("db/src/a.ts", "@/orm/client", True),
+        ("web/a.ts", "@shop/db", True),
+        ("db/src/a.ts", "./orm-helpers", False),
+        ("db/src/a.ts", "./old/client", False),
+        ("db/src/a.ts", "./zod", False),
+    ],
+)
+def test_a_generated_prisma_client_is_the_library(project, generated, importer, module, is_prismas):
+    symbols = linked(project, PRISMA_7 | generated).once(ScriptSymbols)
+    found = symbols.outside(importer, f"{module}:PrismaClient().kiln")
+    assert found == ("@prisma/client:PrismaClient().kiln" if is_prismas else "")
