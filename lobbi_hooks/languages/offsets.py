@@ -32,7 +32,13 @@ class Text:
 
     def lines_outside(self, spans: Iterable[Span]) -> list[int]:
         """The numbers of the lines that hold something besides these spans and white space."""
-        rest = bytearray(self.data)
-        for start, end in spans:
-            rest[start:end] = rest[start:end].translate(_BLANKS)
-        return [number for number, line in enumerate(rest.split(b"\n"), 1) if line.strip()]
+        lines = blanked(self.data, spans).split(b"\n")
+        return [number for number, line in enumerate(lines, 1) if line.strip()]
+
+
+def blanked(data: bytes, spans: Iterable[Span]) -> bytes:
+    """With spaces in these spans, so that offsets and lines stay as they are."""
+    rest = bytearray(data)
+    for start, end in spans:
+        rest[start:end] = rest[start:end].translate(_BLANKS)
+    return bytes(rest)

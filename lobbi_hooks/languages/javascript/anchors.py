@@ -49,13 +49,13 @@ class Anchors:
 
     def _words(self, root: Node, *, named: bool) -> Iterator[str]:
         """Unnamed, only what is called keeps its name."""
-        for node in self._tree.subtree(root):
+        regrouped = self._tree.regrouped
+        for node in self._tree.as_parsed(root) if regrouped else self._tree.subtree(root):
             if node.kind in _LAYOUT:
                 continue
             yield from node.tokens
-            if node.children or (
-                node.kind in _VARIABLES and not named and node.field != "function"
-            ):
+            is_called = node.field == "function" and node.parent not in regrouped
+            if node.children or (node.kind in _VARIABLES and not named and not is_called):
                 yield node.kind
             else:
                 yield from node.text.split()

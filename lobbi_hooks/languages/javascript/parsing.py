@@ -1,10 +1,13 @@
 """From text to nodes, with what the parser did not understand cut away."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.javascript import type_arguments
+from lobbi_hooks.languages.javascript.conflicts import quoted_markers
+from lobbi_hooks.languages.javascript.precedence import regroup
 from lobbi_hooks.languages.javascript.respelling import respelt
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, is_statement
 from lobbi_hooks.languages.offsets import Span, Text
@@ -36,6 +39,13 @@ def _parser(with_jsx: bool) -> "tree_sitter.Parser":
     return tree_sitter.Parser(tree_sitter.Language(grammar))
 
 
+def _parse(data: bytes, with_jsx: bool) -> "tree_sitter.Node":
+    parsed = _parser(with_jsx).parse(data).root_node
+    if parsed.descendant_count > MOST_PIECES:
+        raise UnreadableError(TOO_MANY_PIECES)
+    return parsed
+
+
 class Reader:
     """Reads the pieces of code in one file. JavaScript is read as TypeScript with JSX."""
 
@@ -46,14 +56,18 @@ class Reader:
         self.is_respelt = False
         self.casts: list[Node] = []
         """The types of `x as T`, which are taken out of their expressions."""
+        self.regrouped: dict[Node, list[Node]] = {}
+        """The children that the grammar gave a node, where they were the wrong ones."""
+        self.quoted_markers: set[int] = set()
+        """Where the markers of a merge conflict stand in strings and comments."""
 
     def statements(self, start: int, end: int, *, with_jsx: bool) -> list[Node]:
-        return self._read(self._source.data[start:end], start, with_jsx)
+        return self._read((start, end), with_jsx)
 
     def expression(self, start: int, end: int) -> Node | None:
         """An expression in a template; or the statements of an event handler, as a block."""
         known = len(self.broken)
-        found = self._read(b"(%s\n)" % self._source.data[start:end], start - 1, False)
+        found = self._read((start, end), False, before=b"(", after=b"\n)")
         if len(self.broken) == known and len(found) == 1 and found[0].children:
             return found[0].children[0]
         del self.broken[known:]
@@ -63,15 +77,21 @@ class Reader:
         del self.broken[known:]
         return block if is_whole and block.children else None
 
-    def _read(self, data: bytes, shift: int, with_jsx: bool) -> list[Node]:
+    def _read(
+        self, span: Span, with_jsx: bool, before: bytes = b"", after: bytes = b""
+    ) -> list[Node]:
+        data, shift = before + self._source.data[slice(*span)] + after, span[0] - len(before)
         refuse_too_many_tokens(data)
-        parsed = _parser(with_jsx).parse(data).root_node
-        if parsed.descendant_count > MOST_PIECES:
-            raise UnreadableError(TOO_MANY_PIECES)
+        parse = partial(_parse, with_jsx=with_jsx)
+        parsed = parse(data)
         if parsed.has_error and (plainer := respelt(data)) != data:
-            parsed, self.is_respelt = _parser(with_jsx).parse(plainer).root_node, True
+            data, parsed, self.is_respelt = plainer, parse(plainer), True
+        parsed, set_aside = type_arguments.without_misread(data, parsed, parse)
+        self.quoted_markers.update(quoted_markers(self._source, span, parsed, shift))
         root = Node("program", None, shift, shift + len(data), self._source)
         nodes = self._convert(parsed, root, shift)
+        types = (self._types(parse, data[start:end], start + shift) for start, end in set_aside)
+        type_arguments.put_back(list(types), nodes)
         if parsed.has_error:
             errors = [node for node in nodes if node.kind == "ERROR"]
             self._cut(root, [root] if parsed.is_error else errors)
@@ -79,7 +99,14 @@ class Reader:
         parents = dict.fromkeys(node.parent for node in nodes if node.kind in _WRAPPERS)
         for parent in filter(None, reversed(parents)):
             parent.children = list(map(self._unwrapped, parent.children))
+        self.regrouped |= regroup(nodes)
         return root.children
+
+    def _types(self, parse: Callable[[bytes], "tree_sitter.Node"], data: bytes, start: int) -> Node:
+        """A list of type arguments, read apart from its call."""
+        prefix, holder = type_arguments.TYPE_PREFIX, Node("program", None, 0, 0, self._source)
+        nodes = self._convert(parse(prefix + data), holder, start - len(prefix))
+        return next(node for node in nodes if node.kind == "type_arguments")
 
     def _convert(self, parsed: "tree_sitter.Node", root: Node, shift: int) -> list[Node]:
         """One pass with a cursor, since each look at a tree-sitter node is slow."""

@@ -4,9 +4,16 @@ import re
 
 from lobbi_hooks.core.regex import regex
 
+_TYPE_KEYWORDS = b"any|boolean|never|number|object|readonly|string|symbol|unknown"
+_TYPE_PARAMETERS = rb"<\s*(?:const\s+)?[A-Z]\w*(?:>\(|,|\s+extends\s|\s+=)"
 # In each, the group is blanked, which changes nothing that a rule asks about.
 _DISPENSABLE = regex(
-    rb"""\bstatic\s+(accessor)\s+(?=[\w$\#\[])
+    rb"""\b(?:static|override|abstract)\s+(accessor)\s+(?=[\w$\#\["'])
+    | \b(override)\s+(?=abstract\s) | \babstract\s+(override)\s+(?=readonly\s)
+    | \bstatic\s+(declare)\s+(?=[\w$]) | \b(static)\s+(?=\[\s*[\w$]+\s*:)
+    | \n[ \t]+(global)(?=\s*\{)
+    | \bimport(\.defer)(?=\s*\() | \bimport\s+(defer)(?=\s*\*)
+    | \bkeyof\s+(import\(\s*["'][^"'\n]*["']\s*\)\.)
     | [<,]\s*(in\s+out|in|out)\s+(?=[\w$]+\s*(?:[,>=]|extends\b))
     | \bfrom\s*["'][^"'\n]*["'][ \t]*((?:with|assert)\s*\{[^{}]*\})
     | \b(import\(\s*["'][^"'\n]*["']\s*\)\.)(?!then\b)(?=[\w$.]+\s*[<>\[,|&])
@@ -18,9 +25,17 @@ _REPLACED = (
     (regex(rb"\busing(?=\s+[\w$]+\s+of\b)"), b"const"),
     (regex(rb"\bexport(?=\s+type\s*\*\s*as\b)"), b"import"),
     (regex(rb"\bexport(\s+type\s+)\*"), rb"import\1_"),
+    # Names that the grammar takes for keywords. Any other spelling of them is a name.
+    (regex(rb"\b(?:a(?=bstract\s*[.=]|ccessor\s*[(=])|u(?=sing\b(?![ \t]+[\w$])))"), b"_"),
+    (regex(rb"(?m)^([ \t]*)in(?=[_$\d]|\??:|stanceof\??:)"), rb"\1_n"),
+    (regex(rb"([\[,]\s*)(?=(?:%s)\??:)\w" % _TYPE_KEYWORDS), rb"\1_"),
+    # Without a semicolon, a generic call signature is read as part of the member before it.
+    (regex(rb"""(?<=[\w\])}>"'])(?<!=>)(\n\s*)[ \t](?=%s)""" % _TYPE_PARAMETERS), rb"\1;"),
+    # A tagged template may hold what is no escape, as in String.raw`C:\users`.
+    (regex(rb"\\(?:u(?![\da-fA-F]{4}|\{[\da-fA-F]+\})|x(?![\da-fA-F]{2}))"), rb"\\_"),
     # JSX text may hold a `|`, which in code is an operator wherever `&` is.
     (regex(rb"&&"), b"||"),
-    (regex(rb"&(?!#?\w+;)"), b"|"),
+    (regex(rb"&(?!(?:#[xX][\da-fA-F]{1,6}|#\d{1,5}|[A-Za-z]{1,30});)"), b"|"),
 )
 _VISIBLE = regex(rb"\S")
 

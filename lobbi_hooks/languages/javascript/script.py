@@ -11,6 +11,7 @@ from lobbi_hooks.languages.javascript import jsx
 from lobbi_hooks.languages.javascript.anchors import Anchors
 from lobbi_hooks.languages.javascript.bindings import Bindings
 from lobbi_hooks.languages.javascript.components import Component
+from lobbi_hooks.languages.javascript.conflicts import refuse_markers_in_markup
 from lobbi_hooks.languages.javascript.names import Names
 from lobbi_hooks.languages.javascript.naming import DEFINITIONS, Naming
 from lobbi_hooks.languages.javascript.parsing import Reader
@@ -66,12 +67,15 @@ class Script(HitsInCode[Node], HitsInMarkup):
         component = None
         if self.path.lower().endswith((".vue", ".svelte")):
             component = Component(source, reader, is_vue=self.path.lower().endswith(".vue"))
+            refuse_markers_in_markup(
+                source, reader.quoted_markers, component.comments, component.styles
+            )
             root.children = [*component.statements, self._group("markup", component.expressions)]
         else:
             with_jsx = not self.path.lower().endswith(_WITHOUT_JSX)
             root.children = reader.statements(0, root.end, with_jsx=with_jsx)
         root.children.append(self._group("casts", reader.casts))
-        return Tree(root), reader, component
+        return Tree(root, reader.regrouped), reader, component
 
     def _group(self, kind: str, children: list[Node]) -> Node:
         group = Node(kind, None, 0, 0, self._source)

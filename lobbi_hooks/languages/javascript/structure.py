@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.loops import loop_of_callback
 from lobbi_hooks.languages.javascript.names import imported_by, joined, of_module
@@ -21,6 +22,8 @@ from lobbi_hooks.languages.javascript.tree import (
     properties_of,
     text_of,
 )
+
+_DEFERRED = regex(rb"import\s+defer\s*\*")
 
 
 class Import(Struct, frozen=True, array_like=True):
@@ -104,6 +107,8 @@ def _runs(script: Script, statement: Node) -> bool:
     names = script.tree.within(statement, "identifier")
     as_types = {name for one in specifiers if "type" in one.tokens for name in one.children}
     if "type" in statement.tokens or (names and as_types.issuperset(names)):
+        return False
+    if _DEFERRED.match(statement.source.data, statement.start):
         return False
     if statement.kind == "export_statement" or not script.path.endswith(("ts", "tsx")):
         return True

@@ -5,7 +5,7 @@ whatever the parser did not understand are left out.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from lobbi_hooks.core.errors import UnreadableError
@@ -100,8 +100,10 @@ class Node:
 
 
 class Tree:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, regrouped: Mapping[Node, list[Node]]) -> None:
         self.root = root
+        self.regrouped = regrouped
+        """The children that the grammar gave a node, where they were the wrong ones."""
         self._order: list[Node] = []
         self._by_kind: dict[str, list[Node]] = defaultdict(list)
         stack = [(root, 0)]
@@ -127,6 +129,13 @@ class Tree:
         while last.children:
             last = last.children[-1]
         return self._order[node.index : last.index + 1]
+
+    def as_parsed(self, node: Node) -> Iterator[Node]:
+        """The subtree as the grammar grouped it, which is what baselines hold digests of."""
+        waiting = [node]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(self.regrouped.get(node, node.children))
 
     def within(self, node: Node, *kinds: str) -> list[Node]:
         """The nodes of these kinds that `node` is or contains, inner functions included."""
