@@ -5,10 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from lobbi_hooks.cli.output import emit_bytes, say_aside
 from lobbi_hooks.cli.scanning import run_scan
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.history import Past, old_among
+from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.fixes.planning import Plan, Planner
@@ -17,7 +21,7 @@ from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import project_holding, project_root
 from lobbi_hooks.project.snapshot import EditedSnapshot, Snapshot
 from lobbi_hooks.project.writing import replace_unchanged
-from lobbi_hooks.reports.patch import patch
+from lobbi_hooks.reports.patch import advice, patch
 from lobbi_hooks.reports.plain import skipped_line
 
 
@@ -42,7 +46,7 @@ def fix(options: argparse.Namespace) -> int:
         path = one.cure_place.path if one.cure_place else ""
         return None if is_inside(path) else f"only {options.path} may be changed"
 
-    planner = Planner(head, rules, partial(_rescan, head, options, registry))
+    planner = Planner(head, rules, partial(_rescan, head, report, options, registry))
     plan = planner.plan(report.findings, is_wanted, bar)
     for file in report.judgement.skipped:
         if file.scored and is_inside(file.path):
@@ -68,10 +72,16 @@ def _rules(names: Sequence[str], phases: Sequence[str], registry: Registry) -> d
 
 
 def _rescan(
-    head: Snapshot, options: argparse.Namespace, registry: Registry, files: Mapping[str, bytes]
+    head: Snapshot,
+    first: Report,
+    options: argparse.Namespace,
+    registry: Registry,
+    files: Mapping[str, bytes],
 ) -> Sequence[Finding]:
-    revisions = Revisions(EditedSnapshot(head, files), {"the files as they are": head})
-    return run_scan(revisions, options, registry, use_baseline=False).findings
+    edited = Revisions(EditedSnapshot(head, files))
+    findings = run_scan(edited, options, registry, use_baseline=False).findings
+    old = old_among(findings, [Past.of(first.judgement)], head)
+    return [replace(one, new=one.id not in old) for one in findings]
 
 
 def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:
@@ -91,9 +101,13 @@ def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:
         files += 1
         if not is_real and not write:
             say_aside(f"note: {path} is masked in the diff, so `git apply` will leave it as it is")
-    for line in dict.fromkeys(_declined(*one) for one in plan.declined):
-        say_aside(line)
-    say_aside(_summary(len(fixed), files, len(plan.declined), write=write))
+    for cure, refusal in plan.declined.items():
+        for line in dict.fromkeys(_declined(one, refusal.reason) for one in cure.findings):
+            say_aside(line)
+        for line in advice(cure.place.path, *refusal.advice) if refusal.advice else ():
+            say_aside(line)
+    declined = sum(len(cure.findings) for cure in plan.declined)
+    say_aside(_summary(len(fixed), files, declined, write=write))
     return status
 
 

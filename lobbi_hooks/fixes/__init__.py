@@ -8,6 +8,19 @@ from lobbi_hooks.core.rule import Declined
 from lobbi_hooks.languages.python import PYTHON
 
 Outcome = bytes | Declined | None
+LEAST_CONFIDENCE = 0.8
+
+
+class Advised(Declined, frozen=True):
+    """A rewrite that is not shown to be safe, so it is printed and never applied."""
+
+    data: bytes
+
+
+def low_confidence(finding: Finding) -> str:
+    """The reason to leave a doubtful finding alone; empty for a sure one."""
+    is_sure = finding.confidence >= LEAST_CONFIDENCE
+    return "" if is_sure else f"the finding's confidence is only {finding.confidence:.2f}"
 
 
 def load_eagerly(finding: Finding, data: bytes) -> Outcome:
@@ -48,6 +61,7 @@ def _rewritten(rewriter: str, finding: Finding, data: bytes) -> Outcome:
     try:
         draft = Draft(finding, place, data)
         import_module(f"{__name__}.{rewriter}").rewrite(draft)
-        return draft.result()
+        doubt = draft.doubt or low_confidence(finding)
+        return Advised(doubt, draft.result()) if doubt else draft.result()
     except (UnsureError, UnreadableError) as error:
         return Declined(str(error))

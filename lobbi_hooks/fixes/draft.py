@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import libcst as cst
@@ -25,14 +26,30 @@ class UnsureError(Exception):
     """The rewrite might change what the code does. The message says why, as a clause."""
 
 
+@lru_cache(maxsize=2)
+def read(path: str, data: bytes) -> PythonModule:
+    """Cures come file by file, and one that is declined leaves its file as it was."""
+    return PythonModule(SourceFile(path, Role.SOURCE, data))
+
+
+@lru_cache(maxsize=1)
+def _concrete(data: bytes) -> cst.Module:
+    file = cst.parse_module(data)
+    if file.bytes != data:
+        raise UnsureError("libcst would alter other bytes of this file")
+    return file
+
+
 class Draft:
     def __init__(self, finding: Finding, place: Evidence, data: bytes) -> None:
         self.place = place
-        self.module = PythonModule(SourceFile(place.path, Role.SOURCE, data))
+        self.module = read(place.path, data)
         self.tree = self.module.tree
         self.names = self.module.names
         self.imports: dict[tuple[str, str], None] = {}
         """To be added: each a module, and a name from it or an empty one."""
+        self.doubt = ""
+        """Why the rewrite is only advice, as a clause."""
         self._operands = finding.remedy.operands if finding.remedy else ()
         self._edits: dict[_Span, list[Edit]] = defaultdict(list)
 
@@ -61,9 +78,7 @@ class Draft:
 
     def result(self) -> bytes:
         try:
-            before = cst.parse_module(self.module.data)
-            if before.bytes != self.module.data:
-                raise UnsureError("libcst would alter other bytes of this file")
+            before = _concrete(self.module.data)
             editor = _Editor(self._edits)
             after = self._edited(before, editor)
             for module, name in self.imports:

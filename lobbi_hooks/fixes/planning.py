@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Evidence, Finding
 from lobbi_hooks.core.rule import Declined, Rule
+from lobbi_hooks.fixes import Advised, Outcome, low_confidence
 from lobbi_hooks.project.snapshot import Snapshot
-
-_MOST_PASSES = 5
 
 Rescan = Callable[[Mapping[str, bytes]], Sequence[Finding]]
 """The findings with these files replaced, each marked as new or not."""
@@ -26,21 +25,17 @@ class Cure(Struct, frozen=True, eq=False):
     findings: tuple[Finding, ...]
 
 
+class Refusal(Struct, frozen=True):
+    reason: str
+    advice: tuple[bytes, bytes] | None = None
+    """The file before and after the edit that was not made."""
+
+
 class Plan(Struct, frozen=True):
     files: dict[str, bytes]
     """What each changed file should hold."""
     fixed: tuple[Finding, ...]
-    declined: tuple[tuple[Finding, str], ...]
-    """With the reason."""
-
-
-class _Pass(Struct, frozen=True):
-    files: dict[str, bytes]
-    findings: Sequence[Finding]
-    """With those files."""
-    made: Sequence[Cure]
-    reasons: dict[Cure, str]
-    """For the cures that were declined."""
+    declined: dict[Cure, Refusal]
 
 
 class Planner:
@@ -53,31 +48,21 @@ class Planner:
     def plan(
         self, findings: Sequence[Finding], is_wanted: Callable[[Finding], bool], bar: Bar
     ) -> Plan:
-        passes = [_Pass({}, findings, (), {})]
-        # One edit can clear the way for another, which must not be left to a second run.
-        for _ in range(_MOST_PASSES):
-            cures = self._cures(passes[-1].findings)
-            wanted = [one for one in cures if any(map(is_wanted, one.findings))]
-            passes.append(self._pass(passes[-1], wanted, bar))
-            if not passes[-1].made:
-                break
-        fixed = tuple(each for one in passes for cure in one.made for each in cure.findings)
-        declined = _declined(passes[1].reasons, passes[-1].findings)
-        return Plan(dict(sorted(passes[-1].files.items())), fixed, declined)
-
-    def _pass(self, start: _Pass, cures: Sequence[Cure], bar: Bar) -> _Pass:
-        """Apply the cures, and again without any that fail, until none does."""
-        reasons: dict[Cure, str] = {}
-        while True:
-            files, after = dict(start.files), start.findings
-            made = self._apply([one for one in cures if one not in reasons], files, reasons)
-            failed = {one: why for one in made if (why := bar(one.findings[0]))}
-            if made and not failed:
-                after = self._settled(files)
-                failed = _failures(made, start.findings, after)
+        """It scans once more if there is an edit, and twice if one of them fails."""
+        cures = [one for one in self._cures(findings) if any(map(is_wanted, one.findings))]
+        declined: dict[Cure, Refusal] = {}
+        files, made = self._apply(cures, bar, declined)
+        for is_last in (False, True):
+            failed = _failures(list(made), findings, self._rescan(files)) if made else {}
             if not failed:
-                return _Pass(files, after, made, reasons)
-            reasons |= failed
+                break
+            if is_last:
+                failed = dict.fromkeys(made, "the edits fail another scan together") | failed
+            declined |= {one: Refusal(why, made[one]) for one, why in failed.items()}
+            files, made = self._apply([one for one in made if one not in failed], bar, declined)
+        fixed = tuple(each for cure in made for each in cure.findings)
+        in_order = sorted(declined, key=lambda one: (one.place.path, one.place.line))
+        return Plan(files, fixed, {one: declined[one] for one in in_order})
 
     def _cures(self, findings: Iterable[Finding]) -> list[Cure]:
         shared: dict[object, list[Finding]] = defaultdict(list)
@@ -91,38 +76,33 @@ class Planner:
         return sorted(cures, key=lambda one: (one.place.path, -one.place.line))
 
     def _apply(
-        self, cures: Sequence[Cure], files: dict[str, bytes], reasons: dict[Cure, str]
-    ) -> list[Cure]:
-        paths = {one.place.path for one in cures}
-        scanned = {path: files.get(path) or self._snapshot.read(path) for path in paths}
-        made = []
+        self, cures: Sequence[Cure], bar: Bar, declined: dict[Cure, Refusal]
+    ) -> tuple[dict[str, bytes], dict[Cure, tuple[bytes, bytes]]]:
+        """The changed files, and each cure that was made with its file before and after."""
+        scanned = {path: self._snapshot.read(path) for path in {one.place.path for one in cures}}
+        files: dict[str, bytes] = {}
+        made = {}
         for cure in cures:
-            path, finding = cure.place.path, cure.findings[0]
+            path, finding = cure.place.path, min(cure.findings, key=lambda one: one.confidence)
             data = files.get(path, scanned[path])
-            outcome = self._outcome(_moved(finding, cure.place, scanned[path], data), data)
-            if isinstance(outcome, Declined):
-                reasons[cure] = outcome.reason
-            elif outcome is not None and outcome != data:
-                files[path] = outcome
-                made.append(cure)
-        return made
+            match self._outcome(_moved(finding, cure.place, scanned[path], data), data):
+                case Advised(reason, new):
+                    declined[cure] = Refusal(reason, (data, new))
+                case Declined(reason):
+                    declined[cure] = Refusal(reason)
+                case bytes(new) if new != data:
+                    if why := bar(finding) or low_confidence(finding):
+                        declined[cure] = Refusal(why, (data, new))
+                    else:
+                        files[path], made[cure] = new, (data, new)
+        return files, made
 
-    def _outcome(self, finding: Finding, data: bytes) -> bytes | Declined | None:
+    def _outcome(self, finding: Finding, data: bytes) -> Outcome:
         fix = self._rules[finding.rule].fix
         try:
             return fix(finding, data) if fix else None
         except Exception as error:
             return Declined(f"the rule's fix crashed ({type(error).__name__})")
-
-    def _settled(self, files: dict[str, bytes]) -> Sequence[Finding]:
-        """The findings once those that the fixes laid bare in the same files are fixed too."""
-        findings = self._rescan(files)
-        for _ in range(_MOST_PASSES):
-            bared = self._cures(one for one in findings if one.new)
-            if not self._apply([one for one in bared if one.place.path in files], files, {}):
-                break
-            findings = self._rescan(files)
-        return findings
 
 
 def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Finding:
@@ -142,16 +122,6 @@ def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Fi
 def _stem(finding: Finding) -> str:
     """Copies of a finding are numbered, and move up when one of them goes."""
     return finding.id.partition("-")[0]
-
-
-def _declined(
-    reasons: Mapping[Cure, str], after: Sequence[Finding]
-) -> tuple[tuple[Finding, str], ...]:
-    """Without those that another rule's edit cured, as an eager load cures a blocking one."""
-    left = {(one.rule, one.path, one.message) for one in after}
-    pairs = ((each, why) for one, why in reasons.items() for each in one.findings)
-    kept = (one for one in pairs if (one[0].rule, one[0].path, one[0].message) in left)
-    return tuple(sorted(kept, key=lambda one: (one[0].path or "", one[0].line or 0)))
 
 
 def _failures(

@@ -1,4 +1,4 @@
-"""`yaml.load()` becomes `yaml.safe_load()`."""
+"""`yaml.safe_load()` for `yaml.load()`. Only advice, since the document is out of sight."""
 
 import ast
 
@@ -10,7 +10,6 @@ from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import argument, called_name
 
 _STOCK_LOADERS = {f"{c}{kind}Loader" for c in ("", "C") for kind in ("", "Full", "Unsafe")}
-_TEACHING = ("add_constructor", "add_multi_constructor", "add_implicit_resolver", "YAMLObject")
 
 
 def rewrite(draft: Draft) -> None:
@@ -23,8 +22,7 @@ def rewrite(draft: Draft) -> None:
     unsafe = [call for call in calls if not _loader(draft, call).endswith("SafeLoader")]
     if not unsafe:
         raise UnsureError("this is not PyYAML's load()")
-    if taught := next((one for one in (*_TEACHING, "!!python/") if one in draft.module.text), None):
-        raise UnsureError(f"the file uses {taught}, for tags that safe_load() would reject")
+    draft.doubt = "safe_load() rejects Python's tags and your own, which the document may use"
     _make_safe(draft, unsafe[0])
 
 

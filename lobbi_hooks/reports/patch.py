@@ -33,10 +33,7 @@ class _Side:
 def patch(path: str, before: bytes, after: bytes) -> tuple[bytes, bool]:
     """The diff, and whether it is real: one that needs a masked line is only a comment."""
     old, new = _Side(path, before), _Side(path, after)
-    groups = SequenceMatcher(None, old.lines, new.lines, autojunk=False).get_grouped_opcodes(
-        _CONTEXT
-    )
-    hunks = [_trimmed(list(one), old) for one in groups]
+    hunks = [_trimmed(one, old) for one in _hunks(old, new, _CONTEXT)]
     lines = [line for hunk in hunks for line in _lines(hunk, old, new)]
     if all(side.is_showable(at) for _, side, at in lines):
         head = f"--- {_name('a', path)}\n+++ {_name('b', path)}\n".encode()
@@ -44,6 +41,21 @@ def patch(path: str, before: bytes, after: bytes) -> tuple[bytes, bool]:
     changed = (f"# {mark}{side.shown(at)}\n" for mark, side, at in lines if mark != " ")
     title = f"# {inert(path)}: only --write can apply this, since its lines are masked\n"
     return "".join((title, *changed)).encode(), False
+
+
+def advice(path: str, before: bytes, after: bytes) -> Iterator[str]:
+    """The diff of a declined change. It is indented, so that `git apply` never takes it."""
+    old, new = _Side(path, before), _Side(path, after)
+    for hunk in _hunks(old, new, 1):
+        yield f"    @@ {path}:{hunk[0][1] + 1}"
+        yield from (
+            f"    {mark}{side.shown(at)}".rstrip() for mark, side, at in _lines(hunk, old, new)
+        )
+
+
+def _hunks(old: _Side, new: _Side, context: int) -> list[list[_Edit]]:
+    matcher = SequenceMatcher(None, old.lines, new.lines, autojunk=False)
+    return [list(one) for one in matcher.get_grouped_opcodes(context)]
 
 
 def _trimmed(hunk: list[_Edit], old: _Side) -> list[_Edit]:

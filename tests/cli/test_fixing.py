@@ -7,10 +7,13 @@ from library import files_of
 
 from lobbi_hooks.fixes.planning import Planner
 
-BEFORE = "import time, yaml\n\nasync def é(text):\n    time.sleep(1)\n    return yaml.load(text)"
-AFTER = "import asyncio\n" + BEFORE.replace("time.sleep", "await asyncio.sleep").replace(
-    ".load", ".safe_load"
-)
+BEFORE = """from app.models import Book
+
+def é():
+    breakpoint()
+    return len(Book.objects.all())"""
+AFTER = BEFORE.replace("    breakpoint()\n", "").replace("len(", "").replace("))", ").count()")
+MODELS = {"app/models.py": files_of("")["app/models.py"]}
 SAVED = {
     "plain": lambda text: f"{text}\n".encode(),
     "no last newline": str.encode,
@@ -30,7 +33,7 @@ def apply_diff(repo):
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
 def test_every_other_byte_is_kept(project, saved):
-    file = project.write({"a b é.py": saved(BEFORE)}).root / "a b é.py"
+    file = project.write({"a b é.py": saved(BEFORE), **MODELS}).root / "a b é.py"
     file.chmod(0o750)
     mode = file.stat().st_mode
     assert "Would fix 2 findings in 1 file" in project.lobbi("fix").err
@@ -38,10 +41,11 @@ def test_every_other_byte_is_kept(project, saved):
     assert project.lobbi("fix", "--write").err == "Fixed 2 findings in 1 file.\n"
     assert (file.read_bytes(), file.stat().st_mode) == (saved(AFTER), mode)
     assert project.lobbi("fix", "--write").text == "Nothing was changed.\n"
-    assert sorted(one.name for one in project.root.iterdir()) == [".lobbi_cache", "a b é.py"]
+    assert sorted(one.name for one in project.root.iterdir()) == [".lobbi_cache", "a b é.py", "app"]
 
 
 def test_git_applies_the_diff(repo):
+    repo.write(MODELS)
     apply_diff(repo.write({f"{name} é.py": saved(BEFORE) for name, saved in SAVED.items()}))
     for name, saved in SAVED.items():
         assert (repo.root / f"{name} é.py").read_bytes() == saved(AFTER), name
@@ -100,10 +104,28 @@ def test_a_file_that_does_not_round_trip_is_declined(project):
 
 
 def test_a_fix_that_brings_a_finding_is_declined(project):
-    files = {"a.py": BEFORE, "lobbi.toml": "[rules.large-file]\nlimit = 4\n"}
-    done = project.write(files).lobbi("fix", "--write")
-    assert "blocking-in-async: it would bring a new large-file finding in a.py" in done.err
-    assert project.read("a.py") == BEFORE.replace(".load", ".safe_load")
+    code = """from app.models import Book
+def names():
+    books = (
+        Book.objects
+        .order_by("pk")
+    )
+    return [one.author.name for one in books]
+"""
+    files = {"a.py": code, "b.py": STOP, "lobbi.toml": "[rules.large-file]\nlimit = 7\n"}
+    done = project.write(files | MODELS).lobbi("fix", "--write")
+    assert "n-plus-one: it would bring a new large-file finding in a.py" in done.err
+    assert (project.read("a.py"), "breakpoint" in project.read("b.py")) == (code, False)
+
+
+def test_advice_is_masked_and_git_does_not_apply_it(repo):
+    code = f'import yaml\npassword = "{PASSWORD}"\nyaml.load(text)\n'
+    repo.write({"a.py": STOP, "b.py": code})
+    run = {"cwd": repo.root, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    printed = subprocess.run(["lobbi", "fix", "--jobs", "1"], **run).stdout
+    subprocess.run(["git", "apply"], cwd=repo.root, input=printed, check=True)
+    assert b'     password = "****"\n    -yaml.load(text)\n    +yaml.safe_load(text)\n' in printed
+    assert (repo.read("b.py"), "breakpoint" in repo.read("a.py")) == (code, False)
 
 
 def test_a_file_that_changed_meanwhile_is_left(project, monkeypatch):

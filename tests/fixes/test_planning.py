@@ -7,28 +7,44 @@ from lobbi_hooks.project.revisions import for_check
 STOPS = {"a.py": "breakpoint()\nfirst = 1\nbreakpoint()\n"}
 
 
-def planned(project, fix, rescan):
+def planned(project, fix, rescan, **changes):
     findings = project.write(STOPS).scan("patterns").findings
     planner = Planner(
         for_check(project.root).head,
         {RULE.id: replace(RULE, fix=fix)},
         lambda files: [replace(one, new=False) for one in rescan(findings, files)],
     )
-    return planner.plan(findings[1:], lambda _: True, lambda _: None)
+    return planner.plan([replace(findings[1], **changes)], lambda _: True, lambda _: None)
 
 
-def test_a_finding_that_shows_only_after_an_edit_is_fixed_in_the_same_run(project):
-    def rescan(findings, files):
-        return [replace(findings[0], id="other")] if b"breakpoint" in files["a.py"] else []
-
-    assert planned(project, RULE.fix, rescan).files == {"a.py": b"first = 1\n"}
+def reasons(plan):
+    return [one.reason for one in plan.declined.values()]
 
 
 def test_an_edit_that_leaves_its_finding_is_dropped(project):
     plan = planned(project, lambda _, data: data + b"\n", lambda findings, _: findings[1:])
-    assert (plan.files, plan.declined[0][1]) == ({}, "the finding would still be there")
+    assert (plan.files, reasons(plan)) == ({}, ["the finding would still be there"])
 
 
 def test_a_fix_that_crashes_is_named(project):
     plan = planned(project, lambda *_: 1 / 0, None)
-    assert plan.declined[0][1] == "the rule's fix crashed (ZeroDivisionError)"
+    assert reasons(plan) == ["the rule's fix crashed (ZeroDivisionError)"]
+
+
+def test_a_plugin_s_fix_of_a_doubtful_finding_is_only_advice(project):
+    plan = planned(project, lambda *_: b"", None, confidence=0.4)
+    assert (plan.files, reasons(plan)) == ({}, ["the finding's confidence is only 0.40"])
+    assert [one.advice for one in plan.declined.values()] == [(STOPS["a.py"].encode(), b"")]
+
+
+def test_however_many_edits_fail_it_scans_only_twice_more(project):
+    findings = project.write({"a.py": "breakpoint()\n" * 9}).scan("patterns").findings
+    scans = []
+
+    def rescan(files):
+        scans.append(files)
+        return [replace(findings[0], id="other", new=True)]
+
+    planner = Planner(for_check(project.root).head, {RULE.id: RULE}, rescan)
+    plan = planner.plan(findings, lambda _: True, lambda _: None)
+    assert (len(scans), plan.files, len(plan.declined)) == (2, {}, 9)

@@ -1,17 +1,17 @@
 import pytest
-from fixing import assert_declined, assert_rewritten
+from fixing import assert_advised, assert_declined
 
-REWRITTEN = {
+ADVISED = {
     "with a stock loader or none": """
           import yaml
         - a = yaml.load(text)
         - b = yaml.load(text, yaml.Loader)["b"]
         - c = yaml.load(Loader=yaml.UnsafeLoader, stream=text)
-        - d = [yaml.load(text, Loader=yaml.FullLoader), yaml.load(text, Loader=yaml.CLoader)]
+        - d = [yaml.load(text, Loader=yaml.FullLoader)]
         + a = yaml.safe_load(text)
         + b = yaml.safe_load(text)["b"]
         + c = yaml.safe_load(stream=text)
-        + d = [yaml.safe_load(text), yaml.safe_load(text)]
+        + d = [yaml.safe_load(text)]
     """,
     "over several lines": """
           import yaml
@@ -30,9 +30,9 @@ REWRITTEN = {
 }
 
 
-@pytest.mark.parametrize("sample", REWRITTEN.values(), ids=REWRITTEN)
-def test_load_becomes_safe_load(project, sample):
-    assert_rewritten(project, "B506", sample)
+@pytest.mark.parametrize("sample", ADVISED.values(), ids=ADVISED)
+def test_safe_load_is_only_advised(project, sample):
+    assert_advised(project, "B506", sample, "tags")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_load_becomes_safe_load(project, sample):
         ("yaml.load(text, Loader=Includes)", "its loader"),
         ("yaml.load(text, Loader=yaml.BaseLoader)", "its loader"),
         ("yaml.load(text, **options)", "arguments"),
-        ("yaml.add_constructor('!env', read)\nyaml.load(text)", "add_constructor"),
+        ("yaml.add_constructor('!env', read)\nyaml.load(text)", "tags"),
         ("yaml.load(\n    text,  # ours\n    yaml.Loader,\n)", "comment"),
     ],
 )

@@ -1,8 +1,8 @@
 import pytest
-from fixing import assert_declined, assert_rewritten
+from fixing import assert_advised, assert_declined
 
 RULE = "blocking-in-async"
-REWRITTEN = {
+ADVISED = {
     "sleep, with one import for all": '''
           """Polling."""
 
@@ -103,9 +103,9 @@ async def work(path):
     """
 
 
-@pytest.mark.parametrize("sample", REWRITTEN.values(), ids=REWRITTEN)
-def test_the_call_is_awaited(project, sample):
-    assert_rewritten(project, RULE, sample)
+@pytest.mark.parametrize("sample", ADVISED.values(), ids=ADVISED)
+def test_an_await_is_only_advised(project, sample):
+    assert_advised(project, RULE, sample, "other tasks would run")
 
 
 @pytest.mark.parametrize(("code", "reason"), DECLINED.items())

@@ -29,4 +29,15 @@ def assert_declined(project, rule, code, reason, *, path="work.py", head=""):
     done = fix(project.write({path: text.encode()}), rule)
     assert project.read(path) == text
     assert "declined: " in done.err
-    assert reason in done.err
+    assert reason in done.err, done.err
+    return done
+
+
+def assert_advised(project, rule, sample, reason="", *, path="work.py", head=""):
+    """The file stays, and the lines that would come and go are shown under the reason."""
+    before, after = (one.splitlines() for one in sides(sample))
+    done = assert_declined(project, rule, sides(sample)[0], reason, path=path, head=head)
+    for mark, own, other in (("-", before, after), ("+", after, before)):
+        shown = {line[5:] for line in done.err.splitlines() if line.startswith(f"    {mark}")}
+        assert shown - set(other) == set(own) - set(other), done.err
+    assert done.out == ""
