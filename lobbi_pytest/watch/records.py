@@ -20,6 +20,8 @@ class Plan(NamedTuple):
     origins: dict[str, list[int]]
     """By path, where those findings' rows are asked for."""
     has_coroutines: bool
+    sleepers: list[str]
+    """The source files that mention `sleep`."""
 
 
 class Kind(StrEnum):

@@ -27,13 +27,15 @@ def plan_for(folder: Path) -> Plan | None:
         return None
     roles = {p: project.role(p) for p in project.paths if PYTHON.claims(p) or TEMPLATE.claims(p)}
     own = [path for path, role in roles.items() if role is Role.SOURCE and PYTHON.claims(path)]
-    texts = project.snapshot.read_many(own) if BLOCKING in rules else ()
+    contents = zip(own, project.snapshot.read_many(own), strict=True) if BLOCKING in rules else ()
+    texts = {path: one for path, one in contents if isinstance(one, bytes)}
     predicted = list(predictions(scanned.report.findings))
     return Plan(
         roles={path: role.value for path, role in roles.items()},
         loops=_by_path(one.loop for one in predicted),
         origins=_by_path(one.origin for one in predicted if one.origin),
-        has_coroutines=any(isinstance(one, bytes) and b"async def" in one for one in texts),
+        has_coroutines=any(b"async def" in one for one in texts.values()),
+        sleepers=[path for path, one in texts.items() if b"sleep" in one],
     )
 
 

@@ -1,12 +1,12 @@
 """Hearing of calls that block while one of the project's coroutines runs on an event loop."""
 
 import sys
-import time
 from collections.abc import Callable
-from functools import partial, update_wrapper
+from functools import partial
 from types import FrameType, ModuleType
 from typing import Any
 
+from lobbi_pytest.watch.recording.in_place import is_trampoline
 from lobbi_pytest.watch.recording.patches import Patches
 from lobbi_pytest.watch.recording.recorder import Recorder
 from lobbi_pytest.watch.recording.stacks import ASYNC, Part, outward
@@ -44,30 +44,6 @@ _FILE_MODULES = frozenset(
 )
 
 
-class _Sleep:
-    """Stands in for `time.sleep`. Like it, and unlike a function, it binds to no instance."""
-
-    def __init__(self, original: Callable[[float], None], notice: Callable[..., object]) -> None:
-        update_wrapper(self, original)
-        self._original = original
-        self._notice = notice
-
-    def __call__(self, seconds: float, /) -> None:
-        __tracebackhide__ = True
-        self._notice("time.sleep", (seconds,))
-        self._original(seconds)
-
-    def __reduce__(self) -> str:
-        return "sleep"
-
-
-def _rebind(old: object, new: object) -> None:
-    """In every module, since `from time import sleep` may have run already."""
-    for module in list(sys.modules.values()):
-        names = vars(module) if type(module) is ModuleType else {}
-        names.update({name: new for name, value in list(names.items()) if value is old})
-
-
 class Stalls:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
@@ -82,10 +58,6 @@ class Stalls:
         # Python cannot remove an audit hook, so it is left with nothing to hear.
         sys.addaudithook(audit)
         patches.on_undo(events.clear)
-        if sys.version_info < (3, 13):  # since then, sleeping is audited
-            sleep, stand_in = time.sleep, _Sleep(time.sleep, audit)
-            _rebind(sleep, stand_in)
-            patches.on_undo(partial(_rebind, stand_in, sleep))
         for module, owner, names, waits_for, blocks in _METHODS:
             install = partial(self._watch_methods, patches, owner, names, waits_for, blocks)
             patches.when_imported(module, install)
@@ -117,6 +89,9 @@ class Stalls:
         if not is_free:
             self._record(event, _AUDITED[event])
 
+    def sleep(self, seconds: object) -> None:
+        self._audited("time.sleep", (seconds,))
+
     def query(self) -> None:
         if self._is_on_loop():
             self._record("a query", "database")
@@ -136,7 +111,7 @@ class Stalls:
                 places.append(stacks.place_of(frame, file.path))
                 if places[-1].kind == Kind.COROUTINE:
                     break
-            elif package == "lobbi_pytest":
+            elif package == "lobbi_pytest" or is_trampoline(frame):
                 continue
             # What a library's own coroutine does is not for the project to mend.
             elif (

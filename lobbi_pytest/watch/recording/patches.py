@@ -4,11 +4,12 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import wraps
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import PurePath
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, MethodDescriptorType, ModuleType
 from typing import Any, ParamSpec, TypeVar
+
+from lobbi_pytest.watch.recording.in_place import WrapperOf, wrap_function, wrap_inherited_builtin
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
@@ -47,20 +48,13 @@ class Patches:
 
         return run
 
-    def wrap(self, owner: type, name: str, wrapper_of: Callable[[Any], Any]) -> None:
-        original, is_own = getattr(owner, name), name in vars(owner)
-        wrapper = wraps(original)(wrapper_of(original))
-        setattr(owner, name, wrapper)
-
-        def restore() -> None:
-            if vars(owner).get(name) is not wrapper:
-                return  # another patch lies on top, and will put this idle one back
-            if is_own:
-                setattr(owner, name, original)
-            else:
-                delattr(owner, name)
-
-        self.on_undo(restore)
+    def wrap(self, owner: Any, name: str, wrapper_of: WrapperOf) -> None:
+        """Anything but a function or a method is a test's own double, and is left alone."""
+        original = getattr(owner, name)
+        if isinstance(original, FunctionType):
+            self.on_undo(wrap_function(original, wrapper_of))
+        elif isinstance(original, MethodDescriptorType) and name not in vars(owner):
+            self.on_undo(wrap_inherited_builtin(owner, name, wrapper_of))
 
     def before(self, owner: type, name: str, notice: Callable[..., object]) -> None:
         """Call `notice` with the positional arguments of each call of a method."""

@@ -2,24 +2,28 @@
 
 Tracing would slow every test and displace coverage. So, much as pytest rewrites assertions, the
 few functions that hold such a loop are compiled again with one more call in them. They keep their
-line numbers, and get their own code back when the session ends.
+line numbers, and get their own code back when the session ends. Where sleeping is not audited, so
+are those that may call `time.sleep`.
 """
 
 import ast
 import gc
 import sys
+import time
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
-from types import CodeType, FunctionType
+from types import BuiltinFunctionType, CodeType, FunctionType
 from typing import Any
 
 from lobbi_pytest.watch.recording.patches import Patches
 from lobbi_pytest.watch.recording.recorder import Recorder
+from lobbi_pytest.watch.recording.sleeps import possible_sleeps
+from lobbi_pytest.watch.recording.stacks import ASYNC
 from lobbi_pytest.watch.records import Kind, Place, Plan
 
-_TURN, _ORIGIN = "\0lobbi turn ", "\0lobbi origin "
+_TURN, _ORIGIN, _SLEEP = "\0lobbi turn ", "\0lobbi origin ", "\0lobbi sleep"
 _BLOCKS = ("body", "orelse", "finalbody")
 
 
@@ -33,6 +37,18 @@ class _Probe:
         if type(item) is not str:  # a turn for a form's key or a file's line is none for a row
             self._notice(sys._getframe(1))
         return True
+
+    def callee(self, function: Any) -> object:
+        """What is called at once in its place, so that no test can get hold of it."""
+        if type(function) is not BuiltinFunctionType or function.__self__ is not time:
+            return function
+
+        def sleep(seconds: object, /) -> None:
+            __tracebackhide__ = True
+            self._notice(seconds)
+            function(seconds)
+
+        return sleep if function.__name__ == "sleep" else function
 
     def __reduce__(self) -> tuple[object, ...]:
         """Code that is sent to another process takes an idle probe with it."""
@@ -62,6 +78,12 @@ def _insert_probes(tree: ast.Module, loops: Collection[int], origins: Collection
             node.ifs.insert(0, _call(f"{_TURN}{node.iter.lineno}", node.target, node.target))
 
 
+def _insert_sleep_probes(tree: ast.Module) -> None:
+    for call in possible_sleeps(tree):
+        probe = ast.Call(ast.Attribute(ast.Constant(_SLEEP), "callee", ast.Load()), [call.func], [])
+        call.func = ast.fix_missing_locations(ast.copy_location(probe, call.func))
+
+
 def _announced(statement: ast.stmt, origins: Collection[int]) -> Iterator[ast.stmt]:
     body = getattr(statement, "body", None)
     last = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or 0
@@ -78,15 +100,20 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 class Probes:
-    def __init__(self, plan: Plan, patches: Patches, recorder: Recorder) -> None:
+    def __init__(
+        self, plan: Plan, patches: Patches, recorder: Recorder, on_sleep: Callable[[object], None]
+    ) -> None:
         self._plan = plan
         self._patches = patches
         self._recorder = recorder
-        self._paths = {one for one in (*plan.loops, *plan.origins) if one.endswith(".py")}
+        self._on_sleep = on_sleep
+        self._seeks_sleeps = plan.has_coroutines and sys.version_info < (3, 13)
+        paths = (*plan.loops, *plan.origins, *(plan.sleepers if self._seeks_sleeps else ()))
+        self._paths = {one for one in paths if one.endswith(".py")}
         self._probed: dict[str, dict[CodeType, CodeType]] = {}
 
     def install(self) -> None:
-        if not self._paths:
+        if not self._paths and not self._seeks_sleeps:
             return
         self._patches.on_undo(self._remove)
         for path in map(PurePosixPath, self._paths):
@@ -94,8 +121,19 @@ class Probes:
             self._patches.rewrite_on_import(name, self._with_probes)
         names = tuple(PurePosixPath(one).name for one in self._paths)
         for function in _functions():
-            if function.__code__.co_filename.endswith(names):
-                _give(function, self._with_probes(function.__code__))
+            code = function.__code__
+            if code.co_filename.endswith(names) or self._is_sleeping_library(code):
+                _give(function, self._with_probes(code))
+
+    def _is_sleeping_library(self, code: CodeType) -> bool:
+        return (
+            self._seeks_sleeps
+            and "sleep" in code.co_names
+            and not code.co_flags & ASYNC
+            and not self._recorder.stacks.path_of(code.co_filename)
+            and code.co_filename.endswith(".py")
+            and Path(code.co_filename).is_file()
+        )
 
     def _remove(self) -> None:
         plain = {id(new): old for codes in self._probed.values() for old, new in codes.items()}
@@ -107,7 +145,9 @@ class Probes:
         filename = code.co_filename
         if filename not in self._probed:
             path = self._recorder.stacks.path_of(filename)
-            self._probed[filename] = self._compiled(filename, path) if path in self._paths else {}
+            if path not in self._paths and not self._is_sleeping_library(code):
+                return code
+            self._probed[filename] = self._compiled(filename, path)
         return self._probed[filename].get(code, code)
 
     def _compiled(self, filename: str, path: str) -> dict[CodeType, CodeType]:
@@ -115,6 +155,8 @@ class Probes:
             tree = ast.parse(Path(filename).read_bytes())
             plain = compile(tree, filename, "exec", dont_inherit=True)
             _insert_probes(tree, self._plan.loops.get(path, ()), self._plan.origins.get(path, ()))
+            if self._seeks_sleeps:
+                _insert_sleep_probes(tree)
             probed = self._armed(compile(tree, filename, "exec", dont_inherit=True), path)
         pairs = zip(_codes(plain), _codes(probed), strict=True)
         return {old: new for old, new in pairs if old != new}
@@ -125,8 +167,10 @@ class Probes:
     def _constant(self, value: Any, path: str) -> object:
         if isinstance(value, CodeType):
             return self._armed(value, path)
-        if not (isinstance(value, str) and value.startswith((_TURN, _ORIGIN))):
+        if not (isinstance(value, str) and value.startswith((_TURN, _ORIGIN, _SLEEP))):
             return value
+        if value == _SLEEP:
+            return _Probe(self._patches.guarded(self._on_sleep))
         line, recorder = int(value.rpartition(" ")[2]), self._recorder
         if value.startswith(_ORIGIN):
             return _Probe(self._patches.guarded(lambda _: recorder.passed((path, line))))

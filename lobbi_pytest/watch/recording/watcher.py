@@ -41,7 +41,7 @@ class Watcher:
         patches.guarded(watch_queries)(patches, recorder, stalls.query)
         patches.guarded(watch_handoffs)(patches, recorder)
         patches.guarded(watch_loops)(patches, recorder, plan)
-        patches.guarded(Probes(plan, patches, recorder).install)()
+        patches.guarded(Probes(plan, patches, recorder, stalls.sleep).install)()
         if plan.has_coroutines:
             patches.guarded(stalls.watch)(patches)
 
