@@ -9,14 +9,15 @@ import libcst as cst
 from msgspec import Struct
 
 from lobbi_hooks.fixes.chains import MANAGERS, is_django, owner_of, refining
-from lobbi_hooks.fixes.counting_statements import asking, execution_in
+from lobbi_hooks.fixes.counting_statements import asking, execution_in, statement_in
 from lobbi_hooks.fixes.draft import Draft, Edit, UnsureError
 from lobbi_hooks.fixes.layout import called
+from lobbi_hooks.fixes.plain_counts import check_count
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import called_name
 
-_HOLDERS = (ast.Return, ast.Assign, ast.Call, ast.keyword)
+_HOLDERS = (ast.Return, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Call, ast.keyword, ast.While)
 _COPIES = ("builtins.list", "builtins.tuple")
 _INNER: dict[type, str] = {ast.Compare: "left", ast.UnaryOp: "expression", ast.Attribute: "value"}
 _IS_ANY: dict[tuple[type, int], bool] = {
@@ -45,13 +46,15 @@ def rewrite(draft: Draft) -> None:
         parent = draft.tree.parents[measure.whole]
         if isinstance(parent, ast.Expr):
             raise UnsureError("the result is unused, so loading the rows may be the point")
-        if isinstance(query, ast.Name):
-            _check_sole_use(draft, query)
         is_bare = _is_tested(draft, measure.whole, negated=False) or isinstance(parent, _HOLDERS)
         if is_django(draft) or query is not execution_in(measure.rows):
             question: Edit = partial(_question, measure.need, is_django(draft))
+            with draft.proof():
+                check_count(draft, query)
         else:
             question = asking(draft, query, measure.need)
+            with draft.proof():
+                check_count(draft, statement_in(query))
         steps = _steps(draft, measure.whole, query)
         draft.edit(measure.whole, partial(_asked, steps, question, is_bare))
 
@@ -131,19 +134,6 @@ def _starts_at_manager(node: ast.expr) -> bool:
     while owner := owner_of(node):
         node = owner
     return isinstance(node, ast.Attribute) and node.attr in MANAGERS
-
-
-def _check_sole_use(draft: Draft, variable: ast.Name) -> None:
-    tree, bindings = draft.tree, draft.names.bindings_of(variable)
-    loops = tree.enclosing_loops(variable)
-    if loops and not all(tree.contains(loops[0], one.node) for one in bindings):
-        raise UnsureError(f"{variable.id} keeps its rows between turns, and a query would repeat")
-    for other in tree.nodes(ast.Name):
-        is_read = other.id == variable.id and isinstance(other.ctx, ast.Load)
-        if not is_read or other is variable or isinstance(tree.parents[other], ast.Attribute):
-            continue
-        if any(one in bindings for one in draft.names.bindings_of(other)):
-            raise UnsureError(f"{variable.id} is used again on line {other.lineno}")
 
 
 def _steps(draft: Draft, whole: ast.expr, query: ast.expr) -> list[type]:

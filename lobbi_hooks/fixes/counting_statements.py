@@ -28,6 +28,12 @@ def execution_in(rows: ast.expr) -> ast.expr | None:
     return None
 
 
+def statement_in(execution: ast.expr) -> ast.expr:
+    call = execution.value if isinstance(execution, ast.Await) else execution
+    assert isinstance(call, ast.Call)
+    return call.args[0]
+
+
 def asking(draft: Draft, execution: ast.expr, need: str) -> Edit:
     """Turns the execution into one that gives the count, or whether there is any row or none."""
     select = _named(draft, execution, "select")

@@ -3,7 +3,7 @@
 import ast
 
 from lobbi_hooks.fixes.draft import Draft, UnsureError
-from lobbi_hooks.languages.python.tree import called_name
+from lobbi_hooks.languages.python.tree import called_name, is_docstring
 
 _STOPS = ("breakpoint", "breakpointhook", "set_trace")
 
@@ -15,15 +15,35 @@ def rewrite(draft: Draft) -> None:
         if call.lineno == draft.place.line
         and (draft.names.callee(call) or called_name(call)).rpartition(".")[2] in _STOPS
     ]
+    if len({ast.dump(one.func) for one in stops}) > 1:
+        draft.doubt = "the line has several such calls, and one may be no debugger's"
     statements = [draft.tree.parents[call] for call in stops]
     if not stops or not all(isinstance(one, ast.Expr) for one in statements):
         raise UnsureError("the stop is part of a larger expression")
     stop = stops[0]
     if any(draft.tree.within(one, ast.Call) for one in (*stop.args, *stop.keywords)):
         raise UnsureError("the stop's arguments call other code")
-    for statement in (statements[0], *_own_imports(draft, stop)):
+    dropped = [*_own_imports(draft, stop), statements[0]]
+    for statement in dropped:
         assert isinstance(statement, ast.stmt)
         draft.drop(statement)
+    with draft.proof():
+        _check_neighbours(draft, dropped)
+
+
+def _check_neighbours(draft: Draft, dropped: list[ast.AST]) -> None:
+    blocks = (value for _, value in ast.iter_fields(draft.tree.parents[dropped[-1]]))
+    block = next(one for one in blocks if isinstance(one, list) and dropped[-1] in one)
+    at = block.index(dropped[-1])
+    before, after = [one for one in block[:at] if one not in dropped][-1:], block[at + 1 : at + 2]
+    if not before and any(map(is_docstring, after)):
+        raise UnsureError("the string below the stop would become a docstring")
+    if (
+        before
+        and after
+        and all(isinstance(one, ast.Import | ast.ImportFrom) for one in before + after)
+    ):
+        raise UnsureError("the imports around the stop would join, and may be out of order")
 
 
 def _own_imports(draft: Draft, stop: ast.Call) -> list[ast.AST]:

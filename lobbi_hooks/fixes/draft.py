@@ -2,7 +2,8 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -58,10 +59,22 @@ class Draft:
         pairs = (one.partition(":") for one in self._operands)
         return [value for key, _, value in pairs if key == kind]
 
+    @contextmanager
+    def proof(self) -> Iterator[None]:
+        """If it fails, the rewrite is still made, as advice."""
+        try:
+            yield
+        except UnsureError as error:
+            self.doubt = self.doubt or str(error)
+
     def quoted(self, name: str) -> str:
         """In the quotation marks that the file mostly uses."""
-        text = self.module.text.replace('"""', "")
-        return f"'{name}'" if text.count("'") > text.count('"') else f'"{name}"'
+        strings = [one for one in self.tree.nodes(ast.Constant) if isinstance(one.value, str)]
+        plain = (one for one in strings if not {"'", '"'} & set(str(one.value)))
+        lines = self.module.lines
+        starts = [lines[one.lineno - 1].encode()[one.col_offset :][:3] for one in plain]
+        marks = [one[:1] for one in starts if one != b'"""']
+        return f"'{name}'" if marks.count(b"'") > marks.count(b'"') else f'"{name}"'
 
     def edit(self, node: ast.expr | ast.stmt, change: Edit) -> None:
         """`change` takes the libcst node. Parentheses around it stay around the result."""
@@ -152,14 +165,34 @@ def _without_dropped(line: Any) -> Any:
 
 
 def _without_dropped_lines(block: Any) -> Any:
-    """The comments and blank lines above a dropped line stay."""
+    """The comments above a dropped line stay, and the wider of the gaps around it."""
     body: list[Any] = []
-    above: list[cst.EmptyLine] = []
+    above: list[cst.EmptyLine] | None = None
     for line in block.body:
-        is_needed = line is block.body[-1] and not body and isinstance(block, cst.IndentedBlock)
+        leading = list(line.leading_lines)
+        if above is not None:
+            is_first = (
+                not body and _gap(above) == len(above) and not (_is_file(block) and block.header)
+            )
+            above = [] if is_first else above
+            shared = len(leading) if is_first else _gap(above[::-1])
+            leading = above + leading[min(shared, _gap(leading)) :]
+        is_needed = line is block.body[-1] and not body and not _is_file(block)
         if isinstance(line, cst.SimpleStatementLine) and line.body[0] is _DROPPED and not is_needed:
-            above += line.leading_lines
+            above = leading
         else:
-            body.append(line.with_changes(leading_lines=[*above, *line.leading_lines]))
-            above = []
-    return block.with_changes(body=body, footer=[*above, *block.footer])
+            body.append(line.with_changes(leading_lines=leading))
+            above = None
+    above = above or []
+    return block.with_changes(
+        body=body, footer=[*above[: len(above) - _gap(above[::-1])], *block.footer]
+    )
+
+
+def _is_file(block: Any) -> bool:
+    return isinstance(block, cst.Module)
+
+
+def _gap(lines: list[cst.EmptyLine]) -> int:
+    """How many blank lines they start with."""
+    return next((at for at, one in enumerate(lines) if one.comment), len(lines))

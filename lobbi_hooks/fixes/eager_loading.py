@@ -10,8 +10,10 @@ import libcst as cst
 from lobbi_hooks.fixes import implied_queries
 from lobbi_hooks.fixes.chains import MANAGERS, is_django, next_call, owner_of, refining
 from lobbi_hooks.fixes.draft import Draft, UnsureError
-from lobbi_hooks.fixes.layout import LONGEST_LINE, called, extended, spread
+from lobbi_hooks.fixes.layout import called, extended
 from lobbi_hooks.fixes.loader_options import options_for
+from lobbi_hooks.fixes.plain_queries import check_models, check_start, followed, ordering
+from lobbi_hooks.fixes.read_only_loops import check_loop
 from lobbi_hooks.languages.python.tree import called_name, text_of
 
 _Loads = dict[str, list[str]]
@@ -24,18 +26,36 @@ _SHORTCUTS = ("get_object_or_404", "aget_object_or_404", "get_list_or_404")
 
 
 def rewrite(draft: Draft) -> None:
-    methods = ("select_related", "prefetch_related")
-    loads = {name: draft.given(name) for name in methods if draft.given(name)}
-    if joins := loads.get("select_related"):
+    joins, prefetches = draft.given("select_related"), draft.given("prefetch_related")
+    starts = [] if draft.given("implied") else _starts(draft)
+    with draft.proof():
+        if not _prove(draft, starts):
+            joins, prefetches = [], joins + prefetches
+    if joins:
         # The admin joins these by itself, but only until some key is named.
         named = {one.partition("__")[0] for one in joins}
         joins += (one for one in draft.given("joined") if one not in named)
-    loads = {name: list(map(draft.quoted, lookups)) for name, lookups in loads.items()}
-    if draft.given("implied"):
+    lookups = {"select_related": joins, "prefetch_related": prefetches}
+    loads = {name: list(map(draft.quoted, given)) for name, given in lookups.items() if given}
+    if not starts:
         implied_queries.rewrite(draft, loads)
-    else:
-        for start in _starts(draft):
-            _rewrite_at(draft, start, loads)
+    for start in starts:
+        _rewrite_at(draft, start, loads)
+
+
+def _prove(draft: Draft, starts: Sequence[ast.expr]) -> bool:
+    """That nothing can tell the difference. False if a join might reorder the rows."""
+    if not starts:
+        raise UnsureError("Django hands the rows on, to code that may write")
+    check_start(draft, starts[0])
+    rows, calls, fetch = followed(draft, starts[0])
+    check_models(draft)
+    always_read = check_loop(draft, rows, fetch)
+    # A collection may be large, and what SQLAlchemy loads stays in the session.
+    if rare := sorted(set(draft.given("costly")) - always_read):
+        raise UnsureError(f"only some turns read {rare[0]}, and it would be loaded for all")
+    is_distinct = "distinct" in map(called_name, calls)
+    return not is_distinct and not set(draft.given("key")).isdisjoint(ordering(draft, calls))
 
 
 def _rewrite_at(draft: Draft, start: ast.expr, loads: _Loads) -> None:
@@ -149,31 +169,12 @@ def _add(draft: Draft, start: ast.expr, loads: _Loads) -> None:
         written = [draft.quoted(text) for text in map(text_of, call.args) if text]
         extend = partial(extended, values=[one for one in loads[name] if one not in written])
         draft.edit(call, extend)
-        _fit(draft, call, {name: loads[name]})
     # A comment at the end of the chain has to stay on the line that it speaks of.
     rest_of_line = draft.module.lines[(last.end_lineno or 1) - 1].encode()[last.end_col_offset :]
-    if chain[1:] == [calls.get("all")] and "all" not in draft.given("own"):
+    if missing and chain[1:] == [calls.get("all")] and "all" not in draft.given("own"):
         draft.edit(last, partial(_instead_of_all, missing))
     else:
         draft.edit(last, partial(_appended, missing, b"#" in rest_of_line))
-    _fit(draft, last, missing)
-
-
-def _fit(draft: Draft, node: ast.expr, loads: _Loads) -> None:
-    """If the additions would overrun their line, give each argument a line of its own."""
-    line = draft.module.lines[(node.end_lineno or 1) - 1]
-    added = "".join(f".{method}({', '.join(values)})" for method, values in loads.items())
-    statement = draft.tree.statement(node)
-    if statement and added and len(line + added) > LONGEST_LINE:
-        margin = line[: len(line) - len(line.lstrip())][statement.col_offset :]
-        draft.edit(node, partial(_spread, len(loads), margin))
-
-
-def _spread(calls: int, margin: str, node: Any) -> Any:
-    if calls > 1:
-        owner = _spread(calls - 1, margin, node.func.value)
-        node = node.with_changes(func=node.func.with_changes(value=owner))
-    return spread(node, margin)
 
 
 def _is_none(node: ast.expr) -> bool:

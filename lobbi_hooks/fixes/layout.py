@@ -7,9 +7,6 @@ from typing import Any
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
-LONGEST_LINE = 120
-"""No common formatter's setting allows more."""
-
 
 def called(owner: Any, method: str, values: Sequence[str] = (), *, same_line: bool = True) -> Any:
     """`owner.method(values)`. Unless `same_line`, it starts a line if the call before it does."""
@@ -29,21 +26,6 @@ def extended(node: Any, values: Sequence[str]) -> Any:
         new: Any = cst.Arg(value) if is_call else cst.Element(value)
         members[-1:] = _followed(members[-1], new, _opening(node)) if members else [new]
     return node.with_changes(**{"args" if is_call else "elements": members})
-
-
-def spread(call: Any, margin: str) -> Any:
-    """With each argument on a line of its own. `margin` is what its line adds to the block's."""
-    if len(call.args) < 2 or isinstance(call.whitespace_before_args, cst.ParenthesizedWhitespace):
-        return call
-    inner, outer = (
-        cst.ParenthesizedWhitespace(indent=True, last_line=cst.SimpleWhitespace(one))
-        for one in (f"{margin}    ", margin)
-    )
-    arguments = [
-        one.with_changes(comma=cst.Comma(whitespace_after=outer if one is call.args[-1] else inner))
-        for one in call.args
-    ]
-    return call.with_changes(whitespace_before_args=inner, args=arguments)
 
 
 def _opening(node: Any) -> Any:
@@ -125,9 +107,14 @@ def _merged(line: Any, name: str, file: cst.Module) -> Any:
     if "\n" in file.code_for_node(first):
         return None
     names = list(first.names)
-    at = next((at for at, one in enumerate(names) if one.evaluated_name > name), len(names))
+    at = sum(import_key(one.evaluated_name) < import_key(name) for one in names)
     names.insert(at, cst.ImportAlias(cst.Name(name)))
     return line.with_changes(body=[first.with_changes(names=names), *others])
+
+
+def import_key(name: str) -> tuple[bool, bool, str]:
+    """As isort and ruff order names by default: constants, classes, then the rest."""
+    return not (name.isupper() and len(name) > 1), not name[0].isupper(), name.lower()
 
 
 def _position(sources: dict[int, str], module: str) -> int:

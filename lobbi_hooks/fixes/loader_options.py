@@ -6,7 +6,7 @@ import posixpath
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import imported_as, spelled, visible
-from lobbi_hooks.languages.python.bindings import Kind
+from lobbi_hooks.languages.python.bindings import Kind, import_source
 from lobbi_hooks.languages.python.names import LOCAL
 
 _STEP = regex(r"(\w+)\((\w+)\.(\w+)\)")
@@ -36,6 +36,9 @@ def _class(draft: Draft, model: ast.expr, name: str) -> str:
     module = _module(draft.place.path, known, own_home, homes[name]) if name in homes else None
     if module is None:
         raise UnsureError(f"it is not plain from where to import {name}")
+    imports = (one for one in draft.tree.root.body if isinstance(one, ast.ImportFrom))
+    if module not in map(import_source, imports):
+        draft.doubt = draft.doubt or f"importing {module} here might close a cycle"
     return spelled(draft, model, module, name)
 
 

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from lobbi_hooks.core.finding import Evidence, Finding
 from lobbi_hooks.core.rule import Declined, Rule
 from lobbi_hooks.fixes import Advised, Outcome, low_confidence
+from lobbi_hooks.fixes.formatting import formatted
+from lobbi_hooks.fixes.style import style_of
 from lobbi_hooks.project.snapshot import Snapshot
 
 Rescan = Callable[[Mapping[str, bytes]], Sequence[Finding]]
@@ -85,7 +87,7 @@ class Planner:
         for cure in cures:
             path, finding = cure.place.path, min(cure.findings, key=lambda one: one.confidence)
             data = files.get(path, scanned[path])
-            match self._outcome(_moved(finding, cure.place, scanned[path], data), data):
+            match self._outcome(path, _moved(finding, cure.place, scanned[path], data), data):
                 case Advised(reason, new):
                     declined[cure] = Refusal(reason, (data, new))
                 case Declined(reason):
@@ -97,12 +99,16 @@ class Planner:
                         files[path], made[cure] = new, (data, new)
         return files, made
 
-    def _outcome(self, finding: Finding, data: bytes) -> Outcome:
+    def _outcome(self, path: str, finding: Finding, data: bytes) -> Outcome:
         fix = self._rules[finding.rule].fix
         try:
-            return fix(finding, data) if fix else None
+            outcome = fix(finding, data) if fix else None
+            # A plugin lays out its own rewrites, which need not even be of Python.
+            if isinstance(outcome, bytes) and fix.__module__ == __package__:
+                return formatted(path, data, outcome, style_of(path, self._snapshot))
         except Exception as error:
             return Declined(f"the rule's fix crashed ({type(error).__name__})")
+        return outcome
 
 
 def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Finding:

@@ -58,6 +58,10 @@ def test_a_stop_that_does_more_is_declined(project, code):
     assert_declined(project, "debug-output", code, "the stop")
 
 
+def test_a_string_does_not_become_a_docstring(project):
+    assert_declined(project, "debug-output", 'breakpoint()\n"note"\n', "docstring")
+
+
 def test_prints_are_left(project):
     code = "def total(lines):\n" + "    print(lines)\n" * 6 + "    return sum(lines)\n"
     assert project.findings("debug-output", {"work.py": code})

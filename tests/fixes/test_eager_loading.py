@@ -1,5 +1,5 @@
 import pytest
-from fixing import assert_declined, assert_rewritten, fix
+from fixing import assert_advised, assert_declined, fix
 from library import IMPORTS, files_of
 
 RULE = "n-plus-one"
@@ -21,17 +21,7 @@ QUERIES = {
         f"Paginator(Book.objects.{JOIN}.{PREFETCH}, 20).page(key)"
     ),
 }
-REWRITTEN = {
-    "a chain over several lines": """
-          def f():
-              books = (
-                  Book.objects
-                  .filter(pk__gt=3)  # the new ones
-                  .order_by("pk")
-        +         .select_related("author__country")
-              )
-              return [one.author.country.name for one in books]
-    """,
+ADVISED = {
     "arguments on lines of their own": """
           def f():
               books = Book.objects.prefetch_related(
@@ -78,17 +68,6 @@ REWRITTEN = {
         +     def get_queryset(self, request):
         +         return super().get_queryset(request).prefetch_related("tags")
     """,
-    "additions that would overrun the line": """
-          def f(a_rather_long_name):
-              if a_rather_long_name:
-        -         books = Book.objects.filter(title=a_rather_long_name, text=a_rather_long_name)
-        +         books = Book.objects.filter(title=a_rather_long_name, text=a_rather_long_name)\
-.select_related(
-        +             "author__country",
-        +             "editor",
-        +         )
-                  return [(one.author.country, one.editor) for one in books]
-    """,
     "either of two queries": """
           def f(key):
         -     books = Book.objects.all() if key else Book.objects.all()
@@ -104,13 +83,6 @@ Book.objects.select_related("author")
         -         return [one.author for one in self.model.objects.all()]
         +         return [one.author for one in self.model.objects.select_related("author")]
     """,
-    "a suppressed finding": """
-          def f():
-        -     for book in Book.objects.all():
-        +     for book in Book.objects.select_related("author"):
-                  print(book.author)
-                  print(book.editor)  # lobbi: ignore[n-plus-one] seldom set
-    """,
 }
 DECLINED = {
     'books = Book.objects.only("title", "author")': "only()",
@@ -124,7 +96,7 @@ DECLINED = {
         "a way of its own"
     ),
     "books = Book.objects\n    books = books.all()": "manager itself",
-    "books = Book.objects.all()\n    for book in books:\n        book.author.save()": "stale",
+    "books = Book.objects.all()\n    for book in books:\n        book.author.save()": "used again",
 }
 
 
@@ -136,12 +108,12 @@ def app(project):
 @pytest.mark.parametrize(("before", "after"), QUERIES.items())
 def test_the_load_goes_where_the_query_is_built(app, before, after):
     sample = f"  def f(key):\n-     books = {before}\n+     books = {after}\n  {READS}"
-    assert_rewritten(app, RULE, sample, **VIEWS)
+    assert_advised(app, RULE, sample, **VIEWS)
 
 
-@pytest.mark.parametrize("sample", REWRITTEN.values(), ids=REWRITTEN)
+@pytest.mark.parametrize("sample", ADVISED.values(), ids=ADVISED)
 def test_forms_of_real_code(app, sample):
-    assert_rewritten(app, RULE, sample, **VIEWS)
+    assert_advised(app, RULE, sample, **VIEWS)
 
 
 def test_what_a_template_reads_is_loaded_in_its_view(app):
@@ -162,7 +134,7 @@ def test_what_a_template_reads_is_loaded_in_its_view(app):
               return render(request, "app/author.html", {"author": author})
     """
     app.write({f"app/templates/app/{name}": text for name, text in pages.items()})
-    assert_rewritten(app, RULE, sample, **VIEWS)
+    assert_advised(app, RULE, sample, **VIEWS)
 
 
 @pytest.mark.parametrize(("code", "reason"), DECLINED.items())
@@ -196,7 +168,7 @@ def test_a_helper_that_may_write_is_declined(app):
             for book in Book.objects.all():
                 reward(book)
     """
-    assert_declined(app, RULE, code, "reward() writes", **VIEWS)
+    assert_declined(app, RULE, code, "out of sight", **VIEWS)
 
 
 def test_a_query_that_an_untyped_caller_may_narrow_is_declined(app):
@@ -211,7 +183,7 @@ def test_a_query_that_an_untyped_caller_may_narrow_is_declined(app):
         def titles(thing):
             return thing.books().order_by("pk").only("title")
     """
-    assert_declined(app, RULE, code, "may also go through only()", **VIEWS)
+    assert_declined(app, RULE, code, "handed on", **VIEWS)
 
 
 def test_an_explicit_query_has_no_rewrite(project):

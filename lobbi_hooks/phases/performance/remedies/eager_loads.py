@@ -19,6 +19,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies.eager_obstacles import is_rival, obstacles
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
+from lobbi_hooks.phases.performance.remedies.plain_models import described
 from lobbi_hooks.project.project import Project
 
 _Path = tuple[Field, ...]
@@ -81,6 +82,7 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
     names = listing([".".join(one.name for one in path) for path in paths], len(paths))
     loads = _loads(start.model, paths, lazy)
     operands = list(_use_operands(start, paths, uses))
+    operands += _proof_operands(start.model, paths, repeats, project)
     if start.model.orm == DJANGO:
         related = project.once(_relations_to)[start.model]
         operands += _django_operands(start.model, paths, repeats, related)
@@ -157,6 +159,24 @@ def _use_operands(start: Start, paths: Sequence[_Path], uses: Sequence[Use]) -> 
     yield from (f"own:{one.name}" for one in uses if one.is_own)
     yield from (f"other:{one.model.name}" for one in uses if one.model is not start.model)
     yield from (f"rival:{one.site.line - start.site.line}" for one in uses if is_rival(one, paths))
+
+
+def _proof_operands(
+    model: Model, paths: Sequence[_Path], repeats: Sequence[Repeat], project: Project
+) -> Iterator[str]:
+    fields = [field for path in paths for field in path]
+    models = [model, *(field.target for field in fields if field.target)]
+    loaded = (name for one in repeats if one.source for name in one.source.row.loading.eager)
+    for lookup in sorted(loaded):
+        owner: Model | None = model
+        for name in lookup.split("__"):
+            owner = getattr(owner.fields.get(name), "target", None) if owner else None
+            models += [owner] if owner else []
+    yield from described(models, fields, project)
+    for path in paths:
+        for length, field in enumerate(path, 1):
+            if model.orm != DJANGO or field.shape is Shape.MANY:
+                yield f"costly:{'__'.join(one.name for one in path[:length])}"
 
 
 def _alchemy_operands(

@@ -14,6 +14,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
 from lobbi_hooks.phases.performance.remedies.pages import bound_of
+from lobbi_hooks.phases.performance.remedies.plain_models import described
 from lobbi_hooks.phases.performance.remedies.scripts import adding_option
 from lobbi_hooks.project.project import Project
 
@@ -52,7 +53,7 @@ def with_remedy(hit: Hit, waste: Waste, project: Project) -> Hit:
         place=None if site == waste.site else site.evidence("the query is built here"),
     )
     if waste.need in ("count", "test") and model.orm not in (SQL, PRISMA):
-        remedy = _rewritable(remedy, waste, project.once(Behaviour))
+        remedy = _rewritable(remedy, waste, project)
     checks = ["Nothing else in the function uses these rows."]
     if waste.query.owner:
         checks.append("The query of their parent is in sight, and does not prefetch them.")
@@ -99,9 +100,9 @@ def _swaps(waste: Waste) -> tuple[Swap, ...]:
     return tuple((f".options({one}({dotted}))", "") for one in ("selectinload", "subqueryload"))
 
 
-def _rewritable(remedy: Remedy, waste: Waste, behaviour: Behaviour) -> Remedy:
-    query = waste.query
-    uses = behaviour.seen.uses.get(query.row.origin or waste.site, {})
+def _rewritable(remedy: Remedy, waste: Waste, project: Project) -> Remedy:
+    query, model = waste.query, waste.query.row.model
+    uses = project.once(Behaviour).seen.uses.get(query.row.origin or waste.site, {})
     methods = sorted({f"method:{one.name}" for one in uses if one.gives_query})
     obstacle = ""
     if any(one.name in _LOCKING for one in uses):
@@ -110,4 +111,7 @@ def _rewritable(remedy: Remedy, waste: Waste, behaviour: Behaviour) -> Remedy:
         obstacle = "the statement writes"
     elif query.joined:
         obstacle = "the query has a join, so the database may count a row twice"
-    return replace(remedy, operands=(f"orm:{query.row.model.orm}", *methods), obstacle=obstacle)
+    operands = [f"orm:{model.orm}", f"model:{model.name}", *methods]
+    operands += (f"manager:{name}" for name in model.managers or ["objects"])
+    operands += described([model], (), project)
+    return replace(remedy, operands=tuple(operands), obstacle=obstacle)

@@ -1,0 +1,176 @@
+"""Keeping an edit as black, ruff and isort would write it, in the layouts that they agree on."""
+
+import ast
+import io
+import tokenize
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from lobbi_hooks.fixes import Advised
+from lobbi_hooks.fixes.draft import UnsureError, read
+from lobbi_hooks.fixes.layout import import_key
+from lobbi_hooks.fixes.style import Style
+from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.bindings import import_source
+from lobbi_hooks.languages.python.module import header_span
+from lobbi_hooks.languages.python.tree import COMPREHENSIONS
+
+_STEP = "    "
+_ISORT_WIDTH = 79
+_LAYOUT = "a formatter might lay the new code out differently"
+_ORDER = "an import sorter might want the new import elsewhere"
+
+
+def formatted(path: str, before: bytes, after: bytes, style: Style) -> bytes | Advised:
+    old, new = read(path, before), read(path, after)
+    lines = after.splitlines(keepends=True)
+    edits = SequenceMatcher(None, old.lines, new.lines, autojunk=False).get_opcodes()
+    try:
+        for kind, first, last, start, end in reversed(edits):
+            gone = "\n".join(old.lines[first:last])
+            for at in range(start, end) if kind != "equal" else ():
+                if len(wrapped := _laid_out(new, at + 1, gone, style)) > 1:
+                    ending = b"\r\n" if b"\r\n" in after else b"\n"
+                    rest = lines[at][len(lines[at].rstrip(b"\r\n")) :]
+                    lines[at] = ending.join(map(str.encode, wrapped)) + rest
+    except UnsureError as error:
+        return Advised(str(error), after)
+    return b"".join(lines)
+
+
+def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> list[str]:
+    """The lines for a changed line. `gone` is the code that it and its neighbours replace."""
+    line, width = module.lines[number - 1], min(style.widths)
+    around = [one for one in module.tree.subtree(module.tree.root) if isinstance(one, ast.stmt)]
+    around = [one for one in around if one.lineno <= number <= header_span(one)[1]]
+    if not around:
+        return [line]
+    statement = around[-1]
+    first, last = header_span(statement)
+    if isinstance(statement, ast.ImportFrom):
+        _check_import(module, statement, style, is_new=not gone)
+        width = min(width, _ISORT_WIDTH)
+    elif first != last:
+        is_grown = "\n" not in gone and len(line) > len(gone) and not gone.lstrip().startswith(".")
+        if not (first < number < last and is_grown and _is_balanced(line)):
+            raise UnsureError(_LAYOUT)
+    if style.has_single_quotes and line.count('"') > gone.count('"'):
+        raise UnsureError(_LAYOUT)
+    if _width(line) <= width:
+        return [line]
+    if any(one.type == tokenize.COMMENT for _, one in _tokens(line)):
+        raise UnsureError("the line would need wrapping, which would move its comment")
+    is_known = len(style.widths) == 1 and line.isascii() and _indents_by_four(module)
+    layouts = _clauses_within(module, number) if first != last else _wrapped(statement, line)
+    fitting = next((one for one in layouts if max(map(len, one)) <= width), None)
+    if not is_known or fitting is None:
+        raise UnsureError(f"the line would pass {width} columns, and {_LAYOUT}")
+    return fitting
+
+
+def _width(line: str) -> int:
+    """At most: a character beyond ASCII may take two columns."""
+    return len(line.expandtabs(8)) + sum(not one.isascii() for one in line)
+
+
+def _indents_by_four(module: PythonModule) -> bool:
+    bodies = (one.body[0] for one in module.tree.functions() if not one.col_offset)
+    return "\t" not in module.text and all(one.col_offset == len(_STEP) for one in bodies)
+
+
+def _tokens(code: str) -> Iterator[tuple[int, tokenize.TokenInfo]]:
+    """Each with the number of brackets around it. A bracket is not within itself."""
+    depth = 0
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(code).readline):
+            bracket = token.string if token.type == tokenize.OP else ""
+            depth -= bracket in (")", "]", "}")
+            yield depth, token
+            depth += bracket in ("(", "[", "{")
+
+
+def _is_balanced(line: str) -> bool:
+    tokens = list(_tokens(line))
+    return tokens[-1][1].type == tokenize.ENDMARKER and min(depth for depth, _ in tokens) == 0
+
+
+def _pieces(code: str, starts: list[int], margin: str) -> list[str]:
+    return [margin + code[start:end].strip() for start, end in pairwise([0, *starts, len(code)])]
+
+
+def _clauses(code: str, margin: str) -> Iterator[list[str]]:
+    """The inside of a comprehension, with each `for` and `if` on a line of its own."""
+    words = [(one.string, one.start[1]) for depth, one in _tokens(code) if not depth]
+    loops = [at for word, at in words if word == "for" and code[:at].strip()]
+    if loops and not code.lstrip().startswith(("for ", "if ")):
+        starts = [at for word, at in words if word in ("for", "if") and at >= loops[0]]
+        yield _pieces(code, starts, margin)
+
+
+def _clauses_within(module: PythonModule, number: int) -> Iterator[list[str]]:
+    above, line, below = module.lines[number - 2 : number + 1]
+    if above.endswith(("(", "[", "{")) and below.lstrip().startswith((")", "]", "}")):
+        yield from _clauses(line, line[: len(line) - len(line.lstrip())])
+
+
+def _wrapped(statement: ast.stmt, line: str) -> Iterator[list[str]]:
+    """The layouts of a statement that is too long, in the order in which formatters try them."""
+    match statement:
+        case (
+            ast.Return(ast.expr() as value) | ast.Assign([ast.Name()], value) | ast.For(iter=value)
+        ):
+            pass
+        case _:
+            return
+    margin, start, end = line[: statement.col_offset], value.col_offset, value.end_col_offset
+    if margin.strip() or line[end:] not in ("", ":"):
+        return
+    code, inner = line[start:end], margin + _STEP
+    outer = [one for depth, one in _tokens(code) if not depth and one.type == tokenize.OP]
+    dots = [b.start[1] for a, b in pairwise(outer) if (a.string, b.string) == (")", ".")]
+    if isinstance(value, ast.Call) and len(dots) > 1 and _is_chain(value):
+        head, tail = f"{line[:start]}(", f"{margin}){line[end:]}"
+        yield [head, inner + code, tail]
+        yield [head, *_pieces(code, dots, inner), tail]
+    elif isinstance(value, COMPREHENSIONS) or (_is_chain(value) and len(dots) <= 1 and outer):
+        opening = start + outer[-2].end[1]
+        head, body, tail = (
+            line[:opening],
+            line[opening : start + len(code) - 1],
+            code[-1] + line[end:],
+        )
+        if body:
+            yield [head, inner + body, margin + tail]
+            yield from ([head, *one, margin + tail] for one in _clauses(body, inner))
+
+
+def _is_chain(node: ast.expr) -> bool:
+    """Calls and attributes from a name or a string, which end in a call."""
+    is_call = isinstance(node, ast.Call)
+    while isinstance(node, ast.Call | ast.Attribute):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return is_call and isinstance(node, ast.Name | ast.Constant)
+
+
+def _check_import(
+    module: PythonModule, statement: ast.ImportFrom, style: Style, *, is_new: bool
+) -> None:
+    """It is in order among the imports from its package, which tell its section."""
+    source = import_source(statement)
+    names = [one.name for one in statement.names if not one.asname]
+    kin = [
+        one
+        for one in module.tree.root.body
+        if isinstance(one, ast.ImportFrom)
+        and import_source(one).partition(".")[0] == source.partition(".")[0]
+    ]
+    sources = list(map(import_source, kin))
+    is_sorted = len(names) == len(statement.names) and names == sorted(names, key=import_key)
+    is_placed = len(kin) > 1 and sources == sorted(sources)
+    is_placed &= all((a.end_lineno or 0) + 1 == b.lineno for a, b in pairwise(kin))
+    is_placed &= not module.lines[statement.lineno - 2].startswith("#")
+    is_alone = sources.count(source) == 1
+    if style.has_own_import_order or not (is_sorted and is_alone and (is_placed or not is_new)):
+        raise UnsureError(_ORDER)

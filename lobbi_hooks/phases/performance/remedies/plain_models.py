@@ -1,0 +1,207 @@
+"""The models that behave as their ORM's own do, described for the proofs in `fixes`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.msgpack import encode
+
+from lobbi_hooks.analysis.program import Declaration, Program
+from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages import code
+from lobbi_hooks.project.project import Project
+
+_HOOKS = {
+    DJANGO: "pre_init post_init DATABASE_ROUTERS",
+    "sqlalchemy": """with_loader_criteria do_orm_execute before_compile query_class query_cls
+        loaded_as_persistent reconstructor""",
+}
+"""Wherever they stand in a project, they may change what any query loads or does."""
+_LOAD_EVENTS = ("load", "refresh")
+_OVERRIDES = """from_db __new__ __getattr__ __getattribute__ __setattr__ __bool__ __len__ __iter__
+    __format__ __getitem__ __table__ __mapper_args__ query get_queryset _fetch_all all filter
+    exclude order_by count exists select_related prefetch_related"""
+_BASES = ("django.db.models.", "sqlalchemy.", "sqlmodel.", "flask_sqlalchemy.", "builtins.object")
+_DJANGO_FIELDS = "django.db.models."
+_NOT_SCALAR = ("JSONField", "BinaryField", "FileField", "ImageField", "GeneratedField")
+_UNUSUAL_KEYS = {
+    "db_constraint",
+    "to_field",
+    "primaryjoin",
+    "secondaryjoin",
+    "uselist",
+    code.SPREAD,
+}
+_UNUSUAL_KEYS |= {"collection_class", "sa_relationship_kwargs", "remote_side", "viewonly"}
+
+
+def described(models: Iterable[Model], fields: Sequence[Field], project: Project) -> list[str]:
+    """Operands: a `doubt`, or each `field` that can be read without running the project's code.
+
+    `fields` are the relations that a rewrite would load.
+    """
+    program, models = project.once(Program), list(dict.fromkeys(models))
+    doubts = [
+        *(doubt for model in models for doubt in _doubts(model, program)),
+        *(
+            f"the relation {field.name} has a class or an option that may load other rows"
+            for field in fields
+            if _kind(field, models[0], program) is None
+        ),
+        *(
+            f"the ordering of {one.target.name} may join a table, which a count leaves out"
+            for one in fields
+            if one.target and not _has_own_ordering(one.target, program)
+        ),
+        *(
+            f"{path} uses {word}, which may change what any query loads"
+            for word, path in project.once(_hooks).items()
+            if word in _HOOKS[models[0].orm].split() or word in _LOAD_EVENTS
+        ),
+    ]
+    if doubts:
+        return [f"doubt:{doubts[0]}"]
+    return [operand for model in models for operand in _operands(model, program)]
+
+
+def _hooks(project: Project) -> dict[str, str]:
+    """Each hook that the project mentions, with a file."""
+    words = [word.encode() for listed in _HOOKS.values() for word in listed.split()]
+    found: dict[str, str] = {}
+    for path, unit in project.once(Program).units.items():
+        data = encode(unit)
+        found |= {word.decode(): path for word in words if word in data}
+        if b"sqlalchemy" in data and b"listen" in data:
+            found |= {event: path for event in _LOAD_EVENTS if encode(event) in data}
+    return found
+
+
+def _doubts(model: Model, program: Program) -> Iterator[str]:
+    if model.symbol is None:
+        yield f"the code of {model.name} is out of sight"
+        return
+    classes = [model.symbol]
+    for manager in model.managers.values():
+        names = code.parts_in((manager.value,), code.Global)
+        classes += (program.symbol_of(manager.path, one) or model.symbol for one in names)
+    for symbol in classes:
+        yield from _class_doubts(symbol, model, program)
+    if model.orm == DJANGO and program.members(model.symbol, "__init__"):
+        yield f"{model.name} has its own __init__, which runs for each row"
+    for option in ("managed", "base_manager_name"):
+        if program.meta(model.symbol, option):
+            yield f"{model.name} sets Meta.{option}, so a join may find other rows"
+    for field in model.fields.values():
+        if field.shape is not Shape.COLUMN and field.strategy in (
+            Strategy.EAGER,
+            Strategy.IMMEDIATE,
+        ):
+            yield f"{model.name}.{field.name} has a loader of its own"
+
+
+def _class_doubts(symbol: Symbol, model: Model, program: Program) -> Iterator[str]:
+    """Of a model, or of a name in the declaration of one of its managers."""
+    if symbol.path and not program.class_body(symbol):
+        yield f"{symbol.name} is not a plain class"
+    # SQLAlchemy's base may be made by a call, as `declarative_base()` and `db.Model` are.
+    if symbol.path and model.orm == DJANGO and not program.is_resolved(symbol):
+        yield f"a base of {symbol.name} is out of sight"
+    for base in program.symbols.library_bases(symbol):
+        if not f"{base}.".startswith(_BASES):
+            yield f"{model.name} builds on {base}, whose code is out of sight"
+    for name in _OVERRIDES.split():
+        if any(_declared(one, program) is None for one in program.members(symbol, name)) or (
+            name.startswith("__") and program.members(symbol, name)
+        ):
+            yield f"{symbol.name} has its own {name}"
+
+
+def _declared(symbol: Symbol, program: Program) -> code.Call | None:
+    declaration = program.declaration(symbol)
+    return declaration.value if declaration and isinstance(declaration.value, code.Call) else None
+
+
+def _declaration(field: Field, program: Program) -> Declaration | None:
+    return program.declaration(Symbol(field.site.path, field.site.symbol))
+
+
+def _kind(field: Field, model: Model, program: Program) -> str | None:
+    """`exact` or `float` for a column, `one` or `many` for a relation; None if it is unusual."""
+    declaration = _declaration(field, program)
+    if declaration is None:
+        return "exact" if field.is_primary else None
+    call = declaration.value
+    if model.orm == DJANGO:
+        maker = program.symbol_of(declaration.path, getattr(call, "callee", None))
+        if (
+            not maker
+            or not maker.name.startswith(_DJANGO_FIELDS)
+            or maker.name.endswith(_NOT_SCALAR)
+        ):
+            return None
+    if field.shape is Shape.COLUMN:
+        is_float = any(
+            word in encode(declaration.variable).lower() for word in (b"float", b"double")
+        )
+        return "float" if is_float else "exact"
+    options = {name for one in code.calls_in((call,)) for name in one.keywords}
+    if field.target is None or field.strategy is not Strategy.LAZY or options & _UNUSUAL_KEYS:
+        return None
+    return "one" if field.shape is Shape.ONE else "many"
+
+
+def _operands(model: Model, program: Program) -> Iterator[str]:
+    kinds = {name: _kind(field, model, program) for name, field in model.fields.items()}
+    keys = (name for name, one in model.lookups.items() if name in ("pk", f"{one.name}_id"))
+    kinds |= {name: "exact" for name in keys if kinds.get(model.lookups[name].name)}
+    columns = {name for name, kind in kinds.items() if kind in ("exact", "float")}
+    for name, kind in kinds.items():
+        field = model.lookup(name)
+        if field and field.target and kind in ("one", "many"):
+            order = "ordered" if kind == "many" and _is_ordered(field, program) else kind
+            yield f"field:{model.name}.{name} {order} {field.target.name}"
+        elif field and kind:
+            yield f"field:{model.name}.{name} {kind}"
+            yield from [f"key:{model.name}.{name}"] * field.is_primary
+    yield from (f"ordering:{model.name}.{name}" for name in _ordering(model, program))
+    if _prints_columns(model, columns, program):
+        yield f"printable:{model.name}"
+
+
+def _ordering(model: Model, program: Program) -> list[str]:
+    """The names in Django's `Meta.ordering`, with `?` for what is not a name."""
+    option = program.meta(model.symbol, "ordering") if model.symbol else None
+    if option is None or option.value == code.Items(()):
+        return []
+    items = program.items(option.path, option.value)
+    return [(code.text(one) or "?").lstrip("-") for one in items] or ["?"]
+
+
+def _has_own_ordering(model: Model, program: Program) -> bool:
+    fields = map(model.lookup, _ordering(model, program))
+    return all(one and one.shape is Shape.COLUMN for one in fields)
+
+
+def _is_ordered(field: Field, program: Program) -> bool:
+    """Whether the related rows come in one order only, whichever query loads them."""
+    target, declaration = field.target, _declaration(field, program)
+    assert target
+    assert declaration
+    names = _ordering(target, program)
+    # A backref shares its declaration with the other side.
+    if target.orm != DJANGO and declaration.symbol.name.endswith(f".{field.name}"):
+        given = getattr(declaration.value, "keywords", {}).get("order_by")
+        names = [(code.text(given) or code.last_name(given)).rpartition(".")[2]]
+    keys = {one for one in target.fields.values() if one.is_primary}
+    return bool(keys) and keys.issubset(map(target.lookup, names))
+
+
+def _prints_columns(model: Model, columns: set[str], program: Program) -> bool:
+    """Its `__str__` only puts its own columns together."""
+    methods = program.members(model.symbol, "__str__") if model.symbol else []
+    routine = program.routine(methods[0]) if methods else None
+    if routine is None or routine.decorators:
+        return False
+    body = program.nodes(routine.body)
+    return set(code.names_in(body)) <= {*columns, "builtins.str"} and not any(
+        code.parts_in(body, code.Assign)
+    )
