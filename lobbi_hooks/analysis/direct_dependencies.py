@@ -56,7 +56,17 @@ def direct_dependencies(project: Project) -> list[DirectDependency]:
         if project.role(one.path) is Role.SOURCE and not project.is_excluded(one.path)
         if "testdata/" not in one.path and "fixtures/" not in one.path
     )
-    return sorted(own, key=lambda one: (one.path, one.line, one.name))
+    # One entry often only names a package, and another beside it says where it comes from.
+    elsewhere = {_package_in_folder(one) for one in found if one.published_as is None}
+    entries = (
+        replace(one, published_as=None) if _package_in_folder(one) in elsewhere else one
+        for one in own
+    )
+    return sorted(entries, key=lambda one: (one.path, one.line, one.name))
+
+
+def _package_in_folder(one: DirectDependency) -> tuple[Ecosystem, str, str]:
+    return one.ecosystem, squashed(one.name), folder_of(one.path)
 
 
 def _entry(one: Dependency, ecosystem: Ecosystem, path: str, name: str | None) -> DirectDependency:

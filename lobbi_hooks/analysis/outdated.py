@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -10,6 +9,7 @@ from lobbi_hooks.analysis.direct_dependencies import DirectDependency
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.project.registries import Latest, latest_versions
 from lobbi_hooks.project.registries.indexes import Indexes
+from lobbi_hooks.project.snapshot import Snapshot
 
 _CLAUSE = regex(r"(?P<sign>[<>=!~^]*)\s*v?(?P<major>\d{1,18})(?P<rest>[\w.*+!-]*)")
 _ANY = regex(r"\s*([*xX]|latest)?\s*")
@@ -30,9 +30,13 @@ class Standing(Struct, frozen=True):
         return f"{one.name} {one.requirement} is behind the latest major release, {self.latest}."
 
 
-def standings(declared: Sequence[DirectDependency], root: Path) -> dict[DirectDependency, Standing]:
-    wanted = {one: (one.ecosystem, one.published_as) for one in declared if one.published_as}
-    answers = latest_versions(wanted.values(), Indexes(root))
+def standings(
+    declared: Sequence[DirectDependency], snapshot: Snapshot
+) -> dict[DirectDependency, Standing]:
+    wanted = {
+        one: (one.ecosystem, one.published_as, one.path) for one in declared if one.published_as
+    }
+    answers = latest_versions(wanted.values(), Indexes(snapshot.root, snapshot.paths))
     elsewhere = Latest(None, "it is not taken from the registry")
     found = {
         one: _standing(one.requirement, answers[wanted[one]] if one in wanted else elsewhere)

@@ -61,7 +61,7 @@ def run_survey(project: Project, request: Request) -> Run:
     project.once(direct_dependencies)
     subject = Subject(project, chosen.earlier, chosen.touched or frozenset())
     survey = chosen.earlier if chosen.earlier and chosen.touched is None else _surveyed(subject)
-    found = standings(survey.dependencies.declared, disk.root) if request.online else None
+    found = standings(survey.dependencies.declared, disk) if request.online else None
     validation = validate(subject, survey, execute=request.execute)
     behind = tuple(outdated(subject, found or {}))
     return Run(chosen, Stored(made_by, survey), validation, found, behind)

@@ -13,7 +13,8 @@ each_registry = pytest.mark.parametrize("ecosystem", Ecosystem)
 @pytest.fixture
 def latest(project, registry):
     def ask(ecosystem, name="widget"):
-        return latest_versions([(ecosystem, name)], Indexes(project.root))[ecosystem, name]
+        wanted = ecosystem, name, "manifest"
+        return latest_versions([wanted], Indexes(project.root))[wanted]
 
     return ask
 
@@ -48,15 +49,17 @@ def test_a_package_with_only_pre_releases_is_unknown(registry, latest, ecosystem
 def test_a_failed_look_up_is_unknown(registry, latest, monkeypatch, ecosystem, reply, why):
     monkeypatch.setattr(web, "SECONDS_EACH", 0.1 if callable(reply) else 10)
     monkeypatch.setattr(web, "MAX_BYTES", 1000)
+    monkeypatch.setattr(web, "_BACKOFFS", (0, 0))
     registry.replies[registry.publish(ecosystem, "widget", ["1.0.0"])] = reply
     found = latest(ecosystem)
     assert found.version is None
     assert why in found.why_unknown
 
 
-def test_a_short_limit_is_waited_out(registry, latest):
+@pytest.mark.parametrize("refusal", [(429, {"Retry-After": 0}), (503, {}), (502, {})])
+def test_a_short_limit_or_outage_is_waited_out(registry, latest, refusal):
     path = registry.publish(Ecosystem.RUBYGEMS, "widget", ["2.0.0"])
-    replies = iter([(429, {"Retry-After": 0}), registry.replies[path]])
+    replies = iter([refusal, registry.replies[path]])
     registry.replies[path] = lambda _: next(replies)
     assert latest(Ecosystem.RUBYGEMS).version == "2.0.0"
 
@@ -65,7 +68,7 @@ def test_look_ups_overlap(project, registry):
     both = threading.Barrier(2, timeout=5)
     for name in ("a", "b"):
         registry.replies[f"/RUBYGEMS/info/{name}"] = lambda _: (both.wait(), "---\n1.0-java |")[1]
-    wanted = [(Ecosystem.RUBYGEMS, name) for name in "ab"]
+    wanted = [(Ecosystem.RUBYGEMS, name, "Gemfile") for name in "ab"]
     assert set(latest_versions(wanted, Indexes(project.root)).values()) == {Latest("1.0")}
 
 
@@ -75,6 +78,23 @@ def test_the_html_form_of_the_simple_api(registry, latest):
         '<a data-yanked href="/widget-3.0.tar.gz">c</a>'
     )
     assert latest(Ecosystem.PYPI).version == "2.0"
+
+
+def test_a_link_is_percent_encoded(registry, latest):
+    registry.replies["/PYPI/widget/"] = '<a href="widget-2.1%2Bcpu-py3-none-any.whl">a</a>'
+    assert latest(Ecosystem.PYPI).version == "2.1"
+
+
+@pytest.mark.parametrize(
+    ("entry", "sent"),
+    [("machine 127.0.0.1", "Basic bWU6cEBzcw=="), ("machine other", None), ("default", None)],
+)
+def test_netrc_gives_a_named_host_its_login(project, registry, latest, monkeypatch, entry, sent):
+    project.write({"netrc": f"{entry} login me password p@ss\n"})
+    monkeypatch.setenv("NETRC", str(project.root / "netrc"))
+    path = registry.publish(Ecosystem.PYPI, "widget", ["1.0"])
+    assert latest(Ecosystem.PYPI).version == "1.0"
+    assert registry.asked[path]["Authorization"] == sent
 
 
 def test_go_majors_are_modules_of_their_own(registry, latest, monkeypatch):
@@ -114,7 +134,7 @@ def test_the_users_index_is_chosen(project, monkeypatch, ecosystem, place, setti
         project.write({place: value})
     else:
         monkeypatch.setenv(place, value)
-    assert repr(Indexes(project.root).of(ecosystem, "widget")[-1]) == "127.0.0.1:9"
+    assert repr(Indexes(project.root).of(ecosystem, "widget", "manifest")[-1]) == "127.0.0.1:9"
 
 
 def test_credentials_are_sent_to_their_own_host_only(registry, latest, monkeypatch):

@@ -67,7 +67,9 @@ def _cargo(text: str) -> Declared:
             if value_at(value, "workspace"):
                 continue  # the workspace's own entry says what it is
             versions = _plain("".join(strings_at(value) or strings_at(value, "version")))
-            is_public = table_at(value).keys().isdisjoint({"path", "git", "registry"})
+            is_public = (
+                table_at(value).keys().isdisjoint({"path", "git", "registry", "registry-index"})
+            )
             line = lines.of_key(*around, table, name)
             found.append(Dependency(name, line, runtime, versions, from_registry=is_public))
             if real := strings_at(value, "package"):

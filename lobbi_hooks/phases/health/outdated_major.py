@@ -20,7 +20,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
     published = [one for one in project.once(direct_dependencies) if one.published_as]
     unknown: dict[str, set[str]] = defaultdict(set)
-    for one, standing in standings(published, project.snapshot.root).items():
+    for one, standing in standings(published, project.snapshot).items():
         if standing.why_unknown:
             unknown[standing.why_unknown].add(one.name)
         elif standing.is_behind:

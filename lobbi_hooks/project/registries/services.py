@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from html.parser import HTMLParser
 from typing import TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import msgspec
 from msgspec import Struct
@@ -83,7 +83,7 @@ class _Links(HTMLParser):
         given = dict(attrs)
         if tag == "a":
             url = given.get("href") or ""
-            name = re.split("[#?]", url)[0].rpartition("/")[2]
+            name = unquote(re.split("[#?]", url)[0].rpartition("/")[2])
             has_metadata = not given.keys().isdisjoint(
                 {"data-core-metadata", "data-dist-info-metadata"}
             )

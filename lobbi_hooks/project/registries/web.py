@@ -1,9 +1,10 @@
 """Requests with limits of time and size, whose errors never show credentials."""
 
 import base64
+import re
 import time
 import urllib.request
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from http.client import HTTPException
@@ -17,6 +18,9 @@ SECONDS_EACH, SECONDS_IN_ALL = 10.0, 60.0
 MAX_BYTES = 64_000_000
 _AT_ONCE = 8
 _LONGEST_PAUSE = 3
+_BACKOFFS = (0.25, 0.5)
+_TRANSIENT = (500, 502, 503, 520, 527)
+"""The statuses after which pip tries again."""
 
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
@@ -43,10 +47,21 @@ class Index:
         """Only the host, since some services put a token in the path."""
         return self._url.rpartition("@")[2].rpartition("://")[2].split("/")[0].split("?")[0]
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(self._url)
+
+    def with_login(self, logins: Mapping[str, str]) -> "Index":
+        """With its host's credentials, if it has none of its own."""
+        login = logins.get(re.sub(r":\d+$", "", repr(self).lower()))
+        return Index(self._url, login) if login and not self._authorization else self
+
     def get(self, path: str = "", accept: str = "*/*") -> bytes:
         """The body at a path below the address, or `LookupFailedError`."""
         try:
-            return self._get(f"{self._url}/{path}" if path else self._url, accept, may_retry=True)
+            return self._get(f"{self._url}/{path}" if path else self._url, accept, _BACKOFFS)
         except (OSError, HTTPException, ValueError) as error:
             is_slow = isinstance(getattr(error, "reason", error), TimeoutError)
             cause = "took too long" if is_slow else "could not be reached"
@@ -61,7 +76,7 @@ class Index:
             raise LookupFailedError("the registry's link is no address") from None
         return Index(url, self._authorization if is_own else "").get()
 
-    def _get(self, url: str, accept: str, *, may_retry: bool) -> bytes:
+    def _get(self, url: str, accept: str, backoffs: Sequence[float]) -> bytes:
         if urlsplit(url).scheme not in ("http", "https"):
             # Such as a folder of wheels, which must not keep the next index from being asked.
             raise MissingError("the registry's address is not HTTP or HTTPS")
@@ -74,10 +89,11 @@ class Index:
                 return _body(reply, deadline)
         except HTTPError as refusal:
             refusal.close()
-            pause = refusal.headers.get("Retry-After", "")
-            if may_retry and pause.isdecimal() and int(pause) <= _LONGEST_PAUSE:
-                time.sleep(int(pause))
-                return self._get(url, accept, may_retry=False)
+            asked = refusal.headers.get("Retry-After", "")
+            is_short = asked.isdecimal() and int(asked) <= _LONGEST_PAUSE
+            if backoffs and (is_short or (not asked and refusal.code in _TRANSIENT)):
+                time.sleep(int(asked) if asked else backoffs[0])
+                return self._get(url, accept, backoffs[1:])
             raise _failure(refusal.code) from None
 
 

@@ -63,7 +63,7 @@ def gather(
         by_name[copy.ecosystem, copy.name].append(copy)
     for need in needs:
         need.earlier = _earlier(need, by_name[need.entries[0].ecosystem, need.name])
-    indexes, uses = Indexes(root), Uses(project)
+    indexes, uses = Indexes(root, project.snapshot.paths), Uses(project)
     asked = [one for one in needs if online and _lacks_a_manual(one, now)]
     answers = concurrently(lambda one: look_up(one.entries[0], one.version, indexes), asked)
     return [_library(one, answers.get(one), uses, now) for one in needs]

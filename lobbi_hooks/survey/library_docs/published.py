@@ -44,8 +44,8 @@ def look_up(one: DirectDependency, locked: str, indexes: Indexes) -> Description
             return version
         raise MissingError("the registry has no version that the project allows")
 
-    failure = LookupFailedError("its settings name no index that may be asked")
-    for index in indexes.of(one.ecosystem, name):
+    failure = MissingError("the registry does not have it")
+    for index in indexes.of(one.ecosystem, name, one.path):
         try:
             if one.ecosystem is Ecosystem.GO:
                 return _go_module(index, name, locked)
