@@ -1,8 +1,10 @@
 """The example workflows are valid, and their Lobbi commands do the job in a clone like CI's."""
 
 import json
+import re
 import shutil
 import sys
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 import yaml
@@ -61,7 +63,61 @@ def test_the_github_example(origin, tmp_path, event, branch):
     if event == "pull_request":
         errors = [line for line in done.out.split("\n") if line.startswith("::error")]
         assert [line.split(",")[0] for line in errors] == ["::error file=new.py"]
-        assert "Lobbi failed" in runner.read(comment["run"].split()[-1])
+        assert "Lobbi failed" in runner.read(re.search(r"cat (\S+);", comment["run"])[1])
+
+
+BOT, OWN = "github-actions[bot]", "<!-- lobbi -->\nold\n<!-- lobbi job: Lobbi / lobbi -->"
+OTHERS = [(BOT, "Coverage: 80%"), ("ann", OWN), (BOT, OWN.replace("/ lobbi", "/ api"))]
+
+
+@needs_bash
+@pytest.mark.skipif(not shutil.which("gh"), reason="the step runs GitHub's own client")
+@pytest.mark.parametrize(
+    ("second_page", "written"),
+    [
+        ([(BOT, OWN), (BOT, "Deployed")], ("PATCH", "/repos/o/r/issues/comments/3")),
+        ([(BOT, "Deployed")], ("POST", "/repos/o/r/issues/7/comments")),
+        (None, None),
+    ],
+    ids=["again", "first", "unlisted"],
+)
+def test_the_github_example_edits_only_its_own_comment(project, registry, second_page, written):
+    comments = [
+        {"id": number, "user": {"login": login}, "body": body}
+        for number, (login, body) in enumerate(OTHERS + (second_page or []))
+    ]
+    writes = {}
+
+    class Api(BaseHTTPRequestHandler):
+        def do_GET(self):
+            is_first = "&page=2" not in self.path
+            self.send_response(200 if is_first or second_page else 500)
+            if is_first:
+                self.send_header("Link", f'<{registry.url}{self.path}&page=2>; rel="next"')
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(comments[:3] if is_first else comments[3:]).encode())
+
+        def do_POST(self):
+            sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            writes[self.command, self.path] = sent["body"]
+            self.send_response(204)
+            self.end_headers()
+
+        def do_PATCH(self):
+            self.do_POST()
+
+    registry.RequestHandlerClass = Api
+    project.write({"lobbi-reports/lobbi.md": "<!-- lobbi -->\nnew"})
+    step = yaml.safe_load(GITHUB.read_text())["jobs"]["lobbi"]["steps"][-1]
+    variables = {"GITHUB_API_URL": registry.url, "GITHUB_REPOSITORY": "o/r", "NUMBER": "7"}
+    variables |= {"GITHUB_WORKFLOW": "Lobbi", "GITHUB_JOB": "lobbi", "GH_TOKEN": "t"}
+    variables |= {"GH_CONFIG_DIR": str(project.root), "GH_NO_UPDATE_NOTIFIER": "1"}
+    variables |= {"DO_NOT_TRACK": "1", "GH_TELEMETRY": "false"}
+    done = project.run("bash", "-ec", step["run"], env=variables)
+
+    assert (done.status == 0) == bool(written), done.text
+    assert writes == ({written: OWN.replace("old", "new") + "\n"} if written else {})
 
 
 @needs_bash

@@ -68,6 +68,17 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.number }}
-        run: >-
-          gh pr comment "$NUMBER" --edit-last --create-if-none
-          --body-file lobbi-reports/lobbi.md
+        # All workflows comment as one user, so this job knows its own comment by a mark.
+        run: |
+          export MARK="<!-- lobbi job: $GITHUB_WORKFLOW / $GITHUB_JOB -->"
+          { cat lobbi-reports/lobbi.md; echo; echo "$MARK"; } > lobbi-reports/comment.md
+          issues="$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues"
+          own=$(gh api --paginate "$issues/$NUMBER/comments" --jq '.[]
+            | select(.user.login == "github-actions[bot]")
+            | select((.body | startswith("<!-- lobbi -->")) and (.body | contains(env.MARK)))
+            | .id')
+          if [ -n "$own" ]; then
+            gh api --silent -X PATCH "$issues/comments/${own%%$'\n'*}" -F body=@lobbi-reports/comment.md
+          else
+            gh api --silent "$issues/$NUMBER/comments" -F body=@lobbi-reports/comment.md
+          fi
