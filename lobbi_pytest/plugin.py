@@ -41,9 +41,11 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--lobbi-fail-under takes a number from 0 to 100")
 
     from lobbi_hooks.scan import Options
-    from lobbi_pytest.session import LobbiSession, project_folder
+    from lobbi_pytest.session import LobbiSession, project_folder, refuse_misplaced_root
     from lobbi_pytest.watch.joining.watch import Watch
 
+    if json_file:
+        refuse_misplaced_root(config, json_file)
     options = Options(
         phases=() if everything else tuple(phase for phase in PHASES if flags[phase]),
         without=tuple(phase for phase in PHASES if flags[phase] is None),

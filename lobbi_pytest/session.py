@@ -1,5 +1,6 @@
 """One scan at the end of a test run: its summary section, JUnit properties and exit status."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -35,6 +36,10 @@ _RAN_TO_THE_END = (
     pytest.ExitCode.NO_TESTS_COLLECTED,
 )
 _COULD_NOT = 2
+_ROOT_MARKS = (
+    *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml"),
+    *("tox.ini", "setup.cfg", "setup.py"),
+)
 
 
 class LobbiSession:
@@ -94,6 +99,28 @@ def project_folder(config: pytest.Config) -> Path:
     if not is_project(root) and is_project(started_in) and root.is_relative_to(started_in):
         return started_in
     return project_around(root)
+
+
+def refuse_misplaced_root(config: pytest.Config, json_file: str) -> None:
+    """Pytest picks its root before it knows of Lobbi's flags, and takes a lone FILE for a test."""
+    started_in, root = config.invocation_params.dir, config.rootpath
+    words = (*config.invocation_params.args, *os.environ.get("PYTEST_ADDOPTS", "").split())
+    file = Path(os.path.normpath(started_in / json_file))
+    if json_file not in words or config.option.rootdir or config.option.inifilename:
+        return
+    given = next(iter(config.option.file_or_dir or ()), "")
+    tests = Path(os.path.normpath(started_in / given.partition("::")[0]))
+    marked = (f for f in (tests, *tests.parents) if any((f / n).is_file() for n in _ROOT_MARKS))
+    meant = next(marked, started_in if tests.is_relative_to(started_in) else tests)
+    if (
+        file.exists()
+        and file.is_relative_to(root)
+        and not (file.is_relative_to(meant) or root.is_relative_to(meant))
+    ):
+        raise pytest.UsageError(
+            f"pytest took {json_file} for a test, and so {root} for its root folder; "
+            f"write --lobbi-json={json_file}"
+        )
 
 
 def _summary(report: Report) -> Iterator[str]:

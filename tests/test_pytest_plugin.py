@@ -138,3 +138,16 @@ def test_under_xdist_it_scans_once_fails_the_run_and_writes_junit(project, plugi
         "lobbi.findings": "1",
         "lobbi.passed": "false",
     }
+
+
+def test_an_earlier_report_outside_the_project_never_moves_the_scan(pytester, monkeypatch):
+    pytester.makepyfile(**{"app/test_it": "def test_it(): assert 1", "stranger": "eval(input())"})
+    pytester.makefile(".ini", **{"app/pytest": "[pytest]"})
+    report = pytester.path / "report.json"
+    monkeypatch.chdir("app")
+    assert pytester.runpytest("--lobbi-security", "--lobbi-json", report).ret == 0
+    again = pytester.runpytest_subprocess("--lobbi-security", "--lobbi-json", str(report))
+    assert again.ret == pytest.ExitCode.USAGE_ERROR
+    assert f"write --lobbi-json={report}" in str(again.stderr)
+    assert pytester.runpytest("--lobbi-security", f"--lobbi-json={report}").ret == 0
+    assert "stranger" not in report.read_text()

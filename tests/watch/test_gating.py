@@ -105,12 +105,26 @@ def test_usage_errors(pytester, flags):
 @pytest.mark.parametrize(
     "part", ["joining.watch.plan_for", "recording.statements.Statements.of", "joining.watch.match"]
 )
-def test_a_fault_in_the_watcher_is_only_a_warning(run, monkeypatch, part):
+def test_a_fault_in_the_watcher_fails_only_a_run_that_depends_on_it(run, monkeypatch, part):
     monkeypatch.setattr(f"lobbi_pytest.watch.{part}", lambda *_: {}["hunter2"])
+    for flags, status, key in (((), 0, "warnings"), ((FAIL,), 2, "reasons")):
+        result, report = run(*flags)
+        assert result.ret == status
+        (text,) = report["gate"][key]
+        assert text.startswith("the watcher failed (KeyError at test_gating.py")
+
+
+@pytest.mark.parametrize(("edit", "status"), [("", 1), ("# another release\n", 0)])
+def test_an_installed_copy_stands_for_the_projects_file(
+    run, project, tmp_path_factory, edit, status
+):
+    site = tmp_path_factory.mktemp("environment") / "site-packages"
+    site.mkdir()
+    (site / "store.py").write_text(project.read("store.py") + edit)
+    project.write({"test_store.py": f"import sys; sys.path.insert(0, {str(site)!r})" + TEST})
     result, report = run(FAIL)
-    assert result.ret == 0
-    (warning,) = report["gate"]["warnings"]
-    assert warning.startswith("the watcher failed (KeyError at test_gating.py")
+    assert result.ret == status
+    assert [one["path"] for one in report["observed"]] == ["store.py"] * status
 
 
 def test_a_file_that_pytest_is_given_is_a_test(run, project):

@@ -123,7 +123,11 @@ class Watch:
         return replace(finding, confirmed=Confirmation(*seen.peak), new=is_new)
 
     def _gated(self, report: Report, new: list[str]) -> Report:
-        verdict = replace(report.verdict, warnings=(*report.verdict.warnings, *self._warnings()))
+        gaps, verdict = tuple(self._gaps()), report.verdict
+        if self._fails and gaps:
+            verdict = replace(verdict, reasons=(*verdict.reasons, *gaps), undecided=True)
+        else:
+            verdict = replace(verdict, warnings=(*verdict.warnings, *gaps))
         if self._fails and new:
             reason = (
                 f"tests showed {count(len(new), 'finding')} (--lobbi-fail-on-observed); mend each, "
@@ -133,7 +137,7 @@ class Watch:
             verdict = replace(verdict, reasons=(*verdict.reasons, reason), failing=failing)
         return replace(report, verdict=verdict)
 
-    def _warnings(self) -> Iterable[str]:
+    def _gaps(self) -> Iterable[str]:
         for fault in sorted(self._log.faults):
             yield f"the watcher failed ({fault}), so it may have missed queries or blocking calls"
         if self._lost:

@@ -4,6 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from enum import Enum, auto
 from pathlib import Path
@@ -65,6 +66,9 @@ class Stacks:
     def __init__(self, root: Path, roles: Mapping[str, str], marks: Marks) -> None:
         self._root = root
         self._roles = dict(roles)
+        self._by_name: dict[str, list[str]] = {}
+        for path in roles:
+            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
         self._marks = marks
         self._files: dict[str, File] = {}
         self._plain: dict[object, File] = {}
@@ -81,8 +85,18 @@ class Stacks:
             file = Path(os.path.realpath(filename))
             is_inside = file.is_relative_to(self._root)
             path = file.relative_to(self._root).as_posix() if is_inside else ""
-            self._paths[filename] = path if path in self._roles else ""
+            self._paths[filename] = path if path in self._roles else self._original_of(file)
         return self._paths[filename]
+
+    def _original_of(self, file: Path) -> str:
+        """The project's file of which this is an installed copy, as under tox."""
+        _, is_installed, name = file.as_posix().rpartition("/site-packages/")
+        for path in self._by_name.get(file.name, ()) if is_installed else ():
+            with suppress(OSError):
+                is_alike = f"/{path}".endswith(f"/{name}")
+                if is_alike and file.read_bytes() == (self._root / path).read_bytes():
+                    return path
+        return ""
 
     def file_of(self, frame: FrameType) -> File:
         filename = frame.f_code.co_filename
