@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import yaml
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
@@ -16,11 +17,12 @@ from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.json_text import plain_table
 from lobbi_hooks.languages.manifests.toml_text import load, strings_at, table_at
+from lobbi_hooks.project.registries.settings_files import yaml_table
 from lobbi_hooks.survey.library_docs.package_files import text_of
 
 _LOCK_FILES = {
-    Ecosystem.PYPI: ("uv.lock", "poetry.lock", "pdm.lock"),
-    Ecosystem.NPM: ("package-lock.json",),
+    Ecosystem.PYPI: ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"),
+    Ecosystem.NPM: ("npm-shrinkwrap.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"),
     Ecosystem.CRATES: ("Cargo.lock",),
     Ecosystem.RUBYGEMS: ("Gemfile.lock", "gems.locked"),
 }
@@ -55,7 +57,9 @@ class Locks:
         name = one.name if one.ecosystem is Ecosystem.NPM else one.published_as or one.name
         for folder in folders_up(self._root, one.path):
             for file in _LOCK_FILES[one.ecosystem]:
-                locked = self._read(folder / file).get(canonicalize_name(name), ())
+                by_key = self._read(folder / file)
+                keys = map(canonicalize_name, (f"{name}@{one.requirement}", name))
+                locked = next(filter(None, map(by_key.get, keys)), [])
                 if fitting := [each for each in locked if allows(one, each)]:
                     return max(fitting, key=_numbers)
         return ""
@@ -63,7 +67,7 @@ class Locks:
 
 def _locked_in(file: Path) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    with suppress(UnreadableError):
+    with suppress(UnreadableError, yaml.YAMLError, RecursionError):
         for name, version in _pairs(file.name, text_of(file)):
             if _VERSION.fullmatch(version):
                 found.setdefault(canonicalize_name(name), []).append(version)
@@ -71,8 +75,25 @@ def _locked_in(file: Path) -> dict[str, list[str]]:
 
 
 def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
+    """Versions by name or, where a file holds several of one package, by `name@requirement`."""
     if file_name in _LOCK_FILES[Ecosystem.RUBYGEMS]:
         yield from re.findall(r"(?m)^ {4}([\w.-]+) \(([\w.]+)", text)
+    elif file_name == "yarn.lock":
+        for keys, version in re.findall(r'(?m)^([^\s#].*):\r?\n  version:? "?([^"\s]+)', text):
+            yield from ((one.strip('"').replace("@npm:", "@"), version) for one in keys.split(", "))
+    elif file_name == "pnpm-lock.yaml":
+        data = yaml_table(text)
+        for member in (data, *table_at(data, "importers").values()):
+            for kind in ("dependencies", "devDependencies", "optionalDependencies"):
+                for name, one in table_at(member, kind).items():
+                    wanted, version = (
+                        "".join(strings_at(one, k)) for k in ("specifier", "version")
+                    )
+                    yield f"{name}@{wanted}", version.partition("(")[0]
+    elif file_name == "Pipfile.lock":
+        for packages in plain_table(text).values():
+            for name, one in table_at(packages).items():
+                yield name, "".join(strings_at(one, "version")).removeprefix("==")
     elif file_name.endswith(".json"):
         for place, one in table_at(plain_table(text), "packages").items():
             if place.count("node_modules/") == 1:

@@ -1,7 +1,7 @@
 import pytest
 
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency
-from lobbi_hooks.survey.library_docs.versions import Ecosystem, best
+from lobbi_hooks.survey.library_docs.versions import Ecosystem, Locks, best
 
 VERSIONS = ["0.2.0", "0.2.5", "0.3.0", "1.2.0", "1.2.9", "1.10.0", "2.0.0", "3.0.0-rc.1"]
 
@@ -32,3 +32,29 @@ VERSIONS = ["0.2.0", "0.2.5", "0.3.0", "1.2.0", "1.2.9", "1.10.0", "2.0.0", "3.0
 def test_the_newest_allowed_version(ecosystem, requirement, expected):
     wanted = DirectDependency("tin", Ecosystem(ecosystem), requirement, "manifest", 1, True, "tin")
     assert best(wanted, "", VERSIONS) == expected
+
+
+LOCKS = {
+    "yarn 1": (
+        "yarn.lock",
+        '"@a/b@^1.1", "@a/b@^1.2.0":\r\n  version "1.2.9"\r\n"@a/b@^1.9":\r\n  version "1.10.0"',
+    ),
+    "yarn": ("yarn.lock", '"@a/b@npm:^1.1, @a/b@npm:^1.2.0":\n  version: 1.2.9\n'),
+    "pnpm": (
+        "pnpm-lock.yaml",
+        "importers:\n  web:\n    dependencies:\n      '@a/b':\n"
+        "        specifier: ^1.2.0\n        version: 1.2.9(react@19.0.0)\n",
+    ),
+    "pipenv": (
+        "Pipfile.lock",
+        '{"_meta": {"sources": []}, "default": {"a": {"version": "==1.2.9"}}}',
+    ),
+}
+
+
+@pytest.mark.parametrize(("file", "text"), LOCKS.values(), ids=LOCKS)
+def test_the_locked_version_is_the_one_meant(tmp_path, file, text):
+    (tmp_path / file).write_bytes(text.encode())
+    ecosystem, name = (Ecosystem.PYPI, "a") if "Pipfile" in file else (Ecosystem.NPM, "@a/b")
+    one = DirectDependency(name, ecosystem, "^1.2.0", "web/manifest", 1, True, name)
+    assert Locks(tmp_path).version_of(one) == "1.2.9"
