@@ -11,11 +11,20 @@ from lobbi_hooks.assessment import completion, document
 from lobbi_hooks.assessment.decisions import DECISIONS, Decision, record
 from lobbi_hooks.assessment.state import Counts, State, save_state
 from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.writing import editable_text, rewrite
 
 REPORT = Path("specs/assessment/performance.md")
 RECORDS = Path("specs/adrs")
+
+
+def refuse_to_overwrite(report: Path, before: State | None) -> None:
+    """A file is an earlier report if the state beside it says so, or by its opening lines."""
+    text = editable_text(report).replace("\r\n", "\n")
+    is_named = before is not None and before.report == report.name
+    if text.strip() and not is_named and not text.startswith(f"{document.TITLE}\n\n## Summary\n"):
+        raise LobbiError(f"{report} is not an assessment of Lobbi's; give another --output")
 
 
 def write_assessment(subject: Subject, root: Path, report: Path) -> State:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.advice.fingerprint import FINGERPRINT_FACTS, fingerprint
 from lobbi_hooks.assessment.escalation import scan_deep_enough
-from lobbi_hooks.assessment.files import REPORT, write_assessment
+from lobbi_hooks.assessment.files import REPORT, refuse_to_overwrite, write_assessment
 from lobbi_hooks.assessment.observed import read_run
 from lobbi_hooks.assessment.state import AUDIT_FILE, STATE_FILE, State, load_state
 from lobbi_hooks.assessment.subject import Subject
@@ -26,6 +26,7 @@ def assess(options: argparse.Namespace) -> int:
     root = project_root(options.path)
     report = _destination(options.output, root)
     before = load_state(report.parent)
+    refuse_to_overwrite(report, before)
     observed = read_run(options.observed) if options.observed else None
     revisions = for_check(root)
     with progress_bar() as progress:

@@ -186,3 +186,12 @@ def test_checked_and_not_checked_read_differently(project):
 def test_every_performance_rule_names_its_table():
     rules = Registry(["performance"]).rules.values()
     assert {rule.concern for rule in rules} == set(CONCERNS)
+
+
+def test_only_an_earlier_report_is_written_over(project):
+    done = project.write(SHOP | {REPORT: "# Our load tests\n"}).lobbi("assess")
+    assert (done.status, project.read(REPORT)) == (2, "# Our load tests\n")
+    (project.root / REPORT).unlink()
+    assert project.lobbi("assess").status == 0
+    (project.root / STATE).unlink()
+    assert project.lobbi("assess").status == 0
