@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lobbi_hooks.cli.output import display_for, emit, say_aside
+from lobbi_hooks.cli.output import display_for, emit, emit_bytes, say_aside
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
@@ -69,7 +69,11 @@ def write_each(wanted: Sequence[Destination], render: Callable[[Destination], st
     errors: list[Exception] = []
     for one in wanted:
         try:
-            emit(render(one), one.file)
+            if one.file is None and one.format not in _FOR_LOGS:
+                # A document is UTF-8, though Windows gives a redirected stream its code page.
+                emit_bytes(render(one).encode(errors="backslashreplace"))
+            else:
+                emit(render(one), one.file)
         except Exception as error:
             errors.append(error)
     if len(errors) > 1 and all(isinstance(one, LobbiError) for one in errors):

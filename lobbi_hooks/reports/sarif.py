@@ -18,7 +18,7 @@ from lobbi_hooks.survey.standards.links import criteria_of, named_criteria
 Json = dict[str, object]
 
 MOST_RESULTS = 25_000
-_MOST_TAGS = 20
+_MOST_TAGS = 10
 _MOST_RELATED = 100
 _LONGEST_DESCRIPTION = 1024
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -98,11 +98,11 @@ def _rule(rule: Rule, found: Severity | None) -> Json:
 
 
 def _tags(rule: Rule) -> Iterator[str]:
-    yield from (rule.phase, rule.category, *rule.standards)
+    yield from (rule.phase, rule.category)
     # GitHub links a weakness to its catalogue only in this spelling.
     weaknesses = (one.removeprefix("CWE-") for one in rule.standards if one.startswith("CWE-"))
     yield from (f"external/cwe/cwe-{number:0>3}" for number in weaknesses)
-    yield from rule.tags
+    yield from (*rule.standards, *rule.tags)
 
 
 def _result(report: Report, finding: Finding) -> Json:

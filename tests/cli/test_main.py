@@ -105,6 +105,12 @@ def test_with_the_report_in_a_file_the_log_still_says_why_it_failed(project):
     assert '"passed": false' in project.read("out/r.json")
 
 
+def test_markdown_on_stdout_is_utf8_whatever_the_code_page(project):
+    project.write({"é日.py": EVAL})
+    done = project.run("lobbi", "report", "--format=markdown", env={"PYTHONIOENCODING": "cp1252"})
+    assert "é日.py" in done.out
+
+
 def test_an_ascii_console_gets_the_whole_report(project):
     done = project.write({"é.py": EVAL}).run("lobbi", env={"PYTHONIOENCODING": "ascii"})
     assert (done.status, done.err) == (0, "")

@@ -44,8 +44,8 @@ def test_rules_carry_their_standards_and_keep_to_the_limits():
     )
     risk, mess = run_of(report)["tool"]["driver"]["rules"]
     tags = risk["properties"]["tags"]
-    assert tags[:4] == ["security", "CWE-79", "OWASP A03:2021", "external/cwe/cwe-079"]
-    assert len(tags) == 20
+    assert tags[:4] == ["security", "external/cwe/cwe-079", "CWE-79", "OWASP A03:2021"]
+    assert len(tags) == 10
     assert "CWE-79, OWASP A03:2021" in risk["help"]["text"]
     assert 1000 < len(risk["fullDescription"]["text"]) <= 1024
     assert risk["properties"]["security-severity"] == "9.5"
