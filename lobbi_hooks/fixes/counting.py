@@ -13,6 +13,7 @@ from lobbi_hooks.fixes.counting_statements import asking, execution_in, statemen
 from lobbi_hooks.fixes.draft import Draft, Edit, UnsureError
 from lobbi_hooks.fixes.layout import called
 from lobbi_hooks.fixes.plain_counts import check_count
+from lobbi_hooks.fixes.plain_queries import reads_of
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import called_name
@@ -46,6 +47,8 @@ def rewrite(draft: Draft) -> None:
         parent = draft.tree.parents[measure.whole]
         if isinstance(parent, ast.Expr):
             raise UnsureError("the result is unused, so loading the rows may be the point")
+        if isinstance(query, ast.Name):
+            _check_unshared(draft, query)
         is_bare = _is_tested(draft, measure.whole, negated=False) or isinstance(parent, _HOLDERS)
         if is_django(draft) or query is not execution_in(measure.rows):
             question: Edit = partial(_question, measure.need, is_django(draft))
@@ -134,6 +137,14 @@ def _starts_at_manager(node: ast.expr) -> bool:
     while owner := owner_of(node):
         node = owner
     return isinstance(node, ast.Attribute) and node.attr in MANAGERS
+
+
+def _check_unshared(draft: Draft, variable: ast.Name) -> None:
+    """If other code reads the rows that it keeps, a count is one query more."""
+    targets = (one.node for one in draft.names.bindings_of(variable))
+    for target in (one for one in targets if isinstance(one, ast.Name)):
+        if others := [one for one in reads_of(draft, target) if one is not variable]:
+            raise UnsureError(f"{variable.id} is used again on line {others[0].lineno}")
 
 
 def _steps(draft: Draft, whole: ast.expr, query: ast.expr) -> list[type]:

@@ -29,8 +29,10 @@ def rewrite(draft: Draft) -> None:
     joins, prefetches = draft.given("select_related"), draft.given("prefetch_related")
     starts = [] if draft.given("implied") else _starts(draft)
     with draft.proof():
-        if not _prove(draft, starts):
-            joins, prefetches = [], joins + prefetches
+        _prove(draft, starts)
+        joins = list(dict.fromkeys(joins + draft.given("lead")))
+    if draft.doubt and any(_is_on_a_branch(draft, one) for one in starts):
+        draft.doubt += "; a query on another branch may need the same load"
     if joins:
         # The admin joins these by itself, but only until some key is named.
         named = {one.partition("__")[0] for one in joins}
@@ -43,19 +45,28 @@ def rewrite(draft: Draft) -> None:
         _rewrite_at(draft, start, loads)
 
 
-def _prove(draft: Draft, starts: Sequence[ast.expr]) -> bool:
-    """That nothing can tell the difference. False if a join might reorder the rows."""
+def _prove(draft: Draft, starts: Sequence[ast.expr]) -> None:
+    """That nothing can tell the difference."""
     if not starts:
         raise UnsureError("Django hands the rows on, to code that may write")
     check_start(draft, starts[0])
-    rows, calls, fetch = followed(draft, starts[0])
+    steps, calls, fetch = followed(draft, starts[0])
+    rows = steps[-1]
     check_models(draft)
-    always_read = check_loop(draft, rows, fetch)
+    is_ordered = not set(draft.given("key")).isdisjoint(ordering(draft, calls))
+    may_reorder = bool(draft.given("select_related") or draft.given("lead")) and not is_ordered
+    always_read = check_loop(draft, rows, fetch, may_reorder=may_reorder)
+    if may_reorder and any(isinstance(one, ast.Subscript) for one in steps):
+        raise UnsureError("a join may put other rows in the slice; end their ordering with pk")
     # A collection may be large, and what SQLAlchemy loads stays in the session.
     if rare := sorted(set(draft.given("costly")) - always_read):
         raise UnsureError(f"only some turns read {rare[0]}, and it would be loaded for all")
-    is_distinct = "distinct" in map(called_name, calls)
-    return not is_distinct and not set(draft.given("key")).isdisjoint(ordering(draft, calls))
+
+
+def _is_on_a_branch(draft: Draft, start: ast.expr) -> bool:
+    statement = draft.tree.statement(start)
+    is_passed_on = isinstance(statement, ast.Return | ast.Assign | ast.AnnAssign)
+    return is_passed_on and any(isinstance(one, ast.If) for one in draft.tree.ancestors(start))
 
 
 def _rewrite_at(draft: Draft, start: ast.expr, loads: _Loads) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes import Advised
 from lobbi_hooks.fixes.draft import UnsureError, read
 from lobbi_hooks.fixes.layout import import_key
@@ -19,6 +20,7 @@ from lobbi_hooks.languages.python.tree import COMPREHENSIONS
 
 _STEP = "    "
 _ISORT_WIDTH = 79
+_SOURCE = regex(r"(for [\w, ]+? in )(.+)")
 _LAYOUT = "a formatter might lay the new code out differently"
 _ORDER = "an import sorter might want the new import elsewhere"
 
@@ -106,7 +108,27 @@ def _clauses(code: str, margin: str) -> Iterator[list[str]]:
     loops = [at for word, at in words if word == "for" and code[:at].strip()]
     if loops and not code.lstrip().startswith(("for ", "if ")):
         starts = [at for word, at in words if word in ("for", "if") and at >= loops[0]]
-        yield _pieces(code, starts, margin)
+        clauses = _pieces(code, starts, margin)
+        yield clauses
+        if source := _SOURCE.fullmatch(clauses[1].strip()):
+            links = _chain_layouts(source[1], source[2], margin)
+            yield from ([clauses[0], *one, *clauses[2:]] for one in links)
+
+
+def _chain_layouts(head: str, chain: str, margin: str) -> Iterator[list[str]]:
+    """Within brackets: a call on each line or, if there are only two, the last one opened."""
+    outer = [one for depth, one in _tokens(chain) if not depth and one.type == tokenize.OP]
+    if not _is_chain(ast.parse(chain, mode="eval").body):
+        return
+    if len(dots := _dots(outer)) > 1:
+        yield _pieces(head + chain, [len(head) + one for one in dots], margin)
+    elif body := chain[outer[-2].end[1] : -1]:
+        yield [margin + head + chain[: outer[-2].end[1]], margin + _STEP + body, f"{margin})"]
+
+
+def _dots(operators: list[tokenize.TokenInfo]) -> list[int]:
+    """Where a formatter may break a chain: before each dot that follows a call."""
+    return [b.start[1] for a, b in pairwise(operators) if (a.string, b.string) == (")", ".")]
 
 
 def _clauses_within(module: PythonModule, number: int) -> Iterator[list[str]]:
@@ -129,7 +151,7 @@ def _wrapped(statement: ast.stmt, line: str) -> Iterator[list[str]]:
         return
     code, inner = line[start:end], margin + _STEP
     outer = [one for depth, one in _tokens(code) if not depth and one.type == tokenize.OP]
-    dots = [b.start[1] for a, b in pairwise(outer) if (a.string, b.string) == (")", ".")]
+    dots = _dots(outer)
     if isinstance(value, ast.Call) and len(dots) > 1 and _is_chain(value):
         head, tail = f"{line[:start]}(", f"{margin}){line[end:]}"
         yield [head, inner + code, tail]

@@ -47,6 +47,8 @@ def check_call(draft: Draft, call: ast.Call) -> None:
     is_plain = name in _PLAIN and name not in draft.given("own")
     if name in ("select_related", "prefetch_related"):
         is_plain &= bool(call.args) and all(map(text_of, call.args))
+    if name == "distinct" and draft.given("select_related") + draft.given("lead"):
+        is_plain = False  # a joined column may be of a type that cannot be compared
     if name == "options":
         inner = (one for part in call.args for one in draft.tree.within(part, ast.Call))
         is_plain &= all(isinstance(one, ast.Call) for one in call.args)
@@ -95,11 +97,14 @@ def sole_read(draft: Draft, value: ast.expr) -> ast.Name | None:
     return read
 
 
-def followed(draft: Draft, query: ast.expr) -> tuple[ast.expr, list[ast.Call], ast.expr | None]:
-    """Where a query's rows end up, the methods on the way, and what fetches them, if not that."""
-    node, calls = query, []
+def followed(
+    draft: Draft, query: ast.expr
+) -> tuple[list[ast.expr], list[ast.Call], ast.expr | None]:
+    """Each step to where a query's rows end up, its methods among them, and what fetches them."""
+    steps, calls = [query], []
     fetch: ast.expr | None = None
     while True:
+        node = steps[-1]
         parent, call = draft.tree.parents[node], next_call(draft, node)
         step: ast.expr | None = call
         if call and not is_django(draft) and called_name(call) in ("all", "scalars"):
@@ -114,8 +119,8 @@ def followed(draft: Draft, query: ast.expr) -> tuple[ast.expr, list[ast.Call], a
         else:
             step = sole_read(draft, node)
         if step is None:
-            return node, calls, fetch
-        node = step
+            return steps, calls, fetch
+        steps.append(step)
 
 
 def _is_limit(index: ast.expr) -> bool:

@@ -44,7 +44,9 @@ _EXACT, _FLOAT, _HOLDER, _UNKNOWN = map(_Value, ("exact", "float", "holder", "un
 _BUILT_IN = (_EXACT, _FLOAT)
 
 
-def check_loop(draft: Draft, rows: ast.expr, fetch: ast.expr | None) -> set[str]:
+def check_loop(
+    draft: Draft, rows: ast.expr, fetch: ast.expr | None, *, may_reorder: bool
+) -> set[str]:
     """The relations that are read from every row. `fetch` loads the rows, if the loop does not."""
     tree = draft.tree
     source = tree.parents[rows]
@@ -64,17 +66,17 @@ def check_loop(draft: Draft, rows: ast.expr, fetch: ast.expr | None) -> set[str]
         parts = block[block.index(first) + 1 : block.index(last) + 1]
         if isinstance(last, ast.Return) and last.value:
             parts[-1] = last.value
-    reader = _Reader(draft, rows, parts)
+    reader = _Reader(draft, rows, parts, "many" if may_reorder else "ordered")
     for part in parts:
         reader.data(part)
     return reader.always_read
 
 
 class _Reader:
-    def __init__(self, draft: Draft, rows: ast.expr, parts: list[ast.AST]) -> None:
+    def __init__(self, draft: Draft, rows: ast.expr, parts: list[ast.AST], kind: str) -> None:
         self.always_read: set[str] = set()
         self._draft, self._tree = draft, draft.tree
-        self._rows, self._parts = rows, parts
+        self._rows, self._parts, self._kind = rows, parts, kind
         self._fields = fields(draft)
         self._variables: dict[ast.AST, _Value] = {}
         self._skips = False
@@ -96,7 +98,7 @@ class _Reader:
 
     def _value(self, node: ast.AST) -> _Value:
         if node is self._rows:
-            return _Value("ordered", self._draft.given("model")[0])
+            return _Value(self._kind, self._draft.given("model")[0])
         if isinstance(node, ast.stmt):
             self._statement(node)
             return _EXACT
@@ -245,7 +247,7 @@ class _Reader:
             else self.data(node.elt)
         )
         if is_unordered and value != _EXACT:
-            raise _unsure(node, "the result may depend on the order of the related rows")
+            raise _unsure(node, "the result may depend on the order of the rows")
         return _HOLDER if value == _UNKNOWN else value
 
     def _iterate(self, target: ast.expr, source: ast.expr, *, is_orderless: bool) -> bool:
@@ -260,7 +262,10 @@ class _Reader:
         if value == _UNKNOWN:
             raise _unsure(source, "an unknown iterator may write")
         if value.kind == "many" and not is_orderless:
-            raise _unsure(source, f"the {value.model} rows have no fixed order, so it may change")
+            raise _unsure(
+                source,
+                f"the {value.model} rows may come in another order; order them by primary key last",
+            )
         each = _Value("one", value.model, value.path) if value.model else _widest([value])
         self._store(target, each)
         return value.kind == "many"

@@ -47,7 +47,7 @@ def advice(path: str, before: bytes, after: bytes) -> Iterator[str]:
     """The diff of a declined change. It is indented, so that `git apply` never takes it."""
     old, new = _Side(path, before), _Side(path, after)
     for hunk in _hunks(old, new, 1):
-        yield f"    @@ {path}:{hunk[0][1] + 1}"
+        yield f"    @@ {path}:{hunk[0][1] + 1} (advice, not applied)"
         yield from (
             f"    {mark}{side.shown(at)}".rstrip() for mark, side, at in _lines(hunk, old, new)
         )

@@ -110,8 +110,8 @@ def test_secrets_are_masked_on_both_sides(project, fix):
 
 @pytest.mark.parametrize("path", ["my app.py", "-app.py"])
 def test_the_first_step_of_a_fix_makes_the_change_that_was_shown(project, path):
-    project.write({path: "import yaml\n\ndef read(text):\n    return yaml.load(text)\n"})
-    (one,) = advise(project, "security").advice.suggestions
+    project.write({path: '"""Reading."""\n\ndef read(text):\n    text += 1; breakpoint()\n'})
+    (one,) = advise(project, "patterns").advice.suggestions
     _, *words = shlex.split(one.first_step.split("`")[1])
     assert project.lobbi(*words, "--write").status == 0
     assert one.change.after == project.read(path).splitlines()[3] != one.change.before

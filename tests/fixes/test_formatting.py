@@ -23,10 +23,10 @@ LAYOUTS = {
     """,
     "a comprehension": """
           def f():
-        -     return [one.author.name for one in Book.objects.filter(title="a title")]
+        -     return [one.author.name for one in Book.objects.order_by("title", "pk")]
         +     return [
         +         one.author.name
-        +         for one in Book.objects.filter(title="a title").prefetch_related("author")
+        +         for one in Book.objects.order_by("title", "pk").select_related("author")
         +     ]
     """,
     "a call on each line": """
@@ -41,8 +41,8 @@ LAYOUTS = {
     """,
     "a comment on a line that still fits": """
           def f():
-        -     books = Book.objects.all()  # noqa: X1
-        +     books = Book.objects.prefetch_related("author")  # noqa: X1
+        -     books = Book.objects.order_by("pk")  # noqa: X1
+        +     books = Book.objects.order_by("pk").select_related("author")  # noqa: X1
               return [one.author.name for one in books]
     """,
 }
@@ -89,9 +89,13 @@ def test_a_dropped_line_leaves_no_gap(project):
     ("settings", "query", "reason"),
     [
         ({}, f"{QUERY}  # noqa: X1", "move its comment"),
-        ({}, "Book.objects.filter(\n        pk=1,\n    )", "lay the new code out"),
+        ({}, "Book.objects.order_by(\n        'pk',\n    )", "lay the new code out"),
         ({"pyproject.toml": "[tool.black]\n[tool.ruff]\nline-length = 90"}, QUERY, "88 columns"),
-        ({"app/ruff.toml": "[format]\nquote-style = 'single'"}, "Book.objects.all()", "lay the"),
+        (
+            {"app/ruff.toml": "[format]\nquote-style = 'single'"},
+            'Book.objects.order_by("pk")',
+            "lay the",
+        ),
     ],
 )
 def test_a_layout_in_doubt_is_only_advice(project, settings, query, reason):

@@ -196,6 +196,21 @@ def test_the_database_counts_what_python_did(project):
     assert project.run(sys.executable, "-B", "count.py").json == [5, 3]
 
 
+def test_a_table_of_over_a_thousand_keys(project):
+    code = """
+        from app.models import Book
+
+        def nested():
+            return [one.author.books.count() for one in Book.objects.order_by("pk")]
+    """
+    script = DJANGO_RUN.replace("range(8)", "range(1100)").replace("in jobs:", "in jobs[:1]:")
+    script = script.replace(", views.mixed, views.after_a_prefetch", "")
+    files = {"app/views.py": code, "tests/run.py": script, "app/__init__.py": ""}
+    results, queries = run(project.write(DJANGO | files))
+    project.lobbi("fix", "--write", "--rule", "n-plus-one")
+    assert (queries, tuple(run(project))) == ((2201,), (results, (2,)))
+
+
 def run(project):
     done = project.run(sys.executable, "-B", "-m", "tests.run")
     assert done.status == 0, done.text

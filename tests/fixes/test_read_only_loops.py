@@ -13,11 +13,11 @@ REWRITTEN = {
         +     for book in Book.objects.order_by("title", "pk").select_related("author"):
                   print(book.author.name.upper())
     """,
-    "other rows keep their query": """
+    "a variable for a relation, and a dictionary of lists": """
           def f(wanted):
               groups = {}
-        -     for book in Book.objects.all():
-        +     for book in Book.objects.prefetch_related("author"):
+        -     for book in Book.objects.order_by("pk"):
+        +     for book in Book.objects.order_by("pk").select_related("author"):
                   author = book.author
                   if book.title == wanted:
                       groups.setdefault(author.name, []).append(book.title)
@@ -29,15 +29,21 @@ REWRITTEN = {
         +     books = list(Book.objects.prefetch_related("tags")[:50])
               return [sorted(tag.name for tag in one.tags.all()) for one in books]
     """,
+    "a key before a collection is joined, since prefetching it fails on 1,000 rows": """
+          def f():
+        -     books = Book.objects.all()
+        +     books = Book.objects.select_related("author").prefetch_related("author__books")
+              return sum(one.author.books.count() for one in books)
+    """,
     "a suppressed finding": """
           def f():
-        -     for book in Book.objects.all():
-        +     for book in Book.objects.prefetch_related("author"):
+        -     for book in Book.objects.order_by("pk"):
+        +     for book in Book.objects.order_by("pk").select_related("author"):
                   print(book.author.name)
                   print(book.tags.count())  # lobbi: ignore[n-plus-one] few books
     """,
 }
-LOOP = "for book in Book.objects.all():\n        print(book.author.name)\n        "
+LOOP = "for book in Book.objects.order_by('pk'):\n        print(book.author.name)\n        "
 DECLINED = {
     f"{LOOP}Author.objects.update(name='x')": "not a plain field",
     f"{LOOP}book.tags.clear()": "clear() may write",
@@ -60,9 +66,14 @@ DECLINED = {
     "if key:\n        books = Book.objects.all()\n    else:\n        books = Book.objects.all()"
     "\n    return [one.author.name for one in books]": "another path",
     "return (one.author.name for one in Book.objects.all())": "generator's turns",
-    "return [[tag.name for tag in one.tags.all()] for one in Book.objects.all()]": "no fixed order",
+    "return [[tag.name for tag in one.tags.all()] for one in Book.objects.all()]": "another order",
     "return [one.tags.count() for one in Book.objects.all() if one.pk < 9]": "only some turns",
-    "return [one.author.name for one in Book.objects.all() if key if key if key]": "confidence",
+    "return [one.author.name for one in Book.objects.order_by('pk') if key if key]": "confidence",
+    "return [one.author.name for one in Book.objects.all()]": "another order",
+    "return sorted(one.author.name for one in Book.objects.all()[:50])": "other rows in the slice",
+    "return [sorted(b.author.name for b in one.book_set.all()) for one in Tag.objects.all()]": (
+        "prefetching the key author"
+    ),
 }
 LOAN = """
     def f():

@@ -103,6 +103,8 @@ def pay():
         'Book.objects.order_by("-title", "id")',
         'Book.objects.filter(pk__gt=2).exclude(title="z").order_by("-pk")',
         'Book.objects.filter(title__gte="a")',
+        'Book.objects.order_by("tags__name", "pk")',
+        'Book.objects.select_related("author").order_by("pk")[:14]',
         'Book.objects.filter(tags__name__gte="b")',
         'Book.objects.order_by("tags__name")',
         'Book.objects.filter(labels__name__gte="a").distinct()',
@@ -125,6 +127,7 @@ def pay():
         "(row.ghost.name if row.ghost_id < 4 else None)",
         "[label.name for label in row.labels.all()]",
         "row.shelves.count()",
+        "sorted(book.editor_id or 0 for book in row.author.books.all())",
         "row.author.paid",
         "(row.tags.count() if row.pk == 3 else 0)",
     ],
@@ -227,6 +230,7 @@ LOOPS = [
     "rows = list({query})\n{between}\nreturn [{read} for row in rows]",
     "out = []\nfor row in {query}:\n    {inside}\n    out.append({read})\nreturn out",
     "out = {{}}\nfor n, row in enumerate({query}):\n    out[n] = {read}\n    {inside}\nreturn out",
+    "return sorted(str({read}) for row in {query})",
     'return "".join(str({read}) for row in {query})',
 ]
 ODD_LOOPS = [

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -174,6 +176,12 @@ def _proof_operands(
             models += [owner] if owner else []
     yield from described(models, fields, project)
     for path in paths:
+        lead = tuple(takewhile(attrgetter("is_joinable"), path))
+        if model.orm == DJANGO and lead != path:
+            yield from [f"lead:{'__'.join(one.name for one in lead)}"] * bool(lead)
+            # Django 5.2 asks for them with one OR each, and SQLite takes under 1,000 of those.
+            keys = (one.name for one in path[len(lead) :] if one.shape is Shape.ONE)
+            yield from (f"doubt:prefetching the key {one} may fail on many rows" for one in keys)
         for length, field in enumerate(path, 1):
             if model.orm != DJANGO or field.shape is Shape.MANY:
                 yield f"costly:{'__'.join(one.name for one in path[:length])}"

@@ -58,6 +58,8 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
             if word in _HOOKS[models[0].orm].split() or word in _LOAD_EVENTS
         ),
     ]
+    if len({one.name for one in models}) < len(models):
+        doubts.append("two of its models have the same name")
     if doubts:
         return [f"doubt:{doubts[0]}"]
     return [operand for model in models for operand in _operands(model, program)]
@@ -85,8 +87,6 @@ def _doubts(model: Model, program: Program) -> Iterator[str]:
         classes += (program.symbol_of(manager.path, one) or model.symbol for one in names)
     for symbol in classes:
         yield from _class_doubts(symbol, model, program)
-    if model.orm == DJANGO and program.members(model.symbol, "__init__"):
-        yield f"{model.name} has its own __init__, which runs for each row"
     for option in ("managed", "base_manager_name"):
         if program.meta(model.symbol, option):
             yield f"{model.name} sets Meta.{option}, so a join may find other rows"
@@ -101,14 +101,15 @@ def _doubts(model: Model, program: Program) -> Iterator[str]:
 def _class_doubts(symbol: Symbol, model: Model, program: Program) -> Iterator[str]:
     """Of a model, or of a name in the declaration of one of its managers."""
     if symbol.path and not program.class_body(symbol):
-        yield f"{symbol.name} is not a plain class"
+        yield f"{symbol.name} is made at run time, so its code is out of sight"
     # SQLAlchemy's base may be made by a call, as `declarative_base()` and `db.Model` are.
     if symbol.path and model.orm == DJANGO and not program.is_resolved(symbol):
         yield f"a base of {symbol.name} is out of sight"
     for base in program.symbols.library_bases(symbol):
         if not f"{base}.".startswith(_BASES):
             yield f"{model.name} builds on {base}, whose code is out of sight"
-    for name in _OVERRIDES.split():
+    # SQLAlchemy makes a row without calling its constructor.
+    for name in _OVERRIDES.split() + ["__init__"] * (model.orm == DJANGO):
         if any(_declared(one, program) is None for one in program.members(symbol, name)) or (
             name.startswith("__") and program.members(symbol, name)
         ):
