@@ -62,7 +62,7 @@ RETRY = """
         _ = job()
 """
 TESTS = """
-    import asyncio, pickle, socket, subprocess, sys, time
+    import asyncio, contextvars, pickle, socket, subprocess, sys, time
     from unittest import mock
     import backoff, holder, pytest
     from retry import Poll, Retry, backed_off, polled, retried
@@ -94,10 +94,12 @@ TESTS = """
         import late
 
         assert late.DEFAULT is time.sleep
+        context = dict(contextvars.copy_context())
         asyncio.run(retried(Retry().wait))
         asyncio.run(polled(Poll().wait))
         asyncio.run(backed_off(backoff.wait))
         asyncio.run(late.run(late.rest))
+        assert dict(contextvars.copy_context()) == context
 """
 LATE = """
     import time

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
@@ -89,10 +90,10 @@ class PythonIndexes:
             pixi = table_at(tools, "pixi")
             for table in (pixi, *table_at(pixi, "feature").values()):
                 yield self._options(table_at(table, "pypi-options"), folder)
-            for hatch in (table_at(tools, "hatch"), self._files.toml(folder / "hatch.toml")):
-                for table in table_at(hatch, "envs").values():
-                    for prefix in ("UV_", "PIP_"):
-                        yield self._variables(table_at(table, "env-vars"), prefix, is_users=False)
+            hatch = table_at(tools, "hatch"), self._files.toml(folder / "hatch.toml")
+            environments = (table for one in hatch for table in table_at(one, "envs").values())
+            for table, prefix in product(environments, ("UV_", "PIP_")):
+                yield self._variables(table_at(table, "env-vars"), prefix, is_users=False)
 
     def _of_installers(self, folders: list[Path]) -> Iterator[_Sources]:
         """For each tool the environment comes before files, and uv comes before pip."""

@@ -82,14 +82,7 @@ def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
         for keys, version in re.findall(r'(?m)^([^\s#].*):\r?\n  version:? "?([^"\s]+)', text):
             yield from ((one.strip('"').replace("@npm:", "@"), version) for one in keys.split(", "))
     elif file_name == "pnpm-lock.yaml":
-        data = yaml_table(text)
-        for member in (data, *table_at(data, "importers").values()):
-            for kind in ("dependencies", "devDependencies", "optionalDependencies"):
-                for name, one in table_at(member, kind).items():
-                    wanted, version = (
-                        "".join(strings_at(one, k)) for k in ("specifier", "version")
-                    )
-                    yield f"{name}@{wanted}", version.partition("(")[0]
+        yield from _pnpm_pairs(text)
     elif file_name == "Pipfile.lock":
         for packages in plain_table(text).values():
             for name, one in table_at(packages).items():
@@ -102,6 +95,15 @@ def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
         packages = load(text).get("package")
         for one in packages if isinstance(packages, list) else ():
             yield "".join(strings_at(one, "name")), "".join(strings_at(one, "version"))
+
+
+def _pnpm_pairs(text: str) -> Iterator[tuple[str, str]]:
+    data = yaml_table(text)
+    for member in (data, *table_at(data, "importers").values()):
+        for kind in ("dependencies", "devDependencies", "optionalDependencies"):
+            for name, one in table_at(member, kind).items():
+                wanted, version = ("".join(strings_at(one, k)) for k in ("specifier", "version"))
+                yield f"{name}@{wanted}", version.partition("(")[0]
 
 
 def best(one: DirectDependency, locked: str, versions: Iterable[str]) -> str:

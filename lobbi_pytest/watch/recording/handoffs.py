@@ -1,7 +1,7 @@
 """Carrying a stack into the task or thread that does its work, where no frame leads back to it."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -12,13 +12,12 @@ from lobbi_pytest.watch.recording.stacks import Stack, handed_over
 
 @contextmanager
 def _handing_over(stack: Stack | None) -> Iterator[None]:
-    # Not `reset`, which fails where an abandoned coroutine is closed from another context.
-    before = handed_over.get()
-    handed_over.set(stack)
+    token = handed_over.set(stack)
     try:
         yield
     finally:
-        handed_over.set(before)
+        with suppress(ValueError):  # an abandoned coroutine is closed from another context
+            handed_over.reset(token)
 
 
 def run_handed_over(

@@ -94,6 +94,7 @@ class Stacks:
         for path in self._by_name.get(file.name, ()) if is_installed else ():
             with suppress(OSError):
                 is_alike = f"/{path}".endswith(f"/{name}")
+                # lobbi: ignore[blocking-in-async] once for each file, and a frame cannot wait
                 if is_alike and file.read_bytes() == (self._root / path).read_bytes():
                     return path
         return ""
