@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.provenance import PROVENANCE_FACTS, load_project, set_aside
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.core.finding import Finding, Hit
@@ -78,7 +79,7 @@ class Judge:
         )
         setup = [*(phase.name for phase in phases), *(rule.id for rule in self._rules)]
         setup += [repr(self._config), *map(store.signature, self._extractors)]
-        languages = {one.language for one in self._extractors}
+        languages = {one.language for one in (*self._extractors, *PROVENANCE_FACTS)}
         self._judgements = Judgements(
             store.cache, languages, " ".join(setup), self._config.coverage
         )
@@ -87,8 +88,7 @@ class Judge:
         return self._judgements.of(snapshot, self._judge)
 
     def _judge(self, snapshot: Snapshot) -> Judgement:
-        project = Project(snapshot, self._store)
-        project.prepare(self._extractors)
+        project = load_project(snapshot, self._store, self._extractors)
         run = self._run_all(project)
         outcomes = [run.outcomes[rule.id] for rule in self._rules]
         wanted = [(rule, one.hits) for rule, one in zip(self._rules, outcomes, strict=True)]
@@ -103,6 +103,8 @@ class Judge:
             crashes=(*run.crashes, *(one.crash for one in outcomes if one.crash)),
             notes=(*(note for one in outcomes for note in one.notes), *_partly_read(project)),
             silenced=triaged.silenced,
+            set_aside=tuple(set_aside(project)),
+            own=tuple(sorted(project.own)),
         )
 
     def _run_all(self, project: Project) -> _Run:

@@ -136,7 +136,7 @@ def _sources(package: str) -> Iterator[str]:
     if spec and spec.submodule_search_locations:
         walks = chain(*map(os.walk, spec.submodule_search_locations))
         yield from sorted(
-            f"{top}/{n}" for top, _, names in walks for n in names if n.endswith(".py")
+            f"{top}/{n}" for top, _, names in walks for n in names if n.endswith((".py", ".toml"))
         )
     elif spec and spec.origin and Path(spec.origin).is_file():
         yield spec.origin

@@ -1,11 +1,13 @@
 """The pipeline behind every door: discover, extract, link, judge, compare, score and gate."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.core.comparison import Comparison
 from lobbi_hooks.core.config import Config, check_names
 from lobbi_hooks.core.gate import gate, gate_on_thresholds
@@ -83,7 +85,9 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     judges = (Judge(stage, registry.rules.values(), store) for stage in stages)
     judgement, *bases = _judged([head, *revisions.bases.values()], judges)
 
-    comparison = Comparison(judgement, head, bases, baseline)
+    project = Project(head, store, judgement.own)
+    in_force = baseline and _in_force(baseline, revisions)
+    comparison = Comparison(judgement, partial(exists, project), bases, in_force)
     points = comparison.scores.points
     asked = options.phases or registry.phases
     decide = gate_on_thresholds if options.thresholds_only else gate
@@ -105,10 +109,10 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     )
     left_out = tuple(phase.name for phase in phases[len(judgement.phases) :])
     if options.online:
-        report = _with_online(report, Judge(phases, registry.rules.values(), store), head, store)
+        report = _with_online(report, Judge(phases, registry.rules.values(), store), project)
     if options.quick:
         report = _as_quick(report, left_out)
-    return Scanned(report, Project(head, store), tuple(revisions.bases.values()), left_out)
+    return Scanned(report, project, tuple(revisions.bases.values()), left_out)
 
 
 def scan_folder(folder: str | Path, options: Options | None = None) -> Report:
@@ -131,8 +135,7 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[Judge]) -> list[Judgemen
     return [one[0] if len(one) == 1 else joined(one) for one in parts]
 
 
-def _with_online(report: Report, judge: Judge, head: Snapshot, store: FactStore) -> Report:
-    project = Project(head, store)
+def _with_online(report: Report, judge: Judge, project: Project) -> Report:
     # A release elsewhere is not something that the change brought.
     found = [replace(one, new=not report.compared_with) for one in judge.online(project)]
     return replace(
@@ -163,6 +166,13 @@ def _baseline(head: Snapshot, cache: Cache) -> Past | None:
 
     text = setting_file(head, BASELINE_FILE)
     return None if text is None else cache.remembered(Past | None, load, "baseline", text)
+
+
+def _in_force(baseline: Past, revisions: Revisions) -> Past:
+    """Of a baseline that the change leaves alone, the base shows what is not yet mended."""
+    trees = (revisions.head, *revisions.bases.values())
+    ids = {tree.content_id(BASELINE_FILE) if BASELINE_FILE in tree else None for tree in trees}
+    return replace(baseline, findings=()) if revisions.bases and len(ids) == 1 else baseline
 
 
 def _checked(settings: Settings, options: Options, registry: Registry, cache: Cache) -> Config:

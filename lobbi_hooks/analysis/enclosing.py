@@ -1,4 +1,4 @@
-"""The function around a line, in either language."""
+"""The functions of a file, in either language."""
 
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
@@ -17,3 +17,11 @@ def function_at(project: Project, path: str, line: int) -> Symbol:
         spans = [(one.symbol, one.line, one.end_line) for one in functions if not one.is_class]
     around = (name for name, first, last in reversed(spans) if first <= line <= last)
     return Symbol(path, next(around, ""))
+
+
+def exists(project: Project, path: str, symbol: str) -> bool:
+    """Whether there is such a file and, unless `symbol` is empty, that definition in it."""
+    if path not in project.snapshot or not symbol:
+        return path in project.snapshot
+    structure = project.facts(STRUCTURE).get(path) or project.facts(SCRIPT_STRUCTURE).get(path)
+    return structure is None or symbol in structure.definitions

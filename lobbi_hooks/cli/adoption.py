@@ -3,16 +3,19 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.cli.output import say
-from lobbi_hooks.cli.scanning import run_scan
+from lobbi_hooks.cli.scanning import open_project, run_scan
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Severity
-from lobbi_hooks.core.history import Past, observed_part, shrunk, updated
+from lobbi_hooks.core.history import Past, accepting_nothing, observed_part, shrunk, updated
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP
 from lobbi_hooks.core.wording import count
+from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project import pre_commit
 from lobbi_hooks.project.baseline import load_baseline, write_baseline
 from lobbi_hooks.project.git import Repository
@@ -32,7 +35,9 @@ def baseline(options: argparse.Namespace) -> int:
     # Writing it again is the cure for a broken one, unless other phases' entries would be lost.
     before = None
     if options.phase or options.level:
-        before = load_baseline(revisions.head)
+        config = load_settings(revisions.head).config
+        rules = (one for one in Registry().rules.values() if config.phase(one.phase).enabled)
+        before = load_baseline(revisions.head) or accepting_nothing(filter(config.runs, rules))
     else:
         with suppress(LobbiError):
             before = observed_part(load_baseline(revisions.head))
@@ -63,7 +68,10 @@ def init(options: argparse.Namespace) -> int:
 
     _write_thresholds(root / settings.source, changes)
     today = Past.of(report.judgement)
-    accepted = shrunk(before, report.judgement, revisions.head) if before else today
+    accepted = today
+    if before:
+        project = open_project(root, options, None)
+        accepted = shrunk(before, report.judgement, partial(exists, project))
     write_baseline(root, accepted)
     say(_baseline_news(before, accepted, today, report), *caveats(report), *_caps(report))
     say(_installed(repository))

@@ -89,4 +89,6 @@ def _nothing_at(report: Report, path: str, line: int) -> str:
         return f"{path} was skipped: {skipped.reason}"
     lines = list(dict.fromkeys(str(one.line or 1) for one in report.findings if one.path == path))
     hint = f"try line {listing(lines, most=8)}" if lines else "the file has none"
+    if aside := next((one for one in report.judgement.set_aside if one.path == path), None):
+        hint += f", and is set aside as {aside.role} code, since {aside.why}"
     return f"no finding at {path}:{line}; {hint}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.provenance import load_project
 from lobbi_hooks.cli.output import progress_bar
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
@@ -48,7 +49,7 @@ def open_project(root: Path, options: argparse.Namespace, progress: Progress | N
     store = FactStore(
         disk, config, cache, jobs=options.jobs, progress=progress, debug=options.debug
     )
-    return Project(disk, store)
+    return load_project(disk, store)
 
 
 def scan_options(options: argparse.Namespace, progress: Progress | None) -> Options:

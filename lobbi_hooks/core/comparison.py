@@ -1,10 +1,10 @@
 """A judgement set beside its bases and its baseline."""
 
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from lobbi_hooks.core.finding import Finding
-from lobbi_hooks.core.history import Past, old_among, scopes_of
+from lobbi_hooks.core.history import Exists, Past, old_among, scopes_of
 from lobbi_hooks.core.judgement import Crash, Judgement, Skipped
 from lobbi_hooks.core.score import score
 
@@ -15,17 +15,17 @@ class Comparison:
     def __init__(
         self,
         head: Judgement,
-        paths: Container[str],
+        exists: Exists,
         bases: Sequence[Judgement] = (),
         baseline: Past | None = None,
     ) -> None:
         self.head = head
         self.bases = bases
         self.baseline = baseline
-        self._paths = paths
+        self._exists = exists
         self._base_pasts = [Past.of(base) for base in bases]
         self._pasts = [*self._base_pasts, *([baseline] if baseline else [])]
-        self._old = old_among(head.findings, self._pasts, paths)
+        self._old = old_among(head.findings, self._base_pasts, baseline, exists)
         self.scores = score(head.phases, head.findings)
         self.base_scores = [score(base.phases, base.findings) for base in bases]
 
@@ -37,14 +37,16 @@ class Comparison:
         return finding.id not in self._old
 
     def is_on_trial(self, finding: Finding) -> bool:
-        """The baseline is older than its rule, or than its reading of scripts: it annotates."""
-        return self.baseline is not None and not self.baseline.rules.issuperset(scopes_of(finding))
+        """The baseline is older than its rule, and no base shows it to be new: it annotates."""
+        if self.baseline is None or (self.bases and self.is_new(finding)):
+            return False
+        return not self.baseline.rules.issuperset(scopes_of(finding))
 
     def newly_skipped(self) -> list[Skipped]:
         return [
             file
             for file in self.head.skipped
-            if file.scored and not any(past.had_skipped(file, self._paths) for past in self._pasts)
+            if file.scored and not any(past.had_skipped(file, self._exists) for past in self._pasts)
         ]
 
     def new_crashes(self) -> list[Crash]:
@@ -95,7 +97,7 @@ class Comparison:
             return False
         if len(self.bases) > 1:
             # A merge outweighs each parent merely by joining them.
-            inherited = old_among(self.head.findings, self._base_pasts, self._paths)
+            inherited = old_among(self.head.findings, self._base_pasts, None, self._exists)
             return any(one.id not in inherited for one in now)
         return True
 

@@ -1,13 +1,14 @@
 """Which findings were there before: matching against a base or a baseline."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, Finding
 from lobbi_hooks.core.judgement import Judgement, Skipped
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.core.rule import Rule
 
 OBSERVED = "observed:"
 """In a baseline, before the rule of a finding that only a test run can make."""
@@ -59,26 +60,37 @@ class Past(Struct, frozen=True):
             _scopes(judgement),
         )
 
-    def had_skipped(self, file: Skipped, paths: Container[str]) -> bool:
+    def had_skipped(self, file: Skipped, exists: "Exists") -> bool:
         if _SCRIPT_FILES.search(file.path) and not any(":" in one for one in self.rules):
             return True
         return file.path in self.skipped or any(
-            content == file.content and path not in paths for path, content in self.skipped.items()
+            content == file.content and not exists(path, "")
+            for path, content in self.skipped.items()
         )
 
 
 _Key = Callable[[Known], tuple[str, ...] | None]
+Exists = Callable[[str, str], bool]
+"""Whether today's tree has a file and, unless it is empty, a function or class in it."""
 
 # From the surest likeness to the loosest, so that of two copies the one that stayed is the old one.
-_LIKENESSES: tuple[_Key, ...] = (
+_IN_PLACE: tuple[_Key, ...] = (
     lambda one: (one.path, one.anchor.symbol, one.anchor.code, one.anchor.statement),
     lambda one: (one.path, one.anchor.symbol, one.anchor.code),
     lambda one: (one.path, one.anchor.symbol, one.anchor.shape) if one.anchor.shape else None,
-    lambda one: (one.anchor.symbol, one.anchor.code),
+)
+_ANYWHERE: tuple[_Key, ...] = (
     lambda one: (one.path, one.anchor.code),
     lambda one: (one.anchor.code,),
-    lambda one: (one.anchor.scope, one.anchor.shape) if one.anchor.scope else None,
 )
+
+
+def _in_moved_symbol(one: Known) -> tuple[str, ...]:
+    return one.anchor.symbol.rpartition(".")[2], one.anchor.code
+
+
+def _in_renamed_symbol(one: Known) -> tuple[str, ...] | None:
+    return (one.anchor.scope, one.anchor.shape) if one.anchor.scope else None
 
 
 def _in_renamed_file(one: Known) -> tuple[str, ...] | None:
@@ -86,20 +98,32 @@ def _in_renamed_file(one: Known) -> tuple[str, ...] | None:
 
 
 def old_among(
-    findings: Sequence[Finding], pasts: Iterable[Past], paths: Container[str]
+    findings: Sequence[Finding], bases: Iterable[Past], baseline: Past | None, exists: Exists
 ) -> frozenset[str]:
-    """The ids of the findings that any of `pasts` had. `paths` are the files of today.
+    """The ids of the findings that a base or the baseline had.
 
-    Each past finding accounts for one present finding, so a second copy is new.
+    Each past finding accounts for one present finding, so a second copy is new. A base shows
+    what this change moved, so its findings are followed anywhere. A baseline's entry may have
+    been mended long ago, so it follows only a function or file that has left its place.
     """
     old: set[str] = set()
-    for past in pasts:
+    for past in (*bases, *([baseline] if baseline else [])):
         # Those already explained go first, or two pasts could each excuse a different copy.
         waiting = {one.id: Known.of(one) for one in sorted(findings, key=lambda f: f.id not in old)}
         unclaimed = list(past.findings)
-        for likeness in _LIKENESSES:
+        for likeness in _IN_PLACE:
             unclaimed = _claim(waiting, unclaimed, likeness)
-        _claim(waiting, [one for one in unclaimed if one.path not in paths], _in_renamed_file)
+        if past is baseline:
+            rules = {one.rule for one in waiting.values()}
+            unclaimed = [
+                one
+                for one in unclaimed
+                if one.rule in rules and not exists(one.path, one.anchor.symbol)
+            ]
+        anywhere = () if past is baseline else _ANYWHERE
+        for likeness in (_in_moved_symbol, *anywhere, _in_renamed_symbol):
+            unclaimed = _claim(waiting, unclaimed, likeness)
+        _claim(waiting, [one for one in unclaimed if not exists(one.path, "")], _in_renamed_file)
         old.update(one.id for one in findings if one.id not in waiting)
     return frozenset(old)
 
@@ -119,10 +143,10 @@ def _claim(waiting: dict[str, Known], past: Collection[Known], likeness: _Key) -
     return [one for group in alike.values() for one in group]
 
 
-def shrunk(past: Past, today: Judgement, paths: Container[str]) -> Past:
+def shrunk(past: Past, today: Judgement, exists: Exists) -> Past:
     """What is left of a baseline: it follows moved code, and never gains a finding."""
     present = (*today.findings, *today.dormant)
-    old = old_among(present, [past], paths)
+    old = old_among(present, (), past, exists)
     # A rule that it did not know can join once it has nothing to accept.
     clean = _scopes(today) - {scope for one in present for scope in scopes_of(one)}
     return Past(
@@ -130,7 +154,7 @@ def shrunk(past: Past, today: Judgement, paths: Container[str]) -> Past:
             *(Known.of(one) for one in present if one.id in old),
             *(one for one in past.findings if one.rule not in today.rules),
         ),
-        {one.path: one.content for one in today.skipped if past.had_skipped(one, paths)},
+        {one.path: one.content for one in today.skipped if past.had_skipped(one, exists)},
         past.rules | clean,
     )
 
@@ -139,6 +163,12 @@ def updated(past: Past, part: Past) -> Past:
     """A baseline with the entries of some of its rules written afresh."""
     kept = (one for one in past.findings if one.rule not in part.rules)
     return Past((*kept, *part.findings), past.skipped | part.skipped, past.rules | part.rules)
+
+
+def accepting_nothing(rules: Iterable[Rule]) -> Past:
+    """A baseline under which every finding of these rules is new."""
+    scopes = (scope for rule in rules for scope in (rule.id, _scripts_in(rule.phase)))
+    return Past((), {}, frozenset(scopes))
 
 
 def observed_part(past: Past | None) -> Past:

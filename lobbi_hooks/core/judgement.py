@@ -19,6 +19,14 @@ class Skipped(Struct, frozen=True):
     """It is the project's own code, so the score leaves something out."""
 
 
+class SetAside(Struct, frozen=True, array_like=True):
+    """A file of code that is not source, and so gets few rules."""
+
+    path: str
+    role: str
+    why: str
+
+
 class Crash(Struct, frozen=True):
     rule: str
     path: str | None
@@ -55,6 +63,9 @@ class Judgement(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     silenced: tuple[Finding, ...] = ()
     """The findings that comments suppress. Their ids need not be unique."""
+    set_aside: tuple[SetAside, ...] = ()
+    own: tuple[str, ...] = ()
+    """The files that evidence shows to be source, though their paths suggest otherwise."""
 
 
 def joined(parts: Sequence[Judgement]) -> Judgement:
@@ -71,4 +82,6 @@ def joined(parts: Sequence[Judgement]) -> Judgement:
         crashes=tuple(dict.fromkeys(chain(*(part.crashes for part in parts)))),
         notes=tuple(dict.fromkeys(chain(*(part.notes for part in parts)))),
         silenced=tuple(chain(*(part.silenced for part in parts))),
+        set_aside=parts[0].set_aside,
+        own=parts[0].own,
     )

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.text import TextFile, text_language
 
 
 class Entry(Struct, frozen=True):
@@ -28,21 +27,25 @@ _FLOW_TOKEN = regex(
     rf"""(?:{_QUOTED}|(?P<bare>[^\s,:=\[\]{{}}"']++))(?P<is_key>\s*+[:=])?|(?P<comment>\s\#)"""
 )
 _YAML_KEY = regex(r"""["']?([\w./@-]++)["']?\s*+:(?:\s++|$)""")
-_ASSIGNMENT = regex(r"""(?:export\s++|//\S*:(?=_))?["']?([\w.-]++)["']?\s*+[=:]\s*+""")
+_ASSIGNMENT = regex(
+    r"""(?:(?:export|local|readonly|set|ENV|ARG)\s++|//\S*:(?=_))?"""
+    r"""["']?([\w.-]++)["']?\s*+(?:[:?]?=|:)\s*+"""
+)
 _YAML_DECORATION = regex(r"(?:(?:&[\w-]++|!!str)\s++)*+")
 _COMMENT = regex(r"(?:^|\s)[#;](?:\s|$)|\s#")
 _OPENS_BLOCK = regex(r"[|>][+-]?|\"{3}|'{3}|\[|\\|")
-_ENV_NAME = regex(r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv")
+_ENV_NAME = regex(r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv|credentials")
+_BUILD_NAME = regex(r"(.*\.)?(docker|container|(gnu)?make)file([.-].*)?")
 _TEMPLATE_SUFFIX = regex(r"\.(example|sample|template|dist|tmpl|tpl|j2|local)$")
 
 
-def _json(file: TextFile) -> Iterator[Entry]:
+def _json(source: str) -> Iterator[Entry]:
     keys, line, counted = ["", ""], 1, 0
-    for token in _JSON_TOKEN.finditer(file.text):
+    for token in _JSON_TOKEN.finditer(source):
         if token[2]:
             keys[-1] = token[1]
         elif token[1]:
-            line += file.text.count("\n", counted, token.start())
+            line += source.count("\n", counted, token.start())
             counted = token.start()
             yield Entry(keys[-1], token[1].replace("\\/", "/"), line, keys[-2])
         elif token[0] == "{":
@@ -51,10 +54,10 @@ def _json(file: TextFile) -> Iterator[Entry]:
             keys.pop()
 
 
-def _yaml(file: TextFile) -> Iterator[Entry]:
+def _yaml(source: str) -> Iterator[Entry]:
     above: list[tuple[int, str]] = [(-1, ""), (-1, "")]
     has_value = False
-    for number, line in enumerate(file.lines, 1):
+    for number, line in enumerate(source.split("\n"), 1):
         text = line.lstrip(" \t-")
         if not text or text.startswith("#"):
             continue
@@ -72,10 +75,10 @@ def _yaml(file: TextFile) -> Iterator[Entry]:
             yield from _values("" if runs_on else above[-1][1], text, number, above[-2][1])
 
 
-def _assignments(file: TextFile) -> Iterator[Entry]:
-    """TOML, INI, dotenv and properties."""
+def _assignments(source: str) -> Iterator[Entry]:
+    """TOML, INI, dotenv and properties, and the variables of shells and their like."""
     section = open_key = ""
-    for number, line in enumerate(file.lines, 1):
+    for number, line in enumerate(source.split("\n"), 1):
         text = line.strip()
         if not text or text.startswith(("#", ";")):
             continue
@@ -124,11 +127,12 @@ def _flow(outer: str, text: str, line: int, parent: str) -> Iterator[Entry]:
             yield Entry(key, word, line, parent)
 
 
-_Reader = Callable[[TextFile], Iterator[Entry]]
+_Reader = Callable[[str], Iterator[Entry]]
 _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("json", "jsonc"), _json),
     **dict.fromkeys(("yaml", "yml"), _yaml),
     **dict.fromkeys(("toml", "ini", "cfg", "properties", "pypirc", "npmrc"), _assignments),
+    **dict.fromkeys(("conf", "cnf", "sh", "bash", "zsh", "mk", "tfvars"), _assignments),
 }
 
 
@@ -138,13 +142,14 @@ def _reader(path: str) -> _Reader | None:
     if dot and suffix in _READERS:
         return _READERS[suffix]
     is_env = _ENV_NAME.fullmatch(name) or (suffix == "env" and dot) or "/.envs/" in f"/{path}"
-    return _assignments if is_env and not name.endswith((".py", ".js", ".ts")) else None
+    is_read = is_env or _BUILD_NAME.fullmatch(name)
+    return _assignments if is_read and not name.endswith((".py", ".js", ".ts")) else None
 
 
-def entries(file: TextFile) -> Iterator[Entry]:
+def entries(path: str, source: str) -> Iterator[Entry]:
     """In order. A `name` and the `value` after it, as Kubernetes has them, become one entry."""
-    read, previous = _reader(file.path), Entry("", "", 0)
-    for entry in read(file) if read else ():
+    read, previous = _reader(path), Entry("", "", 0)
+    for entry in read(source) if read else ():
         is_pair = previous.key.lower() in ("name", "key") and previous.parent == entry.parent
         if is_pair and entry.key.lower() == "value":
             yield Entry(previous.value, entry.value, entry.line, entry.parent)
@@ -153,8 +158,5 @@ def entries(file: TextFile) -> Iterator[Entry]:
         previous = entry
 
 
-def _claims(path: str) -> bool:
+def is_configuration(path: str) -> bool:
     return _reader(path) is not None
-
-
-CONFIGURATION = text_language("configuration", _claims)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from msgspec import Struct
 
+from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.triage import Suppression
 
 Parsed = TypeVar("Parsed")
@@ -21,14 +22,38 @@ class Role(StrEnum):
 
 SOURCE_ONLY = frozenset({Role.SOURCE})
 OWN_CODE = frozenset({Role.SOURCE, Role.TEST})
+FOREIGN = frozenset({Role.GENERATED, Role.VENDORED})
 EVERY_ROLE = frozenset(Role)
 
+MAX_BYTES = 5_000_000
+"""Of a file that is parsed."""
+MAX_TEXT_BYTES = 100_000_000
+"""Of a file that is only searched."""
 
-class SourceFile(Struct, frozen=True):
+
+def too_large(limit: int) -> UnreadableError:
+    return UnreadableError(f"larger than {limit // 1_000_000} MB")
+
+
+class SourceFile(Struct, frozen=True, dict=True):
     path: str
     role: Role
     """As far as its path tells; the content may correct it."""
     data: bytes
+
+    def parsed(self, language: "Language[Parsed]") -> Parsed:
+        """Each language parses it once. May raise `UnreadableError`."""
+        forms = self.__dict__
+        if language.name not in forms:
+            try:
+                if len(self.data) > language.max_bytes:
+                    raise too_large(language.max_bytes)
+                forms[language.name] = language.parse(self)
+            except UnreadableError as error:
+                forms[language.name] = error
+        if isinstance(form := forms[language.name], UnreadableError):
+            raise form
+        return cast("Parsed", form)
 
 
 class Outline(Struct, frozen=True, array_like=True):
@@ -49,9 +74,8 @@ class Language(Struct, Generic[Parsed], frozen=True, kw_only=True):
     parse: Callable[[SourceFile], Parsed]
     """May raise `UnreadableError`."""
     outline: Callable[[Parsed], Outline]
-    is_code: bool = False
-    """The score leaves something out when one of the project's own files is skipped."""
+    required: frozenset[Role] = frozenset()
+    """A new file in one of these roles fails the gate if it cannot be read."""
+    max_bytes: int = MAX_BYTES
     surroundings: bool = False
     """For a project in a subfolder, it also reads the tooling above, as `../name`."""
-    is_foreign: Callable[[str, Role], bool] | None = None
-    """Whether a path shows a file to be built or copied, and not worth listing if unreadable."""

@@ -16,6 +16,14 @@ _MARKER_WORDS = ("lobbi:", "nosec", "allowlist", "gitleaks:", "noqa:")
 _FOREIGN = regex(r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore")
 _IGNORE = regex(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
 _NOSEC = regex(r"#\s*nosec\b(?P<rest>[^#]*)")
+# A comment that names a check, even a misspelt one, is not meant for every rule.
+_NAMED_CHECK = regex(r"\b(?:[Bb](?=\w{0,3}\d)\w{2,4}\b|hardcoded_\w+)|(?<=^\s)[a-z]+(?:_\w+)+\s*$")
+_BANDIT_IDS = {
+    "hardcoded_password_string": "B105",
+    "hardcoded_password_funcarg": "B106",
+    "hardcoded_password_default": "B107",
+    "hardcoded_sql_expressions": "B608",
+}
 _NOQA = regex(r"#\s*(?P<file>(ruff|flake8):\s*)?(?i:noqa):(?P<codes>([\s,]*[A-Z]+\d+\b)+)")
 # As detect-secrets and gitleaks spell it.
 _ALLOWED_SECRET = regex(r"pragma: ?allowlist[ -](?P<next>nextline[ -])?secret|gitleaks:allow")
@@ -63,7 +71,7 @@ def _read(comment: Comment, following: int) -> Iterator[Suppression]:
         line = following if comment.alone else comment.line
         yield Suppression(names, None if match["file"] else line)
     if nosec := _NOSEC.search(comment.text):
-        ids = re.findall(r"\bB\d{3}\b", nosec["rest"])
+        ids = [_BANDIT_IDS.get(one, one) for one in _NAMED_CHECK.findall(nosec["rest"])]
         yield Suppression(tuple(f"nosec:{one}" for one in ids) or ("nosec",), comment.line)
     if noqa := _NOQA.search(comment.text):
         codes = tuple(f"noqa:{one}" for one in re.findall(r"\w+", noqa["codes"]))

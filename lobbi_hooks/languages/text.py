@@ -1,17 +1,21 @@
 """Plain text, for configuration and other files that are read line by line."""
 
 import io
+import json
 import re
 import tomllib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.source import Language, Outline, SourceFile
+from lobbi_hooks.languages.source import Language, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trailing_comments
 
+HEAD_BYTES = 8000
+"""As much of a file as tells whether it is binary."""
 _SURROGATE = regex(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 _MOST_PARTS = 1000
 _LONG_KEY = regex(
@@ -28,6 +32,20 @@ def decode(data: bytes) -> str:
     """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
     refuse_binary(data)
     return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+
+
+def decode_any(data: bytes) -> str:
+    """As `decode`, but of UTF-16 and UTF-32 too, and it refuses nothing."""
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="replace").read()
+
+
+def is_binary(data: bytes) -> bool:
+    """By its start, as git decides; but UTF-16 is text, and so is text with a stray NUL."""
+    if data.find(b"\0", 0, HEAD_BYTES) < 0 or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return False
+    head = decode_any(data[:HEAD_BYTES])
+    plain = head.encode("ascii", "ignore").replace(b"\0", b"")
+    return len(plain) < len(head) * 0.9
 
 
 def without_surrogates(text: str) -> str:
@@ -56,9 +74,13 @@ class TextFile:
         return self.text.split("\n")
 
     def outline(self) -> Outline:
-        if not has_marker(self.text):
-            return Outline(self.role)
-        return Outline(self.role, 0, suppressions_in(trailing_comments(self.lines), self.lines))
+        return plain_outline(self.role, self.text)
+
+
+def plain_outline(role: Role, text: str) -> Outline:
+    """Of a file that is not parsed, where a comment can still accept a finding."""
+    lines = text.split("\n") if has_marker(text) else []
+    return Outline(role, 0, suppressions_in(trailing_comments(lines), lines))
 
 
 def text_language(

@@ -7,6 +7,7 @@ from typing import overload
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages import text
+from lobbi_hooks.languages.any_text import CODE
 from lobbi_hooks.languages.python import PYTHON, parsing
 from lobbi_hooks.languages.secrets.masking import MASK, masked, masked_across_lines
 from lobbi_hooks.project.snapshot import Snapshot
@@ -25,7 +26,9 @@ class MaskedLines(Sequence[str]):
         self._lines: list[str] = []
         with suppress(UnreadableError):
             decode = parsing.decode if PYTHON.claims(path) else text.decode
-            self._lines = masked_across_lines(decode(data)).removesuffix("\n").split("\n")
+            is_code = any(language.claims(path) for language in CODE)
+            hidden = masked_across_lines(decode(data), is_code=is_code)
+            self._lines = hidden.removesuffix("\n").split("\n")
 
     def __len__(self) -> int:
         return len(self._lines)

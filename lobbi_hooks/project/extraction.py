@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash
-from lobbi_hooks.languages.source import Language, SourceFile
+from lobbi_hooks.languages.source import SourceFile
 from lobbi_hooks.project.extractor import Extractor, Inspection
-from lobbi_hooks.project.time_limit import OutOfTime, time_limit
 
 # An entry is one of these marks and then, for facts, their encoding or, if unreadable, the cause.
 FACTS, NOT_APPLICABLE, UNREADABLE = b"=", b"-", b"!"
@@ -40,23 +40,12 @@ class Result(Struct, frozen=True):
 
 
 def run_job(job: Job, tasks: Sequence[Task], *, debug: bool) -> list[Result]:
-    try:
-        with time_limit(len(job.file.data)):
-            return _run_tasks(job, tasks, debug=debug)
-    except OutOfTime as late:
-        return [Result(unreadable(UnreadableError(late)))] * len(job.tasks)
-
-
-def _run_tasks(job: Job, tasks: Sequence[Task], *, debug: bool) -> list[Result]:
-    parsed: dict[str, object] = {}
+    file = replace(job.file)  # the parsed forms go with this copy, when its job is done
     results = []
     with deep_recursion():
         for task in (tasks[position] for position in job.tasks):
             try:
-                language = task.extractor.language
-                if language.name not in parsed:
-                    parsed[language.name] = _parse(language, job.file)
-                results.append(_extract(task, job.file, parsed[language.name]))
+                results.append(_extract(task, file, file.parsed(task.extractor.language)))
             except UnreadableError as error:
                 results.append(Result(unreadable(error)))
             except Exception as error:
@@ -71,16 +60,7 @@ def unreadable(error: UnreadableError) -> bytes:
     return UNREADABLE + str(error).encode(errors="backslashreplace")
 
 
-def _parse(language: Language[Any], file: SourceFile) -> object:
-    try:
-        return language.parse(file)
-    except UnreadableError as error:
-        return error
-
-
 def _extract(task: Task, file: SourceFile, parsed: object) -> Result:
-    if isinstance(parsed, UnreadableError):
-        return Result(unreadable(parsed))
     if getattr(parsed, "role", file.role) not in task.extractor.roles:
         return Result(NOT_APPLICABLE)
     facts = task.extractor.extract(parsed, *task.arguments)

@@ -149,7 +149,8 @@ class FactStore:
     ) -> Iterator[tuple[str, list[tuple[Result, bool]]]]:
         """The missing entries of each file, each with whether it is fit to keep."""
         jobs = []
-        contents = snapshot.read_many(list(missing)) if missing else ()
+        limit = max((one.extractor.language.max_bytes for one in tasks), default=0)
+        contents = snapshot.read_many(list(missing), limit) if missing else ()
         for (path, positions), content in zip(missing.items(), contents, strict=True):
             if isinstance(content, UnreadableError):
                 yield path, [(Result(unreadable(content)), False)] * len(positions)

@@ -2,8 +2,11 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 from lobbi_hooks.core.errors import LobbiError
 
@@ -69,13 +72,34 @@ class Repository:
         return [None if line.endswith(b"missing") else int(line.split()[2]) for line in lines]
 
     def contents(self, blobs: Sequence[str]) -> Iterator[bytes]:
-        output = self.run("cat-file", "--batch", feed=_one_per_line(blobs))
-        position = 0
-        for _ in blobs:
-            start = output.index(b"\n", position) + 1
-            end = start + int(output[position:start].split()[2])
-            yield output[start:end]
-            position = end + 1
+        """One at a time, so that a tree's images are never all in memory."""
+        with self._reading("cat-file", "--batch", feed=_one_per_line(blobs)) as output:
+            for blob in blobs:
+                header = output.readline().split()
+                if len(header) != 3:
+                    raise LobbiError(f"git cannot read the object {blob}; run `git fsck`")
+                yield output.read(int(header[2]))
+                output.readline()
+
+    def start_of(self, blob: str, size: int) -> bytes:
+        with self._reading("cat-file", "blob", blob) as output:
+            return output.read(size)
+
+    @contextmanager
+    def _reading(self, *arguments: str, feed: bytes = b"") -> Iterator[IO[bytes]]:
+        # Through a pipe, a long question would wait for the answer to be read.
+        with tempfile.TemporaryFile() as question:
+            question.write(feed)
+            question.seek(0)
+            with subprocess.Popen(
+                ["git", *arguments],
+                cwd=self.top,
+                env=self._environment,
+                stdin=question,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            ) as process:
+                yield cast("IO[bytes]", process.stdout)
 
 
 def _one_per_line(words: Sequence[str]) -> bytes:

@@ -1,12 +1,12 @@
 """One tree of files and the facts about it: what a project check is given."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from lobbi_hooks.core.judgement import Crash, Skipped
 from lobbi_hooks.core.triage import Suppression
-from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Language, Outline, Role
+from lobbi_hooks.languages.source import EVERY_ROLE, FOREIGN, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.extractor import Extractor, Facts
 from lobbi_hooks.project.facts import FactStore, Fetched, Request, claimed_by
@@ -30,7 +30,9 @@ def outlines_of(language: Language[Any]) -> Extractor[Outline]:
 
 
 class Project:
-    def __init__(self, snapshot: Snapshot, store: FactStore) -> None:
+    def __init__(self, snapshot: Snapshot, store: FactStore, own: Collection[str] = ()) -> None:
+        """`own` are the files that are source whatever their paths suggest."""
+        self.own = frozenset(own)
         self.snapshot = snapshot
         self.config = store.config
         self.cache = store.cache
@@ -39,7 +41,7 @@ class Project:
         """What a rule wants the reader of the report to know."""
         self._store = store
         self.test_naming = naming_of(snapshot)
-        self._roles = Roles(snapshot, self.test_naming.files, generated_patterns(snapshot))
+        self.roles = Roles(snapshot, self.test_naming.files, generated_patterns(snapshot), self.own)
         self._claimed: dict[Language[Any], dict[str, Role]] = {}
         self._files: dict[object, dict[str, Role]] = {}
         self._extractors: dict[str, Extractor[Any]] = {}
@@ -59,7 +61,7 @@ class Project:
 
     def role(self, path: str) -> Role:
         """The part that a file plays, by its content if that has been read."""
-        return next((one.role for one in self._outlines(path)), None) or self._roles.of(path)
+        return next((one.role for one in self._outlines(path)), None) or self.roles.of(path)
 
     def facts(self, extractor: Extractor[Facts]) -> Mapping[str, Facts]:
         """By path, in order, for the readable files of the extractor's language and roles."""
@@ -68,7 +70,7 @@ class Project:
 
     def earlier_facts(self, extractor: Extractor[Facts], path: str, content: str) -> Facts | None:
         """Of a file when it had another content id, if the cache still holds them."""
-        return self._store.kept(extractor, path, self._roles.of(path), content)
+        return self._store.kept(extractor, path, self.roles.of(path), content)
 
     def once(self, build: Callable[["Project"], Built]) -> Built:
         """`build(project)`, made on first use and shared by all rules."""
@@ -95,7 +97,7 @@ class Project:
         language = extractor.language
         if language not in self._claimed:
             paths = claimed_by(language, self.snapshot, self.cache)
-            self._claimed[language] = {path: self._roles.of(path) for path in paths}
+            self._claimed[language] = {path: self.roles.of(path) for path in paths}
         # Content can show a file of the project's own to be generated, but never the reverse.
         roles = extractor.roles | (OWN_CODE if extractor.roles - OWN_CODE else frozenset())
         kind = language, roles, extractor.reads_excluded or not self.config.exclude
@@ -114,22 +116,15 @@ class Project:
         return [one for outline in self._outlines(path) for one in outline.suppressions]
 
     def skipped(self) -> tuple[Skipped, ...]:
-        files = {
-            path: Skipped(
-                path,
-                reason,
-                self.snapshot.content_id(path),
-                scored=self._extractors[name].language.is_code and self.role(path) in OWN_CODE,
-            )
-            for name, extracted in self._extracted.items()
-            for path, reason in extracted.unreadable.items()
-            if not self.is_excluded(path) and not self._is_foreign(name, path)
-        }
+        files: dict[str, Skipped] = {}
+        for name, extracted in self._extracted.items():
+            required = self._extractors[name].language.required
+            for path, reason in extracted.unreadable.items():
+                scored = self.role(path) in required
+                is_listed = scored or (self.roles.of(path) not in FOREIGN and path not in files)
+                if is_listed and not self.is_excluded(path):
+                    files[path] = Skipped(path, reason, self.snapshot.content_id(path), scored)
         return tuple(files[path] for path in sorted(files))
-
-    def _is_foreign(self, extractor: str, path: str) -> bool:
-        is_foreign = self._extractors[extractor].language.is_foreign
-        return is_foreign is not None and is_foreign(path, self._roles.of(path))
 
     def unread_parts(self) -> list[str]:
         """As `path:line`, where the first such part of each file starts."""

@@ -5,8 +5,10 @@ from collections.abc import Callable, Container, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 
+from msgspec import Struct
+
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.source import Role
+from lobbi_hooks.languages.source import OWN_CODE, Role
 
 _VENDOR_FOLDERS = regex(
     r"_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv",
@@ -23,6 +25,30 @@ _TEST_FOLDERS = regex(
 _TEST_NAMES = regex(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
 # A marketplace's `vendor` app is the project's own.
 _APP_FILES = ("models.py", "views.py", "apps.py", "urls.py", "admin.py")
+# Folders such as `dist` and `lib` say of a script or a page what they do not of Python.
+_FOR_THE_WEB = regex(r"\.([cm]?[jt]s|[jt]sx|vue|svelte|html?|djhtml|j2|jinja2?)$", re.IGNORECASE)
+_BUILT_PATH = regex(
+    r"""(^|/)(dist(-\w+)?|\.next|\.nuxt|\.output|\.svelte-kit|\.docusaurus|storybook-static
+        |lcov-report|htmlcov|_build|_site|staticfiles|webpack_bundles)/
+    | ^(?!(.*/)?(src|app|pages|routes|templates)/)(.*/)?(build|out|coverage)/
+    | [.-](min|bundle|umd|chunk|gen|pack|packed)\.\w+$ | (^|/)bundle\.js$ | _pb\.\w+$
+    | (^|/)(next-env\.d\.ts|mockServiceWorker\.js|auto-imports\.d\.ts)$""",
+    re.VERBOSE,
+)
+_COPIED_PATH = regex(
+    r"""(^|/)(\.yarn|\.pnp\.[cm]?js|jspm_packages|flow-typed|node_modules)(/|$)
+    | (^|/)(static|public|assets|media|www|wwwroot)/(.+/)?(libs?|libraries|external|bower)/
+    | [-_.@]v?\d+\.\d+\.\d+[\w.-]*(/|\.js$)
+    | (^|/)(jquery([.-][\w.-]+)?|bootstrap-[\w.-]+|modernizr[\w.-]*|html5shiv|moment-[\w.-]+)\.js$
+    | (^|/)(static|public|assets)/(.+/)?(tiny_?mce|ckeditor\d?|codemirror|mathjax|select2|ace)/""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TEST_PATH = regex(
+    r"""[.-](test|spec|cy|e2e|stories|story|test-d|bench)\.\w+$ | _(test|spec)\.\w+$
+    | (^|/)(__mocks__|__fixtures__|cypress|playwright|spec|specs|\.storybook|stories)/
+    | (^|/)(tests?|setupTests|(jest|vitest|test)[.-]setup|test-?[uU]tils)\.\w+$""",
+    re.VERBOSE,
+)
 _ASIDE = regex(
     r"(^|/)(docs?|documentation|examples?|samples?|demos?|benchmarks?|ci|\.\w+"
     r"|(project|app)[-_]templates?|[^/]*\{\{[^/]*)/"
@@ -34,35 +60,74 @@ def is_aside(path: str) -> bool:
     return _ASIDE.search(path) is not None
 
 
+class Guess(Struct, frozen=True):
+    """A file's role as its path suggests it."""
+
+    role: Role
+    why: str = ""
+    folder: str = ""
+    """The folder whose name gave it the role, with a final slash."""
+
+
+_SOURCE = Guess(Role.SOURCE)
+_WEB_PATHS = (
+    (_BUILT_PATH, Role.GENERATED, "its path is that of built code"),
+    (_COPIED_PATH, Role.VENDORED, "its path is that of a copied library"),
+    (_TEST_PATH, Role.TEST, "its path is that of a test"),
+)
+
+
 class Roles:
     def __init__(
-        self, paths: Container[str], test_files: Sequence[str] = (), generated: Sequence[str] = ()
+        self,
+        paths: Container[str],
+        test_files: Sequence[str] = (),
+        generated: Sequence[str] = (),
+        own: Container[str] = (),
     ) -> None:
-        """`test_files` are the project's own patterns for the names of test files."""
+        """`test_files` are the project's own patterns for the names of test files.
+
+        `own` are the files that are known to be source, whatever their paths suggest.
+        """
         # `*.py` relies on pytest's being pointed at a folder, and says nothing of a name.
         self._test_files = [one for one in test_files if not fnmatchcase("module.py", one)]
         self._paths = paths
+        self._own = own
         self._is_marked_generated = matcher(generated)
-        self._folders: dict[str, Role] = {"": Role.SOURCE}
+        self._folders: dict[str, Guess] = {"": _SOURCE}
+        self.guess = cache(self._guess)
 
     def of(self, path: str) -> Role:
+        return self.guess(path).role
+
+    def _guess(self, path: str) -> Guess:
+        if path in self._own:
+            return _SOURCE
         folder, _, name = path.rpartition("/")
-        role = self._of_folder(folder)
-        is_generated = _GENERATED_NAMES.fullmatch(name) or self._is_marked_generated(path)
-        if is_generated and role is not Role.VENDORED:
-            return Role.GENERATED
-        if role is Role.SOURCE and self._is_test_name(name):
-            return Role.TEST
-        return role
+        guess = self._of_folder(folder)
+        if guess.role is not Role.VENDORED and self._is_marked_generated(path):
+            return Guess(Role.GENERATED, ".gitattributes marks it so")
+        if guess.role is not Role.VENDORED and _GENERATED_NAMES.fullmatch(name):
+            return Guess(Role.GENERATED, "it is named as a generator's output is")
+        if guess.role in OWN_CODE and _FOR_THE_WEB.search(name):
+            for pattern, role, why in _WEB_PATHS:
+                if role is not guess.role and pattern.search(path):
+                    return Guess(role, why)
+        if guess.role is Role.SOURCE and self._is_test_name(name):
+            return Guess(Role.TEST, "it is named as a test is")
+        return guess
 
     def _is_test_name(self, name: str) -> bool:
         is_usual = _TEST_NAMES.fullmatch(name) is not None
         return is_usual or any(fnmatchcase(name, pattern) for pattern in self._test_files)
 
-    def _of_folder(self, folder: str) -> Role:
+    def _of_folder(self, folder: str) -> Guess:
         if folder not in self._folders:
             parent, _, name = folder.rpartition("/")
-            self._folders[folder] = self._below(self._of_folder(parent), folder, name)
+            above = self._of_folder(parent)
+            role = self._below(above.role, folder, name)
+            own = Guess(role, f"it lies in {folder}/", f"{folder}/")
+            self._folders[folder] = above if role is above.role else own
         return self._folders[folder]
 
     def _below(self, inherited: Role, folder: str, name: str) -> Role:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
@@ -10,12 +11,12 @@ from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.source import MAX_BYTES, MAX_TEXT_BYTES, too_large
+from lobbi_hooks.languages.text import HEAD_BYTES, is_binary
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.own_output import is_in_run, own_output
 from lobbi_hooks.project.walk import is_installed, is_regular, walk
 
-MAX_BYTES = 5_000_000
-_TOO_LARGE = f"larger than {MAX_BYTES // 1_000_000} MB"
 NOT_FETCHED = "missing from this clone; fetch it"
 _REGULAR_MODES = ("100644", "100755")
 _LFS_POINTER = regex(rb"version https://git-lfs\S+\s+oid \S+\s+size (\d+)\s*")
@@ -69,10 +70,10 @@ class Snapshot(ABC):
     def _content_id(self, path: str) -> str: ...
 
     @abstractmethod
-    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]: ...
+    def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]: ...
 
-    def _sizes(self, paths: Sequence[str]) -> Iterable[int | None]:
-        return (len(one) if isinstance(one, bytes) else None for one in self._read_many(paths))
+    @abstractmethod
+    def _sizes(self, paths: Sequence[str]) -> Iterable[int | None]: ...
 
     def sizes(self, paths: Sequence[str]) -> dict[str, int | None]:
         """In bytes, however large the files and without reading them. None where it is unknown.
@@ -92,19 +93,20 @@ class Snapshot(ABC):
         self.consulted.add(path)
         return self._content_id(path)
 
-    def read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+    def read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
+        """Of a binary file, whatever its size, only the start."""
         self.consulted.update(paths)
-        return self._read_many(paths)
+        return self._read_many(paths, limit)
 
-    def read(self, path: str) -> bytes:
-        (content,) = self.read_many([path])
+    def read(self, path: str, limit: int = MAX_BYTES) -> bytes:
+        (content,) = self.read_many([path], limit)
         if isinstance(content, UnreadableError):
             raise content
         return content
 
     def read_any_size(self, path: str) -> bytes:
         """For a file that cannot be skipped, such as the baseline of a large project."""
-        return self.read(path)
+        return self.read(path, sys.maxsize)
 
 
 class DiskSnapshot(Snapshot):
@@ -119,7 +121,7 @@ class DiskSnapshot(Snapshot):
     def _look(self, path: str) -> tuple[str, Content]:
         # Read once: an edit during the run must not put new facts under an old id.
         if path not in self._seen:
-            content = read_file(Path(self._addresses[path]))
+            content = read_file(self._addresses[path], MAX_TEXT_BYTES)
             data = content if isinstance(content, bytes) else b"\0" + str(content).encode()
             self._seen[path] = _blob_id(data), content
         return self._seen[path]
@@ -127,8 +129,8 @@ class DiskSnapshot(Snapshot):
     def _content_id(self, path: str) -> str:
         return self._look(path)[0]
 
-    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]:
-        return (self._look(path)[1] for path in paths)
+    def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
+        return (_within(self._look(path)[1], limit) for path in paths)
 
     def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
         for path in paths:
@@ -151,8 +153,8 @@ class EditedSnapshot(Snapshot):
         edited = self._files.get(path)
         return self._original.content_id(path) if edited is None else _blob_id(edited)
 
-    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]:
-        return map(self._files.get, paths, self._original.read_many(paths))
+    def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
+        return map(self._files.get, paths, self._original.read_many(paths, limit))
 
     def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
         for path, size in self._original.sizes(paths).items():
@@ -169,27 +171,23 @@ class GitSnapshot(Snapshot):
     def _content_id(self, path: str) -> str:
         return self._addresses[path]
 
-    def read_any_size(self, path: str) -> bytes:
-        try:
-            return self.read(path)
-        except UnreadableError as error:
-            if str(error) != _TOO_LARGE:
-                raise
-        return next(self._repository.contents([self._addresses[path]]))
-
     def _sizes(self, paths: Sequence[str]) -> Iterable[int | None]:
         return self._repository.sizes([self._addresses[path] for path in paths])
 
-    def _read_many(self, paths: Sequence[str]) -> Iterator[Content]:
+    def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
         blobs = [self._addresses[path] for path in paths]
         sizes = self._repository.sizes(blobs)
-        wanted = [b for b, n in zip(blobs, sizes, strict=True) if n is not None and n <= MAX_BYTES]
+        wanted = [b for b, n in zip(blobs, sizes, strict=True) if n is not None and n <= limit]
         contents = self._repository.contents(wanted)
-        for size in sizes:
+        for blob, size in zip(blobs, sizes, strict=True):
             if size is None:
                 yield UnreadableError(NOT_FETCHED)
+                continue
+            data = next(contents) if size <= limit else self._repository.start_of(blob, HEAD_BYTES)
+            if is_binary(data):
+                yield data[:HEAD_BYTES]
             else:
-                yield next(contents) if size <= MAX_BYTES else UnreadableError(_TOO_LARGE)
+                yield data if size <= limit else too_large(limit)
 
 
 def on_disk(root: Path, repository: Repository | None) -> Snapshot:
@@ -240,13 +238,21 @@ def dirty_files(disk: Snapshot, repository: Repository) -> list[str]:
     )
 
 
-def read_file(file: Path) -> Content:
+def read_file(file: str | Path, limit: int = MAX_BYTES) -> Content:
+    """Of a binary file, only the start."""
     try:
-        return (
-            file.read_bytes() if file.stat().st_size <= MAX_BYTES else UnreadableError(_TOO_LARGE)
-        )
+        with open(file, "rb") as stream:  # noqa: PTH123  pathlib doubles the time
+            head = stream.read(HEAD_BYTES)
+            if is_binary(head):
+                return head
+            is_small = os.fstat(stream.fileno()).st_size <= limit
+            return head + stream.read() if is_small else too_large(limit)
     except OSError as error:
         return UnreadableError(f"cannot be read: {error.strerror}")
+
+
+def _within(content: Content, limit: int) -> Content:
+    return too_large(limit) if isinstance(content, bytes) and len(content) > limit else content
 
 
 def _blob_id(data: bytes) -> str:

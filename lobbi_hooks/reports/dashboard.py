@@ -12,7 +12,7 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.reports import overview
 from lobbi_hooks.reports.cards import cards
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import by_rule, caveats, inert, tally, worst_first
+from lobbi_hooks.reports.plain import by_rule, caveats, inert, set_aside_lines, tally, worst_first
 
 _MOST_PER_RULE = 3
 _MOST_SKIPPED = 3
@@ -85,6 +85,8 @@ def _closing(report: Report, display: Display, page: Page) -> Iterator[Text]:
     skipped = report.judgement.skipped
     for file in skipped if display.everything else skipped[:_MOST_SKIPPED]:
         yield Text.assemble(("skipped: ", "yellow"), inert(f"{file.path}: {file.reason}"))
+    if display.everything:
+        yield from (Text(line, "dim") for line in set_aside_lines(report))
     for crash in {crash.rule: crash for crash in report.judgement.crashes}.values():
         yield Text.assemble(("error: ", "red"), inert(str(crash)))
     for caveat in caveats(report):

@@ -59,6 +59,12 @@ class Skipped(_Model):
     reason: str
 
 
+class SetAside(_Model):
+    path: str
+    role: Literal["test", "migration", "generated", "vendored"]
+    why: str
+
+
 class Crash(_Model):
     rule: str
     path: str | None
@@ -143,6 +149,7 @@ class JsonReport(_Model):
     bundles: list[Bundle] = []
     fingerprint: Fingerprint | None = None
     observed: list[Finding] = Field(default=[], description="What only a test run found.")
+    set_aside: list[SetAside] = Field(default=[], description="The code that is not source.")
 
 
 def render(report: Report) -> str:
@@ -159,6 +166,7 @@ def render(report: Report) -> str:
         suppressed=report.judgement.suppressed,
         skipped=[Skipped.model_validate(one) for one in report.judgement.skipped],
         crashes=[Crash.model_validate(one) for one in report.judgement.crashes],
+        set_aside=[SetAside.model_validate(one) for one in report.judgement.set_aside],
         notes=list(report.notes),
         suggestions=[Suggestion.model_validate(one) for one in advice.suggestions],
         observed=[Finding.model_validate(one) for one in report.observed],

@@ -8,7 +8,7 @@ from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.judgement import Skipped
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP, Score
-from lobbi_hooks.core.wording import count
+from lobbi_hooks.core.wording import count, listing
 
 CAPPED = "  held down by a critical finding"
 _CELLS = 10
@@ -112,6 +112,15 @@ def one_line(finding: Finding) -> str:
 
 def skipped_line(file: Skipped) -> str:
     return inert(f"skipped: {file.path}: {file.reason}")
+
+
+def set_aside_lines(report: Report) -> Iterator[str]:
+    """The files that share a reason have one line."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for one in report.judgement.set_aside:
+        groups.setdefault((one.role, one.why), []).append(one.path)
+    for (role, why), paths in groups.items():
+        yield inert(f"set aside as {role} code, since {why}: {listing(paths)}")
 
 
 def caveats(report: Report) -> Iterator[str]:

@@ -8,7 +8,15 @@ from collections.abc import Iterator
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Display, Report
 from lobbi_hooks.languages.comment_forms import comment_forms
-from lobbi_hooks.reports.plain import caveats, inert, one_line, skipped_line, tally, worst_first
+from lobbi_hooks.reports.plain import (
+    caveats,
+    inert,
+    one_line,
+    set_aside_lines,
+    skipped_line,
+    tally,
+    worst_first,
+)
 
 _MOST_FAILING = 20
 _MOST_ANNOTATED = 5
@@ -37,6 +45,7 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
     yield from _rest(len(others) - _MOST_ANNOTATED, "only annotate", display)
     if display.everything:
         yield from map(skipped_line, report.judgement.skipped)
+        yield from set_aside_lines(report)
     for warning in (*map(inert, verdict.warnings), *caveats(report)):
         yield f"{paint('warning', _YELLOW)}: {warning}"
     for reason in verdict.reasons:

@@ -2,13 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lobbi_hooks.languages.key_values import CONFIGURATION, entries
-from lobbi_hooks.languages.source import Role, SourceFile
+from lobbi_hooks.languages.key_values import entries, is_configuration
+from lobbi_hooks.languages.text import decode
 
 
 def read(path, text):
-    file = CONFIGURATION.parse(SourceFile(path, Role.SOURCE, text.encode()))
-    return [(one.line, one.parent, one.key, one.value) for one in entries(file)]
+    return [
+        (one.line, one.parent, one.key, one.value) for one in entries(path, decode(text.encode()))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -45,12 +46,12 @@ def test_entries(path, text, expected):
 
 @pytest.mark.parametrize("path", [".env", "a/.env.production", "prod.env", "a.yaml.j2", ".pypirc"])
 def test_claims(path):
-    assert CONFIGURATION.claims(path)
+    assert is_configuration(path)
 
 
 @pytest.mark.parametrize("path", ["env.py", ".env.py", "bin/env", "uv.lock", "json"])
 def test_leaves(path):
-    assert not CONFIGURATION.claims(path)
+    assert not is_configuration(path)
 
 
 @given(st.sampled_from(["a.json", "a.yml", "a.toml"]), st.text("ab:=\"'{}[],-#|\\/* \n"))

@@ -1,10 +1,8 @@
 """Which files are the project's."""
 
 import pytest
-from samples import CLEAN, EVAL
+from samples import EVAL
 from sandbox import Sandbox
-
-from lobbi_hooks.project import snapshot
 
 
 def flagged(project):
@@ -48,9 +46,8 @@ def test_a_folder_that_the_repository_ignores_can_be_scanned(repo):
 
 
 @pytest.mark.parametrize("flags", [[], ["--staged"]])
-def test_a_huge_file_is_skipped(repo, monkeypatch, flags):
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 100)
-    repo.write({"a.py": CLEAN * 10, "b.py": EVAL}).git("add", "-A")
+def test_a_huge_file_is_skipped(repo, flags):
+    repo.write({"a.py": b"x = 1\n" * 900_000, "b.py": EVAL}).git("add", "-A")
     report = repo.lobbi("report", "--phase=security", "--format=json", *flags).json
     assert [one["path"] for one in report["skipped"] + report["findings"]] == ["a.py", "b.py"]
 

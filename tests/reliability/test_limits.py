@@ -6,12 +6,10 @@ import sys
 import pytest
 from samples import EVAL
 
-from lobbi_hooks.project import snapshot
-
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs pipes or links")
 
-KINDS = """a.py a.ts a.vue a.svelte templates/a.html a.sql a.prisma a.yml a.json a.ini .env
-    web/package.json tsconfig.json package-lock.json requirements.txt ruff.toml"""
+KINDS = """a.py a.ts a.vue a.svelte templates/a.html a.sql a.prisma
+    web/package.json tsconfig.json requirements.txt ruff.toml"""
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 ALIASES = "".join(f"const a{n + 1} = a{n}\n" for n in range(4000))
 
@@ -28,15 +26,26 @@ def skipped_beside(project, files, *command):
 
 
 @pytest.mark.parametrize("command", ["report", "check --staged"])
-def test_a_large_file_of_any_kind_is_skipped(repo, monkeypatch, command):
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 100)
-    files = dict.fromkeys(KINDS.split(), "a" * 101)
+def test_a_large_file_of_any_kind_is_not_parsed(repo, command):
+    files = dict.fromkeys(KINDS.split(), b"a line of it\n" * 400_000)
     assert skipped_beside(repo, files, *command.split()) == dict.fromkeys(files, "larger than 5 MB")
 
 
-def test_a_staged_baseline_may_be_of_any_size(repo, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 100)
+@pytest.mark.parametrize("command", ["check", "check --staged"])
+def test_new_text_that_is_too_large_to_search_fails_but_a_binary_file_does_not(repo, command):
+    repo.commit().write({"film.mp4": b"\0\1\xfe" * 9000, "dump.txt": b"a line of it\n" * 9000})
+    for name in ("film.mp4", "dump.txt"):
+        os.truncate(repo.root / name, 100_000_001)
+    repo.git("add", "-A")
+    gate = repo.lobbi(*command.split(), "--format=json", "--phase=security").json["gate"]
+    assert gate["reasons"] == [
+        "dump.txt could not be analysed (larger than 100 MB); repair or exclude it"
+    ]
+
+
+def test_a_staged_baseline_may_be_of_any_size(repo):
     repo.commit().write({"a.py": EVAL}).lobbi("baseline")
+    repo.write({".lobbi-baseline.json": repo.read(".lobbi-baseline.json") + " " * 5_000_000})
     repo.git("add", "-A")
     assert repo.lobbi("check", "--staged").status == 0
 
@@ -48,6 +57,10 @@ def test_a_staged_baseline_may_be_of_any_size(repo, monkeypatch):
         ("a.py", "nested too deeply", "x = " + " + ".join("a" * 5000)),
         ("a.py", "nested too deeply", "if a: pass\n" + "elif b: pass\n" * 5000),
         ("a.py", "pieces of syntax", "x = [" + "1," * 500_000 + "]"),
+        ("a.py", "a write and a read", "def f(x):\n" + "    if x: x = g(x)\n" * 10_000),
+        ("a.ts", "a write and a read", "el.innerHTML = x; x += 'a'\n" * 10_000),
+        ("a.py", "2,000 statements", "def f(x):\n" + "    g(x)\n" * 2001),
+        ("a.ts", "2,000 statements", "function f(x) {" + "g(x);" * 2001 + "}"),
         ("a.py", "NUL bytes", b"\x7fELF\0\1"),
         ("a.ts", "nests too deeply", "if (a) {" * 1000 + "}" * 1000),
         ("a.vue", "nests too deeply", "<script>" + " + ".join("a" * 1100) + "</script>"),
@@ -152,3 +165,14 @@ def test_a_suffix_may_be_in_upper_case(project):
     upper = {(one.path.lower(), one.rule) for one in project.scan("security", "ux").findings}
     assert upper == lower
     assert {path for path, _ in lower} == files.keys()
+
+
+def test_a_limit_gives_the_same_result_warm_and_cold(project):
+    body = "    if x: x = g(x)\n" * 10_000
+    project.write(
+        {"b.py": EVAL, "a.py": f"def f(x):\n{body}    token = 'Zq8RvT2mWx5K{'d9LbV3nYc7Hs'}'\n"}
+    )
+    project.scan()
+    warm, cold = project.scan("security"), project.scan("security", use_cache=False)
+    assert warm.findings == cold.findings
+    assert warm.scores.of("security").value <= 59

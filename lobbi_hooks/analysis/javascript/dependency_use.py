@@ -19,7 +19,6 @@ from lobbi_hooks.languages.javascript.mentions import (
     mentions_in_script,
     mentions_in_text,
 )
-from lobbi_hooks.languages.javascript.provenance import role_by_path
 from lobbi_hooks.languages.manifests.facts import word_digest
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE
 from lobbi_hooks.project.extractor import Extractor
@@ -119,4 +118,4 @@ class ScriptDependencyUse:
 
 def _may_import(project: Project, path: str) -> bool:
     is_script = JAVASCRIPT.claims(path) and not path.startswith("../")
-    return is_script and role_by_path(path, project.role(path)) in OWN_CODE
+    return is_script and project.role(path) in OWN_CODE

@@ -1,8 +1,7 @@
 """JavaScript and TypeScript with JSX, and Vue and Svelte files."""
 
-from lobbi_hooks.languages.javascript.provenance import is_foreign
 from lobbi_hooks.languages.javascript.script import Script
-from lobbi_hooks.languages.source import Language
+from lobbi_hooks.languages.source import OWN_CODE, Language
 
 __all__ = ["JAVASCRIPT", "SUFFIXES", "Script"]
 
@@ -19,6 +18,5 @@ JAVASCRIPT = Language(
     claims=_claims,
     parse=Script,
     outline=Script.outline,
-    is_code=True,
-    is_foreign=is_foreign,
+    required=OWN_CODE,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.script import Script
@@ -35,8 +36,18 @@ _POSITIONAL = {
 }
 # Calls whose result is their first argument in another form, or has it as a default.
 _WRAPPERS = frozenset({"from", "encode", "String", "atob", "btoa", "default", "ref", "useState"})
+_SIGNERS = regex(
+    r"(?P<second>jsonwebtoken:(sign|verify)|jwt-simple:(en|de)code)"
+    r"|(express-session|cookie-session|cookie-parser|express-jwt|koa-jwt):\w*"
+    r"|@nestjs/jwt:JwtModule\.register|passport-jwt:Strategy"
+)
+_SIGNING_OPTIONS = ("secret", "keys", "secretOrKey")
+_UUID = regex(r"[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}")
 _EQUALITY = frozenset({"===", "==", "!==", "!="})
-_DECLARING = ("variable_declarator", "public_field_definition", "enum_assignment")
+_DECLARING = (
+    "variable_declarator",
+    "public_field_definition",
+)
 _DEFAULTING = ("assignment_pattern", "object_assignment_pattern", "required_parameter")
 _ILLUSTRATIONS = frozenset({"example", "examples", "placeholder"})
 # The key beside one of these only identifies a search index or a Firebase application.
@@ -54,6 +65,26 @@ def literals(script: Script) -> Iterator[tuple[str, Node]]:
         is_added = node.field == "right" and node.parent and "+" in node.parent.tokens
         if not (is_added and node.parent and _is_literal(node.parent.children[0])):
             yield text, node
+
+
+def signing_keys(script: Script) -> Iterator[tuple[str, Node]]:
+    """The literals that sign sessions or tokens."""
+    if not any(word in script.text for word in ("jsonwebtoken", "jwt", "session", "cookie-")):
+        return
+    for call in script.tree.nodes("call_expression", "new_expression"):
+        signer = _SIGNERS.fullmatch(script.names.of(callee_of(call)) or "")
+        if signer is None:
+            continue
+        arguments = arguments_of(call)[1:2] if signer["second"] else arguments_of(call)[:1]
+        waiting = [script.bindings.value_of(one) for one in arguments]
+        for node in waiting:
+            options = properties_of(node)
+            parts = [options[key] for key in _SIGNING_OPTIONS if key in options]
+            if node.kind == "array" or {"||", "??"} & set(node.tokens):
+                parts = node.children
+            waiting += (one for one in map(script.bindings.value_of, parts) if one not in waiting)
+            if (text := text_of(node)) is not None:
+                yield text, node
 
 
 def _text(node: Node) -> str:
@@ -119,6 +150,8 @@ def _names(node: Node, parent: Node) -> Iterator[str | None]:
         yield node.text
     elif parent.kind in (*_DECLARING, *_DEFAULTING, *ASSIGNMENTS) and node is parent.children[-1]:
         yield _name(parent.child("name") or parent.child("left") or parent.child("pattern"))
+    elif parent.kind == "enum_assignment" and not _UUID.fullmatch(text_of(node) or ""):
+        yield _name(parent.child("name"))
     elif parent.kind == "jsx_attribute":
         yield parent.children[0].text
     elif parent.kind == "binary_expression":

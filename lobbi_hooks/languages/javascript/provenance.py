@@ -1,39 +1,11 @@
-"""Telling a project's own scripts from tests, and from copied, built and minified ones."""
+"""Telling a project's own scripts from copied, built and minified ones, by their content."""
 
 import re
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.generated import says_generated
 from lobbi_hooks.languages.source import OWN_CODE, Role
 
-_BUILT_PATH = regex(
-    r"""(^|/)(dist(-\w+)?|\.next|\.nuxt|\.output|\.svelte-kit|\.docusaurus|storybook-static
-        |lcov-report|htmlcov|_build|_site|staticfiles|webpack_bundles)/
-    | ^(?!(.*/)?(src|app|pages|routes|templates)/)(.*/)?(build|out|coverage)/
-    | [.-](min|bundle|umd|chunk|gen|pack|packed)\.\w+$ | (^|/)bundle\.js$ | _pb\.\w+$
-    | (^|/)(next-env\.d\.ts|mockServiceWorker\.js|auto-imports\.d\.ts)$""",
-    re.VERBOSE,
-)
-_COPIED_PATH = regex(
-    r"""(^|/)(\.yarn|\.pnp\.[cm]?js|jspm_packages|flow-typed|node_modules)(/|$)
-    | (^|/)(static|public|assets|media|www|wwwroot)/(.+/)?(libs?|libraries|external|bower)/
-    | [-_.@]v?\d+\.\d+\.\d+[\w.-]*(/|\.js$)
-    | (^|/)(jquery([.-][\w.-]+)?|bootstrap-[\w.-]+|modernizr[\w.-]*|html5shiv|moment-[\w.-]+)\.js$
-    | (^|/)(static|public|assets)/(.+/)?(tiny_?mce|ckeditor\d?|codemirror|mathjax|select2|ace)/""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_TEST_PATH = regex(
-    r"""[.-](test|spec|cy|e2e|stories|story|test-d|bench)\.\w+$ | _(test|spec)\.\w+$
-    | (^|/)(__mocks__|__fixtures__|cypress|playwright|spec|specs|\.storybook|stories)/
-    | (^|/)(tests?|setupTests|(jest|vitest|test)[.-]setup|test-?[uU]tils)\.\w+$""",
-    re.VERBOSE,
-)
-_SAYS_GENERATED = regex(
-    r"""@generated\b | \b(file|code|module)\ (is|was|has\ been)\ (auto(matically)?[- ]?)?generated\b
-    | ^\W*(auto|automatically\ |machine)[- ]?generated\b | ^\W*(code\ )?generated\ (by|from|with)\b
-    | generated\b[\s\S]{0,200}\bdo\ not\ (edit|modify)
-    | \bdo\ not\ (edit|modify)[\s\S]{0,200}generated\b""",
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
 _BUNDLER_OUTPUT = regex(
     r"""webpackBootstrap | webpackJsonp | webpackChunk\w*["'] | function\ __webpack_require__
     | var\ __(defProp|create|commonJS|awaiter|extends|importDefault|assign)\ =
@@ -53,21 +25,6 @@ _HEAD = 4000
 _LONG_LINE = 250
 
 
-def role_by_path(path: str, role: Role) -> Role:
-    """Folders such as `dist` and `lib` say of a script or a page what they do not of Python."""
-    if role not in OWN_CODE:
-        return role
-    if _BUILT_PATH.search(path):
-        return Role.GENERATED
-    if _COPIED_PATH.search(path):
-        return Role.VENDORED
-    return Role.TEST if _TEST_PATH.search(path) else role
-
-
-def is_foreign(path: str, role: Role) -> bool:
-    return role_by_path(path, role) in (Role.GENERATED, Role.VENDORED)
-
-
 def shares_only_the_suffix(path: str, data: bytes) -> bool:
     """Qt's translations, and MPEG video with its packets of 188 bytes, also end in `.ts`."""
     is_video = data[:377:188] == b"GGG" and b"\0" in data
@@ -75,12 +32,11 @@ def shares_only_the_suffix(path: str, data: bytes) -> bool:
 
 
 def role_of(path: str, role: Role, text: str) -> Role:
-    role = role_by_path(path, role)
     if role not in OWN_CODE:
         return role
     head = text[:_HEAD]
     comments = match[0] if (match := _HEADER.match(head)) else ""
-    if _SAYS_GENERATED.search(comments):
+    if says_generated(comments):
         return Role.GENERATED
     if not path.lower().endswith((".js", ".cjs", ".mjs")):
         return role

@@ -9,14 +9,14 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.hits import HitsInCode, HitsInMarkup
 from lobbi_hooks.languages.javascript import jsx
 from lobbi_hooks.languages.javascript.anchors import Anchors
-from lobbi_hooks.languages.javascript.bindings import Bindings
+from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS, Bindings
 from lobbi_hooks.languages.javascript.components import Component
 from lobbi_hooks.languages.javascript.conflicts import refuse_markers_in_markup
 from lobbi_hooks.languages.javascript.names import Names
 from lobbi_hooks.languages.javascript.naming import DEFINITIONS, Naming
 from lobbi_hooks.languages.javascript.parsing import Reader
 from lobbi_hooks.languages.javascript.provenance import role_of, shares_only_the_suffix
-from lobbi_hooks.languages.javascript.tree import Node, Tree
+from lobbi_hooks.languages.javascript.tree import Node, Tree, function_of
 from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.places import is_in_manual
 from lobbi_hooks.languages.markup.widgets import draws_a_picture
@@ -25,15 +25,15 @@ from lobbi_hooks.languages.source import OWN_CODE, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import (
     Comment,
     comments_at,
-    has_marker,
     suppressions_in,
-    trailing_comments,
 )
-from lobbi_hooks.languages.text import decode
+from lobbi_hooks.languages.text import decode, plain_outline
+from lobbi_hooks.languages.tokens import refuse_too_long_functions, refuse_too_many_pairs
 
 _WITHOUT_JSX = (".ts", ".mts", ".cts")
 _DECLARATIONS = regex(r"\.d(\.\w+)?\.[cm]?ts$")
 _MOST_LINES = 10
+_NAMES_WORTH_COUNTING = 2000
 
 
 class Script(HitsInCode[Node], HitsInMarkup):
@@ -75,7 +75,15 @@ class Script(HitsInCode[Node], HitsInMarkup):
             with_jsx = not self.path.lower().endswith(_WITHOUT_JSX)
             root.children = reader.statements(0, root.end, with_jsx=with_jsx)
         root.children.append(self._group("casts", reader.casts))
-        return Tree(root, reader.regrouped), reader, component
+        tree = Tree(root, reader.regrouped)
+        if len(names := tree.nodes("identifier")) > _NAMES_WORTH_COUNTING:
+            refuse_too_many_pairs(
+                ((function_of(one), one.children[0].text) for one in tree.nodes(*ASSIGNMENTS)),
+                ((function_of(one), one.text) for one in names),
+            )
+            statements = tree.nodes("expression_statement", "variable_declarator", "if_statement")
+            refuse_too_long_functions(map(function_of, statements))
+        return tree, reader, component
 
     def _group(self, kind: str, children: list[Node]) -> Node:
         group = Node(kind, None, 0, 0, self._source)
@@ -175,9 +183,7 @@ class Script(HitsInCode[Node], HitsInMarkup):
 
     def outline(self) -> Outline:
         if self.role not in OWN_CODE:
-            # Such a file can still hold a secret, and a comment that accepts it.
-            lines = self.lines if has_marker(self.text) else []
-            return Outline(self.role, 0, suppressions_in(trailing_comments(lines), lines))
+            return plain_outline(self.role, self.text)
         return Outline(
             self.role,
             0 if self.is_declarations else len(self.code_lines),

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.generated import says_generated
 from lobbi_hooks.languages.hits import HitsInMarkup
-from lobbi_hooks.languages.javascript.provenance import is_foreign, role_by_path
 from lobbi_hooks.languages.markup import holes
 from lobbi_hooks.languages.markup.document import Document
 from lobbi_hooks.languages.markup.elements import Element
@@ -17,11 +17,12 @@ from lobbi_hooks.languages.text import decode
 
 _PAGE = regex(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
 _GENERATED = regex(
-    r"""<meta\s[^>]*name=["']?generator\b[^>{]*>|<!--[^>]{0,200}\bgenerated (by|with|from)\b"""
+    r"""<meta\s[^>]*name=["']?generator\b[^>{]*>"""
     r"|@generated\b|<title>[^<{]*\b(coverage (report|for)|(lighthouse|test|bandit) report)"
     r"|<!DOCTYPE NETSCAPE-Bookmark|<!-- saved from url=",
     re.IGNORECASE,
 )
+_COMMENT = regex(r"<!--([^>]*)")
 _HEAD = 3000
 
 
@@ -29,8 +30,10 @@ class Page(HitsInMarkup):
     def __init__(self, file: SourceFile) -> None:
         self.path = file.path
         self.text = decode(file.data)
-        self.role = role_by_path(file.path, file.role)
-        if self.role in OWN_CODE and _GENERATED.search(self.text, 0, _HEAD):
+        self.role = file.role
+        head = self.text[:_HEAD]
+        comments = "\n".join(_COMMENT.findall(head))
+        if self.role in OWN_CODE and (_GENERATED.search(head) or says_generated(comments)):
             self.role = Role.GENERATED
 
     @cached_property
@@ -67,6 +70,4 @@ def _claims(path: str) -> bool:
     return is_page and not is_in_manual(path) and not is_sample(path)
 
 
-PAGE = Language(
-    name="page", claims=_claims, parse=Page, outline=Page.outline, is_foreign=is_foreign
-)
+PAGE = Language(name="page", claims=_claims, parse=Page, outline=Page.outline)

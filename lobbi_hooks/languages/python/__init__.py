@@ -1,7 +1,7 @@
 """Python, up to the syntax of 3.15."""
 
 from lobbi_hooks.languages.python.module import PythonModule
-from lobbi_hooks.languages.source import Language
+from lobbi_hooks.languages.source import OWN_CODE, Language
 
 __all__ = ["PYTHON", "PythonModule"]
 
@@ -11,5 +11,9 @@ def _claims(path: str) -> bool:
 
 
 PYTHON = Language(
-    name="python", claims=_claims, parse=PythonModule, outline=PythonModule.outline, is_code=True
+    name="python",
+    claims=_claims,
+    parse=PythonModule,
+    outline=PythonModule.outline,
+    required=OWN_CODE,
 )

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
 from lobbi_hooks.languages.secrets import needs_parent
@@ -33,6 +34,10 @@ _METHODS = frozenset({"encode", "decode", "strip"})
 _LOOK_UPS = frozenset({"get", "getenv", "pop", "setdefault", "env", "config", "str", "getattr"})
 _DEFAULTS = ("default", "fallback", "default_value", "default_var")
 
+_SIGNERS = regex(r"(jose\.)?jwt\.(en|de)code|itsdangerous\..+|.+\.SessionMiddleware")
+_SIGNING_SETTINGS = frozenset({"SECRET_KEY", "JWT_SECRET_KEY", "JWT_SECRET"})
+_SIGNS_OF_SETTINGS = ("INSTALLED_APPS", ".config", "class Config", "import jwt")
+
 _Label = tuple[str | None, ast.expr, ast.AST]
 
 
@@ -49,6 +54,36 @@ def labelled_strings(module: PythonModule, wanted: Callable[[str], object]) -> I
     for name, value, holder in _labels(module):
         if wanted(name):
             yield from (Labelled(name, *one, holder) for one in _literals(module, value))
+
+
+def signing_keys(module: PythonModule) -> Iterator[tuple[Labelled, bool]]:
+    """The literals that sign sessions or tokens, each with whether it is only a setting."""
+    for name, value, holder in _labels(module):
+        is_setting = name in _SIGNING_SETTINGS
+        if _sets_up_signing(module, holder) if is_setting else _signs(module, name, holder):
+            yield from (
+                (Labelled(name, *one, holder), is_setting) for one in _literals(module, value)
+            )
+
+
+def _sets_up_signing(module: PythonModule, holder: ast.AST) -> bool:
+    """The same name also holds the keys of clients, and the names of fields."""
+    if isinstance(holder, ast.Assign | ast.AnnAssign | ast.keyword):
+        return any(word in module.text for word in _SIGNS_OF_SETTINGS)
+    return False
+
+
+def _signs(module: PythonModule, name: str, holder: ast.AST) -> bool:
+    if name not in ("secret_key", "key", "cookie_secret"):
+        return False
+    if isinstance(holder, ast.Assign):
+        owner = _name(getattr(holder.targets[0], "value", None)) or ""
+        return name == "secret_key" and owner.lower().endswith(("app", "application"))
+    call = module.tree.parents[holder] if isinstance(holder, ast.keyword) else holder
+    if not isinstance(call, ast.Call):
+        return False
+    names = (module.names.qualified(one) or "" for one in (call.func, *call.args[:1]))
+    return name == "cookie_secret" or any(_SIGNERS.fullmatch(one) for one in names)
 
 
 @lru_cache(maxsize=1)

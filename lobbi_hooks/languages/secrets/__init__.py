@@ -6,6 +6,7 @@ from lobbi_hooks.languages.secrets.judging import (
     may_be_secret,
     secret_named,
     secrets_within,
+    signing_key,
 )
 from lobbi_hooks.languages.secrets.naming import STEMS, credential_named, needs_parent
 from lobbi_hooks.languages.secrets.providers import shaped_in
@@ -20,4 +21,5 @@ __all__ = [
     "secret_named",
     "secrets_within",
     "shaped_in",
+    "signing_key",
 ]

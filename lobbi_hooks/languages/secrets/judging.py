@@ -17,12 +17,23 @@ from lobbi_hooks.languages.secrets.naming import (
     mentions_credential,
 )
 from lobbi_hooks.languages.secrets.providers import has_shape, shaped_in
-from lobbi_hooks.languages.secrets.values import grants_nothing, is_chosen_password, is_random
+from lobbi_hooks.languages.secrets.values import (
+    grants_nothing,
+    is_chosen_password,
+    is_fake,
+    is_random,
+    is_template,
+    is_word,
+)
 
 
 class Strength(IntEnum):
     """How surely a value is a real credential."""
 
+    DOUBTFUL = -1
+    """Such keys are more often public than not."""
+    PLAIN = 0
+    """Ordinary words, which are a credential only because the code signs with them."""
     CHOSEN = 1
     """A password that a person made up."""
     RANDOM = 2
@@ -55,6 +66,11 @@ _FALLBACK = regex(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
 _NOT_A_REAL_HOST = regex(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
 _HEX_DIGEST = regex(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}")
 _RUN = regex(r"[\w+-]{12,}")
+_UNSET = regex(r"test|dev|local|demo|default|insecure|unsafe|override|unused|build", re.IGNORECASE)
+_APP_PASSWORD = regex(r"[a-z]{4}( [a-z]{4}){3}")
+_JWT = regex(r"eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]*")
+# The claims of the tokens that manuals print, and of those that Supabase gives to browsers.
+_OPEN_CLAIMS = regex(rb'"1234567890"|J(ohn|ane) Doe|"supabase-demo"|"role": ?"anon"')
 _DJANGO_PREFIX = "django-insecure-"
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 8, 12
 
@@ -75,6 +91,14 @@ def secret_named(name: str, value: str) -> Secret | None:
     if not shown:
         return Secret(f"A {kind}", value, strength)
     return Secret(f"The {kind} given to `{name}`", value, strength, name)
+
+
+def signing_key(value: str, *, is_setting: bool = False) -> Secret | None:
+    """A literal that signs sessions or tokens. A setting may hold a stand-in, to be replaced."""
+    is_stand_in = is_template(value) or (is_setting and (is_fake(value) or _UNSET.search(value)))
+    if not value.strip() or is_stand_in or has_shape(value) or "-----BEGIN" in value:
+        return None
+    return Secret("A key that signs sessions or tokens", value, Strength.PLAIN)
 
 
 def secrets_within(text: str) -> Iterator[Secret]:
@@ -106,7 +130,12 @@ def _settings(text: str) -> Iterator[Secret]:
 @lru_cache(maxsize=4096)
 def may_be_secret(text: str) -> bool:
     """Whether a string should be kept out of a cache. It errs toward yes."""
-    if has_shape(text) or _URL_PASSWORD.search(text) or any(secrets_within(text)):
+    if (
+        has_shape(text)
+        or _URL_PASSWORD.search(text)
+        or _APP_PASSWORD.fullmatch(text)
+        or any(secrets_within(text))
+    ):
         return True
     words = {one for one in (*text.split(), *_RUN.findall(text)) if len(one) >= _SHORTEST_PASSWORD}
     return any(is_random(word) or is_chosen_password(word) for word in words)
@@ -125,6 +154,11 @@ def _strength(value: str, kind: Credential) -> Strength | None:
     if scheme := _SCHEME.match(value):
         value = value[scheme.end() :]
     value = value.removeprefix(_DJANGO_PREFIX)
+    if _APP_PASSWORD.fullmatch(value):
+        is_made = sum(map(is_word, value.split())) < 3 and not is_fake(value.replace(" ", ""))
+        return Strength.RANDOM if is_made and kind is not Credential.TOKEN else None
+    if _is_open_jwt(value):
+        return None
     # What has a provider's shape is judged by that shape alone.
     if len(value) < _SHORTEST_PASSWORD or grants_nothing(value) or has_shape(value):
         return None
@@ -137,6 +171,13 @@ def _strength(value: str, kind: Credential) -> Strength | None:
         return Strength.RANDOM
     may_be_chosen = is_password or (kind is not Credential.TOKEN and len(value) >= _SHORTEST_KEY)
     return Strength.CHOSEN if may_be_chosen and is_chosen_password(value) else None
+
+
+def _is_open_jwt(value: str) -> bool:
+    token = _JWT.fullmatch(value)
+    # Whole groups of four decode without padding.
+    claims = base64.urlsafe_b64decode(token[1][: len(token[1]) // 4 * 4]) if token else b""
+    return _OPEN_CLAIMS.search(claims) is not None
 
 
 def _from_base64(value: str) -> str | None:

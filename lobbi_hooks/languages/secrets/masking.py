@@ -1,10 +1,12 @@
 """Hiding whatever may be a secret in text that a report quotes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import partial
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.judging import may_be_secret, secret_named, secrets_within
+from lobbi_hooks.languages.secrets.named_values import named_values
 from lobbi_hooks.languages.secrets.naming import credential_named
 from lobbi_hooks.languages.secrets.providers import shapes_in
 from lobbi_hooks.languages.secrets.values import grants_nothing, is_chosen_password, is_random
@@ -23,12 +25,12 @@ _LONE_PIECE = regex(r"""\s*+(?:[bru]?["'])?([^\s"']++)["')\s]*+""")
 _OPEN_LITERAL = regex(r"""([\w.-]{1,80}+) ?= ?[(\\](?:\s*+[bru]?["'][^\s"']*+["'])*+\s*+$""")
 _FULL_PEM_LINE = regex(r"[A-Za-z\d+/]{64}\s*$")
 _PRIVATE_KEY = regex(
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----)([\w\s+/=\\\"'`,#*]{40,20000}+)"
+    r"(-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----|Private-Lines: \d+)"
+    r"((?:[\w\s+/=\\\"'`,#*:.]|-(?!-)){40,20000}+)"
 )
 _KEY_TEXT = regex(r"\\+[rn]|([A-Za-z\d/=][A-Za-z\d+/=]*+)")
 _LITERAL = regex("|".join(rf"{quote}(?:[^\s{quote}\\]|\\\S){{1,4096}}+{quote}" for quote in "\"'`"))
 _LITERALS = regex(rf"(?:{_LITERAL.pattern})(?:[\s+\\]*+b?(?:{_LITERAL.pattern}))*+")
-_NAMED_LITERAL = regex(r"""(?<!\w)(\w++)["'\]]*+ ?(?:==?|:) ?(["'])([^\s"']{4,200}+)\2""")
 _SHELL_SETTING = regex(
     r"(?<![\w.-])([A-Z][A-Z\d_]*+|--[a-z][a-z-]*+)=([^\s\"'`$;&|,()\[\]]{4,200}+)(?=[\s\"';&|]|$)"
 )
@@ -42,29 +44,38 @@ _PASSWORD_FLAG = regex(
     (["']?)(?![-$%{<,])[^\s"'`]{1,200}""",
     re.VERBOSE,
 )
+_IS_NO_VALUE = regex(r"(?i)\s*|true|false|null|none|password|(Bearer )?\$?\{+[\w. ]+\}+")
 _NAME_REACH, _SHORTEST = 200, 8
 
 
-def masked_across_lines(text: str) -> str:
-    """Hides what one line does not show to be a secret: a private key, or a sum of literals.
+def masked_across_lines(text: str, *, is_code: bool = True) -> str:
+    """Hides what one line does not show to be a secret: a private key, a sum of literals,
+    or any value under a secret-like name.
 
     Every line stays where it is, and must still go through `masked`.
     """
     text = _PRIVATE_KEY.sub(lambda key: key[1] + _KEY_TEXT.sub(_mask_key_text, key[2]), text)
-    return _LITERALS.sub(_mask_literals, text)
+    pieces, known, done = [], set(), 0
+    for start, end in sorted(named_values(text, is_code=is_code)):
+        if start >= done and not _IS_NO_VALUE.fullmatch(text, start, end):
+            pieces += [text[done:start], re.sub(r"\S[^\n]*", MASK, text[start:end])]
+            known.add(text[start:end])
+            done = end
+    return _LITERALS.sub(partial(_mask_literals, known), "".join([*pieces, text[done:]]))
 
 
 def _mask_key_text(piece: re.Match[str]) -> str:
     return piece[0] if piece[1] is None else MASK
 
 
-def _mask_literals(run: re.Match[str]) -> str:
+def _mask_literals(known: Container[str], run: re.Match[str]) -> str:
     pieces = [one[1:-1] for one in _LITERAL.findall(run[0])]
     value = re.sub(r"\\(.)", r"\1", "".join(pieces))
-    if len(value) < _SHORTEST:
+    if len(value) < _SHORTEST and value not in known:
         return run[0]
     # Under whatever name it is used, which may be far away.
-    is_secret = secret_named("pwd", value) or (len(pieces) > 1 and may_be_secret(value))
+    is_sum = len(pieces) > 1 and may_be_secret(value)
+    is_secret = is_sum or value in known or secret_named("pwd", value)
     return _LITERAL.sub(lambda one: one[0][0] + MASK + one[0][0], run[0]) if is_secret else run[0]
 
 
@@ -73,7 +84,6 @@ def masked(line: str, above: str = "") -> str:
     above = above[-_NAME_REACH:]
     names = [one for one in set(_NAME.findall(f"{above} {line}")) if credential_named(one)]
     suspects = {*_suspects(line, names), *_named_words(line, names), *_continued(line, above)}
-    suspects.update(_weak_passwords(line))
     for value in sorted(suspects, key=lambda one: (-len(one), one)):
         line = line.replace(value, MASK)
     line = _PASSWORD_FLAG.sub(rf"\1\2{MASK}", line)
@@ -101,13 +111,6 @@ def _suspects(line: str, names: list[str]) -> Iterator[str]:
         yield from (one.value for one in secrets_within(value))
         is_named = any(secret_named(name, value) for name in names)
         if is_named or is_chosen_password(value) or (is_random(value) and "(" not in value):
-            yield value
-
-
-def _weak_passwords(line: str) -> Iterator[str]:
-    """Bandit reports any literal under such a name, however little it looks like a secret."""
-    for name, _, value in _NAMED_LITERAL.findall(line):
-        if _is_weak_password(name, value):
             yield value
 
 

@@ -45,7 +45,7 @@ _SUFFIXES = _SERVICES | _words("""
 """)
 _HARMLESS = _words("""
     public publishable anon hashed encrypted sealed example sample fake dummy mock test testing
-    placeholder invalid wrong bad expired docsearch checksum
+    placeholder invalid wrong bad expired docsearch checksum redacted masked
 """)
 # Harmless only right before `token` or `key`: a page token is, a page's access token is not.
 _KINDS_OF_MARKER = _words("""
@@ -66,6 +66,7 @@ _FOR_BROWSERS = (
     "expo_public_",
     "nuxt_public_",
 )
+_SEARCH_ONLY = (["search", "api", "key"], ["only", "api", "key"])
 _LONGEST_NAME = 100
 
 
@@ -88,9 +89,18 @@ def credential_named(name: str) -> Credential | None:
     if lowered.startswith(_FOR_BROWSERS) and "secret" not in words:
         return None
     is_marker = words[-1].startswith(("token", "key")) and _KINDS_OF_MARKER & set(words[-2:-1])
-    if is_marker or {"algolia", "search"} <= set(words):
+    is_for_search = {"algolia", "search"} <= set(words) or words[-3:] in _SEARCH_ONLY
+    if is_marker or is_for_search:
         return None
     return _kind(words[-1], set(words[-3:-1]))
+
+
+def is_secret_like(name: str) -> bool:
+    """More than `credential_named` accepts: `test_password` and `page_token` too."""
+    if len(name) > _LONGEST_NAME or not mentions_credential(name):
+        return False
+    words = _WORD.findall(name)
+    return any(credential_named("_".join(words[start:])) for start in (0, -2, -1))
 
 
 def _kind(noun: str, qualifiers: set[str]) -> Credential | None:

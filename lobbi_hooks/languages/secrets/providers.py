@@ -1,131 +1,133 @@
-"""Keys whose shape alone tells who issued them."""
+"""Keys whose shape alone tells who issued them. The shapes are in `shapes.toml`."""
 
 import re
+import tomllib
 from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.values import is_fake, is_random
 
 
-class Shape(Struct, frozen=True):
+class Shape(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     label: str
-    pattern: re.Pattern[str]
+    pattern: str
     """Starts with a literal, which makes the search fast. Group 1 is the random part."""
+    kind: Literal["random", "encoded", "aws-id", "google-key", "private-key"] = "random"
+    """An `encoded` part has structure, so it need not look random."""
     live: bool = True
     """False for what people make up, or are given, for the sake of tests."""
-    lead: str = ""
-    """The letters that the pattern starts with, which are faster still to look for."""
+    inside: bool = False
+    """The literal stands within the key, and not at its start."""
+
+    @cached_property
+    def lead(self) -> str:
+        """The first word of the literal, which is faster still to look for."""
+        return re.split(r"[\[( ]|\\\w", self.pattern)[0].replace("\\", "")
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern + r"(?![A-Za-z0-9])", re.ASCII)
 
 
 class Shaped(Struct, frozen=True):
     shape: Shape
     start: int
     text: str
+    is_often_public: bool = False
 
 
-def _shape(label: str, pattern: str, *, live: bool = True) -> Shape:
-    lead = re.split(r"[\[(\\]", pattern)[0]
-    return Shape(label, regex(pattern + r"(?![A-Za-z0-9])", re.ASCII), live, lead)
-
-
-_AWS = _shape("An AWS access key", r"AKIA([A-Z0-9]{16})")
-GOOGLE_KEY = "A Google API key"
-_GOOGLE = _shape(GOOGLE_KEY, r"AIza([\w-]{35})")
-_SHAPES = (
-    _AWS,
-    _GOOGLE,
-    _shape("A Google client secret", r"GOCSPX-([\w-]{28})"),
-    _shape("A GitHub token", r"gh[pousr]_([A-Za-z0-9]{30,255}+)"),
-    _shape("A GitHub token", r"github_pat_(\w{50,255}+)"),
-    _shape("A GitLab token", r"gl(?:pat|dt|rt|ptt)-([\w-]{20,255}+)"),
-    _shape("A Slack token", r"xox[abeprs]-(?:\d{1,15}-){1,4}([A-Za-z0-9]{16,255}+)"),
-    _shape("A Slack token", r"xapp-\d-\w{9,13}-\d{9,15}-([a-z0-9]{32,255}+)"),
-    _shape("A Slack webhook", r"hooks\.slack\.com/services/T\w{6,12}/B\w{6,12}/(\w{20,30}+)"),
-    _shape("A Discord webhook", r"discord(?:app)?\.com/api/webhooks/\d{17,20}/([\w-]{60,80}+)"),
-    _shape("A Telegram bot token", r":AA(?<=\d{8}:AA)([\w-]{32,33}+)"),
-    _shape("A Stripe secret key", r"sk_live_([A-Za-z0-9]{20,255}+)"),
-    _shape("A Stripe restricted key", r"rk_live_([A-Za-z0-9]{20,255}+)"),
-    _shape("A Stripe test key", r"sk_test_([A-Za-z0-9]{20,255}+)", live=False),
-    _shape("A webhook signing secret", r"whsec_([A-Za-z0-9+/]{24,255}+)", live=False),
-    _shape("An Anthropic key", r"sk-ant-[a-z]{3,5}\d\d-([\w-]{32,255}+)"),
-    _shape("An OpenAI key", r"sk-(?:proj|svcacct|admin)-([\w-]{32,255}+)"),
-    _shape("An OpenAI key", r"sk-([A-Za-z0-9]{48})"),
-    _shape("A Groq key", r"gsk_([A-Za-z0-9]{52})"),
-    _shape("A Hugging Face token", r"hf_([A-Za-z0-9]{30,40}+)"),
-    _shape("An npm token", r"npm_([A-Za-z0-9]{36})"),
-    _shape("A PyPI token", r"pypi-AgE([\w-]{50,1000}+)"),
-    _shape("A SendGrid key", r"SG\.([\w-]{20,24}\.[\w-]{39,50}+)"),
-    _shape("A Shopify token", r"shp(?:at|ss|ca|pa)_([a-fA-F0-9]{32})"),
-    _shape("A Square token", r"sq0(?:atp|csp)-([\w-]{22,43}+)"),
-    _shape("A DigitalOcean token", r"do[por]_v1_([a-f0-9]{64})"),
-    _shape("A Docker Hub token", r"dckr_pat_([\w-]{27,40}+)"),
-    _shape("A Databricks token", r"dapi([a-f0-9]{32})"),
-    _shape("A Vault token", r"hvs\.([\w-]{24,255}+)"),
-    _shape("A Supabase secret key", r"sb_secret_([\w-]{28,60}+)"),
-    _shape("An age secret key", r"AGE-SECRET-KEY-1([A-Z0-9]{58})", live=False),
-    # Between the header and the body: line breaks, escaped or not, and the quotes around lines.
-    _shape(
-        "A private key",
-        r"-----BEGIN (?:(?:RSA|DSA|EC|OPENSSH|PGP) )?PRIVATE KEY(?: BLOCK)?-----"
-        r"""(?:\\{1,2}[rn]|b?["']|[\s,+#\\]){0,200}+([A-Za-z0-9+/]{40,8000}+)""",
-        live=False,
-    ),
-)
 # The random parts of keys that providers print in their documentation begin so.
 _DOCUMENTED = ("4eC39HqLyjWDarjt", "BQokikJOvBiI2HlW", "16C7e42F292c6912", "1B4a2e77838347a7")
+_AWS_SECRET = regex(r"(?<![\w/+%-])[A-Za-z0-9/+]{40}(?![\w/+=%-])")
 # A signed URL or form names its key, and is made to be handed out.
 _SIGNED_URL = ("Credential=", "AWSAccessKeyId=")
 _SIGNATURE_SCOPE = regex(r"(/|%2F)\d{8}\1")
-_IN_BROWSER = (
-    "firebaseapp.com",
-    "firebaseio.com",
-    "mobilesdk_app_id",
-    "googleapis.com/maps/api/js",
-    "googleapis.com/maps/api/staticmap",
-    "google.com/maps/embed/",
+# The keys of Firebase and of an embedded map only identify an application, and ship in it.
+_SHIPPED = regex(
+    r"(firebase[\w.-]*|current_key)\W*\Z|/maps/(api/(js|staticmap)|embed/)[^\s\"'<>]*\Z",
+    re.IGNORECASE,
 )
-_SHORTEST, _HINT_REACH = 20, 60
+_PLAINLY_NAMED = regex(r"(?<![\w-])api_?key(\W|</key>|<string>)*\Z", re.IGNORECASE)
+_FIREBASE = regex(r"firebase(app|io)\.com|authDomain|messagingSenderId|GCM_SENDER_ID")
+_FOR_MAPS = regex(r"maps?[\w.-]*\W*\Z", re.IGNORECASE)
 # What an empty control shows.
 _HINT = regex(r"""placeholder=["'](?:\{\{ ?_\(["'])?[^"'\n]*\Z""")
 _GLUED = regex(r"(?<!\\)[A-Za-z0-9]\Z")
+_BASE64 = regex(r"[A-Za-z0-9+/]*")
+_IN_BASE64 = regex(r"[A-Za-z0-9+/\n\\]{30}[+/]\Z|[A-Za-z0-9+/]{60}(\\n|\s){1,20}\Z")
 _SAYS_TEST = regex(r"test|secret|token", re.IGNORECASE)
+_SHORTEST, _BEFORE, _AROUND, _PIECE = 20, 200, 600, 1_000_000
+
+
+@cache
+def _shapes() -> tuple[Shape, ...]:
+    rows = tomllib.loads(Path(__file__).with_name("shapes.toml").read_text("utf-8"))["shapes"]
+    return msgspec.convert(rows, tuple[Shape, ...])
 
 
 def shaped_in(text: str) -> Iterator[Shaped]:
     """The real-looking keys anywhere in a text."""
-    for shape in _possible_in(text):
-        found = [match for match in shape.pattern.finditer(text) if _is_real(shape, match)]
-        # The keys of Firebase and of an embedded map only identify an application, and ship in it.
-        if found and not (shape is _GOOGLE and any(sign in text for sign in _IN_BROWSER)):
-            yield from (Shaped(shape, match.start(), match[1]) for match in found)
+    for shape, match in _matches(text):
+        before = text[max(0, match.start() - _BEFORE) : match.start()]
+        if _stands_alone(shape, match, before) and _is_real(shape, match, before):
+            is_for_maps = shape.kind == "google-key" and _FOR_MAPS.search(before)
+            yield Shaped(shape, match.start(), match[1], bool(is_for_maps))
 
 
 def shapes_in(text: str) -> Iterator[str]:
     """The random parts of providers' keys, real or not."""
-    return (match[1] for shape in _possible_in(text) for match in shape.pattern.finditer(text))
+    return (match[1] for _, match in _matches(text))
 
 
 def has_shape(text: str) -> bool:
     """Whether it holds a provider's key, real or not."""
-    return any(shape.pattern.search(text) for shape in _possible_in(text))
+    return any(_matches(text))
 
 
-def _possible_in(text: str) -> list[Shape]:
-    return [shape for shape in _SHAPES if shape.lead in text] if len(text) >= _SHORTEST else []
+def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
+    if len(text) < _SHORTEST:
+        return
+    # Every key but a private one is a long word, and most texts have few.
+    pieces = (text[start : start + _PIECE + _BEFORE] for start in range(0, len(text), _PIECE))
+    words = " ".join([word for one in pieces for word in one.split() if len(word) >= _SHORTEST])
+    for shape in _shapes() if words else ():
+        if shape.lead in (text if shape.kind == "private-key" else words):
+            yield from ((shape, match) for match in shape.compiled.finditer(text))
 
 
-def _is_real(shape: Shape, match: re.Match[str]) -> bool:
-    before, body = match.string[max(0, match.start() - 20) : match.start()], match[1]
-    is_glued = match[0][0] != ":" and _GLUED.search(before)
-    is_signed = before.endswith(_SIGNED_URL) or _SIGNATURE_SCOPE.match(match.string, match.end())
-    is_hint = _HINT.search(match.string, max(0, match.start() - _HINT_REACH), match.start())
-    if is_glued or is_hint or (shape is _AWS and is_signed):
+def _stands_alone(shape: Shape, match: re.Match[str], before: str) -> bool:
+    """In enough base64, such as an inlined picture, every short prefix turns up."""
+    if _BASE64.fullmatch(match[0]) and _IN_BASE64.search(before[-80:]):
         return False
-    if match[0].startswith("-----"):
-        return not match.string.startswith("...", match.end()) and len(set(body)) > 10
-    if is_fake(body) or _SAYS_TEST.search(body) or body.startswith(_DOCUMENTED):
+    return shape.inside or not _GLUED.search(before[-2:])
+
+
+def _is_real(shape: Shape, match: re.Match[str], before: str) -> bool:
+    body, text = match[1], match.string
+    if _HINT.search(before[-60:]):
         return False
-    # Sixteen capitals are too few to tell from words.
-    return len(set(body)) >= 8 if shape is _AWS else is_random(body)
+    if shape.kind == "private-key":
+        return not text.startswith("...", match.end()) and len(set(body)) > 10
+    # A long key spells a short word by chance.
+    start = body[:64]
+    if is_fake(start) or _SAYS_TEST.search(start) or body.startswith(_DOCUMENTED):
+        return False
+    around = text[max(0, match.start() - _AROUND) : match.end() + _AROUND]
+    if shape.kind == "aws-id":
+        is_signed = before.endswith(_SIGNED_URL) or _SIGNATURE_SCOPE.match(text, match.end())
+        secrets = (one for one in _AWS_SECRET.findall(around) if not one.islower())
+        return not is_signed and len(set(body)) >= 8 and any(map(is_random, secrets))
+    if shape.kind == "google-key" and _is_shipped(before, around):
+        return False
+    return len(set(body)) > 10 if shape.kind == "encoded" else is_random(body)
+
+
+def _is_shipped(before: str, around: str) -> bool:
+    is_in_settings = _PLAINLY_NAMED.search(before) and _FIREBASE.search(around)
+    return bool(is_in_settings or _SHIPPED.search(before))

@@ -130,13 +130,17 @@ def is_fake(text: str) -> bool:
     return bool(_FAKE.search(text))
 
 
+def is_template(text: str) -> bool:
+    return bool(_TEMPLATE.search(text))
+
+
 def grants_nothing(text: str) -> bool:
     """Whether it is prose, a stand-in, a reference, a hash, ciphertext or public by design."""
     if len(text) > _LONGEST or not (text.isascii() and text.isprintable()) or " " in text:
         return True
     return bool(
         is_fake(text)
-        or _TEMPLATE.search(text)
+        or is_template(text)
         or _DIGEST_OR_CIPHERTEXT.match(text)
         or _PUBLIC.match(text)
         or _LOCATION.match(text)

@@ -9,19 +9,30 @@ from msgspec import Struct
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
-from lobbi_hooks.languages.javascript.labels import illustrates, labels_of, literals
+from lobbi_hooks.languages.javascript.labels import illustrates, labels_of, literals, signing_keys
+from lobbi_hooks.languages.key_values import entries
 from lobbi_hooks.languages.secrets import (
     Secret,
     Strength,
     credential_named,
+    needs_parent,
     secret_named,
     secrets_within,
     shaped_in,
+    signing_key,
 )
 from lobbi_hooks.languages.secrets.naming import mentions_credential
+from lobbi_hooks.languages.secrets.providers import Shaped
 
-_QUOTED_VALUE = regex(r"""[:=] ?(["'`])((?:Bearer )?[^\s"'`]{8,500}+)\1""")
-_NAME_BEFORE = regex(r"""([\w-]+)["']? ?\Z""")
+_QUOTED_VALUE = regex(r"""[:=] ?(\\?["'`])((?:Bearer )?[^\s"'`\\]{8,500}+)\1""")
+_URL = regex(r"""://[^\s/@"']{3,300}+@[\w.-]*""")
+_NAME_BEFORE = regex(r"""([\w-]+)(\\?["']\]?)? ?\Z""")
+# What a CI job starts for its own tests: its database, and the application with some key.
+_STARTED_BY_CI = regex(
+    r"^(\w*(postgres|mysql|maria|mongo|redis|rabbit)|pg|db_|database_)\w*pass"
+    r"|^(django_)?secret_key=|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
+)
+ILLUSTRATIONS = frozenset({"example", "examples", "openapi_examples", "encryptedData"})
 _SHORTEST, _SHORTEST_UNPARSED, _LONGEST_NAME = 8, 20, 60
 
 
@@ -41,11 +52,32 @@ def _placed(text: str, secrets: Iterable[tuple[int, Secret]]) -> Iterator[Found]
 
 
 def by_shape(text: str) -> Iterator[Found]:
-    strengths = {True: Strength.ISSUED, False: Strength.RANDOM}
-    keys = shaped_in(text)
-    return _placed(
-        text, ((k.start, Secret(k.shape.label, k.text, strengths[k.shape.live])) for k in keys)
-    )
+    return _placed(text, ((key.start, _as_secret(key)) for key in shaped_in(text)))
+
+
+def _as_secret(key: Shaped) -> Secret:
+    strength = Strength.ISSUED if key.shape.live else Strength.RANDOM
+    strength = Strength.DOUBTFUL if key.is_often_public else strength
+    return Secret(key.shape.label, key.text, strength)
+
+
+def in_urls(text: str) -> Iterator[Found]:
+    urls = _URL.finditer(text) if "@" in text else ()
+    return _placed(text, ((url.start(), one) for url in urls for one in secrets_within(url[0])))
+
+
+def in_entries(path: str, text: str, *, is_ci: bool) -> Iterator[Found]:
+    if "@" not in text and not mentions_credential(text):
+        return
+    for entry in entries(path, text):
+        if is_ci and _STARTED_BY_CI.search(f"{entry.key}={entry.value}".lower()):
+            continue
+        if entry.key in ILLUSTRATIONS or entry.parent in ILLUSTRATIONS:
+            continue
+        name = f"{entry.parent}.{entry.key}" if needs_parent(entry.key) else entry.key
+        named = secret_named(name, entry.value)
+        secrets = [named] if named else secrets_within(entry.value)
+        yield from (Found(secret, entry.line, entry.line) for secret in secrets)
 
 
 def in_quotes(text: str, *, is_own: bool) -> Iterator[Found]:
@@ -67,6 +99,9 @@ def _quoted(text: str, is_own: bool) -> Iterator[tuple[int, Secret]]:
 
 
 def in_script(script: Script) -> Iterator[Found]:
+    for text, node in signing_keys(script):
+        if key := signing_key(text):
+            yield Found(key, node.line, node.end_line)
     for text, node in literals(script):
         if len(text) < _SHORTEST:
             continue

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.project.snapshot import MAX_BYTES, read_file
+from lobbi_hooks.languages.source import MAX_BYTES
+from lobbi_hooks.project.snapshot import read_file
 
 Files = Mapping[str, str]
 """Texts by name, from the top of a package."""

@@ -104,6 +104,6 @@ def _had_files(rule: Rule, project: Project) -> bool:
     """A rule for Python counts as run on a project in Go, where it has read nothing."""
     read = {one.language for one in rule.checks if isinstance(one, FileCheck)}
     needed = {one.language for one in _extractors(rule)}
-    languages = read | ({one for one in needed if one.is_code} or needed)
+    languages = read | ({one for one in needed if one.required} or needed)
     outlines = (one for each in languages for one in project.facts(outlines_of(each)).values())
     return not languages or any(one.role in SOURCE_ONLY for one in outlines)

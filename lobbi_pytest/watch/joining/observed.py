@@ -1,9 +1,11 @@
 """From what no rule predicted to findings, under the project's settings and comments."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.core.finding import Finding, Hit
 from lobbi_hooks.core.history import OBSERVED, Known, Past, old_among
 from lobbi_hooks.core.triage import triage
@@ -42,7 +44,7 @@ def observed_findings(
     seen_of = {hit.evidence: seen for found in hits.values() for hit, seen in found.items()}
     baseline = load_baseline(project.snapshot)
     renamed = [replace(one, rule=OBSERVED + one.rule) for one in triaged.findings]
-    old = old_among(renamed, [baseline] if baseline else [], project.snapshot)
+    old = old_among(renamed, (), baseline, partial(exists, project))
     found = {replace(one, new=one.id not in old): seen_of[one.evidence] for one in triaged.findings}
     return found, triaged.suppressed
 

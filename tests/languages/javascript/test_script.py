@@ -3,11 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.calls import callees_of
 from lobbi_hooks.languages.javascript.routes import routing_of
 from lobbi_hooks.languages.javascript.structure import structure_of
 from lobbi_hooks.languages.javascript.tree import called_name
-from lobbi_hooks.languages.source import Role
+from lobbi_hooks.languages.source import Role, SourceFile
+from lobbi_hooks.project.roles import Roles
 from scripts import script
 
 
@@ -126,7 +128,8 @@ def test_lines_of_code_leave_out_comments_and_styles():
     ],
 )
 def test_whose_code_it_is(path, text, role):
-    assert script(text, path).role is role
+    data = text if isinstance(text, bytes) else text.encode()
+    assert Script(SourceFile(path, Roles(()).of(path), data)).role is role
 
 
 def test_an_anchor_survives_a_formatter():

@@ -121,7 +121,7 @@ def test_strings_that_label_their_own_secret(text, count):
     [
         ("ghp_" + noise(36), 1),
         ("xoxb-" + "2718281828-3141592653-" + noise(24), 1),
-        ("AKIA" + noise(16, string.ascii_uppercase), 1),
+        ("AKIA" + noise(16, string.ascii_uppercase) + f",{noise(40)}", 1),
         ("AIza" + noise(35), 1),
         ("/bot2718281828:AA" + noise(33), 1),
         ("digest:AA" + noise(33), 0),

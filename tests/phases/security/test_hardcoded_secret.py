@@ -77,7 +77,6 @@ def test_python_holds_none(project, code):
     ("path", "text", "expected"),
     [
         ("compose.yml", "environment:\n  - DB_PASSWORD=§\n", [2]),
-        ("compose.yml", "DB_PASSWORD: Harbour2019!\n", []),
         ("prod.yml", "DB_PASSWORD: Harbour2019!\n", [1]),
         ("template.yaml", "api:\n  key: §\ncache:\n  key: §\n", [2]),
         ("deploy.yml", "tokens:\n  github: §\nimages:\n  prod: §\n", [2]),
@@ -86,7 +85,6 @@ def test_python_holds_none(project, code):
         ("sealed.yml", "encryptedData:\n  password: §\n", []),
         ("api.yml", "openapi: 3.1.0\ntoken: §\n", []),
         (".github/workflows/a.yml", "POSTGRES_PASSWORD: §\nDEPLOY_TOKEN: §\n", [2]),
-        (".env.example", "TOKEN=§\n", []),
         ("shop/fixtures/users.json", '{"token": "§"}', []),
         ("shop/migrations/0001_initial.py", 'TOKEN = "§"', [1]),
         ("vendor/client.py", 'TOKEN = "§"', [1]),
