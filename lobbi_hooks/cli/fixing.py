@@ -80,7 +80,7 @@ def _rescan(
 ) -> Sequence[Finding]:
     edited = Revisions(EditedSnapshot(head, files))
     findings = run_scan(edited, options, registry, use_baseline=False).findings
-    old = old_among(findings, [Past.of(first.judgement)], head)
+    old = old_among(findings, [Past.of(first.judgement)], None, lambda path, _: path in head)
     return [replace(one, new=one.id not in old) for one in findings]
 
 
