@@ -1,10 +1,13 @@
 """Dropping `breakpoint()` and `set_trace()`."""
 
 import ast
+from itertools import pairwise
 
 from lobbi_hooks.fixes.draft import Draft, UnsureError
-from lobbi_hooks.languages.python.tree import called_name, is_docstring
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.tree import DEFINITIONS, called_name, is_docstring
 
+_IMPORTS = (ast.Import, ast.ImportFrom)
 _STOPS = ("breakpoint", "breakpointhook", "set_trace")
 
 
@@ -38,12 +41,15 @@ def _check_neighbours(draft: Draft, dropped: list[ast.AST]) -> None:
     before, after = [one for one in block[:at] if one not in dropped][-1:], block[at + 1 : at + 2]
     if not before and any(map(is_docstring, after)):
         raise UnsureError("the string below the stop would become a docstring")
-    if (
-        before
-        and after
-        and all(isinstance(one, ast.Import | ast.ImportFrom) for one in before + after)
-    ):
-        raise UnsureError("the imports around the stop would join, and may be out of order")
+    if not after:
+        return
+    is_definition = isinstance(after[0], DEFINITIONS)
+    if not before and is_definition:
+        raise UnsureError("a formatter might want another gap above the definition below the stop")
+    if before and isinstance(before[0], _IMPORTS) and not is_definition:
+        between = draft.module.lines[span(before[0])[1] : after[0].lineno - 1]
+        if isinstance(after[0], _IMPORTS) or ("", "") in pairwise(between):
+            raise UnsureError("an import sorter might then rearrange the imports above the stop")
 
 
 def _own_imports(draft: Draft, stop: ast.Call) -> list[ast.AST]:

@@ -86,6 +86,19 @@ def test_a_dropped_line_leaves_no_gap(project):
 
 
 @pytest.mark.parametrize(
+    "code",
+    [
+        "import sys\n\nbreakpoint()\nimport os\n",
+        "import os\n\nbreakpoint()\n\n\nsize = 1\n",
+        "if key:\n    breakpoint()\n\n    class Page:\n        pass\n",
+    ],
+)
+def test_a_stop_that_holds_the_layout_together_is_only_advice(project, code):
+    assert passes(project.write({"work.py": code}), "work.py")
+    assert_declined(project, "debug-output", code, "might")
+
+
+@pytest.mark.parametrize(
     ("settings", "query", "reason"),
     [
         ({}, f"{QUERY}  # noqa: X1", "move its comment"),
