@@ -77,9 +77,11 @@ def _rescan(
     options: argparse.Namespace,
     registry: Registry,
     files: Mapping[str, bytes],
+    phases: Sequence[str],
 ) -> Sequence[Finding]:
     edited = Revisions(EditedSnapshot(head, files))
-    findings = run_scan(edited, options, registry, use_baseline=False).findings
+    narrowed = argparse.Namespace(**vars(options) | {"phase": phases})
+    findings = run_scan(edited, narrowed, registry, use_baseline=False).findings
     old = old_among(findings, [Past.of(first.judgement)], None, lambda path, _: path in head)
     return [replace(one, new=one.id not in old) for one in findings]
 

@@ -66,8 +66,8 @@ def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> lis
         raise UnsureError("the line would need wrapping, which would move its comment")
     is_known = len(style.widths) == 1 and line.isascii() and _indents_by_four(module)
     layouts = _clauses_within(module, number) if first != last else _wrapped(statement, line)
-    fitting = next((one for one in layouts if max(map(len, one)) <= width), None)
-    if not is_known or fitting is None:
+    fitting = is_known and next((one for one in layouts if max(map(len, one)) <= width), None)
+    if not fitting:
         raise UnsureError(f"the line would pass {width} columns, and {_LAYOUT}")
     return fitting
 

@@ -1,7 +1,7 @@
 """Applying the fixes in memory, and keeping only those that another scan shows to work."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from msgspec import Struct
@@ -14,8 +14,8 @@ from lobbi_hooks.fixes.formatting import formatted
 from lobbi_hooks.fixes.style import style_of
 from lobbi_hooks.project.snapshot import Snapshot
 
-Rescan = Callable[[Mapping[str, bytes]], Sequence[Finding]]
-"""The findings with these files replaced, each marked as new or not."""
+Rescan = Callable[[Mapping[str, bytes], Sequence[str]], Sequence[Finding]]
+"""The findings of these phases with these files replaced, each marked as new or not."""
 Bar = Callable[[Finding], str | None]
 """The reason why the file of a finding's cure may not be changed, if there is one."""
 
@@ -50,14 +50,19 @@ class Planner:
     def plan(
         self, findings: Sequence[Finding], is_wanted: Callable[[Finding], bool], bar: Bar
     ) -> Plan:
-        """It scans once more if there is an edit, and twice if one of them fails."""
+        """It scans once more if there is an edit, and again in the phases where one fails."""
         cures = [one for one in self._cures(findings) if any(map(is_wanted, one.findings))]
         declined: dict[Cure, Refusal] = {}
         files, made = self._apply(cures, bar, declined)
+        phases = sorted({one.phase for one in self._rules.values()})
         for is_last in (False, True):
-            failed = _failures(list(made), findings, self._rescan(files)) if made else {}
-            if not failed:
+            faults = (
+                list(_faults(list(made), findings, self._rescan(files, phases))) if made else []
+            )
+            if not faults:
                 break
+            phases = sorted({finding.phase for finding, _, _ in faults})
+            failed = {cure: why for _, cure, why in faults}
             if is_last:
                 failed = dict.fromkeys(made, "the edits fail another scan together") | failed
             declined |= {one: Refusal(why, made[one]) for one, why in failed.items()}
@@ -130,21 +135,20 @@ def _stem(finding: Finding) -> str:
     return finding.id.partition("-")[0]
 
 
-def _failures(
+def _faults(
     made: Sequence[Cure], before: Sequence[Finding], after: Sequence[Finding]
-) -> dict[Cure, str]:
+) -> Iterator[tuple[Finding, Cure, str]]:
+    """Each finding that should not be there, with the edit to blame and the reason."""
     fixed = Counter(_stem(each) for one in made for each in one.findings)
     surplus = Counter(map(_stem, after)) - (Counter(map(_stem, before)) - fixed)
-    failures = {}
     for finding in after:
         stem = _stem(finding)
         if stem in fixed and stem in surplus:
             own = [one for one in made if stem in map(_stem, one.findings)]
-            failures[_nearest(own, finding)] = "the finding would still be there"
+            yield finding, _nearest(own, finding), "the finding would still be there"
         elif finding.new:
             what = f"a new {finding.rule} finding in {finding.path or 'the project'}"
-            failures[_nearest(made, finding)] = f"it would bring {what}"
-    return failures
+            yield finding, _nearest(made, finding), f"it would bring {what}"
 
 
 def _nearest(cures: Sequence[Cure], finding: Finding) -> Cure:

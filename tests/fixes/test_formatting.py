@@ -80,6 +80,15 @@ def test_a_line_is_laid_out_as_the_formatter_would(project, sample):
     assert passes(project, "app/views.py")
 
 
+def test_wrapped_lines_end_as_the_file_s_do(project):
+    saved = (
+        f"\ufeff{HEAD}{one}".replace("\n", "\r\n") for one in sides(LAYOUTS["a comprehension"])
+    )
+    before, after = map(str.encode, saved)
+    fix(project.write(files_of("") | {"app/views.py": before}), "n-plus-one")
+    assert (project.root / "app/views.py").read_bytes() == after
+
+
 def test_a_dropped_line_leaves_no_gap(project):
     assert_rewritten(project, "debug-output", STOPS)
     assert passes(project, "work.py")

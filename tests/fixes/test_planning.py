@@ -12,7 +12,7 @@ def planned(project, fix, rescan, **changes):
     planner = Planner(
         for_check(project.root).head,
         {RULE.id: replace(RULE, fix=fix)},
-        lambda files: [replace(one, new=False) for one in rescan(findings, files)],
+        lambda files, _: [replace(one, new=False) for one in rescan(findings, files)],
     )
     return planner.plan([replace(findings[1], **changes)], lambda _: True, lambda _: None)
 
@@ -41,10 +41,10 @@ def test_however_many_edits_fail_it_scans_only_twice_more(project):
     findings = project.write({"a.py": "breakpoint()\n" * 9}).scan("patterns").findings
     scans = []
 
-    def rescan(files):
-        scans.append(files)
-        return [replace(findings[0], id="other", new=True)]
+    def rescan(_, phases):
+        scans.append(phases)
+        return [replace(findings[0], id="other", new=True, phase="health")]
 
     planner = Planner(for_check(project.root).head, {RULE.id: RULE}, rescan)
     plan = planner.plan(findings, lambda _: True, lambda _: None)
-    assert (len(scans), plan.files, len(plan.declined)) == (2, {}, 9)
+    assert (scans, plan.files, len(plan.declined)) == ([["patterns"], ["health"]], {}, 9)
