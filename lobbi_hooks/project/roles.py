@@ -22,6 +22,7 @@ _TEST_FOLDERS = regex(
     r"|test([_-]?(suite|utils|app|project|data))?",
     re.IGNORECASE,
 )
+_KINDS_OF_SUITE = ("unit", "integration", "functional", "smoke", "acceptance")
 _TEST_NAMES = regex(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
 # A marketplace's `vendor` app is the project's own.
 _APP_FILES = ("models.py", "views.py", "apps.py", "urls.py", "admin.py")
@@ -141,7 +142,8 @@ class Roles:
         is_app = name.endswith("_tests") and all(
             f"{folder}/{n}" in self._paths for n in _APP_FILES[:2]
         )
-        if _TEST_FOLDERS.fullmatch(name) and not is_app:
+        is_suite = name in _KINDS_OF_SUITE and f"{folder}/conftest.py" in self._paths
+        if is_suite or (_TEST_FOLDERS.fullmatch(name) and not is_app):
             return Role.TEST
         if name in _MIGRATION_FOLDERS and inherited is Role.SOURCE:
             return Role.MIGRATION

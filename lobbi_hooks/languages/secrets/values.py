@@ -52,6 +52,8 @@ _LOCATION = regex(
 # A range counts only in brackets: `0-9` also turns up in UUIDs and URL-safe tokens.
 _PATTERN = regex(
     r"\\[dwsb]|\[\^|\[[^\[\]]*(a-[fz]|A-[FZz]|0-9)|\(\?[:=!P<]|\.[*+]\??[)$]|[<>=~@]=?\d+\.\d"
+    # A rate, such as the limit on resetting a password.
+    r"|^\d+/\d*(s|m|h|d|sec|min|second|minute|hour|day)\b"
 )
 # JSON often spells the letters of other scripts so.
 _ESCAPED_LETTER = regex(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")

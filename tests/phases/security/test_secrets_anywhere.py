@@ -81,6 +81,7 @@ def test_critical(project, path, text):
         ("a.js", f"const searchApiKey = '{VALUE}'"),
         ("a.svg", f"base64,{noise(40, 7)}/EAAB{noise(120, 8)}\n"),
         ("a.py", "password = 'this will make more'"),
+        ("a.py", "LIMITS = {'reset_password': '20/m/ip,5/m/key'}"),
         ("tests/key.pem", BEGIN + BODY),
         ("locales/de.json", f'{{"password": "{VALUE}"}}'),
         ("a.py", "secret = parser.get('site', 'secret')\nclient = Minio(secret_key='minio')"),
@@ -144,3 +145,7 @@ def test_no_value_under_a_secret_like_name_is_quoted(project, line, value):
     page = project.lobbi("report", "--format=html", "--phase=security").out
     assert "eval(text)" in page
     assert value not in page
+
+
+def test_a_suite_is_known_by_its_conftest(project):
+    assert ratings(project, {"t/unit/conftest.py": "", "t/unit/keys/a.pem": BEGIN + BODY}) == []
