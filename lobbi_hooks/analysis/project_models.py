@@ -1,0 +1,31 @@
+"""The models that apply to a project."""
+
+from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, SCRIPT_STRUCTURE
+from lobbi_hooks.analysis.javascript.packages import Packages, split_specifier
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.models.loader import Models, built_in
+from lobbi_hooks.models.schema import Model
+from lobbi_hooks.project.project import Project
+
+MODEL_FACTS = (STRUCTURE, *SCRIPT_FACTS)
+
+
+def all_models(project: Project) -> list[Model]:
+    return project.cache.remembered(list[Model], built_in, "built-in-models")
+
+
+def python_models(project: Project) -> Models:
+    """Use as `project.once(python_models)`, with `MODEL_FACTS` among the check's needs."""
+    structures = project.facts(STRUCTURE).values()
+    used = {one.module.partition(".")[0] for module in structures for one in module.imports}
+    return Models(project.once(all_models), "python", used)
+
+
+def javascript_models(project: Project) -> Models:
+    """Use as `project.once(javascript_models)`, with `MODEL_FACTS` among the check's needs."""
+    structures = project.facts(SCRIPT_STRUCTURE).values()
+    specifiers = {one.module for module in structures for one in module.imports}
+    used = {split_specifier(one.removeprefix("node:"))[0] for one in specifiers}
+    for package in project.once(Packages).by_folder.values():
+        used.update(one.name for one in package.requirements)
+    return Models(project.once(all_models), "javascript", used)

@@ -1,0 +1,50 @@
+"""Finding the rows that match an access path."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Generic, TypeVar
+
+from lobbi_hooks.models.schema import Row, each
+
+Found = TypeVar("Found", bound=Row)
+
+
+def last_name(path: str) -> str:
+    """`query` for `pg:Pool.query`; empty for a module itself."""
+    return path[max(path.rfind("."), path.rfind(":")) + 1 :]
+
+
+def patterns_of(row: Row) -> Iterator[str]:
+    """Its `match`, with the alternatives written out."""
+    waiting = [pattern.replace("()", "") for pattern in each(row.match)]
+    for pattern in waiting:
+        if braces := re.search(r"\{([^{}]*)\}", pattern):
+            before, after = pattern[: braces.start()], pattern[braces.end() :]
+            waiting += (before + choice.strip() + after for choice in braces[1].split(","))
+        else:
+            yield pattern
+
+
+class Index(Generic[Found]):
+    def __init__(self, rows: Iterable[Found]) -> None:
+        self.by_name: dict[str, list[tuple[int, str, Found]]] = defaultdict(list)
+        """By the last name of each pattern, or under `*` if that has a wildcard."""
+        self._found: dict[str, tuple[Found, ...]] = {}
+        for number, row in enumerate(rows):
+            for pattern in patterns_of(row):
+                name = last_name(pattern)
+                self.by_name["*" if "*" in name else name].append((number, pattern, row))
+
+    def __getitem__(self, path: str) -> tuple[Found, ...]:
+        """In the order of the files, but those that name the path in full come first."""
+        if path not in self._found:
+            candidates = (*self.by_name.get(last_name(path), ()), *self.by_name.get("*", ()))
+            matching = sorted(
+                (pattern.startswith("*"), number, row)
+                for number, pattern, row in candidates
+                if path == pattern or ("*" in pattern and fnmatchcase(path, pattern))
+            )
+            self._found[path] = tuple(dict.fromkeys(row for _, _, row in matching))
+        return self._found[path]

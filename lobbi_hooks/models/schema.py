@@ -1,0 +1,132 @@
+"""The format of a model file.
+
+A value of a library is named by its access path, in which calls leave no trace:
+`sqlite3.connect.cursor.execute` in Python, `pg:Pool.query` in JavaScript. In a `match`, `*` stands
+for any text and `{a,b}` for each alternative, so `*.append` is that method of any value.
+
+A selector names a part of a call: `receiver`, `arg0`, `args` for all of them, a keyword, `kwargs`
+for all keywords, or `**` for a spread mapping. A keyword that is called `args` is written `args=`.
+ Dots lead into it, as in `arg0.where`.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Names = str | tuple[str, ...]
+Kind = Literal["sql", "command", "path", "html", "mapping", "attribute"]
+"""What a sink does with its input."""
+Kinds = tuple[Kind | Literal["*"], ...]
+Form = Literal["text", "json", "fields", "query", "upload"]
+"""`fields` maps the sender's keys to text; a `query` may also nest; `json` may be anything."""
+Shape = Literal[
+    "same", "text", "flat", "piece", "parsed", "read", "entry", "item", "list",
+    "keys", "values", "entries", "numbered", "zipped",
+]  # fmt: skip
+"""How a result is made from a value."""
+
+
+def each(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
+
+
+class _Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Sink(_Record, frozen=True):
+    kind: Kind
+    at: Names = "arg0"
+    filters: bool = False
+    """The mapping chooses rows, and so may just as well be a single key."""
+    formatted: bool = False
+    """Only a value that is built into longer text counts."""
+
+
+class Check(_Record, frozen=True):
+    at: Names = "arg0"
+    """For middleware, `request` stands for the request that it lets through."""
+    kinds: Kinds = ("*",)
+    when: Literal["true", "false", "called"] = "true"
+    """The outcome that shows the value to be safe."""
+    among: str = ""
+    """The selector of an allow-list, which must not be the sender's own."""
+    each: bool = False
+    """`at` holds a test for each item, as a comprehension or a callback."""
+
+
+class Flow(_Record, frozen=True):
+    of: Names = "receiver"
+    """With `()` after a selector: what that callback returns."""
+    shape: Shape = "same"
+
+
+class Store(_Record, frozen=True):
+    of: Names = "args"
+    into: str = "receiver"
+    shape: Literal["same", "list", "entry"] = "list"
+
+
+class Callback(_Record, frozen=True):
+    at: str = "arg0"
+    parameter: int = 0
+    given: Flow = Flow(shape="item")
+    """Its `of` may also be `result`."""
+
+
+class Row(_Record, frozen=True, cache_hash=True, eq=False):
+    match: Names
+    origin: str = ""
+    """The file and the row, which the loader fills in."""
+
+
+class TypeRow(Row, frozen=True):
+    name: str = ""
+    """Other rows know these values by this name."""
+
+
+class AttributeRow(Row, frozen=True):
+    source: str = ""
+    form: Form = "text"
+    sink: Sink | None = None
+    """What is assigned to it, as `arg0`."""
+    sanitizes: Kinds = ()
+
+
+class CallRow(Row, frozen=True):
+    source: str = ""
+    form: Form = "text"
+    sink: Sink | None = None
+    sanitizes: Kinds = ()
+    """Its result is safe for these. Unless it `passes` something else, that is its arguments."""
+    passes: tuple[Flow, ...] = ()
+    doubts: bool = False
+    """What it passes may or may not be safe, so a finding only annotates."""
+    gives: str = ""
+    """The type of its result."""
+    stores: Store | None = None
+    check: Check | None = None
+    callback: Callback | None = None
+    raises: bool = False
+    effect: Literal["blocking"] | None = None
+
+    receiver: str = ""
+    """A regular expression that must be found in the receiver, as it is written or resolved."""
+    subject: str = "receiver"
+    """What `receiver` is matched against."""
+    untyped: bool = False
+    """It holds only if the receiver is not known to come from a library."""
+    own: bool = False
+    """It holds even if the call runs a function of the project's."""
+    when: dict[str, Names] = {}
+    """By selector, the traits of a literal, or `=text`, of which it must have one."""
+    unless: dict[str, Names] = {}
+
+
+class Model(_Record, frozen=True):
+    language: Literal["python", "javascript"]
+    packages: tuple[str, ...] = ()
+    """It is loaded only for a project that imports or requires one of these; with none, always."""
+    type: tuple[TypeRow, ...] = ()
+    attribute: tuple[AttributeRow, ...] = ()
+    call: tuple[CallRow, ...] = ()
