@@ -38,7 +38,8 @@ def _check_neighbours(draft: Draft, dropped: list[ast.AST]) -> None:
     blocks = (value for _, value in ast.iter_fields(draft.tree.parents[dropped[-1]]))
     block = next(one for one in blocks if isinstance(one, list) and dropped[-1] in one)
     at = block.index(dropped[-1])
-    before, after = [one for one in block[:at] if one not in dropped][-1:], block[at + 1 : at + 2]
+    gone = set(dropped)
+    before, after = [one for one in block[:at] if one not in gone][-1:], block[at + 1 : at + 2]
     if not before and any(map(is_docstring, after)):
         raise UnsureError("the string below the stop would become a docstring")
     if not after:

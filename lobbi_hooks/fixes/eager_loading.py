@@ -182,7 +182,7 @@ def _add(draft: Draft, start: ast.expr, loads: _Loads) -> None:
         draft.edit(call, extend)
     # A comment at the end of the chain has to stay on the line that it speaks of.
     rest_of_line = draft.module.lines[(last.end_lineno or 1) - 1].encode()[last.end_col_offset :]
-    if missing and chain[1:] == [calls.get("all")] and "all" not in draft.given("own"):
+    if chain[1:] == [calls.get("all")] and "all" not in draft.given("own"):
         draft.edit(last, partial(_instead_of_all, missing))
     else:
         draft.edit(last, partial(_appended, missing, b"#" in rest_of_line))

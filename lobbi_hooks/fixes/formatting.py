@@ -45,19 +45,15 @@ def formatted(path: str, before: bytes, after: bytes, style: Style) -> bytes | A
 def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> list[str]:
     """The lines for a changed line. `gone` is the code that it and its neighbours replace."""
     line, width = module.lines[number - 1], min(style.widths)
-    around = [one for one in module.tree.subtree(module.tree.root) if isinstance(one, ast.stmt)]
-    around = [one for one in around if one.lineno <= number <= header_span(one)[1]]
-    if not around:
+    statement = _statement_at(module, number)
+    if statement is None:
         return [line]
-    statement = around[-1]
     first, last = header_span(statement)
     if isinstance(statement, ast.ImportFrom):
         _check_import(module, statement, style, is_new=not gone)
         width = min(width, _ISORT_WIDTH)
-    elif first != last:
-        is_grown = "\n" not in gone and len(line) > len(gone) and not gone.lstrip().startswith(".")
-        if not (first < number < last and is_grown and _is_balanced(line)):
-            raise UnsureError(_LAYOUT)
+    elif first != last and not (first < number < last and _has_only_grown(line, gone)):
+        raise UnsureError(_LAYOUT)
     if style.has_single_quotes and line.count('"') > gone.count('"'):
         raise UnsureError(_LAYOUT)
     if _width(line) <= width:
@@ -70,6 +66,19 @@ def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> lis
     if not fitting:
         raise UnsureError(f"the line would pass {width} columns, and {_LAYOUT}")
     return fitting
+
+
+def _statement_at(module: PythonModule, number: int) -> ast.stmt | None:
+    """The innermost, unless the line is only in its body."""
+    nodes = reversed(module.tree.subtree(module.tree.root))
+    above = (one for one in nodes if isinstance(one, ast.stmt) and one.lineno <= number)
+    return next((one for one in above if number <= header_span(one)[1]), None)
+
+
+def _has_only_grown(line: str, gone: str) -> bool:
+    """Then the brackets around it break where they did. A chain has one call on each line."""
+    is_longer = "\n" not in gone and len(line) > len(gone)
+    return is_longer and not gone.lstrip().startswith(".") and _is_balanced(line)
 
 
 def _width(line: str) -> int:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from lobbi_hooks.fixes.chains import is_django, owner_of
+from lobbi_hooks.fixes.conditions import consumer_of, runs_each_turn
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.plain_queries import fields, reads_of
 from lobbi_hooks.languages.python.bindings import Binding, Kind
@@ -80,6 +81,8 @@ class _Reader:
         self._fields = fields(draft)
         self._variables: dict[ast.AST, _Value] = {}
         self._skips = False
+        self._over_rows: set[ast.AST] = set()
+        """The sources of the loops over rows."""
 
     def data(self, *nodes: ast.AST | None, printed: bool = False) -> _Value:
         """The values may be kept or passed on, so none may be a row."""
@@ -198,39 +201,12 @@ class _Reader:
         if len(field) == 1:
             return _Value(field[0])
         path = f"{owner.path}__{name}".removeprefix("__")
-        if not self._skips and not self._is_conditional(node):
+        if not self._skips and runs_each_turn(self._tree, node, self._parts, self._over_rows):
             self.always_read.add(path)
         return _Value(field[0], field[1], path)
 
-    def _is_conditional(self, node: ast.AST) -> bool:
-        for outer in self._tree.ancestors(node):
-            if not any(self._tree.contains(part, outer) for part in self._parts):
-                break
-            certain: ast.AST | None = getattr(outer, "test", None)
-            if isinstance(outer, ast.BoolOp):
-                certain = outer.values[0]
-            elif isinstance(outer, ast.For) and not self._variables[_last(outer.target)].model:
-                certain = outer.iter
-            elif isinstance(outer, COMPREHENSIONS):
-                tests = [test for one in outer.generators for test in one.ifs]
-                if self._consumer(outer) in ("any", "all"):
-                    certain = outer.generators[0].iter
-                elif tests and position(node) >= position(tests[0]):
-                    certain = tests[0]
-                elif tests and position(node) < position(outer.generators[0].target):
-                    return True
-            if certain and not self._tree.contains(certain, node):
-                return True
-        return False
-
-    def _consumer(self, node: ast.AST) -> str:
-        """The function whose only argument it is."""
-        call = self._tree.parents[node]
-        is_only = isinstance(call, ast.Call) and call.args == [node] and not call.keywords
-        return called_name(call) if isinstance(call, ast.Call) and is_only else ""
-
     def _comprehension(self, node: Comprehension) -> _Value:
-        consumer = self._consumer(node)
+        consumer = consumer_of(self._tree, node)
         if isinstance(node, ast.GeneratorExp) and consumer not in _CONSUMING:
             raise _unsure(node, "other code may run between the generator's turns")
         is_orderless = isinstance(node, ast.SetComp) or consumer in _ORDERLESS
@@ -268,6 +244,7 @@ class _Reader:
             )
         each = _Value("one", value.model, value.path) if value.model else _widest([value])
         self._store(target, each)
+        self._over_rows |= {source, self._tree.parents[source]} if value.model else set()
         return value.kind == "many"
 
     def _call(self, call: ast.Call) -> _Value:
@@ -320,10 +297,6 @@ class _Reader:
         """As in `groups[key].append(title)`, where built-in data is all that may be added."""
         holder = node.value if isinstance(node, ast.Subscript) else owner_of(node)
         return holder is not None and self._value(holder) == _HOLDER
-
-
-def _last(target: ast.expr) -> ast.expr:
-    return _last(target.elts[-1]) if isinstance(target, ast.Tuple) else target
 
 
 def _widest(values: Sequence[_Value]) -> _Value:

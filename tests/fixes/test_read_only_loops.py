@@ -69,6 +69,8 @@ DECLINED = {
     "return [[tag.name for tag in one.tags.all()] for one in Book.objects.all()]": "another order",
     "return [one.tags.count() for one in Book.objects.all() if one.pk < 9]": "only some turns",
     "return [one.author.name for one in Book.objects.order_by('pk') if key if key]": "confidence",
+    "return any(one.tags.count() for one in Book.objects.all())": "only some turns",
+    "return [key and one.tags.count() for one in Book.objects.all()]": "only some turns",
     "return [one.author.name for one in Book.objects.all()]": "another order",
     "return sorted(one.author.name for one in Book.objects.all()[:50])": "other rows in the slice",
     "return [sorted(b.author.name for b in one.book_set.all()) for one in Tag.objects.all()]": (

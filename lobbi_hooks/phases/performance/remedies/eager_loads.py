@@ -175,6 +175,11 @@ def _proof_operands(
             owner = getattr(owner.fields.get(name), "target", None) if owner else None
             models += [owner] if owner else []
     yield from described(models, fields, project)
+    yield from _path_operands(model, paths)
+
+
+def _path_operands(model: Model, paths: Sequence[_Path]) -> Iterator[str]:
+    """The keys that `lead` to a collection, and the relations that are `costly` to load in vain."""
     for path in paths:
         lead = tuple(takewhile(attrgetter("is_joinable"), path))
         if model.orm == DJANGO and lead != path:

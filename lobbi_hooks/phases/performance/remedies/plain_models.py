@@ -40,6 +40,7 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
     `fields` are the relations that a rewrite would load.
     """
     program, models = project.once(Program), list(dict.fromkeys(models))
+    hooks = {*_HOOKS[models[0].orm].split(), *_LOAD_EVENTS}
     doubts = [
         *(doubt for model in models for doubt in _doubts(model, program)),
         *(
@@ -55,7 +56,7 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
         *(
             f"{path} uses {word}, which may change what any query loads"
             for word, path in project.once(_hooks).items()
-            if word in _HOOKS[models[0].orm].split() or word in _LOAD_EVENTS
+            if word in hooks
         ),
     ]
     if len({one.name for one in models}) < len(models):
