@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Iterable
+from pathlib import Path
 
 import pluggy
 
@@ -31,6 +32,12 @@ def lobbi_rules() -> Iterable[Rule]:
 @_hookspec
 def lobbi_formats() -> Iterable[Format]:
     """Values for `--format`."""
+    raise NotImplementedError
+
+
+@_hookspec
+def lobbi_models() -> Iterable[Path]:
+    """TOML files that describe libraries."""
     raise NotImplementedError
 
 

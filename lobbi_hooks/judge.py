@@ -78,7 +78,7 @@ class Judge:
             {one.name: one for one in (*self._inspectors, *_needs(self._rules))}.values()
         )
         setup = [*(phase.name for phase in phases), *(rule.id for rule in self._rules)]
-        setup += [repr(self._config), *map(store.signature, self._extractors)]
+        setup += [repr(self._config), repr(store.models), *map(store.signature, self._extractors)]
         languages = {one.language for one in (*self._extractors, *PROVENANCE_FACTS)}
         self._judgements = Judgements(
             store.cache, languages, " ".join(setup), self._config.coverage

@@ -41,6 +41,7 @@ class Registry:
         self.phases: dict[str, Phase] = {}
         self.rules: dict[str, Rule] = {}
         self.formats: dict[str, Format] = {}
+        self.model_files: list[Path] = []
         self._manager = pluggy.PluginManager(hookspecs.GROUP)
         self._manager.add_hookspecs(hookspecs)
         points = metadata.entry_points(group=hookspecs.GROUP)
@@ -72,6 +73,7 @@ class Registry:
             all_phases, rules, formats = ([one for part in f for one in part] for f in found)
             all_phases.sort(key=lambda phase: (phase.order, phase.name))
             rules.sort(key=_rule_order)
+            self.model_files = [Path(file) for files in hook.lobbi_models() for file in files]
         except Exception as error:
             raise _broken("a plugin", error) from error
         self.phases = _unique("phase", ((phase.name, phase) for phase in all_phases))

@@ -17,6 +17,7 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.judge import Judge
 from lobbi_hooks.plugins import Registry
+from lobbi_hooks.project.added_models import added_models
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.excerpts import Excerpts
 from lobbi_hooks.project.facts import FactStore, Progress
@@ -78,7 +79,13 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     baseline = _baseline(head, cache) if options.use_baseline else None
 
     store = FactStore(
-        head, config, cache, jobs=options.jobs, progress=options.progress, debug=options.debug
+        head,
+        config,
+        cache,
+        models=added_models(head, settings, registry.model_files, cache),
+        jobs=options.jobs,
+        progress=options.progress,
+        debug=options.debug,
     )
     phases = [phase for name, phase in registry.phases.items() if _runs(name, options, config)]
     stages = [[phase] for phase in phases] if options.quick else [phases]

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from lobbi_hooks.assessment.state import State
 from lobbi_hooks.cli.main import main as lobbi
 from lobbi_hooks.core.config import Config
+from lobbi_hooks.models.validation import json_schema
 from lobbi_hooks.project.baseline import Baseline
 from lobbi_hooks.reports.json_report import JsonReport
 
@@ -23,8 +24,9 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 def generate(docs: Path) -> int:
     (docs / "schemas").mkdir(parents=True, exist_ok=True)
-    for name, model in _SCHEMAS.items():
-        text = json.dumps({"$schema": _DIALECT} | model.model_json_schema(), indent=2)
+    schemas = {name: model.model_json_schema() for name, model in _SCHEMAS.items()}
+    for name, schema in (schemas | {"model": json_schema()}).items():
+        text = json.dumps({"$schema": _DIALECT} | schema, indent=2)
         (docs / "schemas" / f"{name}.schema.json").write_text(f"{text}\n", "utf-8")
     return lobbi(["rules", "--format", "markdown", "--output", str(docs / "rules.md")])
 

@@ -11,7 +11,9 @@ MODEL_FACTS = (STRUCTURE, *SCRIPT_FACTS)
 
 
 def all_models(project: Project) -> list[Model]:
-    return project.cache.remembered(list[Model], built_in, "built-in-models")
+    """The user's, then plugins', then the built-in ones."""
+    ours = project.cache.remembered(list[Model], built_in, "built-in-models")
+    return [*project.added_models, *ours]
 
 
 def python_models(project: Project) -> Models:

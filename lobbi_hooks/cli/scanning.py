@@ -9,6 +9,7 @@ from lobbi_hooks.analysis.provenance import load_project
 from lobbi_hooks.cli.output import progress_bar
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
+from lobbi_hooks.project.added_models import added_models
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.facts import FactStore, Progress
 from lobbi_hooks.project.project import Project
@@ -44,10 +45,18 @@ def run_with_advice(
 def open_project(root: Path, options: argparse.Namespace, progress: Progress | None) -> Project:
     """The files on disk and their facts, with no rule run."""
     disk = for_check(root).head
-    cache = Cache() if options.no_cache else Cache.of_project(root, Registry(["health"]).versions())
-    config = load_settings(disk).config
+    registry = Registry(["health"])
+    cache = Cache() if options.no_cache else Cache.of_project(root, registry.versions())
+    settings = load_settings(disk)
+    models = added_models(disk, settings, registry.model_files, cache)
     store = FactStore(
-        disk, config, cache, jobs=options.jobs, progress=progress, debug=options.debug
+        disk,
+        settings.config,
+        cache,
+        models=models,
+        jobs=options.jobs,
+        progress=progress,
+        debug=options.debug,
     )
     return load_project(disk, store)
 

@@ -47,6 +47,7 @@ class Config(Validated):
     level: int = setting(3, "Depth of the performance rules.", ge=1, le=3)
     exclude: list[str] = setting([], "Files to leave alone, as in .gitignore.")
     coverage: str | None = setting(None, "A Cobertura or LCOV file.")
+    models: list[str] = setting([], "Files that describe libraries, as in .gitignore.")
     phases: dict[str, PhaseConfig] = setting({})
     rules: dict[str, RuleConfig] = setting({})
 

@@ -4,27 +4,11 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
-from lobbi_hooks.core.errors import LobbiError
-from lobbi_hooks.languages.text import parse_toml
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.schema import AttributeRow, CallRow, Model, TypeRow
+from lobbi_hooks.models.validation import parse_model
 
 _HERE = Path(__file__).parent
-
-
-def parse_model(name: str, text: str) -> Model:
-    try:
-        tables = parse_toml(text)
-        for kind in ("type", "attribute", "call"):
-            rows = tables.get(kind)
-            for number, row in enumerate(rows if isinstance(rows, list) else (), 1):
-                if isinstance(row, dict):
-                    row["origin"] = f"{name}, [[{kind}]] {number}"
-        return msgspec.convert(tables, Model)
-    except ValueError as error:
-        raise LobbiError(f"{name}: {error}") from error
 
 
 def built_in() -> list[Model]:

@@ -9,11 +9,13 @@ for all keywords, or `**` for a spread mapping. A keyword that is called `args` 
  Dots lead into it, as in `arg0.where`.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Names = str | tuple[str, ...]
+Selector = Annotated[str, Meta(pattern=r"^((\*\*|[^\W\d]\w*=?)(\.(\*|[\w$-]+))*(\(\))?)?$")]
+Selectors = Selector | tuple[Selector, ...]
 Kind = Literal["sql", "command", "path", "html", "mapping", "attribute"]
 """What a sink does with its input."""
 Kinds = tuple[Kind | Literal["*"], ...]
@@ -36,7 +38,7 @@ class _Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Sink(_Record, frozen=True):
     kind: Kind
-    at: Names = "arg0"
+    at: Selectors = "arg0"
     filters: bool = False
     """The mapping chooses rows, and so may just as well be a single key."""
     formatted: bool = False
@@ -44,31 +46,31 @@ class Sink(_Record, frozen=True):
 
 
 class Check(_Record, frozen=True):
-    at: Names = "arg0"
+    at: Selectors = "arg0"
     """For middleware, `request` stands for the request that it lets through."""
     kinds: Kinds = ("*",)
     when: Literal["true", "false", "called"] = "true"
     """The outcome that shows the value to be safe."""
-    among: str = ""
+    among: Selector = ""
     """The selector of an allow-list, which must not be the sender's own."""
     each: bool = False
     """`at` holds a test for each item, as a comprehension or a callback."""
 
 
 class Flow(_Record, frozen=True):
-    of: Names = "receiver"
+    of: Selectors = "receiver"
     """With `()` after a selector: what that callback returns."""
     shape: Shape = "same"
 
 
 class Store(_Record, frozen=True):
-    of: Names = "args"
-    into: str = "receiver"
+    of: Selectors = "args"
+    into: Selector = "receiver"
     shape: Literal["same", "list", "entry"] = "list"
 
 
 class Callback(_Record, frozen=True):
-    at: str = "arg0"
+    at: Selector = "arg0"
     parameter: int = 0
     given: Flow = Flow(shape="item")
     """Its `of` may also be `result`."""
@@ -112,18 +114,20 @@ class CallRow(Row, frozen=True):
 
     receiver: str = ""
     """A regular expression that must be found in the receiver, as it is written or resolved."""
-    subject: str = "receiver"
+    subject: Selector = "receiver"
     """What `receiver` is matched against."""
     untyped: bool = False
     """It holds only if the receiver is not known to come from a library."""
     own: bool = False
     """It holds even if the call runs a function of the project's."""
-    when: dict[str, Names] = {}
+    when: dict[Selector, Names] = {}
     """By selector, the traits of a literal, or `=text`, of which it must have one."""
-    unless: dict[str, Names] = {}
+    unless: dict[Selector, Names] = {}
 
 
 class Model(_Record, frozen=True):
+    """What Lobbi knows of one library."""
+
     language: Literal["python", "javascript"]
     packages: tuple[str, ...] = ()
     """It is loaded only for a project that imports or requires one of these; with none, always."""

@@ -13,6 +13,7 @@ from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Language, Role, SourceFile
+from lobbi_hooks.models.schema import Model
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Result, Task, unreadable
 from lobbi_hooks.project.extractor import Extractor, Facts
@@ -59,11 +60,14 @@ class FactStore:
         config: Config,
         cache: Cache,
         *,
+        models: tuple[Model, ...] = (),
         jobs: int | None = None,
         progress: Progress | None = None,
         debug: bool = False,
     ) -> None:
         self.config = config
+        self.models = models
+        """Those that the user and plugins add. They hold for the bases too."""
         self.debug = debug
         self._head = head
         self.cache = cache

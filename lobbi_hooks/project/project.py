@@ -35,6 +35,7 @@ class Project:
         self.own = frozenset(own)
         self.snapshot = snapshot
         self.config = store.config
+        self.added_models = store.models
         self.cache = store.cache
         self.is_excluded = matcher(self.config.exclude)
         self.notes: list[str] = []

@@ -141,7 +141,7 @@ def load_settings(snapshot: Snapshot, cache: Cache | None = None) -> Settings:
 
 def _check_patterns(config: Config, source: str) -> None:
     lists = {f"rules.{name}.exclude": rule.exclude for name, rule in config.rules.items()}
-    for key, patterns in ({"exclude": config.exclude} | lists).items():
+    for key, patterns in ({"exclude": config.exclude, "models": config.models} | lists).items():
         try:
             matcher(patterns)
         except ValueError as error:
