@@ -60,6 +60,8 @@ class Traits(Struct, frozen=True):
 
     has_coroutines: bool
     keeps_rows_on_commit: bool
+    renders_with_django: bool
+    """It uses Django, and shows no sign of Jinja."""
     settings: tuple[str, ...]
     """The files that may hold Django's."""
 
@@ -77,6 +79,8 @@ class Program:
         self.traits = Traits(
             has_coroutines=any(one.is_async for unit in units for one in unit.functions.values()),
             keeps_rows_on_commit=any(unit.keeps_rows_on_commit for unit in units),
+            renders_with_django=any(unit.imports_django for unit in units)
+            and not any(unit.may_use_jinja for unit in units),
             settings=tuple(path for path in self.units if "settings" in path or "config" in path),
         )
 

@@ -52,6 +52,6 @@ class Routines:
             bound = {"self": Instance(owner), "cls": Class(owner)}
         machine = Interpreter(self._project, WebFrameworks())
         with deep_recursion(), suppress(RecursionError):
-            effects = machine.run(function.path, routine, bound)[0].effects
-            return [one for one in effects if one.blocks]
+            frame, _ = machine.to_any_depth(lambda: machine.run(function.path, routine, bound))
+            return [one for one in frame.effects if one.blocks]
         return []

@@ -82,7 +82,8 @@ class Starts:
         unit = self._program.units.get(path)
         if unit is None:
             site = Site(path, 1, 1)
-            self._machine.templates.run(self._entry(site), path, {}, site)
+            for partial in ("", *self._machine.templates.files[path].partials):
+                self._machine.templates.run(self._entry(site), path, {}, site, partial)
             return
         for name in self._entrances.views:
             line = unit.classes[name].line

@@ -46,6 +46,7 @@ from lobbi_hooks.analysis.orm import (
     django_queries,
     models,
     rows,
+    sessions,
 )
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.languages import code
@@ -77,7 +78,7 @@ def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
         case AnyOf():
             return dispatch.call_any(frame, callee.options, arguments)
         case Thing():
-            return library_objects.call(frame, callee, arguments)
+            return sessions.overridden(library_objects.call(frame, callee, arguments), arguments)
         case Instance():
             own = frame.member(callee, "__call__", arguments.site)
             return None if isinstance(own, Instance) else frame.call(own, arguments)

@@ -14,6 +14,7 @@ from lobbi_hooks.analysis.schema.model import Field, Model
 
 _MOST_QUERIES = 6
 _MOST_LOADS = 60
+_MOST_DOUBTED_CALLS = 8
 
 Place = tuple[str, str]
 """A function or template: its path and symbol."""
@@ -65,6 +66,11 @@ class Effect(Struct, frozen=True, kw_only=True):
         return self.chain[0].site if self.chain else self.site
 
     @property
+    def distance(self) -> int:
+        """How many of the calls on the way lower a confidence."""
+        return min(len(self.chain), _MOST_DOUBTED_CALLS)
+
+    @property
     def origin(self) -> Site | None:
         """The query that could have loaded the field."""
         return self.row.origin if self.row and self.row.turn else None
@@ -104,19 +110,26 @@ class Summary(Struct, frozen=True):
     """The attributes that it sets on `self`."""
 
 
+def _is_far(effect: Effect) -> bool:
+    return len(effect.chain) > _MOST_DOUBTED_CALLS
+
+
 def condensed(effects: Iterable[Effect], *, may_block: bool = True) -> tuple[Effect, ...]:
-    """What a caller can use: queries that its loops would repeat, and one blocking call."""
+    """What a caller can use: queries that its loops would repeat, and one blocking call.
+
+    Far effects never take the place of near ones.
+    """
     loads: dict[object, Effect] = {}
     queries: dict[Site, Effect] = {}
     blocking = None
-    for effect in effects:
+    for effect in sorted(effects, key=_is_far):
         if effect.blocks and may_block and (blocking is None or effect.outranks(blocking)):
             blocking = effect
         if effect.kind == "lazy" and effect.row and effect.row.turn and effect.is_repeatable:
             loads.setdefault((effect.row.turn, effect.row.trail, effect.field), effect)
         elif effect.kind == "listing" or (effect.is_repeatable and effect.is_query):
             queries.setdefault(effect.site, effect)
-    surest = sorted(queries.values(), key=lambda one: (one.guards, len(one.chain)))
+    surest = sorted(queries.values(), key=lambda one: (_is_far(one), one.guards, len(one.chain)))
     kept = [
         one.unblocking() for one in (*list(loads.values())[:_MOST_LOADS], *surest[:_MOST_QUERIES])
     ]

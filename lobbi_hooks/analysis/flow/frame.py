@@ -16,8 +16,6 @@ from lobbi_hooks.languages.code import Node
 if TYPE_CHECKING:
     from lobbi_hooks.analysis.flow.interpreter import Interpreter
 
-_LONGEST_CHAIN = 8
-
 
 class Arguments(Struct, frozen=True):
     site: Site
@@ -126,7 +124,6 @@ class Frame:
                 inner_guards=one.guards,
             )
             for one in summary.effects
-            if len(one.chain) < _LONGEST_CHAIN
         ]
         return summary.result
 

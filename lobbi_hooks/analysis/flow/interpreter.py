@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
@@ -37,8 +38,15 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.code import Routine
 from lobbi_hooks.project.project import Project
 
-_MOST_DEPTH = 16
+_MOST_DEPTH = 40
+"""Deeper calls are postponed, which bounds Python's own stack."""
 _MOST_CONTEXTS = 150
+
+Result = TypeVar("Result")
+_Key = tuple[object, object]
+"""A function or template, and a context."""
+_Postponed = tuple[_Key, Callable[[], Summary], frozenset[object]]
+"""A call, and the functions that were running when it was met."""
 
 
 class Frameworks(Protocol):
@@ -76,8 +84,12 @@ class Interpreter:
         self._summaries: dict[object, Summary] = {}
         self._contexts: Counter[object] = Counter()
         self._running: set[object] = set()
+        self._depth = 0
         self._rings: dict[object, list[object]] = {}
         """For each running function that came to call itself, the summaries made since."""
+        self._postponed: dict[_Key, _Postponed] = {}
+        self._incomplete: list[_Key] = []
+        """The summaries made since a call was postponed."""
         self._globals: dict[tuple[str, str], Value] = {}
         self._declared: dict[Symbol, Value] = {}
 
@@ -123,41 +135,77 @@ class Interpreter:
             self._declared[symbol] = held(assignments.annotated(frame, value, variable.annotation))
         return self._declared[symbol]
 
+    def to_any_depth(self, work: Callable[[], Result]) -> Result:
+        """Do the work. If it meets calls that lie too deep, summarise those and do it again."""
+        result = work()
+        while self._postponed:
+            waiting = self._take_postponed()
+            while waiting:
+                key, run, callers = waiting[-1]
+                self._running = set(callers)
+                with suppress(RecursionError):
+                    self.once(*key, run)
+                if self._postponed:
+                    waiting += self._take_postponed()
+                else:
+                    waiting.pop()
+            self._running = set()
+            result = work()
+        return result
+
+    def _take_postponed(self) -> list[_Postponed]:
+        """The first is last. Whatever was worked out without them is forgotten."""
+        for key in self._incomplete:
+            self._summaries.pop(key, None)
+            self._contexts[key[0]] -= 1
+        taken = [*reversed(self._postponed.values())]
+        self._postponed, self._incomplete, self._globals, self._declared = {}, [], {}, {}
+        return taken
+
     def once(self, identity: object, context: object, run: Callable[[], Summary]) -> Summary | None:
         """A function or template in one context. None on recursion, or past a limit."""
         key = identity, context
         found = self._summaries.get(key)
         if found is not None:
             return found
+        if self._depth >= _MOST_DEPTH and identity not in self._running:
+            if key not in self._postponed and self._contexts[identity] < _MOST_CONTEXTS:
+                self._contexts[identity] += 1
+                self._postponed[key] = key, run, frozenset(self._running)
+            return None
         found = self.uncached(identity, run)
         if found is None:
             if identity in self._running:
                 self._rings.setdefault(identity, [])
             return None
         self._summaries[key] = found
+        if self._postponed:
+            self._incomplete.append(key)
         if self._rings:
             self._leave_ring(key, found)
         return found
 
-    def _leave_ring(self, key: tuple[object, object], summary: Summary) -> None:
+    def _leave_ring(self, key: _Key, summary: Summary) -> None:
         """Those that called back into a function did not learn that it blocks: forget them."""
-        partial = self._rings.pop(key[0], ())
+        incomplete = self._rings.pop(key[0], ())
         if self.program.has_coroutines and any(one.blocks for one in summary.effects):
-            for one in partial:
+            for one in incomplete:
                 self._summaries.pop(one, None)
         for made in self._rings.values():
             made.append(key)
 
     def uncached(self, identity: object, run: Callable[[], Summary]) -> Summary | None:
-        is_deep = identity in self._running or len(self._running) >= _MOST_DEPTH
+        is_deep = identity in self._running or self._depth >= 2 * _MOST_DEPTH
         if is_deep or self._contexts[identity] >= _MOST_CONTEXTS:
             return None
         self._contexts[identity] += 1
         self._running.add(identity)
+        self._depth += 1
         try:
             return run()
         finally:
             self._running.discard(identity)
+            self._depth -= 1
 
     def summary(self, path: str, routine: Routine, bound: Mapping[str, Value]) -> Summary | None:
         """`bound` holds the parameters of which something is known."""

@@ -15,11 +15,11 @@ HANDFUL = 5
 """A loop over no more items than this is not worth a finding."""
 
 
-def loaded(frame: Frame, value: Value, site: Site) -> Value:
+def loaded(frame: Frame, value: Value, site: Site, *, awaited: bool = False) -> Value:
     """A query's rows as a list; any other value as it is."""
     if not isinstance(value, Query):
         return value
-    fetch(frame, value, site)
+    fetch(frame, value, site, awaited=awaited)
     return Collection(item_of(value), value, size_of(value))
 
 

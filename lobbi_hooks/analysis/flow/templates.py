@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import takewhile
 from typing import Any
 
@@ -18,6 +18,7 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
+from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
@@ -36,9 +37,11 @@ _MOST_PARENTS = 10
 
 class Templates:
     def __init__(self, project: Project) -> None:
-        self.files: Mapping[str, Template] = project.facts(TEMPLATES)
-        self.exist = bool(self.files)
         self._program = project.once(Program)
+        self.files: Mapping[str, Template] = project.facts(TEMPLATES)
+        if self._program.traits.renders_with_django:
+            self.files = {path: one.in_django or one for path, one in self.files.items()}
+        self.exist = bool(self.files)
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         for path in self.files:
             self._by_file_name[path.rpartition("/")[2]].append(path)
@@ -50,6 +53,9 @@ class Templates:
         """The file that a loader would find: below a `templates` folder, and nearest to `near`."""
         if name is None:
             return None
+        name, is_partial, _ = name.partition("#")
+        if is_partial and near in self.files and (not name or near.endswith(f"templates/{name}")):
+            return near
         if name.startswith("."):
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(near), name))
             if beside in self.files:
@@ -120,39 +126,57 @@ class Templates:
         return Thing("page")
 
     def render(self, frame: Frame, name: str | None, context: Value, site: Site) -> None:
-        if path := self.find(name, frame.path):
-            entries = context.entries if isinstance(context, Table) else ()
-            self.run(frame, path, dict(entries), site)
+        entries = context.entries if isinstance(context, Table) else ()
+        self.include(frame, name, dict(entries), site)
 
-    def run(self, frame: Frame, path: str, context: Mapping[str, Value], site: Site) -> None:
+    def include(
+        self, frame: Frame, name: str | None, context: Mapping[str, Value], site: Site
+    ) -> None:
+        if name and (path := self.find(name, frame.path)):
+            self.run(frame, path, context, site, name.partition("#")[2])
+
+    def run(
+        self, frame: Frame, path: str, context: Mapping[str, Value], site: Site, partial: str = ""
+    ) -> None:
         machine, needed = frame.machine, self._needed(path)
         kept = {
             name: value
             for name in sorted(context)
             if (needed is None or name in needed) and (value := essence(context[name])) is not None
         }
-        summary = machine.once(path, tuple(kept.items()), lambda: self._summary(frame, path, kept))
+        whole = f"{path}#{partial}" if partial else path
+        summary = machine.once(
+            whole, tuple(kept.items()), lambda: self._summary(frame, path, partial, kept)
+        )
         machine.seen.rendered.add(path)
         machine.seen.calls[frame.place].add((path, ""))
         if summary:
-            frame.absorb(summary, Step(site, path.rpartition("templates/")[2]))
+            frame.absorb(summary, Step(site, whole.rpartition("templates/")[2]))
 
     def _needed(self, path: str) -> frozenset[str] | None:
         """The variables that a template and those it includes use; None if that may be any."""
         if path not in self._needs:
-            reached, names = [path], set[str]()
-            for one in reached:
-                names.update(self.files[one].names)
-                found = (self.find(name, one) for name in self.files[one].includes if name)
-                reached += [new for new in dict.fromkeys(found) if new and new not in reached]
+            reached = reached_from([path], self._included)
+            names = (name for one in reached for name in self.files[one].names)
             is_open = any("" in self.files[one].includes for one in reached)
             self._needs[path] = None if is_open else frozenset(names)
         return self._needs[path]
 
-    def _summary(self, caller: Frame, path: str, context: Mapping[str, Value]) -> Summary:
+    def _included(self, path: str) -> Iterator[str]:
+        return filter(None, (self.find(name, path) for name in self.files[path].includes if name))
+
+    def _summary(
+        self, caller: Frame, path: str, partial: str, context: Mapping[str, Value]
+    ) -> Summary:
         frame = Frame(caller.machine, path, "")
         frame.is_template = True
         frame.variables.update(context)
+        if partial:
+            template = self.files[path]
+            frame.blocks = {name: [(path, body)] for name, body in template.blocks.items()}
+            if partial in template.partials:
+                frame.run(frame.machine.program.nodes(template.partials[partial]))
+            return Summary(None, condensed(frame.effects))
         blocks = defaultdict(list)
         for _ in range(_MOST_PARENTS):
             template = self.files[frame.path]
@@ -191,12 +215,10 @@ def _visible(frame: Frame) -> dict[str, Value]:
 
 
 def _include(frame: Frame, node: code.Include) -> Value:
-    templates = frame.machine.templates
-    path = templates.find(text_in(frame.evaluate(node.template)), frame.path)
+    template = text_in(frame.evaluate(node.template))
     bindings = {name: frame.evaluate(value) for name, value in node.bindings.items()}
-    if path:
-        outer = {} if node.only else _visible(frame)
-        templates.run(frame, path, outer | bindings, frame.site(node.line))
+    outer = {} if node.only else _visible(frame)
+    frame.machine.templates.include(frame, template, outer | bindings, frame.site(node.line))
     return None
 
 

@@ -20,6 +20,8 @@ from lobbi_hooks.languages import code
 _TRUE = code.Constant(True)
 _KEY_ONLY = ("PrimaryKeyRelatedField", "HyperlinkedRelatedField")
 _READ_NOTHING = ("HiddenField", "HyperlinkedIdentityField")
+_LISTS = ("ListField", "ManyRelatedField", "TagListSerializerField")
+_KEEP_FIELDS = ("rest_framework.", "taggit.", "builtins.", "typing.")
 _DEEPEST = 3
 _DYNAMIC = ("get_fields", "get_field_names", "fields")
 _UNSURE_OF_FIELDS = 0.7
@@ -107,7 +109,7 @@ def _chooses_fields(program: Program, symbol: Symbol) -> bool:
     return (
         any(program.members(symbol, name) for name in _DYNAMIC)
         or constructor_mentions(program, symbol, "fields")
-        or not all(base.startswith(("rest_framework.", "builtins.", "typing.")) for base in bases)
+        or not all(base.startswith(_KEEP_FIELDS) for base in bases)
     )
 
 
@@ -206,9 +208,10 @@ def _send(frame: Frame, declared: Declaration, call: code.Call, value: Value) ->
         elif symbol.name.endswith(("StringRelatedField", "CharField")):
             as_text(frame, item, site)
 
-    if symbol.path:
+    is_list = not _kinds(program, symbol).isdisjoint(_LISTS)
+    if symbol.path and (not is_list or program.members(symbol, "to_representation")):
         _show(frame, Instance(symbol), value, site, many=many)
-    elif many or child:
+    elif many or child or is_list:
         _each(frame, value, site, show)
     else:
         show(value)

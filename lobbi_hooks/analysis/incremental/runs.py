@@ -1,6 +1,7 @@
 """Each file's observations, from the cache if they still stand and else from the interpreter."""
 
 from contextlib import closing
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -90,7 +91,8 @@ class Runs:
         machine = Interpreter(self._project, WebFrameworks(), program, templates)
         for path in name.split("\0"):
             asked.others.add(("entrances", path))
-            Starts(machine, self._entrances.of_file(path)).run(path)
+            starts = Starts(machine, self._entrances.of_file(path))
+            machine.to_any_depth(partial(starts.run, path))
         seen = self._packer.pack(machine.seen)
         return asked.questions(), " ".join(sorted(asked.names)), seen, machine.calls_followed
 

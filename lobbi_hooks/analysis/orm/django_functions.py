@@ -20,7 +20,12 @@ from lobbi_hooks.analysis.orm import django_lookups, django_queries, models, row
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.languages import code
 
-_SHORTCUTS = {"get_object_or_404": "get", "aget_object_or_404": "aget", "get_list_or_404": "filter"}
+_SHORTCUTS = {
+    "get_object_or_404": "get",
+    "aget_object_or_404": "aget",
+    "get_list_or_404": "filter",
+    "aget_list_or_404": "filter",
+}
 
 
 def function(frame: Frame, name: str, arguments: Arguments) -> Value:
@@ -29,7 +34,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
         source = queryset_of(frame, arguments.get(0), arguments)
         rest = replace(arguments, values=arguments.values[1:])
         found = frame.call(frame.member(source, _SHORTCUTS[last], arguments.site), rest)
-        return loaded(frame, found, arguments.site)
+        return loaded(frame, found, arguments.site, awaited=last.startswith("a"))
     if not name.startswith("django."):
         return models.looked_up(frame, last, arguments)
     match last:

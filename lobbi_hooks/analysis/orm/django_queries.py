@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.flow.values import (
     Collection,
     Condition,
     Function,
+    Library,
     Loading,
     Method,
     Option,
@@ -20,9 +21,10 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
+from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.orm import django_lookups, models, rows
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.model import Model, Shape
+from lobbi_hooks.analysis.schema.model import Field, Model, Shape
 
 _SEARCHES = {"get": "read", "get_or_create": "write", "update_or_create": "write"}
 _RUNS = {
@@ -38,7 +40,6 @@ _RUNS = {
 _GIVE_A_ROW = {"get", "first", "last", "earliest", "latest"}
 _KEEP_ROWS = {"all", "get_queryset"}
 _REFINE = {"annotate", "alias", "distinct", "reverse", "using", "db_manager", "select_for_update"}
-_REFINE |= {"iterator", "aiterator"}
 _CHOOSE_CLASSES = {"select_subclasses", "non_polymorphic", "specific"}
 """Libraries' methods that change the class of the rows, and not which rows there are."""
 _COMBINE = {"union", "intersection", "difference", "extra", "raw", "complex_filter"}
@@ -83,6 +84,9 @@ def _started(frame: Frame, manager: Query, site: Site, *, inherited: bool) -> Qu
         classes=built.classes,
         conditions=built.conditions + manager.conditions,
     )
+    if manager.owner and manager.relation and not rows.is_loaded(manager.owner, manager.relation):
+        # A related manager takes its fetch mode from its owner.
+        built = replace(built, row=rows.with_fetch_mode(built.row, in_batches=False))
     return rows.with_loading(frame, started, built.row.loading)
 
 
@@ -93,6 +97,8 @@ def _detached(query: Query, site: Site) -> Query:
         row = replace(
             row, origin=site, trail=(), turn=None, loading=replace(row.loading, is_known=True)
         )
+        if query.owner and rows.PEERS in query.owner.loading.eager:
+            row = rows.with_fetch_mode(row, in_batches=True)
     return replace(query, row=row, state="lazy", relation=None, is_held=False)
 
 
@@ -112,6 +118,10 @@ def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Val
             )
         case "select_related" | "prefetch_related" | "only" | "defer":
             return _loading(frame, query, name, arguments)
+        case "fetch_mode":
+            return _in_fetch_mode(frame, query, arguments.get(0, "fetch_mode"))
+        case "iterator" | "aiterator":  # it keeps no peers alive
+            return replace(query, row=rows.with_fetch_mode(query.row, in_batches=False))
         case "none":
             return replace(query, state="loaded", limit=1)
     if name in _FLATTEN:
@@ -131,6 +141,18 @@ def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Val
         return unseen
     # A library's method, which most likely gives a queryset.
     return replace(rows.with_loading(frame, unseen, UNSURE), is_held=True)
+
+
+def _in_fetch_mode(frame: Frame, query: Query, mode: Value) -> Query:
+    def keys(model: Model | None) -> list[Field]:
+        return [one for one in model.fields.values() if one.shape is Shape.ONE] if model else []
+
+    in_batches = not (isinstance(mode, Library) and mode.name.endswith(".FETCH_ONE"))
+    if in_batches:  # for the rows whose query is out of sight, which may be this one
+        for key in reached_from(keys(query.row.model), lambda one: keys(one.target)):
+            paths = (f"{key.name}__{after.name}" for after in keys(key.target))
+            frame.machine.seen.eager.update((key.name, *paths))
+    return replace(query, row=rows.with_fetch_mode(query.row, in_batches=in_batches))
 
 
 def searching(frame: Frame, query: Query, more: tuple[Condition, ...]) -> Query:

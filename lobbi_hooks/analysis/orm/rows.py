@@ -28,6 +28,9 @@ EVERY_KEY = "*"
 in SQLAlchemy, every relation."""
 JOINED = "+"
 """In `Loading.eager`: `select_related` was called."""
+PEERS = "~"
+"""In `Loading.eager`: Django's fetch mode loads a key or column for all of a query's rows at once,
+or refuses to load it. It changes nothing for a related manager."""
 
 ANNOTATION = Thing("annotation")
 """An attribute that the query gave its rows."""
@@ -96,7 +99,8 @@ def is_loaded(row: Row, field: Field) -> bool:
 
 def is_deferred(row: Row, column: Field) -> bool:
     loading = row.loading
-    if column.is_primary or (column.name in loading.eager and column.shape is Shape.COLUMN):
+    is_key = column.is_primary or column.name in row.model.composite_key
+    if is_key or (column.name in loading.eager and column.shape is Shape.COLUMN):
         return False
     if any("__" not in path for path in loading.only):
         return column.name not in loading.only
@@ -120,6 +124,7 @@ def _load(
         field=field,
         is_column=bool(what),
         is_cached=is_cached,
+        is_repeatable=not (is_cached and PEERS in row.loading.eager),
         certainty=certainty,
     )
 
@@ -197,7 +202,7 @@ def _child(row: Row, field: Field, name: str, site: Site) -> Row | None:
     starts_anew = field.shape is Shape.MANY and not (
         row.origin and (row.turn or name in row.loading.eager)
     )
-    return Row(
+    child = Row(
         field.target,
         below(row.loading, name),
         site if starts_anew else row.origin,
@@ -206,6 +211,14 @@ def _child(row: Row, field: Field, name: str, site: Site) -> Row | None:
         back.name if back and back.shape is Shape.ONE else "",
         row.is_guessed,
     )
+    is_prefetched = field.shape is Shape.MANY and name in row.loading.eager
+    inherits_mode = PEERS in row.loading.eager and not is_prefetched
+    return with_fetch_mode(child, in_batches=True) if inherits_mode else child
+
+
+def with_fetch_mode(row: Row, *, in_batches: bool) -> Row:
+    eager = row.loading.eager | {PEERS} if in_batches else row.loading.eager - {PEERS}
+    return replace(row, loading=replace(row.loading, eager=eager))
 
 
 def _related(owner: Row, field: Field, child: Row, site: Site) -> Query:

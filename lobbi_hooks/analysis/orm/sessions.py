@@ -45,11 +45,18 @@ def configured(thing: Thing, arguments: Arguments) -> Thing:
         return made_from
     names = (getattr(one, "kind", getattr(one, "name", "")) for one in arguments.everything())
     becomes_async = "async" not in thing.kind and any("async" in one.lower() for one in names)
-    keeps_rows = "expire_on_commit" in arguments.keywords or arguments.is_partial
+    unless_given = None if arguments.is_partial else Literal(True)
+    keeps_rows = arguments.keywords.get("expire_on_commit", unless_given) != Literal(True)
     return Thing(
         f"async {thing.kind}" if becomes_async else thing.kind,
         _KEEPS_ROWS if keeps_rows else _MADE_HERE,
     )
+
+
+def overridden(made: Value, arguments: Arguments) -> Value:
+    """The options of a call to a session maker outrank the maker's own."""
+    is_given = "expire_on_commit" in arguments.keywords
+    return configured(made, arguments) if is_given and isinstance(made, Thing) else made
 
 
 def untyped(frame: Frame, callee: code.Attribute, arguments: Arguments) -> Value:

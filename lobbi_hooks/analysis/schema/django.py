@@ -162,7 +162,10 @@ class DjangoModels:
             line,
             symbol.name,
         )
-        if "pk" not in model.lookups:
+        if parts := self._composite_key(symbol, model):
+            model.composite_key = tuple(one.name for one in parts)
+            self.keys.append(Key(model.table, tuple(one.column for one in parts), is_unique=True))
+        elif "pk" not in model.lookups:
             key = Field(name="id", site=site, table=model.table, column="id", is_primary=True)
             model.lookups["pk"] = model.fields.setdefault("id", key)
             self.keys.append(Key(model.table, ("id",), is_unique=True))
@@ -176,6 +179,18 @@ class DjangoModels:
             )
             self._reverse[parents[0]].append((child, child.name))
         self.keys += self._declared_keys(symbol, model)
+
+    def _composite_key(self, symbol: Symbol, model: Model) -> list[Field]:
+        declared = self._program.attribute(symbol, "pk")
+        if declared is None or not isinstance(declared.value, code.Call):
+            return []
+        maker = self._program.symbol_of(declared.path, declared.value.callee)
+        bases = self._program.symbols.library_bases(maker) if maker else ()
+        if not any(base.endswith(".CompositePrimaryKey") for base in bases):
+            return []
+        items = self._program.items(declared.path, code.Items(declared.value.arguments))
+        names = (str(self._program.constant(declared.path, item)) for item in items)
+        return [field for name in names if (field := model.lookup(name))]
 
     def _add_field(self, model: Model, name: str, declared: DeclaredField) -> None:
         kind = declared.kind

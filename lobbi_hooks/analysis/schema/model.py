@@ -73,6 +73,8 @@ class Model:
     """Django's other names for fields in queries: `pk`, `customer_id`, `line` for `line_set`."""
     proxies: dict[str, str] = field(default_factory=dict)
     """SQLAlchemy's association proxies, each with the relation that it reads."""
+    composite_key: tuple[str, ...] = ()
+    """The fields of Django's `CompositePrimaryKey`."""
     managers: dict[str, Declaration] = field(default_factory=dict)
 
     def lookup(self, name: str) -> Field | None:

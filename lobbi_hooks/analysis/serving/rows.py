@@ -35,7 +35,7 @@ def model_read(code: Reading, call: Call) -> str:
         return table
     if not code.is_python:
         return _called_on(code, call) if _FINDS.fullmatch(call.method) else ""
-    takes_model = call.method in ("query", "select", "get_object_or_404") or (
+    takes_model = call.method in ("query", "select", "get_object_or_404", "aget_object_or_404") or (
         call.method == "get" and _is_on_session(code, call)
     )
     return _given(code, call) if takes_model else _called_on(code, call)

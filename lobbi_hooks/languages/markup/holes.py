@@ -35,9 +35,14 @@ _IN_BRACES = regex(
 _SVELTE_CONTROL = (b"{#", b"{:", b"{/", b"{@const", b"{@debug")
 
 
-def in_template(data: bytes) -> Iterator[Hole]:
-    """Django's and Jinja's."""
-    for match in _TEMPLATE.finditer(data):
+def in_template(data: bytes, *, is_django: bool) -> Iterator[Hole]:
+    """Django's and Jinja's. Only Jinja's `{# #}` may span lines."""
+    position = 0
+    while match := _TEMPLATE.search(data, position):
+        if is_django and match[0].startswith(b"{#") and b"\n" in match[0]:
+            position = match.start() + 1
+            continue
+        position = match.end()
         is_output = match["output"] is not None
         yield Hole(
             "output" if is_output else "control" if match["control"] else "comment", *match.span()

@@ -13,6 +13,7 @@ from lobbi_hooks.languages.markup.places import is_in_manual, is_sample
 from lobbi_hooks.languages.offsets import Text
 from lobbi_hooks.languages.source import OWN_CODE, Language, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import Comment, comments_at, suppressions_in
+from lobbi_hooks.languages.templates import is_django
 from lobbi_hooks.languages.text import decode
 
 _PAGE = regex(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
@@ -42,7 +43,9 @@ class Page(HitsInMarkup):
 
     @cached_property
     def _document(self) -> Document:
-        return Document(self._source, holes.in_template(self._source.data), is_component=False)
+        for_django = bool(is_django(self.path, self.text))
+        found = holes.in_template(self._source.data, is_django=for_django)
+        return Document(self._source, found, is_component=False)
 
     @property
     def markup(self) -> Element:

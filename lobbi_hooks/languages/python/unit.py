@@ -7,16 +7,20 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.code import Constant, Node, Routine
 from lobbi_hooks.languages.python.migrations import definitions_in
 from lobbi_hooks.languages.python.module import PythonModule, span
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.languages.python.translation import Translator
-from lobbi_hooks.languages.python.tree import FUNCTIONS, Function
+from lobbi_hooks.languages.python.tree import FUNCTIONS, Function, text_of
 from lobbi_hooks.languages.sql import Statement
 
 MODULE_BODY = "<module>"
 _NONE = Constant(None)
+_EXPIRE = "expire_on_commit"
+_IMPORTS_DJANGO = regex(r"(from|import) django\b")
+_JINJA_USERS = ("jinja", "Jinja", "flask", "quart ")
 
 
 class Variable(Struct, frozen=True, array_like=True):
@@ -43,7 +47,9 @@ class Unit(Struct, frozen=True, array_like=True):
     variables: dict[str, Variable]
     is_script: bool
     keeps_rows_on_commit: bool
-    """It passes SQLAlchemy's `expire_on_commit`."""
+    """It may turn SQLAlchemy's `expire_on_commit` off."""
+    imports_django: bool
+    may_use_jinja: bool
     definitions: tuple[Statement, ...]
     """The tables and indexes that its SQL creates."""
 
@@ -55,7 +61,9 @@ def unit_of(module: PythonModule) -> Unit:
         {},
         {},
         is_script=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
-        keeps_rows_on_commit="expire_on_commit" in module.text,
+        keeps_rows_on_commit=_EXPIRE in module.text and _may_keep_rows(module),
+        imports_django=_IMPORTS_DJANGO.search(module.text) is not None,
+        may_use_jinja=any(word in module.text for word in _JINJA_USERS),
         definitions=definitions_in(module),
     )
     translator = Translator(module, root, None)
@@ -67,6 +75,21 @@ def unit_of(module: PythonModule) -> Unit:
     if body := translator.block(actions):
         unit.functions[MODULE_BODY] = Routine(MODULE_BODY, 1, (), msgspec.msgpack.encode(body))
     return unit
+
+
+def _may_keep_rows(module: PythonModule) -> bool:
+    """It gives the option, as a keyword, an attribute or a key, anything but True."""
+    tree = module.tree
+    given: list[ast.expr | None] = [
+        one.value for one in tree.nodes(ast.keyword) if one.arg == _EXPIRE
+    ]
+    for target, value in tree.assignments():
+        if _EXPIRE in (getattr(target, "attr", ""), text_of(getattr(target, "slice", None))):
+            given.append(value)
+    for table in tree.nodes(ast.Dict):
+        pairs = zip(table.keys, table.values, strict=True)
+        given += (value for key, value in pairs if text_of(key) == _EXPIRE)
+    return not all(isinstance(one, ast.Constant) and one.value is True for one in given)
 
 
 def _declare(

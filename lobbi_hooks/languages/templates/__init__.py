@@ -1,17 +1,29 @@
 """Django and Jinja templates."""
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import text_language
 
 SUFFIXES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".djhtml")
 _SUFFIXES_IN_TEMPLATE_FOLDERS = (".txt", ".xml", ".md", ".json", ".csv", ".eml", ".ics", ".svg")
+_JINJA_PATH = regex(r"\.(jinja2?|j2)(\.|$)|(^|/)jinja2?/")
+_LOAD_TAG = regex(r"\{%\s*load\s")
 
 
 def is_template_name(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES + _SUFFIXES_IN_TEMPLATE_FOLDERS)
+    """That of a file, or of one of Django's partials: `list.html#row`."""
+    return name.partition("#")[0].lower().endswith(SUFFIXES + _SUFFIXES_IN_TEMPLATE_FOLDERS)
+
+
+def is_django(path: str, text: str) -> bool | None:
+    """Whether a template is Django's and not Jinja's; None if the file alone does not say."""
+    if _JINJA_PATH.search(path):
+        return False
+    return True if path.endswith(".djhtml") or _LOAD_TAG.search(text) else None
 
 
 def _claims(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES) or ("templates/" in path and is_template_name(path))
+    more = _SUFFIXES_IN_TEMPLATE_FOLDERS if "templates/" in path else ()
+    return path.lower().endswith(SUFFIXES + more)
 
 
 TEMPLATE = text_language("template", _claims)

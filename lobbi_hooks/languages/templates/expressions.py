@@ -10,6 +10,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import OPAQUE, Node
 from lobbi_hooks.languages.python.translation import string
+from lobbi_hooks.languages.templates import is_template_name
 
 FILTER = "|"
 """Starts the global name of a filter."""
@@ -41,6 +42,13 @@ class Expressions:
     def take(self) -> str:
         self._position += 1
         return self.peek(-1)
+
+    def word(self) -> str:
+        """All up to the next space, such as `order-row`."""
+        word = self.take()
+        while self.peek() and self._touches(self.peek()):
+            word += self.take()
+        return word
 
     def skip(self, *words: str) -> bool:
         for position, word in enumerate(words, self._position):
@@ -177,6 +185,8 @@ class Expressions:
 
 
 def _quoted(text: str) -> Node:
-    """A string, which in a template may also be a relative path."""
+    """A string, which in a template may also be a relative path, or name a partial."""
     below = text.lstrip("./")
+    if is_template_name(text):
+        below = below.replace("#", "/", 1)
     return code.Constant(text) if below != text and code.text(string(below)) else string(text)

@@ -1,35 +1,38 @@
 """A template's tags as `code`."""
 
-import re
 from collections.abc import Callable, Iterator
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import OPAQUE, Node
 from lobbi_hooks.languages.python.translation import string
+from lobbi_hooks.languages.templates import is_django
 from lobbi_hooks.languages.templates.expressions import FILTER, Expressions
 from lobbi_hooks.languages.text import TextFile
 
 TAG = "%"
 """Starts the global name of a tag that the project or a library defines."""
 
-_MARKUP = regex(
-    r"\{%-?\s*(?P<raw>comment|verbatim|raw)\b.*?(\{%-?\s*end(?P=raw)\b.*?%\}|\Z)"
-    r"|\{#.{0,5000}?#\}"
+_MARKUP = (
+    r"(?s)\{%-?\s*(?P<raw>comment|verbatim|raw)\b.*?(\{%-?\s*end(?P=raw)\b.*?%\}|\Z)"
     r"|\{%[-+]?(?P<tag>.{0,5000}?)[-+]?%\}"
-    r"|\{\{-?(?P<value>.{0,2000}?)-?\}\}",
-    re.DOTALL,
+    r"|\{\{-?(?P<value>.{0,2000}?)-?\}\}"
 )
+_IN_JINJA = regex(_MARKUP + r"|\{#.{0,5000}?#\}")
+_IN_DJANGO = regex(_MARKUP + r"|\{#[^\n]{0,5000}?#\}")
+_OPEN_COMMENT = regex(r"\{#(?![^\n]{0,5000}?#\})")
 _DEEPEST = 30
 
 
 class Template(Struct, frozen=True, array_like=True):
     body: bytes
-    """Encoded nodes, as are the blocks."""
+    """Encoded nodes, as are the blocks and partials."""
     blocks: dict[str, bytes]
+    partials: dict[str, bytes]
     macros: dict[str, code.Routine]
     parent: Node | None
     imports: dict[str, tuple[str, str]]
@@ -38,17 +41,25 @@ class Template(Struct, frozen=True, array_like=True):
     """The variables that it uses."""
     includes: tuple[str, ...]
     """The templates that it includes or extends; an empty name for one chosen at run time."""
+    in_django: "Template | None" = None
+    """As Django reads it, if it may be Jinja's and the two differ: Django's `{# #}` is one line."""
 
 
 def template_of(file: TextFile) -> Template:
-    return _Reader(file.text).template()
+    for_django = is_django(file.path, file.text)
+    template = _Reader(file.text, for_django=bool(for_django)).template()
+    if for_django is None and _OPEN_COMMENT.search(file.text):
+        return replace(template, in_django=_Reader(file.text, for_django=True).template())
+    return template
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, for_django: bool) -> None:
+        self._markup = _IN_DJANGO if for_django else _IN_JINJA
         self._names: set[str] = set()
         self._tags = self._lex(text)
         self._blocks: dict[str, bytes] = {}
+        self._partials: dict[str, bytes] = {}
         self._macros: dict[str, code.Routine] = {}
         self._imports: dict[str, tuple[str, str]] = {}
         self._includes: set[str] = set()
@@ -58,7 +69,7 @@ class _Reader:
 
     def _lex(self, text: str) -> Iterator[tuple[str, Expressions, int]]:
         line, position = 1, 0
-        for match in _MARKUP.finditer(text) if "}" in text else ():
+        for match in self._markup.finditer(text) if "}" in text else ():
             line += text.count("\n", position, match.start())
             position = match.start()
             content = Expressions(match["tag"] or match["value"] or "", line, self._names)
@@ -69,7 +80,14 @@ class _Reader:
         body = msgspec.msgpack.encode(self._until()[0])
         names, includes = tuple(sorted(self._names)), tuple(sorted(self._includes))
         return Template(
-            body, self._blocks, self._macros, self._parent, self._imports, names, includes
+            body,
+            self._blocks,
+            self._partials,
+            self._macros,
+            self._parent,
+            self._imports,
+            names,
+            includes,
         )
 
     def _until(self, *ends: str) -> tuple[tuple[Node, ...], str]:
@@ -157,11 +175,17 @@ class _Reader:
         return OPAQUE
 
     def _block(self, _: str, content: Expressions, __: int) -> Node:
-        name = content.take()
-        while content.skip("-"):
-            name += "-" + content.take()
+        name = content.word()
         self._blocks[name] = msgspec.msgpack.encode(self._until("endblock")[0])
         return code.Block(name)
+
+    def _partialdef(self, _: str, content: Expressions, __: int) -> Node:
+        name, body = content.word(), self._until("endpartialdef")[0]
+        self._partials[name] = msgspec.msgpack.encode(body)
+        return code.Scoped({}, body) if content.skip("inline") else OPAQUE
+
+    def _partial(self, _: str, content: Expressions, line: int) -> Node:
+        return code.Include(code.Constant(f"#{content.word()}"), {}, False, line)
 
     def _macro(self, _: str, content: Expressions, line: int) -> Node:
         name = content.take()
@@ -206,6 +230,8 @@ _TAGS: dict[str, Callable[[_Reader, str, Expressions, int], Node]] = {
     "include": _Reader._include,
     "extends": _Reader._extends,
     "block": _Reader._block,
+    "partialdef": _Reader._partialdef,
+    "partial": _Reader._partial,
     "macro": _Reader._macro,
     "cache": _Reader._cache,
     "load": lambda *_: OPAQUE,

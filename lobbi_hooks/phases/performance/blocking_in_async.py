@@ -54,7 +54,7 @@ def _hit(effect: Effect, project: Project) -> Hit:
     if effect.chain:
         called, waits, cure = effect.chain[0].callee, f"{waits}, through {effect.what}", _THREAD
         evidence = [*chain_of(effect), effect.site.evidence(f"blocks here: {effect.what}")][1:]
-    doubt = _PER_CALL ** len(effect.chain) * _PER_CONDITION ** min(effect.inner_guards, 4)
+    doubt = _PER_CALL**effect.distance * _PER_CONDITION ** min(effect.inner_guards, 4)
     caller, impact = f"async {site.symbol}()", _impact(effect, site, project)
     if JAVASCRIPT.claims(site.path):
         caller, cure = script_at(site), "await its asynchronous form"

@@ -10,7 +10,9 @@ _MOST_PLACES = 12
 
 
 def chain_of(effect: Effect) -> Iterator[Evidence]:
-    for step in effect.chain:
+    """Of a long chain, both ends."""
+    chain = effect.chain
+    for step in (*chain[:4], *chain[4:][-4:]):
         verb = "calls" if step.callee.endswith(")") else "renders"
         yield step.site.evidence(f"{verb} {step.callee}")
 

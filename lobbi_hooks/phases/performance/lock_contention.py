@@ -162,7 +162,7 @@ def review(project: Project, found: Hit) -> Hit | None:
         end_line=site.end_line,
         evidence=tuple(evidence),
         impact=6 if warmth is Warmth.REQUEST and effect.blocks != libraries.FILE else 5,
-        confidence=round(confidence * 0.95 ** (len(effect.chain) + effect.inner_guards), 2),
+        confidence=round(confidence * 0.95 ** (effect.distance + effect.inner_guards), 2),
     )
 
 

@@ -97,7 +97,7 @@ def _impact(repeat: Repeat, behaviour: Behaviour) -> int:
 
 def _confidence(repeat: Repeat) -> float:
     effect = repeat.effect
-    confidence = 0.95 * effect.certainty * _PER_CALL ** len(effect.chain)
+    confidence = 0.95 * effect.certainty * _PER_CALL**effect.distance
     confidence *= _PER_CONDITION ** min(effect.guards, 6)
     if effect.row and not effect.row.loading.is_known:
         confidence *= _UNSEEN_QUERY

@@ -218,6 +218,8 @@ ENDLESS = {
     "a long chain": "".join(f"def f{n}(x): return f{n + 1}(x)\n" for n in range(300)),
     "a wide fan": "".join(f"def f{n}(x): f{n + 1}([x, x]); f{n + 1}((x,))\n" for n in range(40))
     + "f0(Loaf.objects.all())",
+    "a deep fan": "".join(f"def f{n}(x): f{n + 1}([x, x]); f{n + 1}((x,))\n" for n in range(130))
+    + "f0(Loaf.objects.all())",
     "a long sum": "def f(x): return " + " + ".join(["x.y"] * 900),
     "many branches": "def f(x):\n  if x: pass\n" + "  elif x.y: x.z()\n" * 400,
     "doubling": "def f():\n  a = [Loaf]\n" + "  a = a + a\n  b = [a, a]\n  a = [*a, b]\n" * 40,
@@ -287,3 +289,15 @@ def test_the_comment_offered_for_a_template_is_a_template_comment_and_works(proj
     comment = "{# lobbi: ignore[n-plus-one] <reason> #}"
     assert f"`{comment}`" in project.lobbi("check").out
     assert flagged(project, view, {"templates/a.html": body.replace("HERE", comment)}) == []
+
+
+@pytest.mark.parametrize("depth", [10, 41, 900])
+@pytest.mark.parametrize("last", ["pass", "f0(x)"], ids=["chain", "cycle"])
+def test_an_effect_is_found_however_many_calls_deep_it_lies(project, depth, last):
+    chain = "".join(f"def f{n}(x): return f{n + 1}(x)\n" for n in range(depth))
+    end = f"def f{depth}(x):\n  time.sleep(1)\n  print(x.baker)\n  {last}\n"
+    callers = "async def poll(x): f0(x)\ndef work(): [f0(one) for one in Loaf.objects.all()]\n"
+    assert flagged(project, f"import time\n{callers}{chain}{end}") == ["print(x.baker)"]
+    [stall] = project.found("performance", "blocking-in-async", {})
+    assert stall.confidence == 0.74
+    assert stall.evidence[-1].note == "blocks here: time.sleep()"

@@ -17,6 +17,20 @@ from library import assert_found_as_marked, samples
             queryset = Book.objects.all()
             serializer_class = Out
     """,
+    lists="""
+        from taggit.serializers import TaggitSerializer, TagListSerializerField
+        class Sorted(TagListSerializerField):
+            pretty_print = False
+        class Out(TaggitSerializer, serializers.Serializer):
+            tags = TagListSerializerField()  #! prefetch_related("tags")
+            marks = Sorted(source="review_set")  #! prefetch_related("review_set")
+        class Books(generics.ListAPIView):
+            queryset = Book.objects.all()
+            serializer_class = Out
+        class Loaded(generics.ListAPIView):
+            queryset = Book.objects.prefetch_related("tags", "review_set")
+            serializer_class = Out
+    """,
     a_slug_across_a_key="""
         class Out(serializers.Serializer):
             author = serializers.SlugRelatedField(slug_field="country__name", read_only=True)  #!

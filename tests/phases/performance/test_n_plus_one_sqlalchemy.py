@@ -319,3 +319,39 @@ def test_the_cure_names_the_loaders(project):
     code = function("[o.book.tags for o in db.query(Loan)]")
     (finding,) = project.findings(RULE, files_with(code))
     assert "options(selectinload(Loan.book).selectinload(Book.tags))" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("session", "expires"),
+    [
+        ("Session(engine, expire_on_commit=True)", True),
+        ("Session(engine, expire_on_commit=False)", False),
+        ("Session(engine, expire_on_commit=setting)", False),
+        ("Session(engine, **setting)", False),
+        ("sessionmaker(engine, expire_on_commit=True)()", True),
+        ("sessionmaker(engine, expire_on_commit=False)(expire_on_commit=True)", True),
+        ("sessionmaker(engine)(expire_on_commit=False)", False),
+        ("given; Session(expire_on_commit=True)", True),
+        ("given; Session(expire_on_commit=False)", False),
+        ("given; print({'expire_on_commit': False})", False),
+        ("given; given.expire_on_commit = False", False),
+    ],
+)
+def test_rows_expire_at_a_commit_unless_that_is_turned_off(project, session, expires):
+    source = f"""
+        from sqlalchemy import select
+        from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, sessionmaker
+
+        class Base(DeclarativeBase): pass
+        class Pot(Base):
+            __tablename__ = "pot"
+            id: Mapped[int] = mapped_column(primary_key=True)
+            glaze: Mapped[str]
+
+        def touch(engine, setting, given: Session):
+            session = {session}
+            pots = session.scalars(select(Pot)).all()
+            session.commit()
+            return [pot.glaze for pot in pots]
+    """
+    assert len(project.found("performance", RULE, {"db.py": source})) == expires

@@ -7,7 +7,7 @@ from lobbi_hooks.analysis.flow.effects import Effect, Repeat, Use
 from lobbi_hooks.analysis.flow.loops import HANDFUL
 from lobbi_hooks.analysis.flow.uses import EAGER_LOADING
 from lobbi_hooks.analysis.flow.values import Row
-from lobbi_hooks.analysis.orm.rows import JOINED, prefixes
+from lobbi_hooks.analysis.orm.rows import JOINED, PEERS, prefixes
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.core.finding import Reasoning, Thought
 from lobbi_hooks.core.wording import count, listing
@@ -47,6 +47,7 @@ def _eager_loads(
     if source and source.row.origin == row.origin and not source.row.trail:
         loaded |= source.row.loading.eager
     loaded -= {JOINED, *("__".join(one.name for one in each.effect.path) for each in repeats)}
+    loaded = {path for path in loaded if not path.endswith(PEERS)}
     uses = {one.site: one for one in behaviour.seen.uses.get(row.origin, ()) if one.loads & loaded}
     for use in uses.values():
         if use.name in EAGER_LOADING:
