@@ -1,5 +1,6 @@
 """The pipeline behind every door: discover, extract, link, judge, compare, score and gate."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -192,7 +193,7 @@ def _checked(settings: Settings, options: Options, registry: Registry, cache: Ca
         check_names(config, settings.source, registry.phase_names, registry.rules)
 
     cache.remembered(None, check, "names-checked", repr(config))
-    return config.model_copy(update={"level": options.level}) if options.level else config
+    return dataclasses.replace(config, level=options.level) if options.level else config
 
 
 def _runs(phase: str, options: Options, config: Config) -> bool:

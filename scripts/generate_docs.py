@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from lobbi_hooks.assessment.state import State
 from lobbi_hooks.cli.main import main as lobbi
@@ -13,7 +13,7 @@ from lobbi_hooks.models.validation import json_schema
 from lobbi_hooks.project.baseline import Baseline
 from lobbi_hooks.reports.json_report import JsonReport
 
-_SCHEMAS: dict[str, type[BaseModel]] = {
+_SCHEMAS: dict[str, type] = {
     "config": Config,
     "baseline": Baseline,
     "report": JsonReport,
@@ -24,7 +24,7 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 def generate(docs: Path) -> int:
     (docs / "schemas").mkdir(parents=True, exist_ok=True)
-    schemas = {name: model.model_json_schema() for name, model in _SCHEMAS.items()}
+    schemas = {name: TypeAdapter(model).json_schema() for name, model in _SCHEMAS.items()}
     for name, schema in (schemas | {"model": json_schema()}).items():
         text = json.dumps({"$schema": _DIALECT} | schema, indent=2)
         (docs / "schemas" / f"{name}.schema.json").write_text(f"{text}\n", "utf-8")

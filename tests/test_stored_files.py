@@ -46,3 +46,19 @@ def test_a_baseline_from_before_scripts_were_read_does_not_fail_on_them(project)
     report = project.write({".lobbi-baseline.json": earlier, "b.js": b"\0"}).scan()
     assert report.verdict.passed
     assert any("blocking-in-async" in one for one in report.verdict.warnings)
+
+
+def test_an_earlier_baseline_learns_of_scripts_one_phase_at_a_time(project):
+    def marked():
+        return set(re.findall(r'"(\w+):scripts"', project.read(".lobbi-baseline.json")))
+
+    blocking = "const fs = require('fs');\napp.get('/', (req, res) => fs.rmSync(res.path));\n"
+    earlier = (FIXTURES / "baseline.json").read_bytes()
+    project.write({".lobbi-baseline.json": earlier, "app.js": blocking})
+    project.lobbi("baseline", "--phase", "ux")
+    assert marked() == {"ux"}
+    project.lobbi("init")
+    assert marked() > {"ux", "security"}
+    assert "performance" not in marked()
+    project.lobbi("baseline")
+    assert "performance" in marked()

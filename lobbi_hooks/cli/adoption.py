@@ -37,7 +37,7 @@ def baseline(options: argparse.Namespace) -> int:
     if options.phase or options.level:
         config = load_settings(revisions.head).config
         rules = (one for one in Registry().rules.values() if config.phase(one.phase).enabled)
-        before = load_baseline(revisions.head) or accepting_nothing(filter(config.runs, rules))
+        before = load_baseline(revisions.head) or accepting_nothing([*filter(config.runs, rules)])
     else:
         with suppress(LobbiError):
             before = observed_part(load_baseline(revisions.head))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from lobbi_hooks.core.finding import Finding
-from lobbi_hooks.core.history import Exists, Past, old_among, scopes_of
+from lobbi_hooks.core.history import Exists, Past, old_among
 from lobbi_hooks.core.judgement import Crash, Judgement, Skipped
 from lobbi_hooks.core.score import score
 
@@ -40,7 +40,7 @@ class Comparison:
         """The baseline is older than its rule, and no base shows it to be new: it annotates."""
         if self.baseline is None or (self.bases and self.is_new(finding)):
             return False
-        return not self.baseline.rules.issuperset(scopes_of(finding))
+        return not self.baseline.could_have_found(finding)
 
     def newly_skipped(self) -> list[Skipped]:
         return [

@@ -1,40 +1,48 @@
 """The settings of `[tool.lobbi]` and `lobbi.toml`."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
-
-import msgspec
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Literal
 
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.rule import Rule, RuleSettings
-from lobbi_hooks.core.validated import Validated, setting
 
 Points = float
 SeverityName = Literal["low", "medium", "high", "critical"]
 
-RESERVED_RULES: frozenset[str] = frozenset()
-"""Ids that settings may name, to no effect, though no rule has them."""
+
+def setting(default: Any, description: str | None = None, **bounds: float) -> Any:
+    """A field that takes no other type: `true` and `"2"` are not numbers."""
+    if isinstance(default, list | dict):
+        shown = {"description": description, "json_schema_extra": {"default": default}}
+        return field(default_factory=type(default), metadata=shown)
+    return field(default=default, metadata={"description": description, "strict": True, **bounds})
 
 
-@dataclass(frozen=True, init=False, kw_only=True)
-class PhaseConfig(Validated):
+class _Table:
+    """Plain dataclasses come back from the cache without pydantic, which is slow to import."""
+
+    __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhaseConfig(_Table):
     enabled: bool = setting(True)
     weight: float | None = setting(None, "Its share of the overall score.", ge=0)
     fail_under: Points | None = setting(None, ge=0, le=100)
     warn_under: Points | None = setting(None, ge=0, le=100)
 
 
-@dataclass(frozen=True, init=False, kw_only=True)
-class RuleConfig(Validated):
+@dataclass(frozen=True, kw_only=True)
+class RuleConfig(_Table):
     enabled: bool | None = setting(None)
     severity: SeverityName | None = None
     exclude: list[str] = setting([], "Files it leaves alone, as in .gitignore.")
     limit: float | None = setting(None, ge=0)
 
 
-@dataclass(frozen=True, init=False, kw_only=True)
-class Config(Validated):
+@dataclass(frozen=True, kw_only=True)
+class Config(_Table):
     """Lobbi's configuration."""
 
     fail_under: Points | None = setting(None, "Least score of the phases that ran.", ge=0, le=100)
@@ -67,25 +75,25 @@ class Config(Validated):
         return RuleSettings(limit=limit, requested=bool(own.enabled))
 
 
-_PHASE_DEFAULTS = msgspec.convert({}, PhaseConfig)
-_RULE_DEFAULTS = msgspec.convert({}, RuleConfig)
+_PHASE_DEFAULTS = PhaseConfig()
+_RULE_DEFAULTS = RuleConfig()
 
 
 def parse_config(table: object, source: str) -> Config:
     """Validate a table read from the file `source`."""
     if table == {}:
-        return msgspec.convert({}, Config)  # without the time that pydantic takes to import
-    from pydantic import ValidationError
+        return Config()  # without the time that pydantic takes to import
+    from pydantic import TypeAdapter, ValidationError
 
     try:
-        return Config.model_validate(table)
+        return TypeAdapter(Config).validate_python(table)
     except ValidationError as invalid:
         error = invalid.errors()[0]
         keys = [str(key) for key in error["loc"]]
         where = ".".join(keys) or "tool.lobbi"
         if error["type"] == "unexpected_keyword_argument":
-            holder = {"phases": PhaseConfig, "rules": RuleConfig}.get(keys[0], Config)
-            hint = nearest(keys[-1], holder.model_fields)
+            holder: Any = {"phases": PhaseConfig, "rules": RuleConfig}.get(keys[0], Config)
+            hint = nearest(keys[-1], [one.name for one in fields(holder)])
             raise LobbiError(f"{source}: unknown key '{where}'; {hint}") from invalid
         problem = "Input should be a table" if error["type"] == "dataclass_type" else error["msg"]
         raise LobbiError(f"{source}: {where}: {problem}") from invalid
@@ -99,8 +107,6 @@ def check_names(
         if name not in phases:
             raise LobbiError(f"{source}: unknown phase 'phases.{name}'; {nearest(name, phases)}")
     for name, settings in config.rules.items():
-        if name not in rules and name in RESERVED_RULES:
-            continue
         if name not in rules:
             raise LobbiError(f"{source}: unknown rule 'rules.{name}'; {nearest(name, rules)}")
         if settings.limit is not None and rules[name].limit is None:

@@ -1,35 +1,18 @@
 """Which findings were there before: matching against a base or a baseline."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Anchor, Finding
 from lobbi_hooks.core.judgement import Judgement, Skipped
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Rule
 
 OBSERVED = "observed:"
 """In a baseline, before the rule of a finding that only a test run can make."""
-_SCRIPT_FILES = regex(r"(\.[cm]?[jt]s|\.[jt]sx|\.vue|\.svelte|(^|/)package\.json)$")
-
-
-def scopes_of(finding: Finding) -> list[str]:
-    """What a baseline must list in order to have judged a finding.
-
-    The first baselines list rules that did not yet read scripts, so later ones say that they did.
-    """
-    is_script = _SCRIPT_FILES.search(finding.path or "")
-    return [finding.rule, _scripts_in(finding.phase)] if is_script else [finding.rule]
-
-
-def _scripts_in(phase: str) -> str:
-    return f"{phase}:scripts"
-
-
-def _scopes(judgement: Judgement) -> frozenset[str]:
-    return frozenset((*judgement.rules, *(_scripts_in(one.name) for one in judgement.phases)))
 
 
 class Known(Struct, frozen=True):
@@ -51,17 +34,29 @@ class Past(Struct, frozen=True):
     skipped: dict[str, str]
     """The content id of each skipped file, by path."""
     rules: frozenset[str]
+    phases: frozenset[str] = frozenset()
+    """Those that read every file."""
+    unread: str = ""
+    """A pattern for the paths that any other phase did not read."""
 
     @classmethod
     def of(cls, judgement: Judgement) -> "Past":
         return cls(
             tuple(Known.of(one) for one in (*judgement.findings, *judgement.dormant)),
             {one.path: one.content for one in judgement.skipped},
-            _scopes(judgement),
+            frozenset(judgement.rules),
+            frozenset(one.name for one in judgement.phases),
         )
 
+    def is_unread(self, path: str | None) -> bool:
+        return bool(path and self.unread and re.search(self.unread, path))
+
+    def could_have_found(self, finding: Finding) -> bool:
+        was_read = finding.phase in self.phases or not self.is_unread(finding.path)
+        return was_read and finding.rule in self.rules
+
     def had_skipped(self, file: Skipped, exists: "Exists") -> bool:
-        if _SCRIPT_FILES.search(file.path) and not any(":" in one for one in self.rules):
+        if not self.phases and self.is_unread(file.path):
             return True
         return file.path in self.skipped or any(
             content == file.content and not exists(path, "")
@@ -147,28 +142,35 @@ def shrunk(past: Past, today: Judgement, exists: Exists) -> Past:
     """What is left of a baseline: it follows moved code, and never gains a finding."""
     present = (*today.findings, *today.dormant)
     old = old_among(present, (), past, exists)
-    # A rule that it did not know can join once it has nothing to accept.
-    clean = _scopes(today) - {scope for one in present for scope in scopes_of(one)}
+    # A rule or phase that it did not know can join once it has nothing to accept.
+    unclean = {one.phase for one in present if past.is_unread(one.path)}
     return Past(
         (
             *(Known.of(one) for one in present if one.id in old),
             *(one for one in past.findings if one.rule not in today.rules),
         ),
         {one.path: one.content for one in today.skipped if past.had_skipped(one, exists)},
-        past.rules | clean,
+        past.rules | (set(today.rules) - {one.rule for one in present}),
+        past.phases | ({one.name for one in today.phases} - unclean),
+        past.unread,
     )
 
 
 def updated(past: Past, part: Past) -> Past:
     """A baseline with the entries of some of its rules written afresh."""
     kept = (one for one in past.findings if one.rule not in part.rules)
-    return Past((*kept, *part.findings), past.skipped | part.skipped, past.rules | part.rules)
+    return replace(
+        past,
+        findings=(*kept, *part.findings),
+        skipped=past.skipped | part.skipped,
+        rules=past.rules | part.rules,
+        phases=past.phases | part.phases,
+    )
 
 
-def accepting_nothing(rules: Iterable[Rule]) -> Past:
+def accepting_nothing(rules: Collection[Rule]) -> Past:
     """A baseline under which every finding of these rules is new."""
-    scopes = (scope for rule in rules for scope in (rule.id, _scripts_in(rule.phase)))
-    return Past((), {}, frozenset(scopes))
+    return Past((), {}, frozenset(one.id for one in rules), frozenset(one.phase for one in rules))
 
 
 def observed_part(past: Past | None) -> Past:

@@ -14,6 +14,9 @@ from lobbi_hooks.project.settings import BASELINE_FILE, refuse_link_outside, set
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.writing import rewrite
 
+_READ_JS = ":scripts"
+_JS_FILES = r"(\.[cm]?[jt]s|\.[jt]sx|\.vue|\.svelte|(^|/)package\.json)$"
+
 
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -48,11 +51,18 @@ def load_baseline(snapshot: Snapshot) -> Past | None:
         stored = Baseline.model_validate_json(text)
     except ValidationError as invalid:
         raise LobbiError(f"{BASELINE_FILE}: {_problem(invalid, text)}") from invalid
+    return _migrated(stored)
+
+
+def _migrated(stored: Baseline) -> Past:
+    """The first baselines list rules that read no JavaScript; later ones mark phases that do."""
+    marks = {one for one in stored.rules if one.endswith(_READ_JS)}
+    phases = frozenset(one.removesuffix(_READ_JS) for one in marks)
     findings = tuple(
         Known(one.rule, one.path, Anchor(one.code, one.shape, one.symbol, one.scope))
         for one in stored.findings
     )
-    return Past(findings, stored.skipped, frozenset(stored.rules))
+    return Past(findings, stored.skipped, frozenset(stored.rules) - marks, phases, _JS_FILES)
 
 
 def _problem(invalid: ValidationError, text: str) -> str:
@@ -81,9 +91,10 @@ def write_baseline(root: Path, past: Past) -> None:
         for one in past.findings
     )
     skipped = (f"{json.dumps(path)}: {json.dumps(blob)}" for path, blob in past.skipped.items())
+    rules = (*past.rules, *(phase + _READ_JS for phase in past.phases))
     members = (
         '"version": 1',
-        f'"rules": [{_lines(json.dumps(rule) for rule in past.rules)}]',
+        f'"rules": [{_lines(json.dumps(rule) for rule in rules)}]',
         f'"skipped": {{{_lines(skipped)}}}',
         f'"findings": [{_lines(entries)}]',
     )

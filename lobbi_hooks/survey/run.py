@@ -54,7 +54,7 @@ class Run(Struct, frozen=True):
 
 def run_survey(project: Project, request: Request) -> Run:
     disk = project.snapshot
-    made_by = digest(request.versions, project.config.model_dump_json(), str(disk.root))
+    made_by = digest(request.versions, repr(project.config), str(disk.root))
     chosen = plan(disk, request.evidence, made_by, request.now, use_cache=request.use_cache)
     # Parsing is done here, in worker processes, so that the surveyors' threads only read.
     project.prepare((*_FACTS, MAINS))

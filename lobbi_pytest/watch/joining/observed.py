@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.core.finding import Finding, Hit
-from lobbi_hooks.core.history import OBSERVED, Known, Past, old_among
+from lobbi_hooks.core.history import OBSERVED, Known, old_among
 from lobbi_hooks.core.triage import triage
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
@@ -62,4 +62,4 @@ def accept(confirmed: Sequence[Finding], observed: Sequence[Finding], scanned: S
     assert before is not None
     added = [*confirmed, *(replace(one, rule=OBSERVED + one.rule) for one in observed)]
     entries = (*before.findings, *(Known.of(one) for one in added if one.new))
-    write_baseline(snapshot.root, Past(entries, before.skipped, before.rules))
+    write_baseline(snapshot.root, replace(before, findings=entries))
