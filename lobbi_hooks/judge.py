@@ -17,10 +17,10 @@ from lobbi_hooks.core.rule import Phase, Rule, RuleSettings
 from lobbi_hooks.core.triage import triage
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.source import OWN_CODE, SOURCE_ONLY, Language
+from lobbi_hooks.project.extraction import Inspection
 from lobbi_hooks.project.extractor import (
     Extractor,
     FileCheck,
-    Inspection,
     OnlineCheck,
     ProjectCheck,
 )

@@ -1,24 +1,55 @@
-"""Running extractors on one file: the work that a worker does."""
+"""Extractors, and running them on one file: the work that a worker does."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.judgement import Crash
-from lobbi_hooks.languages.source import SourceFile
-from lobbi_hooks.project.extractor import Extractor, Inspection
+from lobbi_hooks.languages.source import SOURCE_ONLY, Language, Role, SourceFile
+from lobbi_hooks.project.snapshot import Snapshot
 
 # An entry is one of these marks and then, for facts, their encoding or, if unreadable, the cause.
 FACTS, NOT_APPLICABLE, UNREADABLE = b"=", b"-", b"!"
 
 # Enough for radon's and bandit's recursion over the deepest tree that the parser accepts.
 _RECURSION_LIMIT = 10_000
+
+Facts = TypeVar("Facts")
+
+
+class Extractor(Struct, Generic[Facts], frozen=True, kw_only=True):
+    """Turns one parsed file into small, immutable facts that depend on that file alone.
+
+    Facts are cached, so they must never hold the text of a string or comment: it may be a secret.
+    """
+
+    name: str
+    language: Language[Any]
+    extract: Callable[..., Facts]
+    """Takes the parsed file and, if there is a `settings` function, what that returned."""
+    returns: type[Facts]
+    """A type that msgspec can encode: tuples, frozen structs or dataclasses, and primitives."""
+    roles: frozenset[Role] = SOURCE_ONLY
+    reads_excluded: bool = False
+    """Linking needs its facts even from the files that the user excludes."""
+    settings: Callable[[Snapshot, Config], object] | None = None
+    """Called once, on the tree being judged. The result is part of the cache key."""
+
+
+class Inspection(Struct, frozen=True, array_like=True):
+    """What the file checks of one phase found in one file."""
+
+    hits: dict[str, tuple[Hit, ...]]
+    """By rule id."""
+    crashes: tuple[Crash, ...] = ()
 
 
 class Task(Struct, frozen=True):

@@ -15,8 +15,16 @@ from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Language, Role, SourceFile
 from lobbi_hooks.models.schema import Model
 from lobbi_hooks.project.cache import Cache
-from lobbi_hooks.project.extraction import FACTS, UNREADABLE, Job, Result, Task, unreadable
-from lobbi_hooks.project.extractor import Extractor, Facts
+from lobbi_hooks.project.extraction import (
+    FACTS,
+    UNREADABLE,
+    Extractor,
+    Facts,
+    Job,
+    Result,
+    Task,
+    unreadable,
+)
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.workers import available, can_fork, is_worker, run_jobs
 

@@ -8,7 +8,7 @@ from lobbi_hooks.core.judgement import Crash, Skipped
 from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.source import EVERY_ROLE, FOREIGN, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.attributes import generated_patterns
-from lobbi_hooks.project.extractor import Extractor, Facts
+from lobbi_hooks.project.extraction import Extractor, Facts
 from lobbi_hooks.project.facts import FactStore, Fetched, Request, claimed_by
 from lobbi_hooks.project.pytest_naming import naming_of
 from lobbi_hooks.project.roles import Roles, matcher

@@ -166,7 +166,7 @@ def _summary(
 
 
 def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
-    machine, routine, home = frame.machine, closure.routine, closure.frame
+    machine, routine, home = frame.machine, closure.routine, closure.scope
     outer = {name: held(value) for name, value in home.variables.items()}
     own = dict.fromkeys(one.name.lstrip("*") for one in routine.parameters)
     bound = outer | own | parameters.bind(routine, None, arguments)
@@ -178,7 +178,8 @@ def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
         return None
     machine.seen.calls[frame.place].add((home.path, routine.symbol))
     if routine.decorators:
-        summary = as_decorated(home, routine, summary, None, arguments)
+        place = Frame(machine, home.path, home.symbol)
+        summary = as_decorated(place, routine, summary, None, arguments)
     if routine.symbol == home.symbol:  # a lambda is no step of its own
         frame.effects += [replace(one, guards=one.guards + frame.guards) for one in summary.effects]
         return summary.result

@@ -1,20 +1,19 @@
-"""One activation of a function or template."""
+"""One activation of a function or template, and what it may ask of the interpreter."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.effects import Effect, Step, Summary
-from lobbi_hooks.analysis.flow.values import Closure, Query, Value, text_in
+from lobbi_hooks.analysis.flow.effects import Effect, Observations, Step, Summary
+from lobbi_hooks.analysis.flow.values import Closure, Instance, Known, Method, Query, Value, text_in
 from lobbi_hooks.analysis.libraries import DATABASE
-from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.program import Declaration, Program, Site
+from lobbi_hooks.analysis.schema.schema import Schema
+from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.code import Node
-
-if TYPE_CHECKING:
-    from lobbi_hooks.analysis.flow.interpreter import Interpreter
 
 
 class Arguments(Struct, frozen=True):
@@ -44,7 +43,7 @@ class Arguments(Struct, frozen=True):
 
 
 class Frame:
-    def __init__(self, machine: "Interpreter", path: str, symbol: str) -> None:
+    def __init__(self, machine: "Machine", path: str, symbol: str) -> None:
         self.machine = machine
         self.path = path
         self.symbol = symbol
@@ -131,3 +130,53 @@ class Frame:
         if kind != "block" or details.get("blocks") == DATABASE:
             self.machine.seen.querying.add(self.place)
         self.effects.append(Effect(kind=kind, site=site, what=what, guards=self.guards, **details))  # type: ignore[arg-type]
+
+
+class Frameworks(Protocol):
+    """Does what a framework's base class would, for what the project's classes inherit from it."""
+
+    def method(self, frame: Frame, method: Method, arguments: Arguments) -> Value: ...
+
+    def attribute(self, frame: Frame, owner: Instance, name: str, site: Site) -> Value: ...
+
+
+class Renderer(Protocol):
+    """What a frame needs of `templates.Templates`."""
+
+    def helper(self, frame: Frame, name: str) -> Value: ...
+    def macro(self, path: str, name: str) -> Value: ...
+    def routine(self, symbol: Symbol) -> code.Routine | None: ...
+    def through_tag(
+        self, frame: Frame, routine: code.Routine, result: Value, site: Site
+    ) -> Value: ...
+    def rendered_by(self, frame: Frame, arguments: Arguments) -> Value: ...
+    def render(self, frame: Frame, name: str | None, context: Value, site: Site) -> None: ...
+
+
+class Machine(Protocol):
+    """What a frame needs of `interpreter.Interpreter`."""
+
+    program: Program
+    schema: Schema
+    frameworks: Frameworks
+    seen: Observations
+    evaluators: dict[type, Callable[[Frame, Any], Value]]
+    member: Callable[[Frame, Known, str, Site], Value]
+    call: Callable[[Frame, Value, Arguments], Value]
+    offloading: dict[Known, bool | None]
+
+    @property
+    def templates(self) -> Renderer: ...
+    def named(self, path: str, qualified: str) -> Value: ...
+    def value_of(self, symbol: Symbol | None) -> Value: ...
+    def declared(self, declaration: Declaration) -> Value: ...
+    def once(
+        self, identity: object, context: object, run: Callable[[], Summary]
+    ) -> Summary | None: ...
+    def uncached(self, identity: object, run: Callable[[], Summary]) -> Summary | None: ...
+    def summary(
+        self, path: str, routine: code.Routine, bound: Mapping[str, Value]
+    ) -> Summary | None: ...
+    def run(
+        self, path: str, routine: code.Routine, bound: Mapping[str, Value]
+    ) -> tuple[Frame, Summary]: ...

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ from lobbi_hooks.analysis.flow import (
     written_loops,
 )
 from lobbi_hooks.analysis.flow.effects import Observations, Summary, condensed
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame, Frameworks
 from lobbi_hooks.analysis.flow.joining import bounded, held, join_all
 from lobbi_hooks.analysis.flow.loops import settle
 from lobbi_hooks.analysis.flow.values import (
@@ -27,7 +27,6 @@ from lobbi_hooks.analysis.flow.values import (
     Function,
     Instance,
     Known,
-    Method,
     ModelClass,
     Module,
     Value,
@@ -47,14 +46,6 @@ _Key = tuple[object, object]
 """A function or template, and a context."""
 _Postponed = tuple[_Key, Callable[[], Summary], frozenset[object]]
 """A call, and the functions that were running when it was met."""
-
-
-class Frameworks(Protocol):
-    """Does what a framework's base class would, for what the project's classes inherit from it."""
-
-    def method(self, frame: Frame, method: Method, arguments: Arguments) -> Value: ...
-
-    def attribute(self, frame: Frame, owner: Instance, name: str, site: Site) -> Value: ...
 
 
 class Interpreter:

@@ -1,11 +1,9 @@
 """Attributes: of modules, classes, objects, rows and queries."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow import dispatch, library_objects
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
+from lobbi_hooks.analysis.flow.frame import Arguments, Frame, Machine
 from lobbi_hooks.analysis.flow.joining import held, object_in, with_rows
 from lobbi_hooks.analysis.flow.values import (
     NOTHING,
@@ -34,14 +32,11 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.python.names import LOCAL
 
-if TYPE_CHECKING:
-    from lobbi_hooks.analysis.flow.interpreter import Interpreter
-
 _SETTINGS = "django.conf.settings."
 _VAGUE = (None, NOTHING, Sequence(()), Table())
 
 
-def library(machine: "Interpreter", name: str) -> Value:
+def library(machine: Machine, name: str) -> Value:
     if name in OBJECTS:
         return Thing(OBJECTS[name])
     if name.startswith(_SETTINGS):

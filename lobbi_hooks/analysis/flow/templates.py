@@ -126,14 +126,9 @@ class Templates:
         return Thing("page")
 
     def render(self, frame: Frame, name: str | None, context: Value, site: Site) -> None:
-        entries = context.entries if isinstance(context, Table) else ()
-        self.include(frame, name, dict(entries), site)
-
-    def include(
-        self, frame: Frame, name: str | None, context: Mapping[str, Value], site: Site
-    ) -> None:
         if name and (path := self.find(name, frame.path)):
-            self.run(frame, path, context, site, name.partition("#")[2])
+            entries = context.entries if isinstance(context, Table) else ()
+            self.run(frame, path, dict(entries), site, name.partition("#")[2])
 
     def run(
         self, frame: Frame, path: str, context: Mapping[str, Value], site: Site, partial: str = ""
@@ -218,7 +213,8 @@ def _include(frame: Frame, node: code.Include) -> Value:
     template = text_in(frame.evaluate(node.template))
     bindings = {name: frame.evaluate(value) for name, value in node.bindings.items()}
     outer = {} if node.only else _visible(frame)
-    frame.machine.templates.include(frame, template, outer | bindings, frame.site(node.line))
+    context = Table(tuple((outer | bindings).items()))
+    frame.machine.templates.render(frame, template, context, frame.site(node.line))
     return None
 
 

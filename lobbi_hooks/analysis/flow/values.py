@@ -1,6 +1,6 @@
 """What the interpreter knows of a value. `None` is a value of which it knows nothing."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
@@ -10,9 +10,6 @@ from lobbi_hooks.analysis.schema.model import Field, Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.code import Routine
 from lobbi_hooks.languages.sql import Statement
-
-if TYPE_CHECKING:
-    from lobbi_hooks.analysis.flow.frame import Frame
 
 
 class Known(Struct, frozen=True, cache_hash=True):
@@ -83,9 +80,17 @@ class Function(Known, frozen=True):
     receiver: Value = None
 
 
+class Scope(Protocol):
+    """The activation in which an inner function is defined."""
+
+    path: str
+    symbol: str
+    variables: dict[str, Value]
+
+
 class Closure(Known, frozen=True, eq=False):
     routine: Routine
-    frame: "Frame"
+    scope: Scope
 
 
 class Method(Known, frozen=True):

@@ -69,8 +69,6 @@ class TsConfig(Struct, frozen=True):
     paths: dict[str, tuple[str, ...]] | None = None
     switches: dict[str, bool] = {}
     """The compiler's options that are true or false."""
-    compiles_nothing: bool = False
-    """It only gathers other projects."""
     inputs: tuple[str, ...] | None = None
     """The patterns of `files` and `include`."""
     lines: dict[str, int] = {}
@@ -153,7 +151,6 @@ def tsconfig_of(file: TextFile) -> TsConfig:
         base_url=next(strings_in(options.get("baseUrl")), None),
         paths=paths if "paths" in options else None,
         switches=switches,
-        compiles_nothing=data.get("files", data.get("include")) == [] and not data.get("include"),
         inputs=tuple(strings_in(inputs)) if inputs else None,
         lines={
             key: _line_of(f'"{re.escape(key)}"', file.text)

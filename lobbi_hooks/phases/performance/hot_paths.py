@@ -22,16 +22,6 @@ def unless_cold(language: Language[Any], find: _Find) -> FileCheck:
     return FileCheck(language, find, review=_unless_cold, needs=HEAT_FACTS)
 
 
-def on_requests(language: Language[Any], find: _Find) -> FileCheck:
-    """Only code that is seen to serve requests counts."""
-    return FileCheck(language, find, review=_on_requests, needs=HEAT_FACTS)
-
-
-def _on_requests(project: Project, hit: Hit) -> Hit | None:
-    warmth = project.once(Heat).at(hit.path or "", hit.line or 0)
-    return hit if warmth is Warmth.REQUEST else None
-
-
 def _unless_cold(project: Project, hit: Hit) -> Hit | None:
     heat, place = project.once(Heat), (hit.path or "", hit.line or 0)
     warmth = heat.at(*place)

@@ -1,6 +1,6 @@
 """What cures need to know of scripts: their names, Prisma's options and Node's async forms."""
 
-from lobbi_hooks.analysis.flow.effects import Effect, Repeat, Sent
+from lobbi_hooks.analysis.flow.effects import Effect
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field, Model
 from lobbi_hooks.analysis.schema.prisma import accessor_of
@@ -29,12 +29,6 @@ def client_of(model: Model) -> str:
     return f"prisma.{accessor_of(model)}"
 
 
-def batching(repeat: Repeat) -> Remedy:
-    from lobbi_hooks.phases.performance.remedies import batches  # which imports this module
-
-    return batches.batching(repeat.effect, script_at(repeat.loop))
-
-
 def index(field: Field) -> Remedy:
     name = f"{field.owner}.{field.name}"
     return Remedy(
@@ -43,12 +37,6 @@ def index(field: Field) -> Remedy:
         place=field.site.evidence(f"{name} is declared here"),
         first_step=f"Add the index to {field.owner}, then run `prisma migrate dev`.",
     )
-
-
-def paging(sent: Sent) -> Remedy:
-    from lobbi_hooks.phases.performance.remedies import pages  # which imports this module
-
-    return pages.paged(sent.query.row.model, script_at(sent.handler))
 
 
 def unblocking(effect: Effect) -> Remedy:
