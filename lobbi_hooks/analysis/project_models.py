@@ -3,8 +3,9 @@
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, SCRIPT_STRUCTURE
 from lobbi_hooks.analysis.javascript.packages import Packages, split_specifier
 from lobbi_hooks.analysis.modules import STRUCTURE
-from lobbi_hooks.models.loader import Models, built_in
+from lobbi_hooks.models.loader import Models
 from lobbi_hooks.models.schema import Model
+from lobbi_hooks.project.facts import built_in_models
 from lobbi_hooks.project.project import Project
 
 MODEL_FACTS = (STRUCTURE, *SCRIPT_FACTS)
@@ -12,8 +13,7 @@ MODEL_FACTS = (STRUCTURE, *SCRIPT_FACTS)
 
 def all_models(project: Project) -> list[Model]:
     """The user's, then plugins', then the built-in ones."""
-    ours = project.cache.remembered(list[Model], built_in, "built-in-models")
-    return [*project.added_models, *ours]
+    return [*project.added_models, *built_in_models(project.cache)]
 
 
 def python_models(project: Project) -> Models:

@@ -7,8 +7,8 @@ from typing import Any
 
 import libcst as cst
 
-from lobbi_hooks.analysis.libraries import made_by
 from lobbi_hooks.analysis.libraries.affinity import is_thread_bound
+from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import spelled
@@ -19,7 +19,7 @@ _OTHER_LOOPS = {"trio", "curio", "twisted"}
 _EXCLUSIVE = regex(r"lock|mutex|semaphore|condition|atomic|transaction|begin|chdir", re.I)
 _INTERLEAVING = "other tasks would run at the new await, and may change what this one uses"
 _THREAD = "the call would lose its thread's state, and other tasks would run meanwhile"
-_OPENED = ("file", "archive")
+_OPENED = ("file", "file archive")
 
 
 def rewrite(draft: Draft) -> None:
@@ -83,7 +83,7 @@ def _check_awaitable(draft: Draft, call: ast.Call) -> None:
 
 
 def _check_movable(draft: Draft, call: ast.Call) -> None:
-    name = draft.names.callee(call) or ""
+    name, made_by = draft.names.callee(call) or "", built_in_libraries().made_by
     is_entered = isinstance(draft.tree.parents[call], ast.withitem)
     if is_entered or made_by(name) in _OPENED or called_name(call) == "open":
         raise UnsureError("what it opens is used on the loop too; move the whole block to a thread")
@@ -91,7 +91,7 @@ def _check_movable(draft: Draft, call: ast.Call) -> None:
     for part in (one for one in parts if isinstance(one, ast.Name | ast.Attribute)):
         holder = part.value if part is call.func and isinstance(part, ast.Attribute) else part
         maker = draft.names.callee(draft.names.value_of(holder)) or ""
-        is_held = any(word in (made_by(maker) or "") for word in ("session", "connection"))
+        is_held = any(word in made_by(maker) for word in ("session", "connection"))
         if is_held or is_thread_bound(_dotted(holder)):
             raise UnsureError(f"{_dotted(holder)} may belong to the loop's thread")
 

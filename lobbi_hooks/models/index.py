@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Generic, TypeVar
 
-from lobbi_hooks.models.schema import Row, each
+from lobbi_hooks.models.schema import Names, Row, each
 
 Found = TypeVar("Found", bound=Row)
 
@@ -16,9 +16,18 @@ def last_name(path: str) -> str:
     return path[max(path.rfind("."), path.rfind(":")) + 1 :]
 
 
+def without_calls(reference: str) -> str:
+    """`sqlite:prepare.get` for `sqlite:().prepare().get`."""
+    return reference.replace("()", "").replace(":.", ":")
+
+
 def patterns_of(row: Row) -> Iterator[str]:
     """Its `match`, with the alternatives written out."""
-    waiting = [pattern.replace("()", "") for pattern in each(row.match)]
+    return expanded(row.match)
+
+
+def expanded(names: Names) -> Iterator[str]:
+    waiting = [without_calls(pattern) for pattern in each(names)]
     for pattern in waiting:
         if braces := re.search(r"\{([^{}]*)\}", pattern):
             before, after = pattern[: braces.start()], pattern[braces.end() :]
@@ -36,6 +45,9 @@ class Index(Generic[Found]):
             for pattern in patterns_of(row):
                 name = last_name(pattern)
                 self.by_name["*" if "*" in name else name].append((number, pattern, row))
+
+    def patterns(self) -> Iterator[str]:
+        return (pattern for found in self.by_name.values() for _, pattern, _ in found)
 
     def __getitem__(self, path: str) -> tuple[Found, ...]:
         """In the order of the files, but those that name the path in full come first."""

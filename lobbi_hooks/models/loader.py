@@ -1,7 +1,8 @@
 """Reading model files."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
+from operator import attrgetter, call
 from pathlib import Path
 
 from lobbi_hooks.models.index import Index
@@ -9,9 +10,21 @@ from lobbi_hooks.models.schema import AttributeRow, CallRow, Model, TypeRow
 from lobbi_hooks.models.validation import parse_model
 
 _HERE = Path(__file__).parent
+_BUILT_IN: list[Model] = []
+_TAINT = attrgetter(
+    "source", "sink", "sanitizes", "passes", "stores", "check", "callback", "raises"
+)
+_Parse = Callable[[], list[Model]]
 
 
-def built_in() -> list[Model]:
+def built_in(remember: Callable[[_Parse], list[Model]] = call) -> list[Model]:
+    """They are read once in a process. The first caller may `remember` them in a cache."""
+    if not _BUILT_IN:
+        _BUILT_IN[:] = remember(_parse_built_in)
+    return _BUILT_IN
+
+
+def _parse_built_in() -> list[Model]:
     files = sorted(_HERE.glob("*/*.toml"))
     return [parse_model(f"{f.parent.name}/{f.name}", f.read_text("utf-8")) for f in files]
 
@@ -33,8 +46,14 @@ class Models:
 
     @cached_property
     def attributes(self) -> Index[AttributeRow]:
-        return Index(row for model in self.files for row in model.attribute)
+        rows = (row for model in self.files for row in model.attribute)
+        return Index(
+            row for row in rows if not row.gives or row.source or row.sink or row.sanitizes
+        )
 
     @cached_property
     def calls(self) -> Index[CallRow]:
-        return Index(row for model in self.files for row in model.call)
+        """Without the rows that only say what blocks, which `analysis.libraries` reads."""
+        objects = {row.name for model in self.files for row in model.object}
+        rows = (row for model in self.files for row in model.call)
+        return Index(r for r in rows if not (r.effect or r.gives in objects) or any(_TAINT(r)))

@@ -26,6 +26,8 @@ Shape = Literal[
     "keys", "values", "entries", "numbered", "zipped",
 ]  # fmt: skip
 """How a result is made from a value."""
+Wait = Literal["network", "database", "process", "file", "stat", "sleep", "computation", "other"]
+"""What a blocked thread waits for. A `stat` is one quick look at the file system."""
 
 
 def each(names: Names) -> tuple[str, ...]:
@@ -87,7 +89,26 @@ class TypeRow(Row, frozen=True):
     """Other rows know these values by this name."""
 
 
+class ObjectRow(Row, frozen=True, kw_only=True):
+    """A kind of Python object that may block. `match` names the classes and functions that make
+    one, and other rows name its members as `name.member`."""
+
+    match: Names = ()
+    name: str
+    chained: bool = False
+    """Any other attribute, item or call leads on to more of it, as in `client.chat.completions`."""
+    waits_for: Wait | None = None
+    """It is a service's client: each of its methods blocks, unless a row says otherwise."""
+    local: Names = ()
+    """A chained object's members that do no I/O and lead to none."""
+    ready: Names = ()
+    """Methods after which it may be known not to block, as a future that is `done()`."""
+
+
 class AttributeRow(Row, frozen=True):
+    gives: str = ""
+    """The kind of object that it holds."""
+    many: bool = False
     source: str = ""
     form: Form = "text"
     sink: Sink | None = None
@@ -110,7 +131,12 @@ class CallRow(Row, frozen=True):
     check: Check | None = None
     callback: Callback | None = None
     raises: bool = False
-    effect: Literal["blocking"] | None = None
+    effect: Literal["blocking", "none"] | None = None
+    waits_for: Wait = "other"
+    lazy: bool = False
+    """It does its work as its result is iterated."""
+    many: bool = False
+    """It `gives` a collection of them."""
 
     receiver: str = ""
     """A regular expression that must be found in the receiver, as it is written or resolved."""
@@ -132,5 +158,6 @@ class Model(_Record, frozen=True):
     packages: tuple[str, ...] = ()
     """It is loaded only for a project that imports or requires one of these; with none, always."""
     type: tuple[TypeRow, ...] = ()
+    object: tuple[ObjectRow, ...] = ()
     attribute: tuple[AttributeRow, ...] = ()
     call: tuple[CallRow, ...] = ()

@@ -8,9 +8,10 @@ import msgspec
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.languages.text import parse_toml
 from lobbi_hooks.models.index import patterns_of
-from lobbi_hooks.models.schema import Model
+from lobbi_hooks.models.schema import CallRow, Model, ObjectRow, each
 
-_TABLES = ("type", "attribute", "call")
+_TABLES = ("type", "object", "attribute", "call")
+_TRAITS = ("any", "true", "false")
 _SELECTORS = "write one such as arg0, arg1.where, args, kwargs, **, receiver or a keyword"
 
 
@@ -27,7 +28,7 @@ def parse_model(name: str, text: str) -> Model:
     for table in _TABLES:
         for number, row in enumerate(getattr(model, table), 1):
             origin = f"{name}, [[{table}]] {number}"
-            if problem := _problem(row, tables[table][number - 1]):
+            if problem := _problem(row, tables[table][number - 1], model.language):
                 raise LobbiError(f"{origin}: {problem}")
             msgspec.structs.force_setattr(row, "origin", origin)
     return model
@@ -41,16 +42,36 @@ def json_schema() -> dict[str, Any]:
     return {**definitions.pop("Model"), "$defs": definitions}
 
 
-def _problem(row: Any, written: dict[str, object]) -> str | None:
+def _problem(row: Any, written: dict[str, object], language: str) -> str | None:
     if "origin" in written:
         return "unknown key 'origin'; remove it"
-    for pattern in list(patterns_of(row)) or [""]:
+    for pattern in (list(patterns_of(row)) or [""]) if "match" in written else ():
         if not pattern or re.search(r"[{}()]", pattern):
             return f"match: {pattern!r} is no access path; write one such as acme.db.{{run,query}}"
     try:
         re.compile(getattr(row, "receiver", ""))
     except (re.error, OverflowError, RecursionError) as error:
         return f"receiver: not a regular expression: {error}"
+    if isinstance(row, ObjectRow) and language != "python":
+        return "objects are only for Python; match a method by its path, as in pg:Pool.query"
+    return _problem_of_effect(row, written, language) if isinstance(row, CallRow) else None
+
+
+def _problem_of_effect(row: CallRow, written: dict[str, object], language: str) -> str | None:
+    """A condition that is not evaluated would silently make the row hold everywhere."""
+    if not row.effect:
+        return "waits_for: add effect = 'blocking'" if "waits_for" in written else None
+    for key in ("receiver", "untyped", *(() if language == "python" else ("when", "unless"))):
+        if key in written:
+            return f"{key}: it cannot limit an effect; give the effect a row of its own"
+    for selector, traits in (*row.when.items(), *row.unless.items()):
+        if re.search(r"[.(]", selector) or selector in ("receiver", "result"):
+            return f"{selector}: an effect can depend only on whole arguments, such as arg0"
+        for trait in each(traits):
+            if trait not in _TRAITS and not trait.startswith("="):
+                return (
+                    f"{selector}: an effect cannot depend on '{trait}'; {nearest(trait, _TRAITS)}"
+                )
     return None
 
 

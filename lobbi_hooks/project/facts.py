@@ -13,6 +13,7 @@ from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Language, Role, SourceFile
+from lobbi_hooks.models.loader import built_in
 from lobbi_hooks.models.schema import Model
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.extraction import (
@@ -57,6 +58,10 @@ def claimed_by(language: Language[Any], snapshot: Snapshot, cache: Cache) -> lis
     return cache.remembered(
         list[str], lambda: list(filter(claims, paths)), "claims", language.name, *maker, *paths
     )
+
+
+def built_in_models(cache: Cache) -> list[Model]:
+    return built_in(lambda parse: cache.remembered(list[Model], parse, "built-in-models"))
 
 
 class FactStore:
@@ -168,6 +173,8 @@ class FactStore:
                 yield path, [(Result(unreadable(content)), False)] * len(positions)
             else:
                 jobs.append(Job(SourceFile(path, roles[path], content), tuple(positions)))
+        if jobs:
+            built_in_models(self.cache)  # so that extractors find them without parsing TOML
         outcomes = run_jobs(jobs, tasks, most_workers=self._jobs, debug=self.debug)
         for done, (job, results) in enumerate(zip(jobs, outcomes, strict=True), 1):
             yield job.file.path, [(one, not one.crashes) for one in results]

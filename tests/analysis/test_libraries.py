@@ -1,7 +1,9 @@
 import pytest
 from stalls import stalls
 
-from lobbi_hooks.analysis.libraries import KINDS, MAKERS, OBJECTS, made_by
+from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
+from lobbi_hooks.models.index import patterns_of
+from lobbi_hooks.models.loader import built_in
 
 START = """
 import docker, git, openai, smtplib, sqlite3, stripe, supabase, tarfile
@@ -14,27 +16,28 @@ async def run(x, repo: git.Repo, child: subprocess.Popen):
 
 
 def test_every_kind_that_is_named_is_described():
-    named = {*MAKERS.values(), *OBJECTS.values()}
-    for kind in KINDS.values():
-        named |= {one.lstrip("*") for one in (*kind.gives.values(), *kind.properties.values())}
-    assert named <= set(KINDS)
+    objects = {row.name for model in built_in() for row in model.object}
+    rows = [row for model in built_in() for row in (*model.call, *model.attribute)]
+    owners = {one.partition(".")[0] for row in rows for one in patterns_of(row)}
+    given = {row.gives for row in rows}
+    assert {one for one in owners | given if " " in one} <= objects
 
 
 @pytest.mark.parametrize(
     ("name", "kind"),
     [
-        ("redis.client.Redis", "redis"),
-        ("redis.client.Redis.from_url", "redis"),
-        ("pymongo.mongo_client.MongoClient", "mongo"),
-        ("sqlalchemy.engine.base.Engine", "engine"),
+        ("redis.client.Redis", "redis client"),
+        ("redis.client.Redis.from_url", "redis client"),
+        ("pymongo.mongo_client.MongoClient", "mongo client"),
+        ("sqlalchemy.engine.base.Engine", "database engine"),
         ("sqlalchemy.ext.asyncio.session.AsyncSession", "async session"),
-        ("redis.asyncio.client.Redis", None),
-        ("azure.storage.blob.aio.BlobClient", None),
-        ("pymongo.asynchronous.collection.Collection", None),
+        ("redis.asyncio.client.Redis", ""),
+        ("azure.storage.blob.aio.BlobClient", ""),
+        ("pymongo.asynchronous.collection.Collection", ""),
     ],
 )
 def test_a_class_is_the_same_by_a_longer_path(name, kind):
-    assert made_by(name) == kind
+    assert built_in_libraries().made_by(name) == kind
 
 
 @pytest.mark.parametrize(

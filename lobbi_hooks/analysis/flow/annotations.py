@@ -16,7 +16,6 @@ from lobbi_hooks.analysis.flow.values import (
     Typed,
     Value,
 )
-from lobbi_hooks.analysis.libraries import made_by
 from lobbi_hooks.analysis.libraries.kinds import words
 
 _WRAPPERS = words("Optional Final ClassVar Awaitable Mapped InitVar")
@@ -34,8 +33,8 @@ def described(annotation: Value) -> Value:
             return Instance(symbol)
         case ModelClass(model):
             return Row(model, UNSURE)
-        case Library(name) if kind := made_by(name):
-            return Thing(kind)
+        case Library() if annotation.makes:
+            return Thing(annotation.makes)
         case Typed(value):
             return value
     return None

@@ -53,6 +53,21 @@ from lobbi_hooks.languages import code
 
 
 def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    """A model of the project's own function outranks its body on whether it blocks."""
+    of_own = frame.machine.libraries.of_own
+    if not isinstance(callee, Function | Class) or not (modelled := of_own(callee.symbol)):
+        return _call(frame, callee, arguments)
+    start, (effect, result) = len(frame.effects), library_objects.holding(modelled, arguments)
+    value = _call(frame, callee, arguments)
+    if effect:
+        frame.effects[start:] = [e.unblocking() for e in frame.effects[start:] if e.kind != "block"]
+        if waits := library_objects.waited_for(effect):
+            what = f"{callee.symbol.name}()"
+            frame.emit("block", arguments.site, what, blocks=waits, is_lazy=effect.lazy)
+    return library_objects.given_by(result) if result else value
+
+
+def _call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
     match callee:
         case Function():
             return uses.noted(frame, callee, arguments, _function(frame, callee, arguments))

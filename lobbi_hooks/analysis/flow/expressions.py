@@ -35,7 +35,6 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import KINDS, REGISTRIES
 from lobbi_hooks.analysis.orm import alchemy_expressions, django_lookups
 from lobbi_hooks.analysis.orm.rows import ANNOTATION, fetch, sliced
 from lobbi_hooks.languages import code
@@ -156,8 +155,8 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     owner, key = values
     position = key.value if isinstance(key, Literal) and isinstance(key.value, int) else None
     if isinstance(owner, Library):
-        kind = REGISTRIES.get(owner.name)
-        return Thing(kind) if kind else subscripted(owner, key)
+        rows = frame.machine.libraries.of_function(f"{owner.name}.__getitem__")
+        return Thing(rows[0].gives) if rows and rows[0].gives else subscripted(owner, key)
     if isinstance(owner, Sequence) and position is not None:
         return owner.items[position] if position < len(owner.items) else None
     if isinstance(owner, Table):
@@ -170,7 +169,11 @@ def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
         if isinstance(node.operands[1], code.Local):
             return containers.any_item(frame, item_of(owner))
         return item_of(owner)
-    if isinstance(owner, Thing) and owner.kind in KINDS and KINDS[owner.kind].is_fluent:
+    if (
+        isinstance(owner, Thing)
+        and (kind := frame.machine.libraries.kind(owner.kind))
+        and kind.chained
+    ):
         return owner
     if isinstance(owner, Instance) and frame.machine.program.members(owner.symbol, "__getitem__"):
         return frame.send(owner, "__getitem__", frame.site(node.line), key)
@@ -212,7 +215,7 @@ def _add(_: Frame, __: code.Operation, values: list[Value]) -> Value:
 
 
 def _divide(_: Frame, __: code.Operation, values: list[Value]) -> Value:
-    return next((one for one in values if one == Thing("path")), None)
+    return next((one for one in values if one == Thing("file path")), None)
 
 
 def _combine(_: Frame, node: code.Operation, values: list[Value]) -> Value:

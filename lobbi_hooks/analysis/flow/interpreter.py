@@ -31,6 +31,7 @@ from lobbi_hooks.analysis.flow.values import (
     Module,
     Value,
 )
+from lobbi_hooks.analysis.libraries.blocking import python_libraries
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.symbols import Symbol
@@ -59,6 +60,7 @@ class Interpreter:
         self.program = program or project.once(Program)
         self.schema = project.once(Schema)
         self.templates = pages or project.once(templates.Templates)
+        self.libraries = project.once(python_libraries)
         self.frameworks = frameworks
         self.seen = Observations()
         self.evaluators: dict[type, Callable[[Frame, Any], Value]] = (

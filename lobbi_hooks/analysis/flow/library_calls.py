@@ -15,8 +15,6 @@ from lobbi_hooks.analysis.flow.values import (
     Certain,
     Collection,
     Instance,
-    Library,
-    Literal,
     Offloaded,
     Partial,
     Row,
@@ -27,10 +25,7 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import made_by, waits_for
-from lobbi_hooks.analysis.libraries.files import LAZY
-from lobbi_hooks.analysis.libraries.services import CONNECTS_IF_TOLD_WHERE
-from lobbi_hooks.analysis.libraries.standard import TIMEOUT_LAST
+from lobbi_hooks.analysis.libraries import FILE
 from lobbi_hooks.analysis.libraries.wrappers import (
     DEPENDENCIES,
     FIELDS,
@@ -64,7 +59,8 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     last = name.rpartition(".")[2]
     if behaviour := _BEHAVIOURS.get(name):
         return behaviour(frame, arguments)
-    if made_by(name) or waits_for(name) or name in FUTURE_WAITERS:
+    libraries = frame.machine.libraries
+    if libraries.made_by(name) or libraries.of_function(name) or name in FUTURE_WAITERS:
         return _described_call(frame, name, arguments)
     if name in OFFLOADERS:
         return threads.offload(frame, arguments, 0)
@@ -87,30 +83,23 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
 
 
 def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
-    """A function that `libraries` knows to block, to make an object, or both."""
-    waits, kind, given = waits_for(name), made_by(name), arguments.everything()
-    if waits and _MEMORY in given:
+    """A function that the models know to block, to make an object, or both."""
+    libraries = frame.machine.libraries
+    effect, result = library_objects.holding(libraries.of_function(name), arguments)
+    waits, is_lazy = library_objects.waited_for(effect), bool(effect and effect.lazy)
+    if waits == FILE and _MEMORY in arguments.everything():
         return None
-    if waits and not _returns_at_once(name, arguments):
+    # A builtin that is awaited is another function, which a star import brought.
+    if waits and not (arguments.is_awaited and name.startswith("builtins.")):
         what = f"{name.removeprefix('builtins.')}()"
-        waits = library_objects.graded(waits, name, arguments)
-        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=name in LAZY)
+        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
     if name in FUTURE_WAITERS and arguments.node:
         threads.note_ready(frame, code.argument(arguments.node, 0))
-    if kind == "socket" and Library("socket.SOCK_DGRAM") in given:
-        return Thing("datagram socket")
-    if kind:
+    if result:
+        return library_objects.given_by(result)
+    if kind := libraries.made_by(name):
         return sessions.configured(Thing(kind), arguments)
-    return Collection(None) if name in LAZY else None
-
-
-def _returns_at_once(name: str, arguments: Arguments) -> bool:
-    if name in CONNECTS_IF_TOLD_WHERE:
-        return not arguments.everything() and not arguments.is_partial
-    if name in TIMEOUT_LAST:
-        return arguments.values[-1:] == (Literal(0),)
-    # A builtin that is awaited is another function, which a star import brought.
-    return arguments.is_awaited and name.startswith("builtins.")
+    return Collection(None) if is_lazy else None
 
 
 def _product(frame: Frame, factory: Value, arguments: Arguments) -> Value:
@@ -297,7 +286,16 @@ _BEHAVIOURS: dict[str, Behaviour] = {
     "collections.defaultdict": lambda frame, arguments: Table(
         value=frame.call(arguments.get(0), Arguments(arguments.site)), is_whole=False
     ),
-    "contextlib.closing": lambda _, arguments: arguments.get(0),
+    **dict.fromkeys(
+        (
+            "contextlib.closing",
+            "io.TextIOWrapper",
+            "io.BufferedReader",
+            "io.BufferedWriter",
+            "io.BufferedRandom",
+        ),
+        lambda _, arguments: arguments.get(0),
+    ),
     "functools.partial": _partial,
     "itertools.chain": _chain,
     "itertools.count": lambda *_: Thing("counter"),

@@ -1,10 +1,13 @@
-"""The attributes and methods of a library's objects, as `libraries` describes each kind."""
+"""The attributes and methods of a library's objects, as the models describe each kind."""
+
+from collections.abc import Iterable
 
 from lobbi_hooks.analysis.flow import filters, threads
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import item_of
 from lobbi_hooks.analysis.flow.values import (
     Collection,
+    Library,
     Literal,
     Method,
     Sequence,
@@ -12,24 +15,32 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import FILE, KINDS, STAT
-from lobbi_hooks.analysis.libraries.kinds import Kind
+from lobbi_hooks.analysis.libraries import FILE
+from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.orm import django_functions, sessions
 from lobbi_hooks.languages import code
+from lobbi_hooks.models.schema import AttributeRow, CallRow, Names, each
 
-_NO_WAIT = (Literal(False), Literal(0))
+_INERT = words(
+    """close meta exceptions headers default_headers base_url api_key timeout name id
+    startswith endswith strip lstrip rstrip split lower upper format encode decode"""
+)
+"""What any client knows by itself, and what is done with such text."""
 
 
-def member(thing: Thing, name: str) -> Value:
-    """A fluent object's attribute is more of that object, which holds the attribute's name."""
-    kind = KINDS.get(thing.kind)
+def member(frame: Frame, thing: Thing, name: str) -> Value:
+    """A chained object's attribute is more of that object, which holds the attribute's name."""
+    libraries, path = frame.machine.libraries, f"{thing.kind}.{name}"
+    kind = libraries.kind(thing.kind)
     if kind is None:
         return Method(thing, name)
-    if name in kind.properties:
-        return _of_kind(kind.properties[name])
-    if kind.is_fluent:
-        return None if name in kind.free else Thing(thing.kind, Literal(name))
-    return Method(thing, name)
+    if row := libraries.of_attribute(path):
+        return given_by(row)
+    if kind.chained:
+        is_local = name in kind.local or (kind.waits_for and name in _INERT)
+        is_local = is_local and not libraries.of_method(thing.kind, name)
+        return None if is_local else Thing(thing.kind, Literal(name))
+    return Thing(path) if libraries.kind(path) else Method(thing, name)
 
 
 def call(frame: Frame, thing: Thing, arguments: Arguments) -> Value:
@@ -37,58 +48,84 @@ def call(frame: Frame, thing: Thing, arguments: Arguments) -> Value:
         for path in thing.inner.items:
             filters.attribute_at(frame, arguments.get(0), text_in(path), arguments.site)
         return None
-    is_fluent = thing.kind in KINDS and KINDS[thing.kind].is_fluent
-    return method(frame, thing, (text_in(thing.inner) or "") if is_fluent else "", arguments)
+    if "." in thing.kind:  # an access path, in which a call leaves no trace
+        owner, _, name = thing.kind.rpartition(".")
+        return method(frame, Thing(owner), name, arguments) or thing
+    kind = frame.machine.libraries.kind(thing.kind)
+    last = text_in(thing.inner) if kind and kind.chained else None
+    return method(frame, thing, last or "", arguments)
 
 
 def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
-    kind = KINDS.get(thing.kind)
+    kind = frame.machine.libraries.kind(thing.kind)
     if kind is None:
         return django_functions.method(frame, thing, name, arguments)
     if thing.kind == "loop":
         return threads.loop_method(frame, name, arguments)
     if thing.kind == "exit stack" and name == "enter_context":
         return item_of(arguments.get(0)) or arguments.get(0)
-    waits = kind.blocking.get(name) or ("" if _builds(kind, name) else kind.client)
+    effect, result = holding(frame.machine.libraries.of_method(thing.kind, name), arguments)
+    # A client's method may give a handle such as `s3.Bucket(...)`, or something to await.
+    builds = result or name[:1].isupper() or name.endswith("_async")
+    waits = waited_for(effect) if effect or builds else kind.waits_for
+    is_lazy = bool(effect and effect.lazy)
     if waits and not arguments.is_awaited and not _is_excused(frame, thing, arguments):
-        what, is_lazy = f"{_written(arguments, name)}()", name in kind.lazy
-        frame.emit(
-            "block", arguments.site, what, blocks=graded(waits, name, arguments), is_lazy=is_lazy
-        )
-    if name in kind.settles:
+        what = f"{_written(arguments, name)}()"
+        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
+    if name in kind.ready:
         threads.note_ready(frame, _owner(arguments))
-    if given := kind.gives.get(name):
-        return _of_kind(given, None if kind.is_fluent else thing.inner)
-    if not kind.is_fluent:
+    if result:
+        return given_by(result, None if kind.chained else thing.inner)
+    if not kind.chained:
         known = sessions.method(frame, thing, name, arguments)
         return known or (Thing("query") if (thing.kind, name) == ("session", "query") else None)
-    if name in kind.lazy:
+    if is_lazy:
         return Collection(None)
-    return None if waits else Thing(thing.kind)
+    return None if waits or effect else Thing(thing.kind)
 
 
-def graded(waits: str, name: str, arguments: Arguments) -> str:
-    """Making sure of a folder is one look at it, each time but the first."""
-    is_sure = name.endswith(("mkdir", "makedirs")) and "exist_ok" in arguments.keywords
-    return STAT if is_sure else waits
+def holding(rows: Iterable[CallRow], arguments: Arguments) -> tuple[CallRow | None, CallRow | None]:
+    """Of the rows whose conditions hold, the first with an effect and the first that gives."""
+    effect = result = None
+    for row in rows:
+        is_met = all(_has(arguments, *condition) for condition in row.when.items())
+        if is_met and not any(_has(arguments, *condition) for condition in row.unless.items()):
+            effect = effect or (row if row.effect else None)
+            result = result or (row if row.gives else None)
+    return effect, result
 
 
-def _of_kind(kind: str, inner: Value = None) -> Value:
-    return Collection(Thing(kind[1:])) if kind.startswith("*") else Thing(kind, inner)
+def waited_for(row: CallRow | None) -> str:
+    return row.waits_for if row and row.effect == "blocking" else ""
 
 
-def _builds(kind: Kind, name: str) -> bool:
-    """A client's method gives a handle such as `s3.Bucket(...)`, or something to await."""
-    return name in kind.gives or name[:1].isupper() or name.endswith("_async")
+def given_by(row: CallRow | AttributeRow, inner: Value = None) -> Value:
+    return Collection(Thing(row.gives)) if row.many else Thing(row.gives, inner)
+
+
+def _has(arguments: Arguments, selector: str, traits: Names) -> bool:
+    values: dict[str, Iterable[Value]] = {
+        **{f"{name}{end}": [one] for name, one in arguments.keywords.items() for end in ("", "=")},
+        **{f"arg{position}": [one] for position, one in enumerate(arguments.values)},
+        "args": arguments.values,
+        "kwargs": arguments.keywords.values(),
+        "**": [None] * arguments.is_partial,
+    }
+    return any(trait in _traits(one) for one in values.get(selector, ()) for trait in each(traits))
+
+
+def _traits(value: Value) -> tuple[str, ...]:
+    match value:
+        case Literal(int(number)):
+            return "any", f"={number}", "true" if number else "false"
+        case Literal(text) | Library(text):
+            return "any", f"={text}"
+    return ("any",)
 
 
 def _is_excused(frame: Frame, thing: Thing, arguments: Arguments) -> bool:
     if thing.kind == "file":  # its opening stands for all that the same function does with it
         return any(one.blocks == FILE for one in frame.effects)
-    if thing.kind in ("queue", "thread", "future") and any(
-        one in _NO_WAIT for one in arguments.everything()
-    ):
-        return True
     return threads.may_be_ready(frame, _owner(arguments))
 
 

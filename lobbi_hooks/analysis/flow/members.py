@@ -25,7 +25,6 @@ from lobbi_hooks.analysis.flow.values import (
     Thing,
     Value,
 )
-from lobbi_hooks.analysis.libraries import OBJECTS, made_by
 from lobbi_hooks.analysis.orm import models, rows
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.symbols import Symbol
@@ -37,13 +36,13 @@ _VAGUE = (None, NOTHING, Sequence(()), Table())
 
 
 def library(machine: Machine, name: str) -> Value:
-    if name in OBJECTS:
-        return Thing(OBJECTS[name])
+    if row := machine.libraries.of_attribute(name):
+        return library_objects.given_by(row)
     if name.startswith(_SETTINGS):
         declaration = machine.program.setting(name.removeprefix(_SETTINGS))
         return machine.declared(declaration) if declaration else None
     model = machine.schema.django.of_library(name)
-    return ModelClass(model) if model else Library(name)
+    return ModelClass(model) if model else Library(name, machine.libraries.made_by(name))
 
 
 def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
@@ -73,7 +72,7 @@ def member(frame: Frame, owner: Known, name: str, site: Site) -> Value:
         case Thing(models.RELATION):
             return owner.inner if name == "through" else None
         case Thing():
-            return library_objects.member(owner, name)
+            return library_objects.member(frame, owner, name)
     return _of_data(owner, name)
 
 
@@ -177,8 +176,8 @@ def _as_library(frame: Frame, method: Method) -> Value:
     if not isinstance(method.receiver, Instance) or method.name.startswith("_"):
         return method
     bases = frame.machine.program.symbols.library_bases(method.receiver.symbol)
-    kind = next(filter(None, map(made_by, bases)), None)
-    return library_objects.member(Thing(kind), method.name) if kind else method
+    kind = next(filter(None, map(frame.machine.libraries.made_by, bases)), None)
+    return library_objects.member(frame, Thing(kind), method.name) if kind else method
 
 
 def _stored(frame: Frame, owner: Instance, name: str) -> Value:

@@ -46,10 +46,12 @@ class Library(Known, frozen=True):
     """A module, class or function from outside the project, by its dotted name."""
 
     name: str
+    makes: str = ""
+    """The kind of object that it makes or, as an annotation, means."""
 
 
 class Thing(Known, frozen=True):
-    """An object of a library's, such as a path or a session, by its kind in `libraries`."""
+    """An object of a library's, such as a path or a session, by its kind in the models."""
 
     kind: str
     inner: Value = None

@@ -16,10 +16,10 @@ from lobbi_hooks.analysis.incremental.watching import (
     WatchedProgram,
     WatchedTemplates,
 )
+from lobbi_hooks.analysis.libraries.blocking import python_libraries
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.starts import Entrances, Starts
-from lobbi_hooks.core.finding import digest
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.workers import spread
@@ -40,7 +40,7 @@ class Runs:
         self._schema, self._entrances = project.once(Schema), project.once(Entrances)
         self._packer = Packer(self._schema)
         setting = f"{self._packer.schema_digest()} {self._program.traits} {self._templates.exist}"
-        self._records = Records(project, f"{setting} {digest(repr(project.added_models))}")
+        self._records = Records(project, f"{setting} {project.once(python_libraries).digest()}")
         self._runs: dict[str, Run] = {}
         self._spent = 0
 

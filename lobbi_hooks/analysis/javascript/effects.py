@@ -9,13 +9,15 @@ from lobbi_hooks.analysis.flow.values import Query
 from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
 from lobbi_hooks.analysis.javascript.queries import Queries
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
-from lobbi_hooks.analysis.libraries import STAT, node
+from lobbi_hooks.analysis.libraries import STAT
+from lobbi_hooks.analysis.libraries.blocking import javascript_libraries
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.languages.javascript.results import RETURNED
 from lobbi_hooks.languages.javascript.work import Call, Work, work_of
+from lobbi_hooks.models.schema import CallRow
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -38,6 +40,7 @@ class Effects:
         self._symbols = project.once(ScriptSymbols)
         self._handlers = project.once(ScriptHandlers).by_symbol
         self._queries = Queries(project)
+        self._libraries = project.once(javascript_libraries)
         self._known: dict[tuple[Symbol, str, int], Effect | None] = {}
 
     def site(self, function: Symbol, line: int, end_line: int) -> Site:
@@ -54,7 +57,12 @@ class Effects:
     def of_call(self, function: Symbol, call: Call, asked: str, depth: int = 0) -> Effect | None:
         if call.is_done_once:
             return None
-        if own := self._own(function, call, asked):
+        if asked == BLOCKING:
+            for name, row in self._modelled(function.path, call.reference):
+                site = self.site(function, call.line, call.end_line)
+                effect = Effect(kind="block", site=site, what=f"{name}()", blocks=row.waits_for)
+                return effect if row.effect == "blocking" else None
+        elif own := self._own(function, call):
             return own
         callee = self._symbols.function(function.path, call.reference)
         inner = self._of_function(callee, asked, depth + 1) if callee and depth < _DEEPEST else None
@@ -64,13 +72,18 @@ class Effects:
         step = Step(self.site(function, call.line, call.end_line), f"{name}()")
         return replace(inner, chain=(step, *inner.chain), inner_guards=inner.guards)
 
-    def _own(self, function: Symbol, call: Call, asked: str) -> Effect | None:
-        if asked == BLOCKING:
-            library = self._symbols.outside(function.path, call.reference)
-            if not (waits := node.waits_for(library)):
-                return None
-            site, name = self.site(function, call.line, call.end_line), library.replace(":", ".")
-            return Effect(kind="block", site=site, what=f"{name.rstrip('.')}()", blocks=waits)
+    def _modelled(self, path: str, reference: str | None) -> Iterator[tuple[str, CallRow]]:
+        """The rows that say whether a call blocks, each with the call's name."""
+        library = self._symbols.outside(path, reference)
+        name = library.replace(":", ".").rstrip(".")
+        finders = (
+            (self._symbols.declared, self._symbols.resolve) if self._libraries.has_optional else ()
+        )
+        for own in filter(None, (find(path, reference) for find in finders)):
+            yield from ((own.name, row) for row in self._libraries.of_own(own) if row.effect)
+        yield from ((name, row) for row in self._libraries.of_reference(library) if row.effect)
+
+    def _own(self, function: Symbol, call: Call) -> Effect | None:
         query = self.query(function, call)
         if query is None or call.request is None or query.row.origin is None:
             return None

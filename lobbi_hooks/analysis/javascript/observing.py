@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.javascript.calls import SCRIPT_CALL_FACTS, ScriptCalls
 from lobbi_hooks.analysis.javascript.effects import BLOCKING, QUERY, ROWS, WORK, Effects
 from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
 from lobbi_hooks.analysis.libraries import STAT
+from lobbi_hooks.analysis.libraries.blocking import javascript_libraries
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
@@ -41,7 +42,9 @@ class ScriptObserver:
         if any(call.request for _, call in calls):
             for function, call in calls:
                 self._observe_queries(function, call)
-        if any("sync" in (call.reference or "").lower() for _, call in calls):
+        if project.once(javascript_libraries).has_optional or any(
+            "sync" in (call.reference or "").lower() for _, call in calls
+        ):
             for function, call in calls:
                 self._observe_blocking(function, call)
         for function, effects in self._stalls.items():

@@ -2,16 +2,8 @@
 
 import re
 
-from lobbi_hooks.analysis.libraries import KINDS, files
 from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.core.regex import regex
-
-LAZY_CALLS = frozenset(
-    {name for kind in KINDS.values() for name in kind.lazy}
-    | {name.rpartition(".")[2] for name in files.LAZY}
-    | {"scandir"}
-)
-"""The last names of the calls that work as their result is read."""
 
 _MODULES = words("asyncio anyio trio signal sqlite3 tkinter contextvars")
 _LOOP_METHODS = words(

@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis import libraries
-from lobbi_hooks.analysis.libraries import concurrency
+from lobbi_hooks.analysis.libraries import NETWORK, concurrency
+from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
 from lobbi_hooks.analysis.libraries.wrappers import OFFLOADERS
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import OWN, holdings_of
@@ -70,7 +70,8 @@ def _sends(code: Reading, call: Call) -> bool:
         return True
     first = next(iter(code.positional(call)), None)
     if call.name in OFFLOADERS and first:
-        return libraries.waits_for(code.name_of(first)) == libraries.NETWORK
+        rows = built_in_libraries().of_function(code.name_of(first))
+        return next((row.waits_for for row in rows if row.effect), None) == NETWORK
     if call.receiver is None:
         return False
     is_verb = call.method in concurrency.HTTP_VERBS

@@ -10,7 +10,6 @@ from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
 from lobbi_hooks.analysis.flow.effects import Effect
 from lobbi_hooks.analysis.heat import Heat, Warmth
-from lobbi_hooks.analysis.libraries.node import COMPUTATION
 from lobbi_hooks.analysis.lifecycle import Lifecycle
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.remembering import fills_memo
@@ -32,7 +31,8 @@ _ADVICE = {
     libraries.SLEEP: ("while it waits", "await asyncio's counterpart instead"),
     libraries.FILE: ("on the disk", _THREAD),
     libraries.STAT: ("on the disk", _THREAD),
-    COMPUTATION: ("while it computes", _THREAD),
+    libraries.COMPUTATION: ("while it computes", _THREAD),
+    libraries.OTHER: ("until it returns", _THREAD),
 }
 _REMEMBERED = 0.55
 _PER_CALL = 0.97

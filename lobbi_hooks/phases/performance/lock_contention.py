@@ -37,6 +37,7 @@ _WAITS = {
     libraries.PROCESS: ("waits on another process", 0.7),
     libraries.SLEEP: ("waits", 0.7),
     libraries.DATABASE: ("waits on the database", 0.7),
+    libraries.OTHER: ("waits", 0.7),
     libraries.FILE: ("waits on the disk", 0.55),
 }
 """The slowest first, each with the confidence that the lock need not cover it."""

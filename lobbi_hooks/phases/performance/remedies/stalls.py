@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.flow.effects import Effect
-from lobbi_hooks.analysis.libraries.affinity import LAZY_CALLS, is_thread_bound
+from lobbi_hooks.analysis.libraries.affinity import is_thread_bound
+from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.analysis.symbols import Symbol
@@ -82,7 +83,7 @@ def _obstacles(effect: Effect, project: Project) -> Iterator[str]:
     called = _called(effect)
     if effect.blocks == libraries.DATABASE:
         yield "a database session or connection belongs to its thread"
-    if effect.is_lazy or called.rpartition(".")[2] in LAZY_CALLS:
+    if effect.is_lazy or called.rpartition(".")[2] in built_in_libraries().lazy_names:
         yield f"{called}() does its work as its result is read, which would still be on the loop"
     if effect.certainty < 1:
         yield f"{called}() has several implementations, and not all of them block"
