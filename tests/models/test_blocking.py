@@ -33,6 +33,7 @@ def found(project, files, **options):
         ("acme.Client.get", "acme.core.Client().get(x)", "acme.aio.Client().get(x)"),
         ("acme.Client.chat.send", "client.chat.send(x)", "client.chat.draft(x)"),
         ("acme.connect().cursor().run", "acme.connect().cursor().run()", "acme.connect().cursor()"),
+        ("acme.session.send", "acme.session().send(x)", "acme.session().execute(x)"),
         ("acme.Client.{get,put}_*", "client.put_item(x)", "client.describe(x)"),
     ],
 )

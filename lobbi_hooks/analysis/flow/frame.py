@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.flow.effects import Effect, Observations, Step, Summary
 from lobbi_hooks.analysis.flow.values import Closure, Instance, Known, Method, Query, Value, text_in
 from lobbi_hooks.analysis.libraries import DATABASE
+from lobbi_hooks.analysis.libraries.blocking import Libraries
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.symbols import Symbol
@@ -158,6 +159,7 @@ class Machine(Protocol):
 
     program: Program
     schema: Schema
+    libraries: Libraries
     frameworks: Frameworks
     seen: Observations
     evaluators: dict[type, Callable[[Frame, Any], Value]]

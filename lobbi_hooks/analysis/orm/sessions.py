@@ -34,11 +34,13 @@ _GIVE_ALL = {"fetch", "fetch_all", "execute_fetchall"}
 _EXECUTE = {"execute", "exec", "scalars", "stream", "stream_scalars", "paginate"}
 _EXECUTE |= {"executemany", "exec_driver_sql", *_GIVE_ONE, *_GIVE_ALL}
 _GET = {"get", "get_one", "get_or_404"}
+_SESSIONS = ("session", "session maker", "async session", "async session maker")
+_CONNECTIONS = ("connection", "async connection", "unknown connection")
 _SESSION_NAMES = ("session", "db", "dbsession", "db_session", "sess")
 
 
 def configured(thing: Thing, arguments: Arguments) -> Thing:
-    if "session" not in thing.kind:
+    if thing.kind not in _SESSIONS:
         return thing
     made_from = arguments.get(0)
     if isinstance(made_from, Thing) and made_from.kind == "session maker":
@@ -83,7 +85,7 @@ def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value
         thing = Thing("session")
     if name == "fetchall" and isinstance(thing.inner, Query):
         return Collection(None, thing.inner)
-    is_database = "session" in thing.kind or "connection" in thing.kind
+    is_database = thing.kind in _SESSIONS or thing.kind in _CONNECTIONS
     return _work(frame, thing, name, arguments) if is_database else None
 
 
