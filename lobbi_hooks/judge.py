@@ -75,7 +75,7 @@ class Judge:
         self._online = [rule for rule in running if _is_online(rule)]
         self._inspectors = [one for phase in phases for one in self._inspectors_of(phase)]
         self._extractors = list(
-            {one.name: one for one in (*self._inspectors, *_needs(self._rules))}.values()
+            {one.name: one for one in (*self._inspectors, *needs_of(self._rules))}.values()
         )
         setup = [*(phase.name for phase in phases), *(rule.id for rule in self._rules)]
         setup += [repr(self._config), repr(store.models), *map(store.signature, self._extractors)]
@@ -122,7 +122,7 @@ class Judge:
         return run
 
     def _breadth(self, phase: Phase) -> int:
-        return len({one.name for one in _needs(self._rules_of(phase))})
+        return len({one.name for one in needs_of(self._rules_of(phase))})
 
     def _run(self, rules: Sequence[Rule], project: Project) -> _Run:
         hits: dict[str, list[Hit]] = defaultdict(list)
@@ -191,7 +191,7 @@ class Judge:
 
     def _phase_run(self, phase: Phase, project: Project) -> PhaseRun:
         rules = self._rules_of(phase)
-        languages = {one.language for one in _needs(rules)}
+        languages = {one.language for one in needs_of(rules)}
         languages |= {c.language for r in rules for c in r.checks if isinstance(c, FileCheck)}
         roles = OWN_CODE if phase.counts_tests else SOURCE_ONLY
         lines = sum(
@@ -220,7 +220,7 @@ def _partly_read(project: Project) -> Iterator[str]:
         yield f"the parser did not understand, and Lobbi left out, the code at {listing(places)}"
 
 
-def _needs(rules: Iterable[Rule]) -> list[Extractor[Any]]:
+def needs_of(rules: Iterable[Rule]) -> list[Extractor[Any]]:
     checks = (c for rule in rules for c in rule.checks if isinstance(c, FileCheck | ProjectCheck))
     return [extractor for check in checks for extractor in check.needs]
 

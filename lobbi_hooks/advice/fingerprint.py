@@ -9,7 +9,7 @@ from lobbi_hooks.advice import stacks
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
 from lobbi_hooks.analysis.javascript.packages import PACKAGES, split_specifier
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
-from lobbi_hooks.analysis.workspace import MANIFESTS, WORKSPACE, Workspace, folder_of, is_aside
+from lobbi_hooks.analysis.workspace import MANIFESTS, WORKSPACE, Workspace, folder_of
 from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.manifests.formats import is_ci
@@ -17,6 +17,7 @@ from lobbi_hooks.languages.manifests.tools import TOOLS_BY_FILE
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.roles import is_aside
 
 FINGERPRINT_FACTS = (*WORKSPACE, STRUCTURE, *SCRIPT_FACTS)
 

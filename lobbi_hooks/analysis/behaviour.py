@@ -3,7 +3,7 @@
 from lobbi_hooks.analysis.flow.effects import Observations, Place
 from lobbi_hooks.analysis.flow.templates import TEMPLATES
 from lobbi_hooks.analysis.folders import is_chore_path
-from lobbi_hooks.analysis.graphs import reached_from
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
 from lobbi_hooks.analysis.incremental.runs import Runs
 from lobbi_hooks.analysis.javascript.observing import SCRIPT_WORK_FACTS, ScriptObserver
@@ -52,4 +52,4 @@ class Behaviour:
 
     def reached(self, starts: set[Place]) -> set[Place]:
         """These functions, and all that they are seen to call."""
-        return set(reached_from(starts, lambda place: self.seen.calls.get(place, ())))
+        return set(reachable(starts, lambda place: self.seen.calls.get(place, ())))

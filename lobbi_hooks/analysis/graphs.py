@@ -1,9 +1,21 @@
 """Walking a graph of calls or imports."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 Node = TypeVar("Node")
+
+
+def reachable(
+    starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]
+) -> Iterator[Node]:
+    """The starts and all that they lead to, breadth first. It walks only as far as it is read."""
+    waiting, seen = list(starts), set()
+    for node in waiting:
+        if node not in seen:
+            seen.add(node)
+            yield node
+            waiting += following(node)
 
 
 def reached_from(

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, SCRIPT_STRUCTURE, ScriptModules
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.core.judgement import SetAside
@@ -125,13 +126,8 @@ class _Adoption:
             if self._guess(path).role is Role.SOURCE:
                 for target in self._imports(path):
                     imported[target].append(path)
-        waiting = [path for path in self._doubtful if self._is_own(path, imported[path])]
-        own: set[str] = set()
-        while waiting:
-            if (path := waiting.pop()) not in own:
-                own.add(path)
-                waiting += self._kin(path)
-        return own
+        starts = (path for path in self._doubtful if self._is_own(path, imported[path]))
+        return set(reachable(starts, self._kin))
 
     def _is_own(self, path: str, importers: list[str]) -> bool:
         guess, contents = self._guess(path), self._contents[path]

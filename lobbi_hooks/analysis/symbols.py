@@ -149,7 +149,11 @@ class Symbols:
         """The dotted names of the library classes that a class derives from, or is."""
         return [one.name for one in self.lineage(symbol) if not one.path]
 
-    def member(self, owner: Symbol, name: str) -> Symbol | None:
-        """A method or inner class, the class's own or inherited within the project."""
+    def members(self, owner: Symbol, name: str) -> list[Symbol]:
+        """Each method or inner class of this name along a class's lineage, within the project."""
         members = (Symbol(base.path, f"{base.name}.{name}") for base in self.lineage(owner))
-        return next((member for member in members if self.definition(member)), None)
+        return list(filter(self.definition, members))
+
+    def member(self, owner: Symbol, name: str) -> Symbol | None:
+        """The class's own, or the one that it inherits."""
+        return next(iter(self.members(owner, name)), None)

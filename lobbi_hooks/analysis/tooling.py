@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.workspace import Member, Workspace, is_aside
+from lobbi_hooks.analysis.workspace import Member, Workspace
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.formats import Format, format_of, is_ci
 from lobbi_hooks.languages.manifests.tools import (
@@ -20,6 +20,7 @@ from lobbi_hooks.languages.manifests.tools import (
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.roles import is_aside
 
 _HOOK_SCRIPT = regex(r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?|vite-)?hooks/pre-commit)$")
 HOLDS_NO_TOOLS = (None, Format.SETTINGS, Format.NOTEBOOK, Format.REQUIREMENTS)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lobbi_hooks.analysis.distributions import TRANSITIVE
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import MANIFEST, Document
 from lobbi_hooks.languages.manifests.facts import Manifest
@@ -14,7 +15,7 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Role
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
-from lobbi_hooks.project.roles import is_aside as is_aside
+from lobbi_hooks.project.roles import is_aside
 
 MANIFESTS = Extractor(
     name="manifests",
@@ -140,18 +141,14 @@ class Workspace:
 
     def runtime_manifests(self, member: Member) -> dict[str, Manifest]:
         """The files that say what it needs in order to run, with those that they include."""
-        waiting = [
-            path
-            for path in member.manifests
-            if self._is_entry(path) and not path.startswith("../") and not is_aside(path)
+
+        def included(path: str) -> list[str]:
+            paths = (posixpath.normpath(folder_of(path) + one) for one in known[path].includes)
+            return [one for one in paths if one in known]
+
+        known = {path: one for path, one in self._manifests.items() if not path.startswith("../")}
+        starts = [
+            p for p in member.manifests if p in known and self._is_entry(p) and not is_aside(p)
         ]
-        waiting.sort(key=lambda path: format_of(path) is Format.REQUIREMENTS)
-        found: dict[str, Manifest] = {}
-        while waiting:
-            path = waiting.pop(0)
-            if path not in found and path in self._manifests and not path.startswith("../"):
-                found[path] = self._manifests[path]
-                waiting += [
-                    posixpath.normpath(folder_of(path) + one) for one in found[path].includes
-                ]
-        return found
+        starts.sort(key=lambda path: format_of(path) is Format.REQUIREMENTS)
+        return {path: known[path] for path in reachable(starts, included)}

@@ -9,9 +9,10 @@ from lobbi_hooks.analysis.direct_dependencies import DirectDependency, direct_de
 from lobbi_hooks.analysis.javascript.dependency_use import ScriptDependencyUse
 from lobbi_hooks.analysis.javascript.workspace import ScriptWorkspace
 from lobbi_hooks.analysis.outdated import Standing
-from lobbi_hooks.analysis.workspace import Workspace, folder_of, is_aside
+from lobbi_hooks.analysis.workspace import Workspace, folder_of
 from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.languages.manifests.facts import Dependency, squashed
+from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.survey.facts import Dependencies, Fact
 from lobbi_hooks.survey.subject import Subject
 

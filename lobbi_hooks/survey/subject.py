@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lobbi_hooks.analysis.workspace import is_aside
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.excerpts import Excerpts
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.survey.facts import Citation, Confidence, Fact, Survey
 
 _MOST_QUOTED = 12

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from lobbi_hooks.analysis.flow import effects, values
 from lobbi_hooks.analysis.flow.effects import Observations
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field, Model
 from lobbi_hooks.analysis.schema.schema import Schema
@@ -146,15 +147,10 @@ def _parts_of(schema: Schema) -> Iterator[Model | Field]:
     waiting: list[Model | Field | None] = [*map(schema.model, schema.symbols), *schema.models]
     waiting += [schema.django.user, *schema.django.labels.values(), *schema.tables.values()]
     waiting += (field for columns in schema.columns.values() for field in columns.values())
-    seen: set[Model | Field | None] = {None}
-    for part in waiting:
-        if part not in seen and part is not None:
-            seen.add(part)
-            yield part
-            waiting += _linked(part)
+    return filter(None, reachable(waiting, _linked))
 
 
-def _linked(part: Model | Field) -> Iterable[Model | Field | None]:
+def _linked(part: Model | Field | None) -> Iterable[Model | Field | None]:
     if isinstance(part, Field):
         return [part.target]
-    return *part.fields.values(), *part.lookups.values()
+    return (*part.fields.values(), *part.lookups.values()) if part else ()

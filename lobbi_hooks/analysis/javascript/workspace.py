@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, Packages
 from lobbi_hooks.analysis.modules import folders_above
-from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of, is_aside
+from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.locks import LOCK_FILE, Lock, lock_of
@@ -15,6 +15,7 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.roles import is_aside
 
 LOCKS = Extractor(
     name="node-locks", language=LOCK_FILE, extract=lock_of, returns=Lock, reads_excluded=True

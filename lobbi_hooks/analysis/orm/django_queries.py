@@ -21,7 +21,7 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.graphs import reached_from
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.orm import django_lookups, models, rows
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field, Model, Shape
@@ -149,7 +149,7 @@ def _in_fetch_mode(frame: Frame, query: Query, mode: Value) -> Query:
 
     in_batches = not (isinstance(mode, Library) and mode.name.endswith(".FETCH_ONE"))
     if in_batches:  # for the rows whose query is out of sight, which may be this one
-        for key in reached_from(keys(query.row.model), lambda one: keys(one.target)):
+        for key in reachable(keys(query.row.model), lambda one: keys(one.target)):
             paths = (f"{key.name}__{after.name}" for after in keys(key.target))
             frame.machine.seen.eager.update((key.name, *paths))
     return replace(query, row=rows.with_fetch_mode(query.row, in_batches=in_batches))

@@ -11,7 +11,6 @@ from lobbi_hooks.languages.manifests.commands import (
     without_comments,
 )
 from lobbi_hooks.languages.manifests.facts import Manifest, words_in
-from lobbi_hooks.languages.manifests.node import read_package_json as read_package_json
 
 _TARGET = regex(r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)")
 _VARIABLE = regex(r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)")

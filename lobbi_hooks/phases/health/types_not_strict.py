@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
-from lobbi_hooks.analysis.graphs import reached_from
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.packages import TSCONFIGS, Packages, beside
 from lobbi_hooks.analysis.javascript.workspace import LOCKS, SCRIPT_WORKSPACE, ScriptWorkspace
 from lobbi_hooks.analysis.modules import folders_above
@@ -64,7 +64,7 @@ def _projects(packages: Packages, folder: str, configs: list[str]) -> list[str]:
     main = f"{folder}tsconfig.json"
     found = [main] if main in configs else list(configs)
     bases = {base for one in found for base, _ in list(packages.lineage(one))[1:]}
-    return [one for one in reached_from(found, partial(_referred, packages)) if one not in bases]
+    return [one for one in reachable(found, partial(_referred, packages)) if one not in bases]
 
 
 def _referred(packages: Packages, path: str) -> Iterator[str]:

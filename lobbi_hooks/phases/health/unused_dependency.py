@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.dependency_use import DependencyUse
 from lobbi_hooks.analysis.javascript.dependency_use import SCRIPT_USE_FACTS, ScriptDependencyUse
 from lobbi_hooks.analysis.javascript.workspace import ScriptWorkspace
-from lobbi_hooks.analysis.workspace import WORKSPACE, Member, Workspace, is_aside, is_lock
+from lobbi_hooks.analysis.workspace import WORKSPACE, Member, Workspace, is_lock
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
@@ -17,6 +17,7 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.manifests.facts import Dependency
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.roles import is_aside
 
 _AMONG_UNEXPLAINED_IMPORTS = 0.7
 _PEERS_UNKNOWN = 0.7

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.folders import is_program_path
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.imports import Edge, ImportGraph
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
 from lobbi_hooks.analysis.libraries.kinds import words
@@ -212,17 +213,9 @@ class _Users(Struct, frozen=True):
 
     def are_all_programs(self, path: str) -> bool:
         """Programs import it, directly or not, and no web code does."""
-        seen, waiting, any_program = {path}, [path], False
-        while waiting:
-            current = waiting.pop()
-            if current != path and current in self.programs:
-                any_program = True
-            elif self.serves(current):
-                return False
-            else:
-                waiting += self.importers[current] - seen
-                seen |= self.importers[current]
-        return any_program
+        programs = set(self.programs) - {path}
+        users = set(reachable([path], lambda one: () if one in programs else self.importers[one]))
+        return bool(users & programs) and not any(map(self.serves, users - programs))
 
 
 RULE = Rule(

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from lobbi_hooks.analysis.folders import is_example as is_example
-from lobbi_hooks.analysis.folders import is_program_path as is_program_path
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.routes import route_decorator
@@ -106,14 +105,12 @@ class Program:
         for definition in self._tree.definitions():
             if self._tree.owner(definition) is None:
                 by_name[definition.name].append(definition)
-        waiting = list(self._starts())
-        parts = set(waiting)
-        while waiting:
-            for name in self._tree.within(waiting.pop(), ast.Name):
-                used = [] if self._is_served(name) else by_name.pop(name.id, [])
-                parts.update(used)
-                waiting += used
-        return parts
+
+        def used_by(part: ast.AST) -> Iterator[ast.AST]:
+            for name in self._tree.within(part, ast.Name):
+                yield from () if self._is_served(name) else by_name.pop(name.id, ())
+
+        return set(reachable(self._starts(), used_by))
 
     def _starts(self) -> Iterator[ast.AST]:
         tree = self._tree

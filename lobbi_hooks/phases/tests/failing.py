@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.source import Role
@@ -37,22 +38,15 @@ class Failing:
                 self._guards.append(Symbol(path, name))
 
     def may_fail(self, test: Test) -> bool:
-        seen: set[Symbol] = set()
-        waiting = [test.function]
-        own = self._suite.body(test.function)
-        if own and own.asserts:
-            return True
-        if own:
-            waiting += self._around(test)
-        while waiting:
-            function = waiting.pop()
-            body = self._suite.body(function)
-            if function == _UNSEEN or (body and body.asserts):
-                return True
-            if body and function not in seen:
-                seen.add(function)
-                waiting += self._used_by(function, body, test)
-        return False
+        def following(function: Symbol) -> Iterator[Symbol]:
+            if body := self._suite.body(function):
+                yield from self._around(test) if function == test.function else ()
+                yield from self._used_by(function, body, test)
+
+        return any(
+            one == _UNSEEN or ((body := self._suite.body(one)) and body.asserts)
+            for one in reachable([test.function], following)
+        )
 
     def _around(self, test: Test) -> Iterator[Symbol]:
         """What runs with a test although the test does not name it."""
@@ -91,8 +85,7 @@ class Failing:
         owner = Symbol(user.path, user.name.rpartition(".")[0])
         owner = test.owner if owner in self._symbols.lineage(test.owner) else owner
         lineage = self._symbols.lineage(owner)
-        members = [Symbol(base.path, f"{base.name}.{name}") for base in lineage]
-        members = [one for one in members if self._symbols.definition(one)]
+        members = self._symbols.members(owner, name)
         # An override may call `super()`, and one that is empty is for a subclass to fill.
         bodies = [self._suite.body(one) for one in members[:1]]
         if is_run and any(body and (body.inert or body.empty) for body in bodies):

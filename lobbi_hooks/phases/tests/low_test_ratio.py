@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
-from lobbi_hooks.analysis.workspace import is_aside
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -21,6 +20,7 @@ from lobbi_hooks.phases.tests.script_reach import subject_of
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.roles import is_aside
 
 _NAMED = 3
 # Where shadcn/ui and its ports copy their components, which are tested where they are made.

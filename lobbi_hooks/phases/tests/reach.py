@@ -1,10 +1,11 @@
 """The source files that tests reach, or plausibly may, judged without running them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import takewhile
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS, Handler
 from lobbi_hooks.analysis.imports import ImportGraph
 from lobbi_hooks.analysis.modules import STRUCTURE
@@ -36,28 +37,16 @@ class Reach:
         self._table = RouteTable(one for module in critical.values() for one in module.handlers)
 
     def unreached(self) -> list[str]:
-        """The ways of reaching come cheapest first, and stop once nothing is left."""
-        reached: set[str] = set()
-        left = list(self._critical)
-        for way in (self._imported, self._by_route, self._by_name, self._plausible):
-            if left:
-                self._spread(way(left), reached)
-                left = [path for path in left if path not in reached]
-        return left
+        ways = (self._imported, self._by_route, self._by_name, self._plausible)
+        return unreached_by(ways, self._critical, self._run_by)
 
-    def _spread(self, paths: Iterable[str], reached: set[str]) -> None:
-        """Add the files with what they import. Importing routes only mounts them."""
-        waiting = list(paths)
-        while waiting:
-            path = waiting.pop()
-            if path in reached:
-                continue
-            reached.add(path)
-            used = [edge.target for edge in self._edges.get(path, ())]
-            used += [f"{path.rpartition('/')[0]}/__init__.py"]
-            waiting += (one for one in used if not self._holds_routes(one))
-            for handler in self._handlers_in(path):
-                waiting += (base.path for base in self._symbols.lineage(handler.symbol))
+    def _run_by(self, path: str) -> Iterator[str]:
+        """Importing routes only mounts them."""
+        used = [edge.target for edge in self._edges.get(path, ())]
+        used += [f"{path.rpartition('/')[0]}/__init__.py"]
+        yield from (one for one in used if not self._holds_routes(one))
+        for handler in self._handlers_in(path):
+            yield from (base.path for base in self._symbols.lineage(handler.symbol))
 
     def _handlers_in(self, path: str) -> tuple[Handler, ...]:
         return self._critical[path].handlers if path in self._critical else ()
@@ -176,6 +165,19 @@ class Reach:
             or _app(path) in self._blind_apps
             or any(about & _words(test) for test in self._blind)
         )
+
+
+def unreached_by(
+    ways: Iterable[Callable[[list[str]], Iterable[str]]],
+    paths: Iterable[str],
+    run_by: Callable[[str], Iterable[str]],
+) -> list[str]:
+    """The ways of reaching come cheapest first, and stop once nothing is left."""
+    left = list(paths)
+    for way in ways:
+        reached = set(reachable(way(left), run_by)) if left else ()
+        left = [path for path in left if path not in reached]
+    return left
 
 
 def _app(path: str) -> tuple[str, ...]:

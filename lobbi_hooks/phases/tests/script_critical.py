@@ -9,7 +9,6 @@ from lobbi_hooks.analysis.javascript.calls import CALLEES
 from lobbi_hooks.analysis.javascript.handlers import ScriptHandler, ScriptHandlers
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
-from lobbi_hooks.analysis.workspace import is_aside
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.javascript.structure import Structure
@@ -18,6 +17,7 @@ from lobbi_hooks.languages.source import Role
 from lobbi_hooks.phases.tests import script_vocabulary, vocabulary
 from lobbi_hooks.phases.tests.critical import Critical
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.roles import is_aside
 
 # Code that is run by hand, stands in for a server, or only describes data.
 _ASIDE = regex(

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests.script_bodies import SCRIPT_BODIES, Use
+from lobbi_hooks.phases.tests.script_bodies import SCRIPT_BODIES, ScriptBody, Use
 from lobbi_hooks.phases.tests.script_vocabulary import words_of
 from lobbi_hooks.phases.tests.vocabulary import MAY_ASSERT
 from lobbi_hooks.project.project import Project
@@ -33,22 +34,19 @@ class ScriptFailing:
                 self._methods[symbol_of(key).rpartition(".")[2]].append(Symbol(path, key))
 
     def may_fail(self, path: str, uses: Iterable[Use]) -> bool:
-        waiting = [one for use in uses for one in self._meant(path, use)]
-        seen = set(waiting)
-        while waiting:
-            function = waiting.pop()
-            bodies = self._bodies.get(function.path)
-            body = bodies.functions.get(function.name) if bodies else None
-            if function == _UNSEEN or (body and body.asserts):
-                return True
-            found = (
-                {one for use in body.uses for one in self._meant(function.path, use)}
-                if body
-                else set()
-            )
-            waiting += found - seen
-            seen |= found
-        return False
+        starts = (one for use in uses for one in self._meant(path, use))
+        return any(
+            one == _UNSEEN or ((body := self._body(one)) and body.asserts)
+            for one in reachable(starts, self._used_by)
+        )
+
+    def _body(self, function: Symbol) -> ScriptBody | None:
+        bodies = self._bodies.get(function.path)
+        return bodies.functions.get(function.name) if bodies else None
+
+    def _used_by(self, function: Symbol) -> Iterator[Symbol]:
+        for use in body.uses if (body := self._body(function)) else ():
+            yield from self._meant(function.path, use)
 
     def _meant(self, path: str, use: Use) -> Iterator[Symbol]:
         symbol = self._symbols.resolve(path, use.reference)

@@ -1,7 +1,7 @@
 """The scripts that tests reach, or plausibly may, judged without running them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from lobbi_hooks.analysis.javascript.calls import SCRIPT_CALL_FACTS
 from lobbi_hooks.analysis.javascript.modules import ScriptModules
@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.tests.critical import Critical
-from lobbi_hooks.phases.tests.reach import is_vague
+from lobbi_hooks.phases.tests.reach import is_vague, unreached_by
 from lobbi_hooks.phases.tests.routing import RouteTable
 from lobbi_hooks.phases.tests.script_bodies import SCRIPT_BODIES
 from lobbi_hooks.phases.tests.script_mentions import SCRIPT_MENTIONS
@@ -34,23 +34,12 @@ class ScriptReach:
         self._table = RouteTable(one for module in critical.values() for one in module.handlers)
 
     def unreached(self) -> list[str]:
-        """The ways of reaching come cheapest first, and stop once nothing is left."""
-        reached: set[str] = set()
-        left = list(self._critical)
-        for way in (self._imported, self._by_url, self._by_name):
-            if left:
-                self._spread(way(left), reached)
-                left = [path for path in left if path not in reached]
-        return left
+        ways = (self._imported, self._by_url, self._by_name)
+        return unreached_by(ways, self._critical, self._run_by)
 
-    def _spread(self, paths: Iterable[str], reached: set[str]) -> None:
-        """Add the files with what they import. Importing routes only mounts them."""
-        waiting = list(paths)
-        while waiting:
-            path = waiting.pop()
-            if path not in reached:
-                reached.add(path)
-                waiting += (one for one in self._imports_of(path) if not self._holds_routes(one))
+    def _run_by(self, path: str) -> Iterator[str]:
+        """Importing routes only mounts them."""
+        return (one for one in self._imports_of(path) if not self._holds_routes(one))
 
     def _holds_routes(self, path: str) -> bool:
         return path in self._critical and any(one.urls for one in self._critical[path].handlers)

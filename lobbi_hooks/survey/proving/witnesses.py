@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.workspace import is_aside
 from lobbi_hooks.languages.manifests.formats import is_ci
 from lobbi_hooks.languages.manifests.tools import PYTHON_TOOLS, SCRIPT_TOOLS, Purpose
+from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.survey.proving import tools
 from lobbi_hooks.survey.proving.calls import Calls, Reached
 from lobbi_hooks.survey.proving.ci import ci_steps

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.rule import Rule
+from lobbi_hooks.judge import needs_of
 from lobbi_hooks.languages.source import SOURCE_ONLY
-from lobbi_hooks.project.extractor import Extractor, FileCheck, ProjectCheck
+from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.scan import Scanned
 from lobbi_hooks.survey.standards.catalogue import Catalogue, Criterion
@@ -89,21 +89,16 @@ class Coverage:
         return any(one.criterion == criterion for one in links.of(rule))
 
 
-def _extractors(rule: Rule) -> list[Extractor[Any]]:
-    checks = (one for one in rule.checks if isinstance(one, FileCheck | ProjectCheck))
-    return [extractor for check in checks for extractor in check.needs]
-
-
 def _is_part_of(rule: Rule, crashed: str) -> bool:
     """A crash bears the name of a rule, of an extractor, or of all a phase's file checks."""
-    names = (rule.id, *(one.name for one in _extractors(rule)))
+    names = (rule.id, *(one.name for one in needs_of([rule])))
     return crashed in names or crashed.startswith(f"{rule.phase}-checks-")
 
 
 def _had_files(rule: Rule, project: Project) -> bool:
     """A rule for Python counts as run on a project in Go, where it has read nothing."""
     read = {one.language for one in rule.checks if isinstance(one, FileCheck)}
-    needed = {one.language for one in _extractors(rule)}
+    needed = {one.language for one in needs_of([rule])}
     languages = read | ({one for one in needed if one.required} or needed)
     outlines = (one for each in languages for one in project.facts(outlines_of(each)).values())
     return not languages or any(one.role in SOURCE_ONLY for one in outlines)

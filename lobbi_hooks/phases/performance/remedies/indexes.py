@@ -10,7 +10,6 @@ from lobbi_hooks.core.sketching import KEPT, Swap, followed_by
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.prisma import PRISMA
 from lobbi_hooks.languages.sql import Key
-from lobbi_hooks.phases.performance.remedies import scripts
 
 
 def with_remedy(hit: Hit, query: Site, field: Field, schema: Schema) -> Hit:
@@ -19,14 +18,15 @@ def with_remedy(hit: Hit, query: Site, field: Field, schema: Schema) -> Hit:
 
 
 def _remedy(field: Field, schema: Schema) -> Remedy:
-    if PRISMA.claims(field.site.path):
-        return scripts.index(field)
     table, column = field.table, field.column
     owners = (one for one in schema.models if one.table == table and field.name in one.fields)
     model = next(owners, None)
     swaps: tuple[Swap, ...] = ()
     name = f"{model.name}.{field.name}" if model else f"{table}.{column}"
-    if model is None:
+    if PRISMA.claims(field.site.path):
+        name, sketch = f"{field.owner}.{field.name}", followed_by(f"@@index([{field.name}])")
+        step = f"Add the index to {field.owner}, then run `prisma migrate dev`."
+    elif model is None:
         statement = f"CREATE INDEX ix_{table}_{column} ON {table} ({column});"
         sketch = followed_by(statement, "In a new migration")
         step = f"Write a migration that creates the index on {table} ({column})."

@@ -69,6 +69,7 @@ def with_remedy(hit: Hit, sent: Sent, project: Project) -> Hit:
 def _paging(sent: Sent, project: Project) -> Remedy:
     model, handler = sent.query.row.model, code_at(sent.handler, project.once(Program))
     view = sent.handler.symbol.partition(".")[0]
+    swaps: tuple[Swap, ...] = ()
     if "paginate_by" in sent.advice:
         sketch = followed_by("paginate_by = 50", f"In the body of {view}")
         step = f"Set paginate_by on {view}, and add links to the other pages to its template."
@@ -78,18 +79,10 @@ def _paging(sent: Sent, project: Project) -> Remedy:
         sketch += f"\n{COMMENT}Above it:\nclass {pages}(PageNumberPagination):\n    page_size = 50"
         step = f"Check that the clients of {view} can follow pages: its response changes shape."
     else:
-        return paged(model, handler)
-    return Remedy(_action(model, handler), sketch, first_step=step)
-
-
-def paged(model: Model, handler: str) -> Remedy:
-    sketch, swaps = _one_page(model)
-    step = f"Let {handler} take a page number, and order the rows so that pages are stable."
-    return Remedy(_action(model, handler), sketch, first_step=step, swaps=swaps)
-
-
-def _action(model: Model, handler: str) -> str:
-    return f"Paginate the {model.name} rows that {handler} sends"
+        sketch, swaps = _one_page(model)
+        step = f"Let {handler} take a page number, and order the rows so that pages are stable."
+    action = f"Paginate the {model.name} rows that {handler} sends"
+    return Remedy(action, sketch, first_step=step, swaps=swaps)
 
 
 def _one_page(model: Model) -> tuple[str, tuple[Swap, ...]]:

@@ -2,7 +2,7 @@
 
 from lobbi_hooks.analysis.flow.effects import Effect
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.model import Field, Model
+from lobbi_hooks.analysis.schema.model import Model
 from lobbi_hooks.analysis.schema.prisma import accessor_of
 from lobbi_hooks.core.finding import Remedy
 from lobbi_hooks.core.sketching import (
@@ -10,7 +10,6 @@ from lobbi_hooks.core.sketching import (
     OWNER,
     Swap,
     call_swaps,
-    followed_by,
     under_comment,
 )
 
@@ -27,16 +26,6 @@ def script_at(site: Site) -> str:
 
 def client_of(model: Model) -> str:
     return f"prisma.{accessor_of(model)}"
-
-
-def index(field: Field) -> Remedy:
-    name = f"{field.owner}.{field.name}"
-    return Remedy(
-        f"Add an index on {name}",
-        followed_by(f"@@index([{field.name}])"),
-        place=field.site.evidence(f"{name} is declared here"),
-        first_step=f"Add the index to {field.owner}, then run `prisma migrate dev`.",
-    )
 
 
 def unblocking(effect: Effect) -> Remedy:
