@@ -4,8 +4,8 @@ import re
 from collections.abc import Set
 from functools import cache
 
-from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages.manifests.facts import squashed
 
 

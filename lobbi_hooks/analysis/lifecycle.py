@@ -2,11 +2,11 @@
 
 from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.heat import Heat
-from lobbi_hooks.analysis.libraries.wrappers import COMMANDS, EXTENSION_HOOKS, LIFECYCLE
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
 _APP_FACTORY = regex(r"(create|make|init|build|get)_app(lication)?|app_factory")
@@ -33,14 +33,16 @@ class Lifecycle:
         for decorator in routine.decorators if routine else ():
             events = decorator.arguments if isinstance(decorator, code.Call) else ()
             names |= {code.last_name(decorator), *filter(None, map(code.text, events))}
-        return not LIFECYCLE.isdisjoint(names) or any(name.endswith("lifespan") for name in names)
+        return not vocabulary().lifecycle.isdisjoint(names) or any(
+            name.endswith("lifespan") for name in names
+        )
 
     def _is_passing(self, function: Symbol, depth: int) -> bool:
         """It sets something up, or only such code waits for it. A task that it starts lives on."""
         routine, name = self._program.routine(function), _own_name(function)
         first = routine.parameters[0].name if routine and routine.parameters else ""
         is_factory = _APP_FACTORY.fullmatch(function.name)
-        if self._is_hook(function) or is_factory or (name, first) in EXTENSION_HOOKS:
+        if self._is_hook(function) or is_factory or (name, first) in vocabulary().extension_hooks:
             return True
         callers = [
             one
@@ -60,7 +62,7 @@ class Lifecycle:
         """A synchronous command or task defines it, and so runs it on a loop of its own."""
         outer = self._program.routine(Symbol(function.path, function.name.rpartition(".")[0]))
         decorators = outer.decorators if outer and not outer.is_async else ()
-        return any(code.last_name(one) in COMMANDS for one in decorators)
+        return any(code.last_name(one) in vocabulary().command_decorators for one in decorators)
 
 
 def _own_name(function: Symbol) -> str:

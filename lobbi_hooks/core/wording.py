@@ -16,3 +16,7 @@ def listing(names: Sequence[str], most: int = 4) -> str:
 def opening(label: str) -> str:
     """A label at the start of a sentence: a description takes a capital, and a name does not."""
     return f"The {label[4:]}" if label.startswith("the ") else label
+
+
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())

@@ -1,32 +1,51 @@
 """Reading model files."""
 
 from collections.abc import Callable, Container, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter, call
 from pathlib import Path
+
+from msgspec import Struct
 
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.schema import AttributeRow, CallRow, Model, TypeRow
 from lobbi_hooks.models.validation import parse_model
+from lobbi_hooks.models.vocabulary import Vocabulary, parse_vocabulary
 
 _HERE = Path(__file__).parent
-_BUILT_IN: list[Model] = []
 _TAINT = attrgetter(
     "source", "sink", "sanitizes", "passes", "stores", "check", "callback", "raises"
 )
-_Parse = Callable[[], list[Model]]
 
 
-def built_in(remember: Callable[[_Parse], list[Model]] = call) -> list[Model]:
-    """They are read once in a process. The first caller may `remember` them in a cache."""
-    if not _BUILT_IN:
-        _BUILT_IN[:] = remember(_parse_built_in)
-    return _BUILT_IN
+class BuiltIn(Struct, frozen=True):
+    models: list[Model]
+    vocabulary: Vocabulary
 
 
-def _parse_built_in() -> list[Model]:
-    files = sorted(_HERE.glob("*/*.toml"))
-    return [parse_model(f"{f.parent.name}/{f.name}", f.read_text("utf-8")) for f in files]
+_LOADED: list[BuiltIn] = []
+
+
+def load(remember: Callable[[Callable[[], BuiltIn]], BuiltIn] = call) -> BuiltIn:
+    """Our files are read once in a process. The first caller may `remember` them in a cache."""
+    if not _LOADED:
+        _LOADED.append(remember(_parse_built_in))
+    return _LOADED[0]
+
+
+def built_in() -> list[Model]:
+    return load().models
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return load().vocabulary
+
+
+def _parse_built_in() -> BuiltIn:
+    files = sorted([*_HERE.glob("javascript/*.toml"), *_HERE.glob("python/*.toml")])
+    models = [parse_model(f"{f.parent.name}/{f.name}", f.read_text("utf-8")) for f in files]
+    return BuiltIn(models, parse_vocabulary())
 
 
 class Models:

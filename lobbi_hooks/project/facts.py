@@ -13,7 +13,7 @@ from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Language, Role, SourceFile
-from lobbi_hooks.models.loader import built_in
+from lobbi_hooks.models.loader import BuiltIn, load
 from lobbi_hooks.models.schema import Model
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.extraction import (
@@ -61,7 +61,7 @@ def claimed_by(language: Language[Any], snapshot: Snapshot, cache: Cache) -> lis
 
 
 def built_in_models(cache: Cache) -> list[Model]:
-    return built_in(lambda parse: cache.remembered(list[Model], parse, "built-in-models"))
+    return load(lambda parse: cache.remembered(BuiltIn, parse, "built-in-models")).models
 
 
 class FactStore:
@@ -108,6 +108,7 @@ class FactStore:
         ]
 
     def fetch(self, snapshot: Snapshot, requests: Sequence[Request]) -> list["Fetched"]:
+        built_in_models(self.cache)  # so that extractors and rules find them without parsing TOML
         makers = [self.signature(request.extractor) for request in requests]
         roles = {path: role for request in requests for path, role in request.files.items()}
         keys = {
@@ -173,8 +174,6 @@ class FactStore:
                 yield path, [(Result(unreadable(content)), False)] * len(positions)
             else:
                 jobs.append(Job(SourceFile(path, roles[path], content), tuple(positions)))
-        if jobs:
-            built_in_models(self.cache)  # so that extractors find them without parsing TOML
         outcomes = run_jobs(jobs, tasks, most_workers=self._jobs, debug=self.debug)
         for done, (job, results) in enumerate(zip(jobs, outcomes, strict=True), 1):
             yield job.file.path, [(one, not one.crashes) for one in results]

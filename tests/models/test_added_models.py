@@ -109,6 +109,7 @@ def test_a_malformed_model_names_the_file_the_key_and_the_cure(text, message):
 def test_the_published_schema_accepts_the_built_in_models_and_no_origin():
     schema = json.loads((CHECKOUT / "docs/schemas/model.schema.json").read_text("utf-8"))
     validator = jsonschema.Draft202012Validator(schema)
-    for file in (CHECKOUT / "lobbi_hooks/models").glob("*/*.toml"):
+    folders = (CHECKOUT / "lobbi_hooks/models" / one for one in ("python", "javascript"))
+    for file in (file for folder in folders for file in folder.glob("*.toml")):
         validator.validate(tomllib.loads(file.read_text("utf-8")))
     assert not validator.is_valid(tomllib.loads(CALL + 'origin = "x"'))

@@ -163,9 +163,9 @@ def test_a_model_waits_for_its_packages_in_a_warm_scan_too(project):
 
 
 def test_a_warm_scan_parses_no_model(project, monkeypatch):
-    monkeypatch.setattr(loader, "_BUILT_IN", [])
+    monkeypatch.setattr(loader, "_LOADED", [])
     assert found(project, model("acme.get") | coroutine("acme.get()"))
-    monkeypatch.setattr(loader, "_BUILT_IN", [])
+    monkeypatch.setattr(loader, "_LOADED", [])
     monkeypatch.setattr("lobbi_hooks.models.validation.parse_toml", None)
     assert len(found(project, coroutine("acme.get()\n    open(x)"))) == 2
 

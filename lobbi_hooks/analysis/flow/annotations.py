@@ -16,7 +16,7 @@ from lobbi_hooks.analysis.flow.values import (
     Typed,
     Value,
 )
-from lobbi_hooks.analysis.libraries.kinds import words
+from lobbi_hooks.core.wording import words
 
 _WRAPPERS = words("Optional Final ClassVar Awaitable Mapped InitVar")
 _COLLECTIONS = words(

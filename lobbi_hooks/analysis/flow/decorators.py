@@ -6,8 +6,8 @@ from lobbi_hooks.analysis.flow.effects import Summary
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import held
 from lobbi_hooks.analysis.flow.values import Closure, Function, Library, Row, Value
-from lobbi_hooks.analysis.libraries.wrappers import MEMOIZERS, TASKS, THREAD_WRAPPERS
 from lobbi_hooks.languages import code
+from lobbi_hooks.models.loader import vocabulary
 
 _PROBE = Library("time.sleep")
 """Given to a decorator, to see whether calling what it returns still blocks."""
@@ -18,10 +18,10 @@ def as_decorated(
 ) -> Summary:
     """`home` is a frame of the file that defines the function."""
     names = {code.last_name(one) for one in routine.decorators}
-    if not names.isdisjoint(TASKS):
+    if not names.isdisjoint(vocabulary().task_decorators):
         return Summary()
     is_per_row = isinstance(receiver, Row) and receiver.turn is not None
-    if not names.isdisjoint(MEMOIZERS) and not is_per_row:
+    if not names.isdisjoint(vocabulary().memoizing_decorators) and not is_per_row:
         listings = tuple(one for one in summary.effects if one.kind == "listing")
         return Summary(held(summary.result), listings)
     if not any(one.blocks for one in summary.effects) or not home.machine.program.has_coroutines:
@@ -35,7 +35,7 @@ def as_decorated(
 
 def _runs_elsewhere(home: Frame, decorator: code.Node) -> bool | None:
     """Whether a decorator keeps its function off the caller's thread. None if that is unknown."""
-    if code.last_name(decorator) in THREAD_WRAPPERS:
+    if code.last_name(decorator) in vocabulary().thread_wrappers:
         return True
     decorate, known = home.aside().evaluate(decorator), home.machine.offloading
     if not isinstance(decorate, Function | Closure):

@@ -26,20 +26,14 @@ from lobbi_hooks.analysis.flow.values import (
     text_in,
 )
 from lobbi_hooks.analysis.libraries import FILE
-from lobbi_hooks.analysis.libraries.wrappers import (
-    DEPENDENCIES,
-    FIELDS,
-    FUTURE_WAITERS,
-    OFFLOADERS,
-    THREAD_WRAPPERS,
-    TYPE_ADAPTER,
-)
 from lobbi_hooks.analysis.orm import alchemy_expressions, django_functions, sessions
 from lobbi_hooks.analysis.orm.rows import ANNOTATION, sliced
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
 from lobbi_hooks.languages.templates.expressions import FILTER
+from lobbi_hooks.models.loader import vocabulary
 
+TYPE_ADAPTER = "pydantic.TypeAdapter"
 _SERIALIZERS = (
     "jsonify",
     "dumps",
@@ -60,15 +54,22 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     if behaviour := _BEHAVIOURS.get(name):
         return behaviour(frame, arguments)
     libraries = frame.machine.libraries
-    if libraries.made_by(name) or libraries.of_function(name) or name in FUTURE_WAITERS:
+    if (
+        libraries.made_by(name)
+        or libraries.of_function(name)
+        or name in vocabulary().future_waiters
+    ):
         return _described_call(frame, name, arguments)
-    if name in OFFLOADERS:
+    if name in vocabulary().offloaders:
         return threads.offload(frame, arguments, 0)
-    if last in THREAD_WRAPPERS:
+    if last in vocabulary().thread_wrappers:
         return Offloaded(arguments.get(0))
-    if name.startswith("fastapi.") and last in DEPENDENCIES:
+    if name.startswith("fastapi.") and last in vocabulary().dependency_declarers:
         return _product(frame, arguments.get(0, "dependency"), arguments)
-    if name.startswith(("dataclasses.", "attr", "pydantic.")) and last in FIELDS:
+    if (
+        name.startswith(("dataclasses.", "attr", "pydantic."))
+        and last in vocabulary().field_declarers
+    ):
         return _field(frame, last, arguments)
     if name.startswith(("sqlalchemy.", "sqlmodel.")):
         return alchemy_expressions.function(frame, name, arguments)
@@ -93,7 +94,7 @@ def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
     if waits and not (arguments.is_awaited and name.startswith("builtins.")):
         what = f"{name.removeprefix('builtins.')}()"
         frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
-    if name in FUTURE_WAITERS and arguments.node:
+    if name in vocabulary().future_waiters and arguments.node:
         threads.note_ready(frame, code.argument(arguments.node, 0))
     if result:
         return library_objects.given_by(result)

@@ -16,8 +16,8 @@ from lobbi_hooks.analysis.flow.values import (
     text_in,
 )
 from lobbi_hooks.analysis.libraries import FILE
-from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.orm import django_functions, sessions
+from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages import code
 from lobbi_hooks.models.schema import AttributeRow, CallRow, Names, each
 

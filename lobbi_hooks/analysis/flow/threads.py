@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.values import Collection, Value
-from lobbi_hooks.analysis.libraries.wrappers import ITERATES_IN_THREAD, LOOP_CALLBACKS
 from lobbi_hooks.languages import code
+from lobbi_hooks.models.loader import vocabulary
 
 
 def in_thread(frame: Frame, callee: Value, arguments: Arguments) -> Value:
@@ -25,7 +25,7 @@ def loop_method(frame: Frame, name: str, arguments: Arguments) -> Value:
     if name == "run_in_executor":
         result = offload(frame, arguments, 1)
         return result if arguments.is_awaited else None
-    if (position := LOOP_CALLBACKS.get(name)) is not None:
+    if (position := vocabulary().loop_callbacks.get(name)) is not None:
         rest = Arguments(arguments.site, arguments.values[position + 1 :])
         frame.call(arguments.get(position), rest)
     return None
@@ -34,7 +34,7 @@ def loop_method(frame: Frame, name: str, arguments: Arguments) -> Value:
 def hand_over(frame: Frame, node: code.Call, arguments: Arguments) -> None:
     """The iterator made last does not block this thread, if this call takes it to another."""
     name = code.last_name(node).lower()
-    if not any(part in name for part in ITERATES_IN_THREAD):
+    if not any(part in name for part in vocabulary().iterates_in_thread):
         return
     if any(isinstance(one, Collection) for one in arguments.everything()):
         frame.effects[-1] = frame.effects[-1].unblocking()

@@ -3,6 +3,7 @@
 from lobbi_hooks.analysis.flow.annotations import described
 from lobbi_hooks.analysis.flow.frame import Arguments, Frame
 from lobbi_hooks.analysis.flow.joining import source_of
+from lobbi_hooks.analysis.flow.library_calls import TYPE_ADAPTER
 from lobbi_hooks.analysis.flow.loops import for_each
 from lobbi_hooks.analysis.flow.values import (
     Class,
@@ -14,7 +15,6 @@ from lobbi_hooks.analysis.flow.values import (
     Thing,
     Value,
 )
-from lobbi_hooks.analysis.libraries.wrappers import TYPE_ADAPTER
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code

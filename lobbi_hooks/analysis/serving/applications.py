@@ -5,16 +5,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.libraries.web import (
-    APPLICATIONS,
-    COMPRESSION_PACKAGES,
-    STATIC_MOUNTS,
-    STATIC_SERVERS,
-    STATIC_SETTINGS,
-)
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.secrets import may_be_secret
+from lobbi_hooks.models.loader import vocabulary
 
 _FACTORY = regex(
     r"_?((create|make|init|build|get|start|setup)\w*(app|application|server)|main|bootstrap|build|start)",
@@ -36,12 +30,12 @@ class Application(Struct, frozen=True, array_like=True):
 
 
 def applications_in(code: Reading) -> Iterator[Application]:
-    for call in code.calls_to(APPLICATIONS):
+    for call in code.calls_to(vocabulary().applications):
         function = code.function_of(call.node)
         name = code.key(function) if function else ""
         listens = bool(code.calls_of(["listen"]))
         if not name or listens or _FACTORY.fullmatch(name):
-            yield Application(APPLICATIONS[call.name], _line(code, call.node), listens)
+            yield Application(vocabulary().applications[call.name], _line(code, call.node), listens)
     if code.is_python and ("settings" in code.path or code.settings("ROOT_URLCONF")):
         stacks = code.settings("MIDDLEWARE", "MIDDLEWARE_CLASSES")
         yield from (Application("Django", _line(code, one.node)) for one in stacks[:1])
@@ -62,7 +56,7 @@ def compresses(code: Reading) -> bool:
     calls = (call for call in code.calls.values() if call.method not in ("require", "import"))
     given = (part for call in calls for part in (call.node, *code.arguments(call)))
     names = {code.name_of(part) for part in given}
-    if any(re.split(r"[:.]", name)[0] in COMPRESSION_PACKAGES for name in names):
+    if any(re.split(r"[:.]", name)[0] in vocabulary().compression_packages for name in names):
         return True
     parts = (one for one in code.subtree(code.root) if code.is_text(one) or code.written(one))
     said = " ".join([*names, *map(code.word, parts)])
@@ -73,14 +67,16 @@ def compresses(code: Reading) -> bool:
 def served_folders(code: Reading) -> Iterator[str]:
     """The last name in the path of each folder whose files it serves."""
     mounts = [
-        c for c in code.calls.values() if c.method in STATIC_MOUNTS or c.name in STATIC_SERVERS
+        c
+        for c in code.calls.values()
+        if c.method in vocabulary().static_mounts or c.name in vocabulary().static_servers
     ]
     given = [
         code.argument(call, 0, "directory", "root")
         for call in mounts
         if not call.name.startswith("django.")
     ]
-    for setting in code.settings(*STATIC_SETTINGS):
+    for setting in code.settings(*vocabulary().static_settings):
         given += code.items(code.value_of(setting.value)) or [setting.value]
     for node in filter(None, given):
         texts = [code.word(one) for one in code.subtree(code.value_of(node)) if code.is_text(one)]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.libraries.web import HEAVY_PACKAGES
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.tree import Node, callee_of, member_of, properties_of, text_of
+from lobbi_hooks.models.loader import vocabulary
 
 _PAGE_KEYS = ("component", "Component", "element")
 
@@ -21,7 +21,7 @@ class WholeImport(Struct, frozen=True, array_like=True):
 
 
 def library_of(specifier: str) -> str:
-    """Its key in `HEAVY_PACKAGES`, if it has one."""
+    """Its key in `heavy_packages`, if it has one."""
     return "react-icons" if specifier.startswith("react-icons/") else specifier
 
 
@@ -31,7 +31,7 @@ def whole_imports(script: Script) -> Iterator[WholeImport]:
     )
     calls = script.tree.nodes("call_expression") if "require" in script.text else []
     for node, specifier in (*statements, *((one, imported_by(one)) for one in calls)):
-        if specifier and (heavy := HEAVY_PACKAGES.get(library_of(specifier))):
+        if specifier and (heavy := vocabulary().heavy_packages.get(library_of(specifier))):
             form = _form(script, node)
             if not {"named": heavy.unless_named, "members": heavy.unless_members}.get(form):
                 yield WholeImport(specifier, node.line, form)

@@ -5,13 +5,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.libraries.caches import (
-    DROPS,
-    ENDLESS_MEMOISERS,
-    MAPS,
-    SETS,
-    TIMED_MEMOISERS,
-)
 from lobbi_hooks.analysis.serving.keeping import is_cache, stores_in_functions, words_around
 from lobbi_hooks.analysis.serving.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy, digest
@@ -20,6 +13,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
 
 ANY_KEY = "*"
 OWN = "."
@@ -47,11 +41,15 @@ def _key_of(code: Reading, key: Part | None) -> str:
 def dropped(code: Reading) -> Iterator[str]:
     """The holders of which the file drops or replaces an entry."""
     for call in code.calls.values():
-        if call.method in SETS and _is_map(code, call.receiver):
+        if call.method in vocabulary().cache_sets and _is_map(code, call.receiver):
             yield from [_dropped_name(code, call.receiver)] if _replaces(code, call.node) else []
-        elif call.method in SETS and is_cache(code, call) and _replaces(code, call.node):
+        elif (
+            call.method in vocabulary().cache_sets
+            and is_cache(code, call)
+            and _replaces(code, call.node)
+        ):
             yield from {_key_of(code, code.argument(call, 0, "key"))} - {ANY_KEY}
-        elif DROPS.fullmatch(call.method):
+        elif re.fullmatch(vocabulary().cache_drops, call.method):
             yield from _dropped_by(code, call)
     yield from (_dropped_name(code, one) for one in code.deleted)
     for store in stores_in_functions(code):
@@ -90,7 +88,7 @@ def _is_shared(code: Reading, target: Part) -> bool:
 def _is_map(code: Reading, node: Part | None) -> bool:
     origin = code.origin(node)
     values = origin.values if origin and origin.kind == "global" else ()
-    return any(code.calls[one].name in MAPS for one in values if one in code.calls)
+    return any(code.calls[one].name in vocabulary().maps for one in values if one in code.calls)
 
 
 def _replaces(code: Reading, node: Part) -> bool:
@@ -104,7 +102,7 @@ def _replaces(code: Reading, node: Part) -> bool:
 
 def kept_for_ever(code: Reading) -> Iterator[Kept]:
     yield from _memoised(code)
-    for call in code.calls_of(SETS):
+    for call in code.calls_of(vocabulary().cache_sets):
         # A hash's value comes after its key and its field.
         value = code.argument(
             call, 2 if call.method.lower() == "hset" else 1, "value", "default", "mapping"
@@ -155,9 +153,9 @@ def _memoised(code: Reading) -> Iterator[Kept]:
 
 def _is_endless(code: Reading, wrapper: Part) -> bool:
     call = code.calls.get(wrapper)
-    if call and call.method in TIMED_MEMOISERS and code.is_python:
+    if call and call.method in vocabulary().timed_memoisers and code.is_python:
         return code.number(code.argument(call, 0, "timeout")) == 0
-    return code.name_of(wrapper).removesuffix("()") in ENDLESS_MEMOISERS
+    return code.name_of(wrapper).removesuffix("()") in vocabulary().endless_memoisers
 
 
 def _kept(code: Reading, node: Part, value: Part, holder: str, shown: str) -> Iterator[Kept]:

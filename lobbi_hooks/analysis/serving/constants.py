@@ -1,20 +1,20 @@
 """The functions whose whole work is to send something that never changes."""
 
 import re
+from functools import cache
 
-from lobbi_hooks.analysis.libraries.kinds import words
-from lobbi_hooks.analysis.libraries.web import FILE_SENDERS, SENDERS, SENDING_METHODS
 from lobbi_hooks.analysis.serving.keeping import words_around
 from lobbi_hooks.analysis.serving.responses import answers, is_sender
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
 
 _LEAST_VALUES = 3
 _LEAST_TEXT = 200
 _DEEPEST = 6
 _COPYING = words("list dict sorted dumps stringify")
 _SHAPING = words("status type code set header setHeader contentType open join resolve")
-_HARMLESS = _COPYING | _SHAPING | SENDERS | SENDING_METHODS | FILE_SENDERS
 _REPLY_KEYS = words("status message ok success detail error")
 _ASSET = regex(r"\.(ico|png|jpe?g|svg|gif|webp|css|woff2?|pdf)\b|robots")
 _STATIC_FOLDER = regex(r"\b(static|assets)\b")
@@ -29,10 +29,12 @@ def constant_response(code: Reading, function: Part) -> Part | None:
     calls = []
     for call in filter(None, map(code.calls.get, code.subtree(function))):
         if call.node not in decorators:
-            if call.method not in _HARMLESS:
+            if call.method not in _harmless():
                 return None
             calls.append(call)
-    senders = [one for one in calls if one.method in FILE_SENDERS or is_sender(code, one)]
+    senders = [
+        one for one in calls if one.method in vocabulary().file_senders or is_sender(code, one)
+    ]
     sent = [one.node for one in senders] or answers(code, function)
     if len(sent) != 1 or code.conditions(sent[0]):
         return None
@@ -46,7 +48,7 @@ def _sends(code: Reading, call: Call, function: Part) -> bool:
     given = code.arguments(call)
     if not given:
         return False
-    if call.method in FILE_SENDERS:
+    if call.method in vocabulary().file_senders:
         opened = code.calls.get(given[0])
         files = code.arguments(opened) if opened and opened.method == "open" else given
         said = " ".join(map(code.texts, files))
@@ -83,3 +85,9 @@ def _values(code: Reading, node: Part, depth: int = 0) -> int | None:
         return None if code.literal(value) is UNKNOWN else 1
     least = _LEAST_VALUES if origin and origin.kind == "global" else 0
     return None if None in counts else max(sum(filter(None, counts)), least)
+
+
+@cache
+def _harmless() -> frozenset[str]:
+    known = vocabulary()
+    return _COPYING | _SHAPING | known.senders | known.sending_methods | known.file_senders

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lobbi_hooks.analysis.libraries.caches import PUTS
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import SELVES, last_name
 from lobbi_hooks.languages.reading import Call, Part, Reading, Store, root_of
+from lobbi_hooks.models.loader import vocabulary
 
 _KEEPS = regex(
     r"(?<!never_)(?<!no_)(?<!no)(cache|memo(?!ry))|\bonce\b|lazy|singleton|reify", re.IGNORECASE
@@ -59,7 +59,11 @@ def stores_in_functions(code: Reading) -> list[Store]:
 def keepers(code: Reading) -> set[Part]:
     """The functions that remember what they work out: memoised, or filling a cache once."""
     found = {one for one in code.functions if code.wrappers(one) and _is_memoised(code, one)}
-    found |= {code.function_of(one.node) for one in code.calls_of(PUTS) if _puts(code, one)}
+    found |= {
+        code.function_of(one.node)
+        for one in code.calls_of(vocabulary().cache_puts)
+        if _puts(code, one)
+    }
     found |= {*_filling(code), *_handed_to_memoisers(code)}
     return found - {None}
 

@@ -1,14 +1,14 @@
 """The locks, pools and collections that a file keeps beyond one call."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lobbi_hooks.analysis.libraries.caches import COLLECTIONS, DROPS, READERS
-from lobbi_hooks.analysis.libraries.concurrency import THREAD_LOCKS, WORKER_POOLS
 from lobbi_hooks.languages.holdings import OWN, holdings_of, last_name
 from lobbi_hooks.languages.iteration import PURE
 from lobbi_hooks.languages.reading import Call, Part, Reading, Store
+from lobbi_hooks.models.loader import vocabulary
 
 LOCK, POOL = "lock", "pool"
 COLLECTION = "collection"
@@ -16,7 +16,6 @@ COLLECTION = "collection"
 OWN_COLLECTION = "own collection"
 """Likewise, of each instance of a class."""
 
-_SIGNS = {name.rpartition(".")[2].rstrip(":") for name in THREAD_LOCKS | WORKER_POOLS}
 _CONSTRUCTORS = ("__init__", "constructor")
 _MADE_ONCE = ("Injectable", "Controller", "WebSocketGateway")
 
@@ -24,14 +23,16 @@ _MADE_ONCE = ("Injectable", "Controller", "WebSocketGateway")
 @lru_cache(maxsize=1)
 def lasting_in(code: Reading) -> dict[str, str]:
     """Their kinds, by names such as `guard` or `Table.rows`."""
-    if not any(word in code.text for word in _SIGNS) and not _starts_one_empty(code):
+    shared = vocabulary().thread_locks | vocabulary().worker_pools
+    signs = {name.rpartition(".")[2].rstrip(":") for name in shared}
+    if not any(word in code.text for word in signs) and not _starts_one_empty(code):
         return {}
     holdings, found = holdings_of(code), {}
     for reference, stores in holdings.stores.items():
         makers = {name for store in stores for name in holdings.makers(store.value)}
-        if not makers.isdisjoint(THREAD_LOCKS):
+        if not makers.isdisjoint(vocabulary().thread_locks):
             found[reference] = LOCK
-        elif not makers.isdisjoint(WORKER_POOLS):
+        elif not makers.isdisjoint(vocabulary().worker_pools):
             found[reference] = POOL
         elif len(stores) == 1 and (kind := _collection(code, stores[0])):
             found[reference] = kind
@@ -63,7 +64,7 @@ def _collection(code: Reading, store: Store) -> str:
 def _is_empty(code: Reading, value: Part) -> bool:
     if call := code.calls.get(value):
         is_given_none = call.method == "defaultdict" or call.name == "Object.create"
-        return call.name in COLLECTIONS and (is_given_none or not code.arguments(call))
+        return call.name in vocabulary().collections and (is_given_none or not code.arguments(call))
     if code.is_python:
         return isinstance(value, ast.List | ast.Dict) and not code.items(value)
     return value.kind in ("array", "object") and not value.children
@@ -74,7 +75,7 @@ def emptied_in(code: Reading) -> set[str]:
     """The last names of what the file takes from, replaces, or hands to code that might."""
     parts = list(code.deleted)
     for call in code.calls.values():
-        if DROPS.fullmatch(call.method):
+        if re.fullmatch(vocabulary().cache_drops, call.method):
             parts.append(call.receiver)
         elif not _only_reads(call):
             parts += (one for one in code.arguments(call) if "[" not in code.written(one))
@@ -91,7 +92,7 @@ def emptied_in(code: Reading) -> set[str]:
 def _only_reads(call: Call) -> bool:
     """A function of the project may have any name, `trim` too."""
     is_library = call.receiver is not None or call.name.startswith("builtins.")
-    return call.method in READERS or (is_library and call.method in PURE)
+    return call.method in vocabulary().readers or (is_library and call.method in PURE)
 
 
 def _replaces(code: Reading, store: Store) -> bool:

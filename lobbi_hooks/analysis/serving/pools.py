@@ -5,18 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.libraries.resources import (
-    CONCURRENCY,
-    ENGINE_POOL,
-    ENGINES,
-    POOLING_OFF,
-    POOLS,
-    SERVER_CONCURRENCY,
-    Pool,
-)
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.models.vocabulary import Pool
 
 _RUNS_ONCE = regex(r"migrat|alembic")
 _FOR_HTTP = ("http", "aiohttp", "requests")
@@ -37,26 +30,27 @@ class Concurrency(Struct, frozen=True, array_like=True):
 
 
 def pools_in(code: Reading) -> Iterator[Pooling]:
-    for call in code.calls_to(POOLS.keys() | POOLING_OFF.keys()):
+    for call in code.calls_to(vocabulary().pools.keys() | vocabulary().pooling_off.keys()):
         if "sqlite" in code.words(*code.sources(call.node, shared=True)).lower():
             continue
         if switch := _switched_off(code, call):
             yield from _off(code, call.node, call.name.startswith(_FOR_HTTP), switch)
-        elif call.name in POOLS:
+        elif call.name in vocabulary().pools:
             options = code.options(call)
             options |= code.entries(options["pool"]) if "pool" in options else {}
-            pool = POOLS[call.name]
+            pool = vocabulary().pools[call.name]
             if not code.is_python and not options and code.positional(call):
                 continue  # its options are out of sight
             if (first := code.argument(call, pool.position)) is not None:
-                options[pool.limits[0][0]] = first
+                options[next(iter(pool.limits))] = first
             yield from _sized(code, call.node, f"{call.method}()", pool, options)
     for setting in code.settings("SQLALCHEMY_ENGINE_OPTIONS"):
         options = code.entries(setting.value)
         if _is_null_pool(code, options):
             yield from _off(code, setting.node, False, "NullPool")
         elif options:
-            yield from _sized(code, setting.node, "SQLALCHEMY_ENGINE_OPTIONS", ENGINE_POOL, options)
+            pool = vocabulary().pools["sqlalchemy.create_engine"]
+            yield from _sized(code, setting.node, "SQLALCHEMY_ENGINE_OPTIONS", pool, options)
     for setting in code.settings("CONN_MAX_AGE", "conn_max_age"):
         said = code.words(code.root).lower()
         is_meant = any(word in said for word in ("pool", "asgi_application"))
@@ -70,9 +64,9 @@ def _is_null_pool(code: Reading, options: dict[str, Part]) -> bool:
 
 
 def _switched_off(code: Reading, call: Call) -> str:
-    if call.name in ENGINES:
+    if call.name in vocabulary().engines:
         return "NullPool" if _is_null_pool(code, code.options(call)) else ""
-    option, value = POOLING_OFF.get(call.name, ("", UNKNOWN))
+    option, value = vocabulary().pooling_off.get(call.name, ("", UNKNOWN))
     given = code.options(call).get(option)
     return option if given is not None and code.literal(given) == value else ""
 
@@ -100,28 +94,29 @@ def _sized(
     is_open = "*" in options or "poolclass" in options
     sizes = [
         code.number(options[option]) if option in options else None if is_open else default
-        for option, default in pool.limits
+        for option, default in pool.limits.items()
     ]
     known = [one for one in sizes if one is not None]
     # Where the first is zero, there is no limit.
     if len(known) == len(sizes) and known[0] > 0:
-        is_set = any(option in options for option, _ in pool.limits)
+        is_set = any(option in options for option in pool.limits)
         call = code.calls.get(node)
         hit = code.hit(node, name, Remedy(""), confidence=None if is_set else 0.6)
         yield Pooling(
             _with_layer(hit, bool(call and call.name.startswith(_FOR_HTTP))),
             sum(known),
-            pool.limits[0][0],
+            next(iter(pool.limits)),
         )
 
 
 def concurrency_in(code: Reading) -> Iterator[Concurrency]:
-    for call in code.calls_to(CONCURRENCY):
-        if tasks := code.number(code.argument(call, *CONCURRENCY[call.name])):
+    for call in code.calls_to(vocabulary().concurrency):
+        at = vocabulary().concurrency[call.name]
+        if tasks := code.number(code.argument(call, at.position, at.keyword)):
             yield Concurrency(tasks, code.evidence(call.node, f"{tasks} tasks run at once"))
     given = [
-        code.argument(c, None, SERVER_CONCURRENCY[c.name])
-        for c in code.calls_to(SERVER_CONCURRENCY)
+        code.argument(c, None, vocabulary().server_concurrency[c.name])
+        for c in code.calls_to(vocabulary().server_concurrency)
     ]
     given += [one.value for one in code.settings("threads")] if "gunicorn" in code.path else []
     for node in given:

@@ -5,23 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lobbi_hooks.analysis.libraries.resources import (
-    COMMAND,
-    DOWNLOAD,
-    FILE_WRITERS,
-    PARSERS,
-    READ_METHODS,
-    READS,
-    SECRET,
-    TABLE,
-    TEXT,
-    TOTAL,
-)
-from lobbi_hooks.analysis.libraries.web import FILE_SENDERS
 from lobbi_hooks.analysis.serving.keeping import is_stored, keepers, words_around
 from lobbi_hooks.analysis.serving.rows import model_read
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
+
+DOWNLOAD, MODEL, TABLE, TEXT, COMMAND = "download", "model", "table", "text", "command"
+SECRET, TOTAL = "secret", "total"
 
 _WANTS_IT_FRESH = regex(
     r"""health|\bping|(?<![\w-])(get_?)?status\b|\bready|readiness|live(ness|z)|probe|reload|refresh|\bsync|random
@@ -32,7 +23,7 @@ _WANTS_IT_FRESH = regex(
 _STEADY_OUTPUT = regex(r"--version|rev-parse|\bdescribe\b")
 _CLIENT = regex(r"client|session|http", re.IGNORECASE)
 _CLOCK = regex(r"\b(now|utcnow|today|localdate|Date|dayjs|moment)\b")
-_PASSING_ON = PARSERS | FILE_SENDERS | {"read", "decode", "toString"}
+_PASSING_ON = frozenset({"read", "decode", "toString"})
 _NOT_A_PLAIN_GET = frozenset({"data", "body", "stream", "cache", "next", "*"})
 
 
@@ -49,7 +40,7 @@ def constant_reads(code: Reading) -> Iterator[Read]:
         if not kind or not _is_reusable(code, call, kind):
             continue
         function, given = code.function_of(call.node), _inputs(code, call, kind)
-        if kind == TEXT and not PARSERS.isdisjoint(_takers(code, call)):
+        if kind == TEXT and not vocabulary().parsers.isdisjoint(_takers(code, call)):
             kind = TABLE
         if all(map(code.is_constant, given)):
             yield Read(call, kind)
@@ -65,14 +56,14 @@ def _through(code: Reading, helper: Part, kind: str) -> Iterator[Read]:
 
 
 def _kind(code: Reading, call: Call) -> str:
-    kind = READS.get(call.name) or READ_METHODS.get(call.method, "")
+    kind = vocabulary().reads.get(call.name) or vocabulary().read_methods.get(call.method, "")
     if kind == DOWNLOAD or (not kind and _is_get_of_a_client(code, call)):
         return DOWNLOAD if _only_gets(code, call) else ""
     if kind == COMMAND:
         return kind if _STEADY_OUTPUT.search(code.words(call.node)) else ""
     if kind == TOTAL:
         return kind if model_read(code, call) and not _CLOCK.search(code.words(call.node)) else ""
-    if call.method == "open" and call.name not in READS:
+    if call.method == "open" and call.name not in vocabulary().reads:
         sources = code.sources(call.receiver, shared=True) if call.receiver else ()
         kind = kind if "Path" in code.words(*sources).split() else ""
     return "" if _opens_to_write(code, call) else kind
@@ -99,7 +90,7 @@ def _only_gets(code: Reading, call: Call) -> bool:
 def _opens_to_write(code: Reading, call: Call) -> bool:
     if call.method != "open":
         return False
-    mode = code.argument(call, 1 if call.name in READS else 0, "mode")
+    mode = code.argument(call, 1 if call.name in vocabulary().reads else 0, "mode")
     return mode is not None and not re.fullmatch("r?[bt]?", str(code.literal(mode)))
 
 
@@ -111,14 +102,15 @@ def _inputs(code: Reading, call: Call, kind: str) -> list[Part]:
     if call.receiver is None:
         return given
     made = code.calls.get(code.value_of(call.receiver))
-    if made and (call.name in READS or kind == SECRET):
+    if made and (call.name in vocabulary().reads or kind == SECRET):
         return given + code.arguments(made)
     return given if kind in (DOWNLOAD, SECRET) else [*given, call.receiver]
 
 
 def _takers(code: Reading, call: Call) -> set[str]:
     """The functions that are given what it reads."""
-    parts = code.onward(call.node, whole=True, through=_PASSING_ON)
+    through = _PASSING_ON | vocabulary().parsers | vocabulary().file_senders
+    parts = code.onward(call.node, whole=True, through=through)
     return {code.calls[one].method for one in parts if one in code.calls}
 
 
@@ -133,13 +125,17 @@ def _is_reusable(code: Reading, call: Call, kind: str) -> bool:
         return False
     # ConfigParser keeps what it reads.
     is_dropped = call.method != "read" and code.is_discarded(call.node)
-    return FILE_SENDERS.isdisjoint(_takers(code, call)) and not is_dropped
+    return vocabulary().file_senders.isdisjoint(_takers(code, call)) and not is_dropped
 
 
 @lru_cache(maxsize=1)
 def _written_files(code: Reading) -> set[str]:
     calls = code.calls.values()
-    writers = (one for one in calls if one.method in FILE_WRITERS or _opens_to_write(code, one))
+    writers = (
+        one
+        for one in calls
+        if one.method in vocabulary().file_writers or _opens_to_write(code, one)
+    )
     return {file for one in writers for file in _files(code, one)}
 
 
@@ -147,5 +143,9 @@ def _files(code: Reading, call: Call) -> set[str]:
     """A path's method is called on its file. A function takes it first or, to dump, second."""
     is_method = call.method in ("open", "read_text", "read_bytes", "write_text", "write_bytes")
     given = code.positional(call)[: 2 if call.method in ("dump", "save") else 1]
-    parts = [call.receiver] if is_method and call.receiver and call.name not in READS else given
+    parts = (
+        [call.receiver]
+        if is_method and call.receiver and call.name not in vocabulary().reads
+        else given
+    )
     return {code.words(code.value_of(one)) for one in parts}

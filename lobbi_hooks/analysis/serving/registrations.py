@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lobbi_hooks.analysis.libraries import listeners
-from lobbi_hooks.analysis.libraries.listeners import SUBSCRIPTION, TIMER
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import holdings_of, last_name
 from lobbi_hooks.languages.javascript.naming import own_name
@@ -17,6 +15,10 @@ from lobbi_hooks.languages.javascript.tree import (
     member_of,
 )
 from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
+
+TIMER, SUBSCRIPTION = "timer", "subscription"
+
 
 _WINDOWS = regex(r"^(window|globalThis)\.(?=matchMedia)")
 _RENDERS = regex(r"use[A-Z]\w*|[A-Z][a-z]\w*")
@@ -37,11 +39,11 @@ class Registration:
 
 def registrations_in(code: Reading) -> Iterator[Registration]:
     for call in code.calls.values():
-        kind = listeners.REGISTERS.get(call.method)
-        if call.name in listeners.WATCHERS and _is_left_open(code, call):
-            start, end = f"const watcher = new {call.name}(...);", listeners.WATCHERS[call.name]
+        kind = vocabulary().registers.get(call.method)
+        if call.name in vocabulary().watchers and _is_left_open(code, call):
+            start, end = f"const watcher = new {call.name}(...);", vocabulary().watchers[call.name]
             yield Registration(call, SUBSCRIPTION, start, f"watcher.{end}();", False)
-        elif call.name in listeners.TIMERS and not _is_handed_on(code, call):
+        elif call.name in vocabulary().timers and not _is_handed_on(code, call):
             start = "const timer = setInterval(...);"
             yield Registration(call, TIMER, start, "clearInterval(timer);", True)
         elif kind and _outlives(code, call) and not _ends_itself(code, call):
@@ -68,10 +70,12 @@ def _is_left_open(code: Reading, call: Call) -> bool:
     """Its variable is only used to listen. An observer of an element goes with that element."""
     uses = {use for one in code.stores_of.get(call.node, ()) for use in code.uses(one.target)}
     members = [member_of(use.parent) for use in uses]
-    if not members or any(one is None or one[1] in listeners.ENDERS for one in members):
+    if not members or any(one is None or one[1] in vocabulary().enders for one in members):
         return False
     observed = (code.argument(c, 0) for c in code.calls_of(["observe"]) if c.receiver in uses)
-    is_of_page = any(code.written(one) in ("document", *listeners.PAGE_PARTS) for one in observed)
+    is_of_page = any(
+        code.written(one) in ("document", *vocabulary().page_parts) for one in observed
+    )
     is_local = all(code.origin(one.target) for one in code.stores_of[call.node])
     return is_local and (is_of_page or not call.name.endswith("Observer"))
 
@@ -99,9 +103,9 @@ def _outlives(code: Reading, call: Call) -> bool:
     if call.receiver is None:
         return call.name == "addEventListener" or "firebase/" in call.name
     chain = _WINDOWS.sub("", code.written(code.value_of(call.receiver)))
-    if chain.removesuffix("()") in listeners.PAGE_WIDE or chain in listeners.PAGE_PARTS:
+    if chain.removesuffix("()") in vocabulary().page_wide or chain in vocabulary().page_parts:
         return True
-    if any(one.name in listeners.ENDLESS_STREAMS for one in code.calls_in(call.receiver)):
+    if any(one.name in vocabulary().endless_streams for one in code.calls_in(call.receiver)):
         return True
     if "(" in code.written(call.receiver) or _is_ended(code, call.receiver):
         return False
@@ -114,7 +118,7 @@ def _is_shared(code: Reading, call: Call) -> bool:
     if origin is None or origin.kind == "parameter":
         is_given = origin is not None and origin.owner is not code.function_of(call.node)
         name = last_name(code, call.receiver)
-        return is_given and bool(listeners.SHARED_NAMES.search(name))
+        return is_given and bool(re.search(vocabulary().shared_names, name))
     if origin.kind == "local" or (
         code.path.endswith((".vue", ".svelte")) and origin.kind == "global"
     ):
@@ -123,13 +127,15 @@ def _is_shared(code: Reading, call: Call) -> bool:
         is_hooked = any(
             one.startswith(("use", "inject", "getContext")) and one != "useRef" for one in makers
         )
-        return is_hooked and bool(listeners.SHARED_NAMES.search(last_name(code, call.receiver)))
+        return is_hooked and bool(
+            re.search(vocabulary().shared_names, last_name(code, call.receiver))
+        )
     return True
 
 
 def _is_ended(code: Reading, receiver: Node) -> bool:
     name = code.written(receiver)
-    return any(code.written(one.receiver) == name for one in code.calls_of(listeners.ENDERS))
+    return any(code.written(one.receiver) == name for one in code.calls_of(vocabulary().enders))
 
 
 def _is_process_wide(code: Reading, receiver: Node | None) -> bool:
@@ -143,10 +149,10 @@ def _ends_itself(code: Reading, call: Call) -> bool:
     options = code.options(call)
     operators = (one.method for one in code.calls_in(call.node) if one.receiver is None)
     return (
-        not listeners.SELF_ENDING.isdisjoint(options)
+        not vocabulary().self_ending.isdisjoint(options)
         or "*" in options
-        or not listeners.COMPLETING.isdisjoint(operators)
-        or code.literal(code.argument(call, 0)) in listeners.FIRED_ONCE
+        or not vocabulary().completing.isdisjoint(operators)
+        or code.literal(code.argument(call, 0)) in vocabulary().fired_once
     )
 
 
@@ -155,7 +161,7 @@ def _removals(code: Reading, call: Call) -> list[Call]:
     event = code.literal(code.argument(call, 0))
     return [
         one
-        for one in code.calls_of(listeners.REMOVERS)
+        for one in code.calls_of(vocabulary().removers)
         if UNKNOWN in (event, other := code.literal(code.argument(one, 0))) or event == other
         if may_undo(code, one, call)
     ]
@@ -193,12 +199,12 @@ def setup_around(code: Reading, node: Node) -> str:
     is_component_file = code.path.endswith((".vue", ".svelte"))
     if function is None:
         is_setup = code.path.endswith(".svelte") or "<script setup" in code.text
-        is_own = is_component_file and is_setup and file not in listeners.APPLICATIONS
+        is_own = is_component_file and is_setup and file not in vocabulary().root_components
         return "its script" if is_own and not _is_module_level(code) else ""
     if _is_setup(function):
         call = call_taking(function)
         name = called_name(call) if call else own_name(function).rpartition(".")[2]
-        is_root = (file if is_component_file else component) in listeners.APPLICATIONS
+        is_root = (file if is_component_file else component) in vocabulary().root_components
         # React may run an effect again even in the root. A mixin may be the root's.
         lasts = (is_root or "mixin" in code.path) and not name.endswith("Effect")
         return "" if lasts else f"{name}()"
@@ -214,12 +220,12 @@ def _is_module_level(code: Reading) -> bool:
 
 def _is_setup(function: Node) -> bool:
     if call := call_taking(function):
-        return called_name(call) in listeners.SETUP_CALLS
+        return called_name(call) in vocabulary().setup_calls
     name, holder = own_name(function).rpartition(".")[2], function.parent
     is_member = function.kind == "method_definition" or (
         holder is not None and holder.kind == "pair"
     )
-    return is_member and name in listeners.SETUP_METHODS
+    return is_member and name in vocabulary().setup_methods
 
 
 def is_per_connection(code: Reading, node: Node) -> bool:

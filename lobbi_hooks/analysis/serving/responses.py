@@ -2,11 +2,11 @@
 
 import re
 
-from lobbi_hooks.analysis.libraries.kinds import words
-from lobbi_hooks.analysis.libraries.web import RESPONSE_NAMES, SENDERS, SENDING_METHODS
 from lobbi_hooks.analysis.serving.keeping import words_around
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
+from lobbi_hooks.models.loader import vocabulary
 
 CACHE_HEADERS = regex(
     r"cache|etag|expires|max[-_]?age|last[-_]?modified|\bcondition\b", re.IGNORECASE
@@ -15,18 +15,21 @@ _HEADER = regex(r"cache[-_]?control|patch_response_headers|\bmax_age\b", re.IGNO
 _MIDDLEWARE = regex(r"middleware|after_(app_)?request|call_next|get_response", re.IGNORECASE)
 _CACHING_MIDDLEWARE = regex(r"(UpdateCache|ConditionalGet|CacheControl)Middleware")
 _MOUNTING = frozenset({"use", "register", "addHook", "useGlobalInterceptors"})
-_PASSING_ON = (
-    words("decode encode str dict append push stringify dumps") | SENDERS | SENDING_METHODS
-)
+_PASSING_ON = words("decode encode str dict append push stringify dumps")
 _ROUTING = regex(r"\b(get|post|put|patch|delete|route|api_route|api_view|action)\b", re.IGNORECASE)
 
 
 def is_sender(code: Reading, call: Call) -> bool:
     """It makes or writes a response."""
-    if call.method in SENDERS or call.name in ("@sveltejs/kit:json", "@remix-run/node:json"):
+    if call.method in vocabulary().senders or call.name in (
+        "@sveltejs/kit:json",
+        "@remix-run/node:json",
+    ):
         return True
-    is_response = root_of(code.written(call.receiver)) in RESPONSE_NAMES
-    return call.method in SENDING_METHODS and is_response and bool(code.positional(call))
+    is_response = root_of(code.written(call.receiver)) in vocabulary().response_names
+    return (
+        call.method in vocabulary().sending_methods and is_response and bool(code.positional(call))
+    )
 
 
 def answers(code: Reading, function: Part) -> list[Part]:
@@ -44,7 +47,8 @@ def is_sent(code: Reading, node: Part, depth: int = 0) -> bool:
     if function is None:
         return False
     models = {one.method for one in code.calls_in(function) if one.method[:1].isupper()}
-    parts = list(code.onward(node, whole=True, through=_PASSING_ON | models))
+    through = _PASSING_ON | vocabulary().senders | vocabulary().sending_methods | models
+    parts = list(code.onward(node, whole=True, through=through))
     if any(is_sender(code, code.calls[one]) for one in parts if one in code.calls):
         return True
     if set(parts).isdisjoint(answers(code, function)):

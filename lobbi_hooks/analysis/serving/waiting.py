@@ -8,23 +8,20 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.libraries import NETWORK, concurrency
+from lobbi_hooks.analysis.libraries import NETWORK
 from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
-from lobbi_hooks.analysis.libraries.wrappers import OFFLOADERS
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.holdings import OWN, holdings_of
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, awaited, called_name, callee_of
 from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
 
 ANY_POOL = "*"
 """The pool that a task is given as an argument."""
 
 _CLIENT = regex(r"(client|session|http|api|axios)_*$", re.IGNORECASE)
 _ADDRESS = regex(r"(url|uri|endpoint|href)$", re.IGNORECASE)
-_GIVES_A_TASK = (concurrency.SUBMITS | concurrency.SUBMITS_AND_WAITS | {"run_in_executor"}) - {
-    "add"
-}
-"""Python's methods."""
+_HTTP, _SERVICE = "HTTP client", "service client"
 _POOL = regex(r"pool|executor|workers|limit|queue", re.IGNORECASE)
 
 
@@ -60,26 +57,26 @@ def request_in(code: Reading, call: Call) -> Request | None:
     if not _sends(code, call):
         return None
     verb = str(code.literal(code.options(call).get("method"))).lower()
-    writes = not concurrency.WRITING_VERBS.isdisjoint((call.method, verb))
+    writes = not vocabulary().writing_verbs.isdisjoint((call.method, verb))
     place = code.evidence(call.node, "")
     return Request(place.line, place.end_line, code.written(call.node), writes)
 
 
 def _sends(code: Reading, call: Call) -> bool:
-    if concurrency.REQUESTS.fullmatch(call.name):
+    if re.fullmatch(vocabulary().requests, call.name):
         return True
     first = next(iter(code.positional(call)), None)
-    if call.name in OFFLOADERS and first:
+    if call.name in vocabulary().offloaders and first:
         rows = built_in_libraries().of_function(code.name_of(first))
         return next((row.waits_for for row in rows if row.effect), None) == NETWORK
     if call.receiver is None:
         return False
-    is_verb = call.method in concurrency.HTTP_VERBS
+    is_verb = call.method in vocabulary().http_verbs
     if code.is_python and (kind := _client_of(code, call.receiver)):
-        return is_verb if kind == concurrency.HTTP else call.method not in ("close", "aclose")
+        return is_verb if kind == _HTTP else call.method not in ("close", "aclose")
     is_field = is_verb and not code.is_python and code.written(call.receiver).startswith("this.")
     makers = holdings_of(code).makers(call.receiver) if is_field else ()
-    if any(concurrency.REQUESTS.fullmatch(f"{one}().{call.method}") for one in makers):
+    if any(re.fullmatch(vocabulary().requests, f"{one}().{call.method}") for one in makers):
         return True
     is_client = is_verb and _CLIENT.search(code.written(call.receiver))
     return bool(is_client and first and _is_address(code, first))
@@ -87,11 +84,11 @@ def _sends(code: Reading, call: Call) -> bool:
 
 def _client_of(code: Reading, chain: Part) -> str:
     """The kind of `client` in `client.chat.completions`."""
-    makers = holdings_of(code).makers(chain) & concurrency.ASYNC_CLIENTS.keys()
+    makers = holdings_of(code).makers(chain) & vocabulary().async_clients.keys()
     if makers:
-        return concurrency.ASYNC_CLIENTS[min(makers)]
+        return vocabulary().async_clients[min(makers)]
     kind = _client_of(code, chain.value) if isinstance(chain, ast.Attribute) else ""
-    return kind if kind == concurrency.SERVICE else ""
+    return kind if kind == _SERVICE else ""
 
 
 def _is_address(code: Reading, node: Part) -> bool:
@@ -130,14 +127,14 @@ def _is_caught(waiting: Node) -> bool:
 
 def pool_of(code: Reading, call: Call) -> tuple[Part, Part] | None:
     """The pool and the task, if the call may give the one to the other."""
-    if code.is_python and call.method not in _GIVES_A_TASK:
+    if code.is_python and call.method not in vocabulary().gives_a_task:
         return None
     given = code.positional(call)
     if not given:
         return None
     if call.method == "run_in_executor":
         return (given[0], given[1]) if len(given) > 1 else None
-    is_method = code.is_python or call.method in concurrency.SUBMITS
+    is_method = code.is_python or call.method in vocabulary().submits
     pool = call.receiver if is_method else callee_in(code, call)
     if pool is None or not (code.is_python or given[0].kind in (*FUNCTIONS, "identifier")):
         return None
@@ -155,7 +152,7 @@ def _may_have_pools(code: Reading) -> bool:
 def is_pool(code: Reading, node: Part) -> bool:
     if not _may_have_pools(code):
         return False
-    return not holdings_of(code).makers(node).isdisjoint(concurrency.WORKER_POOLS)
+    return not holdings_of(code).makers(node).isdisjoint(vocabulary().worker_pools)
 
 
 def submissions_in(code: Reading) -> Iterator[Submission]:

@@ -13,12 +13,12 @@ from lobbi_hooks.analysis.folders import is_program_path
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.imports import Edge, ImportGraph
 from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
-from lobbi_hooks.analysis.libraries.kinds import words
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
+from lobbi_hooks.core.wording import words
 from lobbi_hooks.fixes import drop_debugger_stop
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of

@@ -5,16 +5,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.libraries.resources import (
-    CONNECTORS,
-    DATABASE,
-    ENGINE,
-    FILE,
-    HTTP,
-    PER_REQUEST_OPTIONS,
-    SERVICE,
-    SHARING_OPTIONS,
-)
 from lobbi_hooks.analysis.serving.keeping import is_stored, keepers, words_around
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
@@ -23,10 +13,14 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.reading import Call, Part, Reading, Turns
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
 from lobbi_hooks.project.project import Project
 
+DATABASE, ENGINE, FILE = "database connection", "connection pool", "SQLite connection"
+HTTP, SERVICE = "HTTP client", "client"
+"""The kinds of `connectors`, as messages name them."""
 _FEW = 5
 _TRIES_CONNECTING = regex(
     r"health|\bping|readiness|probe|(test|check|validate|verify)_?(valid_?)?(conn|db|database)",
@@ -36,7 +30,9 @@ _TRIES_CONNECTING = regex(
 
 def find(code: Reading) -> Iterator[Hit]:
     for call in code.calls.values():
-        kind = CONNECTORS.get(call.name) or (ENGINE if call.method == "PrismaClient" else "")
+        kind = vocabulary().connectors.get(call.name) or (
+            ENGINE if call.method == "PrismaClient" else ""
+        )
         function = code.function_of(call.node) if kind else None
         if function is None or not _is_throwaway(code, call, function):
             continue
@@ -53,7 +49,9 @@ def find(code: Reading) -> Iterator[Hit]:
 
 
 def _is_throwaway(code: Reading, call: Call, function: Part) -> bool:
-    given = (one for name, one in code.options(call).items() if name in SHARING_OPTIONS)
+    given = (
+        one for name, one in code.options(call).items() if name in vocabulary().sharing_options
+    )
     made = (code.value_of(one) for one in given)
     if not all(one in code.calls and code.function_of(one) is function for one in made):
         return False
@@ -65,7 +63,11 @@ def _destination(code: Reading, call: Call, kind: str) -> list[Part]:
     """The arguments for which it could not be shared, if they varied."""
     if kind == HTTP and code.is_python:
         # What the object knows, a client that the object keeps could know too.
-        given = (one for name, one in code.options(call).items() if name not in PER_REQUEST_OPTIONS)
+        given = (
+            one
+            for name, one in code.options(call).items()
+            if name not in vocabulary().per_request_options
+        )
         return [one for one in given if not code.written(one).startswith("self.")]
     return code.arguments(call)
 

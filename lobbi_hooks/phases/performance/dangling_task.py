@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.heat import Heat, Warmth
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
-from lobbi_hooks.analysis.libraries.concurrency import LOOPS, STARTS_TASK
 from lobbi_hooks.analysis.serving.facts import reading_of, servings
 from lobbi_hooks.analysis.serving.waiting import is_async, request_in
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
@@ -22,6 +21,7 @@ from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.loop_checks import gathered
 from lobbi_hooks.phases.performance.requests_served import NEEDS
@@ -71,13 +71,13 @@ def _dropped_tasks(module: PythonModule) -> Iterator[Hit]:
 
 
 def _starts_task(code: Reading, call: Call) -> bool:
-    if call.name in STARTS_TASK:
+    if call.name in vocabulary().starts_task:
         # `ensure_future` gives back a task that it is given.
         origin = code.origin(code.argument(call, 0))
         return call.method == "create_task" or not origin or origin.kind != "parameter"
     if call.method != "create_task" or call.receiver is None:
         return False
-    is_loop = not holdings_of(code).makers(call.receiver).isdisjoint(LOOPS)
+    is_loop = not holdings_of(code).makers(call.receiver).isdisjoint(vocabulary().event_loops)
     return is_loop or last_name(code, call.receiver).endswith("loop")
 
 

@@ -8,12 +8,6 @@ from lobbi_hooks.analysis.heat import Heat
 from lobbi_hooks.analysis.javascript.handlers import SCRIPT_ROUTING
 from lobbi_hooks.analysis.javascript.modules import ScriptModules
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.libraries.web import (
-    BROWSER_PACKAGES,
-    HEAVY_PACKAGES,
-    SERVER_PACKAGES,
-    TRIMMED_BY,
-)
 from lobbi_hooks.analysis.serving.bundles import WholeImport, eager_pages, library_of
 from lobbi_hooks.analysis.serving.facts import servings
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
@@ -25,6 +19,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.requests_served import NEEDS, is_script
 from lobbi_hooks.project.extractor import FileCheck, ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -48,7 +43,9 @@ def _is_bundled(project: Project, path: str, imported: WholeImport) -> bool:
     packages, imports = project.once(Packages), project.once(ScriptModules).structures[path].imports
     if not any(one.at_load and one.line == imported.line for one in imports):
         return False
-    if imported.form == "named" and packages.requires(path, *TRIMMED_BY.get(imported.package, ())):
+    if imported.form == "named" and packages.requires(
+        path, *vocabulary().trimmed_by.get(imported.package, ())
+    ):
         return False
     if (
         _ON_SERVER.search(path)
@@ -58,8 +55,8 @@ def _is_bundled(project: Project, path: str, imported: WholeImport) -> bool:
         return False
     if packages.requires(path, "next") and "/app/" in f"/{path}":
         return "use client" in project.facts(SCRIPT_ROUTING)[path].directives
-    is_site = packages.requires(path, *BROWSER_PACKAGES) and not packages.requires(
-        path, *SERVER_PACKAGES
+    is_site = packages.requires(path, *vocabulary().browser_packages) and not packages.requires(
+        path, *vocabulary().server_packages
     )
     return is_site or project.once(Heat).layer_at(path, imported.line) == "frontend"
 
@@ -77,7 +74,7 @@ def _loaded_at_once(project: Project) -> set[str]:
 
 def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:
     (path, first), others = found[0], found[1:]
-    name, heavy = first.package, HEAVY_PACKAGES[library_of(first.package)]
+    name, heavy = first.package, vocabulary().heavy_packages[library_of(first.package)]
     may_be_trimmed = heavy.unless_named and all(one.form == "members" for _, one in found)
     also = f", here and in {count(len(others), 'other place')}" if others else ""
     sketch = heavy.sketch.replace("{}", name)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.libraries import listeners
 from lobbi_hooks.analysis.serving.facts import reading_of
 from lobbi_hooks.analysis.serving.registrations import (
     Registration,
@@ -23,6 +22,7 @@ from lobbi_hooks.languages.holdings import holdings_of
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.requests_served import NEEDS, if_repeated
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
@@ -33,7 +33,7 @@ _PER_REQUEST = ("request", "g", "session", "websocket")
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     code = reading_of(module)
     for call in code.calls.values():
-        undo = listeners.PYTHON_REGISTERS.get(call.name) or listeners.PYTHON_METHODS.get(
+        undo = vocabulary().python_registers.get(call.name) or vocabulary().python_methods.get(
             call.method
         )
         function = undo and code.function_of(call.node)
@@ -62,7 +62,7 @@ def _adds_another(code: Reading, call: Call) -> bool:
     given, options = code.positional(call), code.options(call)
     if not given or "once" in options or "dispatch_uid" in options:
         return False
-    if call.name in listeners.PYTHON_REGISTERS:
+    if call.name in vocabulary().python_registers:
         return call.method == "register" or _is_shared(code, given[0])
     if call.method == "connect" and code.literal(options.get("weak")) is not False:
         return False

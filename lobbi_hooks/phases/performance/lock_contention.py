@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.flow.effects import Effect
 from lobbi_hooks.analysis.heat import Warmth
-from lobbi_hooks.analysis.libraries.concurrency import HANDLE_METHODS, THREAD_LOCKS
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.serving.facts import reading_of
 from lobbi_hooks.analysis.serving.lasting import LOCK
@@ -24,6 +23,7 @@ from lobbi_hooks.languages.holdings import holdings_of
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.evidence import chain_of
 from lobbi_hooks.phases.performance.requests_served import NEEDS
@@ -51,7 +51,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     code = reading_of(module)
     holdings = holdings_of(code)
     for lock, body in _regions(module, code):
-        is_known = not holdings.makers(lock).isdisjoint(THREAD_LOCKS)
+        is_known = not holdings.makers(lock).isdisjoint(vocabulary().thread_locks)
         reference = "" if is_known else holdings.reference(lock)
         function = code.function_of(lock)
         if function is None or not (is_known or (reference and _NAMED_SO.search(reference))):
@@ -169,7 +169,7 @@ def review(project: Project, found: Hit) -> Hit | None:
 
 def _uses_a_handle(effect: Effect) -> bool:
     """The lock is there to give one thread at a time a file, a socket or a connection."""
-    return effect.what.partition("(")[0].rpartition(".")[2] in HANDLE_METHODS
+    return effect.what.partition("(")[0].rpartition(".")[2] in vocabulary().handle_methods
 
 
 _RATES = """

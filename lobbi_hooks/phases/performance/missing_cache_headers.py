@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.handlers import Handlers
 from lobbi_hooks.analysis.heat import Heat
 from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
-from lobbi_hooks.analysis.libraries.web import STATIC_SERVERS
 from lobbi_hooks.analysis.serving.constants import constant_response
 from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
 from lobbi_hooks.analysis.serving.keeping import words_around
@@ -19,6 +18,7 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.reading import Call, Reading
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
@@ -60,7 +60,7 @@ def _advice(code: Reading) -> str:
 def _static_folders(code: Reading) -> Iterator[Hit]:
     for call in code.calls.values():
         given = code.positional(call) if call.method == "register" else []
-        option = STATIC_SERVERS.get(code.name_of(given[0]) if given else call.name)
+        option = vocabulary().static_servers.get(code.name_of(given[0]) if given else call.name)
         if option and not code.conditions(call.node) and _says_nothing(code, call):
             message = (
                 f"Static files are served with no {option}, so each visit asks for them again."

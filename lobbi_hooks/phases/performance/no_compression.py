@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.handlers import Handlers
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.libraries.web import COMPRESSING
 from lobbi_hooks.analysis.serving.applications import Application
 from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
@@ -17,6 +16,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.requests_served import NEEDS
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -80,7 +80,7 @@ def _sketch(framework: str, use: str) -> str:
 
 
 def _hit(path: str, app: Application) -> Hit:
-    means, sketch = COMPRESSING[app.framework]
+    means, sketch = vocabulary().compressing[app.framework]
     return Hit(
         f"Nothing compresses the {app.framework} application's responses: no middleware, "
         "and no proxy or platform that the repository configures.",

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.libraries.concurrency import FUTURE_WAITS, SUBMITS_AND_WAITS
 from lobbi_hooks.analysis.serving.facts import servings
 from lobbi_hooks.analysis.serving.lasting import POOL
 from lobbi_hooks.analysis.serving.links import Links
@@ -17,6 +16,7 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.languages.holdings import holdings_of
 from lobbi_hooks.languages.reading import Call, Reading
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
@@ -55,7 +55,7 @@ def _is_waited_for(code: Reading, call: Call) -> bool:
     if not code.is_python:
         is_awaited = any(one.kind == "await_expression" for one in uses)
         return is_awaited or any(one in uses for one in code.returned(function))
-    if call.method in SUBMITS_AND_WAITS:
+    if call.method in vocabulary().submits_and_waits:
         return not code.is_discarded(call.node) or call.method in ("apply", "starmap")
     return any(_waiters(code, call))
 
@@ -63,7 +63,7 @@ def _is_waited_for(code: Reading, call: Call) -> bool:
 def _waiters(code: Reading, call: Call) -> Iterator[Call]:
     """The calls that wait for a Python future."""
     function, uses = code.function_of(call.node), set(code.onward(call.node))
-    waits = FUTURE_WAITS | ({"get"} if call.method.endswith("_async") else set())
+    waits = vocabulary().future_waits | ({"get"} if call.method.endswith("_async") else set())
     waiters = (one for one in code.calls_in(function) if one.method in waits)
     return (
         waiter

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.heat import Warmth
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
-from lobbi_hooks.analysis.libraries.concurrency import PACING, REQUESTS
 from lobbi_hooks.analysis.serving.facts import servings
 from lobbi_hooks.analysis.serving.links import Links
 from lobbi_hooks.analysis.serving.waiting import request_in
@@ -23,6 +22,7 @@ from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
 from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
@@ -89,7 +89,7 @@ def _is_free(turns: Iteration, loop: Loop) -> bool:
         return False
     called = (code.written(one) for one in inside if one in code.calls)
     held = (code.written(one.context_expr) for one in inside if isinstance(one, ast.withitem))
-    return not any(map(PACING.search, (*called, *held)))
+    return not any(re.search(vocabulary().pacing, one) for one in (*called, *held))
 
 
 def _strides(code: Reading, loop: Loop) -> bool:
@@ -186,7 +186,9 @@ def review(project: Project, found: Hit) -> Hit | None:
 def _through(project: Project, caller: Symbol, hit: Hit, name: str) -> Hit | None:
     """The hit, if what it awaits comes to a request."""
     links, files = project.once(Links), project.once(servings)
-    if ":" in name and REQUESTS.fullmatch(project.once(ScriptSymbols).outside(caller.path, name)):
+    if ":" in name and re.fullmatch(
+        vocabulary().requests, project.once(ScriptSymbols).outside(caller.path, name)
+    ):
         return hit
     helper = links.called(caller, name)
     for function, depth in links.reached(helper, _DEEPEST) if helper else ():

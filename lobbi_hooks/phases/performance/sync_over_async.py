@@ -6,12 +6,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.heat import Heat, Warmth
-from lobbi_hooks.analysis.libraries.concurrency import (
-    LOOP_PROBES,
-    REENTRANT_LOOPS,
-    RUNS_A_LOOP,
-    TO_SYNC,
-)
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.serving.facts import reading_of
@@ -28,6 +22,7 @@ from lobbi_hooks.languages import code as reduced
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.reading import Call, Reading
 from lobbi_hooks.languages.sizes import HANDFUL
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.loop_checks import iteration_of
 from lobbi_hooks.phases.performance.requests_served import NEEDS
@@ -77,7 +72,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             yield candidate(
                 code, call.node, replace(hit, bound=turns.bound(loop.source)), _PER_ITEM
             )
-        elif LOOP_PROBES.isdisjoint(one.method for one in code.calls_in(function)):
+        elif vocabulary().loop_probes.isdisjoint(one.method for one in code.calls_in(function)):
             remedy = Remedy(
                 f"Make {label} a coroutine, and await it from its callers",
                 under_comment(f"Make {label} async, and await here without {starter}."),
@@ -88,12 +83,12 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
 
 def _starter(code: Reading, call: Call) -> str:
     """How the call waits for a coroutine, if it does."""
-    if call.name in RUNS_A_LOOP:
+    if call.name in vocabulary().runs_a_loop:
         return f"{call.name}()"
     if call.method == "run_until_complete":
         return "run_until_complete()"
     wrapper = code.calls.get(code.value_of(call.node.func))
-    return "async_to_sync()" if wrapper and wrapper.name == TO_SYNC else ""
+    return "async_to_sync()" if wrapper and wrapper.name == "asgiref.sync.async_to_sync" else ""
 
 
 def review(project: Project, found: Hit) -> Hit | None:
@@ -148,7 +143,9 @@ def _is_over_items(loop: reduced.Loop | None) -> bool:
 
 def _is_patched(project: Project) -> bool:
     modules = project.facts(STRUCTURE).values()
-    return any(one.module in REENTRANT_LOOPS for module in modules for one in module.imports)
+    return any(
+        one.module in vocabulary().reentrant_loops for module in modules for one in module.imports
+    )
 
 
 RULE = Rule(

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.heat import Heat, Warmth
-from lobbi_hooks.analysis.libraries.caches import LIMITLESS_MEMOISERS, SIZED_MEMOISERS
 from lobbi_hooks.analysis.serving import caches
 from lobbi_hooks.analysis.serving.facts import servings
 from lobbi_hooks.analysis.serving.lasting import COLLECTION, OWN_COLLECTION, emptied_in, lasting_in
@@ -24,6 +23,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.languages.holdings import OWN, holdings_of, last_name
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
 from lobbi_hooks.project.project import Project
@@ -217,10 +217,10 @@ def _is_cleared(code: Reading, function: Part) -> bool:
 
 def _has_no_limit(code: Reading, wrapper: Part) -> bool:
     name, call = code.name_of(wrapper).removesuffix("()"), code.calls.get(wrapper)
-    if call and name in SIZED_MEMOISERS:
+    if call and name in vocabulary().sized_memoisers:
         size = code.argument(call, 0, "maxsize")
         return size is not None and code.literal(size) is None and "ttl" not in code.options(call)
-    return name in LIMITLESS_MEMOISERS
+    return name in vocabulary().limitless_memoisers
 
 
 def review(project: Project, found: Hit) -> Hit | None:

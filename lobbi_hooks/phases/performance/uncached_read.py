@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.libraries.resources import (
+from lobbi_hooks.analysis.serving.reads import (
     COMMAND,
     DOWNLOAD,
     MODEL,
@@ -13,8 +13,9 @@ from lobbi_hooks.analysis.libraries.resources import (
     TABLE,
     TEXT,
     TOTAL,
+    Read,
+    constant_reads,
 )
-from lobbi_hooks.analysis.serving.reads import Read, constant_reads
 from lobbi_hooks.core.finding import Hit, Layer, Remedy
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
