@@ -1,6 +1,9 @@
 """A user's model says what blocks."""
 
+import re
+
 import pytest
+from samples import CHECKOUT
 
 from lobbi_hooks.api import LobbiError
 from lobbi_hooks.models import loader
@@ -144,6 +147,33 @@ def test_a_model_outranks_a_javascript_body(project):
     above = 'import fs from "fs"; function load(name) { return fs.readFileSync(name); }'
     assert found(project, {"app.js": ROUTE % (above, "load(req.path);")})
     assert not found(project, model("app:load", 'effect = "none"', "javascript"))
+
+
+@pytest.mark.parametrize(
+    ("files", "row"),
+    [
+        (model("acme.get") | coroutine("acme.get()"), "acme.toml, [[call]] 1"),
+        (model("acme.Client.get") | coroutine("client.get()"), "acme.toml, [[call]] 1"),
+        (
+            coroutine("boto3.client(x).run()", "import acme, boto3"),
+            "python/boto3.toml, [[object]] 2",
+        ),
+        (
+            model("acme:get", language="javascript")
+            | {"app.js": ROUTE % ('import { get } from "acme";', "get();")},
+            "acme.toml, [[call]] 1",
+        ),
+    ],
+)
+def test_explain_names_the_row(project, files, row):
+    (finding,) = found(project, files)
+    assert f"The model {row} says" in " ".join(project.lobbi("explain", finding.id).out.split())
+
+
+def test_the_manuals_example_is_a_model():
+    page = (CHECKOUT / "docs/models.md").read_text("utf-8")
+    examples = re.findall(r"```toml\n(language.*?)```", page, re.S)
+    assert [parse_model("models.md", one).language for one in examples] == ["python"] * 2
 
 
 def test_the_base_is_judged_under_todays_models(repo):

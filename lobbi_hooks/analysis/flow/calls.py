@@ -61,9 +61,8 @@ def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
     value = _call(frame, callee, arguments)
     if effect:
         frame.effects[start:] = [e.unblocking() for e in frame.effects[start:] if e.kind != "block"]
-        if waits := library_objects.waited_for(effect):
-            what = f"{callee.symbol.name}()"
-            frame.emit("block", arguments.site, what, blocks=waits, is_lazy=effect.lazy)
+        if library_objects.waited_for(effect):
+            library_objects.block(frame, arguments, callee.symbol.name, effect)
     return library_objects.given_by(result) if result else value
 
 

@@ -36,6 +36,8 @@ class Effect(Struct, frozen=True, kw_only=True):
     """The operation, as a message names it."""
     blocks: str = ""
     """What it makes its thread wait for: `database`, `network`, `file`, `process` or `sleep`."""
+    model_row: str = ""
+    """The file and the row of the model that says so."""
     chain: tuple[Step, ...] = ()
     row: Row | None = None
     field: Field | None = None

@@ -151,12 +151,17 @@ def _operation(frame: Frame, node: code.Operation) -> Value:
     return apply(frame, node, values) if apply else None
 
 
+def _of_library(frame: Frame, owner: Library, key: Value) -> Value:
+    """An entry of a registry such as `connections`, or else a generic type."""
+    rows = frame.machine.libraries.of_function(f"{owner.name}.__getitem__")
+    return Thing(rows[0].gives) if rows and rows[0].gives else subscripted(owner, key)
+
+
 def _index(frame: Frame, node: code.Operation, values: list[Value]) -> Value:
     owner, key = values
     position = key.value if isinstance(key, Literal) and isinstance(key.value, int) else None
     if isinstance(owner, Library):
-        rows = frame.machine.libraries.of_function(f"{owner.name}.__getitem__")
-        return Thing(rows[0].gives) if rows and rows[0].gives else subscripted(owner, key)
+        return _of_library(frame, owner, key)
     if isinstance(owner, Sequence) and position is not None:
         return owner.items[position] if position < len(owner.items) else None
     if isinstance(owner, Table):

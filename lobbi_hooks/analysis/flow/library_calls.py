@@ -87,20 +87,19 @@ def _described_call(frame: Frame, name: str, arguments: Arguments) -> Value:
     """A function that the models know to block, to make an object, or both."""
     libraries = frame.machine.libraries
     effect, result = library_objects.holding(libraries.of_function(name), arguments)
-    waits, is_lazy = library_objects.waited_for(effect), bool(effect and effect.lazy)
+    waits = library_objects.waited_for(effect)
     if waits == FILE and _MEMORY in arguments.everything():
         return None
     # A builtin that is awaited is another function, which a star import brought.
-    if waits and not (arguments.is_awaited and name.startswith("builtins.")):
-        what = f"{name.removeprefix('builtins.')}()"
-        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
+    if effect and waits and not (arguments.is_awaited and name.startswith("builtins.")):
+        library_objects.block(frame, arguments, name.removeprefix("builtins."), effect)
     if name in vocabulary().future_waiters and arguments.node:
         threads.note_ready(frame, code.argument(arguments.node, 0))
     if result:
         return library_objects.given_by(result)
     if kind := libraries.made_by(name):
         return sessions.configured(Thing(kind), arguments)
-    return Collection(None) if is_lazy else None
+    return Collection(None) if effect and effect.lazy else None
 
 
 def _product(frame: Frame, factory: Value, arguments: Arguments) -> Value:

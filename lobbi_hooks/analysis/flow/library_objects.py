@@ -19,7 +19,7 @@ from lobbi_hooks.analysis.libraries import FILE
 from lobbi_hooks.analysis.orm import django_functions, sessions
 from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages import code
-from lobbi_hooks.models.schema import AttributeRow, CallRow, Names, each
+from lobbi_hooks.models.schema import AttributeRow, CallRow, Names, ObjectRow, each
 
 _INERT = words(
     """close meta exceptions headers default_headers base_url api_key timeout name id
@@ -65,23 +65,29 @@ def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value
     if thing.kind == "exit stack" and name == "enter_context":
         return item_of(arguments.get(0)) or arguments.get(0)
     effect, result = holding(frame.machine.libraries.of_method(thing.kind, name), arguments)
-    # A client's method may give a handle such as `s3.Bucket(...)`, or something to await.
-    builds = result or name[:1].isupper() or name.endswith("_async")
-    waits = waited_for(effect) if effect or builds else kind.waits_for
-    is_lazy = bool(effect and effect.lazy)
-    if waits and not arguments.is_awaited and not _is_excused(frame, thing, arguments):
-        what = f"{_written(arguments, name)}()"
-        frame.emit("block", arguments.site, what, blocks=waits, is_lazy=is_lazy)
+    waits = waited_for(effect) if effect or result or _builds(name) else kind.waits_for
+    if waits and not _is_excused(frame, thing, arguments):
+        block(frame, arguments, _written(arguments, name), effect or kind)
     if name in kind.ready:
         threads.note_ready(frame, _owner(arguments))
     if result:
         return given_by(result, None if kind.chained else thing.inner)
     if not kind.chained:
-        known = sessions.method(frame, thing, name, arguments)
-        return known or (Thing("query") if (thing.kind, name) == ("session", "query") else None)
-    if is_lazy:
+        return _of_database(frame, thing, name, arguments)
+    if effect and effect.lazy:
         return Collection(None)
     return None if waits or effect else Thing(thing.kind)
+
+
+def _of_database(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
+    known = sessions.method(frame, thing, name, arguments)
+    return known or (Thing("query") if (thing.kind, name) == ("session", "query") else None)
+
+
+def block(frame: Frame, arguments: Arguments, name: str, row: CallRow | ObjectRow) -> None:
+    is_lazy = isinstance(row, CallRow) and row.lazy
+    details = {"blocks": row.waits_for, "is_lazy": is_lazy, "model_row": row.origin}
+    frame.emit("block", arguments.site, f"{name}()", **details)
 
 
 def holding(rows: Iterable[CallRow], arguments: Arguments) -> tuple[CallRow | None, CallRow | None]:
@@ -111,19 +117,26 @@ def _has(arguments: Arguments, selector: str, traits: Names) -> bool:
         "kwargs": arguments.keywords.values(),
         "**": [None] * arguments.is_partial,
     }
-    return any(trait in _traits(one) for one in values.get(selector, ()) for trait in each(traits))
+    return any(not _traits(one).isdisjoint(each(traits)) for one in values.get(selector, ()))
 
 
-def _traits(value: Value) -> tuple[str, ...]:
+def _traits(value: Value) -> set[str]:
     match value:
         case Literal(int(number)):
-            return "any", f"={number}", "true" if number else "false"
+            return {"any", f"={number}", "true" if number else "false"}
         case Literal(text) | Library(text):
-            return "any", f"={text}"
-    return ("any",)
+            return {"any", f"={text}"}
+    return {"any"}
+
+
+def _builds(name: str) -> bool:
+    """A client's method gives a handle such as `s3.Bucket(...)`, or something to await."""
+    return name[:1].isupper() or name.endswith("_async")
 
 
 def _is_excused(frame: Frame, thing: Thing, arguments: Arguments) -> bool:
+    if arguments.is_awaited:
+        return True
     if thing.kind == "file":  # its opening stands for all that the same function does with it
         return any(one.blocks == FILE for one in frame.effects)
     return threads.may_be_ready(frame, _owner(arguments))

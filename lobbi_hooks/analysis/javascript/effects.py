@@ -61,7 +61,7 @@ class Effects:
             for name, row in self._modelled(function.path, call.reference):
                 site = self.site(function, call.line, call.end_line)
                 effect = Effect(kind="block", site=site, what=f"{name}()", blocks=row.waits_for)
-                return effect if row.effect == "blocking" else None
+                return replace(effect, model_row=row.origin) if row.effect == "blocking" else None
         elif own := self._own(function, call):
             return own
         callee = self._symbols.function(function.path, call.reference)

@@ -113,4 +113,6 @@ def _reasoning(effect: Effect) -> Reasoning:
     if JAVASCRIPT.claims(site.path):
         opening = f"{scripts.script_at(site)} shares the event loop with all other work"
     end = effect.site.evidence(f"The thread waits in {effect.what} ({effect.blocks})")
-    return Reasoning(tuple(map(Thought, (site.evidence(opening), *chain_of(effect), end))), _CHECKS)
+    row = [f"The model {effect.model_row} says that {effect.what} blocks."] * bool(effect.model_row)
+    thoughts = map(Thought, (site.evidence(opening), *chain_of(effect), end))
+    return Reasoning(tuple(thoughts), (*_CHECKS, *row))
