@@ -34,7 +34,7 @@ def each(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names
 
 
-class _Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class _Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 

@@ -19,8 +19,11 @@ class Libraries:
     """An object's kind is the name of its `[[object]]` or `[[type]]`, or else its access path."""
 
     def __init__(self, models: Sequence[Model], added: Sequence[Model] = ()) -> None:
-        self._added = [one for one in models if one in added]
-        self._built_in = [one for one in models if one not in added and _is_about_blocking(one)]
+        theirs = set(map(id, added))
+        self._added = [one for one in models if id(one) in theirs]
+        self._built_in = [
+            one for one in models if id(one) not in theirs and _is_about_blocking(one)
+        ]
         self._models = self._added + self._built_in
         self.has_optional = bool(self._added) or any(one.packages for one in self._built_in)
         """Some of its models are not loaded for every project."""
