@@ -12,8 +12,9 @@ from lobbi_hooks.fixes.chains import MANAGERS, is_django, next_call, owner_of, r
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.layout import called, extended
 from lobbi_hooks.fixes.loader_options import options_for
-from lobbi_hooks.fixes.plain_queries import check_models, check_start, followed, ordering
+from lobbi_hooks.fixes.plain_queries import check_models, check_start, followed, sole_read
 from lobbi_hooks.fixes.read_only_loops import check_loop
+from lobbi_hooks.fixes.row_order import pinned
 from lobbi_hooks.languages.python.tree import called_name, text_of
 
 _Loads = dict[str, list[str]]
@@ -22,14 +23,16 @@ _Loads = dict[str, list[str]]
 _FETCHING = {"get", "first", "last", "earliest", "latest", "in_bulk"}
 _FETCHING |= {f"a{name}" for name in _FETCHING}
 _FETCHING |= {"all", "one", "one_or_none", "paginate", "get_or_404", "first_or_404", "one_or_404"}
+_RENDERING = ("django.shortcuts.render", "flask.render_template")
 _SHORTCUTS = ("get_object_or_404", "aget_object_or_404", "get_list_or_404")
 
 
 def rewrite(draft: Draft) -> None:
     joins, prefetches = draft.given("select_related"), draft.given("prefetch_related")
     starts = [] if draft.given("implied") else _starts(draft)
+    order: list[str] = []
     with draft.proof():
-        _prove(draft, starts)
+        order = _prove(draft, starts)
         joins = list(dict.fromkeys(joins + draft.given("lead")))
     if draft.doubt and any(_is_on_a_branch(draft, one) for one in starts):
         draft.doubt += "; a query on another branch may need the same load"
@@ -37,7 +40,7 @@ def rewrite(draft: Draft) -> None:
         # The admin joins these by itself, but only until some key is named.
         named = {one.partition("__")[0] for one in joins}
         joins += (one for one in draft.given("joined") if one not in named)
-    lookups = {"select_related": joins, "prefetch_related": prefetches}
+    lookups = {"select_related": joins, "prefetch_related": prefetches, "order_by": order}
     loads = {name: list(map(draft.quoted, given)) for name, given in lookups.items() if given}
     if not starts:
         implied_queries.rewrite(draft, loads)
@@ -45,22 +48,54 @@ def rewrite(draft: Draft) -> None:
         _rewrite_at(draft, start, loads)
 
 
-def _prove(draft: Draft, starts: Sequence[ast.expr]) -> None:
-    """That nothing can tell the difference."""
-    if not starts:
-        raise UnsureError("Django hands the rows on, to code that may write")
-    check_start(draft, starts[0])
-    steps, calls, fetch = followed(draft, starts[0])
-    rows = steps[-1]
+def _prove(draft: Draft, starts: Sequence[ast.expr]) -> list[str]:
+    """That nothing can tell the difference, once the rows have the ordering that it returns."""
+    if starts:
+        check_start(draft, starts[0])
+    steps, calls, fetch = followed(draft, starts[0]) if starts else ([], [], None)
+    is_sliced = any(isinstance(one, ast.Subscript) for one in steps)
+    is_admin = bool(draft.given("admin"))
     check_models(draft)
-    is_ordered = not set(draft.given("key")).isdisjoint(ordering(draft, calls))
-    may_reorder = bool(draft.given("select_related") or draft.given("lead")) and not is_ordered
-    always_read = check_loop(draft, rows, fetch, may_reorder=may_reorder)
-    if may_reorder and any(isinstance(one, ast.Subscript) for one in steps):
-        raise UnsureError("a join may put other rows in the slice; end their ordering with pk")
-    # A collection may be large, and what SQLAlchemy loads stays in the session.
-    if rare := sorted(set(draft.given("costly")) - always_read):
+    if not starts or _goes_to_page(draft, steps[-1]):
+        if doubts := draft.given("page doubt"):
+            raise UnsureError(doubts[0])
+        if draft.given("limited") and not (is_sliced or draft.given("listing") or is_admin):
+            raise UnsureError("only some of the rows are shown, and it may load for all")
+        is_sliced |= bool(draft.given("limited"))
+    else:
+        check_loop(draft, steps[-1], fetch)
+    if rare := draft.given("rare"):
         raise UnsureError(f"only some turns read {rare[0]}, and it would be loaded for all")
+    # The admin ends each ordering with a unique key by itself.
+    if is_admin or not draft.given("select_related") + draft.given("lead"):
+        return []
+    order = pinned(draft, calls, is_sliced=is_sliced)
+    if order and (given := [one for one in calls if called_name(one) == "order_by"]):
+        draft.edit(given[-1], partial(extended, values=[draft.quoted(order[-1])]))
+        return []
+    return order
+
+
+def _goes_to_page(draft: Draft, rows: ast.expr) -> bool:
+    """As a list view's queryset, or in the context of a template."""
+    tree, holder = draft.tree, draft.tree.parents[rows]
+    scope = tree.owner(rows) or tree.root
+    match getattr(scope, "name", ""), holder:
+        case "get_queryset", ast.Return():
+            return bool(draft.given("listing")) and len(tree.within(scope, ast.Return)) == 1
+        case _, ast.Assign([ast.Name("queryset")]):
+            return bool(draft.given("listing"))
+        case "get_context_data", ast.Assign([ast.Subscript(ast.Name(), key)]):
+            return (
+                sum(text_of(one) == text_of(key) for one in tree.within(scope, ast.Constant)) == 1
+            )
+        case _, ast.keyword():
+            call = tree.parents[holder]
+        case _, ast.Dict():
+            call = tree.parents[sole_read(draft, holder) or holder]
+        case _:
+            return False
+    return draft.names.callee(call) in _RENDERING and any(map(text_of, getattr(call, "args", ())))
 
 
 def _is_on_a_branch(draft: Draft, start: ast.expr) -> bool:

@@ -21,6 +21,7 @@ from lobbi_hooks.languages.python.tree import COMPREHENSIONS
 _STEP = "    "
 _ISORT_WIDTH = 79
 _SOURCE = regex(r"(for [\w, ]+? in )(.+)")
+_OPENING_OR_MEMBER = regex(r" +([\w =.]+\(|[\w.\"']+,)")
 _LAYOUT = "a formatter might lay the new code out differently"
 _ORDER = "an import sorter might want the new import elsewhere"
 
@@ -29,16 +30,19 @@ def formatted(path: str, before: bytes, after: bytes, style: Style) -> bytes | A
     old, new = read(path, before), read(path, after)
     lines = after.splitlines(keepends=True)
     edits = SequenceMatcher(None, old.lines, new.lines, autojunk=False).get_opcodes()
-    try:
-        for kind, first, last, start, end in reversed(edits):
-            gone = "\n".join(old.lines[first:last])
-            for at in range(start, end) if kind != "equal" else ():
-                if len(wrapped := _laid_out(new, at + 1, gone, style)) > 1:
-                    ending = b"\r\n" if b"\r\n" in after else b"\n"
-                    rest = lines[at][len(lines[at].rstrip(b"\r\n")) :]
-                    lines[at] = ending.join(map(str.encode, wrapped)) + rest
-    except UnsureError as error:
-        return Advised(str(error), after)
+    for kind, first, last, start, end in reversed(edits):
+        gone = "\n".join(old.lines[first:last])
+        for at in range(start, end) if kind != "equal" else ():
+            try:
+                wrapped = _laid_out(new, at + 1, gone, style)
+            except UnsureError as error:
+                if style.has_sorter if str(error) == _ORDER else style.has_formatter:
+                    return Advised(str(error), after)
+                continue
+            if len(wrapped) > 1:
+                ending = b"\r\n" if b"\r\n" in after else b"\n"
+                rest = lines[at][len(lines[at].rstrip(b"\r\n")) :]
+                lines[at] = ending.join(map(str.encode, wrapped)) + rest
     return b"".join(lines)
 
 
@@ -46,14 +50,19 @@ def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> lis
     """The lines for a changed line. `gone` is the code that it and its neighbours replace."""
     line, width = module.lines[number - 1], min(style.widths)
     statement = _statement_at(module, number)
-    if statement is None:
+    if statement is None or not line.strip():
         return [line]
     first, last = header_span(statement)
     if isinstance(statement, ast.ImportFrom):
         _check_import(module, statement, style, is_new=not gone)
         width = min(width, _ISORT_WIDTH)
+    elif isinstance(statement, ast.Import) and style.has_own_import_order:
+        raise UnsureError(_ORDER)
     elif first != last and not (first < number < last and _has_only_grown(line, gone)):
-        raise UnsureError(_LAYOUT)
+        # After a trailing comma, each member keeps a line of its own.
+        is_spread = module.lines[last - 2].endswith(",")
+        if not (is_spread and _OPENING_OR_MEMBER.fullmatch(line)):
+            raise UnsureError(_LAYOUT)
     if style.has_single_quotes and line.count('"') > gone.count('"'):
         raise UnsureError(_LAYOUT)
     if _width(line) <= width:
@@ -78,7 +87,8 @@ def _statement_at(module: PythonModule, number: int) -> ast.stmt | None:
 def _has_only_grown(line: str, gone: str) -> bool:
     """Then the brackets around it break where they did. A chain has one call on each line."""
     is_longer = "\n" not in gone and len(line) > len(gone)
-    return is_longer and not gone.lstrip().startswith(".") and _is_balanced(line)
+    is_crowded = gone.lstrip().startswith(".") and line.count(").") > gone.count(").")
+    return is_longer and not is_crowded and _is_balanced(line)
 
 
 def _width(line: str) -> int:
@@ -150,9 +160,12 @@ def _wrapped(statement: ast.stmt, line: str) -> Iterator[list[str]]:
     """The layouts of a statement that is too long, in the order in which formatters try them."""
     match statement:
         case (
-            ast.Return(ast.expr() as value) | ast.Assign([ast.Name()], value) | ast.For(iter=value)
+            ast.Return(ast.expr() as value)
+            | ast.Assign([ast.Name()], value)
+            | ast.For(iter=value)
+            | ast.Expr(ast.Await() as value)
         ):
-            pass
+            value = value.value if isinstance(value, ast.Await) else value
         case _:
             return
     margin, start, end = line[: statement.col_offset], value.col_offset, value.end_col_offset

@@ -81,11 +81,14 @@ def with_import(file: cst.Module, module: str, name: str) -> cst.Module:
             return file.with_changes(body=[*body[:at], merged, *body[at + 1 :]])
     new = cst.parse_statement(f"from {module} import {name}" if name else f"import {module}")
     at = _position(sources, module) if sources else start
+    if _is_standard(module):  # a section's `from` imports come last
+        at = min([at, *(n for n in sources if isinstance(body[n].body[0], cst.ImportFrom))])
     if sources and at == min(sources):  # the blank lines above the imports stay above them
         above = body[at].leading_lines
         gap = next((n for n, one in enumerate(above) if one.comment), len(above))
         new = new.with_changes(leading_lines=above[:gap])
-        body[at] = body[at].with_changes(leading_lines=above[gap:])
+        apart = [cst.EmptyLine()] * (_is_standard(module) and not _is_standard(sources[at]))
+        body[at] = body[at].with_changes(leading_lines=[*apart, *above[gap:]])
     return file.with_changes(body=[*body[:at], new, *body[at:]])
 
 
@@ -117,11 +120,16 @@ def import_key(name: str) -> tuple[bool, bool, str]:
     return not (name.isupper() and len(name) > 1), not name[0].isupper(), name.lower()
 
 
+def _is_standard(module: str) -> bool:
+    return module.partition(".")[0] in sys.stdlib_module_names
+
+
 def _position(sources: dict[int, str], module: str) -> int:
     """Where an import sorter would most likely want it."""
     package = module.partition(".")[0]
-    if package in sys.stdlib_module_names:
-        return min(sources)
+    if _is_standard(module):
+        later = (at for at, one in sources.items() if one > module or not _is_standard(one))
+        return min(later, default=max(sources) + 1)
     kin = [at for at, one in sources.items() if one.partition(".")[0] == package]
     if not kin:
         return max(sources) + 1

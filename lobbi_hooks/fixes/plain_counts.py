@@ -8,7 +8,7 @@ from lobbi_hooks.fixes.plain_queries import (
     check_call,
     check_models,
     check_start,
-    fields,
+    is_column,
     ordering,
     sole_read,
 )
@@ -28,8 +28,7 @@ def check_count(draft: Draft, query: ast.expr) -> None:
         if called_name(call) not in _COUNTABLE:
             raise UnsureError(f"with {called_name(call)}(), a count may find other rows")
     if is_django(draft):
-        columns = {name for name, kind in fields(draft).items() if len(kind) == 1}
-        if not columns.issuperset(ordering(draft, calls)):
+        if not all(is_column(draft, one) for one in ordering(draft, calls)):
             raise UnsureError("its ordering may join a table, which a count leaves out")
         return
     given = (one for call in calls for one in (*call.args, *(k.value for k in call.keywords)))
@@ -57,7 +56,7 @@ def _stays_in_table(draft: Draft, node: ast.expr) -> bool:
         case ast.Attribute(owner, name):
             (model,) = draft.given("model")
             is_own = (draft.names.qualified(owner) or "").endswith(f".{model}")
-            return is_own and len(fields(draft).get(f"{model}.{name}", ())) == 1
+            return is_own and is_column(draft, name)
         case ast.Call(ast.Attribute(owner, name), given, []) if name in _COMPARING:
             return all(_stays_in_table(draft, one) for one in (owner, *given))
         case ast.Name():

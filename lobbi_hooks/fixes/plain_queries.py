@@ -22,6 +22,8 @@ def check_start(draft: Draft, start: ast.expr) -> None:
     """It is `Model.objects`, `Model.query`, `session.query(Model)` or `select(Model)`."""
     (name,) = draft.given("model")
     model = None
+    if draft.given("listing") and ast.unparse(start) == "super().get_queryset()":
+        return
     match start:
         case ast.Attribute(owner, manager) if manager in (
             "query",
@@ -83,6 +85,8 @@ def sole_read(draft: Draft, value: ast.expr) -> ast.Name | None:
             scope = draft.names.holder_of(target)
         case _:
             return None
+    if target.id == "queryset" and isinstance(scope, ast.ClassDef) and draft.given("listing"):
+        return None
     if not isinstance(scope, FUNCTIONS) or scope is not tree.owner(target):
         raise UnsureError(f"{target.id} is not a local variable, so other code may use the query")
     reads = reads_of(draft, target)
@@ -135,12 +139,13 @@ def _fetches(draft: Draft, call: ast.Call, query: ast.expr) -> bool:
 
 
 def ordering(draft: Draft, calls: list[ast.Call]) -> list[str]:
-    """What a Django query is ordered by, each as `Model.name`."""
-    (model,) = draft.given("model")
+    """What a Django query is ordered by, with `?` for what is not a name."""
     given = [one for one in calls if called_name(one) == "order_by"]
-    if not given:
-        return [one for one in draft.given("ordering") if one.startswith(f"{model}.")]
-    return [f"{model}.{(text_of(one) or '?').lstrip('-')}" for one in given[-1].args]
+    return [text_of(one) or "?" for one in given[-1].args] if given else draft.given("ordering")
+
+
+def is_column(draft: Draft, name: str) -> bool:
+    return fields(draft).get(f"{draft.given('model')[0]}.{name.lstrip('-')}") == ["data"]
 
 
 def fields(draft: Draft) -> dict[str, list[str]]:

@@ -3,15 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Evidence, Finding
 from lobbi_hooks.core.rule import Declined, Rule
-from lobbi_hooks.fixes import Advised, Outcome, low_confidence
+from lobbi_hooks.fixes import Advised, Outcome, load_yaml_safely, low_confidence
 from lobbi_hooks.fixes.formatting import formatted
 from lobbi_hooks.fixes.style import style_of
+from lobbi_hooks.fixes.yaml_tags import tag_doubt
 from lobbi_hooks.project.snapshot import Snapshot
 
 Rescan = Callable[[Mapping[str, bytes], Sequence[str]], Sequence[Finding]]
@@ -46,6 +48,7 @@ class Planner:
         self._snapshot = snapshot
         self._rules = rules
         self._rescan = rescan
+        self._tag_doubt = cache(partial(tag_doubt, snapshot))
 
     def plan(
         self, findings: Sequence[Finding], is_wanted: Callable[[Finding], bool], bar: Bar
@@ -108,6 +111,8 @@ class Planner:
         fix = self._rules[finding.rule].fix
         try:
             outcome = fix(finding, data) if fix else None
+            if isinstance(outcome, bytes) and fix is load_yaml_safely and self._tag_doubt():
+                return Advised(self._tag_doubt(), outcome)
             # A plugin lays out its own rewrites, which need not even be of Python.
             if isinstance(outcome, bytes) and fix.__module__ == __package__:
                 return formatted(path, data, outcome, style_of(path, self._snapshot))

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from lobbi_hooks.fixes.chains import is_django, owner_of
-from lobbi_hooks.fixes.conditions import consumer_of, runs_each_turn
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.plain_queries import fields, reads_of
 from lobbi_hooks.languages.python.bindings import Binding, Kind
@@ -22,8 +21,9 @@ from lobbi_hooks.languages.python.tree import (
 
 _PRINTING = {"print", "str"}
 _CONVERTING = {*_PRINTING, "len", "int", "float", "bool", "round", "abs"}
-_ORDERLESS = {"sorted", "set", "frozenset", "sum", "min", "max", "any", "all"}
-_CONSUMING = {*_ORDERLESS, "list", "tuple", "dict", "join", "extend"}
+_CONSUMING = {"sorted", "set", "frozenset", "sum", "min", "max", "list", "tuple", "dict"}
+_CONSUMING |= {"join", "extend"}
+_LOGGING = {"debug", "info", "warning", "error"}
 _STORING = {"append", "add", "setdefault", "get"}
 _METHODS = {"join", "extend", "format", "upper", "lower", "title", "strip", "split", "replace"}
 _METHODS |= {"startswith", "endswith", "isoformat", "strftime", "date"}
@@ -35,20 +35,16 @@ _DATA_TOO = (ast.Subscript, ast.JoinedStr, ast.Compare, ast.Constant)
 
 class _Value(Struct, frozen=True):
     kind: str
-    """`exact` or `float` for built-in data, `holder` for a built-in container of anything, and
-    `unknown` for the rest; else a `one`, or a `many` or `ordered` collection of rows."""
+    """`data` if it is built in, `holder` for a built-in container of anything, and `unknown` for
+    the rest; else `one` row or `many`."""
     model: str = ""
-    path: str = ""
 
 
-_EXACT, _FLOAT, _HOLDER, _UNKNOWN = map(_Value, ("exact", "float", "holder", "unknown"))
-_BUILT_IN = (_EXACT, _FLOAT)
+_PLAIN, _HOLDER, _UNKNOWN = map(_Value, ("data", "holder", "unknown"))
 
 
-def check_loop(
-    draft: Draft, rows: ast.expr, fetch: ast.expr | None, *, may_reorder: bool
-) -> set[str]:
-    """The relations that are read from every row. `fetch` loads the rows, if the loop does not."""
+def check_loop(draft: Draft, rows: ast.expr, fetch: ast.expr | None) -> None:
+    """`fetch` loads the rows, if the loop does not."""
     tree = draft.tree
     source = tree.parents[rows]
     is_numbered = draft.names.callee(source) == "builtins.enumerate"
@@ -67,22 +63,15 @@ def check_loop(
         parts = block[block.index(first) + 1 : block.index(last) + 1]
         if isinstance(last, ast.Return) and last.value:
             parts[-1] = last.value
-    reader = _Reader(draft, rows, parts, "many" if may_reorder else "ordered")
-    for part in parts:
-        reader.data(part)
-    return reader.always_read
+    _Reader(draft, rows, parts).data(*parts)
 
 
 class _Reader:
-    def __init__(self, draft: Draft, rows: ast.expr, parts: list[ast.AST], kind: str) -> None:
-        self.always_read: set[str] = set()
+    def __init__(self, draft: Draft, rows: ast.expr, parts: list[ast.AST]) -> None:
         self._draft, self._tree = draft, draft.tree
-        self._rows, self._parts, self._kind = rows, parts, kind
+        self._rows, self._parts = rows, parts
         self._fields = fields(draft)
         self._variables: dict[ast.AST, _Value] = {}
-        self._skips = False
-        self._over_rows: set[ast.AST] = set()
-        """The sources of the loops over rows."""
 
     def data(self, *nodes: ast.AST | None, printed: bool = False) -> _Value:
         """The values may be kept or passed on, so none may be a row."""
@@ -101,10 +90,10 @@ class _Reader:
 
     def _value(self, node: ast.AST) -> _Value:
         if node is self._rows:
-            return _Value(self._kind, self._draft.given("model")[0])
+            return _Value("many", self._draft.given("model")[0])
         if isinstance(node, ast.stmt):
             self._statement(node)
-            return _EXACT
+            return _PLAIN
         if isinstance(node, COMPREHENSIONS):
             return self._comprehension(node)
         match node:
@@ -119,19 +108,17 @@ class _Reader:
                 return self.data(body, other)
             case ast.FormattedValue(value, conversion, spec):
                 self.data(value, spec, printed=conversion in (-1, ord("s")))
-                return _EXACT
+                return _PLAIN
         if not isinstance(node, _DATA + _DATA_TOO):
             raise _unsure(node, "other code may run, and write")
         parts = [one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr)]
-        is_inexact = isinstance(getattr(node, "op", None), ast.Div | ast.Pow)
-        is_inexact |= isinstance(getattr(node, "value", None), float)
-        result = _widest([self.data(*parts), *[_FLOAT] * is_inexact])
-        return _EXACT if isinstance(node, ast.Compare) else result
+        result = self.data(*parts)
+        return _PLAIN if isinstance(node, ast.Compare) else result
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
             case ast.For(target, source, body, other):
-                self._iterate(target, source, is_orderless=False)
+                self._iterate(target, source)
                 self.data(*body, *other)
             case ast.If(test, body, other):
                 self._test(test)
@@ -143,7 +130,7 @@ class _Reader:
             case ast.Expr(value):
                 self._value(value)
             case ast.Continue() | ast.Pass():
-                self._skips |= isinstance(node, ast.Continue)
+                pass
             case ast.Break() | ast.Return() | ast.Raise():
                 raise _unsure(node, "the loop may end early, after loading for every row")
             case _:
@@ -169,7 +156,7 @@ class _Reader:
                 is_inside = any(self._tree.contains(part, read) for part in self._parts)
                 if not is_inside or len(self._draft.names.bindings_of(read)) > 1:
                     raise _unsure(read, f"{target.id} keeps a row beyond its turn")
-        elif isinstance(target, ast.Tuple) and value in (_EXACT, _FLOAT):
+        elif isinstance(target, ast.Tuple) and value == _PLAIN:
             for part in target.elts:
                 self._store(part, value)
         elif isinstance(target, ast.Subscript) and not value.model:
@@ -178,7 +165,7 @@ class _Reader:
             raise _unsure(target, "the assignment may change a row, or keep one")
 
     def _put(self, node: ast.AST, container: _Value, value: _Value) -> None:
-        if container != _HOLDER and not (container in _BUILT_IN and value in _BUILT_IN):
+        if container != _HOLDER and not container == value == _PLAIN:
             raise _unsure(node, "storing into an unknown object may write")
 
     def _bound(self, binding: Binding) -> _Value:
@@ -193,64 +180,47 @@ class _Reader:
         return _HOLDER if is_local and is_holder else _UNKNOWN
 
     def _attribute(self, node: ast.AST, owner: _Value, name: str) -> _Value:
-        if owner in (_EXACT, _FLOAT):
+        if owner == _PLAIN:
             return owner
         field = self._fields.get(f"{owner.model}.{name}") if owner.kind == "one" else None
         if field is None:
             raise _unsure(node, f".{name} is not a plain field, so it may run code that writes")
-        if len(field) == 1:
-            return _Value(field[0])
-        path = f"{owner.path}__{name}".removeprefix("__")
-        if not self._skips and runs_each_turn(self._tree, node, self._parts, self._over_rows):
-            self.always_read.add(path)
-        return _Value(field[0], field[1], path)
+        return _Value(*field)
 
     def _comprehension(self, node: Comprehension) -> _Value:
-        consumer = consumer_of(self._tree, node)
-        if isinstance(node, ast.GeneratorExp) and consumer not in _CONSUMING:
-            raise _unsure(node, "other code may run between the generator's turns")
-        is_orderless = isinstance(node, ast.SetComp) or consumer in _ORDERLESS
-        is_unordered = False
+        call = self._tree.parents[node]
+        is_consumed = isinstance(call, ast.Call) and called_name(call) in _CONSUMING
+        if isinstance(node, ast.GeneratorExp) and not is_consumed:
+            raise _unsure(node, "the generator may end early, or other code run between its turns")
         for one in node.generators:
             if one.is_async:
                 raise _unsure(node, "other tasks may run, and write")
-            is_unordered |= self._iterate(one.target, one.iter, is_orderless=is_orderless)
+            self._iterate(one.target, one.iter)
             for test in one.ifs:
                 self._test(test)
-        value = (
-            self.data(node.key, node.value)
-            if isinstance(node, ast.DictComp)
-            else self.data(node.elt)
+        value = self.data(
+            *((node.key, node.value) if isinstance(node, ast.DictComp) else [node.elt])
         )
-        if is_unordered and value != _EXACT:
-            raise _unsure(node, "the result may depend on the order of the rows")
         return _HOLDER if value == _UNKNOWN else value
 
-    def _iterate(self, target: ast.expr, source: ast.expr, *, is_orderless: bool) -> bool:
-        """Whether the items come in no fixed order."""
+    def _iterate(self, target: ast.expr, source: ast.expr) -> None:
         match target, source:
             case ast.Tuple([count, item]), ast.Call(_, [inner, *start], []) if (
                 self._draft.names.callee(source) == "builtins.enumerate"
             ):
                 self._store(count, self.data(*start))
-                return self._iterate(item, inner, is_orderless=False)
+                target, source = item, inner
         value = self._value(source)
         if value == _UNKNOWN:
             raise _unsure(source, "an unknown iterator may write")
-        if value.kind == "many" and not is_orderless:
-            raise _unsure(
-                source,
-                f"the {value.model} rows may come in another order; order them by primary key last",
-            )
-        each = _Value("one", value.model, value.path) if value.model else _widest([value])
-        self._store(target, each)
-        self._over_rows |= {source, self._tree.parents[source]} if value.model else set()
-        return value.kind == "many"
+        self._store(target, _Value("one", value.model) if value.model else _widest([value]))
 
     def _call(self, call: ast.Call) -> _Value:
         name, given = called_name(call), [*call.args, *(one.value for one in call.keywords)]
         if self._draft.names.callee(call) == f"builtins.{name}":
             result = self._builtin(call, name)
+        elif name in _LOGGING and (owner := owner_of(call)) and self._is_logger(owner):
+            result = self.data(*given)
         elif isinstance(call.func, ast.Attribute):
             result = self._method(call.func.value, name, given)
         else:
@@ -258,6 +228,10 @@ class _Reader:
         if result is None:
             raise _unsure(call, f"{name}() may write, so rows loaded ahead may be stale")
         return result
+
+    def _is_logger(self, node: ast.expr) -> bool:
+        names = self._draft.names
+        return names.callee(names.value_of(node)) == "logging.getLogger"
 
     def _builtin(self, call: ast.Call, name: str) -> _Value | None:
         if (
@@ -267,31 +241,31 @@ class _Reader:
             return None
         if name in ("len", "bool") and len(call.args) == 1:
             self._value(call.args[0])
-            return _EXACT
+            return _PLAIN
         if name in _CONSUMING:
             return self._consumed(call.args)
         value = self.data(*call.args, printed=name in _PRINTING)
-        return {"float": _FLOAT, "round": value, "abs": value}.get(name, _EXACT)
+        return value if name in ("round", "abs") else _PLAIN
 
     def _consumed(self, nodes: Sequence[ast.expr]) -> _Value | None:
         """Arguments that may be iterated, which an unknown one could answer with a write."""
         values = [self._value(one) for one in nodes]
-        is_known = all(one in (*_BUILT_IN, _HOLDER) for one in values)
+        is_known = all(one in (_PLAIN, _HOLDER) for one in values)
         return _widest(values) if is_known else None
 
     def _method(self, receiver: ast.expr, name: str, given: list[ast.expr]) -> _Value | None:
         owner = self._value(receiver)
-        if owner.kind in ("many", "ordered"):
-            results = {"all": owner, "count": _EXACT, "exists": _EXACT}
+        if owner.kind == "many":
+            results = {"all": owner, "count": _PLAIN, "exists": _PLAIN}
             return results.get(name) if is_django(self._draft) and not given else None
         if name == "append" and owner == _UNKNOWN and self._is_entry(receiver):
-            owner = _EXACT
-        if owner not in (*_BUILT_IN, _HOLDER) or name not in _STORING | _METHODS:
+            owner = _PLAIN
+        if owner not in (_PLAIN, _HOLDER) or name not in _STORING | _METHODS:
             return None
         value = self.data(*given) if name in _STORING else self._consumed(given)
         if value and name in (*_STORING, "extend"):
             self._put(receiver, owner, value)
-        return value and (_EXACT if name in ("join", "format") else _widest([owner, value]))
+        return value and (_PLAIN if name in ("join", "format") else _widest([owner, value]))
 
     def _is_entry(self, node: ast.expr) -> bool:
         """As in `groups[key].append(title)`, where built-in data is all that may be added."""
@@ -301,9 +275,7 @@ class _Reader:
 
 def _widest(values: Sequence[_Value]) -> _Value:
     """Of what is made from these."""
-    if _UNKNOWN in values or _HOLDER in values:
-        return _UNKNOWN
-    return _FLOAT if _FLOAT in values else _EXACT
+    return _UNKNOWN if _UNKNOWN in values or _HOLDER in values else _PLAIN
 
 
 def _only(values: list[_Value]) -> _Value:

@@ -1,4 +1,4 @@
-"""`yaml.safe_load()` for `yaml.load()`. Only advice, since the document is out of sight."""
+"""`yaml.safe_load()` for `yaml.load()`."""
 
 import ast
 
@@ -22,7 +22,6 @@ def rewrite(draft: Draft) -> None:
     unsafe = [call for call in calls if not _loader(draft, call).endswith("SafeLoader")]
     if not unsafe:
         raise UnsureError("this is not PyYAML's load()")
-    draft.doubt = "safe_load() rejects Python's tags and your own, which the document may use"
     _make_safe(draft, unsafe[0])
 
 

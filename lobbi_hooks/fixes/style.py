@@ -17,9 +17,11 @@ from lobbi_hooks.project.snapshot import Snapshot
 _DEFAULT_WIDTH = 88
 _HOOKS = ".pre-commit-config.yaml"
 _FILES = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".isort.cfg")
-_FILES_TOO = (".editorconfig", _HOOKS)
+_FILES_TOO = (".editorconfig", ".flake8", "Makefile", "requirements-dev.txt", _HOOKS)
 _WIDTH_FLAG = regex(r"(?:--line-length|[\s\"'\[]-l)\W{1,12}(\d+)")
 _SINGLE_QUOTES = regex(r"quote-style\W+single")
+_FORMATTER = regex(r"\b(black|ruff|yapf|flake8|pycodestyle)\b")
+_SORTER = regex(r"\b(isort|ruff|reorder.python.imports)\b")
 _OWN_ORDER = regex(
     r"force.(single|sort|alphabetical|to.top|grid.wrap\W+[1-9])|order.by.type|case.sensitive"
     r"|length.sort|from.first|sort.order|reverse.sort|reorder.python.imports"
@@ -33,6 +35,8 @@ class Style(Struct, frozen=True):
     """Each line length that may apply."""
     has_single_quotes: bool = False
     has_own_import_order: bool = False
+    has_formatter: bool = False
+    has_sorter: bool = False
 
 
 def style_of(path: str, snapshot: Snapshot) -> Style:
@@ -49,6 +53,8 @@ def style_of(path: str, snapshot: Snapshot) -> Style:
         frozenset(widths or {_DEFAULT_WIDTH}),
         any(map(_SINGLE_QUOTES.search, texts.values())),
         any(map(_OWN_ORDER.search, texts.values())),
+        any(map(_FORMATTER.search, [*texts, *texts.values()])),
+        any(map(_SORTER.search, [*texts, *texts.values()])),
     )
 
 

@@ -12,13 +12,12 @@ from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import spelled
+from lobbi_hooks.fixes.thread_safety import check_awaiting
 from lobbi_hooks.languages.python.bindings import import_source
 from lobbi_hooks.languages.python.tree import called_name
 
 _OTHER_LOOPS = {"trio", "curio", "twisted"}
 _EXCLUSIVE = regex(r"lock|mutex|semaphore|condition|atomic|transaction|begin|chdir", re.I)
-_INTERLEAVING = "other tasks would run at the new await, and may change what this one uses"
-_THREAD = "the call would lose its thread's state, and other tasks would run meanwhile"
 _OPENED = ("file", "file archive")
 
 
@@ -58,7 +57,8 @@ def _hand_over(draft: Draft, call: ast.Call) -> None:
     is_sleep = draft.names.callee(call) == "time.sleep"
     if not is_sleep:
         _check_movable(draft, call)
-    draft.doubt = _INTERLEAVING if is_sleep else _THREAD
+    with draft.proof():
+        check_awaiting(draft, call)
     name = spelled(draft, call, "asyncio", "sleep" if is_sleep else "to_thread", by_module=True)
     draft.edit(call, partial(_awaited, name, is_sleep, is_wrapped))
 

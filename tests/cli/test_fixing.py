@@ -120,7 +120,7 @@ def names():
 
 def test_advice_is_masked_and_git_does_not_apply_it(repo):
     code = f'import yaml\npassword = "{PASSWORD}"\nyaml.load(text)\n'
-    repo.write({"a.py": STOP, "b.py": code})
+    repo.write({"a.py": STOP, "b.py": code, "c.yaml": "home: !env HOME"})
     run = {"cwd": repo.root, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     printed = subprocess.run(["lobbi", "fix", "--jobs", "1"], **run).stdout
     subprocess.run(["git", "apply"], cwd=repo.root, input=printed, check=True)

@@ -118,16 +118,9 @@ def test_forms_of_real_code(app, sample):
 
 def test_what_a_template_reads_is_loaded_in_its_view(app):
     pages = {
-        "book_list.html": "{% for one in object_list %}{{ one.author.name }}{% endfor %}",
         "author.html": "{% for one in author.books.all %}{{ one.editor.email }}{% endfor %}",
     }
     sample = """
-          class Books(generic.ListView):
-              model = Book
-        +
-        +     def get_queryset(self):
-        +         return super().get_queryset().select_related("author")
-
           def page(request, key):
         -     author = get_object_or_404(Author, pk=key)
         +     author = get_object_or_404(Author.objects.prefetch_related("books__editor"), pk=key)
@@ -168,7 +161,7 @@ def test_a_helper_that_may_write_is_declined(app):
             for book in Book.objects.all():
                 reward(book)
     """
-    assert_declined(app, RULE, code, "out of sight", **VIEWS)
+    assert_declined(app, RULE, code, "reward() may write", **VIEWS)
 
 
 def test_a_query_that_an_untyped_caller_may_narrow_is_declined(app):

@@ -110,8 +110,12 @@ def test_a_stop_that_holds_the_layout_together_is_only_advice(project, code):
 @pytest.mark.parametrize(
     ("settings", "query", "reason"),
     [
-        ({}, f"{QUERY}  # noqa: X1", "move its comment"),
-        ({}, "Book.objects.order_by(\n        'pk',\n    )", "lay the new code out"),
+        ({"ruff.toml": ""}, f"{QUERY}  # noqa: X1", "move its comment"),
+        (
+            {"tox.ini": "deps = black"},
+            "Book.objects.order_by(\n        'pk',\n    )",
+            "lay the new code out",
+        ),
         ({"pyproject.toml": "[tool.black]\n[tool.ruff]\nline-length = 90"}, QUERY, "88 columns"),
         (
             {"app/ruff.toml": "[format]\nquote-style = 'single'"},
@@ -142,4 +146,39 @@ def test_a_new_import_is_in_order(project, imports, settings, is_fixed):
     assert passes(project, "work.py")
     assert ("import sorter" not in fix(project, "n-plus-one").err) == is_fixed
     assert ("selectinload" in project.read("work.py")) == is_fixed
+    assert passes(project, "work.py")
+
+
+def test_with_no_formatter_a_long_line_keeps_its_comment(project):
+    sample = f"""
+          def f():
+        -     books = {QUERY}  # noqa: X1
+        +     books = {QUERY}.select_related("author")  # noqa: X1
+              return [one.author.name for one in books]
+    """
+    assert_rewritten(project.write(files_of("")), "n-plus-one", sample, **VIEWS)
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "import requests",
+        "import abc\nimport os\n\nimport requests",
+        "from abc import ABC\n\nimport requests",
+        '"""Rates."""\n\nfrom __future__ import annotations\n\nimport requests',
+    ],
+)
+def test_an_await_and_its_import_are_laid_out(project, imports):
+    code = f"""{imports}
+
+
+async def rate(the_address_of_the_rates):
+    answer = requests.get(the_address_of_the_rates, timeout=5, allow_redirects=False)
+    return requests.post(
+        the_address_of_the_rates,
+        json=answer,
+    )
+"""
+    assert passes(project.write({"work.py": code, "ruff.toml": ""}), "work.py")
+    assert "Fixed 2" in fix(project, "blocking-in-async").err
     assert passes(project, "work.py")

@@ -6,7 +6,9 @@ import pytest
 from library import MODELS
 
 DJANGO_CODE = """
+    from django.contrib import admin
     from django.db.models import Prefetch
+    from django.shortcuts import render
     from django.views import generic
     from rest_framework import generics, serializers
     from app.models import Author, Book, Review
@@ -41,6 +43,16 @@ DJANGO_CODE = """
 
     class Page(generic.ListView):
         model = Review
+
+    def page(request):
+        return render(request, "app/review_list.html", {"object_list": Review.objects.all()})
+
+    @admin.register(Review)
+    class Reviews(admin.ModelAdmin):
+        list_display = ["title"]
+
+        def title(self, review):
+            return review.book.title
 """
 DJANGO_RUN = """
     import json
@@ -48,7 +60,9 @@ DJANGO_RUN = """
     from django.conf import settings
 
     settings.configure(
-        INSTALLED_APPS=["django.contrib.auth", "django.contrib.contenttypes", "app"],
+        INSTALLED_APPS=[
+            *(f"django.contrib.{one}" for one in ("admin", "auth", "contenttypes")), "app"
+        ],
         DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}},
         TEMPLATES=[{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": 1}],
     )
@@ -70,6 +84,10 @@ DJANGO_RUN = """
     jobs = [views.nested, views.mixed, views.after_a_prefetch]
     jobs += [lambda: views.Api.as_view()(request).data]
     jobs += [lambda: views.Page.as_view()(request).rendered_content]
+    jobs += [lambda: views.page(request).content.decode()]
+    from django.contrib import admin, auth
+    request.user, listing = auth.models.User(is_superuser=True), views.Reviews(Review, admin.site)
+    jobs += [lambda: list(map(listing.title, listing.get_changelist_instance(request).result_list))]
     results = []
     for job in jobs:
         with CaptureQueriesContext(connection) as queries:
@@ -205,6 +223,7 @@ def test_a_table_of_over_a_thousand_keys(project):
     """
     script = DJANGO_RUN.replace("range(8)", "range(1100)").replace("in jobs:", "in jobs[:1]:")
     script = script.replace(", views.mixed, views.after_a_prefetch", "")
+    script = script.replace("views.Reviews(Review, admin.site)", "None")
     files = {"app/views.py": code, "tests/run.py": script, "app/__init__.py": ""}
     results, queries = run(project.write(DJANGO | files))
     project.lobbi("fix", "--write", "--rule", "n-plus-one")
@@ -219,7 +238,10 @@ def run(project):
 
 @pytest.mark.parametrize(
     ("files", "slow", "quick"),
-    [(DJANGO, (25, 17, 10, 17, 9), (1, 17, 10, 17, 9)), (ALCHEMY, (17, 9, 17), (3, 2, 3))],
+    [
+        (DJANGO, (25, 17, 10, 17, 9, 9, 11), (1, 2, 10, 17, 1, 1, 3)),
+        (ALCHEMY, (17, 9, 17), (3, 2, 3)),
+    ],
     ids=["django", "sqlalchemy"],
 )
 def test_the_same_result_takes_fewer_queries(project, files, slow, quick):

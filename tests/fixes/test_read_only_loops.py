@@ -7,6 +7,28 @@ from library import files_of
 RULE = "n-plus-one"
 VIEWS = {"path": "app/views.py", "head": "from app.models import *\n"}
 REWRITTEN = {
+    "rows with no ordering keep the one that they had": """
+          def f():
+        -     for book in Book.objects.all():
+        +     for book in Book.objects.select_related("author", "editor").order_by("pk"):
+                  print(book.author, book.editor.email)
+    """,
+    "equal rows keep their order, wherever the ordering is written": """
+          def f(key):
+        -     books = Book.objects.filter(author=key, title__gt="a")
+        -     return [one.author.name for one in books.order_by("-title")]
+        +     books = Book.objects.filter(author=key, title__gt="a").select_related("author")
+        +     return [one.author.name for one in books.order_by("-title", "pk")]
+    """,
+    "a reverse relation, and a logger": """
+          import logging
+          log = logging.getLogger(__name__)
+          def f():
+        -     for author in Author.objects.all():
+        +     for author in Author.objects.prefetch_related("books"):
+                  for book in author.books.all():
+                      log.info("%s", book.title)
+    """,
     "rows in a fixed order are joined": """
           def f():
         -     for book in Book.objects.order_by("title", "pk"):
@@ -32,7 +54,11 @@ REWRITTEN = {
     "a key before a collection is joined, since prefetching it fails on 1,000 rows": """
           def f():
         -     books = Book.objects.all()
-        +     books = Book.objects.select_related("author").prefetch_related("author__books")
+        +     books = (
+        +         Book.objects.select_related("author")
+        +         .prefetch_related("author__books")
+        +         .order_by("pk")
+        +     )
               return sum(one.author.books.count() for one in books)
     """,
     "a suppressed finding": """
@@ -53,7 +79,7 @@ DECLINED = {
     f"{LOOP}list(key)": "list() may write",
     f"{LOOP}book.author_id = 1": "may change a row",
     f"{LOOP}yield book.pk": "other code may run",
-    f"{LOOP}print(book.author)": "Author rows are handed on",
+    f"{LOOP}print([book.author])": "Author rows are handed on",
     f"{LOOP}if key:\n            break": "may end early",
     f"{LOOP}[key][0].tags.add(1)": "not a plain field",
     f"owners = [key]\n    {LOOP}owners[0].add(1)": "add() may write",
@@ -65,13 +91,15 @@ DECLINED = {
     "    return ids, [one.tags.count() for one in books[:10]]": "used again",
     "if key:\n        books = Book.objects.all()\n    else:\n        books = Book.objects.all()"
     "\n    return [one.author.name for one in books]": "another path",
-    "return (one.author.name for one in Book.objects.all())": "generator's turns",
-    "return [[tag.name for tag in one.tags.all()] for one in Book.objects.all()]": "another order",
+    "return (one.author.name for one in Book.objects.all())": "between its turns",
     "return [one.tags.count() for one in Book.objects.all() if one.pk < 9]": "only some turns",
     "return [one.author.name for one in Book.objects.order_by('pk') if key if key]": "confidence",
-    "return any(one.tags.count() for one in Book.objects.all())": "only some turns",
+    "return any(one.tags.count() for one in Book.objects.all())": "any()",
     "return [key and one.tags.count() for one in Book.objects.all()]": "only some turns",
-    "return [one.author.name for one in Book.objects.all()]": "another order",
+    "return [one.author.name for one in Book.objects.filter(tags__name=key)]": "another order",
+    "return [one.author.name for one in Book.objects.filter(author__in=key)]": "another order",
+    "return [one.author.name for one in Book.objects.filter(key)]": "another order",
+    "return [one.author.name for one in Book.objects.order_by('tags__name')]": "another order",
     "return sorted(one.author.name for one in Book.objects.all()[:50])": "other rows in the slice",
     "return [sorted(b.author.name for b in one.book_set.all()) for one in Tag.objects.all()]": (
         "prefetching the key author"

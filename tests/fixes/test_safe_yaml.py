@@ -1,7 +1,7 @@
 import pytest
-from fixing import assert_advised, assert_declined
+from fixing import assert_declined, assert_rewritten
 
-ADVISED = {
+REWRITTEN = {
     "with a stock loader or none": """
           import yaml
         - a = yaml.load(text)
@@ -30,9 +30,28 @@ ADVISED = {
 }
 
 
-@pytest.mark.parametrize("sample", ADVISED.values(), ids=ADVISED)
-def test_safe_load_is_only_advised(project, sample):
-    assert_advised(project, "B506", sample, "tags")
+@pytest.mark.parametrize("sample", REWRITTEN.values(), ids=REWRITTEN)
+def test_safe_load_is_applied_where_no_tag_is_in_sight(project, sample):
+    project.write({"ci.yml": "a: hello! there\nif: ${{ a != b }}\nb: ['!main']\n"})
+    project.write({"out.py": "import json, yaml\nyaml.safe_dump(1)\njson.dump(1, out)\n"})
+    assert_rewritten(project, "B506", sample)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tags.py", "import yaml\nyaml.Loader.add_multi_constructor('!', read)"),
+        ("tags.py", "from yaml import YAMLObject\nclass Dice(YAMLObject): pass"),
+        ("out.py", "import yaml as y\ny.dump((1, 2))"),
+        ("data/a.yaml", "size: !!python/tuple [1, 2]"),
+        ("a.YML", "- [!env HOME]"),
+        ("a.yml.example", "a: &b !env HOME".encode("utf-16")),
+    ],
+)
+def test_a_tag_anywhere_in_the_project_leaves_advice(project, path, text):
+    code = "import yaml\nyaml.load(text)\n"
+    done = assert_declined(project.write({path: text}), "B506", code, f"{path} may")
+    assert "+yaml.safe_load(text)" in done.err
 
 
 @pytest.mark.parametrize(

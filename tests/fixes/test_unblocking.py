@@ -1,8 +1,10 @@
+import sys
+
 import pytest
-from fixing import assert_advised, assert_declined
+from fixing import assert_declined, assert_rewritten, fix
 
 RULE = "blocking-in-async"
-ADVISED = {
+REWRITTEN = {
     "sleep, with one import for all": '''
           """Polling."""
 
@@ -38,6 +40,7 @@ ADVISED = {
     """,
     "a result that is used or chained": """
         + import asyncio
+        +
           import requests
 
           async def rate(url):
@@ -58,17 +61,23 @@ await asyncio.to_thread(requests.head, url))
           import subprocess
           from pathlib import Path
 
-          class Builder:
-              def build(self, names):
-                  subprocess.run(["make", *names])
+          TOOL = "make"
 
-              async def serve(self, names, log: Path):
-        -         self.build(one for one in names)
-        -         log.write_text("done")
-        -         return Path("out").read_text().strip()
-        +         await asyncio.to_thread(self.build, (one for one in names))
-        +         await asyncio.to_thread(log.write_text, "done")
-        +         return (await asyncio.to_thread(Path("out").read_text)).strip()
+          def build(name):
+              done = subprocess.run([TOOL, name], capture_output=True)
+              return done.stdout.decode()
+
+          def record(name):
+              with open(name, "w") as file:
+                  file.write(build(name))
+
+          async def serve(name, log: Path):
+        -     record(name)
+        -     log.write_text("done")
+        -     return Path("out").read_text().strip()
+        +     await asyncio.to_thread(record, name)
+        +     await asyncio.to_thread(log.write_text, "done")
+        +     return (await asyncio.to_thread(Path("out").read_text)).strip()
     """,
 }
 DECLINED = {
@@ -83,6 +92,14 @@ DECLINED = {
     "session = requests.Session()\n    session.get(path)": "loop's thread",
     "asyncio = 1\n    time.sleep(1)": "asyncio is taken",
     "time.sleep(1)\n    import asyncio": "in time",
+    "return whose()": "thread's state",
+    "return through(path)": "thread's state",
+    "return reading(path)": "thread's state",
+    "requests.get(path, auth=sign)": "carry code",
+    "requests.post(path, data=(one for one in path))": "carry code",
+    "with path.patched():\n        time.sleep(1)": "inside the `with`",
+    "size = path.size\n    time.sleep(1)\n    path.size = size + 1": "may change path.size",
+    "global N\n    N += len(requests.get(path).text)": "may change N",
     "import trio\n    time.sleep(1)": "trio",
 }
 HEAD = """import os, sqlite3, threading, time, requests
@@ -99,13 +116,45 @@ def notify(queue):
 def lines(path):
     yield from requests.get(path).text
 
+STATE = threading.local()
+N = 0
+
+def whose():
+    time.sleep(1)
+    return getattr(STATE, "user", None)
+
+def through(path):
+    requests.get(path)
+    return whose()
+
+def reading(state):
+    time.sleep(1)
+    return state.text
+
 async def work(path):
     """
 
 
-@pytest.mark.parametrize("sample", ADVISED.values(), ids=ADVISED)
-def test_an_await_is_only_advised(project, sample):
-    assert_advised(project, RULE, sample, "other tasks would run")
+@pytest.mark.parametrize("sample", REWRITTEN.values(), ids=REWRITTEN)
+def test_a_call_that_runs_in_any_thread_is_awaited(project, sample):
+    assert_rewritten(project, RULE, sample)
+
+
+def test_arguments_are_still_evaluated_on_the_loop(project):
+    code = """
+        import asyncio, subprocess, sys, threading
+
+        STATE = threading.local()
+        STATE.user = "7"
+
+        async def main():
+            return subprocess.check_output([sys.executable, "-c", f"print({STATE.user})"])
+
+        print(int(asyncio.run(main())))
+    """
+    project.write({"work.py": code})
+    assert "Fixed 1" in fix(project, RULE).err
+    assert project.run(sys.executable, "work.py").json == 7
 
 
 @pytest.mark.parametrize(("code", "reason"), DECLINED.items())

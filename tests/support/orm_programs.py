@@ -109,6 +109,11 @@ def pay():
         'Book.objects.order_by("tags__name")',
         'Book.objects.filter(labels__name__gte="a").distinct()',
         "Book.objects.all()[:12]",
+        "Book.objects.filter(editor__isnull=False)",
+        "Book.objects.filter(author_id__in=[1, 2, 3])",
+        'Book.objects.filter(author__name__gte="b")',
+        'Book.objects.exclude(title="a").order_by("-title")',
+        'Book.objects.order_by("-author_id")',
         'Book.objects.select_related("editor").order_by("title")',
     ],
     "reads": [

@@ -22,6 +22,7 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies.eager_obstacles import is_rival, obstacles
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
 from lobbi_hooks.phases.performance.remedies.plain_models import described
+from lobbi_hooks.phases.performance.remedies.shown_rows import shown
 from lobbi_hooks.project.project import Project
 
 _Path = tuple[Field, ...]
@@ -85,6 +86,7 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
     loads = _loads(start.model, paths, lazy)
     operands = list(_use_operands(start, paths, uses))
     operands += _proof_operands(start.model, paths, repeats, project)
+    operands += shown(start.site, start.model, repeats, project)
     if start.model.orm == DJANGO:
         related = project.once(_relations_to)[start.model]
         operands += _django_operands(start.model, paths, repeats, related)
@@ -176,10 +178,15 @@ def _proof_operands(
             models += [owner] if owner else []
     yield from described(models, fields, project)
     yield from _path_operands(model, paths)
+    # A collection may be large, and what SQLAlchemy loads stays in the session.
+    effects = [one.effect for one in repeats if one.effect.field]
+    sure = {one.path for one in effects if not one.guards and not one.once_in}
+    for path in (one.path for one in effects if one.path not in sure):
+        yield from [f"rare:{path[-1].name}"] * (model.orm != DJANGO or not path[-1].is_joinable)
 
 
 def _path_operands(model: Model, paths: Sequence[_Path]) -> Iterator[str]:
-    """The keys that `lead` to a collection, and the relations that are `costly` to load in vain."""
+    """The keys that `lead` to a collection."""
     for path in paths:
         lead = tuple(takewhile(attrgetter("is_joinable"), path))
         if model.orm == DJANGO and lead != path:
@@ -187,9 +194,6 @@ def _path_operands(model: Model, paths: Sequence[_Path]) -> Iterator[str]:
             # Django 5.2 asks for them with one OR each, and SQLite takes under 1,000 of those.
             keys = (one.name for one in path[len(lead) :] if one.shape is Shape.ONE)
             yield from (f"doubt:prefetching the key {one} may fail on many rows" for one in keys)
-        for length, field in enumerate(path, 1):
-            if model.orm != DJANGO or field.shape is Shape.MANY:
-                yield f"costly:{'__'.join(one.name for one in path[:length])}"
 
 
 def _alchemy_operands(

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.msgpack import encode
 
+from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import code
+from lobbi_hooks.phases.performance.remedies.read_only_code import ReadOnlyCode
 from lobbi_hooks.project.project import Project
 
 _HOOKS = {
     DJANGO: "pre_init post_init DATABASE_ROUTERS",
+    "admin": "add_action",
     "sqlalchemy": """with_loader_criteria do_orm_execute before_compile query_class query_cls
         loaded_as_persistent reconstructor""",
 }
@@ -21,6 +24,8 @@ _OVERRIDES = """from_db __new__ __getattr__ __getattribute__ __setattr__ __bool_
     __format__ __getitem__ __table__ __mapper_args__ query get_queryset _fetch_all all filter
     exclude order_by count exists select_related prefetch_related"""
 _BASES = ("django.db.models.", "sqlalchemy.", "sqlmodel.", "flask_sqlalchemy.", "builtins.object")
+_BASES_TOO = ("django.contrib.auth.",)
+_USER_COLUMNS = "id pk username first_name last_name email is_staff is_active date_joined"
 _DJANGO_FIELDS = "django.db.models."
 _NOT_SCALAR = ("JSONField", "BinaryField", "FileField", "ImageField", "GeneratedField")
 _UNUSUAL_KEYS = {
@@ -41,8 +46,10 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
     """
     program, models = project.once(Program), list(dict.fromkeys(models))
     hooks = {*_HOOKS[models[0].orm].split(), *_LOAD_EVENTS}
+    # A key is followed without its target's managers.
+    queried = [models[0], *(one.target for one in fields if one.shape is Shape.MANY)]
     doubts = [
-        *(doubt for model in models for doubt in _doubts(model, program)),
+        *(doubt for model in models for doubt in _doubts(model, program, model in queried)),
         *(
             f"the relation {field.name} has a class or an option that may load other rows"
             for field in fields
@@ -51,11 +58,11 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
         *(
             f"the ordering of {one.target.name} may join a table, which a count leaves out"
             for one in fields
-            if one.target and not _has_own_ordering(one.target, program)
+            if one.target and one.shape is Shape.MANY and not _has_own_ordering(one.target, program)
         ),
         *(
             f"{path} uses {word}, which may change what any query loads"
-            for word, path in project.once(_hooks).items()
+            for word, path in project.once(hooks_in).items()
             if word in hooks
         ),
     ]
@@ -63,10 +70,11 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
         doubts.append("two of its models have the same name")
     if doubts:
         return [f"doubt:{doubts[0]}"]
-    return [operand for model in models for operand in _operands(model, program)]
+    own = [operand for model in models for operand in _operands(model, project)]
+    return [*own, *_order_operands(models[0], project)]
 
 
-def _hooks(project: Project) -> dict[str, str]:
+def hooks_in(project: Project) -> dict[str, str]:
     """Each hook that the project mentions, with a file."""
     words = [word.encode() for listed in _HOOKS.values() for word in listed.split()]
     found: dict[str, str] = {}
@@ -78,12 +86,12 @@ def _hooks(project: Project) -> dict[str, str]:
     return found
 
 
-def _doubts(model: Model, program: Program) -> Iterator[str]:
+def _doubts(model: Model, program: Program, is_queried: bool) -> Iterator[str]:
     if model.symbol is None:
-        yield f"the code of {model.name} is out of sight"
+        yield from [f"the code of {model.name} is out of sight"] * (model.name != "User")
         return
     classes = [model.symbol]
-    for manager in model.managers.values():
+    for manager in model.managers.values() if is_queried else ():
         names = code.parts_in((manager.value,), code.Global)
         classes += (program.symbol_of(manager.path, one) or model.symbol for one in names)
     for symbol in classes:
@@ -107,7 +115,7 @@ def _class_doubts(symbol: Symbol, model: Model, program: Program) -> Iterator[st
     if symbol.path and model.orm == DJANGO and not program.is_resolved(symbol):
         yield f"a base of {symbol.name} is out of sight"
     for base in program.symbols.library_bases(symbol):
-        if not f"{base}.".startswith(_BASES):
+        if not f"{base}.".startswith(_BASES + _BASES_TOO):
             yield f"{model.name} builds on {base}, whose code is out of sight"
     # SQLAlchemy makes a row without calling its constructor.
     for name in _OVERRIDES.split() + ["__init__"] * (model.orm == DJANGO):
@@ -127,10 +135,10 @@ def _declaration(field: Field, program: Program) -> Declaration | None:
 
 
 def _kind(field: Field, model: Model, program: Program) -> str | None:
-    """`exact` or `float` for a column, `one` or `many` for a relation; None if it is unusual."""
+    """`data` for a column, `one` or `many` for a relation; None if it is unusual."""
     declaration = _declaration(field, program)
     if declaration is None:
-        return "exact" if field.is_primary else None
+        return "data" if field.is_primary else None
     call = declaration.value
     if model.orm == DJANGO:
         maker = program.symbol_of(declaration.path, getattr(call, "callee", None))
@@ -141,32 +149,42 @@ def _kind(field: Field, model: Model, program: Program) -> str | None:
         ):
             return None
     if field.shape is Shape.COLUMN:
-        is_float = any(
-            word in encode(declaration.variable).lower() for word in (b"float", b"double")
-        )
-        return "float" if is_float else "exact"
+        return "data"
     options = {name for one in code.calls_in((call,)) for name in one.keywords}
     if field.target is None or field.strategy is not Strategy.LAZY or options & _UNUSUAL_KEYS:
         return None
     return "one" if field.shape is Shape.ONE else "many"
 
 
-def _operands(model: Model, program: Program) -> Iterator[str]:
+def _operands(model: Model, project: Project) -> Iterator[str]:
+    program = project.once(Program)
     kinds = {name: _kind(field, model, program) for name, field in model.fields.items()}
     keys = (name for name, one in model.lookups.items() if name in ("pk", f"{one.name}_id"))
-    kinds |= {name: "exact" for name in keys if kinds.get(model.lookups[name].name)}
-    columns = {name for name, kind in kinds.items() if kind in ("exact", "float")}
+    kinds |= {name: "data" for name in keys if kinds.get(model.lookups[name].name)}
+    if model.name == "User" and not model.symbol:
+        kinds |= dict.fromkeys(_USER_COLUMNS.split(), "data")
     for name, kind in kinds.items():
-        field = model.lookup(name)
-        if field and field.target and kind in ("one", "many"):
-            order = "ordered" if kind == "many" and _is_ordered(field, program) else kind
-            yield f"field:{model.name}.{name} {order} {field.target.name}"
-        elif field and kind:
-            yield f"field:{model.name}.{name} {kind}"
-            yield from [f"key:{model.name}.{name}"] * field.is_primary
-    yield from (f"ordering:{model.name}.{name}" for name in _ordering(model, program))
-    if _prints_columns(model, columns, program):
+        target = model.fields[name].target if kind in ("one", "many") else None
+        yield from [f"field:{model.name}.{name} {kind} {target.name if target else ''}"] * bool(
+            kind
+        )
+    methods = program.members(model.symbol, "__str__") if model.symbol else []
+    if not project.once(ReadOnlyCode).doubt(methods):
         yield f"printable:{model.name}"
+
+
+def _order_operands(model: Model, project: Project) -> Iterator[str]:
+    """Its `ordering`, each unique `key` and `indexed` column, and whether the key is `serial`."""
+    program, indexes = project.once(Program), project.once(Behaviour).schema.indexes
+    yield from (f"ordering:{name}" for name in _ordering(model, program))
+    for name, field in (model.fields | model.lookups).items():
+        is_unique = field.shape is Shape.COLUMN and indexes.identifies(field.table, {field.column})
+        yield from [f"key:{name}"] * (field.is_primary or (is_unique and not field.is_nullable))
+        if field.is_primary:
+            declared = _declaration(field, program)
+            yield from ["serial:"] * (not declared or "AutoField" in code.last_name(declared.value))
+        elif any(field.column in key.columns for key in indexes.keys_of(field.table)):
+            yield f"indexed:{name}"
 
 
 def _ordering(model: Model, program: Program) -> list[str]:
@@ -175,35 +193,9 @@ def _ordering(model: Model, program: Program) -> list[str]:
     if option is None or option.value == code.Items(()):
         return []
     items = program.items(option.path, option.value)
-    return [(code.text(one) or "?").lstrip("-") for one in items] or ["?"]
+    return [code.text(one) or "?" for one in items] or ["?"]
 
 
 def _has_own_ordering(model: Model, program: Program) -> bool:
-    fields = map(model.lookup, _ordering(model, program))
+    fields = (model.lookup(one.lstrip("-")) for one in _ordering(model, program))
     return all(one and one.shape is Shape.COLUMN for one in fields)
-
-
-def _is_ordered(field: Field, program: Program) -> bool:
-    """Whether the related rows come in one order only, whichever query loads them."""
-    target, declaration = field.target, _declaration(field, program)
-    assert target
-    assert declaration
-    names = _ordering(target, program)
-    # A backref shares its declaration with the other side.
-    if target.orm != DJANGO and declaration.symbol.name.endswith(f".{field.name}"):
-        given = getattr(declaration.value, "keywords", {}).get("order_by")
-        names = [(code.text(given) or code.last_name(given)).rpartition(".")[2]]
-    keys = {one for one in target.fields.values() if one.is_primary}
-    return bool(keys) and keys.issubset(map(target.lookup, names))
-
-
-def _prints_columns(model: Model, columns: set[str], program: Program) -> bool:
-    """Its `__str__` only puts its own columns together."""
-    methods = program.members(model.symbol, "__str__") if model.symbol else []
-    routine = program.routine(methods[0]) if methods else None
-    if routine is None or routine.decorators:
-        return False
-    body = program.nodes(routine.body)
-    return set(code.names_in(body)) <= {*columns, "builtins.str"} and not any(
-        code.parts_in(body, code.Assign)
-    )

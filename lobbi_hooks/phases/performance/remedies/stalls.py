@@ -35,6 +35,8 @@ def with_remedy(hit: Hit, effects: Sequence[Effect], project: Project) -> Hit:
         return replace(hit, remedy=scripts.unblocking(effect), reasoning=_reasoning(effect))
     obstacles = (reason for one in effects for reason in _obstacles(one, project))
     calls = dict.fromkeys(f"call:{_called(one)}" for one in effects)
+    on_disk = (one for one in effects if one.blocks in (libraries.FILE, libraries.STAT))
+    calls |= {f"disk:{_called(one).rpartition('.')[2]}": None for one in on_disk if not one.chain}
     row = effect.query.row if effect.query else effect.row
     is_database = effect.blocks == libraries.DATABASE
     return replace(

@@ -1,0 +1,41 @@
+"""Keeping the order of a Django query's rows, which a join may change.
+
+Once it has statistics, SQLite drives a join from the smaller table.
+"""
+
+import ast
+
+from lobbi_hooks.fixes.draft import Draft, UnsureError
+from lobbi_hooks.fixes.plain_queries import is_column, ordering
+from lobbi_hooks.languages.python.tree import called_name
+
+_EQUAL = ("", "exact", "isnull", "pk", "id")
+
+
+def pinned(draft: Draft, calls: list[ast.Call], *, is_sliced: bool) -> list[str]:
+    """The arguments of an `order_by()` that keeps today's order; none if it is fixed already."""
+    names, keys, indexed = ordering(draft, calls), draft.given("key"), draft.given("indexed")
+    if any(one.lstrip("-") in keys for one in names):
+        return []
+    if is_sliced:
+        raise UnsureError("a join may put other rows in the slice; end their ordering with pk")
+    filters = (one for one in calls if called_name(one) in ("filter", "exclude"))
+    is_by_key = all(_is_read_by_key(draft, one) for one in filters)
+    if not (draft.given("serial") and is_by_key and all(is_column(draft, one) for one in names)):
+        raise UnsureError("a join may put the rows in another order; end their ordering with pk")
+    # An index that is read backwards gives equal rows backwards too.
+    return [*names, "-pk" if names and names[-1] in [f"-{one}" for one in indexed] else "pk"]
+
+
+def _is_read_by_key(draft: Draft, call: ast.Call, *, is_alone: bool = True) -> bool:
+    """The condition makes the database read neither another table nor a range of an index."""
+    inner = [one for part in call.args for one in draft.tree.within(part, ast.Call)]
+    if len(inner) < len(call.args) or any(called_name(one) != "Q" for one in inner):
+        return False
+    for keyword in call.keywords:
+        name, _, lookup = (keyword.arg or "").partition("__")
+        is_scanned = is_column(draft, name) and name not in draft.given("indexed")
+        is_own = is_column(draft, name) or is_column(draft, f"{name}_id")
+        if not is_scanned and not (is_own and is_alone and lookup in _EQUAL):
+            return False
+    return all(_is_read_by_key(draft, one, is_alone=False) for one in inner)

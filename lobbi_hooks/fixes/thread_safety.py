@@ -1,0 +1,114 @@
+"""Proof that a blocking call does the same in any thread, and that its coroutine may pause."""
+
+import ast
+
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.fixes.draft import Draft, UnsureError
+from lobbi_hooks.languages.python.bindings import Kind
+from lobbi_hooks.languages.python.tree import called_name, position
+
+_ANYWHERE = regex(
+    r"time\.sleep|(requests|httpx)\.(get|post|put|patch|delete|head|options|request)"
+    r"|subprocess\.(run|call|check_call|check_output|getoutput|getstatusoutput)"
+    r"|shutil\.(copy|copy2|copyfile|copytree|move|rmtree)|os\.path\.\w+|pathlib\.Path"
+    r"|os\.(system|listdir|stat|remove|unlink|rename|replace|mkdir|makedirs|rmdir)"
+    r"|socket\.(gethostbyname|getaddrinfo)|json\.(loads?|dumps?)"
+    r"|builtins\.(open|len|int|float|str|range)"
+)
+_OF_PATHS = regex(r"(read|write)_(text|bytes)|exists|is_file|is_dir|stat|mkdir|unlink|touch")
+_OF_RESULTS = {"read", "write", "json", "text", "content", "status_code", "raise_for_status"}
+_OF_RESULTS |= {"stdout", "stderr", "returncode", "decode", "strip", "split", "splitlines"}
+_CALLBACKS = {"auth", "hooks", "preexec_fn", "onerror", "onexc", "ignore", "copy_function"}
+_CALLBACKS |= {"cls", "default", "object_hook", "opener"}
+_LAZY = (ast.Lambda, ast.GeneratorExp)
+_HARMLESS = ("builtins.open", "contextlib.suppress", "tempfile.")
+
+
+def check_awaiting(draft: Draft, call: ast.Call) -> None:
+    tree, names = draft.tree, draft.names
+    is_path_method = any(map(_OF_PATHS.fullmatch, {called_name(call)} & set(draft.given("disk"))))
+    _check_arguments(draft, call)
+    if not is_path_method and not _runs_anywhere(draft, call.func, set()):
+        raise UnsureError(f"{called_name(call)}() may use its thread's state, and would lose it")
+    for outer in (one for one in tree.ancestors(call) if isinstance(one, ast.With)):
+        if not all(
+            (names.callee(one.context_expr) or "").startswith(_HARMLESS) for one in outer.items
+        ):
+            raise UnsureError(f"other tasks would run inside the `with` of line {outer.lineno}")
+    coroutine = tree.owner(call) or tree.root
+    uses = [
+        (one, ast.unparse(one.value if isinstance(one, ast.Subscript) else one))
+        for one in tree.within(coroutine, ast.Name, ast.Attribute, ast.Subscript)
+        if _is_shared(draft, one, coroutine)
+    ]
+    stored = {name for one, name in uses if not isinstance(vars(one)["ctx"], ast.Load)}
+    read = {name for one, name in uses if position(one) < position(tree.statement(call) or call)}
+    read |= {name for one, name in uses if isinstance(tree.parents[one], ast.AugAssign)}
+    if raced := stored & read:
+        raise UnsureError(f"other tasks would run at the new await, and may change {min(raced)}")
+
+
+def _is_shared(draft: Draft, node: ast.expr, function: ast.AST) -> bool:
+    """A global, or a part of a global or of an argument."""
+    root = node
+    while isinstance(root, ast.Attribute | ast.Subscript):
+        root = root.value
+    if not isinstance(root, ast.Name) or draft.names.holder_of(root) is not function:
+        return True
+    kinds = {one.kind for one in draft.names.bindings_of(root)}
+    return root is not node and Kind.PARAMETER in kinds
+
+
+def _check_arguments(draft: Draft, call: ast.Call) -> None:
+    """They are evaluated on the loop, but code that they carry would run in the thread."""
+    values = map(draft.names.value_of, (*call.args, *(one.value for one in call.keywords)))
+    if any(one.arg in (None, *_CALLBACKS) for one in call.keywords) or any(
+        isinstance(one, _LAZY) or _definition(draft, getattr(one, "func", one), ast.Yield)
+        for one in values
+    ):
+        raise UnsureError("an argument may carry code, which would lose its thread's state")
+
+
+def _definition(draft: Draft, node: ast.AST | None, *holding: type[ast.AST]) -> ast.AST | None:
+    """The undecorated function of this file that a name stands for."""
+    bindings = draft.names.bindings_of(node) if isinstance(node, ast.Name) else []
+    match [one.node for one in bindings]:
+        case [ast.FunctionDef(decorator_list=[]) as function]:
+            return function if not holding or draft.tree.within(function, *holding) else None
+    return None
+
+
+def _runs_anywhere(draft: Draft, node: ast.expr, seen: set[ast.AST]) -> bool:
+    """A listed function of a library, or a helper that uses only those, its data and constants."""
+    function = _definition(draft, node)
+    if function is None or function in seen:
+        return bool(function or _ANYWHERE.fullmatch(draft.names.qualified(node) or ""))
+    seen.add(function)
+    body = (one for part in getattr(function, "body", ()) for one in ast.walk(part))
+    return all(_is_plain(draft, one, function, seen) for one in body)
+
+
+def _is_plain(draft: Draft, node: ast.AST, function: ast.AST, seen: set[ast.AST]) -> bool:
+    match node:
+        case ast.Call(callee):
+            _check_arguments(draft, node)
+            return isinstance(callee, ast.Attribute) or _runs_anywhere(draft, callee, seen)
+        case ast.Attribute(owner, name, ast.Load()) if not _runs_anywhere(draft, node, seen):
+            # The owner is checked in its turn, and must not be an argument.
+            bindings = draft.names.bindings_of(owner) if isinstance(owner, ast.Name) else []
+            is_made = isinstance(draft.names.value_of(owner), ast.Call | ast.Attribute)
+            is_made |= {one.kind for one in bindings} == {Kind.CONTEXT}
+            is_known = name in _OF_RESULTS or _OF_PATHS.fullmatch(name)
+            return bool(is_made and is_known) or draft.names.qualified(node) == "os.path"
+        case ast.Name() if draft.names.holder_of(node) is not function:
+            is_owner = isinstance(draft.tree.parents[node], ast.Attribute)
+            is_module = is_owner and {one.kind for one in draft.names.bindings_of(node)} == {
+                Kind.IMPORT
+            }
+            is_constant = isinstance(draft.names.value_of(node), ast.Constant)
+            return is_module or is_constant or _runs_anywhere(draft, node, seen)
+        case ast.withitem(opened):
+            return draft.names.callee(opened) == "builtins.open"
+        case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+            return False
+    return not isinstance(node, ast.Global | ast.Nonlocal | ast.Delete | ast.Yield | ast.YieldFrom)

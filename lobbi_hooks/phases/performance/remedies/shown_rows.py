@@ -1,0 +1,84 @@
+"""Whether rows go only to a page or an admin list that reads them, for the proofs in `fixes`."""
+
+from collections.abc import Iterator, Sequence
+
+from lobbi_hooks.analysis.behaviour import Behaviour
+from lobbi_hooks.analysis.flow.effects import Repeat
+from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.schema.model import Model
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.phases.performance.remedies.plain_models import hooks_in
+from lobbi_hooks.phases.performance.remedies.read_only_code import ReadOnlyCode
+from lobbi_hooks.project.project import Project
+
+_HANDED_ON = "page doubt:Django hands the rows on, to code that may write"
+_TAKING_ROWS = """actions get_actions delete_queryset changelist_view get_changelist
+    get_list_display list_editable"""
+
+
+def shown(site: Site, model: Model, repeats: Sequence[Repeat], project: Project) -> Iterator[str]:
+    """Operands: a `page doubt`, and whether the owner of the query is a `listing` or an `admin`."""
+    program, seen = project.once(Program), project.once(Behaviour).seen
+    view = Symbol(site.path, site.symbol.partition(".")[0])
+    bases = program.symbols.library_bases(view) if program.class_body(view) else []
+    is_admin = site.symbol == view.name and any(one.endswith(".ModelAdmin") for one in bases)
+    is_plain = all(one.startswith("django.") for one in bases) and program.is_resolved(view)
+    is_in_pages = all(one.loop.path not in program.units for one in repeats)
+    if not is_plain or program.subclasses(view) or not (is_admin or is_in_pages):
+        yield _HANDED_ON
+        return
+    methods = [
+        Symbol(one.path, name)
+        for one in (program.symbols.lineage(view) if bases else [view])
+        for name in getattr(program.units.get(one.path), "functions", ())
+        if name.partition(".")[0] == one.name
+    ]
+    places = {(one.path, one.name) for one in (view, *methods)}
+    called = {one for place in places for one in seen.calls.get(place, ())}
+    starts = [*methods, *(Symbol(*one) for one in sorted(called) if not one[1])]
+    if is_admin:
+        yield "admin:"
+        starts = _columns(view, project)
+        namesakes = (uses for at, uses in seen.uses.items() if at.symbol == view.name)
+        is_shared = any(one.model is not model for uses in namesakes for one in uses)
+        is_taken = any(program.members(view, one) for one in _TAKING_ROWS.split())
+        is_joined = all(field.is_joinable for one in repeats for field in one.effect.path)
+        if is_shared or is_taken or not is_joined or "add_action" in project.once(hooks_in):
+            yield _HANDED_ON
+    elif not {one.loop.path for one in repeats} <= _pages(starts, project):
+        yield _HANDED_ON
+    elif any(one.endswith(".ListView") for one in bases) and _is_listing(view, methods, program):
+        yield "listing:"
+    elif not program.routine(Symbol(site.path, site.symbol)):
+        yield _HANDED_ON
+    starts += program.members(model.symbol, "__str__") if model.symbol else []
+    if doubt := project.once(ReadOnlyCode).doubt(starts):
+        yield f"page doubt:{doubt}"
+    if any(one.source and one.source.limit is not None for one in repeats):
+        yield "limited:"
+
+
+def _pages(starts: Sequence[Symbol], project: Project) -> set[str]:
+    places = {(one.path, one.name) for one in starts}
+    return {path for path, _ in project.once(Behaviour).reached(places)}
+
+
+def _is_listing(view: Symbol, methods: Sequence[Symbol], program: Program) -> bool:
+    """One place builds its query, and only the template reads that."""
+    names = [one.name.rpartition(".")[2] for one in methods]
+    builders = len(names) + len(program.members(view, "queryset"))
+    return (
+        set(names) <= {"get_queryset"} and builders <= 1 and not program.members(view, "ordering")
+    )
+
+
+def _columns(admin: Symbol, project: Project) -> list[Symbol]:
+    program, named = project.once(Program), project.once(ReadOnlyCode).named
+    found = program.members(admin, "list_display")
+    declared = filter(None, map(program.declaration, found))
+    names = [name for one in declared for name in program.strings(one.path, one.value)]
+    parts = [part for name in names for part in name.split("__") if name != "__str__"]
+    return [
+        *found,
+        *(m for one in parts for m in (*program.members(admin, one), *named.get(one, ()))),
+    ]
