@@ -1,4 +1,4 @@
-"""What Python functions and templates do, reduced to what following values needs.
+"""The IR: what Python, JavaScript and templates do, reduced to what following values needs.
 
 Statements and expressions are one family, so one interpreter runs a view and its template.
 """
@@ -12,8 +12,11 @@ from msgspec.structs import astuple
 from lobbi_hooks.languages.sql import Statement
 
 
-class Opaque(Struct, frozen=True, array_like=True, tag=0):
-    """A value that is not followed."""
+class Opaque(Struct, frozen=True, array_like=True, omit_defaults=True, tag=0):
+    """A value that is not followed, or a literal whose text is not kept."""
+
+    traits: tuple[str, ...] = ()
+    """What a literal is like, in the words of `literals.py`."""
 
 
 class Constant(Struct, frozen=True, array_like=True, tag=1):
@@ -26,10 +29,12 @@ class Sql(Struct, frozen=True, array_like=True, tag=2):
     statements: tuple[Statement, ...]
 
 
-class Local(Struct, frozen=True, array_like=True, tag=3):
+class Local(Struct, frozen=True, array_like=True, omit_defaults=True, tag=3):
     name: str
     sole: bool = False
     """Nothing else needs the variable's rows: this is its only use, or all only measure it."""
+    is_shared: bool = False
+    """As a target: it belongs to an outer function, which sees what is assigned."""
 
 
 class Global(Struct, frozen=True, array_like=True, tag=4):
@@ -37,12 +42,14 @@ class Global(Struct, frozen=True, array_like=True, tag=4):
     """Qualified, as `Symbols.resolve` takes it."""
 
 
-class Attribute(Struct, frozen=True, array_like=True, tag=5):
+class Attribute(Struct, frozen=True, array_like=True, omit_defaults=True, tag=5):
     owner: "Node"
     name: str
     line: int
     calls: bool = False
     """As in a Django template, a method is called without parentheses."""
+    at: int = 0
+    """For a target that may be a sink, as for a `Call`."""
 
 
 class Call(Struct, frozen=True, array_like=True, tag=6):
@@ -53,6 +60,10 @@ class Call(Struct, frozen=True, array_like=True, tag=6):
     line: int
     end_line: int
     awaited: bool = False
+    first_line: int = 0
+    """Where its callee starts. `line` is where that ends."""
+    at: int = 0
+    """Tells it from the other calls that end on its line, so that it can be found again."""
 
 
 class Items(Struct, frozen=True, array_like=True, tag=7):
@@ -68,12 +79,15 @@ class Pairs(Struct, frozen=True, array_like=True, tag=8):
     values: "tuple[Node, ...]"
 
 
-class Operation(Struct, frozen=True, array_like=True, tag=9):
+class Operation(Struct, frozen=True, array_like=True, omit_defaults=True, tag=9):
     """An operator, such as `==`, `and`, `index`, `slice`, `text`, `enter`, `star` or `yield`."""
 
     operator: str
     operands: "tuple[Node, ...]"
     line: int
+    end_line: int = 0
+    traits: tuple[str, ...] = ()
+    """Of the literal text that it fills in."""
 
 
 class Assign(Struct, frozen=True, array_like=True, tag=10):
@@ -164,6 +178,14 @@ class Scoped(Struct, frozen=True, array_like=True, tag=19):
     body: "tuple[Node, ...]"
 
 
+class Class(Struct, frozen=True, array_like=True, tag=20):
+    """A class as a value. A member that only declares a field is the operation `field`."""
+
+    symbol: str
+    bases: "tuple[Node, ...]"
+    members: "dict[str, Node]"
+
+
 Node: TypeAlias = (
     Opaque
     | Constant
@@ -185,12 +207,14 @@ Node: TypeAlias = (
     | Include
     | Block
     | Scoped
+    | Class
 )
 
 Wanted = TypeVar("Wanted")
 
 SPREAD = "**"
 OPAQUE = Opaque()
+LITERAL = Opaque(("literal",))
 
 
 def last_name(node: Node | None) -> str:

@@ -205,6 +205,13 @@ class Fetched:
             path: entry[1:].decode() for path, entry in entries.items() if entry[:1] == UNREADABLE
         }
 
+    def of(self, path: str) -> Any:
+        """One file's facts, without decoding the others'; None if it has none."""
+        entry = self._entries.get(path, b"")
+        if entry[:1] != FACTS:
+            return None
+        return self._decoded.get(entry) or msgspec.msgpack.decode(entry[1:], type=self._kind)
+
     @cached_property
     def facts(self) -> dict[str, Any]:
         entries = {path: entry for path, entry in self._entries.items() if entry[:1] == FACTS}

@@ -69,6 +69,11 @@ class Project:
         self.prepare([extractor])
         return self._extracted[extractor.name].facts
 
+    def facts_of(self, extractor: Extractor[Facts], path: str) -> Facts | None:
+        """As `facts`, for a service that needs few of the files."""
+        self.prepare([extractor])
+        return cast("Facts | None", self._extracted[extractor.name].of(path))
+
     def earlier_facts(self, extractor: Extractor[Facts], path: str, content: str) -> Facts | None:
         """Of a file when it had another content id, if the cache still holds them."""
         return self._store.kept(extractor, path, self.roles.of(path), content)

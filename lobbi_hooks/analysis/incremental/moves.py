@@ -11,7 +11,7 @@ from lobbi_hooks.languages.code import Node
 from lobbi_hooks.languages.python.unit import Unit
 
 _BODY = msgspec.msgpack.Decoder(tuple[Node, ...])
-_LINE_FIELDS = ("line", "end_line")
+_LINE_FIELDS = ("line", "end_line", "first_line")
 _Lines = set[tuple[int, int]]
 
 

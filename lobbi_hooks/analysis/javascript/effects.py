@@ -1,11 +1,13 @@
 """What each function of a script does that costs time, with all that it calls."""
 
 from collections.abc import Iterator
+from heapq import heappop, heappush
 
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.flow.effects import Effect, Step
 from lobbi_hooks.analysis.flow.values import Query
+from lobbi_hooks.analysis.javascript.callers import Callers
 from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
 from lobbi_hooks.analysis.javascript.queries import Queries
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
@@ -25,7 +27,6 @@ WORK = Extractor(
     name="javascript-work", language=JAVASCRIPT, extract=work_of, returns=Work, reads_excluded=True
 )
 
-_DEEPEST = 8
 QUERY, BLOCKING, ROWS = "query", "blocking", "rows"
 """What may be asked of a call: a query that a loop would repeat, a wait, or the rows it gives."""
 
@@ -41,7 +42,8 @@ class Effects:
         self._handlers = project.once(ScriptHandlers).by_symbol
         self._queries = Queries(project)
         self._libraries = project.once(javascript_libraries)
-        self._known: dict[tuple[Symbol, str, int], Effect | None] = {}
+        self._callers = Callers(project, dict(self.work))
+        self._known: dict[str, dict[tuple[Symbol, int, int], Effect]] = {}
 
     def site(self, function: Symbol, line: int, end_line: int) -> Site:
         handler = self._handlers.get(function)
@@ -54,23 +56,59 @@ class Effects:
         site = self.site(function, call.line, call.end_line) if call.request else None
         return self._queries.of(call, site) if site else None
 
-    def of_call(self, function: Symbol, call: Call, asked: str, depth: int = 0) -> Effect | None:
-        if call.is_done_once:
+    def of_call(self, function: Symbol, call: Call, asked: str) -> Effect | None:
+        if asked not in self._known:
+            self._known[asked] = self._solved(asked)
+        return self._known[asked].get((function, call.at, call.line))
+
+    def _solved(self, asked: str) -> dict[tuple[Symbol, int, int], Effect]:
+        """Each effect is handed up the call graph, the nearest first, however far that is."""
+        effects: dict[tuple[Symbol, int, int], Effect] = {}
+        waiting: list[tuple[tuple[bool, int, int], int, int, Symbol, Effect]] = []
+        done: set[Symbol] = set()
+
+        def note(function: Symbol, call: Call, effect: Effect) -> None:
+            effects[function, call.at, call.line] = effect
+            # A loop or an async function answers for what is inside it.
+            is_reported = call.in_async if asked == BLOCKING else call.turn is not None
+            if not is_reported and (asked != ROWS or call.fate == RETURNED):
+                effect = replace(effect, guards=effect.guards + call.guards)
+                heappush(waiting, (_remoteness(effect), call.at, len(effects), function, effect))
+
+        for path, functions in self.work.items():
+            for function, call in (
+                (Symbol(path, k), c) for k, its in functions.items() for c in its
+            ):
+                if not call.is_done_once and (effect := self._direct(function, call, asked)):
+                    note(function, call, effect)
+        while waiting:
+            *_, callee, inner = heappop(waiting)
+            for function, call in self._callers.of(callee) if callee not in done else ():
+                is_modelled = asked == BLOCKING and any(
+                    self._modelled(function.path, call.reference)
+                )
+                if not (
+                    call.is_done_once or is_modelled or (function, call.at, call.line) in effects
+                ):
+                    name = call.written.removeprefix("this.") or "a function"
+                    chain = (
+                        Step(self.site(function, call.line, call.end_line), f"{name}()"),
+                        *inner.chain,
+                    )
+                    note(function, call, replace(inner, chain=chain, inner_guards=inner.guards))
+            done.add(callee)
+        return effects
+
+    def _direct(self, function: Symbol, call: Call, asked: str) -> Effect | None:
+        if asked != BLOCKING:
+            return self._own(function, call)
+        name, row = next(self._modelled(function.path, call.reference), ("", None))
+        if row is None or row.effect != "blocking":
             return None
-        if asked == BLOCKING:
-            for name, row in self._modelled(function.path, call.reference):
-                site = self.site(function, call.line, call.end_line)
-                effect = Effect(kind="block", site=site, what=f"{name}()", blocks=row.waits_for)
-                return replace(effect, model_row=row.origin) if row.effect == "blocking" else None
-        elif own := self._own(function, call):
-            return own
-        callee = self._symbols.function(function.path, call.reference)
-        inner = self._of_function(callee, asked, depth + 1) if callee and depth < _DEEPEST else None
-        if inner is None:
-            return None
-        name = call.written.removeprefix("this.") or "a function"
-        step = Step(self.site(function, call.line, call.end_line), f"{name}()")
-        return replace(inner, chain=(step, *inner.chain), inner_guards=inner.guards)
+        site = self.site(function, call.line, call.end_line)
+        return Effect(
+            kind="block", site=site, what=f"{name}()", blocks=row.waits_for, model_row=row.origin
+        )
 
     def _modelled(self, path: str, reference: str | None) -> Iterator[tuple[str, CallRow]]:
         """The rows that say whether a call blocks, each with the call's name."""
@@ -92,22 +130,6 @@ class Effects:
         return Effect(
             kind=call.request.statement.kind, site=query.row.origin, what=what, query=query
         )
-
-    def _of_function(self, function: Symbol, asked: str, depth: int) -> Effect | None:
-        # With the depth in the key, an answer does not depend on who asked first.
-        key = function, asked, depth
-        if key not in self._known:
-            found = self._candidates(function, asked, depth)
-            self._known[key] = min(found, key=_remoteness, default=None)
-        return self._known[key]
-
-    def _candidates(self, function: Symbol, asked: str, depth: int) -> Iterator[Effect]:
-        for call in self.work.get(function.path, {}).get(function.name, ()):
-            # A loop or an async function answers for what is inside it.
-            is_reported = call.in_async if asked == BLOCKING else call.turn is not None
-            is_relevant = not is_reported and (asked != ROWS or call.fate == RETURNED)
-            if is_relevant and (effect := self.of_call(function, call, asked, depth)):
-                yield replace(effect, guards=effect.guards + call.guards)
 
 
 def _remoteness(effect: Effect) -> tuple[bool, int, int]:

@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
 from lobbi_hooks.analysis.libraries import STAT
 from lobbi_hooks.analysis.libraries.blocking import javascript_libraries
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.queries import Request
@@ -19,7 +20,7 @@ from lobbi_hooks.languages.javascript.results import LISTED, RETURNED, Need
 from lobbi_hooks.languages.javascript.work import Call, Turn
 from lobbi_hooks.project.project import Project
 
-SCRIPT_WORK_FACTS = (*SCRIPT_CALL_FACTS, WORK)
+SCRIPT_WORK_FACTS = (*SCRIPT_CALL_FACTS, WORK, JS_CODE, JS_WORDS)
 
 _FEW_COLUMNS, _MANY_COLUMNS = 3, 10
 

@@ -73,7 +73,7 @@ class ScriptSymbols:
         return None
 
     def _exported(self, file: str, members: Sequence[str]) -> tuple[str, str] | Symbol | None:
-        exporters = self._exporters_of(file)
+        exporters = self.exporters_of(file)
         if members and members[0] in exporters:
             home = exporters[members[0]]
             return _on(home, self._structures[home].exports[members[0]], members[1:])
@@ -85,7 +85,7 @@ class ScriptSymbols:
         libraries = list({star: None for star in stars if not star.startswith(".")})
         return _on(file, f"{libraries[0]}:", members) if len(libraries) == 1 else None
 
-    def _exporters_of(self, file: str) -> dict[str, str]:
+    def exporters_of(self, file: str) -> dict[str, str]:
         """For each name that a file exports, the file that lists it."""
         if file not in self._exporters:
             found: dict[str, str] = {}

@@ -88,15 +88,15 @@ def _imports(script: Script) -> Iterator[Import]:
         holder = next(iter(statement.of_kind("import_require_clause")), statement)
         if module := text_of(holder.child("source")):
             yield Import(
-                _bare(module), statement.line, statement.end_line, _runs(script, statement)
+                bare_specifier(module), statement.line, statement.end_line, _runs(script, statement)
             )
     for call in script.tree.nodes("call_expression"):
         if module := imported_by(call):
             at_load = dotted(call) == "require()" and function_of(call) is None
-            yield Import(_bare(module), call.line, call.end_line, at_load)
+            yield Import(bare_specifier(module), call.line, call.end_line, at_load)
 
 
-def _bare(module: str) -> str:
+def bare_specifier(module: str) -> str:
     """Without a query or a URL's credentials, which may be secrets."""
     return "url:" if "://" in module else module.partition("?")[0]
 

@@ -54,6 +54,8 @@ class Call(Struct, frozen=True, array_like=True):
     fate: str = ""
     request: Request | None = None
     need: Need | None = None
+    at: int = 0
+    """As in the IR."""
 
 
 Work = dict[str, tuple[Call, ...]]
@@ -92,6 +94,7 @@ def _call(script: Script, node: Node) -> Call | None:
         fate=fate_of(script, node),
         request=request,
         need=need_of(script, node, is_list=called_name(node) == "findMany") if is_read else None,
+        at=node.index,
     )
 
 

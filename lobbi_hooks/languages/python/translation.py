@@ -11,20 +11,22 @@ import msgspec
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import code, sql
-from lobbi_hooks.languages.code import OPAQUE, SPREAD, Node
+from lobbi_hooks.languages.code import LITERAL, OPAQUE, SPREAD, Node
+from lobbi_hooks.languages.literals import conversions_in, traits_of
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.labels import labelled_strings
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
 from lobbi_hooks.languages.python.names import LOCAL
-from lobbi_hooks.languages.python.tree import Comprehension, Function, called_name
+from lobbi_hooks.languages.python.tree import Comprehension, Function, called_name, text_of
 from lobbi_hooks.languages.python.usage import Usage
 from lobbi_hooks.languages.secrets import credential_named, may_be_secret
 
-_NAME_LIKE = regex(r"[-+*?]|-?[A-Za-z_%][\w./:%()+-]{0,120}")
+_NAME_LIKE = regex(r"[-+*?]|-?[A-Za-z_%$][\w./:%()+-]{0,120}(\.[a-z]+#[\w-]{1,60})?")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|", ast.BitAnd: "&", ast.Invert: "~",
     ast.Not: "not", ast.And: "and", ast.Or: "or", ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=",
     ast.IsNot: "!=", ast.In: "in", ast.NotIn: "not in", ast.USub: "-",
+    ast.Sub: "minus", ast.Mult: "*",
     **dict.fromkeys((ast.Lt, ast.LtE, ast.Gt, ast.GtE), "<"),
 }  # fmt: skip
 _DEEPEST = 60
@@ -34,8 +36,9 @@ _DEEPEST = 60
 @lru_cache(maxsize=4096)
 def string(value: str) -> Node:
     if _NAME_LIKE.fullmatch(value):
-        return OPAQUE if may_be_secret(value) else code.Constant(value)
-    return code.Sql(sql.statements_in(value)) if sql.looks_like_sql(value) else OPAQUE
+        return LITERAL if may_be_secret(value) else code.Constant(value)
+    is_sql = sql.looks_like_sql(value)
+    return code.Sql(sql.statements_in(value)) if is_sql else code.Opaque(traits_of(value))
 
 
 def _credentials(module: PythonModule) -> frozenset[ast.AST]:
@@ -161,15 +164,30 @@ class Translator:
     def _constant(self, node: ast.Constant) -> Node:
         value = node.value
         if isinstance(value, str):
-            return OPAQUE if node in self._credentials else string(value)
+            return LITERAL if node in self._credentials else string(value)
+        if isinstance(value, float) and not value:
+            return code.Constant(0)
         is_small = value is None or (isinstance(value, int) and abs(value) < 100_000)
-        return code.Constant(value) if is_small else OPAQUE  # type: ignore[arg-type]
+        return code.Constant(value) if is_small else LITERAL  # type: ignore[arg-type]
 
     def _joined(self, node: ast.JoinedStr) -> Node:
-        fields = self.nodes(one.value for one in node.values if isinstance(one, ast.FormattedValue))
+        fields = [self._field(one) for one in node.values if isinstance(one, ast.FormattedValue)]
         written = "".join(str(p.value) if isinstance(p, ast.Constant) else "?" for p in node.values)
         query = (string(written),) if sql.looks_like_sql(written) else ()
-        return code.Operation("text", (*query, *fields), node.lineno)
+        return code.Operation("text", (*query, *fields), *span(node), traits_of(written))
+
+    def _field(self, node: ast.FormattedValue) -> Node:
+        """`{price:.2f}` fails on text."""
+        spec = getattr(node.format_spec, "values", None)
+        is_number = spec and (text_of(spec[-1]) or "").endswith((*"dfeEgGxXn%,",))
+        return self._operation("other", node, node.value) if is_number else self.node(node.value)
+
+    def _binary(self, node: ast.BinOp) -> Node:
+        is_format = isinstance(node.op, ast.Mod)
+        template = text_of(self._module.names.value_of(node.left)) if is_format else None
+        operator, operands = _OPERATORS.get(type(node.op), "other"), (node.left, node.right)
+        conversions = conversions_in(template or "")
+        return code.Operation(operator, self.nodes(operands), *span(node), conversions)
 
     def _attribute(self, node: ast.Attribute) -> Node:
         return code.Attribute(self.node(node.value), node.attr, node.end_lineno or node.lineno)
@@ -177,9 +195,8 @@ class Translator:
     def _call(self, node: ast.Call, *, awaited: bool = False) -> Node:
         keywords = {one.arg or SPREAD: self.node(one.value) for one in node.keywords}
         first, last = span(node.func)[1], span(node)[1]
-        return code.Call(
-            self.node(node.func), self.nodes(node.args), keywords, first, last, awaited
-        )
+        callee, arguments, end = self.node(node.func), self.nodes(node.args), node.end_col_offset
+        return code.Call(callee, arguments, keywords, first, last, awaited, node.lineno, end or 0)
 
     def _await(self, node: ast.Await) -> Node:
         return self._awaited(node.value)
@@ -194,7 +211,7 @@ class Translator:
 
     def _operation(self, operator: object, node: ast.AST, *operands: ast.AST | None) -> Node:
         name = operator if isinstance(operator, str) else _OPERATORS.get(type(operator), "other")
-        return code.Operation(name, self.nodes(operands), span(node)[0])
+        return code.Operation(name, self.nodes(operands), *span(node))
 
     def _subscript(self, node: ast.Subscript) -> Node:
         if isinstance(key := node.slice, ast.Slice):
@@ -227,7 +244,15 @@ class Translator:
         return code.Branch(self.node(node.test), then, otherwise, node.lineno)
 
     def _match(self, node: ast.Match) -> Node:
-        cases = (code.Branch(OPAQUE, self.block(case.body), (), node.lineno) for case in node.cases)
+        listed: Node = OPAQUE
+        if isinstance(node.subject, ast.Name):
+            listed = self._operation("listed", node, node.subject)
+        values = (ast.MatchValue, ast.MatchOr)
+        tests = [listed if isinstance(case.pattern, values) else OPAQUE for case in node.cases]
+        cases = (
+            code.Branch(test, self.block(case.body), (), node.lineno)
+            for test, case in zip(tests, node.cases, strict=True)
+        )
         return code.Attempt((self.node(node.subject), *cases), ())
 
     def _try(self, node: ast.Try | ast.TryStar) -> Node:
@@ -314,14 +339,17 @@ _TRANSLATIONS: dict[type, Callable[[Translator, Any], Node]] = {
     ast.IfExp: lambda t, n: code.Branch(
         t.node(n.test), t.nodes([n.body]), t.nodes([n.orelse]), n.lineno
     ),
-    ast.BinOp: lambda t, n: t._operation(n.op, n, n.left, n.right),
+    ast.BinOp: _T._binary,
     ast.UnaryOp: lambda t, n: t._operation(n.op, n, n.operand),
     ast.BoolOp: lambda t, n: t._operation(n.op, n, *n.values),
     ast.Compare: lambda t, n: t._operation(n.ops[0], n, n.left, *n.comparators),
     ast.Starred: lambda t, n: t._operation("star", n, n.value),
     ast.Yield: lambda t, n: t._operation("yield", n, n.value),
     ast.YieldFrom: lambda t, n: t._operation("yield from", n, n.value),
-    ast.Assert: lambda t, n: t._operation("other", n, n.test),
+    ast.Assert: lambda t, n: t._operation("assert", n, n.test),
+    ast.Delete: lambda t, n: t._operation(
+        "delete", n, *(one.slice for one in n.targets if isinstance(one, ast.Subscript))
+    ),
     **dict.fromkeys((ast.List, ast.Tuple, ast.Set), lambda t, n: code.Items(t.nodes(n.elts))),
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _T._comprehension),
     **dict.fromkeys((ast.Try, ast.TryStar), _T._try),

@@ -52,6 +52,8 @@ class Unit(Struct, frozen=True, array_like=True):
     may_use_jinja: bool
     definitions: tuple[Statement, ...]
     """The tables and indexes that its SQL creates."""
+    unnamed: list[Routine]
+    """What no symbol leads to: setters, shadowed functions, and the methods of inner classes."""
 
 
 def unit_of(module: PythonModule) -> Unit:
@@ -65,12 +67,18 @@ def unit_of(module: PythonModule) -> Unit:
         imports_django=_IMPORTS_DJANGO.search(module.text) is not None,
         may_use_jinja=any(word in module.text for word in _JINJA_USERS),
         definitions=definitions_in(module),
+        unnamed=[],
     )
     translator = Translator(module, root, None)
     unit.variables.update(_declare(module, unit, translator, root.body))
     for declared in module.tree.nodes(ast.Global):
         names = {name: name for name in declared.names}
         _fill(module, translator, unit.variables, module.tree.enclosing_function(declared), names)
+    lines = {routine.line for routine in unit.functions.values()}
+    for function in module.tree.functions():
+        is_inner = isinstance(module.tree.owner(function), FUNCTIONS)
+        if not is_inner and function.lineno not in lines:
+            unit.unnamed.append(translator.routine(function))
     actions = [one for one in _flattened(root.body) if isinstance(one, ast.Expr | ast.For)]
     if body := translator.block(actions):
         unit.functions[MODULE_BODY] = Routine(MODULE_BODY, 1, (), msgspec.msgpack.encode(body))

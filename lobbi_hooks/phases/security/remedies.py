@@ -12,7 +12,6 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.secrets import Secret
 from lobbi_hooks.phases.security.bandit_remedies import without_shell
-from lobbi_hooks.phases.security.flow.sinks import Use
 
 _WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
 _CLEAN = f"DOMPurify.sanitize({KEPT})"
@@ -27,31 +26,31 @@ _SANITIZED = {
     "outerHTML": (f"outerHTML = {KEPT};", f"outerHTML = {_CLEAN};"),
     "innerHTML": (f"innerHTML = {KEPT};", f"innerHTML = {_CLEAN};"),
 }
-# For each use: the action, and a sketch in Python and in JavaScript.
+# For each kind of sink: the action, and a sketch in Python and in JavaScript.
 _INPUT = {
-    Use.SQL: (
+    "sql": (
         "Bind the request's values in the SQL of {call} in {place}",
         under_comment("Write a placeholder for VALUE, and pass it apart: CALL(sql, [VALUE])"),
         under_comment("Write ? or $1 for VALUE, and pass it apart: CALL(sql, [VALUE])"),
     ),
-    Use.COMMAND: (
+    "command": (
         "Run the command of {call} in {place} without a shell",
         under_comment('Instead, as in: subprocess.run([program, "--", VALUE])'),
         under_comment('Instead, as in: execFile(program, ["--", VALUE])'),
     ),
-    Use.PATH: (
+    "path": (
         "Keep the path of {call} in {place} inside its folder",
         "if not (folder / VALUE).resolve().is_relative_to(folder):\n"
         f"    raise PermissionError(VALUE)\n{SAME_CODE}",
         "if (!path.resolve(folder, VALUE).startsWith(folder + path.sep))\n"
         f'  throw new Error("Outside the folder");\n{SAME_CODE}',
     ),
-    Use.MAPPING: (
+    "mapping": (
         "Validate the request before {call} in {place}",
         under_comment("Give CALL() what a form or schema has validated, in place of VALUE."),
         under_comment("Give CALL() Schema.parse(VALUE), with only the fields a sender may set."),
     ),
-    Use.ATTRIBUTE: (
+    "attribute": (
         "List the attributes that {call} may set in {place}",
         f"if name in EDITABLE:\n    {SAME_CODE}",
         "",
@@ -112,14 +111,15 @@ def for_html(hit: Hit, sink: str, value: str) -> Remedy:
     return Remedy(f"Build the HTML of {_place(hit)} with {builder}", sketch, first_step=step)
 
 
-def for_input(hit: Hit, use: Use, call: str, value: str = "") -> Remedy:
-    action, in_python, in_script = _INPUT[use]
+def for_input(hit: Hit, kind: str, call: str, value: str = "") -> Remedy:
+    action, in_python, in_script = _INPUT[kind]
     is_script = JAVASCRIPT.claims(hit.path or "")
-    names = {"CALL": call, "VALUE": value or ("body" if use is Use.MAPPING else "value")}
+    value = value if is_script else ""
+    names = {"CALL": call, "VALUE": value or ("body" if kind == "mapping" else "value")}
     sketch = re.sub("CALL|VALUE", lambda one: names[one[0]], in_script if is_script else in_python)
     swaps: tuple[Swap, ...] = ()
-    if use is Use.COMMAND and not is_script:
+    if kind == "command" and not is_script:
         swaps = without_shell(call, f'[program, "--", {names["VALUE"]}]')
-    elif use is Use.MAPPING and not is_script:
+    elif kind == "mapping" and not is_script:
         swaps = _VALIDATED
     return Remedy(action.format(call=f"{call}()", place=_place(hit)), sketch, swaps=swaps)

@@ -6,7 +6,7 @@ from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
 from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
-from lobbi_hooks.phases.security.scripts.storage import STORAGE
+from lobbi_hooks.phases.security.web_storage import STORAGE
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 

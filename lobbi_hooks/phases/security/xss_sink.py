@@ -4,25 +4,19 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
-from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.dataflow.evaluator import BUILT
+from lobbi_hooks.analysis.dataflow.taint import HTML, Origin
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
-from lobbi_hooks.phases.security import markup_knowledge as known
-from lobbi_hooks.phases.security.markup import Source
-from lobbi_hooks.phases.security.markup_facts import MARKINGS, Marking
-from lobbi_hooks.phases.security.markup_links import Leaf, Leaves
+from lobbi_hooks.languages.python import PYTHON
+from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows
+from lobbi_hooks.phases.security.html_risks import Risk, risk_in_python, risk_in_script
 from lobbi_hooks.phases.security.remedies import for_html
-from lobbi_hooks.phases.security.scripts.facts import SCRIPT_FLOWS
-from lobbi_hooks.phases.security.scripts.html_origins import HtmlLinks, Risk, risk_of
-from lobbi_hooks.phases.security.scripts.html_sinks import HtmlSink
-from lobbi_hooks.phases.security.scripts.parts import Part
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _BANDIT = ("B308", "B703", "B704")
 _DOUBTFUL = 0.5
-_CONFIDENCE = {Risk.UNKNOWN: _DOUBTFUL, Risk.FIELD: 0.8, Risk.OUTSIDE: 0.9}
 _LINTERS = (
     *("eslint:no-danger", "eslint:no-v-html", "eslint:no-at-html-tags", "eslint:no-inner-html"),
     *("eslint:property", "eslint:method"),  # of the no-unsanitized plugin
@@ -32,77 +26,40 @@ _LINTERS = (
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    for path, markings in project.facts(MARKINGS).items():
-        for sink in markings.sinks:
-            leaves = project.once(Leaves).of(path, sink.parts)
-            # What is probably a number is no finding, but no proof against bandit's either.
-            if not leaves or any(one.source is not Source.NUMBER for one in leaves):
-                yield _judged(sink, leaves)
+    for flow in project.once(flows):
+        if flow.kind != HTML:
+            continue
+        place = flow.place
+        rate = risk_in_python if PYTHON.claims(place.hit.path or "") else risk_in_script
+        rated = [(rate(one, place), one) for one in flow.origins if not place.is_inert]
+        risk, origin = max(rated, key=lambda pair: pair[0], default=(Risk.NONE, None))
+        if origin is None or risk is Risk.NONE:
+            yield replace(place.hit, harmless=True)
+        # What is probably a number is no finding, but no proof against bandit's either.
+        elif risk is not Risk.NUMBER:
+            yield _judged(
+                flow, origin, Risk.UNKNOWN if risk is Risk.FIELD and place.is_meant else risk
+            )
 
 
-def _judged(sink: Marking, leaves: list[Leaf]) -> Hit:
-    hit, name = sink.hit, sink.hit.message
-    if not leaves:
-        return replace(hit, harmless=True)
-    exposed = [one for one in leaves if _is_exposed(sink, one)]
-    if not exposed:
-        message = f"{name} gets a value that is not known to be escaped."
-        return replace(hit, message=message, confidence=_DOUBTFUL, remedy=for_html(hit, name, ""))
-    leaf = next((one for one in exposed if one.source is Source.REQUEST), exposed[0])
-    is_meant = sink.is_reviewed and leaf.source is not Source.REQUEST
-    return replace(
-        hit,
-        message=f"`{leaf.name}` reaches {name} without being escaped.",
-        evidence=(Evidence(leaf.path, leaf.line, leaf.line, f"`{leaf.name}` comes from here."),),
-        confidence=_DOUBTFUL if is_meant else None,
-        remedy=for_html(hit, name, leaf.name),
-    )
-
-
-def _is_exposed(sink: Marking, leaf: Leaf) -> bool:
-    """Whether a user is likely to control it. A value marked whole is often HTML by contract."""
-    name = leaf.name.rpartition(".")[2]
-    if leaf.source is Source.REQUEST:
-        return True
-    if (
-        known.MADE_BY_CODE.search(name)
-        or known.NUMBER.search(name)
-        or known.FORM_PART.match(leaf.name)
-    ):
-        return False
-    if leaf.source is Source.PARAMETER:
-        return name not in sink.fixed and (leaf.formatted or sink.is_filter)
-    if leaf.source is Source.ATTRIBUTE:
-        return leaf.formatted or bool(known.WRITTEN_BY_USER.search(name))
-    return False
-
-
-def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    links = HtmlLinks(project)
-    for path, flows in links.flows.items():
-        for sink in flows.html_sinks:
-            part = max(links.origins(path, sink.parts), key=risk_of, default=None)
-            if part is not None and risk_of(part) is not Risk.NONE:
-                yield _judged_in_script(sink, part)
-
-
-def _judged_in_script(sink: HtmlSink, part: Part) -> Hit:
-    hit, name, risk = sink.hit, sink.hit.message, risk_of(part)
-    if risk is Risk.FIELD and sink.is_meant:
-        risk = Risk.UNKNOWN
-    value = f"`{part.label}`" if part.label else "a value"
-    message = f"{value[0].upper()}{value[1:]} reaches {name} without being escaped."
+def _judged(flow: Flow, origin: Origin, risk: Risk) -> Hit:
+    hit, trace = flow.place.hit, origin.trace
+    value = f"`{trace.label}`" if trace.label else "a value"
+    message = f"{value[0].upper()}{value[1:]} reaches {hit.message} without being escaped."
     if risk is Risk.UNKNOWN:
-        message = f"{name} gets {value}, which is not known to be escaped."
+        message = f"{hit.message} gets {value}, which is not known to be escaped."
     start = Evidence(
-        part.path, part.line, part.line, f"{value.replace('a value', 'It')} comes from here."
+        trace.path, trace.line, trace.line, f"{value.replace('a value', 'It')} comes from here."
     )
+    steps = (step for step in trace.steps if step.note != BUILT)
+    is_sure = risk is Risk.OUTSIDE or PYTHON.claims(hit.path or "")
     return replace(
         hit,
         message=message,
-        evidence=(start, *part.trail) if part.line else (),
-        confidence=_CONFIDENCE[risk],
-        remedy=for_html(hit, name, part.label),
+        evidence=(start, *steps) if trace.line else (),
+        confidence=_DOUBTFUL if risk is Risk.UNKNOWN else 0.9 if is_sure else 0.8,
+        remedy=for_html(hit, hit.message, trace.label),
+        reasoning=flow.reasoning(origin),
     )
 
 
@@ -130,10 +87,7 @@ RULE = Rule(
     standards=("CWE-79",),
     absorbs=_BANDIT,
     aliases=("nosec", *(f"nosec:{one}" for one in _BANDIT), *_LINTERS),
-    checks=(
-        ProjectCheck(find, needs=(STRUCTURE, MARKINGS)),
-        ProjectCheck(find_in_scripts, needs=(*SCRIPT_FACTS, SCRIPT_FLOWS)),
-    ),
+    checks=(ProjectCheck(find, needs=FLOW_FACTS),),
     example=Example(
         bad={"tags.py": _BADGE.format('mark_safe(f"<b>{user.name}</b>")')},
         good={"tags.py": _BADGE.format('format_html("<b>{}</b>", user.name)')},

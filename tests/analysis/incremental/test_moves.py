@@ -24,6 +24,7 @@ def test_the_rest_of_a_file_moves_around_a_changed_function():
     [
         ("a.b(1)", "a.b(1)  # why", set()),
         ("a.b(1)", "a.b(True)", {"f"}),
+        ("(1)", "(\n1)", {"f"}),
         ("import a", "import other as a", {"f"}),
         ("lambda: f()", "lambda: f(2)", {"g"}),
         ("def g", "def h", {"g", "h"}),
@@ -33,8 +34,6 @@ def test_the_functions_that_changed(old, new, changed):
     assert move(old, new).changed == changed
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [("class C:", "class C(a.B):"), ("def f", "x = 1\ndef f"), ("(1)", "(\n1)")]
-)
+@pytest.mark.parametrize(("old", "new"), [("class C:", "class C(a.B):"), ("def f", "x = 1\ndef f")])
 def test_other_edits_are_no_move(old, new):
     assert move(old, new) is None

@@ -104,6 +104,12 @@ PAGE = """
         --- templates/base.html
         {% for b in rows %}{% block row %}{% endblock %}{% endfor %}
     """,
+    rendered_by_a_view=PAGE.replace('"list.html"', '"list.html#rows"')
+    + """
+        {% for b in rows %}{{ b.editor }}{% endfor %}
+        {% partialdef rows %}{% for b in rows %}{{ b.author }}{% endfor %} {#! #}
+        {% endpartialdef %}
+    """,
     recursive_or_missing=PAGE
     + """
         {% partialdef row %}{% partial row %}{% partial gone %}{{ b.author }} {#! #}

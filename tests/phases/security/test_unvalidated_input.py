@@ -22,7 +22,7 @@ MODELS = """
     class BookIn(BaseModel): pass
 """
 HEAD = """\
-import json, os, re, shlex, subprocess
+import json, jsonschema, os, re, shlex, subprocess
 from pathlib import Path
 from flask import abort, request, send_file, send_from_directory
 from sqlalchemy import text, update
@@ -106,7 +106,7 @@ def test_unchecked_data_is_reported_once(project, body):
         "Shelf(**{k: body[k] for k in ('a', 'b')})",
         "if set(body) - NAMES:\n  abort(400)\nShelf(**body)",
         "if not all(k in NAMES for k in body):\n  abort(400)\nShelf(**body)",
-        "validate(body, SCHEMA)\nShelf(**body)",
+        "jsonschema.validate(body, SCHEMA)\nShelf(**body)",
         "for k, v in body.items():\n  if k in NAMES:\n    setattr(row, k, v)\nrow.save()",
         "for k in NAMES:\n  setattr(row, k, body[k])\nrow.save()",
         "query = {}\nquery.update(body)",
@@ -136,7 +136,7 @@ def test_unchecked_data_is_reported_once(project, body):
         "if a == 'x':\n  pass\nelif a not in NAMES:\n  a = NAMES[0]\nopen(a)",
         "if a == 'x': open(a)",
         "n = ''\nif body:\n  n = a\n  if not n.isalnum():\n    return\nopen(n)",
-        "if is_safe_name(a): open(a)",
+        "def plain(name): return name.isalnum()\nif plain(a): open(a)",
         "if a != secure_filename(a):\n  return\nopen(a)",
         "if a and a.lower() not in NAMES:\n  abort(400)\nopen(a)",
         "if a not in NAMES:\n  a = 'x'\nopen(a)",
@@ -159,7 +159,7 @@ def test_checked_or_bound_data_is_not(project, body):
     [
         "if n.isalnum():\n    pass",
         "if NAMES:\n    assert n.isalnum()",
-        "assert n.isalnum()\n  n = a",
+        "assert n.isalnum()\n  n = body['b']",
     ],
 )
 def test_a_check_in_a_branch_must_hold_where_the_branch_ends(project, check):

@@ -1,0 +1,1 @@
+"""Data flow for Python and JavaScript: def-use graphs, the call graph and the taint solver."""

@@ -1,0 +1,383 @@
+"""Building a function's def-use graph from its IR, the same way for both languages."""
+
+from collections.abc import Callable, Container
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.scopes import Capture
+from lobbi_hooks.analysis.dataflow.statements import Statements
+from lobbi_hooks.analysis.dataflow.terms import (
+    ENTRY,
+    ITEM,
+    KEYS,
+    NOTHING,
+    UNKNOWN,
+    Change,
+    Flow,
+    Function,
+    Get,
+    Join,
+    Keys,
+    Literal,
+    Pack,
+    Site,
+    Term,
+    Test,
+    Variable,
+)
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.literals import traits_of
+
+_BODY = msgspec.msgpack.Decoder(tuple[code.Node, ...])
+_WRAPPING_TYPES = ("Optional", "Annotated", "Union", "Mapped")
+_COLLECTIONS = ("dict", "list", "set", "defaultdict")
+_PASSING = ("enter", "async", "star")
+
+
+class Vocabulary(Struct, frozen=True):
+    """The last names of the calls that, by the models, store into a value or check one."""
+
+    storing: Container[str]
+    checking: Container[str]
+
+
+def module_function(path: str, routine: code.Routine, words: Vocabulary) -> Function:
+    return Function(path, routine, partial(_build, words, None))
+
+
+def _build(words: Vocabulary, outer: Capture | None, function: Function) -> Flow:
+    flow = _Builder(function, outer, words).build()
+    # An inner function may add to the variables around it.
+    for inner in flow.inner if outer else ():
+        _ = inner.flow
+    return flow
+
+
+class _Builder(Statements):
+    def __init__(self, function: Function, outer: Capture | None, words: Vocabulary) -> None:
+        super().__init__(function, outer)
+        self._words = words
+        self._path = function.path
+
+    def build(self) -> Flow:
+        flow = self.flow
+        for declared in self.function.routine.parameters:
+            if name := declared.name.lstrip("*"):
+                annotation = self._annotation(declared.annotation)
+                flow.parameters[name] = terms.Parameter(self.function, name, declared, annotation)
+                self.scope.assign(name, flow.parameters[name])
+        self.block(_BODY.decode(self.function.routine.body))
+        self.leave(code.Leave("return", code.Constant(None), 0))
+        self.scope.close()
+        flow.returns.parts += [self.yielded] if self.yielded.entries else flow.exits
+        if kind := self._annotation(self.function.routine.returns):
+            flow.returns.parts.append(terms.Typed(kind))
+        flow.variables = {name: cell.ever for name, cell in self.scope.cells.items()}
+        return flow
+
+    def term(self, node: code.Node) -> Term:
+        build = _TERMS.get(type(node))
+        return build(self, node) if build else UNKNOWN
+
+    def _annotation(self, node: code.Node | None) -> Term | None:
+        if isinstance(node, code.Operation) and node.operator == "index":
+            outer, inner = node.operands
+            wrapped = inner.items if isinstance(inner, code.Items) else ()
+            is_wrapping = wrapped and code.last_name(outer) in _WRAPPING_TYPES
+            return self._annotation(wrapped[0] if is_wrapping else outer)
+        if isinstance(node, code.Operation) and node.operator == "|":
+            return self._annotation(node.operands[0])
+        return self.term(node) if node else None
+
+    def _get(self, owner: Term, key: str, line: int, label: str = "") -> Term:
+        """What the function itself has just put under a key stands for the whole container."""
+        held = owner.definition if isinstance(owner, Variable) and not owner.shared.parts else owner
+        while isinstance(held, Change) and held.stored and held.keys[0] not in (ENTRY, KEYS):
+            if held.keys == (key,):
+                return held.stored
+            if held.keys[0] == key:
+                break
+            held = held.before
+        if isinstance(owner, Site):
+            owner.next_member = key
+        return Get(owner, key, self._path, line, label)
+
+    def _attribute(self, node: code.Attribute) -> Term:
+        return self._get(self.term(node.owner), node.name, node.line, _label(node))
+
+    def _call(self, node: code.Call) -> Term:
+        callee = self.term(node.callee)
+        arguments = list(map(self.term, node.arguments))
+        keywords = {name: self.term(value) for name, value in node.keywords.items()}
+        stars = tuple(n for n, one in enumerate(node.arguments) if _is_operation(one, "star"))
+        lines, guard = (node.first_line or node.line, node.end_line), self.scope.state.guard
+        site = Site(self.function, callee, arguments, guard, lines, node.at, keywords, stars)
+        self.flow.sites.append(site)
+        for given in (*arguments, *keywords.values()):
+            for part in [one for _, one in given.entries] if isinstance(given, Pack) else [given]:
+                if isinstance(part, Site | Function):
+                    part.taken_by = site
+        if isinstance(node.callee, code.Attribute):
+            is_super = code.last_name(node.callee.owner) == "super" and self.function.receiver
+            receiver = code.Local(self.function.receiver) if is_super else node.callee.owner
+            self._note_call(receiver, site, "receiver")
+        for position, argument in enumerate(node.arguments):
+            self._note_call(argument, site, f"arg{position}")
+        for name, argument in node.keywords.items():
+            self._note_call(argument, site, f"{name}=")
+        if site.name in self._words.checking:
+            self.assume(site, None)
+        return site
+
+    def _note_call(self, node: code.Node, site: Site, selector: str) -> None:
+        """A call may add to a value that it is given. Most cannot, and need not be followed."""
+        name, keys = _root(node)
+        is_storing = site.name in self._words.storing and selector in ("receiver", "arg0")
+        others = len(site.arguments) + len(site.keywords) - (selector != "receiver")
+        if not name or not others or (keys and not is_storing):
+            return
+        is_fresh = self.scope.cell(name).may_be_filled
+        is_seen = is_storing or (is_fresh and (name in self.scope.cells or selector != "receiver"))
+        if is_seen or name in self.flow.parameters:
+            self._change(name, Change(NOTHING, keys, None, site, selector), is_seen=is_seen)
+
+    def _change(self, name: str, change: Change, *, is_seen: bool = True) -> None:
+        """Unless it `is_seen` by this function, only its callers look at it."""
+        variable = self.scope.read(name)
+        if terms.definition_of(variable) is self.flow.parameters.get(name):
+            self.flow.changes.setdefault(name, []).append(change)
+        if is_seen:
+            if name not in self.scope.cells:
+                self.scope.share(name, change)
+            after = Change(
+                variable.definition, change.keys, change.stored, change.site, change.selector
+            )
+            self.scope.state.definitions[name] = after
+
+    def bind(self, target: code.Node, value: Term) -> None:
+        if isinstance(target, code.Local):
+            self.scope.assign(target.name, value, is_shared=target.is_shared)
+            made = value.name if isinstance(value, Site) else ""
+            if isinstance(value, Pack) or made[:1].isupper() or made in _COLLECTIONS:
+                self.scope.cell(target.name).may_be_filled = True
+        elif isinstance(target, code.Items):
+            for position, part in enumerate(target.items):
+                is_rest = isinstance(part, code.Operation) and part.operator == "star"
+                taken = value if is_rest else Get(value, str(position), self._path)
+                self.bind(getattr(part, "operands", [part])[0] if is_rest else part, taken)
+        else:
+            self._store(target, value)
+
+    def _store(self, target: code.Node, value: Term) -> None:
+        key: Term | None = None
+        if isinstance(target, code.Attribute):
+            callee = Get(self.term(target.owner), target.name)
+            if target.at:
+                lines, guard = (target.line, target.line), self.scope.state.guard
+                site = Site(self.function, callee, [value], guard, lines, target.at, is_store=True)
+                self.flow.sites.append(site)
+        elif isinstance(target, code.Operation) and target.operator == "index":
+            key = self.term(target.operands[1])
+        name, keys = _root(target)
+        if name and key and keys[-1] == ENTRY:
+            self._change(name, Change(NOTHING, (*keys[:-1], KEYS), self.guarded(key)))
+        if name and keys:
+            self._change(name, Change(NOTHING, keys, self.guarded(value)))
+
+    def _assign(self, node: code.Assign) -> Term:
+        value = self.term(node.value)
+        kind = self._annotation(node.annotation)
+        is_told = kind is not None and not isinstance(value, Pack | Function)
+        self.bind(node.target, Join([value, terms.Typed(kind)]) if kind and is_told else value)
+        return value
+
+    def _items(self, node: code.Items) -> Term:
+        entries: list[tuple[Keys, Term]] = []
+        is_spread = False
+        for position, item in enumerate(node.items):
+            term, is_star = self.term(item), _is_operation(item, "star")
+            is_spread |= is_star
+            key = ITEM if is_spread else str(position)
+            entries.append(((key,), Get(term, ITEM, self._path) if is_star else term))
+        return Pack(entries)
+
+    def _pairs(self, node: code.Pairs) -> Term:
+        entries: list[tuple[Keys, Term]] = []
+        for key, value in zip(node.keys, node.values, strict=True):
+            name = _key(key)
+            entries += [((KEYS,), self.term(key))] if name == ENTRY else []
+            entries.append((() if name == code.SPREAD else (name,), self.term(value)))
+        return Pack(entries)
+
+    def _collect(self, node: code.Collect) -> Term:
+        collected = self.comprehension(node)
+        if not node.pairs:
+            return collected
+        pair = Get(collected, ITEM)
+        return Pack([((KEYS,), Get(pair, "0")), ((ENTRY,), Get(pair, "1"))])
+
+    def _operation(self, node: code.Operation) -> Term:
+        if build := _OPERATIONS.get(node.operator):
+            return build(self, node)
+        operands = list(map(self.term, node.operands))
+        if node.operator in _PASSING:
+            return operands[0]
+        test = Test(node.operator, operands)
+        if node.operator in ("assert", "delete"):
+            self.assume(operands[0] if node.operator == "assert" else test, True)
+        return test
+
+    def _text(self, node: code.Operation) -> Term:
+        parts = list(map(self.term, node.operands))
+        if node.operator == "+" and any(isinstance(one, Pack) for one in parts):
+            return Pack([((ITEM,), Get(one, ITEM, self._path)) for one in parts])
+        lines, traits = (node.line, node.end_line or node.line), node.traits
+        if node.operator == "%":
+            given = (
+                [one for _, one in parts[1].entries] if isinstance(parts[1], Pack) else parts[1:]
+            )
+            if len(given) == len(traits):
+                parts[1:] = (one for one, how in zip(given, traits, strict=True) if how in "sra")
+            traits = ()
+        return terms.Text(parts, node.operator, self._path, lines, traits)
+
+    def _choice(self, node: code.Operation) -> Term:
+        start, goes_on = self.scope.state.guard, node.operator == "and"
+        operands, values = [], Join()
+        for operand in node.operands:
+            operands.append(self.term(operand))
+            values.parts.append(terms.Guarded(operands[-1], self.scope.state.guard, start))
+            self.assume(operands[-1], goes_on)
+        self.scope.state.guard = start
+        return terms.Choice(Test(node.operator, operands), values.parts[-1] if goes_on else values)
+
+    def _index(self, node: code.Operation) -> Term:
+        owner, key = map(self.term, node.operands[:2])
+        if node.operator == "slice":
+            return Get(owner, "slice()", self._path, node.line)
+        name = _key(node.operands[1])
+        found = self._get(owner, name, node.line)
+        return terms.Choice(Test("in", [key, owner]), found) if name == ENTRY else found
+
+    def _yield(self, node: code.Operation) -> Term:
+        value = self.term(node.operands[0])
+        value = Get(value, ITEM, self._path) if node.operator == "yield from" else value
+        self.yielded.entries.append(((ITEM,), self.guarded(value)))
+        return UNKNOWN
+
+    def _live(self, node: code.Operation) -> Term:
+        (variable,) = node.operands
+        if not isinstance(variable, code.Local):
+            return self.term(variable)
+        return Variable(variable.name, self.scope.cell(variable.name).ever, Join())
+
+    def _function(self, node: code.Routine, owner: terms.Class | None = None) -> Term:
+        build = partial(_build, self._words, self.scope.capture())
+        function = Function(self._path, node, build, self.function, owner)
+        self.flow.inner.append(function)
+        for decorator in map(self.term, node.decorators):
+            given: list[Term] = [terms.Returned(function)]
+            site = Site(function, decorator, given, lines=(node.line, node.line), at=-1)
+            function.decorations += [] if isinstance(decorator, Site) else [site]
+        return function
+
+    def _class(self, node: code.Class) -> Term:
+        made = terms.Class(
+            self._path, node.symbol, [self._annotation(one) or UNKNOWN for one in node.bases]
+        )
+        self.flow.classes.append(made)
+        for name, member in node.members.items():
+            if isinstance(member, code.Routine):
+                made.members[name] = self._function(member, made)
+            elif isinstance(member, code.Operation) and member.operator == "field":
+                kind = terms.Typed(self._annotation(member.operands[1]) or UNKNOWN)
+                made.members[name] = Join([self.term(member.operands[0]), kind])
+                made.fields.append(name)
+            else:
+                made.members[name] = self.term(member)
+        return made
+
+
+def _is_operation(node: code.Node, operator: str) -> bool:
+    return isinstance(node, code.Operation) and node.operator == operator
+
+
+def _key(node: code.Node) -> str:
+    if isinstance(node, code.Constant) and isinstance(node.value, str | int):
+        return str(node.value)
+    return "?" if isinstance(node, code.Opaque) and node.traits else ENTRY
+
+
+def _root(node: code.Node) -> tuple[str, Keys]:
+    """The variable and the keys of `a.b["c"]`."""
+    keys: list[str] = []
+    while not isinstance(node, code.Local):
+        if isinstance(node, code.Attribute):
+            keys.append(node.name)
+            node = node.owner
+        elif isinstance(node, code.Operation) and node.operator == "index":
+            keys.append(_key(node.operands[1]))
+            node = node.operands[0]
+        else:
+            return "", ()
+    return node.name, tuple(reversed(keys))
+
+
+def _label(node: code.Node) -> str:
+    """The names of a chain of attributes, without the literals that may stand in it."""
+    if isinstance(node, code.Attribute):
+        return f"{_label(node.owner)}.{node.name}".lstrip(".")
+    if isinstance(node, code.Local):
+        return node.name.partition("#")[0]
+    is_plain = isinstance(node, code.Global) and not node.name.startswith(("$p", "$c"))
+    return code.last_name(node).rpartition(":")[2] if is_plain else ""
+
+
+def _constant(_: _Builder, node: code.Constant) -> Term:
+    value = node.value
+    if isinstance(value, str):
+        return Literal((), value)
+    return Literal(("true",) if value else ("false",), value)
+
+
+def traits_of_literal(literal: Literal) -> tuple[str, ...]:
+    value = literal.value
+    return (*traits_of(value), f"={value}") if isinstance(value, str) else literal.traits
+
+
+_B = _Builder
+_OPERATIONS: dict[str, Callable[[_Builder, code.Operation], Term]] = {
+    **dict.fromkeys(("text", "+", "%", "/"), _B._text),
+    **dict.fromkeys(("and", "or"), _B._choice),
+    **dict.fromkeys(("index", "slice"), _B._index),
+    **dict.fromkeys(("yield", "yield from"), _B._yield),
+    "|": lambda b, n: Join(list(map(b.term, n.operands))),
+    "sequence": lambda b, n: b.block(n.operands),
+    "item": lambda b, n: Get(b.term(n.operands[0]), ITEM, b.function.path, n.line),
+    "number": lambda b, n: terms.Number(b.term(n.operands[0])),
+    "live": _B._live,
+}
+_TERMS: dict[type, Callable[[_Builder, Any], Term]] = {
+    code.Opaque: lambda _, n: Literal(n.traits) if n.traits else UNKNOWN,
+    code.Constant: _constant,
+    code.Sql: lambda _, n: Literal(("literal", "sql")),
+    code.Local: lambda b, n: b.scope.read(n.name),
+    code.Global: lambda b, n: terms.Name(b.function.path, n.name),
+    code.Attribute: _B._attribute,
+    code.Call: _B._call,
+    code.Items: _B._items,
+    code.Pairs: _B._pairs,
+    code.Operation: _B._operation,
+    code.Assign: _B._assign,
+    code.Branch: _B.branch,
+    code.Attempt: _B.attempt,
+    code.Loop: _B.loop,
+    code.Collect: _B._collect,
+    code.Leave: _B.leave,
+    code.Routine: _B._function,
+    code.Class: _B._class,
+}

@@ -1,0 +1,289 @@
+"""The call graph: from a call site to what it runs, and from a function to its call sites.
+
+It knows overrides, functions that are passed as values, and services that are handed in.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar, cast
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
+from lobbi_hooks.analysis.dataflow.terms import ITEM, Class, Function, Parameter, Site, Term
+from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Value, merged
+from lobbi_hooks.languages.code import SPREAD
+from lobbi_hooks.languages.javascript.words import stem_of
+
+Item = TypeVar("Item")
+
+# A method that more files define says too little to be worth a search for its receiver.
+_MOST_DEFINITIONS, _MOST_FILES = 4, 12
+_LONGEST_PATH = 8
+
+
+@dataclass(frozen=True)
+class Edge:
+    site: Site
+    function: Function
+    is_bound: bool = False
+    """The receiver, or the new instance, is the function's first argument."""
+    within: "Edge | None" = None
+    """The call that handed the function to the one that calls it."""
+
+
+class Targets(Struct, frozen=True):
+    edges: tuple[Edge, ...] = ()
+    classes: tuple[Class, ...] = ()
+    """Those that it makes an instance of."""
+    paths: tuple[str, ...] = ()
+    """The access paths of what is not the project's."""
+
+
+class CallGraph:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._program = evaluator.program
+        self._memo = evaluator.memo
+
+    def targets(self, site: Site) -> Targets:
+        return self._memo.ask(("targets", site), partial(self._targets, site), Targets())
+
+    def _targets(self, site: Site) -> Targets:
+        edges: list[Edge] = []
+        classes: list[Class] = []
+        paths: list[str] = []
+        for atom in self._callees(site):
+            if isinstance(atom.root, Function):
+                edges.append(Edge(site, atom.root, atom.kind is Kind.METHOD))
+            elif atom.kind is Kind.CLASS and isinstance(made := atom.root, Class):
+                classes.append(made)
+                if constructor := self.constructor_of(made):
+                    edges.append(Edge(site, constructor, is_bound=True))
+                paths += (one for one in self._evaluator.lineage(made) if isinstance(one, str))
+            elif atom.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE):
+                paths.append(_shortened(values.access_path(atom)))
+        if not (edges or classes or paths):
+            paths.append(f"?.{site.name}" if site.receiver else "?")
+        return Targets(_distinct(edges), _distinct(classes), _distinct(paths))
+
+    def constructor_of(self, made: Class) -> Function | None:
+        home = self._evaluator.declaring(made, self._program.constructor)
+        found = home.members[self._program.constructor] if home else None
+        return found if isinstance(found, Function) else None
+
+    def _callees(self, site: Site) -> list[Atom]:
+        evaluator = self._evaluator
+        if site.receiver is None:
+            called = self.objects(evaluator.value(site.callee), searches=True)
+            return [atom for atom in called if not atom.under]
+        owners = self._receivers(site, site.receiver)
+        texts = {atom: trace for atom, trace in owners.items() if not atom.formatted}
+        is_rare = 0 < len(self._program.files_with([f"def:{site.name}"])) <= _MOST_DEFINITIONS
+        searches = is_rare and site.name not in evaluator.models.calls.by_name
+        members = evaluator.get(self.objects(texts, searches=searches), site.name)
+        return [atom for atom in self.objects(members, searches=False) if not atom.under]
+
+    def _receivers(self, site: Site, receiver: Term) -> Value:
+        if not is_super(receiver):
+            return self._evaluator.value(receiver)
+        made = method_around(site.function).owner
+        return {Atom(Kind.ANY_INSTANCE, made, "super"): NOWHERE} if made else EMPTY
+
+    def objects(self, value: Value, *, searches: bool) -> Value:
+        """The value, with what its parameters are known to be, by type or else by their callers."""
+        return merged([value, *(self._known(atom, searches) for atom in value if not atom.under)])
+
+    def _known(self, atom: Atom, searches: bool) -> Value:
+        if not isinstance(atom.root, Parameter) or atom.formatted:
+            return EMPTY
+        bare = Atom(Kind.PARAMETER, atom.root, keys=atom.keys)
+        return self._memo.ask((bare, searches), partial(self._kinds, bare, searches), EMPTY)
+
+    def _kinds(self, atom: Atom, searches: bool) -> Value:
+        evaluator, parameter = self._evaluator, cast("Parameter", atom.root)
+        function = parameter.function
+        if parameter.name == function.receiver:
+            kind = Kind.CLASS if "classmethod" in function.marks else Kind.ANY_INSTANCE
+            given = {Atom(kind, function.owner): NOWHERE}
+        else:
+            given = (
+                evaluator.value(terms.Typed(parameter.annotation))
+                if parameter.annotation
+                else EMPTY
+            )
+        is_own = any(one.kind is not Kind.TYPE for one in given)
+        if searches and not is_own:
+            given = merged(
+                [given, *(self.argument(edge, parameter) for edge in self.callers(function))]
+            )
+        return self.objects(evaluator.replayed(given, atom, NOWHERE), searches=searches)
+
+    def uses(self, function: Function) -> list[Site]:
+        """The calls that may run it or be given it, by its names."""
+        return self._memo.ask(("uses", function), partial(self._uses, function), [])
+
+    def _uses(self, function: Function) -> list[Site]:
+        program, names = self._program, self._program.names_of(function)
+        paths = {function.path}
+        if function.owner and function.name == program.constructor:
+            heirs = [function.owner]
+            for made in heirs:
+                words = (f"base:{name}" for name in program.names_of(made))
+                heirs += (
+                    one
+                    for word in words
+                    for one in self._evaluator.subclasses(made, word)
+                    if one not in heirs
+                )
+            paths.update(one.path for one in heirs)
+            names = {name for one in heirs for name in program.names_of(one)}
+        found_in = program.files_with(names)
+        if function.owner and len(found_in) > _MOST_FILES and function.name != program.constructor:
+            # Most calls of a `get` or a `save` are on other objects.
+            found_in = [
+                path
+                for path in program.files_with(self._handles(function.owner))
+                if path in found_in
+            ]
+        paths.update(found_in)
+        names = names | {function.name, *(["cls"] if function.name == program.constructor else ())}
+        found = [
+            site
+            for path in sorted(paths)
+            for holder in program.functions_with(path, names)
+            for site in holder.flow.sites
+            if not names.isdisjoint(site.mentions)
+        ]
+        return [*found, *filter(None, [function.taken_by])]
+
+    def _handles(self, made: Class) -> set[str]:
+        """The names that lead to an instance: of the class, its bases and its singletons."""
+        classes = (one for one in self._evaluator.lineage(made) if isinstance(one, Class))
+        names = {name for one in classes for name in self._program.names_of(one)}
+        variables = self._program.module(made.path).flow.variables.items()
+        makers = ((name, terms.definition_of(held)) for name, held in variables)
+        singletons = (name for name, one in makers if isinstance(one, Site) and one.name in names)
+        return names | {*singletons, stem_of(made.path)}
+
+    def callers(self, function: Function) -> tuple[Edge, ...]:
+        return self._memo.ask(("callers", function), lambda: tuple(self._callers(function)), ())
+
+    def _callers(self, function: Function) -> Iterator[Edge]:
+        names = self._program.names_of(function)
+        is_constructor = function.name == self._program.constructor
+        for site in dict.fromkeys(self.uses(function)):
+            if is_constructor or not names.isdisjoint(terms.names_of(site.callee)):
+                yield from (edge for edge in self.targets(site).edges if edge.function is function)
+            if handed := self.handed(site, function):
+                yield from self._called_back(site, function, handed)
+        # A function that is called where it is written has no name to look for.
+        inline = (
+            (site for site in function.outer.flow.sites if site.callee is function)
+            if function.outer
+            else ()
+        )
+        yield from (Edge(site, function) for site in inline)
+
+    def handed(self, site: Site, function: Function) -> Kind | None:
+        """Whether a call is given the function: as a `FUNCTION`, or as a bound `METHOD`."""
+        names = self._program.names_of(function)
+        for given in (*site.arguments, *site.keywords.values()):
+            if given is function or not names.isdisjoint(terms.names_of(given)):
+                for atom in self.objects(self._evaluator.value(given), searches=False):
+                    if atom.root is function:
+                        return atom.kind
+        return None
+
+    def _called_back(self, site: Site, function: Function, kind: Kind) -> Iterator[Edge]:
+        for inner in self._evaluator.callbacks(site):
+            if any(edge.function is function for edge in self.targets(inner).edges):
+                yield Edge(inner, function, kind is Kind.METHOD)
+        for edge in self.targets(site).edges:
+            for inner in (one for f in edge.function.within() for one in f.flow.sites):
+                called = terms.definition_of(inner.callee)
+                if isinstance(called, Parameter) and called.function is edge.function:
+                    given = self.objects(self.argument(edge, called), searches=False)
+                    if any(atom.root is function for atom in given):
+                        yield Edge(inner, function, kind is Kind.METHOD, within=edge)
+
+    def argument(self, edge: Edge, parameter: Parameter) -> Value:
+        """What a call gives to a parameter."""
+        given = self._argument(edge, parameter)
+        if edge.within is None:
+            return given
+        outer = partial(self.argument, edge.within)
+        return self._evaluator.substituted(given, edge.within.function, outer)
+
+    def _argument(self, edge: Edge, parameter: Parameter) -> Value:
+        evaluator, site = self._evaluator, edge.site
+        declared = [one.name for one in edge.function.routine.parameters]
+        is_bound = edge.is_bound and edge.function.receiver
+        if is_bound and parameter.name == declared.pop(0):
+            return self.receiver(edge)
+        name, spread = parameter.declared.name, site.keywords.get(SPREAD)
+        if name.startswith("**"):
+            extra = ((key, one) for key, one in site.keywords.items() if key not in declared)
+            return merged(
+                values.nested(evaluator.value(one), *[key] * (key != SPREAD)) for key, one in extra
+            )
+        position = declared.index(name)
+        if name.startswith("*"):
+            rest = range(min([position, *site.stars]), len(site.arguments))
+            return merged(self._rest(site, at, position) for at in rest)
+        if name in site.keywords:
+            return evaluator.value(site.keywords[name])
+        is_positional = not any(one.startswith("*") for one in declared[:position])
+        found = [positional(evaluator, site, position)] if is_positional else []
+        return merged([*found, evaluator.get(evaluator.value(spread), name) if spread else EMPTY])
+
+    def _rest(self, site: Site, at: int, start: int) -> Value:
+        given = self._evaluator.value(site.arguments[at])
+        if at in site.stars:
+            return given if at == start else values.nested(self._evaluator.get(given, ITEM), ITEM)
+        return values.nested(given, ITEM if site.stars else str(at - start))
+
+    def receiver(self, edge: Edge) -> Value:
+        site = edge.site
+        if site.receiver is None or edge.function.name != site.name:
+            made = edge.function.owner
+            return {Atom(Kind.ANY_INSTANCE, made): NOWHERE} if made else EMPTY
+        if not is_super(site.receiver):
+            return self._evaluator.value(site.receiver)
+        method = method_around(site.function)
+        own = method.flow.parameters.get(method.receiver)
+        return self._evaluator.value(own) if own else EMPTY
+
+
+def positional(evaluator: Evaluator, site: Site, position: int) -> Value:
+    first = min(site.stars, default=len(site.arguments))
+    if position < first:
+        return evaluator.value(site.arguments[position])
+    key = str(position - first) if first == len(site.arguments) - 1 else ITEM
+    return merged(
+        evaluator.get(evaluator.value(one), key) if at in site.stars else evaluator.value(one)
+        for at, one in enumerate(site.arguments[first:], first)
+    )
+
+
+def is_super(term: Term) -> bool:
+    callee = term.callee if isinstance(term, Site) else None
+    return isinstance(callee, terms.Name) and callee.name == "builtins.super"
+
+
+def method_around(function: Function) -> Function:
+    while function.owner is None and function.outer:
+        function = function.outer
+    return function
+
+
+def _shortened(path: str) -> str:
+    """A chain of calls in a loop would grow for ever. Its start and end say what it is."""
+    parts = path.split(".")
+    return path if len(parts) <= _LONGEST_PATH else ".".join([*parts[:5], *parts[-3:]])
+
+
+def _distinct(items: list[Item]) -> tuple[Item, ...]:
+    return tuple(dict.fromkeys(items))

@@ -1,0 +1,87 @@
+"""Memoising queries that may depend on themselves, or on chains too long for the stack."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+Answer = TypeVar("Answer")
+
+_DEEPEST, _MOST_ROUNDS = 120, 4
+
+
+class _TooDeepError(Exception):
+    """Its arguments are a query that must be answered first, and how."""
+
+
+class Fixpoint:
+    """A query that meets itself gets its answer of the round before, until none changes."""
+
+    def __init__(self, budget: int) -> None:
+        self.steps_left = budget
+        """Once these are spent, every further query gets its first guess."""
+        self._final: dict[Hashable, Any] = {}
+        self._provisional: dict[Hashable, Any] = {}
+        self._earlier: dict[Hashable, Any] = {}
+        self._active: dict[Hashable, None] = {}
+        self._guesses: dict[Hashable, Any] = {}
+        self._doubts = 0
+        """How often an answer was used that may yet change."""
+        self._depth = 0
+
+    def ask(self, key: Hashable, compute: Callable[[], Answer], first_guess: Answer) -> Answer:
+        if key in self._final:
+            return cast("Answer", self._final[key])
+        if key in self._provisional:
+            self._doubts += 1
+            return cast("Answer", self._provisional[key])
+        if key in self._active:
+            self._doubts += 1
+            return cast(
+                "Answer", self._guesses.setdefault(key, self._earlier.get(key, first_guess))
+            )
+        if self.steps_left <= 0:
+            return first_guess
+        if self._depth >= _DEEPEST:
+            raise _TooDeepError(key, compute, first_guess)
+        doubts = self._doubts
+        self.steps_left -= 1
+        self._active[key] = None
+        self._depth += 1
+        try:
+            answer = compute()
+        finally:
+            self._depth -= 1
+            del self._active[key]
+        (self._final if doubts == self._doubts else self._provisional)[key] = answer
+        return answer
+
+    def solve(self, compute: Callable[[], Answer]) -> Answer:
+        for _ in range(_MOST_ROUNDS):
+            self._earlier |= self._provisional
+            self._provisional, self._guesses = {}, {}
+            answer = self._unstacked(compute)
+            if all(
+                _is_same(self._provisional.get(key, guess), guess)
+                for key, guess in self._guesses.items()
+            ):
+                break
+        self._final |= self._provisional
+        self._provisional = {}
+        return answer
+
+    def _unstacked(self, compute: Callable[[], Answer]) -> Answer:
+        """Answer the deepest query first, and then try again those that waited for it."""
+        waiting: list[tuple[Any, ...]] = []
+        while True:
+            self._active = dict.fromkeys(query[0] for query in waiting[:-1])
+            try:
+                if not waiting:
+                    return compute()
+                self.ask(*waiting[-1])
+                waiting.pop()
+            except _TooDeepError as deeper:
+                waiting.append(deeper.args)
+
+
+def _is_same(answer: Any, guess: Any) -> bool:
+    """Of a dictionary only the keys count: its values explain, and may grow for ever."""
+    return bool(answer.keys() == guess.keys() if isinstance(answer, dict) else answer == guess)

@@ -1,0 +1,162 @@
+"""Applying the models: which rows hold for a call, and what their selectors stand for."""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+
+from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.building import traits_of_literal
+from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, positional
+from lobbi_hooks.analysis.dataflow.evaluator import BUILT, Evaluator
+from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term
+from lobbi_hooks.analysis.dataflow.values import EMPTY, Kind, Trace, Value, merged, nested
+from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.languages.code import SPREAD
+from lobbi_hooks.models.schema import CallRow, Flow, Names, each
+
+_DEEPEST = 12
+
+
+class Library:
+    def __init__(self, evaluator: Evaluator, graph: CallGraph) -> None:
+        self._evaluator = evaluator
+        self._graph = graph
+        self._models = evaluator.models
+
+    def rows(self, site: Site) -> tuple[CallRow, ...]:
+        """Those that hold for a call, the most exact first."""
+        return self._evaluator.memo.ask(("rows", site), partial(self._rows, site), ())
+
+    def _rows(self, site: Site) -> tuple[CallRow, ...]:
+        targets, calls = self._graph.targets(site), self._models.calls
+        found: list[CallRow] = []
+        program = self._evaluator.program
+        for edge in targets.edges if program.own_rows.by_name else ():
+            paths = program.access_paths(edge.function)
+            found += (row for path in paths for row in program.own_rows[path])
+        for path in targets.paths:
+            owner, dot, name = path.rpartition(".")
+            spellings = (
+                path,
+                self._evaluator.alias(path),
+                self._evaluator.alias(owner) + dot + name,
+            )
+            found += (row for one in spellings for row in calls[one])
+        if not targets.paths:
+            found += (row for row in calls[f"?.{site.name}"] if row.own)
+        return tuple(row for row in dict.fromkeys(found) if self._holds(row, site))
+
+    def _holds(self, row: CallRow, site: Site) -> bool:
+        if not all(self._has(site, *condition) for condition in row.when.items()):
+            return False
+        if any(self._has(site, *condition) for condition in row.unless.items()):
+            return False
+        if not row.receiver:
+            return True
+        subject = next(iter(self.terms(site, row.subject)), None)
+        if subject is None:
+            return False
+        atoms = self._graph.objects(self._evaluator.value(subject), searches=False)
+        named = (one for one in atoms if one.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE))
+        paths = [values.access_path(one) for one in named if not one.under]
+        if row.untyped and any(":" in path for path in paths):
+            return False
+        written = terms.spellings_of(subject)
+        names = [*written, *(one.replace("()", "") for one in written), *paths]
+        return re.search(row.receiver, " ".join(names)) is not None
+
+    def _has(self, site: Site, selector: str, wanted: Names) -> bool:
+        if selector == "result":
+            return f"={site.next_member}" in each(wanted)
+        traits = (trait for term in self.terms(site, selector) for trait in self.traits(term))
+        return not {*each(wanted)}.isdisjoint(traits)
+
+    def traits(self, term: Term, depth: int = 0) -> Iterable[str]:
+        """What is known of a value from how it is written."""
+        term = terms.definition_of(term)
+        inner: list[Term] = []
+        own: tuple[str, ...] = ("computed",)
+        match term if depth < _DEEPEST else None:
+            case terms.Literal() as literal:
+                own = traits_of_literal(literal)
+            case terms.Pack():
+                own = ("list",)
+            case terms.Parameter(function=function, name=name) if name == function.receiver:
+                own = ("computed", "self")
+            case terms.Join(parts=parts):
+                own, inner = (), parts[:4]
+            case terms.Name(path=path, name=name):
+                own, inner = (), [self._evaluator.program.resolve(path, name)]
+            case terms.Text(parts=parts, traits=traits):
+                own, inner = ("computed", *traits), parts[:1]
+            case Site(name="format" | "strip" | "trim", receiver=Term() as receiver):
+                inner = [receiver]
+        return {"any", *own, *(trait for part in inner for trait in self.traits(part, depth + 1))}
+
+    def terms(self, site: Site, selector: str) -> list[Term]:
+        """What a selector names, as far as it is written out."""
+        head, *keys = selector.split(".")
+        found = _heads(site, head)
+        for key in keys:
+            packs = (one for one in map(terms.definition_of, found) if isinstance(one, terms.Pack))
+            entries = (entry for pack in packs for entry in pack.entries)
+            found = [term for place, term in entries if key == ITEM or place == (key,)]
+        return found
+
+    def select(self, site: Site, selector: str) -> Value:
+        evaluator, (head, *keys) = self._evaluator, selector.split(".")
+        if head == "kwargs":
+            named = ((key, one) for key, one in site.keywords.items() if key != SPREAD)
+            found = merged(nested(evaluator.value(one), key) for key, one in named)
+        elif head[3:].isdigit() and site.stars:
+            found = positional(evaluator, site, int(head[3:]))
+        else:
+            found = evaluator.all_of(_heads(site, head))
+        for key in keys:
+            found = evaluator.get(found, ENTRY if key == ITEM else key)
+        return found
+
+    def shaped(self, site: Site, flow: Flow, parts: list[Value]) -> Value:
+        """What a call makes of the values that it passes on."""
+        value, path, line = merged(parts), site.function.path, site.lines[1]
+        get = partial(self._evaluator.get, place=Trace("", path, line))
+        if not value:
+            return EMPTY
+        match flow.shape:
+            case "text":
+                return values.as_text(value, Evidence(path, *site.lines, BUILT))
+            case "flat":
+                return values.flat(value)
+            case "piece" | "parsed" | "read":
+                return get(value, f"{site.name if flow.shape == 'read' else flow.shape}()")
+            case "entry":
+                key = next(map(terms.definition_of, site.arguments), None)
+                name = key.value if isinstance(key, terms.Literal) else None
+                return get(value, ENTRY if name is None else str(name))
+            case "item":
+                return get(value, ITEM)
+            case "list":
+                return nested(value, ITEM)
+            case "keys" | "values":
+                return nested(get(value, KEYS if flow.shape == "keys" else ENTRY), ITEM)
+            case "entries":
+                return merged(
+                    [nested(get(value, KEYS), ITEM, "0"), nested(get(value, ENTRY), ITEM, "1")]
+                )
+            case "numbered":
+                return nested(get(value, ITEM), ITEM, "1")
+            case "zipped":
+                columns = enumerate(map(self._evaluator.value, site.arguments))
+                return merged(nested(get(one, ITEM), ITEM, str(at)) for at, one in columns)
+        return value
+
+
+def _heads(site: Site, head: str) -> list[Term]:
+    if head == "receiver":
+        return [site.receiver] if site.receiver else []
+    if head == "args":
+        return site.arguments
+    if head.startswith("arg") and head[3:].isdigit():
+        return site.arguments[int(head[3:]) :][:1]
+    keyword = site.keywords.get(head.removesuffix("="))
+    return [keyword] if keyword else []

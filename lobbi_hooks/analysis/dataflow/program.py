@@ -1,0 +1,110 @@
+"""What the solver needs to know of a project, behind one interface for both languages."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from lobbi_hooks.analysis.dataflow.building import Vocabulary, module_function
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Term
+from lobbi_hooks.languages import code
+from lobbi_hooks.models.index import Index
+from lobbi_hooks.models.loader import Models
+from lobbi_hooks.project.extraction import Extractor
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.store.queries import QueryStore
+
+
+class Program(ABC):
+    """Every look at the project goes through the store, which notes it as a dependency."""
+
+    constructor: str
+    has_middleware = False
+    """Its frameworks are given a route's validators beside its handler."""
+    mentions: Extractor[str]
+    """A file's words: the names that it calls or hands on, `def:NAME` and `base:NAME`."""
+
+    def __init__(self, project: Project, models: Models, **inputs: Callable[..., Any]) -> None:
+        self.project = project
+        self.models = models
+        self._modules: dict[str, Function] = {}
+        named = models.calls.by_name.items()
+        self._words = Vocabulary(
+            {name for name, rows in named if any(row.stores for *_, row in rows)},
+            {
+                name
+                for name, rows in named
+                if any(row.check and row.check.when == "called" for *_, row in rows)
+            },
+        )
+        inputs |= {"content": self._content, "word": lambda word: self.index.get(word, [])}
+        # Only the user's and plugins' models may describe the project's own functions.
+        added = [model for model in models.files if model in project.added_models]
+        self.own_rows = Index(row for model in added for row in model.call)
+        loaded = [row.origin for model in models.files for row in (*model.type, *model.call)[:1]]
+        scope = msgspec.json.encode([self.mentions.name, loaded, added]).decode()
+        self.store = QueryStore(project.cache, scope, inputs)
+
+    @cached_property
+    def index(self) -> dict[str, list[str]]:
+        """The files that have each word."""
+        files = defaultdict(list)
+        for path, words in self.project.facts(self.mentions).items():
+            for word in words.split():
+                files[word].append(path)
+        return files
+
+    def _content(self, path: str) -> tuple[str, str] | None:
+        snapshot = self.project.snapshot
+        return (snapshot.content_id(path), self.project.role(path)) if path in snapshot else None
+
+    def files_with(self, words: Iterable[str]) -> list[str]:
+        return sorted({path for word in words for path in self.store.read("word", word)})
+
+    def module(self, path: str) -> Function:
+        """A file's own level, as a function whose variables are its definitions."""
+        self.store.read("content", path)
+        if path not in self._modules:
+            self._modules[path] = module_function(path, self._routine(path), self._words)
+        return self._modules[path]
+
+    def classes_in(self, path: str) -> list[Class]:
+        return self.module(path).flow.classes
+
+    @abstractmethod
+    def _routine(self, path: str) -> code.Routine: ...
+
+    @abstractmethod
+    def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
+        """At least those of a file's functions in which one of the words occurs."""
+
+    @abstractmethod
+    def resolve(self, path: str, name: str) -> Term:
+        """What a global or an import means in a file."""
+
+    @abstractmethod
+    def member(self, module: str, name: str) -> Term:
+        """What a module of the project's exports by a name."""
+
+    @abstractmethod
+    def names_of(self, definition: Function | Class) -> set[str]:
+        """The words by which other code may refer to it."""
+
+    @abstractmethod
+    def access_paths(self, function: Function) -> list[str]:
+        """The names by which a model may describe a function of the project's."""
+
+    @abstractmethod
+    def filled_with(self, parameter: Parameter) -> str:
+        """The access path, such as `request`, of what a framework may give to a parameter."""
+
+    def is_entry_point(self, function: Function) -> bool:
+        """Whether a framework surely calls it, whatever else does."""
+        return True
+
+    def library_bases(self, made: Class) -> list[str]:
+        """What its body shows a class to derive from, beyond its written bases."""
+        return []

@@ -1,0 +1,131 @@
+"""Building a def-use graph: branches, loops and the ways out of a function."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from lobbi_hooks.analysis.dataflow.scopes import Capture, Scope, State
+from lobbi_hooks.analysis.dataflow.terms import (
+    ITEM,
+    NOTHING,
+    Conditional,
+    Flow,
+    Function,
+    Get,
+    Guard,
+    Guarded,
+    Join,
+    Pack,
+    Site,
+    Term,
+)
+from lobbi_hooks.languages import code
+
+_FOREVER = code.Constant(True)
+
+
+class Statements(ABC):
+    def __init__(self, function: Function, outer: Capture | None) -> None:
+        self.function = function
+        self.flow = Flow()
+        self.scope = Scope(outer)
+        self.yielded = Pack([])
+        self._jumps: list[dict[str, list[State]]] = []
+        """For each loop around, where it is left by `break` and by `continue`."""
+
+    @abstractmethod
+    def term(self, node: code.Node) -> Term: ...
+
+    @abstractmethod
+    def bind(self, target: code.Node, value: Term) -> None: ...
+
+    def guarded(self, term: Term) -> Guarded:
+        return Guarded(term, self.scope.state.guard)
+
+    def assume(self, test: Term, outcome: bool | None) -> None:
+        self.scope.state.guard = Guard(self.scope.state.guard, test, outcome)
+
+    def block(self, nodes: Sequence[code.Node]) -> Term:
+        """Its value is that of the last node."""
+        term: Term = NOTHING
+        for node in nodes:
+            term = self.term(node)
+            if isinstance(node, code.Call):
+                self.assume(term, None)
+        if isinstance(term, Site):
+            term.is_last = True
+        return term
+
+    def branch(self, node: code.Branch) -> Term:
+        test, start = self.term(node.test), self.scope.state
+        ends, values = [], Conditional()
+        for outcome, block in ((True, node.then), (False, node.otherwise)):
+            self.scope.state = start.given(test, outcome)
+            taken = self.scope.state.guard
+            values.parts.append(Guarded(self.block(block), taken, start.guard))
+            ends.append(self.scope.state)
+        self.scope.join(ends, start.guard)
+        return values
+
+    def attempt(self, node: code.Attempt) -> Term:
+        start = self.scope.state.copy()
+        self.block(node.body)
+        ends = [self.scope.state]
+        for handler in node.handlers:
+            # The body may have stopped anywhere, so none of its guards hold.
+            self.scope.join(
+                [start.copy(), State(dict(ends[0].definitions), start.guard)], start.guard
+            )
+            self.block(handler)
+            ends.append(self.scope.state)
+        self.scope.join(ends, start.guard)
+        return NOTHING
+
+    def loop(self, node: code.Loop) -> Term:
+        source = self.term(node.source) if node.target else None
+        before = self.scope.state
+        heads = {name: Join([term]) for name, term in before.definitions.items()}
+        self.scope.state = State(dict(heads), before.guard, before.is_live)
+        if node.target and source:
+            self.bind(node.target, Get(source, ITEM, self.function.path, node.line))
+        else:
+            self.assume(self.term(node.source), True)
+        self._jumps.append({"break": [], "continue": []})
+        self.block(node.body)
+        jumps = self._jumps.pop()
+        again = [one for one in (self.scope.state, *jumps["continue"]) if one.is_live]
+        ends = [*again, *jumps["break"]]
+        for name, head in heads.items():
+            changed = (one for one in again if one.definitions[name] is not head)
+            head.parts += (
+                Guarded(one.definitions[name], one.guard, before.guard) for one in changed
+            )
+            for end in ends if len(head.parts) == 1 else ():
+                if end.definitions[name] is head:
+                    end.definitions[name] = head.parts[0]
+        if node.source == _FOREVER and jumps["break"]:
+            self.scope.join(jumps["break"], before.guard)
+        else:
+            self.scope.join([before, *ends], before.guard)
+            ways = tuple(end.guard for end in ends) or (before.guard,)
+            self.scope.state.guard = Guard(before.guard, ways=ways, is_of_loop=True)
+        return NOTHING
+
+    def comprehension(self, node: code.Collect) -> Term:
+        outer, self.yielded = self.yielded, Pack([])
+        before = self.scope.state.copy()
+        self.loop(node.loop)
+        self.scope.state.guard = before.guard
+        for own in code.parts_in((node.loop.target or code.OPAQUE,), code.Local):
+            if own.name in before.definitions:
+                self.scope.state.definitions[own.name] = before.definitions[own.name]
+        collected, self.yielded = self.yielded, outer
+        return collected
+
+    def leave(self, node: code.Leave) -> Term:
+        value, state = self.term(node.value), self.scope.state
+        if state.is_live and node.how == "return":
+            self.flow.exits.append(self.guarded(value))
+        elif state.is_live and self._jumps and node.how in self._jumps[-1]:
+            self._jumps[-1][node.how].append(state.copy())
+        state.is_live = False
+        return NOTHING

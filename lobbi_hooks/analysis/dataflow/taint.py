@@ -1,0 +1,267 @@
+"""Taint analysis: for each sink in a file, where its input comes from."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.call_graph import Edge
+from lobbi_hooks.analysis.dataflow.middleware import Middleware
+from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.dataflow.sources import REQUEST, Source
+from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Class, Function, Parameter, Site
+from lobbi_hooks.analysis.dataflow.values import NOWHERE, Atom, Kind, Trace, Value, merged
+from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.models.schema import Sink, each
+
+HTML = "html"
+SPREADING = frozenset({"**", "defaults"})
+"""A sink that is only at these is looked for by them, whatever the call is named."""
+_NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
+_NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
+_MOST_ATOMS, _MOST_DECLARING = 2000, 20
+
+
+class Origin(Struct, frozen=True, array_like=True):
+    """Something that reaches a sink, and that cannot be followed further."""
+
+    kind: Kind
+    name: str
+    keys: tuple[str, ...]
+    trace: Trace
+    formatted: bool
+    doubted: bool
+    numeric: bool
+    source: str = ""
+    row: str = ""
+    """The model's row that makes it a source."""
+    is_local: bool = True
+    """It was found without going to the callers of the sink's function."""
+    is_followed: bool = False
+    """It is a parameter, and what its callers give is listed too."""
+    is_constant: bool = False
+    """It is a parameter, and its callers give it only what is safe."""
+    declared: str = ""
+    """`plain` if every class declares a field of this name as no text, `text` if one does."""
+
+
+class Reach(Struct, frozen=True):
+    site: Site
+    kind: str
+    row: str
+    origins: tuple[Origin, ...]
+
+
+def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list[Reach], bool]:
+    """With whether the budget of steps sufficed.
+
+    Each file has solvers of its own, so that its findings do not depend on which others were asked.
+    Guards only take away and are slow to judge, so a first search does without them.
+    """
+    rough, exact = _Search(Solver(program, heeds_guards=False)), _Search(Solver(program))
+    found = []
+    for function in program.functions_with(path, words):
+        for site in (*function.flow.sites, *function.decorations):
+            if _may_be_sink(site, words, program) and (reaches := rough.reaches(site)):
+                found += exact.reaches(site) if any(one.origins for one in reaches) else reaches
+    return found, rough.solver.memo.steps_left > 0 and exact.solver.memo.steps_left > 0
+
+
+def _may_be_sink(site: Site, words: frozenset[str], program: Program) -> bool:
+    if not words.isdisjoint([*terms.names_of(site.callee), *site.keywords.keys() & SPREADING]):
+        return True
+    # A model's class, or what a call made of a library's function, may go by any name.
+    is_made = site.name[:1].isupper() or isinstance(terms.definition_of(site.callee), Site)
+    return bool(is_made and site.arguments and program.has_middleware)
+
+
+class _Search:
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        self._program = solver.program
+        self._middleware = Middleware(solver)
+        self._overrides: dict[str, Function] = {}
+
+    def reaches(self, site: Site) -> list[Reach]:
+        return self.solver.memo.solve(partial(self._reaches, site))
+
+    def _sinks(self, site: Site) -> list[tuple[Sink, str]]:
+        solver = self.solver
+        rows = (
+            solver.models.attributes[f"?.{site.name}"]
+            if site.is_store
+            else solver.library.rows(site)
+        )
+        return [(row.sink, row.origin) for row in rows if row.sink]
+
+    def _reaches(self, site: Site) -> list[Reach]:
+        found = []
+        for sink, row in self._sinks(site):
+            given = merged(self.solver.library.select(site, one) for one in each(sink.at))
+            origins = self._origins(self.solver.checked(given, site.guard), sink, site.function)
+            found.append(Reach(site, sink.kind, row, tuple(origins)))
+        return found
+
+    def _origins(self, value: Value, sink: Sink, home: Function) -> Iterator[Origin]:
+        """A search from the sink through the callers of its function, however far they are."""
+        waiting = [(atom, trace, True) for atom, trace in value.items()]
+        seen: set[Atom] = set()
+        for atom, trace, is_local in waiting:
+            if atom in seen or len(seen) > _MOST_ATOMS or not _may_fill(atom, sink):
+                continue
+            seen.add(atom)
+            source = self.solver.sources.of(atom)
+            given = self._given(atom, trace, sink, source)
+            parameter = atom.root if isinstance(atom.root, Parameter) else None
+            is_receiver = parameter is not None and parameter.name == parameter.function.receiver
+            waiting += ((one, its, is_local and is_receiver) for one, its in (given or {}).items())
+            origin = _origin(atom, trace, is_local=is_local)
+            if parameter and not is_receiver and not _is_within(home, parameter.function):
+                origin = replace(origin, is_local=False)
+            if source and (given is None or source.row.source != REQUEST):
+                if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
+                    yield replace(vetted, source=source.row.source, row=source.row.origin)
+            elif sink.kind == HTML and not (is_receiver and given is not None):
+                is_followed = given is not None
+                is_constant = is_followed and not any(_may_fill(one, sink) for one in given or ())
+                declared = self._declared(atom.keys[-1]) if atom.keys and atom.formatted else ""
+                yield replace(
+                    origin, is_followed=is_followed, is_constant=is_constant, declared=declared
+                )
+
+    def _declared(self, field: str) -> str:
+        """The owner's class is unknown, so every member of that name in the project is asked."""
+        paths = self._program.files_with([f"def:{field}"])
+        classes = (
+            made for path in paths[:_MOST_DECLARING] for made in self._program.classes_in(path)
+        )
+        members = [made.members[field] for made in classes if field in made.members]
+        held = [atom for atom in self.solver.all_of(members) if atom.kind is not Kind.TYPE]
+        if any(atom.kind is Kind.RESULT and atom.name.endswith("Field") for atom in held):
+            return "text"
+        return "plain" if members and not held else ""
+
+    def _vetted(self, origin: Origin, atom: Atom, sink: Sink) -> Origin | None:
+        """Behind a validator, a request has no further keys, and its values may be narrow."""
+        if not isinstance(atom.root, Parameter) or sink.kind == HTML:
+            return origin
+        is_proved = self._middleware.validates(atom.root.function)
+        if is_proved and sink.kind == "mapping":
+            return None
+        return origin if is_proved is False else replace(origin, doubted=True)
+
+    def _given(self, atom: Atom, trace: Trace, sink: Sink, source: Source | None) -> Value | None:
+        """What a parameter is, by its callers. None if they are not known."""
+        if not isinstance(parameter := atom.root, Parameter):
+            return None
+        function = parameter.function
+        if source and source.row.source == REQUEST and self._program.is_entry_point(function):
+            return None
+        if parameter.name == function.receiver:
+            return self._of_receiver(atom, trace, function)
+        edges = self.solver.graph.callers(function)
+        # SQL is reported where it is written, and not again in the wrapper that runs it.
+        others = [edge for edge in edges if sink.kind != "sql" or not self._is_sql(edge.site)]
+        others = [edge for edge in others if self._dispatches(edge, atom)]
+        return merged(self._through(edge, atom, trace) for edge in others) if edges else None
+
+    def _is_sql(self, site: Site) -> bool:
+        return any(sink.kind == "sql" for sink, _ in self._sinks(site))
+
+    def _through(self, edge: Edge, atom: Atom, trace: Trace) -> Value:
+        solver, site = self.solver, edge.site
+        assert isinstance(atom.root, Parameter)
+        name = edge.function.routine.symbol.partition("@")[0] or "a function"
+        step = Evidence(site.function.path, *site.lines, f"It is passed to {name}().")
+        given = solver.replayed(solver.graph.argument(edge, atom.root), atom, trace, step)
+        given = solver.checked(given, site.guard)
+        given = solver.checked(given, edge.within.site.guard) if edge.within else given
+        # Which override `self.step()` runs is for the next caller to show, so its name goes along.
+        called_on = terms.definition_of(site.receiver) if site.receiver else None
+        if isinstance(called_on, Parameter) and called_on.name == called_on.function.receiver:
+            key = f"{edge.function.path}:{edge.function.routine.symbol}"
+            self._overrides[key] = edge.function
+            own = (isinstance(one.root, Parameter) for one in given)
+            marked = (
+                replace(one, name=atom.name or key) if is_own else one
+                for one, is_own in zip(given, own, strict=True)
+            )
+            return dict(zip(marked, given.values(), strict=True))
+        return given
+
+    def _dispatches(self, edge: Edge, atom: Atom) -> bool:
+        """False if the receiver's class is known, and has another method in place of that one."""
+        method = self._overrides.get(atom.name)
+        held = self.solver.graph.receiver(edge) if method and edge.is_bound else {}
+        made = [one.root for one in held if one.kind is Kind.INSTANCE and not one.under]
+        homes = [
+            self.solver.declaring(one, method.name)
+            for one in made
+            if method and isinstance(one, Class)
+        ]
+        return not homes or (method is not None and method.owner in homes)
+
+    def _of_receiver(self, atom: Atom, trace: Trace, method: Function) -> Value | None:
+        """A field holds what any method stores, unless callers show which instance is meant."""
+        solver, made = self.solver, method.owner
+        if not atom.keys or not isinstance(made, Class):
+            return None
+        anywhere = solver.replayed({Atom(Kind.ANY_INSTANCE, made): NOWHERE}, atom, trace)
+        constructor, home = solver.graph.constructor_of(made), solver.declaring(made, atom.keys[0])
+        passed = {
+            one
+            for one in anywhere
+            if isinstance(one.root, Parameter) and one.root.function is constructor
+        }
+        is_given = passed or (home and atom.keys[0] in home.fields)
+        edges = solver.graph.callers(method) if is_given and method is not constructor else ()
+        if not edges:
+            return anywhere
+        later = {one: its for one, its in anywhere.items() if one not in passed}
+        return merged([later, *(self._through(edge, atom, trace) for edge in edges)])
+
+
+def _origin(atom: Atom, trace: Trace, *, is_local: bool) -> Origin:
+    name = atom.root.name if isinstance(atom.root, Parameter) else atom.name
+    flags = atom.formatted, atom.doubted, atom.numeric
+    return Origin(atom.kind, name, atom.keys, trace, *flags, is_local=is_local)
+
+
+def _is_within(inner: Function | None, outer: Function) -> bool:
+    while inner and inner is not outer:
+        inner = inner.outer
+    return inner is outer
+
+
+def _may_fill(atom: Atom, sink: Sink) -> bool:
+    """Whether it lies where the sink reads, whatever its root turns out to be."""
+    if not atom.is_data or sink.kind in atom.safe:
+        return False
+    if sink.kind == "mapping":
+        # `copy[key] = body[key]` takes the fields one by one.
+        is_listed = all(map(values.is_index, atom.under)) and ENTRY not in atom.keys[-1:] * len(
+            atom.under
+        )
+        return not atom.formatted and (is_listed or atom.under == (KEYS,))
+    return sink.kind == HTML or not atom.under
+
+
+def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
+    if sink.kind == HTML:
+        return True
+    if source.row.source != REQUEST or source.form == "upload":
+        return False
+    if sink.kind != "mapping":
+        return atom.formatted or (source.form != "fields" and not sink.formatted)
+    if atom.under == (KEYS,):
+        return atom.keys[-1:] == (ITEM,)
+    fields = [key for key in source.fields if key not in (ITEM, ENTRY)]
+    if fields and any(one.endswith(f".{fields[-1]}") for one in each(sink.at)):
+        fields.pop()  # it is the sink that takes this key
+    if source.form == "query" or (sink.filters and source.form != "text"):
+        return not fields or _NAMES_MAPPING.fullmatch(fields[-1]) is not None
+    return source.form != "text" and not (fields and _NAMES_VALUE.search(fields[-1]))

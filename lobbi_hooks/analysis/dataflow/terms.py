@@ -1,0 +1,317 @@
+"""A function's def-use graph, in which each use of a variable points at what defined it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.javascript.words import stem_of
+
+ITEM, ENTRY, KEYS = "*", "[]", "<keys>"
+"""As keys: any item of a list, the entry under a computed key, and a mapping's own keys."""
+Keys = tuple[str, ...]
+
+
+class Term:
+    __slots__ = ()
+
+
+@dataclass(eq=False, slots=True)
+class Literal(Term):
+    traits: tuple[str, ...] = ()
+    value: object = None
+
+
+@dataclass(eq=False, slots=True)
+class Unknown(Term):
+    name: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Parameter(Term):
+    function: "Function"
+    name: str
+    declared: code.Parameter
+    annotation: Term | None
+
+
+@dataclass(eq=False, slots=True)
+class Name(Term):
+    """A global or an import, which only the resolver can follow."""
+
+    path: str
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Library(Term):
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Module(Term):
+    path: str
+
+
+@dataclass(eq=False, slots=True)
+class Join(Term):
+    """Any of its parts: a phi node."""
+
+    parts: list[Term] = field(default_factory=list)
+
+
+class Conditional(Join):
+    """The value of a conditional expression."""
+
+    __slots__ = ()
+
+
+@dataclass(eq=False, slots=True)
+class Variable(Term):
+    name: str
+    definition: Term
+    shared: Join
+    """What inner functions assign to it."""
+
+
+@dataclass(eq=False, slots=True)
+class Get(Term):
+    owner: Term
+    key: str
+    path: str = ""
+    line: int = 0
+    label: str = ""
+    """How the code spells it, if it is an attribute."""
+
+
+@dataclass(eq=False, slots=True)
+class Text(Term):
+    parts: list[Term]
+    operator: str
+    path: str
+    lines: tuple[int, int]
+    traits: tuple[str, ...] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Pack(Term):
+    """A collection that is written out. A spread part has no keys."""
+
+    entries: list[tuple[Keys, Term]]
+
+
+@dataclass(eq=False, slots=True)
+class Test(Term):
+    """An operation whose result holds none of its operands."""
+
+    operator: str
+    operands: list[Term]
+
+
+@dataclass(eq=False, slots=True)
+class Choice(Term):
+    """`and` or `or`."""
+
+    test: Test
+    value: Term
+
+
+@dataclass(eq=False, slots=True)
+class Typed(Term):
+    """Some instance of an annotation. It tells what can be called, and holds no data."""
+
+    annotation: Term
+
+
+@dataclass(eq=False, slots=True)
+class Number(Term):
+    """It is declared to be one, which nothing enforces."""
+
+    term: Term
+
+
+@dataclass(eq=False, slots=True)
+class Guard:
+    """What is known on every way to a place: a test's outcome, and all that `before` says."""
+
+    before: "Guard | None"
+    test: Term | None = None
+    outcome: bool | None = None
+    """None: the test is a call, and it returned."""
+    ways: tuple["Guard | None", ...] = ()
+    """In place of a test: one of these holds, each of which continues `before`."""
+    is_of_loop: bool = False
+    """The ways are those of each iteration, so they speak only of the items."""
+
+
+@dataclass(eq=False, slots=True)
+class Guarded(Term):
+    term: Term
+    guard: Guard | None
+    since: Guard | None = None
+
+
+@dataclass(eq=False)
+class Site(Term):
+    """A call, or an assignment to an attribute."""
+
+    function: "Function"
+    callee: Term
+    arguments: list[Term]
+    guard: Guard | None = None
+    lines: tuple[int, int] = (0, 0)
+    at: int = 0
+    keywords: dict[str, Term] = field(default_factory=dict)
+    stars: tuple[int, ...] = ()
+    """The positions of the arguments that are spread."""
+    is_store: bool = False
+    is_last: bool = False
+    """It ends its block, as a call that raises would."""
+    next_member: str = ""
+    taken_by: "Site | None" = None
+
+    @property
+    def receiver(self) -> Term | None:
+        return self.callee.owner if isinstance(self.callee, Get) else None
+
+    @cached_property
+    def name(self) -> str:
+        return next(iter(names_of(self.callee)), "")
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """The names of what it calls and of what it is given."""
+        given = (self.callee, *self.arguments, *self.keywords.values())
+        return {name for term in given for name in names_of(term)}
+
+
+@dataclass(eq=False, slots=True)
+class Change(Term):
+    """A value after something was stored in it, or after a call that may have done so."""
+
+    before: Term
+    keys: Keys
+    stored: Term | None = None
+    site: Site | None = None
+    selector: str = ""
+    """Where the call takes the value."""
+
+
+@dataclass(eq=False)
+class Flow:
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    sites: list[Site] = field(default_factory=list)
+    exits: list[Guarded] = field(default_factory=list)
+    returns: Join = field(default_factory=Join)
+    changes: dict[str, list[Change]] = field(default_factory=dict)
+    """By parameter."""
+    inner: list["Function"] = field(default_factory=list)
+    classes: list["Class"] = field(default_factory=list)
+    variables: dict[str, Join] = field(default_factory=dict)
+    """All that each ever holds."""
+
+
+@dataclass(eq=False)
+class Function(Term):
+    path: str
+    routine: code.Routine
+    build: Callable[["Function"], Flow]
+    outer: "Function | None" = None
+    owner: "Class | None" = None
+    decorations: list[Site] = field(default_factory=list)
+    """Each decorator, as a call that is given what the function returns."""
+    taken_by: Site | None = None
+
+    @cached_property
+    def flow(self) -> Flow:
+        return self.build(self)
+
+    @cached_property
+    def name(self) -> str:
+        return self.routine.symbol.partition("@")[0].rpartition(".")[2]
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The last names of its decorators."""
+        return set(map(code.last_name, self.routine.decorators))
+
+    @cached_property
+    def receiver(self) -> str:
+        """The parameter that takes the instance or the class, if it is a method."""
+        is_bound = self.owner and self.routine.parameters and "staticmethod" not in self.marks
+        return self.routine.parameters[0].name if is_bound else ""
+
+    def within(self) -> Iterator["Function"]:
+        """Itself and all that it defines."""
+        functions = [self]
+        for function in functions:
+            functions += function.flow.inner
+            yield function
+
+
+@dataclass(eq=False, slots=True)
+class Returned(Term):
+    function: Function
+
+
+@dataclass(eq=False, slots=True)
+class Computed(Term):
+    """What a library gives to a callback."""
+
+    compute: Callable[[], Any]
+
+
+@dataclass(eq=False)
+class Class(Term):
+    path: str
+    symbol: str
+    bases: list[Term]
+    members: dict[str, Term] = field(default_factory=dict)
+    fields: list[str] = field(default_factory=list)
+    """Those that are declared with a type, in order."""
+
+    @property
+    def name(self) -> str:
+        return self.symbol.partition("@")[0].rpartition(".")[2]
+
+
+NOTHING, UNKNOWN = Literal(), Unknown()
+_MOST_SPELLINGS, _DEEPEST = 6, 40
+
+
+def definition_of(term: Term) -> Term:
+    """What a variable was last given, if there is but one such thing."""
+    while True:
+        match term:
+            case Variable(definition=inner) | Guarded(term=inner) | Change(before=inner):
+                term = inner
+            case Join(parts=[inner]) if inner is not term:
+                term = inner
+            case _:
+                return term
+
+
+def spellings_of(term: Term, depth: int = 0) -> list[str]:
+    """`a.b().c` as it is written, and then with each variable replaced by what it was given."""
+    match term if depth < _DEEPEST else None:
+        case Variable(name=name, definition=inner):
+            written = name.partition("#")[0].removeprefix("this.")
+            return [*filter(None, [written]), *spellings_of(inner, depth + 1)][:_MOST_SPELLINGS]
+        case Get(owner=inner, key=key):
+            return [f"{one}.{key}" for one in spellings_of(inner, depth + 1) or [""]]
+        case Site(callee=inner):
+            return [f"{one}()" for one in spellings_of(inner, depth + 1)]
+        case Guarded(term=inner) | Change(before=inner) | Join(parts=[inner, *_]):
+            return spellings_of(inner, depth + 1)
+        case Name(name=name):
+            module, _, member = name.rpartition(":")
+            return [member or stem_of(module)]
+    return []
+
+
+def names_of(term: Term) -> list[str]:
+    """The last names by which a function may be meant."""
+    if isinstance(term, Get):
+        return [term.key]
+    return [one.rpartition(".")[2] for one in spellings_of(term) if not one.endswith(")")]

@@ -1,0 +1,67 @@
+"""Who calls a function of a script, for effects to be handed up to."""
+
+from collections import defaultdict
+from functools import cached_property, partial
+
+from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.resolve.javascript import JsProgram
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages.javascript.work import Call, Work
+from lobbi_hooks.project.extraction import deep_recursion
+from lobbi_hooks.project.project import Project
+
+Caller = tuple[Symbol, Call]
+_Places = list[tuple[str, int]]
+
+
+class Callers:
+    def __init__(self, project: Project, work: dict[str, Work]) -> None:
+        self._project = project
+        self._work = work
+
+    def of(self, function: Symbol) -> list[Caller]:
+        """By its name, and by the call graph where it is a method or is handed on."""
+        found = list(self._by_name.get(function, ()))
+        for path, at in self._indirect(function):
+            calls = ((key, call) for key, its in self._work.get(path, {}).items() for call in its)
+            found += ((Symbol(path, key), call) for key, call in calls if call.at == at)
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[Symbol | None, list[Caller]]:
+        symbols, found = self._project.once(ScriptSymbols), defaultdict(list)
+        for path, functions in self._work.items():
+            for key, calls in functions.items():
+                for call in calls:
+                    found[symbols.function(path, call.reference)].append((Symbol(path, key), call))
+        return found
+
+    def _indirect(self, function: Symbol) -> _Places:
+        program = self._project.once(JsProgram)
+        *owner, name = function.name.split(".")
+        is_override = owner and f"def:{name}" in program.index
+        if not function.name or not (
+            is_override or "@" in name or f"given:{name}" in program.index
+        ):
+            return []
+        query = f"callers {function.path} {function.name}"
+        versions = {query: self._project.snapshot.content_id(function.path)}
+        with deep_recursion():
+            return program.store.results(versions, partial(_places, program, function), _Places)[
+                query
+            ]
+
+
+def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
+    """A callback is called, in effect, by whoever hands it to a function of the project's."""
+    solver = Solver(program, heeds_guards=False)
+    functions = program.functions_with(symbol.path, ())
+    function = next((one for one in functions if one.routine.symbol == symbol.name), None)
+    edges = solver.memo.solve(partial(solver.graph.callers, function)) if function else ()
+    sites = (
+        edge.within.site if edge.within else edge.site
+        for edge in edges
+        if edge.within or edge.is_bound
+    )
+    return [(site.function.path, site.at) for site in sites]

@@ -1,0 +1,143 @@
+"""Resolving the imports of scripts for the solver, and knowing what their frameworks fill."""
+
+from collections.abc import Collection, Iterator
+from functools import reduce
+
+import msgspec
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.terms import NOTHING, UNKNOWN, Class, Function, Parameter, Term
+from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
+from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE, ScriptModules
+from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.project_models import javascript_models
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.javascript import JAVASCRIPT
+from lobbi_hooks.languages.javascript.lower import EXPORTS, SETTER, lowered
+from lobbi_hooks.languages.javascript.words import stem_of, words_of
+from lobbi_hooks.project.extraction import Extractor
+from lobbi_hooks.project.project import Project
+
+JS_CODE = Extractor(
+    name="javascript-code",
+    language=JAVASCRIPT,
+    extract=lowered,
+    returns=code.Routine,
+    reads_excluded=True,
+)
+JS_WORDS = Extractor(name="javascript-words", language=JAVASCRIPT, extract=words_of, returns=str)
+_ASSET = regex(r"\.(svg|json|html|png|jpe?g|css|md|txt)$")
+_REQUESTS = ("req", "request")
+
+
+class JsProgram(Program):
+    constructor = "constructor"
+    has_middleware = True
+    mentions = JS_WORDS
+
+    def __init__(self, project: Project) -> None:
+        inputs = {"module": self._module, "export": self._export, "handler": self._handler}
+        super().__init__(project, project.once(javascript_models), **inputs)
+        self._functions: dict[str, list[Function]] = {}
+        self._passed_on: dict[tuple[str, str], Term] = {}
+
+    def _module(self, path: str, specifier: str) -> tuple[str | None, str | None]:
+        modules = self.project.once(ScriptModules)
+        return modules.generated_library(path, specifier), modules.find(path, specifier)
+
+    def _export(self, path: str, name: str) -> tuple[str, str] | None:
+        """The file that lists it, perhaps behind an `export *`, and its reference there."""
+        structures = self.project.facts(SCRIPT_STRUCTURE)
+        exporters = (
+            self.project.once(ScriptSymbols).exporters_of(path) if path in structures else {}
+        )
+        home = exporters.get(name)
+        return (home, structures[home].exports[name]) if home else None
+
+    def _handler(self, path: str, key: str) -> tuple[str, str, bool] | None:
+        found = self.project.once(ScriptHandlers).by_symbol.get(Symbol(path, key))
+        return (found.framework, found.method, found.is_action) if found else None
+
+    def _routine(self, path: str) -> code.Routine:
+        empty = code.Routine("", 1, (), msgspec.msgpack.encode([]))
+        return self.project.facts_of(JS_CODE, path) or empty
+
+    def module(self, path: str) -> Function:
+        """Any function may assign a variable around it, so all are built at once."""
+        module = super().module(path)
+        if path not in self._functions:
+            self._functions[path] = list(module.within())
+        return module
+
+    def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
+        self.module(path)
+        return iter(self._functions[path])
+
+    def classes_in(self, path: str) -> list[Class]:
+        return [made for one in self.functions_with(path, ()) for made in one.flow.classes]
+
+    def resolve(self, path: str, name: str) -> Term:
+        specifier, colon, members = name.rpartition(":")
+        library, file = self.store.read("module", path, specifier) if colon else (None, None)
+        if library or file is None:
+            if _ASSET.search(specifier):
+                return NOTHING
+            is_lost = not library and specifier.startswith((".", "@/", "~", "$", "#"))
+            whole = f"{library}:{members}" if library else name
+            return terms.Library(f"?.{members or stem_of(specifier)}" if is_lost else whole)
+        first, *keys = members.replace("()", "").split(".")
+        default = self._exported(file, "default")
+        if not first:
+            return terms.Join([terms.Module(file), *filter(None, [default])])
+        found = self._exported(file, first) or (terms.Get(default, first) if default else UNKNOWN)
+        return reduce(terms.Get, keys, found)
+
+    def _exported(self, path: str, name: str) -> Term | None:
+        home, reference = self.store.read("export", path, name) or (path, "")
+        if own := self.module(home).flow.variables.get(EXPORTS + name):
+            return own
+        # A re-export is a term of its own, so that a cycle of them is the solver's to end.
+        is_passed_on = reference.find(":") > 0
+        again = terms.Name(home, reference)
+        return self._passed_on.setdefault((home, reference), again) if is_passed_on else None
+
+    def member(self, module: str, name: str) -> Term:
+        return self._exported(module, name) or (
+            NOTHING if self._exported(module, "default") else UNKNOWN
+        )
+
+    def names_of(self, definition: Function | Class) -> set[str]:
+        symbol = definition.symbol if isinstance(definition, Class) else definition.routine.symbol
+        structure = self.project.facts(SCRIPT_STRUCTURE).get(definition.path)
+        exports = structure.exports.items() if structure else ()
+        names = {name for name, held in exports if held == f":{symbol}"}
+        # What has no name of its own bears that of the function around it.
+        is_named = "@" not in symbol or (
+            isinstance(definition, Function) and definition.routine.parameters[:1] == (SETTER,)
+        )
+        names |= {definition.name} if is_named else set()
+        return {stem_of(definition.path) if name == "default" else name for name in names}
+
+    def access_paths(self, function: Function) -> list[str]:
+        folders = function.path.rpartition(".")[0].removesuffix("/index").split("/")
+        name = function.routine.symbol.removesuffix(".constructor").removeprefix("default")
+        return [f"{'/'.join(folders[start:])}:{name.lstrip('.')}" for start in range(len(folders))]
+
+    def filled_with(self, parameter: Parameter) -> str:
+        function, name = parameter.function, parameter.name.partition("#")[0]
+        handler = self.store.read("handler", function.path, function.routine.symbol)
+        framework, _, is_action = handler or ("", "", False)
+        if is_action:
+            # Its parameters are the body; but under `useActionState` the first is the last result.
+            return "" if "state" in name.lower() else "request.body"
+        names = [one for one in function.flow.parameters if one != function.receiver]
+        if name in _REQUESTS or (framework not in ("", "nest") and names[:1] == [parameter.name]):
+            return "request"
+        return "context" if framework not in ("", "nest") or not name else ""
+
+    def is_entry_point(self, function: Function) -> bool:
+        handler = self.store.read("handler", function.path, function.routine.symbol)
+        return bool(handler and handler[1])

@@ -1,0 +1,131 @@
+"""Resolving Python's names for the solver, and knowing what its frameworks fill."""
+
+from collections.abc import Collection, Iterator
+from functools import reduce
+
+import msgspec
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.terms import UNKNOWN, Class, Function, Parameter, Term
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.program import UNITS
+from lobbi_hooks.analysis.project_models import python_models
+from lobbi_hooks.analysis.resolve.python_requests import filled_with
+from lobbi_hooks.analysis.symbols import Symbols
+from lobbi_hooks.languages import code
+from lobbi_hooks.languages.python import PYTHON
+from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.languages.python.unit import Unit, Variable
+from lobbi_hooks.languages.python.words import words_of
+from lobbi_hooks.project.extraction import Extractor
+from lobbi_hooks.project.project import Project
+
+PYTHON_WORDS = Extractor(name="python-words", language=PYTHON, extract=words_of, returns=str)
+_TABLE_MARKS = ("__tablename__", "__table__", "<table>")
+_COLUMNS = ("Field", "Column", "mapped_column")
+
+
+class PythonProgram(Program):
+    constructor = "__init__"
+    mentions = PYTHON_WORDS
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project, project.once(python_models), symbol=self._symbol)
+
+    def _symbol(self, path: str, name: str) -> tuple[str, str] | None:
+        symbol = self.project.once(Symbols).resolve(path, name)
+        return (symbol.path, symbol.name) if symbol else None
+
+    def _imports(self, path: str) -> list[tuple[str, str]]:
+        """They change only with the file, which whoever asks has read."""
+        structure = self.project.facts(STRUCTURE).get(path)
+        return [(one.module, one.name) for one in structure.imports] if structure else []
+
+    def _routine(self, path: str) -> code.Routine:
+        unit = self.project.facts_of(UNITS, path)
+        return code.Routine("", 1, (), msgspec.msgpack.encode(list(_body(unit)) if unit else []))
+
+    def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
+        module, needles = self.module(path), [word.encode() for word in words]
+        yield module
+        for function in module.flow.inner:
+            if function.decorations or any(word in function.routine.body for word in needles):
+                yield from function.within()
+
+    def resolve(self, path: str, name: str) -> Term:
+        first, _, rest = name.partition(".")
+        if first == LOCAL and (own := self._defined(path, rest)):
+            return own
+        found = self.store.read("symbol", path, name)
+        if found and found[0]:
+            return self._defined(*found) or UNKNOWN if found[1] else terms.Module(found[0])
+        if found:
+            return terms.Library(found[1])
+        stars = [module for module, name in self._imports(path) if name == "*" and first == LOCAL]
+        return terms.Library(f"{stars[0]}.{rest}" if len(stars) == 1 else f"?.{rest}")
+
+    def _defined(self, path: str, dotted: str) -> Term | None:
+        name, *keys = dotted.split(".")
+        variable: Term | None = self.module(path).flow.variables.get(name)
+        return variable and reduce(terms.Get, keys, variable)
+
+    def member(self, module: str, name: str) -> Term:
+        return self.resolve(module, f"{LOCAL}.{name}")
+
+    def names_of(self, definition: Function | Class) -> set[str]:
+        return {definition.name}
+
+    def access_paths(self, function: Function) -> list[str]:
+        module = function.path.removesuffix(".py").removesuffix("/__init__")
+        names = [*module.split("/"), function.routine.symbol.removesuffix(".__init__")]
+        return [".".join(names[start:]) for start in range(len(names) - 1)]
+
+    def filled_with(self, parameter: Parameter) -> str:
+        return filled_with(
+            parameter, [module for module, _ in self._imports(parameter.function.path)]
+        )
+
+    def library_bases(self, made: Class) -> list[str]:
+        """A class with a table or with columns is a model, though its bases may be unknown."""
+        makers = (
+            terms.spellings_of(one) for one in made.members.values() if isinstance(one, terms.Site)
+        )
+        names = (name.removesuffix("()") for spellings in makers for name in spellings[:1])
+        has_columns = any(
+            one.startswith(("django.db.", "sqlalchemy.")) and one.endswith(_COLUMNS)
+            for one in names
+        )
+        return ["model"] * (has_columns or any(one in made.members for one in _TABLE_MARKS))
+
+
+def _body(unit: Unit) -> Iterator[code.Node]:
+    """A module as the assignments of its definitions."""
+    for name, node in _members(unit, "", unit.variables).items():
+        is_typed = isinstance(node, code.Operation) and node.operator == "field"
+        yield code.Assign(
+            code.Local(name), *(getattr(node, "operands", ()) if is_typed else [node])
+        )
+    yield from unit.unnamed
+
+
+def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str, code.Node]:
+    members: dict[str, code.Node] = {
+        name: code.Operation("field", (one.value, one.annotation), one.line)
+        if one.annotation
+        else one.value
+        for name, one in variables.items()
+    }
+    for symbol, routine in unit.functions.items():
+        if symbol.rpartition(".")[0] == owner:
+            members[symbol.rpartition(".")[2]] = routine
+    for symbol, body in unit.classes.items():
+        if symbol.rpartition(".")[0] == owner:
+            inner = _members(unit, symbol, body.variables)
+            inner |= (
+                {"<table>": code.LITERAL}
+                if body.keywords.get("table") == code.Constant(True)
+                else {}
+            )
+            members[symbol.rpartition(".")[2]] = code.Class(symbol, body.bases, inner)
+    return members

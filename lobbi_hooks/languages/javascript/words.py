@@ -1,0 +1,45 @@
+"""The words by which a script can be found: what it calls, hands on, imports and defines."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.languages.javascript.names import imported_by
+from lobbi_hooks.languages.javascript.script import Script
+from lobbi_hooks.languages.javascript.structure import bare_specifier
+from lobbi_hooks.languages.javascript.tree import CALLS, Node, arguments_of, callee_of, text_of
+
+_NAMING = ("import_specifier", "pair_pattern", "shorthand_property_identifier_pattern")
+_SHOWING_HTML = ("innerHTML", "outerHTML", "dangerouslySetInnerHTML", "v-html", "@html")
+
+
+def words_of(script: Script) -> str:
+    return " ".join(sorted(set(filter(None, _words(script)))))
+
+
+def stem_of(module: str) -> str:
+    """What a default export is known by: its file's name, or the folder of an index."""
+    names = [part.partition(".")[0] for part in module.split("/")]
+    return names[-2] if names[-1] == "index" and len(names) > 1 else names[-1]
+
+
+def _words(script: Script) -> Iterator[str]:
+    tree = script.tree
+    modules = [text_of(one.child("source")) for one in tree.nodes("import_statement")]
+    for call in tree.nodes(*CALLS):
+        yield from map(_name, (callee_of(call), *arguments_of(call)))
+        yield from (f"given:{name}" for name in map(_name, arguments_of(call)) if name)
+        modules.append(imported_by(call))
+    yield from (stem_of(bare_specifier(module)) for module in modules if module)
+    yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
+    yield from (word for word in _SHOWING_HTML if word in script.text)
+    for clause in tree.nodes("extends_clause"):
+        base = clause.child("value")
+        binding = script.bindings.of(base)
+        imported = binding and binding.module and "".join(binding.path or stem_of(binding.module))
+        yield f"base:{imported or _name(base)}"
+    for body in tree.nodes("class_body"):
+        yield from (f"def:{name}" for one in body.children if (name := _name(one.child("name"))))
+
+
+def _name(node: Node | None) -> str:
+    last = (node.child("property") or node) if node else None
+    return last.text if last and "identifier" in last.kind else ""

@@ -1,0 +1,47 @@
+"""What a literal is like. Facts keep these traits in place of its text, which may be a secret."""
+
+import re
+
+from lobbi_hooks.core.regex import regex
+
+_TRAITS = {
+    "sql": regex(r"(?is)\A\W*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b"),
+    # MySQL's drivers spread an object there.
+    "sets-row": regex(r"(?i)\bSET \?"),
+    "html": regex(r"<"),
+    "tag-start": regex(r"\A<\Z"),
+    "rooted": regex(r"\A/"),
+    "separator": regex(r"\A(\.\.[/\\]?|[/\\'])\Z"),
+    "dot": regex(r"\A\.\Z"),
+    "spacing": regex(r"\A[ _,\n\r\t-]+\Z"),
+    "shell": regex(r"\A([\w/]*/)?(ba|z|da)?sh\Z"),
+    "anchored": regex(r"(?s)\A(\^|\\A).*(\$|\\Z)\Z"),
+    "to-end": regex(r"(\$|\\Z)\Z"),
+}
+# Of a pattern that is replaced everywhere: `<` alone or in a class, or all but some characters.
+_REPLACING = {
+    "keeps-only": regex(r"\A(\[\^[^\]]*\]|\\W|\\D)\+?\Z"),
+    "removes-tags": regex(r"(?<!\?)<(?!\\?/?[a-z])|\A\[\^|\\W|\\D|\\x3c|\\u003c"),
+}
+_REMOVES_SYNTAX = regex(r"""['"]|\.\.|\\\.\\\.|\\/""")
+_CONVERSION = regex(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
+_READ = 2000
+
+
+def traits_of(text: str) -> tuple[str, ...]:
+    text = text[:_READ]
+    traits = [trait for trait, pattern in _TRAITS.items() if pattern.search(text)]
+    segments = re.findall(r"\{\w+\}", text) if "rooted" in traits else ()
+    return "literal", *traits, *segments
+
+
+def traits_of_pattern(pattern: str, *, is_global: bool) -> tuple[str, ...]:
+    """Of a regular expression."""
+    traits = ["literal", *(["anchored"] if _TRAITS["anchored"].search(pattern) else ())]
+    traits += (name for name, shape in _REPLACING.items() if is_global and shape.search(pattern))
+    return *traits, *(["removes-syntax"] if _REMOVES_SYNTAX.search(pattern) else ())
+
+
+def conversions_in(template: str) -> tuple[str, ...]:
+    """The letter of each of its `%` fields."""
+    return tuple(letter for letter in _CONVERSION.findall(template) if letter)

@@ -1,1 +1,0 @@
-"""Where values come from: cached summaries of each function, and their linking."""

@@ -1,0 +1,89 @@
+"""What reaches each sink of the project, for the rules on injection to judge."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, Reach, reaches_in
+from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS
+from lobbi_hooks.analysis.program import UNITS
+from lobbi_hooks.analysis.project_models import MODEL_FACTS
+from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS, JsProgram
+from lobbi_hooks.analysis.resolve.python import PYTHON_WORDS, PythonProgram
+from lobbi_hooks.core.finding import Hit, Reasoning
+from lobbi_hooks.core.wording import listing
+from lobbi_hooks.languages.javascript import JAVASCRIPT
+from lobbi_hooks.languages.javascript.words import stem_of
+from lobbi_hooks.languages.python import PYTHON
+from lobbi_hooks.languages.source import Role, SourceFile
+from lobbi_hooks.models.index import Index
+from lobbi_hooks.models.schema import each
+from lobbi_hooks.phases.security.sink_places import Place, in_python, in_script
+from lobbi_hooks.project.extraction import deep_recursion
+from lobbi_hooks.project.project import Project
+
+FLOW_FACTS = (*MODEL_FACTS, UNITS, PYTHON_WORDS, *SCRIPT_HANDLER_FACTS, JS_CODE, JS_WORDS)
+
+
+class Flow(Struct, frozen=True, array_like=True):
+    place: Place
+    kind: str
+    row: str
+    origins: tuple[Origin, ...]
+
+    def reasoning(self, origin: Origin) -> Reasoning:
+        """For `lobbi explain`: the rows of the models behind a finding."""
+        rows = [("source", origin.row), ("sink", self.row)]
+        return Reasoning(
+            checks=tuple(f"The {what} is modelled in {row}." for what, row in rows if row)
+        )
+
+
+class _FileFlows(Struct, frozen=True, array_like=True):
+    flows: list[Flow]
+    is_whole: bool
+
+
+def flows(project: Project) -> list[Flow]:
+    """Use as `project.once(flows)`, with `FLOW_FACTS` among the check's needs."""
+    found: dict[str, _FileFlows] = {}
+    with deep_recursion():
+        for program in (project.once(PythonProgram), project.once(JsProgram)):
+            words = frozenset(_sink_words(program)) if program.index else frozenset()
+            paths = sorted({path for word in words for path in program.index.get(word, ())})
+            versions = {path: project.snapshot.content_id(path) for path in paths}
+            found |= program.store.results(versions, partial(_in_file, program, words), _FileFlows)
+    if cut_short := [path for path, file in found.items() if not file.is_whole]:
+        project.notes.append(f"data flow was not followed to its end from {listing(cut_short)}")
+    return [flow for file in found.values() for flow in file.flows]
+
+
+def _sink_words(program: Program) -> Iterator[str]:
+    """A file that has none of these has no sink."""
+    models = program.models
+    indexes: list[Index[Any]] = [models.calls, models.attributes]
+    for name, rows in (entry for index in indexes for entry in index.by_name.items()):
+        for _, pattern, row in rows:
+            if row.sink and set(each(row.sink.at)) <= SPREADING:
+                yield from SPREADING
+            elif row.sink:
+                yield name or stem_of(pattern.rstrip(":"))
+
+
+def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
+    reaches, is_whole = reaches_in(program, path, words)
+    reaches = [one for one in reaches if one.origins or one.kind == HTML]
+    file = SourceFile(path, Role.SOURCE, program.project.snapshot.read(path) if reaches else b"")
+    found = [Flow(_place(file, one), one.kind, one.row, one.origins) for one in reaches]
+    return _FileFlows(found, is_whole)
+
+
+def _place(file: SourceFile, reach: Reach) -> Place:
+    if not reach.origins and reach.site.at >= 0:
+        return Place(Hit("", file.path, *reach.site.lines))
+    if PYTHON.claims(file.path):
+        return in_python(file.parsed(PYTHON), reach.site)
+    return in_script(file.parsed(JAVASCRIPT), reach.site, is_html=reach.kind == HTML)

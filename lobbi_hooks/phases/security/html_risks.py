@@ -1,0 +1,156 @@
+"""How likely a value in HTML is to be a user's, by where it comes from and what it is called."""
+
+import re
+from enum import IntEnum, auto
+
+from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER
+from lobbi_hooks.analysis.dataflow.taint import Origin
+from lobbi_hooks.analysis.dataflow.values import Kind
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.phases.security.sink_places import Place
+
+
+class Risk(IntEnum):
+    NONE = auto()
+    NUMBER = auto()
+    """Probably one, though nothing proves it."""
+    UNKNOWN = auto()
+    FIELD = auto()
+    """A raw parameter or prop, or a field of a record."""
+    OUTSIDE = auto()
+    """The request, the address, a control or a message."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _ending_in(endings: str) -> re.Pattern[str]:
+    return regex(rf"(?i)(^|_)({'|'.join(endings.split())})s?$")
+
+
+_NUMBER = _ending_in("pk id uuid count total index depth width height size percent year")
+_USERS_TEXT = _ending_in(
+    "name username title body bio comment description text content message note email summary"
+)
+_ADDRESS = _ending_in("url link href")
+_BY_CODE = regex(
+    r"html|markup|svg|safe|render|escaped|sanit|^[A-Z_]+$|^(model|verbose|field|class)_name"
+    r"|(^|_)(icon|css|class|classes|classname|attrs|style|prefix|separator|indent|level|date|at)$"
+    r"|^(id|icon|css)_|(^|_)(path|slug|public_key|token|nonce|status|kind|type)$"
+)
+"""The program is more likely to have written it than a user."""
+_FORM_PART = regex(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)")
+"""A form's fields, labels and errors are the program's; its data is not."""
+_COLUMN = regex(r"(Field|Column|mapped_column)$")
+
+_NO_NAMES = ("*", "[]", "json()", "parsed()", "piece()", "slice()")
+_CATALOGUES = words("$strings strings i18n translations")
+_DOM_TEXT = words("dataset attr() data() getAttribute() textContent innerText text() getItem()")
+_MESSAGE = regex(r"(e|ev|evt|event)\.data\b")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NUMBERS = words("""
+    id ids pk uuid count total index idx depth width height size percent percentage year month day
+    hours minutes seconds number num length price amount quantity qty score rating offset
+    top left x y i n duration progress
+""")
+_MADE_BY_CODE = words("""
+    html markup svg safe rendered escaped sanitized sanitised highlighted highlight formatted
+    template tpl tmpl icon css class classes cls style styles color colour attrs prefix suffix
+    separator slug date time at timestamp status state type kind version translation key
+""")
+_SETTINGS = words("""
+    options opts option settings config cfg conf defaults i18n lang locale strings labels messages
+    translations theme env constants
+""")
+_WRITTEN_BY_USER = words("""
+    name username title body bio comment description text content message msg note notes email
+    summary author query term search subject caption filename nickname
+""")
+# Used whole, such a field is HTML by contract, which the server cleans; unless its owner says not.
+_RICH_TEXT = words("content description info details subtitle summary excerpt help hint notice")
+_BY_USERS = words("comment review user post message reply note member profile chat author")
+_LOADS_DATA = regex(
+    r"(^|[:.])\$?(use|get(?!Element)|fetch|load|find|list|search|request|post|read|query(?!Selector))"
+    r"|axios|ajax|[aA]pi|swr"
+)
+
+
+def risk_in_python(origin: Origin, place: Place) -> Risk:
+    """A value that is marked whole is often HTML by contract."""
+    if origin.source == "request" and not origin.doubted:
+        return Risk.OUTSIDE
+    trace = origin.trace
+    name = trace.label.rpartition(".")[2]
+    if origin.numeric or (not origin.is_local and origin.kind is not Kind.PARAMETER):
+        return Risk.NONE
+    keys = [key for key in origin.keys if key.isidentifier()]
+    is_parameter = origin.kind is Kind.PARAMETER and not trace.is_field
+    said = keys[-1] if keys and is_parameter else name
+    if _NUMBER.search(said) and (trace.is_field or keys):
+        return Risk.NUMBER
+    if origin.doubted or not origin.is_local or _is_made_by_code(said, trace.label):
+        return Risk.UNKNOWN
+    if is_parameter:
+        is_fixed = origin.is_constant or origin.name in place.fixed
+        return (
+            Risk.FIELD if not is_fixed and (origin.formatted or place.is_filter) else Risk.UNKNOWN
+        )
+    is_column = origin.kind is Kind.RESULT and not keys and _COLUMN.search(origin.name)
+    is_record = origin.kind in (Kind.PARAMETER, Kind.RESULT) and keys and "." in trace.label
+    is_named = trace.is_field and _USERS_TEXT.search(name) and (keys or is_column)
+    if is_named and not (
+        origin.kind is Kind.GLOBAL and origin.name != "model" and "self" not in trace.label
+    ):
+        return Risk.FIELD
+    # An address that the program builds is encoded.
+    is_stored = origin.declared == "text" and name != "url"
+    is_free = is_stored if _ADDRESS.search(name) else origin.declared != "plain"
+    is_text = trace.is_field and (is_column or (is_record and is_free))
+    return Risk.FIELD if is_text and origin.formatted else Risk.UNKNOWN
+
+
+def _is_made_by_code(name: str, label: str) -> bool:
+    is_meta = "._meta." in label or ".__class__." in label
+    return bool(is_meta or _BY_CODE.search(name) or _NUMBER.search(name) or _FORM_PART.match(label))
+
+
+def risk_in_script(origin: Origin, _: Place) -> Risk:
+    label = origin.trace.label
+    is_escaped = origin.kind is Kind.RESULT and SOUNDS_LIKE_AN_ESCAPER.search(
+        origin.name.rpartition(":")[2]
+    )
+    is_own = origin.keys[-1:] == ("html()",) or _CATALOGUES.intersection(origin.keys[:-1])
+    if origin.numeric or origin.is_followed or is_escaped or is_own:
+        return Risk.NONE
+    is_message = origin.keys == ("data",) and _MESSAGE.match(label)
+    if not origin.doubted and (origin.source or is_message):
+        return Risk.OUTSIDE
+    keys = [key for key in origin.keys if key not in _NO_NAMES and not key.isdigit()]
+    name = keys[-1] if keys else label.rpartition(".")[2]
+    said = [word.lower() for word in _WORD.findall(name)] or [""]
+    if said[-1] in _NUMBERS or said[0] in ("num", "is", "has"):
+        # A variable of one letter that is the whole of the HTML may be anything.
+        return Risk.UNKNOWN if len(label) == 1 and not origin.formatted else Risk.NONE
+    if origin.doubted or name.isupper() or _MADE_BY_CODE & {said[0], said[-1]}:
+        return Risk.UNKNOWN
+    return Risk.FIELD if _is_raw_field(origin, keys, said[-1]) else Risk.UNKNOWN
+
+
+def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
+    owners = [*origin.trace.label.split(".")[:-1], *keys[:-1]]
+    said = {word.lower() for owner in owners for word in _WORD.findall(owner)[-1:]}
+    if _SETTINGS & {*said, last_word} or not _DOM_TEXT.isdisjoint(keys):
+        return False
+    if last_word in _RICH_TEXT and not origin.formatted and not said & _BY_USERS:
+        return False
+    is_written = last_word in _WRITTEN_BY_USER
+    if origin.name == "$props":
+        return is_written or len(keys) > 1 or not origin.formatted
+    if origin.kind is Kind.PARAMETER:
+        return bool(keys) or (is_written and origin.formatted)
+    if origin.kind is not Kind.RESULT or not _LOADS_DATA.search(origin.name):
+        return False
+    # A field that is used whole is, as a rule, markup that the server rendered.
+    is_markup = last_word in ("content", "body", "text", "message", "msg")
+    return bool(keys) and is_written and (origin.formatted or not is_markup)

@@ -1,0 +1,96 @@
+"""The code at a sink. The file is parsed again for it, since any call may turn out to be one."""
+
+import ast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.dataflow.terms import Site
+from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript import Script
+from lobbi_hooks.languages.javascript import tree as js
+from lobbi_hooks.languages.python import PythonModule
+from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.languages.python.tree import called_name
+
+_REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
+_SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
+_SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
+_HOLD_NO_ELEMENTS = ("textarea", "style", "script")
+
+
+class Place(Struct, frozen=True, array_like=True):
+    hit: Hit
+    """Its message is the name of the sink."""
+    is_meant: bool = False
+    """The code asks for raw HTML: by a condition such as `is_html`, a `noqa`, or as a style."""
+    is_inert: bool = False
+    """What goes in never becomes elements."""
+    is_filter: bool = False
+    """In a template filter, whose argument is whatever the page shows."""
+    fixed: tuple[str, ...] = ()
+    """The parameters that a form fills, and not a user."""
+
+
+def in_python(module: PythonModule, site: Site) -> Place:
+    tree = module.tree
+    if site.at < 0:
+        function = next(one for one in tree.functions() if one.lineno == site.lines[0])
+        names = [(module.names.qualified(one) or "", one) for one in function.decorator_list]
+        node = next((one for name, one in names if name.endswith(site.name)), names[0][1])
+        name = f"@{site.name} on {function.name}()"
+    else:
+        ending = (one for one in tree.nodes(ast.Call) if one.end_col_offset == site.at)
+        node = next(one for one in ending if span(one) == site.lines)
+        function, name = tree.enclosing_function(node), f"{called_name(node)}()"  # type: ignore[assignment]
+    decorators = (
+        getattr(one, "func", one) for one in (function.decorator_list if function else ())
+    )
+    tests = (one.test for one in tree.ancestors(node) if isinstance(one, ast.If | ast.IfExp))
+    words = (getattr(n, "attr", "") or getattr(n, "id", "") for t in tests for n in tree.subtree(t))
+    is_reviewed = any(
+        span(node)[0] <= one.line <= span(node)[1] for one in module.comments(_REVIEWED)
+    )
+    return Place(
+        module.hit(node, name),
+        is_reviewed or any(map(_SAYS_SAFE.search, words)),
+        site.next_member in ("unescape", "striptags"),
+        any(getattr(one, "attr", "").endswith("filter") for one in decorators),
+        _filled_by_form(function.name, function.args) if function else (),
+    )
+
+
+def _filled_by_form(function: str, parameters: ast.arguments) -> tuple[str, ...]:
+    """The HTML attributes of a WTForms widget, and the name of a Django widget's control."""
+    names = [one.arg for one in parameters.args[1:]]
+    if (function, names) == ("__call__", ["field"]) and parameters.kwarg:
+        return (parameters.kwarg.arg,)
+    return ("name",) if (function, names[:2]) == ("render", ["name", "value"]) else ()
+
+
+def in_script(script: Script, site: Site, *, is_html: bool) -> Place:
+    node = script.tree.subtree(script.tree.root)[site.at]
+    name, tag, opening = site.name.replace("@html", "{@html}"), "", None
+    if not site.is_store:
+        written = ".".join(js.dotted(js.callee_of(node)).split(".")[-3:]) or name
+        name = f"{'document.' * name.startswith('write')}{name}()" if is_html else f"{written}()"
+    for element in script.elements if site.is_store else ():
+        if any(one.expression is node for one in element.attributes.values()):
+            # A comment that silences an attribute stands above its tag, as HTML allows none inside.
+            tag, opening = element.tag.lower(), element.line
+    # Svelte has no other way to put a value into a stylesheet.
+    is_style = node.text.lstrip("`'\" \t\r\n").startswith("<style")
+    tests = filter(None, (one.child("condition") for one in node.ancestors()))
+    words = (one.text for test in tests for one in script.tree.subtree(test) if not one.children)
+    is_meant = is_style or tag in _HOLD_NO_ELEMENTS or any(map(_SAYS_HTML.fullmatch, words))
+    return Place(
+        replace(script.hit(node, name), opening_line=opening), is_meant, _is_inert(script, node)
+    )
+
+
+def _is_inert(script: Script, write: js.Node) -> bool:
+    target = js.member_of(write.child("left"))
+    maker = script.bindings.value_of(target[0]) if target else write
+    tags = js.arguments_of(maker) if js.called_name(maker) == "createElement" else []
+    return next(map(js.text_of, tags), None) in _HOLD_NO_ELEMENTS

@@ -1,0 +1,1 @@
+"""Results that are kept between runs, with what each depends on."""
