@@ -14,7 +14,7 @@ from lobbi_hooks.fixes.layout import called, extended
 from lobbi_hooks.fixes.loader_options import options_for
 from lobbi_hooks.fixes.plain_queries import check_models, check_start, followed, sole_read
 from lobbi_hooks.fixes.read_only_loops import check_loop
-from lobbi_hooks.fixes.row_order import pinned
+from lobbi_hooks.fixes.row_order import pinned, prefetches_in_order
 from lobbi_hooks.languages.python.tree import called_name, text_of
 
 _Loads = dict[str, list[str]]
@@ -31,8 +31,10 @@ def rewrite(draft: Draft) -> None:
     joins, prefetches = draft.given("select_related"), draft.given("prefetch_related")
     starts = [] if draft.given("implied") else _starts(draft)
     order: list[str] = []
+    ordered: dict[str, str] = {}
     with draft.proof():
         order = _prove(draft, starts)
+        ordered = prefetches_in_order(draft)
         joins = list(dict.fromkeys(joins + draft.given("lead")))
     if draft.doubt and any(_is_on_a_branch(draft, one) for one in starts):
         draft.doubt += "; a query on another branch may need the same load"
@@ -42,6 +44,9 @@ def rewrite(draft: Draft) -> None:
         joins += (one for one in draft.given("joined") if one not in named)
     lookups = {"select_related": joins, "prefetch_related": prefetches, "order_by": order}
     loads = {name: list(map(draft.quoted, given)) for name, given in lookups.items() if given}
+    if ordered:
+        plain = (draft.quoted(one) for one in prefetches if one not in ordered)
+        loads["prefetch_related"] = [*ordered.values(), *plain]
     if not starts:
         implied_queries.rewrite(draft, loads)
     for start in starts:

@@ -19,12 +19,14 @@ def options_for(draft: Draft, model: ast.expr) -> list[str]:
         (loader, _, relation), *others = _STEP.findall(option)
         first = spelled(draft, model, "sqlalchemy.orm", loader)
         steps = [f"{first}({ast.unparse(model)}.{relation})"]
-        steps += (f"{how}({_class(draft, model, owner)}.{name})" for how, owner, name in others)
+        steps += (
+            f"{how}({class_named(draft, model, owner)}.{name})" for how, owner, name in others
+        )
         options.append(".".join(steps))
     return options
 
 
-def _class(draft: Draft, model: ast.expr, name: str) -> str:
+def class_named(draft: Draft, model: ast.expr, name: str) -> str:
     homes = dict(one.split(" ", 1) for one in draft.given("home"))
     is_defined = any(one.kind is Kind.DEFINITION for one in visible(draft, model, name))
     if homes.get(name) == draft.place.path and is_defined and draft.tree.enclosing_function(model):

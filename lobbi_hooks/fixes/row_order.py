@@ -6,7 +6,9 @@ Once it has statistics, SQLite drives a join from the smaller table.
 import ast
 
 from lobbi_hooks.fixes.draft import Draft, UnsureError
+from lobbi_hooks.fixes.loader_options import class_named
 from lobbi_hooks.fixes.plain_queries import is_column, ordering
+from lobbi_hooks.fixes.spelling import spelled
 from lobbi_hooks.languages.python.tree import called_name
 
 _EQUAL = ("", "exact", "isnull", "pk", "id")
@@ -25,6 +27,25 @@ def pinned(draft: Draft, calls: list[ast.Call], *, is_sliced: bool) -> list[str]
         raise UnsureError("a join may put the rows in another order; end their ordering with pk")
     # An index that is read backwards gives equal rows backwards too.
     return [*names, "-pk" if names and names[-1] in [f"-{one}" for one in indexed] else "pk"]
+
+
+def prefetches_in_order(draft: Draft) -> dict[str, str]:
+    """By lookup, a `Prefetch` for each many-to-many relation whose link table would be joined."""
+    listed = (one.value for one in draft.tree.nodes(ast.Attribute) if one.attr == "all")
+    walked = {one.attr for one in listed if isinstance(one, ast.Attribute)}
+    named = [one for one in draft.tree.nodes(ast.Name) if [one.id] == draft.given("model")]
+    found = {}
+    for lookup, target, manager, *names in map(str.split, draft.given("linked")):
+        is_walked = draft.given("page") or lookup.rpartition("__")[2] in walked
+        if is_walked and {"pk", "id"}.isdisjoint(one.lstrip("-") for one in names):
+            if not named:
+                raise UnsureError(f"a prefetch may put the {target} rows in another order")
+            model = min(named, key=lambda one: abs(one.lineno - draft.place.line))
+            query = f"{class_named(draft, model, target)}.{manager}"
+            query += f".order_by({', '.join(map(draft.quoted, [*names, 'pk']))})"
+            prefetch = spelled(draft, model, "django.db.models", "Prefetch")
+            found[lookup] = f"{prefetch}({draft.quoted(lookup)}, {query})"
+    return found
 
 
 def _is_read_by_key(draft: Draft, call: ast.Call, *, is_alone: bool = True) -> bool:

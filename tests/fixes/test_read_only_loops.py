@@ -45,11 +45,19 @@ REWRITTEN = {
                       groups.setdefault(author.name, []).append(book.title)
               return groups
     """,
-    "a collection whose order does not matter": """
+    "a many-to-many relation keeps its order": """
+        + from app.models import Tag
+        + from django.db.models import Prefetch
+          def f():
+        -     books = Book.objects.all()
+        +     books = Book.objects.prefetch_related(Prefetch("tags", Tag.objects.order_by("pk")))
+              return [[tag.name for tag in one.tags.all()] for one in books]
+    """,
+    "a collection that is only counted": """
           def f():
         -     books = list(Book.objects.all()[:50])
         +     books = list(Book.objects.prefetch_related("tags")[:50])
-              return [sorted(tag.name for tag in one.tags.all()) for one in books]
+              return [one.tags.count() for one in books]
     """,
     "a key before a collection is joined, since prefetching it fails on 1,000 rows": """
           def f():

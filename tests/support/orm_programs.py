@@ -91,7 +91,8 @@ def attempt(job, flag):
 DJANGO = {
     "models": DJANGO_MODELS,
     "setup": DJANGO_SETUP,
-    "head": """from app.models import Author, Book, Review, Shelf, Tag
+    "head": """from django.db import models
+from app.models import Author, Book, Review, Shelf, Tag
 
 def pay():
     Author.objects.update(credit=5)
@@ -125,12 +126,13 @@ def pay():
         "[tag.name for tag in row.tags.all()]",
         "sorted(label.name for label in row.labels.all())",
         "sum(review.stars for review in row.reviews.all())",
+        "[label.name for label in row.labels.all()]",
+        "[review.stars for review in row.reviews.all()]",
         "row.reviews.count()",
         "row.author.books.count()",
     ],
     "odd reads": [
         "(row.ghost.name if row.ghost_id < 4 else None)",
-        "[label.name for label in row.labels.all()]",
         "row.shelves.count()",
         "sorted(book.editor_id or 0 for book in row.author.books.all())",
         "row.author.paid",

@@ -21,7 +21,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies.eager_obstacles import is_rival, obstacles
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
-from lobbi_hooks.phases.performance.remedies.plain_models import described
+from lobbi_hooks.phases.performance.remedies.plain_models import described, ordering
 from lobbi_hooks.phases.performance.remedies.shown_rows import shown
 from lobbi_hooks.project.project import Project
 
@@ -92,7 +92,7 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
         operands += _django_operands(start.model, paths, repeats, related)
         operands += _implied(start.site, project.once(Program))
     else:
-        operands += _alchemy_operands(start.model, paths, lazy)
+        operands += (f"option:{_option(start.model, path, lazy)}" for path in paths)
     return Remedy(
         f"Load {names} with the {start.model.name} rows in {where}",
         under_comment(f"Add .{loads} to the query of the {start.model.name} rows."),
@@ -177,7 +177,8 @@ def _proof_operands(
             owner = getattr(owner.fields.get(name), "target", None) if owner else None
             models += [owner] if owner else []
     yield from described(models, fields, project)
-    yield from _path_operands(model, paths)
+    yield from (f"home:{one.name} {one.symbol.path}" for one in models[::-1] if one.symbol)
+    yield from _path_operands(model, paths, project.once(Program))
     # A collection may be large, and what SQLAlchemy loads stays in the session.
     effects = [one.effect for one in repeats if one.effect.field]
     sure = {one.path for one in effects if not one.guards and not one.once_in}
@@ -185,24 +186,20 @@ def _proof_operands(
         yield from [f"rare:{path[-1].name}"] * (model.orm != DJANGO or not path[-1].is_joinable)
 
 
-def _path_operands(model: Model, paths: Sequence[_Path]) -> Iterator[str]:
-    """The keys that `lead` to a collection."""
+def _path_operands(model: Model, paths: Sequence[_Path], program: Program) -> Iterator[str]:
+    """The keys that `lead` to a collection, and each `linked` one with its model and ordering."""
     for path in paths:
+        for length, field in enumerate(path, 1):
+            if field.is_many_to_many and field.target and model.orm == DJANGO:
+                source = f"{field.target.name} {next(iter(field.target.managers), 'objects')}"
+                names = " ".join(ordering(field.target, program))
+                yield f"linked:{'__'.join(one.name for one in path[:length])} {source} {names}"
         lead = tuple(takewhile(attrgetter("is_joinable"), path))
         if model.orm == DJANGO and lead != path:
             yield from [f"lead:{'__'.join(one.name for one in lead)}"] * bool(lead)
             # Django 5.2 asks for them with one OR each, and SQLite takes under 1,000 of those.
             keys = (one.name for one in path[len(lead) :] if one.shape is Shape.ONE)
             yield from (f"doubt:prefetching the key {one} may fail on many rows" for one in keys)
-
-
-def _alchemy_operands(
-    model: Model, paths: Sequence[_Path], lazy: Collection[_Path]
-) -> Iterator[str]:
-    yield from (f"option:{_option(model, path, lazy)}" for path in paths)
-    for one in (model, *(field.target for path in paths for field in path[:-1])):
-        if one and one.symbol:
-            yield f"home:{one.name} {one.symbol.path}"
 
 
 def _django_operands(

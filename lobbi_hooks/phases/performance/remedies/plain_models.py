@@ -176,7 +176,7 @@ def _operands(model: Model, project: Project) -> Iterator[str]:
 def _order_operands(model: Model, project: Project) -> Iterator[str]:
     """Its `ordering`, each unique `key` and `indexed` column, and whether the key is `serial`."""
     program, indexes = project.once(Program), project.once(Behaviour).schema.indexes
-    yield from (f"ordering:{name}" for name in _ordering(model, program))
+    yield from (f"ordering:{name}" for name in ordering(model, program))
     for name, field in (model.fields | model.lookups).items():
         is_unique = field.shape is Shape.COLUMN and indexes.identifies(field.table, {field.column})
         yield from [f"key:{name}"] * (field.is_primary or (is_unique and not field.is_nullable))
@@ -187,7 +187,7 @@ def _order_operands(model: Model, project: Project) -> Iterator[str]:
             yield f"indexed:{name}"
 
 
-def _ordering(model: Model, program: Program) -> list[str]:
+def ordering(model: Model, program: Program) -> list[str]:
     """The names in Django's `Meta.ordering`, with `?` for what is not a name."""
     option = program.meta(model.symbol, "ordering") if model.symbol else None
     if option is None or option.value == code.Items(()):
@@ -197,5 +197,5 @@ def _ordering(model: Model, program: Program) -> list[str]:
 
 
 def _has_own_ordering(model: Model, program: Program) -> bool:
-    fields = (model.lookup(one.lstrip("-")) for one in _ordering(model, program))
+    fields = (model.lookup(one.lstrip("-")) for one in ordering(model, program))
     return all(one and one.shape is Shape.COLUMN for one in fields)

@@ -17,7 +17,7 @@ _TAKING_ROWS = """actions get_actions delete_queryset changelist_view get_change
 
 
 def shown(site: Site, model: Model, repeats: Sequence[Repeat], project: Project) -> Iterator[str]:
-    """Operands: a `page doubt`, and whether the owner of the query is a `listing` or an `admin`."""
+    """Operands: `page`, any `page doubt`, and whether it is a `listing`, `admin` or `limited`."""
     program, seen = project.once(Program), project.once(Behaviour).seen
     view = Symbol(site.path, site.symbol.partition(".")[0])
     bases = program.symbols.library_bases(view) if program.class_body(view) else []
@@ -51,6 +51,7 @@ def shown(site: Site, model: Model, repeats: Sequence[Repeat], project: Project)
         yield "listing:"
     elif not program.routine(Symbol(site.path, site.symbol)):
         yield _HANDED_ON
+    yield "page:"
     starts += program.members(model.symbol, "__str__") if model.symbol else []
     if doubt := project.once(ReadOnlyCode).doubt(starts):
         yield f"page doubt:{doubt}"
