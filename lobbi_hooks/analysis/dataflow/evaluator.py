@@ -176,8 +176,11 @@ class Evaluator(ABC):
         homes = [home] if home else []
         found = []
         if is_open and not atom.name:
-            homes += self.subclasses(made, f"def:{key}")
-            found += self._stored(made, key)
+            ask = self.memo.ask
+            homes += ask(
+                ("overrides", made, key), lambda: [*self.subclasses(made, f"def:{key}")], []
+            )
+            found += ask(("stored", made, key), partial(self._stored, made, key), [])
         found += (self._bound(atom, one.members[key], whole) for one in homes)
         is_given = home is not None and key in home.fields and not key.isupper()
         is_unset = home is not None and _is_none(home.members[key]) and len(found) == 1

@@ -21,6 +21,7 @@ from lobbi_hooks.models.schema import Sink, each
 HTML = "html"
 SPREADING = frozenset({"**", "defaults"})
 """A sink that is only at these is looked for by them, whatever the call is named."""
+_MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
 _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
 _MOST_ATOMS, _MOST_DECLARING = 2000, 20
@@ -66,14 +67,17 @@ def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list
     found = []
     for function in program.functions_with(path, words):
         for site in (*function.flow.sites, *function.decorations):
-            if _may_be_sink(site, words, program) and (reaches := rough.reaches(site)):
-                found += exact.reaches(site) if any(one.origins for one in reaches) else reaches
+            if _may_be_sink(site, words, program):
+                found += exact.reaches(site) if rough.may_reach(site) else ()
     return found, rough.solver.memo.steps_left > 0 and exact.solver.memo.steps_left > 0
 
 
 def _may_be_sink(site: Site, words: frozenset[str], program: Program) -> bool:
-    if not words.isdisjoint([*terms.names_of(site.callee), *site.keywords.keys() & SPREADING]):
+    if not words.isdisjoint(terms.names_of(site.callee)):
         return True
+    if not SPREADING.isdisjoint(site.keywords):
+        is_named = site.name in program.models.calls.by_name or _MAY_BE_A_CLASS.search(site.name)
+        return bool(is_named or site.receiver is None)
     # A model's class, or what a call made of a library's function, may go by any name.
     is_made = site.name[:1].isupper() or isinstance(terms.definition_of(site.callee), Site)
     return bool(is_made and site.arguments and program.has_middleware)
@@ -88,6 +92,12 @@ class _Search:
 
     def reaches(self, site: Site) -> list[Reach]:
         return self.solver.memo.solve(partial(self._reaches, site))
+
+    def may_reach(self, site: Site) -> bool:
+        """HTML is reported whatever it is made of, and even its safe sinks are of interest."""
+        sinks = self.solver.memo.solve(partial(self._sinks, site))
+        is_html = any(sink.kind == HTML for sink, _ in sinks)
+        return is_html or bool(sinks and any(one.origins for one in self.reaches(site)))
 
     def _sinks(self, site: Site) -> list[tuple[Sink, str]]:
         solver = self.solver

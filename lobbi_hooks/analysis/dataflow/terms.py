@@ -284,6 +284,10 @@ def definition_of(term: Term) -> Term:
     """What a variable was last given, if there is but one such thing."""
     while True:
         match term:
+            case Variable(shared=shared) if not all(
+                isinstance(one, Change) for one in shared.parts
+            ):
+                return term
             case Variable(definition=inner) | Guarded(term=inner) | Change(before=inner):
                 term = inner
             case Join(parts=[inner]) if inner is not term:

@@ -141,7 +141,11 @@ class Translator:
             return code.Local(node.id)
         if node.id not in self._resolved:
             self._resolved[node.id] = self._resolve(node.id)
-        return self._resolved[node.id]
+        found = self._resolved[node.id]
+        if isinstance(node.ctx, ast.Store) and isinstance(found, code.Local):
+            is_nonlocal = not self._module.names.bound_in(self._scope, node.id)
+            return code.Local(found.name, found.sole, is_nonlocal)
+        return found
 
     def _resolve(self, name: str) -> Node:
         bindings = self._module.names.bound_in(self._scope, name)

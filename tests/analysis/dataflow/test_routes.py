@@ -200,6 +200,13 @@ ROUTES = {
         ("a = []\n    def inner(): a.append(X)\n    inner(); sink(a[0])", ""),
         ("let a = ''; [1].forEach(() => { a = X }); sink(a)", ""),
     ),
+    "flag that an inner function sets": (
+        (
+            "on = False\n    def start(): nonlocal on; on = True\n    start()\n    if on: sink(X)",
+            "",
+        ),
+        ("let on = false; later(() => { on = true }); later(() => { if (on) sink(X) })", ""),
+    ),
     "comprehension": (
         ("sink(','.join([v for k, v in [(T, X)]]))", ""),
         ("sink([[T, X]].map(([k, v]) => v).join(','))", ""),
