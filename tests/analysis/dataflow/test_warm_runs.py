@@ -1,0 +1,154 @@
+"""After any edit, a scan with the cache finds what one without it does."""
+
+import random
+
+import pytest
+
+from lobbi_hooks.analysis.resolve.javascript import JsProgram
+from lobbi_hooks.analysis.resolve.python import PythonProgram
+from lobbi_hooks.api import Options
+from lobbi_hooks.scan import run_on_folder
+
+RULES = ("unvalidated-input", "xss-sink", "blocking-in-async")
+ROWS = (
+    'source = "request"',
+    'sanitizes = ["command"]',
+    'sanitizes = ["html"]',
+    'sink = { kind = "path", at = "arg0" }',
+)
+# For each file, the texts that it may have. A file that starts as None is not there at first.
+PYTHON = {
+    "views.py": [
+        "from store import Store\nfrom text import tidy\n"
+        "def view(request): Store().run(tidy(request.GET['a']))",
+        "from store import Store\ndef view(request): Store().run('fixed')",
+        "from store import Store\nfrom text import is_known\ndef view(request):\n"
+        " if is_known(request.GET['a']): Store().run(request.GET['a'])",
+    ],
+    "store.py": [
+        "import os\nclass Store:\n def run(self, v): self.step(v)\n def step(self, v): os.system(v)",
+        "class Store:\n def run(self, v): self.step(v)\n def step(self, v): pass",
+        "import os\nfrom text import tidy\nclass Store:\n def run(self, v): os.system(tidy(v))",
+    ],
+    "text.py": [
+        "def tidy(v): return v\ndef is_known(v): return v in ('a', 'b')",
+        "import shlex\ndef tidy(v): return shlex.quote(v)\ndef is_known(v): return True",
+        "from spare import tidy",
+        "from spare import *",
+    ],
+    "tags.py": [
+        "from django.utils.safestring import mark_safe\nfrom text import tidy\n"
+        "def badge(user): return mark_safe(tidy(user.name))",
+    ],
+    "spare.py": [None, "def tidy(v): return v + 'a'", "def tidy(v): return int(v)"],
+    "heir.py": [None, "from store import Store\nclass Heir(Store):\n def step(self, v): open(v)"],
+    "caller.py": [
+        None,
+        "from store import Store\ndef more(request): Store().run(request.POST['b'])",
+        "from heir import Heir\ndef more(request): Heir().run(request.POST['b'])",
+    ],
+    "models/own.toml": [
+        'language = "python"',
+        *(f'language = "python"\n[[call]]\nmatch = "text.tidy"\n{row}' for row in ROWS),
+    ],
+}
+ROUTE = "import express from 'express'\n{}\nexpress().get('/', (req, res) => {{ {} }})"
+STORE, TEXT = "import { Store } from './store'\n", "import { tidy, isKnown } from './text'\n"
+JAVASCRIPT = {
+    "views.ts": [
+        ROUTE.format(STORE + TEXT, "new Store().run(tidy(req.query.a))"),
+        ROUTE.format(STORE, "new Store().run('fixed')"),
+        ROUTE.format(STORE + TEXT, "if (isKnown(req.query.a)) new Store().run(req.query.a)"),
+    ],
+    "store.ts": [
+        "import { exec } from 'child_process'\n"
+        "export class Store { run(v) { this.step(v) } step(v) { exec(v) } }",
+        "export class Store { run(v) { this.step(v) } step(v) {} }",
+        TEXT + "import { exec } from 'child_process'\nexport class Store { run(v) { exec(tidy(v)) } }",
+    ],
+    "text.ts": [
+        "export const tidy = (v) => v, isKnown = (v) => ['a'].includes(v)",
+        "export const tidy = (v) => Number(v), isKnown = (v) => true",
+        "export { tidy } from './spare'",
+        "export * from './spare'",
+    ],
+    "tags.ts": [TEXT + "document.body.innerHTML = tidy(location.hash)"],
+    "spare.ts": [None, "export const tidy = (v) => v + 'a'", "export const tidy = (v) => 1"],
+    "heir.ts": [
+        None,
+        STORE + "import fs from 'fs'\n"
+        "export class Heir extends Store { step(v) { fs.readFileSync(v) } }",
+    ],
+    "caller.ts": [
+        None,
+        ROUTE.format(STORE, "new Store().run(req.body.b)"),
+        ROUTE.format("import { Heir } from './heir'", "new Heir().run(req.body.b)"),
+    ],
+    "models/own.toml": [
+        'language = "javascript"',
+        *(f'language = "javascript"\n[[call]]\nmatch = "text:tidy"\n{row}' for row in ROWS),
+    ],
+}
+
+
+def start(project, texts):
+    first = {path: its[0] for path, its in texts.items() if its[0]}
+    project.write({"lobbi.toml": 'models = ["models/*.toml"]'} | first)
+
+
+def edit(project, texts, chance):
+    path = chance.choice(list(texts))
+    file, how = project.root / path, chance.random()
+    if how < 0.65 or not file.exists() or file.suffix == ".toml":
+        project.write({path: chance.choice([one for one in texts[path] if one])})
+    elif how < 0.8:
+        file.write_text("\n" + file.read_text())
+    elif how < 0.9:
+        file.unlink()
+    else:
+        file.replace(file.with_stem(chance.choice(["spare", "text", "moved"])))
+
+
+def findings(project, **options):
+    report = project.scan("security", "performance", **options)
+    return [one for one in report.findings if one.rule in RULES]
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("texts", [PYTHON, JAVASCRIPT], ids=["python", "javascript"])
+def test_warm_equals_cold_after_random_edits(project, texts, seed):
+    chance, outcomes = random.Random(seed), set()
+    start(project, texts)
+    for _ in range(20):
+        cold = findings(project, use_cache=False)
+        assert findings(project) == cold
+        outcomes.add(tuple((one.id, one.evidence) for one in cold))
+        edit(project, texts, chance)
+    assert len(outcomes) > 3
+
+
+@pytest.mark.parametrize(
+    ("texts", "program", "suffix"),
+    [(PYTHON, PythonProgram, ".py"), (JAVASCRIPT, JsProgram, ".ts")],
+    ids=["python", "javascript"],
+)
+@pytest.mark.parametrize(
+    ("stem", "again"),
+    [("spare", []), ("caller", ["store"]), ("views", ["store"]), ("text", ["store", "tags"])],
+)
+def test_an_edit_costs_only_the_sinks_that_depend_on_it(
+    project, monkeypatch, texts, program, suffix, stem, again
+):
+    start(project, texts)
+    project.scan("security")
+    project.write({stem + suffix: texts[stem + suffix][1]})
+    stores, original = [], program.__init__
+
+    def noting(self, *arguments):
+        original(self, *arguments)
+        stores.append(self.store)
+
+    monkeypatch.setattr(program, "__init__", noting)
+    run_on_folder(project.root, Options(phases=("security",), jobs=1))
+    computed = {one.removesuffix(suffix) for store in stores for one in store.computed}
+    assert computed - {stem} == set(again)
