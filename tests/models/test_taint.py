@@ -62,7 +62,9 @@ def found(project, language, use, *, is_own, model=None):
         "lobbi-models/acme.toml": model or language["model"],
         language["path"]: code.replace('"acme/', '"./acme/') if is_own else code,
     }
-    return project.found("security", "unvalidated-input", files | (language["own"] if is_own else {}))
+    return project.found(
+        "security", "unvalidated-input", files | (language["own"] if is_own else {})
+    )
 
 
 @LANGUAGES
@@ -91,7 +93,9 @@ def test_the_rows_decide(project, language, is_own, use, weaknesses):
 @HOMES
 def test_the_same_names_in_another_module_are_not_meant(project, language, is_own):
     model = language["model"].replace("acme", "me")
-    assert not found(project, language, "run(receive()); shell(receive())", is_own=is_own, model=model)
+    assert not found(
+        project, language, "run(receive()); shell(receive())", is_own=is_own, model=model
+    )
 
 
 @LANGUAGES
@@ -123,7 +127,10 @@ def test_explain_names_built_in_rows_too(project):
     ],
     ids=["python", "javascript"],
 )
-def test_a_sink_row_outranks_the_sinks_in_the_body(project, language, module, body):
+def test_a_modelled_wrapper_is_reported_where_it_is_called_and_not_in_its_body(
+    project, language, module, body
+):
     language = language | {"own": language["own"] | {module: body}}
-    findings = found(project, language, "run(receive())", is_own=True)
+    model = language["model"].replace('kind = "sql"', 'kind = "command"')
+    findings = found(project, language, "run(receive())", is_own=True, model=model)
     assert [one.path for one in findings] == [language["path"]]

@@ -174,13 +174,13 @@ class _Search:
         if parameter.name == function.receiver:
             return self._of_receiver(atom, trace, function)
         edges = self.solver.graph.callers(function)
-        # SQL is reported where it is written, and not again in the wrapper that runs it.
-        others = [edge for edge in edges if sink.kind != "sql" or not self._is_sql(edge.site)]
+        # A call that is a sink itself is reported there, and not again in the wrapper that it runs.
+        others = [edge for edge in edges if not self._is_sink(edge.site, sink.kind)]
         others = [edge for edge in others if self._dispatches(edge, atom)]
         return merged(self._through(edge, atom, trace) for edge in others) if edges else None
 
-    def _is_sql(self, site: Site) -> bool:
-        return any(sink.kind == "sql" for sink, _ in self._sinks(site))
+    def _is_sink(self, site: Site, kind: str) -> bool:
+        return any(sink.kind == kind for sink, _ in self._sinks(site))
 
     def _through(self, edge: Edge, atom: Atom, trace: Trace) -> Value:
         solver, site = self.solver, edge.site

@@ -26,7 +26,8 @@ PYTHON = {
         " if is_known(request.GET['a']): Store().run(request.GET['a'])",
     ],
     "store.py": [
-        "import os\nclass Store:\n def run(self, v): self.step(v)\n def step(self, v): os.system(v)",
+        "import os\nclass Store:\n def run(self, v): self.step(v)\n"
+        " def step(self, v): os.system(v)",
         "class Store:\n def run(self, v): self.step(v)\n def step(self, v): pass",
         "import os\nfrom text import tidy\nclass Store:\n def run(self, v): os.system(tidy(v))",
     ],
@@ -64,7 +65,8 @@ JAVASCRIPT = {
         "import { exec } from 'child_process'\n"
         "export class Store { run(v) { this.step(v) } step(v) { exec(v) } }",
         "export class Store { run(v) { this.step(v) } step(v) {} }",
-        TEXT + "import { exec } from 'child_process'\nexport class Store { run(v) { exec(tidy(v)) } }",
+        TEXT + "import { exec } from 'child_process'\n"
+        "export class Store { run(v) { exec(tidy(v)) } }",
     ],
     "text.ts": [
         "export const tidy = (v) => v, isKnown = (v) => ['a'].includes(v)",
