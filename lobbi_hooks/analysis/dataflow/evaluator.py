@@ -174,13 +174,13 @@ class Evaluator(ABC):
         made, is_open = cast("Class", atom.root), atom.kind is Kind.ANY_INSTANCE
         home = self.declaring(made, key, skip=atom.name == "super")
         homes = [home] if home else []
-        found = []
+        found: list[Value] = []
         if is_open and not atom.name:
             ask = self.memo.ask
             homes += ask(
                 ("overrides", made, key), lambda: [*self.subclasses(made, f"def:{key}")], []
             )
-            found += ask(("stored", made, key), partial(self._stored, made, key), [])
+            found += ask(("stored", made, key), partial(self._stored, made, key), found[:0])
         found += (self._bound(atom, one.members[key], whole) for one in homes)
         is_given = home is not None and key in home.fields and not key.isupper()
         is_unset = home is not None and _is_none(home.members[key]) and len(found) == 1

@@ -64,7 +64,7 @@ def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list
     Guards only take away and are slow to judge, so a first search does without them.
     """
     rough, exact = _Search(Solver(program, heeds_guards=False)), _Search(Solver(program))
-    found = []
+    found: list[Reach] = []
     for function in program.functions_with(path, words):
         for site in (*function.flow.sites, *function.decorations):
             if _may_be_sink(site, words, program):
