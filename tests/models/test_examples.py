@@ -46,3 +46,12 @@ def test_every_model_that_says_what_blocks_has_an_example():
     rows = (row for model in built_in() for row in model.call if row.effect)
     shown = {model_of(one) for one in EXAMPLES if "blocking-in-async" in one.read_text("utf-8")}
     assert {row.origin.partition(",")[0] for row in rows} <= shown
+
+
+def test_every_model_of_taint_has_an_example():
+    rows = [row for model in built_in() for row in (*model.call, *model.attribute)]
+    parts = ("source", "sink", "sanitizes", "check")
+    tainting = (row for row in rows if any(getattr(row, part, None) for part in parts))
+    marks = re.compile("unvalidated-input|xss-sink")
+    shown = {model_of(one) for one in EXAMPLES if marks.search(one.read_text("utf-8"))}
+    assert {row.origin.partition(",")[0] for row in tainting} <= shown
