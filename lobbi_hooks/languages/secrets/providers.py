@@ -62,7 +62,7 @@ _GLUED = regex(r"(?<!\\)[A-Za-z0-9]\Z")
 _BASE64 = regex(r"[A-Za-z0-9+/]*")
 _IN_BASE64 = regex(r"[A-Za-z0-9+/\n\\]{30}[+/]\Z|[A-Za-z0-9+/]{60}(\\n|\s){1,20}\Z")
 _SAYS_TEST = regex(r"test|secret|token", re.IGNORECASE)
-_SHORTEST, _BEFORE, _AROUND, _PIECE = 20, 200, 600, 1_000_000
+_SHORTEST, _LONGEST, _BEFORE, _AROUND, _PIECE = 20, 5000, 200, 600, 1_000_000
 
 
 @cache
@@ -94,10 +94,11 @@ def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
     if len(text) < _SHORTEST:
         return
     # Every key but a private one is a long word, and most texts have few.
-    pieces = (text[start : start + _PIECE + _BEFORE] for start in range(0, len(text), _PIECE))
-    words = " ".join([word for one in pieces for word in one.split() if len(word) >= _SHORTEST])
+    pieces = (text[start : start + _PIECE + _LONGEST] for start in range(0, len(text), _PIECE))
+    words = " ".join({word for one in pieces for word in set(one.split()) if len(word) >= _SHORTEST})
     for shape in _shapes() if words else ():
-        if shape.lead in (text if shape.kind == "private-key" else words):
+        searched = text if shape.kind == "private-key" else words
+        if shape.lead in searched and shape.compiled.search(searched):
             yield from ((shape, match) for match in shape.compiled.finditer(text))
 
 
