@@ -139,7 +139,9 @@ class CallRow(Row, frozen=True):
     """It `gives` a collection of them."""
 
     receiver: str = ""
-    """A regular expression that must be found in the receiver, as it is written or resolved."""
+    """A regular expression that must be found in the receiver, as it is written."""
+    resolved: bool = False
+    """`receiver` may also be found in the access paths that the receiver resolves to."""
     subject: Selector = "receiver"
     """What `receiver` is matched against."""
     untyped: bool = False

@@ -46,24 +46,30 @@ class Library:
             found += (row for row in calls[f"?.{site.name}"] if row.own)
         return tuple(row for row in dict.fromkeys(found) if self._holds(row, site))
 
-    def _holds(self, row: CallRow, site: Site) -> bool:
+    def may_be_sink(self, site: Site) -> bool:
+        """By how a call is written, which spares resolving most of those with a common name."""
+        named = (self._models.calls.by_name.get(name, ()) for name in terms.names_of(site.callee))
+        rows = [row for entries in named for *_, row in entries if row.sink]
+        return not rows or any(row.resolved or self._is_written_so(row, site) for row in rows)
+
+    def _is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
         if not all(self._has(site, *condition) for condition in row.when.items()):
             return False
         if any(self._has(site, *condition) for condition in row.unless.items()):
             return False
-        if not row.receiver:
-            return True
-        subject = next(iter(self.terms(site, row.subject)), None)
-        if subject is None:
-            return False
-        atoms = self._graph.objects(self._evaluator.value(subject), searches=False)
+        subjects = self.terms(site, row.subject)[:1] if row.receiver else ()
+        written = [one for subject in subjects for one in terms.spellings_of(subject)]
+        names = [*written, *(one.replace("()", "") for one in written), *paths]
+        return bool(subjects and re.search(row.receiver, " ".join(names))) or not row.receiver
+
+    def _holds(self, row: CallRow, site: Site) -> bool:
+        subjects = self.terms(site, row.subject)[:1] if row.resolved or row.untyped else []
+        atoms = self._graph.objects(self._evaluator.all_of(subjects), searches=False)
         named = (one for one in atoms if one.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE))
         paths = [values.access_path(one) for one in named if not one.under]
         if row.untyped and any(":" in path for path in paths):
             return False
-        written = terms.spellings_of(subject)
-        names = [*written, *(one.replace("()", "") for one in written), *paths]
-        return re.search(row.receiver, " ".join(names)) is not None
+        return self._is_written_so(row, site, paths if row.resolved else ())
 
     def _has(self, site: Site, selector: str, wanted: Names) -> bool:
         if selector == "result":

@@ -22,6 +22,8 @@ class Program(ABC):
     """Every look at the project goes through the store, which notes it as a dependency."""
 
     constructor: str
+    traces_fields = False
+    """A field of a parameter in HTML is followed to the callers, and not judged as it is."""
     has_middleware = False
     """Its frameworks are given a route's validators beside its handler."""
     mentions: Extractor[str]

@@ -24,7 +24,7 @@ SPREADING = frozenset({"**", "defaults"})
 _MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
 _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
-_MOST_ATOMS, _MOST_DECLARING = 2000, 20
+_MOST_ATOMS, _NEAR, _MOST_DECLARING = 2000, 12, 20
 
 
 class Origin(Struct, frozen=True, array_like=True):
@@ -95,7 +95,8 @@ class _Search:
 
     def may_reach(self, site: Site) -> bool:
         """HTML is reported whatever it is made of, and even its safe sinks are of interest."""
-        sinks = self.solver.memo.solve(partial(self._sinks, site))
+        is_likely = site.is_store or self.solver.library.may_be_sink(site)
+        sinks = self.solver.memo.solve(partial(self._sinks, site)) if is_likely else []
         is_html = any(sink.kind == HTML for sink, _ in sinks)
         return is_html or bool(sinks and any(one.origins for one in self.reaches(site)))
 
@@ -125,9 +126,12 @@ class _Search:
                 continue
             seen.add(atom)
             source = self.solver.sources.of(atom)
-            given = self._given(atom, trace, sink, source)
+            # Such a value is judged as it is. Its callers can only show it to be a request's.
+            is_judged = sink.kind == HTML and not self._program.traces_fields and not _is_own(atom)
+            is_far = is_judged and (trace.is_field or (len(seen) > _NEAR and not is_local))
+            given = None if is_far else self._given(atom, trace, sink, source)
             parameter = atom.root if isinstance(atom.root, Parameter) else None
-            is_receiver = parameter is not None and parameter.name == parameter.function.receiver
+            is_receiver = _is_own(atom)
             waiting += ((one, its, is_local and is_receiver) for one, its in (given or {}).items())
             origin = _origin(atom, trace, is_local=is_local)
             if parameter and not is_receiver and not _is_within(home, parameter.function):
@@ -239,6 +243,11 @@ def _origin(atom: Atom, trace: Trace, *, is_local: bool) -> Origin:
     name = atom.root.name if isinstance(atom.root, Parameter) else atom.name
     flags = atom.formatted, atom.doubted, atom.numeric
     return Origin(atom.kind, name, atom.keys, trace, *flags, is_local=is_local)
+
+
+def _is_own(atom: Atom) -> bool:
+    """It is `self` or `this`, or is taken from that."""
+    return isinstance(atom.root, Parameter) and atom.root.name == atom.root.function.receiver
 
 
 def _is_within(inner: Function | None, outer: Function) -> bool:

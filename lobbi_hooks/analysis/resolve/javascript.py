@@ -35,7 +35,7 @@ _REQUESTS = ("req", "request")
 
 class JsProgram(Program):
     constructor = "constructor"
-    has_middleware = True
+    has_middleware = traces_fields = True
     mentions = JS_WORDS
 
     def __init__(self, project: Project) -> None:

@@ -95,7 +95,9 @@ def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
         return
     # Every key but a private one is a long word, and most texts have few.
     pieces = (text[start : start + _PIECE + _LONGEST] for start in range(0, len(text), _PIECE))
-    words = " ".join({word for one in pieces for word in set(one.split()) if len(word) >= _SHORTEST})
+    words = " ".join(
+        {word for one in pieces for word in set(one.split()) if len(word) >= _SHORTEST}
+    )
     for shape in _shapes() if words else ():
         searched = text if shape.kind == "private-key" else words
         if shape.lead in searched and shape.compiled.search(searched):
