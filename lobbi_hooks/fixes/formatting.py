@@ -67,6 +67,13 @@ def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> lis
         raise UnsureError(_LAYOUT)
     if _width(line) <= width:
         return [line]
+    return _fitted(module, statement, number, width, style)
+
+
+def _fitted(
+    module: PythonModule, statement: ast.stmt, number: int, width: int, style: Style
+) -> list[str]:
+    line, (first, last) = module.lines[number - 1], header_span(statement)
     if any(one.type == tokenize.COMMENT for _, one in _tokens(line)):
         raise UnsureError("the line would need wrapping, which would move its comment")
     is_known = len(style.widths) == 1 and line.isascii() and _indents_by_four(module)

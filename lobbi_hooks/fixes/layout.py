@@ -80,16 +80,26 @@ def with_import(file: cst.Module, module: str, name: str) -> cst.Module:
         if merged := _merged(body[at], name, file):
             return file.with_changes(body=[*body[:at], merged, *body[at + 1 :]])
     new = cst.parse_statement(f"from {module} import {name}" if name else f"import {module}")
+    return file.with_changes(body=_inserted(new, module, body, sources, start))
+
+
+def _inserted(
+    new: Any, module: str, body: list[Any], sources: dict[int, str], start: int
+) -> list[Any]:
     at = _position(sources, module) if sources else start
-    if _is_standard(module):  # a section's `from` imports come last
-        at = min([at, *(n for n in sources if isinstance(body[n].body[0], cst.ImportFrom))])
+    if _is_standard(module):
+        at = _before_from_imports(at, body, sources)
     if sources and at == min(sources):  # the blank lines above the imports stay above them
         above = body[at].leading_lines
         gap = next((n for n, one in enumerate(above) if one.comment), len(above))
         new = new.with_changes(leading_lines=above[:gap])
         apart = [cst.EmptyLine()] * (_is_standard(module) and not _is_standard(sources[at]))
         body[at] = body[at].with_changes(leading_lines=[*apart, *above[gap:]])
-    return file.with_changes(body=[*body[:at], new, *body[at:]])
+    return [*body[:at], new, *body[at:]]
+
+
+def _before_from_imports(at: int, body: list[Any], sources: dict[int, str]) -> int:
+    return min([at, *(n for n in sources if isinstance(body[n].body[0], cst.ImportFrom))])
 
 
 def _source(line: Any) -> str | None:

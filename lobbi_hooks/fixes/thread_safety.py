@@ -35,6 +35,11 @@ def check_awaiting(draft: Draft, call: ast.Call) -> None:
             (names.callee(one.context_expr) or "").startswith(_HARMLESS) for one in outer.items
         ):
             raise UnsureError(f"other tasks would run inside the `with` of line {outer.lineno}")
+    _check_races(draft, call)
+
+
+def _check_races(draft: Draft, call: ast.Call) -> None:
+    tree = draft.tree
     coroutine = tree.owner(call) or tree.root
     uses = [
         (one, ast.unparse(one.value if isinstance(one, ast.Subscript) else one))

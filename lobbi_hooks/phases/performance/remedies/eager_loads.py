@@ -179,6 +179,10 @@ def _proof_operands(
     yield from described(models, fields, project)
     yield from (f"home:{one.name} {one.symbol.path}" for one in models[::-1] if one.symbol)
     yield from _path_operands(model, paths, project.once(Program))
+    yield from _rarely_read(model, repeats)
+
+
+def _rarely_read(model: Model, repeats: Sequence[Repeat]) -> Iterator[str]:
     # A collection may be large, and what SQLAlchemy loads stays in the session.
     effects = [one.effect for one in repeats if one.effect.field]
     sure = {one.path for one in effects if not one.guards and not one.once_in}

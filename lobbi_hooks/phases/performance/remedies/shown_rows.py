@@ -1,6 +1,6 @@
 """Whether rows go only to a page or an admin list that reads them, for the proofs in `fixes`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.flow.effects import Repeat
@@ -18,7 +18,7 @@ _TAKING_ROWS = """actions get_actions delete_queryset changelist_view get_change
 
 def shown(site: Site, model: Model, repeats: Sequence[Repeat], project: Project) -> Iterator[str]:
     """Operands: `page`, any `page doubt`, and whether it is a `listing`, `admin` or `limited`."""
-    program, seen = project.once(Program), project.once(Behaviour).seen
+    program = project.once(Program)
     view = Symbol(site.path, site.symbol.partition(".")[0])
     bases = program.symbols.library_bases(view) if program.class_body(view) else []
     is_admin = site.symbol == view.name and any(one.endswith(".ModelAdmin") for one in bases)
@@ -27,36 +27,48 @@ def shown(site: Site, model: Model, repeats: Sequence[Repeat], project: Project)
     if not is_plain or program.subclasses(view) or not (is_admin or is_in_pages):
         yield _HANDED_ON
         return
-    methods = [
-        Symbol(one.path, name)
-        for one in (program.symbols.lineage(view) if bases else [view])
-        for name in getattr(program.units.get(one.path), "functions", ())
-        if name.partition(".")[0] == one.name
-    ]
-    places = {(one.path, one.name) for one in (view, *methods)}
-    called = {one for place in places for one in seen.calls.get(place, ())}
-    starts = [*methods, *(Symbol(*one) for one in sorted(called) if not one[1])]
     if is_admin:
-        yield "admin:"
         starts = _columns(view, project)
-        namesakes = (uses for at, uses in seen.uses.items() if at.symbol == view.name)
-        is_shared = any(one.model is not model for uses in namesakes for one in uses)
-        is_taken = any(program.members(view, one) for one in _TAKING_ROWS.split())
-        is_joined = all(field.is_joinable for one in repeats for field in one.effect.path)
-        if is_shared or is_taken or not is_joined or "add_action" in project.once(hooks_in):
-            yield _HANDED_ON
-    elif not {one.loop.path for one in repeats} <= _pages(starts, project):
-        yield _HANDED_ON
-    elif any(one.endswith(".ListView") for one in bases) and _is_listing(view, methods, program):
-        yield "listing:"
-    elif not program.routine(Symbol(site.path, site.symbol)):
-        yield _HANDED_ON
+        yield "admin:" if _only_lists(view, model, repeats, project) else _HANDED_ON
+    else:
+        starts = yield from _of_view(site, view, bases, repeats, project)
     yield "page:"
     starts += program.members(model.symbol, "__str__") if model.symbol else []
     if doubt := project.once(ReadOnlyCode).doubt(starts):
         yield f"page doubt:{doubt}"
     if any(one.source and one.source.limit is not None for one in repeats):
         yield "limited:"
+
+
+def _only_lists(admin: Symbol, model: Model, repeats: Sequence[Repeat], project: Project) -> bool:
+    program, seen = project.once(Program), project.once(Behaviour).seen
+    namesakes = (uses for at, uses in seen.uses.items() if at.symbol == admin.name)
+    is_shared = any(one.model is not model for uses in namesakes for one in uses)
+    is_taken = any(program.members(admin, one) for one in _TAKING_ROWS.split())
+    is_joined = all(field.is_joinable for one in repeats for field in one.effect.path)
+    return is_joined and not (is_shared or is_taken or "add_action" in project.once(hooks_in))
+
+
+def _of_view(
+    site: Site, view: Symbol, bases: Sequence[str], repeats: Sequence[Repeat], project: Project
+) -> Generator[str, None, list[Symbol]]:
+    """Its operands. It returns the view's code and templates."""
+    program, seen = project.once(Program), project.once(Behaviour).seen
+    methods = [
+        Symbol(one.path, name)
+        for one in (program.symbols.lineage(view) if bases else [view])
+        for name in getattr(program.units.get(one.path), "functions", ())
+        if name.partition(".")[0] == one.name
+    ]
+    called = {one for at in (view, *methods) for one in seen.calls.get((at.path, at.name), ())}
+    starts = [*methods, *(Symbol(*one) for one in sorted(called) if not one[1])]
+    if not {one.loop.path for one in repeats} <= _pages(starts, project):
+        yield _HANDED_ON
+    elif any(one.endswith(".ListView") for one in bases) and _is_listing(view, methods, program):
+        yield "listing:"
+    elif not program.routine(Symbol(site.path, site.symbol)):
+        yield _HANDED_ON
+    return starts
 
 
 def _pages(starts: Sequence[Symbol], project: Project) -> set[str]:
