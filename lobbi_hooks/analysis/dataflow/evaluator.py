@@ -119,7 +119,9 @@ class Evaluator(ABC):
         found: list[tuple[Atom, Trace]] = []
         for atom, trace in value.items():
             if atom.under:
-                if key.endswith("()"):
+                if key == "slice()" and values.is_index(atom.under[0]):
+                    found.append((replace(atom, under=(terms.ITEM, *atom.under[1:])), trace))
+                elif key.endswith("()"):
                     found.append((atom, trace))
                 elif values.holds(atom.under[0], key):
                     found.append((replace(atom, under=atom.under[1:]), trace))

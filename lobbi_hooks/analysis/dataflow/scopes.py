@@ -55,8 +55,11 @@ class Scope:
         if name in self.cells:
             cell = self.cells[name]
             return Variable(name, definition or cell.ever, cell.shared)
+        return Variable(name, definition, Join()) if definition else self._outer_variable(name)
+
+    def _outer_variable(self, name: str) -> Variable:
         cell, captured = self._from_outside(name)
-        return Variable(name, definition or captured, Join() if definition else cell.shared)
+        return Variable(name, captured, cell.shared)
 
     def cell(self, name: str) -> Cell:
         return self.cells.get(name) or self._from_outside(name)[0]
@@ -112,7 +115,7 @@ class Scope:
         )
         definitions = dict(first)
         for name in changed:
-            unset = None if name in self.cells else self._from_outside(name)[1]
+            unset = None if name in self.cells else self._outer_variable(name)
             values = ((end.definitions.get(name) or unset, end.guard) for end in live)
             definitions[name] = Join([Guarded(one, guard, base) for one, guard in values if one])
         self.state = State(definitions, Guard(base, ways=tuple(end.guard for end in live)))

@@ -112,10 +112,23 @@ class _Search:
     def _reaches(self, site: Site) -> list[Reach]:
         found = []
         for sink, row in self._sinks(site):
-            given = merged(self.solver.library.select(site, one) for one in each(sink.at))
+            given = merged(self._input(site, sink, one) for one in each(sink.at))
             origins = self._origins(self.solver.checked(given, site.guard), sink, site.function)
             found.append(Reach(site, sink.kind, row, tuple(origins)))
         return found
+
+    def _input(self, site: Site, sink: Sink, selector: str) -> Value:
+        """Where the whole is a sink too, a key such as `$set` counts only if the code writes it."""
+        solver, (head, _, key) = self.solver, selector.rpartition(".")
+        if head not in each(sink.at):
+            return solver.library.select(site, selector)
+        whole = solver.library.select(site, head).items()
+        written = {
+            atom: trace
+            for atom, trace in whole
+            if (atom.under[0] != ENTRY if atom.under else not solver.sources.of(atom))
+        }
+        return solver.get(written, ENTRY if key == ITEM else key)
 
     def _origins(self, value: Value, sink: Sink, home: Function) -> Iterator[Origin]:
         """A search from the sink through the callers of its function, however far they are."""

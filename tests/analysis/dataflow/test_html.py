@@ -71,6 +71,9 @@ def test_parameters_and_fields(project):
         def outer(word):
             def inner(): mark_safe(f"<b>{word}</b>")  # fails
         def caller(): fixed("x")
+        class Label:
+            def __init__(self, word): self.word = word
+            def show(self): mark_safe(f"<b>{self.word}</b>")  # annotates
     """
     assert_as_marked(project, {"app.py": HEAD + code})
 
@@ -101,3 +104,26 @@ def test_a_value_is_named_by_where_it_is_read(project, value, label, line):
         line,
         f"`{label}` comes from here.",
     )
+
+
+def test_in_scripts_a_parameter_is_judged_by_its_callers(project):
+    code = """
+        const sent = (title) => document.write(`<b>${title}</b>`); // fails
+        const fixed = (title) => document.write(`<b>${title}</b>`);
+        export const uncalled = (title) => document.write(`<b>${title}</b>`); // fails
+        const counted = (title: number) => document.write(`<b>${title}</b>`);
+        sent(location.hash);
+        fixed("x");
+        require("fs").rm(location.hash);
+        $.get("/a", (data) => document.write(`<b>${data.title}</b>`)); // fails
+        class Card {
+          heading = "x";
+          load() { this.footer = location.hash; }
+          show() {
+            document.write(this.heading);
+            document.write(this.footer); // fails
+            [1].forEach(() => document.write(this.footer)); // fails
+          }
+        }
+    """
+    assert_as_marked(project, {"app.ts": code})
