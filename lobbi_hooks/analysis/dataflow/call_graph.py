@@ -214,6 +214,7 @@ class CallGraph:
         given = self._argument(edge, parameter)
         if edge.within is None:
             return given
+        given = self._evaluator.checked(given, edge.site.guard)
         outer = partial(self.argument, edge.within)
         return self._evaluator.substituted(given, edge.within.function, outer)
 

@@ -25,8 +25,8 @@ _KEYS_ONLY: Kinds = frozenset({"mapping"})
 _SEPARATOR_KINDS: Kinds = frozenset({"path", "sql"})
 _SOUNDS_LIKE_A_CHECK = regex(
     r"(?i)^_*(verify|ensure|assert|require)|valid(?!ate_?(token|session))|safe|allow|permit"
-    r"|legal|check(?!_?password)|within|^is_?(?!array|empty|nil|null|undefined|object|plain|string"
-    r"|defined|instance|dir|file)"
+    r"|legal|check(?!_?password)|within|^is(?!_?(array|empty|nil|null|undefined|object|plain|string"
+    r"|defined|instance|dir|file))"
 )
 
 

@@ -50,7 +50,9 @@ class Library:
         """By how a call is written, which spares resolving most of those with a common name."""
         named = (self._models.calls.by_name.get(name, ()) for name in terms.names_of(site.callee))
         rows = [row for entries in named for *_, row in entries if row.sink]
-        return not rows or any(row.resolved or self._is_written_so(row, site) for row in rows)
+        if not rows or site.receiver is None:  # a variable may hold any function
+            return True
+        return any(row.resolved or self._is_written_so(row, site) for row in rows)
 
     def _is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
         if not all(self._has(site, *condition) for condition in row.when.items()):

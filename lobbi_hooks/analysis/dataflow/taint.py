@@ -291,7 +291,7 @@ def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
         return atom.formatted or (source.form != "fields" and not sink.formatted)
     if atom.under == (KEYS,):
         return atom.keys[-1:] == (ITEM,)
-    fields = [key for key in source.fields if key not in (ITEM, ENTRY)]
+    fields = [key for key in source.fields if key != ENTRY and not values.is_index(key)]
     if fields and any(one.endswith(f".{fields[-1]}") for one in each(sink.at)):
         fields.pop()  # it is the sink that takes this key
     if source.form == "query" or (sink.filters and source.form != "text"):

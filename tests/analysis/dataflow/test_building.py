@@ -2,7 +2,7 @@
 
 from marked import assert_as_marked
 
-HEAD = "\n        import os\n        from flask import request"
+HEAD = "\n        import json\n        from flask import request"
 
 
 def test_containers(project):
@@ -14,6 +14,8 @@ def test_containers(project):
             open(["x", a][-1])  # fails
             open(["x", a][1:][0])  # fails
             open(a[1:])  # fails
+            open(f"x{a}"[0])  # fails
+            open(json.loads({"k": a})["j"])
             open([*["x"], a][1])  # fails
             open((["x"] + [a])[1])  # fails
             open(["x"] + [a])
@@ -83,6 +85,9 @@ def test_containers(project):
             other = {}
             fill(made, other)
             open(other["k"])
+            typed: Settings = {}
+            second(a, typed)
+            open(typed["k"])  # fails
             merged = {}
             merged.update(k=a)
             open(merged["k"])  # fails

@@ -43,6 +43,9 @@ def test_arguments(project):
             list(map(called_back, [sent]))
             list(map(not_given, ["x"]))
             both(one, other, sent)
+            outer(held, sent)
+            guarded(checked, sent)
+            if sent.isdigit(): keyed(sent, checked_before)
             keyed(sent, then=by_keyword)
 
         def called_back(v): open(v)  # fails
@@ -50,6 +53,14 @@ def test_arguments(project):
         def both(f, g, v): f(v); g("x")
         def one(v): open(v)  # fails
         def other(v): open(v)
+        def outer(f, v):
+            def inner(f): f(v)
+            inner(print)
+        def held(v): open(v)
+        def guarded(f, v):
+            if v.isdigit(): f(v)
+        def checked(v): open(v)
+        def checked_before(v): open(v)
         def keyed(v, then): then(v)
         def by_keyword(v): open(v)  # fails
     """

@@ -169,14 +169,18 @@ def test_functions_that_check(project):
             open(a)  # annotates
             open(b)  # fails
 
+        def of_the_sender(context):
+            vendor.check_access(context.POST["a"])
+            open(context.POST["a"])  # annotates
+
         def unrelated():
             a = request.args["a"]
             vendor.validate(other)
             Pattern.match(other, a)
             open(a)  # fails
             if is_known(a.strip()): open(a)
-            if vendor.is_safe(a.strip()): open(a)  # annotates
             if vendor.is_empty(a): open(a)  # fails
+            if vendor.is_safe(a.strip()): open(a)  # annotates
 
         def handled():
             a = request.args["a"]
@@ -188,6 +192,7 @@ def test_functions_that_check(project):
             open(a)  # fails
 
     """
+    assert_as_marked(project, {"app.py": code})
 
 
 def test_checks_of_a_mappings_keys(project):
@@ -303,3 +308,56 @@ def test_middleware(project):
         app.post("/", (req) => db.pet.create({ data: req.body }));
     """
     assert_as_marked(project, {"app.js": code})
+
+
+def test_which_part_of_a_request_is_a_mapping(project):
+    code = """
+        import express from "express";
+        import mongoose from "mongoose";
+        const pets = mongoose.model("Pet", {});
+        const add = (options) => prisma.pet.create(options); // fails
+        const addById = (options) => prisma.pet.create(options);
+        express().post("/", (req, res) => {
+          add({ data: req.body });
+          addById(req.body.pet.ownerId);
+          pets.create(req.query); // fails
+          pets.create(req.query.pet);
+          pets.create(req.params);
+          pets.create(JSON.parse(req.params.id)); // fails
+          pets.create(JSON.parse(req.body.id)); // fails
+          pets.create(req.body.pet.split(",")[0]);
+          pets.create(req.body.pets[0]); // fails
+          pets.create(req.body.ids[0]);
+          pets.create([[req.body]]); // fails
+          pets.create({ inner: req.body });
+          pets.find(req.body); // fails
+          pets.find(req.body.filter); // fails
+          pets.find(req.body.filter.owner);
+          pets.find(req.body.owner.filter); // fails
+          pets.find(req.body.filterName);
+          pets.find(req.params);
+          pets.find(location.hash);
+          const picked = {};
+          for (const key of ["name"]) picked[key] = req.body[key];
+          pets.updateOne({}, picked);
+          knex("pets").where(req.query.name);
+          knex("pets").where(`name = ${req.query.name}`); // fails
+        });
+    """
+    assert_as_marked(project, {"app.js": code})
+
+
+def test_a_check_of_the_request_itself_says_nothing_of_its_data(project):
+    code = """
+        import vendor
+        from django.http import HttpRequest
+        class Page:
+            def get(self):
+                vendor.check_access(self.request)
+                open(self.request.body)  # fails
+        def typed(sent: HttpRequest, other: vendor.Other):
+            vendor.check_access(sent)
+            open(sent.body)  # fails
+            open(other.body)
+    """
+    assert_as_marked(project, {"views.py": code})
