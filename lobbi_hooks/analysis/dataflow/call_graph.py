@@ -23,6 +23,13 @@ Item = TypeVar("Item")
 _MOST_DEFINITIONS, _MOST_FILES = 4, 12
 _LONGEST_PATH = 8
 
+_CALLABLES = {
+    Atom(Kind.TYPE, name=f"{module}.{name}")
+    for module in ("typing", "collections.abc")
+    for name in ("Callable", "Any")
+}
+"""Annotations that say nothing of what a value is."""
+
 
 @dataclass(frozen=True)
 class Edge:
@@ -47,6 +54,7 @@ class CallGraph:
         self._evaluator = evaluator
         self._program = evaluator.program
         self._memo = evaluator.memo
+        self._searches = 0
 
     def targets(self, site: Site) -> Targets:
         return self._memo.ask(("targets", site), partial(self._targets, site), Targets())
@@ -114,12 +122,22 @@ class CallGraph:
                 if parameter.annotation
                 else EMPTY
             )
-        is_own = any(one.kind is not Kind.TYPE for one in given)
-        if searches and not is_own:
-            given = merged(
-                [given, *(self.argument(edge, parameter) for edge in self.callers(function))]
-            )
+        is_own = bool(given) and not (given.keys() <= _CALLABLES)
+        # One search leads to others, and soon through the whole project.
+        if searches and not is_own and not self._searches and not self._is_popular(function):
+            self._searches += 1
+            try:
+                passed = [self.argument(edge, parameter) for edge in self.callers(function)]
+            finally:
+                self._searches -= 1
+            given = merged([given, *passed])
         return self.objects(evaluator.replayed(given, atom, NOWHERE), searches=searches)
+
+    def _is_popular(self, function: Function) -> bool:
+        """What all the callers of such a function give it says nothing of any one call."""
+        is_constructor = function.owner and function.name == self._program.constructor
+        named = function.owner if function.owner and is_constructor else function
+        return len(self._program.files_with(self._program.names_of(named))) > _MOST_FILES
 
     def uses(self, function: Function) -> list[Site]:
         """The calls that may run it or be given it, by its names."""

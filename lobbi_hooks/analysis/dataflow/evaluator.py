@@ -33,7 +33,7 @@ from lobbi_hooks.analysis.dataflow.values import (
 from lobbi_hooks.core.finding import Evidence
 
 BUILT = "It is built into text here."
-_BUDGET = 400_000
+_BUDGET = 15_000
 _PROPERTIES = {"property", "cached_property", "hybrid_property", "reify"}
 _OPERATOR_METHODS = {"+": "__add__", "%": "__mod__"}
 _CLASSY = (Kind.CLASS, Kind.INSTANCE, Kind.ANY_INSTANCE)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 Answer = TypeVar("Answer")
 
-_DEEPEST, _MOST_ROUNDS = 120, 4
+_DEEPEST, _MOST_ROUNDS, _BUDGETS = 120, 4, 4
 
 
 class _TooDeepError(Exception):
@@ -16,8 +16,11 @@ class Fixpoint:
     """A query that meets itself gets its answer of the round before, until none changes."""
 
     def __init__(self, budget: int) -> None:
-        self.steps_left = budget
-        """Once these are spent, every further query gets its first guess."""
+        """Each `solve` may take `budget` steps, and all together a few times as many."""
+        self.is_whole = True
+        """No query has had to make do with its first guess for want of steps."""
+        self._budget = self._steps_left = budget
+        self._reserve = budget * _BUDGETS
         self._final: dict[Hashable, Any] = {}
         self._provisional: dict[Hashable, Any] = {}
         self._earlier: dict[Hashable, Any] = {}
@@ -38,12 +41,13 @@ class Fixpoint:
             return cast(
                 "Answer", self._guesses.setdefault(key, self._earlier.get(key, first_guess))
             )
-        if self.steps_left <= 0:
+        if self._steps_left <= 0:
+            self._doubts += 1
             return first_guess
         if self._depth >= _DEEPEST:
             raise _TooDeepError(key, compute, first_guess)
         doubts = self._doubts
-        self.steps_left -= 1
+        self._steps_left -= 1
         self._active[key] = None
         self._depth += 1
         try:
@@ -55,16 +59,21 @@ class Fixpoint:
         return answer
 
     def solve(self, compute: Callable[[], Answer]) -> Answer:
+        granted = self._steps_left = min(self._budget, self._reserve)
         for _ in range(_MOST_ROUNDS):
             self._earlier |= self._provisional
             self._provisional, self._guesses = {}, {}
             answer = self._unstacked(compute)
-            if all(
+            if self._steps_left <= 0 or all(
                 _is_same(self._provisional.get(key, guess), guess)
                 for key, guess in self._guesses.items()
             ):
                 break
-        self._final |= self._provisional
+        self._reserve -= granted - self._steps_left
+        if self._steps_left > 0:
+            self._final |= self._provisional
+        else:
+            self.is_whole = False
         self._provisional = {}
         return answer
 

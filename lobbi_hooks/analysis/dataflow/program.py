@@ -103,6 +103,10 @@ class Program(ABC):
     def filled_with(self, parameter: Parameter) -> str:
         """The access path, such as `request`, of what a framework may give to a parameter."""
 
+    def has_requests(self) -> bool:
+        """False if nothing in the project can read one, as in a command-line tool."""
+        return True
+
     def is_entry_point(self, function: Function) -> bool:
         """Whether a framework surely calls it, whatever else does."""
         return True

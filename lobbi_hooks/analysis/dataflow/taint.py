@@ -69,13 +69,13 @@ def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list
         for site in (*function.flow.sites, *function.decorations):
             if _may_be_sink(site, words, program):
                 found += exact.reaches(site) if rough.may_reach(site) else ()
-    return found, rough.solver.memo.steps_left > 0 and exact.solver.memo.steps_left > 0
+    return found, rough.solver.memo.is_whole and exact.solver.memo.is_whole
 
 
 def _may_be_sink(site: Site, words: frozenset[str], program: Program) -> bool:
     if not words.isdisjoint(terms.names_of(site.callee)):
         return True
-    if not SPREADING.isdisjoint(site.keywords):
+    if words >= SPREADING and not SPREADING.isdisjoint(site.keywords):
         is_named = site.name in program.models.calls.by_name or _MAY_BE_A_CLASS.search(site.name)
         return bool(is_named or site.receiver is None)
     # A model's class, or what a call made of a library's function, may go by any name.
@@ -95,7 +95,7 @@ class _Search:
 
     def may_reach(self, site: Site) -> bool:
         """HTML is reported whatever it is made of, and even its safe sinks are of interest."""
-        is_likely = site.is_store or self.solver.library.may_be_sink(site)
+        is_likely = site.is_store or not site.receiver or self.solver.library.may_be_sink(site)
         sinks = self.solver.memo.solve(partial(self._sinks, site)) if is_likely else []
         is_html = any(sink.kind == HTML for sink, _ in sinks)
         return is_html or bool(sinks and any(one.origins for one in self.reaches(site)))

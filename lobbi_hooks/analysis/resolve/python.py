@@ -17,7 +17,7 @@ from lobbi_hooks.languages import code
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.unit import Unit, Variable
-from lobbi_hooks.languages.python.words import words_of
+from lobbi_hooks.languages.python.words import SERVES, words_of
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -31,7 +31,8 @@ class PythonProgram(Program):
     mentions = PYTHON_WORDS
 
     def __init__(self, project: Project) -> None:
-        super().__init__(project, project.once(python_models), symbol=self._symbol)
+        models = project.once(python_models)
+        super().__init__(project, models, symbol=self._symbol)
 
     def _symbol(self, path: str, name: str) -> tuple[str, str] | None:
         symbol = self.project.once(Symbols).resolve(path, name)
@@ -85,6 +86,9 @@ class PythonProgram(Program):
         return filled_with(
             parameter, [module for module, _ in self._imports(parameter.function.path)]
         )
+
+    def has_requests(self) -> bool:
+        return bool(self.project.added_models or SERVES in self.index)
 
     def library_bases(self, made: Class) -> list[str]:
         """A class with a table or with columns is a model, though its bases may be unknown."""

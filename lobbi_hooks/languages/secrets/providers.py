@@ -62,7 +62,9 @@ _GLUED = regex(r"(?<!\\)[A-Za-z0-9]\Z")
 _BASE64 = regex(r"[A-Za-z0-9+/]*")
 _IN_BASE64 = regex(r"[A-Za-z0-9+/\n\\]{30}[+/]\Z|[A-Za-z0-9+/]{60}(\\n|\s){1,20}\Z")
 _SAYS_TEST = regex(r"test|secret|token", re.IGNORECASE)
-_SHORTEST, _LONGEST, _BEFORE, _AROUND, _PIECE = 20, 5000, 200, 600, 1_000_000
+_IS_IN_RUN = bytes(chr(byte).isalnum() or chr(byte) in "_-" for byte in range(256))
+_RUN = regex(b"\1" * 16 + b"\1*")
+_SHORTEST, _LEAD_REACH, _BEFORE, _AROUND = 20, 60, 200, 600
 
 
 @cache
@@ -93,14 +95,11 @@ def has_shape(text: str) -> bool:
 def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
     if len(text) < _SHORTEST:
         return
-    # Every key but a private one is a long word, and most texts have few.
-    pieces = (text[start : start + _PIECE + _LONGEST] for start in range(0, len(text), _PIECE))
-    words = " ".join(
-        {word for one in pieces for word in set(one.split()) if len(word) >= _SHORTEST}
-    )
-    for shape in _shapes() if words else ():
-        searched = text if shape.kind == "private-key" else words
-        if shape.lead in searched and shape.compiled.search(searched):
+    # Every key has a long run of letters and digits close after its lead, and most texts have few.
+    runs = _RUN.finditer(text.encode("ascii", "replace").translate(_IS_IN_RUN))
+    near = " ".join({text[max(0, run.start() - _LEAD_REACH) : run.end()] for run in runs})
+    for shape in _shapes() if near else ():
+        if shape.lead in (text if shape.kind == "private-key" else near):
             yield from ((shape, match) for match in shape.compiled.finditer(text))
 
 

@@ -54,7 +54,7 @@ def flows(project: Project) -> list[Flow]:
         for program in (project.once(PythonProgram), project.once(JsProgram)):
             words = frozenset(_sink_words(program)) if program.index else frozenset()
             paths = sorted({path for word in words for path in program.index.get(word, ())})
-            versions = {path: project.snapshot.content_id(path) for path in paths}
+            versions = {path: f"{project.snapshot.content_id(path)} {len(words)}" for path in paths}
             found |= program.store.results(versions, partial(_in_file, program, words), _FileFlows)
     if cut_short := [path for path, file in found.items() if not file.is_whole]:
         project.notes.append(f"data flow was not followed to its end from {listing(cut_short)}")
@@ -63,13 +63,15 @@ def flows(project: Project) -> list[Flow]:
 
 def _sink_words(program: Program) -> Iterator[str]:
     """A file that has none of these has no sink."""
-    models = program.models
+    models, has_requests = program.models, program.has_requests()
     indexes: list[Index[Any]] = [models.calls, models.attributes]
     for name, rows in (entry for index in indexes for entry in index.by_name.items()):
         for _, pattern, row in rows:
-            if row.sink and set(each(row.sink.at)) <= SPREADING:
+            if not row.sink or not (has_requests or row.sink.kind == HTML):
+                continue
+            if set(each(row.sink.at)) <= SPREADING:
                 yield from SPREADING
-            elif row.sink:
+            else:
                 yield name or stem_of(pattern.rstrip(":"))
 
 

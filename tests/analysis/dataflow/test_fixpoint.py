@@ -61,7 +61,7 @@ def test_depth_has_no_limit(last):
 def test_once_the_budget_is_spent_a_query_gets_its_first_guess():
     reaching = Reaching({node: [node + 1] for node in range(9)}, budget=3)
     assert reaching.solve(0) == {0, 1, 2}
-    assert reaching.memo.steps_left == 0
+    assert not reaching.memo.is_whole
 
 
 def test_an_answer_that_grows_for_ever_is_cut_off():
