@@ -168,12 +168,17 @@ def test_fields_and_overrides(project):
             def load_by(self, v): open(v)  # fails
         class Archive:
             def load_by(self, v): open(v)
+        @dataclass
+        class Upload:
+            meta: dict
+            def save_copy(self): open(self.meta["name"])  # fails
         def untyped(repository, v): repository.load_by(v)
 
         def view():
             sent = request.args["a"]
             Job("x", sent).run()
             Job.of(sent)
+            Upload({"name": sent}).save_copy()
             Grandchild(sent)
             Used().go(sent)
             Unused().go("x")

@@ -100,7 +100,7 @@ def test_comparisons_in_scripts(project):
           if (NAMES.indexOf(a) === -1) rm(a); // fails
           else rm(a);
           if (NAMES.indexOf(a) > -1) rm(a);
-          if (NAMES.indexOf(a) >= 0) rm(a);
+          if (NAMES.indexOf(a, 1) >= 0) rm(a);
           if (NAMES.indexOf(a) < 0) rm(a); // fails
           else rm(a);
           if (NAMES.search(a) > 0) rm(a); // fails
@@ -138,6 +138,8 @@ def test_functions_that_check(project):
         def is_second_known(first, second): return second in ("a", "b")
         class Base:
             def check(self, v): raise NotImplementedError
+            def knows(self, v): return v in ("a", "b")
+        def fail(): raise ValueError
 
         def view(base: Base):
             a, b, body = request.args["a"], request.args["b"], request.json
@@ -153,6 +155,9 @@ def test_functions_that_check(project):
             if is_second_known(a, second=b):
                 open(a)  # fails
                 open(b)
+            if base.knows(a): open(a)
+            if b != "x": fail()
+            open(b)
             base.check(a)
             open(a)  # fails
             if a != "x": note()

@@ -20,6 +20,8 @@ def test_cleaning(project):
         def boxed(v): return vendor.clean(v) if vendor.has_tags(v) else f"<b>{v}</b>"
         @mark_safe
         def marked(v): return html.escape(v)
+        @mark_safe  # fails
+        def reported_here(v): return f"<b>{v}</b>"
 
         def view(is_raw):
             a = request.args["a"]
@@ -30,6 +32,7 @@ def test_cleaning(project):
             mark_safe(shortcut(a))  # annotates
             mark_safe(boxed(a))  # fails
             mark_safe(marked(a))
+            mark_safe(reported_here(a))
             mark_safe(a if is_raw else html.escape(a))  # annotates
             mark_safe(a if is_raw else html.escape(request.args["b"]))  # fails
             mark_safe(a if is_raw else "x")  # fails
