@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.places import is_operation, key_of, label_of, root_of
 from lobbi_hooks.analysis.dataflow.scopes import Capture
 from lobbi_hooks.analysis.dataflow.statements import Statements
 from lobbi_hooks.analysis.dataflow.terms import (
@@ -30,7 +31,6 @@ from lobbi_hooks.analysis.dataflow.terms import (
     Variable,
 )
 from lobbi_hooks.languages import code
-from lobbi_hooks.languages.literals import traits_of
 
 _BODY = msgspec.msgpack.Decoder(tuple[code.Node, ...])
 _WRAPPING_TYPES = ("Optional", "Annotated", "Union", "Mapped")
@@ -107,13 +107,13 @@ class _Builder(Statements):
         return Get(owner, key, self._path, line, label)
 
     def _attribute(self, node: code.Attribute) -> Term:
-        return self._get(self.term(node.owner), node.name, node.line, _label(node))
+        return self._get(self.term(node.owner), node.name, node.line, label_of(node))
 
     def _call(self, node: code.Call) -> Term:
         callee = self.term(node.callee)
         arguments = list(map(self.term, node.arguments))
         keywords = {name: self.term(value) for name, value in node.keywords.items()}
-        stars = tuple(n for n, one in enumerate(node.arguments) if _is_operation(one, "star"))
+        stars = tuple(n for n, one in enumerate(node.arguments) if is_operation(one, "star"))
         lines, guard = (node.first_line or node.line, node.end_line), self.scope.state.guard
         site = Site(self.function, callee, arguments, guard, lines, node.at, keywords, stars)
         self.flow.sites.append(site)
@@ -135,7 +135,7 @@ class _Builder(Statements):
 
     def _note_call(self, node: code.Node, site: Site, selector: str) -> None:
         """A call may add to a value that it is given. Most cannot, and need not be followed."""
-        name, keys = _root(node)
+        name, keys = root_of(node)
         is_storing = site.name in self._words.storing and selector in ("receiver", "arg0")
         others = len(site.arguments) + len(site.keywords) - (selector != "receiver")
         if not name or not others or (keys and not is_storing):
@@ -182,7 +182,7 @@ class _Builder(Statements):
                 self.flow.sites.append(site)
         elif isinstance(target, code.Operation) and target.operator == "index":
             key = self.term(target.operands[1])
-        name, keys = _root(target)
+        name, keys = root_of(target)
         if name and key and keys[-1] == ENTRY:
             self._change(name, Change(NOTHING, (*keys[:-1], KEYS), self.guarded(key)))
         if name and keys:
@@ -199,7 +199,7 @@ class _Builder(Statements):
         entries: list[tuple[Keys, Term]] = []
         is_spread = False
         for position, item in enumerate(node.items):
-            term, is_star = self.term(item), _is_operation(item, "star")
+            term, is_star = self.term(item), is_operation(item, "star")
             is_spread |= is_star
             key = ITEM if is_spread else str(position)
             entries.append(((key,), Get(term, ITEM, self._path) if is_star else term))
@@ -208,7 +208,7 @@ class _Builder(Statements):
     def _pairs(self, node: code.Pairs) -> Term:
         entries: list[tuple[Keys, Term]] = []
         for key, value in zip(node.keys, node.values, strict=True):
-            name = _key(key)
+            name = key_of(key)
             entries += [((KEYS,), self.term(key))] if name == ENTRY else []
             entries.append((() if name == code.SPREAD else (name,), self.term(value)))
         return Pack(entries)
@@ -259,7 +259,7 @@ class _Builder(Statements):
         owner, key = map(self.term, node.operands[:2])
         if node.operator == "slice":
             return Get(owner, "slice()", self._path, node.line)
-        name = _key(node.operands[1])
+        name = key_of(node.operands[1])
         found = self._get(owner, name, node.line)
         return terms.Choice(Test("in", [key, owner]), found) if name == ENTRY else found
 
@@ -302,51 +302,11 @@ class _Builder(Statements):
         return made
 
 
-def _is_operation(node: code.Node, operator: str) -> bool:
-    return isinstance(node, code.Operation) and node.operator == operator
-
-
-def _key(node: code.Node) -> str:
-    if isinstance(node, code.Constant) and isinstance(node.value, str | int):
-        return str(node.value)
-    return "?" if isinstance(node, code.Opaque) and node.traits else ENTRY
-
-
-def _root(node: code.Node) -> tuple[str, Keys]:
-    """The variable and the keys of `a.b["c"]`."""
-    keys: list[str] = []
-    while not isinstance(node, code.Local):
-        if isinstance(node, code.Attribute):
-            keys.append(node.name)
-            node = node.owner
-        elif isinstance(node, code.Operation) and node.operator == "index":
-            keys.append(_key(node.operands[1]))
-            node = node.operands[0]
-        else:
-            return "", ()
-    return node.name, tuple(reversed(keys))
-
-
-def _label(node: code.Node) -> str:
-    """The names of a chain of attributes, without the literals that may stand in it."""
-    if isinstance(node, code.Attribute):
-        return f"{_label(node.owner)}.{node.name}".lstrip(".")
-    if isinstance(node, code.Local):
-        return node.name.partition("#")[0]
-    is_plain = isinstance(node, code.Global) and not node.name.startswith(("$p", "$c"))
-    return code.last_name(node).rpartition(":")[2] if is_plain else ""
-
-
 def _constant(_: _Builder, node: code.Constant) -> Term:
     value = node.value
     if isinstance(value, str):
         return Literal((), value)
     return Literal(("true",) if value else ("false",), value)
-
-
-def traits_of_literal(literal: Literal) -> tuple[str, ...]:
-    value = literal.value
-    return (*traits_of(value), f"={value}") if isinstance(value, str) else literal.traits
 
 
 _B = _Builder

@@ -14,6 +14,7 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.terms import ITEM, Class, Function, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Value, merged
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.languages.code import SPREAD
 from lobbi_hooks.languages.javascript.words import stem_of
 
@@ -144,38 +145,30 @@ class CallGraph:
         return self._memo.ask(("uses", function), partial(self._uses, function), [])
 
     def _uses(self, function: Function) -> list[Site]:
-        program, names = self._program, self._program.names_of(function)
-        paths = {function.path}
-        if function.owner and function.name == program.constructor:
-            heirs = [function.owner]
-            for made in heirs:
-                words = (f"base:{name}" for name in program.names_of(made))
-                heirs += (
-                    one
-                    for word in words
-                    for one in self._evaluator.subclasses(made, word)
-                    if one not in heirs
-                )
-            paths.update(one.path for one in heirs)
+        program, made = self._program, function.owner
+        names, paths = program.names_of(function), {function.path}
+        if made and function.name == program.constructor:
+            heirs = list(reachable([made], self._subclasses))
             names = {name for one in heirs for name in program.names_of(one)}
-        found_in = program.files_with(names)
-        if function.owner and len(found_in) > _MOST_FILES and function.name != program.constructor:
+            paths.update([one.path for one in heirs], program.files_with(names))
+            names |= {function.name, "cls"}
+        elif made and self._is_popular(function):
             # Most calls of a `get` or a `save` are on other objects.
-            found_in = [
-                path
-                for path in program.files_with(self._handles(function.owner))
-                if path in found_in
-            ]
-        paths.update(found_in)
-        names = names | {function.name, *(["cls"] if function.name == program.constructor else ())}
+            paths.update({*program.files_with(names)} & {*program.files_with(self._handles(made))})
+        else:
+            paths.update(program.files_with(names))
+        holders = (one for path in sorted(paths) for one in program.functions_with(path, names))
         found = [
             site
-            for path in sorted(paths)
-            for holder in program.functions_with(path, names)
-            for site in holder.flow.sites
+            for one in holders
+            for site in one.flow.sites
             if not names.isdisjoint(site.mentions)
         ]
         return [*found, *filter(None, [function.taken_by])]
+
+    def _subclasses(self, made: Class) -> Iterator[Class]:
+        for name in sorted(self._program.names_of(made)):
+            yield from self._evaluator.subclasses(made, f"base:{name}")
 
     def _handles(self, made: Class) -> set[str]:
         """The names that lead to an instance: of the class, its bases and its singletons."""
@@ -208,24 +201,22 @@ class CallGraph:
     def handed(self, site: Site, function: Function) -> Kind | None:
         """Whether a call is given the function: as a `FUNCTION`, or as a bound `METHOD`."""
         names = self._program.names_of(function)
-        for given in (*site.arguments, *site.keywords.values()):
-            if given is function or not names.isdisjoint(terms.names_of(given)):
-                for atom in self.objects(self._evaluator.value(given), searches=False):
-                    if atom.root is function:
-                        return atom.kind
-        return None
+        given = (*site.arguments, *site.keywords.values())
+        named = [
+            one for one in given if one is function or not names.isdisjoint(terms.names_of(one))
+        ]
+        held = self.objects(self._evaluator.all_of(named), searches=False)
+        return next((atom.kind for atom in held if atom.root is function), None)
 
     def _called_back(self, site: Site, function: Function, kind: Kind) -> Iterator[Edge]:
         for inner in self._evaluator.callbacks(site):
             if any(edge.function is function for edge in self.targets(inner).edges):
                 yield Edge(inner, function, kind is Kind.METHOD)
         for edge in self.targets(site).edges:
-            for inner in (one for f in edge.function.within() for one in f.flow.sites):
-                called = terms.definition_of(inner.callee)
-                if isinstance(called, Parameter) and called.function is edge.function:
-                    given = self.objects(self.argument(edge, called), searches=False)
-                    if any(atom.root is function for atom in given):
-                        yield Edge(inner, function, kind is Kind.METHOD, within=edge)
+            for inner, parameter in _calls_of_parameters(edge.function):
+                given = self.objects(self.argument(edge, parameter), searches=False)
+                if any(atom.root is function for atom in given):
+                    yield Edge(inner, function, kind is Kind.METHOD, within=edge)
 
     def argument(self, edge: Edge, parameter: Parameter) -> Value:
         """What a call gives to a parameter."""
@@ -285,6 +276,13 @@ def positional(evaluator: Evaluator, site: Site, position: int) -> Value:
         evaluator.get(evaluator.value(one), key) if at in site.stars else evaluator.value(one)
         for at, one in enumerate(site.arguments[first:], first)
     )
+
+
+def _calls_of_parameters(function: Function) -> Iterator[tuple[Site, Parameter]]:
+    for site in (one for inner in function.within() for one in inner.flow.sites):
+        called = terms.definition_of(site.callee)
+        if isinstance(called, Parameter) and called.function is function:
+            yield site, called
 
 
 def is_super(term: Term) -> bool:

@@ -147,15 +147,8 @@ class Checks:
         return _within(self._evaluator.all_of(subjects), atom, kinds)
 
     def _of_call(self, site: Site, outcome: bool | None, atom: Atom) -> Kinds:
-        given = [*site.arguments, *site.keywords.values(), *filter(None, [site.receiver])]
-        is_plain = (one for one in given if not isinstance(one, Site | Function | terms.Literal))
-        is_concerned = any(_is_related(one, atom) for one in self._evaluator.all_of(list(is_plain)))
-        if not (
-            is_concerned
-            or site.is_last
-            or outcome is not None
-            or site.name in self._evaluator.models.calls.by_name
-        ):
+        is_modelled = site.name in self._evaluator.models.calls.by_name
+        if outcome is None and not (is_modelled or site.is_last or self._is_given(site, atom)):
             return NO_KIND
         rows, targets = self._library.rows(site), self._graph.targets(site)
         if any(row.raises for row in rows):
@@ -170,6 +163,11 @@ class Checks:
         held = self._evaluator.all_of(site.arguments).items()
         subject = {one: its for one, its in held if not self._sources.is_request(one)}
         return _within(subject, atom, frozenset({DOUBT}))
+
+    def _is_given(self, site: Site, atom: Atom) -> bool:
+        given = [*site.arguments, *site.keywords.values(), *filter(None, [site.receiver])]
+        plain = [one for one in given if not isinstance(one, Site | Function | terms.Literal)]
+        return any(_is_related(one, atom) for one in self._evaluator.all_of(plain))
 
     def _of_row(self, site: Site, check: Check, outcome: bool | None, atom: Atom) -> Kinds:
         if check.when != "called" and outcome is not (check.when == "true"):

@@ -5,16 +5,18 @@ from collections.abc import Iterable
 from functools import partial
 
 from lobbi_hooks.analysis.dataflow import terms, values
-from lobbi_hooks.analysis.dataflow.building import traits_of_literal
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, positional
 from lobbi_hooks.analysis.dataflow.evaluator import BUILT, Evaluator
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term
 from lobbi_hooks.analysis.dataflow.values import EMPTY, Kind, Trace, Value, merged, nested
 from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.code import SPREAD
+from lobbi_hooks.languages.literals import traits_of
 from lobbi_hooks.models.schema import CallRow, Flow, Names, each
 
 _DEEPEST = 12
+_OF_A_MODULE = regex(r"[a-z_]+\.\w+")
 
 
 class Library:
@@ -49,10 +51,18 @@ class Library:
     def may_be_sink(self, site: Site) -> bool:
         """By how a call is written, which spares resolving most of those with a common name."""
         named = (self._models.calls.by_name.get(name, ()) for name in terms.names_of(site.callee))
-        rows = [row for entries in named for *_, row in entries if row.sink]
+        rows = [(pattern, row) for entries in named for _, pattern, row in entries if row.sink]
         if not rows or site.receiver is None:  # a variable may hold any function
             return True
-        return any(row.resolved or self._is_written_so(row, site) for row in rows)
+        written = terms.spellings_of(site.callee)
+        return any(
+            row.resolved or self._is_written_so(row, site)
+            for pattern, row in rows
+            # `text.replace` is no `os.replace`.
+            if self._evaluator.program.own_rows.by_name
+            or not _OF_A_MODULE.fullmatch(pattern)
+            or any(one.endswith(pattern) for one in written)
+        )
 
     def _is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
         if not all(self._has(site, *condition) for condition in row.when.items()):
@@ -85,8 +95,10 @@ class Library:
         inner: list[Term] = []
         own: tuple[str, ...] = ("computed",)
         match term if depth < _DEEPEST else None:
-            case terms.Literal() as literal:
-                own = traits_of_literal(literal)
+            case terms.Literal(value=str(text)):
+                own = (*traits_of(text), f"={text}")
+            case terms.Literal(traits=traits):
+                own = traits
             case terms.Pack():
                 own = ("list",)
             case terms.Parameter(function=function, name=name) if name == function.receiver:

@@ -139,26 +139,38 @@ class _Search:
                 continue
             seen.add(atom)
             source = self.solver.sources.of(atom)
-            # Such a value is judged as it is. Its callers can only show it to be a request's.
-            is_judged = sink.kind == HTML and not self._program.traces_fields and not _is_own(atom)
-            is_far = is_judged and (trace.is_field or (len(seen) > _NEAR and not is_local))
-            given = None if is_far else self._given(atom, trace, sink, source)
-            parameter = atom.root if isinstance(atom.root, Parameter) else None
-            is_receiver = _is_own(atom)
-            waiting += ((one, its, is_local and is_receiver) for one, its in (given or {}).items())
-            origin = _origin(atom, trace, is_local=is_local)
-            if parameter and not is_receiver and not _is_within(home, parameter.function):
-                origin = replace(origin, is_local=False)
+            is_far = len(seen) > _NEAR and not is_local
+            stops = self._is_judged_alone(atom, sink) and (trace.is_field or is_far)
+            given = None if stops else self._given(atom, trace, sink, source)
+            waiting += (
+                (one, its, is_local and _is_own(atom)) for one, its in (given or {}).items()
+            )
+            origin = _origin(atom, trace, is_local=is_local and not _is_foreign(atom, home))
             if source and (given is None or source.row.source != REQUEST):
-                if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
-                    yield replace(vetted, source=source.row.source, row=source.row.origin)
-            elif sink.kind == HTML and not (is_receiver and given is not None):
-                is_followed = given is not None
-                is_constant = is_followed and not any(_may_fill(one, sink) for one in given or ())
-                declared = self._declared(atom.keys[-1]) if atom.keys and atom.formatted else ""
-                yield replace(
-                    origin, is_followed=is_followed, is_constant=is_constant, declared=declared
-                )
+                yield from self._from_source(origin, atom, source, sink)
+            elif sink.kind == HTML:
+                yield from self._in_html(origin, atom, given, sink)
+
+    def _is_judged_alone(self, atom: Atom, sink: Sink) -> bool:
+        """Its callers can only show it to be a request's, which is worth a short search."""
+        return sink.kind == HTML and not self._program.traces_fields and not _is_own(atom)
+
+    def _from_source(
+        self, origin: Origin, atom: Atom, source: Source, sink: Sink
+    ) -> Iterator[Origin]:
+        if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
+            yield replace(vetted, source=source.row.source, row=source.row.origin)
+
+    def _in_html(
+        self, origin: Origin, atom: Atom, given: Value | None, sink: Sink
+    ) -> Iterator[Origin]:
+        """HTML is also reported for what is not proved safe."""
+        if given is None or not _is_own(atom):
+            is_constant = given is not None and not any(_may_fill(one, sink) for one in given)
+            declared = self._declared(atom.keys[-1]) if atom.keys and atom.formatted else ""
+            yield replace(
+                origin, is_followed=given is not None, is_constant=is_constant, declared=declared
+            )
 
     def _declared(self, field: str) -> str:
         """The owner's class is unknown, so every member of that name in the project is asked."""
@@ -263,10 +275,13 @@ def _is_own(atom: Atom) -> bool:
     return isinstance(atom.root, Parameter) and atom.root.name == atom.root.function.receiver
 
 
-def _is_within(inner: Function | None, outer: Function) -> bool:
-    while inner and inner is not outer:
-        inner = inner.outer
-    return inner is outer
+def _is_foreign(atom: Atom, home: Function | None) -> bool:
+    """It is a parameter of another function, as a field may hold."""
+    if not isinstance(atom.root, Parameter) or _is_own(atom):
+        return False
+    while home and home is not atom.root.function:
+        home = home.outer
+    return home is None
 
 
 def _may_fill(atom: Atom, sink: Sink) -> bool:

@@ -91,23 +91,28 @@ def risk_in_python(origin: Origin, place: Place) -> Risk:
         return Risk.NUMBER
     if origin.doubted or not origin.is_local or _is_made_by_code(said, trace.label):
         return Risk.UNKNOWN
-    if is_parameter:
-        is_fixed = origin.is_constant or origin.name in place.fixed
-        return (
-            Risk.FIELD if not is_fixed and (origin.formatted or place.is_filter) else Risk.UNKNOWN
-        )
-    is_column = origin.kind is Kind.RESULT and not keys and _COLUMN.search(origin.name)
-    is_record = origin.kind in (Kind.PARAMETER, Kind.RESULT) and keys and "." in trace.label
-    is_named = trace.is_field and _USERS_TEXT.search(name) and (keys or is_column)
-    if is_named and not (
-        origin.kind is Kind.GLOBAL and origin.name != "model" and "self" not in trace.label
-    ):
-        return Risk.FIELD
+    is_raw = _is_raw_parameter(origin, place) if is_parameter else _is_raw_attribute(origin, name)
+    return Risk.FIELD if is_raw else Risk.UNKNOWN
+
+
+def _is_raw_parameter(origin: Origin, place: Place) -> bool:
+    is_fixed = origin.is_constant or origin.name in place.fixed
+    return not is_fixed and (origin.formatted or place.is_filter)
+
+
+def _is_raw_attribute(origin: Origin, name: str) -> bool:
+    label, has_keys = origin.trace.label, any(map(str.isidentifier, origin.keys))
+    is_column = origin.kind is Kind.RESULT and not has_keys and _COLUMN.search(origin.name)
+    is_of_a_module = origin.kind is Kind.GLOBAL and origin.name != "model" and "self" not in label
+    if not origin.trace.is_field or is_of_a_module or not (has_keys or is_column):
+        return False
+    if _USERS_TEXT.search(name):
+        return True
     # An address that the program builds is encoded.
     is_stored = origin.declared == "text" and name != "url"
     is_free = is_stored if _ADDRESS.search(name) else origin.declared != "plain"
-    is_text = trace.is_field and (is_column or (is_record and is_free))
-    return Risk.FIELD if is_text and origin.formatted else Risk.UNKNOWN
+    is_record = origin.kind in (Kind.PARAMETER, Kind.RESULT) and "." in label
+    return bool(origin.formatted and (is_column or (is_record and is_free)))
 
 
 def _is_made_by_code(name: str, label: str) -> bool:
@@ -117,11 +122,7 @@ def _is_made_by_code(name: str, label: str) -> bool:
 
 def risk_in_script(origin: Origin, _: Place) -> Risk:
     label = origin.trace.label
-    is_escaped = origin.kind is Kind.RESULT and SOUNDS_LIKE_AN_ESCAPER.search(
-        origin.name.rpartition(":")[2]
-    )
-    is_own = origin.keys[-1:] == ("html()",) or _CATALOGUES.intersection(origin.keys[:-1])
-    if origin.numeric or origin.is_followed or is_escaped or is_own:
+    if origin.numeric or origin.is_followed or _is_the_pages_own(origin):
         return Risk.NONE
     is_message = origin.keys == ("data",) and _MESSAGE.match(label)
     if not origin.doubted and (origin.source or is_message):
@@ -135,6 +136,13 @@ def risk_in_script(origin: Origin, _: Place) -> Risk:
     if origin.doubted or name.isupper() or _MADE_BY_CODE & {said[0], said[-1]}:
         return Risk.UNKNOWN
     return Risk.FIELD if _is_raw_field(origin, keys, said[-1]) else Risk.UNKNOWN
+
+
+def _is_the_pages_own(origin: Origin) -> bool:
+    """The DOM's markup, a translation, or what an unknown library's escaper gives."""
+    called = origin.name.rpartition(":")[2] if origin.kind is Kind.RESULT else ""
+    is_markup = origin.keys[-1:] == ("html()",) or SOUNDS_LIKE_AN_ESCAPER.search(called)
+    return bool(is_markup or _CATALOGUES.intersection(origin.keys[:-1]))
 
 
 def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:

@@ -12,7 +12,7 @@ from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript import tree as js
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.module import span
-from lobbi_hooks.languages.python.tree import called_name
+from lobbi_hooks.languages.python.tree import Function, called_name
 
 _REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
 _SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
@@ -33,17 +33,20 @@ class Place(Struct, frozen=True, array_like=True):
     """The parameters that a form fills, and not a user."""
 
 
-def in_python(module: PythonModule, site: Site) -> Place:
-    tree = module.tree
+def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr, str, Function | None]:
+    """The call or decorator, its name, and the function that it is in or on."""
     if site.at < 0:
-        function = next(one for one in tree.functions() if one.lineno == site.lines[0])
+        function = next(one for one in module.tree.functions() if one.lineno == site.lines[0])
         names = [(module.names.qualified(one) or "", one) for one in function.decorator_list]
-        node = next((one for name, one in names if name.endswith(site.name)), names[0][1])
-        name = f"@{site.name} on {function.name}()"
-    else:
-        ending = (one for one in tree.nodes(ast.Call) if one.end_col_offset == site.at)
-        node = next(one for one in ending if span(one) == site.lines)
-        function, name = tree.enclosing_function(node), f"{called_name(node)}()"  # type: ignore[assignment]
+        marker = next((one for name, one in names if name.endswith(site.name)), names[0][1])
+        return marker, f"@{site.name} on {function.name}()", function
+    ending = (one for one in module.tree.nodes(ast.Call) if one.end_col_offset == site.at)
+    call = next(one for one in ending if span(one) == site.lines)
+    return call, f"{called_name(call)}()", module.tree.enclosing_function(call)
+
+
+def in_python(module: PythonModule, site: Site) -> Place:
+    tree, (node, name, function) = module.tree, _in_tree(module, site)
     decorators = (
         getattr(one, "func", one) for one in (function.decorator_list if function else ())
     )
