@@ -366,3 +366,14 @@ def test_a_check_of_the_request_itself_says_nothing_of_its_data(project):
             open(other.body)
     """
     assert_as_marked(project, {"views.py": code})
+
+
+def test_a_validator_counts_only_for_a_handler_that_it_stands_before(project):
+    code = """
+        import express from "express";
+        function guard(req, res, next) { Shape.parse(req.body); next(); }
+        function add(req, res) { db.pet.create({ data: req.body }); } // fails
+        express().post("/", add);
+        express().post("/other", guard, vendor.add);
+    """
+    assert_as_marked(project, {"app.js": code})
