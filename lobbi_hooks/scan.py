@@ -16,7 +16,6 @@ from lobbi_hooks.core.history import Past
 from lobbi_hooks.core.judgement import Judgement, joined
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.judge import Judge
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.added_models import added_models
 from lobbi_hooks.project.cache import Cache
@@ -32,6 +31,7 @@ from lobbi_hooks.project.settings import (
     setting_file,
 )
 from lobbi_hooks.project.snapshot import Snapshot
+from lobbi_hooks.rule_runner import RuleRunner
 
 _ENOUGH_RULES = 6
 
@@ -90,7 +90,7 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     )
     phases = [phase for name, phase in registry.phases.items() if _runs(name, options, config)]
     stages = [[phase] for phase in phases] if options.quick else [phases]
-    judges = (Judge(stage, registry.rules.values(), store) for stage in stages)
+    judges = (RuleRunner(stage, registry.rules.values(), store) for stage in stages)
     judgement, *bases = _judged([head, *revisions.bases.values()], judges)
 
     project = Project(head, store, judgement.own)
@@ -117,7 +117,7 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     )
     left_out = tuple(phase.name for phase in phases[len(judgement.phases) :])
     if options.online:
-        report = _with_online(report, Judge(phases, registry.rules.values(), store), project)
+        report = _with_online(report, RuleRunner(phases, registry.rules.values(), store), project)
     if options.quick:
         report = _as_quick(report, left_out)
     return Scanned(report, project, tuple(revisions.bases.values()), left_out)
@@ -132,7 +132,7 @@ def run_on_folder(folder: str | Path, options: Options) -> Scanned:
     return run(for_check(project_root(folder)), options)
 
 
-def _judged(trees: Sequence[Snapshot], judges: Iterable[Judge]) -> list[Judgement]:
+def _judged(trees: Sequence[Snapshot], judges: Iterable[RuleRunner]) -> list[Judgement]:
     """Each tree's judgement. No further judge is asked once enough rules fire on the first."""
     parts: list[list[Judgement]] = [[] for _ in trees]
     for judge in judges:
@@ -143,7 +143,7 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[Judge]) -> list[Judgemen
     return [one[0] if len(one) == 1 else joined(one) for one in parts]
 
 
-def _with_online(report: Report, judge: Judge, project: Project) -> Report:
+def _with_online(report: Report, judge: RuleRunner, project: Project) -> Report:
     # A release elsewhere is not something that the change brought.
     found = [replace(one, new=not report.compared_with) for one in judge.online(project)]
     return replace(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from lobbi_hooks.advice import stacks
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import PACKAGES, split_specifier
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import MANIFESTS, WORKSPACE, Workspace, folder_of
@@ -19,7 +19,7 @@ from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import is_aside
 
-FINGERPRINT_FACTS = (*WORKSPACE, STRUCTURE, *SCRIPT_FACTS)
+FINGERPRINT_FACTS = (*WORKSPACE, STRUCTURE, *JS_FACTS)
 
 _BUILT = re.compile(rb"/\*(!|# sourceMappingURL=)")
 """A library's licence banner, or the mark of a compiled stylesheet."""
@@ -115,7 +115,7 @@ def _declared(project: Project, paths: Sequence[str]) -> Iterator[str]:
 
 def _imported(project: Project, paths: Sequence[str]) -> Iterator[str]:
     """The libraries only: a module of the project's own may have the name of one."""
-    modules, scripts = project.once(Modules), project.once(ScriptModules)
+    modules, scripts = project.once(Modules), project.once(JsModules)
     for path in paths:
         for one in modules.structures[path].imports if path in modules.structures else ():
             parts = f"{one.module}.{one.name}".split(".")

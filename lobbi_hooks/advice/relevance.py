@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from lobbi_hooks.advice.proposals import paths_of
 from lobbi_hooks.analysis.imports import ImportGraph
-from lobbi_hooks.analysis.javascript.modules import ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.project.activity import changed, churn
 from lobbi_hooks.project.git import Repository
@@ -48,6 +48,6 @@ def relevance_of(
 def _importers(project: Project) -> Counter[str]:
     edges = (
         *project.once(ImportGraph).edges.values(),
-        *project.once(ScriptModules).edges().values(),
+        *project.once(JsModules).edges().values(),
     )
     return Counter(target for outgoing in edges for target in {one.target for one in outgoing})

@@ -1,11 +1,11 @@
 """The coroutines that run as a program starts or stops, or on a loop of their own."""
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.heat import Heat
+from lobbi_hooks.analysis.execution_context import ExecutionContext
 from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
@@ -18,12 +18,12 @@ class Lifecycle:
 
     def __init__(self, project: Project) -> None:
         self._program = project.once(Program)
-        self._behaviour = project.once(Behaviour)
-        self._heat = project.once(Heat)
+        self._program_effects = project.once(ProgramEffects)
+        self._heat = project.once(ExecutionContext)
 
     def keeps_nobody_waiting(self, site: Site) -> bool:
         function = Symbol(site.path, site.symbol)
-        if self._behaviour.serves_requests(site):
+        if self._program_effects.serves_requests(site):
             return self._is_hook(function)
         return self._is_in_command(function) or self._is_passing(function, _MOST_CALLERS_DEEP)
 
@@ -31,8 +31,8 @@ class Lifecycle:
         routine = self._program.routine(function)
         names = {_own_name(function).lstrip("_")}
         for decorator in routine.decorators if routine else ():
-            events = decorator.arguments if isinstance(decorator, code.Call) else ()
-            names |= {code.last_name(decorator), *filter(None, map(code.text, events))}
+            events = decorator.arguments if isinstance(decorator, ir.Call) else ()
+            names |= {ir.last_name(decorator), *filter(None, map(ir.text, events))}
         return not vocabulary().lifecycle.isdisjoint(names) or any(
             name.endswith("lifespan") for name in names
         )
@@ -47,7 +47,8 @@ class Lifecycle:
         callers = [
             one
             for one in (self._heat.callers_of(function) if depth else ())
-            if one != function and not self._behaviour.is_script(Site(one.path, 0, 0, one.name))
+            if one != function
+            and not self._program_effects.is_command(Site(one.path, 0, 0, one.name))
         ]
         return bool(callers) and all(
             self._awaits(one, name) and self._is_passing(one, depth - 1) for one in callers
@@ -55,14 +56,14 @@ class Lifecycle:
 
     def _awaits(self, caller: Symbol, name: str) -> bool:
         routine = self._program.routine(caller)
-        calls = code.calls_in(self._program.nodes(routine.body)) if routine else ()
-        return {one.awaited for one in calls if code.last_name(one) == name} == {True}
+        calls = ir.calls_in(self._program.nodes(routine.body)) if routine else ()
+        return {one.awaited for one in calls if ir.last_name(one) == name} == {True}
 
     def _is_in_command(self, function: Symbol) -> bool:
         """A synchronous command or task defines it, and so runs it on a loop of its own."""
         outer = self._program.routine(Symbol(function.path, function.name.rpartition(".")[0]))
         decorators = outer.decorators if outer and not outer.is_async else ()
-        return any(code.last_name(one) in vocabulary().command_decorators for one in decorators)
+        return any(ir.last_name(one) in vocabulary().command_decorators for one in decorators)
 
 
 def _own_name(function: Symbol) -> str:

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node, Routine
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node, Routine
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.unit import ClassBody, Unit, Variable, unit_of
@@ -186,16 +186,16 @@ class Program:
 
     def constant(self, path: str, node: Node | None) -> object:
         found = self.follow(path, node)[1]
-        return found.value if isinstance(found, code.Constant) else None
+        return found.value if isinstance(found, ir.Constant) else None
 
     def items(self, path: str, node: Node | None, depth: int = 0) -> list[Node]:
         """The members of a list that is written out, or added together from such lists."""
         path, found = self.follow(path, node)
         if depth > _LONGEST_ALIAS_CHAIN or found is None:
             return []
-        if isinstance(found, code.Operation) and found.operator in ("+", "star"):
+        if isinstance(found, ir.Operation) and found.operator in ("+", "star"):
             return [one for part in found.operands for one in self.items(path, part, depth + 1)]
-        if not isinstance(found, code.Items):
+        if not isinstance(found, ir.Items):
             return []
         return [
             one
@@ -204,7 +204,7 @@ class Program:
         ]
 
     def strings(self, path: str, node: Node | None) -> list[str]:
-        return [text for item in self.items(path, node) if (text := code.text(item))]
+        return [text for item in self.items(path, node) if (text := ir.text(item))]
 
     def is_resolved(self, symbol: Symbol) -> bool:
         """Whether all that a class inherits from is known."""
@@ -224,15 +224,15 @@ class Program:
 
 def _bare(base: Node) -> Node:
     """`Base` for `Base[T]`."""
-    return base.operands[0] if isinstance(base, code.Operation) else base
+    return base.operands[0] if isinstance(base, ir.Operation) else base
 
 
 def _is_star(node: Node) -> bool:
-    return isinstance(node, code.Operation) and node.operator == "star"
+    return isinstance(node, ir.Operation) and node.operator == "star"
 
 
 def _dotted(node: Node | None) -> str:
-    if isinstance(node, code.Attribute):
+    if isinstance(node, ir.Attribute):
         owner = _dotted(node.owner)
         return owner and join(owner, node.name)
-    return node.name if isinstance(node, code.Global) else ""
+    return node.name if isinstance(node, ir.Global) else ""

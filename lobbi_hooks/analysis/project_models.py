@@ -1,6 +1,6 @@
 """The models that apply to a project."""
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, SCRIPT_STRUCTURE
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JS_STRUCTURE
 from lobbi_hooks.analysis.javascript.packages import Packages, split_specifier
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.models.loader import Models
@@ -8,7 +8,7 @@ from lobbi_hooks.models.schema import Model
 from lobbi_hooks.project.facts import built_in_models
 from lobbi_hooks.project.project import Project
 
-MODEL_FACTS = (STRUCTURE, *SCRIPT_FACTS)
+MODEL_FACTS = (STRUCTURE, *JS_FACTS)
 
 
 def all_models(project: Project) -> list[Model]:
@@ -25,7 +25,7 @@ def python_models(project: Project) -> Models:
 
 def javascript_models(project: Project) -> Models:
     """Use as `project.once(javascript_models)`, with `MODEL_FACTS` among the check's needs."""
-    structures = project.facts(SCRIPT_STRUCTURE).values()
+    structures = project.facts(JS_STRUCTURE).values()
     specifiers = {one.module for module in structures for one in module.imports}
     used = {split_specifier(one.removeprefix("node:"))[0] for one in specifiers}
     for package in project.once(Packages).by_folder.values():

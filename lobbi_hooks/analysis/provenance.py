@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, SCRIPT_STRUCTURE, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JS_STRUCTURE, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.core.judgement import SetAside
 from lobbi_hooks.core.regex import regex
@@ -33,8 +33,8 @@ _PYTHON_TEST = regex(
     r"\n[ \t]*(?:(?:async )?def test|class \w+\(.*Test"
     r"|(?:import|from) (?:pytest|unittest|django\.test|factory|mock|hypothesis)\b)"
 )
-_SCRIPT_ROUTE = regex(rf"""(?:[aA]pp|[rR]outer|server|fastify)\.{_VERB}\(\s*["'`]/|@Controller\(""")
-_SCRIPT_TEST = regex(
+_JS_ROUTE = regex(rf"""(?:[aA]pp|[rR]outer|server|fastify)\.{_VERB}\(\s*["'`]/|@Controller\(""")
+_JS_TEST = regex(
     r"""\n[ \t]*(?:describe|it|test|suite|bench|expect|cy|jest|vi)[.(]"""
     r"""|from ["'](?:vitest|msw|node:test|@(?:jest|testing-library|playwright|storybook)/)"""
 )
@@ -55,12 +55,12 @@ def _of_module(module: PythonModule) -> Contents:
     return Contents(bool(_PYTHON_ROUTE.search(text)), bool(_PYTHON_TEST.search(text)))
 
 
-def _of_script(script: Script) -> Contents:
+def _of_js(script: Script) -> Contents:
     if script.role is Role.GENERATED:
         return Contents(has_routes=False, has_tests=False)
     text = f"\n{script.text}"
-    has_routes = _SERVED.search(script.path) or _SCRIPT_ROUTE.search(text)
-    return Contents(bool(has_routes), bool(_SCRIPT_TEST.search(text)))
+    has_routes = _SERVED.search(script.path) or _JS_ROUTE.search(text)
+    return Contents(bool(has_routes), bool(_JS_TEST.search(text)))
 
 
 _CONTENTS = tuple(
@@ -72,9 +72,9 @@ _CONTENTS = tuple(
         roles=EVERY_ROLE,
         reads_excluded=True,
     )
-    for language, extract in ((PYTHON, _of_module), (JAVASCRIPT, _of_script))
+    for language, extract in ((PYTHON, _of_module), (JAVASCRIPT, _of_js))
 )
-PROVENANCE_FACTS: tuple[Extractor[Any], ...] = (*_CONTENTS, STRUCTURE, *SCRIPT_FACTS)
+PROVENANCE_FACTS: tuple[Extractor[Any], ...] = (*_CONTENTS, STRUCTURE, *JS_FACTS)
 
 
 def load_project(
@@ -163,9 +163,9 @@ class _Adoption:
             names = {n for one in module.imports for n in (one.module, join(one.module, one.name))}
             likely = (one for one in names if one.rpartition(".")[2] in self._names)
             found = (self._project.once(Modules).find(path, one) for one in likely)
-        elif script := self._project.facts(SCRIPT_STRUCTURE).get(path):
+        elif script := self._project.facts(JS_STRUCTURE).get(path):
             likely = (one.module for one in script.imports if _stem(one.module) in self._names)
-            found = (self._project.once(ScriptModules).find(path, one) for one in likely)
+            found = (self._project.once(JsModules).find(path, one) for one in likely)
         return (one for one in found if one is not None and one in self._doubtful)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lobbi_hooks.analysis.flow.effects import Effect
-from lobbi_hooks.analysis.flow.interpreter import Interpreter
-from lobbi_hooks.analysis.flow.values import Class, Instance, Value
 from lobbi_hooks.analysis.frameworks import WebFrameworks
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
+from lobbi_hooks.analysis.orm_interpreter.interpreter import Interpreter
+from lobbi_hooks.analysis.orm_interpreter.values import Class, Instance, Value
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 
@@ -21,25 +21,25 @@ class Routines:
         self._project = project
         self._program = project.once(Program)
 
-    def of(self, function: Symbol) -> code.Routine | None:
+    def of(self, function: Symbol) -> ir.Routine | None:
         """An inner function is found too."""
         if routine := self._program.routine(function):
             return routine
         outer = Symbol(function.path, function.name.rpartition(".")[0])
-        inner = code.parts_in(self._body(outer), code.Routine) if outer.name else ()
+        inner = ir.parts_in(self._body(outer), ir.Routine) if outer.name else ()
         return next((one for one in inner if one.symbol == function.name), None)
 
-    def _body(self, function: Symbol) -> tuple[code.Node, ...]:
+    def _body(self, function: Symbol) -> tuple[ir.Node, ...]:
         routine = self.of(function)
         return self._program.nodes(routine.body) if routine else ()
 
-    def calls(self, caller: Symbol, name: str) -> Iterator[tuple[code.Call, code.Loop | None]]:
+    def calls(self, caller: Symbol, name: str) -> Iterator[tuple[ir.Call, ir.Loop | None]]:
         """Where it calls a function of this last name itself, each with the loop around it."""
         body = self._body(caller)
-        loops = list(code.parts_in(body, code.Loop))
-        for call in code.calls_in(body):
-            if code.last_name(call) == name:
-                around = (one for one in reversed(loops) if call in code.calls_in(one.body))
+        loops = list(ir.parts_in(body, ir.Loop))
+        for call in ir.calls_in(body):
+            if ir.last_name(call) == name:
+                around = (one for one in reversed(loops) if call in ir.calls_in(one.body))
                 yield call, next(around, None)
 
     def waits(self, function: Symbol) -> list[Effect]:

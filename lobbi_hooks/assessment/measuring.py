@@ -50,17 +50,17 @@ def method_for(subject: Subject, finding: Finding) -> str:
 
 
 def _tools(stack: Fingerprint, finding: Finding) -> dict[str, str]:
-    is_script = JAVASCRIPT.claims(finding.path or "")
-    logs = [_PRISMA_LOG] if is_script and "Prisma" in stack.orms else []
-    logs += (_QUERY_LOGS[orm] for orm in stack.orms if orm in _QUERY_LOGS and not is_script)
+    is_js = JAVASCRIPT.claims(finding.path or "")
+    logs = [_PRISMA_LOG] if is_js and "Prisma" in stack.orms else []
+    logs += (_QUERY_LOGS[orm] for orm in stack.orms if orm in _QUERY_LOGS and not is_js)
     plans = [_PLANS[one] for one in stack.databases if one in _PLANS]
     tools = {
         "log": next(iter(logs), "the database's statement log"),
         "plan": plans[0] if len(plans) == 1 else "`EXPLAIN`",
-        "profiler": _PROFILERS[is_script],
-        "heap": "`node --heap-prof`" if is_script else "`tracemalloc`",
+        "profiler": _PROFILERS[is_js],
+        "heap": "`node --heap-prof`" if is_js else "`tracemalloc`",
         "delay": "`monitorEventLoopDelay` of `node:perf_hooks`"
-        if is_script
+        if is_js
         else "`PYTHONASYNCIODEBUG=1`",
     }
     if finding.layer == "frontend":

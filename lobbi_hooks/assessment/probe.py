@@ -39,8 +39,8 @@ def _in_python(module: PythonModule) -> tuple[Sign, ...]:
     return _firsts(module.path, _python_signs(module))
 
 
-def _in_script(script: Script) -> tuple[Sign, ...]:
-    return _firsts(script.path, _script_signs(script))
+def _in_js(script: Script) -> tuple[Sign, ...]:
+    return _firsts(script.path, _js_signs(script))
 
 
 def _firsts(path: str, seen: Iterator[_Seen]) -> tuple[Sign, ...]:
@@ -69,7 +69,7 @@ def _python_signs(module: PythonModule) -> Iterator[_Seen]:
             yield ALGORITHMS, "a membership test in a loop", test.lineno
 
 
-def _script_signs(script: Script) -> Iterator[_Seen]:
+def _js_signs(script: Script) -> Iterator[_Seen]:
     for call in script.tree.nodes(*js.CALLS):
         in_loop = any(loops.loops_around(call))
         is_awaited = call.parent is not None and call.parent.kind == "await_expression"
@@ -95,7 +95,7 @@ def _of_call(name: str, line: int, *, in_loop: bool, is_awaited: bool) -> Iterat
 
 _PROBES = (
     Extractor(name="python-probe", language=PYTHON, extract=_in_python, returns=tuple[Sign, ...]),
-    Extractor(name="js-probe", language=JAVASCRIPT, extract=_in_script, returns=tuple[Sign, ...]),
+    Extractor(name="js-probe", language=JAVASCRIPT, extract=_in_js, returns=tuple[Sign, ...]),
 )
 
 

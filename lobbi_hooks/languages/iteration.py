@@ -3,8 +3,8 @@
 import re
 from abc import abstractmethod
 
-from lobbi_hooks.languages.reading import Call, Part, root_of
 from lobbi_hooks.languages.sizes import KEEP_SIZE, Loop, Sizes
+from lobbi_hooks.languages.syntax_view import Call, Part, root_of
 
 # They change nothing, and give the same result for the same values.
 PURE = KEEP_SIZE - {"sort", "reverse"} | frozenset(

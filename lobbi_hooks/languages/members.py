@@ -2,8 +2,8 @@
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
-from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Part
 
 _LOADS = regex(r"\b(objects|query|execute|scalars|fetch\w*|find\w*|read\w*|split\w*|json)\b")
 _RELATED_ROWS = regex(r"\w+(\.\w+)+\.(all|filter|exclude|order_by)\(\)")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from lobbi_hooks.languages.reading import Call, Part, Reading
 from lobbi_hooks.languages.short_names import is_fixed, is_picked_by_hand
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 
 Holds = Literal["list", "tuple", "text", "hashed"]
 HANDFUL = 20
@@ -43,7 +43,7 @@ class Loop:
 
 
 class Sizes(ABC):
-    def __init__(self, code: Reading) -> None:
+    def __init__(self, code: SyntaxView) -> None:
         self.code = code
 
     @abstractmethod

@@ -6,8 +6,8 @@ from functools import cache
 
 from lobbi_hooks.analysis.dependency_use import DependencyUse
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency, direct_dependencies
-from lobbi_hooks.analysis.javascript.dependency_use import ScriptDependencyUse
-from lobbi_hooks.analysis.javascript.workspace import ScriptWorkspace
+from lobbi_hooks.analysis.javascript.dependency_use import JsDependencyUse
+from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
 from lobbi_hooks.analysis.outdated import Standing
 from lobbi_hooks.analysis.workspace import Workspace, folder_of
 from lobbi_hooks.core.ecosystems import Ecosystem
@@ -59,8 +59,8 @@ def uses(
     @cache
     def idle_packages(path: str) -> list[str]:
         names = [one.name for one in declared if one.path == path and one.runtime]
-        member = project.once(ScriptWorkspace).member_of(path)
-        return project.once(ScriptDependencyUse).unused(member, names)
+        member = project.once(JsWorkspace).member_of(path)
+        return project.once(JsDependencyUse).unused(member, names)
 
     for one in (one for one in declared if one.runtime and not is_aside(one.path)):
         if one.ecosystem is Ecosystem.PYPI:

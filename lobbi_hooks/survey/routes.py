@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.handlers import Handlers
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.survey.facts import Confidence, EntryPoint, Trial
 from lobbi_hooks.survey.inventory import is_test
@@ -29,8 +29,8 @@ def routes(subject: Subject) -> Iterator[EntryPoint]:
         if one.urls and one.symbol.path in own:
             place = one.symbol.path, one.defined.line
             found.append((*place, listing(one.urls), one.symbol.name, one.framework))
-    for script in project.once(ScriptHandlers).by_symbol.values():
-        defined = project.once(ScriptSymbols).definition(script.symbol)
+    for script in project.once(JsHandlers).by_symbol.values():
+        defined = project.once(JsSymbols).definition(script.symbol)
         if defined and script.urls and script.symbol.path in own:
             verb = "" if script.method in ("all", "page", "use") else script.method.upper()
             name = "a function" if "@" in script.symbol.name else script.symbol.name

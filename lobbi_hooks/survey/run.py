@@ -12,8 +12,8 @@ from lobbi_hooks.analysis.direct_dependencies import (
     direct_dependencies,
 )
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
-from lobbi_hooks.analysis.javascript.dependency_use import SCRIPT_USE_FACTS
-from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS
+from lobbi_hooks.analysis.javascript.dependency_use import JS_USE_FACTS
+from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.outdated import Standing, standings
 from lobbi_hooks.analysis.workspace import WORKSPACE
 from lobbi_hooks.core.finding import digest
@@ -28,7 +28,7 @@ from lobbi_hooks.survey.proving import proving_commands
 from lobbi_hooks.survey.reuse import Plan, Stored, plan
 from lobbi_hooks.survey.subject import Subject
 
-_FACTS = (*WORKSPACE, *DEPENDENCY_FACTS, *HANDLER_FACTS, *SCRIPT_HANDLER_FACTS, *SCRIPT_USE_FACTS)
+_FACTS = (*WORKSPACE, *DEPENDENCY_FACTS, *HANDLER_FACTS, *JS_HANDLER_FACTS, *JS_USE_FACTS)
 _SURVEYORS = 5
 
 

@@ -7,7 +7,7 @@ import threading
 import pytest
 from samples import BROKEN, CRASHING_PLUGIN, EVAL, NESTED, SECRET, prints
 
-from lobbi_hooks import judge
+from lobbi_hooks import rule_runner
 from lobbi_hooks.analysis.incremental import runs
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project import workers
@@ -60,7 +60,7 @@ def test_the_work_of_a_killed_worker_is_still_done(report, from_workers, plugin)
 @pytest.fixture
 def linked(project, monkeypatch):
     """A scan in which the flow analysis and the lighter phases go to workers at any size."""
-    monkeypatch.setattr(judge, "_FILES_FOR_A_WORKER", 0)
+    monkeypatch.setattr(rule_runner, "_FILES_FOR_A_WORKER", 0)
     monkeypatch.setattr(runs, "_FUNCTIONS_PER_WORKER", 1)
     rules = (Registry().rules[one] for one in ("n-plus-one", "import-cycle", "untested-critical"))
     for rule in rules:

@@ -17,6 +17,6 @@ def in_python(rule, body):
     return list(rule.find(module, RuleSettings()))
 
 
-def in_script(rule, body):
+def in_js(rule, body):
     source = f"import fs from 'node:fs';\nasync function work(rows, others, value) {{\n{body}\n}}"
-    return list(rule.find_in_script(script(source, "a.tsx"), RuleSettings()))
+    return list(rule.find_in_js(script(source, "a.tsx"), RuleSettings()))

@@ -30,9 +30,9 @@ from lobbi_hooks.analysis.dataflow.terms import (
     Test,
     Variable,
 )
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
-_BODY = msgspec.msgpack.Decoder(tuple[code.Node, ...])
+_BODY = msgspec.msgpack.Decoder(tuple[ir.Node, ...])
 _WRAPPING_TYPES = ("Optional", "Annotated", "Union", "Mapped")
 _COLLECTIONS = ("dict", "list", "set", "defaultdict")
 _PASSING = ("enter", "async", "star")
@@ -45,7 +45,7 @@ class Vocabulary(Struct, frozen=True):
     checking: Container[str]
 
 
-def module_function(path: str, routine: code.Routine, words: Vocabulary) -> Function:
+def module_function(path: str, routine: ir.Routine, words: Vocabulary) -> Function:
     return Function(path, routine, partial(_build, words, None))
 
 
@@ -71,7 +71,7 @@ class _Builder(Statements):
                 flow.parameters[name] = terms.Parameter(self.function, name, declared, annotation)
                 self.scope.assign(name, flow.parameters[name])
         self.block(_BODY.decode(self.function.routine.body))
-        self.leave(code.Leave("return", code.Constant(None), 0))
+        self.leave(ir.Leave("return", ir.Constant(None), 0))
         self.scope.close()
         flow.returns.parts += [self.yielded] if self.yielded.entries else flow.exits
         if kind := self._annotation(self.function.routine.returns):
@@ -79,17 +79,17 @@ class _Builder(Statements):
         flow.variables = {name: cell.ever for name, cell in self.scope.cells.items()}
         return flow
 
-    def term(self, node: code.Node) -> Term:
+    def term(self, node: ir.Node) -> Term:
         build = _TERMS.get(type(node))
         return build(self, node) if build else UNKNOWN
 
-    def _annotation(self, node: code.Node | None) -> Term | None:
-        if isinstance(node, code.Operation) and node.operator == "index":
+    def _annotation(self, node: ir.Node | None) -> Term | None:
+        if isinstance(node, ir.Operation) and node.operator == "index":
             outer, inner = node.operands
-            wrapped = inner.items if isinstance(inner, code.Items) else ()
-            is_wrapping = wrapped and code.last_name(outer) in _WRAPPING_TYPES
+            wrapped = inner.items if isinstance(inner, ir.Items) else ()
+            is_wrapping = wrapped and ir.last_name(outer) in _WRAPPING_TYPES
             return self._annotation(wrapped[0] if is_wrapping else outer)
-        if isinstance(node, code.Operation) and node.operator == "|":
+        if isinstance(node, ir.Operation) and node.operator == "|":
             return self._annotation(node.operands[0])
         return self.term(node) if node else None
 
@@ -106,10 +106,10 @@ class _Builder(Statements):
             owner.next_member = key
         return Get(owner, key, self._path, line, label)
 
-    def _attribute(self, node: code.Attribute) -> Term:
+    def _attribute(self, node: ir.Attribute) -> Term:
         return self._get(self.term(node.owner), node.name, node.line, label_of(node))
 
-    def _call(self, node: code.Call) -> Term:
+    def _call(self, node: ir.Call) -> Term:
         callee = self.term(node.callee)
         arguments = list(map(self.term, node.arguments))
         keywords = {name: self.term(value) for name, value in node.keywords.items()}
@@ -121,9 +121,9 @@ class _Builder(Statements):
             for part in [one for _, one in given.entries] if isinstance(given, Pack) else [given]:
                 if isinstance(part, Site | Function):
                     part.taken_by = site
-        if isinstance(node.callee, code.Attribute):
-            is_super = code.last_name(node.callee.owner) == "super" and self.function.receiver
-            receiver = code.Local(self.function.receiver) if is_super else node.callee.owner
+        if isinstance(node.callee, ir.Attribute):
+            is_super = ir.last_name(node.callee.owner) == "super" and self.function.receiver
+            receiver = ir.Local(self.function.receiver) if is_super else node.callee.owner
             self._note_call(receiver, site, "receiver")
         for position, argument in enumerate(node.arguments):
             self._note_call(argument, site, f"arg{position}")
@@ -133,7 +133,7 @@ class _Builder(Statements):
             self.assume(site, None)
         return site
 
-    def _note_call(self, node: code.Node, site: Site, selector: str) -> None:
+    def _note_call(self, node: ir.Node, site: Site, selector: str) -> None:
         """A call may add to a value that it is given. Most cannot, and need not be followed."""
         name, keys = root_of(node)
         is_storing = site.name in self._words.storing and selector in ("receiver", "arg0")
@@ -158,29 +158,29 @@ class _Builder(Statements):
             )
             self.scope.state.definitions[name] = after
 
-    def bind(self, target: code.Node, value: Term) -> None:
-        if isinstance(target, code.Local):
+    def bind(self, target: ir.Node, value: Term) -> None:
+        if isinstance(target, ir.Local):
             self.scope.assign(target.name, value, is_shared=target.is_shared)
             made = value.name if isinstance(value, Site) else ""
             if isinstance(value, Pack) or made[:1].isupper() or made in _COLLECTIONS:
                 self.scope.cell(target.name).may_be_filled = True
-        elif isinstance(target, code.Items):
+        elif isinstance(target, ir.Items):
             for position, part in enumerate(target.items):
-                is_rest = isinstance(part, code.Operation) and part.operator == "star"
+                is_rest = isinstance(part, ir.Operation) and part.operator == "star"
                 taken = value if is_rest else Get(value, str(position), self._path)
                 self.bind(getattr(part, "operands", [part])[0] if is_rest else part, taken)
         else:
             self._store(target, value)
 
-    def _store(self, target: code.Node, value: Term) -> None:
+    def _store(self, target: ir.Node, value: Term) -> None:
         key: Term | None = None
-        if isinstance(target, code.Attribute):
+        if isinstance(target, ir.Attribute):
             callee = Get(self.term(target.owner), target.name)
             if target.at:
                 lines, guard = (target.line, target.line), self.scope.state.guard
                 site = Site(self.function, callee, [value], guard, lines, target.at, is_store=True)
                 self.flow.sites.append(site)
-        elif isinstance(target, code.Operation) and target.operator == "index":
+        elif isinstance(target, ir.Operation) and target.operator == "index":
             key = self.term(target.operands[1])
         name, keys = root_of(target)
         if name and key and keys[-1] == ENTRY:
@@ -188,14 +188,14 @@ class _Builder(Statements):
         if name and keys:
             self._change(name, Change(NOTHING, keys, self.guarded(value)))
 
-    def _assign(self, node: code.Assign) -> Term:
+    def _assign(self, node: ir.Assign) -> Term:
         value = self.term(node.value)
         kind = self._annotation(node.annotation)
         is_told = kind is not None and not isinstance(value, Pack | Function)
         self.bind(node.target, Join([value, terms.Typed(kind)]) if kind and is_told else value)
         return value
 
-    def _items(self, node: code.Items) -> Term:
+    def _items(self, node: ir.Items) -> Term:
         entries: list[tuple[Keys, Term]] = []
         is_spread = False
         for position, item in enumerate(node.items):
@@ -205,22 +205,22 @@ class _Builder(Statements):
             entries.append(((key,), Get(term, ITEM, self._path) if is_star else term))
         return Pack(entries)
 
-    def _pairs(self, node: code.Pairs) -> Term:
+    def _pairs(self, node: ir.Pairs) -> Term:
         entries: list[tuple[Keys, Term]] = []
         for key, value in zip(node.keys, node.values, strict=True):
             name = key_of(key)
             entries += [((KEYS,), self.term(key))] if name == ENTRY else []
-            entries.append((() if name == code.SPREAD else (name,), self.term(value)))
+            entries.append((() if name == ir.SPREAD else (name,), self.term(value)))
         return Pack(entries)
 
-    def _collect(self, node: code.Collect) -> Term:
+    def _collect(self, node: ir.Collect) -> Term:
         collected = self.comprehension(node)
         if not node.pairs:
             return collected
         pair = Get(collected, ITEM)
         return Pack([((KEYS,), Get(pair, "0")), ((ENTRY,), Get(pair, "1"))])
 
-    def _operation(self, node: code.Operation) -> Term:
+    def _operation(self, node: ir.Operation) -> Term:
         if build := _OPERATIONS.get(node.operator):
             return build(self, node)
         operands = list(map(self.term, node.operands))
@@ -231,7 +231,7 @@ class _Builder(Statements):
             self.assume(operands[0] if node.operator == "assert" else test, True)
         return test
 
-    def _text(self, node: code.Operation) -> Term:
+    def _text(self, node: ir.Operation) -> Term:
         parts = list(map(self.term, node.operands))
         if node.operator == "+" and any(isinstance(one, Pack) for one in parts):
             return Pack([((ITEM,), Get(one, ITEM, self._path)) for one in parts])
@@ -245,7 +245,7 @@ class _Builder(Statements):
             traits = ()
         return terms.Text(parts, node.operator, self._path, lines, traits)
 
-    def _choice(self, node: code.Operation) -> Term:
+    def _choice(self, node: ir.Operation) -> Term:
         start, goes_on = self.scope.state.guard, node.operator == "and"
         operands, values = [], Join()
         for operand in node.operands:
@@ -255,7 +255,7 @@ class _Builder(Statements):
         self.scope.state.guard = start
         return terms.Choice(Test(node.operator, operands), values.parts[-1] if goes_on else values)
 
-    def _index(self, node: code.Operation) -> Term:
+    def _index(self, node: ir.Operation) -> Term:
         owner, key = map(self.term, node.operands[:2])
         if node.operator == "slice":
             return Get(owner, "slice()", self._path, node.line)
@@ -263,19 +263,19 @@ class _Builder(Statements):
         found = self._get(owner, name, node.line)
         return terms.Choice(Test("in", [key, owner]), found) if name == ENTRY else found
 
-    def _yield(self, node: code.Operation) -> Term:
+    def _yield(self, node: ir.Operation) -> Term:
         value = self.term(node.operands[0])
         value = Get(value, ITEM, self._path) if node.operator == "yield from" else value
         self.yielded.entries.append(((ITEM,), self.guarded(value)))
         return UNKNOWN
 
-    def _live(self, node: code.Operation) -> Term:
+    def _live(self, node: ir.Operation) -> Term:
         (variable,) = node.operands
-        if not isinstance(variable, code.Local):
+        if not isinstance(variable, ir.Local):
             return self.term(variable)
         return Variable(variable.name, self.scope.cell(variable.name).ever, Join())
 
-    def _function(self, node: code.Routine, owner: terms.Class | None = None) -> Term:
+    def _function(self, node: ir.Routine, owner: terms.Class | None = None) -> Term:
         build = partial(_build, self._words, self.scope.capture())
         function = Function(self._path, node, build, self.function, owner)
         self.flow.inner.append(function)
@@ -285,15 +285,15 @@ class _Builder(Statements):
             function.decorations += [] if isinstance(decorator, Site) else [site]
         return function
 
-    def _class(self, node: code.Class) -> Term:
+    def _class(self, node: ir.Class) -> Term:
         made = terms.Class(
             self._path, node.symbol, [self._annotation(one) or UNKNOWN for one in node.bases]
         )
         self.flow.classes.append(made)
         for name, member in node.members.items():
-            if isinstance(member, code.Routine):
+            if isinstance(member, ir.Routine):
                 made.members[name] = self._function(member, made)
-            elif isinstance(member, code.Operation) and member.operator == "field":
+            elif isinstance(member, ir.Operation) and member.operator == "field":
                 kind = terms.Typed(self._annotation(member.operands[1]) or UNKNOWN)
                 made.members[name] = Join([self.term(member.operands[0]), kind])
                 made.fields.append(name)
@@ -302,7 +302,7 @@ class _Builder(Statements):
         return made
 
 
-def _constant(_: _Builder, node: code.Constant) -> Term:
+def _constant(_: _Builder, node: ir.Constant) -> Term:
     value = node.value
     if isinstance(value, str):
         return Literal((), value)
@@ -310,7 +310,7 @@ def _constant(_: _Builder, node: code.Constant) -> Term:
 
 
 _B = _Builder
-_OPERATIONS: dict[str, Callable[[_Builder, code.Operation], Term]] = {
+_OPERATIONS: dict[str, Callable[[_Builder, ir.Operation], Term]] = {
     **dict.fromkeys(("text", "+", "%", "/"), _B._text),
     **dict.fromkeys(("and", "or"), _B._choice),
     **dict.fromkeys(("index", "slice"), _B._index),
@@ -322,22 +322,22 @@ _OPERATIONS: dict[str, Callable[[_Builder, code.Operation], Term]] = {
     "live": _B._live,
 }
 _TERMS: dict[type, Callable[[_Builder, Any], Term]] = {
-    code.Opaque: lambda _, n: Literal(n.traits) if n.traits else UNKNOWN,
-    code.Constant: _constant,
-    code.Sql: lambda _, n: Literal(("literal", "sql")),
-    code.Local: lambda b, n: b.scope.read(n.name),
-    code.Global: lambda b, n: terms.Name(b.function.path, n.name),
-    code.Attribute: _B._attribute,
-    code.Call: _B._call,
-    code.Items: _B._items,
-    code.Pairs: _B._pairs,
-    code.Operation: _B._operation,
-    code.Assign: _B._assign,
-    code.Branch: _B.branch,
-    code.Attempt: _B.attempt,
-    code.Loop: _B.loop,
-    code.Collect: _B._collect,
-    code.Leave: _B.leave,
-    code.Routine: _B._function,
-    code.Class: _B._class,
+    ir.Opaque: lambda _, n: Literal(n.traits) if n.traits else UNKNOWN,
+    ir.Constant: _constant,
+    ir.Sql: lambda _, n: Literal(("literal", "sql")),
+    ir.Local: lambda b, n: b.scope.read(n.name),
+    ir.Global: lambda b, n: terms.Name(b.function.path, n.name),
+    ir.Attribute: _B._attribute,
+    ir.Call: _B._call,
+    ir.Items: _B._items,
+    ir.Pairs: _B._pairs,
+    ir.Operation: _B._operation,
+    ir.Assign: _B._assign,
+    ir.Branch: _B.branch,
+    ir.Attempt: _B.attempt,
+    ir.Loop: _B.loop,
+    ir.Collect: _B._collect,
+    ir.Leave: _B.leave,
+    ir.Routine: _B._function,
+    ir.Class: _B._class,
 }

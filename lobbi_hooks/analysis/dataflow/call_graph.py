@@ -15,7 +15,7 @@ from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.terms import ITEM, Class, Function, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Value, merged
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.languages.code import SPREAD
+from lobbi_hooks.languages.ir import SPREAD
 from lobbi_hooks.languages.javascript.words import stem_of
 
 Item = TypeVar("Item")

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term
 from lobbi_hooks.analysis.dataflow.values import EMPTY, Kind, Trace, Value, merged, nested
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.code import SPREAD
+from lobbi_hooks.languages.ir import SPREAD
 from lobbi_hooks.languages.literals import traits_of
 from lobbi_hooks.models.schema import CallRow, Flow, Names, each
 

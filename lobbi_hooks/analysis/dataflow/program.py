@@ -10,7 +10,7 @@ import msgspec
 
 from lobbi_hooks.analysis.dataflow.building import Vocabulary, module_function
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Term
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.loader import Models
 from lobbi_hooks.project.extraction import Extractor
@@ -77,7 +77,7 @@ class Program(ABC):
         return self.module(path).flow.classes
 
     @abstractmethod
-    def _routine(self, path: str) -> code.Routine: ...
+    def _routine(self, path: str) -> ir.Routine: ...
 
     @abstractmethod
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:

@@ -18,9 +18,9 @@ from lobbi_hooks.analysis.dataflow.terms import (
     Site,
     Term,
 )
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
-_FOREVER = code.Constant(True)
+_FOREVER = ir.Constant(True)
 
 
 class Statements(ABC):
@@ -33,10 +33,10 @@ class Statements(ABC):
         """For each loop around, where it is left by `break` and by `continue`."""
 
     @abstractmethod
-    def term(self, node: code.Node) -> Term: ...
+    def term(self, node: ir.Node) -> Term: ...
 
     @abstractmethod
-    def bind(self, target: code.Node, value: Term) -> None: ...
+    def bind(self, target: ir.Node, value: Term) -> None: ...
 
     def guarded(self, term: Term) -> Guarded:
         return Guarded(term, self.scope.state.guard)
@@ -44,18 +44,18 @@ class Statements(ABC):
     def assume(self, test: Term, outcome: bool | None) -> None:
         self.scope.state.guard = Guard(self.scope.state.guard, test, outcome)
 
-    def block(self, nodes: Sequence[code.Node]) -> Term:
+    def block(self, nodes: Sequence[ir.Node]) -> Term:
         """Its value is that of the last node."""
         term: Term = NOTHING
         for node in nodes:
             term = self.term(node)
-            if isinstance(node, code.Call):
+            if isinstance(node, ir.Call):
                 self.assume(term, None)
         if isinstance(term, Site):
             term.is_last = True
         return term
 
-    def branch(self, node: code.Branch) -> Term:
+    def branch(self, node: ir.Branch) -> Term:
         test, start = self.term(node.test), self.scope.state
         ends, values = [], Conditional()
         for outcome, block in ((True, node.then), (False, node.otherwise)):
@@ -66,7 +66,7 @@ class Statements(ABC):
         self.scope.join(ends, start.guard)
         return values
 
-    def attempt(self, node: code.Attempt) -> Term:
+    def attempt(self, node: ir.Attempt) -> Term:
         start = self.scope.state.copy()
         self.block(node.body)
         ends = [self.scope.state]
@@ -80,7 +80,7 @@ class Statements(ABC):
         self.scope.join(ends, start.guard)
         return NOTHING
 
-    def loop(self, node: code.Loop) -> Term:
+    def loop(self, node: ir.Loop) -> Term:
         source = self.term(node.source) if node.target else None
         before = self.scope.state
         heads = {name: Join([term]) for name, term in before.definitions.items()}
@@ -110,18 +110,18 @@ class Statements(ABC):
             self.scope.state.guard = Guard(before.guard, ways=ways, is_of_loop=True)
         return NOTHING
 
-    def comprehension(self, node: code.Collect) -> Term:
+    def comprehension(self, node: ir.Collect) -> Term:
         outer, self.yielded = self.yielded, Pack([])
         before = self.scope.state.copy()
         self.loop(node.loop)
         self.scope.state.guard = before.guard
-        for own in code.parts_in((node.loop.target or code.OPAQUE,), code.Local):
+        for own in ir.parts_in((node.loop.target or ir.OPAQUE,), ir.Local):
             if own.name in before.definitions:
                 self.scope.state.definitions[own.name] = before.definitions[own.name]
         collected, self.yielded = self.yielded, outer
         return collected
 
-    def leave(self, node: code.Leave) -> Term:
+    def leave(self, node: ir.Leave) -> Term:
         value, state = self.term(node.value), self.scope.state
         if state.is_live and node.how == "return":
             self.flow.exits.append(self.guarded(value))

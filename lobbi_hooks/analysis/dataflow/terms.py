@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript.words import stem_of
 
 ITEM, ENTRY, KEYS = "*", "[]", "<keys>"
@@ -32,7 +32,7 @@ class Unknown(Term):
 class Parameter(Term):
     function: "Function"
     name: str
-    declared: code.Parameter
+    declared: ir.Parameter
     annotation: Term | None
 
 
@@ -215,7 +215,7 @@ class Flow:
 @dataclass(eq=False)
 class Function(Term):
     path: str
-    routine: code.Routine
+    routine: ir.Routine
     build: Callable[["Function"], Flow]
     outer: "Function | None" = None
     owner: "Class | None" = None
@@ -234,7 +234,7 @@ class Function(Term):
     @cached_property
     def marks(self) -> set[str]:
         """The last names of its decorators."""
-        return set(map(code.last_name, self.routine.decorators))
+        return set(map(ir.last_name, self.routine.decorators))
 
     @cached_property
     def receiver(self) -> str:

@@ -1,7 +1,5 @@
 """What Django, DRF and FastAPI do with the project's classes: their calls and their loops."""
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.values import Class, Instance, Method, Value
 from lobbi_hooks.analysis.frameworks import (
     api_views,
     listings,
@@ -10,6 +8,8 @@ from lobbi_hooks.analysis.frameworks import (
     serializers,
     views,
 )
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.values import Class, Instance, Method, Value
 from lobbi_hooks.analysis.program import Site
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from lobbi_hooks.analysis.flow.containers import as_text
-from lobbi_hooks.analysis.flow.filters import attribute_at
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import each_of, parts_of
-from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.frameworks import views
+from lobbi_hooks.analysis.orm import rows
+from lobbi_hooks.analysis.orm_interpreter.containers import as_text
+from lobbi_hooks.analysis.orm_interpreter.filters import attribute_at
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import each_of, parts_of
+from lobbi_hooks.analysis.orm_interpreter.loops import for_each
+from lobbi_hooks.analysis.orm_interpreter.values import (
     UNSURE,
     Class,
     Function,
@@ -21,12 +23,10 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.frameworks import views
-from lobbi_hooks.analysis.orm import rows
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.unit import MODULE_BODY
 
 _DEFAULT_ADMIN = Symbol("", "django.contrib.admin.ModelAdmin")
@@ -39,13 +39,13 @@ def registrations(frame: Frame) -> Iterator[tuple[Model, Symbol, Site]]:
         values = [frame.evaluate(one) for one in (*call.arguments, *call.keywords.values())]
         given = next((one.symbol for one in values if isinstance(one, Class)), _DEFAULT_ADMIN)
         admin = Symbol(frame.path, decorated) if decorated else given
-        is_site = code.last_name(getattr(call.callee, "owner", None)) == "site"
+        is_site = ir.last_name(getattr(call.callee, "owner", None)) == "site"
         if (is_site or admin.path) and _admin_bases(frame, admin):
             site = Site(frame.path, call.line, call.end_line, admin.name)
             yield from ((model, admin, site) for model in _models_in(values))
 
 
-def _register_calls(frame: Frame) -> Iterator[tuple[code.Call, str]]:
+def _register_calls(frame: Frame) -> Iterator[tuple[ir.Call, str]]:
     """With the class that each decorates, if it does."""
     program = frame.machine.program
     unit = program.units[frame.path]
@@ -53,7 +53,7 @@ def _register_calls(frame: Frame) -> Iterator[tuple[code.Call, str]]:
     calls = [(one, "") for one in (program.nodes(body.body) if body else ())]
     calls += [(one, name) for name, declared in unit.classes.items() for one in declared.decorators]
     for call, decorated in calls:
-        if isinstance(call, code.Call) and code.last_name(call) == "register":
+        if isinstance(call, ir.Call) and ir.last_name(call) == "register":
             yield call, decorated
 
 

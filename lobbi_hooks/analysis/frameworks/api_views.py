@@ -2,10 +2,12 @@
 
 import re
 
-from lobbi_hooks.analysis.flow.effects import Sent
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import each_of, source_of, unsure
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.frameworks import views
+from lobbi_hooks.analysis.orm import rows
+from lobbi_hooks.analysis.orm_interpreter.effects import Sent
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import each_of, source_of, unsure
+from lobbi_hooks.analysis.orm_interpreter.values import (
     NOTHING,
     Class,
     Instance,
@@ -16,8 +18,6 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.frameworks import views
-from lobbi_hooks.analysis.orm import rows
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex

@@ -1,14 +1,14 @@
 """Other classes that go through rows by themselves: forms, feeds, sitemaps and tables."""
 
-from lobbi_hooks.analysis.flow.containers import as_text
-from lobbi_hooks.analysis.flow.filters import attribute_at
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import Function, Instance, Row, Value
+from lobbi_hooks.analysis.orm_interpreter.containers import as_text
+from lobbi_hooks.analysis.orm_interpreter.filters import attribute_at
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.loops import for_each
+from lobbi_hooks.analysis.orm_interpreter.values import Function, Instance, Row, Value
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.django_fields import constructor_mentions
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
 _FORMS = "django.forms."
 _FEEDS = "django.contrib.syndication."
@@ -60,8 +60,8 @@ def _items(frame: Frame, owner: Instance, methods: dict[str, str], site: Site) -
 
 def _choices(frame: Frame, form: Instance, name: str, declared: Declaration) -> None:
     program, call, site = frame.machine.program, declared.value, declared.site
-    field = program.symbol_of(declared.path, call.callee) if isinstance(call, code.Call) else None
-    if field is None or not isinstance(call, code.Call) or not _lists_rows(program, field, call):
+    field = program.symbol_of(declared.path, call.callee) if isinstance(call, ir.Call) else None
+    if field is None or not isinstance(call, ir.Call) or not _lists_rows(program, field, call):
         return
     if constructor_mentions(program, form.symbol, name):
         return  # it is given another queryset
@@ -71,16 +71,16 @@ def _choices(frame: Frame, form: Instance, name: str, declared: Declaration) -> 
             row = frame.send(Instance(field), "label_from_instance", site, row)
         as_text(frame, row, site)
 
-    given = code.argument(call, 0, "queryset") or code.OPAQUE
+    given = ir.argument(call, 0, "queryset") or ir.OPAQUE
     queryset = Frame(frame.machine, declared.path, declared.symbol.name).evaluate(given)
     for_each(frame, site, frame.send(queryset, "all", site), label, note="labels each choice")
 
 
-def _lists_rows(program: Program, field: Symbol, call: code.Call) -> bool:
+def _lists_rows(program: Program, field: Symbol, call: ir.Call) -> bool:
     widget = call.keywords.get("widget")
     return (
         any(base.endswith(_CHOICE_FIELDS) for base in program.symbols.library_bases(field))
-        and (widget is None or code.last_name(widget) in _CHOICE_WIDGETS)
+        and (widget is None or ir.last_name(widget) in _CHOICE_WIDGETS)
         and not any(program.members(field, name) for name in ("widget", "iterator", "__init__"))
     )
 
@@ -107,9 +107,9 @@ def _columns(program: Program, table: Symbol) -> dict[str, tuple[str, Site]]:
         columns = {name: (name, listed.site) for name in program.strings(listed.path, listed.value)}
     for name, declared in program.variables(table).items():
         call = declared.value
-        if isinstance(call, code.Call) and code.last_name(call).endswith("Column"):
-            accessor = call.keywords.get("accessor", code.Constant(name))
-            columns[name] = code.text(accessor) or "", declared.site
+        if isinstance(call, ir.Call) and ir.last_name(call).endswith("Column"):
+            accessor = call.keywords.get("accessor", ir.Constant(name))
+            columns[name] = ir.text(accessor) or "", declared.site
     hidden = program.strings(excluded.path, excluded.value) if excluded else []
     return {
         name: (path.replace("__", "."), site)

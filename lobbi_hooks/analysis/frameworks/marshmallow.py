@@ -1,9 +1,9 @@
 """Marshmallow's schemas, which read a row's attributes as they dump it."""
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import source_of
-from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import source_of
+from lobbi_hooks.analysis.orm_interpreter.loops import for_each
+from lobbi_hooks.analysis.orm_interpreter.values import (
     Class,
     Collection,
     Instance,
@@ -17,13 +17,13 @@ from lobbi_hooks.analysis.flow.values import (
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 
 METHODS = ("__new__", "dump", "dumps", "jsonify")
 
 _FLASK_BASES = ("Schema", "SQLAlchemySchema", "SQLAlchemyAutoSchema", "ModelSchema")
-_YES = code.Constant(True)
+_YES = ir.Constant(True)
 _DEEPEST = 3
 
 
@@ -31,10 +31,10 @@ def is_schema(program: Program, symbol: Symbol) -> bool:
     if program.derives_from(symbol, "marshmallow", "flask_marshmallow."):
         return True
     return any(
-        code.last_name(program.follow(one.path, base.owner)[1]) == "Marshmallow"
+        ir.last_name(program.follow(one.path, base.owner)[1]) == "Marshmallow"
         for one in program.symbols.lineage(symbol)
         for base in getattr(program.class_body(one), "bases", ())
-        if isinstance(base, code.Attribute) and base.name in _FLASK_BASES
+        if isinstance(base, ir.Attribute) and base.name in _FLASK_BASES
     )
 
 
@@ -65,31 +65,31 @@ def _dump_field(
     frame: Frame, schema: Instance, row: Row, name: str, declared: Declaration, depth: int
 ) -> None:
     call, site = declared.value, declared.site
-    if not isinstance(call, code.Call):
+    if not isinstance(call, ir.Call):
         frame.member(row, name, site)
         return
-    scope, first = Frame(frame.machine, declared.path, ""), code.argument(call, 0, "serialize")
-    if code.last_name(call) == "Method":
-        frame.send(schema, code.text(first) or "", site, row)
-    elif code.last_name(call) == "Function":
-        frame.call(scope.evaluate(first or code.OPAQUE), Arguments(site, (row,)))
+    scope, first = Frame(frame.machine, declared.path, ""), ir.argument(call, 0, "serialize")
+    if ir.last_name(call) == "Method":
+        frame.send(schema, ir.text(first) or "", site, row)
+    elif ir.last_name(call) == "Function":
+        frame.call(scope.evaluate(first or ir.OPAQUE), Arguments(site, (row,)))
     else:
         value: Value = row
-        for step in (code.text(call.keywords.get("attribute")) or name).split("."):
+        for step in (ir.text(call.keywords.get("attribute")) or name).split("."):
             value = frame.member(value, step, site)
         if inner := _nested(scope, call):
             _dump(frame, inner, value, site, depth + 1)
 
 
-def _nested(scope: Frame, call: code.Call) -> Instance | None:
+def _nested(scope: Frame, call: ir.Call) -> Instance | None:
     """The schema in `Nested(schema)` or `List(Nested(schema))`."""
-    first = code.argument(call, 0, "nested")
-    if code.last_name(call) == "List" and isinstance(first, code.Call):
+    first = ir.argument(call, 0, "nested")
+    if ir.last_name(call) == "List" and isinstance(first, ir.Call):
         return _nested(scope, first)
-    if code.last_name(call) != "Nested" or first is None:
+    if ir.last_name(call) != "Nested" or first is None:
         return None
     found = _named(scope.machine.program, first) or scope.evaluate(first)
-    if isinstance(first, code.Routine):
+    if isinstance(first, ir.Routine):
         found = scope.call(found, Arguments(scope.site(call.line)))
     if isinstance(found, Class):
         options = {key: scope.evaluate(one) for key, one in call.keywords.items()}
@@ -98,7 +98,7 @@ def _nested(scope: Frame, call: code.Call) -> Instance | None:
 
 
 def _named(program: Program, node: Node) -> Class | None:
-    name = code.text(node)
+    name = ir.text(node)
     namesakes = [one for one, _ in program.classes() if one.name == name] if name else []
     return Class(namesakes[0]) if len(namesakes) == 1 else None
 
@@ -119,7 +119,7 @@ def _declared_fields(program: Program, symbol: Symbol, row: Row) -> dict[str, De
     calls = {
         name: one
         for name, one in program.variables(symbol).items()
-        if isinstance(one.value, code.Call)
+        if isinstance(one.value, ir.Call)
     }
     found = _listed(program, symbol, "additional")
     automatic = program.meta(symbol, "include_relationships")
@@ -137,7 +137,7 @@ def _declared_fields(program: Program, symbol: Symbol, row: Row) -> dict[str, De
 
 
 def _options(node: Node) -> dict[str, Node]:
-    return node.keywords if isinstance(node, code.Call) else {}
+    return node.keywords if isinstance(node, ir.Call) else {}
 
 
 def _listed(program: Program, symbol: Symbol, option: str) -> dict[str, Declaration]:

@@ -1,24 +1,24 @@
 """Pydantic models that are filled from rows, as FastAPI's response models are."""
 
-from lobbi_hooks.analysis.flow.annotations import described
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import source_of
-from lobbi_hooks.analysis.flow.library_calls import TYPE_ADAPTER
-from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm_interpreter.annotations import described
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import source_of
+from lobbi_hooks.analysis.orm_interpreter.library_calls import TYPE_ADAPTER
+from lobbi_hooks.analysis.orm_interpreter.loops import for_each
+from lobbi_hooks.analysis.orm_interpreter.values import (
     Class,
     Collection,
     Instance,
+    LibraryObject,
     Query,
     Row,
     Table,
-    Thing,
     Value,
 )
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 
 _BASES = ("pydantic.BaseModel", "pydantic.main.", "sqlmodel.", "ninja.Schema", TYPE_ADAPTER)
 _DEEPEST = 4
@@ -43,14 +43,18 @@ def method(frame: Frame, owner: Instance | Class, name: str, arguments: Argument
     fields = arguments.keywords
     _validate(frame, Table(tuple(fields.items())), made, arguments.site)
     return made.having(
-        **{key: one for key, one in fields.items() if isinstance(one, Query | Collection | Thing)}
+        **{
+            key: one
+            for key, one in fields.items()
+            if isinstance(one, Query | Collection | LibraryObject)
+        }
     )
 
 
-def respond(frame: Frame, routine: code.Routine, result: Value, site: Site) -> None:
+def respond(frame: Frame, routine: ir.Routine, result: Value, site: Site) -> None:
     """What a route returns goes through its `response_model`, or else its return annotation."""
     for decorator in routine.decorators:
-        if isinstance(decorator, code.Call) and isinstance(decorator.callee, code.Attribute):
+        if isinstance(decorator, ir.Call) and isinstance(decorator.callee, ir.Attribute):
             options = decorator.keywords
             if given := options.get("response_model") or options.get("response") or routine.returns:
                 _validate(frame, result, _shape(frame, given), site)
@@ -58,10 +62,10 @@ def respond(frame: Frame, routine: code.Routine, result: Value, site: Site) -> N
 
 def _shape(frame: Frame, annotation: Node) -> Value:
     shape = described(frame.evaluate(annotation))
-    is_generic = isinstance(annotation, code.Operation) and annotation.operator == "index"
-    if isinstance(shape, Instance) and isinstance(annotation, code.Operation) and is_generic:
+    is_generic = isinstance(annotation, ir.Operation) and annotation.operator == "index"
+    if isinstance(shape, Instance) and isinstance(annotation, ir.Operation) and is_generic:
         key = annotation.operands[1]
-        first = key.items[0] if isinstance(key, code.Items) and key.items else key
+        first = key.items[0] if isinstance(key, ir.Items) and key.items else key
         return shape.having(**{_PARAMETER: described(frame.evaluate(first))})
     return shape
 
@@ -97,6 +101,6 @@ def _fields(frame: Frame, shape: Instance) -> list[tuple[str, Declaration, Value
             if wanted == Collection(None):
                 wanted = Collection(shape.get(_PARAMETER))
             options = getattr(declared.value, "keywords", {})
-            alias = code.text(options.get("validation_alias"))
+            alias = ir.text(options.get("validation_alias"))
             found.append((alias or name, declared, wanted))
     return found

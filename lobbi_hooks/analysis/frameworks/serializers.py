@@ -4,20 +4,28 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.containers import as_text
-from lobbi_hooks.analysis.flow.effects import Summary, condensed
-from lobbi_hooks.analysis.flow.filters import attribute_at
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import essence, unsure
-from lobbi_hooks.analysis.flow.loops import for_each
-from lobbi_hooks.analysis.flow.values import Instance, Literal, Query, Row, Table, Value, text_in
+from lobbi_hooks.analysis.orm_interpreter.containers import as_text
+from lobbi_hooks.analysis.orm_interpreter.effects import Summary, condensed
+from lobbi_hooks.analysis.orm_interpreter.filters import attribute_at
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import context_key, unsure
+from lobbi_hooks.analysis.orm_interpreter.loops import for_each
+from lobbi_hooks.analysis.orm_interpreter.values import (
+    Instance,
+    Literal,
+    Query,
+    Row,
+    Table,
+    Value,
+    text_in,
+)
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.django_fields import constructor_mentions
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
-_TRUE = code.Constant(True)
+_TRUE = ir.Constant(True)
 _KEY_ONLY = ("PrimaryKeyRelatedField", "HyperlinkedRelatedField")
 _READ_NOTHING = ("HiddenField", "HyperlinkedIdentityField")
 _LISTS = ("ListField", "ManyRelatedField", "TagListSerializerField")
@@ -43,7 +51,7 @@ def method(frame: Frame, serializer: Instance, name: str, arguments: Arguments) 
     row = arguments.get(0, "instance")
     if name == "to_representation" and isinstance(row, Row):
         bare, machine = Instance(serializer.symbol), frame.machine
-        summary = machine.once(bare.symbol, essence(row), lambda: _represent(frame, bare, row))
+        summary = machine.once(bare.symbol, context_key(row), lambda: _represent(frame, bare, row))
         machine.seen.calls[frame.place].add((bare.symbol.path, bare.symbol.name))
         frame.effects += [
             replace(one, guards=one.guards + frame.guards)
@@ -88,7 +96,7 @@ def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
     declared = {
         name: one
         for name, one in program.variables(symbol).items()
-        if isinstance(one.value, code.Call) and not name.startswith("_")
+        if isinstance(one.value, ir.Call) and not name.startswith("_")
     }
     options = _extra_options(frame, symbol)
     for name, site in _field_names(program, symbol, row, declared):
@@ -134,7 +142,7 @@ def _field_names(
     if option is None:
         return [(name, one.site) for name, one in declared.items()]
     names = program.strings(option.path, option.value)
-    if option is excluded or code.text(option.value) == "__all__":
+    if option is excluded or ir.text(option.value) == "__all__":
         names = [
             name for name in dict.fromkeys([*declared, *_own_fields(row)]) if name not in names
         ]
@@ -163,14 +171,14 @@ def _declared_field(
     frame: Frame, serializer: Instance, row: Row, name: str, declared: Declaration
 ) -> None:
     call, program, site = declared.value, frame.machine.program, declared.site
-    assert isinstance(call, code.Call)
+    assert isinstance(call, ir.Call)
     symbol = program.symbol_of(declared.path, call.callee)
-    source = code.text(call.keywords.get("source", code.Constant(name)))
+    source = ir.text(call.keywords.get("source", ir.Constant(name)))
     if symbol is None or source is None or call.keywords.get("write_only") == _TRUE:
         return
     kinds = _kinds(program, symbol)
     if "SerializerMethodField" in kinds:
-        getter = code.text(code.argument(call, 0, "method_name")) or f"get_{name}"
+        getter = ir.text(ir.argument(call, 0, "method_name")) or f"get_{name}"
         frame.send(serializer, getter, site, row)
     elif _reads_key_only(program, symbol, call):
         attribute_at(frame, row, source.rpartition(".")[0], site)
@@ -183,7 +191,7 @@ def _kinds(program: Program, field: Symbol) -> set[str]:
     return {base.rpartition(".")[2] for base in program.symbols.library_bases(field)}
 
 
-def _reads_key_only(program: Program, field: Symbol, call: code.Call) -> bool:
+def _reads_key_only(program: Program, field: Symbol, call: ir.Call) -> bool:
     return (
         not _kinds(program, field).isdisjoint(_KEY_ONLY)
         and "lookup_field" not in call.keywords
@@ -192,7 +200,7 @@ def _reads_key_only(program: Program, field: Symbol, call: code.Call) -> bool:
     )
 
 
-def _send(frame: Frame, declared: Declaration, call: code.Call, value: Value) -> None:
+def _send(frame: Frame, declared: Declaration, call: ir.Call, value: Value) -> None:
     """What the field that `call` makes does with its value."""
     program, site = frame.machine.program, declared.site
     symbol, child = program.symbol_of(declared.path, call.callee), call.keywords.get("child")
@@ -201,9 +209,9 @@ def _send(frame: Frame, declared: Declaration, call: code.Call, value: Value) ->
         return
 
     def show(item: Value) -> None:
-        if isinstance(child, code.Call):
+        if isinstance(child, ir.Call):
             _send(frame, declared, child, item)
-        elif slug := code.text(call.keywords.get("slug_field")):
+        elif slug := ir.text(call.keywords.get("slug_field")):
             attribute_at(frame, item, slug.replace("__", "."), site)
         elif symbol.name.endswith(("StringRelatedField", "CharField")):
             as_text(frame, item, site)

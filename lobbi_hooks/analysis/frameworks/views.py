@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.flow.effects import Sent
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import source_of
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm import models, rows
+from lobbi_hooks.analysis.orm.django_functions import page_of
+from lobbi_hooks.analysis.orm_interpreter.effects import Sent
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import source_of
+from lobbi_hooks.analysis.orm_interpreter.values import (
     NOTHING,
     Instance,
     Literal,
@@ -17,12 +19,10 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.orm import models, rows
-from lobbi_hooks.analysis.orm.django_functions import page_of
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.django import app_of
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
 _LISTS = (
     "ListView",
@@ -196,9 +196,9 @@ def set_up_in_urls(frame: Frame) -> Iterator[tuple[Instance, Site]]:
     program = frame.machine.program
     patterns = program.declaration(Symbol(frame.path, "urlpatterns"))
     routes = program.items(frame.path, patterns.value) if patterns else ()
-    for call in (code.argument(one, 1, "view") for one in routes if isinstance(one, code.Call)):
+    for call in (ir.argument(one, 1, "view") for one in routes if isinstance(one, ir.Call)):
         match call:
-            case code.Call(code.Attribute(owner, "as_view"), (), settings) if settings:
+            case ir.Call(ir.Attribute(owner, "as_view"), (), settings) if settings:
                 symbol = program.symbol_of(frame.path, owner)
                 given = {name: frame.evaluate(one) for name, one in settings.items()}
                 if symbol and is_page(program, symbol):

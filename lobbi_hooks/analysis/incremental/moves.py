@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages.ir import Node
 from lobbi_hooks.languages.python.unit import Unit
 
 _BODY = msgspec.msgpack.Decoder(tuple[Node, ...])

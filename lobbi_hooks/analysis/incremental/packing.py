@@ -7,9 +7,9 @@ from typing import Any, cast, get_type_hints
 from msgspec import Struct, msgpack
 from msgspec.structs import astuple
 
-from lobbi_hooks.analysis.flow import effects, values
-from lobbi_hooks.analysis.flow.effects import Observations
 from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.analysis.orm_interpreter import effects, values
+from lobbi_hooks.analysis.orm_interpreter.effects import Observations
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field, Model
 from lobbi_hooks.analysis.schema.schema import Schema

@@ -1,25 +1,25 @@
-"""Each file's observations, from the cache if they still stand and else from the interpreter."""
+"""Each file's observations, from the cache if they stay valid and else from the interpreter."""
 
 from contextlib import closing
 from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from lobbi_hooks.analysis.flow.effects import Observations
-from lobbi_hooks.analysis.flow.interpreter import Interpreter
-from lobbi_hooks.analysis.flow.templates import Templates
 from lobbi_hooks.analysis.frameworks import WebFrameworks
-from lobbi_hooks.analysis.incremental.packing import Packer
-from lobbi_hooks.analysis.incremental.records import Records, Run
-from lobbi_hooks.analysis.incremental.watching import (
-    Asked,
+from lobbi_hooks.analysis.incremental.dependencies import (
+    Reads,
     WatchedProgram,
     WatchedTemplates,
 )
+from lobbi_hooks.analysis.incremental.packing import Packer
+from lobbi_hooks.analysis.incremental.records import Records, Run
+from lobbi_hooks.analysis.interpreter_roots import Entrances, InterpreterRoots
 from lobbi_hooks.analysis.libraries.blocking import python_libraries
+from lobbi_hooks.analysis.orm_interpreter.effects import Observations
+from lobbi_hooks.analysis.orm_interpreter.interpreter import Interpreter
+from lobbi_hooks.analysis.orm_interpreter.templates import Templates
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.schema import Schema
-from lobbi_hooks.analysis.starts import Entrances, Starts
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.workers import spread
@@ -30,7 +30,7 @@ _FUNCTIONS_PER_WORKER = 250
 
 
 _Made = tuple[list[str], str, bytes, int]
-"""A `Run` as a worker returns it, with its questions spelled out."""
+"""A `Run` as a worker returns it, with its dependencies spelled out."""
 
 
 class Runs:
@@ -60,8 +60,8 @@ class Runs:
         """Views first, as they know their rows best."""
         sizes = {path: len(unit.functions) for path, unit in self._program.units.items()}
         paths = sorted(sizes, key=lambda path: not self._entrances.of_file(path).views)
-        # Files that shared a run which still stands are likely to share it again.
-        covered = {path for name in self._records.standing for path in name.split("\0")}
+        # Files that shared a run which stay valid are likely to share it again.
+        covered = {path for name in self._records.valid for path in name.split("\0")}
         stale = [path for path in paths if path not in covered]
         worth = sum(map(sizes.__getitem__, stale)) // _FUNCTIONS_PER_WORKER
         budgets = _budgets([sizes[path] for path in paths])
@@ -75,9 +75,9 @@ class Runs:
             self._add(total, rest)
 
     def _add(self, total: Observations, name: str, made: _Made | None = None) -> None:
-        if not (run := self._records.standing.get(name)):
-            questions, names, seen, cost = made or self._run(name)
-            run = Run(self._records.places_of(questions), names, seen, cost)
+        if not (run := self._records.valid.get(name)):
+            dependencies, names, seen, cost = made or self._run(name)
+            run = Run(self._records.places_of(dependencies), names, seen, cost)
         self._runs[name] = run
         self._spent += run.cost
         # Fresh ones take the same way as kept ones, so that a warm scan equals a cold one.
@@ -85,16 +85,16 @@ class Runs:
 
     def _run(self, name: str) -> _Made:
         """The name is a path, or several joined by NUL."""
-        asked = Asked()
-        program = WatchedProgram(self._program, asked)
-        templates = WatchedTemplates(self._templates, program, asked)
+        reads = Reads()
+        program = WatchedProgram(self._program, reads)
+        templates = WatchedTemplates(self._templates, program, reads)
         machine = Interpreter(self._project, WebFrameworks(), program, templates)
         for path in name.split("\0"):
-            asked.others.add(("entrances", path))
-            starts = Starts(machine, self._entrances.of_file(path))
+            reads.others.add(("entrances", path))
+            starts = InterpreterRoots(machine, self._entrances.of_file(path))
             machine.to_any_depth(partial(starts.run, path))
         seen = self._packer.pack(machine.seen)
-        return asked.questions(), " ".join(sorted(asked.names)), seen, machine.calls_followed
+        return reads.dependencies(), " ".join(sorted(reads.names)), seen, machine.calls_followed
 
 
 def _budgets(sizes: list[int]) -> list[int]:

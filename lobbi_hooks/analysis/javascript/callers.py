@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import cached_property, partial
 
 from lobbi_hooks.analysis.dataflow.solver import Solver
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages.javascript.work import Call, Work
+from lobbi_hooks.languages.javascript.call_sites import Call, Work
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 
@@ -30,7 +30,7 @@ class Callers:
 
     @cached_property
     def _by_name(self) -> dict[Symbol | None, list[Caller]]:
-        symbols, found = self._project.once(ScriptSymbols), defaultdict(list)
+        symbols, found = self._project.once(JsSymbols), defaultdict(list)
         for path, functions in self._work.items():
             for key, calls in functions.items():
                 for call in calls:

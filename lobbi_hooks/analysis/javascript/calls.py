@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS, ScriptHandlers
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS, JsHandlers
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
@@ -19,7 +19,7 @@ CALLEES = Extractor(
     returns=Callees,
     reads_excluded=True,
 )
-SCRIPT_CALL_FACTS = (*SCRIPT_HANDLER_FACTS, CALLEES)
+JS_CALL_FACTS = (*JS_HANDLER_FACTS, CALLEES)
 
 _BY_HAND = regex(
     r"""(^|/)(scripts?|bin|tools?|tooling|cli|commands|examples?|docs?|benchmarks?|seed(er)?s?
@@ -30,12 +30,12 @@ _BY_HAND = regex(
 _DEVELOPMENT_SERVER = regex(r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)?config\.")
 
 
-class ScriptCalls:
+class JsCalls:
     """Use as `project.once(ScriptCalls)`, with `SCRIPT_CALL_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._symbols = project.once(ScriptSymbols)
+        self._symbols = project.once(JsSymbols)
         self._callees = project.facts(CALLEES)
 
     def callees(self, function: Symbol) -> list[Symbol]:
@@ -46,7 +46,7 @@ class ScriptCalls:
 
     @cached_property
     def _served(self) -> dict[Symbol, Symbol]:
-        handlers = self._project.once(ScriptHandlers).by_symbol
+        handlers = self._project.once(JsHandlers).by_symbol
         served = {one: one for one in handlers if not _DEVELOPMENT_SERVER.search(one.path)}
         waiting = list(served)
         for caller in waiting:
@@ -59,6 +59,6 @@ class ScriptCalls:
         """The nearest request handler that runs it, if any does."""
         return self._served.get(function)
 
-    def is_script(self, function: Symbol) -> bool:
+    def is_command(self, function: Symbol) -> bool:
         """Whether it belongs to a command or a build step that someone runs by hand."""
         return _BY_HAND.search(function.path) is not None and function not in self._served

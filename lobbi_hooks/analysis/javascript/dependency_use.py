@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.javascript import ecosystem
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.workspace import (
+    JS_WORKSPACE,
     LOCKS,
-    SCRIPT_WORKSPACE,
-    ScriptMember,
-    ScriptWorkspace,
+    JsMember,
+    JsWorkspace,
 )
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.mentions import (
     BESIDE_SCRIPTS,
     START,
     Mentions,
-    mentions_in_script,
+    mentions_in_js,
     mentions_in_text,
 )
 from lobbi_hooks.languages.manifests.facts import word_digest
@@ -27,7 +27,7 @@ from lobbi_hooks.project.project import Project
 _IN_SCRIPTS = Extractor(
     name="javascript-package-mentions",
     language=JAVASCRIPT,
-    extract=mentions_in_script,
+    extract=mentions_in_js,
     returns=Mentions,
     roles=EVERY_ROLE,
     reads_excluded=True,
@@ -40,15 +40,15 @@ _IN_TEXT = Extractor(
     roles=EVERY_ROLE,
     reads_excluded=True,
 )
-SCRIPT_USE_FACTS = (*SCRIPT_WORKSPACE, _IN_SCRIPTS)
+JS_USE_FACTS = (*JS_WORKSPACE, _IN_SCRIPTS)
 """Pages, settings and lock files are read only once there is a dependency to look for."""
 
 
-class ScriptDependencyUse:
+class JsDependencyUse:
     """Use as `project.once(ScriptDependencyUse)`, with `SCRIPT_USE_FACTS` among the needs."""
 
     def __init__(self, project: Project) -> None:
-        self._workspace = workspace = project.once(ScriptWorkspace)
+        self._workspace = workspace = project.once(JsWorkspace)
         self._packages = project.once(Packages)
         project.prepare([_IN_TEXT, LOCKS])
         self._imported: dict[str, set[int]] = defaultdict(set)
@@ -68,7 +68,7 @@ class ScriptDependencyUse:
         self.knows_peers = any(lock.peers for lock in self._locks)
         """A lock file says which packages need which others beside them."""
 
-    def unused(self, member: ScriptMember, names: list[str]) -> list[str]:
+    def unused(self, member: JsMember, names: list[str]) -> list[str]:
         """Those for which all the files that could use them were read, and none does."""
         left = [name for name in names if not self._is_used(member, name)]
         hosts = self._workspace.required(member).difference(left)
@@ -76,7 +76,7 @@ class ScriptDependencyUse:
             left, hosts = [name for name in left if name not in needed], set(needed)
         return left
 
-    def _is_used(self, member: ScriptMember, name: str) -> bool:
+    def _is_used(self, member: JsMember, name: str) -> bool:
         if ecosystem.works_without_import(name):
             return True
         users = [one.folder for one in self._users(member, name)]
@@ -91,7 +91,7 @@ class ScriptDependencyUse:
             or any(not words.isdisjoint(self._named[one]) for one in (*users, *around))
         )
 
-    def _users(self, member: ScriptMember, name: str) -> Iterator[ScriptMember]:
+    def _users(self, member: JsMember, name: str) -> Iterator[JsMember]:
         """The member, and those inside it or imported by it that may rely on its declaration."""
         yield member
         others = [one for one in self._workspace.members if one is not member]
@@ -117,5 +117,5 @@ class ScriptDependencyUse:
 
 
 def _may_import(project: Project, path: str) -> bool:
-    is_script = JAVASCRIPT.claims(path) and not path.startswith("../")
-    return is_script and project.role(path) in OWN_CODE
+    is_js = JAVASCRIPT.claims(path) and not path.startswith("../")
+    return is_js and project.role(path) in OWN_CODE

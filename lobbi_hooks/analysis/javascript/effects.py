@@ -5,26 +5,30 @@ from heapq import heappop, heappush
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.effects import Effect, Step
-from lobbi_hooks.analysis.flow.values import Query
 from lobbi_hooks.analysis.javascript.callers import Callers
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.queries import Queries
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.libraries import STAT
 from lobbi_hooks.analysis.libraries.blocking import javascript_libraries
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Step
+from lobbi_hooks.analysis.orm_interpreter.values import Query
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript import JAVASCRIPT
+from lobbi_hooks.languages.javascript.call_sites import Call, Work, call_sites_of
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.languages.javascript.results import RETURNED
-from lobbi_hooks.languages.javascript.work import Call, Work, work_of
 from lobbi_hooks.models.schema import CallRow
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
 WORK = Extractor(
-    name="javascript-work", language=JAVASCRIPT, extract=work_of, returns=Work, reads_excluded=True
+    name="javascript-work",
+    language=JAVASCRIPT,
+    extract=call_sites_of,
+    returns=Work,
+    reads_excluded=True,
 )
 
 QUERY, BLOCKING, ROWS = "query", "blocking", "rows"
@@ -38,8 +42,8 @@ class Effects:
         self.work = project.facts(WORK)
         self.functions: dict[Site, Symbol] = {}
         """Whose work each site is."""
-        self._symbols = project.once(ScriptSymbols)
-        self._handlers = project.once(ScriptHandlers).by_symbol
+        self._symbols = project.once(JsSymbols)
+        self._handlers = project.once(JsHandlers).by_symbol
         self._queries = Queries(project)
         self._libraries = project.once(javascript_libraries)
         self._callers = Callers(project, dict(self.work))

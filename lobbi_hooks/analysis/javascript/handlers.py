@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
@@ -23,14 +23,14 @@ from lobbi_hooks.languages.javascript.routes import (
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
-SCRIPT_ROUTING = Extractor(
+JS_ROUTING = Extractor(
     name="javascript-routing",
     language=JAVASCRIPT,
     extract=routing_of,
     returns=Routing,
     reads_excluded=True,
 )
-SCRIPT_HANDLER_FACTS = (*SCRIPT_FACTS, SCRIPT_ROUTING)
+JS_HANDLER_FACTS = (*JS_FACTS, JS_ROUTING)
 
 _ROUTERS = {
     "express": "express",
@@ -83,7 +83,7 @@ _ROUTE_GROUP = regex(r"/(\([^/]*\)|@[^/]*)")
 _MOST_URLS = 16
 
 
-class ScriptHandler(Struct, frozen=True):
+class JsHandler(Struct, frozen=True):
     symbol: Symbol
     framework: str
     """`express`, `fastify`, `koa`, `hono`, `nest`, `next`, `sveltekit` or `nuxt`."""
@@ -112,14 +112,14 @@ class ScriptHandler(Struct, frozen=True):
         return f"{verb} {url}" if url else "a request handler"
 
 
-class ScriptHandlers:
+class JsHandlers:
     """Use as `project.once(ScriptHandlers)`, with `SCRIPT_HANDLER_FACTS` among the needs."""
 
     def __init__(self, project: Project) -> None:
-        self._symbols = project.once(ScriptSymbols)
+        self._symbols = project.once(JsSymbols)
         self._packages = project.once(Packages)
-        self._structures = project.once(ScriptModules).structures
-        self._routing = project.facts(SCRIPT_ROUTING)
+        self._structures = project.once(JsModules).structures
+        self._routing = project.facts(JS_ROUTING)
         self._routes = [(path, r) for path, one in self._routing.items() for r in one.routes]
         self._mounts: dict[Symbol | None, list[tuple[str, Route]]] = defaultdict(list)
         for path, route in self._routes:
@@ -127,20 +127,20 @@ class ScriptHandlers:
                 self._mounts[self._symbols.declared(path, child)].append((path, route))
         self._mounts.pop(None, None)
         found = (*self._evident(), *self._by_convention(), *self._routed())
-        self.by_symbol: Mapping[Symbol, ScriptHandler] = {one.symbol: one for one in found}
+        self.by_symbol: Mapping[Symbol, JsHandler] = {one.symbol: one for one in found}
 
-    def _evident(self) -> Iterator[ScriptHandler]:
+    def _evident(self) -> Iterator[JsHandler]:
         for path, routing in self._routing.items():
-            yield from (ScriptHandler(Symbol(path, key), "express", "") for key in routing.evident)
-            yield from (ScriptHandler(Symbol(path, key), "next", "post") for key in routing.actions)
+            yield from (JsHandler(Symbol(path, key), "express", "") for key in routing.evident)
+            yield from (JsHandler(Symbol(path, key), "next", "post") for key in routing.actions)
 
-    def _by_convention(self) -> Iterator[ScriptHandler]:
+    def _by_convention(self) -> Iterator[JsHandler]:
         for path, routing in self._routing.items():
             if "use client" in routing.directives or path not in self._structures:
                 continue
             for name, framework, method, urls in self._called_exports(path, routing):
                 for symbol in self._behind(path, self._structures[path].exports.get(name)):
-                    yield ScriptHandler(symbol, framework, method, urls)
+                    yield JsHandler(symbol, framework, method, urls)
 
     def _called_exports(
         self, path: str, routing: Routing
@@ -161,7 +161,7 @@ class ScriptHandlers:
         inner = [self._symbols.function(holder.path, one) for one in wrapped if holder]
         yield from filter(None, inner if any(inner) else [self._symbols.function(path, reference)])
 
-    def _routed(self) -> Iterator[ScriptHandler]:
+    def _routed(self) -> Iterator[JsHandler]:
         urls: dict[Symbol, list[str]] = defaultdict(list)
         # Middleware first, so that a function which also ends a route is known by that.
         for path, route in sorted(self._routes, key=lambda pair: pair[1].method != "use"):
@@ -173,7 +173,7 @@ class ScriptHandlers:
                 for symbol in self._behind(path, reference):
                     urls[symbol] += own
                     method = route.method if is_last else "use"
-                    yield ScriptHandler(symbol, framework, method, tuple(urls[symbol][:_MOST_URLS]))
+                    yield JsHandler(symbol, framework, method, tuple(urls[symbol][:_MOST_URLS]))
 
     def _framework(self, path: str, route: Route) -> str:
         library = self._symbols.outside(path, route.router).rpartition(":")[0]

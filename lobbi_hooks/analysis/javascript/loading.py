@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
@@ -22,7 +22,7 @@ LOADING = Extractor(
     returns=Loading,
     reads_excluded=True,
 )
-LOADING_FACTS = (LOADING, *SCRIPT_FACTS)
+LOADING_FACTS = (LOADING, *JS_FACTS)
 
 _NEXT_FILE = regex(r"(?:^|/)app/(?:.+/)?(page|layout|template)\.[jt]sx?$")
 _SUFFIXES = ("tsx", "jsx", "js", "ts")
@@ -36,7 +36,7 @@ class Waits:
         self.by_path = project.facts(LOADING)
         self._files = project.snapshot
         self._packages = project.once(Packages)
-        self._symbols = project.once(ScriptSymbols)
+        self._symbols = project.once(JsSymbols)
         self._reading: dict[Symbol, bool] = {}
 
     def is_unshown(self, path: str, wait: Wait) -> bool | None:

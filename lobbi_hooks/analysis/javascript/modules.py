@@ -18,7 +18,7 @@ from lobbi_hooks.languages.source import OWN_CODE
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
-SCRIPT_STRUCTURE = Extractor(
+JS_STRUCTURE = Extractor(
     name="javascript-structure",
     language=JAVASCRIPT,
     extract=structure_of,
@@ -33,7 +33,7 @@ PRISMA_CLIENTS = Extractor(
     returns=tuple[str, ...],
     reads_excluded=True,
 )
-SCRIPT_FACTS = (SCRIPT_STRUCTURE, PRISMA_CLIENTS, *PACKAGE_FACTS)
+JS_FACTS = (JS_STRUCTURE, PRISMA_CLIENTS, *PACKAGE_FACTS)
 
 _Aliases = Mapping[str, tuple[str, ...]]
 """Patterns with at most one `*`, each with the patterns that it stands for."""
@@ -49,11 +49,11 @@ _COMPILED = regex(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = regex(r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/")
 
 
-class ScriptModules:
+class JsModules:
     """Use as `project.once(ScriptModules)`, with `SCRIPT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
-        self.structures: Mapping[str, Structure] = project.facts(SCRIPT_STRUCTURE)
+        self.structures: Mapping[str, Structure] = project.facts(JS_STRUCTURE)
         self._packages = project.once(Packages)
         self._files = project.snapshot
         self._found: dict[tuple[str, str], str | None] = {}

@@ -4,33 +4,33 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.effects import Effect, Observations, Repeat, Sent, Waste
-from lobbi_hooks.analysis.flow.values import Query
-from lobbi_hooks.analysis.javascript.calls import SCRIPT_CALL_FACTS, ScriptCalls
+from lobbi_hooks.analysis.javascript.calls import JS_CALL_FACTS, JsCalls
 from lobbi_hooks.analysis.javascript.effects import BLOCKING, QUERY, ROWS, WORK, Effects
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.libraries import STAT
 from lobbi_hooks.analysis.libraries.blocking import javascript_libraries
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Observations, Repeat, Sent, Waste
+from lobbi_hooks.analysis.orm_interpreter.values import Query
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.languages.javascript.call_sites import Call, Turn
 from lobbi_hooks.languages.javascript.queries import Request
 from lobbi_hooks.languages.javascript.results import LISTED, RETURNED, Need
-from lobbi_hooks.languages.javascript.work import Call, Turn
 from lobbi_hooks.project.project import Project
 
-SCRIPT_WORK_FACTS = (*SCRIPT_CALL_FACTS, WORK, JS_CODE, JS_WORDS)
+JS_WORK_FACTS = (*JS_CALL_FACTS, WORK, JS_CODE, JS_WORDS)
 
 _FEW_COLUMNS, _MANY_COLUMNS = 3, 10
 
 
-class ScriptObserver:
+class JsObserver:
     def __init__(self, project: Project, seen: Observations) -> None:
         self._seen = seen
         self._effects = Effects(project)
-        self._calls = project.once(ScriptCalls)
-        self._handlers = project.once(ScriptHandlers).by_symbol
+        self._calls = project.once(JsCalls)
+        self._handlers = project.once(JsHandlers).by_symbol
         self._stalls: dict[Symbol, list[Effect]] = defaultdict(list)
         work = self._effects.work
         calls = [
@@ -56,9 +56,9 @@ class ScriptObserver:
         function = self._effects.functions.get(site)
         return bool(function and self._calls.handler_reaching(function))
 
-    def is_script(self, site: Site) -> bool:
+    def is_command(self, site: Site) -> bool:
         function = self._effects.functions.get(site)
-        return bool(function and (not function.name or self._calls.is_script(function)))
+        return bool(function and (not function.name or self._calls.is_command(function)))
 
     def _observe_blocking(self, function: Symbol, call: Call) -> None:
         if not (call.in_async or function in self._handlers):

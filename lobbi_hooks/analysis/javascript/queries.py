@@ -2,16 +2,16 @@
 
 import re
 
-from lobbi_hooks.analysis.flow.values import ANY_CONDITION, Condition, Query, Row
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.orm.raw_sql import conditions_of
+from lobbi_hooks.analysis.orm_interpreter.values import ANY_CONDITION, Condition, Query, Row
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import PRISMA, Model, Shape
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.call_sites import Call
 from lobbi_hooks.languages.javascript.queries import ONLY_PRISMAS, Request
-from lobbi_hooks.languages.javascript.work import Call
 from lobbi_hooks.languages.sql import Search
 from lobbi_hooks.project.project import Project
 
@@ -21,7 +21,7 @@ _CLIENT_NAME = regex(r"\$?(\w*prisma\w*|db|tx|trx|database|transaction|client)(\
 
 class Queries:
     def __init__(self, project: Project) -> None:
-        self._symbols = project.once(ScriptSymbols)
+        self._symbols = project.once(JsSymbols)
         self._models = project.once(PrismaModels)
         self._schema = project.once(Schema)
         self._undeclared: dict[str, Model] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lobbi_hooks.analysis.javascript.modules import ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.names import RESULT, joined, parts_of
 from lobbi_hooks.languages.javascript.structure import Defined
@@ -11,11 +11,11 @@ from lobbi_hooks.project.project import Project
 _MOST_STEPS = 40
 
 
-class ScriptSymbols:
+class JsSymbols:
     """Use as `project.once(ScriptSymbols)`, with `SCRIPT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
-        self._modules = project.once(ScriptModules)
+        self._modules = project.once(JsModules)
         self._structures = self._modules.structures
         self._known: dict[tuple[str, str, bool], Symbol | None] = {}
         self._exporters: dict[str, dict[str, str]] = {}

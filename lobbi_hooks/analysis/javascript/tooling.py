@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.javascript.packages import TSCONFIGS
-from lobbi_hooks.analysis.javascript.workspace import ScriptMember, ScriptWorkspace
+from lobbi_hooks.analysis.javascript.workspace import JsMember, JsWorkspace
 from lobbi_hooks.analysis.tooling import HOLDS_NO_TOOLS, SCRIPT_FORMATS, Setup, tool_files
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.formats import format_of
-from lobbi_hooks.languages.manifests.tools import SCRIPT_TOOLS, TASK_NAMES, Purpose
+from lobbi_hooks.languages.manifests.tools import JS_TOOLS, TASK_NAMES, Purpose
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.project import Project
 
@@ -37,12 +37,12 @@ _UNBUILT = frozenset({"expo", "react-native", "wrangler", "@types/bun", "bun-typ
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 
 
-class ScriptTooling:
+class JsTooling:
     """Use as `project.once(ScriptTooling)`, with `SCRIPT_WORKSPACE` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._workspace = workspace = project.once(ScriptWorkspace)
+        self._workspace = workspace = project.once(JsWorkspace)
         self._manifests: dict[str, dict[str, Manifest]] = defaultdict(dict)
         self._configured: dict[str, set[str]] = defaultdict(set)
         self._unknown: set[str] = set()
@@ -59,7 +59,7 @@ class ScriptTooling:
         self.setups = [self._setup(one) for one in self.members.values()]
         """Of the members that hold the project's code and whose tooling could all be read."""
 
-    def _is_worth_tools(self, member: ScriptMember) -> bool:
+    def _is_worth_tools(self, member: JsMember) -> bool:
         least = FEW_LINES if self._workspace.is_sprinkled(member) else 1
         return sum(member.code.values()) >= least
 
@@ -78,7 +78,7 @@ class ScriptTooling:
             if "tsconfig" in path or config.switches.get("checkJs"):
                 self._configured[member_of(path).folder].add("tsc")
 
-    def _setup(self, member: ScriptMember) -> Setup:
+    def _setup(self, member: JsMember) -> Setup:
         folders = [one.folder for one in self._workspace.lineage(member)]
         manifests = {p: one for folder in folders for p, one in self._manifests[folder].items()}
         run = {tool for one in manifests.values() for task in one.tasks for tool in task.tools}
@@ -107,7 +107,7 @@ class ScriptTooling:
             needs_build=member.is_compiled and not is_deno and _UNBUILT.isdisjoint(required),
         )
 
-    def _is_application(self, member: ScriptMember) -> bool:
+    def _is_application(self, member: JsMember) -> bool:
         package = member.package
         if package is None or package.is_library:
             return False
@@ -115,7 +115,7 @@ class ScriptTooling:
 
 
 def purposes_of_package(name: str) -> frozenset[Purpose]:
-    return SCRIPT_TOOLS.get(_INSTALLED_AS.get(name, name), frozenset())
+    return JS_TOOLS.get(_INSTALLED_AS.get(name, name), frozenset())
 
 
 def _served(tools: set[str] | tuple[()], manifests: list[Manifest]) -> Iterator[Purpose]:
@@ -124,10 +124,10 @@ def _served(tools: set[str] | tuple[()], manifests: list[Manifest]) -> Iterator[
         (tool.partition(" ")[0], purpose)
         for manifest in manifests
         for tool in manifest.disables
-        for purpose in SCRIPT_TOOLS[tool]
+        for purpose in JS_TOOLS[tool]
     }
     for tool in tools:
-        purposes = SCRIPT_TOOLS.get(tool, ())
+        purposes = JS_TOOLS.get(tool, ())
         yield from (one for one in purposes if (tool.partition(" ")[0], one) not in off)
 
 

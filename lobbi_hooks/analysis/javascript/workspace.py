@@ -20,8 +20,8 @@ from lobbi_hooks.project.roles import is_aside
 LOCKS = Extractor(
     name="node-locks", language=LOCK_FILE, extract=lock_of, returns=Lock, reads_excluded=True
 )
-SCRIPT_WORKSPACE = (*PACKAGE_FACTS, MANIFESTS, outlines_of(JAVASCRIPT), outlines_of(PYTHON))
-"""What a check needs in order to use `ScriptWorkspace`."""
+JS_WORKSPACE = (*PACKAGE_FACTS, MANIFESTS, outlines_of(JAVASCRIPT), outlines_of(PYTHON))
+"""What a check needs in order to use `JsWorkspace`."""
 
 _BY_HAND = regex(r"(scripts?|tools|tooling)/")
 _SERVED = regex(r"(^|/)(static|templates|media)/")
@@ -35,7 +35,7 @@ _MANAGERS = {
 
 
 @dataclass
-class ScriptMember:
+class JsMember:
     """A folder with a package.json, or the root, less the members inside it."""
 
     folder: str
@@ -48,7 +48,7 @@ class ScriptMember:
         return any(path.endswith(_COMPILED) for path in self.code)
 
 
-class ScriptWorkspace:
+class JsWorkspace:
     """Use as `project.once(ScriptWorkspace)`, with `SCRIPT_WORKSPACE` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
@@ -56,7 +56,7 @@ class ScriptWorkspace:
         packages = project.once(Packages).by_folder
         listed = (path for path in project.paths if f"/{path}".endswith("/package.json"))
         folders = {"", *(folder_of(path) for path in listed if project.role(path) is Role.SOURCE)}
-        self._members = {one: ScriptMember(one, packages.get(one)) for one in sorted(folders)}
+        self._members = {one: JsMember(one, packages.get(one)) for one in sorted(folders)}
         self.members = list(self._members.values())
         self._owners = dict(self._members)
         for path, outline in project.facts(outlines_of(JAVASCRIPT)).items():
@@ -68,28 +68,28 @@ class ScriptWorkspace:
         python = project.facts(outlines_of(PYTHON)).values()
         self.python_lines = sum(one.lines_of_code for one in python if one.role is Role.SOURCE)
 
-    def member_of(self, path: str) -> ScriptMember:
+    def member_of(self, path: str) -> JsMember:
         folder = folder_of(path)
         if folder not in self._owners:
             self._owners[folder] = self.member_of(folder[:-1])
         return self._owners[folder]
 
-    def lineage(self, member: ScriptMember) -> Iterator[ScriptMember]:
+    def lineage(self, member: JsMember) -> Iterator[JsMember]:
         """The member and those around it, innermost first."""
         folders = folders_above(f"{member.folder}package.json")
         return (self._members[one] for one in folders if one in self._members)
 
-    def is_sprinkled(self, member: ScriptMember) -> bool:
+    def is_sprinkled(self, member: JsMember) -> bool:
         """Its scripts only go with the pages of a Python application, and are no program."""
         is_served = member.package is None or all(map(_SERVED.search, member.code))
         return self.python_lines > 0 and is_served and not member.is_compiled
 
-    def required(self, member: ScriptMember) -> set[str]:
+    def required(self, member: JsMember) -> set[str]:
         """What it lists, or inherits, for any purpose."""
         packages = (one.package for one in self.lineage(member) if one.package)
         return {one.name for package in packages for one in package.requirements}
 
-    def manager(self, member: ScriptMember) -> str:
+    def manager(self, member: JsMember) -> str:
         """The command of its package manager."""
         for one in self.lineage(member):
             if one.package and one.package.manager:

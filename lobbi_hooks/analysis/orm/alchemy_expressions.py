@@ -2,13 +2,15 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm import alchemy_options
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     NOTHING,
     Column,
     Condition,
     Conditions,
+    LibraryObject,
     Literal,
     Loading,
     ModelClass,
@@ -16,11 +18,9 @@ from lobbi_hooks.analysis.flow.values import (
     Query,
     Row,
     Sequence,
-    Thing,
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.orm import alchemy_options
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import SQLALCHEMY, Field, Model, Shape
 
@@ -43,12 +43,14 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     if last in alchemy_options.NAMES:
         return alchemy_options.extended(Option(Loading()), last, arguments)
     if last in _AGGREGATES:
-        return Thing(_AGGREGATE, first)
+        return LibraryObject(_AGGREGATE, first)
     if last in _SAME_ARGUMENT:
         return first
     match last:
         case "exists":
-            return statement(replace(arguments, values=(Thing(_AGGREGATE, first),)), "statement")
+            return statement(
+                replace(arguments, values=(LibraryObject(_AGGREGATE, first),)), "statement"
+            )
         case "Table":
             table = frame.machine.schema.tables.get((text_in(first) or "").lower())
             return ModelClass(table) if table else None
@@ -72,8 +74,8 @@ def statement(arguments: Arguments, state: str, *, writes: bool = False) -> Quer
     selected = first.items if isinstance(first, Sequence) else arguments.values
     if isinstance(first, Query):  # an EXISTS
         return replace(first, state=state) if first.limit == 0 else None
-    is_summary = any(isinstance(one, Thing) and one.kind == _AGGREGATE for one in selected)
-    bare = (one.inner if isinstance(one, Thing) else one for one in selected)
+    is_summary = any(isinstance(one, LibraryObject) and one.kind == _AGGREGATE for one in selected)
+    bare = (one.inner if isinstance(one, LibraryObject) else one for one in selected)
     models = [one.model for one in bare if isinstance(one, ModelClass | Column)]
     if not models and not is_summary:
         return None

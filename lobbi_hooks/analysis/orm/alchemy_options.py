@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from lobbi_hooks.analysis.flow.frame import Arguments
-from lobbi_hooks.analysis.flow.values import Column, Loading, Option, Value, text_in
 from lobbi_hooks.analysis.orm import rows
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments
+from lobbi_hooks.analysis.orm_interpreter.values import Column, Loading, Option, Value, text_in
 
 _EAGER = {"joinedload", "selectinload", "subqueryload", "contains_eager", "undefer"}
 _EAGER |= {"noload", "raiseload"}

@@ -4,9 +4,13 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import item_of, size_of
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm import rows
+from lobbi_hooks.analysis.orm.alchemy_expressions import UNNAMED, conditions_in, searched
+from lobbi_hooks.analysis.orm.alchemy_options import loading_of
+from lobbi_hooks.analysis.orm.django_queries import searching
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import item_of, size_of
+from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     NOTHING,
     Collection,
@@ -20,10 +24,6 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.orm import rows
-from lobbi_hooks.analysis.orm.alchemy_expressions import UNNAMED, conditions_in, searched
-from lobbi_hooks.analysis.orm.alchemy_options import loading_of
-from lobbi_hooks.analysis.orm.django_queries import searching
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Model, Shape
 

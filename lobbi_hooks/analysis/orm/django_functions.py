@@ -2,23 +2,23 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import each_of, item_of, unsure, with_rows
-from lobbi_hooks.analysis.flow.loops import loaded, settle
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.libraries import DATABASE
+from lobbi_hooks.analysis.orm import django_lookups, django_queries, models, rows
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import each_of, item_of, unsure, with_rows
+from lobbi_hooks.analysis.orm_interpreter.loops import loaded, settle
+from lobbi_hooks.analysis.orm_interpreter.values import (
+    LibraryObject,
     ModelClass,
     Query,
     Row,
     Sequence,
     Table,
-    Thing,
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import DATABASE
-from lobbi_hooks.analysis.orm import django_lookups, django_queries, models, rows
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
 _SHORTCUTS = {
     "get_object_or_404": "get",
@@ -43,7 +43,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
         case "Prefetch" | "GenericPrefetch":
             return django_queries.prefetch(arguments)
         case "Paginator":
-            return Thing(
+            return LibraryObject(
                 "paginator",
                 rows.sliced(arguments.get(0, "object_list"), arguments.get(1, "per_page")),
             )
@@ -66,7 +66,7 @@ def queryset_of(frame: Frame, value: Value, arguments: Arguments) -> Value:
     return value
 
 
-def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
+def method(frame: Frame, thing: LibraryObject, name: str, arguments: Arguments) -> Value:
     if thing.kind == "paginator" and name in ("page", "get_page"):
         return page_of(frame, thing.inner, arguments.site)
     if thing.kind == "template" and name == "render":
@@ -107,13 +107,13 @@ def _prefetch_in_place(frame: Frame, arguments: Arguments) -> None:
     )
     _note_prefetched(frame, item, lookups)
     given = arguments.node.arguments[0] if arguments.node and arguments.node.arguments else None
-    holders = given.items if isinstance(given, code.Items) else (given,)
+    holders = given.items if isinstance(given, ir.Items) else (given,)
     if isinstance(item, Row):
 
         def prefetched(row: Row) -> Row:
             return django_queries.prefetching(frame, Query(row), lookups).row
 
-        for name in (one.name for one in holders if isinstance(one, code.Local)):
+        for name in (one.name for one in holders if isinstance(one, ir.Local)):
             frame.variables[name] = with_rows(frame.variables.get(name), prefetched)
     if not (isinstance(item, Row) and item.origin):
         # The objects were reached in some other way, so any row here may be among them.

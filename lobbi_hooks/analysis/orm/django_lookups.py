@@ -2,17 +2,17 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.frame import Arguments
-from lobbi_hooks.analysis.flow.joining import join
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments
+from lobbi_hooks.analysis.orm_interpreter.joining import join
+from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     NOTHING,
     Condition,
+    LibraryObject,
     Literal,
     Query,
     Sequence,
     Table,
-    Thing,
     Value,
 )
 from lobbi_hooks.analysis.program import Site
@@ -27,22 +27,24 @@ _HOWS = {"": "equal", "exact": "equal", "in": "among", "startswith": "prefix"}
 _HOWS |= dict.fromkeys(("gt", "gte", "lt", "lte", "range", "year"), "range")
 
 
-def q(arguments: Arguments) -> Thing:
-    own = Thing(Q, Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial))
+def q(arguments: Arguments) -> LibraryObject:
+    own = LibraryObject(
+        Q, Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
+    )
     return combined("&", [own, *arguments.values])
 
 
-def combined(operator: str, parts: list[Value]) -> Thing:
+def combined(operator: str, parts: list[Value]) -> LibraryObject:
     if operator == "~":
-        return Thing(Q, Table())
-    sides = [part.inner if isinstance(part, Thing) else None for part in parts]
+        return LibraryObject(Q, Table())
+    sides = [part.inner if isinstance(part, LibraryObject) else None for part in parts]
     if operator == "|":
         names = (name for side in sides if isinstance(side, Table) for name, _ in side.entries)
-        return Thing(Q, Table(((_EITHER + ",".join(names), Sequence(tuple(sides))),)))
+        return LibraryObject(Q, Table(((_EITHER + ",".join(names), Sequence(tuple(sides))),)))
     lookups = Table()
     for side in sides:
         lookups = lookups.merged(side)
-    return Thing(Q, lookups)
+    return LibraryObject(Q, lookups)
 
 
 def united(left: Query, right: Value) -> Value:

@@ -2,8 +2,10 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.analysis.orm import django_lookups, models, rows
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     NOTHING,
     UNSURE,
@@ -21,8 +23,6 @@ from lobbi_hooks.analysis.flow.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.analysis.orm import django_lookups, models, rows
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field, Model, Shape
 

@@ -1,7 +1,7 @@
 """The rows that a SQLAlchemy session holds already, and gives by key without a query."""
 
-from lobbi_hooks.analysis.flow.frame import Frame
-from lobbi_hooks.analysis.flow.values import Collection, Query, Table
+from lobbi_hooks.analysis.orm_interpreter.frame import Frame
+from lobbi_hooks.analysis.orm_interpreter.values import Collection, Query, Table
 from lobbi_hooks.analysis.schema.model import Model
 
 

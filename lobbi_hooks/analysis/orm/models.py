@@ -1,13 +1,13 @@
 """A model class as a value: its managers, and the ways in which code finds it."""
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     Column,
+    LibraryObject,
     ModelClass,
     Query,
     Row,
-    Thing,
     Value,
     text_in,
 )
@@ -15,8 +15,8 @@ from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 
 RELATION = "relation"
 """The kind of `Book.tags`. Its `inner` is its `through` model."""
@@ -28,14 +28,14 @@ _DEFAULT_MANAGERS = ("_default_manager", "objects")
 def member(frame: Frame, model: Model, name: str, site: Site) -> Value:
     if model.orm != DJANGO:
         if name == "query":
-            return Query(Row(model, origin=site), session=Thing("session"))
+            return Query(Row(model, origin=site), session=LibraryObject("session"))
         if name in model.fields:
             return Column(model, model.fields[name])
         return ModelClass(model) if name in ("c", "columns", "__table__") else None
     if name in model.managers or name in (*_DEFAULT_MANAGERS, "_base_manager"):
         return manager(frame.machine.program, model, name, site)
     if (field := model.fields.get(name)) and field.shape is Shape.MANY:
-        return Thing(RELATION, ModelClass(frame.machine.schema.through(model, field)))
+        return LibraryObject(RELATION, ModelClass(frame.machine.schema.through(model, field)))
     return None
 
 
@@ -54,10 +54,10 @@ def manager(program: Program, model: Model, name: str, site: Site) -> Query:
 
 def _symbols_in(program: Program, path: str, node: Node, depth: int = 0) -> list[Symbol]:
     """The classes in `Manager.from_queryset(Orders)()`, `Orders.as_manager()` and their like."""
-    if isinstance(node, code.Call):
+    if isinstance(node, ir.Call):
         parts = [node.callee, *node.arguments, *node.keywords.values()]
         return [one for part in parts for one in _symbols_in(program, path, part, depth)]
-    if isinstance(node, code.Attribute) and node.name in ("as_manager", "from_queryset"):
+    if isinstance(node, ir.Attribute) and node.name in ("as_manager", "from_queryset"):
         return _symbols_in(program, path, node.owner, depth)
     symbol = program.symbol_of(path, node)
     if symbol is None or depth > 3:
@@ -67,7 +67,7 @@ def _symbols_in(program: Program, path: str, node: Node, depth: int = 0) -> list
     made = (
         base
         for base in getattr(program.class_body(symbol), "bases", ())
-        if isinstance(base, code.Call)
+        if isinstance(base, ir.Call)
     )
     return [
         symbol,

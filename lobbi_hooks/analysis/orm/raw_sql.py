@@ -1,7 +1,7 @@
 """SQL that a session, a connection or a cursor is given as text."""
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     Condition,
     Query,

@@ -2,24 +2,24 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.effects import Effect, Repeat
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import item_of
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.libraries import DATABASE
+from lobbi_hooks.analysis.orm import identity_map
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import item_of
+from lobbi_hooks.analysis.orm_interpreter.values import (
     UNSURE,
     Collection,
     Condition,
+    LibraryObject,
     Literal,
     Loading,
     ModelClass,
     Query,
     Row,
     Sequence,
-    Thing,
     Value,
 )
-from lobbi_hooks.analysis.libraries import DATABASE
-from lobbi_hooks.analysis.orm import identity_map
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 
@@ -32,7 +32,7 @@ PEERS = "~"
 """In `Loading.eager`: Django's fetch mode loads a key or column for all of a query's rows at once,
 or refuses to load it. It changes nothing for a related manager."""
 
-ANNOTATION = Thing("annotation")
+ANNOTATION = LibraryObject("annotation")
 """An attribute that the query gave its rows."""
 
 GUESSED = 0.8
@@ -251,7 +251,7 @@ def run(
     hows = {one.how for one in query.conditions}
     is_batch = "among" in hows and hows.isdisjoint({"equal", "owner"})
     blocks = model.orm == DJANGO or (
-        isinstance(query.session, Thing) and "async" not in query.session.kind
+        isinstance(query.session, LibraryObject) and "async" not in query.session.kind
     )
     frame.emit(
         "bulk" if is_batch else kind,

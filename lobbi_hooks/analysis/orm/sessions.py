@@ -2,11 +2,15 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.frame import Arguments, Frame
-from lobbi_hooks.analysis.flow.joining import item_of, with_rows
-from lobbi_hooks.analysis.flow.values import (
+from lobbi_hooks.analysis.libraries import DATABASE
+from lobbi_hooks.analysis.orm import alchemy_expressions, identity_map, raw_sql, rows
+from lobbi_hooks.analysis.orm.alchemy_options import loading_of
+from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
+from lobbi_hooks.analysis.orm_interpreter.joining import item_of, with_rows
+from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
     Column,
+    LibraryObject,
     Literal,
     ModelClass,
     Query,
@@ -14,15 +18,11 @@ from lobbi_hooks.analysis.flow.values import (
     Sequence,
     SqlText,
     Table,
-    Thing,
     Value,
     text_in,
 )
-from lobbi_hooks.analysis.libraries import DATABASE
-from lobbi_hooks.analysis.orm import alchemy_expressions, identity_map, raw_sql, rows
-from lobbi_hooks.analysis.orm.alchemy_options import loading_of
 from lobbi_hooks.analysis.schema.model import DJANGO
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
 _KEEPS_ROWS = Literal("keeps rows")
 """The `inner` of a session, or its maker, with `expire_on_commit=False`."""
@@ -39,17 +39,17 @@ _CONNECTIONS = ("connection", "async connection", "unknown connection")
 _SESSION_NAMES = ("session", "db", "dbsession", "db_session", "sess")
 
 
-def configured(thing: Thing, arguments: Arguments) -> Thing:
+def configured(thing: LibraryObject, arguments: Arguments) -> LibraryObject:
     if thing.kind not in _SESSIONS:
         return thing
     made_from = arguments.get(0)
-    if isinstance(made_from, Thing) and made_from.kind == "session maker":
+    if isinstance(made_from, LibraryObject) and made_from.kind == "session maker":
         return made_from
     names = (getattr(one, "kind", getattr(one, "name", "")) for one in arguments.everything())
     becomes_async = "async" not in thing.kind and any("async" in one.lower() for one in names)
     unless_given = None if arguments.is_partial else Literal(True)
     keeps_rows = arguments.keywords.get("expire_on_commit", unless_given) != Literal(True)
-    return Thing(
+    return LibraryObject(
         f"async {thing.kind}" if becomes_async else thing.kind,
         _KEEPS_ROWS if keeps_rows else _MADE_HERE,
     )
@@ -58,15 +58,14 @@ def configured(thing: Thing, arguments: Arguments) -> Thing:
 def overridden(made: Value, arguments: Arguments) -> Value:
     """The options of a call to a session maker outrank the maker's own."""
     is_given = "expire_on_commit" in arguments.keywords
-    return configured(made, arguments) if is_given and isinstance(made, Thing) else made
+    return configured(made, arguments) if is_given and isinstance(made, LibraryObject) else made
 
 
-def untyped(frame: Frame, callee: code.Attribute, arguments: Arguments) -> Value:
+def untyped(frame: Frame, callee: ir.Attribute, arguments: Arguments) -> Value:
     """A method of an unknown object, which its arguments or its name show to be a session's."""
     first = arguments.get(0)
     is_named = (
-        callee.name in ("commit", "flush")
-        and code.last_name(callee.owner).lower() in _SESSION_NAMES
+        callee.name in ("commit", "flush") and ir.last_name(callee.owner).lower() in _SESSION_NAMES
     )
     if is_named or isinstance(first, SqlText) or _is_mapped(first):
         return _work(frame, None, callee.name, arguments)
@@ -74,22 +73,22 @@ def untyped(frame: Frame, callee: code.Attribute, arguments: Arguments) -> Value
 
 
 def _is_mapped(value: Value) -> bool:
-    if isinstance(value, Thing):
+    if isinstance(value, LibraryObject):
         return _is_mapped(value.inner)
     subject = value.row if isinstance(value, Query) else value
     return isinstance(subject, ModelClass | Column | Row) and subject.model.orm != DJANGO
 
 
-def method(frame: Frame, thing: Thing, name: str, arguments: Arguments) -> Value:
+def method(frame: Frame, thing: LibraryObject, name: str, arguments: Arguments) -> Value:
     if thing.kind == "flask database":
-        thing = Thing("session")
+        thing = LibraryObject("session")
     if name == "fetchall" and isinstance(thing.inner, Query):
         return Collection(None, thing.inner)
     is_database = thing.kind in _SESSIONS or thing.kind in _CONNECTIONS
     return _work(frame, thing, name, arguments) if is_database else None
 
 
-def _work(frame: Frame, session: Thing | None, name: str, arguments: Arguments) -> Value:
+def _work(frame: Frame, session: LibraryObject | None, name: str, arguments: Arguments) -> Value:
     """`session` is None if its kind is unknown."""
     first = arguments.get(0)
     if name in _EXECUTE:
@@ -109,13 +108,13 @@ def _work(frame: Frame, session: Thing | None, name: str, arguments: Arguments) 
         case "query", _:
             made = alchemy_expressions.statement(arguments, "lazy")
             # Only a synchronous session has `query`.
-            return made and replace(made, session=session or Thing("session"))
+            return made and replace(made, session=session or LibraryObject("session"))
         case _ if name not in ("delete", "update", "insert") or isinstance(first, ModelClass):
             return alchemy_expressions.function(frame, name, arguments)  # `db.select()`
     return None
 
 
-def _blocks(session: Thing | None, arguments: Arguments) -> str:
+def _blocks(session: LibraryObject | None, arguments: Arguments) -> str:
     is_synchronous = session is not None and not session.kind.startswith(("async", "unknown"))
     return DATABASE if is_synchronous and not arguments.is_awaited else ""
 
@@ -134,21 +133,25 @@ def _execute(frame: Frame, statement: Query, name: str, arguments: Arguments) ->
     return rows.one_of(result) if name in _GIVE_ONE else result
 
 
-def _execute_text(frame: Frame, session: Thing | None, name: str, arguments: Arguments) -> Value:
+def _execute_text(
+    frame: Frame, session: LibraryObject | None, name: str, arguments: Arguments
+) -> Value:
     selected = raw_sql.run(frame, name, arguments, _blocks(session, arguments))
     if name in _GIVE_ONE | _GIVE_ALL:
         return Collection(None, selected) if selected and name in _GIVE_ALL else None
     if session and "connection" not in session.kind:
         return selected
     # A cursor keeps the rows of its last statement.
-    cursor = Thing(session.kind if session else "unknown connection", selected)
+    cursor = LibraryObject(session.kind if session else "unknown connection", selected)
     owner = getattr(arguments.node and arguments.node.callee, "owner", None)
-    if isinstance(owner, code.Local) and (session or "cur" in owner.name or owner.name == "c"):
+    if isinstance(owner, ir.Local) and (session or "cur" in owner.name or owner.name == "c"):
         frame.variables[owner.name] = cursor
     return selected or (cursor if session else None)
 
 
-def _get(frame: Frame, session: Thing | None, wanted: ModelClass, arguments: Arguments) -> Row:
+def _get(
+    frame: Frame, session: LibraryObject | None, wanted: ModelClass, arguments: Arguments
+) -> Row:
     query = Query(Row(wanted.model, origin=arguments.site), limit=1, session=session)
     if "options" in arguments.keywords:
         options = getattr(arguments.keywords["options"], "items", (None,))
@@ -158,16 +161,16 @@ def _get(frame: Frame, session: Thing | None, wanted: ModelClass, arguments: Arg
     return query.row
 
 
-def _refresh(frame: Frame, session: Thing | None, name: str, arguments: Arguments) -> None:
+def _refresh(frame: Frame, session: LibraryObject | None, name: str, arguments: Arguments) -> None:
     frame.emit("read", arguments.site, f"session.{name}()", blocks=_blocks(session, arguments))
     row, names = arguments.get(0), arguments.get(1, "attribute_names")
-    given = code.argument(arguments.node, 0) if arguments.node else None
-    if isinstance(row, Row) and isinstance(names, Sequence) and isinstance(given, code.Local):
+    given = ir.argument(arguments.node, 0) if arguments.node else None
+    if isinstance(row, Row) and isinstance(names, Sequence) and isinstance(given, ir.Local):
         eager = row.loading.eager.union(filter(None, map(text_in, names.items)))
         frame.variables[given.name] = replace(row, loading=replace(row.loading, eager=eager))
 
 
-def _flush(frame: Frame, session: Thing | None, name: str, arguments: Arguments) -> None:
+def _flush(frame: Frame, session: LibraryObject | None, name: str, arguments: Arguments) -> None:
     if _writes_one_row(frame):
         frame.emit("write", arguments.site, f"session.{name}()")
     frame.unflushed = None
@@ -187,7 +190,7 @@ def _writes_one_row(frame: Frame) -> bool:
     return bool(looped and not looped.is_plain) and not frame.guards and not is_reported
 
 
-def _keeps_rows(frame: Frame, session: Thing | None) -> bool:
+def _keeps_rows(frame: Frame, session: LibraryObject | None) -> bool:
     if session is None or session.inner is None:
         return frame.machine.program.traits.keeps_rows_on_commit
     return session.inner == _KEEPS_ROWS

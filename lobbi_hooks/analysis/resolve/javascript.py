@@ -8,13 +8,13 @@ import msgspec
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import NOTHING, UNKNOWN, Class, Function, Parameter, Term
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE, ScriptModules
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE, JsModules
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.project_models import javascript_models
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.lower import EXPORTS, SETTER, lowered
 from lobbi_hooks.languages.javascript.words import stem_of, words_of
@@ -25,7 +25,7 @@ JS_CODE = Extractor(
     name="javascript-code",
     language=JAVASCRIPT,
     extract=lowered,
-    returns=code.Routine,
+    returns=ir.Routine,
     reads_excluded=True,
 )
 JS_WORDS = Extractor(name="javascript-words", language=JAVASCRIPT, extract=words_of, returns=str)
@@ -45,24 +45,22 @@ class JsProgram(Program):
         self._passed_on: dict[tuple[str, str], Term] = {}
 
     def _module(self, path: str, specifier: str) -> tuple[str | None, str | None]:
-        modules = self.project.once(ScriptModules)
+        modules = self.project.once(JsModules)
         return modules.generated_library(path, specifier), modules.find(path, specifier)
 
     def _export(self, path: str, name: str) -> tuple[str, str] | None:
         """The file that lists it, perhaps behind an `export *`, and its reference there."""
-        structures = self.project.facts(SCRIPT_STRUCTURE)
-        exporters = (
-            self.project.once(ScriptSymbols).exporters_of(path) if path in structures else {}
-        )
+        structures = self.project.facts(JS_STRUCTURE)
+        exporters = self.project.once(JsSymbols).exporters_of(path) if path in structures else {}
         home = exporters.get(name)
         return (home, structures[home].exports[name]) if home else None
 
     def _handler(self, path: str, key: str) -> tuple[str, str, bool] | None:
-        found = self.project.once(ScriptHandlers).by_symbol.get(Symbol(path, key))
+        found = self.project.once(JsHandlers).by_symbol.get(Symbol(path, key))
         return (found.framework, found.method, found.is_action) if found else None
 
-    def _routine(self, path: str) -> code.Routine:
-        empty = code.Routine("", 1, (), msgspec.msgpack.encode([]))
+    def _routine(self, path: str) -> ir.Routine:
+        empty = ir.Routine("", 1, (), msgspec.msgpack.encode([]))
         return self.project.facts_of(JS_CODE, path) or empty
 
     def module(self, path: str) -> Function:
@@ -111,7 +109,7 @@ class JsProgram(Program):
 
     def names_of(self, definition: Function | Class) -> set[str]:
         symbol = definition.symbol if isinstance(definition, Class) else definition.routine.symbol
-        structure = self.project.facts(SCRIPT_STRUCTURE).get(definition.path)
+        structure = self.project.facts(JS_STRUCTURE).get(definition.path)
         exports = structure.exports.items() if structure else ()
         names = {name for name, held in exports if held == f":{symbol}"}
         # What has no name of its own bears that of the function around it.

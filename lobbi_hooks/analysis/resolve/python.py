@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import python_models
 from lobbi_hooks.analysis.resolve.python_requests import filled_with
 from lobbi_hooks.analysis.symbols import Symbols
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.unit import Unit, Variable
@@ -43,9 +43,9 @@ class PythonProgram(Program):
         structure = self.project.facts(STRUCTURE).get(path)
         return [(one.module, one.name) for one in structure.imports] if structure else []
 
-    def _routine(self, path: str) -> code.Routine:
+    def _routine(self, path: str) -> ir.Routine:
         unit = self.project.facts_of(UNITS, path)
-        return code.Routine("", 1, (), msgspec.msgpack.encode(list(_body(unit)) if unit else []))
+        return ir.Routine("", 1, (), msgspec.msgpack.encode(list(_body(unit)) if unit else []))
 
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         module, needles = self.module(path), [word.encode() for word in words]
@@ -103,19 +103,17 @@ class PythonProgram(Program):
         return ["model"] * (has_columns or any(one in made.members for one in _TABLE_MARKS))
 
 
-def _body(unit: Unit) -> Iterator[code.Node]:
+def _body(unit: Unit) -> Iterator[ir.Node]:
     """A module as the assignments of its definitions."""
     for name, node in _members(unit, "", unit.variables).items():
-        is_typed = isinstance(node, code.Operation) and node.operator == "field"
-        yield code.Assign(
-            code.Local(name), *(getattr(node, "operands", ()) if is_typed else [node])
-        )
+        is_typed = isinstance(node, ir.Operation) and node.operator == "field"
+        yield ir.Assign(ir.Local(name), *(getattr(node, "operands", ()) if is_typed else [node]))
     yield from unit.unnamed
 
 
-def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str, code.Node]:
-    members: dict[str, code.Node] = {
-        name: code.Operation("field", (one.value, one.annotation), one.line)
+def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str, ir.Node]:
+    members: dict[str, ir.Node] = {
+        name: ir.Operation("field", (one.value, one.annotation), one.line)
         if one.annotation
         else one.value
         for name, one in variables.items()
@@ -127,9 +125,7 @@ def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str
         if symbol.rpartition(".")[0] == owner:
             inner = _members(unit, symbol, body.variables)
             inner |= (
-                {"<table>": code.LITERAL}
-                if body.keywords.get("table") == code.Constant(True)
-                else {}
+                {"<table>": ir.LITERAL} if body.keywords.get("table") == ir.Constant(True) else {}
             )
-            members[symbol.rpartition(".")[2]] = code.Class(symbol, body.bases, inner)
+            members[symbol.rpartition(".")[2]] = ir.Class(symbol, body.bases, inner)
     return members

@@ -1,7 +1,7 @@
 """Which parameters Python's web frameworks fill from a request, without a type to say so."""
 
 from lobbi_hooks.analysis.dataflow.terms import Parameter
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
 _FRAMEWORKS = ("django", "rest_framework", "fastapi", "starlette", "flask", "werkzeug")
 _VIEW_IMPORTS = ("django.http", "django.shortcuts", "django.views", "rest_framework", "starlette")
@@ -33,19 +33,17 @@ def filled_with(parameter: Parameter, imports: list[str]) -> str:
     return _injected(parameter.declared, function.routine, has_fastapi=has_fastapi)
 
 
-def _injected(parameter: code.Parameter, function: code.Routine, *, has_fastapi: bool) -> str:
+def _injected(parameter: ir.Parameter, function: ir.Routine, *, has_fastapi: bool) -> str:
     """FastAPI hands a route its body and query by parameter; only a model checks them."""
-    calls = (one for one in function.decorators if isinstance(one, code.Call))
+    calls = (one for one in function.decorators if isinstance(one, ir.Call))
     routes = [
-        one
-        for one in calls
-        if isinstance(one.callee, code.Attribute) and one.callee.name in _ROUTES
+        one for one in calls if isinstance(one.callee, ir.Attribute) and one.callee.name in _ROUTES
     ]
     if not routes or not (has_fastapi or len(routes) == len(function.decorators)):
         return ""
     written = tuple(filter(None, (parameter.annotation, parameter.default)))
     markers = {
-        name for call in code.calls_in(written) for name in (code.last_name(call), *call.keywords)
+        name for call in ir.calls_in(written) for name in (ir.last_name(call), *call.keywords)
     }
     if markers & _NOT_SENT:
         return ""
@@ -59,10 +57,10 @@ def _injected(parameter: code.Parameter, function: code.Routine, *, has_fastapi:
     )
 
 
-def _type_name(annotation: code.Node) -> str:
+def _type_name(annotation: ir.Node) -> str:
     match annotation:
-        case code.Operation("index", (outer, code.Items((inner, *_)))):
-            return _type_name(inner if code.last_name(outer) in _WRAPPING_TYPES else outer)
-        case code.Operation(operands=(first, *_)):
+        case ir.Operation("index", (outer, ir.Items((inner, *_)))):
+            return _type_name(inner if ir.last_name(outer) in _WRAPPING_TYPES else outer)
+        case ir.Operation(operands=(first, *_)):
             return _type_name(first)
-    return code.last_name(annotation)
+    return ir.last_name(annotation)

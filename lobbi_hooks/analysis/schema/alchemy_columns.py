@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.schema.django import names_in
 from lobbi_hooks.analysis.schema.model import Field, Model, Strategy
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 from lobbi_hooks.languages.sql import Key
 
 COLUMNS = ("Column", "mapped_column", "deferred", "column_property", "Field")
@@ -16,7 +16,7 @@ _KEYS = ("Index", "UniqueConstraint", "PrimaryKeyConstraint")
 _HEAVY = {"Text", "TEXT", "UnicodeText", "LargeBinary", "BLOB", "JSON", "JSONB", "PickleType"}
 _HEAVY |= {"bytes"}
 _COARSE = {"Boolean", "BOOLEAN", "bool", "Enum", "ENUM", "Literal"}
-_OFF = code.Constant(False)
+_OFF = ir.Constant(False)
 
 
 class DeclaredColumn:
@@ -27,20 +27,20 @@ class DeclaredColumn:
         self._annotation = parts_of(declaration.variable.annotation)
         calls = list(self._calls())
         self._options = {key: value for call in calls for key, value in call.keywords.items()}
-        self._given = [a for one in calls if code.last_name(one) != "Field" for a in one.arguments]
+        self._given = [a for one in calls if ir.last_name(one) != "Field" for a in one.arguments]
         first = self._given[0] if self._given else self._options.get("name")
-        self._column = (code.text(first) or name).lower()
+        self._column = (ir.text(first) or name).lower()
 
     @property
     def foreign_key(self) -> Node | None:
         """The column that it refers to, as it is written."""
         for one in self._given:
-            if isinstance(one, code.Call) and code.last_name(one) == "ForeignKey":
-                return code.argument(one, 0, "column")
+            if isinstance(one, ir.Call) and ir.last_name(one) == "ForeignKey":
+                return ir.argument(one, 0, "column")
         return self._options.get("foreign_key")
 
     def field(self, table: str, references: str) -> Field:
-        words = set(map(code.last_name, [*self._annotation, *self._given]))
+        words = set(map(ir.last_name, [*self._annotation, *self._given]))
         is_deferred = self._flag("deferred") or self._maker == "deferred"
         return Field(
             name=self._name,
@@ -55,7 +55,7 @@ class DeclaredColumn:
         )
 
     def keys(self, table: str) -> Iterator[Key]:
-        is_unknown = code.SPREAD in self._options or self._maker == "column_property"
+        is_unknown = ir.SPREAD in self._options or self._maker == "column_property"
         if self._flag("index") or self._flag("unique") or is_unknown:
             yield Key(table, (self._column,), is_unique=self._flag("unique"))
         elif self.foreign_key:
@@ -63,7 +63,7 @@ class DeclaredColumn:
 
     @property
     def _maker(self) -> str:
-        return code.last_name(self._declaration.value)
+        return ir.last_name(self._declaration.value)
 
     def _flag(self, option: str) -> bool:
         return self._options.get(option, _OFF) != _OFF
@@ -72,7 +72,7 @@ class DeclaredColumn:
         types = (self._program.symbol_of(self._declaration.path, one) for one in self._annotation)
         return any(self._program.derives_from(one, "enum.") for one in types if one)
 
-    def _calls(self) -> Iterator[code.Call]:
+    def _calls(self) -> Iterator[ir.Call]:
         """The calls that describe it: its value, those inside that, and `Annotated` aliases."""
         path = self._declaration.path
         aliases = (self._program.follow(path, one)[1] for one in self._annotation)
@@ -81,15 +81,15 @@ class DeclaredColumn:
             self._declaration.value,
         ]
         for node in waiting:
-            if isinstance(node, code.Call) and code.last_name(node) in COLUMNS:
+            if isinstance(node, ir.Call) and ir.last_name(node) in COLUMNS:
                 waiting += [*node.arguments[:1], *filter(None, [node.keywords.get("sa_column")])]
                 yield node
 
 
 def keys_among(model: Model, arguments: Iterable[Node]) -> Iterator[Key]:
     for call in arguments:
-        kind = code.last_name(call)
-        if isinstance(call, code.Call) and kind in _KEYS:
+        kind = ir.last_name(call)
+        if isinstance(call, ir.Call) and kind in _KEYS:
             parts = [_undirected(one) for one in call.arguments[kind == "Index" :]]
             names = [name for part in parts for name in names_in(part)]
             columns = tuple(getattr(model.fields.get(one), "column", one) for one in names)
@@ -99,7 +99,7 @@ def keys_among(model: Model, arguments: Iterable[Node]) -> Iterator[Key]:
 
 def _undirected(node: Node) -> Node:
     """`Book.title` for `Book.title.desc()`."""
-    if isinstance(node, code.Call) and isinstance(node.callee, code.Attribute):
+    if isinstance(node, ir.Call) and isinstance(node.callee, ir.Attribute):
         return node if node.arguments else _undirected(node.callee.owner)
     return node
 
@@ -111,11 +111,11 @@ def snake_case(name: str) -> str:
 def parts_of(node: Node | None) -> list[Node]:
     """The pieces of an expression: `Mapped`, `list` and `Step` in `Mapped[list[Step]]`."""
     inner: Iterable[Node | None]
-    if isinstance(node, code.Operation):
+    if isinstance(node, ir.Operation):
         inner = node.operands
-    elif isinstance(node, code.Items):
+    elif isinstance(node, ir.Items):
         inner = node.items
-    elif isinstance(node, code.Call) and code.last_name(node) not in COLUMNS:
+    elif isinstance(node, ir.Call) and ir.last_name(node) not in COLUMNS:
         inner = (getattr(node.callee, "owner", None), *node.arguments)
     else:
         return [node] if node else []

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from lobbi_hooks.analysis.program import Declaration
 from lobbi_hooks.analysis.schema.alchemy_columns import parts_of
 from lobbi_hooks.analysis.schema.model import Field, Model, Shape, Strategy
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 
 RELATIONS = ("relationship", "Relationship", "relation")
 
@@ -23,36 +23,34 @@ _STRATEGIES: dict[object, Strategy] = {
 
 
 class DeclaredRelation:
-    def __init__(self, name: str, declaration: Declaration, call: code.Call) -> None:
+    def __init__(self, name: str, declaration: Declaration, call: ir.Call) -> None:
         self._name = name
         self._site = declaration.site
         self._options = call.keywords | entries_of(call.keywords.get("sa_relationship_kwargs"))
         annotation = parts_of(declaration.variable.annotation)
-        self._words = set(map(code.last_name, annotation))
+        self._words = set(map(ir.last_name, annotation))
         self._is_linked = "secondary" in self._options or "link_model" in self._options
-        self.target_names = [code.argument(call, 0, "argument"), *annotation]
+        self.target_names = [ir.argument(call, 0, "argument"), *annotation]
 
     def add(self, model: Model, target: Model | None, columns: Iterable[Field]) -> None:
         """`columns` are the model's own and its parents'."""
         keys = _keys_to(target, columns)
         is_many = self._is_many(has_key=bool(keys), is_own_model=target is model)
         backref = self._options.get("backref")
-        back = code.text(
-            code.argument(backref, 0, "name") if isinstance(backref, code.Call) else backref
-        )
-        inverse = back or code.text(self._options.get("back_populates")) or ""
+        back = ir.text(ir.argument(backref, 0, "name") if isinstance(backref, ir.Call) else backref)
+        inverse = back or ir.text(self._options.get("back_populates")) or ""
         strategy = Strategy.DYNAMIC if self._words & _QUERIES else _strategy(self._options)
         self._put(model, self._name, target, inverse, strategy, None if is_many else keys)
         if target and back:
             options = entries_of(backref)
-            is_one = options.get("uselist") == code.Constant(False)
+            is_one = options.get("uselist") == ir.Constant(False)
             is_one |= is_many and not self._is_linked
             back_keys = _keys_to(model, target.fields.values()) if is_one else None
             self._put(target, back, model, self._name, _strategy(options), back_keys)
 
     def _is_many(self, *, has_key: bool, is_own_model: bool) -> bool:
         if "uselist" in self._options:
-            return self._options["uselist"] != code.Constant(False)
+            return self._options["uselist"] != ir.Constant(False)
         if self._words:
             return bool(self._words & _COLLECTIONS)
         is_children = is_own_model and "remote_side" not in self._options
@@ -86,13 +84,13 @@ def _keys_to(target: Model | None, columns: Iterable[Field]) -> list[str]:
 
 
 def _strategy(options: dict[str, Node]) -> Strategy:
-    lazy = options.get("lazy", code.Constant("select"))
+    lazy = options.get("lazy", ir.Constant("select"))
     return _STRATEGIES.get(getattr(lazy, "value", None), Strategy.EAGER)
 
 
 def entries_of(node: Node | None) -> dict[str, Node]:
     """Those of a dictionary, or the keywords of a call."""
-    if isinstance(node, code.Pairs):
-        names = (code.text(key) or "" for key in node.keys)
+    if isinstance(node, ir.Pairs):
+        names = (ir.text(key) or "" for key in node.keys)
         return dict(zip(names, node.values, strict=True))
-    return node.keywords if isinstance(node, code.Call) else {}
+    return node.keywords if isinstance(node, ir.Call) else {}

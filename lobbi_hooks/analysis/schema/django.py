@@ -8,8 +8,8 @@ from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.django_fields import DeclaredField, declared_field, is_django_field
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 from lobbi_hooks.languages.sql import Key
 
 _MODEL_BASES = (
@@ -70,7 +70,7 @@ class DjangoModels:
 
     def _app(self, symbol: Symbol) -> str:
         declared = self._program.meta(symbol, "app_label")
-        return (declared and code.text(declared.value)) or app_of(symbol.path)
+        return (declared and ir.text(declared.value)) or app_of(symbol.path)
 
     def _add(self, symbol: Symbol) -> None:
         name, app = symbol.name.rpartition(".")[2], self._app(symbol)
@@ -81,7 +81,7 @@ class DjangoModels:
             table=str(self._own_option(symbol, "db_table") or f"{app}_{name}").lower(),
             symbol=symbol,
             is_abstract=self._own_option(symbol, "abstract") is True,
-            is_ordered=bool(ordering and ordering.value != code.Items(())),
+            is_ordered=bool(ordering and ordering.value != ir.Items(())),
         )
         if not model.is_abstract:
             self.labels.setdefault(f"{app}.{name}".lower(), model)
@@ -101,7 +101,7 @@ class DjangoModels:
     @property
     def user(self) -> Model:
         declared = self._program.setting("AUTH_USER_MODEL")
-        return self.labelled((declared and code.text(declared.value)) or _DEFAULT_USER)
+        return self.labelled((declared and ir.text(declared.value)) or _DEFAULT_USER)
 
     def of_library(self, dotted: str) -> Model | None:
         """`django.contrib.auth.models.User` and its like."""
@@ -118,15 +118,15 @@ class DjangoModels:
         symbol = self._program.symbol_of(path, node)
         if symbol and (model := self.by_symbol.get(symbol) or self.of_library(symbol.name)):
             return model
-        if code.last_name(node) == "AUTH_USER_MODEL":
+        if ir.last_name(node) == "AUTH_USER_MODEL":
             return self.user
         source, found = self._program.follow(path, node)
-        if label := code.text(found):
+        if label := ir.text(found):
             return self.labelled(label, path)
-        if not isinstance(found, code.Call):
-            return self.user if code.last_name(found) == "AUTH_USER_MODEL" else None
+        if not isinstance(found, ir.Call):
+            return self.user if ir.last_name(found) == "AUTH_USER_MODEL" else None
         return self.looked_up(
-            code.last_name(found), [self._program.constant(source, one) for one in found.arguments]
+            ir.last_name(found), [self._program.constant(source, one) for one in found.arguments]
         )
 
     def looked_up(self, function: str, arguments: list[object]) -> Model | None:
@@ -182,13 +182,13 @@ class DjangoModels:
 
     def _composite_key(self, symbol: Symbol, model: Model) -> list[Field]:
         declared = self._program.attribute(symbol, "pk")
-        if declared is None or not isinstance(declared.value, code.Call):
+        if declared is None or not isinstance(declared.value, ir.Call):
             return []
         maker = self._program.symbol_of(declared.path, declared.value.callee)
         bases = self._program.symbols.library_bases(maker) if maker else ()
         if not any(base.endswith(".CompositePrimaryKey") for base in bases):
             return []
-        items = self._program.items(declared.path, code.Items(declared.value.arguments))
+        items = self._program.items(declared.path, ir.Items(declared.value.arguments))
         names = (str(self._program.constant(declared.path, item)) for item in items)
         return [field for name in names if (field := model.lookup(name))]
 
@@ -205,7 +205,7 @@ class DjangoModels:
             target=target,
             back=accessor if kind == "one" else "",
             table=model.table,
-            column=(code.text(declared.call.keywords.get("db_column")) or column).lower(),
+            column=(ir.text(declared.call.keywords.get("db_column")) or column).lower(),
             is_joinable=kind in ("key", "one"),
             is_generic="generic" in kind,
             is_primary=declared.flag("primary_key"),
@@ -223,14 +223,14 @@ class DjangoModels:
     def _target(self, model: Model, declared: DeclaredField) -> Model | None:
         if declared.kind in ("column", "generic"):
             return None
-        to = code.argument(declared.call, 0, "to")
-        if code.text(to) == "self":
+        to = ir.argument(declared.call, 0, "to")
+        if ir.text(to) == "self":
             return model
         # A label is looked up from the model's app, even if an abstract base declares the field.
-        near = model.symbol.path if model.symbol and code.text(to) else declared.declaration.path
+        near = model.symbol.path if model.symbol and ir.text(to) else declared.declaration.path
         found = None if "Taggable" in declared.base else self.referenced(near, to)
         if found is None and declared.shape is Shape.MANY:
-            return Model(name=code.last_name(to) or "Tag", orm=DJANGO, table="")
+            return Model(name=ir.last_name(to) or "Tag", orm=DJANGO, table="")
         return found
 
     def _add_auth_relations(self) -> None:
@@ -255,7 +255,7 @@ class DjangoModels:
         if given is None:
             name = model.name.lower() + ("" if declared.kind == "one" else "_set")
         else:
-            name = (code.text(given) or "+").replace("%(app_label)s", self._app(model.symbol))
+            name = (ir.text(given) or "+").replace("%(app_label)s", self._app(model.symbol))
             name = name.replace("%(class)s", model.name.lower()).replace(
                 "%(model_name)s", model.name.lower()
             )
@@ -263,7 +263,7 @@ class DjangoModels:
 
     def _declared_keys(self, symbol: Symbol, model: Model) -> Iterator[Key]:
         managed = self._program.meta(symbol, "managed")
-        if managed and managed.value != code.Constant(True):
+        if managed and managed.value != ir.Constant(True):
             yield Key(model.table, ())  # its indexes are made elsewhere, or it is a view
         for meta in self._program.members(symbol, "Meta"):
             for option in ("indexes", "constraints", "unique_together", "index_together"):
@@ -285,39 +285,39 @@ def app_of(path: str) -> str:
 
 def _is_manager(name: str, declaration: Declaration) -> bool:
     callee = declaration.value
-    while isinstance(callee, code.Call) and isinstance(callee.callee, code.Call):
+    while isinstance(callee, ir.Call) and isinstance(callee.callee, ir.Call):
         callee = callee.callee
-    called = code.last_name(callee) if isinstance(callee, code.Call) else ""
+    called = ir.last_name(callee) if isinstance(callee, ir.Call) else ""
     return name == "objects" or called.endswith(("Manager", "as_manager", "from_queryset"))
 
 
 def _groups(program: Program, option: Declaration) -> Iterator[list[str]]:
     """The fields of each index in a `Meta` option; none for an index that cannot be read."""
     items = program.items(option.path, option.value)
-    if not items and option.value != code.Items(()):
+    if not items and option.value != ir.Items(()):
         yield []
     if flat := program.strings(option.path, option.value):
         yield flat
     for item in items:
-        if isinstance(item, code.Items):
+        if isinstance(item, ir.Items):
             yield program.strings(option.path, item)
-        elif isinstance(item, code.Call) and "Check" not in code.last_name(item):
+        elif isinstance(item, ir.Call) and "Check" not in ir.last_name(item):
             yield program.strings(option.path, item.keywords.get("fields")) or list(names_in(item))
 
 
 def names_in(node: Node) -> Iterator[str]:
     """The columns in an index's expressions, such as `Lower("name").desc()`."""
-    if name := code.text(node):
+    if name := ir.text(node):
         yield name
-    elif isinstance(node, code.Attribute):
-        yield from names_in(node.owner) if isinstance(node.owner, code.Call) else [node.name]
-    elif isinstance(node, code.Call):
-        is_method = isinstance(node.callee, code.Attribute) and not node.arguments
+    elif isinstance(node, ir.Attribute):
+        yield from names_in(node.owner) if isinstance(node.owner, ir.Call) else [node.name]
+    elif isinstance(node, ir.Call):
+        is_method = isinstance(node.callee, ir.Attribute) and not node.arguments
         parts = (
             [node.callee.owner]
-            if isinstance(node.callee, code.Attribute) and is_method
+            if isinstance(node.callee, ir.Attribute) and is_method
             else node.arguments
         )
         yield from (name for part in parts for name in names_in(part))
-    elif isinstance(node, code.Global):
-        yield code.last_name(node)
+    elif isinstance(node, ir.Global):
+        yield ir.last_name(node)

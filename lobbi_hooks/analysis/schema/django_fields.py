@@ -5,7 +5,7 @@ from msgspec import Struct
 from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.schema.model import Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 
 # Library classes by their last name, with the Django field that each behaves as.
 _RELATIONS = {
@@ -28,7 +28,7 @@ _INDEXING = ("primary_key", "unique", "db_index")
 
 class DeclaredField(Struct, frozen=True):
     declaration: Declaration
-    call: code.Call
+    call: ir.Call
     kind: str
     """`column`, or a value of `_RELATIONS`."""
     base: str
@@ -38,9 +38,7 @@ class DeclaredField(Struct, frozen=True):
 
     def flag(self, name: str, *, default: bool = False) -> bool:
         given = self.call.keywords.get(name)
-        return (
-            bool(given.value) if isinstance(given, code.Constant) else default or given is not None
-        )
+        return bool(given.value) if isinstance(given, ir.Constant) else default or given is not None
 
     @property
     def shape(self) -> Shape:
@@ -60,12 +58,12 @@ class DeclaredField(Struct, frozen=True):
             is_joinable=self.kind == "one",
         )
         default = accessor if "related_name" in self.call.keywords else model.name.lower()
-        return field, code.text(self.call.keywords.get("related_query_name")) or default
+        return field, ir.text(self.call.keywords.get("related_query_name")) or default
 
     @property
     def is_indexed(self) -> bool:
         by_default = self.kind in ("key", "one") or self.base == "SlugField"
-        is_asked = any(self.flag(name) for name in _INDEXING) or code.SPREAD in self.call.keywords
+        is_asked = any(self.flag(name) for name in _INDEXING) or ir.SPREAD in self.call.keywords
         return is_asked or self.may_index or self.flag("db_index", default=by_default)
 
     @property
@@ -79,10 +77,8 @@ class DeclaredField(Struct, frozen=True):
 
 def declared_field(program: Program, declaration: Declaration) -> DeclaredField | None:
     call = declaration.value
-    symbol = (
-        program.symbol_of(declaration.path, call.callee) if isinstance(call, code.Call) else None
-    )
-    if symbol is None or not isinstance(call, code.Call):
+    symbol = program.symbol_of(declaration.path, call.callee) if isinstance(call, ir.Call) else None
+    if symbol is None or not isinstance(call, ir.Call):
         return None
     for base in program.symbols.library_bases(symbol):
         name = base.rpartition(".")[2]
@@ -95,9 +91,7 @@ def declared_field(program: Program, declaration: Declaration) -> DeclaredField 
 
 def is_django_field(program: Program, declaration: Declaration) -> bool:
     call = declaration.value
-    symbol = (
-        program.symbol_of(declaration.path, call.callee) if isinstance(call, code.Call) else None
-    )
+    symbol = program.symbol_of(declaration.path, call.callee) if isinstance(call, ir.Call) else None
     return (
         symbol is not None
         and program.derives_from(symbol, "django.db.models.")

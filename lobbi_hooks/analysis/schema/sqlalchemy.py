@@ -14,8 +14,8 @@ from lobbi_hooks.analysis.schema.alchemy_columns import (
 from lobbi_hooks.analysis.schema.alchemy_relations import RELATIONS, DeclaredRelation, entries_of
 from lobbi_hooks.analysis.schema.model import SQLALCHEMY, Model
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import Node
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import Node
 from lobbi_hooks.languages.python.unit import MODULE_BODY, Variable
 from lobbi_hooks.languages.sql import Key
 
@@ -50,9 +50,9 @@ class AlchemyModels:
             self.keys += self._loose_indexes(path)
 
     def _is_call_of(self, path: str, node: Node, *names: str) -> bool:
-        if not isinstance(node, code.Call) or code.last_name(node) not in names:
+        if not isinstance(node, ir.Call) or ir.last_name(node) not in names:
             return False
-        if code.last_name(self._program.follow(path, node.callee)[1]) == "partial":
+        if ir.last_name(self._program.follow(path, node.callee)[1]) == "partial":
             return True
         symbol = self._program.symbol_of(path, node.callee)
         # `db.Column` is an attribute of a variable of the project's.
@@ -61,7 +61,7 @@ class AlchemyModels:
         )
 
     def _is_mapping(self, path: str, variable: Variable) -> bool:
-        is_annotated = "Mapped" in map(code.last_name, parts_of(variable.annotation))
+        is_annotated = "Mapped" in map(ir.last_name, parts_of(variable.annotation))
         return is_annotated or self._is_call_of(path, variable.value, *COLUMNS, *RELATIONS)
 
     def _is_model(self, symbol: Symbol) -> bool:
@@ -69,8 +69,8 @@ class AlchemyModels:
         if body is None or not body.bases or "__abstract__" in body.variables:
             return False
         if program.derives_from(symbol, "sqlmodel."):
-            return body.keywords.get("table") == code.Constant(True)
-        if any(code.last_name(base) in ("DeclarativeBase", "object") for base in body.bases):
+            return body.keywords.get("table") == ir.Constant(True)
+        if any(ir.last_name(base) in ("DeclarativeBase", "object") for base in body.bases):
             return False
         if "__tablename__" not in body.variables and not self._is_declarative(symbol):
             return False
@@ -84,7 +84,7 @@ class AlchemyModels:
         program = self._program
         bodies = filter(None, map(program.class_body, program.symbols.lineage(symbol)))
         is_marked = any(
-            code.last_name(one).startswith("as_declarative") for b in bodies for one in b.decorators
+            ir.last_name(one).startswith("as_declarative") for b in bodies for one in b.decorators
         )
         is_derived = program.derives_from(symbol, *_LIBRARIES, "advanced_alchemy.")
         return is_marked or is_derived or not program.is_resolved(symbol)
@@ -100,10 +100,10 @@ class AlchemyModels:
         unit = self._program.units.get(owner.path)
         for routine in unit.functions.values() if unit else ():
             holder, _, name = routine.symbol.rpartition(".")
-            decorators = map(code.last_name, routine.decorators)
+            decorators = map(ir.last_name, routine.decorators)
             if holder == owner.name and not {"declared_attr", "directive"}.isdisjoint(decorators):
-                *_, last = code.OPAQUE, *self._program.nodes(routine.body)
-                value = last.value if isinstance(last, code.Leave) else code.OPAQUE
+                *_, last = ir.OPAQUE, *self._program.nodes(routine.body)
+                value = last.value if isinstance(last, ir.Leave) else ir.OPAQUE
                 variable = Variable(value, routine.returns, routine.line, routine.line)
                 yield name, Declaration(Symbol(owner.path, routine.symbol), variable)
 
@@ -123,7 +123,7 @@ class AlchemyModels:
 
     def _add_tables(self) -> None:
         for path, unit in self._program.units.items():
-            calls = (n for n, one in unit.variables.items() if isinstance(one.value, code.Call))
+            calls = (n for n, one in unit.variables.items() if isinstance(one.value, ir.Call))
             for symbol in (Symbol(path, name) for name in calls):
                 if table := self._table(Declaration(symbol, unit.variables[symbol.name])):
                     self._table_variables[symbol] = table
@@ -131,18 +131,18 @@ class AlchemyModels:
     def _table(self, declared: Declaration) -> Model | None:
         """The table that a variable makes, or is another name for."""
         call = declared.value
-        if not isinstance(call, code.Call):
+        if not isinstance(call, ir.Call):
             return self._table_variables.get(self._program.symbol_of(declared.path, call))
         is_table = self._is_call_of(declared.path, call, "Table")
-        name = code.text(code.argument(call, 0, "name")) if is_table else None
+        name = ir.text(ir.argument(call, 0, "name")) if is_table else None
         if name is None:
             return None
         self.tables[name.lower()] = model = Model(name=name, orm=SQLALCHEMY, table=name.lower())
         columns = {
             column: Declaration(declared.symbol, Variable(one, None, one.line, one.end_line))
             for one in call.arguments
-            if isinstance(one, code.Call) and code.last_name(one) == "Column"
-            if (column := code.text(code.argument(one, 0, "name")))
+            if isinstance(one, ir.Call) and ir.last_name(one) == "Column"
+            if (column := ir.text(ir.argument(one, 0, "name")))
         }
         self._add_columns(model, columns)
         self._add_keys(model, call.arguments[2:], call.keywords)
@@ -160,12 +160,9 @@ class AlchemyModels:
         columns = {}
         for attribute, one in self._own(symbol, attributes).items():
             is_plain = is_sqlmodel and one.variable.annotation and not attribute.startswith("_")
-            if (
-                isinstance(one.value, code.Call)
-                and code.last_name(one.value) == "association_proxy"
-            ):
-                model.proxies[attribute] = code.text(code.argument(one.value, 0)) or ""
-            elif code.last_name(one.value) not in RELATIONS and (
+            if isinstance(one.value, ir.Call) and ir.last_name(one.value) == "association_proxy":
+                model.proxies[attribute] = ir.text(ir.argument(one.value, 0)) or ""
+            elif ir.last_name(one.value) not in RELATIONS and (
                 is_plain or self._is_mapping(one.path, one.variable)
             ):
                 columns[attribute] = one
@@ -180,7 +177,7 @@ class AlchemyModels:
             return text.lower()
         name = symbol.name.rpartition(".")[2]
         match named.value if named else None:
-            case code.Call(code.Attribute(code.Attribute(_, "__name__"), "lower")):
+            case ir.Call(ir.Attribute(ir.Attribute(_, "__name__"), "lower")):
                 return name.lower()
         if parents := self._parents(symbol):
             return parents[0].table
@@ -208,22 +205,22 @@ class AlchemyModels:
             self.keys.append(Key(model.table, ()))
 
     def _referenced_table(self, path: str, node: Node | None) -> str:
-        if isinstance(node, code.Attribute):
+        if isinstance(node, ir.Attribute):
             model = self._target(path, node.owner)
-            return model.table if model else snake_case(code.last_name(node.owner))
-        return (code.text(node) or "").rpartition(".")[0].rpartition(".")[2].lower()
+            return model.table if model else snake_case(ir.last_name(node.owner))
+        return (ir.text(node) or "").rpartition(".")[0].rpartition(".")[2].lower()
 
     def _target(self, path: str, node: Node | None) -> Model | None:
         """The model or table that a class, a string, a lambda or `table.c` names."""
-        if isinstance(node, code.Routine):
+        if isinstance(node, ir.Routine):
             (result,) = self._program.nodes(node.body)
             node = getattr(result, "value", None)
-        if isinstance(node, code.Attribute) and node.name in ("c", "__table__"):
+        if isinstance(node, ir.Attribute) and node.name in ("c", "__table__"):
             return self._target(path, node.owner)
         symbol = self._program.symbol_of(path, node)
         if symbol and (found := self.by_symbol.get(symbol) or self._table_variables.get(symbol)):
             return found
-        name = (code.text(node) or code.last_name(node)).rpartition(".")[2]
+        name = (ir.text(node) or ir.last_name(node)).rpartition(".")[2]
         namesakes = self._by_name.get(name, [])
         near = [one for one in namesakes if one.symbol and one.symbol.path == path] or namesakes
         return near[0] if len(near) == 1 else None
@@ -232,7 +229,7 @@ class AlchemyModels:
         owners = (*reversed(self._parents(symbol)), model)
         columns = {name: one for owner in owners for name, one in owner.fields.items()}
         for name, one in self._own(symbol, attributes).items():
-            if isinstance(one.value, code.Call) and code.last_name(one.value) in RELATIONS:
+            if isinstance(one.value, ir.Call) and ir.last_name(one.value) in RELATIONS:
                 relation = DeclaredRelation(name, one, one.value)
                 targets = (self._target(one.path, node) for node in relation.target_names)
                 relation.add(model, next(filter(None, targets), None), columns.values())
@@ -243,7 +240,7 @@ class AlchemyModels:
         body = unit.functions.get(MODULE_BODY)
         statements = self._program.nodes(body.body) if body and b"Index" in body.body else ()
         for call in (*statements, *(one.value for one in unit.variables.values())):
-            if isinstance(call, code.Call) and code.last_name(call) == "Index":
+            if isinstance(call, ir.Call) and ir.last_name(call) == "Index":
                 parts = (part for one in call.arguments for part in parts_of(one))
                 owners = (self._target(path, getattr(one, "owner", None)) for one in parts)
                 model = next(filter(None, owners), None)
@@ -252,5 +249,5 @@ class AlchemyModels:
 
 def _is_readable(argument: Node) -> bool:
     """Whether an argument of a table is written out, and so hides no index."""
-    called = code.last_name(argument) if isinstance(argument, code.Call) else ""
-    return isinstance(argument, code.Pairs) or called.endswith(("Column", "Index", "Constraint"))
+    called = ir.last_name(argument) if isinstance(argument, ir.Call) else ""
+    return isinstance(argument, ir.Pairs) or called.endswith(("Column", "Index", "Constraint"))

@@ -17,15 +17,15 @@ from lobbi_hooks.languages.javascript.tree import (
     parameters_of,
     statement_of,
 )
-from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import Holds, Loop
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 _EXITS = ("return_statement", "throw_statement", "break_statement")
 _VARIABLES = ("identifier", "shorthand_property_identifier")
 
 
-class ScriptIteration(Iteration):
-    def __init__(self, code: Reading) -> None:
+class JsIteration(Iteration):
+    def __init__(self, code: SyntaxView) -> None:
         super().__init__(code)
         self.script: Script = code.parsed
         self.tree = self.script.tree

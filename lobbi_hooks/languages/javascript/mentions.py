@@ -112,7 +112,7 @@ def mentions_in_text(file: TextFile) -> Mentions:
     return Mentions(_digests([*_specifiers(text), *_matches(_IN_STYLE, text)]), _digests(paths))
 
 
-def mentions_in_script(script: Script) -> Mentions:
+def mentions_in_js(script: Script) -> Mentions:
     if script.role not in OWN_CODE:
         is_installed = "node_modules/" in script.path
         return Mentions(() if is_installed else _imports(_specifiers(script.text)))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.javascript import type_arguments
 from lobbi_hooks.languages.javascript.conflicts import quoted_markers
+from lobbi_hooks.languages.javascript.grammar_workarounds import respelt
 from lobbi_hooks.languages.javascript.precedence import regroup
-from lobbi_hooks.languages.javascript.respelling import respelt
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, is_statement
 from lobbi_hooks.languages.offsets import Span, Text
 from lobbi_hooks.languages.tokens import MOST_PIECES, TOO_MANY_PIECES, refuse_too_many_tokens

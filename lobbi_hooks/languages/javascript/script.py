@@ -41,9 +41,9 @@ class Script(HitsInCode[Node], HitsInMarkup):
 
     def __init__(self, file: SourceFile) -> None:
         self.path = file.path
-        is_script = not shares_only_the_suffix(file.path, file.data)
-        self.text = decode(file.data) if is_script else ""
-        self.role = role_of(file.path, file.role, self.text) if is_script else Role.GENERATED
+        is_js = not shares_only_the_suffix(file.path, file.data)
+        self.text = decode(file.data) if is_js else ""
+        self.role = role_of(file.path, file.role, self.text) if is_js else Role.GENERATED
         self.is_declarations = _DECLARATIONS.search(file.path.lower()) is not None
         self._refusal: str | None = None
 

@@ -37,17 +37,17 @@ _BY_PURPOSE = {
         quart run, pserve, honcho, compose up, docker-compose up""",
     Purpose.HOOKS: "pre-commit, husky, lefthook, simple-git-hooks, git-hooks, autohooks",
 }
-_SCRIPT_ALL_IN_ONE = """super-linter, megalinter, trunk check, biome check, biome ci, rome check,
+_JS_ALL_IN_ONE = """super-linter, megalinter, trunk check, biome check, biome ci, rome check,
     standard, semistandard, ts-standard, xo, gts, ultracite, vp check"""
-_SCRIPT_BY_PURPOSE = {
+_JS_BY_PURPOSE = {
     Purpose.TEST: """jest, vitest, mocha, ava, tap, tape, uvu, jasmine, karma, qunit, node test,
         tsx test, bun test, deno test, ng test, playwright test, cypress run, web-test-runner,
         wdio, testcafe, cucumber-js, react-scripts test""",
     Purpose.LINT: f"""eslint, eslint_d, oxlint, jshint, jslint, tslint, quick-lint-js, rslint,
         biome lint, deno lint, next lint, ng lint, expo lint, vue-cli-service lint, vp lint,
-        {_SCRIPT_ALL_IN_ONE}""",
+        {_JS_ALL_IN_ONE}""",
     Purpose.FORMAT: f"""prettier, prettierd, pretty-quick, dprint, oxfmt, biome format, deno fmt,
-        js-beautify, nx format:check, nx format:write, vp fmt, {_SCRIPT_ALL_IN_ONE}""",
+        js-beautify, nx format:check, nx format:write, vp fmt, {_JS_ALL_IN_ONE}""",
     Purpose.TYPES: "tsc, tsgo, vue-tsc, svelte-check, astro check, flow, deno check",
     Purpose.BUILD: """tsc, tsup, tsdown, unbuild, rollup, esbuild, webpack, rspack, parcel build,
         vite build, next build, nuxt build, nest build, ng build, astro build, bun build""",
@@ -66,8 +66,8 @@ def _purposes(*tables: dict[Purpose, str]) -> dict[str, frozenset[Purpose]]:
 
 PYTHON_TOOLS = _purposes(_BY_PURPOSE) | {RUFF_SETTINGS: frozenset({Purpose.LINT})}
 """With those that suit any language."""
-SCRIPT_TOOLS = _purposes(_SCRIPT_BY_PURPOSE)
-TOOLS = SCRIPT_TOOLS | PYTHON_TOOLS
+JS_TOOLS = _purposes(_JS_BY_PURPOSE)
+TOOLS = JS_TOOLS | PYTHON_TOOLS
 COMMON_WORDS = frozenset({"standard", "xo", "gts", "flow", "tap", "tape", "ava", "karma"})
 """Tools whose names mean something else unless they start a command."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.python.lowering import lower
+from lobbi_hooks.languages.python.downlevel import downleveled
 
 _MOST_ATTEMPTS = 25
 _TRY = regex(r"\s*try\s*:")
@@ -22,7 +22,7 @@ def with_sound_start_lowered(text: str, suspect: int, refusal: SyntaxError) -> s
     ends = (end for end in range(last, suspect - 1, -1) if lines[end - 1].strip())
     for end in islice(ends, _MOST_ATTEMPTS):
         try:
-            lowered = lower("\n".join([*lines[:end], *_closing(lines[:end]), ""]))
+            lowered = downleveled("\n".join([*lines[:end], *_closing(lines[:end]), ""]))
         except SyntaxError:
             continue
         return "\n".join(lowered.split("\n")[:end] + lines[end:])
@@ -34,7 +34,7 @@ def _first_refused(lines: Sequence[str], refusal: SyntaxError) -> int:
 
     def is_refused(end: int) -> bool:
         try:
-            lower("\n".join([*lines[:end], ""]))
+            downleveled("\n".join([*lines[:end], ""]))
         except SyntaxError as error:
             return error.msg == refusal.msg
         return False

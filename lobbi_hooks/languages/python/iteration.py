@@ -7,15 +7,15 @@ from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.python.contents import Contents
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import COMPREHENSIONS, DEFINITIONS, Comprehension
-from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import Holds, Loop
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 _STATEMENTS = (ast.For, ast.AsyncFor, ast.While)
 _EXITS = (ast.Return, ast.Raise, ast.Break)
 
 
 class PythonIteration(Iteration):
-    def __init__(self, code: Reading) -> None:
+    def __init__(self, code: SyntaxView) -> None:
         super().__init__(code)
         self.module: PythonModule = code.parsed
         self.tree = self.module.tree

@@ -39,10 +39,10 @@ def parse(text: str) -> tuple[ast.Module, str]:
 
 
 def _parse_newer(text: str, suspect: int) -> tuple[ast.Module, str]:
-    from lobbi_hooks.languages.python import diagnosis, lowering
+    from lobbi_hooks.languages.python import diagnosis, downlevel
 
     try:
-        lowered = lowering.lower(text)
+        lowered = downlevel.downleveled(text)
     except SyntaxError as refusal:
         lowered = diagnosis.with_sound_start_lowered(text, suspect, refusal)
     return restore(_parse(lowered)), lowered

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.code import Constant, Node, Routine
+from lobbi_hooks.languages.ir import Constant, Node, Routine
+from lobbi_hooks.languages.python.lower import Lowerer
 from lobbi_hooks.languages.python.migrations import definitions_in
 from lobbi_hooks.languages.python.module import PythonModule, span
 from lobbi_hooks.languages.python.structure import is_main_guard
-from lobbi_hooks.languages.python.translation import Translator
 from lobbi_hooks.languages.python.tree import FUNCTIONS, Function, text_of
 from lobbi_hooks.languages.sql import Statement
 
@@ -45,7 +45,7 @@ class Unit(Struct, frozen=True, array_like=True):
     """By symbol, methods too; `MODULE_BODY` holds the calls and loops that run on import."""
     classes: dict[str, ClassBody]
     variables: dict[str, Variable]
-    is_script: bool
+    is_command: bool
     keeps_rows_on_commit: bool
     """It may turn SQLAlchemy's `expire_on_commit` off."""
     imports_django: bool
@@ -62,14 +62,14 @@ def unit_of(module: PythonModule) -> Unit:
         {},
         {},
         {},
-        is_script=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
+        is_command=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
         keeps_rows_on_commit=_EXPIRE in module.text and _may_keep_rows(module),
         imports_django=_IMPORTS_DJANGO.search(module.text) is not None,
         may_use_jinja=any(word in module.text for word in _JINJA_USERS),
         definitions=definitions_in(module),
         unnamed=[],
     )
-    translator = Translator(module, root, None)
+    translator = Lowerer(module, root, None)
     unit.variables.update(_declare(module, unit, translator, root.body))
     for declared in module.tree.nodes(ast.Global):
         names = {name: name for name in declared.names}
@@ -101,7 +101,7 @@ def _may_keep_rows(module: PythonModule) -> bool:
 
 
 def _declare(
-    module: PythonModule, unit: Unit, translator: Translator, body: Sequence[ast.stmt]
+    module: PythonModule, unit: Unit, translator: Lowerer, body: Sequence[ast.stmt]
 ) -> dict[str, Variable]:
     """Add the definitions of a module or class body to the unit, and return its variables."""
     variables: dict[str, Variable] = {}
@@ -127,13 +127,13 @@ def _assigned(statement: ast.Assign | ast.AnnAssign) -> Iterator[tuple[str, ast.
         yield from ((name.id, value) for name, value in pairs if isinstance(name, ast.Name))
 
 
-def _class(module: PythonModule, unit: Unit, outer: Translator, node: ast.ClassDef) -> ClassBody:
+def _class(module: PythonModule, unit: Unit, outer: Lowerer, node: ast.ClassDef) -> ClassBody:
     setters: dict[str, tuple[str, ...]] = {}
     for method in (one for one in node.body if isinstance(one, FUNCTIONS)):
         stored = (a for a in module.tree.within(method, ast.Attribute) if type(a.ctx) is ast.Store)
         for name in dict.fromkeys(a.attr for a in stored if getattr(a.value, "id", "") == "self"):
             setters[name] = (*setters.get(name, ()), method.name)
-    variables = _declare(module, unit, Translator(module, node, outer), node.body)
+    variables = _declare(module, unit, Lowerer(module, node, outer), node.body)
     empty = {f"cls.{name}": name for name, one in variables.items() if one.value == _NONE}
     for method in (one for one in node.body if empty and isinstance(one, FUNCTIONS)):
         if method.args.args and method.args.args[0].arg == "cls":
@@ -150,7 +150,7 @@ def _class(module: PythonModule, unit: Unit, outer: Translator, node: ast.ClassD
 
 def _fill(
     module: PythonModule,
-    outer: Translator,
+    outer: Lowerer,
     variables: dict[str, Variable],
     function: Function | None,
     names: dict[str, str],
@@ -162,7 +162,7 @@ def _fill(
     for one in module.tree.within(function, ast.Assign) if function else ():
         name = names.get(ast.unparse(one.targets[0])) if isinstance(one.value, ast.Call) else None
         if function and name in variables and variables[name].value == _NONE:
-            made = Translator(module, function, outer).node(one.value)
+            made = Lowerer(module, function, outer).node(one.value)
             variables[name] = replace(variables[name], value=made)
 
 

@@ -2,7 +2,7 @@
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.facts import Key, Search, Statement
-from lobbi_hooks.languages.sql.scripts import looks_like_sql, statements_in
+from lobbi_hooks.languages.sql.statements import looks_like_sql, statements_in
 from lobbi_hooks.languages.text import text_language
 
 __all__ = ["SQL", "Key", "Search", "Statement", "looks_like_sql", "statements_in"]

@@ -7,9 +7,9 @@ import re
 from itertools import islice
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import OPAQUE, Node
-from lobbi_hooks.languages.python.translation import string
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import OPAQUE, Node
+from lobbi_hooks.languages.python.lower import string
 from lobbi_hooks.languages.templates import is_template_name
 
 FILTER = "|"
@@ -76,7 +76,7 @@ class Expressions:
         if self.skip("if"):
             test = self.condition()
             otherwise = (self.condition(),) if self.skip("else") else ()
-            return code.Branch(test, (value,), otherwise, self._line)
+            return ir.Branch(test, (value,), otherwise, self._line)
         return value
 
     def condition(self, operators: tuple[str, ...] = ("or", "and")) -> Node:
@@ -86,9 +86,7 @@ class Expressions:
         while self.skip(operators[0]):
             operands.append(self.condition(operators[1:]))
         is_single = len(operands) == 1
-        return (
-            operands[0] if is_single else code.Operation(operators[0], tuple(operands), self._line)
-        )
+        return operands[0] if is_single else ir.Operation(operators[0], tuple(operands), self._line)
 
     def _comparison(self) -> Node:
         negated = self.skip("not")
@@ -102,17 +100,17 @@ class Expressions:
             if not operator:
                 break
             self.skip("not")
-            value = code.Operation(operator, (value, self.operand()), self._line)
-        return code.Operation("not", (value,), self._line) if negated else value
+            value = ir.Operation(operator, (value, self.operand()), self._line)
+        return ir.Operation("not", (value,), self._line) if negated else value
 
     def operand(self) -> Node:
         value = self._chain()
         for _ in range(_DEEPEST):
             if not self.skip("|"):
                 break
-            callee = code.Global(FILTER + self.take())
+            callee = ir.Global(FILTER + self.take())
             arguments, keywords = self._filter_arguments()
-            value = code.Call(callee, (value, *arguments), keywords, self._line, self._line)
+            value = ir.Call(callee, (value, *arguments), keywords, self._line, self._line)
         return value
 
     def _filter_arguments(self) -> tuple[list[Node], dict[str, Node]]:
@@ -129,7 +127,7 @@ class Expressions:
                 value = self._attribute(value, self.take())
             elif self._touches("(") and self.take():
                 arguments, keywords = self.arguments(")")
-                value = code.Call(value, tuple(arguments), keywords, self._line, self._line)
+                value = ir.Call(value, tuple(arguments), keywords, self._line, self._line)
             elif self._touches("[") and self.take():
                 value = self._subscript(value)
             else:
@@ -138,33 +136,33 @@ class Expressions:
 
     def _attribute(self, value: Node, name: str) -> Node:
         if name.isdecimal():
-            return code.Operation("index", (value, code.Constant(int(name[:4]))), self._line)
-        return code.Attribute(value, name, self._line, calls=not self._touches("("))
+            return ir.Operation("index", (value, ir.Constant(int(name[:4]))), self._line)
+        return ir.Attribute(value, name, self._line, calls=not self._touches("("))
 
     def _subscript(self, value: Node) -> Node:
         start = self._position
         keys = self.arguments("]")[0] or [OPAQUE]
         if any(token[0] == ":" for token in self._tokens[start : self._position]):
-            return code.Operation("slice", (value, code.Constant(None), keys[-1]), self._line)
-        if name := code.text(keys[0]):
-            return code.Attribute(value, name, self._line)  # Jinja tries both
-        return code.Operation("index", (value, keys[0]), self._line)
+            return ir.Operation("slice", (value, ir.Constant(None), keys[-1]), self._line)
+        if name := ir.text(keys[0]):
+            return ir.Attribute(value, name, self._line)  # Jinja tries both
+        return ir.Operation("index", (value, keys[0]), self._line)
 
     def _atom(self) -> Node:
         token = self.take()
         if token[:1] in ("'", '"') and len(token) > 1:
             limit = re.fullmatch(r"0?:(\d{1,4})", token[1:-1])  # of Django's `slice`
-            return code.Constant(int(limit[1])) if limit else _quoted(token[1:-1])
+            return ir.Constant(int(limit[1])) if limit else _quoted(token[1:-1])
         if token in _CLOSERS:
             items, keywords = self.arguments(_CLOSERS[token])
             is_group = token == "(" and len(items) == 1
-            return items[0] if is_group else code.Items((*items, *keywords.values()))
+            return items[0] if is_group else ir.Items((*items, *keywords.values()))
         if token.lower() in _CONSTANTS:
-            return code.Constant(_CONSTANTS[token.lower()])
+            return ir.Constant(_CONSTANTS[token.lower()])
         if token.isidentifier():
             self._names.add(token)
-            return code.Local(token)
-        return code.Constant(int(token)) if token.isdecimal() and len(token) < 5 else OPAQUE
+            return ir.Local(token)
+        return ir.Constant(int(token)) if token.isdecimal() and len(token) < 5 else OPAQUE
 
     def arguments(self, *ends: str) -> tuple[list[Node], dict[str, Node]]:
         """Values and `name=value` pairs, with or without commas, up to one of `ends`."""
@@ -189,4 +187,4 @@ def _quoted(text: str) -> Node:
     below = text.lstrip("./")
     if is_template_name(text):
         below = below.replace("#", "/", 1)
-    return code.Constant(text) if below != text and code.text(string(below)) else string(text)
+    return ir.Constant(text) if below != text and ir.text(string(below)) else string(text)

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages import code
-from lobbi_hooks.languages.code import OPAQUE, Node
-from lobbi_hooks.languages.python.translation import string
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.ir import OPAQUE, Node
+from lobbi_hooks.languages.python.lower import string
 from lobbi_hooks.languages.templates import is_django
 from lobbi_hooks.languages.templates.expressions import FILTER, Expressions
 from lobbi_hooks.languages.text import TextFile
@@ -33,7 +33,7 @@ class Template(Struct, frozen=True, array_like=True):
     """Encoded nodes, as are the blocks and partials."""
     blocks: dict[str, bytes]
     partials: dict[str, bytes]
-    macros: dict[str, code.Routine]
+    macros: dict[str, ir.Routine]
     parent: Node | None
     imports: dict[str, tuple[str, str]]
     """Each name that Jinja imports, with its template and, unless it is all of it, its macro."""
@@ -60,7 +60,7 @@ class _Reader:
         self._tags = self._lex(text)
         self._blocks: dict[str, bytes] = {}
         self._partials: dict[str, bytes] = {}
-        self._macros: dict[str, code.Routine] = {}
+        self._macros: dict[str, ir.Routine] = {}
         self._imports: dict[str, tuple[str, str]] = {}
         self._includes: set[str] = set()
         self._parent: Node | None = None
@@ -107,8 +107,8 @@ class _Reader:
 
     def _value(self, _: str, content: Expressions, line: int) -> Node:
         if content.skip("block", ".", "super") or content.skip("super", "("):
-            return code.Block("")
-        return code.Operation("text", (content.expression(),), line)
+            return ir.Block("")
+        return ir.Operation("text", (content.expression(),), line)
 
     def _if(self, _: str, content: Expressions, line: int) -> Node:
         test = content.expression()
@@ -122,21 +122,21 @@ class _Reader:
             otherwise = self._until("endif")[0]
         if _picks_one_turn(test):
             # As a handler does, it runs at most once whatever loop is around it.
-            return code.Attempt(otherwise, (then,))
-        return code.Branch(test, then, otherwise, line)
+            return ir.Attempt(otherwise, (then,))
+        return ir.Branch(test, then, otherwise, line)
 
     def _for(self, _: str, content: Expressions, line: int) -> Node:
         targets = []
         while content.peek() and not content.skip("in"):
-            targets += [code.Local(name)] if (name := content.take()).isidentifier() else []
+            targets += [ir.Local(name)] if (name := content.take()).isidentifier() else []
         source = content.condition()
         test = content.condition() if content.skip("if") else None
         body, end = self._until("empty", "else", "endfor")
         otherwise = self._until("endfor")[0] if end in ("empty", "else") else ()
-        body = (code.Branch(test, body, (), line),) if test else body
-        target = targets[0] if len(targets) == 1 else code.Items(tuple(targets))
-        loop = code.Loop(target, source, body, line, line)
-        return code.Scoped({}, (loop, *otherwise))
+        body = (ir.Branch(test, body, (), line),) if test else body
+        target = targets[0] if len(targets) == 1 else ir.Items(tuple(targets))
+        loop = ir.Loop(target, source, body, line, line)
+        return ir.Scoped({}, (loop, *otherwise))
 
     def _with(self, name: str, content: Expressions, _: int) -> Node:
         while content.peek() in ("with", "count", "trimmed"):
@@ -144,7 +144,7 @@ class _Reader:
         values, bindings = content.arguments("as")
         if values and content.skip("as"):
             bindings[content.take()] = values[-1]
-        return code.Scoped(bindings, self._until(f"end{name}")[0])
+        return ir.Scoped(bindings, self._until(f"end{name}")[0])
 
     def _regroup(self, _: str, content: Expressions, line: int) -> Node:
         source, key = content.operand(), ""
@@ -153,50 +153,50 @@ class _Reader:
             key += content.take()
         content.skip("as")
         arguments = source, string(key.partition("|")[0])
-        grouped = code.Call(code.Global(FILTER + "regroup"), arguments, {}, line, line)
-        return code.Assign(code.Local(content.take()), grouped)
+        grouped = ir.Call(ir.Global(FILTER + "regroup"), arguments, {}, line, line)
+        return ir.Assign(ir.Local(content.take()), grouped)
 
     def _set(self, _: str, content: Expressions, line: int) -> Node:
         name = content.take()
         if content.skip("="):
-            return code.Assign(code.Local(name), content.expression())
-        return code.Operation("other", tuple(content.arguments()[0]), line)
+            return ir.Assign(ir.Local(name), content.expression())
+        return ir.Operation("other", tuple(content.arguments()[0]), line)
 
     def _include(self, _: str, content: Expressions, line: int) -> Node:
         template = content.operand()
-        self._includes.add(code.text(template) or "")
+        self._includes.add(ir.text(template) or "")
         bindings = content.arguments("only")[1] if content.skip("with") else {}
         only = content.skip("only") or content.skip("without", "context")
-        return code.Include(template, bindings, only, line)
+        return ir.Include(template, bindings, only, line)
 
     def _extends(self, _: str, content: Expressions, __: int) -> Node:
         self._parent = content.expression()
-        self._includes.add(code.text(self._parent) or "")
+        self._includes.add(ir.text(self._parent) or "")
         return OPAQUE
 
     def _block(self, _: str, content: Expressions, __: int) -> Node:
         name = content.word()
         self._blocks[name] = msgspec.msgpack.encode(self._until("endblock")[0])
-        return code.Block(name)
+        return ir.Block(name)
 
     def _partialdef(self, _: str, content: Expressions, __: int) -> Node:
         name, body = content.word(), self._until("endpartialdef")[0]
         self._partials[name] = msgspec.msgpack.encode(body)
-        return code.Scoped({}, body) if content.skip("inline") else OPAQUE
+        return ir.Scoped({}, body) if content.skip("inline") else OPAQUE
 
     def _partial(self, _: str, content: Expressions, line: int) -> Node:
-        return code.Include(code.Constant(f"#{content.word()}"), {}, False, line)
+        return ir.Include(ir.Constant(f"#{content.word()}"), {}, False, line)
 
     def _macro(self, _: str, content: Expressions, line: int) -> Node:
         name = content.take()
         plain, defaults = content.arguments(")") if content.skip("(") else ([], {})
-        parameters = tuple(map(code.Parameter, [*map(code.last_name, plain), *defaults]))
+        parameters = tuple(map(ir.Parameter, [*map(ir.last_name, plain), *defaults]))
         body = msgspec.msgpack.encode(self._until("endmacro")[0])
-        self._macros[name] = code.Routine(name, line, parameters, body)
+        self._macros[name] = ir.Routine(name, line, parameters, body)
         return OPAQUE
 
     def _import(self, tag: str, content: Expressions, _: int) -> Node:
-        template = code.text(content.operand()) or ""
+        template = ir.text(content.operand()) or ""
         content.take()  # `as`, or `import`
         while (name := content.take()) not in ("", "with", "without"):
             alias = content.take() if content.skip("as") else name
@@ -210,13 +210,13 @@ class _Reader:
 
     def _custom(self, name: str, content: Expressions, line: int) -> Node:
         arguments, keywords = content.arguments("as")
-        call = code.Call(code.Global(TAG + name), tuple(arguments), keywords, line, line)
-        return code.Assign(code.Local(content.take()), call) if content.skip("as") else call
+        call = ir.Call(ir.Global(TAG + name), tuple(arguments), keywords, line, line)
+        return ir.Assign(ir.Local(content.take()), call) if content.skip("as") else call
 
 
 def _picks_one_turn(test: Node) -> bool:
     match test:
-        case code.Attribute(code.Local("forloop" | "loop"), "first" | "last"):
+        case ir.Attribute(ir.Local("forloop" | "loop"), "first" | "last"):
             return True
     return False
 

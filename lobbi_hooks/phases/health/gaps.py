@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from lobbi_hooks.analysis.javascript.tooling import ScriptTooling, purposes_of_package
-from lobbi_hooks.analysis.javascript.workspace import SCRIPT_WORKSPACE
+from lobbi_hooks.analysis.javascript.tooling import JsTooling, purposes_of_package
+from lobbi_hooks.analysis.javascript.workspace import JS_WORKSPACE
 from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import WORKSPACE
 from lobbi_hooks.core.finding import Anchor, Hit, digest
@@ -12,13 +12,13 @@ from lobbi_hooks.languages.manifests.tools import TOOLS, Purpose
 from lobbi_hooks.phases.health.toolchains import Toolchain, toolchains
 from lobbi_hooks.project.project import Project
 
-TOOLING_FACTS = (*WORKSPACE, *SCRIPT_WORKSPACE)
+TOOLING_FACTS = (*WORKSPACE, *JS_WORKSPACE)
 
 # Someone may well run it by hand or from an editor.
 _ONLY_INSTALLED = 0.5
 
 
-def where(lacking: Sequence[Setup], tooling: Tooling | ScriptTooling) -> str:
+def where(lacking: Sequence[Setup], tooling: Tooling | JsTooling) -> str:
     """Names the members, unless the gap is the whole project's."""
     if len(lacking) == len(tooling.setups):
         return ""

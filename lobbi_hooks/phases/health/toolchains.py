@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Sequence
 
-from lobbi_hooks.analysis.javascript.tooling import FEW_LINES, ScriptTooling
-from lobbi_hooks.analysis.javascript.workspace import ScriptWorkspace
+from lobbi_hooks.analysis.javascript.tooling import FEW_LINES, JsTooling
+from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
 from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import Workspace, folder_of
 from lobbi_hooks.core.finding import SAME_CODE, Evidence, Remedy
@@ -28,7 +28,7 @@ _PYTHON_TOOLS = {
 }
 _VERBS = {Purpose.LINT: "Lint", Purpose.FORMAT: "Format", Purpose.TYPES: "Check the types of"}
 # The packages, the command, the file, and its text.
-_SCRIPT_TOOLS = {
+_JS_TOOLS = {
     Purpose.LINT: (
         "eslint @eslint/js",
         "eslint .",
@@ -143,19 +143,19 @@ class PythonToolchain:
         return home, [install, f"{run}python manage.py test" if is_django else f"{run}pytest"]
 
 
-class ScriptToolchain:
+class JsToolchain:
     language = "JavaScript"
 
     def __init__(self, project: Project) -> None:
-        self.tooling = project.once(ScriptTooling)
-        self._workspace = project.once(ScriptWorkspace)
+        self.tooling = project.once(JsTooling)
+        self._workspace = project.once(JsWorkspace)
 
     def tool_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         member = self._workspace.member_of(_home(lacking))
         home, manager = member.folder, self._workspace.manager(member)
         code = [path for one in lacking for path in self.tooling.members[one.folder].code]
         is_typed = purpose is Purpose.LINT and any(p.endswith((".ts", ".tsx")) for p in code)
-        packages, command, file, text = _TYPED_LINT if is_typed else _SCRIPT_TOOLS[purpose]
+        packages, command, file, text = _TYPED_LINT if is_typed else _JS_TOOLS[purpose]
         source = folder_of(posixpath.commonprefix(code)).removeprefix(home).rstrip("/") or "."
         add = "npm install" if manager == "npm" else f"{manager} add"
         return Remedy(
@@ -191,18 +191,18 @@ class ScriptToolchain:
         return member.folder, [install, f"{manager} run test"]
 
 
-Toolchain = PythonToolchain | ScriptToolchain
+Toolchain = PythonToolchain | JsToolchain
 
 
 def toolchains(project: Project) -> list[Toolchain]:
     """Of the languages in use. Use as `project.once(toolchains)`."""
-    both: list[Toolchain] = [PythonToolchain(project), ScriptToolchain(project)]
+    both: list[Toolchain] = [PythonToolchain(project), JsToolchain(project)]
     return [one for one in both[_is_python_stray(project) :] if one.tooling.has_code]
 
 
 def _is_python_stray(project: Project) -> bool:
     """A script or two, with no manifest, in what is plainly a JavaScript project."""
-    scripts = project.once(ScriptWorkspace)
+    scripts = project.once(JsWorkspace)
     lines = sum(sum(one.code.values()) for one in scripts.members if one.package)
     is_declared = any(one.is_package or one.declared() for one in project.once(Workspace).members)
     return not is_declared and scripts.python_lines < min(FEW_LINES, lines / 10)

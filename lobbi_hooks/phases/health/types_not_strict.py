@@ -7,7 +7,7 @@ from functools import partial
 
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.packages import TSCONFIGS, Packages, beside
-from lobbi_hooks.analysis.javascript.workspace import LOCKS, SCRIPT_WORKSPACE, ScriptWorkspace
+from lobbi_hooks.analysis.javascript.workspace import JS_WORKSPACE, LOCKS, JsWorkspace
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
@@ -47,7 +47,7 @@ def _in_use(project: Project) -> Iterator[str]:
         if path.rpartition("/")[2].startswith("tsconfig"):
             by_folder[folder_of(path)].append(path)
     code: dict[str, list[str]] = defaultdict(list)
-    for path in (path for one in project.once(ScriptWorkspace).members for path in one.code):
+    for path in (path for one in project.once(JsWorkspace).members for path in one.code):
         for nearest in [one for one in folders_above(path) if one in by_folder][:1]:
             code[nearest].append(path)
     found = (
@@ -161,7 +161,7 @@ RULE = Rule(
     innovation=4,
     tags=("types", "tooling"),
     whole_project=True,
-    checks=(ProjectCheck(find, SCRIPT_WORKSPACE),),
+    checks=(ProjectCheck(find, JS_WORKSPACE),),
     example=Example(
         bad=_CODE | {"tsconfig.json": '{ "compilerOptions": { "strict": false } }'},
         good=_CODE | {"tsconfig.json": '{ "compilerOptions": { "strict": true } }'},

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.dependency_use import DependencyUse
-from lobbi_hooks.analysis.javascript.dependency_use import SCRIPT_USE_FACTS, ScriptDependencyUse
-from lobbi_hooks.analysis.javascript.workspace import ScriptWorkspace
+from lobbi_hooks.analysis.javascript.dependency_use import JS_USE_FACTS, JsDependencyUse
+from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
 from lobbi_hooks.analysis.workspace import WORKSPACE, Member, Workspace, is_lock
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -53,8 +53,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             yield Hit(message, path, line, anchor=anchor, confidence=doubt, remedy=remedy)
 
 
-def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    workspace = project.once(ScriptWorkspace)
+def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    workspace = project.once(JsWorkspace)
     for member in workspace.members:
         path = f"{member.folder}package.json"
         required = member.package.requirements if member.package else ()
@@ -68,7 +68,7 @@ def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
         )
         if not lines or not has_code or is_aside(path):
             continue
-        use = project.once(ScriptDependencyUse)
+        use = project.once(JsDependencyUse)
         unused = use.unused(member, list(lines))
         command = f"{workspace.manager(member)} remove {' '.join(unused)}"
         step = f"Run `{command}`{f' in {member.folder}' * bool(member.folder)}, then the tests."
@@ -143,7 +143,7 @@ RULE = Rule(
     innovation=2,
     tags=("dependencies", "clean-up"),
     whole_project=True,
-    checks=(ProjectCheck(find, WORKSPACE), ProjectCheck(find_in_scripts, SCRIPT_USE_FACTS)),
+    checks=(ProjectCheck(find, WORKSPACE), ProjectCheck(find_in_js, JS_USE_FACTS)),
     example=Example(
         bad={"requirements.txt": "httpx\ntenacity", "ping.py": "import httpx"},
         good={"requirements.txt": "httpx", "ping.py": "import httpx"},

@@ -37,7 +37,7 @@ def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
             )
 
 
-def find_in_script(script: Script, settings: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
     for function, branches in _branches_by_function(script).items():
         if (figure := 1 + len(branches)) > settings.limit:
             label, symbol = script.naming.label(function), script.naming.symbol(function)
@@ -111,7 +111,7 @@ RULE = Rule(
     ),
     innovation=4,
     tags=("complexity", "refactoring"),
-    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_script)),
+    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "postage.py": """

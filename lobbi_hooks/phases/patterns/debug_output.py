@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.folders import is_program_path
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.imports import Edge, ImportGraph
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Hit
@@ -23,6 +23,12 @@ from lobbi_hooks.fixes import drop_debugger_stop
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.phases.patterns.js_leftovers import (
+    JS_LEFTOVERS,
+    LOG_ALIASES,
+    STOP_ALIASES,
+    is_web_package,
+)
 from lobbi_hooks.phases.patterns.leftovers import (
     Leftovers,
     Print,
@@ -32,12 +38,6 @@ from lobbi_hooks.phases.patterns.leftovers import (
     stop_remedy,
 )
 from lobbi_hooks.phases.patterns.programs import SCRIPTS, Program, is_web_library
-from lobbi_hooks.phases.patterns.script_leftovers import (
-    LOG_ALIASES,
-    SCRIPT_LEFTOVERS,
-    STOP_ALIASES,
-    is_web_package,
-)
 from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -133,8 +133,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     return _stray(project.facts(LEFTOVERS), lambda: _users_of_modules(project))
 
 
-def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    return _stray(project.facts(SCRIPT_LEFTOVERS), lambda: _users_of_scripts(project))
+def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    return _stray(project.facts(JS_LEFTOVERS), lambda: _users_of_js(project))
 
 
 def _stray(leftovers: Mapping[str, Leftovers], link: Callable[[], "_Users"]) -> Iterator[Hit]:
@@ -143,7 +143,7 @@ def _stray(leftovers: Mapping[str, Leftovers], link: Callable[[], "_Users"]) -> 
         yield from found.stops
         if found.prints:
             users = users or link()
-            if not users.is_script(path):
+            if not users.is_command(path):
                 is_programs = users.are_all_programs(path)
                 yield from (p.hit for p in found.prints if not (is_programs and p.reads_as_output))
 
@@ -168,8 +168,8 @@ def _users_of_modules(project: Project) -> "_Users":
     return _Users(importers, programs, installed | loose, serves)
 
 
-def _users_of_scripts(project: Project) -> "_Users":
-    modules = project.once(ScriptModules)
+def _users_of_js(project: Project) -> "_Users":
+    modules = project.once(JsModules)
 
     def serves(path: str) -> bool:
         imports = modules.structures[path].imports
@@ -182,7 +182,7 @@ def _users_of_scripts(project: Project) -> "_Users":
         is_chore = bool(used & _CHORE_MODULES) and "http" not in used and not structure.exports
         return is_chore and any(one.at_load for one in leftovers[path].prints)
 
-    leftovers, importers = project.facts(SCRIPT_LEFTOVERS), _importers(project, modules.edges())
+    leftovers, importers = project.facts(JS_LEFTOVERS), _importers(project, modules.edges())
     loose = {path for path in leftovers if not importers[path] and is_run(path)}
     installed = modules.programs() & modules.structures.keys()
     marked = {path for path, found in leftovers.items() if found.is_program}
@@ -208,7 +208,7 @@ class _Users(Struct, frozen=True):
     serves: Callable[[str], bool]
     """Whether a file is web code."""
 
-    def is_script(self, path: str) -> bool:
+    def is_command(self, path: str) -> bool:
         return path in self.run and not self.serves(path)
 
     def are_all_programs(self, path: str) -> bool:
@@ -243,7 +243,7 @@ RULE = Rule(
     tags=("cleanup", "logging"),
     checks=(
         ProjectCheck(find, needs=(LEFTOVERS, SCRIPTS, STRUCTURE)),
-        ProjectCheck(find_in_scripts, needs=(SCRIPT_LEFTOVERS, *SCRIPT_FACTS)),
+        ProjectCheck(find_in_js, needs=(JS_LEFTOVERS, *JS_FACTS)),
     ),
     example=Example(
         bad={

@@ -18,7 +18,7 @@ from lobbi_hooks.phases.patterns.sketches import extracted
 from lobbi_hooks.project.extractor import FileCheck
 
 _NESTING = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Match)
-_SCRIPT_NESTING = (*STATEMENTS, "if_statement", "switch_statement")
+_JS_NESTING = (*STATEMENTS, "if_statement", "switch_statement")
 
 _Statement = TypeVar("_Statement")
 _Owner = TypeVar("_Owner")
@@ -33,9 +33,9 @@ def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
         yield module.hit(first, _message(depth, f"{symbol}()"), anchor=anchor, remedy=remedy)
 
 
-def find_in_script(script: Script, settings: RuleSettings) -> Iterator[Hit]:
-    statements = script.tree.nodes(*_SCRIPT_NESTING)
-    for function, first, depth in _too_deep(statements, _depth_in_script, settings.limit):
+def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
+    statements = script.tree.nodes(*_JS_NESTING)
+    for function, first, depth in _too_deep(statements, _depth_in_js, settings.limit):
         symbol, label = script.naming.symbol(function), script.naming.label(function)
         remedy = _remedy(script.path, symbol, label, (first.line, first.end_line))
         anchor = script.anchors.of_definition(function)
@@ -69,10 +69,10 @@ def _remedy(path: str, symbol: str, label: str, lines: tuple[int, int]) -> Remed
     return Remedy(action, extracted(path, symbol), place=place, first_step=step)
 
 
-def _depth_in_script(statement: Node) -> tuple[int, Node | None]:
+def _depth_in_js(statement: Node) -> tuple[int, Node | None]:
     function = function_of(statement)
     inside = takewhile(lambda one: one is not function, (statement, *statement.ancestors()))
-    return sum(one.kind in _SCRIPT_NESTING and not _is_else_if(one) for one in inside), function
+    return sum(one.kind in _JS_NESTING and not _is_else_if(one) for one in inside), function
 
 
 def _is_else_if(node: Node) -> bool:
@@ -116,7 +116,7 @@ RULE = Rule(
     aliases=("eslint:max-depth", "eslint:nested-control-flow"),
     innovation=3,
     tags=("complexity", "readability"),
-    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_script)),
+    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "orders.py": """

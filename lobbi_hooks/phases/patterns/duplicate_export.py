@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping
 from msgspec import Struct
 
 from lobbi_hooks.analysis.folders import is_example
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import STRUCTURE, folders_above
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy
@@ -23,7 +23,7 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import header_span
 from lobbi_hooks.languages.python.tree import text_of
 from lobbi_hooks.phases.patterns.bodies import Bodies, Body
-from lobbi_hooks.phases.patterns.script_bodies import ScriptBodies
+from lobbi_hooks.phases.patterns.js_bodies import JsBodies
 from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -58,8 +58,8 @@ def _listed(module: PythonModule) -> set[str | None]:
     return set() if None in names else names
 
 
-def _exports_of_script(script: Script) -> tuple[Export, ...]:
-    bodies = ScriptBodies(script)
+def _exports_of_js(script: Script) -> tuple[Export, ...]:
+    bodies = JsBodies(script)
     names = {reference: name for name, reference in exports_of(script)}
     return tuple(
         Export(script.path, script.naming.symbol(function) or name, *script_header(function), body)
@@ -69,10 +69,10 @@ def _exports_of_script(script: Script) -> tuple[Export, ...]:
     )
 
 
-SCRIPT_EXPORTS = Extractor(
+JS_EXPORTS = Extractor(
     name="javascript-exports",
     language=JAVASCRIPT,
-    extract=_exports_of_script,
+    extract=_exports_of_js,
     returns=tuple[Export, ...],
 )
 EXPORTS = Extractor(
@@ -88,13 +88,13 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     return _copies(project.facts(EXPORTS), meaning)
 
 
-def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
     def meaning(export: Export) -> tuple[Symbol, ...]:
-        resolve, path = project.once(ScriptSymbols).declared, export.path
+        resolve, path = project.once(JsSymbols).declared, export.path
         free = (resolve(path, name) or _unresolved(path, name) for name in export.body.free)
         return Symbol(_realm(project.once(Packages), path), ""), *free
 
-    return _copies(project.facts(SCRIPT_EXPORTS), meaning)
+    return _copies(project.facts(JS_EXPORTS), meaning)
 
 
 def _unresolved(path: str, reference: str) -> Symbol:
@@ -177,7 +177,7 @@ RULE = Rule(
     tags=("duplication", "refactoring"),
     checks=(
         ProjectCheck(find, needs=(EXPORTS, STRUCTURE)),
-        ProjectCheck(find_in_scripts, needs=(SCRIPT_EXPORTS, *SCRIPT_FACTS)),
+        ProjectCheck(find_in_js, needs=(JS_EXPORTS, *JS_FACTS)),
     ),
     example=Example(
         bad={

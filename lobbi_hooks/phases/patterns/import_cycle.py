@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
 from lobbi_hooks.analysis.imports import Edge, ImportGraph, strongly_connected
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -24,8 +24,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         yield _hit([structures[path].identity for path in group], cycle, _third_module(cycle))
 
 
-def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    modules = project.once(ScriptModules)
+def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    modules = project.once(JsModules)
     structures = modules.structures
     for group, cycle in _cycles(project, modules.edges()):
         # A barrel is right to pass a module on. The fault is with the module that imports it back.
@@ -141,7 +141,7 @@ RULE = Rule(
     tags=("imports", "structure"),
     checks=(
         ProjectCheck(find, needs=(STRUCTURE,)),
-        ProjectCheck(find_in_scripts, needs=SCRIPT_FACTS),
+        ProjectCheck(find_in_js, needs=JS_FACTS),
     ),
     example=Example(
         bad={

@@ -14,7 +14,7 @@ from lobbi_hooks.languages.javascript.script import header_span as script_header
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import header_span
 from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS, is_docstring
-from lobbi_hooks.phases.patterns.script_parts import describe, lines_of_data, parts_of
+from lobbi_hooks.phases.patterns.js_parts import describe, lines_of_data, parts_of
 from lobbi_hooks.phases.patterns.sketches import noted
 from lobbi_hooks.project.extractor import FileCheck
 
@@ -48,18 +48,18 @@ def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
         yield replace(hit, confidence=0.5) if lines - largest < (1 - _DATA_SHARE) * limit else hit
 
 
-def find_in_script(script: Script, settings: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
     lines, limit = len(script.code_lines), settings.limit
     if lines <= limit or script.is_declarations:
         return
     data = lines_of_data(script)
     if data < _DATA_SHARE * lines or lines - data > limit:
-        parts = _parts_of_script(script, limit)
+        parts = _parts_of_js(script, limit)
         hit = _hit(script.path, script.anchors.of_file(), lines, limit, parts)
         yield replace(hit, impact=5) if 2 * data > lines else hit
 
 
-def _parts_of_script(script: Script, limit: float) -> Iterator[_Part]:
+def _parts_of_js(script: Script, limit: float) -> Iterator[_Part]:
     in_code: set[int] = set()
     for statement in (one for one in script.tree.root.children if one.end):
         in_code.update(range(statement.line, statement.end_line + 1))
@@ -142,7 +142,7 @@ RULE = Rule(
     aliases=("eslint:max-lines", "biome:*/noExcessiveLinesPerFile"),
     innovation=3,
     tags=("structure", "refactoring"),
-    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_script)),
+    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "shop.py": """

@@ -36,13 +36,13 @@ def is_web_library(name: str) -> bool:
 
 def _scripts_in(file: TextFile) -> tuple[str, ...]:
     """The modules named as `command = module:function`, which all three manifests write alike."""
-    modules, in_scripts = [], False
+    modules, in_js = [], False
     for line in file.lines:
         if _SCRIPTS_TABLE.search(line):
-            in_scripts = True
+            in_js = True
         elif _ANY_TABLE.match(line):
-            in_scripts = False
-        modules += [match[1] for match in _ENTRY_POINT.finditer(line) if in_scripts]
+            in_js = False
+        modules += [match[1] for match in _ENTRY_POINT.finditer(line) if in_js]
     return tuple(modules)
 
 

@@ -35,7 +35,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         yield _hit(module.path, comment.line, comment.text, _symbol_at(module, comment.line))
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     for comment in script.comments if _may_hold_one(script.text) else ():
         for line, written in enumerate(comment.text.split("\n"), comment.line):
             # Each line is read as if it were a comment of Python's.
@@ -94,7 +94,7 @@ RULE = Rule(
     aliases=("eslint:no-warning-comments", "eslint:todo-tag", "eslint:fixme-tag"),
     innovation=1,
     tags=("cleanup", "backlog"),
-    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_script)),
+    checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "prices.py": """

@@ -13,7 +13,7 @@ from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import PURE, Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
-from lobbi_hooks.languages.javascript.iteration import ScriptIteration
+from lobbi_hooks.languages.javascript.iteration import JsIteration
 from lobbi_hooks.languages.javascript.loops import loops_around
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
@@ -21,10 +21,10 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
-from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import HANDFUL
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import in_loops, iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import in_loops, iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _DEEP_COPIES = frozenset({"copy.deepcopy", "structuredClone", "lodash:cloneDeep"})
@@ -50,11 +50,11 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             yield from _hits(turns, node, partial(_is_read_in_module, turns))
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
-    turns = iteration_of_script(script)
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
+    turns = iteration_of_js(script)
     for node in script.tree.nodes(*CALLS, "array", "object"):
         if any(loops_around(node)) and _builds(turns, node):
-            yield from _hits(turns, node, partial(_is_read_in_script, turns))
+            yield from _hits(turns, node, partial(_is_read_in_js, turns))
 
 
 def _builds(turns: Iteration, node: Part) -> bool:
@@ -103,7 +103,7 @@ def _hits(turns: Iteration, node: Part, is_read: Callable[[Part], bool]) -> Iter
     yield replace(hit, bound=turns.bound(loop.source, node))
 
 
-def _is_only_read(code: Reading, node: Part, is_read: Callable[[Part], bool]) -> bool:
+def _is_only_read(code: SyntaxView, node: Part, is_read: Callable[[Part], bool]) -> bool:
     """A copy that is changed, kept or handed on may have to be a fresh one."""
     targets = [one.target for one in code.stores_of.get(node, ())]
     uses = [use for one in targets for use in code.uses(one)] if targets else [node]
@@ -126,7 +126,7 @@ def _is_read_in_module(turns: PythonIteration, use: ast.AST) -> bool:
     )
 
 
-def _is_read_in_script(turns: ScriptIteration, use: Node) -> bool:
+def _is_read_in_js(turns: JsIteration, use: Node) -> bool:
     parent = use.parent
     if parent is not None and use.field == "object":
         method = turns.code.calls.get(parent.parent) if parent.field == "function" else None
@@ -172,7 +172,7 @@ RULE = Rule(
     innovation=4,
     tags=("memory", "algorithm"),
     concern="concurrency",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_script)),
+    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "loans.py": """

@@ -7,18 +7,18 @@ from itertools import filterfalse
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis import libraries
-from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
-from lobbi_hooks.analysis.flow.effects import Effect
-from lobbi_hooks.analysis.heat import Heat, Warmth
+from lobbi_hooks.analysis.execution_context import ExecutionContext, Frequency
+from lobbi_hooks.analysis.lazy_initialization import fills_memo
 from lobbi_hooks.analysis.lifecycle import Lifecycle
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Program, Site
-from lobbi_hooks.analysis.remembering import fills_memo
+from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.core.finding import Hit, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.fixes import unblock
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
-from lobbi_hooks.phases.performance.remedies.scripts import script_at
+from lobbi_hooks.phases.performance.remedies.js_cures import script_at
 from lobbi_hooks.phases.performance.remedies.stalls import with_remedy
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -40,9 +40,9 @@ _PER_CONDITION = 0.92
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    behaviour = project.once(Behaviour)
+    program_effects = project.once(ProgramEffects)
     by_line: dict[tuple[str, int], list[Effect]] = defaultdict(list)
-    for effect in filterfalse(behaviour.seen.may_be_loaded, behaviour.seen.stalls):
+    for effect in filterfalse(program_effects.seen.may_be_loaded, program_effects.seen.stalls):
         effects = by_line[effect.first_site.path, effect.first_site.line]
         effects.insert(0 if effects and effect.outranks(effects[0]) else len(effects), effect)
     return (with_remedy(_hit(one[0], project), one, project) for one in by_line.values())
@@ -58,7 +58,7 @@ def _hit(effect: Effect, project: Project) -> Hit:
     caller, impact = f"async {site.symbol}()", _impact(effect, site, project)
     if JAVASCRIPT.claims(site.path):
         caller, cure = script_at(site), "await its asynchronous form"
-        impact, doubt = _in_script(site, impact, doubt, project)
+        impact, doubt = _in_js(site, impact, doubt, project)
     elif _is_remembered(effect, project.once(Program)):
         doubt *= _REMEMBERED
     hit = hit_at(
@@ -74,12 +74,12 @@ def _hit(effect: Effect, project: Project) -> Hit:
 
 
 def _impact(effect: Effect, site: Site, project: Project) -> int:
-    behaviour = project.once(Behaviour)
-    if behaviour.is_script(site) or project.once(Lifecycle).keeps_nobody_waiting(site):
+    program_effects = project.once(ProgramEffects)
+    if program_effects.is_command(site) or project.once(Lifecycle).keeps_nobody_waiting(site):
         return 5
     if effect.blocks == libraries.STAT:
         return 6
-    return 8 if behaviour.serves_requests(site) else 7
+    return 8 if program_effects.serves_requests(site) else 7
 
 
 def _is_remembered(effect: Effect, program: Program) -> bool:
@@ -89,12 +89,12 @@ def _is_remembered(effect: Effect, program: Program) -> bool:
     return any(fills_memo(program, site, by_key=by_key) for site in sites)
 
 
-def _in_script(site: Site, impact: int, doubt: float, project: Project) -> tuple[int, float]:
+def _in_js(site: Site, impact: int, doubt: float, project: Project) -> tuple[int, float]:
     """Any JavaScript may be async, so that alone is no sign that a server is kept waiting."""
-    warmth = project.once(Heat).at(site.path, site.line)
-    if warmth is Warmth.REQUEST:
+    warmth = project.once(ExecutionContext).at(site.path, site.line)
+    if warmth is Frequency.REQUEST:
         return impact, doubt
-    return (min(impact, 6), doubt * 0.8) if warmth is Warmth.UNKNOWN else (5, doubt * 0.5)
+    return (min(impact, 6), doubt * 0.8) if warmth is Frequency.UNKNOWN else (5, doubt * 0.5)
 
 
 RULE = Rule(

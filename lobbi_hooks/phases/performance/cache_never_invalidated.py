@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.serving.caches import ANY_KEY, OWN
-from lobbi_hooks.analysis.serving.facts import servings
-from lobbi_hooks.analysis.serving.rows import same_table
+from lobbi_hooks.analysis.resources.caches import ANY_KEY, OWN
+from lobbi_hooks.analysis.resources.facts import servings
+from lobbi_hooks.analysis.resources.rows import same_table
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
-from lobbi_hooks.phases.performance.requests_served import NEEDS, is_script
+from lobbi_hooks.phases.performance.requests_served import NEEDS, is_command
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -21,7 +21,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             if (
                 write
                 and not _is_dropped(project, path, kept.holder)
-                and not is_script(project, path)
+                and not is_command(project, path)
             ):
                 yield replace(kept.hit, evidence=(write,), tables=(kept.model,))
 
@@ -40,7 +40,7 @@ def _writes(project: Project, model: str) -> Iterator[Evidence]:
     """Seeding and other scripts do not make data mutable."""
     for path, serving in project.once(servings).items():
         line = serving.written.get(same_table(model))
-        if line and not is_script(project, path):
+        if line and not is_command(project, path):
             yield Evidence(path, line, line, f"{model} is changed here")
 
 

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import Heat, Warmth
+from lobbi_hooks.analysis.execution_context import ExecutionContext, Frequency
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.project.project import Project
 
 
-def candidate(code: Reading, node: Part, hit: Hit, *names: str) -> Hit:
+def candidate(code: SyntaxView, node: Part, hit: Hit, *names: str) -> Hit:
     """`node` says which function it is in: a line may hold several."""
     function = code.function_of(node)
     operands = code.key(function) if function else "", *names
@@ -23,5 +23,5 @@ def opened(hit: Hit) -> tuple[Hit, Symbol, tuple[str, ...]]:
     return replace(hit, remedy=replace(remedy, operands=())), function, remedy.operands[1:]
 
 
-def warmth_of(project: Project, hit: Hit) -> Warmth:
-    return project.once(Heat).at(hit.path or "", hit.line or 0)
+def warmth_of(project: Project, hit: Hit) -> Frequency:
+    return project.once(ExecutionContext).at(hit.path or "", hit.line or 0)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.serving.keeping import is_stored, keepers, words_around
+from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words_around
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
-from lobbi_hooks.languages.reading import Call, Part, Reading, Turns
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, Turns
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
@@ -28,7 +28,7 @@ _TRIES_CONNECTING = regex(
 )
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     for call in code.calls.values():
         kind = vocabulary().connectors.get(call.name) or (
             ENGINE if call.method == "PrismaClient" else ""
@@ -48,7 +48,7 @@ def find(code: Reading) -> Iterator[Hit]:
                 yield _per_request(code, call, kind)
 
 
-def _is_throwaway(code: Reading, call: Call, function: Part) -> bool:
+def _is_throwaway(code: SyntaxView, call: Call, function: Part) -> bool:
     given = (
         one for name, one in code.options(call).items() if name in vocabulary().sharing_options
     )
@@ -59,7 +59,7 @@ def _is_throwaway(code: Reading, call: Call, function: Part) -> bool:
     return not is_stored(code, call.node) and not _TRIES_CONNECTING.search(said)
 
 
-def _destination(code: Reading, call: Call, kind: str) -> list[Part]:
+def _destination(code: SyntaxView, call: Call, kind: str) -> list[Part]:
     """The arguments for which it could not be shared, if they varied."""
     if kind == HTTP and code.is_python:
         # What the object knows, a client that the object keeps could know too.
@@ -72,7 +72,7 @@ def _destination(code: Reading, call: Call, kind: str) -> list[Part]:
     return code.arguments(call)
 
 
-def _loop_sharing(code: Reading, node: Part, given: list[Part]) -> Turns | None:
+def _loop_sharing(code: SyntaxView, node: Part, given: list[Part]) -> Turns | None:
     """A loop over many items, each turn of which connects to the same place."""
     for loop in code.loops(node):
         if any(code.varies_in(loop.node, one) for one in given):
@@ -82,7 +82,7 @@ def _loop_sharing(code: Reading, node: Part, given: list[Part]) -> Turns | None:
     return None
 
 
-def _per_item(code: Reading, call: Call, kind: str, loop: Turns) -> Hit:
+def _per_item(code: SyntaxView, call: Call, kind: str, loop: Turns) -> Hit:
     name, where = f"{call.method}()", code.label(code.function_of(loop.node))
     message = f"{name} makes a new {kind} in each turn of the loop in {where}."
     remedy = Remedy(
@@ -93,7 +93,7 @@ def _per_item(code: Reading, call: Call, kind: str, loop: Turns) -> Hit:
     return _rated(code.hit(call.node, message, remedy, evidence=evidence), kind)
 
 
-def _per_request(code: Reading, call: Call, kind: str) -> Hit:
+def _per_request(code: SyntaxView, call: Call, kind: str) -> Hit:
     name, where = f"{call.method}()", code.label(code.function_of(call.node))
     message = f"{name} in {where} makes a new {kind} for each request, so no connection is reused."
     if kind == DATABASE:

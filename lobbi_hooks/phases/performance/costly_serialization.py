@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.heat import Warmth
-from lobbi_hooks.analysis.serving.keeping import is_cache
-from lobbi_hooks.analysis.serving.responses import is_sent
-from lobbi_hooks.analysis.serving.rows import model_read
+from lobbi_hooks.analysis.execution_context import Frequency
+from lobbi_hooks.analysis.resources.memoization import is_cache
+from lobbi_hooks.analysis.resources.responses import is_sent
+from lobbi_hooks.analysis.resources.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
@@ -15,7 +15,7 @@ from lobbi_hooks.core.sketching import (
     outlined,
     under_comment,
 )
-from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
@@ -48,7 +48,7 @@ _WIDE_SETTING = 0.75
 """The confidence of a setting, which holds for every response whether or not a request runs it."""
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     signs = {
         _indented: ("indent", "INDENT", "stringify"),
         _as_base64: ("base64",),
@@ -61,7 +61,7 @@ def find(code: Reading) -> Iterator[Hit]:
     yield from _settings(code)
 
 
-def _indented(code: Reading, call: Call) -> Iterator[Hit]:
+def _indented(code: SyntaxView, call: Call) -> Iterator[Hit]:
     if call.name in _DUMPS or call.method == "model_dump_json":
         indent = code.argument(call, None if code.is_python else 2, "indent", "option")
     elif call.method == "JsonResponse" and (
@@ -84,12 +84,12 @@ def _indented(code: Reading, call: Call) -> Iterator[Hit]:
         yield code.hit(call.node, message, remedy, impact=3)
 
 
-def _is_set(code: Reading, node: Part | None) -> bool:
+def _is_set(code: SyntaxView, node: Part | None) -> bool:
     value = code.literal(node)
     return isinstance(value, int | str) and bool(value)
 
 
-def _as_base64(code: Reading, call: Call) -> Iterator[Hit]:
+def _as_base64(code: SyntaxView, call: Call) -> Iterator[Hit]:
     given = (
         code.positional(call)
         if call.name in _BASE64 or call.method in ("toString", *_FILE_READS)
@@ -115,7 +115,7 @@ def _as_base64(code: Reading, call: Call) -> Iterator[Hit]:
         )
 
 
-def _queryset(code: Reading, node: Part | None) -> str:
+def _queryset(code: SyntaxView, node: Part | None) -> str:
     """The model, if the value is all the whole rows of a query."""
     value = None if node is None else code.value_of(node)
     if (listed := code.calls.get(value)) and listed.name == "builtins.list":
@@ -126,7 +126,7 @@ def _queryset(code: Reading, node: Part | None) -> str:
     return next(filter(None, (model_read(code, one) for one in code.calls_in(value))), "")
 
 
-def _pickled(code: Reading, call: Call) -> Iterator[Hit]:
+def _pickled(code: SyntaxView, call: Call) -> Iterator[Hit]:
     is_cached = code.is_python and call.method in ("set", "add") and is_cache(code, call)
     if (is_cached or call.name in _PICKLES) and (
         model := _queryset(code, code.argument(call, int(is_cached)))
@@ -140,7 +140,7 @@ def _pickled(code: Reading, call: Call) -> Iterator[Hit]:
         yield code.hit(call.node, message, remedy, impact=5, confidence=0.6 if is_cached else None)
 
 
-def _whole_graph(code: Reading, call: Call) -> Iterator[Hit]:
+def _whole_graph(code: SyntaxView, call: Call) -> Iterator[Hit]:
     what = ""
     if call.name == "django.core.serializers.serialize" and "fields" not in code.options(call):
         model = _queryset(code, code.argument(call, 1, "queryset"))
@@ -166,12 +166,12 @@ def _whole_graph(code: Reading, call: Call) -> Iterator[Hit]:
         )
 
 
-def _follows_attributes(code: Reading, call: Call) -> bool:
+def _follows_attributes(code: SyntaxView, call: Call) -> bool:
     default = code.argument(call, None, "default")
     return default is not None and not {"vars", "__dict__"}.isdisjoint(code.words(default).split())
 
 
-def _included(code: Reading, options: dict[str, Part], depth: int = 0) -> int:
+def _included(code: SyntaxView, options: dict[str, Part], depth: int = 0) -> int:
     """How deep Prisma's `include` goes."""
     relations = (
         code.entries(options["include"]).values() if "include" in options and depth < 9 else ()
@@ -179,7 +179,7 @@ def _included(code: Reading, options: dict[str, Part], depth: int = 0) -> int:
     return max((_included(code, code.entries(one), depth + 1) for one in relations), default=depth)
 
 
-def _settings(code: Reading) -> Iterator[Hit]:
+def _settings(code: SyntaxView) -> Iterator[Hit]:
     pretty = [
         one.node for one in code.settings("JSONIFY_PRETTYPRINT_REGULAR") if _is_set(code, one.value)
     ]
@@ -228,7 +228,7 @@ def _settings(code: Reading) -> Iterator[Hit]:
 def _review(project: Project, hit: Hit) -> Hit | None:
     warmth = warmth_of(project, hit)
     is_setting = hit.confidence == _WIDE_SETTING and not is_aside(hit.path or "")
-    return hit if is_setting or warmth is Warmth.REQUEST else None
+    return hit if is_setting or warmth is Frequency.REQUEST else None
 
 
 _VIEW = """

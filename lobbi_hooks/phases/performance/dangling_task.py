@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import Heat, Warmth
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
-from lobbi_hooks.analysis.serving.facts import reading_of, servings
-from lobbi_hooks.analysis.serving.waiting import is_async, request_in
+from lobbi_hooks.analysis.execution_context import ExecutionContext, Frequency
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
+from lobbi_hooks.analysis.resources.blocking_requests import is_async, request_in
+from lobbi_hooks.analysis.resources.facts import reading_of, servings
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -16,11 +16,11 @@ from lobbi_hooks.core.sketching import (
     KEPT,
     outlined,
 )
-from lobbi_hooks.languages.holdings import holdings_of, last_name
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
+from lobbi_hooks.languages.variable_values import last_name, variable_values_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.loop_checks import gathered
@@ -70,18 +70,20 @@ def _dropped_tasks(module: PythonModule) -> Iterator[Hit]:
         yield replace(hit, silenced=any(map(_ALLOWED.search, lines)))
 
 
-def _starts_task(code: Reading, call: Call) -> bool:
+def _starts_task(code: SyntaxView, call: Call) -> bool:
     if call.name in vocabulary().starts_task:
         # `ensure_future` gives back a task that it is given.
         origin = code.origin(code.argument(call, 0))
         return call.method == "create_task" or not origin or origin.kind != "parameter"
     if call.method != "create_task" or call.receiver is None:
         return False
-    is_loop = not holdings_of(code).makers(call.receiver).isdisjoint(vocabulary().event_loops)
+    is_loop = (
+        not variable_values_of(code).makers(call.receiver).isdisjoint(vocabulary().event_loops)
+    )
     return is_loop or last_name(code, call.receiver).endswith("loop")
 
 
-def _is_dropped(module: PythonModule, code: Reading, task: Part) -> bool:
+def _is_dropped(module: PythonModule, code: SyntaxView, task: Part) -> bool:
     holder = module.tree.parents[task]
     if isinstance(holder, _HOLDERS):
         return _is_dropped(module, code, holder)
@@ -98,7 +100,7 @@ def _is_dropped(module: PythonModule, code: Reading, task: Part) -> bool:
     return isinstance(holder, ast.Expr)
 
 
-def _is_never_read(module: PythonModule, code: Reading, name: Part) -> bool:
+def _is_never_read(module: PythonModule, code: SyntaxView, name: Part) -> bool:
     function, origin = code.function_of(name), code.origin(name)
     if origin is None or origin.kind != "local" or origin.owner is not function:
         return False
@@ -107,10 +109,10 @@ def _is_never_read(module: PythonModule, code: Reading, name: Part) -> bool:
 
 
 def review(project: Project, hit: Hit) -> Hit:
-    return hit if warmth_of(project, hit) is not Warmth.SCRIPT else replace(hit, impact=3)
+    return hit if warmth_of(project, hit) is not Frequency.SCRIPT else replace(hit, impact=3)
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     code = reading_of(script)
     for call in code.calls.values():
         function = code.function_of(call.node)
@@ -126,7 +128,7 @@ def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
             yield candidate(code, call.node, _floating(code, call, function), reference)
 
 
-def _may_be_async(code: Reading, call: Call) -> bool:
+def _may_be_async(code: SyntaxView, call: Call) -> bool:
     """Most of a file's calls need not be kept for the review."""
     if callee := code.callee(call):
         return is_async(code, callee)
@@ -134,7 +136,7 @@ def _may_be_async(code: Reading, call: Call) -> bool:
     return ":" in call.name and not is_component
 
 
-def _floating(code: Reading, call: Call, function: Part) -> Hit:
+def _floating(code: SyntaxView, call: Call, function: Part) -> Hit:
     name, label = code.written(call.node), code.label(function)
     return code.hit(
         call.node,
@@ -144,7 +146,7 @@ def _floating(code: Reading, call: Call, function: Part) -> Hit:
     )
 
 
-def _for_each(code: Reading, call: Call, function: Part) -> Iterator[Hit]:
+def _for_each(code: SyntaxView, call: Call, function: Part) -> Iterator[Hit]:
     callback = next((one for one in code.positional(call) if one.kind in FUNCTIONS), None)
     if not is_async(code, callback) or not code.parsed.tree.within(callback, "await_expression"):
         return
@@ -162,21 +164,21 @@ def _for_each(code: Reading, call: Call, function: Part) -> Iterator[Hit]:
     yield candidate(code, call.node, hit, _IN_ASYNC if is_async(code, function) else "")
 
 
-def review_in_script(project: Project, found: Hit) -> Hit | None:
+def review_in_js(project: Project, found: Hit) -> Hit | None:
     """In a browser a forgotten promise is everyday style, and its failure ends no process."""
     hit, function, (reference,) = opened(found)
     if reference == _IN_ASYNC:
-        layer = project.once(Heat).layer_at(function.path, hit.line or 0)
+        layer = project.once(ExecutionContext).layer_at(function.path, hit.line or 0)
         return None if warmth_of(project, hit).is_cold else replace(hit, layer=layer)
     if reference:
-        symbols = project.once(ScriptSymbols)
+        symbols = project.once(JsSymbols)
         callee = symbols.function(function.path, reference)
         defined = symbols.definition(callee)
         if callee is None or defined is None or not defined.is_async:
             return None
         if callee.name not in project.once(servings)[callee.path].may_reject:
             return None
-    return hit if warmth_of(project, hit) is Warmth.REQUEST else None
+    return hit if warmth_of(project, hit) is Frequency.REQUEST else None
 
 
 RULE = Rule(
@@ -208,7 +210,7 @@ RULE = Rule(
     tags=("concurrency", "async"),
     checks=(
         FileCheck(PYTHON, find, review=review, needs=NEEDS),
-        FileCheck(JAVASCRIPT, find_in_script, review=review_in_script, needs=NEEDS),
+        FileCheck(JAVASCRIPT, find_in_js, review=review_in_js, needs=NEEDS),
     ),
     example=Example(
         bad={

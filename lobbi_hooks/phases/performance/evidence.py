@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from lobbi_hooks.analysis.flow.effects import Effect
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, digest
 

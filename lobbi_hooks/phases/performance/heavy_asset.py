@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.modules import folders_above
-from lobbi_hooks.analysis.serving.facts import SERVING_FACTS, servings
+from lobbi_hooks.analysis.resources.facts import SERVING_FACTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings

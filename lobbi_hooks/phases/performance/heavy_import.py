@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lobbi_hooks.analysis.execution_context import ExecutionContext
 from lobbi_hooks.analysis.graphs import reached_from
-from lobbi_hooks.analysis.heat import Heat
-from lobbi_hooks.analysis.javascript.handlers import SCRIPT_ROUTING
-from lobbi_hooks.analysis.javascript.modules import ScriptModules
+from lobbi_hooks.analysis.javascript.handlers import JS_ROUTING
+from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.serving.bundles import WholeImport, eager_pages, library_of
-from lobbi_hooks.analysis.serving.facts import servings
+from lobbi_hooks.analysis.resources.bundles import WholeImport, eager_pages, library_of
+from lobbi_hooks.analysis.resources.facts import servings
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -20,7 +20,7 @@ from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.models.loader import vocabulary
-from lobbi_hooks.phases.performance.requests_served import NEEDS, is_script
+from lobbi_hooks.phases.performance.requests_served import NEEDS, is_command
 from lobbi_hooks.project.extractor import FileCheck, ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -40,7 +40,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 
 def _is_bundled(project: Project, path: str, imported: WholeImport) -> bool:
-    packages, imports = project.once(Packages), project.once(ScriptModules).structures[path].imports
+    packages, imports = project.once(Packages), project.once(JsModules).structures[path].imports
     if not any(one.at_load and one.line == imported.line for one in imports):
         return False
     if imported.form == "named" and packages.requires(
@@ -49,21 +49,21 @@ def _is_bundled(project: Project, path: str, imported: WholeImport) -> bool:
         return False
     if (
         _ON_SERVER.search(path)
-        or is_script(project, path)
+        or is_command(project, path)
         or path not in project.once(_loaded_at_once)
     ):
         return False
     if packages.requires(path, "next") and "/app/" in f"/{path}":
-        return "use client" in project.facts(SCRIPT_ROUTING)[path].directives
+        return "use client" in project.facts(JS_ROUTING)[path].directives
     is_site = packages.requires(path, *vocabulary().browser_packages) and not packages.requires(
         path, *vocabulary().server_packages
     )
-    return is_site or project.once(Heat).layer_at(path, imported.line) == "frontend"
+    return is_site or project.once(ExecutionContext).layer_at(path, imported.line) == "frontend"
 
 
 def _loaded_at_once(project: Project) -> set[str]:
     """The scripts that are not only loaded on demand."""
-    modules = project.once(ScriptModules)
+    modules = project.once(JsModules)
     edges = {
         path: found for path, found in modules.edges().items() if project.role(path) is Role.SOURCE
     }
@@ -112,7 +112,7 @@ def find_routes(script: Script, _: RuleSettings) -> Iterator[Hit]:
 def _unless_split(project: Project, hit: Hit) -> Hit | None:
     """A table of routes that is itself loaded on demand is one of the splits."""
     path = hit.path or ""
-    return hit if path in project.once(_loaded_at_once) and not is_script(project, path) else None
+    return hit if path in project.once(_loaded_at_once) and not is_command(project, path) else None
 
 
 RULE = Rule(

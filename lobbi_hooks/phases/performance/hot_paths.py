@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import HEAT_FACTS, Heat, Warmth
+from lobbi_hooks.analysis.execution_context import HEAT_FACTS, ExecutionContext, Frequency
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.languages.source import Language
@@ -23,11 +23,11 @@ def unless_cold(language: Language[Any], find: _Find) -> FileCheck:
 
 
 def _unless_cold(project: Project, hit: Hit) -> Hit | None:
-    heat, place = project.once(Heat), (hit.path or "", hit.line or 0)
+    heat, place = project.once(ExecutionContext), (hit.path or "", hit.line or 0)
     warmth = heat.at(*place)
     if warmth.is_cold or heat.is_worked_out_once(*place):
         return None
-    if warmth is Warmth.UNKNOWN:
+    if warmth is Frequency.UNKNOWN:
         confidence = min(hit.confidence or _UNSEEN, _UNSEEN)
         hit = replace(hit, impact=hit.impact and hit.impact - 1, confidence=confidence)
     return replace(hit, layer=hit.layer or heat.layer_at(*place))

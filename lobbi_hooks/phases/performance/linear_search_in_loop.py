@@ -16,8 +16,8 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.members import is_minor_search
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Part
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
     calls_on,
@@ -25,7 +25,7 @@ from lobbi_hooks.phases.performance.loop_checks import (
     in_loops,
     in_scripts_at_scale,
     iteration_of,
-    iteration_of_script,
+    iteration_of_js,
     layer_of,
 )
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
@@ -50,11 +50,11 @@ def _searches(module: PythonModule) -> Iterator[tuple[Part, Part, Part, str]]:
                 yield node, items, sought, how
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
-    return gathered(_hits(iteration_of_script(script), _searches_in_script(script)))
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
+    return gathered(_hits(iteration_of_js(script), _searches_in_js(script)))
 
 
-def _searches_in_script(script: Script) -> Iterator[tuple[Part, Part, Part, str]]:
+def _searches_in_js(script: Script) -> Iterator[tuple[Part, Part, Part, str]]:
     for call in script.tree.nodes("call_expression"):
         method, given = method_of(call), arguments_of(call)
         if method and method[1] in ("includes", "indexOf", "lastIndexOf") and len(given) == 1:
@@ -152,7 +152,7 @@ RULE = Rule(
     innovation=4,
     tags=("algorithm", "cpu"),
     concern="algorithms",
-    checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_script)),
+    checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_js)),
     example=Example(
         bad={
             "guests.py": """

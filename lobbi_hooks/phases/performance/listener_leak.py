@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.serving.facts import reading_of
-from lobbi_hooks.analysis.serving.registrations import (
+from lobbi_hooks.analysis.resources.facts import reading_of
+from lobbi_hooks.analysis.resources.registrations import (
     Registration,
     is_per_connection,
     may_undo,
@@ -18,10 +18,10 @@ from lobbi_hooks.core.sketching import (
     COMMENT,
     followed_by,
 )
-from lobbi_hooks.languages.holdings import holdings_of
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, root_of
+from lobbi_hooks.languages.variable_values import variable_values_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.requests_served import NEEDS, if_repeated
 from lobbi_hooks.project.extractor import FileCheck
@@ -53,11 +53,11 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         )
 
 
-def _undoing(code: Reading, call: Call, undo: str) -> str:
+def _undoing(code: SyntaxView, call: Call, undo: str) -> str:
     return undo if "." in undo else f"{code.written(call.receiver)}.{undo}"
 
 
-def _adds_another(code: Reading, call: Call) -> bool:
+def _adds_another(code: SyntaxView, call: Call) -> bool:
     """It gives a shared object a listener that the object holds, and did not have."""
     given, options = code.positional(call), code.options(call)
     if not given or "once" in options or "dispatch_uid" in options:
@@ -73,26 +73,26 @@ def _adds_another(code: Reading, call: Call) -> bool:
     return (is_new or given[-1] in code.calls) and _is_shared(code, call.receiver)
 
 
-def _is_function(code: Reading, node: Part) -> bool:
+def _is_function(code: SyntaxView, node: Part) -> bool:
     names = {code.key(one) for one in code.functions}
     return hasattr(code.value_of(node), "body") or code.name_of(node).removeprefix("@.") in names
 
 
-def _is_shared(code: Reading, node: Part | None) -> bool:
-    if node is None or "logging.getLogger" in holdings_of(code).makers(node):
+def _is_shared(code: SyntaxView, node: Part | None) -> bool:
+    if node is None or "logging.getLogger" in variable_values_of(code).makers(node):
         return node is not None
     chain, origin = code.written(node), code.root_origin(node)
     is_global = origin is not None and origin.kind in ("global", "import")
     return is_global and "(" not in chain and root_of(chain) not in _PER_REQUEST
 
 
-def _is_guarded(code: Reading, call: Call, function: Part) -> bool:
+def _is_guarded(code: SyntaxView, call: Call, function: Part) -> bool:
     """It may run only the first time, or after the earlier listeners are cleared."""
     words = code.words(function).split()
     return bool(code.conditions(call.node)) or not {"handlers", "hasHandlers"}.isdisjoint(words)
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     code = reading_of(script)
     for one in registrations_in(code):
         if setup := setup_around(code, one.call.node):
@@ -101,7 +101,7 @@ def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
             yield _on_request(code, one)
 
 
-def _in_component(code: Reading, made: Registration, setup: str) -> Hit:
+def _in_component(code: SyntaxView, made: Registration, setup: str) -> Hit:
     component = code.parsed.naming.shown(made.call.node).partition(".")[0]
     if not component[:1].isupper() and not component.startswith("use"):
         component = code.path.rpartition("/")[2]
@@ -121,7 +121,7 @@ def _ending(made: Registration, when: str) -> str:
     return f"{COMMENT}In the form {made.start}\n{followed_by(made.end, f'Then, {when}')}"
 
 
-def _on_request(code: Reading, made: Registration) -> Hit:
+def _on_request(code: SyntaxView, made: Registration) -> Hit:
     label, called = code.label(code.function_of(made.call.node)), code.written(made.call.node)
     hit = code.hit(
         made.call.node,
@@ -179,7 +179,7 @@ RULE = Rule(
     tags=("memory",),
     checks=(
         FileCheck(PYTHON, find, review=review, needs=NEEDS),
-        FileCheck(JAVASCRIPT, find_in_script, review=review, needs=NEEDS),
+        FileCheck(JAVASCRIPT, find_in_js, review=review, needs=NEEDS),
     ),
     example=Example(
         bad={"useResize.js": _WIDTH.format("")}, good={"useResize.js": _WIDTH.format(_CLEAN_UP)}

@@ -7,22 +7,22 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis import libraries
-from lobbi_hooks.analysis.flow.effects import Effect
-from lobbi_hooks.analysis.heat import Warmth
+from lobbi_hooks.analysis.execution_context import Frequency
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
+from lobbi_hooks.analysis.resources.facts import reading_of
+from lobbi_hooks.analysis.resources.links import Links
+from lobbi_hooks.analysis.resources.long_lived import LOCK
 from lobbi_hooks.analysis.routines import Routines
-from lobbi_hooks.analysis.serving.facts import reading_of
-from lobbi_hooks.analysis.serving.lasting import LOCK
-from lobbi_hooks.analysis.serving.links import Links
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
-from lobbi_hooks.languages.holdings import holdings_of
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
-from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
+from lobbi_hooks.languages.variable_values import variable_values_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.evidence import chain_of
@@ -49,7 +49,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     if not _NAMED_SO.search(module.text):
         return
     code = reading_of(module)
-    holdings = holdings_of(code)
+    holdings = variable_values_of(code)
     for lock, body in _regions(module, code):
         is_known = not holdings.makers(lock).isdisjoint(vocabulary().thread_locks)
         reference = "" if is_known else holdings.reference(lock)
@@ -65,7 +65,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             yield candidate(code, lock, _blocking(code, lock), reference, *map(str, sorted(lines)))
 
 
-def _regions(module: PythonModule, code: Reading) -> Iterator[tuple[ast.expr, list[ast.stmt]]]:
+def _regions(module: PythonModule, code: SyntaxView) -> Iterator[tuple[ast.expr, list[ast.stmt]]]:
     """Each thing that may be a lock, with the statements that run while it is held."""
     for statement in module.tree.nodes(ast.With):
         held = (one.context_expr for one in statement.items if one.context_expr not in code.calls)
@@ -89,10 +89,10 @@ def _is_awaiting(part: Part) -> bool:
     return isinstance(part, ast.Await | ast.AsyncWith | ast.AsyncFor)
 
 
-def _sets_up_once(code: Reading, parts: list[Part]) -> bool:
+def _sets_up_once(code: SyntaxView, parts: list[Part]) -> bool:
     """It assigns a variable that it has found empty: the other threads need that value anyway."""
     held = set(parts)
-    lasting = (one for stores in holdings_of(code).stores.values() for one in stores)
+    lasting = (one for stores in variable_values_of(code).stores.values() for one in stores)
     assigned = {code.written(one.target) for one in lasting if one.node in held}
     tests = (one.test for one in parts if isinstance(one, ast.If))
     return any(code.written(_subject_of(one)) in assigned for one in tests)
@@ -107,7 +107,7 @@ def _subject_of(test: ast.expr) -> ast.expr:
     return test
 
 
-def _awaiting(code: Reading, lock: Part, waiting: Part) -> Hit:
+def _awaiting(code: SyntaxView, lock: Part, waiting: Part) -> Hit:
     name, function = code.written(lock), code.label(code.function_of(lock))
     return code.hit(
         waiting,
@@ -122,7 +122,7 @@ def _awaiting(code: Reading, lock: Part, waiting: Part) -> Hit:
     )
 
 
-def _blocking(code: Reading, lock: Part) -> Hit:
+def _blocking(code: SyntaxView, lock: Part) -> Hit:
     """The review ends the message, and moves the hit to the call that waits."""
     name, function = code.written(lock), code.label(code.function_of(lock))
     return code.hit(
@@ -162,7 +162,7 @@ def review(project: Project, found: Hit) -> Hit | None:
         line=site.line,
         end_line=site.end_line,
         evidence=tuple(evidence),
-        impact=6 if warmth is Warmth.REQUEST and effect.blocks != libraries.FILE else 5,
+        impact=6 if warmth is Frequency.REQUEST and effect.blocks != libraries.FILE else 5,
         confidence=round(confidence * 0.95 ** (effect.distance + effect.inner_guards), 2),
     )
 

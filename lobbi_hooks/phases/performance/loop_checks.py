@@ -7,19 +7,19 @@ from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.serving.facts import reading_of
+from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.core.finding import Evidence, Hit, Layer
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
-from lobbi_hooks.languages.javascript.iteration import ScriptIteration
+from lobbi_hooks.languages.javascript.iteration import JsIteration
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.python.tree import COMPREHENSIONS
-from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
@@ -33,8 +33,8 @@ def iteration_of(module: PythonModule) -> PythonIteration:
 
 
 @lru_cache(maxsize=1)
-def iteration_of_script(script: Script) -> ScriptIteration:
-    return ScriptIteration(reading_of(script))
+def iteration_of_js(script: Script) -> JsIteration:
+    return JsIteration(reading_of(script))
 
 
 def in_scripts_at_scale(find: Callable[[Script, RuleSettings], Iterable[Hit]]) -> FileCheck:
@@ -51,7 +51,7 @@ def _unless_on_demand(check: FileCheck, project: Project, hit: Hit) -> Hit | Non
     return None if rated and rated.layer == "frontend" and hit.layer is None else rated
 
 
-def layer_of(code: Reading, node: Part) -> Layer | None:
+def layer_of(code: SyntaxView, node: Part) -> Layer | None:
     """`frontend` in the body of a component or a hook; elsewhere the file alone does not tell."""
     function = code.function_of(node)
     if function is None or not isinstance(code.parsed, Script):

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from lobbi_hooks.analysis.execution_context import ExecutionContext
 from lobbi_hooks.analysis.handlers import Handlers
-from lobbi_hooks.analysis.heat import Heat
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
-from lobbi_hooks.analysis.serving.constants import constant_response
-from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
-from lobbi_hooks.analysis.serving.keeping import words_around
-from lobbi_hooks.analysis.serving.responses import CACHE_HEADERS
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.resources.constants import constant_response
+from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
+from lobbi_hooks.analysis.resources.memoization import words_around
+from lobbi_hooks.analysis.resources.responses import CACHE_HEADERS
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule
@@ -17,7 +17,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.languages.reading import Call, Reading
+from lobbi_hooks.languages.syntax_view import Call, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
@@ -33,7 +33,7 @@ _MUST_BE_FRESH = regex(
 _CHANGING_FILES = regex(r"upload|screenshot|te?mp(?!late)|export|report", re.IGNORECASE)
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     yield from _static_folders(code)
     if not code.is_python and code.settings("revalidate", "dynamic", "prerender"):
         return
@@ -49,7 +49,7 @@ def find(code: Reading) -> Iterator[Hit]:
             yield code.hit(sent, message, Remedy(action, under_comment(_advice(code))))
 
 
-def _advice(code: Reading) -> str:
+def _advice(code: SyntaxView) -> str:
     if not code.is_python:
         return 'Before sending: res.set("Cache-Control", "public, max-age=...");'
     if "django" in code.text:
@@ -57,7 +57,7 @@ def _advice(code: Reading) -> str:
     return 'Before sending: response.headers["Cache-Control"] = "public, max-age=..."'
 
 
-def _static_folders(code: Reading) -> Iterator[Hit]:
+def _static_folders(code: SyntaxView) -> Iterator[Hit]:
     for call in code.calls.values():
         given = code.positional(call) if call.method == "register" else []
         option = vocabulary().static_servers.get(code.name_of(given[0]) if given else call.name)
@@ -72,7 +72,7 @@ def _static_folders(code: Reading) -> Iterator[Hit]:
             yield code.hit(call.node, message, remedy, confidence=_FOR_A_FOLDER)
 
 
-def _says_nothing(code: Reading, call: Call) -> bool:
+def _says_nothing(code: SyntaxView, call: Call) -> bool:
     options = code.options(call)
     is_in_sight = all(map(code.entries, code.positional(call)[1:])) and "*" not in options
     if _CHANGING_FILES.search(code.words(call.node)):
@@ -86,9 +86,9 @@ def _review(project: Project, hit: Hit) -> Hit | None:
         return None
     if hit.confidence == _FOR_A_FOLDER:
         return hit
-    function = project.once(Heat).function_at(path, hit.line or 0)
+    function = project.once(ExecutionContext).function_at(path, hit.line or 0)
     if JAVASCRIPT.claims(path):
-        handler = project.once(ScriptHandlers).by_symbol.get(function)
+        handler = project.once(JsHandlers).by_symbol.get(function)
         return hit if handler and handler.method == "get" else None
     served = project.once(Handlers).serving(function)
     is_get = served and (served.symbol == function or function.name.endswith((".get", ".list")))

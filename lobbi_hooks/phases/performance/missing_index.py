@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
-from lobbi_hooks.analysis.flow.values import ANY_CONDITION, Condition
+from lobbi_hooks.analysis.orm_interpreter.values import ANY_CONDITION, Condition
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.workspace import MANIFESTS
@@ -39,13 +39,13 @@ class _Gap(Struct, frozen=True):
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    behaviour = project.once(Behaviour)
-    planner = _Planner(behaviour.schema.indexes, on_mysql=_runs_on_mysql(project))
+    program_effects = project.once(ProgramEffects)
+    planner = _Planner(program_effects.schema.indexes, on_mysql=_runs_on_mysql(project))
     by_column: dict[str, list[_Gap]] = defaultdict(list)
-    for gap in _lasting_gaps(behaviour.seen.searches, planner):
+    for gap in _lasting_gaps(program_effects.seen.searches, planner):
         by_column[f"{gap.field.table}.{gap.field.column}"].append(gap)
     for column, gaps in by_column.items():
-        gaps.sort(key=lambda one: (-one.confidence, -_impact(one, behaviour), one.site))
+        gaps.sort(key=lambda one: (-one.confidence, -_impact(one, program_effects), one.site))
         main, *others = gaps
         is_prismas = PRISMA.claims(main.field.site.path)
         name = main.field.site.symbol if is_prismas else column
@@ -59,14 +59,14 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
                 main.field.site.evidence(f"{name} is declared here"),
                 *(one.site.evidence("also searched here") for one in others),
             ],
-            impact=_impact(main, behaviour),
+            impact=_impact(main, program_effects),
             confidence=main.confidence,
         )
-        yield with_remedy(hit, main.site, main.field, behaviour.schema)
+        yield with_remedy(hit, main.site, main.field, program_effects.schema)
 
 
-def _impact(gap: _Gap, behaviour: Behaviour) -> int:
-    return 6 if behaviour.serves_requests(gap.site) and gap.how != "order" else 5
+def _impact(gap: _Gap, program_effects: ProgramEffects) -> int:
+    return 6 if program_effects.serves_requests(gap.site) and gap.how != "order" else 5
 
 
 def _runs_on_mysql(project: Project) -> bool:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
-from lobbi_hooks.analysis.flow.effects import Effect, Repeat
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -37,9 +37,11 @@ _CURES = {
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    behaviour = project.once(Behaviour)
+    program_effects = project.once(ProgramEffects)
     repeats = [
-        one for one in behaviour.seen.repeats if not behaviour.seen.may_be_loaded(one.effect)
+        one
+        for one in program_effects.seen.repeats
+        if not program_effects.seen.may_be_loaded(one.effect)
     ]
     traced = {(one.loop, one.effect.site) for one in repeats if one.effect.origin}
     loads = {_load(one) for one in repeats if one.effect.kind == "lazy"}
@@ -49,7 +51,9 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         if repeat.effect.origin or (repeat.loop, repeat.effect.site) not in traced:
             groups[_fault(repeat, loads)].append(repeat)
     likely = (one for one in groups.values() if max(map(_confidence, one)) >= _LEAST_CONFIDENCE)
-    found = [(_hit(one, behaviour), sorted(one, key=_confidence, reverse=True)) for one in likely]
+    found = [
+        (_hit(one, program_effects), sorted(one, key=_confidence, reverse=True)) for one in likely
+    ]
     return with_remedies(found, project, RULE)
 
 
@@ -70,7 +74,7 @@ def _fault(repeat: Repeat, loads: set[_Load]) -> object:
     return next(one for one in starts if one in loads)
 
 
-def _hit(repeats: Sequence[Repeat], behaviour: Behaviour) -> Hit:
+def _hit(repeats: Sequence[Repeat], program_effects: ProgramEffects) -> Hit:
     main = max(repeats, key=_confidence)
     effect = main.effect
     is_lazy = effect.kind == "lazy"
@@ -84,15 +88,15 @@ def _hit(repeats: Sequence[Repeat], behaviour: Behaviour) -> Hit:
         identity=[first.what],
         home=effect.origin or main.loop,
         evidence=_evidence(main, repeats),
-        impact=_impact(main, behaviour),
+        impact=_impact(main, program_effects),
         confidence=_confidence(main),
     )
 
 
-def _impact(repeat: Repeat, behaviour: Behaviour) -> int:
-    if behaviour.serves_requests(repeat.loop):
+def _impact(repeat: Repeat, program_effects: ProgramEffects) -> int:
+    if program_effects.serves_requests(repeat.loop):
         return 7 if repeat.effect.kind == "write" else 8
-    return 5 if behaviour.is_script(repeat.loop) else 6
+    return 5 if program_effects.is_command(repeat.loop) else 6
 
 
 def _confidence(repeat: Repeat) -> float:

@@ -20,14 +20,14 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.languages.members import is_minor_search
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
-from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Part
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
     gathered,
     in_scripts_at_scale,
     iteration_of,
-    iteration_of_script,
+    iteration_of_js,
     layer_of,
 )
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
@@ -74,14 +74,14 @@ def _skips(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and isinstance(statement.body[0], ast.Continue)
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     operations = script.tree.nodes("binary_expression")
     tests = (one for one in operations if one.tokens in (("===",), ("==",), ("!==",), ("!=",)))
-    guards = ((one, one.children[0], one.children[-1]) for one in tests if _guards_in_script(one))
-    return gathered(_hits(iteration_of_script(script), guards))
+    guards = ((one, one.children[0], one.children[-1]) for one in tests if _guards_in_js(one))
+    return gathered(_hits(iteration_of_js(script), guards))
 
 
-def _guards_in_script(test: Node) -> bool:
+def _guards_in_js(test: Node) -> bool:
     is_equal, whole = test.tokens[0].startswith("="), test
     while whole.parent is not None and whole.parent.tokens == (("&&",) if is_equal else ("||",)):
         whole = whole.parent
@@ -197,7 +197,7 @@ RULE = Rule(
     innovation=5,
     tags=("algorithm", "cpu"),
     concern="algorithms",
-    checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_script)),
+    checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_js)),
     example=Example(
         bad={
             "posts.js": """

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.handlers import Handlers
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.serving.applications import Application
-from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
+from lobbi_hooks.analysis.resources.applications import Application
+from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
-from lobbi_hooks.analysis.flow.effects import Waste
+from lobbi_hooks.analysis.orm_interpreter.effects import Waste
+from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -26,7 +26,7 @@ _SELECTING = ("values_list() or only()", "a select of those columns, or load_onl
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     reported = set()
-    for waste in project.once(Behaviour).seen.wastes:
+    for waste in project.once(ProgramEffects).seen.wastes:
         origin = waste.query.row.origin
         # However often one variable is measured, it was loaded once.
         key = waste.site.path, waste.site.symbol, origin, waste.need in _PURPOSES

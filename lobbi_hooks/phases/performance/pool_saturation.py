@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.serving.facts import servings
-from lobbi_hooks.analysis.serving.lasting import POOL
-from lobbi_hooks.analysis.serving.links import Links
-from lobbi_hooks.analysis.serving.waiting import ANY_POOL, Submission, pool_of
+from lobbi_hooks.analysis.resources.blocking_requests import ANY_POOL, Submission, pool_of
+from lobbi_hooks.analysis.resources.facts import servings
+from lobbi_hooks.analysis.resources.links import Links
+from lobbi_hooks.analysis.resources.long_lived import POOL
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import Example, Rule
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
-from lobbi_hooks.languages.holdings import holdings_of
-from lobbi_hooks.languages.reading import Call, Reading
+from lobbi_hooks.languages.syntax_view import Call, SyntaxView
+from lobbi_hooks.languages.variable_values import variable_values_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
@@ -24,11 +24,15 @@ from lobbi_hooks.project.project import Project
 _DEEPEST = 4
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     for call in code.calls.values():
         pool = (pool_of(code, call) or [None])[0]
         function = pool and code.function_of(call.node)
-        if not function or not holdings_of(code).reference(pool) or not _is_waited_for(code, call):
+        if (
+            not function
+            or not variable_values_of(code).reference(pool)
+            or not _is_waited_for(code, call)
+        ):
             continue
         origin, name, label = code.origin(pool), code.written(pool), code.label(function)
         if origin and origin.kind == "local" and origin.owner is function:
@@ -45,11 +49,11 @@ def find(code: Reading) -> Iterator[Hit]:
         )
         hit = replace(hit, evidence=_later_wait(code, call))
         is_given = origin and origin.kind == "parameter" and origin.owner is function
-        references = [holdings_of(code).reference(pool), *([ANY_POOL] if is_given else [])]
+        references = [variable_values_of(code).reference(pool), *([ANY_POOL] if is_given else [])]
         yield candidate(code, call.node, hit, *references)
 
 
-def _is_waited_for(code: Reading, call: Call) -> bool:
+def _is_waited_for(code: SyntaxView, call: Call) -> bool:
     function = code.function_of(call.node)
     uses = set(code.onward(call.node))
     if not code.is_python:
@@ -60,7 +64,7 @@ def _is_waited_for(code: Reading, call: Call) -> bool:
     return any(_waiters(code, call))
 
 
-def _waiters(code: Reading, call: Call) -> Iterator[Call]:
+def _waiters(code: SyntaxView, call: Call) -> Iterator[Call]:
     """The calls that wait for a Python future."""
     function, uses = code.function_of(call.node), set(code.onward(call.node))
     waits = vocabulary().future_waits | ({"get"} if call.method.endswith("_async") else set())
@@ -72,7 +76,7 @@ def _waiters(code: Reading, call: Call) -> Iterator[Call]:
     )
 
 
-def _later_wait(code: Reading, call: Call) -> tuple[Evidence, ...]:
+def _later_wait(code: SyntaxView, call: Call) -> tuple[Evidence, ...]:
     apart = (one for one in _waiters(code, call) if call.node not in code.subtree(one.node))
     return tuple(code.evidence(one.node, "it waits here") for one in apart)[:1]
 

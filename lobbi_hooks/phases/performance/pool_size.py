@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.imports import ImportGraph
-from lobbi_hooks.analysis.javascript.modules import ScriptModules
-from lobbi_hooks.analysis.serving.facts import DEPLOYMENTS, servings
-from lobbi_hooks.analysis.serving.pools import Concurrency, Pooling
+from lobbi_hooks.analysis.javascript.modules import JsModules
+from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
+from lobbi_hooks.analysis.resources.pools import Concurrency, Pooling
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.sketching import (
@@ -16,7 +16,7 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.python import PYTHON
-from lobbi_hooks.phases.performance.requests_served import NEEDS, is_script
+from lobbi_hooks.phases.performance.requests_served import NEEDS, is_command
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -27,7 +27,9 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         for pool in serving.pools:
             if pool.size:
                 yield from _too_small(project, path, pool)
-            elif not (has_pooler and pool.hit.layer == "database") and not is_script(project, path):
+            elif not (has_pooler and pool.hit.layer == "database") and not is_command(
+                project, path
+            ):
                 yield pool.hit
 
 
@@ -67,7 +69,7 @@ def _loads(project: Project, home: str, pool: Pooling) -> Iterator[Concurrency]:
 def _imports(project: Project, importer: str, path: str) -> bool:
     if PYTHON.claims(importer):
         return any(one.target == path for one in project.once(ImportGraph).edges.get(importer, ()))
-    modules = project.once(ScriptModules)
+    modules = project.once(JsModules)
     return any(
         modules.find(importer, one.module) == path for one in modules.structures[importer].imports
     )

@@ -15,9 +15,9 @@ from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _PARSERS = {
@@ -39,9 +39,9 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         yield from _hits(iteration_of(module), "copy.deepcopy({})", "json.dumps")
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     if any(word in script.text for word in _WORDS):
-        yield from _hits(iteration_of_script(script), "structuredClone({})", "JSON.stringify")
+        yield from _hits(iteration_of_js(script), "structuredClone({})", "JSON.stringify")
 
 
 def _hits(turns: Iteration, copy: str, usual: str) -> Iterator[Hit]:
@@ -79,7 +79,7 @@ def _repeated(turns: Iteration, call: Call, work: Part, value: Part, writer: str
         yield replace(hit, bound=turns.bound(loop.source))
 
 
-def _parser_of(code: Reading, call: Call) -> Call | None:
+def _parser_of(code: SyntaxView, call: Call) -> Call | None:
     """The call that parses its result, unless the trip is there to convert the value."""
     if len(code.positional(call)) > 1 or {"default", "cls", "*"} & _keywords(code, call):
         return None
@@ -92,7 +92,7 @@ def _parser_of(code: Reading, call: Call) -> Call | None:
     return None if parser is None or is_for_page or _keywords(code, parser) else parser
 
 
-def _keywords(code: Reading, call: Call) -> set[str]:
+def _keywords(code: SyntaxView, call: Call) -> set[str]:
     return set(code.options(call)) if code.is_python else set()
 
 
@@ -138,7 +138,7 @@ RULE = Rule(
     innovation=4,
     tags=("serialization", "cpu"),
     concern="payload",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_script)),
+    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "room.js": """

@@ -23,10 +23,10 @@ from lobbi_hooks.languages.javascript.tree import (
     method_of,
 )
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Call, Part, Reading
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import calls_on, iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import calls_on, iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _FUNCTIONS = ("builtins.sorted", "lodash:sortBy", "lodash:orderBy", "_.sortBy", "_.orderBy")
@@ -53,12 +53,12 @@ def _takes_an_end(module: PythonModule, use: ast.AST) -> bool:
     return False
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     if "sort" in script.text.lower() or "orderBy" in script.text:
-        yield from _hits(iteration_of_script(script), _takes_an_end_in_script)
+        yield from _hits(iteration_of_js(script), _takes_an_end_in_js)
 
 
-def _takes_an_end_in_script(use: Node) -> bool:
+def _takes_an_end_in_js(use: Node) -> bool:
     parent = use.parent
     if parent is None:
         return False
@@ -70,7 +70,7 @@ def _takes_an_end_in_script(use: Node) -> bool:
     if method is None or parent.parent is None:
         return False
     if method[1] == "reverse":
-        return _takes_an_end_in_script(parent.parent)
+        return _takes_an_end_in_js(parent.parent)
     given = [one.text for one in arguments_of(parent.parent)]
     is_removal = method[1] in ("pop", "shift") and use.kind in CALLS
     return is_removal or (method[1] == "at" and given in (["0"], ["-1"]))
@@ -90,7 +90,7 @@ def _hits(turns: Iteration, takes_an_end: Callable[[Part], bool]) -> Iterator[Hi
             yield _for_one_end(turns, call, data)
 
 
-def _is_query(code: Reading, call: Call) -> bool:
+def _is_query(code: SyntaxView, call: Call) -> bool:
     """A database's `sort` is given the names of fields."""
     given = code.positional(call) if call.method == "sort" else []
     return any(
@@ -211,7 +211,7 @@ RULE = Rule(
     innovation=3,
     tags=("algorithm", "cpu"),
     concern="algorithms",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_script)),
+    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "bids.py": "def best(bids):\n    return sorted(bids, key=lambda bid: bid.price)[-1]\n"

@@ -6,20 +6,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.heat import HEAT_FACTS, Heat
-from lobbi_hooks.analysis.javascript.calls import ScriptCalls
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.execution_context import HEAT_FACTS, ExecutionContext
+from lobbi_hooks.analysis.javascript.calls import JsCalls
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.serving.facts import SERVING_FACTS, reading_of
-from lobbi_hooks.analysis.serving.repetition import Repetition
+from lobbi_hooks.analysis.program_effects import ProgramEffects
+from lobbi_hooks.analysis.resources.facts import SERVING_FACTS, reading_of
+from lobbi_hooks.analysis.resources.repetition import Repetition
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python import PYTHON
-from lobbi_hooks.languages.reading import Reading
+from lobbi_hooks.languages.syntax_view import SyntaxView
 from lobbi_hooks.project.extractor import Extractor, FileCheck
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
@@ -28,13 +28,13 @@ NEEDS: tuple[Extractor[Any], ...] = (*HEAT_FACTS, *SERVING_FACTS)
 
 
 def _read_by(
-    find: Callable[[Reading], Iterable[Hit]], parsed: Any, _: RuleSettings
+    find: Callable[[SyntaxView], Iterable[Hit]], parsed: Any, _: RuleSettings
 ) -> Iterable[Hit]:
     return find(reading_of(parsed))
 
 
 def in_both_languages(
-    find: Callable[[Reading], Iterable[Hit]], review: Callable[[Project, Hit], Hit | None]
+    find: Callable[[SyntaxView], Iterable[Hit]], review: Callable[[Project, Hit], Hit | None]
 ) -> tuple[FileCheck, ...]:
     reader = partial(_read_by, find)  # unlike a closure, it can be sent to a worker
     return tuple(FileCheck(one, reader, review=review, needs=NEEDS) for one in (PYTHON, JAVASCRIPT))
@@ -42,7 +42,7 @@ def in_both_languages(
 
 def if_repeated(project: Project, hit: Hit) -> Hit | None:
     """Keeps a hit that requests run each time, and shows where they enter."""
-    function = project.once(Heat).function_at(hit.path or "", hit.line or 0)
+    function = project.once(ExecutionContext).function_at(hit.path or "", hit.line or 0)
     entry = project.once(Repetition).entry_to(function) if function.name else None
     if entry is None:
         return None
@@ -54,8 +54,8 @@ def if_repeated(project: Project, hit: Hit) -> Hit | None:
 
 
 def _entering(project: Project, entry: Symbol) -> list[Evidence]:
-    if handler := project.once(ScriptHandlers).by_symbol.get(entry):
-        title, defined = handler.title, project.once(ScriptSymbols).definition(entry)
+    if handler := project.once(JsHandlers).by_symbol.get(entry):
+        title, defined = handler.title, project.once(JsSymbols).definition(entry)
         line = defined.line if defined else None
     else:
         title, found = entry.name, project.once(Symbols).definition(entry)
@@ -63,8 +63,8 @@ def _entering(project: Project, entry: Symbol) -> list[Evidence]:
     return [Evidence(entry.path, line, line, f"requests reach it from {title}")] if line else []
 
 
-def is_script(project: Project, path: str) -> bool:
+def is_command(project: Project, path: str) -> bool:
     """The whole file is run by hand, or is an example."""
     if JAVASCRIPT.claims(path):
-        return is_aside(path) or project.once(ScriptCalls).is_script(Symbol(path, ""))
-    return is_aside(path) or project.once(Behaviour).is_script(Site(path, 1, 1))
+        return is_aside(path) or project.once(JsCalls).is_command(Symbol(path, ""))
+    return is_aside(path) or project.once(ProgramEffects).is_command(Site(path, 1, 1))

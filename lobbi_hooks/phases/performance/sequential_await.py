@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import Warmth
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
-from lobbi_hooks.analysis.serving.facts import servings
-from lobbi_hooks.analysis.serving.links import Links
-from lobbi_hooks.analysis.serving.waiting import request_in
+from lobbi_hooks.analysis.execution_context import Frequency
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
+from lobbi_hooks.analysis.resources.blocking_requests import request_in
+from lobbi_hooks.analysis.resources.facts import servings
+from lobbi_hooks.analysis.resources.links import Links
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.regex import regex
@@ -20,11 +20,11 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
-from lobbi_hooks.languages.reading import Call, Part, Reading, root_of
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, root_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 
@@ -39,10 +39,10 @@ _GATHERED = "await asyncio.gather(*(fetch_one(item) for item in {}))"
 _ALL = "await Promise.all({}.map((item) => fetchOne(item)));"
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     if "await " not in code.text and "async with" not in code.text:
         return
-    turns = (iteration_of if code.is_python else iteration_of_script)(code.parsed)
+    turns = (iteration_of if code.is_python else iteration_of_js)(code.parsed)
     by_loop: dict[Loop, list[Call]] = {}
     for call in code.calls.values():
         if loop := _is_awaited(code, call.node) and next(turns.long_loops(call.node), None):
@@ -53,7 +53,7 @@ def find(code: Reading) -> Iterator[Hit]:
             yield from _candidates(turns, loop, free)
 
 
-def _is_awaited(code: Reading, node: Part) -> bool:
+def _is_awaited(code: SyntaxView, node: Part) -> bool:
     """Also as the start of a chain, or under a timeout."""
     if not code.is_python:
         while node.field in ("object", "function"):
@@ -68,7 +68,7 @@ def _is_awaited(code: Reading, node: Part) -> bool:
     )
 
 
-def _inside(code: Reading, loop: Loop) -> list[Part]:
+def _inside(code: SyntaxView, loop: Loop) -> list[Part]:
     return [part for one in loop.parts for part in code.subtree(one)]
 
 
@@ -92,7 +92,7 @@ def _is_free(turns: Iteration, loop: Loop) -> bool:
     return not any(re.search(vocabulary().pacing, one) for one in (*called, *held))
 
 
-def _strides(code: Reading, loop: Loop) -> bool:
+def _strides(code: SyntaxView, loop: Loop) -> bool:
     """It counts in steps, taking a batch each turn."""
     if code.is_python:
         maker = code.calls.get(loop.source)
@@ -102,7 +102,7 @@ def _strides(code: Reading, loop: Loop) -> bool:
     return step is not None and code.number(step) != 1
 
 
-def _is_stream(code: Reading, loop: Loop) -> bool:
+def _is_stream(code: SyntaxView, loop: Loop) -> bool:
     """Its items come one by one, or each turn is a callback that no other waits for."""
     if code.is_python:
         holder = code.parsed.tree.parents[loop.source]
@@ -128,12 +128,12 @@ def _is_independent(turns: Iteration, loop: Loop, call: Call) -> bool:
     return True
 
 
-def _grown(code: Reading, parts: set[Part]) -> set[str]:
+def _grown(code: SyntaxView, parts: set[Part]) -> set[str]:
     adds = (one for one in code.calls_of(_ADDS) if one.node in parts)
     return {root_of(code.written(one.receiver)) for one in adds} - {"self", "this"}
 
 
-def _is_later(code: Reading, value: Part, line: int) -> bool:
+def _is_later(code: SyntaxView, value: Part, line: int) -> bool:
     return code.evidence(value, "").end_line >= line
 
 
@@ -180,14 +180,14 @@ def review(project: Project, found: Hit) -> Hit | None:
     warmth = warmth_of(project, hit)
     if warmth.is_cold:
         return None
-    return replace(hit, impact=6 if warmth is Warmth.REQUEST else 5)
+    return replace(hit, impact=6 if warmth is Frequency.REQUEST else 5)
 
 
 def _through(project: Project, caller: Symbol, hit: Hit, name: str) -> Hit | None:
     """The hit, if what it awaits comes to a request."""
     links, files = project.once(Links), project.once(servings)
     if ":" in name and re.fullmatch(
-        vocabulary().requests, project.once(ScriptSymbols).outside(caller.path, name)
+        vocabulary().requests, project.once(JsSymbols).outside(caller.path, name)
     ):
         return hit
     helper = links.called(caller, name)

@@ -16,7 +16,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
-from lobbi_hooks.languages.javascript.iteration import ScriptIteration
+from lobbi_hooks.languages.javascript.iteration import JsIteration
 from lobbi_hooks.languages.javascript.tree import (
     Node,
     arguments_of,
@@ -28,14 +28,14 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
-from lobbi_hooks.languages.reading import Part
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Part
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
     gathered,
     in_loops,
     iteration_of,
-    iteration_of_script,
+    iteration_of_js,
 )
 from lobbi_hooks.phases.performance.remedies.hoisting import variable_for, where
 
@@ -105,11 +105,11 @@ def _terms(value: ast.expr) -> list[ast.expr]:
     return [value]
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
-    return gathered(_growing_in_script(iteration_of_script(script)))
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
+    return gathered(_growing_in_js(iteration_of_js(script)))
 
 
-def _growing_in_script(turns: ScriptIteration) -> Iterator[Hit]:
+def _growing_in_js(turns: JsIteration) -> Iterator[Hit]:
     script, seen = turns.script, set()
     concats = (one for one in script.tree.nodes("call_expression") if called_name(one) == "concat")
     for node in (*script.tree.nodes("array"), *concats):
@@ -127,7 +127,7 @@ def _copied_into(node: Node) -> list[Node]:
     return [inner for one in node.of_kind("spread_element") for inner in one.children]
 
 
-def _assigning(turns: ScriptIteration, node: Node, part: Node) -> Loop | None:
+def _assigning(turns: JsIteration, node: Node, part: Node) -> Loop | None:
     """For `all = [...all, one]`."""
     name = turns.code.written(part)
     is_assigned = node.parent is not None and node.parent.kind == "assignment_expression"
@@ -141,7 +141,7 @@ def _assigning(turns: ScriptIteration, node: Node, part: Node) -> Loop | None:
     return _loop_growing(turns, node, part) if is_array else None
 
 
-def _reducing(turns: ScriptIteration, node: Node, part: Node) -> Loop | None:
+def _reducing(turns: JsIteration, node: Node, part: Node) -> Loop | None:
     """For `rows.reduce((all, row) => [...all, row], [])`."""
     binding, callback = turns.script.bindings.of(part), function_of(node)
     call = call_taking(callback) if callback else None
@@ -237,7 +237,7 @@ RULE = Rule(
     innovation=3,
     tags=("memory", "algorithm"),
     concern="concurrency",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_script)),
+    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "tags.js": """

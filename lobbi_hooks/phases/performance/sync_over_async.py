@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import Heat, Warmth
+from lobbi_hooks.analysis.execution_context import ExecutionContext, Frequency
 from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.analysis.routines import Routines
-from lobbi_hooks.analysis.serving.facts import reading_of
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -18,10 +18,10 @@ from lobbi_hooks.core.sketching import (
     outlined,
     under_comment,
 )
-from lobbi_hooks.languages import code as reduced
+from lobbi_hooks.languages import ir as reduced
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Call, Reading
 from lobbi_hooks.languages.sizes import HANDFUL
+from lobbi_hooks.languages.syntax_view import Call, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.loop_checks import iteration_of
@@ -31,7 +31,7 @@ from lobbi_hooks.project.project import Project
 
 _INSIDE, _PER_ITEM, _BY_CALLERS = "inside", "per item", "by callers"
 # Scripts are where event loops are started, and each turn there waits for the network.
-_IMPACT_PER_ITEM = {Warmth.REQUEST: 5, Warmth.UNKNOWN: 4, Warmth.SCRIPT: 3}
+_IMPACT_PER_ITEM = {Frequency.REQUEST: 5, Frequency.UNKNOWN: 4, Frequency.SCRIPT: 3}
 _DEEPEST = 3
 _AWAITED = call_swaps("asyncio.run", f"await {KEPT}")[:1] + call_swaps(
     "run_until_complete", f"await {KEPT}"
@@ -81,7 +81,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             yield candidate(code, call.node, hit, _BY_CALLERS)
 
 
-def _starter(code: Reading, call: Call) -> str:
+def _starter(code: SyntaxView, call: Call) -> str:
     """How the call waits for a coroutine, if it does."""
     if call.name in vocabulary().runs_a_loop:
         return f"{call.name}()"
@@ -104,7 +104,10 @@ def review(project: Project, found: Hit) -> Hit | None:
         routine = project.once(Routines).of(caller)
         if routine and routine.is_async:
             ending, impact, sure = f"async {caller.name}() calls it on a running loop", 6, doubt
-        elif _is_over_items(loop) and not project.once(Heat).at(caller.path, call.line).is_cold:
+        elif (
+            _is_over_items(loop)
+            and not project.once(ExecutionContext).at(caller.path, call.line).is_cold
+        ):
             ending, impact, sure = f"{caller.name}() calls it for each item of a loop", 4, 0.85
         else:
             continue
@@ -125,7 +128,7 @@ def _callers(
     # A decorator may move it to a thread or a queue, or remember its result.
     if not all(reduced.last_name(one).endswith("method") for one in routine.decorators):
         return
-    for caller in sorted(project.once(Heat).callers_of(function), key=repr):
+    for caller in sorted(project.once(ExecutionContext).callers_of(function), key=repr):
         for call, loop in routines.calls(caller, name):
             way = Evidence(caller.path, call.line, call.end_line, f"calls {name}()"), *chain
             yield caller, call, loop, way

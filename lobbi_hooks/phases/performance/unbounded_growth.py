@@ -6,12 +6,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.heat import Heat, Warmth
-from lobbi_hooks.analysis.serving import caches
-from lobbi_hooks.analysis.serving.facts import servings
-from lobbi_hooks.analysis.serving.lasting import COLLECTION, OWN_COLLECTION, emptied_in, lasting_in
-from lobbi_hooks.analysis.serving.links import Links
-from lobbi_hooks.analysis.serving.registrations import is_per_connection
+from lobbi_hooks.analysis.execution_context import ExecutionContext, Frequency
+from lobbi_hooks.analysis.resources import caches
+from lobbi_hooks.analysis.resources.facts import servings
+from lobbi_hooks.analysis.resources.links import Links
+from lobbi_hooks.analysis.resources.long_lived import (
+    COLLECTION,
+    OWN_COLLECTION,
+    emptied_in,
+    long_lived_in,
+)
+from lobbi_hooks.analysis.resources.registrations import is_per_connection
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
@@ -20,9 +25,9 @@ from lobbi_hooks.core.sketching import (
     followed_by,
     under_comment,
 )
-from lobbi_hooks.languages.holdings import OWN, holdings_of, last_name
 from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
+from lobbi_hooks.languages.variable_values import OWN, last_name, variable_values_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
@@ -53,11 +58,11 @@ def _words(*names: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", " ".join(names)).lower().strip()
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     reported = set()
     for node, holder, key in _additions(code):
         function = code.function_of(node)
-        reference = holdings_of(code).reference(holder) if function else ""
+        reference = variable_values_of(code).reference(holder) if function else ""
         if (
             not reference
             or (reference, function) in reported
@@ -71,7 +76,7 @@ def find(code: Reading) -> Iterator[Hit]:
         yield from _memoised(code, function)
 
 
-def _additions(code: Reading) -> Iterator[tuple[Part, Part, Part | None]]:
+def _additions(code: SyntaxView) -> Iterator[tuple[Part, Part, Part | None]]:
     """Each with the collection and, unless it is appended, the new entry's key."""
     for call in code.calls_of((*_APPENDS, *_KEYED)):
         given, (holder, key) = code.positional(call), _indexed(code, call.receiver)
@@ -88,7 +93,7 @@ def _additions(code: Reading) -> Iterator[tuple[Part, Part, Part | None]]:
         yield from [(target, holder, key)] if key else []
 
 
-def _indexed(code: Reading, node: Part | None) -> tuple[Part, Part | None]:
+def _indexed(code: SyntaxView, node: Part | None) -> tuple[Part, Part | None]:
     """`a` and `b` of `a[b]`; anything else with no key."""
     if isinstance(node, ast.Subscript):
         return node.value, node.slice
@@ -96,17 +101,17 @@ def _indexed(code: Reading, node: Part | None) -> tuple[Part, Part | None]:
     return (node.child("object"), index) if node and index else (node, None)
 
 
-def _tested(code: Reading, node: Part) -> set[str]:
+def _tested(code: SyntaxView, node: Part) -> set[str]:
     return {code.written(part) for test in code.conditions(node) for part in code.subtree(test)}
 
 
-def _may_last(code: Reading, holder: Part, reference: str) -> bool:
+def _may_last(code: SyntaxView, holder: Part, reference: str) -> bool:
     if reference.startswith(OWN):
-        return lasting_in(code).get(reference.removeprefix(OWN)) in (COLLECTION, OWN_COLLECTION)
+        return long_lived_in(code).get(reference.removeprefix(OWN)) in (COLLECTION, OWN_COLLECTION)
     return last_name(code, holder) not in emptied_in(code)
 
 
-def _is_bounded(code: Reading, node: Part, holder: Part) -> bool:
+def _is_bounded(code: SyntaxView, node: Part, holder: Part) -> bool:
     """A condition of its function looks at the collection's size, or at whether it is empty."""
     name = code.written(holder)
     tests = {test for part in code.subtree(code.function_of(node)) for test in _test_of(code, part)}
@@ -123,12 +128,12 @@ def _is_bounded(code: Reading, node: Part, holder: Part) -> bool:
     return False
 
 
-def _test_of(code: Reading, part: Part) -> list[Part]:
+def _test_of(code: SyntaxView, part: Part) -> list[Part]:
     test = getattr(part, "test", None) if code.is_python else part.child("condition")
     return [test] if test else []
 
 
-def _need(code: Reading, node: Part, key: Part | None) -> str:
+def _need(code: SyntaxView, node: Part, key: Part | None) -> str:
     """Empty for keys of which there are only so many."""
     function = code.function_of(node)
     own_name = _words(code.key(function).rpartition(".")[2])
@@ -152,7 +157,7 @@ def _need(code: Reading, node: Part, key: Part | None) -> str:
     return _IN_HANDLERS
 
 
-def _runs_for_ever(code: Reading, node: Part) -> bool:
+def _runs_for_ever(code: SyntaxView, node: Part) -> bool:
     """It is in an endless loop, or in the callback of a timer."""
     if not code.is_python:
         wrappers = code.wrappers(code.function_of(node))
@@ -167,7 +172,7 @@ def _runs_for_ever(code: Reading, node: Part) -> bool:
     )
 
 
-def _growing(code: Reading, node: Part, holder: Part, key: Part | None) -> Hit:
+def _growing(code: SyntaxView, node: Part, holder: Part, key: Part | None) -> Hit:
     name, label = code.written(holder), code.label(code.function_of(node))
     if code.is_python:
         sketch = "TTLCache(maxsize=..., ttl=...)  # from cachetools" if key else "deque(maxlen=...)"
@@ -183,12 +188,12 @@ def _growing(code: Reading, node: Part, holder: Part, key: Part | None) -> Hit:
     )
 
 
-def _limited(code: Reading) -> str:
+def _limited(code: SyntaxView) -> str:
     cache = "@lru_cache(maxsize=...)" if code.is_python else "new LRUCache({ max: ... })"
     return under_comment(f"Memoise it with {cache} instead.")
 
 
-def _memoised(code: Reading, function: Part) -> Iterator[Hit]:
+def _memoised(code: SyntaxView, function: Part) -> Iterator[Hit]:
     wrapper = next((one for one in code.wrappers(function) if _has_no_limit(code, one)), None)
     if wrapper is None or code.function_of(function) or _is_cleared(code, function):
         return
@@ -210,12 +215,12 @@ def _memoised(code: Reading, function: Part) -> Iterator[Hit]:
     yield candidate(code, function, hit, _SURE if many else _ON_REQUESTS, "")
 
 
-def _is_cleared(code: Reading, function: Part) -> bool:
+def _is_cleared(code: SyntaxView, function: Part) -> bool:
     name = code.key(function).rpartition(".")[2]
     return any(last_name(code, one.receiver) == name for one in code.calls_of(["cache_clear"]))
 
 
-def _has_no_limit(code: Reading, wrapper: Part) -> bool:
+def _has_no_limit(code: SyntaxView, wrapper: Part) -> bool:
     name, call = code.name_of(wrapper).removesuffix("()"), code.calls.get(wrapper)
     if call and name in vocabulary().sized_memoisers:
         size = code.argument(call, 0, "maxsize")
@@ -227,7 +232,7 @@ def review(project: Project, found: Hit) -> Hit | None:
     hit, function, (need, reference) = opened(found)
     if reference and not _only_grows(project, function.path, reference, need):
         return None
-    warmth, heat = warmth_of(project, hit), project.once(Heat)
+    warmth, heat = warmth_of(project, hit), project.once(ExecutionContext)
     if heat.layer_at(function.path, hit.line or 0) == "frontend":
         return replace(hit, layer="frontend") if need == _ENDLESS else None
     served = if_repeated(project, hit)
@@ -235,11 +240,11 @@ def review(project: Project, found: Hit) -> Hit | None:
         return replace(hit, confidence=0.8)
     if need == _IN_HANDLERS:
         return replace(hit, confidence=0.65) if served == hit else None
-    if served or (not reference and warmth is Warmth.REQUEST):
+    if served or (not reference and warmth is Frequency.REQUEST):
         return replace(served or hit, impact=6, confidence=0.8 if reference else 0.65)
     # A script's object that no request is seen to reach may well live in a page.
     may_be_a_page = JAVASCRIPT.claims(function.path) and "." in reference.removeprefix(OWN)
-    is_warm = warmth is Warmth.REQUEST or (warmth is Warmth.UNKNOWN and not may_be_a_page)
+    is_warm = warmth is Frequency.REQUEST or (warmth is Frequency.UNKNOWN and not may_be_a_page)
     return replace(hit, confidence=0.6) if need == _SURE and is_warm else None
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.behaviour import BEHAVIOUR_FACTS, Behaviour
-from lobbi_hooks.analysis.flow.effects import Sent
-from lobbi_hooks.analysis.flow.values import Condition, Query
+from lobbi_hooks.analysis.orm_interpreter.effects import Sent
+from lobbi_hooks.analysis.orm_interpreter.values import Condition, Query
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -20,12 +20,12 @@ _OFTEN_SHORT = 0.6
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    behaviour = project.once(Behaviour)
+    program_effects = project.once(ProgramEffects)
     reported = set()
-    for sent in behaviour.seen.sent:
+    for sent in program_effects.seen.sent:
         origin = sent.query.row.origin
         key = _owner(sent.handler), origin
-        if origin and key not in reported and _is_unbounded(sent, behaviour.schema):
+        if origin and key not in reported and _is_unbounded(sent, program_effects.schema):
             reported.add(key)
             yield with_remedy(_hit(sent, origin), sent, project)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.serving.reads import (
+from lobbi_hooks.analysis.resources.reads import (
     COMMAND,
     DOWNLOAD,
     MODEL,
@@ -22,7 +22,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.languages.reading import Part, Reading
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
 
 _DEEDS: dict[str, tuple[str, int, float, Layer]] = {
@@ -37,7 +37,7 @@ _DEEDS: dict[str, tuple[str, int, float, Layer]] = {
 """With the impact, the confidence and the layer."""
 
 
-def find(code: Reading) -> Iterator[Hit]:
+def find(code: SyntaxView) -> Iterator[Hit]:
     """A function's reads of one kind are one finding, since one cache can hold them."""
     alike: dict[tuple[Part, str], dict[Part, Read]] = defaultdict(dict)
     for read in constant_reads(code):
@@ -58,7 +58,7 @@ def find(code: Reading) -> Iterator[Hit]:
         yield replace(hit, layer=layer)
 
 
-def _remedy(code: Reading, name: str, where: str, *, may_change: bool) -> Remedy:
+def _remedy(code: SyntaxView, name: str, where: str, *, may_change: bool) -> Remedy:
     if may_change:
         action = f"Cache the result of {name} in {where}, with an expiry"
         python = "@cachetools.cached(cachetools.TTLCache(maxsize=1, ttl=...))"

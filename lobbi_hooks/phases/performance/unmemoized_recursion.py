@@ -11,7 +11,7 @@ from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
-from lobbi_hooks.languages.javascript.iteration import ScriptIteration
+from lobbi_hooks.languages.javascript.iteration import JsIteration
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
     Node,
@@ -24,9 +24,9 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.python.tree import Function
 from lobbi_hooks.languages.python.tree import called_name as called_name_of
-from lobbi_hooks.languages.reading import UNKNOWN, Call, Part, Reading
+from lobbi_hooks.languages.syntax_view import UNKNOWN, Call, Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_js
 
 _EFFECTS = (ast.Yield, ast.YieldFrom, ast.Await, ast.Global, ast.Nonlocal)
 _PLAIN = ("staticmethod", "classmethod")
@@ -80,8 +80,8 @@ def _excludes(turns: PythonIteration, first: ast.AST, second: ast.AST) -> bool:
     return False
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
-    tree, turns = script.tree, iteration_of_script(script)
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
+    tree, turns = script.tree, iteration_of_js(script)
     own: dict[Node, list[Node]] = defaultdict(list)
     names = {one: script.naming.symbol(one).rpartition(".")[2] for one in tree.nodes(*FUNCTIONS)}
     known = set(names.values())
@@ -97,12 +97,12 @@ def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
         bindings = filter(None, map(script.bindings.of, tree.within(function, "identifier")))
         is_shared = any(one.writes and not function.contains(one.node) for one in bindings)
         if not (has_effects or is_dropped or is_shared or turns.code.wrappers(function)):
-            yield from _hits(turns, function, partial(_step_in_script, turns), _excludes_in_script)
+            yield from _hits(turns, function, partial(_step_in_js, turns), _excludes_in_js)
 
 
-def _step_in_script(turns: ScriptIteration, given: Node) -> Part | None:
+def _step_in_js(turns: JsIteration, given: Node) -> Part | None:
     if given.tokens == ("-",) and given.kind == "binary_expression":
-        return _step_in_script(turns, given.children[0]) or given.children[0]
+        return _step_in_js(turns, given.children[0]) or given.children[0]
     if given.tokens == ("+",) and given.children[-1].kind == "number":
         return given.children[0]
     method = method_of(given)
@@ -113,7 +113,7 @@ def _step_in_script(turns: ScriptIteration, given: Node) -> Part | None:
     return method[0] if is_fixed or (len(limits) == 1 and any(turns.loops(given))) else None
 
 
-def _excludes_in_script(first: Node, second: Node) -> bool:
+def _excludes_in_js(first: Node, second: Node) -> bool:
     inner = first
     for outer in first.ancestors():
         if outer.contains(second):
@@ -153,7 +153,7 @@ def _hits(
         )
 
 
-def _calls_itself(code: Reading, call: Call, function: Part) -> bool:
+def _calls_itself(code: SyntaxView, call: Call, function: Part) -> bool:
     return (
         code.callee(call) is function
         or code.value_of(next(iter(code.subtree(call.node)[1:]))) is function
@@ -161,7 +161,7 @@ def _calls_itself(code: Reading, call: Call, function: Part) -> bool:
 
 
 def _shrinks(
-    code: Reading, function: Part, call: Call, step: Callable[[Part], Part | None]
+    code: SyntaxView, function: Part, call: Call, step: Callable[[Part], Part | None]
 ) -> bool:
     """Each argument is a parameter or a step from one, so that different ways meet."""
     given = code.arguments(call)
@@ -171,7 +171,7 @@ def _shrinks(
     return is_own and starts != given
 
 
-def _sketch(code: Reading) -> str:
+def _sketch(code: SyntaxView) -> str:
     if code.is_python:
         return f"@functools.cache  # its arguments must be hashable\n{SAME_CODE}"
     return f"const known = new Map(); // look each result up here first, and store it\n{SAME_CODE}"
@@ -197,7 +197,7 @@ RULE = Rule(
     innovation=5,
     tags=("algorithm", "caching"),
     concern="algorithms",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_script)),
+    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "teams.py": """

@@ -16,13 +16,13 @@ from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.reading import Call, Part, Reading
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_script
+from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.remedies.hoisting import where
 
 _READS = ("read", "readlines", "read_text", "read_bytes")
-_SCRIPT_READS = regex(r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?readFile(Sync)?")
+_JS_READS = regex(r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?readFile(Sync)?")
 _IN_MEMORY = ("BytesIO", "StringIO")
 # They give the same content in another form.
 _CONVERTS = ("decode", "strip", "rstrip", "toString", "trim", "trimEnd")
@@ -69,12 +69,12 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             yield from _hits(turns, call, call.receiver)
 
 
-def find_in_script(script: Script, _: RuleSettings) -> Iterator[Hit]:
+def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     if "readFile" not in script.text and "arrayBuffer" not in script.text:
         return
-    turns = iteration_of_script(script)
+    turns = iteration_of_js(script)
     for call in turns.code.calls.values():
-        if _SCRIPT_READS.fullmatch(call.name) and (file := turns.code.argument(call, 0)):
+        if _JS_READS.fullmatch(call.name) and (file := turns.code.argument(call, 0)):
             yield from _hits(turns, call, file)
         elif call.method == "arrayBuffer" and call.receiver:
             yield from _hits(turns, call, call.receiver)
@@ -131,7 +131,7 @@ def _sole_use(turns: Iteration, target: Part, value: Part) -> Part | None:
     return uses[0] if is_once else None
 
 
-def _is_by_line(code: Reading, split: Call) -> bool:
+def _is_by_line(code: SyntaxView, split: Call) -> bool:
     separator = code.argument(split, 0)
     if split.method == "splitlines" or separator is None:
         return split.method == "splitlines"
@@ -140,7 +140,7 @@ def _is_by_line(code: Reading, split: Call) -> bool:
     return is_pattern or is_named or code.literal(separator) in ("\n", "\r\n", b"\n")
 
 
-def _is_weighed_first(code: Reading, read: Call) -> bool:
+def _is_weighed_first(code: SyntaxView, read: Call) -> bool:
     """The function has compared the size with a limit, so it knows what it takes in."""
     function = code.function_of(read.node)
     before = takewhile(lambda one: one is not read.node, code.subtree(function or code.root))
@@ -155,7 +155,7 @@ def _is_limit_test(node: Part) -> bool:
     return is_test and node.tokens in _ORDERINGS and node.children[-1].text != "0"
 
 
-def _is_rewritten(code: Reading, read: Call, file: Part) -> bool:
+def _is_rewritten(code: SyntaxView, read: Call, file: Part) -> bool:
     """The function writes the file that it reads, so it must read all of it first."""
     opener = code.calls.get(code.value_of(file))
     path = code.written(code.argument(opener, 0) or opener.receiver if opener else file)
@@ -192,7 +192,7 @@ RULE = Rule(
     innovation=4,
     tags=("memory", "streaming"),
     concern="io",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_script)),
+    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
     example=Example(
         bad={
             "visits.py": """

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, Reach, reaches_in
-from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS
+from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import MODEL_FACTS
 from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS, JsProgram
@@ -21,11 +21,11 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role, SourceFile
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.schema import each
-from lobbi_hooks.phases.security.sink_places import Place, in_python, in_script
+from lobbi_hooks.phases.security.sink_places import Place, in_js, in_python
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 
-FLOW_FACTS = (*MODEL_FACTS, UNITS, PYTHON_WORDS, *SCRIPT_HANDLER_FACTS, JS_CODE, JS_WORDS)
+FLOW_FACTS = (*MODEL_FACTS, UNITS, PYTHON_WORDS, *JS_HANDLER_FACTS, JS_CODE, JS_WORDS)
 
 
 class Flow(Struct, frozen=True, array_like=True):
@@ -88,4 +88,4 @@ def _place(file: SourceFile, reach: Reach) -> Place:
         return Place(Hit("", file.path, *reach.site.lines))
     if PYTHON.claims(file.path):
         return in_python(file.parsed(PYTHON), reach.site)
-    return in_script(file.parsed(JAVASCRIPT), reach.site, is_html=reach.kind == HTML)
+    return in_js(file.parsed(JAVASCRIPT), reach.site, is_html=reach.kind == HTML)

@@ -19,8 +19,8 @@ from lobbi_hooks.phases.security.secret_search import (
     Found,
     by_shape,
     in_entries,
+    in_js,
     in_quotes,
-    in_script,
     in_urls,
 )
 from lobbi_hooks.project.extractor import FileCheck
@@ -123,7 +123,7 @@ def _by_name(file: AnyText) -> Iterator[Found]:
     if isinstance(file.code, PythonModule):
         yield from in_python(file.code)
     elif isinstance(file.code, Script) and file.role not in FOREIGN:
-        yield from in_script(file.code)
+        yield from in_js(file.code)
     elif not _is_code(file) and is_configuration(file.path):
         yield from in_entries(file.path, file.text, is_ci=bool(_CI.search(file.path)))
     elif file.code is None or _is_code(file) or file.role is Role.SOURCE:

@@ -120,7 +120,7 @@ def _is_made_by_code(name: str, label: str) -> bool:
     return bool(is_meta or _BY_CODE.search(name) or _NUMBER.search(name) or _FORM_PART.match(label))
 
 
-def risk_in_script(origin: Origin, _: Place) -> Risk:
+def risk_in_js(origin: Origin, _: Place) -> Risk:
     label = origin.trace.label
     if origin.numeric or origin.is_followed or _is_the_pages_own(origin):
         return Risk.NONE

@@ -112,14 +112,14 @@ def for_html(hit: Hit, sink: str, value: str) -> Remedy:
 
 
 def for_input(hit: Hit, kind: str, call: str, value: str = "") -> Remedy:
-    action, in_python, in_script = _INPUT[kind]
-    is_script = JAVASCRIPT.claims(hit.path or "")
-    value = value if is_script else ""
+    action, in_python, in_js = _INPUT[kind]
+    is_js = JAVASCRIPT.claims(hit.path or "")
+    value = value if is_js else ""
     names = {"CALL": call, "VALUE": value or ("body" if kind == "mapping" else "value")}
-    sketch = re.sub("CALL|VALUE", lambda one: names[one[0]], in_script if is_script else in_python)
+    sketch = re.sub("CALL|VALUE", lambda one: names[one[0]], in_js if is_js else in_python)
     swaps: tuple[Swap, ...] = ()
-    if kind == "command" and not is_script:
+    if kind == "command" and not is_js:
         swaps = without_shell(call, f'[program, "--", {names["VALUE"]}]')
-    elif kind == "mapping" and not is_script:
+    elif kind == "mapping" and not is_js:
         swaps = _VALIDATED
     return Remedy(action.format(call=f"{call}()", place=_place(hit)), sketch, swaps=swaps)

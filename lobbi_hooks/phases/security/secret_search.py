@@ -98,7 +98,7 @@ def _quoted(text: str, is_own: bool) -> Iterator[tuple[int, Secret]]:
                 yield start, one
 
 
-def in_script(script: Script) -> Iterator[Found]:
+def in_js(script: Script) -> Iterator[Found]:
     for text, node in signing_keys(script):
         if key := signing_key(text):
             yield Found(key, node.line, node.end_line)

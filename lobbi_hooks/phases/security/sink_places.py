@@ -72,7 +72,7 @@ def _filled_by_form(function: str, parameters: ast.arguments) -> tuple[str, ...]
     return ("name",) if (function, names[:2]) == ("render", ["name", "value"]) else ()
 
 
-def in_script(script: Script, site: Site, *, is_html: bool) -> Place:
+def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     node = script.tree.subtree(script.tree.root)[site.at]
     name, tag, opening = site.name.replace("@html", "{@html}"), "", None
     if not site.is_store:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.phases.security.web_storage import STORAGE
@@ -16,7 +16,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for path, use in uses.items():
         yield from use.written
         for reference, hit in use.handed:
-            function = project.once(ScriptSymbols).function(path, reference)
+            function = project.once(JsSymbols).function(path, reference)
             if function and function.path in uses and function.name in uses[function.path].wrappers:
                 yield hit
 
@@ -38,7 +38,7 @@ RULE = Rule(
     innovation=5,
     tags=("authentication", "browser"),
     standards=("CWE-922",),
-    checks=(ProjectCheck(find, needs=(*SCRIPT_FACTS, STORAGE)),),
+    checks=(ProjectCheck(find, needs=(*JS_FACTS, STORAGE)),),
     example=Example(
         bad={"login.js": 'export const keep = (reply) => localStorage.setItem("jwt", reply.jwt);'},
         good={"login.js": "let jwt;\nexport const keep = (reply) => (jwt = reply.jwt);"},

@@ -10,7 +10,7 @@ from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows
-from lobbi_hooks.phases.security.html_risks import Risk, risk_in_python, risk_in_script
+from lobbi_hooks.phases.security.html_risks import Risk, risk_in_js, risk_in_python
 from lobbi_hooks.phases.security.remedies import for_html
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -30,7 +30,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         if flow.kind != HTML:
             continue
         place = flow.place
-        rate = risk_in_python if PYTHON.claims(place.hit.path or "") else risk_in_script
+        rate = risk_in_python if PYTHON.claims(place.hit.path or "") else risk_in_js
         rated = [(rate(one, place), one) for one in flow.origins if not place.is_inert]
         risk, origin = max(rated, key=lambda pair: pair[0], default=(Risk.NONE, None))
         if origin is None or risk is Risk.NONE:

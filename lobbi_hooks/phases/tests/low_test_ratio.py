@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
+from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
@@ -13,10 +13,10 @@ from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.phases.tests.critical import public_functions
+from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
+from lobbi_hooks.phases.tests.js_failing import JS_SUITE_FACTS
+from lobbi_hooks.phases.tests.js_reach import subject_of
 from lobbi_hooks.phases.tests.new_tests import NewTests
-from lobbi_hooks.phases.tests.script_bodies import SCRIPT_BODIES
-from lobbi_hooks.phases.tests.script_failing import SCRIPT_SUITE_FACTS
-from lobbi_hooks.phases.tests.script_reach import subject_of
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project, outlines_of
@@ -34,7 +34,7 @@ def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
         for path, one in project.facts(outlines_of(language)).items()
         if one.role is Role.SOURCE and one.lines_of_code and not TOOL_SETTINGS.search(path)
     }
-    scripts = (path for path, one in project.facts(SCRIPT_BODIES).items() if one.holds_tests)
+    scripts = (path for path, one in project.facts(JS_BODIES).items() if one.holds_tests)
     tests = project.once(Suite).files.union(scripts)
     if sources and len(tests) / len(sources) < settings.limit:
         ratio = len(tests) * 100 // len(sources) / 100  # rounding up could show the limit itself
@@ -66,7 +66,7 @@ def _functions_of(project: Project, path: str) -> list[str]:
     """What a test could call. A file of constants has none."""
     if module := project.facts(STRUCTURE).get(path):
         return [one.symbol for one in public_functions(module)]
-    script = project.facts(SCRIPT_STRUCTURE).get(path)
+    script = project.facts(JS_STRUCTURE).get(path)
     exports = script.exports.items() if script else ()
     return [name for name, held in exports if script and held[1:] in script.definitions]
 
@@ -92,7 +92,7 @@ RULE = Rule(
     innovation=2,
     tags=("testing", "coverage"),
     whole_project=True,
-    checks=(ProjectCheck(find, (*SUITE_FACTS, *SCRIPT_SUITE_FACTS)),),
+    checks=(ProjectCheck(find, (*SUITE_FACTS, *JS_SUITE_FACTS)),),
     example=Example(
         bad=_SOURCE,
         good={

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container
 
 from lobbi_hooks.analysis.handlers import Handler
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
+from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import folder_of
@@ -46,10 +46,8 @@ class NewTests:
         if PYTHON.claims(path):
             sketch = _python_sketch(path, name, request)
         else:
-            structure = self._project.facts(SCRIPT_STRUCTURE).get(path)
-            sketch = _script_sketch(
-                path, test, name, request, structure.exports if structure else {}
-            )
+            structure = self._project.facts(JS_STRUCTURE).get(path)
+            sketch = _js_sketch(path, test, name, request, structure.exports if structure else {})
         return Remedy(action, sketch, place=Evidence(test, 0, 0, ""), first_step=step)
 
     def _path_for(self, path: str) -> str:
@@ -91,7 +89,7 @@ def _python_sketch(path: str, name: str, request: str) -> str:
     )
 
 
-def _script_sketch(path: str, test: str, name: str, request: str, exports: Container[str]) -> str:
+def _js_sketch(path: str, test: str, name: str, request: str, exports: Container[str]) -> str:
     verb = name.partition(" ")[0]
     if request and verb in exports:
         # A route that is a file, as in Next.js, has no app to send a request to.
@@ -112,14 +110,14 @@ def _script_sketch(path: str, test: str, name: str, request: str, exports: Conta
     taken = name.partition(".")[0]
     is_default = is_single_file or (taken not in exports and "default" in exports)
     imported = taken if is_default else f"{{ {taken} }}"
-    body = "\n  ".join(_script_body(name, ending))
+    body = "\n  ".join(_js_body(name, ending))
     return (
         f'import {imported} from "{"./" * (source[0] != ".")}{source}";\n\n'
         f'test("{name}", async () => {{\n  {body}\n}});'
     )
 
 
-def _script_body(name: str, ending: str) -> list[str]:
+def _js_body(name: str, ending: str) -> list[str]:
     """A component or a hook runs only inside a renderer."""
     shown = "expect(screen.getByText(expected)).toBeVisible();"
     if ending in (".vue", ".svelte"):

@@ -14,13 +14,13 @@ from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.phases.tests import vocabulary
 from lobbi_hooks.phases.tests.critical import Critical
+from lobbi_hooks.phases.tests.js_mentions import JS_MENTIONS
 from lobbi_hooks.phases.tests.mentions import MENTIONS, OPEN, url_of
 from lobbi_hooks.phases.tests.routing import RouteTable
-from lobbi_hooks.phases.tests.script_mentions import SCRIPT_MENTIONS
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.project import Project
 
-REACH_FACTS = (*HANDLER_FACTS, *SUITE_FACTS, MENTIONS, SCRIPT_MENTIONS)
+REACH_FACTS = (*HANDLER_FACTS, *SUITE_FACTS, MENTIONS, JS_MENTIONS)
 
 # Where this many test files, and one in this many, let models make their URLs, nothing is known.
 _HABIT = 4
@@ -69,7 +69,7 @@ class Reach:
         for route in {route for one in mentions for route in one.route_names}:
             yield from (handler.symbol.path for handler in self._table.named(route))
         # End-to-end tests of a Python service are often written in JavaScript.
-        scripts = self._project.facts(SCRIPT_MENTIONS).values()
+        scripts = self._project.facts(JS_MENTIONS).values()
         requested = {url for one in scripts for url in one.requested}
         for url in requested.union(*(one.urls for one in mentions)):
             yield from (handler.symbol.path for handler in self._table.at(url))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_STRUCTURE
+from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
@@ -17,10 +17,10 @@ from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.structure import Defined
 from lobbi_hooks.languages.python.tree import is_docstring
 from lobbi_hooks.phases.tests.critical import Critical, critical_modules, public_functions
+from lobbi_hooks.phases.tests.js_critical import critical_scripts
+from lobbi_hooks.phases.tests.js_reach import JS_REACH_FACTS, JsReach
 from lobbi_hooks.phases.tests.new_tests import NewTests
 from lobbi_hooks.phases.tests.reach import REACH_FACTS, Reach
-from lobbi_hooks.phases.tests.script_critical import critical_scripts
-from lobbi_hooks.phases.tests.script_reach import SCRIPT_REACH_FACTS, ScriptReach
 from lobbi_hooks.project.coverage import load_coverage
 from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -63,7 +63,7 @@ def _first_script_statements(script: Script) -> dict[int, tuple[int, int]]:
     return found
 
 
-_SCRIPT_STARTS = Extractor(
+_JS_STARTS = Extractor(
     name="javascript-first-statements",
     language=JAVASCRIPT,
     extract=_first_script_statements,
@@ -73,7 +73,7 @@ _SCRIPT_STARTS = Extractor(
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     coverage = load_coverage(project)
-    for modules, reach in ((critical_modules, Reach), (critical_scripts, ScriptReach)):
+    for modules, reach in ((critical_modules, Reach), (critical_scripts, JsReach)):
         critical = modules(project)
         for path, module in critical.items():
             if path in coverage and (idle := _never_run(project, path, module, coverage[path])):
@@ -96,7 +96,7 @@ def _never_run(
     if ran and not any(ran.values()):
         return module.parts
     if JAVASCRIPT.claims(path):
-        spans = project.facts(_SCRIPT_STARTS).get(path, {})
+        spans = project.facts(_JS_STARTS).get(path, {})
         return [one for one in module.parts if _did_not_run(spans.get(one.line), ran)]
     starts = project.facts(_STARTS).get(path, {})
     classes = tuple(f"{one.symbol}." for one in module.parts if one.is_class)
@@ -135,7 +135,7 @@ def _hit(
         for one in others[:_MOST_EVIDENCE]
     )
     if JAVASCRIPT.claims(path):
-        anchor = Anchor(project.facts(SCRIPT_STRUCTURE)[path].identity, "file")
+        anchor = Anchor(project.facts(JS_STRUCTURE)[path].identity, "file")
     else:
         anchor = Anchor(project.facts(STRUCTURE)[path].identity, "file")
     route = next((one for one in module.handlers if one.defined == first), None)
@@ -183,7 +183,7 @@ RULE = Rule(
     confidence=0.6,
     innovation=5,
     tags=("testing", "coverage", "risk"),
-    checks=(ProjectCheck(find, (*REACH_FACTS, *SCRIPT_REACH_FACTS)),),
+    checks=(ProjectCheck(find, (*REACH_FACTS, *JS_REACH_FACTS)),),
     example=Example(
         bad=_ROUTES,
         good={

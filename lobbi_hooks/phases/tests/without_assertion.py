@@ -12,8 +12,8 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.tests.failing import Failing
-from lobbi_hooks.phases.tests.script_bodies import SCRIPT_BODIES
-from lobbi_hooks.phases.tests.script_failing import SCRIPT_SUITE_FACTS, ScriptFailing
+from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
+from lobbi_hooks.phases.tests.js_failing import JS_SUITE_FACTS, JsFailing
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -37,9 +37,9 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         )
 
 
-def find_in_scripts(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    failing = ScriptFailing(project)
-    for path, bodies in project.facts(SCRIPT_BODIES).items():
+def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
+    failing = JsFailing(project)
+    for path, bodies in project.facts(JS_BODIES).items():
         if idle := [one for one in bodies.unproven if not failing.may_fail(path, one.uses)]:
             tests = [(f'"{one.title}"' if one.title else "the test", one.place) for one in idle]
             yield from _hits(
@@ -78,7 +78,7 @@ RULE = Rule(
     innovation=4,
     tags=("testing", "assertions"),
     aliases=("eslint:expect-expect", "eslint:assertions-in-tests", "biome:*/useExpect"),
-    checks=(ProjectCheck(find, SUITE_FACTS), ProjectCheck(find_in_scripts, SCRIPT_SUITE_FACTS)),
+    checks=(ProjectCheck(find, SUITE_FACTS), ProjectCheck(find_in_js, JS_SUITE_FACTS)),
     example=Example(
         bad={
             "test_prices.py": """

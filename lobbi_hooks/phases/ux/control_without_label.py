@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.core.finding import Hit, Remedy, digest
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
-from lobbi_hooks.languages.javascript.drawings import drawings_of
+from lobbi_hooks.languages.javascript.icon_components import icon_components_of
 from lobbi_hooks.languages.markup import accessibility
 from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.labels import Labels, key_of
@@ -41,7 +41,7 @@ def controls_of(file: Markup) -> Controls:
     return Controls(
         tuple((_hit(file, one), _open_id(one), _unknown_in(one)) for one in nameless),
         tuple(map(digest, labels.loose)),
-        drawings_of(file) if isinstance(file, Script) else (),
+        icon_components_of(file) if isinstance(file, Script) else (),
     )
 
 
@@ -62,7 +62,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     pointed_at = {key for one in files.values() for key in one.pointed_at}
 
     def is_drawing(path: str, reference: str) -> bool:
-        found = project.once(ScriptSymbols).function(path, reference)
+        found = project.once(JsSymbols).function(path, reference)
         return found is not None and found.name in files.get(found.path, Controls()).drawings
 
     for path, controls in files.items():
@@ -183,7 +183,7 @@ RULE = Rule(
         "biome:*/useControlLabel",
         "svelte:a11y_consider_explicit_label",
     ),
-    checks=(ProjectCheck(find, (*CONTROLS, *SCRIPT_FACTS)),),
+    checks=(ProjectCheck(find, (*CONTROLS, *JS_FACTS)),),
     example=Example(
         bad={"book.html": '<form>Seats <input name="seats"></form>'},
         good={"book.html": '<form><label>Seats <input name="seats"></label></form>'},

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
@@ -73,7 +73,7 @@ def _is_guarded(project: Project, folder: str, by_package: Mapping[str, _Files])
     if any(one.catches or _NEXT_BOUNDARY.fullmatch(path, len(folder)) for path, one in own.items()):
         return True
     # A boundary in another package counts if the application's imports lead to it.
-    modules, everywhere = project.once(ScriptModules), project.facts(BOUNDARIES)
+    modules, everywhere = project.once(JsModules), project.facts(BOUNDARIES)
     waiting, seen = list(own), set(own)
     for path in waiting:
         for one in modules.structures[path].imports if path in modules.structures else ():
@@ -150,7 +150,7 @@ RULE = Rule(
     tags=("resilience",),
     standards=("CWE-248",),
     whole_project=True,
-    checks=(ProjectCheck(find, (BOUNDARIES, *SCRIPT_FACTS)),),
+    checks=(ProjectCheck(find, (BOUNDARIES, *JS_FACTS)),),
     example=Example(
         bad={"main.jsx": _MAIN.format(imports='import App from "./App";\n', tree="<App />")},
         good={

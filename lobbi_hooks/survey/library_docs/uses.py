@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency, direct_dependencies
 from lobbi_hooks.analysis.distributions import names_of
-from lobbi_hooks.analysis.javascript.modules import SCRIPT_FACTS, ScriptModules
+from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import split_specifier
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import folder_of
@@ -32,7 +32,7 @@ _UNPARSED = {
 
 class Uses:
     def __init__(self, project: Project) -> None:
-        project.prepare((STRUCTURE, *SCRIPT_FACTS))
+        project.prepare((STRUCTURE, *JS_FACTS))
         self._project = project
         self._declared = {squashed(one.name) for one in project.once(direct_dependencies)}
         self._lines: dict[tuple[Ecosystem, str], dict[str, int]] = defaultdict(dict)
@@ -77,7 +77,7 @@ def _python(project: Project) -> Iterator[_Import]:
 
 
 def _scripts(project: Project) -> Iterator[_Import]:
-    for path, structure in project.once(ScriptModules).structures.items():
+    for path, structure in project.once(JsModules).structures.items():
         for one in structure.imports:
             yield Ecosystem.NPM, split_specifier(one.module)[0], path, one.line
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.javascript.workspace import ScriptWorkspace
+from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
 from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.json_text import plain_table, table_of
@@ -83,7 +83,7 @@ def tasks_of(subject: Subject) -> list[Task]:
 
 def _package_json(file: _File) -> Iterator[Task]:
     project = file.subject.project
-    workspace = project.once(ScriptWorkspace)
+    workspace = project.once(JsWorkspace)
     manager = workspace.manager(workspace.member_of(file.path))
     manifest = project.facts(MANIFESTS).get(file.path)
     real = {one.name for one in manifest.tasks} if manifest else set()  # no placeholder

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.rule import Rule
-from lobbi_hooks.judge import needs_of
 from lobbi_hooks.languages.source import SOURCE_ONLY
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.rule_runner import needs_of
 from lobbi_hooks.scan import Scanned
 from lobbi_hooks.survey.standards.catalogue import Catalogue, Criterion
 from lobbi_hooks.survey.standards.links import RELATED, Links, narrowed

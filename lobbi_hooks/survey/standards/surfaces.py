@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lobbi_hooks.advice.stacks import COMPILED_AWAY
 from lobbi_hooks.analysis.direct_dependencies import DEPENDENCY_FACTS, direct_dependencies
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
-from lobbi_hooks.analysis.javascript.handlers import SCRIPT_HANDLER_FACTS
+from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.survey.facts import EntryPoint
@@ -15,7 +15,7 @@ from lobbi_hooks.survey.routes import routes
 from lobbi_hooks.survey.standards.catalogue import Surface
 from lobbi_hooks.survey.subject import Subject
 
-SURFACE_FACTS = (*DEPENDENCY_FACTS, *HANDLER_FACTS, *SCRIPT_HANDLER_FACTS)
+SURFACE_FACTS = (*DEPENDENCY_FACTS, *HANDLER_FACTS, *JS_HANDLER_FACTS)
 
 _PACKAGES: dict[Surface, str] = {
     "web": """

@@ -4,10 +4,10 @@ import ast
 from contextlib import suppress
 from typing import NamedTuple, get_args
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.loops import HANDFUL
-from lobbi_hooks.analysis.flow.written_loops import BATCHING
+from lobbi_hooks.analysis.orm_interpreter.loops import HANDFUL
+from lobbi_hooks.analysis.orm_interpreter.written_loops import BATCHING
 from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -99,7 +99,7 @@ class Sources:
 
     def is_over_a_handful(self, loop: Loop, turns: int) -> bool:
         where = loop.header.path, loop.header.line
-        return turns <= HANDFUL and where in self._project.once(Behaviour).seen.handfuls
+        return turns <= HANDFUL and where in self._project.once(ProgramEffects).seen.handfuls
 
     def is_fed_by_callers(self, loop: Loop) -> bool:
         """It runs over a parameter of a function that the project itself calls."""
@@ -110,7 +110,7 @@ class Sources:
         parameters = {one.arg for one in ast.walk(function.args) if isinstance(one, ast.arg)}
         place = loop.header.path, loop.header.symbol
         return source.id in parameters and any(
-            place in called for called in self._project.once(Behaviour).seen.calls.values()
+            place in called for called in self._project.once(ProgramEffects).seen.calls.values()
         )
 
     def _loops_in(self, path: str) -> list[tuple[range, Loop]]:

@@ -1,7 +1,7 @@
 import pytest
 
 from lobbi_hooks.analysis.incremental import runs
-from lobbi_hooks.analysis.starts import Starts
+from lobbi_hooks.analysis.interpreter_roots import InterpreterRoots
 
 FILES = {
     "shop/__init__.py": "",
@@ -95,8 +95,10 @@ def test_after_any_edit_a_warm_scan_equals_a_cold_one(project, path, old, new):
 
 @pytest.fixture
 def ran(monkeypatch):
-    ran, run = [], Starts.run
-    monkeypatch.setattr(Starts, "run", lambda self, path: (ran.append(path), run(self, path)))
+    ran, run = [], InterpreterRoots.run
+    monkeypatch.setattr(
+        InterpreterRoots, "run", lambda self, path: (ran.append(path), run(self, path))
+    )
     return ran
 
 

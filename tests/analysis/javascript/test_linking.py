@@ -1,10 +1,10 @@
 import pytest
 from linking import linked
 
-from lobbi_hooks.analysis.javascript.calls import ScriptCalls
-from lobbi_hooks.analysis.javascript.handlers import ScriptHandlers
-from lobbi_hooks.analysis.javascript.modules import ScriptModules
-from lobbi_hooks.analysis.javascript.symbols import ScriptSymbols
+from lobbi_hooks.analysis.javascript.calls import JsCalls
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.javascript.modules import JsModules
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
 
 MONOREPO = {
@@ -38,12 +38,12 @@ MONOREPO = {
     ],
 )
 def test_an_import_finds_its_file(project, importer, specifier, file):
-    assert linked(project, MONOREPO).once(ScriptModules).find(importer, specifier) == file
+    assert linked(project, MONOREPO).once(JsModules).find(importer, specifier) == file
 
 
 def test_a_cycle_of_extends_ends(project):
     files = {"tsconfig.json": '{"extends": "./b"}', "b.json": '{"extends": "./tsconfig.json"}'}
-    assert linked(project, files).once(ScriptModules).find("a.ts", "x") is None
+    assert linked(project, files).once(JsModules).find("a.ts", "x") is None
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_cycle_of_extends_ends(project):
     ],
 )
 def test_which_imports_run_at_load(project, code, at_load):
-    (edge,) = linked(project, {"a.ts": code, "b.ts": ""}).once(ScriptModules).edges()["a.ts"]
+    (edge,) = linked(project, {"a.ts": code, "b.ts": ""}).once(JsModules).edges()["a.ts"]
     assert edge.at_load is at_load
 
 
@@ -97,7 +97,7 @@ LIBRARY = {
     ],
 )
 def test_a_reference_is_followed_across_files(project, reference, meant):
-    found = linked(project, LIBRARY).once(ScriptSymbols).resolve("main.ts", reference)
+    found = linked(project, LIBRARY).once(JsSymbols).resolve("main.ts", reference)
     assert found == (meant and Symbol(*meant))
 
 
@@ -128,7 +128,7 @@ SERVER = {
 
 
 def test_handlers_are_found_with_their_urls(project):
-    handlers = linked(project, SERVER).once(ScriptHandlers).by_symbol.values()
+    handlers = linked(project, SERVER).once(JsHandlers).by_symbol.values()
     assert {(one.title, one.method, *one.urls) for one in handlers} == {
         ("GET /ping", "get", "/ping"),
         ("guard()", "use", "/v1/orders/{}"),
@@ -139,7 +139,7 @@ def test_handlers_are_found_with_their_urls(project):
 
 
 def test_what_a_handler_calls_serves_requests(project):
-    calls = linked(project, SERVER).once(ScriptCalls)
+    calls = linked(project, SERVER).once(JsCalls)
     assert calls.handler_reaching(Symbol("views.js", "total")) == Symbol("views.js", "show")
     assert calls.handler_reaching(Symbol("app.js", "parse")) is None
 
@@ -180,6 +180,6 @@ PRISMA_7 = {
     ],
 )
 def test_a_generated_prisma_client_is_the_library(project, generated, importer, module, is_prismas):
-    symbols = linked(project, PRISMA_7 | generated).once(ScriptSymbols)
+    symbols = linked(project, PRISMA_7 | generated).once(JsSymbols)
     found = symbols.outside(importer, f"{module}:PrismaClient().kiln")
     assert found == ("@prisma/client:PrismaClient().kiln" if is_prismas else "")

@@ -2,7 +2,7 @@ import pytest
 from serving import express, flask, found
 
 from lobbi_hooks.core.rule import RuleSettings
-from lobbi_hooks.phases.performance.listener_leak import find_in_script
+from lobbi_hooks.phases.performance.listener_leak import find_in_js
 from scripts import script
 
 RULE = "listener-leak"
@@ -11,7 +11,7 @@ SIGNAL = "import logging\nfrom signals import saved\n---\n"
 
 
 def leaks(source, path="Panel.tsx"):
-    hits = find_in_script(script(source, path), RuleSettings())
+    hits = find_in_js(script(source, path), RuleSettings())
     return [one for one in hits if one.layer == "frontend"]
 
 

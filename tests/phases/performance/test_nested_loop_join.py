@@ -1,5 +1,5 @@
 import pytest
-from functions import in_python, in_script
+from functions import in_js, in_python
 
 from lobbi_hooks.phases.performance import nested_loop_join as rule
 
@@ -45,7 +45,7 @@ def test_leaves_python_alone(body):
     ],
 )
 def test_reports_a_script(body):
-    (hit,) = in_script(rule, body)
+    (hit,) = in_js(rule, body)
     assert hit.remedy.action
 
 
@@ -62,7 +62,7 @@ def test_reports_a_script(body):
     ],
 )
 def test_leaves_a_script_alone(body):
-    assert not in_script(rule, body)
+    assert not in_js(rule, body)
 
 
 @pytest.mark.parametrize(
@@ -83,13 +83,13 @@ def test_is_rated_by_how_often_it_runs(project, path, opening, impacts):
 
 
 def test_many_in_one_function_are_one_finding():
-    (hit,) = in_script(rule, "rows.map((r) => others.find((o) => o.id === r.id));\n" * 3)
+    (hit,) = in_js(rule, "rows.map((r) => others.find((o) => o.id === r.id));\n" * 3)
     assert hit.message.endswith("to match them on id. The like is done in 2 more places.")
     assert [one.line for one in hit.evidence] == [4, 5]
 
 
 def test_the_array_that_a_callback_is_handed_stays_the_same():
-    (hit,) = in_script(rule, "rows.filter((r, i, all) => all.findIndex((o) => o.id === r.id) == i)")
+    (hit,) = in_js(rule, "rows.filter((r, i, all) => all.findIndex((o) => o.id === r.id) == i)")
     assert "goes through rows" in hit.message
 
 

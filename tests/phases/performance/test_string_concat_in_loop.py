@@ -1,7 +1,7 @@
 from textwrap import dedent
 
 import pytest
-from functions import in_python, in_script
+from functions import in_js, in_python
 from serving import found
 
 from lobbi_hooks.phases.performance import string_concat_in_loop as rule
@@ -52,7 +52,7 @@ def test_leaves_python_alone(body):
     ],
 )
 def test_reports_a_script(body):
-    (hit,) = in_script(rule, body)
+    (hit,) = in_js(rule, body)
     assert hit.remedy.action
 
 
@@ -68,11 +68,11 @@ def test_reports_a_script(body):
     ],
 )
 def test_leaves_a_script_alone(body):
-    assert not in_script(rule, body)
+    assert not in_js(rule, body)
 
 
 def test_what_a_person_picked_in_a_control_is_short():
-    assert not in_script(rule, "value.target.value.reduce((all, one) => [...all, one], []);")
+    assert not in_js(rule, "value.target.value.reduce((all, one) => [...all, one], []);")
 
 
 @pytest.mark.parametrize(("parameters", "count"), [("", 0), ("theme", 1)])

@@ -1,5 +1,5 @@
 import pytest
-from functions import in_python, in_script
+from functions import in_js, in_python
 
 from lobbi_hooks.phases.performance import unmemoized_recursion as rule
 
@@ -46,7 +46,7 @@ def test_leaves_python_alone(body):
     ],
 )
 def test_reports_a_script(body):
-    (hit,) = in_script(rule, body)
+    (hit,) = in_js(rule, body)
     assert hit.remedy.action
 
 
@@ -61,4 +61,4 @@ def test_reports_a_script(body):
     ],
 )
 def test_leaves_a_script_alone(body):
-    assert not in_script(rule, body)
+    assert not in_js(rule, body)

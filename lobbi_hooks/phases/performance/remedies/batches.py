@@ -1,6 +1,6 @@
 """One query for a whole loop, in the words of each ORM."""
 
-from lobbi_hooks.analysis.flow.effects import Effect
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, SQLALCHEMY, Model
 from lobbi_hooks.core.finding import Remedy
 from lobbi_hooks.core.sketching import COMMENT, followed_by, under_comment

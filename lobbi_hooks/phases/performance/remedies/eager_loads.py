@@ -7,11 +7,11 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Repeat, Use
-from lobbi_hooks.analysis.flow.values import Row
 from lobbi_hooks.analysis.orm.rows import EVERY_KEY
+from lobbi_hooks.analysis.orm_interpreter.effects import Repeat, Use
+from lobbi_hooks.analysis.orm_interpreter.values import Row
 from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Remedy
@@ -39,7 +39,7 @@ class Start(Struct, frozen=True):
     """The relations from its rows to those of the loop, if a template follows them."""
 
 
-def start_of(repeat: Repeat, behaviour: Behaviour, program: Program) -> Start | None:
+def start_of(repeat: Repeat, program_effects: ProgramEffects, program: Program) -> Start | None:
     effect, source = repeat.effect, repeat.source
     row, origin = effect.row, effect.origin
     if row is None or origin is None or effect.is_column or row.loading.is_expired:
@@ -47,22 +47,24 @@ def start_of(repeat: Repeat, behaviour: Behaviour, program: Program) -> Start | 
     start = Start(origin, row.model)
     if row.trail:
         known = [source.row.model] if source else []
-        start = Start(origin, _holder(row.trail[0], [*known, *behaviour.schema.models], row.model))
+        start = Start(
+            origin, _holder(row.trail[0], [*known, *program_effects.schema.models], row.model)
+        )
     if origin.path in program.units:
         return start
     # A template cannot load anything, so the cure goes to the query of the rows' parent.
     if source and source.owner and source.relation and source.row.origin == origin:
         owner, lead = source.owner, (*source.owner.trail, source.relation)
-        site = owner.origin or _page_query(origin.path, owner, behaviour)
+        site = owner.origin or _page_query(origin.path, owner, program_effects)
         if site and site.path in program.units:
-            model = _holder(lead[0], [owner.model, *behaviour.schema.models], owner.model)
+            model = _holder(lead[0], [owner.model, *program_effects.schema.models], owner.model)
             return Start(site, model, lead)
     return None
 
 
-def _page_query(template: str, row: Row, behaviour: Behaviour) -> Site | None:
+def _page_query(template: str, row: Row, program_effects: ProgramEffects) -> Site | None:
     """A single row comes to a page without its origin: take its view's one query of that model."""
-    seen = behaviour.seen
+    seen = program_effects.seen
     callers = [place for place, called in seen.calls.items() if (template, "") in called]
     views = {(path, symbol.partition(".")[0]) for path, symbol in callers}
     sites = [
@@ -79,9 +81,12 @@ def _holder(field: Field, models: Iterable[Model], default: Model) -> Model:
 
 
 def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
-    behaviour, where = project.once(Behaviour), code_at(start.site, project.once(Program))
+    program_effects, where = (
+        project.once(ProgramEffects),
+        code_at(start.site, project.once(Program)),
+    )
     lazy = dict.fromkeys((*start.lead, *one.effect.path) for one in repeats)
-    paths, uses = _longest(lazy), list(behaviour.seen.uses.get(start.site, ()))
+    paths, uses = _longest(lazy), list(program_effects.seen.uses.get(start.site, ()))
     names = listing([".".join(one.name for one in path) for path in paths], len(paths))
     loads = _loads(start.model, paths, lazy)
     operands = list(_use_operands(start, paths, uses))
@@ -221,7 +226,7 @@ def _django_operands(
 def _relations_to(project: Project) -> dict[Model | None, list[str]]:
     """By model, the names of the relations that lead to it."""
     found = defaultdict(list)
-    for model in project.once(Behaviour).schema.models:
+    for model in project.once(ProgramEffects).schema.models:
         for name, field in model.fields.items():
             found[field.target].append(name)
     return found

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Repeat, Use
-from lobbi_hooks.analysis.flow.uses import COMBINING
 from lobbi_hooks.analysis.orm.rows import EVERY_KEY
+from lobbi_hooks.analysis.orm_interpreter.effects import Repeat, Use
+from lobbi_hooks.analysis.orm_interpreter.uses import COMBINING
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.project.project import Project
 
@@ -20,8 +20,8 @@ _AT_ODDS |= {"from_statement", "yield_per"}
 def obstacles(
     origin: Site, paths: _Paths, repeats: Sequence[Repeat], project: Project
 ) -> Iterator[str]:
-    behaviour = project.once(Behaviour)
-    for use in behaviour.seen.uses.get(origin, ()):
+    program_effects = project.once(ProgramEffects)
+    for use in program_effects.seen.uses.get(origin, ()):
         at = f"{use.name}() at {use.site.path}:{use.site.line}"
         if use.name in _AT_ODDS:
             yield f"the query also goes through {at}"

@@ -7,15 +7,15 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.iteration import Iteration
-from lobbi_hooks.languages.reading import Part, Reading
 from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 
-def where(code: Reading, node: Part) -> str:
+def where(code: SyntaxView, node: Part) -> str:
     return code.label(code.function_of(node))
 
 
-def variable_for(code: Reading, collection: str, ending: str) -> str:
+def variable_for(code: SyntaxView, collection: str, ending: str) -> str:
     """A new name in the language's style: `rows_by_id` or `rowsById`."""
     stem = re.sub(r"\W", "", collection.rpartition(".")[2].rpartition(" ")[2]).strip("_")
     if code.is_python:

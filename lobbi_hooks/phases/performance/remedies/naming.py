@@ -6,7 +6,7 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.sketching import Swap
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python.unit import MODULE_BODY
-from lobbi_hooks.phases.performance.remedies.scripts import client_of, script_at
+from lobbi_hooks.phases.performance.remedies.js_cures import client_of, script_at
 
 
 def code_at(site: Site, program: Program) -> str:

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.flow.effects import Sent
-from lobbi_hooks.analysis.flow.values import Query
 from lobbi_hooks.analysis.frameworks.api_views import is_api_view
+from lobbi_hooks.analysis.orm_interpreter.effects import Sent
+from lobbi_hooks.analysis.orm_interpreter.values import Query
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, Model
 from lobbi_hooks.analysis.symbols import Symbol
@@ -16,9 +16,9 @@ from lobbi_hooks.core.sketching import (
     followed_by,
     under_comment,
 )
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
+from lobbi_hooks.phases.performance.remedies.js_cures import adding_option
 from lobbi_hooks.phases.performance.remedies.naming import code_at, query_of
-from lobbi_hooks.phases.performance.remedies.scripts import adding_option
 from lobbi_hooks.project.project import Project
 
 _CHECKS = (
@@ -53,11 +53,11 @@ def _page_size(origin: Site, program: Program) -> object:
 
 def _default_page_size(program: Program) -> object:
     setting = program.setting("REST_FRAMEWORK")
-    if setting is None or not isinstance(setting.value, code.Pairs):
+    if setting is None or not isinstance(setting.value, ir.Pairs):
         return None
-    options = dict(zip(map(code.text, setting.value.keys), setting.value.values, strict=True))
+    options = dict(zip(map(ir.text, setting.value.keys), setting.value.values, strict=True))
     # A class of the project's own may have another size.
-    is_stock = (code.text(options.get("DEFAULT_PAGINATION_CLASS")) or "").startswith("rest_")
+    is_stock = (ir.text(options.get("DEFAULT_PAGINATION_CLASS")) or "").startswith("rest_")
     return program.constant(setting.path, options.get("PAGE_SIZE")) if is_stock else None
 
 

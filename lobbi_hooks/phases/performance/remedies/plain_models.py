@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.msgpack import encode
 
-from lobbi_hooks.analysis.behaviour import Behaviour
 from lobbi_hooks.analysis.program import Declaration, Program
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.phases.performance.remedies.read_only_code import ReadOnlyCode
 from lobbi_hooks.project.project import Project
 
@@ -34,7 +34,7 @@ _UNUSUAL_KEYS = {
     "primaryjoin",
     "secondaryjoin",
     "uselist",
-    code.SPREAD,
+    ir.SPREAD,
 }
 _UNUSUAL_KEYS |= {"collection_class", "sa_relationship_kwargs", "remote_side", "viewonly"}
 
@@ -92,7 +92,7 @@ def _doubts(model: Model, program: Program, is_queried: bool) -> Iterator[str]:
         return
     classes = [model.symbol]
     for manager in model.managers.values() if is_queried else ():
-        names = code.parts_in((manager.value,), code.Global)
+        names = ir.parts_in((manager.value,), ir.Global)
         classes += (program.symbol_of(manager.path, one) or model.symbol for one in names)
     for symbol in classes:
         yield from _class_doubts(symbol, model, program)
@@ -125,9 +125,9 @@ def _class_doubts(symbol: Symbol, model: Model, program: Program) -> Iterator[st
             yield f"{symbol.name} has its own {name}"
 
 
-def _declared(symbol: Symbol, program: Program) -> code.Call | None:
+def _declared(symbol: Symbol, program: Program) -> ir.Call | None:
     declaration = program.declaration(symbol)
-    return declaration.value if declaration and isinstance(declaration.value, code.Call) else None
+    return declaration.value if declaration and isinstance(declaration.value, ir.Call) else None
 
 
 def _declaration(field: Field, program: Program) -> Declaration | None:
@@ -150,7 +150,7 @@ def _kind(field: Field, model: Model, program: Program) -> str | None:
             return None
     if field.shape is Shape.COLUMN:
         return "data"
-    options = {name for one in code.calls_in((call,)) for name in one.keywords}
+    options = {name for one in ir.calls_in((call,)) for name in one.keywords}
     if field.target is None or field.strategy is not Strategy.LAZY or options & _UNUSUAL_KEYS:
         return None
     return "one" if field.shape is Shape.ONE else "many"
@@ -175,14 +175,14 @@ def _operands(model: Model, project: Project) -> Iterator[str]:
 
 def _order_operands(model: Model, project: Project) -> Iterator[str]:
     """Its `ordering`, each unique `key` and `indexed` column, and whether the key is `serial`."""
-    program, indexes = project.once(Program), project.once(Behaviour).schema.indexes
+    program, indexes = project.once(Program), project.once(ProgramEffects).schema.indexes
     yield from (f"ordering:{name}" for name in ordering(model, program))
     for name, field in (model.fields | model.lookups).items():
         is_unique = field.shape is Shape.COLUMN and indexes.identifies(field.table, {field.column})
         yield from [f"key:{name}"] * (field.is_primary or (is_unique and not field.is_nullable))
         if field.is_primary:
             declared = _declaration(field, program)
-            yield from ["serial:"] * (not declared or "AutoField" in code.last_name(declared.value))
+            yield from ["serial:"] * (not declared or "AutoField" in ir.last_name(declared.value))
         elif any(field.column in key.columns for key in indexes.keys_of(field.table)):
             yield f"indexed:{name}"
 
@@ -190,10 +190,10 @@ def _order_operands(model: Model, project: Project) -> Iterator[str]:
 def ordering(model: Model, program: Program) -> list[str]:
     """The names in Django's `Meta.ordering`, with `?` for what is not a name."""
     option = program.meta(model.symbol, "ordering") if model.symbol else None
-    if option is None or option.value == code.Items(()):
+    if option is None or option.value == ir.Items(()):
         return []
     items = program.items(option.path, option.value)
-    return [code.text(one) or "?" for one in items] or ["?"]
+    return [ir.text(one) or "?" for one in items] or ["?"]
 
 
 def _has_own_ordering(model: Model, program: Program) -> bool:

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.templates import Templates
 from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.analysis.orm_interpreter.templates import Templates
 from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.project.project import Project
 
 _WRITING = regex(
@@ -51,7 +51,7 @@ class ReadOnlyCode:
             for owner, _, name in (one.rpartition(".") for one in unit.functions):
                 if owner and not program.derives_from(Symbol(path, owner), *_NOT_DATA):
                     self.named[name].append(Symbol(path, f"{owner}.{name}"))
-        for model in project.once(Behaviour).schema.models:
+        for model in project.once(ProgramEffects).schema.models:
             for name, field in model.fields.items():
                 if field.target and field.target.symbol:
                     self.named[name] += program.members(field.target.symbol, "__str__")
@@ -62,7 +62,7 @@ class ReadOnlyCode:
 
     def _steps(self, symbol: Symbol) -> Iterator[_Step]:
         bodies: list[bytes] = []
-        nodes: tuple[code.Node, ...] = ()
+        nodes: tuple[ir.Node, ...] = ()
         if template := self._templates.files.get(symbol.path):
             for name in template.includes:
                 path = self._templates.find(name, symbol.path)
@@ -80,40 +80,40 @@ class ReadOnlyCode:
             nodes = (declared.value,)
         for body in bodies:
             nodes += self._program.nodes(body)
-            bodies += (one.body for one in code.parts_in(self._program.nodes(body), code.Routine))
-        for node in code.parts_in(nodes, object):
+            bodies += (one.body for one in ir.parts_in(self._program.nodes(body), ir.Routine))
+        for node in ir.parts_in(nodes, object):
             if what := self._hazard(symbol.path, node):
                 yield f"{what} in {symbol.name or symbol.path} may write, or take only some rows"
-            elif isinstance(node, code.Attribute):
+            elif isinstance(node, ir.Attribute):
                 yield from self.named.get(node.name, ())
-            elif isinstance(node, code.Global) and not template:
+            elif isinstance(node, ir.Global) and not template:
                 found = self._program.symbol_of(symbol.path, node)
                 yield from [found] if found and self._program.routine(found) else []
 
     def _hazard(self, path: str, node: object) -> str:
         match node:
-            case code.Attribute(_, name) if _WRITING.fullmatch(name):
+            case ir.Attribute(_, name) if _WRITING.fullmatch(name):
                 return f".{name}"
-            case code.Assign(code.Attribute(_, name)):
+            case ir.Assign(ir.Attribute(_, name)):
                 return f"assigning .{name}"
-            case code.Operation("index" | "slice", (code.Attribute(_, "all"), *_)):
+            case ir.Operation("index" | "slice", (ir.Attribute(_, "all"), *_)):
                 return "an index"
-            case code.Call(callee) if not self._is_known(path, callee):
-                return f"{code.last_name(callee).lstrip('%|')}()"
+            case ir.Call(callee) if not self._is_known(path, callee):
+                return f"{ir.last_name(callee).lstrip('%|')}()"
         return ""
 
-    def _is_known(self, path: str, callee: code.Node) -> bool:
-        if path in self._templates.files and isinstance(callee, code.Global):
+    def _is_known(self, path: str, callee: ir.Node) -> bool:
+        if path in self._templates.files and isinstance(callee, ir.Global):
             return callee.name in _BUILT_IN.split() and not self._templates.helper_named(
                 callee.name
             )
-        if path in self._templates.files and callee == code.Local("url_for"):
+        if path in self._templates.files and callee == ir.Local("url_for"):
             return True
         symbol = self._program.symbol_of(path, callee)
         if symbol and not symbol.path:
             return bool(_LIBRARIES.fullmatch(symbol.name))
-        if not isinstance(callee, code.Attribute):
+        if not isinstance(callee, ir.Attribute):
             return bool(symbol and self._program.routine(symbol))
-        is_inherited = code.last_name(callee.owner) == "super"
+        is_inherited = ir.last_name(callee.owner) == "super"
         is_reading = callee.name in _READING.split() or hasattr(str, callee.name)
         return is_reading or (callee.name in self.named and not is_inherited)

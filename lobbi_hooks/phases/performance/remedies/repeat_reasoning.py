@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Effect, Repeat, Use
-from lobbi_hooks.analysis.flow.loops import HANDFUL
-from lobbi_hooks.analysis.flow.uses import EAGER_LOADING
-from lobbi_hooks.analysis.flow.values import Row
 from lobbi_hooks.analysis.orm.rows import JOINED, PEERS, prefixes
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat, Use
+from lobbi_hooks.analysis.orm_interpreter.loops import HANDFUL
+from lobbi_hooks.analysis.orm_interpreter.uses import EAGER_LOADING
+from lobbi_hooks.analysis.orm_interpreter.values import Row
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.core.finding import Reasoning, Thought
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.phases.performance.evidence import chain_of
 
 
-def reasoning(repeats: Sequence[Repeat], behaviour: Behaviour) -> Reasoning:
+def reasoning(repeats: Sequence[Repeat], program_effects: ProgramEffects) -> Reasoning:
     main = repeats[0]
     effect = main.effect
     # The row whose relation is read, or whose related manager makes the query.
@@ -22,7 +22,7 @@ def reasoning(repeats: Sequence[Repeat], behaviour: Behaviour) -> Reasoning:
     origin = effect.origin or (main.source.row.origin if main.source else None)
     thoughts = [Thought(origin.evidence("The query of the rows is built here"))] if origin else []
     hopes = []
-    for use, paths in _eager_loads(row, repeats, behaviour):
+    for use, paths in _eager_loads(row, repeats, program_effects):
         note = f"Eager loading found: {use.name}() loads {listing(paths)}, so reads may be free"
         thoughts.append(Thought(use.site.evidence(note)))
         hopes.append((len(thoughts), paths))
@@ -32,11 +32,11 @@ def reasoning(repeats: Sequence[Repeat], behaviour: Behaviour) -> Reasoning:
     thoughts += (Thought(effect.site.evidence(_flaw(effect, paths)), at) for at, paths in hopes)
     others = {one.effect.site: one.effect for one in repeats if one.effect.site != effect.site}
     thoughts += (Thought(site.evidence(_cost(one))) for site, one in list(others.items())[:8])
-    return Reasoning(tuple(thoughts), tuple(_checks(main, behaviour)))
+    return Reasoning(tuple(thoughts), tuple(_checks(main, program_effects)))
 
 
 def _eager_loads(
-    row: Row | None, repeats: Sequence[Repeat], behaviour: Behaviour
+    row: Row | None, repeats: Sequence[Repeat], program_effects: ProgramEffects
 ) -> Iterator[tuple[Use, list[str]]]:
     """The calls that loaded something with these very rows, with what each loaded."""
     if row is None or row.origin is None:
@@ -48,7 +48,9 @@ def _eager_loads(
         loaded |= source.row.loading.eager
     loaded -= {JOINED, *("__".join(one.name for one in each.effect.path) for each in repeats)}
     loaded = {path for path in loaded if not path.endswith(PEERS)}
-    uses = {one.site: one for one in behaviour.seen.uses.get(row.origin, ()) if one.loads & loaded}
+    uses = {
+        one.site: one for one in program_effects.seen.uses.get(row.origin, ()) if one.loads & loaded
+    }
     for use in uses.values():
         if use.name in EAGER_LOADING:
             yield use, sorted(use.loads & loaded)
@@ -71,7 +73,7 @@ def _flaw(effect: Effect, paths: list[str]) -> str:
     return f"That eager loading is for another relation: {listing(paths)}, and not {wanted}"
 
 
-def _checks(main: Repeat, behaviour: Behaviour) -> Iterator[str]:
+def _checks(main: Repeat, program_effects: ProgramEffects) -> Iterator[str]:
     effect, row = main.effect, main.effect.row
     if main.loop != effect.site or effect.kind != "lazy":
         yield f"The loop is not known to have {HANDFUL} items or fewer, or to run over batches."
@@ -84,7 +86,7 @@ def _checks(main: Repeat, behaviour: Behaviour) -> Iterator[str]:
             yield "No prefetch_related_objects() loads it afterwards."
     if effect.guards:
         yield f"The query stands under {count(effect.guards, 'condition')}: confidence is lowered."
-    if behaviour.serves_requests(main.loop):
+    if program_effects.serves_requests(main.loop):
         yield "The loop is reached from a request handler, which raises the impact."
     else:
         yield "No request handler is seen to reach the loop, which lowers the impact."

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Repeat
+from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
 from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import Rule
@@ -33,9 +33,9 @@ Found = tuple[Hit, Sequence[Repeat]]
 
 
 def with_remedies(found: Sequence[Found], project: Project, rule: Rule) -> Iterator[Hit]:
-    behaviour, program = project.once(Behaviour), project.once(Program)
+    program_effects, program = project.once(ProgramEffects), project.once(Program)
     left_alone = matcher(project.config.rule(rule.id).exclude)
-    starts = [eager_loads.start_of(repeats[0], behaviour, program) for _, repeats in found]
+    starts = [eager_loads.start_of(repeats[0], program_effects, program) for _, repeats in found]
     wanted: dict[eager_loads.Start, list[Repeat]] = defaultdict(list)
     for (hit, repeats), start in zip(found, starts, strict=True):
         is_excluded = hit.path and (project.is_excluded(hit.path) or left_alone(hit.path))
@@ -48,7 +48,7 @@ def with_remedies(found: Sequence[Found], project: Project, rule: Rule) -> Itera
             remedy=(shared.get(start) if start else None) or _remedy(repeats, program),
             tables=_tables(repeats),
             bound=bound_of(repeats[0].source, program),
-            reasoning=repeat_reasoning.reasoning(repeats, behaviour),
+            reasoning=repeat_reasoning.reasoning(repeats, program_effects),
         )
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Generator, Iterator, Sequence
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Repeat
+from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
 from lobbi_hooks.analysis.program import Program, Site
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.phases.performance.remedies.plain_models import hooks_in
@@ -41,7 +41,7 @@ def shown(site: Site, model: Model, repeats: Sequence[Repeat], project: Project)
 
 
 def _only_lists(admin: Symbol, model: Model, repeats: Sequence[Repeat], project: Project) -> bool:
-    program, seen = project.once(Program), project.once(Behaviour).seen
+    program, seen = project.once(Program), project.once(ProgramEffects).seen
     namesakes = (uses for at, uses in seen.uses.items() if at.symbol == admin.name)
     is_shared = any(one.model is not model for uses in namesakes for one in uses)
     is_taken = any(program.members(admin, one) for one in _TAKING_ROWS.split())
@@ -53,7 +53,7 @@ def _of_view(
     site: Site, view: Symbol, bases: Sequence[str], repeats: Sequence[Repeat], project: Project
 ) -> Generator[str, None, list[Symbol]]:
     """Its operands. It returns the view's code and templates."""
-    program, seen = project.once(Program), project.once(Behaviour).seen
+    program, seen = project.once(Program), project.once(ProgramEffects).seen
     methods = [
         Symbol(one.path, name)
         for one in (program.symbols.lineage(view) if bases else [view])
@@ -73,7 +73,7 @@ def _of_view(
 
 def _pages(starts: Sequence[Symbol], project: Project) -> set[str]:
     places = {(one.path, one.name) for one in starts}
-    return {path for path, _ in project.once(Behaviour).reached(places)}
+    return {path for path, _ in project.once(ProgramEffects).reached(places)}
 
 
 def _is_listing(view: Symbol, methods: Sequence[Symbol], program: Program) -> bool:

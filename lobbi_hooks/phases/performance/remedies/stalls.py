@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis import libraries
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Effect
 from lobbi_hooks.analysis.libraries.affinity import is_thread_bound
 from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Reasoning, Remedy, Thought
@@ -18,10 +18,10 @@ from lobbi_hooks.core.sketching import (
     call_swaps,
     under_comment,
 )
-from lobbi_hooks.languages import code
+from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.phases.performance.evidence import chain_of
-from lobbi_hooks.phases.performance.remedies import scripts
+from lobbi_hooks.phases.performance.remedies import js_cures
 from lobbi_hooks.project.project import Project
 
 _SLEEP = "time.sleep"
@@ -32,7 +32,7 @@ def with_remedy(hit: Hit, effects: Sequence[Effect], project: Project) -> Hit:
     """`effects` are all that block on the hit's line, its own first."""
     effect = effects[0]
     if JAVASCRIPT.claims(effect.site.path):
-        return replace(hit, remedy=scripts.unblocking(effect), reasoning=_reasoning(effect))
+        return replace(hit, remedy=js_cures.unblocking(effect), reasoning=_reasoning(effect))
     obstacles = (reason for one in effects for reason in _obstacles(one, project))
     calls = dict.fromkeys(f"call:{_called(one)}" for one in effects)
     on_disk = (one for one in effects if one.blocks in (libraries.FILE, libraries.STAT))
@@ -90,22 +90,24 @@ def _obstacles(effect: Effect, project: Project) -> Iterator[str]:
     if effect.certainty < 1:
         yield f"{called}() has several implementations, and not all of them block"
     if effect.chain:
-        yield from _ties_of_helper(effect, project.once(Behaviour), project.once(Program))
+        yield from _ties_of_helper(effect, project.once(ProgramEffects), project.once(Program))
 
 
-def _ties_of_helper(effect: Effect, behaviour: Behaviour, program: Program) -> Iterator[str]:
+def _ties_of_helper(
+    effect: Effect, program_effects: ProgramEffects, program: Program
+) -> Iterator[str]:
     called, site = _called(effect), effect.first_site
     home = effect.chain[1].site if effect.chain[1:] else effect.site
-    callees = behaviour.seen.calls.get((site.path, site.symbol), ())
+    callees = program_effects.seen.calls.get((site.path, site.symbol), ())
     starts = {(home.path, home.symbol), *(one for one in callees if one[1] == called)}
-    for path, name in sorted(behaviour.reached(starts)):
-        if (path, name) in behaviour.seen.querying:
+    for path, name in sorted(program_effects.reached(starts)):
+        if (path, name) in program_effects.seen.querying:
             yield f"{name}() uses the database, whose session or connection belongs to its thread"
         routine = program.routine(Symbol(path, name))
-        names = code.names_in(program.nodes(routine.body)) if routine else ()
+        names = ir.names_in(program.nodes(routine.body)) if routine else ()
         if bound := next(filter(is_thread_bound, names), None):
             yield f"{name}() uses {bound}, which may belong to the loop's thread"
-        if routine and name == called and code.is_generator(program.nodes(routine.body)):
+        if routine and name == called and ir.is_generator(program.nodes(routine.body)):
             yield f"{called}() is a generator, so its work would still be done on the loop"
 
 
@@ -113,7 +115,7 @@ def _reasoning(effect: Effect) -> Reasoning:
     site = effect.first_site
     opening = f"{site.symbol}() is async, so this line runs on the event loop"
     if JAVASCRIPT.claims(site.path):
-        opening = f"{scripts.script_at(site)} shares the event loop with all other work"
+        opening = f"{js_cures.script_at(site)} shares the event loop with all other work"
     end = effect.site.evidence(f"The thread waits in {effect.what} ({effect.blocks})")
     row = [f"The model {effect.model_row} says that {effect.what} blocks."] * bool(effect.model_row)
     thoughts = map(Thought, (site.evidence(opening), *chain_of(effect), end))

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.behaviour import Behaviour
-from lobbi_hooks.analysis.flow.effects import Waste
+from lobbi_hooks.analysis.orm_interpreter.effects import Waste
 from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, SQLALCHEMY
 from lobbi_hooks.core.finding import Hit, Reasoning, Remedy
 from lobbi_hooks.core.sketching import (
@@ -12,10 +12,10 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.core.wording import listing
+from lobbi_hooks.phases.performance.remedies.js_cures import adding_option
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
 from lobbi_hooks.phases.performance.remedies.pages import bound_of
 from lobbi_hooks.phases.performance.remedies.plain_models import described
-from lobbi_hooks.phases.performance.remedies.scripts import adding_option
 from lobbi_hooks.project.project import Project
 
 _ACTIONS = {
@@ -102,7 +102,7 @@ def _swaps(waste: Waste) -> tuple[Swap, ...]:
 
 def _rewritable(remedy: Remedy, waste: Waste, project: Project) -> Remedy:
     query, model = waste.query, waste.query.row.model
-    uses = project.once(Behaviour).seen.uses.get(query.row.origin or waste.site, {})
+    uses = project.once(ProgramEffects).seen.uses.get(query.row.origin or waste.site, {})
     methods = sorted({f"method:{one.name}" for one in uses if one.gives_query})
     obstacle = ""
     if any(one.name in _LOCKING for one in uses):

@@ -1,0 +1,71 @@
+"""The value that an annotation describes."""
+
+from lobbi_hooks.analysis.orm_interpreter.values import (
+    NOTHING,
+    UNSURE,
+    Class,
+    Collection,
+    Instance,
+    Library,
+    LibraryObject,
+    ModelClass,
+    Query,
+    Row,
+    Sequence,
+    Table,
+    Typed,
+    Value,
+)
+from lobbi_hooks.core.wording import words
+
+_WRAPPERS = words("Optional Final ClassVar Awaitable Mapped InitVar")
+_COLLECTIONS = words(
+    """list List set Set frozenset deque Sequence Iterable Iterator Collection Generator
+    AsyncIterator AsyncGenerator AsyncIterable ContextManager AbstractContextManager"""
+)
+"""A context manager is among them, since entering a collection gives its item."""
+_MAPPINGS = words("dict Dict Mapping MutableMapping defaultdict")
+
+
+def described(annotation: Value) -> Value:
+    match annotation:
+        case Class(symbol):
+            return Instance(symbol)
+        case ModelClass(model):
+            return Row(model, UNSURE)
+        case Library() if annotation.makes:
+            return LibraryObject(annotation.makes)
+        case Typed(value):
+            return value
+    return None
+
+
+def either(*alternatives: Value) -> Typed:
+    """`A | None` describes an A; any other union is unknown."""
+    meant = [one for one in alternatives if one != NOTHING]
+    return Typed(described(meant[0]) if len(meant) == 1 else None)
+
+
+def subscripted(generic: Library, key: Value) -> Typed:
+    name = generic.name.rpartition(".")[2]
+    parameters = (key.items if isinstance(key, Sequence) else (key,)) or (None,)
+    first = described(parameters[0])
+    if name in _WRAPPERS:
+        return Typed(first)
+    if name == "Union":
+        return either(*parameters)
+    if name == "Annotated":  # a FastAPI dependency tells what its annotation may not
+        provided = (one for one in parameters[1:] if isinstance(one, LibraryObject | Instance))
+        return Typed(first or next(provided, None))
+    if name in ("tuple", "Tuple"):
+        is_open = parameters[-1] is None and len(parameters) == 2
+        return Typed(Collection(first) if is_open else Sequence(tuple(map(described, parameters))))
+    if name in _COLLECTIONS:
+        return Typed(Collection(first))
+    if name in _MAPPINGS:
+        return Typed(Table((), first, described(parameters[-1]), is_whole=False))
+    if name in ("type", "Type") and isinstance(parameters[0], Class | ModelClass):
+        return Typed(parameters[0])
+    if name == "QuerySet" and isinstance(first, Row):
+        return Typed(Query.unseen(first.model))
+    return Typed(described(generic))

@@ -1,0 +1,158 @@
+"""The calls of a script that may query, block or lead to either, with the loops around them."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from lobbi_hooks.languages.javascript.loops import ITERATORS, Loop, varies_in
+from lobbi_hooks.languages.javascript.per_item_calls import (
+    guards_of,
+    is_done_once,
+    is_over_items,
+    item_loop,
+    worker_of,
+)
+from lobbi_hooks.languages.javascript.queries import Request, request_of
+from lobbi_hooks.languages.javascript.results import Need, fate_of, holders_of, need_of
+from lobbi_hooks.languages.javascript.script import Script, header_span
+from lobbi_hooks.languages.javascript.tree import (
+    CALLS,
+    Node,
+    arguments_of,
+    call_taking,
+    called_name,
+    callee_of,
+    dotted,
+    function_of,
+    method_of,
+    properties_of,
+)
+
+
+class Turn(Struct, frozen=True, array_like=True):
+    """A loop over items, as one call in it sees it."""
+
+    line: int
+    end_line: int
+    source: str
+    """The collection, as it is written."""
+    guards: int
+    origin: int = 0
+    """The line of the call that gives the collection."""
+
+
+class Call(Struct, frozen=True, array_like=True):
+    reference: str | None
+    written: str
+    """The callee, such as `this.prisma.user.count`."""
+    line: int
+    end_line: int
+    guards: int = 0
+    in_async: bool = False
+    is_done_once: bool = False
+    turn: Turn | None = None
+    fate: str = ""
+    request: Request | None = None
+    need: Need | None = None
+    at: int = 0
+    """As in the IR."""
+
+
+Work = dict[str, tuple[Call, ...]]
+"""By the key of the function, whose loops' and transactions' callbacks count as part of it."""
+
+
+def call_sites_of(script: Script) -> Work:
+    found: dict[str, list[Call]] = defaultdict(list)
+    for node in script.tree.nodes(*CALLS):
+        if call := _call(script, node):
+            found[script.naming.key(worker_of(node))].append(call)
+    for node in script.tree.nodes("jsx_opening_element", "jsx_self_closing_element"):
+        if call := _rendered(script, node):
+            found[script.naming.key(worker_of(node))].append(call)
+    return {key: tuple(calls) for key, calls in found.items()}
+
+
+def _call(script: Script, node: Node) -> Call | None:
+    request, mapped = request_of(script, node), _mapped(script, node)
+    callee = mapped.body if mapped else callee_of(node)
+    reference = script.references.of(callee)
+    if request is None and not (reference and (":" in reference or reference.endswith("Sync"))):
+        return None
+    worker, inner = worker_of(node), function_of(node)
+    loop = mapped or item_loop(script, node)
+    is_batched = loop and request and _is_batched(script, loop, node, request)
+    is_read = request is not None and request.method.startswith("find")
+    return Call(
+        reference,
+        dotted(callee),
+        *header_span(node),
+        guards=guards_of(node, worker),
+        in_async=any(one and "async" in one.tokens for one in (worker, inner)),
+        is_done_once=is_done_once(script, node, worker),
+        turn=_turn(script, loop, node) if loop and not is_batched else None,
+        fate=fate_of(script, node),
+        request=request,
+        need=need_of(script, node, is_list=called_name(node) == "findMany") if is_read else None,
+        at=node.index,
+    )
+
+
+def _rendered(script: Script, tag: Node) -> Call | None:
+    """A component that is shown for each item. On the server, it may query."""
+    name = tag.child("name")
+    if name is None or not name.text[:1].isupper() or not (loop := item_loop(script, tag)):
+        return None
+    reference, turn = script.references.of(name), _turn(script, loop, tag)
+    return Call(reference, name.text, *header_span(tag), turn=turn) if reference else None
+
+
+def _mapped(script: Script, call: Node) -> Loop | None:
+    """`rows.map(helper)`, as a loop whose body is the helper."""
+    method, given = method_of(call), arguments_of(call)
+    if method is None or method[1] not in ITERATORS or not given or not dotted(given[0]):
+        return None
+    loop = Loop(call, given[0], method[0], ())
+    return loop if is_over_items(script, loop) else None
+
+
+def _turn(script: Script, loop: Loop, call: Node) -> Turn:
+    first, last = header_span(loop.node)
+    value = script.bindings.value_of(loop.source) if loop.source else None
+    origins = script.tree.within(value, *CALLS) if value else []
+    return Turn(
+        first,
+        last if loop.node.kind.endswith("statement") else first,
+        dotted(loop.source),
+        0 if loop.node is call else guards_of(call, loop.node),
+        origins[0].line if origins else 0,
+    )
+
+
+def _is_batched(script: Script, loop: Loop, call: Node, request: Request) -> bool:
+    """The turn's query takes many items, or Prisma sends all the turns' queries together."""
+    if loop.node.kind == "call_expression":
+        takers = filter(None, map(call_taking, holders_of(script, loop.node)))
+        if any(called_name(one) == "$transaction" for one in takers):
+            return True
+        if request.method.startswith("findUnique") and _starts_together(script, loop, call):
+            return True
+    given = [pair for one in arguments_of(call) for pair in script.tree.within(one, "object")]
+    lists = [properties_of(one).get("in") for one in given]
+    lists += [properties_of(one).get("data") for one in given[:1] if "createMany" in request.method]
+    return any(one and _is_part(script, loop, one) for one in lists) or (
+        not request.accessor and {one.how for one in request.statement.searches} == {"among"}
+    )
+
+
+def _starts_together(script: Script, loop: Loop, call: Node) -> bool:
+    """Prisma joins the `findUnique` calls that are made before anything is awaited."""
+    waits = script.tree.within(loop.body, "await_expression")
+    return not any(one.end <= call.start for one in waits)
+
+
+def _is_part(script: Script, loop: Loop, items: Node) -> bool:
+    """They are the turn's own share of a longer list."""
+    value = script.bindings.value_of(items)
+    is_turns = dotted(value).partition(".map(")[0] in (one.text for one in loop.variables)
+    return is_turns or (".slice(" in dotted(value) and varies_in(script, loop, value))

@@ -1,0 +1,69 @@
+"""What cures need to know of JavaScript: its names, Prisma's options and Node's async forms."""
+
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
+from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.model import Model
+from lobbi_hooks.analysis.schema.prisma import accessor_of
+from lobbi_hooks.core.finding import Remedy
+from lobbi_hooks.core.sketching import (
+    KEPT,
+    OWNER,
+    Swap,
+    call_swaps,
+    under_comment,
+)
+
+_UNLIKE = ("existsSync", "execSync", "execFileSync", "spawnSync")
+"""Their asynchronous forms give a result of another kind."""
+
+
+def script_at(site: Site) -> str:
+    """`listOrders()`, `GET /orders`, or the file."""
+    if site.symbol in ("", "default"):
+        return site.path
+    return site.symbol if " " in site.symbol else f"{site.symbol}()"
+
+
+def client_of(model: Model) -> str:
+    return f"prisma.{accessor_of(model)}"
+
+
+def unblocking(effect: Effect) -> Remedy:
+    caller, blocking = script_at(effect.first_site), effect.what.removesuffix("()")
+    module, _, name = blocking.rpartition(".")
+    plain = name.removesuffix("Sync")
+    form = {"fs": f"fs.promises.{plain}"}.get(module, f"{module}.{plain}")
+    if module in ("child_process", "zlib", "crypto") and plain != "spawn":
+        form = f"promisify({form})"
+    sketch = under_comment(f"Await {form}() in place of {name}().")
+    swaps = call_swaps(blocking, f"await {form}({KEPT})")
+    if form == f"{module}.{plain}":
+        # The module may be imported under another name.
+        swaps = ((f"{OWNER}{name}({KEPT})", f"await {OWNER}{plain}({KEPT})"),)
+    if name == "existsSync":
+        plain = "access"
+        sketch = under_comment("Await fs.promises.access(), which rejects if there is no file.")
+    if name in _UNLIKE:
+        swaps = ()
+    if not effect.chain:
+        return Remedy(f"Await {plain}() instead of {name}() in {caller}", sketch, swaps=swaps)
+    helper, place = script_at(effect.site), effect.site.evidence(f"blocks here: {effect.what}")
+    if effect.site.symbol.endswith(".constructor"):
+        made = effect.site.symbol.removesuffix(".constructor")
+        return Remedy(
+            f"Move {name}() out of the constructor of {made}",
+            under_comment(f"Await {form}() before {made} is made, and pass the result in."),
+            place=place,
+            first_step=f"See whether {made} is made only at start-up, where blocking does no harm.",
+        )
+    return Remedy(
+        f"Make {helper} asynchronous, with {plain}() instead of {name}()",
+        sketch,
+        swaps=swaps,
+        place=place,
+        first_step=f"Make {helper} async, and await it in each caller.",
+    )
+
+
+def adding_option(option: str) -> tuple[Swap, ...]:
+    return ("findMany()", f"findMany({{ {option} }})"), ("findMany({", f"findMany({{ {option},")

@@ -1,0 +1,92 @@
+"""The scripts that serve routes, decide who gets in, or talk to the database."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.handlers import Handler
+from lobbi_hooks.analysis.javascript.calls import CALLEES
+from lobbi_hooks.analysis.javascript.handlers import JsHandler, JsHandlers
+from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
+from lobbi_hooks.languages.javascript.structure import Structure
+from lobbi_hooks.languages.python.structure import Defined
+from lobbi_hooks.languages.source import Role
+from lobbi_hooks.phases.tests import js_vocabulary, vocabulary
+from lobbi_hooks.phases.tests.critical import Critical
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.roles import is_aside
+
+# Code that is run by hand, stands in for a server, or only describes data.
+_ASIDE = regex(
+    r"(^|/)(scripts?|tools|extra|bin|mocks?|\w*[sS]eed\w*|\w*migrations?)[/.]"
+    r"|\.(d|dto|types?|interfaces?|module|mock)\.\w+$"
+)
+_INTERFACE = regex(r"\.([jt]sx|vue|svelte)$|\.(component|page|directive)\.ts$|(^|/)use[A-Z-][^/]*$")
+_NOT_ENDPOINTS = ("use", "page", "")
+
+
+def critical_scripts(project: Project) -> dict[str, Critical]:
+    served: dict[str, list[JsHandler]] = defaultdict(list)
+    for symbol, handler in project.once(JsHandlers).by_symbol.items():
+        if handler.method not in _NOT_ENDPOINTS:
+            served[symbol.path].append(handler)
+    found = {}
+    for path, structure in project.facts(JS_STRUCTURE).items():
+        if project.role(path) is not Role.SOURCE or _is_aside(path):
+            continue
+        if path in served:
+            handlers = sorted((_handler(one, structure) for one in served[path]), key=_line)
+            found[path] = Critical("route", tuple(h.defined for h in handlers), tuple(handlers))
+        elif (parts := tuple(_public(structure))) and (kind := _kind(project, path)):
+            found[path] = Critical(kind, parts)
+    return found
+
+
+def _is_aside(path: str) -> bool:
+    # Below these, folders are the parts of a URL.
+    above = re.split(r"(?<=/)(?:api|routes)/", f"/{path}")[0][1:]
+    return is_aside(above) or bool(_ASIDE.search(above) or TOOL_SETTINGS.search(path))
+
+
+def _line(handler: Handler) -> int:
+    return handler.defined.line
+
+
+def _handler(handler: JsHandler, structure: Structure) -> Handler:
+    header = structure.definitions[handler.symbol.name]
+    defined = Defined(handler.title.removesuffix("()"), False, header.line, header.end_line)
+    return Handler(handler.symbol, defined, handler.framework, handler.urls)
+
+
+def _public(structure: Structure) -> Iterator[Defined]:
+    """The functions that it exports, and the methods of the classes and objects that it does."""
+    exported = {one[1:].removesuffix("()") for one in structure.exports.values() if one[:1] == ":"}
+    held = (structure.variables.get(name, "") for name in exported)
+    exported |= {one[1:].removesuffix("()") for one in held if one[:1] == ":"}
+    for key, one in structure.definitions.items():
+        holder, _, name = key.rpartition(".")
+        around = structure.definitions.get(holder)
+        is_member = holder in exported and (around is None or around.is_class)
+        is_hidden = "@" in key or name.startswith(("_", "#")) or name == "constructor"
+        if (key in exported or is_member) and not (one.is_class or is_hidden):
+            yield Defined(key.removeprefix("default."), False, one.line, one.end_line)
+
+
+def _kind(project: Project, path: str) -> str | None:
+    if _INTERFACE.search(path):
+        return None
+    *folders, name = path.split("/")
+    # A whole project may be called `auth`, so only the nearest folder speaks for a file.
+    words = [*js_vocabulary.words_of(name), *folders[-1:]]
+    if any(map(vocabulary.AUTH_WORDS.fullmatch, words)):
+        return "auth"
+    if any(map(vocabulary.DATABASE_WORDS.fullmatch, words)):
+        return "database"
+    symbols, callees = project.once(JsSymbols), project.facts(CALLEES).get(path, {})
+    called = {symbols.outside(path, one) for listed in callees.values() for one in listed}
+    if any(map(js_vocabulary.DATABASE_LIBRARIES.match, called)):
+        return "database"
+    return "auth" if any(map(js_vocabulary.AUTH_LIBRARIES.match, called)) else None
