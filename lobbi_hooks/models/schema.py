@@ -28,6 +28,8 @@ Shape = Literal[
 """How a result is made from a value."""
 Wait = Literal["network", "database", "process", "file", "stat", "sleep", "computation", "other"]
 """What a blocked thread waits for. A `stat` is one quick look at the file system."""
+GuardKind = Literal["login", "permission", "owner", "signature", "public", "none"]
+"""What a guard demands of a request. `public` opens a route on purpose; `none` demands nothing."""
 
 
 def each(names: Names) -> tuple[str, ...]:
@@ -131,6 +133,8 @@ class CallRow(Row, frozen=True):
     check: Check | None = None
     callback: Callback | None = None
     raises: bool = False
+    guard: GuardKind | None = None
+    """As a decorator, base class, permission class, dependency, middleware or plain call."""
     effect: Literal["blocking", "none"] | None = None
     waits_for: Wait = "other"
     lazy: bool = False
