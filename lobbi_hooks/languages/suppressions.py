@@ -12,7 +12,7 @@ from lobbi_hooks.languages.offsets import Span, Text
 from lobbi_hooks.languages.silencers import silenced_by
 
 MARKER = regex(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow|(?i:noqa):[\w ,]*\bS\d")
-_MARKER_WORDS = ("lobbi:", "nosec", "allowlist", "gitleaks:", "noqa:")
+_MARKER_WORDS = ("lobbi:", "nosec", "allowlist", "gitleaks:", "qa:", "QA:")
 _FOREIGN = regex(r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore")
 _IGNORE = regex(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
 _NOSEC = regex(r"#\s*nosec\b(?P<rest>[^#]*)")
@@ -43,8 +43,7 @@ class Comment(Struct, frozen=True):
 
 def has_marker(text: str) -> bool:
     """Looking for words first is many times quicker than `MARKER` over a whole file."""
-    lower = text.lower()
-    return any(word in lower for word in _MARKER_WORDS) and MARKER.search(text) is not None
+    return any(word in text for word in _MARKER_WORDS) and MARKER.search(text) is not None
 
 
 def comments_at(source: Text, spans: Iterable[Span]) -> list[Comment]:

@@ -246,6 +246,6 @@ def _passed_through(call: ast.Call) -> list[ast.expr]:
     called = called_name(call)
     if default := argument(call, None, *_DEFAULTS):
         return [default]
-    if called in _LOOK_UPS and len(call.args) > 1:
+    if called in _LOOK_UPS and len(call.args) > 1 + (called == "getattr"):
         return call.args[-1:]
     return call.args[:1] if called in _WRAPPERS else []

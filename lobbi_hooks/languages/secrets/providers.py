@@ -64,6 +64,7 @@ _IN_BASE64 = regex(r"[A-Za-z0-9+/\n\\]{30}[+/]\Z|[A-Za-z0-9+/]{60}(\\n|\s){1,20}
 _SAYS_TEST = regex(r"test|secret|token", re.IGNORECASE)
 _IS_IN_RUN = bytes(chr(byte).isalnum() or chr(byte) in "_-" for byte in range(256))
 _RUN = regex(b"\1" * 16 + b"\1*")
+_WORDS = regex(r"[A-Z]?[a-z_-]++")
 _SHORTEST, _LEAD_REACH, _BEFORE, _AROUND = 20, 60, 200, 600
 
 
@@ -97,7 +98,8 @@ def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
         return
     # Every key has a long run of letters and digits close after its lead, and most texts have few.
     runs = _RUN.finditer(text.encode("ascii", "replace").translate(_IS_IN_RUN))
-    near = " ".join({text[max(0, run.start() - _LEAD_REACH) : run.end()] for run in runs})
+    spans = (run.span() for run in runs if not _WORDS.fullmatch(text, *run.span()))
+    near = " ".join({text[max(0, start - _LEAD_REACH) : end] for start, end in spans})
     for shape in _shapes() if near else ():
         if shape.lead in (text if shape.kind == "private-key" else near):
             yield from ((shape, match) for match in shape.compiled.finditer(text))

@@ -58,6 +58,7 @@ def test_python_holds_one_secret(project, code):
     "code",
     [
         'TOKEN = os.environ.get("§")',
+        'SECRET_KEY = getattr(configuration, "SECRET_KEY")',
         'CHECKSUM = "§"',
         'CREDENTIALS = {"client_id": "§"}',
         'extra = {"examples": [{"access_token": "§"}]}',
