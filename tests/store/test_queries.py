@@ -13,7 +13,7 @@ def computed(tmp_path):
     """Each of three queries reads its file, and the one that its file names."""
 
     def run(files, *, version="1", scope="trial", file=tmp_path / "cache"):
-        store = QueryStore(Cache(file), scope, {"file": files.get})
+        store = QueryStore(Cache(file), scope, {"file": files.get}, str, lambda *_: None)
         results = store.results(
             dict.fromkeys("abc", version),
             lambda name: store.read("file", store.read("file", name)),

@@ -158,6 +158,7 @@ class Evaluator(ABC):
         return tuple(reversed(dict.fromkeys(reversed(found))))
 
     def declaring(self, made: Class, name: str, *, skip: int = 0) -> Class | None:
+        self.program.store.reads.names.add(name)
         classes = (one for one in self.lineage(made)[skip:] if isinstance(one, Class))
         return next((one for one in classes if name in one.members), None)
 
@@ -206,6 +207,7 @@ class Evaluator(ABC):
     def _stored(self, made: Class, key: str) -> list[Value]:
         """All that any method assigns to a field."""
         word = key.encode()
+        self.program.store.reads.words.add(key)
         return [
             self.get(self.added(change), key)
             for one in self.lineage(made)

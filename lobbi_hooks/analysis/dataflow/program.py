@@ -15,7 +15,7 @@ from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.loader import Models
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
-from lobbi_hooks.store.queries import QueryStore
+from lobbi_hooks.store.queries import Edit, QueryStore
 
 
 class Program(ABC):
@@ -42,13 +42,13 @@ class Program(ABC):
                 if any(row.check and row.check.when == "called" for *_, row in rows)
             },
         )
-        inputs |= {"content": self._content, "word": lambda word: self.index.get(word, [])}
+        inputs |= {"content": self._version, "word": lambda word: self.index.get(word, [])}
         # Only the user's and plugins' models may describe the project's own functions.
         added = [model for model in models.files if model in project.added_models]
         self.own_rows = Index(row for model in added for row in model.call)
         loaded = [row.origin for model in models.files for row in (*model.type, *model.call)[:1]]
         scope = msgspec.json.encode([self.mentions.name, loaded, added]).decode()
-        self.store = QueryStore(project.cache, scope, inputs)
+        self.store = QueryStore(project.cache, scope, inputs, self._version, self._edit)
 
     @cached_property
     def index(self) -> dict[str, list[str]]:
@@ -59,16 +59,20 @@ class Program(ABC):
                 files[word].append(path)
         return files
 
-    def _content(self, path: str) -> tuple[str, str] | None:
-        snapshot = self.project.snapshot
-        return (snapshot.content_id(path), self.project.role(path)) if path in snapshot else None
+    def _version(self, path: str) -> str:
+        project = self.project
+        is_there = path in project.snapshot
+        return f"{project.snapshot.content_id(path)} {project.role(path)}" if is_there else ""
+
+    def _edit(self, path: str, version: str) -> Edit | None:
+        return None
 
     def files_with(self, words: Iterable[str]) -> list[str]:
         return sorted({path for word in words for path in self.store.read("word", word)})
 
     def module(self, path: str) -> Function:
         """A file's own level, as a function whose variables are its definitions."""
-        self.store.read("content", path)
+        self.store.read_parts(path)
         if path not in self._modules:
             self._modules[path] = module_function(path, self._routine(path), self._words)
         return self._modules[path]

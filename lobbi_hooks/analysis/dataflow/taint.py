@@ -175,6 +175,7 @@ class _Search:
     def _declared(self, field: str) -> str:
         """The owner's class is unknown, so every member of that name in the project is asked."""
         paths = self._program.files_with([f"def:{field}"])
+        self._program.store.reads.names.add(field)
         classes = (
             made for path in paths[:_MOST_DECLARING] for made in self._program.classes_in(path)
         )

@@ -20,6 +20,12 @@ class Move(Struct, frozen=True):
     """The last names of the functions that were added, removed or altered."""
     lines: dict[int, int]
     """Today's number for each earlier line of all the rest."""
+    bodies: bytes
+    """The encoded code of the changed functions, before and after."""
+
+    def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
+        is_named = not self.changed.isdisjoint(names)
+        return is_named or any(word.encode() in self.bodies for word in words)
 
 
 def move_between(old: Unit, new: Unit) -> Move | None:
@@ -27,15 +33,16 @@ def move_between(old: Unit, new: Unit) -> Move | None:
     lines = {(0, 0), (1, 1)}  # which stand for no line, and for the module
     if not _is_alike(replace(old, functions={}), replace(new, functions={}), lines):
         return None
-    changed = set()
+    changed, bodies = set(), b""
     for symbol in old.functions.keys() | new.functions.keys():
         own: _Lines = set()
         if _is_alike(old.functions.get(symbol), new.functions.get(symbol), own):
             lines |= own
         else:
             changed.add(symbol.rpartition(".")[2])
+            bodies += msgspec.msgpack.encode([unit.functions.get(symbol) for unit in (old, new)])
     keeps_order = all(a < c and b < d for (a, b), (c, d) in pairwise(sorted(lines)))
-    return Move(frozenset(changed), dict(lines)) if keeps_order else None
+    return Move(frozenset(changed), dict(lines), bodies) if keeps_order else None
 
 
 def _is_alike(old: Any, new: Any, lines: _Lines) -> bool:

@@ -1,6 +1,6 @@
 """Resolving Python's names for the solver, and knowing what its frameworks fill."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 
 import msgspec
@@ -8,18 +8,21 @@ import msgspec
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import UNKNOWN, Class, Function, Parameter, Term
+from lobbi_hooks.analysis.incremental.moves import move_between
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import python_models
-from lobbi_hooks.analysis.resolve.python_requests import filled_with
+from lobbi_hooks.analysis.resolve.python_requests import filled_with, web_modules
 from lobbi_hooks.analysis.symbols import Symbols
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.languages.python.structure import Import
 from lobbi_hooks.languages.python.unit import Unit, Variable
 from lobbi_hooks.languages.python.words import SERVES, words_of
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.store.queries import Edit
 
 PYTHON_WORDS = Extractor(name="python-words", language=PYTHON, extract=words_of, returns=str)
 _TABLE_MARKS = ("__tablename__", "__table__", "<table>")
@@ -32,16 +35,29 @@ class PythonProgram(Program):
 
     def __init__(self, project: Project) -> None:
         models = project.once(python_models)
-        super().__init__(project, models, symbol=self._symbol)
+        super().__init__(project, models, symbol=self._symbol, stars=self._stars, web=self._web)
 
     def _symbol(self, path: str, name: str) -> tuple[str, str] | None:
         symbol = self.project.once(Symbols).resolve(path, name)
         return (symbol.path, symbol.name) if symbol else None
 
-    def _imports(self, path: str) -> list[tuple[str, str]]:
-        """They change only with the file, which whoever asks has read."""
+    def _imports(self, path: str) -> Sequence[Import]:
         structure = self.project.facts(STRUCTURE).get(path)
-        return [(one.module, one.name) for one in structure.imports] if structure else []
+        return structure.imports if structure else ()
+
+    def _stars(self, path: str) -> list[str]:
+        return [one.module for one in self._imports(path) if one.name == "*"]
+
+    def _web(self, path: str) -> list[str]:
+        return web_modules(one.module for one in self._imports(path))
+
+    def _edit(self, path: str, version: str) -> Edit | None:
+        content, _, role = version.partition(" ")
+        if not self._version(path).endswith(f" {role}"):
+            return None
+        old = self.project.earlier_facts(UNITS, path, content)
+        new = self.project.facts_of(UNITS, path)
+        return move_between(old, new) if old and new else None
 
     def _routine(self, path: str) -> ir.Routine:
         unit = self.project.facts_of(UNITS, path)
@@ -49,6 +65,7 @@ class PythonProgram(Program):
 
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         module, needles = self.module(path), [word.encode() for word in words]
+        self.store.reads.words.update(words)
         yield module
         for function in module.flow.inner:
             if function.decorations or any(word in function.routine.body for word in needles):
@@ -63,11 +80,12 @@ class PythonProgram(Program):
             return self._defined(*found) or UNKNOWN if found[1] else terms.Module(found[0])
         if found:
             return terms.Library(found[1])
-        stars = [module for module, name in self._imports(path) if name == "*" and first == LOCAL]
+        stars = self.store.read("stars", path) if first == LOCAL else []
         return terms.Library(f"{stars[0]}.{rest}" if len(stars) == 1 else f"?.{rest}")
 
     def _defined(self, path: str, dotted: str) -> Term | None:
         name, *keys = dotted.split(".")
+        self.store.reads.names.add(name)
         variable: Term | None = self.module(path).flow.variables.get(name)
         return variable and reduce(terms.Get, keys, variable)
 
@@ -83,9 +101,7 @@ class PythonProgram(Program):
         return [".".join(names[start:]) for start in range(len(names) - 1)]
 
     def filled_with(self, parameter: Parameter) -> str:
-        return filled_with(
-            parameter, [module for module, _ in self._imports(parameter.function.path)]
-        )
+        return filled_with(parameter, self.store.read("web", parameter.function.path))
 
     def has_requests(self) -> bool:
         return bool(self.project.added_models or SERVES in self.index)

@@ -1,5 +1,7 @@
 """Which parameters Python's web frameworks fill from a request, without a type to say so."""
 
+from collections.abc import Iterable
+
 from lobbi_hooks.analysis.dataflow.terms import Parameter
 from lobbi_hooks.languages import ir
 
@@ -14,6 +16,12 @@ _BY_TYPE = {
     "UploadFile": "request.files",
 }
 _WRAPPING_TYPES = ("Annotated", "Optional", "list", "List")
+
+
+def web_modules(imports: Iterable[str]) -> list[str]:
+    """All that `filled_with` needs of a file's imports."""
+    known = (*_FRAMEWORKS, *_VIEW_IMPORTS)
+    return sorted({name for module in imports for name in known if module.startswith(name)})
 
 
 def filled_with(parameter: Parameter, imports: list[str]) -> str:

@@ -78,6 +78,10 @@ def _sink_words(program: Program) -> Iterator[str]:
 def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
     reaches, is_whole = reaches_in(program, path, words)
     reaches = [one for one in reaches if one.origins or one.kind == HTML]
+    # A trace names lines, which any edit of their file may move.
+    for trace in (origin.trace for one in reaches for origin in one.origins):
+        for quoted in filter(None, (trace.path, *(step.path for step in trace.steps))):
+            program.store.read("content", quoted)
     file = SourceFile(path, Role.SOURCE, program.project.snapshot.read(path) if reaches else b"")
     found = [Flow(_place(file, one), one.kind, one.row, one.origins) for one in reaches]
     return _FileFlows(found, is_whole)

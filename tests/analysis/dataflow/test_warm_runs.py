@@ -104,11 +104,30 @@ def edit(project, texts, chance):
     if how < 0.65 or not file.exists() or file.suffix == ".toml":
         project.write({path: chance.choice([one for one in texts[path] if one])})
     elif how < 0.8:
-        file.write_text("\n" + file.read_text())
+        idle = f"def idle{chance.randrange(2)}(): pass" * (file.suffix == ".py")
+        file.write_text(f"{idle}\n{file.read_text()}")
     elif how < 0.9:
         file.unlink()
     else:
         file.replace(file.with_stem(chance.choice(["spare", "text", "moved"])))
+
+
+@pytest.fixture
+def computed(project, monkeypatch):
+    """Scans, and gives the files whose sinks the cache could not answer for."""
+
+    def scan(program):
+        stores, original = [], program.__init__
+
+        def noting(self, *arguments):
+            original(self, *arguments)
+            stores.append(self.store)
+
+        monkeypatch.setattr(program, "__init__", noting)
+        run_on_folder(project.root, Options(phases=("security",), jobs=1))
+        return {one for store in stores for one in store.computed}
+
+    return scan
 
 
 def findings(project, **options):
@@ -139,18 +158,26 @@ def test_warm_equals_cold_after_random_edits(project, texts, seed):
     [("spare", []), ("caller", ["store"]), ("views", ["store"]), ("text", ["store", "tags"])],
 )
 def test_an_edit_costs_only_the_sinks_that_depend_on_it(
-    project, monkeypatch, texts, program, suffix, stem, again
+    project, computed, texts, program, suffix, stem, again
 ):
     start(project, texts)
     project.scan("security")
     project.write({stem + suffix: texts[stem + suffix][1]})
-    stores, original = [], program.__init__
+    assert {one.removesuffix(suffix) for one in computed(program)} - {stem} == set(again)
 
-    def noting(self, *arguments):
-        original(self, *arguments)
-        stores.append(self.store)
 
-    monkeypatch.setattr(program, "__init__", noting)
-    run_on_folder(project.root, Options(phases=("security",), jobs=1))
-    computed = {one.removesuffix(suffix) for store in stores for one in store.computed}
-    assert computed - {stem} == set(again)
+@pytest.mark.parametrize(
+    ("added", "again"),
+    [
+        ("def idle(): return 1", set()),
+        ("def more(request): Store().run(request.GET['b'])", {"store.py"}),
+    ],
+)
+def test_a_function_added_beside_a_caller_costs_only_what_it_may_reach(
+    project, computed, added, again
+):
+    start(project, PYTHON | {"views.py": PYTHON["views.py"][1:]})
+    project.scan("security")
+    project.write({"views.py": f"{added}\n{PYTHON['views.py'][1]}"})
+    assert computed(PythonProgram) - {"views.py"} == again
+    assert findings(project) == findings(project, use_cache=False)
