@@ -213,6 +213,8 @@ Node: TypeAlias = (
 Wanted = TypeVar("Wanted")
 
 SPREAD = "**"
+RETURN = "__return__"
+"""A member of a decorator, or of a base class's method, that is given what a view returns."""
 OPAQUE = Opaque()
 LITERAL = Opaque(("literal",))
 

@@ -9,6 +9,10 @@ _TRAITS = {
     # MySQL's drivers spread an object there.
     "sets-row": regex(r"(?i)\bSET \?"),
     "html": regex(r"<"),
+    "in-tag": regex(r"<\w[^<>]*=[^<>]*([?%{]|\Z)"),
+    "media-type": regex(r"\A(text|application|image)/"),
+    "html-type": regex(r"(?i)\A(\.?html\Z|text/html|application/xhtml|image/svg)"),
+    "type-header": regex(r"(?i)\Acontent-(type|disposition)\Z"),
     "tag-start": regex(r"\A<\Z"),
     "rooted": regex(r"\A/"),
     "separator": regex(r"\A(\.\.[/\\]?|[/\\'])\Z"),

@@ -16,7 +16,7 @@ from msgspec import Meta, Struct
 Names = str | tuple[str, ...]
 Selector = Annotated[str, Meta(pattern=r"^((\*\*|[^\W\d]\w*=?)(\.(\*|[\w$-]+))*(\(\))?)?$")]
 Selectors = Selector | tuple[Selector, ...]
-Kind = Literal["sql", "command", "path", "html", "mapping", "attribute"]
+Kind = Literal["sql", "command", "path", "html", "html-text", "mapping", "attribute"]
 """What a sink does with its input."""
 Kinds = tuple[Kind | Literal["*"], ...]
 Form = Literal["text", "json", "fields", "query", "upload"]
@@ -47,6 +47,8 @@ class Sink(_Record, frozen=True):
     """The mapping chooses rows, and so may just as well be a single key."""
     formatted: bool = False
     """Only a value that is built into longer text counts."""
+    sent_as: Literal["html", "sniffed", "text"] | None = None
+    """It is a response's body, of this type unless the code sets another."""
 
 
 class Check(_Record, frozen=True):

@@ -1,7 +1,7 @@
 """Building a function's def-use graph from its IR, the same way for both languages."""
 
 from collections.abc import Callable, Container
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import msgspec
@@ -43,6 +43,8 @@ class Vocabulary(Struct, frozen=True):
 
     storing: Container[str]
     checking: Container[str]
+    responding: Container[str]
+    """Those of the decorators and methods whose function's result is a sink."""
 
 
 def module_function(path: str, routine: ir.Routine, words: Vocabulary) -> Function:
@@ -186,6 +188,9 @@ class _Builder(Statements):
         if name and key and keys[-1] == ENTRY:
             self._change(name, Change(NOTHING, (*keys[:-1], KEYS), self.guarded(key)))
         if name and keys:
+            place, line = reduce(Get, keys, self.term(ir.Local(name))), getattr(target, "line", 0)
+            store = Site(self.function, place, [value], self.scope.state.guard, (line, line))
+            self.flow.stores.append(store)
             self._change(name, Change(NOTHING, keys, self.guarded(value)))
 
     def _assign(self, node: ir.Assign) -> Term:
@@ -283,6 +288,11 @@ class _Builder(Statements):
             given: list[Term] = [terms.Returned(function)]
             site = Site(function, decorator, given, lines=(node.line, node.line), at=-1)
             function.decorations += [] if isinstance(decorator, Site) else [site]
+            if isinstance(decorator, Site) and decorator.name in self._words.responding:
+                function.responds_to.append(decorator)
+        if owner and function.name in self._words.responding:
+            views = (one for one in owner.bases if "MethodView" in terms.names_of(one))
+            function.responds_to += (Site(function, Get(one, function.name), []) for one in views)
         return function
 
     def _class(self, node: ir.Class) -> Term:

@@ -79,6 +79,7 @@ class Evaluator(ABC):
     def _text(self, term: terms.Text) -> Value:
         whole = self.all_of(term.parts)
         text = values.as_text(whole, Evidence(term.path, *term.lines, BUILT))
+        text = values.in_markup(text, _traits(term))
         # A type may escape whatever it is joined with.
         method = _OPERATOR_METHODS.get(term.operator)
         for atom in (
@@ -131,7 +132,7 @@ class Evaluator(ABC):
                 found += _labelled(self._member(atom, key, value), place)
             elif atom.kind is Kind.MODULE:
                 found += self.value(self.program.member(cast("str", atom.root), key)).items()
-        return values.value_of(found)
+        return values.value_of(_without_replaced(found, value, key))
 
     def _taken(self, atom: Atom, trace: Trace, key: str, place: Trace) -> list[tuple[Atom, Trace]]:
         part = values.taken(atom, key)
@@ -249,6 +250,20 @@ class Evaluator(ABC):
             else {atom: trace.then(*steps)}
             for atom, trace in summary.items()
         )
+
+
+def _without_replaced(
+    found: list[tuple[Atom, Trace]], owner: Value, key: str
+) -> list[tuple[Atom, Trace]]:
+    """After `post.body = clean(post.body)`, the field no longer holds what it did."""
+    cleaned = (one for one in owner if one.safe and one.under == (key,) == one.keys[-1:])
+    replaced = {Atom(one.kind, one.root, one.name, one.keys) for one in cleaned}
+    return [one for one in found if one[0] not in replaced] if replaced else found
+
+
+def _traits(text: terms.Text) -> Iterator[str]:
+    for part in (text, *text.parts):
+        yield from getattr(terms.definition_of(part), "traits", ())
 
 
 def _is_none(term: Term) -> bool:

@@ -144,6 +144,8 @@ class Library:
             return EMPTY
         match flow.shape:
             case "text":
+                template = (one for term in _heads(site, "receiver") for one in self.traits(term))
+                value = values.in_markup(value, template)
                 return values.as_text(value, Evidence(path, *site.lines, BUILT))
             case "flat":
                 return values.flat(value)

@@ -41,6 +41,7 @@ class Program(ABC):
                 for name, rows in named
                 if any(row.check and row.check.when == "called" for *_, row in rows)
             },
+            {one.split(".")[-2] for _, one, _ in models.calls.by_name.get(ir.RETURN, ())},
         )
         inputs |= {"content": self._version, "word": lambda word: self.index.get(word, [])}
         # Only the user's and plugins' models may describe the project's own functions.

@@ -125,6 +125,10 @@ class Statements(ABC):
         value, state = self.term(node.value), self.scope.state
         if state.is_live and node.how == "return":
             self.flow.exits.append(self.guarded(value))
+            for route in self.function.responds_to if node.line else ():
+                callee, lines = Get(route.callee, ir.RETURN), (node.line, node.line)
+                site = Site(self.function, callee, [value], state.guard, lines, 0, route.keywords)
+                self.flow.sites.append(site)
         elif state.is_live and self._jumps and node.how in self._jumps[-1]:
             self._jumps[-1][node.how].append(state.copy())
         state.is_live = False

@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import Edge
 from lobbi_hooks.analysis.dataflow.middleware import Middleware
 from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.responses import is_sent_as_text
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.sources import REQUEST, Source
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Class, Function, Parameter, Site
@@ -97,17 +98,15 @@ class _Search:
         """HTML is reported whatever it is made of, and even its safe sinks are of interest."""
         is_likely = site.is_store or not site.receiver or self.solver.library.may_be_sink(site)
         sinks = self.solver.memo.solve(partial(self._sinks, site)) if is_likely else []
-        is_html = any(sink.kind == HTML for sink, _ in sinks)
+        is_html = any(sink.kind == HTML and not sink.sent_as for sink, _ in sinks)
         return is_html or bool(sinks and any(one.origins for one in self.reaches(site)))
 
     def _sinks(self, site: Site) -> list[tuple[Sink, str]]:
         solver = self.solver
-        rows = (
-            solver.models.attributes[f"?.{site.name}"]
-            if site.is_store
-            else solver.library.rows(site)
-        )
-        return [(row.sink, row.origin) for row in rows if row.sink]
+        place = next(iter(terms.spellings_of(site.callee)), "") if site.is_store else ""
+        rows = solver.models.attributes[place] if site.is_store else solver.library.rows(site)
+        sinks = ((row.sink, row.origin) for row in rows if row.sink)
+        return [one for one in sinks if not is_sent_as_text(solver.library, site, one[0])]
 
     def _reaches(self, site: Site) -> list[Reach]:
         found = []
@@ -165,6 +164,8 @@ class _Search:
         self, origin: Origin, atom: Atom, given: Value | None, sink: Sink
     ) -> Iterator[Origin]:
         """HTML is also reported for what is not proved safe."""
+        if sink.sent_as or (sink.formatted and not atom.formatted):
+            return
         if given is None or not _is_own(atom):
             is_constant = given is not None and not any(_may_fill(one, sink) for one in given)
             declared = self._declared(atom.keys[-1]) if atom.keys and atom.formatted else ""
@@ -295,12 +296,16 @@ def _may_fill(atom: Atom, sink: Sink) -> bool:
             atom.under
         )
         return not atom.formatted and (is_listed or atom.under == (KEYS,))
-    return sink.kind == HTML or not atom.under
+    if sink.kind == HTML and values.HTML_TEXT in atom.safe:
+        return False
+    return (sink.kind == HTML and not sink.sent_as) or not atom.under
 
 
 def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
     if sink.kind == HTML:
-        return True
+        # A whole mapping is sent as JSON.
+        is_text = atom.formatted or source.form == "text" or bool(source.fields)
+        return not sink.sent_as or (is_text and source.form != "upload")
     if source.row.source != REQUEST or source.form == "upload":
         return False
     if sink.kind != "mapping":

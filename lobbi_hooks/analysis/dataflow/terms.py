@@ -202,6 +202,8 @@ class Change(Term):
 class Flow:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     sites: list[Site] = field(default_factory=list)
+    stores: list[Site] = field(default_factory=list)
+    """The assignments to a variable's attributes and entries."""
     exits: list[Guarded] = field(default_factory=list)
     returns: Join = field(default_factory=Join)
     changes: dict[str, list[Change]] = field(default_factory=dict)
@@ -222,6 +224,8 @@ class Function(Term):
     decorations: list[Site] = field(default_factory=list)
     """Each decorator, as a call that is given what the function returns."""
     taken_by: Site | None = None
+    responds_to: list[Site] = field(default_factory=list)
+    """The decorators and base methods that may send what it returns."""
 
     @cached_property
     def flow(self) -> Flow:

@@ -14,6 +14,8 @@ from lobbi_hooks.models.schema import Kind as SinkKind
 Kinds = frozenset[str]
 EVERY_KIND: Kinds = frozenset(get_args(SinkKind))
 NO_KIND: Kinds = frozenset()
+HTML_TEXT = "html-text"
+"""What is safe for this kind is safe between tags."""
 _MOST_ATOMS, _MOST_KEYS, _MOST_STEPS = 48, 6, 16
 
 
@@ -131,6 +133,13 @@ def as_text(value: Value, *steps: Evidence) -> Value:
         for atom, trace in value.items()
         if atom.is_data
     )
+
+
+def in_markup(value: Value, traits: Iterable[str]) -> Value:
+    """Escaping that leaves quotes does not protect an attribute."""
+    if not any(HTML_TEXT in atom.safe for atom in value) or "in-tag" not in traits:
+        return value
+    return value_of((replace(one, safe=one.safe - {HTML_TEXT}), its) for one, its in value.items())
 
 
 def cleared(value: Value, kinds: Kinds) -> Value:

@@ -68,7 +68,8 @@ class PythonProgram(Program):
         self.store.reads.words.update(words)
         yield module
         for function in module.flow.inner:
-            if function.decorations or any(word in function.routine.body for word in needles):
+            is_marked = function.decorations or (function.responds_to and ir.RETURN in words)
+            if is_marked or any(word in function.routine.body for word in needles):
                 yield from function.within()
 
     def resolve(self, path: str, name: str) -> Term:

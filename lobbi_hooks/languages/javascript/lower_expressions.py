@@ -52,7 +52,7 @@ OPERATORS = {
 _GIVE_PROPS = ("defineProps", "withDefaults", "$props")
 # Their later arguments hold the properties of an element.
 _SET_PROPERTIES = ("assign", "createElement", "h")
-_TAKE_KEYS = ("get", "getAll", "param")
+_TAKE_KEYS = ("get", "getAll", "param", "addEventListener")
 _DEEPEST = 150
 
 

@@ -31,6 +31,8 @@ def _words(script: Script) -> Iterator[str]:
     yield from (stem_of(bare_specifier(module)) for module in modules if module)
     yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
     yield from (word for word in _SHOWING_HTML if word in script.text)
+    targets = (one.child("left") for one in tree.nodes("assignment_expression"))
+    yield from (name for name in map(_name, targets) if name == "body")
     for clause in tree.nodes("extends_clause"):
         base = clause.child("value")
         binding = script.bindings.of(base)

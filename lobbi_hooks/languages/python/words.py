@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import FUNCTIONS
 
@@ -25,7 +26,7 @@ def _words(module: PythonModule) -> Iterator[str]:
     for call in tree.nodes(ast.Call):
         yield from map(_name, (call.func, *call.args, *(one.value for one in call.keywords)))
         yield from (one.arg or "**" for one in call.keywords if one.arg in (None, "defaults"))
-    yield SERVES * _may_serve(module)
+    yield from (SERVES, RETURN) * _may_serve(module)
     yield from (alias.name for alias in tree.nodes(ast.alias))
     for made in tree.nodes(ast.ClassDef):
         for base in (

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow.terms import Site
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript import tree as js
 from lobbi_hooks.languages.python import PythonModule
@@ -17,6 +18,7 @@ from lobbi_hooks.languages.python.tree import Function, called_name
 _REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
 _SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
 _SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
+_RESPONSES = ("res", "response", "reply", "c")
 _HOLD_NO_ELEMENTS = ("textarea", "style", "script")
 
 
@@ -33,13 +35,16 @@ class Place(Struct, frozen=True, array_like=True):
     """The parameters that a form fills, and not a user."""
 
 
-def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr, str, Function | None]:
+def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str, Function | None]:
     """The call or decorator, its name, and the function that it is in or on."""
     if site.at < 0:
         function = next(one for one in module.tree.functions() if one.lineno == site.lines[0])
         names = [(module.names.qualified(one) or "", one) for one in function.decorator_list]
         marker = next((one for name, one in names if name.endswith(site.name)), names[0][1])
         return marker, f"@{site.name} on {function.name}()", function
+    if site.name == RETURN:
+        returned = next(one for one in module.tree.nodes(ast.Return) if one.lineno == site.lines[0])
+        return returned.value or returned, "the view's response", None
     ending = (one for one in module.tree.nodes(ast.Call) if one.end_col_offset == site.at)
     call = next(one for one in ending if span(one) == site.lines)
     return call, f"{called_name(call)}()", module.tree.enclosing_function(call)
@@ -77,7 +82,9 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     name, tag, opening = site.name.replace("@html", "{@html}"), "", None
     if not site.is_store:
         written = ".".join(js.dotted(js.callee_of(node)).split(".")[-3:]) or name
-        name = f"{'document.' * name.startswith('write')}{name}()" if is_html else f"{written}()"
+        owner = js.dotted(js.callee_of(node)).rpartition(".")[0]
+        is_brief = is_html and not owner.endswith("ocument") and owner not in _RESPONSES
+        name = f"{name if is_brief else written}()"
     for element in script.elements if site.is_store else ():
         if any(one.expression is node for one in element.attributes.values()):
             # A comment that silences an attribute stands above its tag, as HTML allows none inside.

@@ -1,0 +1,93 @@
+"""Whether a browser takes the body of a response for HTML, by the type that the code gives it."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.terms import Guard, Site, Term
+from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.ir import RETURN
+from lobbi_hooks.models.schema import Sink, each
+
+_NAMES_THE_TYPE = regex(r"(?i)(content[-_]?|media_|mime|)type|content-disposition|attachment")
+
+
+def is_sent_as_text(library: Library, site: Site, sink: Sink) -> bool:
+    """It is a response, and not known to be HTML."""
+    if sink.sent_as is None:
+        return False
+    bodies = [term for selector in each(sink.at) for term in library.terms(site, selector)]
+    # Flask's views return the headers beside the body.
+    options = [one for one in site.arguments if one not in bodies or site.name == RETURN]
+    types = [*_types_in(library, [*options, _keywords(site)])]
+    for setter in () if types else _setters(site):
+        types += _set_by(library, setter)
+    if types:
+        return not any("html-type" in library.traits(one) for one in types)
+    has_markup = any("html" in library.traits(one) for one in bodies)
+    return sink.sent_as == "text" or (sink.sent_as == "sniffed" and not has_markup)
+
+
+def _keywords(site: Site) -> Term:
+    return terms.Pack([((name,), term) for name, term in site.keywords.items()])
+
+
+def _types_in(library: Library, given: list[Term]) -> Iterator[Term]:
+    for term in reachable(given, _contents):
+        if isinstance(term, terms.Pack):
+            named = ((keys[0], one) for keys, one in term.entries if keys)
+            yield from (one for key, one in named if _NAMES_THE_TYPE.fullmatch(key))
+        elif term in given and "media-type" in library.traits(term):
+            yield term
+
+
+def _contents(term: Term) -> list[Term]:
+    match terms.definition_of(term):
+        case terms.Pack(entries=entries) as pack:
+            return [pack, *(one for _, one in entries)]
+        case Site(name="Headers", arguments=arguments):
+            return arguments
+    return []
+
+
+def _set_by(library: Library, setter: Site) -> list[Term]:
+    if _NAMES_THE_TYPE.fullmatch(setter.name):
+        return setter.arguments or [terms.UNKNOWN]
+    if any("type-header" in library.traits(one) for one in setter.arguments[:1]):
+        return setter.arguments[1:]
+    is_of_headers = "head" in setter.name.lower() or setter.name in ("set", "update")
+    return [*_types_in(library, setter.arguments)] if is_of_headers else []
+
+
+def _setters(site: Site) -> Iterator[Site]:
+    """The calls and stores on the same response that lie on one path with it."""
+    owners = reachable(filter(None, [site.receiver]), _owners)
+    response = {site, *(one for one in owners if isinstance(one, terms.Parameter))}
+    for function in reachable([site.function], lambda one: filter(None, [one.outer])):
+        for other in (*function.flow.sites, *function.flow.stores):
+            if (
+                other is not site
+                and not response.isdisjoint(reachable([other.callee], _owners))
+                and (_follows(site.guard, other.guard) or _follows(other.guard, site.guard))
+            ):
+                yield other
+
+
+def _owners(term: Term) -> list[Term]:
+    match term:
+        case (
+            terms.Get(owner=inner)
+            | Site(callee=inner)
+            | terms.Variable(definition=inner)
+            | terms.Guarded(term=inner)
+            | terms.Change(before=inner)
+        ):
+            return [inner]
+    return term.parts if isinstance(term, terms.Join) else []
+
+
+def _follows(later: Guard | None, earlier: Guard | None) -> bool:
+    while later is not earlier and later is not None:
+        later = later.before
+    return later is earlier
