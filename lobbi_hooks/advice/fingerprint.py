@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from lobbi_hooks.advice import stacks
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import PACKAGES, split_specifier
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
@@ -13,9 +12,10 @@ from lobbi_hooks.analysis.workspace import MANIFESTS, WORKSPACE, Workspace, fold
 from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.manifests.formats import is_ci
-from lobbi_hooks.languages.manifests.tools import TOOLS_BY_FILE
+from lobbi_hooks.languages.manifests.tools import tools_by_file
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import is_aside
 
@@ -43,23 +43,23 @@ def fingerprint(project: Project) -> Fingerprint:
     sizes = _sizes(project, own)
     lines: Counter[str] = Counter()
     for path, size in sizes.items():
-        lines[stacks.LANGUAGE_OF[PurePosixPath(path).suffix]] += size
+        lines[vocabulary().languages[PurePosixPath(path).suffix]] += size
     around = [*project.snapshot.surroundings, *product]
     return Fingerprint(
         name=_name(project),
         languages={name: number for name, number in lines.most_common() if number},
         files=len(sizes),
-        frameworks=_named(stacks.FRAMEWORKS, packages),
-        orms=_named(stacks.ORMS, packages),
-        databases=_named(stacks.DATABASES, {*packages, *_databases_set_up(project, product)}),
+        frameworks=_named(vocabulary().frameworks, packages),
+        orms=_named(vocabulary().orms, packages),
+        databases=_named(vocabulary().databases, {*packages, *_databases_set_up(project, product)}),
         package_managers=(
-            *_shown_by(stacks.PYTHON_MANAGERS, around)[:1],
-            *_shown_by(stacks.NODE_MANAGERS, around)[:1],
+            *_shown_by(vocabulary().python_managers, around)[:1],
+            *_shown_by(vocabulary().node_managers, around)[:1],
         ),
         members=_members(project, product),
-        ci=_shown_by(stacks.CI, tooling) or ("other",) * any(map(is_ci, tooling)),
-        containers=_shown_by(stacks.CONTAINERS, tooling),
-        quality_tools=_named(stacks.QUALITY_TOOLS, set(_tools(project, own))),
+        ci=_shown_by(vocabulary().ci_services, tooling) or ("other",) * any(map(is_ci, tooling)),
+        containers=_shown_by(vocabulary().containers, tooling),
+        quality_tools=_named(vocabulary().quality_tools, set(_tools(project, own))),
     )
 
 
@@ -70,8 +70,8 @@ def _name(project: Project) -> str:
     return next(filter(None, names), project.snapshot.root.name)
 
 
-def _named(table: Mapping[str, str], packages: set[str]) -> tuple[str, ...]:
-    return tuple(name for name, theirs in table.items() if not packages.isdisjoint(theirs.split()))
+def _named(table: Mapping[str, Sequence[str]], packages: set[str]) -> tuple[str, ...]:
+    return tuple(name for name, theirs in table.items() if not packages.isdisjoint(theirs))
 
 
 def _shown_by(table: Mapping[str, str], paths: Sequence[str]) -> tuple[str, ...]:
@@ -81,7 +81,7 @@ def _shown_by(table: Mapping[str, str], paths: Sequence[str]) -> tuple[str, ...]
 
 def _sizes(project: Project, paths: Sequence[str]) -> dict[str, int]:
     """Lines of code; in a language that Lobbi does not read, the lines that are not blank."""
-    code = [path for path in paths if PurePosixPath(path).suffix in stacks.LANGUAGE_OF]
+    code = [path for path in paths if PurePosixPath(path).suffix in vocabulary().languages]
     outlines = {**project.facts(outlines_of(PYTHON)), **project.facts(outlines_of(JAVASCRIPT))}
     sizes = {path: outlines[path].lines_of_code for path in code if path in outlines}
     others = [path for path in code if path not in outlines]
@@ -107,7 +107,7 @@ def _declared(project: Project, paths: Sequence[str]) -> Iterator[str]:
             yield from (
                 one.name
                 for one in packages[path].requirements
-                if one.table != "devDependencies" or one.name in stacks.COMPILED_AWAY
+                if one.table != "devDependencies" or one.name in vocabulary().compiled_away
             )
         elif path in manifests and not manifests[path].compiled:
             yield from (one.key for one in manifests[path].dependencies if one.runtime)
@@ -137,7 +137,7 @@ def _tools(project: Project, paths: Sequence[str]) -> Iterator[str]:
     tools = [
         tool
         for path in (*project.snapshot.surroundings, *paths)
-        for tool in TOOLS_BY_FILE.get(path.rpartition("/")[2], ())
+        for tool in tools_by_file().get(path.rpartition("/")[2], ())
     ]
     for manifest in project.facts(MANIFESTS).values():
         tools += manifest.configures

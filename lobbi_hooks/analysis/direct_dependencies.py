@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.distributions import TRANSITIVE
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, PACKAGES, Packages
 from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of, is_lock
 from lobbi_hooks.core.ecosystems import Ecosystem
@@ -14,6 +13,7 @@ from lobbi_hooks.languages.manifests.facts import Dependency, Manifest, squashed
 from lobbi_hooks.languages.manifests.formats import Format, format_of
 from lobbi_hooks.languages.manifests.other_ecosystems import OTHER_MANIFEST, Declared, declared_in
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -81,7 +81,7 @@ def _python(project: Project) -> Iterator[DirectDependency]:
     local = {squashed(one.name) for one in manifests.values()}
     for path, is_locked in _lists({p: one for p, one in manifests.items() if one.dependencies}):
         for one in manifests[path].dependencies:
-            if not one.indirect and not (is_locked and one.key in TRANSITIVE):
+            if not one.indirect and not (is_locked and one.key in vocabulary().transitive):
                 entry = replace(one, runtime=one.runtime and not _is_for_development(path))
                 name = None if squashed(one.name) in local else one.key
                 yield _entry(entry, Ecosystem.PYPI, path, name)

@@ -7,18 +7,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.analysis.workspace import Member, Workspace
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.formats import Format, format_of, is_ci
-from lobbi_hooks.languages.manifests.tools import (
-    PYTHON_TOOLS,
-    RUFF_SETTINGS,
-    TASK_NAMES,
-    TOOLS,
-    TOOLS_BY_FILE,
-    Purpose,
-)
+from lobbi_hooks.languages.manifests.tools import RUFF_SETTINGS, known_tools, tools_by_file
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import is_aside
 
@@ -46,7 +41,7 @@ def tool_files(project: Project) -> list[tuple[str, tuple[str, ...]]]:
     """The files that configure tools just by being there, with those tools."""
     found = []
     for path in (*project.paths, *project.snapshot.surroundings):
-        tools = TOOLS_BY_FILE.get(path.rpartition("/")[2], ())
+        tools = tools_by_file().get(path.rpartition("/")[2], ())
         if ("hooks/" in path or ".husky/" in path) and _HOOK_SCRIPT.search(path):
             tools = ("git-hooks",)
         if tools and project.role(path) in OWN_CODE:
@@ -78,7 +73,7 @@ class Tooling:
     def has_hooks(self) -> bool:
         """Git has one set of hooks, so those of any member count for all."""
         tools = (tool for member in self._workspace.members for tool in self._configured(member))
-        return any(Purpose.HOOKS in TOOLS[tool] for tool in tools)
+        return any(Purpose.HOOKS in known_tools()[tool] for tool in tools)
 
     def _configured(self, member: Member) -> set[str]:
         by_content = {tool for one in member.manifests.values() for tool in one.configures}
@@ -99,7 +94,7 @@ class Tooling:
             folder=member.folder,
             served=self._served(lineage),
             scripted=frozenset(purpose for one in lineage for purpose in self._scripted(one)),
-            installed=tuple(sorted(declared & PYTHON_TOOLS.keys())),
+            installed=tuple(sorted(declared & vocabulary().python_tools.keys())),
             is_application=any(
                 self._project.role(path) is Role.SOURCE and not is_aside(path) for path in makers
             ),
@@ -112,7 +107,9 @@ class Tooling:
         # Ruff formats with no settings of its own, so only its commands can show that it does not.
         if RUFF_SETTINGS in tools and "ruff" not in run:
             tools.add("ruff format")
-        return frozenset(purpose for tool in tools for purpose in PYTHON_TOOLS.get(tool, ()))
+        return frozenset(
+            purpose for tool in tools for purpose in vocabulary().python_tools.get(tool, ())
+        )
 
     def _scripted(self, member: Member) -> Iterator[Purpose]:
         for path, manifest in member.manifests.items():
@@ -148,6 +145,6 @@ def _stem(path: str) -> str:
 
 def _purposes_of(task: str) -> list[Purpose]:
     words = set(re.split(r"[\W_]+", task.lower()))
-    found = [purpose for purpose, names in TASK_NAMES.items() if names & words]
+    found = [purpose for purpose, names in vocabulary().task_names.items() if names & words]
     # `run-tests` starts no application, and `build-docs` makes no release.
     return [] if words & {"docs", "doc", "install"} else found[:1]

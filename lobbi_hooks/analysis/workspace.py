@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lobbi_hooks.analysis.distributions import TRANSITIVE
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import MANIFEST, Document
@@ -13,6 +12,7 @@ from lobbi_hooks.languages.manifests.formats import Format, format_of
 from lobbi_hooks.languages.manifests.usage import Usage, usage_of
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
@@ -47,7 +47,8 @@ def is_lock(path: str, manifest: Manifest) -> bool:
     listed = manifest.dependencies
     pinned = sum(one.specifier.startswith("==") for one in listed)
     is_frozen = (
-        pinned >= _PINNED_SHARE * len(listed) and sum(one.key in TRANSITIVE for one in listed) > 1
+        pinned >= _PINNED_SHARE * len(listed)
+        and sum(one.key in vocabulary().transitive for one in listed) > 1
     )
     is_source = path.endswith(".in") and format_of(path) is Format.REQUIREMENTS
     return (manifest.compiled or is_frozen) and not is_source

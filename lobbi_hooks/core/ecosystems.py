@@ -1,4 +1,4 @@
-"""The families of packages that Lobbi knows."""
+"""The families of packages that Lobbi knows, and what their tools are for."""
 
 from enum import StrEnum
 
@@ -9,3 +9,15 @@ class Ecosystem(StrEnum):
     CRATES = "crates.io"
     GO = "Go"
     RUBYGEMS = "RubyGems"
+
+
+class Purpose(StrEnum):
+    """What a development tool or a task is for."""
+
+    TEST = "test"
+    LINT = "lint"
+    BUILD = "build"
+    DEV = "dev"
+    FORMAT = "format"
+    TYPES = "types"
+    HOOKS = "hooks"

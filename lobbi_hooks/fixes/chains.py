@@ -3,23 +3,18 @@
 import ast
 
 from lobbi_hooks.fixes.draft import Draft
+from lobbi_hooks.models.loader import vocabulary
 
 MANAGERS = ("objects", "_default_manager", "_base_manager")
-_REFINING = {
-    "django": {"all", "filter", "exclude", "order_by", "annotate", "alias", "distinct", "using"}
-    | {"reverse", "select_related", "prefetch_related", "get_queryset"},
-    "sqlalchemy": {"filter", "filter_by", "where", "order_by", "join", "outerjoin", "options"}
-    | {"limit", "offset", "distinct"},
-}
 
 
 def is_django(draft: Draft) -> bool:
     return draft.given("orm") == ["django"]
 
 
-def refining(draft: Draft) -> set[str]:
+def refining(draft: Draft) -> frozenset[str]:
     """The methods that give a query again: the ORM's, and those of the project's seen to."""
-    return _REFINING[draft.given("orm")[0]] | set(draft.given("method"))
+    return vocabulary().refining_methods[draft.given("orm")[0]] | set(draft.given("method"))
 
 
 def next_call(draft: Draft, node: ast.AST) -> ast.Call | None:

@@ -3,20 +3,9 @@
 import re
 from abc import abstractmethod
 
-from lobbi_hooks.languages.sizes import KEEP_SIZE, Loop, Sizes
+from lobbi_hooks.languages.sizes import Loop, Sizes
 from lobbi_hooks.languages.syntax_view import Call, Part, root_of
-
-# They change nothing, and give the same result for the same values.
-PURE = KEEP_SIZE - {"sort", "reverse"} | frozenset(
-    {"len", "str", "int", "float", "bool", "abs", "min", "max", "sum", "any", "all", "range"}
-    | {"round", "isinstance", "getattr", "get", "has", "index", "count", "join", "split", "lower"}
-    | {"upper", "strip", "casefold", "format", "startswith", "endswith", "itemgetter", "attrgetter"}
-    | {"model_dump", "to_dict", "as_dict", "asdict", "isoformat", "encode", "dumps", "stringify"}
-    | {"includes", "indexOf", "find", "findIndex", "some", "every", "flat", "flatMap", "concat"}
-    | {"toLowerCase", "toUpperCase", "trim", "toString", "localeCompare", "getTime", "toJSON"}
-    | {"String", "Number", "Boolean", "floor", "ceil", "at", "structuredClone", "cloneDeep"}
-    | {"startsWith", "endsWith", "fromkeys", "Counter", "keyBy", "groupBy", "sortBy", "orderBy"}
-)
+from lobbi_hooks.models.loader import vocabulary
 
 
 class Iteration(Sizes):
@@ -133,7 +122,7 @@ class Iteration(Sizes):
 
 def is_pure_call(call: Call) -> bool:
     """`set` makes a collection as a function, and changes one as a method."""
-    return call.method in PURE and not (call.method == "set" and call.receiver)
+    return call.method in vocabulary().pure_calls and not (call.method == "set" and call.receiver)
 
 
 def _overlap(one: str, other: str) -> bool:

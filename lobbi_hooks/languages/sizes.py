@@ -9,15 +9,10 @@ from typing import Literal
 
 from lobbi_hooks.languages.short_names import is_fixed, is_picked_by_hand
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
+from lobbi_hooks.models.loader import vocabulary
 
 Holds = Literal["list", "tuple", "text", "hashed"]
 HANDFUL = 20
-KEEP_SIZE = frozenset(
-    {"list", "tuple", "set", "frozenset", "dict", "sorted", "reversed", "enumerate", "zip", "iter"}
-    | {"items", "keys", "values", "entries", "copy", "deepcopy", "map", "filter", "from", "Set"}
-    | {"Map", "sort", "toSorted", "reverse", "toReversed", "slice", "fromEntries", "freeze"}
-    | {"fromkeys"}
-)
 _NAMESPACES = ("", "Object", "Array", "copy", "dict", "_")
 _ADD_ONE = ("append", "push", "add", "unshift", "insert")
 _GROW = (*_ADD_ONE, "extend", "update", "set", "splice")
@@ -96,7 +91,7 @@ class Sizes(ABC):
                 part = self._source_of(call) if call else self._made_from(part)
 
     def _source_of(self, call: Call) -> Part | None:
-        if call.method not in KEEP_SIZE:
+        if call.method not in vocabulary().size_keeping_calls:
             return None
         is_function = self.code.written(call.receiver) in _NAMESPACES
         given = self.code.positional(call)

@@ -18,6 +18,7 @@ from lobbi_hooks.languages.language_adapter import (
     Store,
     Turns,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 __all__ = ["UNKNOWN", "Call", "Origin", "Part", "Store", "SyntaxView", "Turns", "root_of"]
 
@@ -25,11 +26,6 @@ _CONFIGURATION = regex(
     r"_*(\w+_|get)?(settings|config(Service)?|conf|cfg|env|dsn|(database|db)_?url)", re.IGNORECASE
 )
 _PER_REQUEST = frozenset({"request", "g", "session", "current_user"})
-_STEADY_CALLS = frozenset(
-    {"Path", "URL", "Request", "Timeout", "ClientTimeout", "join", "joinpath", "format", "str"}
-    | {"int", "float", "Number", "parseInt", "dirname", "abspath", "realpath", "resolve", "cwd"}
-    | {"with_name", "files", "getenv", "getcwd", "fileURLToPath", "timeout", "rstrip", "dict"}
-)
 _DEEPEST = 6
 _MOST_SOURCES = 40
 
@@ -170,7 +166,7 @@ class SyntaxView(LanguageAdapter):
     def _is_steady(self, call: Call) -> bool:
         owner = self.written(call.receiver).rpartition(".")[2]
         is_look_up = owner == "environ" or _CONFIGURATION.fullmatch(owner or call.method)
-        return call.method in _STEADY_CALLS or bool(is_look_up)
+        return call.method in vocabulary().steady_calls or bool(is_look_up)
 
     def _is_fixed(self, name: Part, origin: Origin, but_for: Part | None, depth: int) -> bool:
         if origin.kind == "parameter":

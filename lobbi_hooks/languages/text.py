@@ -2,12 +2,9 @@
 
 import io
 import json
-import re
-import tomllib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.regex import regex
@@ -17,10 +14,6 @@ from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trai
 HEAD_BYTES = 8000
 """As much of a file as tells whether it is binary."""
 _SURROGATE = regex(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
-_MOST_PARTS = 1000
-_LONG_KEY = regex(
-    rf"""^[\[ \t]*+(?:(?:[\w \t-]++|"[^"\n]*+"|'[^'\n]*+')++\.){{{_MOST_PARTS}}}""", re.MULTILINE
-)
 
 
 def refuse_binary(data: bytes) -> None:
@@ -51,16 +44,6 @@ def is_binary(data: bytes) -> bool:
 def without_surrogates(text: str) -> str:
     """JSON and YAML can escape half of a character, which could be neither stored nor shown."""
     return _SURROGATE.sub(lambda found: found[1] or r"\ufffd", text)
-
-
-def parse_toml(text: str) -> dict[str, Any]:
-    """Whatever is wrong with it, the error is a `ValueError`."""
-    try:
-        if text.count(".") > _MOST_PARTS and _LONG_KEY.search(text):
-            raise RecursionError  # the parser's memory grows with the square of a key's parts
-        return tomllib.loads(text)
-    except RecursionError as error:
-        raise ValueError("it nests too deeply") from error
 
 
 class TextFile:

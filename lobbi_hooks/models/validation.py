@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from lobbi_hooks.core.errors import LobbiError, nearest
-from lobbi_hooks.languages.text import parse_toml
+from lobbi_hooks.core.toml import parse_toml
 from lobbi_hooks.models.index import patterns_of
 from lobbi_hooks.models.schema import CallRow, Model, ObjectRow, each
 

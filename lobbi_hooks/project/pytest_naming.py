@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.languages.text import decode, parse_toml
+from lobbi_hooks.core.toml import parse_toml
+from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.snapshot import Snapshot
 
 _KEYS = ("python_files", "python_classes", "python_functions")

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from lobbi_hooks.core.config import Config, parse_config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
-from lobbi_hooks.languages.text import decode, parse_toml
+from lobbi_hooks.core.toml import parse_toml
+from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import DiskSnapshot, Snapshot

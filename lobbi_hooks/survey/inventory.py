@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from lobbi_hooks.advice import stacks
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.survey.facts import Fact, File, Inventory
 from lobbi_hooks.survey.subject import Subject
 
@@ -17,13 +17,11 @@ _LANDMARKS = {
     "holds the licence": r"(?i:(licen[cs]e|copying)[\w.-]*)",
     "tells how to contribute": r"(?i:(\.github/|docs/)?contributing(\.\w+)?)",
     "locks the versions of dependencies": r"[^/]+[.-]lock(\.json|\.yaml)?|go\.sum",
-    **{f"configures {name}": rf"(.*/)?({end})" for name, end in stacks.CI.items()},
-    **{f"configures {name}": rf"(.*/)?({end})" for name, end in stacks.CONTAINERS.items()},
 }
 
 
 def language_of(path: str) -> str | None:
-    return stacks.LANGUAGE_OF.get(PurePosixPath(path).suffix)
+    return vocabulary().languages.get(PurePosixPath(path).suffix)
 
 
 def inventory(subject: Subject) -> Inventory:
@@ -69,7 +67,9 @@ def is_test(path: str) -> bool:
 
 
 def _landmarks(subject: Subject) -> Iterator[Fact | None]:
-    for what, pattern in _LANDMARKS.items():
+    services = vocabulary().ci_services | vocabulary().containers
+    settings = {f"configures {name}": rf"(.*/)?({end})" for name, end in services.items()}
+    for what, pattern in (_LANDMARKS | settings).items():
         found = sorted(filter(re.compile(pattern).fullmatch, subject.source), key=len)
         if found:
             others = f" ({count(len(found), 'such file')} in all)" if found[1:] else ""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.survey.facts import Confidence, Fact, Folder
 from lobbi_hooks.survey.inventory import language_of
 from lobbi_hooks.survey.subject import Subject, folders_of, name_of
@@ -40,30 +41,6 @@ _FIRST_PARAGRAPH = {
     r"([A-Z`][^\n=]* \S+ \S.*(?:\n(?:[^\W\d]|\[\w).*)*)"
 }
 _LEGAL = re.compile(r"copyright|licen[cs]ed|SPDX", re.IGNORECASE)
-_CUSTOMS = {
-    "tests? specs? __tests__ e2e": "Tests",
-    "docs? documentation man": "Documentation",
-    "examples? samples? demos?": "Examples",
-    "scripts? tools bin hack": "Scripts and tools",
-    "src lib pkg internal": "Source code",
-    "cmd": "Programs",
-    "migrations alembic": "Database migrations",
-    "templates layouts": "Templates",
-    "static assets public media img images fonts css": "Static files",
-    "locales? i18n translations": "Translations",
-    "fixtures testdata": "Data for tests",
-    "vendor third_party": "Other people's code",
-    r"workflows \.ci \.circleci": "Continuous integration",
-    r"\.github \.gitlab": "Settings for the code's host",
-    "config settings": "Configuration",
-    "docker deploy helm k8s": "Deployment",
-    "benchmarks? benches": "Benchmarks",
-    "components": "Interface components",
-    "routes views controllers handlers": "Request handlers or pages",
-    "models": "Data models",
-    "management commands": "Commands",
-    "templatetags": "Template tags",
-}
 
 
 def module_map(subject: Subject) -> tuple[Folder, ...]:
@@ -119,7 +96,9 @@ def _custom(folder: str) -> str | None:
     """Whatever lies among tests is for tests."""
     names = folder.lower().split("/")[:-1]
     purposes = [
-        next((p for one, p in _CUSTOMS.items() if re.fullmatch(one.replace(" ", "|"), name)), None)
+        next(
+            (p for one, p in vocabulary().folder_purposes.items() if re.fullmatch(one, name)), None
+        )
         for name in names
     ]
     return "Tests" if "Tests" in purposes else next(reversed(purposes), None)

@@ -23,6 +23,7 @@ from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.django import app_of
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
+from lobbi_hooks.models.loader import vocabulary
 
 _LISTS = (
     "ListView",
@@ -39,17 +40,11 @@ _SUFFIXES = (
     (("DeleteView",), "_confirm_delete"),
     (_DETAILS, "_detail"),
 )
-_PAGES = (
-    "django.views.generic.",
-    "django_tables2.Single",
-    "django_tables2.views.",
-    "django_filters.views.",
-)
 _PLAIN_BASES = ("django.", "builtins.", "typing.", "abc.")
 
 
 def is_page(program: Program, symbol: Symbol) -> bool:
-    return program.derives_from(symbol, *_PAGES) or bool(
+    return program.derives_from(symbol, *vocabulary().page_views) or bool(
         program.attribute(symbol, "template_name") and program.members(symbol, "get_context_data")
     )
 

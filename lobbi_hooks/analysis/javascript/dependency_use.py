@@ -1,5 +1,6 @@
 """Whether anything in a workspace uses the packages that a JavaScript member declares."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -21,6 +22,7 @@ from lobbi_hooks.languages.javascript.mentions import (
 )
 from lobbi_hooks.languages.manifests.facts import word_digest
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -57,7 +59,7 @@ class JsDependencyUse:
         mentions = {**project.facts(_IN_SCRIPTS), **project.facts(_IN_TEXT)}
         for path in (*project.paths, *project.snapshot.surroundings):
             folder = workspace.member_of(path).folder
-            if needed := ecosystem.BY_SUFFIX.get(path.rpartition(".")[2]):
+            if needed := vocabulary().npm_by_suffix.get(path.rpartition(".")[2]):
                 self._imported[folder].update(map(word_digest, needed))
             if path in mentions:
                 self._imported[folder].update(mentions[path].imported)
@@ -77,7 +79,7 @@ class JsDependencyUse:
         return left
 
     def _is_used(self, member: JsMember, name: str) -> bool:
-        if ecosystem.works_without_import(name):
+        if re.fullmatch(vocabulary().npm_never_imported, name):
             return True
         users = [one.folder for one in self._users(member, name)]
         around = [one.folder for one in self._workspace.lineage(member)]
@@ -111,7 +113,7 @@ class JsDependencyUse:
             return any(one.name == name and one.table == "peerDependencies" for one in listed)
         return (
             any(name in lock.peers.get(host, ()) for lock in self._locks)
-            or name in ecosystem.peers_of(host)
+            or name in vocabulary().npm_peers.get(host, ())
             or ecosystem.may_build_on(host, name)
         )
 

@@ -15,6 +15,7 @@ from lobbi_hooks.languages.javascript import JAVASCRIPT, SUFFIXES
 from lobbi_hooks.languages.javascript.structure import Structure, structure_of
 from lobbi_hooks.languages.prisma import PRISMA, client_folders_of
 from lobbi_hooks.languages.source import OWN_CODE
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -38,13 +39,6 @@ JS_FACTS = (JS_STRUCTURE, PRISMA_CLIENTS, *PACKAGE_FACTS)
 _Aliases = Mapping[str, tuple[str, ...]]
 """Patterns with at most one `*`, each with the patterns that it stands for."""
 
-# Bundlers and frameworks set these up in code, or in files that they generate.
-_CUSTOMARY: _Aliases = {
-    "$lib": ("src/lib",),
-    "$lib/*": ("src/lib/*",),
-    "@/*": ("src/*", "*"),
-    "~/*": ("src/*", "app/*", "*"),
-}
 _COMPILED = regex(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = regex(r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/")
 
@@ -116,7 +110,9 @@ class JsModules:
         home = self._packages.folder_of(importer)
         if home is not None and specifier.startswith("#"):
             yield from self._within(home, specifier)
-        yield from (beside(home or "", one) for one in _matches(_CUSTOMARY, specifier))
+        yield from (
+            beside(home or "", one) for one in _matches(vocabulary().customary_aliases, specifier)
+        )
 
     def _within(self, folder: str, entry: str) -> Iterator[str]:
         """What a package exports is usually built, so its source is looked for too."""

@@ -8,29 +8,21 @@ from lobbi_hooks.analysis.javascript.packages import TSCONFIGS
 from lobbi_hooks.analysis.javascript.workspace import JsMember, JsWorkspace
 from lobbi_hooks.analysis.tooling import HOLDS_NO_TOOLS, SCRIPT_FORMATS, Setup, tool_files
 from lobbi_hooks.analysis.workspace import MANIFESTS
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.formats import format_of
-from lobbi_hooks.languages.manifests.tools import JS_TOOLS, TASK_NAMES, Purpose
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
 # Fewer lines than this beside an application in another language are not worth a second toolchain.
 FEW_LINES = 500
-_TASK_NAMES = {name: purpose for purpose, names in TASK_NAMES.items() for name in names} | {
-    **dict.fromkeys(("e2e", "spec", "specs"), Purpose.TEST),
-    **dict.fromkeys(("compile", "bundle", "generate", "prepack", "production"), Purpose.BUILD),
-    **dict.fromkeys(("develop", "development", "watch"), Purpose.DEV),
-}
 _INSTALLED_AS = {"@biomejs/biome": "biome check", "typescript": "tsc", "flow-bin": "flow"}
 # With one of these, ESLint lays out the code too.
 _STYLISTIC = regex(
     r"@stylistic/|@antfu/eslint-config|neostandard|eslint-config-standard|eslint-plugin-prettier"
     r"|@vue/eslint-config-(prettier|standard)"
-)
-_SERVERS = frozenset(
-    {"express", "fastify", "koa", "hono", "@hapi/hapi", "@nestjs/core", "next", "nuxt", "astro"}
-    | {"gatsby", "@sveltejs/kit", "@remix-run/node", "@angular/core", "react-scripts"}
 )
 # These run their source as it is.
 _UNBUILT = frozenset({"expo", "react-native", "wrangler", "@types/bun", "bun-types"})
@@ -111,11 +103,14 @@ class JsTooling:
         package = member.package
         if package is None or package.is_library:
             return False
-        return package.requires(*_SERVERS) or f"{member.folder}index.html" in self._project.snapshot
+        return (
+            package.requires(*vocabulary().npm_servers)
+            or f"{member.folder}index.html" in self._project.snapshot
+        )
 
 
 def purposes_of_package(name: str) -> frozenset[Purpose]:
-    return JS_TOOLS.get(_INSTALLED_AS.get(name, name), frozenset())
+    return vocabulary().js_tools.get(_INSTALLED_AS.get(name, name), frozenset())
 
 
 def _served(tools: set[str] | tuple[()], manifests: list[Manifest]) -> Iterator[Purpose]:
@@ -124,10 +119,10 @@ def _served(tools: set[str] | tuple[()], manifests: list[Manifest]) -> Iterator[
         (tool.partition(" ")[0], purpose)
         for manifest in manifests
         for tool in manifest.disables
-        for purpose in JS_TOOLS[tool]
+        for purpose in vocabulary().js_tools[tool]
     }
     for tool in tools:
-        purposes = JS_TOOLS.get(tool, ())
+        purposes = vocabulary().js_tools.get(tool, ())
         yield from (one for one in purposes if (tool.partition(" ")[0], one) not in off)
 
 
@@ -137,4 +132,8 @@ def _named_tasks(manifests: dict[str, Manifest]) -> Iterator[Purpose]:
         for task in manifest.tasks if format_of(path) in SCRIPT_FORMATS else ():
             words = [one.lower() for one in re.findall(r"[A-Z]?[a-z\d]+", task.name)]
             if not {"docs", "doc", "storybook"}.intersection(words):
-                yield from [_TASK_NAMES[one] for one in words if one in _TASK_NAMES][:1]
+                yield from [
+                    vocabulary().js_task_names[one]
+                    for one in words
+                    if one in vocabulary().js_task_names
+                ][:1]

@@ -13,6 +13,7 @@ from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.javascript.packages import Package
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import is_aside
@@ -26,12 +27,6 @@ JS_WORKSPACE = (*PACKAGE_FACTS, MANIFESTS, outlines_of(JAVASCRIPT), outlines_of(
 _BY_HAND = regex(r"(scripts?|tools|tooling)/")
 _SERVED = regex(r"(^|/)(static|templates|media)/")
 _COMPILED = (".ts", ".tsx", ".mts", ".cts", ".jsx", ".vue", ".svelte")
-_MANAGERS = {
-    "pnpm": ("pnpm-lock.yaml", "pnpm-workspace.yaml"),
-    "yarn": ("yarn.lock", ".yarnrc.yml"),
-    "bun": ("bun.lock", "bun.lockb"),
-    "npm": ("package-lock.json",),
-}
 
 
 @dataclass
@@ -94,7 +89,7 @@ class JsWorkspace:
         for one in self.lineage(member):
             if one.package and one.package.manager:
                 return one.package.manager
-            for name, files in _MANAGERS.items():
+            for name, files in vocabulary().lock_files.items():
                 if any(one.folder + file in self._snapshot for file in files):
                     return name
         return "npm"

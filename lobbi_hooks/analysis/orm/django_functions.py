@@ -19,21 +19,17 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
 )
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.languages import ir
-
-_SHORTCUTS = {
-    "get_object_or_404": "get",
-    "aget_object_or_404": "aget",
-    "get_list_or_404": "filter",
-    "aget_list_or_404": "filter",
-}
+from lobbi_hooks.models.loader import vocabulary
 
 
 def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     last = name.rpartition(".")[2]
-    if last in _SHORTCUTS:
+    if last in vocabulary().query_shortcuts:
         source = queryset_of(frame, arguments.get(0), arguments)
         rest = replace(arguments, values=arguments.values[1:])
-        found = frame.call(frame.member(source, _SHORTCUTS[last], arguments.site), rest)
+        found = frame.call(
+            frame.member(source, vocabulary().query_shortcuts[last], arguments.site), rest
+        )
         return loaded(frame, found, arguments.site, awaited=last.startswith("a"))
     if not name.startswith("django."):
         return models.looked_up(frame, last, arguments)

@@ -17,13 +17,9 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Value,
 )
 from lobbi_hooks.core.wording import words
+from lobbi_hooks.models.loader import vocabulary
 
 _WRAPPERS = words("Optional Final ClassVar Awaitable Mapped InitVar")
-_COLLECTIONS = words(
-    """list List set Set frozenset deque Sequence Iterable Iterator Collection Generator
-    AsyncIterator AsyncGenerator AsyncIterable ContextManager AbstractContextManager"""
-)
-"""A context manager is among them, since entering a collection gives its item."""
 _MAPPINGS = words("dict Dict Mapping MutableMapping defaultdict")
 
 
@@ -60,7 +56,7 @@ def subscripted(generic: Library, key: Value) -> Typed:
     if name in ("tuple", "Tuple"):
         is_open = parameters[-1] is None and len(parameters) == 2
         return Typed(Collection(first) if is_open else Sequence(tuple(map(described, parameters))))
-    if name in _COLLECTIONS:
+    if name in vocabulary().collection_types:
         return Typed(Collection(first))
     if name in _MAPPINGS:
         return Typed(Table((), first, described(parameters[-1]), is_whole=False))

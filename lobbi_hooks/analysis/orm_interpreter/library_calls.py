@@ -40,15 +40,6 @@ from lobbi_hooks.languages.templates.expressions import FILTER
 from lobbi_hooks.models.loader import vocabulary
 
 TYPE_ADAPTER = "pydantic.TypeAdapter"
-_SERIALIZERS = (
-    "jsonify",
-    "dumps",
-    "json_response",
-    "serialize",
-    "jsonable_encoder",
-    "make_response",
-)
-"""With the classes of responses: they give something that holds what went into it."""
 
 _MEMORY = LibraryObject("memory")
 
@@ -84,7 +75,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     known = django_functions.function(frame, name, arguments)
     known = known or frame.machine.templates.rendered_by(frame, arguments)
     is_response = last.endswith("Response") and "Stream" not in last
-    if known is None and (is_response or last in _SERIALIZERS):
+    if known is None and (is_response or last in vocabulary().response_serializers):
         return Sequence(arguments.everything())
     return known
 

@@ -17,15 +17,9 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Value,
     text_in,
 )
-from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages import ir
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.schema import AttributeRow, CallRow, Names, ObjectRow, each
-
-_INERT = words(
-    """close meta exceptions headers default_headers base_url api_key timeout name id
-    startswith endswith strip lstrip rstrip split lower upper format encode decode"""
-)
-"""What any client knows by itself, and what is done with such text."""
 
 
 def member(frame: Frame, thing: LibraryObject, name: str) -> Value:
@@ -37,7 +31,7 @@ def member(frame: Frame, thing: LibraryObject, name: str) -> Value:
     if row := libraries.of_attribute(path):
         return given_by(row)
     if kind.chained:
-        is_local = name in kind.local or (kind.waits_for and name in _INERT)
+        is_local = name in kind.local or (kind.waits_for and name in vocabulary().inert_members)
         is_local = is_local and not libraries.of_method(thing.kind, name)
         return None if is_local else LibraryObject(thing.kind, Literal(name))
     return LibraryObject(path) if libraries.kind(path) else Method(thing, name)

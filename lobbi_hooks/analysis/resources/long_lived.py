@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lobbi_hooks.languages.iteration import PURE
 from lobbi_hooks.languages.syntax_view import Call, Part, Store, SyntaxView
 from lobbi_hooks.languages.variable_values import OWN, last_name, variable_values_of
 from lobbi_hooks.models.loader import vocabulary
@@ -92,7 +91,9 @@ def emptied_in(code: SyntaxView) -> set[str]:
 def _only_reads(call: Call) -> bool:
     """A function of the project may have any name, `trim` too."""
     is_library = call.receiver is not None or call.name.startswith("builtins.")
-    return call.method in vocabulary().readers or (is_library and call.method in PURE)
+    return call.method in vocabulary().readers or (
+        is_library and call.method in vocabulary().pure_calls
+    )
 
 
 def _replaces(code: SyntaxView, store: Store) -> bool:

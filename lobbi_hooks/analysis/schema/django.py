@@ -11,15 +11,8 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 from lobbi_hooks.languages.sql import Key
+from lobbi_hooks.models.loader import vocabulary
 
-_MODEL_BASES = (
-    "django.db.models.Model",
-    "django.db.models.base.Model",
-    "django.contrib.gis.db.models.Model",
-    "django.contrib.auth.models.Abstract",
-    "django.contrib.auth.base_user.AbstractBaseUser",
-    "wagtail.models.Page",
-)
 _LIBRARY_APPS = "django.contrib."
 _DEFAULT_USER = "auth.User"
 _AUTH_MODELS = ("Group", "Permission")
@@ -60,7 +53,7 @@ class DjangoModels:
                 for name in (body.variables if body else ())
             )
             self._marked[symbol] = (
-                not symbol.path and symbol.name.startswith(_MODEL_BASES)
+                not symbol.path and symbol.name.startswith(vocabulary().model_bases)
             ) or any(one and is_django_field(self._program, one) for one in own)
         return self._marked[symbol]
 

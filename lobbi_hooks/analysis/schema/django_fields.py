@@ -6,22 +6,8 @@ from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.schema.model import Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
+from lobbi_hooks.models.loader import vocabulary
 
-# Library classes by their last name, with the Django field that each behaves as.
-_RELATIONS = {
-    "ForeignKey": "key",
-    "TreeForeignKey": "key",
-    "ParentalKey": "key",
-    "OneToOneField": "one",
-    "AutoOneToOneField": "one",
-    "ManyToManyField": "many",
-    "TreeManyToManyField": "many",
-    "ParentalManyToManyField": "many",
-    "GenericForeignKey": "generic",
-    "GenericRelation": "generic many",
-    "TaggableManager": "generic many",
-    "ClusterTaggableManager": "generic many",
-}
 _HEAVY = ("TextField", "JSONField", "BinaryField", "StreamField", "ArrayField")
 _INDEXING = ("primary_key", "unique", "db_index")
 
@@ -30,7 +16,7 @@ class DeclaredField(Struct, frozen=True):
     declaration: Declaration
     call: ir.Call
     kind: str
-    """`column`, or a value of `_RELATIONS`."""
+    """`column`, or a value of the vocabulary's `relation_fields`."""
     base: str
     """The last name of the library's field class."""
     may_index: bool
@@ -82,10 +68,14 @@ def declared_field(program: Program, declaration: Declaration) -> DeclaredField 
         return None
     for base in program.symbols.library_bases(symbol):
         name = base.rpartition(".")[2]
-        if name in _RELATIONS or (name.endswith("Field") and ".forms." not in base):
+        if name in vocabulary().relation_fields or (
+            name.endswith("Field") and ".forms." not in base
+        ):
             sets_index = constructor_mentions(program, symbol, *_INDEXING)
             may_index = sets_index or not base.startswith("django.")
-            return DeclaredField(declaration, call, _RELATIONS.get(name, "column"), name, may_index)
+            return DeclaredField(
+                declaration, call, vocabulary().relation_fields.get(name, "column"), name, may_index
+            )
     return None
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from lobbi_hooks.languages.javascript.loops import ITERATORS, Loop, varies_in
+from lobbi_hooks.languages.javascript.loops import Loop, varies_in
 from lobbi_hooks.languages.javascript.per_item_calls import (
     guards_of,
     is_done_once,
@@ -27,6 +27,7 @@ from lobbi_hooks.languages.javascript.tree import (
     method_of,
     properties_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 
 class Turn(Struct, frozen=True, array_like=True):
@@ -110,7 +111,12 @@ def _rendered(script: Script, tag: Node) -> Call | None:
 def _mapped(script: Script, call: Node) -> Loop | None:
     """`rows.map(helper)`, as a loop whose body is the helper."""
     method, given = method_of(call), arguments_of(call)
-    if method is None or method[1] not in ITERATORS or not given or not dotted(given[0]):
+    if (
+        method is None
+        or method[1] not in vocabulary().js_iterators
+        or not given
+        or not dotted(given[0])
+    ):
         return None
     loop = Loop(call, given[0], method[0], ())
     return loop if is_over_items(script, loop) else None

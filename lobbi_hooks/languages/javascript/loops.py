@@ -15,12 +15,9 @@ from lobbi_hooks.languages.javascript.tree import (
     method_of,
     parameters_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 STATEMENTS = ("for_in_statement", "for_statement", "while_statement", "do_statement")
-ITERATORS = frozenset(
-    {"map", "forEach", "flatMap", "filter", "reduce", "reduceRight", "some", "every", "find"}
-    | {"findIndex", "findLast", "findLastIndex", "each", "mapSeries"}
-)
 _SAME_SIZE = ("map", "filter", "entries", "keys", "values", "sort", "reverse", "toSorted")
 
 
@@ -67,7 +64,7 @@ def loop_of_callback(callback: Node) -> Loop | None:
     """For `rows.map(callback)` and `_.map(rows, callback)`."""
     call = call_taking(callback)
     method = method_of(call)
-    if call is None or method is None or method[1] not in ITERATORS:
+    if call is None or method is None or method[1] not in vocabulary().js_iterators:
         return None
     given = arguments_of(call)
     if callback not in given[:2]:

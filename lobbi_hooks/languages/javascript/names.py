@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import NAMES, Binding, Bindings
-from lobbi_hooks.languages.javascript.naming import DEFINITIONS, WRAPPERS, Naming, own_name
+from lobbi_hooks.languages.javascript.naming import DEFINITIONS, Naming, own_name
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
     CLASSES,
@@ -25,6 +25,7 @@ from lobbi_hooks.languages.javascript.tree import (
     member_of,
     text_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 RESULT = "()"
 _GLOBAL_OBJECTS = ("window", "globalThis", "self", "global")
@@ -113,7 +114,7 @@ class Names:
         if module := imported_by(call):
             return of_module(module)
         name, given = called_name(call), arguments_of(call)
-        if name in WRAPPERS and given:
+        if name in vocabulary().js_function_wrappers and given:
             return self.of(given[0])
         if name == "bind" and (method := member_of(callee_of(call))):
             return self.of(method[0])

@@ -12,13 +12,9 @@ from lobbi_hooks.languages.javascript.tree import (
     key_of,
     method_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 DEFINITIONS = (*FUNCTIONS, *CLASSES)
-# They return the function that they are given, or one that does the same.
-WRAPPERS = frozenset(
-    {"memo", "forwardRef", "useCallback", "observer", "cache", "asyncHandler", "catchAsync"}
-    | {"defineEventHandler", "eventHandler", "expressAsyncHandler", "freeze"}
-)
 
 
 class Naming:
@@ -82,7 +78,7 @@ def own_name(node: Node) -> str:
 def _given_name(node: Node) -> str:
     parent, call = node.parent, call_taking(node)
     if call is not None:
-        return _given_name(call) if called_name(call) in WRAPPERS else ""
+        return _given_name(call) if called_name(call) in vocabulary().js_function_wrappers else ""
     if parent is None:
         return ""
     if parent.parent and method_of(parent.parent) == (node, "bind"):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest, Task, words_in
-from lobbi_hooks.languages.manifests.tools import COMMON_WORDS, TOOLS, Purpose
+from lobbi_hooks.languages.manifests.tools import known_tools
+from lobbi_hooks.models.loader import vocabulary
 
 _COMMENT = regex(r"(^|\s)(#|// ).*")
 _CONTINUATION = regex(r"\\\n")
@@ -24,14 +27,7 @@ _ONLY_MENTIONS = regex(
 )
 # An option's value and a folder to work on may be named like a tool: `isort --profile black`.
 _OPERAND = regex(r"--(profile|format)[= ]\S+|(?<=[\s=])(\./)?(tests?|src|docs)/[\w/-]+(?!\S)")
-# Running a hook manager sets up no hook, and `blue` in a command is mostly a deployment's colour.
-_PHRASES = [
-    (tool, *tool.partition(" ")[::2])
-    for tool in TOOLS
-    if Purpose.HOOKS not in TOOLS[tool] and tool != "blue"
-]
 _LAUNCHERS = frozenset({"npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun", "exec", "run", "dlx"})
-_PROGRAMS = frozenset(program for _, program, _ in _PHRASES) | {"build"}
 
 
 class Recipe(Struct, frozen=True):
@@ -55,12 +51,24 @@ def commands_in(script: str) -> list[str]:
 def tools_run_by(command: str) -> Iterator[str]:
     """A tool counts wherever it stands, since anything may wrap it: `uv run`, `$(BIN)/`, `-m`."""
     tokens = [_program(token) for token in _TOKEN.findall(_OPERAND.sub("", command.lower()))]
-    if _PROGRAMS.isdisjoint(tokens):
+    if _programs().isdisjoint(tokens):
         return
     if "-m build" in command:
         yield "pyproject-build"
-    found = [tool for tool, *phrase in _PHRASES if _is_called(tokens, *phrase)]
+    found = [tool for tool, *phrase in _phrases() if _is_called(tokens, *phrase)]
     yield from (tool for tool in found if tool != "ruff" or "ruff format" not in found)
+
+
+@cache
+def _phrases() -> list[tuple[str, str, str]]:
+    """Running a hook manager sets up no hook, and `blue` is mostly a deployment's colour."""
+    tools = (tool for tool, purposes in known_tools().items() if Purpose.HOOKS not in purposes)
+    return [(tool, *tool.partition(" ")[::2]) for tool in tools if tool != "blue"]
+
+
+@cache
+def _programs() -> set[str]:
+    return {program for _, program, _ in _phrases()} | {"build"}
 
 
 def _program(token: str) -> str:
@@ -68,7 +76,7 @@ def _program(token: str) -> str:
 
 
 def _is_called(tokens: Sequence[str], program: str, argument: str) -> bool:
-    if program in COMMON_WORDS:
+    if program in vocabulary().ambiguous_tools:
         return next((one for one in tokens if one not in _LAUNCHERS), None) == program
     return program in tokens and (not argument or argument in tokens[tokens.index(program) :])
 

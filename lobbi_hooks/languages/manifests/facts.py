@@ -37,7 +37,7 @@ class Task(Struct, frozen=True, array_like=True):
     """What a person types to start it; empty for a CI step or a hook."""
     line: int
     tools: tuple[str, ...]
-    """The keys of `TOOLS` that it runs."""
+    """The keys of `known_tools()` that it runs."""
 
 
 class Manifest(Struct, frozen=True, array_like=True, kw_only=True):
@@ -49,14 +49,14 @@ class Manifest(Struct, frozen=True, array_like=True, kw_only=True):
     compiled: bool = False
     """A tool wrote it, so it lists the dependencies of dependencies too."""
     configures: tuple[str, ...] = ()
-    """Keys of `TOOLS`."""
+    """Keys of `known_tools()`."""
     tasks: tuple[Task, ...] = ()
     words: tuple[int, ...] = ()
     """The `word_digest` of each word in its settings and commands."""
     unread: bool = False
     """It may declare anything."""
     disables: tuple[str, ...] = ()
-    """The keys of `TOOLS` that it switches off."""
+    """The keys of `known_tools()` that it switches off."""
 
 
 def squashed(name: str) -> str:

@@ -9,7 +9,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes, without_comments
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.requirements import dependencies
-from lobbi_hooks.languages.manifests.tools import TOOLS
+from lobbi_hooks.languages.manifests.tools import known_tools
 
 _SECTION = regex(r"\[(?P<name>[^\]]+)\]")
 _OPTION = regex(r"(?P<key>[^=:]*)[=:]?(?P<value>.*)")
@@ -70,7 +70,7 @@ def read(text: str) -> Manifest:
             *dependencies((line for lines in extras for line in _items(lines)), runtime=False),
         ),
         includes=tuple(file.strip() for file in files),
-        configures=tuple(sorted(tools & TOOLS.keys())),
+        configures=tuple(sorted(tools & known_tools().keys())),
     )
     return with_recipes(manifest, recipes(found), _settings(found))
 

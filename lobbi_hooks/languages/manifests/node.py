@@ -7,20 +7,8 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import commented_table, plain_table, strings_in, table_of
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Manifest
+from lobbi_hooks.models.loader import vocabulary
 
-_TOOLS_BY_KEY = {
-    "husky": "husky",
-    "simple-git-hooks": "simple-git-hooks",
-    "pre-commit": "pre-commit",
-    "gitHooks": "git-hooks",
-    "eslintConfig": "eslint",
-    "jshintConfig": "jshint",
-    "prettier": "prettier",
-    "standard": "standard",
-    "semistandard": "semistandard",
-    "ts-standard": "ts-standard",
-    "xo": "xo",
-}
 _HOOK_KEYS = ("lint-staged", "nano-staged", "husky", "simple-git-hooks", "pre-commit", "gitHooks")
 _DOES_NOTHING = regex(r"\s*(echo\b.*|exit\b.*|true|false|:)?\s*")
 _QUOTED = regex(r""""[^"]*"|'[^']*'""")
@@ -29,7 +17,7 @@ _DENO = ("deno lint", "deno fmt", "deno check", "deno test")
 
 def read_package_json(text: str) -> Manifest:
     data = plain_table(text)
-    tools = tuple(tool for key, tool in _TOOLS_BY_KEY.items() if key in data)
+    tools = tuple(tool for key, tool in vocabulary().package_json_tools.items() if key in data)
     hooks = (Recipe("", 1, one) for key in _HOOK_KEYS for one in strings_in(data.get(key)))
     recipes = [*_tasks(data.get("scripts")), *_tasks(data.get("wireit")), *hooks]
     return with_recipes(Manifest(configures=tools), recipes)

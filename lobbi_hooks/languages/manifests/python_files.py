@@ -8,11 +8,7 @@ from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.requirements import dependencies
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
-
-_RUNS = frozenset(
-    {"run", "run_always", "call", "check_call", "check_output", "system", "Popen", "local", "sh"}
-    | {"create_subprocess_exec", "create_subprocess_shell", "execvp", "getoutput"}
-)
+from lobbi_hooks.models.loader import vocabulary
 
 
 def read(module: PythonModule) -> Manifest:
@@ -63,6 +59,6 @@ def read_tasks(module: PythonModule) -> Manifest:
 def commands_run(module: PythonModule) -> Iterator[Recipe]:
     """The literal parts of each command that the module starts."""
     for call in module.tree.nodes(ast.Call):
-        if called_name(call) in _RUNS:
+        if called_name(call) in vocabulary().command_runners:
             words = [text for one in call.args for _, text in _strings(module, one)]
             yield Recipe("", call.lineno, " ".join(words))

@@ -11,7 +11,7 @@ from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Dependency, Manifest, squashed
 from lobbi_hooks.languages.manifests.requirements import dependency
 from lobbi_hooks.languages.manifests.toml_text import KeyLines, load, strings_at, table_at, value_at
-from lobbi_hooks.languages.manifests.tools import TOOLS, ruff_tools
+from lobbi_hooks.languages.manifests.tools import known_tools, ruff_tools
 
 _Table = dict[str, Any]
 
@@ -129,7 +129,7 @@ def _keyed(data: _Table, lines: KeyLines, *path: str, runtime: bool) -> Iterator
 
 
 def _configured(tools: _Table) -> tuple[str, ...]:
-    found = [tool for tool in tools if tool in TOOLS and tool != "ruff"]
+    found = [tool for tool in tools if tool in known_tools() and tool != "ruff"]
     if "ruff" in tools:
         found += ruff_tools(table_at(tools, "ruff"))
     environments = table_at(tools, "hatch", "envs")

@@ -7,8 +7,8 @@ from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.core.toml import parse_toml
 from lobbi_hooks.languages.manifests.commands import without_comments
-from lobbi_hooks.languages.text import parse_toml
 
 _HEADER = regex(r"""\s*\[([\w\s.\"'-]+|target\..+)\]\s*""")
 

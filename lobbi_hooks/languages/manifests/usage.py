@@ -12,48 +12,12 @@ from lobbi_hooks.languages.manifests.facts import Manifest, word_digest, words_i
 from lobbi_hooks.languages.manifests.python_files import commands_run, read_tasks
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.tree import called_name, text_of
+from lobbi_hooks.models.loader import vocabulary
 
 # A name, a dotted path, `module:object`, or the scheme of a URL.
 _REFERENCE = regex(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
 _STARTS_PROCESS = regex(r"subprocess|os\.system|os\.exec|invoke|fabric")
 _SCRIPT_FOLDER = regex(r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/")
-_APPLICATIONS = {
-    "flask": "Flask",
-    "fastapi": "FastAPI",
-    "starlette": "Starlette",
-    "quart": "Quart",
-    "sanic": "Sanic",
-    "litestar": "Litestar",
-    "aiohttp": "Application",
-    "django": "get_wsgi_application",
-}
-_EXCEL = "openpyxl xlrd xlsxwriter xlwt"
-# The packages that a library loads when it is asked for one of these.
-_FEATURES = {
-    "ImageField": "pillow",
-    "read_excel": _EXCEL,
-    "to_excel": _EXCEL,
-    "ExcelWriter": _EXCEL,
-    "ExcelFile": _EXCEL,
-    "read_html": "lxml html5lib beautifulsoup4",
-    "read_xml": "lxml",
-    "to_markdown": "tabulate",
-    "read_hdf": "tables",
-    "to_hdf": "tables",
-    "read_sql": "sqlalchemy",
-    "to_sql": "sqlalchemy",
-    "RedisCache": "redis",
-    "PyMemcacheCache": "pymemcache",
-    "PyLibMCCache": "pylibmc",
-    "MemcachedCache": "python-memcached",
-    "Jinja2": "jinja2",
-    "Jinja2Templates": "jinja2",
-    "TestClient": "httpx",
-    "ORJSONResponse": "orjson",
-    "UJSONResponse": "ujson",
-    "StaticFiles": "aiofiles",
-    "GeoIP2": "geoip2",
-}
 _SERVES = frozenset({"run", "run_app", "serve", "serve_forever"})
 _SERVER = regex(r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web")
 
@@ -80,10 +44,13 @@ def usage_of(module: PythonModule) -> Usage:
         words.update(words_in(c for one in commands_run(module) for c in commands_in(one.script)))
         if "invoke" in packages or _SCRIPT_FOLDER.search(module.path):
             tasks = read_tasks(module)
-    makers = {maker for package, maker in _APPLICATIONS.items() if package in packages}
+    makers = {
+        maker for package, maker in vocabulary().application_makers.items() if package in packages
+    }
     taken = {alias.name for alias in module.tree.nodes(ast.alias)}
     calls = {called_name(call) for call in module.tree.nodes(ast.Call)}
-    words.update(words_in(_FEATURES[name] for name in (calls | taken) & _FEATURES.keys()))
+    loaded = vocabulary().loaded_packages
+    words.update(words_in(one for name in (calls | taken) & loaded.keys() for one in loaded[name]))
     makes = not makers.isdisjoint(calls)
     starts = not _SERVES.isdisjoint(calls) and any(map(_serves, module.tree.nodes(ast.Call)))
     return Usage(tuple(imports), tuple(sorted(words)), makes, starts, tasks)
@@ -116,7 +83,7 @@ def _named(module: PythonModule) -> Iterator[str]:
             if match["rest"].startswith("."):
                 parts = match.string.split(".")
                 yield from ("".join(parts[:2]), "".join(parts[:3]))
-                yield from _FEATURES.get(parts[-1], "").split()
+                yield from vocabulary().loaded_packages.get(parts[-1], ())
 
 
 def _is_data(module: PythonModule, node: ast.Constant) -> bool:

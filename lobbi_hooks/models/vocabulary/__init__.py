@@ -1,19 +1,24 @@
-"""The names that the performance rules look for, in both languages. Each TOML file is a topic.
+"""The names of libraries and tools that Lobbi looks for. Each TOML file is a topic.
 
 Rules read these while they look at one file, so they are the same for every project.
 """
 
+import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
-from lobbi_hooks.languages.text import parse_toml
+from lobbi_hooks.core.ecosystems import Purpose
 
 Words = frozenset[str]
+Names = tuple[str, ...]
+"""In order, or for `str.startswith`."""
 Pattern = str
 """A regular expression."""
+Surface = Literal["all", "web", "api", "cli", "mobile", "desktop"]
+"""Where a project meets its users."""
 
 
 class Pool(Struct, frozen=True, forbid_unknown_fields=True):
@@ -137,13 +142,146 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     thread_bound_methods: Words
     thread_bound_names: Pattern
 
+    # distributions.toml
+    import_names: dict[str, Names]
+    companions: dict[str, Names]
+    never_imported: Pattern
+    transitive: Words
+    application_makers: dict[str, str]
+    loaded_packages: dict[str, Names]
+
+    # npm.toml
+    npm_peers: dict[str, Names]
+    npm_commands: dict[str, Names]
+    npm_by_suffix: dict[str, Names]
+    npm_never_imported: Pattern
+    customary_aliases: dict[str, Names]
+    npm_servers: Words
+    lock_files: dict[str, Names]
+
+    # tools.toml
+    python_tools: dict[str, frozenset[Purpose]]
+    js_tools: dict[str, frozenset[Purpose]]
+    ambiguous_tools: Words
+    task_names: dict[Purpose, Words]
+    tool_files: dict[str, Names]
+    tool_file_stems: dict[str, Names]
+    tool_file_endings: Names
+    js_task_names: dict[str, Purpose]
+    package_json_tools: dict[str, str]
+    command_runners: Words
+
+    # stacks.toml
+    languages: dict[str, str]
+    compiled_away: Words
+    frameworks: dict[str, Names]
+    orms: dict[str, Names]
+    databases: dict[str, Names]
+    quality_tools: dict[str, Names]
+    python_managers: dict[str, Pattern]
+    node_managers: dict[str, Pattern]
+    ci_services: dict[str, Pattern]
+    containers: dict[str, Pattern]
+    surface_packages: dict[Surface, Names]
+    surface_files: dict[Surface, Pattern]
+    folder_purposes: dict[Pattern, str]
+
+    # commands.toml
+    configured_commands: tuple[tuple[Pattern, Pattern, Purpose, str], ...]
+    customary_commands: tuple[tuple[Pattern, Pattern, Purpose, str], ...]
+    dependency_commands: dict[str, tuple[Purpose, str]]
+    action_commands: dict[str, str]
+    pyproject_runners: dict[str, str]
+    rake_tasks: dict[str, tuple[str, str]]
+    other_tools: dict[str, frozenset[Purpose]]
+    tool_aliases: dict[str, str]
+    usual_task_names: dict[Purpose, Names]
+
+    # tests.toml
+    asserting: Pattern
+    may_assert: Pattern
+    judging_fixtures: Names
+    skipping_decorators: Words
+    skipping_calls: Words
+    fixture_decorators: Words
+    around_each_test: Names
+    run_by_using_a_class: Names
+    plain_test_bases: Names
+    test_case: Pattern
+    support_modules: Words
+    client_methods: Words
+    test_clients: Pattern
+    url_reversers: Pattern
+    auth_words: Pattern
+    credential_words: Pattern
+    auth_libraries: Names
+    database_words: Pattern
+    only_errors: Pattern
+    database_libraries: Names
+    generic_path_words: Words
+    layer_folders: Words
+    js_test_runners: Words
+    js_tests: Words
+    js_test_modifiers: Words
+    js_skipping: Words
+    js_test_hooks: Words
+    js_assertion_libraries: Names
+    js_asserting: Pattern
+    throwing_queries: Pattern
+    passive_members: Words
+    passive_commands: Words
+    about_types: Pattern
+    js_client_methods: Words
+    url_stubs: Pattern
+    js_auth_libraries: Pattern
+    js_database_libraries: Pattern
+
+    # programs.toml
+    command_libraries: Words
+    web_libraries: Words
+    js_command_libraries: Words
+    js_server_libraries: Words
+    js_interface_libraries: Words
+
+    # orms.toml
+    page_views: Names
+    query_shortcuts: dict[str, str]
+    response_serializers: Words
+    inert_members: Words
+    collection_types: Words
+    model_bases: Names
+    relation_fields: dict[str, str]
+    refining_methods: dict[str, Words]
+    query_hooks: dict[str, Names]
+    unusual_relation_options: Words
+
+    # builtins.toml
+    pure_calls: Words
+    size_keeping_calls: Words
+    steady_calls: Words
+    js_iterators: Words
+    js_function_wrappers: Words
+    data_keeping_calls: Words
+    collection_builders: Words
+    json_dumpers: Words
+    base64_encoders: Words
+    deserializers: dict[str, str]
+
 
 def parse_vocabulary() -> Vocabulary:
-    """In an array of tables, each gives one `value` to all its `names`."""
     tables: dict[str, Any] = {}
     for file in Path(__file__).parent.glob("*.toml"):
-        tables |= parse_toml(file.read_text("utf-8"))
+        tables |= tomllib.loads(file.read_text("utf-8"))
     for key, rows in tables.items():
         if isinstance(rows, list) and isinstance(rows[0], dict):
-            tables[key] = {name: row["value"] for row in rows for name in row["names"]}
+            tables[key] = _by_name(rows)
     return msgspec.convert(tables, Vocabulary)
+
+
+def _by_name(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each row gives its `value` to all its `names`. The lists that a name is given add up."""
+    found: dict[str, Any] = {}
+    for row in rows:
+        for name in row["names"]:
+            found[name] = [*found[name], *row["value"]] if name in found else row["value"]
+    return found

@@ -6,9 +6,10 @@ from lobbi_hooks.analysis.javascript.tooling import JsTooling, purposes_of_packa
 from lobbi_hooks.analysis.javascript.workspace import JS_WORKSPACE
 from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import WORKSPACE
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import Anchor, Hit, digest
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.languages.manifests.tools import TOOLS, Purpose
+from lobbi_hooks.languages.manifests.tools import known_tools
 from lobbi_hooks.phases.health.toolchains import Toolchain, toolchains
 from lobbi_hooks.project.project import Project
 
@@ -37,7 +38,11 @@ def missing_tool(project: Project, purpose: Purpose, noun: str) -> Iterator[Hit]
         if not lacking:
             continue
         installed = sorted({tool for one in lacking for tool in one.installed})
-        idle = [one for one in installed if purpose in (TOOLS.get(one) or purposes_of_package(one))]
+        idle = [
+            one
+            for one in installed
+            if purpose in (known_tools().get(one) or purposes_of_package(one))
+        ]
         code = f"the {toolchain.language} code{where(lacking, tooling)}"
         message = f"No {noun} is configured or run for {code}"
         message += f", though it depends on {listing(idle)}." if idle else "."

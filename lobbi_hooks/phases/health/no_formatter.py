@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
-from lobbi_hooks.languages.manifests.tools import Purpose
 from lobbi_hooks.phases.health.gaps import TOOLING_FACTS, missing_tool
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project

@@ -7,8 +7,8 @@ from lobbi_hooks.analysis.javascript.tooling import FEW_LINES, JsTooling
 from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
 from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import Workspace, folder_of
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import SAME_CODE, Evidence, Remedy
-from lobbi_hooks.languages.manifests.tools import Purpose
 from lobbi_hooks.project.project import Project
 
 # The file that shows a manager, and how it adds a tool, runs one, and installs everything.

@@ -17,6 +17,7 @@ from lobbi_hooks.languages.javascript.tree import (
     function_of,
     text_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.patterns.leftovers import (
     Leftovers,
     Print,
@@ -39,18 +40,6 @@ _PROGRAM_PATHS = regex(
     re.VERBOSE | re.IGNORECASE,
 )
 _SERVED_PATHS = regex(r"(^|/)(static|public|assets|www|wwwroot)/")
-_COMMAND_LIBRARIES = frozenset(
-    {"commander", "yargs", "yargs-parser", "meow", "cac", "minimist", "mri", "arg", "citty", "sade"}
-    | {"clipanion", "inquirer", "@inquirer", "enquirer", "prompts", "@clack", "@oclif", "ink"}
-    | {"nest-commander", "ora", "zx", "gulp", "shelljs", "readline-sync", "@actions"}
-)
-_SERVER_LIBRARIES = frozenset(
-    {"express", "fastify", "koa", "hono", "restify", "@hapi", "@nestjs", "next", "socket.io"}
-)
-_INTERFACE_LIBRARIES = frozenset(
-    {"react", "react-dom", "preact", "vue", "svelte", "@sveltejs", "@angular", "solid-js", "lit"}
-    | {"jquery", "nuxt", "@hotwired", "alpinejs"}
-)
 _TERMINAL_NAMES = ("process.argv", "process:argv", "process.stdin", "require.main", "Deno.args")
 _BROWSER_NAMES = ("document", "window", "$", "jQuery")
 _WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
@@ -62,7 +51,7 @@ _ASKED_FOR = regex(
 
 def is_web_package(specifier: str) -> bool:
     name = specifier.partition("/")[0]
-    return name in _SERVER_LIBRARIES or name in _INTERFACE_LIBRARIES
+    return name in vocabulary().js_server_libraries or name in vocabulary().js_interface_libraries
 
 
 def _leftovers_in(script: Script) -> Leftovers:
@@ -111,9 +100,9 @@ def _is_program(script: Script) -> bool:
     libraries = {one.partition("/")[0] for one in modules}
     if _PROGRAM_PATHS.search(path) and not _is_for_browser(script, libraries):
         return True
-    if libraries & _SERVER_LIBRARIES and "nest-commander" not in libraries:
+    if libraries & vocabulary().js_server_libraries and "nest-commander" not in libraries:
         return False
-    if text.startswith("#!") or libraries & _COMMAND_LIBRARIES:
+    if text.startswith("#!") or libraries & vocabulary().js_command_libraries:
         return True
     members = script.tree.nodes("member_expression")
     ends = ("argv", "stdin", "main", "args")
@@ -133,7 +122,7 @@ def _is_for_browser(script: Script, libraries: set[str]) -> bool:
     """A folder called `scripts` holds a site's own code as often as it holds chores."""
     names = {one.text for one in script.tree.nodes("identifier") if not script.bindings.of(one)}
     uses_node = "process" in names or any(one.startswith(("node:", "fs")) for one in libraries)
-    draws = libraries & _INTERFACE_LIBRARIES and "ink" not in libraries
+    draws = libraries & vocabulary().js_interface_libraries and "ink" not in libraries
     return not uses_node and bool(draws or names.intersection(_BROWSER_NAMES))
 
 

@@ -12,17 +12,10 @@ from lobbi_hooks.languages.python.routes import route_decorator
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS, Definition
 from lobbi_hooks.languages.text import TextFile, text_language
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
-_COMMAND_LIBRARIES = frozenset(
-    {"absl", "argh", "argparse", "cleo", "click", "cliff", "cloup", "cmd", "cyclopts", "docopt"}
-    | {"fire", "getopt", "invoke", "optparse", "plac", "rich_click", "typer", "tyro"}
-)
 _TERMINAL_NAMES = ("sys.argv", "builtins.input", "getpass.getpass")
-_WEB_LIBRARIES = frozenset(
-    {"aiohttp", "bottle", "django", "falcon", "fastapi", "flask", "litestar", "ninja", "quart"}
-    | {"rest_framework", "sanic", "starlette", "tornado"}
-)
 _COMMAND_DECORATORS = {"command", "group"}
 _COMMAND_BASES = ("Command", "CommandBase")
 _ENTRY_POINT = regex(r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)""")
@@ -31,7 +24,7 @@ _ANY_TABLE = regex(r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)
 
 
 def is_web_library(name: str) -> bool:
-    return name.partition(".")[0] in _WEB_LIBRARIES
+    return name.partition(".")[0] in vocabulary().web_libraries
 
 
 def _scripts_in(file: TextFile) -> tuple[str, ...]:
@@ -74,9 +67,11 @@ class Program:
     @cached_property
     def is_whole(self) -> bool:
         """The file is a command and nothing else: a web application may only hold some."""
-        if self._libraries & _WEB_LIBRARIES:
+        if self._libraries & vocabulary().web_libraries:
             return False
-        return self._module.text.startswith("#!") or bool(self._libraries & _COMMAND_LIBRARIES)
+        return self._module.text.startswith("#!") or bool(
+            self._libraries & vocabulary().command_libraries
+        )
 
     @property
     def can_start(self) -> bool:
@@ -90,7 +85,7 @@ class Program:
 
     def _is_served(self, node: ast.AST) -> bool:
         """It is in a request handler, which is no command even if a command starts its server."""
-        if not self._libraries & _WEB_LIBRARIES:
+        if not self._libraries & vocabulary().web_libraries:
             return False
         return any(
             any(one.arg == "request" for one in function.args.args)
@@ -118,12 +113,12 @@ class Program:
         yield from filter(self._is_command, tree.definitions())
         for node in filter(self._uses_terminal, tree.nodes(ast.Name, ast.Attribute)):
             around = next((n for n in tree.ancestors(node) if isinstance(n, DEFINITIONS)), None)
-            if around or not self._libraries & _WEB_LIBRARIES:
+            if around or not self._libraries & vocabulary().web_libraries:
                 yield around or tree.root
 
     def _uses_terminal(self, node: ast.expr) -> bool:
         name = self._module.names.qualified(node) or ""
-        return name in _TERMINAL_NAMES or name.partition(".")[0] in _COMMAND_LIBRARIES
+        return name in _TERMINAL_NAMES or name.partition(".")[0] in vocabulary().command_libraries
 
     def _is_command(self, definition: Definition) -> bool:
         if isinstance(definition, ast.ClassDef):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.core.wording import opening
-from lobbi_hooks.languages.iteration import PURE, Iteration
+from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.iteration import JsIteration
 from lobbi_hooks.languages.javascript.loops import loops_around
@@ -23,22 +23,16 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.sizes import HANDFUL
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import in_loops, iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _DEEP_COPIES = frozenset({"copy.deepcopy", "structuredClone", "lodash:cloneDeep"})
 _ARRAYS = frozenset(f"numpy.{name}" for name in ("zeros", "ones", "full", "eye", "arange"))
-_BUILDERS = _DEEP_COPIES | frozenset(
-    {f"builtins.{name}" for name in ("set", "frozenset", "dict", "list", "tuple", "dict.fromkeys")}
-    | {"copy.copy", "collections.Counter", "collections.OrderedDict"}
-    | {"Set", "Map", "Array.from", "Map.groupBy", "Object.groupBy"}
-    | {f"Object.{name}" for name in ("keys", "values", "entries", "fromEntries")}
-    | {f"lodash:{name}" for name in ("keyBy", "groupBy")}
-)
 _ARRAY_METHODS = ("map", "filter", "flatMap")
 _DISPLAYS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.List, ast.Set, ast.Dict, ast.BinOp)
-_READERS = PURE | {"issubset", "issuperset", "isdisjoint", "intersection", "difference", "union"}
+_SET_READERS = {"issubset", "issuperset", "isdisjoint", "intersection", "difference", "union"}
 # The first three take the whole of it. The others are given a handful of prefixes or classes.
 _NO_LOOK_UPS = {"getattr", "dumps", "sorted", "startswith", "endswith", "isinstance"}
 
@@ -68,7 +62,9 @@ def _builds(turns: Iteration, node: Part) -> bool:
             sides = turns.code.items(shape) or [shape] if shape else []
             return math.prod(turns.code.number(one) or 0 for one in sides) > HANDFUL
         methods = ("copy",) if isinstance(node, ast.AST) else _ARRAY_METHODS
-        if call.name not in _BUILDERS and not (call.method in methods and call.receiver):
+        if call.name not in vocabulary().collection_builders and not (
+            call.method in methods and call.receiver
+        ):
             return False
     is_made_from_another = len(list(turns.lineage(node))) > 1
     # The compiler keeps a literal that is only tested for membership.
@@ -117,10 +113,10 @@ def _is_read_in_module(turns: PythonIteration, use: ast.AST) -> bool:
         case ast.Subscript(value=owner) | ast.Attribute(value=owner) if owner is use:
             outer = turns.tree.parents[parent]
             if isinstance(outer, ast.Call) and outer.func is parent:
-                return getattr(parent, "attr", "") in _READERS and not _is_altered(turns, outer)
+                return getattr(parent, "attr", "") in _readers() and not _is_altered(turns, outer)
             return not _is_altered(turns, parent)
         case ast.Call():
-            return turns.code.calls[parent].method in _READERS - _NO_LOOK_UPS
+            return turns.code.calls[parent].method in _readers() - _NO_LOOK_UPS
     return isinstance(parent, ast.Compare) or (
         isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.BitAnd | ast.Sub | ast.MatMult)
     )
@@ -133,10 +129,14 @@ def _is_read_in_js(turns: JsIteration, use: Node) -> bool:
         if method is None:
             return not _is_altered(turns, parent)
         # To go through it costs as much as to build it.
-        return method.method in _READERS - {"map", "flatMap", "toSorted"} and not _is_altered(
+        return method.method in _readers() - {"map", "flatMap", "toSorted"} and not _is_altered(
             turns, method.node
         )
     return parent is not None and "in" in parent.tokens and parent.kind == "binary_expression"
+
+
+def _readers() -> frozenset[str]:
+    return vocabulary().pure_calls | _SET_READERS
 
 
 def _is_altered(turns: Iteration, part: Part) -> bool:
@@ -146,7 +146,7 @@ def _is_altered(turns: Iteration, part: Part) -> bool:
         lambda one: start and code.written(one).startswith(start), code.ancestors(part)
     )
     return any(
-        turns.is_written_to(one) or (one in code.calls and code.calls[one].method not in _READERS)
+        turns.is_written_to(one) or (one in code.calls and code.calls[one].method not in _readers())
         for one in (part, *onward)
     )
 

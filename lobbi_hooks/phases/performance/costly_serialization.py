@@ -16,26 +16,13 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-_DUMPS = (
-    "json.dumps",
-    "simplejson.dumps",
-    "ujson.dumps",
-    "flask.json.dumps",
-    "JSON.stringify",
-    "orjson.dumps",
-)
 _PICKLES = ("pickle.dumps", "pickle.dump", "dill.dumps", "cloudpickle.dumps", "_pickle.dumps")
-_BASE64 = (
-    "base64.b64encode",
-    "base64.standard_b64encode",
-    "base64.encodebytes",
-    "base64.urlsafe_b64encode",
-)
 _FILE_READS = frozenset({"read", "read_bytes", "readFile", "readFileSync"})
 _FOR_PEOPLE = regex(r"attachment|content-disposition|pretty|debug|<pre", re.IGNORECASE)
 _QUERYSET = regex(
@@ -62,7 +49,7 @@ def find(code: SyntaxView) -> Iterator[Hit]:
 
 
 def _indented(code: SyntaxView, call: Call) -> Iterator[Hit]:
-    if call.name in _DUMPS or call.method == "model_dump_json":
+    if call.name in vocabulary().json_dumpers or call.method == "model_dump_json":
         indent = code.argument(call, None if code.is_python else 2, "indent", "option")
     elif call.method == "JsonResponse" and (
         given := code.argument(call, None, "json_dumps_params")
@@ -92,10 +79,10 @@ def _is_set(code: SyntaxView, node: Part | None) -> bool:
 def _as_base64(code: SyntaxView, call: Call) -> Iterator[Hit]:
     given = (
         code.positional(call)
-        if call.name in _BASE64 or call.method in ("toString", *_FILE_READS)
+        if call.name in vocabulary().base64_encoders or call.method in ("toString", *_FILE_READS)
         else []
     )
-    if call.name in _BASE64 and given:
+    if call.name in vocabulary().base64_encoders and given:
         data = given[0]
     elif any(
         code.literal(one) == "base64" for one in (*given, *code.options(call).values()) if given
@@ -146,7 +133,7 @@ def _whole_graph(code: SyntaxView, call: Call) -> Iterator[Hit]:
         model = _queryset(code, code.argument(call, 1, "queryset"))
         what = model and f"every field of every {model} row"
     elif call.name == "jsonpickle.encode" or (
-        call.name in _DUMPS and _follows_attributes(code, call)
+        call.name in vocabulary().json_dumpers and _follows_attributes(code, call)
     ):
         what = "every object that the value leads to"
     elif call.method == "findMany" and (depth := _included(code, code.options(call))) >= _DEEP:

@@ -16,18 +16,11 @@ from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_js
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
-_PARSERS = {
-    **{f"{m}.dumps": f"{m}.loads" for m in ("json", "simplejson", "ujson", "orjson", "pickle")},
-    **{f"yaml.{kind}dump": f"yaml.{kind}load" for kind in ("", "safe_")},
-    "msgpack.packb": "msgpack.unpackb",
-    "JSON.stringify": "JSON.parse",
-    "v8:serialize": "v8:deserialize",
-}
-"""By the serializer that each undoes."""
 _SERIALIZES_ITSELF = ("model_dump_json", "SerializeToString")
 _SERIALIZES_ARGUMENT = ("send_json",)
 _TRIPS = (f"JSON.parse(JSON.stringify({KEPT}))", f"json.loads(json.dumps({KEPT}))")
@@ -48,7 +41,7 @@ def _hits(turns: Iteration, copy: str, usual: str) -> Iterator[Hit]:
     code = turns.code
     for call in code.calls.values():
         given = code.positional(call)
-        if call.name in _PARSERS and given:
+        if call.name in vocabulary().deserializers and given:
             # A value that is made on the spot needs no copy, so its trip is a conversion.
             is_held = code.written(given[0])[-1:] not in ("", ")")
             if is_held and (parser := _parser_of(code, call)):
@@ -85,7 +78,11 @@ def _parser_of(code: SyntaxView, call: Call) -> Call | None:
         return None
     stores = code.stores_of.get(call.node, ())
     uses = [use for store in stores for use in code.uses(store.target)] if stores else [call.node]
-    parsers = (one for one in code.calls_to([_PARSERS[call.name]]) if code.positional(one) == uses)
+    parsers = (
+        one
+        for one in code.calls_to([vocabulary().deserializers[call.name]])
+        if code.positional(one) == uses
+    )
     parser = next(parsers, None) if len(uses) == 1 else None
     # Next.js hands a page only what JSON can hold.
     is_for_page = re.search(r"get(ServerSide|Static|Initial)Props", where(code, call.node))

@@ -1,6 +1,7 @@
 """What the functions of one file check and use: the facts from which tests are judged."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.tree import Function, argument, called_name, is_docstring, text_of
 from lobbi_hooks.languages.source import OWN_CODE, Role
-from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
 SELF = "self:"
@@ -91,16 +92,16 @@ def _disabled(module: PythonModule) -> Iterator[str]:
 
 
 def _skips(module: PythonModule, decorator: ast.expr) -> bool:
-    return _last_name(module, decorator) in vocabulary.SKIPPING_DECORATORS
+    return _last_name(module, decorator) in vocabulary().skipping_decorators
 
 
 def _gives_up(module: PythonModule, statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Raise):
-        return _last_name(module, statement.exc) in vocabulary.SKIPPING_CALLS
+        return _last_name(module, statement.exc) in vocabulary().skipping_calls
     call = statement.value if isinstance(statement, ast.Expr) else None
     name = _last_name(module, call)
     is_pytests = (module.names.callee(call) or "").startswith("pytest.")
-    return name == "skipTest" or (is_pytests and name in vocabulary.SKIPPING_CALLS)
+    return name == "skipTest" or (is_pytests and name in vocabulary().skipping_calls)
 
 
 def _is_filler(statement: ast.stmt) -> bool:
@@ -117,7 +118,7 @@ def _body(module: PythonModule, function: Function) -> Body:
         _gives_up(module, one) for one in function.body
     )
     fixture, guards_all = _as_fixture(module, function)
-    is_judged = any(name in vocabulary.JUDGING_FIXTURES for name in parameters)
+    is_judged = any(name in vocabulary().judging_fixtures for name in parameters)
     if is_judged or _asserts(module, function, raising=True):
         return Body(True, inert, fixture, guards_all)
     uses = (_use(module, node) for node in module.tree.subtree(function))
@@ -149,7 +150,7 @@ def _is_callback(module: PythonModule, function: Function) -> bool:
 
 def _as_fixture(module: PythonModule, function: Function) -> tuple[str, bool]:
     for decorator in function.decorator_list:
-        if _last_name(module, decorator) in vocabulary.FIXTURE_DECORATORS:
+        if _last_name(module, decorator) in vocabulary().fixture_decorators:
             options = {one.arg: one.value for one in getattr(decorator, "keywords", ())}
             is_automatic = getattr(options.get("autouse"), "value", False) is True
             goes_on = is_automatic and bool(module.tree.within(function, ast.Yield))
@@ -187,7 +188,7 @@ def _can_fail(module: PythonModule, node: ast.AST, raiser: Function | None) -> b
         return _is_check(module, node)
     if isinstance(node, ast.Raise):
         name = _last_name(module, node.exc)
-        is_own = module.tree.owner(node) is raiser and name not in vocabulary.SKIPPING_CALLS
+        is_own = module.tree.owner(node) is raiser and name not in vocabulary().skipping_calls
         return is_own or name == "AssertionError"
     return isinstance(node, ast.Assert)
 
@@ -204,7 +205,7 @@ def _is_check(module: PythonModule, call: ast.Call) -> bool:
         return (text_of(argument(call, 0, "action")) or "").startswith("error")
     is_checked = getattr(argument(call, None, "check"), "value", None) is True
     is_trap = getattr(argument(call, None, "side_effect"), "id", None) == "AssertionError"
-    return is_checked or is_trap or vocabulary.ASSERTING.fullmatch(name) is not None
+    return is_checked or is_trap or re.fullmatch(vocabulary().asserting, name) is not None
 
 
 def _use(module: PythonModule, node: ast.AST) -> str | None:

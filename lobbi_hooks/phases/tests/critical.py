@@ -1,5 +1,6 @@
 """The modules that serve routes, decide who gets in, or talk to the database."""
 
+import re
 from collections import defaultdict
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from lobbi_hooks.analysis.handlers import Handler, Handlers
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.languages.python.structure import Defined, Structure
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
 # Code that is run by hand, and is no part of the service.
@@ -47,27 +48,32 @@ def public_functions(structure: Structure) -> tuple[Defined, ...]:
     return tuple(filter(is_public, structure.definitions.values()))
 
 
+def path_words(path: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", path.removesuffix(".py").lower())
+
+
+def name_words(name: str) -> list[str]:
+    """`auth` and `guard` for `AuthGuard` and `auth.guard`."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", name)]
+
+
 def _kind(path: str, structure: Structure) -> str | None:
     if _COMMANDS in path:
         return None
     *folders, name = path.split("/")
     # A whole project may be called `auth`, so only the nearest folder speaks for a file.
-    words = [*vocabulary.words_of(name), *folders[-1:]]
-    if any(map(vocabulary.AUTH_WORDS.fullmatch, words)):
+    words = [*path_words(name), *folders[-1:]]
+    if any(re.fullmatch(vocabulary().auth_words, one) for one in words):
         return "auth"
-    if "security" in words and any(map(vocabulary.CREDENTIAL_WORDS.search, structure.definitions)):
+    if "security" in words and any(
+        re.search(vocabulary().credential_words, one) for one in structure.definitions
+    ):
         return "auth"
-    if any(map(vocabulary.DATABASE_WORDS.fullmatch, words)):
+    if any(re.fullmatch(vocabulary().database_words, one) for one in words):
         return "database"
     imported = [f"{one.module}.{one.name}." for one in structure.imports]
-    imported = [one for one in imported if not vocabulary.ONLY_ERRORS.search(one)]
-    for kind, libraries in _LIBRARIES.items():
-        if any(one.startswith(libraries) for one in imported):
-            return kind
-    return None
-
-
-_LIBRARIES = {
-    "auth": tuple(f"{name}." for name in vocabulary.AUTH_LIBRARIES),
-    "database": tuple(f"{name}." for name in vocabulary.DATABASE_LIBRARIES),
-}
+    imported = [one for one in imported if not re.search(vocabulary().only_errors, one)]
+    if any(one.startswith(vocabulary().auth_libraries) for one in imported):
+        return "auth"
+    is_database = any(one.startswith(vocabulary().database_libraries) for one in imported)
+    return "database" if is_database else None

@@ -1,5 +1,6 @@
 """Whether a test may fail, through its helpers, fixtures and base classes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.tests.bodies import METHOD, PARAMETER, SELF, Body
 from lobbi_hooks.phases.tests.suite import Suite, Test
 from lobbi_hooks.project.project import Project
@@ -53,7 +54,7 @@ class Failing:
         lineage = self._symbols.lineage(test.owner)
         for base in lineage:
             prefix = f"{base.name}." if base.name else ""
-            yield from (Symbol(base.path, prefix + name) for name in vocabulary.AROUND_EACH_TEST)
+            yield from (Symbol(base.path, prefix + name) for name in vocabulary().around_each_test)
             defined = self._symbols.definition(base)
             for decorator in defined.decorators if defined else ():
                 yield from self._named(base.path, decorator, is_run=False)
@@ -98,7 +99,7 @@ class Failing:
         """Every base is the project's or one that is known."""
         for base in lineage:
             defined = self._symbols.definition(base)
-            if defined is None and not base.name.startswith(vocabulary.PLAIN_BASES):
+            if defined is None and not base.name.startswith(vocabulary().plain_test_bases):
                 return False
             if defined and not all(self._symbols.resolve(base.path, one) for one in defined.bases):
                 return False
@@ -106,17 +107,19 @@ class Failing:
 
     def _by_name(self, name: str) -> Iterator[Symbol]:
         yield from self._methods.get(name, ())
-        if vocabulary.MAY_ASSERT.search(name):
+        if re.search(vocabulary().may_assert, name):
             yield _UNSEEN
 
     def _named(self, path: str, qualified: str, *, is_run: bool) -> Iterator[Symbol]:
         symbol = self._symbols.resolve(path, qualified)
         name = qualified.rpartition(".")[2]
         defined = self._symbols.definition(symbol)
-        if vocabulary.ASSERTING.fullmatch(name) and name != "AssertionError":
+        if re.fullmatch(vocabulary().asserting, name) and name != "AssertionError":
             yield _UNSEEN
         elif symbol and defined and defined.is_class:
-            members = (self._symbols.member(symbol, one) for one in vocabulary.RUN_BY_USING_A_CLASS)
+            members = (
+                self._symbols.member(symbol, one) for one in vocabulary().run_by_using_a_class
+            )
             yield from filter(None, members)
         elif symbol and defined:
             yield symbol
@@ -129,14 +132,14 @@ class Failing:
             yield _UNSEEN
         elif symbol.path and self._role(symbol.path) is Role.TEST:
             yield from self._by_name(name) if "." in symbol.name else [_UNSEEN]
-        elif vocabulary.MAY_ASSERT.search(name) or _is_test_support(symbol):
+        elif re.search(vocabulary().may_assert, name) or _is_test_support(symbol):
             yield _UNSEEN
 
 
 def _is_test_support(symbol: Symbol) -> bool:
     """A module such as `tests.support` that the project puts on the path in some way of its own."""
     modules = symbol.name.split(".")[:-1]
-    return not symbol.path and any(one in vocabulary.SUPPORT_MODULES for one in modules)
+    return not symbol.path and any(one in vocabulary().support_modules for one in modules)
 
 
 def _is_visible(fixture: Symbol, test: Test) -> bool:

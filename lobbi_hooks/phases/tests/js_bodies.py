@@ -1,5 +1,6 @@
 """The tests of one script, and what they and its functions check and call."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -25,7 +26,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.secrets import may_be_secret
 from lobbi_hooks.languages.source import OWN_CODE, Role
-from lobbi_hooks.phases.tests import js_vocabulary as vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
 _PLAIN_TITLE = regex(r"[\w ,.'()%$/<>-]{1,80}")
@@ -111,7 +112,7 @@ def _is_empty(code: list[Node]) -> bool:
 def _is_skipped(test: Node) -> bool:
     for call in (test, *(one for one in test.ancestors() if one.kind == "call_expression")):
         options = (name for one in arguments_of(call) for name in properties_of(one))
-        if not vocabulary.SKIPPING.isdisjoint((*_chain(call), *options)):
+        if not vocabulary().js_skipping.isdisjoint((*_chain(call), *options)):
             return True
     # `this.skip()` or `test.fixme()`, with no condition.
     bodies = filter(None, (one.child("body") for one in _code_of(test)))
@@ -119,7 +120,7 @@ def _is_skipped(test: Node) -> bool:
     return any(
         one.kind == "call_expression"
         and len(chain := _chain(one)) <= 2
-        and chain[-1] in vocabulary.SKIPPING
+        and chain[-1] in vocabulary().js_skipping
         for one in opening
     )
 
@@ -129,25 +130,29 @@ class _Reader:
         self._script = script
         self._is_playwright = "playwright" in script.text or "{ page" in script.text
         calls = script.tree.nodes("call_expression")
-        self._hooks = [call for call in calls if called_name(call) in vocabulary.HOOKS]
+        self._hooks = [call for call in calls if called_name(call) in vocabulary().js_test_hooks]
 
     def is_test(self, call: Node) -> bool:
         chain = _chain(call)
-        while chain[1:] and chain[-1] in vocabulary.MODIFIERS:
+        while chain[1:] and chain[-1] in vocabulary().js_test_modifiers:
             chain.pop()
         if call.field == "function":
             return False
-        is_named = ".".join(chain) in vocabulary.TESTS or self._is_renamed_test(call)
+        is_named = ".".join(chain) in vocabulary().js_tests or self._is_renamed_test(call)
         return is_named and bool(_code_of(call))
 
     def _is_renamed_test(self, call: Node) -> bool:
         module, _, members = (self._script.names.called(call) or "").rpartition(":")
         first, *rest = members.replace("()", "").split(".")
         has_default = module in ("test", "ava", "tape")
-        is_test = first in vocabulary.TESTS or (
-            has_default and first in {"", *vocabulary.MODIFIERS}
+        is_test = first in vocabulary().js_tests or (
+            has_default and first in {"", *vocabulary().js_test_modifiers}
         )
-        return module in vocabulary.RUNNERS and is_test and vocabulary.MODIFIERS.issuperset(rest)
+        return (
+            module in vocabulary().js_test_runners
+            and is_test
+            and vocabulary().js_test_modifiers.issuperset(rest)
+        )
 
     def unproven(self, test: Node) -> Unproven | None:
         script, code = self._script, _code_of(test)
@@ -188,7 +193,7 @@ class _Reader:
         around = (one for one in (test, *test.ancestors()) if one.kind == "call_expression")
         titles = (text_of(one) or "" for call in around for one in arguments_of(call)[:1])
         is_typed = " satisfies " in test.text or script.tree.within(test, *_TYPES)
-        return bool(is_typed) and any(map(vocabulary.ABOUT_TYPES.search, titles))
+        return bool(is_typed) and any(re.search(vocabulary().about_types, one) for one in titles)
 
     def _is_signalled(self, test: Node) -> bool:
         """It checks through its first parameter, as in `t.is()`, or waits for a callback."""
@@ -215,19 +220,21 @@ class _Reader:
     def _can_fail(self, node: Node) -> bool:
         if node.kind == "member_expression":
             owner, name = member_of(node) or (node, "")
-            is_command = dotted(owner) == "cy" and name not in vocabulary.PASSIVE_COMMANDS
+            is_command = dotted(owner) == "cy" and name not in vocabulary().passive_commands
             is_tap = self._script.names.of(owner) == "tap:" or dotted(owner) == "t"
-            if is_tap and node.field == "function" and name not in vocabulary.PASSIVE:
-                return name not in vocabulary.HOOKS
+            if is_tap and node.field == "function" and name not in vocabulary().passive_members:
+                return name not in vocabulary().js_test_hooks
             return is_command or name in ("should", "assert", "expect", "must")
         if node.kind != "call_expression":
             return node.kind == "throw_statement"
         name, chain = called_name(node), _chain(node)
-        if vocabulary.THROWING_QUERY.fullmatch(name):
+        if re.fullmatch(vocabulary().throwing_queries, name):
             return not self._is_playwright or "@testing-library" in self._script.text
-        if any(map(vocabulary.ASSERTING.fullmatch, (name, chain[0]))):
+        if any(re.fullmatch(vocabulary().js_asserting, one) for one in (name, chain[0])):
             return True
-        return (self._script.names.called(node) or "").startswith(vocabulary.ASSERTION_LIBRARIES)
+        return (self._script.names.called(node) or "").startswith(
+            vocabulary().js_assertion_libraries
+        )
 
     def _uses(self, code: list[Node], nodes: list[Node]) -> Iterator[Use]:
         reference_of = self._script.references.of
@@ -247,7 +254,7 @@ def _is_signal(use: Node, function: Node) -> bool:
     parent = use.parent or use
     if use.field == "object":
         member = member_of(parent)
-        return member is not None and member[1] not in vocabulary.PASSIVE
+        return member is not None and member[1] not in vocabulary().passive_members
     if use.field == "function":
         return bool(arguments_of(parent)) or function_of(use) is not function
     call = call_taking(use)

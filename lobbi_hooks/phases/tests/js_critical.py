@@ -14,8 +14,8 @@ from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.javascript.structure import Structure
 from lobbi_hooks.languages.python.structure import Defined
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests import js_vocabulary, vocabulary
-from lobbi_hooks.phases.tests.critical import Critical
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.phases.tests.critical import Critical, name_words
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
@@ -80,13 +80,13 @@ def _kind(project: Project, path: str) -> str | None:
         return None
     *folders, name = path.split("/")
     # A whole project may be called `auth`, so only the nearest folder speaks for a file.
-    words = [*js_vocabulary.words_of(name), *folders[-1:]]
-    if any(map(vocabulary.AUTH_WORDS.fullmatch, words)):
+    words = [*name_words(name), *folders[-1:]]
+    if any(re.fullmatch(vocabulary().auth_words, one) for one in words):
         return "auth"
-    if any(map(vocabulary.DATABASE_WORDS.fullmatch, words)):
+    if any(re.fullmatch(vocabulary().database_words, one) for one in words):
         return "database"
     symbols, callees = project.once(JsSymbols), project.facts(CALLEES).get(path, {})
     called = {symbols.outside(path, one) for listed in callees.values() for one in listed}
-    if any(map(js_vocabulary.DATABASE_LIBRARIES.match, called)):
+    if any(re.match(vocabulary().js_database_libraries, one) for one in called):
         return "database"
-    return "auth" if any(map(js_vocabulary.AUTH_LIBRARIES.match, called)) else None
+    return "auth" if any(re.match(vocabulary().js_auth_libraries, one) for one in called) else None

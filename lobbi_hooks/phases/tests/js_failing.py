@@ -1,5 +1,6 @@
 """Whether a script's test may fail through the helpers that it calls."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -9,9 +10,9 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.phases.tests.critical import name_words
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES, JsBody, Use
-from lobbi_hooks.phases.tests.js_vocabulary import words_of
-from lobbi_hooks.phases.tests.vocabulary import MAY_ASSERT
 from lobbi_hooks.project.project import Project
 
 JS_SUITE_FACTS = (*JS_FACTS, JS_BODIES)
@@ -67,8 +68,9 @@ class JsFailing:
         if symbol and symbol.path and not is_ours:
             return
         module = symbol.name.rpartition(":")[0] + ":" if symbol and not symbol.path else ""
-        is_support = not module.startswith(_KNOWN) and _SUPPORT.intersection(words_of(module))
+        is_support = not module.startswith(_KNOWN) and _SUPPORT.intersection(name_words(module))
         if is_support or (
-            use.name != "require" and MAY_ASSERT.search("_".join(words_of(use.name)))
+            use.name != "require"
+            and re.search(vocabulary().may_assert, "_".join(name_words(use.name)))
         ):
             yield _UNSEEN

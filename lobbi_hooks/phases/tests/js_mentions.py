@@ -18,7 +18,7 @@ from lobbi_hooks.languages.javascript.tree import (
     text_of,
 )
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests import js_vocabulary as vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.tests.mentions import Url, url_in
 from lobbi_hooks.project.extractor import Extractor
 
@@ -43,7 +43,7 @@ def js_mentions_of(script: Script) -> JsMentions:
     tree = script.tree
     calls = tree.nodes("call_expression")
     stubs = {one for call in calls if _is_stub(script, call) for one in arguments_of(call)}
-    asking = (call for call in calls if called_name(call) in vocabulary.REQUESTING)
+    asking = (call for call in calls if called_name(call) in vocabulary().js_client_methods)
     targets = [one for call in asking for one in _targets(call) if one not in stubs]
     requested = {url_in(_template(script, one), relative=False) for one in targets}
     wholes = (_whole(one) for one in tree.nodes(*_STRINGS) if "/" in one.text[:200])
@@ -79,7 +79,10 @@ def _is_used(value: Node) -> bool:
 
 
 def _is_stub(script: Script, call: Node) -> bool:
-    return vocabulary.STUBBING.search(script.names.called(call) or called_name(call)) is not None
+    return (
+        re.search(vocabulary().url_stubs, script.names.called(call) or called_name(call))
+        is not None
+    )
 
 
 def _targets(call: Node) -> list[Node]:

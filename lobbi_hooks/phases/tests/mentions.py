@@ -12,7 +12,7 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.routes import ANY, template_of
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
 Url = tuple[str, ...]
@@ -93,13 +93,16 @@ MENTIONS = Extractor(
 
 def _target(module: PythonModule, call: ast.Call) -> ast.expr | None:
     """The URL in a call such as `client.get(url)`."""
-    if not isinstance(call.func, ast.Attribute) or call.func.attr not in vocabulary.REQUESTING:
+    if (
+        not isinstance(call.func, ast.Attribute)
+        or call.func.attr not in vocabulary().client_methods
+    ):
         return None
     receiver = call.func.value
     name = getattr(receiver, "attr", None) or getattr(receiver, "id", "")
     made = module.names.value_of(receiver)
     names = [name, called_name(made) if isinstance(made, ast.Call) else ""]
-    if not any(map(vocabulary.CLIENT.search, names)):
+    if not any(re.search(vocabulary().test_clients, one) for one in names):
         return None
     return argument(call, int(call.func.attr in ("request", "generic")), "url", "path")
 
@@ -149,7 +152,9 @@ def _is_made_elsewhere(module: PythonModule, node: ast.expr) -> bool:
         case ast.Call() as call:
             is_own = getattr(getattr(call.func, "value", None), "id", "") == "self"
             name = called_name(call)
-            return not (is_own or name == "format" or vocabulary.REVERSING.fullmatch(name))
+            return not (
+                is_own or name == "format" or re.fullmatch(vocabulary().url_reversers, name)
+            )
         case ast.Attribute(value=owner, attr=attribute) as whole:
             name = getattr(owner, "id", "")
             is_redirect = attribute == "location" or name == "r" or name.startswith("res")
@@ -165,7 +170,7 @@ def _modules(texts: set[str]) -> Iterator[str]:
 
 def _route_names(module: PythonModule, texts: set[str]) -> Iterator[RouteName]:
     calls = module.tree.nodes(ast.Call)
-    reversing = (one for one in calls if vocabulary.REVERSING.fullmatch(called_name(one)))
+    reversing = (one for one in calls if re.fullmatch(vocabulary().url_reversers, called_name(one)))
     given = {
         template_of(module, passed)
         for call in reversing

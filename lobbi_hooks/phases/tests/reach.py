@@ -12,8 +12,8 @@ from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbols
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.python.bindings import join
-from lobbi_hooks.phases.tests import vocabulary
-from lobbi_hooks.phases.tests.critical import Critical
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.phases.tests.critical import Critical, path_words
 from lobbi_hooks.phases.tests.js_mentions import JS_MENTIONS
 from lobbi_hooks.phases.tests.mentions import MENTIONS, OPEN, url_of
 from lobbi_hooks.phases.tests.routing import RouteTable
@@ -182,7 +182,7 @@ def unreached_by(
 
 def _app(path: str) -> tuple[str, ...]:
     """The folders of the app that a file belongs to: `shop` for shop/api/views/orders.py."""
-    folders = takewhile(lambda one: one not in vocabulary.LAYERS, path.split("/")[:-1])
+    folders = takewhile(lambda one: one not in vocabulary().layer_folders, path.split("/")[:-1])
     return tuple(one for one in folders if one != "api")
 
 
@@ -194,13 +194,13 @@ def is_vague(handler: Handler) -> bool:
 
 
 def _words(path: str) -> set[str]:
-    return set(vocabulary.words_of(path)) - vocabulary.GENERIC_WORDS
+    return set(path_words(path)) - vocabulary().generic_path_words
 
 
 def _subject(path: str) -> list[str]:
     """`auth` for auth.py, auth/__init__.py and test_auth.py."""
     name = path.removesuffix("/__init__.py").rpartition("/")[2]
-    return [word for word in vocabulary.words_of(name) if word not in ("test", "tests")]
+    return [word for word in path_words(name) if word not in ("test", "tests")]
 
 
 def _topic(path: str) -> set[str]:

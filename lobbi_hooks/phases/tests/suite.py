@@ -1,5 +1,6 @@
 """The tests that pytest or unittest would collect and run."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
@@ -9,7 +10,7 @@ from msgspec import Struct
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests import vocabulary
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.tests.bodies import BODIES, Body
 from lobbi_hooks.project.project import Project
 
@@ -76,7 +77,9 @@ class Suite:
         return outer is not None and not outer.is_class
 
     def _is_test_case(self, owner: Symbol) -> bool:
-        return any(vocabulary.TEST_CASE.search(one) for one in self._symbols.library_bases(owner))
+        return any(
+            re.search(vocabulary().test_case, one) for one in self._symbols.library_bases(owner)
+        )
 
     def _is_pytest_class(self, owner: Symbol) -> bool:
         defined = self._symbols.definition(owner)
@@ -93,7 +96,7 @@ class Suite:
                 seen.setdefault(method.name.rpartition(".")[2], []).append(method)
         # A base that cannot be read may hold a test of any name.
         bases = self._symbols.library_bases(owner)
-        is_open = not all(one.startswith(vocabulary.PLAIN_BASES) for one in bases)
+        is_open = not all(one.startswith(vocabulary().plain_test_bases) for one in bases)
         for function, *overridden in seen.values():
             body = self.body(function)
             # An empty override is the usual way to switch off an inherited test.

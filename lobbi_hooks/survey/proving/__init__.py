@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.languages.manifests.tools import Purpose
 from lobbi_hooks.survey.facts import Command, Confidence, Testimony
 from lobbi_hooks.survey.proving.safe_forms import safe_form
 from lobbi_hooks.survey.proving.tools import KEYS, tool_of

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.manifests.formats import is_ci
 from lobbi_hooks.languages.manifests.pipelines import entries_of, roots
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.survey.proving.shell import Step, steps_in, within
 from lobbi_hooks.survey.subject import Subject
 
@@ -16,14 +17,6 @@ if TYPE_CHECKING:
 _COMMANDS = frozenset({"run", "script", "command", "commands", "bash", "sh", "test_script"})
 _NOT_STEPS = frozenset({"env", "with", "services", "strategy", "on", "variables"})
 _FOLDER_KEYS = ("working-directory", "working_directory", "workingDirectory")
-_ACTIONS = {
-    "golangci/golangci-lint-action": "golangci-lint run",
-    "astral-sh/ruff-action": "ruff check",
-    "chartboost/ruff-action": "ruff check",
-    "pre-commit/action": "pre-commit run --all-files",
-    "j178/prek-action": "pre-commit run --all-files",
-    "jakebailey/pyright-action": "pyright",
-}
 _IN_JENKINS = re.compile(r"""\bsh[ (]+(?:script: *)?('''|\"\"\"|["'])(.+?)\1""", re.DOTALL)
 
 
@@ -71,7 +64,7 @@ def _below(node: "Node", folder: str, seen: set[int]) -> Iterator[tuple[str, str
         folder = within("", given.value)
     for one in scalars_of(entries.get("uses")):
         arguments = scalars_of(entries_of(entries.get("with")).get("args"))
-        command = _ACTIONS.get(one.value.partition("@")[0], "")
+        command = vocabulary().action_commands.get(one.value.partition("@")[0], "")
         if command and not any("format" in given.value for given in arguments):
             yield command, folder, one.start_mark.line + 1
     for key, value in entries.items():

@@ -8,63 +8,11 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.direct_dependencies import direct_dependencies
 from lobbi_hooks.analysis.workspace import folder_of
-from lobbi_hooks.languages.manifests.tools import Purpose
+from lobbi_hooks.core.ecosystems import Purpose
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.survey.installed_commands import installed_commands
 from lobbi_hooks.survey.proving.shell import Step
 from lobbi_hooks.survey.subject import Subject, name_of
-
-_TEST, _BUILD, _LINT, _TYPES, _RUN = (
-    Purpose(one) for one in ("test", "build", "lint", "types", "dev")
-)
-_SHARED = r"pyproject\.toml|setup\.cfg|tox\.ini"
-_ANY = r"^\s*[^\s#;]"
-
-# A file's name, a line in it, and the command that follows from that.
-_SETTINGS = (
-    (rf"{_SHARED}|\.?pytest\.(ini|toml)", r"^\[(tool[.:])?pytest\b", _TEST, "pytest"),
-    (_SHARED, r"^\[tool\.ruff\b(?!\.format)", _LINT, "ruff check ."),
-    (r"\.?ruff\.toml", _ANY, _LINT, "ruff check ."),
-    (rf"{_SHARED}|\.flake8", r"^\[(tool\.)?flake8\b", _LINT, "flake8"),
-    (rf"{_SHARED}|\.?pylintrc", r"^\[(tool\.pylint|MAIN|MASTER)\b", _LINT, "pylint ."),
-    (rf"{_SHARED}|\.?mypy\.ini", r"^\[(tool\.)?mypy\]", _TYPES, "mypy ."),
-    (_SHARED, r"^\[tool\.pyright\b", _TYPES, "pyright"),
-    (r"pyrightconfig\.json", _ANY, _TYPES, "pyright"),
-    (_SHARED, r"^\[tool\.ty\b", _TYPES, "ty check"),
-    (_SHARED, r"^\[tool\.fastapi\]", _RUN, "fastapi dev"),
-    (r"\.golangci\.(ya?ml|toml|json)", _ANY, _LINT, "golangci-lint run"),
-    (r"\.rubocop\.yml", _ANY, _LINT, "bundle exec rubocop"),
-    (r"\.rspec", _ANY, _TEST, "bundle exec rspec"),
-    (r"Steepfile", _ANY, _TYPES, "bundle exec steep check"),
-)
-_CUSTOMS = (
-    (r"pyproject\.toml", r"^\[build-system\]", _BUILD, "python -m build"),
-    (r"setup\.py", r"\bsetup\(", _BUILD, "python -m build"),
-    (r"manage\.py", r"execute_from_command_line\(", _TEST, "python manage.py test"),
-    (r"manage\.py", r"execute_from_command_line\(", _RUN, "python manage.py runserver"),
-    (r"tsconfig\.json", r'"compilerOptions"', _TYPES, "npx tsc --noEmit"),
-    (r"Cargo\.toml", r"^\[(package|workspace)\]", _TEST, "cargo test"),
-    (r"Cargo\.toml", r"^\[(package|workspace)\]", _BUILD, "cargo build"),
-    (r"Cargo\.toml", r"^\[(package|workspace)\]", _LINT, "cargo clippy"),
-    (r"Cargo\.toml", r"^\[(package|workspace)\]", _TYPES, "cargo check"),
-    (r"go\.mod", r"^module\b", _TEST, "go test ./..."),
-    (r"go\.mod", r"^module\b", _BUILD, "go build ./..."),
-    (r"go\.mod", r"^module\b", _LINT, "go vet ./..."),
-    (r"main\.go", r"^func main\(", _RUN, "go run ."),
-    (r".+\.gemspec", r"Specification\.new", _BUILD, "gem build FILE"),
-    (r"Gemfile", r"""^gem ["']rails["']""", _TEST, "bin/rails test"),
-    (r"Gemfile", r"""^gem ["']rails["']""", _RUN, "bin/rails server"),
-    (r"config\.ru", r"^run (?!Rails)", _RUN, "bundle exec rackup"),
-)
-_BY_DEPENDENCY = {
-    "pytest": (_TEST, "pytest"),
-    "ruff": (_LINT, "ruff check ."),
-    "flake8": (_LINT, "flake8"),
-    "mypy": (_TYPES, "mypy ."),
-    "pyright": (_TYPES, "pyright"),
-    "rspec": (_TEST, "bundle exec rspec"),
-    "rspec-rails": (_TEST, "bundle exec rspec"),
-    "rubocop": (_LINT, "bundle exec rubocop"),
-}
 
 
 class Implied(Struct, frozen=True):
@@ -75,12 +23,16 @@ class Implied(Struct, frozen=True):
 
 
 def implied_commands(subject: Subject) -> Iterator[Implied]:
-    yield from _by_files(subject, _SETTINGS, is_custom=False)
-    yield from _by_files(subject, _CUSTOMS, is_custom=True)
+    yield from _by_files(subject, vocabulary().configured_commands, is_custom=False)
+    yield from _by_files(subject, vocabulary().customary_commands, is_custom=True)
     product = set(subject.product)
     for one in subject.project.once(direct_dependencies):
-        if one.name.lower() in _BY_DEPENDENCY and not one.runtime and one.path in product:
-            purpose, command = _BY_DEPENDENCY[one.name.lower()]
+        if (
+            one.name.lower() in vocabulary().dependency_commands
+            and not one.runtime
+            and one.path in product
+        ):
+            purpose, command = vocabulary().dependency_commands[one.name.lower()]
             yield Implied(purpose, _step(command, one.path, one.line), is_custom=True)
     yield from _programs(subject)
 
@@ -120,4 +72,4 @@ def _programs(subject: Subject) -> Iterator[Implied]:
             **dict.fromkeys(("pyproject.toml", "setup.cfg", "setup.py"), shlex.quote(one.name)),
         }.get(name_of(path))
         if command:
-            yield Implied(_RUN, _step(command, path, line), is_custom=True)
+            yield Implied(Purpose.DEV, _step(command, path, line), is_custom=True)

@@ -15,6 +15,7 @@ from lobbi_hooks.languages.manifests import ini, pipelines, scripts, toml
 from lobbi_hooks.languages.manifests.formats import is_ci
 from lobbi_hooks.languages.manifests.toml_text import KeyLines, load, table_at
 from lobbi_hooks.languages.secrets.masking import masked
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.survey.proving.ci import items_of, scalars_of
 from lobbi_hooks.survey.proving.shell import Step, steps_in
 from lobbi_hooks.survey.subject import Subject, name_of
@@ -23,25 +24,10 @@ if TYPE_CHECKING:
     from yaml import Node
 
 _MAKE_VARIABLE = re.compile(r"(?m)^(?:export )?(\w+)[ \t]*[:?]*=[ \t]*([^$#\n\\]*)$")
-_IN_TOML = {
-    "poe": "poe",
-    "pdm": "pdm run",
-    "taskipy": "task",
-    "hatch": "hatch run",
-    "rye": "rye run",
-    "pixi": "pixi run",
-    "tox": "tox -e",
-}
 _RAKE_TASK = re.compile(r"""\s*(?:multi)?task[ (]+:?["']?([\w:]*\w)["']?(?:(?::|\s*=>)(.*))?""")
 _RAKE_LIBRARY = re.compile(
     r"""\s*(\w+)::(?:\w+::)?(?:Test|Rake)Task\.\w+[ (]*(?::?["']?([\w:]+))?"""
 )
-_RAKE_LIBRARIES = {
-    "Rake": ("test", "minitest"),
-    "Minitest": ("test", "minitest"),
-    "RSpec": ("spec", "rspec"),
-    "RuboCop": ("rubocop", "rubocop"),
-}
 _SCRIPT_FOLDER = re.compile(r"(scripts?|bin|tools|hack|ci)/$")
 
 
@@ -133,7 +119,7 @@ def _tox(file: _File) -> Iterator[Task]:
 
 def _pyproject(file: _File) -> Iterator[Task]:
     tools, lines = table_at(load(file.text), "tool"), KeyLines(file.text)
-    for tool, runner in _IN_TOML.items():
+    for tool, runner in vocabulary().pyproject_runners.items():
         for one in toml.recipes({tool: tools.get(tool)}, lines):
             heading = next((h for h in reversed(file.lines[: one.line]) if h[:1] == "["), "")
             env = re.match(r"\[tool\.hatch\.envs\.(?!default\.)([\w-]+)", heading)
@@ -154,8 +140,8 @@ def _rakefile(file: _File) -> Iterator[Task]:
     in_namespace = False
     for number, line in enumerate(file.lines, 1):
         in_namespace = "namespace " in line or (in_namespace and not line.startswith("end"))
-        if (library := _RAKE_LIBRARY.match(line)) and library[1] in _RAKE_LIBRARIES:
-            usual, script = _RAKE_LIBRARIES[library[1]]
+        if (library := _RAKE_LIBRARY.match(line)) and library[1] in vocabulary().rake_tasks:
+            usual, script = vocabulary().rake_tasks[library[1]]
             name = library[2] if library[2] not in (None, "do") else usual
         elif task := _RAKE_TASK.match(line):
             body = re.split(r"\n\s*(?:end|task|desc)\b", "\n".join(file.lines[number - 1 :]))[0]

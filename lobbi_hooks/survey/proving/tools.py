@@ -3,8 +3,11 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import cache
 
-from lobbi_hooks.languages.manifests.tools import TOOLS, Purpose
+from lobbi_hooks.core.ecosystems import Purpose
+from lobbi_hooks.languages.manifests.tools import known_tools
+from lobbi_hooks.models.loader import vocabulary
 
 KEYS = {
     Purpose.TEST: "test_cmd",
@@ -13,43 +16,14 @@ KEYS = {
     Purpose.TYPES: "typecheck_cmd",
     Purpose.DEV: "run_cmd",
 }
-_BEYOND_THE_SCAN = {
-    Purpose.TEST: "cargo test, go test, rspec, rails test, minitest, cucumber",
-    Purpose.BUILD: "cargo build, go build, gem build",
-    Purpose.LINT: "cargo clippy, go vet, golangci-lint, staticcheck, revive, rubocop, standardrb",
-    Purpose.TYPES: "cargo check, srb tc, steep check",
-    Purpose.DEV: "cargo run, go run, rails server, rackup, puma, manage.py runserver",
-}
-_PURPOSES = TOOLS | {
-    tool: frozenset({purpose})
-    for purpose, tools in _BEYOND_THE_SCAN.items()
-    for tool in tools.split(", ")
-}
-_SAME_AS = {
-    "py.test": "pytest",
-    "cargo nextest": "cargo test",
-    "cross test": "cargo test",
-    "cross build": "cargo build",
-    "richgo test": "go test",
-    "gotestsum": "go test",
-    "rails s": "rails server",
-    "biome ci": "biome check",
-    "biome lint": "biome check",
-    "django test": "manage.py test",
-    "django-admin test": "manage.py test",
-    **{f"{one} build": "pyproject-build" for one in ("uv", "poetry", "hatch", "pdm", "flit")},
-}
 _PROVES_NOTHING = frozenset({"--version", "--help", "install", "--install-only", "--collect-only"})
-# The more usual name comes first.
-_TASK_NAMES = {
-    Purpose.TEST: "test tests spec unittest unittests pytest runtests run-tests testenv",
-    Purpose.BUILD: "build dist package compile wheel",
-    Purpose.LINT: "lint linter lints linting flake8 ruff eslint rubocop clippy vet",
-    Purpose.TYPES: "typecheck type-check check-types types typing type mypy pyright tsc",
-    Purpose.DEV: "dev start run serve server runserver",
-}
 _SIDE_JOB = re.compile(r"\b(docs?|watch|fix|update|snapshots?|clean|install|ui|release|deploy)\b")
 LOOSELY_NAMED = 50
+
+
+@cache
+def _purposes() -> dict[str, frozenset[Purpose]]:
+    return known_tools() | vocabulary().other_tools
 
 
 def tool_of(core: Sequence[str]) -> str:
@@ -63,7 +37,14 @@ def tool_of(core: Sequence[str]) -> str:
         program,
         *["node test"] * (program == "node" and "--test" in core),
     ]
-    return next((one for name in names if (one := _SAME_AS.get(name, name)) in _PURPOSES), "")
+    return next(
+        (
+            one
+            for name in names
+            if (one := vocabulary().tool_aliases.get(name, name)) in _purposes()
+        ),
+        "",
+    )
 
 
 def purposes_of(core: Sequence[str]) -> frozenset[Purpose]:
@@ -72,12 +53,12 @@ def purposes_of(core: Sequence[str]) -> frozenset[Purpose]:
         return frozenset({Purpose.TYPES if "--noEmit" in core else Purpose.BUILD})
     if tool.endswith("compose up") and "-d" in core:
         return frozenset()
-    return _PURPOSES.get(tool, frozenset())
+    return _purposes().get(tool, frozenset())
 
 
 def rank_of_name(name: str, purpose: Purpose) -> int | None:
     """How usual a task's name is for the purpose, the most usual being 0."""
-    names, plain = _TASK_NAMES[purpose].split(), re.sub(r"[_:]", "-", name.lower())
+    names, plain = vocabulary().usual_task_names[purpose], re.sub(r"[_:]", "-", name.lower())
     return names.index(plain) if plain in names else None
 
 

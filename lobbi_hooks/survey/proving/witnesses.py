@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.languages.manifests.formats import is_ci
-from lobbi_hooks.languages.manifests.tools import JS_TOOLS, PYTHON_TOOLS, Purpose
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.survey.proving import tools
 from lobbi_hooks.survey.proving.calls import Calls, Reached
@@ -159,9 +160,9 @@ class Witnesses:
     def _launcher(self, step: Step, place: Step | Task) -> str:
         """What must stand before a bare tool for it to be found among the dependencies."""
         tool = tools.tool_of(step.core)
-        if step.path.endswith("package.json") and tool in JS_TOOLS and place is step:
+        if step.path.endswith("package.json") and tool in vocabulary().js_tools and place is step:
             return "npx "
-        is_python = tool in PYTHON_TOOLS or step.path.endswith("pyproject.toml")
+        is_python = tool in vocabulary().python_tools or step.path.endswith("pyproject.toml")
         if not is_python or "/" in step.words[0] or "docker" in step.words or is_ci(step.path):
             return ""
         locks = ((f + name, one) for f in folders_of(place.folder) for name, one in _LOCKS.items())

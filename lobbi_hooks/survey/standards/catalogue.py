@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.models.vocabulary import Surface
 
-Surface = Literal["all", "web", "api", "cli", "mobile", "desktop"]
 # These become parts of files' names.
 _Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}\Z")]
 _WORD_IN_WORDS = "a letter or digit, then up to 39 letters, digits, dots, hyphens or underscores"

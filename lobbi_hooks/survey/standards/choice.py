@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.errors import LobbiError, nearest
-from lobbi_hooks.survey.standards.catalogue import Catalogue, Surface, load_catalogue, newest
+from lobbi_hooks.models.vocabulary import Surface
+from lobbi_hooks.survey.standards.catalogue import Catalogue, load_catalogue, newest
 
 USER_FOLDER = ".lobbi/standards"
 

@@ -9,8 +9,9 @@ from lobbi_hooks.advice.fingerprint import FINGERPRINT_FACTS, fingerprint
 from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import count, listing
+from lobbi_hooks.models.vocabulary import Surface
 from lobbi_hooks.scan import Scanned
-from lobbi_hooks.survey.standards.catalogue import Catalogue, Surface
+from lobbi_hooks.survey.standards.catalogue import Catalogue
 from lobbi_hooks.survey.standards.changes import Changes, latest_changes
 from lobbi_hooks.survey.standards.choice import Unlisted, choose
 from lobbi_hooks.survey.standards.coverage import Coverage, Row

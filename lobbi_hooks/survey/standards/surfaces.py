@@ -3,46 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.advice.stacks import COMPILED_AWAY
 from lobbi_hooks.analysis.direct_dependencies import DEPENDENCY_FACTS, direct_dependencies
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.models.vocabulary import Surface
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.survey.facts import EntryPoint
 from lobbi_hooks.survey.installed_commands import installed_commands
 from lobbi_hooks.survey.routes import routes
-from lobbi_hooks.survey.standards.catalogue import Surface
 from lobbi_hooks.survey.subject import Subject
 
 SURFACE_FACTS = (*DEPENDENCY_FACTS, *HANDLER_FACTS, *JS_HANDLER_FACTS)
 
-_PACKAGES: dict[Surface, str] = {
-    "web": """
-        react-dom next vue nuxt svelte @sveltejs/kit @angular/core astro solid-js preact lit gatsby
-        streamlit gradio dash nicegui yew leptos rails github.com/a-h/templ""",
-    "api": """
-        djangorestframework django-ninja django-tastypie fastapi litestar falcon connexion
-        flask-restful flask-restx flask-smorest graphene graphene-django strawberry-graphql ariadne
-        fastify hono @nestjs/core @hapi/hapi restify @apollo/server @trpc/server graphql-yoga
-        axum actix-web rocket warp tonic grape jbuilder github.com/gin-gonic/gin
-        github.com/labstack/echo github.com/go-chi/chi github.com/gofiber/fiber
-        github.com/gorilla/mux github.com/julienschmidt/httprouter""",
-    "cli": """
-        typer fire docopt cleo commander yargs meow cac @oclif/core clap structopt argh thor gli
-        github.com/spf13/cobra github.com/urfave/cli github.com/alecthomas/kong""",
-    "mobile": "react-native expo @capacitor/core nativescript kivy",
-    "desktop": """
-        electron @tauri-apps/api tauri pyqt5 pyqt6 pyside2 pyside6 wxpython eframe fyne.io/fyne
-        github.com/wailsapp/wails""",
-}
-_FILES: dict[Surface, str] = {
-    "web": r"\.(html?|jinja2?|vue|svelte|astro|html\.erb|haml|slim|ejs|pug|njk|gohtml)$"
-    r"|(^|/)(views|templates)/[^.]+\.(erb|hbs)$",
-    "api": r"(^|/)(openapi|swagger)\.(ya?ml|json)$|(^|/)app/controllers/api/",
-    "cli": r"(^|/)(__main__\.py|cmd/[^/]+/main\.go)$",
-    "mobile": r"(^|/)AndroidManifest\.xml$|(^|/)ios/.*\.pbxproj$",
-}
 _MODULES: dict[str, Surface] = {"argparse": "cli", "click": "cli", "tkinter": "desktop"}
 _INSTALLERS = (".toml", ".json", ".cfg", "setup.py", ".gemspec")
 """A command in any other file starts a service or does a chore."""
@@ -71,7 +45,7 @@ def surfaces_of(project: Project) -> dict[Surface, str]:
     # Routes without pages serve other programs, whatever their URLs are.
     if served and "web" not in found:
         found.setdefault(*_as_api(served[0]))
-    return {one: found[one] for one in _PACKAGES if one in found}
+    return {one: found[one] for one in vocabulary().surface_packages if one in found}
 
 
 def _as_api(route: EntryPoint) -> tuple[Surface, str]:
@@ -85,15 +59,21 @@ def _commands(subject: Subject) -> _Signs:
 
 
 def _dependencies(project: Project, product: set[str]) -> _Signs:
-    surface_of = {name: one for one, names in _PACKAGES.items() for name in names.split()}
+    surface_of = {
+        name: one for one, names in vocabulary().surface_packages.items() for name in names
+    }
     for one in project.once(direct_dependencies):
         name = re.sub(r"/v\d+$", "", one.published_as or "")
-        if name in surface_of and one.path in product and (one.runtime or name in COMPILED_AWAY):
+        if (
+            name in surface_of
+            and one.path in product
+            and (one.runtime or name in vocabulary().compiled_away)
+        ):
             yield surface_of[name], f"`{one.path}:{one.line}` requires `{one.name}`"
 
 
 def _files(subject: Subject) -> _Signs:
-    for surface, pattern in _FILES.items():
+    for surface, pattern in vocabulary().surface_files.items():
         shown = filter(re.compile(pattern).search, subject.product)
         yield from ((surface, f"`{path}`") for path in shown if not _NO_SIGN.search(path))
 

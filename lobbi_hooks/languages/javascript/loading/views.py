@@ -20,6 +20,7 @@ from lobbi_hooks.languages.javascript.tree import (
     text_of,
 )
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
+from lobbi_hooks.models.loader import vocabulary
 
 _WAIT = regex(
     r"(?<!up)(?<!down)load(ing|ed|er(?!ror))|pending|fetch(ing|ed)|spinner|skeleton|progress|busy"
@@ -29,16 +30,6 @@ _WAIT = regex(
 _SAYS_WAIT = regex(r"\bloading\b|\bfetching\b|please wait|spinner|skeleton", re.IGNORECASE)
 _CARRIES = ("member_expression", "subscript_expression", "call_expression", "await_expression")
 _LIST = regex(r"\.(map|flatMap)\(|^\{#each")
-_KEEP_THEIR_DATA = (
-    "entries",
-    "values",
-    "keys",
-    "from",
-    "stringify",
-    "$derived",
-    "sortBy",
-    "orderBy",
-)
 _ELEMENTS_FOR_A_TEXT, _ELEMENTS_FOR_A_LIST = 10, 40
 _CHOICES = ("select", "datalist")
 
@@ -248,7 +239,7 @@ def _is_transformed(read: Node) -> bool:
         if node.kind in CALLS and called_name(node) in ("find", "some", "includes"):
             return True
     call = call_taking(node)
-    return call is not None and called_name(call) not in _KEEP_THEIR_DATA
+    return call is not None and called_name(call) not in vocabulary().data_keeping_calls
 
 
 def _is_hook(call: Node | None) -> bool:

@@ -9,16 +9,10 @@ from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.remedies.read_only_code import ReadOnlyCode
 from lobbi_hooks.project.project import Project
 
-_HOOKS = {
-    DJANGO: "pre_init post_init DATABASE_ROUTERS",
-    "admin": "add_action",
-    "sqlalchemy": """with_loader_criteria do_orm_execute before_compile query_class query_cls
-        loaded_as_persistent reconstructor""",
-}
-"""Wherever they stand in a project, they may change what any query loads or does."""
 _LOAD_EVENTS = ("load", "refresh")
 _OVERRIDES = """from_db __new__ __getattr__ __getattribute__ __setattr__ __bool__ __len__ __iter__
     __format__ __getitem__ __table__ __mapper_args__ query get_queryset _fetch_all all filter
@@ -28,15 +22,6 @@ _BASES_TOO = ("django.contrib.auth.",)
 _USER_COLUMNS = "id pk username first_name last_name email is_staff is_active date_joined"
 _DJANGO_FIELDS = "django.db.models."
 _NOT_SCALAR = ("JSONField", "BinaryField", "FileField", "ImageField", "GeneratedField")
-_UNUSUAL_KEYS = {
-    "db_constraint",
-    "to_field",
-    "primaryjoin",
-    "secondaryjoin",
-    "uselist",
-    ir.SPREAD,
-}
-_UNUSUAL_KEYS |= {"collection_class", "sa_relationship_kwargs", "remote_side", "viewonly"}
 
 
 def described(models: Iterable[Model], fields: Sequence[Field], project: Project) -> list[str]:
@@ -45,7 +30,7 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
     `fields` are the relations that a rewrite would load.
     """
     program, models = project.once(Program), list(dict.fromkeys(models))
-    hooks = {*_HOOKS[models[0].orm].split(), *_LOAD_EVENTS}
+    hooks = {*vocabulary().query_hooks[models[0].orm], *_LOAD_EVENTS}
     # A key is followed without its target's managers.
     queried = [models[0], *(one.target for one in fields if one.shape is Shape.MANY)]
     doubts = [
@@ -76,7 +61,7 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
 
 def hooks_in(project: Project) -> dict[str, str]:
     """Each hook that the project mentions, with a file."""
-    words = [word.encode() for listed in _HOOKS.values() for word in listed.split()]
+    words = [word.encode() for listed in vocabulary().query_hooks.values() for word in listed]
     found: dict[str, str] = {}
     for path, unit in project.once(Program).units.items():
         data = encode(unit)
@@ -151,7 +136,8 @@ def _kind(field: Field, model: Model, program: Program) -> str | None:
     if field.shape is Shape.COLUMN:
         return "data"
     options = {name for one in ir.calls_in((call,)) for name in one.keywords}
-    if field.target is None or field.strategy is not Strategy.LAZY or options & _UNUSUAL_KEYS:
+    is_unusual = ir.SPREAD in options or options & vocabulary().unusual_relation_options
+    if field.target is None or field.strategy is not Strategy.LAZY or is_unusual:
         return None
     return "one" if field.shape is Shape.ONE else "many"
 
