@@ -1,8 +1,11 @@
 """Rules and phases, as plugins declare them."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Finding, Layer, Severity
@@ -85,6 +88,30 @@ class Rule(Struct, frozen=True, kw_only=True):
     """Of a performance rule, its table in the assessment; by default `io`, or by its layer."""
     fix: Callable[[Finding, bytes], bytes | Declined | None] | None = None
     """Rewrites the file in which a finding's cure goes. None: it has no rewrite of that kind."""
+
+
+class Documentation(Struct, frozen=True, forbid_unknown_fields=True):
+    explanation: str
+    example: Example
+
+
+@cache
+def _documentation(module: str) -> Documentation:
+    return msgspec.toml.decode(Path(module).with_suffix(".toml").read_bytes(), type=Documentation)
+
+
+class DocumentedRule(Rule, frozen=True, kw_only=True):
+    """Its explanation and example are in a TOML file beside its module, read only to be shown."""
+
+    module: str
+
+    @property  # type: ignore[misc]
+    def explanation(self) -> str:
+        return _documentation(self.module).explanation
+
+    @property  # type: ignore[misc]
+    def example(self) -> Example:
+        return _documentation(self.module).example
 
 
 class Phase(Struct, frozen=True, kw_only=True):

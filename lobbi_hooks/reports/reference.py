@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from inspect import cleandoc
 from pathlib import PurePosixPath
+from textwrap import dedent
 
 from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import Phase, Rule
@@ -117,7 +118,8 @@ def _example(rule: Rule) -> Iterator[str]:
 def _files(files: Mapping[str, str]) -> Iterator[str]:
     for path, text in files.items():
         suffix = PurePosixPath(path).suffix
-        yield f"`{path}`\n```{_FENCES.get(suffix, suffix[1:])}\n{cleandoc(text)}\n```"
+        code = dedent(text).strip("\n")
+        yield f"`{path}`\n```{_FENCES.get(suffix, suffix[1:])}\n{code}\n```"
 
 
 def _table(rules: Iterable[Rule]) -> str:

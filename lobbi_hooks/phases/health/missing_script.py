@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.tooling import Setup
 from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.health.gaps import TOOLING_FACTS, anchor_of, where
 from lobbi_hooks.phases.health.toolchains import toolchains
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -41,19 +41,11 @@ def _lacks(setup: Setup, purpose: Purpose, settings_count: bool) -> bool:
     return needs.get(purpose, True) and not is_declared
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="missing-script",
     phase="health",
     category="dx",
     summary="No way to test, lint, build or run the project is declared.",
-    explanation="""
-        Commands that live in someone's shell history are lost to newcomers and to CI. For Python a
-        tool's own settings count, as does a task in tox, nox, hatch, poe, pdm, a Makefile, a
-        justfile, a Taskfile, a script or CI. For JavaScript a script of package.json counts, npm's
-        placeholder aside, as does a task of Deno, Angular or Nx, or any step that runs such a tool.
-        Each missing kind is one finding. Only a web application needs a way to be run, plain
-        JavaScript needs no build, and the static scripts of a Python application need nothing.
-    """,
     cure="Declare the command where people look for it: package.json, a Makefile, tox or nox.",
     impact=7,
     effort=8,
@@ -61,18 +53,5 @@ RULE = Rule(
     tags=("tooling", "onboarding"),
     whole_project=True,
     checks=(ProjectCheck(find, TOOLING_FACTS),),
-    example=Example(
-        bad={"tides.py": "HOURS = 6"},
-        good={
-            "tides.py": "HOURS = 6",
-            "justfile": """
-                test:
-                    pytest
-                lint:
-                    ruff check
-                build:
-                    uv build
-            """,
-        },
-    ),
+    module=__file__,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.tooling import Tooling
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.health.gaps import TOOLING_FACTS
 from lobbi_hooks.phases.health.toolchains import file_to_write, toolchains
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -38,16 +38,11 @@ def _remedy(project: Project) -> Remedy:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="no-ci",
     phase="health",
     category="dx",
     summary="There is no CI configuration.",
-    explanation="""
-        Hooks can be skipped, and tests that run only on their author's machine soon pass only
-        there. The files of the common services count, and so does a script in `.ci/`; Dependabot's
-        settings and issue templates do not.
-    """,
     cure="Add a workflow that runs the tests and `lobbi check` on every change.",
     impact=6,
     effort=7,
@@ -55,8 +50,5 @@ RULE = Rule(
     tags=("ci", "automation"),
     whole_project=True,
     checks=(ProjectCheck(find, TOOLING_FACTS),),
-    example=Example(
-        bad={"tides.py": "HOURS = 6"},
-        good={"tides.py": "HOURS = 6", ".gitlab-ci.yml": "test: {script: [pytest]}"},
-    ),
+    module=__file__,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.tooling import Tooling
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.health.gaps import TOOLING_FACTS
 from lobbi_hooks.phases.health.toolchains import file_to_write, toolchains
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -32,15 +32,11 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         yield Hit(message, remedy=remedy)
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="no-pre-commit",
     phase="health",
     category="dx",
     summary="No hook manager is configured.",
-    explanation="""
-        A hook tells the author of a fault in seconds, where CI takes minutes. pre-commit, prek,
-        husky, lefthook, simple-git-hooks and a committed `.githooks/pre-commit` all count.
-    """,
     cure="Run `lobbi init`, which writes .pre-commit-config.yaml and installs the hook.",
     impact=7,
     effort=9,
@@ -48,11 +44,5 @@ RULE = Rule(
     tags=("hooks", "automation"),
     whole_project=True,
     checks=(ProjectCheck(find, TOOLING_FACTS),),
-    example=Example(
-        bad={"tides.py": "HOURS = 6"},
-        good={
-            "tides.py": "HOURS = 6",
-            ".pre-commit-config.yaml": "repos: [{repo: meta, hooks: [{id: identity}]}]",
-        },
-    ),
+    module=__file__,
 )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -35,18 +35,11 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         project.notes.append(f"outdated-major is unknown for {listing(sorted(names))}: {why}")
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="outdated-major",
     phase="health",
     category="dx",
     summary="A dependency is a major version behind. Only with `--online`.",
-    explanation="""
-        Old major versions stop getting fixes, and each one skipped makes the upgrade harder. The
-        rule fires when a manifest's requirement allows nothing of the latest major release on
-        PyPI, npm, crates.io, the Go proxy or RubyGems. Pre-releases, withdrawn releases and
-        versions that start with a year do not count, and lock files are not read. A look-up that
-        fails is named as unknown. The findings never enter the score, the gate or the baseline.
-    """,
     cure="Read the release notes, raise the requirement, and run the tests.",
     impact=4,
     effort=5,
@@ -54,7 +47,5 @@ RULE = Rule(
     tags=("dependencies",),
     whole_project=True,
     checks=(OnlineCheck(find),),
-    example=Example(
-        bad={"requirements.txt": "django>=3.2,<4"}, good={"requirements.txt": "django>=5.2"}
-    ),
+    module=__file__,
 )

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.javascript.workspace import JS_WORKSPACE, LOCKS, JsWor
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.javascript.packages import TsConfig
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -140,21 +140,11 @@ def _hit(packages: Packages, origin: str, switch: str, paths: list[str]) -> Hit:
     return Hit(message, lead.path, lead.line, None, anchor, tuple(others), remedy=remedy)
 
 
-_CODE = {"tides.ts": "export const later = (hour) => hour + 6;"}
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="types-not-strict",
     phase="health",
     category="dx",
     summary="TypeScript is compiled without its strict checks.",
-    explanation="""
-        Without them, a parameter with no type is `any` and every value may be `null` unnoticed, so
-        most faults that types could find get through. `extends` and `references` are followed.
-        Turning the checks on one by one counts, as does TypeScript 6, where they are the default;
-        `strict` with `noImplicitAny` or `strictNullChecks` off does not. A base from outside the
-        repository is trusted, and a configuration for only tests or tools is left alone. Projects
-        that inherit the fault from one file are one finding.
-    """,
     cure='Set `"strict": true`, or turn on `strictNullChecks` and `noImplicitAny` one at a time.',
     impact=6,
     effort=4,
@@ -162,8 +152,5 @@ RULE = Rule(
     tags=("types", "tooling"),
     whole_project=True,
     checks=(ProjectCheck(find, JS_WORKSPACE),),
-    example=Example(
-        bad=_CODE | {"tsconfig.json": '{ "compilerOptions": { "strict": false } }'},
-        good=_CODE | {"tsconfig.json": '{ "compilerOptions": { "strict": true } }'},
-    ),
+    module=__file__,
 )

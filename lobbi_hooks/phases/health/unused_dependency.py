@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.javascript.dependency_use import JS_USE_FACTS, JsDepen
 from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
 from lobbi_hooks.analysis.workspace import WORKSPACE, Member, Workspace, is_lock
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     DROPPED,
     under_comment,
@@ -120,23 +120,11 @@ def _chosen(workspace: Workspace, member: Member) -> Iterator[tuple[str, Depende
                 yield from [] if one.indirect else [(path, one)]
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="unused-dependency",
     phase="health",
     category="dx",
     summary="A runtime dependency is neither imported nor named in settings or scripts.",
-    explanation="""
-        Every dependency must be installed, upgraded and audited. One is used if its own workspace
-        member imports it anywhere, tests included, or names it in a setting, an entry point, a
-        script or a tool's configuration. A framework's peers and drivers, servers, plugins, type
-        stubs and development tools are left alone, as are extras, development groups, and files
-        that `pip-compile` or `pip freeze` wrote. So is an entry whose comment says that it
-        pins another package's dependency. A member with a skipped file is not judged.
-
-        In JavaScript, imports of types and those in stylesheets, pages and generated files count
-        too. The lock file says which peers and commands each package has; without one, the
-        finding has less confidence.
-    """,
     cure="Remove it, or move it to a development group if only tools need it.",
     impact=4,
     effort=9,
@@ -144,8 +132,5 @@ RULE = Rule(
     tags=("dependencies", "clean-up"),
     whole_project=True,
     checks=(ProjectCheck(find, WORKSPACE), ProjectCheck(find_in_js, JS_USE_FACTS)),
-    example=Example(
-        bad={"requirements.txt": "httpx\ntenacity", "ping.py": "import httpx"},
-        good={"requirements.txt": "httpx", "ping.py": "import httpx"},
-    ),
+    module=__file__,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings, Tally
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, dotted, is_statement
 from lobbi_hooks.project.extractor import FileCheck
@@ -47,17 +47,11 @@ def _use(node: Node) -> str:
     return "in a type"
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="any-type",
     phase="patterns",
     category="dx",
     summary="The project's TypeScript has over 5 explicit `any` types.",
-    explanation="""
-        The compiler checks nothing that is done with an `any`, nor with what is read from it, so
-        one annotation can hide mistakes far away. Annotations, casts and type arguments all count;
-        declaration files do not. Past the limit each one is reported, and only those beyond it
-        cost points.
-    """,
     cure="Write the real type, or use `unknown` and narrow it.",
     impact=6,
     effort=7,
@@ -69,15 +63,5 @@ RULE = Rule(
     innovation=3,
     tags=("types", "typescript"),
     checks=(FileCheck(JAVASCRIPT, find),),
-    example=Example(
-        bad={"cart.ts": "export const price = (line: any) => line.cost * line.count;\n"},
-        good={
-            "cart.ts": """
-                type Line = { cost: number; count: number };
-
-                export const price = (line: Line) => line.cost * line.count;
-            """
-        },
-        limit=0,
-    ),
+    module=__file__,
 )

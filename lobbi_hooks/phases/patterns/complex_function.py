@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, is_statement
@@ -85,18 +85,11 @@ def _remedy(path: str, symbol: str, label: str, figure: int, parts: Mapping[_Lin
     return Remedy(action, sketch, place=Evidence(path, *lines, "the part to move"), first_step=step)
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="complex-function",
     phase="patterns",
     category="architecture",
     summary="A function's cyclomatic complexity is over 20.",
-    explanation="""
-        Each branch, loop, handler and short-circuit operator is one more path to understand and to
-        test, and an inner function has a figure of its own. For Python it is radon's. For scripts
-        it is that of ESLint's `complexity`, except that `?.` and default values add nothing, as
-        they leave the reader no branch to follow. The impact rises past one and a half times and
-        twice the limit.
-    """,
     cure="Move groups of branches into functions of their own, or replace them with a table.",
     impact=5,
     effort=4,
@@ -112,27 +105,5 @@ RULE = Rule(
     innovation=4,
     tags=("complexity", "refactoring"),
     checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "postage.py": """
-                def postage(zone):
-                    if zone == "home":
-                        return 3
-                    if zone == "europe":
-                        return 7
-                    if zone == "america":
-                        return 11
-                    return 15
-            """
-        },
-        good={
-            "postage.py": """
-                RATES = {"home": 3, "europe": 7, "america": 11}
-
-                def postage(zone):
-                    return RATES.get(zone, 15)
-            """
-        },
-        limit=3,
-    ),
+    module=__file__,
 )

@@ -17,7 +17,7 @@ from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings, Tally
 from lobbi_hooks.core.wording import words
 from lobbi_hooks.fixes import drop_debugger_stop
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -218,19 +218,11 @@ class _Users(Struct, frozen=True):
         return bool(users & programs) and not any(map(self.serves, users - programs))
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="debug-output",
     phase="patterns",
     category="dx",
     summary="The project has over 5 stray prints and `console.log` calls, or any debugger stop.",
-    explanation="""
-        A `print` or `console.log` has no level and no context, and may show data that should stay
-        private; a `breakpoint()`, `set_trace()` or `debugger` hangs the program, so one is enough.
-        Deliberate output is not stray: that of command-line programs and the modules that only
-        they use, management commands, build scripts and examples, a server's word that it is
-        listening, and a print to a given file, under a `verbose` flag, in a function that is named
-        for printing or logging, or marked `noqa: T201`.
-    """,
     cure="Delete it, or use a logger.",
     impact=4,
     effort=9,
@@ -245,23 +237,5 @@ RULE = Rule(
         ProjectCheck(find, needs=(LEFTOVERS, SCRIPTS, STRUCTURE)),
         ProjectCheck(find_in_js, needs=(JS_LEFTOVERS, *JS_FACTS)),
     ),
-    example=Example(
-        bad={
-            "cart.py": """
-                def total(lines):
-                    print("lines", lines)
-                    return sum(line.price for line in lines)
-            """
-        },
-        good={
-            "cart.py": """
-                import logging
-
-                def total(lines):
-                    logging.debug("lines: %s", lines)
-                    return sum(line.price for line in lines)
-            """
-        },
-        limit=0,
-    ),
+    module=__file__,
 )

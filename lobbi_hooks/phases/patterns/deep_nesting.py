@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.loops import STATEMENTS
 from lobbi_hooks.languages.javascript.tree import Node, function_of
@@ -97,17 +97,11 @@ def _depth(module: PythonModule, statement: ast.AST) -> tuple[int, Function | No
     return depth, None
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="deep-nesting",
     phase="patterns",
     category="architecture",
     summary="Control flow nests 4 deep or more in one function.",
-    explanation="""
-        Each level is a condition that the reader must keep in mind. `if`, loops, `match` and
-        `switch` add a level; `elif`, `else if`, `with` and `try` do not, and an inner function or
-        callback starts afresh. A function is reported once, at the first statement that reaches
-        the limit.
-    """,
     cure="Return or continue early, or move the inner block into a function of its own.",
     impact=5,
     effort=6,
@@ -117,24 +111,5 @@ RULE = Rule(
     innovation=3,
     tags=("complexity", "readability"),
     checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "orders.py": """
-                def late(orders):
-                    for order in orders:
-                        if order.open:
-                            for line in order.lines:
-                                if line.late:
-                                    yield line
-            """
-        },
-        good={
-            "orders.py": """
-                def late(orders):
-                    for order in orders:
-                        if order.open:
-                            yield from (line for line in order.lines if line.late)
-            """
-        },
-    ),
+    module=__file__,
 )

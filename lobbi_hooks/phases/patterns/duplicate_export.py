@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import STRUCTURE, folders_above
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.script import header_span as script_header
@@ -151,24 +151,11 @@ def _import_of(first: Export, copy: Export) -> str:
     return f'export {{ {name} }} from "{specifier}";'
 
 
-_INITIALS = """
-    def initials(name):
-        words = name.split()
-        return "".join(word[0].upper() for word in words)
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="duplicate-export",
     phase="patterns",
     category="architecture",
     summary="Two modules export a function with the same body.",
-    explanation="""
-        A repair to one copy leaves the other broken. Public or exported functions are compared
-        whatever they, their parameters and their variables are called, and whether or not they
-        are arrows; types, comments and decorators are left out. Names from outside must mean the
-        same in both. Very short bodies, the files of examples, and packages that share no
-        workspace are left alone.
-    """,
     cure="Keep one copy and import it.",
     impact=5,
     effort=7,
@@ -179,15 +166,5 @@ RULE = Rule(
         ProjectCheck(find, needs=(EXPORTS, STRUCTURE)),
         ProjectCheck(find_in_js, needs=(JS_EXPORTS, *JS_FACTS)),
     ),
-    example=Example(
-        bad={
-            "avatars.py": _INITIALS,
-            "badges.py": """
-                def monogram(title):
-                    parts = title.split()
-                    return "".join(part[0].upper() for part in parts)
-            """,
-        },
-        good={"avatars.py": _INITIALS, "badges.py": "from avatars import initials\n"},
-    ),
+    module=__file__,
 )

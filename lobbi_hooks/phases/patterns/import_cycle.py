@@ -7,7 +7,7 @@ from lobbi_hooks.analysis.imports import Edge, ImportGraph, strongly_connected
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript.structure import Structure
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.phases.patterns.sketches import noted
@@ -119,19 +119,11 @@ def _past_barrel(edge: Edge) -> Remedy:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="import-cycle",
     phase="patterns",
     category="architecture",
     summary="Modules import each other at load time.",
-    explanation="""
-        One module of a cycle always runs while another is half loaded, so the program works only
-        if they are imported in the right order. Imports inside functions or on demand do not
-        count, nor do those under `TYPE_CHECKING` or of names that TypeScript uses only as types.
-        Importing a submodule is no edge to its package. Modules that all reach each other are one
-        finding, which shows a shortest cycle among them; one through a barrel file is reported
-        where the barrel is imported.
-    """,
     cure="Move what both need into a third module, or import it where it is used.",
     impact=6,
     effort=4,
@@ -143,21 +135,5 @@ RULE = Rule(
         ProjectCheck(find, needs=(STRUCTURE,)),
         ProjectCheck(find_in_js, needs=JS_FACTS),
     ),
-    example=Example(
-        bad={
-            "orders.py": "from invoices import Invoice\n\nclass Order: ...\n",
-            "invoices.py": "from orders import Order\n\nclass Invoice: ...\n",
-        },
-        good={
-            "orders.py": "from invoices import Invoice\n\nclass Order: ...\n",
-            "invoices.py": """
-                from typing import TYPE_CHECKING
-
-                if TYPE_CHECKING:
-                    from orders import Order
-
-                class Invoice: ...
-            """,
-        },
-    ),
+    module=__file__,
 )

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.script import header_span as script_header
@@ -121,19 +121,11 @@ def _name(module: PythonModule, part: ast.stmt) -> str:
     return f"the statement on line {part.lineno}"
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="large-file",
     phase="patterns",
     category="architecture",
     summary="A file has over 300 lines of code.",
-    explanation="""
-        A long file does several jobs, and every change to any of them meets the others in review
-        and in merges. Blank lines, comments, docstrings and a component's styles do not count. A
-        script that is four fifths data, such as a translation, is left alone, and so is a
-        declaration file; a Python file that is little but one table of data only annotates. The
-        impact rises past twice and four times the limit, unless most of a script is data, and the
-        message names the largest parts to move out.
-    """,
     cure="Move the parts named into modules of their own.",
     impact=5,
     effort=4,
@@ -143,26 +135,5 @@ RULE = Rule(
     innovation=3,
     tags=("structure", "refactoring"),
     checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "shop.py": """
-                def total(lines):
-                    return sum(line.price for line in lines)
-
-                def label(address):
-                    return f"{address.street}, {address.city}"
-            """
-        },
-        good={
-            "prices.py": """
-                def total(lines):
-                    return sum(line.price for line in lines)
-            """,
-            "shipping.py": """
-                def label(address):
-                    return f"{address.street}, {address.city}"
-            """,
-        },
-        limit=3,
-    ),
+    module=__file__,
 )

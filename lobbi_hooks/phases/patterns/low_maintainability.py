@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.tree import Function
@@ -42,15 +42,11 @@ def _remedy(module: PythonModule, worst: Function | None) -> Remedy:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="low-maintainability",
     phase="patterns",
     category="architecture",
     summary="A Python file's maintainability index is under 10.",
-    explanation="""
-        radon's index runs from 100 down to 0 as a file gains statements, branches and operators;
-        under 10 is its lowest rank. The message names the file's most complex functions.
-    """,
     cure="Split the file, and simplify its most complex functions.",
     impact=5,
     effort=3,
@@ -59,27 +55,5 @@ RULE = Rule(
     innovation=3,
     tags=("complexity", "refactoring"),
     checks=(FileCheck(PYTHON, find),),
-    example=Example(
-        bad={
-            "fares.py": """
-                def fare(km, zone, night):
-                    if zone == 1 and not night:
-                        return 2 + km * 1.1
-                    if zone == 1 and night:
-                        return 4 + km * 1.1
-                    if zone == 2 and not night:
-                        return 2 + km * 1.4
-                    return 4 + km * 1.4
-            """
-        },
-        good={
-            "fares.py": """
-                PER_KM = {1: 1.1, 2: 1.4}
-
-                def fare(km, zone, night):
-                    return (4 if night else 2) + km * PER_KM[zone]
-            """
-        },
-        limit=70,
-    ),
+    module=__file__,
 )

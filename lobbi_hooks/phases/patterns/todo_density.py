@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings, Tally
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings, Tally
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -74,17 +74,11 @@ def _symbol_at(module: PythonModule, line: int) -> str:
     return module.tree.symbol(around[-1]) if around else ""
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="todo-density",
     phase="patterns",
     category="dx",
     summary="The project has over 10 TODO, FIXME, HACK or XXX comments.",
-    explanation="""
-        A few notes are a plan; many are a backlog that nobody reads. Past the limit each one is
-        reported, and only those beyond it cost points. The impact rises with more than 15 and
-        more than 40 too many. Strings, docstrings, text on screen, and comments that only mention
-        such a word do not count.
-    """,
     cure="Do it, move it to the issue tracker, or delete it.",
     impact=4,
     effort=7,
@@ -95,20 +89,5 @@ RULE = Rule(
     innovation=1,
     tags=("cleanup", "backlog"),
     checks=(FileCheck(PYTHON, find), FileCheck(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "prices.py": """
-                def gross(net):
-                    # TODO: round to cents
-                    return net * 1.2
-            """
-        },
-        good={
-            "prices.py": """
-                def gross(net):
-                    return round(net * 1.2, 2)
-            """
-        },
-        limit=0,
-    ),
+    module=__file__,
 )

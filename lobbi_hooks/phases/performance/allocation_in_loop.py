@@ -9,7 +9,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -151,19 +151,13 @@ def _is_altered(turns: Iteration, part: Part) -> bool:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="allocation-in-loop",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="The same large collection is rebuilt or copied on each turn of a loop.",
-    explanation="""
-        Building a set, a dictionary or a copy takes a pass over its source, so doing it on every
-        turn multiplies the two sizes. It is reported only where the result is the same each time
-        and is merely looked into. A copy that is changed or handed on, a handful of items, start-up
-        code and scripts are left alone.
-    """,
     cure="Build it once, above the loop.",
     impact=5,
     effort=9,
@@ -173,22 +167,5 @@ RULE = Rule(
     tags=("memory", "algorithm"),
     concern="concurrency",
     checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "loans.py": """
-                def titles(loans, books):
-                    for loan in loans:
-                        by_isbn = {book.isbn: book for book in books}
-                        yield by_isbn[loan.isbn].title
-            """
-        },
-        good={
-            "loans.py": """
-                def titles(loans, books):
-                    by_isbn = {book.isbn: book for book in books}
-                    for loan in loans:
-                        yield by_isbn[loan.isbn].title
-            """
-        },
-    ),
+    module=__file__,
 )

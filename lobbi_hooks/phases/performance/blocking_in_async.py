@@ -14,7 +14,7 @@ from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.core.finding import Hit, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.fixes import unblock
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
@@ -97,22 +97,11 @@ def _in_js(site: Site, impact: int, doubt: float, project: Project) -> tuple[int
     return (min(impact, 6), doubt * 0.8) if warmth is Frequency.UNKNOWN else (5, doubt * 0.5)
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="blocking-in-async",
     phase="performance",
     category="performance",
     summary="Network, file, process, sleep or database work blocks the event loop.",
-    explanation="""
-        While one coroutine blocks, every other request on that loop waits. The call may stand in
-        the async function or be reached through synchronous helpers and properties in any file,
-        on a path, session or client kept on `self` or imported. Work handed to a thread or an
-        executor is left alone. One look at the file system, such as `exists()`, has impact 6, and
-        anything in a script or in a server's start-up or shutdown 5. Work that only fills a
-        function's own cache annotates. In JavaScript it finds the `...Sync` calls of Node and of
-        common libraries in async functions and request handlers, unless they fill a cache once;
-        only those seen to serve requests have impact over 6, and elsewhere one finding lists all
-        those of a function.
-    """,
     cure="Await an async counterpart, or hand the call to a thread.",
     impact=8,
     effort=7,
@@ -124,29 +113,5 @@ RULE = Rule(
     aliases=("eslint:no-sync",),
     concern="io",
     checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
-    example=Example(
-        bad={
-            "rates.py": """
-                import requests
-
-                def fetch(url):
-                    return requests.get(url, timeout=5).json()
-
-                async def rate(url):
-                    return fetch(url)["rate"]
-            """
-        },
-        good={
-            "rates.py": """
-                import asyncio
-                import requests
-
-                def fetch(url):
-                    return requests.get(url, timeout=5).json()
-
-                async def rate(url):
-                    return (await asyncio.to_thread(fetch, url))["rate"]
-            """
-        },
-    ),
+    module=__file__,
 )

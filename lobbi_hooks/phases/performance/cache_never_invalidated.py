@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.resources.caches import ANY_KEY, OWN
 from lobbi_hooks.analysis.resources.facts import servings
 from lobbi_hooks.analysis.resources.rows import same_table
 from lobbi_hooks.core.finding import Evidence, Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.performance.requests_served import NEEDS, is_command
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -44,35 +44,11 @@ def _writes(project: Project, model: str) -> Iterator[Evidence]:
             yield Evidence(path, line, line, f"{model} is changed here")
 
 
-_MODELS = """
-    from django.db import models
-
-    class Banner(models.Model):
-        text = models.TextField()
-"""
-_BANNERS = """
-    from functools import cache
-    from site_text.models import Banner
-
-    @cache
-    def banner():
-        return Banner.objects.get().text
-
-    def reword(text):
-        Banner.objects.update(text=text)
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="cache-never-invalidated",
     phase="performance",
     category="performance",
     summary="Mutable data is cached with no expiry and no delete.",
-    explanation="""
-        The cache answers with the old rows until someone restarts or flushes it. It fires where the
-        result of a query goes into Django's or Flask's cache, Redis, a memoised function or a
-        module's variable, the project also writes that model, and nothing drops or replaces the
-        entry. A key that holds a version, and a default timeout, count as expiry.
-    """,
     cure="Drop the entry where the data changes, or give it an expiry.",
     impact=5,
     effort=7,
@@ -83,11 +59,5 @@ RULE = Rule(
     layer="backend",
     concern="caching",
     checks=(ProjectCheck(find, NEEDS),),
-    example=Example(
-        bad={"site_text/models.py": _MODELS, "site_text/banners.py": _BANNERS},
-        good={
-            "site_text/models.py": _MODELS,
-            "site_text/banners.py": f"{_BANNERS}        banner.cache_clear()\n",
-        },
-    ),
+    module=__file__,
 )

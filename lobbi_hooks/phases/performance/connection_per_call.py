@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words_around
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -125,16 +125,11 @@ def _review(project: Project, hit: Hit) -> Hit | None:
     return None if warmth_of(project, hit).is_cold else hit
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="connection-per-call",
     phase="performance",
     category="performance",
     summary="A database connection, pool or HTTP client is made for each request or each item.",
-    explanation="""
-        Each new connection costs a handshake, and a pool for each request soon uses up the server's
-        connections. It leaves alone one that is kept or made on first use, one whose address or
-        credentials vary, retries, health checks, scripts, and SQLite outside a loop.
-    """,
     cure="Make it once, and share it.",
     impact=6,
     effort=7,
@@ -145,26 +140,5 @@ RULE = Rule(
     layer="database",
     concern="caching",
     checks=in_both_languages(find, _review),
-    example=Example(
-        bad={
-            "notify.py": """
-                import requests
-
-                def notify(orders):
-                    for order in orders:
-                        session = requests.Session()
-                        session.post("https://example.com/shipped", json=order)
-            """
-        },
-        good={
-            "notify.py": """
-                import requests
-
-                def notify(orders):
-                    session = requests.Session()
-                    for order in orders:
-                        session.post("https://example.com/shipped", json=order)
-            """
-        },
-    ),
+    module=__file__,
 )

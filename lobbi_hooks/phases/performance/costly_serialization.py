@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.resources.responses import is_sent
 from lobbi_hooks.analysis.resources.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     DROPPED,
     outlined,
@@ -218,26 +218,11 @@ def _review(project: Project, hit: Hit) -> Hit | None:
     return hit if is_setting or warmth is Frequency.REQUEST else None
 
 
-_VIEW = """
-    import json
-    from django.http import HttpResponse
-
-    def echo(request):
-        return HttpResponse(json.dumps(request.GET{}))
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="costly-serialization",
     phase="performance",
     category="performance",
     summary="A request path serializes a whole large object graph, or uses a wasteful form.",
-    explanation="""
-        The server builds, and the network carries, more than the client needs. It fires on indented
-        JSON and on a file as base64 in a response, on a pickled queryset, and on whole graphs:
-        Django's `serialize()` without `fields`, a serializer's `depth` of 2 or more, `jsonpickle`,
-        and three levels of Prisma's `include`. JSON that is logged, shown on a page or offered as a
-        download is left alone, as is base64 that another service asks for.
-    """,
     cure="Send only the fields that are needed, in a compact form.",
     impact=4,
     effort=8,
@@ -247,7 +232,5 @@ RULE = Rule(
     layer="backend",
     concern="payload",
     checks=in_both_languages(find, _review),
-    example=Example(
-        bad={"views.py": _VIEW.format(", indent=4")}, good={"views.py": _VIEW.format("")}
-    ),
+    module=__file__,
 )

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.resources.blocking_requests import is_async, request_i
 from lobbi_hooks.analysis.resources.facts import reading_of, servings
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     outlined,
@@ -181,7 +181,7 @@ def review_in_js(project: Project, found: Hit) -> Hit | None:
     return hit if warmth_of(project, hit) is Frequency.REQUEST else None
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="dangling-task",
     phase="performance",
     category="performance",
@@ -189,14 +189,6 @@ RULE = Rule(
     layer="backend",
     concern="concurrency",
     summary="A task is created and never kept, awaited or cancelled.",
-    explanation="""
-        Nothing limits how many such tasks pile up, and nothing waits for them or learns that they
-        failed. Python's event loop holds a task only weakly, so it may also be collected before it
-        is done. A task group's tasks, and those marked `noqa: RUF006`, are left alone. In
-        JavaScript, where a rejection that nobody handles ends the server, it fires for a request's
-        call that is neither awaited nor caught nor marked `void`, unless the function catches its
-        own errors, and for an async callback of `forEach` in a request or an async function.
-    """,
     cure="Await the task, or keep it until it is done and handle its failure.",
     impact=5,
     effort=8,
@@ -212,15 +204,5 @@ RULE = Rule(
         FileCheck(PYTHON, find, review=review, needs=NEEDS),
         FileCheck(JAVASCRIPT, find_in_js, review=review_in_js, needs=NEEDS),
     ),
-    example=Example(
-        bad={
-            "orders.py": """
-                import asyncio
-
-                async def place(order):
-                    asyncio.create_task(order.confirm())
-            """
-        },
-        good={"orders.py": "async def place(order):\n    await order.confirm()\n"},
-    ),
+    module=__file__,
 )

@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.resources.bundles import WholeImport, eager_pages, lib
 from lobbi_hooks.analysis.resources.facts import servings
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     outlined,
 )
@@ -115,18 +115,11 @@ def _unless_split(project: Project, hit: Hit) -> Hit | None:
     return hit if path in project.once(_loaded_at_once) and not is_command(project, path) else None
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="heavy-import",
     phase="performance",
     category="performance",
     summary="Front-end code imports a whole large library, or many routes with no code splitting.",
-    explanation="""
-        Visitors download and parse all of it before the page works. It knows libraries that
-        bundlers cannot trim, such as lodash, moment and the whole of ECharts, and icon sets
-        imported as a namespace; each is reported once for a package. It also fires on a table of
-        routes that imports eight pages or more and loads none on demand. Server code, imports of
-        types, and files that are themselves loaded on demand are left alone.
-    """,
     cure="Import only the parts that are used, or load them with import().",
     impact=4,
     effort=7,
@@ -140,20 +133,5 @@ RULE = Rule(
         ProjectCheck(find, NEEDS),
         FileCheck(JAVASCRIPT, find_routes, review=_unless_split, needs=NEEDS),
     ),
-    example=Example(
-        bad={
-            "Search.jsx": """
-                import _ from "lodash";
-
-                export const Search = ({ find }) => <input onChange={_.debounce(find, 200)} />;
-            """
-        },
-        good={
-            "Search.jsx": """
-                import debounce from "lodash/debounce";
-
-                export const Search = ({ find }) => <input onChange={debounce(find, 200)} />;
-            """
-        },
-    ),
+    module=__file__,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import Script
@@ -126,22 +126,13 @@ def _is_a_queue(turns: Iteration, loop: Loop, search: Part, items: Part) -> bool
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="linear-search-in-loop",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="A loop searches a list on each turn, where a set or a map would do.",
-    explanation="""
-        `in`, `index`, `includes` and `indexOf` go through a list from its start, so a loop of them
-        multiplies the two sizes. It is reported only where the file shows the collection to be a
-        list, by its value, its type or its use. Searches of strings and queues, a handful of items
-        on either side, a loop that waits or draws an element on each turn, start-up code and
-        scripts are left alone, and so is a search among what one object holds, in a loop over a
-        row's related rows or behind a method's test of the item. In a browser, only what a
-        component or a hook does on each render counts.
-    """,
     cure="Make a set or a map of the list above the loop, and look things up in that.",
     impact=5,
     effort=8,
@@ -153,20 +144,5 @@ RULE = Rule(
     tags=("algorithm", "cpu"),
     concern="algorithms",
     checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_js)),
-    example=Example(
-        bad={
-            "guests.py": """
-                def absent(guests, replies):
-                    coming = [reply.email for reply in replies]
-                    return [guest for guest in guests if guest.email not in coming]
-            """
-        },
-        good={
-            "guests.py": """
-                def absent(guests, replies):
-                    coming = {reply.email for reply in replies}
-                    return [guest for guest in guests if guest.email not in coming]
-            """
-        },
-    ),
+    module=__file__,
 )

@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.resources.registrations import (
     setup_around,
 )
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     COMMENT,
     followed_by,
@@ -142,18 +142,7 @@ def review(project: Project, hit: Hit) -> Hit | None:
     return served and replace(served, impact=6, layer="backend")
 
 
-_WIDTH = """
-    import {{ useEffect }} from "react";
-
-    export function useResize(measure) {{
-      useEffect(() => {{
-        window.addEventListener("resize", measure);{}
-      }}, [measure]);
-    }}
-"""
-_CLEAN_UP = '\n        return () => window.removeEventListener("resize", measure);'
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="listener-leak",
     phase="performance",
     category="performance",
@@ -161,14 +150,6 @@ RULE = Rule(
     layer="frontend",
     concern="concurrency",
     summary="A listener, timer or subscription has no clean-up.",
-    explanation="""
-        Each one that is left behind keeps running, and holds on to all that its callback can see,
-        so the page or the server gets slower and larger with use. It fires where a React, Vue,
-        Svelte or Angular component, or a custom element, listens to something that outlives it or
-        starts an interval, and where each request adds a listener to a shared emitter, engine,
-        signal or logger. Listeners on a component's own elements or on the request itself, and
-        those that are added once for the whole page or process, are left alone.
-    """,
     cure="Remove the same listener, or clear the timer, when its owner goes.",
     impact=5,
     effort=8,
@@ -181,7 +162,5 @@ RULE = Rule(
         FileCheck(PYTHON, find, review=review, needs=NEEDS),
         FileCheck(JAVASCRIPT, find_in_js, review=review, needs=NEEDS),
     ),
-    example=Example(
-        bad={"useResize.js": _WIDTH.format("")}, good={"useResize.js": _WIDTH.format(_CLEAN_UP)}
-    ),
+    module=__file__,
 )

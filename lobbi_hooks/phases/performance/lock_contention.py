@@ -15,7 +15,7 @@ from lobbi_hooks.analysis.resources.long_lived import LOCK
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -172,25 +172,7 @@ def _uses_a_handle(effect: Effect) -> bool:
     return effect.what.partition("(")[0].rpartition(".")[2] in vocabulary().handle_methods
 
 
-_RATES = """
-    import threading
-    import requests
-
-    lock = threading.Lock()
-    rates = {}
-
-    def refresh(url):"""
-_INSIDE = """
-        with lock:
-            rates[url] = requests.get(url, timeout=5).json()
-"""
-_BEFORE = """
-        rate = requests.get(url, timeout=5).json()
-        with lock:
-            rates[url] = rate
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="lock-contention",
     phase="performance",
     category="performance",
@@ -198,14 +180,6 @@ RULE = Rule(
     layer="backend",
     concern="concurrency",
     summary="I/O or an `await` runs under a thread lock.",
-    explanation="""
-        Every thread that wants the lock waits as long as the slow call does, so the work runs one
-        at a time however many threads there are. An `await` is worse: a second task that asks for
-        the lock blocks the event loop, and the first can never finish. The call may be made through
-        helpers in any file. Left alone are a lock that gives one thread at a time a shared file,
-        socket or connection, one that guards a value's first loading, and start-up code and
-        scripts. JavaScript has no such locks.
-    """,
     cure="Do the slow work first, and hold the lock only to store its result.",
     impact=6,
     effort=6,
@@ -214,5 +188,5 @@ RULE = Rule(
     innovation=5,
     tags=("concurrency", "threads"),
     checks=(FileCheck(PYTHON, find, review=review, needs=NEEDS),),
-    example=Example(bad={"rates.py": _RATES + _INSIDE}, good={"rates.py": _RATES + _BEFORE}),
+    module=__file__,
 )

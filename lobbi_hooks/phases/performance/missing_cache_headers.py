@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.resources.memoization import words_around
 from lobbi_hooks.analysis.resources.responses import CACHE_HEADERS
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -104,24 +104,11 @@ def _covered(project: Project) -> set[bool]:
     }
 
 
-_HEAD = """
-    import express from "express";
-
-    const SIZES = ["S", "M", "L", "XL"];
-    export const app = express();
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="missing-cache-headers",
     phase="performance",
     category="performance",
     summary="A static or constant response has no cache headers.",
-    explanation="""
-        Browsers and proxies ask again for what cannot have changed. It fires on a GET handler that
-        only sends a constant table, text or asset, and on Node's static middleware without a
-        `maxAge`. It leaves alone health checks, acknowledgements, routes behind a login, and a
-        project whose middleware or proxy sets such headers.
-    """,
     cure="Send Cache-Control with a max-age.",
     impact=3,
     effort=9,
@@ -131,15 +118,5 @@ RULE = Rule(
     layer="network",
     concern="caching",
     checks=in_both_languages(find, _review),
-    example=Example(
-        bad={"app.js": _HEAD + '    app.get("/sizes", (req, res) => res.json(SIZES));\n'},
-        good={
-            "app.js": _HEAD
-            + """
-    app.get("/sizes", (req, res) => {
-      res.set("Cache-Control", "public, max-age=3600").json(SIZES);
-    });
-"""
-        },
-    ),
+    module=__file__,
 )

@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.prisma import PRISMA
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.phases.performance.remedies.indexes import with_remedy
@@ -164,20 +164,11 @@ def _is_filter(condition: Condition) -> bool:
     return condition.how in _NARROWING and condition.other is None
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="missing-index",
     phase="performance",
     category="performance",
     summary="A query filters, joins or orders on a column that no index serves.",
-    explanation="""
-        The database reads the whole table, which is quick in development and slower with every
-        row. Indexes are read from models, schemas, migrations and SQL. Left alone: a query that
-        another condition narrows by index, or whose conditions are not all understood; booleans
-        and columns with a few choices; and searches such as `contains` that an ordinary index
-        would not serve; views and unmanaged models; and foreign keys in a project that depends on a
-        MySQL driver alone. One column is one finding, with its other queries as evidence. Lobbi
-        cannot know that a table will stay small: suppress the finding there.
-    """,
     cure="Add an index that starts with the column, with a migration.",
     impact=6,
     effort=7,
@@ -187,28 +178,5 @@ RULE = Rule(
     layer="database",
     concern="database",
     checks=(ProjectCheck(find, (*BEHAVIOUR_FACTS, MANIFESTS)),),
-    example=Example(
-        bad={
-            "post/models.py": """
-                from django.db import models
-
-                class Parcel(models.Model):
-                    barcode = models.CharField(max_length=30)
-
-                def scanned(barcode):
-                    return Parcel.objects.get(barcode=barcode)
-            """
-        },
-        good={
-            "post/models.py": """
-                from django.db import models
-
-                class Parcel(models.Model):
-                    barcode = models.CharField(max_length=30, db_index=True)
-
-                def scanned(barcode):
-                    return Parcel.objects.get(barcode=barcode)
-            """
-        },
-    ),
+    module=__file__,
 )

@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field
 from lobbi_hooks.core.finding import Evidence, Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.fixes import load_eagerly
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
@@ -152,30 +152,11 @@ def _alchemy_cure(path: tuple[Field, ...]) -> str:
     return f"options({'.'.join(steps)})"
 
 
-_MODELS = """
-    from django.db import models
-
-    class Customer(models.Model):
-        name = models.CharField(max_length=80)
-
-    class Order(models.Model):
-        customer = models.ForeignKey(Customer, models.PROTECT)
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="n-plus-one",
     phase="performance",
     category="performance",
     summary="A loop makes one query for each of its items.",
-    explanation="""
-        Each item costs a round trip of its own, so the time grows with the data. The query may be
-        explicit, a write, or a relation or deferred column that the rows were not loaded with; it
-        may stand in the loop or be reached through helpers, properties, `__str__`, templates,
-        serializers, the admin's `list_display` or a response model. Batching, paging and retry
-        loops, and loops over up to five items, are left alone. Impact is 7 or 8 where the loop is
-        seen to serve requests, and 5 or 6 elsewhere. Queries that Prisma sends together are left
-        alone: a list given to `$transaction`, and `findUnique` calls that start at once.
-    """,
     cure="Load the relation with the rows, or query and write for all items at once.",
     impact=8,
     effort=8,
@@ -186,25 +167,5 @@ RULE = Rule(
     fix=load_eagerly,
     concern="database",
     checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
-    example=Example(
-        bad={
-            "shop/models.py": _MODELS,
-            "shop/reports.py": """
-                from shop.models import Order
-
-                def buyers():
-                    return [order.customer.name for order in Order.objects.all()]
-            """,
-        },
-        good={
-            "shop/models.py": _MODELS,
-            "shop/reports.py": """
-                from shop.models import Order
-
-                def buyers():
-                    orders = Order.objects.select_related("customer")
-                    return [order.customer.name for order in orders]
-            """,
-        },
-    ),
+    module=__file__,
 )

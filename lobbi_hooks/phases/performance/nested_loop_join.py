@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import Script
@@ -175,20 +175,13 @@ def _hit(turns: Iteration, test: Part, key: Part, inner: Loop, outer: Loop) -> H
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="nested-loop-join",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="Two collections are matched by equality in nested loops.",
-    explanation="""
-        Comparing every item of one collection with every item of another takes the product of
-        their sizes, where an index by the key takes the sum. A `find`, `filter` or `some` inside a
-        `map` is such a loop. Walking an item's own children, tests other than equality, a handful
-        of items on either side, a loop that waits on each turn, start-up code and scripts are left
-        alone. In a browser, only what a component or a hook does on each render counts.
-    """,
     cure="Index one collection by the key above the loop, and look each item up.",
     impact=5,
     effort=7,
@@ -198,21 +191,5 @@ RULE = Rule(
     tags=("algorithm", "cpu"),
     concern="algorithms",
     checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_js)),
-    example=Example(
-        bad={
-            "posts.js": """
-                export function writers(posts, users) {
-                  return posts.map((post) => users.find((user) => user.id === post.userId));
-                }
-            """
-        },
-        good={
-            "posts.js": """
-                export function writers(posts, users) {
-                  const byId = new Map(users.map((user) => [user.id, user]));
-                  return posts.map((post) => byId.get(post.userId));
-                }
-            """
-        },
-    ),
+    module=__file__,
 )

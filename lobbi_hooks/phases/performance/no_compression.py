@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.resources.applications import Application
 from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     followed_by,
     under_comment,
@@ -95,31 +95,11 @@ def _hit(path: str, app: Application) -> Hit:
     )
 
 
-_APP = """
-    from fastapi import FastAPI
-    from fastapi.middleware.gzip import GZipMiddleware
-
-    app = FastAPI()
-    {}
-
-    @app.get("/squares")
-    def squares(count: int):
-        return [n * n for n in range(count)]
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="no-compression",
     phase="performance",
     category="performance",
     summary="A web application has no compression in its middleware or its proxy configuration.",
-    explanation="""
-        HTML and JSON travel at full size. It knows the middleware of Django, Starlette, Flask,
-        Express, Fastify, Koa and NestJS; the settings of nginx, Caddy, Apache, Traefik, HAProxy,
-        uWSGI and ingresses; and platforms that compress, such as Vercel, Netlify and Cloudflare.
-        Next.js compresses unless told not to. Libraries, examples and development servers are left
-        alone. If a proxy outside the repository compresses, turn the rule off. Pages that show both
-        a secret and text from the request need protection from BREACH before they are compressed.
-    """,
     cure="Add compression middleware, or turn compression on at the proxy.",
     impact=4,
     effort=9,
@@ -130,8 +110,5 @@ RULE = Rule(
     layer="network",
     concern="payload",
     checks=(ProjectCheck(find, NEEDS),),
-    example=Example(
-        bad={"main.py": _APP.format("")},
-        good={"main.py": _APP.format("app.add_middleware(GZipMiddleware)")},
-    ),
+    module=__file__,
 )

@@ -6,7 +6,7 @@ from lobbi_hooks.analysis.orm_interpreter.effects import Waste
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.fixes import count_in_database
 from lobbi_hooks.phases.performance.evidence import hit_at
@@ -59,24 +59,11 @@ def _message(waste: Waste) -> str:
     return f"Every row of {model.name} is loaded only to {purpose}; use {cure}."
 
 
-_MODELS = """
-    from django.db import models
-
-    class Vote(models.Model):
-        choice = models.CharField(max_length=40)
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="over-fetching",
     phase="performance",
     category="performance",
     summary="Whole rows are loaded where a count, a test, one row or a few columns would do.",
-    explanation="""
-        The database sends, and the ORM builds, objects that are thrown away. It fires on `len()`, a
-        truth or membership test, an index or a slice of rows that nothing else uses; on a loop that
-        reads up to three columns of rows with long text, a blob or ten other columns; and on a
-        prefetch, eager join or `include` that is never read, or an `include` that is only counted.
-    """,
     cure="Ask the database for the count, the test, the row or the columns.",
     impact=4,
     effort=9,
@@ -87,24 +74,5 @@ RULE = Rule(
     fix=count_in_database,
     concern="database",
     checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
-    example=Example(
-        bad={
-            "poll/models.py": _MODELS,
-            "poll/tally.py": """
-                from poll.models import Vote
-
-                def turnout():
-                    return len(Vote.objects.all())
-            """,
-        },
-        good={
-            "poll/models.py": _MODELS,
-            "poll/tally.py": """
-                from poll.models import Vote
-
-                def turnout():
-                    return Vote.objects.count()
-            """,
-        },
-    ),
+    module=__file__,
 )

@@ -10,7 +10,7 @@ from lobbi_hooks.analysis.resources.links import Links
 from lobbi_hooks.analysis.resources.long_lived import POOL
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -108,18 +108,7 @@ def _submissions(project: Project) -> list[tuple[str, Symbol | None, Submission]
     return found
 
 
-_REPORTS = """
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(max_workers=4)
-
-    def start(report):
-        return pool.submit(render, report)
-
-    def render(report):
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="pool-saturation",
     phase="performance",
     category="performance",
@@ -127,12 +116,6 @@ RULE = Rule(
     layer="backend",
     concern="concurrency",
     summary="A task on a fixed pool waits for the same pool.",
-    explanation="""
-        Under load the pool deadlocks: each worker holds an outer task that waits for an inner one,
-        and no worker is free to run those. It fires for Python's executors and `multiprocessing`
-        pools, and for `p-limit` and `p-queue` in JavaScript, also where the task waits in a helper
-        or another file. Work that is handed on without waiting, or to a second pool, is left alone.
-    """,
     cure="Run the inner work directly, or on a pool of its own.",
     impact=6,
     effort=7,
@@ -140,8 +123,5 @@ RULE = Rule(
     innovation=6,
     tags=("concurrency", "threads"),
     checks=in_both_languages(find, review),
-    example=Example(
-        bad={"reports.py": f"{_REPORTS}        return list(pool.map(str, report.pages))\n"},
-        good={"reports.py": f"{_REPORTS}        return list(map(str, report.pages))\n"},
-    ),
+    module=__file__,
 )

@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
 from lobbi_hooks.analysis.resources.pools import Concurrency, Pooling
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     DROPPED,
     under_comment,
@@ -75,25 +75,11 @@ def _imports(project: Project, importer: str, path: str) -> bool:
     )
 
 
-_ENGINE = """
-    from sqlalchemy import create_engine
-
-    engine = create_engine("postgresql://db/app", pool_size={}, max_overflow=0)
-"""
-_SERVER = {"gunicorn.conf.py": "threads = 16\n"}
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="pool-size",
     phase="performance",
     category="performance",
     summary="Pooling is off, or the pool is smaller than the configured concurrency.",
-    explanation="""
-        Without a pool each use pays for a handshake; with too small a pool, work queues for a
-        connection and times out. A pool is compared with the threads of one server process, and
-        with the executors and queue workers in its own file or in those that import it. Worker
-        processes do not count, since each has a pool. Pooling may be off for SQLite, in scripts,
-        under a condition, and behind a pooler such as PgBouncer.
-    """,
     cure="Pool the connections, and allow as many as there are tasks at once.",
     impact=6,
     effort=9,
@@ -104,7 +90,5 @@ RULE = Rule(
     layer="database",
     concern="caching",
     checks=(ProjectCheck(find, NEEDS),),
-    example=Example(
-        bad={"db.py": _ENGINE.format(4)} | _SERVER, good={"db.py": _ENGINE.format(16)} | _SERVER
-    ),
+    module=__file__,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     outlined,
@@ -113,20 +113,13 @@ def _round_trip(turns: Iteration, writer: Call, parser: Call, copy: str) -> Hit:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="repeated-serialization",
     phase="performance",
     category="performance",
     level=2,
     layer="backend",
     summary="The same value is serialized in each turn of a loop, or round-tripped to copy it.",
-    explanation="""
-        Serializing walks the whole value and builds its text. A broadcast that does so for each
-        listener does the same work many times, and a trip through text is a roundabout copy that
-        also changes dates and drops what the format lacks. A value that the loop may change, a
-        loop over a few constants, a trip with a converter, start-up code and scripts are left
-        alone.
-    """,
     cure="Serialize it once above the loop, or copy the value itself.",
     impact=4,
     effort=9,
@@ -136,21 +129,5 @@ RULE = Rule(
     tags=("serialization", "cpu"),
     concern="payload",
     checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "room.js": """
-                export function announce(members, news) {
-                  for (const member of members) member.send(JSON.stringify(news));
-                }
-            """
-        },
-        good={
-            "room.js": """
-                export function announce(members, news) {
-                  const text = JSON.stringify(news);
-                  for (const member of members) member.send(text);
-                }
-            """
-        },
-    ),
+    module=__file__,
 )

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     outlined,
@@ -190,19 +190,13 @@ def _for_one_end(turns: Iteration, call: Call, data: Part) -> Hit:
     return replace(hit, bound=turns.bound(data))
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="repeated-sort",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="The same data is sorted on each turn of a loop, or sorted to take one end.",
-    explanation="""
-        A sort costs more than a pass over the data. A loop that sorts the same collection, or one
-        that it has just added to, pays that on every turn, and the least or the greatest item
-        needs no sort at all. Sorting each item's own data, a handful of items, start-up code and
-        scripts are left alone.
-    """,
     cure="Sort once outside the loop, or take the minimum or maximum.",
     impact=5,
     effort=9,
@@ -212,10 +206,5 @@ RULE = Rule(
     tags=("algorithm", "cpu"),
     concern="algorithms",
     checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "bids.py": "def best(bids):\n    return sorted(bids, key=lambda bid: bid.price)[-1]\n"
-        },
-        good={"bids.py": "def best(bids):\n    return max(bids, key=lambda bid: bid.price)\n"},
-    ),
+    module=__file__,
 )

@@ -14,7 +14,7 @@ from lobbi_hooks.analysis.resources.links import Links
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     outlined,
 )
@@ -203,7 +203,7 @@ def _through(project: Project, caller: Symbol, hit: Hit, name: str) -> Hit | Non
     return None
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="sequential-await",
     phase="performance",
     category="performance",
@@ -211,13 +211,6 @@ RULE = Rule(
     layer="network",
     concern="io",
     summary="Independent network awaits run one after another in a loop.",
-    explanation="""
-        The caller waits for the sum of all the round trips, where the slowest one would do. It
-        fires where each turn awaits an HTTP or SDK request about its own item, directly or in a
-        helper. Left alone are paging, retries, batches, streams, loops that pause or that can end
-        early, requests that use an earlier answer, a handful of constants, start-up code and
-        scripts. Requests that write get less confidence, since their order may matter.
-    """,
     cure="Start the requests together with `asyncio.gather` or `Promise.all`, up to a limit.",
     impact=5,
     effort=7,
@@ -226,18 +219,5 @@ RULE = Rule(
     innovation=4,
     tags=("async", "network"),
     checks=in_both_languages(find, review),
-    example=Example(
-        bad={
-            "prices.js": """
-                export async function prices(urls) {
-                  const replies = [];
-                  for (const url of urls) replies.push(await fetch(url));
-                  return replies;
-                }
-            """
-        },
-        good={
-            "prices.js": "const prices = (urls) => Promise.all(urls.map((url) => fetch(url)));\n"
-        },
-    ),
+    module=__file__,
 )

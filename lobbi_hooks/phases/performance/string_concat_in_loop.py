@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     followed_by,
@@ -213,21 +213,13 @@ def _summed(turns: Iteration, call: ast.Call, parts: ast.expr) -> Hit:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="string-concat-in-loop",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="A string or list is rebuilt by concatenation on each turn of a loop.",
-    explanation="""
-        Concatenation copies all that has been gathered so far, so the work grows with the square
-        of the result. That holds for `items = items + more`, a spread or `concat` into an
-        accumulator, and `sum(lists, [])`. CPython can often extend a string in place, so strings
-        rate lower, and a `+=` of a local counts only in a loop that does little else. JavaScript's
-        strings are not reported, nor is `+=` on a list, which copies nothing.
-        Loops over a few constants, start-up code and scripts are left alone.
-    """,
     cure="Append to one list, and join it after the loop if a string is wanted.",
     impact=5,
     effort=8,
@@ -238,13 +230,5 @@ RULE = Rule(
     tags=("memory", "algorithm"),
     concern="concurrency",
     checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "tags.js": """
-                export const tags = (posts) =>
-                  posts.reduce((all, post) => [...all, ...post.tags], []);
-            """
-        },
-        good={"tags.js": "export const tags = (posts) => posts.flatMap((post) => post.tags);\n"},
-    ),
+    module=__file__,
 )

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     call_swaps,
@@ -151,7 +151,7 @@ def _is_patched(project: Project) -> bool:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="sync-over-async",
     phase="performance",
     category="performance",
@@ -159,28 +159,11 @@ RULE = Rule(
     layer="backend",
     concern="concurrency",
     summary="`asyncio.run` or `run_until_complete` is called on a running loop, or per item.",
-    explanation="""
-        Inside a running event loop the call raises `RuntimeError`, and in a loop over items it
-        makes them wait one after another, which is what the coroutine was meant to avoid. It also
-        fires for asgiref's `async_to_sync`, and where the call is in a helper that a coroutine or a
-        loop calls. A helper that is handed to a thread or that first looks for a running loop is
-        left alone, and so are retries and start-up code. JavaScript has no such call.
-    """,
     cure="Await the coroutine, or gather all the items under one `asyncio.run`.",
     impact=6,
     effort=7,
     innovation=4,
     tags=("concurrency", "async"),
     checks=(FileCheck(PYTHON, find, review=review, needs=NEEDS),),
-    example=Example(
-        bad={
-            "stock.py": """
-                import asyncio
-
-                async def level(shop):
-                    return asyncio.run(shop.count())
-            """
-        },
-        good={"stock.py": "async def level(shop):\n    return await shop.count()\n"},
-    ),
+    module=__file__,
 )

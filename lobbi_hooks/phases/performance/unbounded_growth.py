@@ -20,7 +20,7 @@ from lobbi_hooks.analysis.resources.registrations import is_per_connection
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     followed_by,
     under_comment,
@@ -261,20 +261,7 @@ def _only_grows(project: Project, path: str, reference: str, need: str) -> bool:
     return (is_shared or need == _ENDLESS) and all(names.isdisjoint(one.dropped) for one in others)
 
 
-_SEARCH = """
-    from collections import deque
-    from flask import Flask
-
-    app = Flask(__name__)
-    searches = {}
-
-    @app.get("/search/<term>")
-    def search(term):
-        searches.append(term)
-        return term
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="unbounded-growth",
     phase="performance",
     category="performance",
@@ -282,14 +269,6 @@ RULE = Rule(
     layer="backend",
     concern="concurrency",
     summary="A long-lived collection or cache only ever grows.",
-    explanation="""
-        The process takes more memory for as long as it runs, until it is restarted or killed. It
-        fires for a collection of a module, a class or a single shared instance, and for a memoised
-        function with no limit, that gains entries from requests, events or an endless loop, or
-        under keys such as ids and URLs, while no file takes any out. Registries, keys such as
-        classes and locales, collections that are handed to other code, and caches that last only
-        as long as a page are left alone.
-    """,
     cure="Give it a maximum size or an expiry, or remove entries once they are done with.",
     impact=5,
     effort=7,
@@ -298,8 +277,5 @@ RULE = Rule(
     innovation=4,
     tags=("memory", "caching"),
     checks=in_both_languages(find, review),
-    example=Example(
-        bad={"app.py": _SEARCH.format("[]")},
-        good={"app.py": _SEARCH.format("deque(maxlen=100)")},
-    ),
+    module=__file__,
 )

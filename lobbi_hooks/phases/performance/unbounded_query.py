@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.phases.performance.remedies.pages import with_remedy
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -87,24 +87,11 @@ def _hit(sent: Sent, origin: Site) -> Hit:
     )
 
 
-_MODELS = """
-    from django.db import models
-
-    class Event(models.Model):
-        name = models.CharField(max_length=80)
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="unbounded-query",
     phase="performance",
     category="performance",
     summary="A request handler sends a whole table, with no limit or pagination.",
-    explanation="""
-        The response, and the memory and time to make it, grow with the data. Slices, limits,
-        paginators, `paginate_by` and DRF's pagination, project-wide too, bound a query. Left alone:
-        the rows of one parent, rows picked by key, streamed responses, and queries with a condition
-        that is not understood. A filtered list, or a table listed in a page, only annotates.
-    """,
     cure="Paginate the list, or limit the query.",
     impact=6,
     effort=6,
@@ -114,26 +101,5 @@ RULE = Rule(
     layer="database",
     concern="database",
     checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
-    example=Example(
-        bad={
-            "log/models.py": _MODELS,
-            "log/views.py": """
-                from django.http import JsonResponse
-                from log.models import Event
-
-                def events(request):
-                    return JsonResponse({"events": list(Event.objects.values())})
-            """,
-        },
-        good={
-            "log/models.py": _MODELS,
-            "log/views.py": """
-                from django.http import JsonResponse
-                from log.models import Event
-
-                def events(request):
-                    return JsonResponse({"events": list(Event.objects.values()[:100])})
-            """,
-        },
-    ),
+    module=__file__,
 )

@@ -17,7 +17,7 @@ from lobbi_hooks.analysis.resources.reads import (
     constant_reads,
 )
 from lobbi_hooks.core.finding import Hit, Layer, Remedy
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     under_comment,
 )
@@ -70,24 +70,11 @@ def _remedy(code: SyntaxView, name: str, where: str, *, may_change: bool) -> Rem
     return Remedy(action, under_comment(comment))
 
 
-_HEAD = """
-    import json
-    from flask import Flask
-
-    app = Flask(__name__)
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="uncached-read",
     phase="performance",
     category="performance",
     summary="A request path repeats an expensive call with constant arguments.",
-    explanation="""
-        Every request pays for a download, a file or a model that the last one had already. It fires
-        where a handler reaches such a call, the arguments are literals, constants or settings, and
-        nothing on the way keeps the result. It leaves alone memoised functions, values made on
-        first use, health checks, logs, files that the module writes, and all queries but totals.
-    """,
     cure="Load it once, or cache it with an expiry.",
     impact=5,
     effort=8,
@@ -98,26 +85,5 @@ RULE = Rule(
     layer="backend",
     concern="caching",
     checks=in_both_languages(find, if_repeated),
-    example=Example(
-        bad={
-            "app.py": _HEAD
-            + """
-    @app.get("/ports/<code>")
-    def port(code):
-        with open("ports.json") as file:
-            return json.load(file)[code]
-"""
-        },
-        good={
-            "app.py": _HEAD
-            + """
-    with open("ports.json") as file:
-        PORTS = json.load(file)
-
-    @app.get("/ports/<code>")
-    def port(code):
-        return PORTS[code]
-"""
-        },
-    ),
+    module=__file__,
 )

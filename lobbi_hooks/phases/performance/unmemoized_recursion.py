@@ -7,7 +7,7 @@ from functools import partial
 from itertools import combinations
 
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -177,19 +177,13 @@ def _sketch(code: SyntaxView) -> str:
     return f"const known = new Map(); // look each result up here first, and store it\n{SAME_CODE}"
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="unmemoized-recursion",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="A pure function calls itself more than once on overlapping arguments.",
-    explanation="""
-        Where each call leads to several that differ by a small step, as in `f(n - 1) + f(n - 2)`,
-        the same arguments come up again and again, and the time grows exponentially. Walking a
-        tree, splitting into halves, calls in branches that exclude each other, and a function that
-        is cached or has effects are left alone.
-    """,
     cure="Cache its results, or fill a table from the smallest case upward.",
     impact=6,
     effort=8,
@@ -198,25 +192,5 @@ RULE = Rule(
     tags=("algorithm", "caching"),
     concern="algorithms",
     checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "teams.py": """
-                def ways(people, places):
-                    if places in (0, people):
-                        return 1
-                    return ways(people - 1, places - 1) + ways(people - 1, places)
-            """
-        },
-        good={
-            "teams.py": """
-                from functools import cache
-
-                @cache
-                def ways(people, places):
-                    if places in (0, people):
-                        return 1
-                    return ways(people - 1, places - 1) + ways(people - 1, places)
-            """
-        },
-    ),
+    module=__file__,
 )

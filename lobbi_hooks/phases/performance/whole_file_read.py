@@ -8,7 +8,7 @@ from typing import Literal
 
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     outlined,
 )
@@ -170,20 +170,13 @@ def _is_rewritten(code: SyntaxView, read: Call, file: Part) -> bool:
     return not touched.isdisjoint({path, code.written(file)} - {""})
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="whole-file-read",
     phase="performance",
     category="performance",
     level=3,
     layer="backend",
     summary="A file or upload is read whole, only to be iterated or copied.",
-    explanation="""
-        Each such read holds the whole content in memory, and several at once multiply that. It is
-        reported where the only use of the content is to go through its lines, write it out or send
-        it. Content that is parsed, searched or used twice, a file that is then rewritten or whose
-        size is checked first, files shipped beside the code, start-up code and scripts are left
-        alone.
-    """,
     cure="Iterate over the open file, or copy it as a stream.",
     impact=5,
     effort=8,
@@ -193,20 +186,5 @@ RULE = Rule(
     tags=("memory", "streaming"),
     concern="io",
     checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
-    example=Example(
-        bad={
-            "visits.py": """
-                def visits(path):
-                    with open(path) as log:
-                        return sum("GET" in line for line in log.readlines())
-            """
-        },
-        good={
-            "visits.py": """
-                def visits(path):
-                    with open(path) as log:
-                        return sum("GET" in line for line in log)
-            """
-        },
-    ),
+    module=__file__,
 )

@@ -6,7 +6,7 @@ from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
@@ -71,19 +71,11 @@ def _functions_of(project: Project, path: str) -> list[str]:
     return [name for name, held in exports if script and held[1:] in script.definitions]
 
 
-_SOURCE = {"prices.py": "def with_tax(net):\n    return net * 1.2\n"}
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="low-test-ratio",
     phase="tests",
     category="dx",
     summary="Files that hold a test, over source files that hold code, is under 0.3.",
-    explanation="""
-        With so few tests, most changes are checked by nobody. A file counts if a runner such as
-        pytest, unittest, jest, vitest or Playwright would run a test from it; fixtures, stories,
-        data, and skipped or empty tests do not. Python and JavaScript make one ratio. Empty files,
-        migrations, JavaScript tools' settings, and generated or vendored code are not source.
-    """,
     cure="Add tests, starting with the modules that change most.",
     impact=7,
     effort=2,
@@ -93,16 +85,5 @@ RULE = Rule(
     tags=("testing", "coverage"),
     whole_project=True,
     checks=(ProjectCheck(find, (*SUITE_FACTS, *JS_SUITE_FACTS)),),
-    example=Example(
-        bad=_SOURCE,
-        good={
-            **_SOURCE,
-            "test_prices.py": """
-                from prices import with_tax
-
-                def test_adds_tax():
-                    assert with_tax(100) == 120
-            """,
-        },
-    ),
+    module=__file__,
 )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
@@ -145,38 +145,11 @@ def _hit(
     return Hit(message, *place, anchor, tuple(evidence), confidence=confidence, remedy=remedy)
 
 
-_ROUTES = {
-    "shop.py": """
-        from flask import Flask
-        import refunds
-
-        app = Flask(__name__)
-        app.register_blueprint(refunds.routes)
-    """,
-    "refunds.py": """
-        from flask import Blueprint
-
-        routes = Blueprint("refunds", __name__)
-
-        @routes.post("/refunds/<int:order>")
-        def refund(order):
-            return {"refunded": order}
-    """,
-}
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="untested-critical",
     phase="tests",
     category="dx",
     summary="An API route, auth or database module that no test reaches.",
-    explanation="""
-        A fault here loses data or lets the wrong person in. A test reaches a module by importing
-        it, by naming it, or by requesting one of its URLs or route names; importing the app that
-        mounts it is not enough. That is an estimate, so it only annotates. With the `coverage`
-        setting, the report decides instead, and names each handler or public function whose body
-        never ran. A request made by supertest, `fetch`, Playwright or Cypress counts for routes in
-        either language; one that a page makes while a browser test drives it cannot be seen.
-    """,
     cure="Add a test that calls these functions or requests their URLs.",
     impact=8,
     effort=4,
@@ -184,16 +157,5 @@ RULE = Rule(
     innovation=5,
     tags=("testing", "coverage", "risk"),
     checks=(ProjectCheck(find, (*REACH_FACTS, *JS_REACH_FACTS)),),
-    example=Example(
-        bad=_ROUTES,
-        good={
-            **_ROUTES,
-            "test_shop.py": """
-                from shop import app
-
-                def test_an_order_is_refunded():
-                    assert app.test_client().post("/refunds/7").json == {"refunded": 7}
-            """,
-        },
-    ),
+    module=__file__,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     COMMENT,
 )
@@ -56,22 +56,11 @@ def _hits(path: str, tests: list[tuple[str, Hit]], verb: str, ending: str) -> It
         yield replace(place, message=message, remedy=remedy)
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="test-without-assertion",
     phase="tests",
     category="dx",
     summary="A test has no assertion, in itself or in any helper that it calls.",
-    explanation="""
-        Such a test counts as coverage and stays green when the result is wrong. `assert`, `assert*`
-        calls, `raises`, `fail` and `expect` are checks, and are followed through helpers, base
-        classes, fixtures, decorators and context managers in any file. A helper that cannot be
-        read and may check something is trusted. Skipped and abstract tests, benchmarks, an empty
-        override of an inherited test, and functions that no runner collects are left alone.
-
-        In JavaScript `should`, `t.is()`, `throw`, a `done` that is handed on or given an error,
-        Testing Library's `getBy*` and `findBy*`, Cypress's queries, `waitFor*` and tests of types
-        are checks too. A Playwright test that only visits and clicks has none.
-    """,
     cure="Assert on the result, or on the effect that the call should have.",
     impact=5,
     effort=8,
@@ -79,22 +68,5 @@ RULE = Rule(
     tags=("testing", "assertions"),
     aliases=("eslint:expect-expect", "eslint:assertions-in-tests", "biome:*/useExpect"),
     checks=(ProjectCheck(find, SUITE_FACTS), ProjectCheck(find_in_js, JS_SUITE_FACTS)),
-    example=Example(
-        bad={
-            "test_prices.py": """
-                from prices import with_tax
-
-                def test_adds_tax():
-                    with_tax(100)
-            """
-        },
-        good={
-            "test_prices.py": """
-                from prices import with_tax
-
-                def test_adds_tax():
-                    assert with_tax(100) == 120
-            """
-        },
-    ),
+    module=__file__,
 )

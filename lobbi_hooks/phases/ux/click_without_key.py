@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     KEPT,
     under_comment,
@@ -92,18 +92,11 @@ def _holds(element: Element, tag: str) -> bool:
     return any(one.tag == tag or _holds(one, tag) for one in inside)
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="click-without-key",
     phase="ux",
     category="ux",
     summary="A non-interactive element has a click handler and no key handler.",
-    explanation="""
-        People who use a keyboard, a switch or a screen reader cannot work it. Left alone are
-        components, spread attributes, hidden and presentational elements, a dialog's backdrop,
-        a handler that only stops the event or moves the focus, and an element that holds a
-        control whose click rises to it. One whose content is handed in, and so may be a control,
-        only annotates. A link without `href` is not interactive.
-    """,
     cure="Use a `<button>` or a link, or add a key handler with a `role` and a `tabindex`.",
     impact=6,
     effort=8,
@@ -117,10 +110,5 @@ RULE = Rule(
         "svelte:a11y_click_events_have_key_events",
     ),
     checks=in_every_dialect(find),
-    example=Example(
-        bad={"Book.jsx": "export const Book = ({ book }) => <div onClick={book}>Book</div>;"},
-        good={
-            "Book.jsx": "export const Book = ({ book }) => <button onClick={book}>Book</button>;"
-        },
-    ),
+    module=__file__,
 )

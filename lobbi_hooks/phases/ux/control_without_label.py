@@ -7,7 +7,7 @@ from msgspec import Struct
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.core.finding import Hit, Remedy, digest
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.icon_components import icon_components_of
 from lobbi_hooks.languages.markup import accessibility
@@ -154,21 +154,11 @@ def _hit(file: Markup, control: Element) -> Hit:
     return file.hit_on(control, message, confidence=confidence, remedy=remedy)
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="control-without-label",
     phase="ux",
     category="ux",
     summary="A form control or icon-only button has no accessible name.",
-    explanation="""
-        A screen reader announces only its kind, and voice control has no name to call it by. A
-        name comes from a `<label>` around the control or pointing at it, `aria-label`,
-        `aria-labelledby`, `title`, or a button's text, hidden text and images' `alt` included.
-        A text field's placeholder is a poor label, but browsers make a name of it, so it is
-        accepted. The icons of known libraries, such as Lucide, Heroicons and MUI's, give no name,
-        nor does a component of the project's that renders only an `<svg>` without a title.
-        Any other component, a slot, spread attributes, and a label that a wrapper, a template tag
-        or another file may supply are unknown, and are left alone.
-    """,
     cure="Tie a `<label>` to the field, or give the button text or an `aria-label`.",
     impact=6,
     effort=9,
@@ -184,8 +174,5 @@ RULE = Rule(
         "svelte:a11y_consider_explicit_label",
     ),
     checks=(ProjectCheck(find, (*CONTROLS, *JS_FACTS)),),
-    example=Example(
-        bad={"book.html": '<form>Seats <input name="seats"></form>'},
-        good={"book.html": '<form><label>Seats <input name="seats"></label></form>'},
-    ),
+    module=__file__,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.markup.accessibility import is_given
 from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.widgets import native_tag
@@ -35,16 +35,11 @@ def _lacks_language(element: Element) -> bool:
     return not is_addition and not is_given(element, "lang", "xml:lang", "xmllang")
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="html-missing-lang",
     phase="ux",
     category="ux",
     summary="`<html>` has no `lang`.",
-    explanation="""
-        Screen readers choose their pronunciation by it, and browsers their hyphenation and their
-        offer to translate. A computed value counts and an empty one does not. Spread attributes,
-        and a page whose own script sets the language, are left alone.
-    """,
     cure='Put the language of the page on `<html>`, as in `lang="en"`.',
     impact=4,
     effort=10,
@@ -59,8 +54,5 @@ RULE = Rule(
         "svelte:a11y_missing_attribute",
     ),
     checks=in_every_dialect(find),
-    example=Example(
-        bad={"index.html": "<html><body>Sailings</body></html>"},
-        good={"index.html": '<html lang="en"><body>Sailings</body></html>'},
-    ),
+    module=__file__,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Hit, Remedy, Severity
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.markup import accessibility
 from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.page import Page
@@ -58,19 +58,11 @@ def _lacks_alternative(image: Element) -> bool:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="img-missing-alt",
     phase="ux",
     category="ux",
     summary="An image has no text alternative.",
-    explanation="""
-        A screen reader skips such an image or reads out its file name, and nothing stands in for
-        it when it fails to load. The rule reads `<img>`, `<input type="image">`, `<area>` and the
-        image components of known libraries, such as `next/image`. `alt=""` marks decoration and
-        is accepted, as are `aria-label`, `aria-labelledby`, `title`, a hidden or presentational
-        image, and spread attributes. It only annotates an image that may be given an `alt` later:
-        one that is a whole Vue component, or one in a page that has no `src` yet.
-    """,
     cure='Say in `alt` what the image shows, or write `alt=""` if it only decorates.',
     impact=6,
     severity=Severity.HIGH,
@@ -86,8 +78,5 @@ RULE = Rule(
         "svelte:a11y_missing_attribute",
     ),
     checks=in_every_dialect(find),
-    example=Example(
-        bad={"templates/ferry.html": '<img src="{{ ferry.photo }}">'},
-        good={"templates/ferry.html": '<img src="{{ ferry.photo }}" alt="{{ ferry.name }}">'},
-    ),
+    module=__file__,
 )

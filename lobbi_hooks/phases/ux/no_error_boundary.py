@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     under_comment,
@@ -124,25 +124,11 @@ def _remedy(folder: str, path: str, *, is_mounted: bool) -> Remedy:
     )
 
 
-_MAIN = """
-import {{ createRoot }} from "react-dom/client";
-{imports}
-createRoot(document.body).render({tree});
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="no-error-boundary",
     phase="ux",
     category="ux",
     summary="A React application has no error boundary.",
-    explanation="""
-        When a component throws while rendering and nothing catches it, React removes the whole
-        page. An application is a package that mounts React, or has the root file of Next.js,
-        Remix, React Router, TanStack Start or Expo; libraries, examples and documentation are
-        not. One boundary is enough: a class that catches errors and is used, a library's
-        `ErrorBoundary`, a framework's own form (an `error` file, `errorElement`,
-        `errorComponent`, react-admin's `<Admin>`), or one in a workspace package that it imports.
-    """,
     cure="Put an error boundary around the application, with a message and a way to try again.",
     impact=7,
     effort=8,
@@ -151,14 +137,5 @@ RULE = Rule(
     standards=("CWE-248",),
     whole_project=True,
     checks=(ProjectCheck(find, (BOUNDARIES, *JS_FACTS)),),
-    example=Example(
-        bad={"main.jsx": _MAIN.format(imports='import App from "./App";\n', tree="<App />")},
-        good={
-            "main.jsx": _MAIN.format(
-                imports='import { ErrorBoundary } from "react-error-boundary";\n'
-                'import App from "./App";\n',
-                tree='<ErrorBoundary fallback="Sorry"><App /></ErrorBoundary>',
-            )
-        },
-    ),
+    module=__file__,
 )

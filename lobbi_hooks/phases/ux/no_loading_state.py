@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.javascript.loading import LOADING_FACTS, Waits
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     followed_by,
     under_comment,
@@ -77,30 +77,11 @@ def _remedy(path: str, wait: Wait, name: str) -> Remedy:
     return Remedy(action, followed_by(branch, "In what it renders"), first_step=step)
 
 
-_TIDES = """
-import useSWR from "swr";
-
-export function Tides() {{
-  const {{ {taken} }} = useSWR("/api/tides");{branch}
-  return <ul>{{data?.map((tide) => <li key={{tide}}>{{tide}}</li>)}}</ul>;
-}}
-"""
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="no-loading-state",
     phase="ux",
     category="ux",
     summary="A component fetches data and renders nothing for the wait.",
-    explanation="""
-        On a slow connection an empty list looks like "there is nothing", and a page that does not
-        change looks broken. The rule follows effects, mount hooks, query hooks, Svelte's
-        `{#await}` and Next.js server components, through the project's own helpers and hooks. A
-        flag that is read, a branch for missing data, Suspense or a `loading` file is enough.
-        Writes, data that is not rendered or is handed to a child, and state that starts with a
-        value are left alone. It only annotates where the wait may not be seen: a conditional or
-        prefetched query, a list of choices, a detail of a large component, a part that is hidden
-        until its data comes, or a page that may be built ahead of time.
-    """,
     cure="Render a message or a skeleton until the data arrives.",
     impact=7,
     effort=8,
@@ -108,12 +89,5 @@ RULE = Rule(
     innovation=3,
     tags=("resilience",),
     checks=(ProjectCheck(find, LOADING_FACTS),),
-    example=Example(
-        bad={"Tides.jsx": _TIDES.format(taken="data", branch="")},
-        good={
-            "Tides.jsx": _TIDES.format(
-                taken="data, isLoading", branch=f"\n  if (isLoading) return {_MESSAGE};"
-            )
-        },
-    ),
+    module=__file__,
 )
