@@ -25,7 +25,9 @@ class Comparison:
         self._exists = exists
         self._base_pasts = [Past.of(base) for base in bases]
         self._pasts = [*self._base_pasts, *([baseline] if baseline else [])]
-        self._old = old_among(head.findings, self._base_pasts, baseline, exists)
+        # A base knows better whether the flow into an accepted call was there before.
+        accepted = baseline.carried_over(head) if baseline and not bases else baseline
+        self._old = old_among(head.findings, self._base_pasts, accepted, exists)
         self.scores = score(head.phases, head.findings)
         self.base_scores = [score(base.phases, base.findings) for base in bases]
 

@@ -137,6 +137,8 @@ class Hit(Struct, frozen=True, array_like=True):
     """Those of the rule's aliases that silence it, if only some do."""
     standards: tuple[str, ...] = ()
     """Those of the rule's standards that it falls under, if only some."""
+    merged: tuple[tuple[str, Anchor], ...] = ()
+    """The rule and anchor of each finding that it absorbed."""
 
 
 class Confirmation(Struct, frozen=True):
@@ -178,6 +180,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     reasoning: Reasoning | None = None
     standards: tuple[str, ...] = ()
     """Those of the rule's standards that it falls under, if only some."""
+    merged: tuple[tuple[str, Anchor], ...] = ()
+    """The rule and anchor of each finding that it absorbed."""
 
     @property
     def weight(self) -> float:

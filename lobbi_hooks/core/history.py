@@ -55,6 +55,21 @@ class Past(Struct, frozen=True):
         was_read = finding.phase in self.phases or not self.is_unread(finding.path)
         return was_read and finding.rule in self.rules
 
+    def carried_over(self, today: Judgement) -> "Past":
+        """An older Lobbi's baseline, with each entry under the rule that has since absorbed it.
+
+        In one that knows all of today's rules, a flow that reaches an accepted call is news.
+        """
+        if self.rules.issuperset(today.rules):
+            return self
+        heirs = {
+            (rule, one.path, anchor.symbol, anchor.code): Known.of(one)
+            for one in today.findings
+            for rule, anchor in one.merged
+        }
+        keys = ((one.rule, one.path, one.anchor.symbol, one.anchor.code) for one in self.findings)
+        return replace(self, findings=tuple(map(heirs.get, keys, self.findings)))
+
     def had_skipped(self, file: Skipped, exists: "Exists") -> bool:
         if not self.phases and self.is_unread(file.path):
             return True
@@ -141,7 +156,7 @@ def _claim(waiting: dict[str, Known], past: Collection[Known], likeness: _Key) -
 def shrunk(past: Past, today: Judgement, exists: Exists) -> Past:
     """What is left of a baseline: it follows moved code, and never gains a finding."""
     present = (*today.findings, *today.dormant)
-    old = old_among(present, (), past, exists)
+    old = old_among(present, (), past.carried_over(today), exists)
     # A rule or phase that it did not know can join once it has nothing to accept.
     unclean = {one.phase for one in present if past.is_unread(one.path)}
     return Past(

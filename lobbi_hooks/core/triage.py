@@ -50,7 +50,7 @@ def triage(
     suppressions_in: Callable[[str], Iterable[Suppression]],
     config: Config,
 ) -> Triaged:
-    absorbed = _absorbed_lines(hits)
+    absorbed, hits = _absorbed_lines(hits), _with_merged(hits, suppressions_in)
     findings: list[Finding] = []
     dormant: list[Finding] = []
     silenced: list[Finding] = []
@@ -88,6 +88,32 @@ def _absorbed_lines(
                 first = place.line or 0
                 lines[absorbed, place.path].update(range(first, (place.end_line or first) + 1))
     return lines
+
+
+def _with_merged(
+    hits: Sequence[tuple[Rule, Sequence[Hit]]],
+    suppressions_in: Callable[[str], Iterable[Suppression]],
+) -> list[tuple[Rule, Sequence[Hit]]]:
+    """A hit inherits the comments and the identity of those that it absorbs on its own lines."""
+    absorbable = {name for rule, _ in hits for name in rule.absorbs}
+    by_path = defaultdict(list)
+    for rule, found in hits:
+        for hit in found if rule.id in absorbable else ():
+            by_path[hit.path].append((rule, hit))
+
+    def merged(rule: Rule, hit: Hit) -> Hit:
+        lines = range(hit.line or 0, (hit.end_line or hit.line or 0) + 1)
+        own = [(r, h) for r, h in by_path[hit.path] if r.id in rule.absorbs and h.line in lines]
+        return replace(
+            hit,
+            silenced=hit.silenced or any(is_silenced(*one, suppressions_in) for one in own),
+            merged=tuple((other.id, one.anchor) for other, one in own if one.anchor),
+        )
+
+    return [
+        (rule, [merged(rule, hit) for hit in found] if rule.absorbs else found)
+        for rule, found in hits
+    ]
 
 
 def is_silenced(
@@ -164,4 +190,5 @@ def _rated(rule: Rule, hit: Hit, impact: int, config: Config) -> Finding:
         counted=hit.counted,
         reasoning=hit.reasoning,
         standards=hit.standards,
+        merged=hit.merged,
     )

@@ -58,7 +58,6 @@ def test_a_tag_anywhere_in_the_project_leaves_advice(project, path, text):
     ("code", "reason"),
     [
         ("yaml.load(text, Loader=Includes)", "its loader"),
-        ("yaml.load(text, Loader=yaml.BaseLoader)", "its loader"),
         ("yaml.load(text, **options)", "arguments"),
         ("yaml.add_constructor('!env', read)\nyaml.load(text)", "tags"),
         ("yaml.load(\n    text,  # ours\n    yaml.Loader,\n)", "comment"),

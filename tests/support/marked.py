@@ -5,7 +5,7 @@ import re
 RULES = ("unvalidated-input", "xss-sink")
 
 
-def assert_as_marked(project, files):
+def assert_as_marked(project, files, rules=RULES):
     """A line that ends in the comment `fails` or `annotates` has that finding; no other has."""
     report = project.write(files).scan("security", use_cache=False)
     lines = {
@@ -21,7 +21,7 @@ def assert_as_marked(project, files):
     found = {
         (one.path, one.line, lines[one.path, one.line], _verdict(one))
         for one in report.findings
-        if one.rule in RULES
+        if one.rule in rules
     }
     assert marked
     assert found == marked, "\n".join(

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.core.ecosystems import Purpose
+from lobbi_hooks.models.vocabulary.security import Settings, Verdicts
 
 Words = frozenset[str]
 Names = tuple[str, ...]
@@ -136,6 +137,10 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     lifecycle: Words
     extension_hooks: frozenset[tuple[str, str]]
     command_decorators: Words
+
+    # settings.toml and verdicts.toml
+    settings: Settings
+    verdicts: Verdicts
 
     # affinity.toml
     thread_bound_modules: Words

@@ -235,14 +235,20 @@ CATALOGUE = {
 
 IMPACTS = {HIGH: 8, MEDIUM: 6, LOW: 3}
 CONFIDENCES = {HIGH: 0.9, MEDIUM: 0.75, LOW: 0.5}
-_RUNS_TEXT_AS_CODE = ("B102", "B307")
+_UNDERRATED = ("B102", "B307", "B323")
+"""They run text as code, or accept any certificate."""
 
 
 def impact_of(test_id: str, severity: str) -> int:
-    return IMPACTS[HIGH if test_id in _RUNS_TEXT_AS_CODE else severity]
+    return IMPACTS[HIGH if test_id in _UNDERRATED else severity]
 
 
 def noqa_aliases(*test_ids: str) -> tuple[str, ...]:
     """Ruff numbers its forms of these checks as bandit does, and has B703 within S308."""
     numbers = [one[1:] for one in test_ids] + ["308"] * ("B703" in test_ids)
     return tuple(f"noqa:S{number}" for number in dict.fromkeys(numbers))
+
+
+def nosec_aliases(*test_ids: str) -> tuple[str, ...]:
+    """The comments that silence a rule of ours where it finds what these checks are about."""
+    return ("nosec", *(f"nosec:{one}" for one in test_ids), *noqa_aliases(*test_ids))

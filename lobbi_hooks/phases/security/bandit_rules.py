@@ -4,6 +4,9 @@ import ast
 from collections import defaultdict
 from functools import partial
 
+from lobbi_hooks.analysis.clues import Clues
+from lobbi_hooks.analysis.resources.facts import reading_of
+from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Anchor, Hit, digest
 from lobbi_hooks.core.rule import Rule, RuleSettings
 from lobbi_hooks.fixes import load_yaml_safely
@@ -30,11 +33,28 @@ _STRING_BUILDERS = (ast.JoinedStr, ast.BinOp, ast.Attribute, ast.keyword)
 def _extract(module: PythonModule, settings: BanditSettings) -> tuple[tuple[str, Hit], ...]:
     if not settings.tests or settings.excludes(module.path):
         return ()
-    return tuple(
-        (issue.test_id, _hit(module, issue))
+    issues = (
+        issue
         for issue in issues_in(module, settings)
         if issue.severity != LOW or issue.test_id in settings.requested
     )
+    judged = ((issue.test_id, _judged(module, issue)) for issue in issues)
+    return tuple((test_id, hit) for test_id, hit in judged if hit)
+
+
+def _judged(module: PythonModule, issue: Issue) -> Hit | None:
+    clues = Clues(reading_of(module), _built_on(module, issue.node or module.tree.root))
+    return clues.judged(issue.test_id, _hit(module, issue))
+
+
+def _built_on(module: PythonModule, node: ast.AST) -> ast.AST:
+    """All of the text that a literal is a part of."""
+    for parent in module.tree.ancestors(node) if isinstance(node, ast.Constant) else ():
+        is_method = isinstance(parent, ast.Call) and parent.func is node
+        if not (is_method or isinstance(parent, ast.JoinedStr | ast.BinOp | ast.Attribute)):
+            break
+        node = parent
+    return node
 
 
 def _hit(module: PythonModule, issue: Issue) -> Hit:
@@ -92,7 +112,15 @@ def _hits_by_test(project: Project) -> dict[str, list[Hit]]:
     for results in project.facts(RESULTS).values():
         for test_id, hit in results:
             hits[test_id].append(hit)
+    if "B413" in hits and not _requires_pycrypto(project):
+        del hits["B413"]
     return hits
+
+
+def _requires_pycrypto(project: Project) -> bool:
+    """Its maintained fork, pycryptodome, is imported under the same name."""
+    manifests = project.facts(MANIFESTS).values()
+    return any(one.name.lower() == "pycrypto" for m in manifests for one in m.dependencies)
 
 
 def _find(test_id: str, project: Project, _: RuleSettings) -> list[Hit]:

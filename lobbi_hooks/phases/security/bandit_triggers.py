@@ -10,6 +10,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.clues import Clues
+from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, LOW
@@ -103,11 +105,19 @@ class Triggers:
 
     def _call(self, node: ast.Call) -> Trigger | None:
         name = self._name(node.func)
+        if name.endswith((".extract", ".extractall")) and self._is_on_tar(node):
+            # Bandit knows only `extractall`, and only after `import tarfile`.
+            known = {"name": "extractall", "imports": {"tarfile"}}
+            return Trigger("Call", node, {"call": node, "qualname": name, **known})
         is_named = name in self._configured or _has_call_word(name)
         if self._takes_all or is_named or any(one.arg in _CALL_KEYWORDS for one in node.keywords):
             context = {"call": node, "qualname": name, "name": name.rpartition(".")[2]}
             return Trigger("Call", node, context)
         return None
+
+    def _is_on_tar(self, call: ast.Call) -> bool:
+        is_imported = "tarfile" in self._module.text
+        return is_imported and "tarfile" in Clues(reading_of(self._module), call).receiver
 
     def _name(self, node: ast.expr) -> str:
         """As bandit resolves it: by the imports so far, whatever their scope."""

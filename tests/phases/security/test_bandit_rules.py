@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from lobbi_hooks.analysis.clues import Clues
 from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, CONFIDENCES, LOW, impact_of
 from lobbi_hooks.plugins import Registry
 
@@ -18,7 +19,9 @@ def bandit_alone(*enabled):
 
 
 @pytest.mark.parametrize("with_low", [True, False], ids=["every node", "triggers only"])
-def test_equals_stock_bandit_on_every_check(project, with_low):
+def test_equals_stock_bandit_on_every_check(project, monkeypatch, with_low):
+    monkeypatch.setattr(Clues, "judged", lambda _, __, hit: hit)
+    project.write({"requirements.txt": "pycrypto\n"})
     checks = [one for one, entry in CATALOGUE.items() if with_low or entry.worst != LOW]
     project.write(bandit_alone(*checks) | {"a.py": SAMPLE})
     command = (

@@ -1,0 +1,107 @@
+"""Which of a project's Python settings modules decide a setting in production."""
+
+import ast
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.project.extractor import Extractor
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.roles import is_aside
+
+_SETTINGS = regex(r"(?i)settings|conf")
+_PRODUCTION = regex(r"(?<![a-z])(prod|production|live|staging|deploy|heroku)(?![a-z])[^/]*$")
+_DEVELOPMENT = regex(
+    r"(?<![a-z])(dev|devel|develop|development|local|debug|test|testing|ci|e2e|example|sample|demo"
+    r"|sandbox|template)s?(?![a-z])"
+)
+_LAUNCHER = regex(r"(^|/)([wa]sgi\.py|Procfile|Dockerfile[^/]*|fly\.toml|[^/]*uwsgi[^/]*\.ini)$")
+_NAMED = regex(r"DJANGO_SETTINGS_MODULE\W+([\w.]+)")
+_LOCAL_HOST = regex(r"\.?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|testserver")
+
+
+class SettingsModule(Struct, frozen=True, array_like=True):
+    assigned: dict[str, int]
+    """The last line on which each name in capitals is set."""
+    stars: dict[str, int]
+    """The last name of each module that it imports whole, with the line."""
+    is_local: bool
+    """Its `ALLOWED_HOSTS` admits only this machine."""
+    is_public: bool
+    """That names a domain."""
+
+
+def _extract(module: PythonModule) -> SettingsModule | None:
+    if not _SETTINGS.search(module.path):
+        return None
+    stores = [(getattr(name, "id", ""), value) for name, value in module.tree.assignments()]
+    imports = (one for one in module.tree.nodes(ast.ImportFrom) if one.names[0].name == "*")
+    listed = getattr(dict(stores).get("ALLOWED_HOSTS"), "elts", None)
+    hosts = [str(getattr(one, "value", "")) for one in listed or ()]
+    others = [host for host in hosts if not _LOCAL_HOST.fullmatch(host)]
+    return SettingsModule(
+        {name: value.lineno for name, value in stores if name.isupper()},
+        {(one.module or "").rpartition(".")[2]: one.lineno for one in imports},
+        is_local=listed is not None and not others,
+        is_public=any(regex(r"[\w.-]+\.[a-z]+").fullmatch(host) for host in others),
+    )
+
+
+SETTINGS_MODULES: Extractor[SettingsModule | None] = Extractor(
+    name="python-settings",
+    language=PYTHON,
+    extract=_extract,
+    returns=SettingsModule | None,  # type: ignore[arg-type]
+)
+
+
+class SettingsModules:
+    """Use as `project.once(SettingsModules)`."""
+
+    def __init__(self, project: Project) -> None:
+        paths = (one for one in project.paths if one.endswith(".py") and _SETTINGS.search(one))
+        found = ((path, project.facts_of(SETTINGS_MODULES, path)) for path in paths)
+        self._modules = {path: module for path, module in found if module}
+        launchers = (one for one in filter(_LAUNCHER.search, project.paths) if not is_aside(one))
+        text = b"\n".join(map(project.snapshot.read, launchers)).decode(errors="replace")
+        ends = tuple("/" + name.replace(".", "/") for name in _NAMED.findall(text))
+        self._launched = {one for one in self._modules if f"/{_stem(one)}".endswith(ends)}
+
+    def is_live(self, path: str, name: str, line: int) -> bool | None:
+        """Whether production runs with the value on that line. None: the evidence is mixed."""
+        module = self._modules.get(path)
+        if module is None:
+            return not _DEVELOPMENT.search(path)
+        carriers, is_overruled = self._carriers(path, name)
+        served = [
+            one for one in carriers if not (_DEVELOPMENT.search(one) or self._modules[one].is_local)
+        ]
+        is_named = any(map(_PRODUCTION.search, carriers))
+        if not is_named and (is_overruled or not served):
+            return False
+        if max([module.assigned.get(name, 0), *module.stars.values()]) > line:
+            return None
+        if is_named or self._launched.intersection(served):
+            return True
+        is_public = any(self._modules[one].is_public for one in served)
+        return False if self._launched else is_public or None
+
+    def _carriers(self, path: str, name: str) -> tuple[list[str], bool]:
+        """The modules that end up with its value, and whether one for production overrules it."""
+        carriers, is_overruled = [path], False
+        for carrier in carriers:
+            last = PurePosixPath(_stem(carrier)).name
+            for heir, module in self._modules.items():
+                if last not in module.stars or heir in carriers:
+                    continue
+                if name in module.assigned:
+                    is_overruled |= not _DEVELOPMENT.search(heir)
+                else:
+                    carriers.append(heir)
+        return carriers, is_overruled
+
+
+def _stem(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__")

@@ -1,0 +1,52 @@
+"""The rows of `verdicts.toml` and `settings.toml`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Clue = Literal[
+    "path", "file", "symbol", "function", "condition", "statement", "code", "callee", "receiver",
+    "input", "value", "siblings", "traits",
+]  # fmt: skip
+"""The members of `analysis.clues.Clues`."""
+
+
+class Conditional(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    when: dict[Clue, str] = {}
+    """Regular expressions, each of which must be found in its clue."""
+    unless: dict[Clue, str] = {}
+    """None of these may be."""
+
+
+class Verdict(Conditional, frozen=True, kw_only=True):
+    about: frozenset[str]
+    """Bandit's ids, and the names of protections."""
+    then: Literal["fails", "annotates", "dropped"]
+    reason: str = ""
+
+
+class Protection(Struct, frozen=True, forbid_unknown_fields=True):
+    harm: str
+    cwe: int
+    impact: int
+
+
+class Setting(Conditional, frozen=True, kw_only=True):
+    protection: str
+    cure: str
+    names: tuple[str, ...] = ()
+    """Of variables, attributes, keys and keyword arguments."""
+    calls: tuple[str, ...] = ()
+    decorators: tuple[str, ...] = ()
+    is_module_wide: bool = False
+    """It holds for a settings module, which another may import and overrule."""
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    protections: dict[str, Protection]
+    python: tuple[Setting, ...]
+    javascript: tuple[Setting, ...]
+
+
+class Verdicts(Struct, frozen=True, forbid_unknown_fields=True):
+    rows: tuple[Verdict, ...]
