@@ -104,6 +104,8 @@ class Reasoning(Struct, frozen=True, array_like=True):
     thoughts: tuple[Thought, ...] = ()
     checks: tuple[str, ...] = ()
     """What the rule ruled out, a sentence each. Only checks that it made."""
+    trace: tuple[Evidence, ...] = ()
+    """One way by which data comes to the hit, from its source on."""
 
 
 class Hit(Struct, frozen=True, array_like=True):

@@ -143,6 +143,7 @@ class Parameter(Struct, frozen=True, array_like=True):
     """With its star or stars, if it has any."""
     annotation: "Node | None" = None
     default: "Node | None" = None
+    """In a script, its decorator, which says as FastAPI's defaults do where it comes from."""
 
 
 class Routine(Struct, frozen=True, array_like=True, tag=16):

@@ -15,6 +15,10 @@ _TRAITS = {
     "type-header": regex(r"(?i)\Acontent-(type|disposition)\Z"),
     "tag-start": regex(r"\A<\Z"),
     "rooted": regex(r"\A/"),
+    "bare": regex(r"\A/?\Z"),
+    "opens-host": regex(r"\A[\w+.-]*:?//[^/?#]*\Z"),
+    "any-host": regex(r"\A(/[/\\]|://)\Z"),
+    "fixes-host": regex(r"\A(([\w+.-]*:)?//[^/?#]+[/?#]|/[^/\\])"),
     "separator": regex(r"\A(\.\.[/\\]?|[/\\'])\Z"),
     "dot": regex(r"\A\.\Z"),
     "spacing": regex(r"\A[ _,\n\r\t-]+\Z"),
@@ -29,14 +33,19 @@ _REPLACING = {
 }
 _REMOVES_SYNTAX = regex(r"""['"]|\.\.|\\\.\\\.|\\/""")
 _CONVERSION = regex(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
+_FIELD = r"\{(\w*)[^{}]*\}|%[sdr]"
+_THROUGH_HOST = regex(rf"(?:{_FIELD}|[\w+.-]*):?//[^/?#]*|/?(?:{_FIELD})")
 _READ = 2000
+HOST = "host:"
+"""Starts a trait that names a field of a template which, in an address, chooses the host."""
 
 
 def traits_of(text: str) -> tuple[str, ...]:
     text = text[:_READ]
     traits = [trait for trait, pattern in _TRAITS.items() if pattern.search(text)]
-    segments = re.findall(r"\{\w+\}", text) if "rooted" in traits else ()
-    return "literal", *traits, *segments
+    start = _THROUGH_HOST.match(text)
+    fields = enumerate(re.findall(_FIELD, start[0]) if start else ())
+    return "literal", *traits, *(f"{HOST}{name or at}" for at, name in fields)
 
 
 def traits_of_pattern(pattern: str, *, is_global: bool) -> tuple[str, ...]:

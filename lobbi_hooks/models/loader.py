@@ -43,7 +43,9 @@ def vocabulary() -> Vocabulary:
 
 
 def _parse_built_in() -> BuiltIn:
-    files = sorted([*_HERE.glob("javascript/*.toml"), *_HERE.glob("python/*.toml")])
+    """What the language's own methods do holds only where no library's row does."""
+    found = (*_HERE.glob("javascript/*.toml"), *_HERE.glob("python/*.toml"))
+    files = sorted(found, key=lambda file: (file.stem == "builtins", file))
     models = [parse_model(f"{f.parent.name}/{f.name}", f.read_text("utf-8")) for f in files]
     return BuiltIn(models, parse_vocabulary())
 

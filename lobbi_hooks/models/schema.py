@@ -16,14 +16,18 @@ from msgspec import Meta, Struct
 Names = str | tuple[str, ...]
 Selector = Annotated[str, Meta(pattern=r"^((\*\*|[^\W\d]\w*=?)(\.(\*|[\w$-]+))*(\(\))?)?$")]
 Selectors = Selector | tuple[Selector, ...]
-Kind = Literal["sql", "command", "path", "html", "html-text", "mapping", "attribute"]
+Kind = Literal[
+    "sql", "command", "path", "html", "html-text", "mapping", "attribute",
+    "code", "template", "deserializer", "xml", "url", "redirect",
+]  # fmt: skip
 """What a sink does with its input."""
 Kinds = tuple[Kind | Literal["*"], ...]
-Form = Literal["text", "json", "fields", "query", "upload"]
-"""`fields` maps the sender's keys to text; a `query` may also nest; `json` may be anything."""
+Form = Literal["text", "json", "fields", "query", "upload", "declared"]
+"""`fields` maps the sender's keys to text; a `query` may also nest; `json` may be anything. What
+is `declared` has the fields of a form or schema class, of which only free text counts."""
 Shape = Literal[
     "same", "text", "flat", "piece", "parsed", "read", "entry", "item", "list",
-    "keys", "values", "entries", "numbered", "zipped",
+    "keys", "values", "entries", "numbered", "zipped", "declared", "parts",
 ]  # fmt: skip
 """How a result is made from a value."""
 Wait = Literal["network", "database", "process", "file", "stat", "sleep", "computation", "other"]
@@ -49,6 +53,8 @@ class Sink(_Record, frozen=True):
     """Only a value that is built into longer text counts."""
     sent_as: Literal["html", "sniffed", "text"] | None = None
     """It is a response's body, of this type unless the code sets another."""
+    leading: bool = False
+    """Only the start of a text counts, as it always does for a `url` or a `redirect`."""
 
 
 class Check(_Record, frozen=True):
@@ -67,6 +73,8 @@ class Flow(_Record, frozen=True):
     of: Selectors = "receiver"
     """With `()` after a selector: what that callback returns."""
     shape: Shape = "same"
+    under: str = ""
+    """The key of the result that holds it."""
 
 
 class Store(_Record, frozen=True):
@@ -115,6 +123,8 @@ class AttributeRow(Row, frozen=True):
     many: bool = False
     source: str = ""
     form: Form = "text"
+    harmless: Kinds = ()
+    """The sinks that nobody can harm through this source."""
     sink: Sink | None = None
     """What is assigned to it, as `arg0`."""
     sanitizes: Kinds = ()
@@ -123,6 +133,8 @@ class AttributeRow(Row, frozen=True):
 class CallRow(Row, frozen=True):
     source: str = ""
     form: Form = "text"
+    harmless: Kinds = ()
+    """The sinks that nobody can harm through this source."""
     sink: Sink | None = None
     sanitizes: Kinds = ()
     """Its result is safe for these. Unless it `passes` something else, that is its arguments."""

@@ -127,6 +127,14 @@ def _result(report: Report, finding: Finding) -> Json:
             | {"id": number, "message": _message(inert(one.note))}
             for number, one in enumerate(finding.evidence[:_MOST_RELATED], 1)
         ]
+    if trace := finding.reasoning and finding.reasoning.trace:
+        steps = [
+            _location(from_top(report, one.path), one.line, one.end_line)
+            | {"message": _message(inert(one.note))}
+            for one in trace
+        ]
+        steps.append(_location(*pin(report, finding)) | {"message": _message("It is used here.")})
+        result["codeFlows"] = [{"threadFlows": [{"locations": [{"location": s} for s in steps]}]}]
     return result
 
 

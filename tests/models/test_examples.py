@@ -52,6 +52,6 @@ def test_every_model_of_taint_has_an_example():
     rows = [row for model in built_in() for row in (*model.call, *model.attribute)]
     parts = ("source", "sink", "sanitizes", "check")
     tainting = (row for row in rows if any(getattr(row, part, None) for part in parts))
-    marks = re.compile("unvalidated-input|xss-sink")
+    marks = re.compile("unvalidated-input|xss-sink|code-injection|ssrf|open-redirect")
     shown = {model_of(one) for one in EXAMPLES if marks.search(one.read_text("utf-8"))}
     assert {row.origin.partition(",")[0] for row in tainting} <= shown

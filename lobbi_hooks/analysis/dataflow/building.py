@@ -239,14 +239,16 @@ class _Builder(Statements):
     def _text(self, node: ir.Operation) -> Term:
         parts = list(map(self.term, node.operands))
         if node.operator == "+" and any(isinstance(one, Pack) for one in parts):
-            return Pack([((ITEM,), Get(one, ITEM, self._path)) for one in parts])
+            items: list[tuple[Keys, Term]] = [((ITEM,), Get(p, ITEM, self._path)) for p in parts]
+            return Pack([*parts[0].entries, *items[1:]] if isinstance(parts[0], Pack) else items)
         lines, traits = (node.line, node.end_line or node.line), node.traits
         if node.operator == "%":
             given = (
                 [one for _, one in parts[1].entries] if isinstance(parts[1], Pack) else parts[1:]
             )
             if len(given) == len(traits):
-                parts[1:] = (one for one, how in zip(given, traits, strict=True) if how in "sra")
+                fields = zip(given, traits, strict=True)
+                parts[1:] = (one if how in "sra" else NOTHING for one, how in fields)
             traits = ()
         return terms.Text(parts, node.operator, self._path, lines, traits)
 

@@ -91,7 +91,7 @@ class CallGraph:
         owners = self._receivers(site, site.receiver)
         texts = {atom: trace for atom, trace in owners.items() if not atom.formatted}
         is_rare = 0 < len(self._program.files_with([f"def:{site.name}"])) <= _MOST_DEFINITIONS
-        searches = is_rare and site.name not in evaluator.models.calls.by_name
+        searches = is_rare and not evaluator.models.calls[f"?.{site.name}"]
         members = evaluator.get(self.objects(texts, searches=searches), site.name)
         return [atom for atom in self.objects(members, searches=False) if not atom.under]
 

@@ -14,14 +14,25 @@ from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.library import Library
 from lobbi_hooks.analysis.dataflow.sources import Sources
 from lobbi_hooks.analysis.dataflow.terms import ITEM, Function, Guard, Parameter, Site, Term, Test
-from lobbi_hooks.analysis.dataflow.values import EVERY_KIND, NO_KIND, Atom, Kind, Kinds, Value
+from lobbi_hooks.analysis.dataflow.values import (
+    EVERY_KIND,
+    NO_KIND,
+    OF_A_HOST,
+    Atom,
+    Kind,
+    Kinds,
+    Value,
+)
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.schema import Check, each
 
 DOUBT = "doubt"
 """Among the kinds: something that cannot be read may have checked it."""
-_ALL: Kinds = EVERY_KIND | {DOUBT}
+_HOST_TESTED = {True: "host passed", False: "host failed"}
+"""Among the kinds: a test of the host, which protects unless both of its outcomes lead on."""
+_ALL: Kinds = EVERY_KIND | {DOUBT, *_HOST_TESTED.values()}
 _KEYS_ONLY: Kinds = frozenset({"mapping"})
+_HOST_KEYS = ("hostname", "host", "netloc", "origin")
 _SEPARATOR_KINDS: Kinds = frozenset({"path", "sql"})
 _SOUNDS_LIKE_A_CHECK = regex(
     r"(?i)^_*(verify|ensure|assert|require)|valid(?!ate_?(token|session))|safe|allow|permit"
@@ -53,7 +64,8 @@ class Checks:
             bare = Atom(atom.kind, atom.root, atom.name, atom.keys)
             kinds = self.proved(guard, since, bare) if is_known else NO_KIND
             marked = replace(atom, doubted=True) if DOUBT in kinds else atom
-            found.append(values.cleared({marked: trace}, kinds - {DOUBT}))
+            kinds |= NO_KIND if kinds.isdisjoint(_HOST_TESTED.values()) else OF_A_HOST
+            found.append(values.cleared({marked: trace}, kinds & EVERY_KIND))
         return values.merged(found)
 
     def proved(self, guard: Guard | None, since: Guard | None, atom: Atom) -> Kinds:
@@ -123,7 +135,8 @@ class Checks:
         kinds = NO_KIND
         for one, other in ((left, right), (right, left)) if is_equal else ():
             subject = one.owner if isinstance(one, terms.Get) and one.key == "parent" else one
-            if (shown := self._on([subject], atom, _ALL)) and self._is_fixed(other, atom):
+            shown = self._on([subject], atom, _ALL)
+            if shown and (shown != _ALL or self._is_fixed(other, atom)):
                 kinds |= shown
         return kinds
 
@@ -155,6 +168,9 @@ class Checks:
             return _ALL
         if checks := [row.check for row in rows if row.check]:
             return NO_KIND.union(*(self._of_row(site, one, outcome, atom) for one in checks))
+        is_asked = not rows and (outcome is not None or targets.edges)
+        if is_asked and any(_is_host_of(one, atom) for one in self._given(site)):
+            return OF_A_HOST if outcome is None else frozenset({_HOST_TESTED[outcome]})
         if targets.edges and not rows:
             return _common(self._of_function(edge, outcome, atom) for edge in targets.edges)
         if rows or not _SOUNDS_LIKE_A_CHECK.search(site.name):
@@ -165,9 +181,12 @@ class Checks:
         return _within(subject, atom, frozenset({DOUBT}))
 
     def _is_given(self, site: Site, atom: Atom) -> bool:
+        return any(_is_related(one, atom) for one in self._given(site))
+
+    def _given(self, site: Site) -> Value:
         given = [*site.arguments, *site.keywords.values(), *filter(None, [site.receiver])]
         plain = [one for one in given if not isinstance(one, Site | Function | terms.Literal)]
-        return any(_is_related(one, atom) for one in self._evaluator.all_of(plain))
+        return self._evaluator.all_of(plain)
 
     def _of_row(self, site: Site, check: Check, outcome: bool | None, atom: Atom) -> Kinds:
         if check.when != "called" and outcome is not (check.when == "true"):
@@ -177,11 +196,10 @@ class Checks:
         subject = values.merged(self._library.select(site, one) for one in each(check.at))
         kinds = values.kinds_of(check.kinds)
         # A schema may say more of a value than that it has no further keys.
-        kinds = _within(
-            subject,
-            atom,
-            kinds | {DOUBT} if check.when == "called" and site.name != "pop" else kinds,
-        )
+        if check.when == "called" and kinds == _KEYS_ONLY and site.name != "pop":
+            is_read = any(one.covers(atom) for one in self._evaluator.value(site))
+            kinds |= NO_KIND if is_read else {DOUBT}
+        kinds = _within(subject, atom, kinds)
         lists = self._library.terms(site, check.among) if kinds and check.among else ()
         return kinds if all(self._is_allow_list(one, atom) for one in lists) else NO_KIND
 
@@ -237,11 +255,20 @@ def _is_key_of(key: Atom, mapping: Atom) -> bool:
 
 
 def _is_related(one: Atom, other: Atom) -> bool:
-    return one.covers(other) or _is_key_of(one, other)
+    return one.covers(other) or _is_key_of(one, other) or _is_host_of(one, other)
+
+
+def _is_host_of(host: Atom, address: Atom) -> bool:
+    """As `urlparse(address).hostname` is, or `new URL(address).origin`."""
+    at = next((at for at, key in enumerate(host.keys) if key in _HOST_KEYS), None)
+    whole = tuple(key for key in host.keys[:at] if key != "parts()")
+    return at is not None and replace(host, keys=whole).covers(address)
 
 
 def _within(subject: Value, atom: Atom, kinds: Kinds) -> Kinds:
     """A check of each key of a mapping protects against unwanted keys only."""
     if any(one.covers(atom) for one in subject):
         return kinds
+    if any(_is_host_of(one, atom) for one in subject):
+        return kinds - (EVERY_KIND - OF_A_HOST)
     return kinds & _KEYS_ONLY if any(_is_key_of(one, atom) for one in subject) else NO_KIND

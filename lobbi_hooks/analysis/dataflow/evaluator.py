@@ -61,6 +61,10 @@ class Evaluator(ABC):
     @abstractmethod
     def checked(self, value: Value, guard: Guard | None, since: Guard | None = None) -> Value: ...
 
+    @abstractmethod
+    def leading(self, text: terms.Text) -> list[Term]:
+        """The parts that would choose the host, if the text were an address."""
+
     def value(self, term: Term) -> Value:
         if type(term) is terms.Literal or type(term) is terms.Test:
             return EMPTY
@@ -78,7 +82,8 @@ class Evaluator(ABC):
 
     def _text(self, term: terms.Text) -> Value:
         whole = self.all_of(term.parts)
-        text = values.as_text(whole, Evidence(term.path, *term.lines, BUILT))
+        placed = values.trailing(whole, self.all_of(self.leading(term))) if whole else whole
+        text = values.as_text(placed, Evidence(term.path, *term.lines, BUILT))
         text = values.in_markup(text, _traits(term))
         # A type may escape whatever it is joined with.
         method = _OPERATOR_METHODS.get(term.operator)
@@ -228,7 +233,10 @@ class Evaluator(ABC):
         marked = (
             (
                 replace(
-                    one, doubted=one.doubted or atom.doubted, numeric=one.numeric or atom.numeric
+                    one,
+                    doubted=one.doubted or atom.doubted,
+                    numeric=one.numeric or atom.numeric,
+                    trails=one.trails or atom.trails,
                 ),
                 its.then(*steps, *trace.steps),
             )

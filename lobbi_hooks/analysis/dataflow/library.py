@@ -1,20 +1,23 @@
 """Applying the models: which rows hold for a call, and what their selectors stand for."""
 
 import re
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Collection, Container, Iterable
+from functools import partial, reduce
+from itertools import pairwise
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, positional
 from lobbi_hooks.analysis.dataflow.evaluator import BUILT, Evaluator
-from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term
-from lobbi_hooks.analysis.dataflow.values import EMPTY, Kind, Trace, Value, merged, nested
+from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term, Text
+from lobbi_hooks.analysis.dataflow.values import EMPTY, Atom, Kind, Trace, Value, merged, nested
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import SPREAD
-from lobbi_hooks.languages.literals import traits_of
+from lobbi_hooks.languages.literals import HOST, traits_of
 from lobbi_hooks.models.schema import CallRow, Flow, Names, each
 
+FREE_TEXT = "free text"
+"""The type of a schema's field that lets any text through."""
 _DEEPEST = 12
 _OF_A_MODULE = regex(r"[a-z_]+\.\w+")
 
@@ -69,7 +72,7 @@ class Library:
             return False
         if any(self._has(site, *condition) for condition in row.unless.items()):
             return False
-        subjects = self.terms(site, row.subject)[:1] if row.receiver else ()
+        subjects = self.terms(site, row.subject) if row.receiver else ()
         written = [one for subject in subjects for one in terms.spellings_of(subject)]
         names = [*written, *(one.replace("()", "") for one in written), *paths]
         return bool(subjects and re.search(row.receiver, " ".join(names))) or not row.receiver
@@ -89,7 +92,7 @@ class Library:
         traits = (trait for term in self.terms(site, selector) for trait in self.traits(term))
         return not {*each(wanted)}.isdisjoint(traits)
 
-    def traits(self, term: Term, depth: int = 0) -> Iterable[str]:
+    def traits(self, term: Term, depth: int = 0) -> Collection[str]:
         """What is known of a value from how it is written."""
         term = terms.definition_of(term)
         inner: list[Term] = []
@@ -145,11 +148,14 @@ class Library:
         match flow.shape:
             case "text":
                 template = (one for term in _heads(site, "receiver") for one in self.traits(term))
-                value = values.in_markup(value, template)
-                return values.as_text(value, Evidence(path, *site.lines, BUILT))
+                placed = values.trailing(value, self._first(site, flow, parts))
+                placed = values.in_markup(placed, template)
+                return values.as_text(placed, Evidence(path, *site.lines, BUILT))
             case "flat":
-                return values.flat(value)
-            case "piece" | "parsed" | "read":
+                return values.flat(values.trailing(value, self._first(site, flow, parts)))
+            case "declared":
+                return self._allowed(*parts)
+            case "piece" | "parsed" | "read" | "parts":
                 return get(value, f"{site.name if flow.shape == 'read' else flow.shape}()")
             case "entry":
                 key = next(map(terms.definition_of, site.arguments), None)
@@ -171,6 +177,43 @@ class Library:
                 columns = enumerate(map(self._evaluator.value, site.arguments))
                 return merged(nested(get(one, ITEM), ITEM, str(at)) for at, one in columns)
         return value
+
+    def _allowed(self, schema: Value, data: Value) -> Value:
+        """The data under each key at which the schema takes any text."""
+        places = (one.under for one in schema if one.name == FREE_TEXT and not one.keys)
+        found = (nested(reduce(self._evaluator.get, keys, data), *keys) for keys in places)
+        return values.cleared(merged(found), frozenset({"mapping"}))
+
+    def _first(self, site: Site, flow: Flow, parts: list[Value]) -> Container[Atom]:
+        """What stands at the start of the text that a call puts together, or in its host."""
+        selector = each(flow.of)[0]
+        first = self.select(site, "arg0") if selector == "args" else parts[0]
+        found = {one for one in first if one.under[:1] in ((), ("0",))}
+        for key in self._host_fields(site.receiver) if site.receiver and len(parts) > 1 else ():
+            given = self.select(site, f"arg{key}" if key.isdigit() else f"{key}=")
+            found.update(given, nested(given, key))
+        return found
+
+    def _host_fields(self, template: Term) -> list[str]:
+        traits = sorted(self.traits(template))
+        return [one.removeprefix(HOST) for one in traits if one.startswith(HOST)]
+
+    def leading(self, text: Text) -> list[Term]:
+        first, *rest = text.parts or [terms.NOTHING]
+        if text.operator == "text":
+            return [one for at, one in enumerate(text.parts) if f"{HOST}{at}" in text.traits]
+        if text.operator == "%":
+            fields = self._host_fields(first)
+            return [first, *(one for at, one in enumerate(rest) if str(at) in fields)]
+        pairs = pairwise(text.parts if text.operator == "+" else ())
+        return [first, *(one for last, one in pairs if self._opens_host(last, last is first))]
+
+    def _opens_host(self, term: Term, is_first: bool) -> bool:
+        written = terms.definition_of(term)
+        if isinstance(written, terms.Text):
+            return written.operator == "+" and self._opens_host(written.parts[-1], False)
+        traits = self.traits(term) if isinstance(written, terms.Literal | terms.Name) else ()
+        return "opens-host" in traits or (is_first and "bare" in traits)
 
 
 def _heads(site: Site, head: str) -> list[Term]:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from lobbi_hooks.analysis.dataflow.building import Vocabulary, module_function
-from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Term
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Term
 from lobbi_hooks.languages import ir
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.loader import Models
@@ -105,8 +105,9 @@ class Program(ABC):
         """The names by which a model may describe a function of the project's."""
 
     @abstractmethod
-    def filled_with(self, parameter: Parameter) -> str:
-        """The access path, such as `request`, of what a framework may give to a parameter."""
+    def filled_with(self, parameter: Parameter, keys: Keys) -> str:
+        """The access path, such as `request`, of what a framework may give to a parameter, from
+        which `keys` are then taken."""
 
     def has_requests(self) -> bool:
         """False if nothing in the project can read one, as in a command-line tool."""

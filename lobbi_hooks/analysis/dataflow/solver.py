@@ -51,6 +51,9 @@ class Solver(Evaluator):
     def checked(self, value: Value, guard: Guard | None, since: Guard | None = None) -> Value:
         return self.checks.applied(value, guard, since) if self._heeds_guards else value
 
+    def leading(self, text: terms.Text) -> list[Term]:
+        return self.library.leading(text)
+
     def result(self, site: Site) -> Value:
         for row in self.library.rows(site):
             if row.source or row.sanitizes or row.passes or row.gives:
@@ -68,9 +71,8 @@ class Solver(Evaluator):
 
     def _modelled(self, site: Site, row: CallRow) -> Value:
         kinds = values.kinds_of(row.sanitizes)
-        if row.source:
-            (trace,) = self._unfollowed(site, "?").values()
-            return {Atom(Kind.SOURCE, row, f"{site.lines[1]}:{site.at}"): trace}
+        if row.source and not row.passes:
+            return self._own(site)
         flows = row.passes or ((Flow(of=("args", "kwargs"), shape="same"),) if kinds else ())
         found = EMPTY
         if kinds != values.EVERY_KIND:
@@ -78,11 +80,18 @@ class Solver(Evaluator):
         found = values.changed(found, doubted=True) if row.doubts else found
         return found | {Atom(Kind.TYPE, name=row.gives): NOWHERE} if row.gives else found
 
+    def _own(self, site: Site) -> Value:
+        """The result that a library makes by itself."""
+        found = self._unfollowed(site, next(iter(self.graph.targets(site).paths), "?"))
+        row = next((one for one in self.library.rows(site) if one.source), None)
+        source = Atom(Kind.SOURCE, row, f"{site.lines[1]}:{site.at}")
+        return dict.fromkeys([source], *found.values()) if row else found
+
     def _flowed(self, site: Site, flow: Flow) -> Value:
         parts = []
         for selector in each(flow.of):
             if selector == "result":
-                parts.append(self._unfollowed(site, self.graph.targets(site).paths[0]))
+                parts.append(self._own(site))
             elif not selector.endswith("()"):
                 parts.append(self.library.select(site, selector))
             else:
@@ -91,7 +100,7 @@ class Solver(Evaluator):
                     called = self._callback(site, term)
                     is_function = self.graph.targets(called).edges or not is_either
                     parts += [self.value(called)] if is_function and self.value(term) else []
-        return self.library.shaped(site, flow, parts)
+        return values.nested(self.library.shaped(site, flow, parts), *filter(None, [flow.under]))
 
     def callbacks(self, site: Site) -> list[Site]:
         return [self._callback(site, term) for _, term in self._called_back(site)]

@@ -25,6 +25,8 @@ SPREADING = frozenset({"**", "defaults"})
 _MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
 _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
+_IN_A_BROWSER = {("browser", "code"), ("browser", "redirect")}
+_READ_FILES = ("deserializer", "xml")
 _MOST_ATOMS, _NEAR, _MOST_DECLARING = 2000, 12, 20
 
 
@@ -158,7 +160,8 @@ class _Search:
         self, origin: Origin, atom: Atom, source: Source, sink: Sink
     ) -> Iterator[Origin]:
         if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
-            yield replace(vetted, source=source.row.source, row=source.row.origin)
+            doubted = vetted.doubted or source.doubted
+            yield replace(vetted, source=source.row.source, row=source.row.origin, doubted=doubted)
 
     def _in_html(
         self, origin: Origin, atom: Atom, given: Value | None, sink: Sink
@@ -290,6 +293,8 @@ def _may_fill(atom: Atom, sink: Sink) -> bool:
     """Whether it lies where the sink reads, whatever its root turns out to be."""
     if not atom.is_data or sink.kind in atom.safe:
         return False
+    if atom.trails and (sink.leading or sink.kind in values.OF_A_HOST):
+        return False
     if sink.kind == "mapping":
         # `copy[key] = body[key]` takes the fields one by one.
         is_listed = all(map(values.is_index, atom.under)) and ENTRY not in atom.keys[-1:] * len(
@@ -302,12 +307,16 @@ def _may_fill(atom: Atom, sink: Sink) -> bool:
 
 
 def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
+    if sink.kind in source.row.harmless:
+        return False
     if sink.kind == HTML:
         # A whole mapping is sent as JSON.
         is_text = atom.formatted or source.form == "text" or bool(source.fields)
         return not sink.sent_as or (is_text and source.form != "upload")
-    if source.row.source != REQUEST or source.form == "upload":
+    if source.row.source != REQUEST and (source.row.source, sink.kind) not in _IN_A_BROWSER:
         return False
+    if source.form == "upload":
+        return sink.kind in _READ_FILES
     if sink.kind != "mapping":
         return atom.formatted or (source.form != "fields" and not sink.formatted)
     if atom.under == (KEYS,):

@@ -10,6 +10,8 @@ from lobbi_hooks.languages.javascript.words import stem_of
 
 ITEM, ENTRY, KEYS = "*", "[]", "<keys>"
 """As keys: any item of a list, the entry under a computed key, and a mapping's own keys."""
+FIRST = "$first"
+"""As a key: the item that is known to stand at the start of a list."""
 Keys = tuple[str, ...]
 
 

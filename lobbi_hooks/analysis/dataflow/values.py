@@ -1,13 +1,13 @@
 """The abstract domain: a value is the set of atoms that it may be made of."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import IntEnum, auto
 from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Keys
+from lobbi_hooks.analysis.dataflow.terms import ENTRY, FIRST, ITEM, KEYS, Keys
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.models.schema import Kind as SinkKind
 
@@ -16,6 +16,7 @@ EVERY_KIND: Kinds = frozenset(get_args(SinkKind))
 NO_KIND: Kinds = frozenset()
 HTML_TEXT = "html-text"
 """What is safe for this kind is safe between tags."""
+OF_A_HOST: Kinds = frozenset({"url", "redirect"})
 _MOST_ATOMS, _MOST_KEYS, _MOST_STEPS = 48, 6, 16
 
 
@@ -54,6 +55,8 @@ class Atom(Struct, frozen=True, cache_hash=True):
     """Where it lies in the value: `("data",)` in `{ data: atom }`."""
     formatted: bool = False
     """It is put into other text."""
+    trails: bool = False
+    """Other text stands before it, which in an address would fix the host."""
     safe: Kinds = NO_KIND
     """The kinds of sink for which it was sanitized or checked."""
     doubted: bool = False
@@ -142,6 +145,11 @@ def in_markup(value: Value, traits: Iterable[str]) -> Value:
     return value_of((replace(one, safe=one.safe - {HTML_TEXT}), its) for one, its in value.items())
 
 
+def trailing(value: Value, leading: Container[Atom] = ()) -> Value:
+    marked = ((one, one.is_data and one not in leading, its) for one, its in value.items())
+    return value_of((replace(one, trails=True) if does else one, its) for one, does, its in marked)
+
+
 def cleared(value: Value, kinds: Kinds) -> Value:
     if not kinds:
         return value
@@ -159,6 +167,8 @@ def is_index(key: str) -> bool:
 
 def holds(place: str, key: str) -> bool:
     """Whether taking `key` from a container may give what lies at `place` in it."""
+    if key == FIRST:
+        return place == "0"
     if place == KEYS:
         return key in (KEYS, ITEM)
     if key == ITEM or key.startswith("-"):

@@ -7,7 +7,15 @@ import msgspec
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.terms import NOTHING, UNKNOWN, Class, Function, Parameter, Term
+from lobbi_hooks.analysis.dataflow.terms import (
+    NOTHING,
+    UNKNOWN,
+    Class,
+    Function,
+    Keys,
+    Parameter,
+    Term,
+)
 from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE, JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
@@ -30,6 +38,7 @@ JS_CODE = Extractor(
 )
 JS_WORDS = Extractor(name="javascript-words", language=JAVASCRIPT, extract=words_of, returns=str)
 _ASSET = regex(r"\.(svg|json|html|png|jpe?g|css|md|txt)$")
+_RESOLVER = regex(r"(^|\.)(Query|Mutation|Subscription)\.\w+$")
 _REQUESTS = ("req", "request")
 
 
@@ -124,18 +133,32 @@ class JsProgram(Program):
         name = function.routine.symbol.removesuffix(".constructor").removeprefix("default")
         return [f"{'/'.join(folders[start:])}:{name.lstrip('.')}" for start in range(len(folders))]
 
-    def filled_with(self, parameter: Parameter) -> str:
+    def filled_with(self, parameter: Parameter, keys: Keys) -> str:
         function, name = parameter.function, parameter.name.partition("#")[0]
         handler = self.store.read("handler", function.path, function.routine.symbol)
         framework, _, is_action = handler or ("", "", False)
+        if isinstance(decorator := parameter.declared.default, ir.Call):
+            return _decorated(parameter.declared, decorator)
         if is_action:
             # Its parameters are the body; but under `useActionState` the first is the last result.
             return "" if "state" in name.lower() else "request.body"
         names = [one for one in function.flow.parameters if one != function.receiver]
-        if name in _REQUESTS or (framework not in ("", "nest") and names[:1] == [parameter.name]):
+        if framework not in ("", "nest") and names[:1] == [parameter.name]:
             return "request"
-        return "context" if framework not in ("", "nest") or not name else ""
+        if _RESOLVER.search(function.routine.symbol) and names[1:2] == [parameter.name]:
+            return "request.arguments"
+        is_named = name in _REQUESTS or (name and framework in ("", "nest"))
+        return f"parameter:{name}" if is_named else "context"
 
     def is_entry_point(self, function: Function) -> bool:
         handler = self.store.read("handler", function.path, function.routine.symbol)
         return bool(handler and handler[1])
+
+
+def _decorated(parameter: ir.Parameter, decorator: ir.Call) -> str:
+    """`@Query("page")` is one field. What a pipe or a number's type converts is not followed."""
+    is_piped = any(not isinstance(one, ir.Opaque | ir.Constant) for one in decorator.arguments)
+    is_field = any(isinstance(one, ir.Opaque | ir.Constant) for one in decorator.arguments)
+    if (is_piped and is_field) or parameter.annotation == ir.Global("number"):
+        return ""
+    return getattr(decorator.callee, "name", "") + ".field" * is_field

@@ -1,22 +1,23 @@
 """Resolving Python's names for the solver, and knowing what its frameworks fill."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 
 import msgspec
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.terms import UNKNOWN, Class, Function, Parameter, Term
+from lobbi_hooks.analysis.dataflow.terms import UNKNOWN, Class, Function, Keys, Parameter, Term
 from lobbi_hooks.analysis.incremental.moves import move_between
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import python_models
 from lobbi_hooks.analysis.resolve.python_requests import filled_with, web_modules
-from lobbi_hooks.analysis.symbols import Symbols
+from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.languages.python.segments import Segments, segments_of
 from lobbi_hooks.languages.python.structure import Import
 from lobbi_hooks.languages.python.unit import Unit, Variable
 from lobbi_hooks.languages.python.words import SERVES, words_of
@@ -25,6 +26,9 @@ from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit
 
 PYTHON_WORDS = Extractor(name="python-words", language=PYTHON, extract=words_of, returns=str)
+SEGMENTS = Extractor(
+    name="python-segments", language=PYTHON, extract=segments_of, returns=list[tuple[str, Segments]]
+)
 _TABLE_MARKS = ("__tablename__", "__table__", "<table>")
 _COLUMNS = ("Field", "Column", "mapped_column")
 
@@ -35,7 +39,29 @@ class PythonProgram(Program):
 
     def __init__(self, project: Project) -> None:
         models = project.once(python_models)
-        super().__init__(project, models, symbol=self._symbol, stars=self._stars, web=self._web)
+        super().__init__(
+            project,
+            models,
+            symbol=self._symbol,
+            stars=self._stars,
+            web=self._web,
+            segments=self._segments_for,
+        )
+
+    @cached_property
+    def _segments(self) -> dict[Symbol | None, Segments]:
+        found: dict[Symbol | None, Segments] = {}
+        for path, routes in self.project.facts(SEGMENTS).items():
+            for view, segments in routes:
+                found.setdefault(self.project.once(Symbols).resolve(path, view), {}).update(
+                    segments
+                )
+        return found
+
+    def _segments_for(self, path: str, symbol: str) -> Segments:
+        """Of a function's routes, or of those of its class."""
+        names = (symbol, symbol.rpartition(".")[0])
+        return next(filter(None, (self._segments.get(Symbol(path, one)) for one in names)), {})
 
     def _symbol(self, path: str, name: str) -> tuple[str, str] | None:
         symbol = self.project.once(Symbols).resolve(path, name)
@@ -101,8 +127,10 @@ class PythonProgram(Program):
         names = [*module.split("/"), function.routine.symbol.removesuffix(".__init__")]
         return [".".join(names[start:]) for start in range(len(names) - 1)]
 
-    def filled_with(self, parameter: Parameter) -> str:
-        return filled_with(parameter, self.store.read("web", parameter.function.path))
+    def filled_with(self, parameter: Parameter, keys: Keys) -> str:
+        path, symbol = parameter.function.path, parameter.function.routine.symbol
+        segments = self.store.read("segments", path, symbol)
+        return filled_with(parameter, keys, self.store.read("web", path), segments)
 
     def has_requests(self) -> bool:
         return bool(self.project.added_models or SERVES in self.index)

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import LITERAL, OPAQUE
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS, NAMES, names_in
@@ -39,6 +40,7 @@ _RAW_ATTRIBUTES = {
     "v-html": "v-html",
     "innerhtml": "innerHTML",
 }
+_TEXT = regex(r"[:\s|]*(string(\[\])?|any)(\s*\|\s*(null|undefined))*")
 _HOISTED = ("function_declaration", "generator_function_declaration")
 _TYPES = ("type_identifier", "nested_type_identifier")
 _IGNORED = ("import_statement", "interface_declaration", "type_alias_declaration", "casts")
@@ -233,10 +235,14 @@ class _Downleveling(Expressions):
             variable = ir.Local(self.fresh())
             prologue.append(self._bind(pattern, variable))
         annotation = self._type(declared.child("type"))
-        parameters.append(ir.Parameter("*" * is_rest + variable.name, annotation))
+        decorator = next(iter(self._decorators(declared)), None)
+        parameters.append(ir.Parameter("*" * is_rest + variable.name, annotation, decorator))
         if declared.of_kind("accessibility_modifier") or "readonly" in declared.tokens:
             field = ir.Attribute(ir.Local("this"), pattern.text, declared.line)
             prologue.append(ir.Assign(field, variable))
+
+    def _decorators(self, node: Node) -> Block:
+        return self.nodes(one.children[0] for one in node.of_kind("decorator") if one.children)
 
     def _class(self, node: Node) -> ir.Node:
         heritage = node.of_kind("class_heritage")
@@ -248,6 +254,11 @@ class _Downleveling(Expressions):
             if (name := ir.text(self.key(member))) and "set" not in member.tokens
             if member.kind in ("method_definition", "public_field_definition")
         }
+        for field in body.of_kind("public_field_definition") if body else ():
+            kind = field.child("type")
+            if kind and _TEXT.fullmatch(kind.text):
+                declared = (ir.Global("string"), *self._decorators(field))
+                members[f"@{name_of(field)}"] = ir.Operation("|", declared, field.line)
         bases = self.nodes(clause.child("value") for clause in clauses[:1])
         return self._named(node, ir.Class(self.script.naming.key(node), bases, members))
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.structure import bare_specifier
 from lobbi_hooks.languages.javascript.tree import CALLS, Node, arguments_of, callee_of, text_of
 
 _NAMING = ("import_specifier", "pair_pattern", "shorthand_property_identifier_pattern")
+_SET_AS_A_SINK = regex(r"\b(body|location(\.href)?)$")
 _SHOWING_HTML = ("innerHTML", "outerHTML", "dangerouslySetInnerHTML", "v-html", "@html")
 
 
@@ -32,7 +34,7 @@ def _words(script: Script) -> Iterator[str]:
     yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
     yield from (word for word in _SHOWING_HTML if word in script.text)
     targets = (one.child("left") for one in tree.nodes("assignment_expression"))
-    yield from (name for name in map(_name, targets) if name == "body")
+    yield from (_name(one) for one in targets if one and _SET_AS_A_SINK.search(one.text))
     for clause in tree.nodes("extends_clause"):
         base = clause.child("value")
         binding = script.bindings.of(base)

@@ -12,7 +12,7 @@ import msgspec
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir, sql
 from lobbi_hooks.languages.ir import LITERAL, OPAQUE, SPREAD, Node
-from lobbi_hooks.languages.literals import conversions_in, traits_of
+from lobbi_hooks.languages.literals import conversions_in, traits_of, traits_of_pattern
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.labels import labelled_strings
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
@@ -29,6 +29,7 @@ _OPERATORS: dict[type, str] = {
     ast.Sub: "minus", ast.Mult: "*",
     **dict.fromkeys((ast.Lt, ast.LtE, ast.Gt, ast.GtE), "<"),
 }  # fmt: skip
+_TAKE_PATTERNS = ("sub", "subn")
 _DEEPEST = 60
 """Deeper code is not followed, which bounds the recursion of all that reads it."""
 
@@ -174,7 +175,8 @@ class Lowerer:
         fields = [self._field(one) for one in node.values if isinstance(one, ast.FormattedValue)]
         written = "".join(str(p.value) if isinstance(p, ast.Constant) else "?" for p in node.values)
         query = (string(written),) if sql.looks_like_sql(written) else ()
-        return ir.Operation("text", (*query, *fields), *span(node), traits_of(written))
+        template = "".join(text_of(p) or "{}" for p in node.values)
+        return ir.Operation("text", (*query, *fields), *span(node), traits_of(template))
 
     def _field(self, node: ast.FormattedValue) -> Node:
         """`{price:.2f}` fails on text."""
@@ -196,6 +198,9 @@ class Lowerer:
         keywords = {one.arg or SPREAD: self.node(one.value) for one in node.keywords}
         first, last = span(node.func)[1], span(node)[1]
         callee, arguments, end = self.node(node.func), self.nodes(node.args), node.end_col_offset
+        if node.args and called_name(node) in _TAKE_PATTERNS and (text := text_of(node.args[0])):
+            traits = (*traits_of(text), *traits_of_pattern(text, is_global=True))
+            arguments = (ir.Opaque(traits), *arguments[1:])
         return ir.Call(callee, arguments, keywords, first, last, awaited, node.lineno, end or 0)
 
     def _await(self, node: ast.Await) -> Node:

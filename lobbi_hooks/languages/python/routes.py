@@ -192,7 +192,7 @@ def _registered(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Ite
             framework = "drf"
         case _:
             return
-    if view is not None and (target := _view(module, view)):
+    if view is not None and (target := view_of(module, view)):
         owner = _variable(module, receiver)
         usual = "" if framework else target.rpartition(".")[2]
         yield Route(owner, _url(module, url), target, _label(name) or usual, framework)
@@ -221,7 +221,7 @@ def _django(
             yield Mount(owner, url, child.removesuffix(".urls"), namespace=namespace)
     elif isinstance(view, ast.Attribute) and view.attr == "urls":
         yield Mount(owner, url, _variable(module, view.value))
-    elif target := _view(module, view):
+    elif target := view_of(module, view):
         yield Route(owner, url, target, _label(argument(call, 3, "name")), "django")
 
 
@@ -239,7 +239,7 @@ def _django_place(module: PythonModule, call: ast.Call) -> tuple[str, str]:
     return f"{LOCAL}.{getattr(target, 'id', '')}" if is_named_list else LOCAL, prefix
 
 
-def _view(module: PythonModule, node: ast.expr) -> str | None:
+def view_of(module: PythonModule, node: ast.expr) -> str | None:
     """What handles a route, inside `as_view()` and wrapping decorators."""
     node = module.names.value_of(node)
     while isinstance(node, ast.Call):

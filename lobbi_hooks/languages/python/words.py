@@ -11,7 +11,8 @@ from lobbi_hooks.languages.python.tree import FUNCTIONS
 SERVES = "<serves>"
 """The word of a module that may be given a web request."""
 _FRAMEWORKS = regex(
-    r"django(\.(http|shortcuts|views).*)?|(flask|quart|werkzeug|fastapi|starlette|rest_framework).*"
+    r"django(\.(http|shortcuts|views|urls).*)?|(flask|quart|werkzeug|fastapi|starlette|rest_framework"
+    r"|ninja|aiohttp|tornado|graphene|strawberry|ariadne).*"
 )
 _ONLY_ON_REQUESTS = ("POST", "GET", "COOKIES", "FILES")
 _ROUTES = ("get", "post", "put", "patch", "delete", "route", "api_route")

@@ -12,8 +12,8 @@ from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import MODEL_FACTS
 from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS, JsProgram
-from lobbi_hooks.analysis.resolve.python import PYTHON_WORDS, PythonProgram
-from lobbi_hooks.core.finding import Hit, Reasoning
+from lobbi_hooks.analysis.resolve.python import PYTHON_WORDS, SEGMENTS, PythonProgram
+from lobbi_hooks.core.finding import Evidence, Hit, Reasoning
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.words import stem_of
@@ -25,7 +25,7 @@ from lobbi_hooks.phases.security.sink_places import Place, in_js, in_python
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 
-FLOW_FACTS = (*MODEL_FACTS, UNITS, PYTHON_WORDS, *JS_HANDLER_FACTS, JS_CODE, JS_WORDS)
+FLOW_FACTS = (*MODEL_FACTS, UNITS, PYTHON_WORDS, SEGMENTS, *JS_HANDLER_FACTS, JS_CODE, JS_WORDS)
 
 
 class Flow(Struct, frozen=True, array_like=True):
@@ -38,8 +38,16 @@ class Flow(Struct, frozen=True, array_like=True):
         """For `lobbi explain`: the rows of the models behind a finding."""
         rows = [("source", origin.row), ("sink", self.row)]
         return Reasoning(
-            checks=tuple(f"The {what} is modelled in {row}." for what, row in rows if row)
+            checks=tuple(f"The {what} is modelled in {row}." for what, row in rows if row),
+            trace=trace_of(origin) if origin.source else (),
         )
+
+
+def trace_of(origin: Origin) -> tuple[Evidence, ...]:
+    trace = origin.trace
+    value = f"`{trace.label}`" if trace.label else "It"
+    start = Evidence(trace.path, trace.line, trace.line, f"{value} comes from the {origin.source}.")
+    return start, *trace.steps
 
 
 class _FileFlows(Struct, frozen=True, array_like=True):

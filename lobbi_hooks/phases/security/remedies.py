@@ -55,6 +55,48 @@ _INPUT = {
         f"if name in EDITABLE:\n    {SAME_CODE}",
         "",
     ),
+    "code": (
+        "Parse the request's value in {place}, and do not run it with {call}",
+        under_comment("Instead, for a literal: ast.literal_eval(VALUE). For a choice, use a dict."),
+        under_comment("Instead, for data: JSON.parse(VALUE). For a choice, use a Map."),
+    ),
+    "template": (
+        "Keep the request out of the template's source in {place}",
+        *[under_comment("Give CALL() a fixed template, and VALUE as one of its variables.")] * 2,
+    ),
+    "deserializer": (
+        "Read the request with a safe parser in {place}, in place of {call}",
+        under_comment("Instead: json.loads(VALUE), or for YAML yaml.safe_load(VALUE)"),
+        under_comment("Instead: JSON.parse(VALUE)"),
+    ),
+    "xml": (
+        "Turn off external entities for {call} in {place}",
+        under_comment("Make the parser with XMLParser(resolve_entities=False)."),
+        under_comment("Leave out the option noent."),
+    ),
+    "url": (
+        "Check the host that {call} is given in {place}",
+        "if urlsplit(VALUE).hostname not in ALLOWED_HOSTS:\n"
+        f"    raise PermissionError(VALUE)\n{SAME_CODE}",
+        "if (!ALLOWED_HOSTS.has(new URL(VALUE).hostname))\n"
+        f'  throw new Error("Unknown host");\n{SAME_CODE}',
+    ),
+    "redirect": (
+        "Keep {call} in {place} on your own host",
+        'if not VALUE.startswith("/") or VALUE[1:].lstrip().startswith(("/", "\\\\")):\n'
+        f'    VALUE = "/"\n{SAME_CODE}',
+        "if (new URL(VALUE, OWN_ORIGIN).origin !== OWN_ORIGIN)\n"
+        f'  throw new Error("Unknown host");\n{SAME_CODE}',
+    ),
+}
+# Where a framework has a cure of its own, by the kind of sink and the model that knows it.
+_IN_FRAMEWORK = {
+    ("redirect", "python/django"): (
+        "if not url_has_allowed_host_and_scheme(VALUE, {request.get_host()}):\n"
+        f'    VALUE = "/"\n{SAME_CODE}'
+    ),
+    ("path", "python/flask"): under_comment("Instead: send_from_directory(folder, VALUE)"),
+    ("path", "javascript/web"): under_comment("Instead: CALL(VALUE, { root: folder })"),
 }
 _VALIDATED = ((f"**{KEPT})", f"**Schema.model_validate({KEPT}).model_dump())"),)
 
@@ -111,15 +153,17 @@ def for_html(hit: Hit, sink: str, value: str) -> Remedy:
     return Remedy(f"Build the HTML of {_place(hit)} with {builder}", sketch, first_step=step)
 
 
-def for_input(hit: Hit, kind: str, call: str, value: str = "") -> Remedy:
-    action, in_python, in_js = _INPUT[kind]
+def for_input(hit: Hit, kind: str, row: str, value: str = "") -> Remedy:
+    """The hit's message is the name of the sink, and `row` the model's row for it."""
+    (action, in_python, in_js), call = _INPUT[kind], hit.message.removesuffix("()")
     is_js = JAVASCRIPT.claims(hit.path or "")
     value = value if is_js else ""
     names = {"CALL": call, "VALUE": value or ("body" if kind == "mapping" else "value")}
-    sketch = re.sub("CALL|VALUE", lambda one: names[one[0]], in_js if is_js else in_python)
+    usual = _IN_FRAMEWORK.get((kind, row.partition(".")[0]), in_js if is_js else in_python)
+    sketch = re.sub("CALL|VALUE", lambda one: names[one[0]], usual)
     swaps: tuple[Swap, ...] = ()
     if kind == "command" and not is_js:
         swaps = without_shell(call, f'[program, "--", {names["VALUE"]}]')
     elif kind == "mapping" and not is_js:
         swaps = _VALIDATED
-    return Remedy(action.format(call=f"{call}()", place=_place(hit)), sketch, swaps=swaps)
+    return Remedy(action.format(call=hit.message, place=_place(hit)), sketch, swaps=swaps)

@@ -62,7 +62,7 @@ PIECES = [
 
 
 def read(text):
-    return template_of(SimpleNamespace(text=text))
+    return template_of(SimpleNamespace(path="page.html", text=text))
 
 
 @pytest.mark.parametrize(

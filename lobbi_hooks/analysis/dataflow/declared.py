@@ -1,0 +1,68 @@
+"""Which fields of a form, a serializer or a schema class let any text through."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.dataflow import values
+from lobbi_hooks.analysis.dataflow.call_graph import method_around
+from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
+from lobbi_hooks.analysis.dataflow.library import FREE_TEXT
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Site
+from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value
+from lobbi_hooks.languages import ir
+
+_NAMED_BY_VIEWS = ("form_class", "serializer_class")
+_VALIDATING = ("clean_{}", "validate_{}")
+
+
+class Declarations:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+
+    def annotated(self, atom: Atom) -> list[Class]:
+        kind = atom.root.annotation if isinstance(atom.root, Parameter) else None
+        return _classes(self._evaluator.value(kind)) if kind else []
+
+    def of(self, atom: Atom) -> list[Class]:
+        """The class of the root; else the one whose method holds it, or that its view names."""
+        if isinstance(atom.root, Class):
+            return [atom.root]
+        function = atom.root.function if isinstance(atom.root, Parameter | Site) else None
+        owner = method_around(function).owner if function else None
+        named = (self._member(owner, name) for name in _NAMED_BY_VIEWS if owner)
+        around = _classes(values.merged(named)) or [*filter(None, [owner])]
+        return self.annotated(atom) or around
+
+    def is_free(self, schemas: list[Class], fields: Keys) -> bool | None:
+        """None if it is, but has a validator of its own."""
+        names = [one for one in fields if not values.is_index(one)]
+        for made in schemas if names else ():
+            held = self._field(made, names[0])
+            if inner := _classes(held):
+                return self.is_free(inner, tuple(names[1:]))
+            kinds = {self._evaluator.alias(values.access_path(one)) for one in held}
+            if FREE_TEXT in kinds and "number" not in kinds:
+                return None if any(self._validators(made, names[0])) else True
+        return False
+
+    def _member(self, made: Class, name: str) -> Value:
+        home = self._evaluator.declaring(made, name)
+        return self._evaluator.value(home.members[name]) if home else values.EMPTY
+
+    def _field(self, made: Class, name: str) -> Value:
+        """A script's class has the type and decorators of a field under `@name`."""
+        if self._evaluator.declaring(made, name):
+            return self._member(made, f"@{name}") or self._member(made, name)
+        inner = _classes(self._member(made, "Meta"))
+        models = _classes(values.merged(self._member(one, "model") for one in inner))
+        return values.merged(self._member(one, name) for one in models)
+
+    def _validators(self, made: Class, name: str) -> Iterator[object]:
+        yield from (self._evaluator.declaring(made, one.format(name)) for one in _VALIDATING)
+        for member in made.members.values():
+            decorators = member.routine.decorators if isinstance(member, Function) else ()
+            yield from (ir.Constant(name) in one.arguments for one in ir.calls_in(decorators))
+
+
+def _classes(value: Value) -> list[Class]:
+    classy = (Kind.CLASS, Kind.INSTANCE, Kind.ANY_INSTANCE)
+    return [one.root for one in value if one.kind in classy and isinstance(one.root, Class)]
