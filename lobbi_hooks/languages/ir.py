@@ -185,6 +185,7 @@ class Class(Struct, frozen=True, array_like=True, tag=20):
     symbol: str
     bases: "tuple[Node, ...]"
     members: "dict[str, Node]"
+    line: int = 0
 
 
 Node: TypeAlias = (
@@ -216,6 +217,8 @@ Wanted = TypeVar("Wanted")
 SPREAD = "**"
 RETURN = "__return__"
 """A member of a decorator, or of a base class's method, that is given what a view returns."""
+TEMPLATE = "<template>"
+"""The name of a template as a function, whose one parameter is its context."""
 OPAQUE = Opaque()
 LITERAL = Opaque(("literal",))
 

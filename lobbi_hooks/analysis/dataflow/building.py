@@ -301,6 +301,7 @@ class _Builder(Statements):
         made = terms.Class(
             self._path, node.symbol, [self._annotation(one) or UNKNOWN for one in node.bases]
         )
+        made.line = node.line
         self.flow.classes.append(made)
         for name, member in node.members.items():
             if isinstance(member, ir.Routine):

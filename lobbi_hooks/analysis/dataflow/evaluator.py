@@ -206,7 +206,9 @@ class Evaluator(ABC):
             return self.value(member)
         if member.marks & _PROPERTIES:
             returned = self.value(member.flow.returns)
-            return self.substituted(returned, member, lambda _: whole)
+            # A property may read itself, through an override.
+            read = partial(self.substituted, returned, member, lambda _: whole)
+            return self.memo.ask((member, frozenset(whole)), read, EMPTY)
         is_bound = owner.kind is not Kind.CLASS or "classmethod" in member.marks
         return {Atom(Kind.METHOD if is_bound else Kind.FUNCTION, member): NOWHERE}
 

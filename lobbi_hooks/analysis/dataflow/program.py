@@ -11,6 +11,8 @@ import msgspec
 from lobbi_hooks.analysis.dataflow.building import Vocabulary, module_function
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Term
 from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.templates.views import VIEW
+from lobbi_hooks.languages.text import decode
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.loader import Models
 from lobbi_hooks.project.extraction import Extractor
@@ -28,6 +30,8 @@ class Program(ABC):
     """Its frameworks are given a route's validators beside its handler."""
     mentions: Extractor[str]
     """A file's words: the names that it calls or hands on, `def:NAME` and `base:NAME`."""
+    page_words: Extractor[str]
+    """Likewise, of what pages and templates hold in its language."""
 
     def __init__(self, project: Project, models: Models, **inputs: Callable[..., Any]) -> None:
         self.project = project
@@ -52,10 +56,14 @@ class Program(ABC):
         self.store = QueryStore(project.cache, scope, inputs, self._version, self._edit)
 
     @cached_property
+    def words(self) -> dict[str, str]:
+        return {**self.project.facts(self.mentions), **self.project.facts(self.page_words)}
+
+    @cached_property
     def index(self) -> dict[str, list[str]]:
         """The files that have each word."""
         files = defaultdict(list)
-        for path, words in self.project.facts(self.mentions).items():
+        for path, words in self.words.items():
             for word in words.split():
                 files[word].append(path)
         return files
@@ -75,8 +83,17 @@ class Program(ABC):
         """A file's own level, as a function whose variables are its definitions."""
         self.store.read_parts(path)
         if path not in self._modules:
-            self._modules[path] = module_function(path, self._routine(path), self._words)
+            routine = self._of_page(path) if VIEW.claims(path) else self._routine(path)
+            self._modules[path] = module_function(path, routine, self._words)
         return self._modules[path]
+
+    def _of_page(self, path: str) -> ir.Routine:
+        """Few pages are ever followed, so their code is not kept among the facts."""
+        text = decode(self.project.snapshot.read(path)) if path in self.words else ""
+        return ir.Routine("", 1, (), msgspec.msgpack.encode(self._page_code(path, text)))
+
+    @abstractmethod
+    def _page_code(self, path: str, text: str) -> list[ir.Node]: ...
 
     def classes_in(self, path: str) -> list[Class]:
         return self.module(path).flow.classes
@@ -116,6 +133,10 @@ class Program(ABC):
     def is_entry_point(self, function: Function) -> bool:
         """Whether a framework surely calls it, whatever else does."""
         return True
+
+    def table_with_text(self, table: str, field: str) -> str:
+        """The model of this name in lower case, if a schema file gives it such a text column."""
+        return ""
 
     def library_bases(self, made: Class) -> list[str]:
         """What its body shows a class to derive from, beyond its written bases."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.library import Library
 from lobbi_hooks.analysis.dataflow.terms import Guard, Site, Term
+from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value, changed
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN
@@ -20,7 +21,7 @@ def is_sent_as_text(library: Library, site: Site, sink: Sink) -> bool:
     bodies = [term for selector in each(sink.at) for term in library.terms(site, selector)]
     # Flask's views return the headers beside the body.
     options = [one for one in site.arguments if one not in bodies or site.name == RETURN]
-    types = [*_types_in(library, [*options, _keywords(site)])]
+    types = [*_types_in(library, [*options, terms.keywords_of(site)])]
     for setter in () if types else _setters(site):
         types += _set_by(library, setter)
     if types:
@@ -29,8 +30,9 @@ def is_sent_as_text(library: Library, site: Site, sink: Sink) -> bool:
     return sink.sent_as == "text" or (sink.sent_as == "sniffed" and not has_markup)
 
 
-def _keywords(site: Site) -> Term:
-    return terms.Pack([((name,), term) for name, term in site.keywords.items()])
+def as_sent(body: Value) -> Value:
+    """JSON under the wrong type is, as a rule, fetched by a script and not opened as a page."""
+    return changed(body, doubted=True) if Atom(Kind.TYPE, name="json-text") in body else body
 
 
 def _types_in(library: Library, given: list[Term]) -> Iterator[Term]:
@@ -62,29 +64,16 @@ def _set_by(library: Library, setter: Site) -> list[Term]:
 
 def _setters(site: Site) -> Iterator[Site]:
     """The calls and stores on the same response that lie on one path with it."""
-    owners = reachable(filter(None, [site.receiver]), _owners)
+    owners = reachable(filter(None, [site.receiver]), terms.owners_of)
     response = {site, *(one for one in owners if isinstance(one, terms.Parameter))}
     for function in reachable([site.function], lambda one: filter(None, [one.outer])):
         for other in (*function.flow.sites, *function.flow.stores):
             if (
                 other is not site
-                and not response.isdisjoint(reachable([other.callee], _owners))
+                and not response.isdisjoint(reachable([other.callee], terms.owners_of))
                 and (_follows(site.guard, other.guard) or _follows(other.guard, site.guard))
             ):
                 yield other
-
-
-def _owners(term: Term) -> list[Term]:
-    match term:
-        case (
-            terms.Get(owner=inner)
-            | Site(callee=inner)
-            | terms.Variable(definition=inner)
-            | terms.Guarded(term=inner)
-            | terms.Change(before=inner)
-        ):
-            return [inner]
-    return term.parts if isinstance(term, terms.Join) else []
 
 
 def _follows(later: Guard | None, earlier: Guard | None) -> bool:

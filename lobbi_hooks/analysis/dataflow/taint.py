@@ -8,15 +8,19 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import Edge
+from lobbi_hooks.analysis.dataflow.contexts import from_context
 from lobbi_hooks.analysis.dataflow.middleware import Middleware
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.responses import is_sent_as_text
+from lobbi_hooks.analysis.dataflow.responses import as_sent, is_sent_as_text
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.sources import REQUEST, Source
+from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Class, Function, Parameter, Site
 from lobbi_hooks.analysis.dataflow.values import NOWHERE, Atom, Kind, Trace, Value, merged
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.ir import TEMPLATE
+from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.models.schema import Sink, each
 
 HTML = "html"
@@ -51,6 +55,7 @@ class Origin(Struct, frozen=True, array_like=True):
     """It is a parameter, and its callers give it only what is safe."""
     declared: str = ""
     """`plain` if every class declares a field of this name as no text, `text` if one does."""
+    column: Column | None = None
 
 
 class Reach(Struct, frozen=True):
@@ -58,6 +63,7 @@ class Reach(Struct, frozen=True):
     kind: str
     row: str
     origins: tuple[Origin, ...]
+    is_response: bool
 
 
 def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list[Reach], bool]:
@@ -66,7 +72,7 @@ def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list
     Each file has solvers of its own, so that its findings do not depend on which others were asked.
     Guards only take away and are slow to judge, so a first search does without them.
     """
-    rough, exact = _Search(Solver(program, heeds_guards=False)), _Search(Solver(program))
+    rough, exact = Search(Solver(program, heeds_guards=False)), Search(Solver(program))
     found: list[Reach] = []
     for function in program.functions_with(path, words):
         for site in (*function.flow.sites, *function.decorations):
@@ -86,15 +92,23 @@ def _may_be_sink(site: Site, words: frozenset[str], program: Program) -> bool:
     return bool(is_made and site.arguments and program.has_middleware)
 
 
-class _Search:
+class Search:
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
         self._program = solver.program
         self._middleware = Middleware(solver)
+        self._stored = StoredText(solver)
         self._overrides: dict[str, Function] = {}
 
     def reaches(self, site: Site) -> list[Reach]:
         return self.solver.memo.solve(partial(self._reaches, site))
+
+    def requests_in(self, value: Value, site: Site) -> list[Origin]:
+        """The request data that a value surely holds as it was sent."""
+        origins = self._origins(value, Sink(kind="html", sent_as="html"), site.function)
+        return [
+            one for one in origins if one.source == REQUEST and not (one.doubted or one.numeric)
+        ]
 
     def may_reach(self, site: Site) -> bool:
         """HTML is reported whatever it is made of, and even its safe sinks are of interest."""
@@ -114,8 +128,9 @@ class _Search:
         found = []
         for sink, row in self._sinks(site):
             given = merged(self._input(site, sink, one) for one in each(sink.at))
+            given = as_sent(given) if sink.sent_as else given
             origins = self._origins(self.solver.checked(given, site.guard), sink, site.function)
-            found.append(Reach(site, sink.kind, row, tuple(origins)))
+            found.append(Reach(site, sink.kind, row, tuple(origins), bool(sink.sent_as)))
         return found
 
     def _input(self, site: Site, sink: Sink, selector: str) -> Value:
@@ -141,8 +156,12 @@ class _Search:
             seen.add(atom)
             source = self.solver.sources.of(atom)
             is_far = len(seen) > _NEAR and not is_local
-            stops = self._is_judged_alone(atom, sink) and (trace.is_field or is_far)
+            stops = self._is_judged_alone(atom, sink, home) and (trace.is_field or is_far)
             given = None if stops else self._given(atom, trace, sink, source)
+            column = None
+            if sink.kind == HTML and not source and (given is None or _is_own(atom)):
+                column = self._stored.column(atom, trace)
+                given = None if column else self._computed(atom, trace, home, given)
             waiting += (
                 (one, its, is_local and _is_own(atom)) for one, its in (given or {}).items()
             )
@@ -150,10 +169,19 @@ class _Search:
             if source and (given is None or source.row.source != REQUEST):
                 yield from self._from_source(origin, atom, source, sink)
             elif sink.kind == HTML:
-                yield from self._in_html(origin, atom, given, sink)
+                yield from self._in_html(replace(origin, column=column), atom, given, sink)
 
-    def _is_judged_alone(self, atom: Atom, sink: Sink) -> bool:
+    def _computed(
+        self, atom: Atom, trace: Trace, home: Function, given: Value | None
+    ) -> Value | None:
+        is_shown = given is None and any(map(VIEW.claims, (home.path, trace.path)))
+        return self._stored.computed(atom, trace) if is_shown else given
+
+    def _is_judged_alone(self, atom: Atom, sink: Sink, home: Function) -> bool:
         """Its callers can only show it to be a request's, which is worth a short search."""
+        owner = atom.root.function if isinstance(atom.root, Parameter) else home
+        if sink.sent_as or VIEW.claims(home.path) or VIEW.claims(owner.path):
+            return False
         return sink.kind == HTML and not self._program.traces_fields and not _is_own(atom)
 
     def _from_source(
@@ -167,7 +195,7 @@ class _Search:
         self, origin: Origin, atom: Atom, given: Value | None, sink: Sink
     ) -> Iterator[Origin]:
         """HTML is also reported for what is not proved safe."""
-        if sink.sent_as or (sink.formatted and not atom.formatted):
+        if (sink.sent_as and not origin.column) or (sink.formatted and not atom.formatted):
             return
         if given is None or not _is_own(atom):
             is_constant = given is not None and not any(_may_fill(one, sink) for one in given)
@@ -203,6 +231,8 @@ class _Search:
         if not isinstance(parameter := atom.root, Parameter):
             return None
         function = parameter.function
+        if function.name == TEMPLATE:
+            return from_context(self.solver, function, atom, trace)
         if source and source.row.source == REQUEST and self._program.is_entry_point(function):
             return None
         if parameter.name == function.receiver:
@@ -291,6 +321,8 @@ def _is_foreign(atom: Atom, home: Function | None) -> bool:
 
 def _may_fill(atom: Atom, sink: Sink) -> bool:
     """Whether it lies where the sink reads, whatever its root turns out to be."""
+    if atom.kind is Kind.METHOD and sink.kind == HTML and not sink.sent_as:
+        return not atom.under  # a template calls it
     if not atom.is_data or sink.kind in atom.safe:
         return False
     if atom.trails and (sink.leading or sink.kind in values.OF_A_HOST):

@@ -276,6 +276,7 @@ class Class(Term):
     members: dict[str, Term] = field(default_factory=dict)
     fields: list[str] = field(default_factory=list)
     """Those that are declared with a type, in order."""
+    line: int = 0
 
     @property
     def name(self) -> str:
@@ -300,6 +301,25 @@ def definition_of(term: Term) -> Term:
                 term = inner
             case _:
                 return term
+
+
+def holders_of(term: Term) -> list[Term]:
+    """The terms whose value it hands on."""
+    match term:
+        case Variable(definition=inner) | Guarded(term=inner) | Change(before=inner):
+            return [inner]
+    return term.parts if isinstance(term, Join) else []
+
+
+def owners_of(term: Term) -> list[Term]:
+    """One step towards the start of a chain such as `a.b().c`."""
+    if isinstance(term, Get | Site):
+        return [term.owner if isinstance(term, Get) else term.callee]
+    return holders_of(term)
+
+
+def keywords_of(site: Site) -> Pack:
+    return Pack([((name,), term) for name, term in site.keywords.items()])
 
 
 def spellings_of(term: Term, depth: int = 0) -> list[str]:

@@ -1,6 +1,6 @@
 """Resolving the imports of scripts for the solver, and knowing what their frameworks fill."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import reduce
 
 import msgspec
@@ -20,12 +20,16 @@ from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE, JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.project_models import javascript_models
+from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.lower import EXPORTS, SETTER, lowered
+from lobbi_hooks.languages.javascript.lower_expressions import PROPS
 from lobbi_hooks.languages.javascript.words import stem_of, words_of
+from lobbi_hooks.languages.templates.lower import for_js
+from lobbi_hooks.languages.templates.views import VIEW, js_words
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -37,6 +41,7 @@ JS_CODE = Extractor(
     reads_excluded=True,
 )
 JS_WORDS = Extractor(name="javascript-words", language=JAVASCRIPT, extract=words_of, returns=str)
+PAGE_WORDS = Extractor(name="page-words", language=VIEW, extract=js_words, returns=str)
 _ASSET = regex(r"\.(svg|json|html|png|jpe?g|css|md|txt)$")
 _RESOLVER = regex(r"(^|\.)(Query|Mutation|Subscription)\.\w+$")
 _REQUESTS = ("req", "request")
@@ -46,9 +51,15 @@ class JsProgram(Program):
     constructor = "constructor"
     has_middleware = traces_fields = True
     mentions = JS_WORDS
+    page_words = PAGE_WORDS
 
     def __init__(self, project: Project) -> None:
-        inputs = {"module": self._module, "export": self._export, "handler": self._handler}
+        inputs: dict[str, Callable[..., object]] = {
+            "module": self._module,
+            "export": self._export,
+            "handler": self._handler,
+        }
+        inputs["table"] = self._table
         super().__init__(project, project.once(javascript_models), **inputs)
         self._functions: dict[str, list[Function]] = {}
         self._passed_on: dict[tuple[str, str], Term] = {}
@@ -68,9 +79,21 @@ class JsProgram(Program):
         found = self.project.once(JsHandlers).by_symbol.get(Symbol(path, key))
         return (found.framework, found.method, found.is_action) if found else None
 
+    def _table(self, table: str, field: str) -> str:
+        schemas = self.project.facts(PRISMA_SCHEMAS).values()
+        named = (one for schema in schemas for one in schema.models if one.name.lower() == table)
+        fields = ((model.name, one) for model in named for one in model.fields)
+        return next((name for name, one in fields if (one.name, one.kind) == (field, "String")), "")
+
+    def table_with_text(self, table: str, field: str) -> str:
+        return str(self.store.read("table", table, field))
+
     def _routine(self, path: str) -> ir.Routine:
         empty = ir.Routine("", 1, (), msgspec.msgpack.encode([]))
         return self.project.facts_of(JS_CODE, path) or empty
+
+    def _page_code(self, path: str, text: str) -> list[ir.Node]:
+        return for_js(path, text)
 
     def module(self, path: str) -> Function:
         """Any function may assign a variable around it, so all are built at once."""
@@ -87,6 +110,8 @@ class JsProgram(Program):
         return [made for one in self.functions_with(path, ()) for made in one.flow.classes]
 
     def resolve(self, path: str, name: str) -> Term:
+        if name == PROPS.name and path.endswith(("+page.svelte", "+layout.svelte")):
+            return self._loaded(path.removesuffix(".svelte"))
         specifier, colon, members = name.rpartition(":")
         library, file = self.store.read("module", path, specifier) if colon else (None, None)
         if library or file is None:
@@ -101,6 +126,17 @@ class JsProgram(Program):
             return terms.Join([terms.Module(file), *filter(None, [default])])
         found = self._exported(file, first) or (terms.Get(default, first) if default else UNKNOWN)
         return reduce(terms.Get, keys, found)
+
+    def _loaded(self, route: str) -> Term:
+        """SvelteKit gives a page, as `data`, what its `load` returns."""
+        files = [route + one for one in (".js", ".ts", ".server.js", ".server.ts")]
+        loads = (self._exported(one, "load") for one in files if self.store.read("content", one))
+        load = next(filter(None, loads), None)
+        props = terms.Library(PROPS.name)
+        if load is None:
+            return props
+        called = terms.Site(self.module(f"{route}.svelte"), load, [], lines=(1, 1))
+        return terms.Pack([(("data",), called), (("form",), terms.Get(props, "form"))])
 
     def _exported(self, path: str, name: str) -> Term | None:
         home, reference = self.store.read("export", path, name) or (path, "")

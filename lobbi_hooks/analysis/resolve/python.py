@@ -21,6 +21,8 @@ from lobbi_hooks.languages.python.segments import Segments, segments_of
 from lobbi_hooks.languages.python.structure import Import
 from lobbi_hooks.languages.python.unit import Unit, Variable
 from lobbi_hooks.languages.python.words import SERVES, words_of
+from lobbi_hooks.languages.templates.lower import for_python
+from lobbi_hooks.languages.templates.views import VIEW, python_words
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit
@@ -29,6 +31,7 @@ PYTHON_WORDS = Extractor(name="python-words", language=PYTHON, extract=words_of,
 SEGMENTS = Extractor(
     name="python-segments", language=PYTHON, extract=segments_of, returns=list[tuple[str, Segments]]
 )
+TEMPLATE_WORDS = Extractor(name="template-words", language=VIEW, extract=python_words, returns=str)
 _TABLE_MARKS = ("__tablename__", "__table__", "<table>")
 _COLUMNS = ("Field", "Column", "mapped_column")
 
@@ -36,6 +39,7 @@ _COLUMNS = ("Field", "Column", "mapped_column")
 class PythonProgram(Program):
     constructor = "__init__"
     mentions = PYTHON_WORDS
+    page_words = TEMPLATE_WORDS
 
     def __init__(self, project: Project) -> None:
         models = project.once(python_models)
@@ -45,6 +49,7 @@ class PythonProgram(Program):
             symbol=self._symbol,
             stars=self._stars,
             web=self._web,
+            helpers=self._helpers,
             segments=self._segments_for,
         )
 
@@ -77,9 +82,23 @@ class PythonProgram(Program):
     def _web(self, path: str) -> list[str]:
         return web_modules(one.module for one in self._imports(path))
 
+    def _helpers(self, path: str) -> dict[str, str]:
+        """A file's filters, tags and macros, each with the name of its function."""
+        pairs = (word.partition("=") for word in self.words.get(path, "").split() if "=" in word)
+        return {helper: function for helper, _, function in pairs}
+
+    def _helper(self, path: str, name: str) -> Term:
+        files = self.files_with([f"def:{name}"])
+        homes = [path] if path in files else files
+        own = (self.member(one, self.store.read("helpers", one)[name]) for one in homes)
+        return terms.Join(list(own)) if homes else terms.Library(name)
+
+    def _page_code(self, path: str, text: str) -> list[ir.Node]:
+        return for_python(path, text)
+
     def _edit(self, path: str, version: str) -> Edit | None:
         content, _, role = version.partition(" ")
-        if not self._version(path).endswith(f" {role}"):
+        if VIEW.claims(path) or not self._version(path).endswith(f" {role}"):
             return None
         old = self.project.earlier_facts(UNITS, path, content)
         new = self.project.facts_of(UNITS, path)
@@ -100,6 +119,8 @@ class PythonProgram(Program):
 
     def resolve(self, path: str, name: str) -> Term:
         first, _, rest = name.partition(".")
+        if VIEW.claims(path) and first != LOCAL:
+            return terms.Library(name) if name.isidentifier() else self._helper(path, name)
         if first == LOCAL and (own := self._defined(path, rest)):
             return own
         found = self.store.read("symbol", path, name)
@@ -120,7 +141,8 @@ class PythonProgram(Program):
         return self.resolve(module, f"{LOCAL}.{name}")
 
     def names_of(self, definition: Function | Class) -> set[str]:
-        return {definition.name}
+        helpers = self.store.read("helpers", definition.path).items()
+        return {definition.name, *(one for one, name in helpers if name == definition.name)}
 
     def access_paths(self, function: Function) -> list[str]:
         module = function.path.removesuffix(".py").removesuffix("/__init__")
@@ -172,5 +194,5 @@ def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str
             inner |= (
                 {"<table>": ir.LITERAL} if body.keywords.get("table") == ir.Constant(True) else {}
             )
-            members[symbol.rpartition(".")[2]] = ir.Class(symbol, body.bases, inner)
+            members[symbol.rpartition(".")[2]] = ir.Class(symbol, body.bases, inner, body.line)
     return members

@@ -30,6 +30,7 @@ from lobbi_hooks.languages.javascript.tree import (
     member_of,
     text_of,
 )
+from lobbi_hooks.languages.javascript.words import template_named
 from lobbi_hooks.languages.literals import traits_of, traits_of_pattern
 from lobbi_hooks.languages.secrets import may_be_secret
 
@@ -165,6 +166,8 @@ class Expressions(ABC):
         text = text_of(node) or ""
         call = call_taking(node)
         is_key = node.field in ("index", "key") or (call and called_name(call) in _TAKE_KEYS)
+        if template_named(node) and not may_be_secret(text):
+            return ir.Constant(text)
         is_word = len(text) <= 40 and text.replace("-", "_").replace("$", "_").isidentifier()
         if is_word and (len(text) <= 2 or (is_key and not may_be_secret(text))):
             return ir.Constant(text)

@@ -6,10 +6,22 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.structure import bare_specifier
-from lobbi_hooks.languages.javascript.tree import CALLS, Node, arguments_of, callee_of, text_of
+from lobbi_hooks.languages.javascript.tree import (
+    CALLS,
+    Node,
+    arguments_of,
+    call_taking,
+    called_name,
+    callee_of,
+    dotted,
+    text_of,
+)
+from lobbi_hooks.languages.templates import naming
 
 _NAMING = ("import_specifier", "pair_pattern", "shorthand_property_identifier_pattern")
 _SET_AS_A_SINK = regex(r"\b(body|location(\.href)?)$")
+_RENDERING = ("render", "renderFile", "view", "include")
+_TEMPLATE_NAME = regex(r"[\w./-]{1,120}")
 _SHOWING_HTML = ("innerHTML", "outerHTML", "dangerouslySetInnerHTML", "v-html", "@html")
 
 
@@ -23,12 +35,24 @@ def stem_of(module: str) -> str:
     return names[-2] if names[-1] == "index" and len(names) > 1 else names[-1]
 
 
+def template_named(node: Node) -> str:
+    """The name, if it is the first argument of a call that renders a template."""
+    call = call_taking(node)
+    is_first = call and called_name(call) in _RENDERING and arguments_of(call)[0] is node
+    text = (text_of(node) or "") if is_first else ""
+    return text if _TEMPLATE_NAME.fullmatch(text) else ""
+
+
 def _words(script: Script) -> Iterator[str]:
     tree = script.tree
     modules = [text_of(one.child("source")) for one in tree.nodes("import_statement")]
     for call in tree.nodes(*CALLS):
         yield from map(_name, (callee_of(call), *arguments_of(call)))
         yield from (f"given:{name}" for name in map(_name, arguments_of(call)) if name)
+        if called_name(call) in _RENDERING:
+            yield from map(naming, filter(None, map(template_named, arguments_of(call))))
+        if called_name(call).startswith(("create", "update", "upsert")):
+            yield f"on:{dotted(callee_of(call)).rpartition('.')[0].rpartition('.')[2]}"
         modules.append(imported_by(call))
     yield from (stem_of(bare_specifier(module)) for module in modules if module)
     yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))

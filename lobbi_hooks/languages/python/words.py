@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.languages.python.module import PythonModule
-from lobbi_hooks.languages.python.tree import FUNCTIONS
+from lobbi_hooks.languages.python.tree import FUNCTIONS, text_of
+from lobbi_hooks.languages.templates import naming
 
 SERVES = "<serves>"
 """The word of a module that may be given a web request."""
@@ -14,6 +15,14 @@ _FRAMEWORKS = regex(
     r"django(\.(http|shortcuts|views|urls).*)?|(flask|quart|werkzeug|fastapi|starlette|rest_framework"
     r"|ninja|aiohttp|tornado|graphene|strawberry|ariadne).*"
 )
+_TEMPLATE_NAME = regex(r"[\w./-]{1,120}\.(html?|djhtml|j2|jinja2?|xml|svg)")
+_REGISTERS = regex(r"\bregister\.|Library\(|template_(filter|global)|\.filters\[")
+_REGISTERING = {
+    **dict.fromkeys(
+        ("filter", "template_filter", "app_template_filter", "add_template_filter"), "|"
+    ),
+    **dict.fromkeys(("simple_tag", "inclusion_tag", "template_global", "app_template_global"), "%"),
+}
 _ONLY_ON_REQUESTS = ("POST", "GET", "COOKIES", "FILES")
 _ROUTES = ("get", "post", "put", "patch", "delete", "route", "api_route")
 
@@ -29,7 +38,11 @@ def _words(module: PythonModule) -> Iterator[str]:
         yield from (one.arg or "**" for one in call.keywords if one.arg in (None, "defaults"))
     yield from (SERVES, RETURN) * _may_serve(module)
     yield from (alias.name for alias in tree.nodes(ast.alias))
+    yield from _of_templates(module)
+    stores = (one for one in tree.nodes(ast.Attribute) if type(one.ctx) is ast.Store)
+    yield from (f"set:{one.attr}" for one in stores if _name(one.value) != "self")
     for made in tree.nodes(ast.ClassDef):
+        yield f"class:{made.name.lower()}"
         for base in (
             getattr(one, "value", one) if isinstance(one, ast.Subscript) else one
             for one in made.bases
@@ -40,6 +53,40 @@ def _words(module: PythonModule) -> Iterator[str]:
             targets = getattr(member, "targets", None) or [getattr(member, "target", None)]
             names = [member.name] if isinstance(member, FUNCTIONS) else map(_name, targets)
             yield from (f"def:{name}" for name in names if name)
+            # A form names its model, and a view its form.
+            yield _name(getattr(member, "value", None))
+
+
+def _of_templates(module: PythonModule) -> Iterator[str]:
+    """The templates that it names, and each filter or tag that it defines, as `|name=function`."""
+    texts = map(text_of, module.tree.nodes(ast.Constant))
+    yield from (naming(one) for one in texts if one and _TEMPLATE_NAME.fullmatch(one))
+    for mark, name, function in _registered(module) if _REGISTERS.search(module.text) else ():
+        yield from (f"def:{mark}{name or function}", f"{mark}{name or function}={function}")
+
+
+def _registered(module: PythonModule) -> Iterator[tuple[str, str | None, str]]:
+    tree = module.tree
+    for function in tree.functions():
+        first = [one.arg for one in function.args.args[:1]]
+        # One that is given the context takes its arguments at other positions.
+        for one in function.decorator_list if first != ["context"] else ():
+            if mark := _REGISTERING.get(_name(getattr(one, "func", one))):
+                yield mark, _given_name(one), function.name
+    for call in tree.nodes(ast.Call):
+        is_query = _name(call.func) == "filter" and not ast.unparse(call.func).startswith("regist")
+        if not is_query and (mark := _REGISTERING.get(_name(call.func))):
+            functions = (one.id for one in call.args if isinstance(one, ast.Name))
+            yield from ((mark, _given_name(call), one) for one in functions)
+    for target, value in tree.assignments():
+        if isinstance(target, ast.Subscript) and _name(target.value) == "filters":
+            yield "|", text_of(target.slice), _name(value)
+
+
+def _given_name(call: ast.expr) -> str | None:
+    named = [one.value for one in getattr(call, "keywords", ()) if one.arg == "name"]
+    texts = map(text_of, [*named, *getattr(call, "args", ())])
+    return next((one for one in texts if one and one.isidentifier()), None)
 
 
 def _may_serve(module: PythonModule) -> bool:

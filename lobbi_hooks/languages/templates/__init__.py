@@ -14,6 +14,11 @@ def is_template_name(name: str) -> bool:
     return name.partition("#")[0].lower().endswith(SUFFIXES + _SUFFIXES_IN_TEMPLATE_FOLDERS)
 
 
+def naming(name: str) -> str:
+    """The word of a file that names a template, by whatever folder or suffix."""
+    return "template:" + "_".join(name.rpartition("/")[2].partition(".")[0].split())
+
+
 def is_django(path: str, text: str) -> bool | None:
     """Whether a template is Django's and not Jinja's; None if the file alone does not say."""
     if _JINJA_PATH.search(path):

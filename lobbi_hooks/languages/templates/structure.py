@@ -16,6 +16,8 @@ from lobbi_hooks.languages.text import TextFile
 
 TAG = "%"
 """Starts the global name of a tag that the project or a library defines."""
+RAW = "raw"
+"""The trait of output that is not escaped."""
 
 _MARKUP = (
     r"(?s)\{%-?\s*(?P<raw>comment|verbatim|raw)\b.*?(\{%-?\s*end(?P=raw)\b.*?%\}|\Z)"
@@ -53,8 +55,15 @@ def template_of(file: TextFile) -> Template:
     return template
 
 
+def with_cached_parts(path: str, text: str) -> Template:
+    """All that it may show, and not only what it does on each request."""
+    return _Reader(text, for_django=bool(is_django(path, text)), reads_cached=True).template()
+
+
 class _Reader:
-    def __init__(self, text: str, *, for_django: bool) -> None:
+    def __init__(self, text: str, *, for_django: bool, reads_cached: bool = False) -> None:
+        self._reads_cached = reads_cached
+        self._output: tuple[str, ...] = ()
         self._markup = _IN_DJANGO if for_django else _IN_JINJA
         self._names: set[str] = set()
         self._tags = self._lex(text)
@@ -108,7 +117,13 @@ class _Reader:
     def _value(self, _: str, content: Expressions, line: int) -> Node:
         if content.skip("block", ".", "super") or content.skip("super", "("):
             return ir.Block("")
-        return ir.Operation("text", (content.expression(),), line)
+        return ir.Operation("text", (content.expression(),), line, traits=self._output)
+
+    def _autoescape(self, _: str, content: Expressions, __: int) -> Node:
+        outer, self._output = self._output, (RAW,) * (content.take().lower() in ("off", "false"))
+        body = self._until("endautoescape")[0]
+        self._output = outer
+        return ir.Attempt(body, ())
 
     def _if(self, _: str, content: Expressions, line: int) -> Node:
         test = content.expression()
@@ -205,8 +220,8 @@ class _Reader:
 
     def _cache(self, *_: object) -> Node:
         """What a cached fragment does is not done on each request."""
-        self._until("endcache")
-        return OPAQUE
+        body = self._until("endcache")[0]
+        return ir.Scoped({}, body) if self._reads_cached else OPAQUE
 
     def _custom(self, name: str, content: Expressions, line: int) -> Node:
         arguments, keywords = content.arguments("as")
@@ -234,6 +249,7 @@ _TAGS: dict[str, Callable[[_Reader, str, Expressions, int], Node]] = {
     "partial": _Reader._partial,
     "macro": _Reader._macro,
     "cache": _Reader._cache,
+    "autoescape": _Reader._autoescape,
     "load": lambda *_: OPAQUE,
     **dict.fromkeys(("import", "from"), _Reader._import),
     **dict.fromkeys(("with", "blocktrans", "blocktranslate"), _Reader._with),

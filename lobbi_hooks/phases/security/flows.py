@@ -11,21 +11,40 @@ from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, Reach, 
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import MODEL_FACTS
-from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS, JsProgram
-from lobbi_hooks.analysis.resolve.python import PYTHON_WORDS, SEGMENTS, PythonProgram
+from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS, PAGE_WORDS, JsProgram
+from lobbi_hooks.analysis.resolve.python import (
+    PYTHON_WORDS,
+    SEGMENTS,
+    TEMPLATE_WORDS,
+    PythonProgram,
+)
+from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.core.finding import Evidence, Hit, Reasoning
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.words import stem_of
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role, SourceFile
+from lobbi_hooks.languages.templates.expressions import FILTER
+from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.schema import each
-from lobbi_hooks.phases.security.sink_places import Place, in_js, in_python
+from lobbi_hooks.phases.security.sink_places import Place, in_js, in_page, in_python
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 
-FLOW_FACTS = (*MODEL_FACTS, UNITS, PYTHON_WORDS, SEGMENTS, *JS_HANDLER_FACTS, JS_CODE, JS_WORDS)
+FLOW_FACTS = (
+    *MODEL_FACTS,
+    UNITS,
+    PYTHON_WORDS,
+    SEGMENTS,
+    *JS_HANDLER_FACTS,
+    JS_CODE,
+    JS_WORDS,
+    TEMPLATE_WORDS,
+    PAGE_WORDS,
+    PRISMA_SCHEMAS,
+)
 
 
 class Flow(Struct, frozen=True, array_like=True):
@@ -33,6 +52,8 @@ class Flow(Struct, frozen=True, array_like=True):
     kind: str
     row: str
     origins: tuple[Origin, ...]
+    is_response: bool = False
+    is_js: bool = False
 
     def reasoning(self, origin: Origin) -> Reasoning:
         """For `lobbi explain`: the rows of the models behind a finding."""
@@ -57,16 +78,17 @@ class _FileFlows(Struct, frozen=True, array_like=True):
 
 def flows(project: Project) -> list[Flow]:
     """Use as `project.once(flows)`, with `FLOW_FACTS` among the check's needs."""
-    found: dict[str, _FileFlows] = {}
+    found: list[tuple[str, _FileFlows]] = []
     with deep_recursion():
         for program in (project.once(PythonProgram), project.once(JsProgram)):
             words = frozenset(_sink_words(program)) if program.index else frozenset()
             paths = sorted({path for word in words for path in program.index.get(word, ())})
             versions = {path: f"{project.snapshot.content_id(path)} {len(words)}" for path in paths}
-            found |= program.store.results(versions, partial(_in_file, program, words), _FileFlows)
-    if cut_short := [path for path, file in found.items() if not file.is_whole]:
+            compute = partial(_in_file, program, words)
+            found += program.store.results(versions, compute, _FileFlows).items()
+    if cut_short := [path for path, file in found if not file.is_whole]:
         project.notes.append(f"data flow was not followed to its end from {listing(cut_short)}")
-    return [flow for file in found.values() for flow in file.flows]
+    return [flow for _, file in found for flow in file.flows]
 
 
 def _sink_words(program: Program) -> Iterator[str]:
@@ -91,13 +113,20 @@ def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
         for quoted in filter(None, (trace.path, *(step.path for step in trace.steps))):
             program.store.read("content", quoted)
     file = SourceFile(path, Role.SOURCE, program.project.snapshot.read(path) if reaches else b"")
-    found = [Flow(_place(file, one), one.kind, one.row, one.origins) for one in reaches]
+    is_js = isinstance(program, JsProgram)
+    found = [
+        Flow(_place(program, file, one), one.kind, one.row, one.origins, one.is_response, is_js)
+        for one in reaches
+    ]
     return _FileFlows(found, is_whole)
 
 
-def _place(file: SourceFile, reach: Reach) -> Place:
+def _place(program: Program, file: SourceFile, reach: Reach) -> Place:
     if not reach.origins and reach.site.at >= 0:
         return Place(Hit("", file.path, *reach.site.lines))
+    if VIEW.claims(file.path):
+        return in_page(file.parsed(VIEW), reach.site, is_html=reach.kind == HTML)
     if PYTHON.claims(file.path):
-        return in_python(file.parsed(PYTHON), reach.site)
+        is_filter = any(one.startswith(FILTER) for one in program.names_of(reach.site.function))
+        return in_python(file.parsed(PYTHON), reach.site, is_filter=is_filter)
     return in_js(file.parsed(JAVASCRIPT), reach.site, is_html=reach.kind == HTML)

@@ -6,6 +6,7 @@ from enum import IntEnum, auto
 from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER
 from lobbi_hooks.analysis.dataflow.taint import Origin
 from lobbi_hooks.analysis.dataflow.values import Kind
+from lobbi_hooks.analysis.dataflow.writers import Writers
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.security.sink_places import Place
 
@@ -17,6 +18,8 @@ class Risk(IntEnum):
     UNKNOWN = auto()
     FIELD = auto()
     """A raw parameter or prop, or a field of a record."""
+    STORED = auto()
+    """Text that a user's request stores as it is."""
     OUTSIDE = auto()
     """The request, the address, a control or a message."""
 
@@ -69,11 +72,33 @@ _WRITTEN_BY_USER = words("""
 """)
 # Used whole, such a field is HTML by contract, which the server cleans; unless its owner says not.
 _RICH_TEXT = words("content description info details subtitle summary excerpt help hint notice")
+_WORDED_BY_SERVER = words("content body text message msg")
+_ELEMENT = regex(r"(\$|j[qQ]uery)\(\)(\.(?!val|text|attr|data|prop)\w+\(\))*")
 _BY_USERS = words("comment review user post message reply note member profile chat author")
 _LOADS_DATA = regex(
     r"(^|[:.])\$?(use|get(?!Element)|fetch|load|find|list|search|request|post|read|query(?!Selector))"
     r"|axios|ajax|[aA]pi|swr"
 )
+
+
+def risk_in_template(origin: Origin, _: Place) -> Risk:
+    """Whoever asks for raw output means HTML, so a name shows no fault."""
+    if origin.numeric or origin.is_followed:
+        return Risk.NONE
+    if origin.source and not origin.doubted:
+        return Risk.OUTSIDE
+    is_of_layout = origin.kind is Kind.PARAMETER and origin.keys == ("body",)
+    is_plain = _NUMBER.search(origin.trace.label.rpartition(".")[2])
+    return Risk.NUMBER if is_of_layout or is_plain else Risk.UNKNOWN
+
+
+def risk_of_stored(risk: Risk, origin: Origin, writers: Writers) -> Risk:
+    """A risk, once it is known who writes the column."""
+    if writers.public and not origin.doubted:
+        return Risk.STORED
+    if writers.cleaned:
+        return min(risk, Risk.UNKNOWN if writers.by_staff or writers.public else Risk.NUMBER)
+    return min(risk, Risk.UNKNOWN) if writers.by_staff and not origin.formatted else risk
 
 
 def risk_in_python(origin: Origin, place: Place) -> Risk:
@@ -120,7 +145,7 @@ def _is_made_by_code(name: str, label: str) -> bool:
     return bool(is_meta or _BY_CODE.search(name) or _NUMBER.search(name) or _FORM_PART.match(label))
 
 
-def risk_in_js(origin: Origin, _: Place) -> Risk:
+def risk_in_js(origin: Origin, place: Place) -> Risk:
     label = origin.trace.label
     if origin.numeric or origin.is_followed or _is_the_pages_own(origin):
         return Risk.NONE
@@ -135,6 +160,9 @@ def risk_in_js(origin: Origin, _: Place) -> Risk:
         return Risk.UNKNOWN if len(label) == 1 and not origin.formatted else Risk.NONE
     if origin.doubted or name.isupper() or _MADE_BY_CODE & {said[0], said[-1]}:
         return Risk.UNKNOWN
+    # Pages that are built with jQuery show much that their server words for them.
+    if place.is_jquery and not (keys and said[-1] in _WRITTEN_BY_USER - _WORDED_BY_SERVER):
+        return Risk.UNKNOWN
     return Risk.FIELD if _is_raw_field(origin, keys, said[-1]) else Risk.UNKNOWN
 
 
@@ -142,7 +170,8 @@ def _is_the_pages_own(origin: Origin) -> bool:
     """The DOM's markup, a translation, or what an unknown library's escaper gives."""
     called = origin.name.rpartition(":")[2] if origin.kind is Kind.RESULT else ""
     is_markup = origin.keys[-1:] == ("html()",) or SOUNDS_LIKE_AN_ESCAPER.search(called)
-    return bool(is_markup or _CATALOGUES.intersection(origin.keys[:-1]))
+    is_element = not origin.keys and _ELEMENT.fullmatch(origin.trace.label)
+    return bool(is_markup or is_element or _CATALOGUES.intersection(origin.keys[:-1]))
 
 
 def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
@@ -160,5 +189,5 @@ def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
     if origin.kind is not Kind.RESULT or not _LOADS_DATA.search(origin.name):
         return False
     # A field that is used whole is, as a rule, markup that the server rendered.
-    is_markup = last_word in ("content", "body", "text", "message", "msg")
+    is_markup = last_word in _WORDED_BY_SERVER
     return bool(keys) and is_written and (origin.formatted or not is_markup)

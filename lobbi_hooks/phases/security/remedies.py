@@ -12,6 +12,7 @@ from lobbi_hooks.core.sketching import (
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.secrets import Secret
 from lobbi_hooks.phases.security.bandit_remedies import without_shell
+from lobbi_hooks.phases.security.flows import Flow
 
 _WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
 _CLEAN = f"DOMPurify.sanitize({KEPT})"
@@ -25,6 +26,11 @@ _SANITIZED = {
     ),
     "outerHTML": (f"outerHTML = {KEPT};", f"outerHTML = {_CLEAN};"),
     "innerHTML": (f"innerHTML = {KEPT};", f"innerHTML = {_CLEAN};"),
+}
+_IN_TEMPLATES = {
+    "the safe filter": ("Take the safe filter off VALUE", ("|safe", "")),
+    "<%- %>": ("Show VALUE with <%= %>", ("<%-", "<%=")),
+    "{{{ }}}": ("Show VALUE with two braces", ("{{{" + KEPT + "}}}", "{{" + KEPT + "}}")),
 }
 # For each kind of sink: the action, and a sketch in Python and in JavaScript.
 _INPUT = {
@@ -138,9 +144,17 @@ def _in_place_of_value(name: str, new: str) -> tuple[Swap, ...]:
     )
 
 
-def for_html(hit: Hit, sink: str, value: str) -> Remedy:
-    shown = value or "value"
-    if JAVASCRIPT.claims(hit.path or ""):
+def for_html(hit: Hit, flow: Flow, value: str) -> Remedy:
+    shown, sink = value or "value", hit.message
+    if flow.place.is_template:
+        cure, swap = _IN_TEMPLATES.get(sink, ("Turn autoescape on for VALUE", None))
+        step = f"{cure.replace('VALUE', shown)}, or sanitize it first if it is meant to be HTML."
+        return Remedy(f"Escape {shown} in {hit.path}", under_comment(step), swap, first_step=step)
+    if flow.is_response and not sink.startswith(("Http", "Streaming")):
+        escape = "escapeHtml" if flow.is_js else "html.escape"
+        step = f"Write {escape}({shown}), render a template, or send the response as text or JSON."
+        return Remedy(f"Escape what {_place(hit)} sends", under_comment(step), first_step=step)
+    if flow.is_js:
         sketch = under_comment(f"Pass the finished HTML, with {shown}, to DOMPurify.sanitize().")
         step = f"Show {value or 'the value'} as text, or pass the finished HTML through DOMPurify."
         action = f"Sanitize what {_place(hit)} gives to {sink}"

@@ -5,20 +5,26 @@ import ast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.dataflow.terms import Site
-from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.analysis.dataflow.terms import Site, spellings_of
+from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.core.finding import Anchor, Hit, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.ir import RETURN
+from lobbi_hooks.languages.ir import RETURN, TEMPLATE
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript import tree as js
+from lobbi_hooks.languages.markup.page import Page
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import Function, called_name
+from lobbi_hooks.languages.templates.embedded import scripts_in
 
 _REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
 _SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
 _SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
+_JQUERY = regex(r"\$|j[qQ]uery")
 _RESPONSES = ("res", "response", "reply", "c")
+_RAW_TAGS = {"ejs": "<%- %>", "hbs": "{{{ }}}", "handlebars": "{{{ }}}"}
+_UNDO_SAFE = ("|force_escape", "|forceescape", "|escapejs", "|striptags", "|urlencode", "|length")
 _HOLD_NO_ELEMENTS = ("textarea", "style", "script")
 
 
@@ -33,6 +39,10 @@ class Place(Struct, frozen=True, array_like=True):
     """In a template filter, whose argument is whatever the page shows."""
     fixed: tuple[str, ...] = ()
     """The parameters that a form fills, and not a user."""
+    is_jquery: bool = False
+    is_template: bool = False
+    shown: str = ""
+    """The template's own name for the value."""
 
 
 def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str, Function | None]:
@@ -50,11 +60,8 @@ def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str
     return call, f"{called_name(call)}()", module.tree.enclosing_function(call)
 
 
-def in_python(module: PythonModule, site: Site) -> Place:
+def in_python(module: PythonModule, site: Site, *, is_filter: bool) -> Place:
     tree, (node, name, function) = module.tree, _in_tree(module, site)
-    decorators = (
-        getattr(one, "func", one) for one in (function.decorator_list if function else ())
-    )
     tests = (one.test for one in tree.ancestors(node) if isinstance(one, ast.If | ast.IfExp))
     words = (getattr(n, "attr", "") or getattr(n, "id", "") for t in tests for n in tree.subtree(t))
     is_reviewed = any(
@@ -64,7 +71,7 @@ def in_python(module: PythonModule, site: Site) -> Place:
         module.hit(node, name),
         is_reviewed or any(map(_SAYS_SAFE.search, words)),
         site.next_member in ("unescape", "striptags"),
-        any(getattr(one, "attr", "").endswith("filter") for one in decorators),
+        is_filter,
         _filled_by_form(function.name, function.args) if function else (),
     )
 
@@ -94,8 +101,28 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     tests = filter(None, (one.child("condition") for one in node.ancestors()))
     words = (one.text for test in tests for one in script.tree.subtree(test) if not one.children)
     is_meant = is_style or tag in _HOLD_NO_ELEMENTS or any(map(_SAYS_HTML.fullmatch, words))
+    hit = replace(script.hit(node, name), opening_line=opening)
+    is_jquery = not site.is_store and any(map(_JQUERY.search, spellings_of(site.callee)))
+    return Place(hit, is_meant, _is_inert(script, node), is_jquery=is_jquery)
+
+
+def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
+    """In a script of the page, or in its template."""
+    around = reachable([site.function], lambda one: filter(None, [one.outer]))
+    if site.at and all(one.name != TEMPLATE for one in around):
+        return in_js(scripts_in(page.path, page.text), site, is_html=is_html)
+    line = page.text.split("\n")[site.lines[0] - 1]
+    name = _RAW_TAGS.get(page.path.rpartition(".")[2]) or (
+        "the safe filter" if "safe" in line else "the page, with autoescape off,"
+    )
+    filtered = reachable(site.arguments[:1], lambda one: getattr(one, "arguments", [])[:1])
+    written = [one.lstrip(".") for term in filtered for one in spellings_of(term)[:1]] or [""]
+    anchor = Anchor(digest(site.name, *written), site.name)
     return Place(
-        replace(script.hit(node, name), opening_line=opening), is_meant, _is_inert(script, node)
+        Hit(name if is_html else f"{site.name}()", page.path, *site.lines, anchor),
+        is_inert=site.taken_by is not None and site.taken_by.name in _UNDO_SAFE,
+        is_template=True,
+        shown=written[-1],
     )
 
 

@@ -5,13 +5,23 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.evaluator import BUILT
+from lobbi_hooks.analysis.dataflow.stored_text import Column
 from lobbi_hooks.analysis.dataflow.taint import HTML, Origin
+from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
+from lobbi_hooks.analysis.resolve.javascript import JsProgram
+from lobbi_hooks.analysis.resolve.python import PythonProgram
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import Example, Rule, RuleSettings
-from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows
-from lobbi_hooks.phases.security.html_risks import Risk, risk_in_js, risk_in_python
+from lobbi_hooks.phases.security.html_risks import (
+    Risk,
+    risk_in_js,
+    risk_in_python,
+    risk_in_template,
+    risk_of_stored,
+)
 from lobbi_hooks.phases.security.remedies import for_html
+from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -26,39 +36,70 @@ _LINTERS = (
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    for flow in project.once(flows):
-        if flow.kind != HTML:
-            continue
-        place = flow.place
-        rate = risk_in_python if PYTHON.claims(place.hit.path or "") else risk_in_js
-        rated = [(rate(one, place), one) for one in flow.origins if not place.is_inert]
+    in_html = [flow for flow in project.once(flows) if flow.kind == HTML]
+    writers = _writers(project, in_html)
+    for flow in in_html:
+        rated = () if flow.place.is_inert else _rated(flow, writers)
         risk, origin = max(rated, key=lambda pair: pair[0], default=(Risk.NONE, None))
         if origin is None or risk is Risk.NONE:
-            yield replace(place.hit, harmless=True)
+            yield replace(flow.place.hit, harmless=True)
         # What is probably a number is no finding, but no proof against bandit's either.
         elif risk is not Risk.NUMBER:
-            yield _judged(
-                flow, origin, Risk.UNKNOWN if risk is Risk.FIELD and place.is_meant else risk
-            )
+            column = origin.column if risk is Risk.STORED else None
+            yield _judged(flow, origin, risk, writers[column].public if column else ())
 
 
-def _judged(flow: Flow, origin: Origin, risk: Risk) -> Hit:
+def _writers(project: Project, in_html: list[Flow]) -> dict[Column, Writers]:
+    found: dict[Column, Writers] = {}
+    for is_js, language in ((False, PythonProgram), (True, JsProgram)):
+        origins = (one for flow in in_html if flow.is_js is is_js for one in flow.origins)
+        if columns := {one.column for one in origins if one.column}:
+            with deep_recursion():
+                found |= writers_of(project.once(language), columns)
+    return found
+
+
+def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, Origin]]:
+    place, in_code = flow.place, risk_in_js if flow.is_js else risk_in_python
+    rate = risk_in_template if place.is_template else in_code
+    # A filter that marks its argument is at fault only through what a template gives it.
+    marked = [one for one in flow.origins if place.is_filter and one.is_followed]
+    passed_on = max((rate(one, place) for one in marked), default=Risk.NONE)
+    for origin in (one for one in flow.origins if one not in marked):
+        risk = rate(origin, place)
+        if not (origin.is_local or origin.numeric):
+            risk = max(risk, min(passed_on, Risk.UNKNOWN) if origin.doubted else passed_on)
+        if origin.column and flow.is_response:
+            risk = Risk.UNKNOWN if origin.formatted else Risk.NONE
+        if origin.column:
+            risk = risk_of_stored(risk, origin, writers[origin.column])
+        yield (
+            Risk.UNKNOWN if place.is_meant and Risk.UNKNOWN < risk < Risk.OUTSIDE else risk,
+            origin,
+        )
+
+
+def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...]) -> Hit:
     hit, trace = flow.place.hit, origin.trace
     value = f"`{trace.label}`" if trace.label else "a value"
     message = f"{value[0].upper()}{value[1:]} reaches {hit.message} without being escaped."
     if risk is Risk.UNKNOWN:
-        message = f"{hit.message} gets {value}, which is not known to be escaped."
+        sink = hit.message.replace("the ", "The ", hit.message.startswith("the "))
+        shown = f"`{flow.place.shown}`" if flow.place.shown else value
+        message = f"{sink} gets {shown}, which is not known to be escaped."
+    elif risk is Risk.STORED:
+        message = message.replace(" reaches ", ", which a user can write, reaches ")
     start = Evidence(
         trace.path, trace.line, trace.line, f"{value.replace('a value', 'It')} comes from here."
     )
     steps = (step for step in trace.steps if step.note != BUILT)
-    is_sure = risk is Risk.OUTSIDE or PYTHON.claims(hit.path or "")
+    is_sure = risk > Risk.FIELD or not flow.is_js
     return replace(
         hit,
         message=message,
-        evidence=(start, *steps) if trace.line else (),
+        evidence=(*written, start, *steps) if trace.line else (),
         confidence=_DOUBTFUL if risk is Risk.UNKNOWN else 0.9 if is_sure else 0.8,
-        remedy=for_html(hit, hit.message, trace.label),
+        remedy=for_html(hit, flow, flow.place.shown or trace.label),
         reasoning=flow.reasoning(origin),
     )
 

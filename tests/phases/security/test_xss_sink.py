@@ -133,3 +133,8 @@ def test_the_message_names_the_value_and_the_evidence_shows_it(project):
     [finding] = project.findings("xss-sink", files)
     assert finding.message == "`user.profile.city` reaches Markup() without being escaped."
     assert [(one.path, one.line) for one in finding.evidence] == [("parts.py", 2)]
+
+
+def test_a_property_that_reads_itself(project):
+    source = "class C:\n @property\n def a(self): return self.a\n def f(self): ok(self.a)"
+    assert verdicts(project, source) == SAFE

@@ -1,0 +1,131 @@
+"""Which column of the project's models a value is read from, by how the code gets its row."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Site, Term
+from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Trace, Value
+from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.core.regex import regex
+
+_OF_ANY_TABLE = regex(
+    r"objects?(_list)?|query(set)?|all|first|last|items|results|rows|data|instance"
+)
+_MOST_DECLARING = 8
+
+
+class Column(Struct, frozen=True, array_like=True):
+    """One that holds free text."""
+
+    table: str
+    """The name of its model."""
+    field: str
+
+
+class StoredText:
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+        self._program = solver.program
+
+    def column(self, atom: Atom, trace: Trace) -> Column | None:
+        field, tables = self._tables(atom, trace)
+        for table in tables:
+            if name := self._program.table_with_text(table, field):
+                return Column(name, field)
+            for model, member in self._members(table, field):
+                return Column(model.name, field) if self._is_text(member) else None
+        return None
+
+    def computed(self, atom: Atom, trace: Trace) -> Value | None:
+        """What a row's property or method gives, which a template reads as it does a field."""
+        solver, (field, tables) = self._solver, self._tables(atom, trace)
+        members = [member for table in tables for _, member in self._members(table, field)][:1]
+        for member in [atom.root] if atom.kind is Kind.METHOD else members:
+            assert isinstance(member, Term)
+            held = solver.value(member.flow.returns if isinstance(member, Function) else member)
+            if isinstance(member, Function) or not values.flat(held):
+                read = Atom(atom.kind, formatted=atom.formatted, doubted=atom.doubted)
+                return solver.replayed(held, read, trace)
+        return None
+
+    def _members(self, table: str, field: str) -> Iterator[tuple[Class, Term]]:
+        for model in self.models_named(table):
+            if home := self._solver.declaring(model, field):
+                yield model, home.members[field]
+
+    def models_named(self, table: str) -> Iterator[Class]:
+        solver, files = self._solver, self._program.files_with([f"class:{table}"])
+        for made in (one for path in files for one in self._program.classes_in(path)):
+            lineage = solver.lineage(made) if made.name.lower() == table else ()
+            if any(isinstance(one, str) and solver.alias(one) == "model" for one in lineage):
+                yield made
+
+    def _is_text(self, member: Term) -> bool:
+        """By its class, as in Django; by its first arguments, or by its annotation."""
+        solver = self._solver
+        calls = (one for one in reachable([member], terms.holders_of) if isinstance(one, Site))
+        held = solver.all_of([member, *(one for call in calls for one in call.arguments[:2])])
+        paths = {values.access_path(one) for one in held}
+        return "builtins.str" in paths or "text-column" in map(solver.alias, paths)
+
+    def _tables(self, atom: Atom, trace: Trace) -> tuple[str, list[str]]:
+        """The field that is read, and the models that its row may be of, the likeliest first."""
+        *keys, field = [one for one in atom.keys if one.isidentifier()] or [""]
+        if not field:
+            return "", []
+        owners = _nearest(keys) or list(self._makers(atom.root))
+        return field, self.tables_named([*owners, *_nearest(trace.label.split(".")[:-1])])
+
+    def _makers(self, root: object) -> Iterator[str]:
+        if isinstance(root, Class):
+            yield root.name
+        elif isinstance(root, Parameter) and root.name == root.function.receiver:
+            yield root.function.owner.name if root.function.owner else ""
+        elif isinstance(root, Parameter):
+            yield from terms.names_of(root.annotation) if root.annotation else ()
+            yield root.name.partition("#")[0]
+        elif isinstance(root, Site):
+            yield from row_names(root)
+
+    def tables_named(self, names: Iterable[str]) -> list[str]:
+        """A name is that of a model, of its rows, or of a foreign key to it."""
+        found = []
+        for name in filter(None, dict.fromkeys(names)):
+            word = re.sub(r"_(set|list)$|_", "", name.lower())
+            found += [*self._targets(name), word, word.removesuffix("s"), re.sub("ies$", "y", word)]
+        return list(dict.fromkeys(found))
+
+    def _targets(self, relation: str) -> Iterator[str]:
+        files = self._program.files_with([f"def:{relation}"])
+        for path in files if len(files) <= _MOST_DECLARING else ():
+            keys = (made.members.get(relation) for made in self._program.classes_in(path))
+            for key in (one for one in keys if isinstance(one, Site) and one.arguments):
+                named = getattr(key.arguments[0], "value", None) or key.arguments[0]
+                spelled = [named] if isinstance(named, str) else terms.names_of(key.arguments[0])
+                yield from (one.rpartition(".")[2].lower() for one in spelled)
+
+
+def row_names(term: Term) -> Iterator[str]:
+    """`Note` of `Note.objects.all()` or `session.get(Note, 1)`; `notes` of `user.notes.all()`."""
+    for spelling in terms.spellings_of(term)[::-1]:
+        names = spelling.split(".")
+        yield from _nearest([one.removesuffix("()") for one in names if _may_name_rows(one)])
+    for site in (one for one in reachable([term], _made_from) if isinstance(one, Site)):
+        given = (name for one in site.arguments[:1] for name in terms.names_of(one))
+        yield from (name for name in given if name[:1].isupper())
+
+
+def _may_name_rows(part: str) -> bool:
+    return part.isidentifier() or part[:1].isupper()
+
+
+def _made_from(term: Term) -> list[Term]:
+    return [*terms.owners_of(term), *(term.arguments[:1] if isinstance(term, Site) else ())]
+
+
+def _nearest(names: list[str]) -> list[str]:
+    return [one for one in names if not _OF_ANY_TABLE.fullmatch(one)][-1:]

@@ -1,0 +1,168 @@
+"""Who writes a text column: the forms, serializers, calls and assignments that fill it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, Solver
+from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText, row_names
+from lobbi_hooks.analysis.dataflow.taint import HTML, Search
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
+from lobbi_hooks.analysis.dataflow.values import Kind, Value
+from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages import ir
+
+_WRITING = regex(r"a?(create\w*|update\w*|upsert|get_or_create)")
+_FOR_STAFF = regex(
+    r"(?i)admin|staff|superuser|dashboard/|backoffice|manage(ment|rs?)?\b|permission_?required"
+)
+"""Only a name says so, and so it only lowers a confidence."""
+_MOST_FILES = 40
+
+
+class Writers(Struct, frozen=True, array_like=True):
+    public: tuple[Evidence, ...] = ()
+    """How a request that is not known to be staff's gets its text stored as it is."""
+    by_staff: bool = False
+    cleaned: bool = False
+    """Some code sanitizes it on the way in."""
+
+
+def writers_of(program: Program, columns: set[Column]) -> dict[Column, Writers]:
+    names = {f"{one.table}.{one.field}": one for one in sorted(columns, key=repr)}
+
+    def search(name: str) -> Writers:
+        writers = _WriterSearch(program, names[name]).writers()
+        for step in writers.public:
+            program.store.read("content", step.path)
+        return writers
+
+    found = program.store.results(dict.fromkeys(names, "writers"), search, Writers)
+    return {names[name]: one for name, one in found.items()}
+
+
+class _WriterSearch:
+    def __init__(self, program: Program, column: Column) -> None:
+        self._program = program
+        self._solver = Solver(program)
+        self._search = Search(self._solver)
+        self._table, self._field = column.table, column.field
+        self._note = f"A request can write {column.table}.{column.field} here."
+        self._raw: list[tuple[bool, tuple[Evidence, ...]]] = []
+        self._by_forms: list[tuple[bool, tuple[Evidence, ...]]] = []
+        self._cleaned = self._always_cleaned = False
+
+    def writers(self) -> Writers:
+        program, field = self._program, self._field
+        accessor = self._table[:1].lower() + self._table[1:]
+        words = [self._table, f"class:{self._table.lower()}", f"set:{field}", f"on:{accessor}"]
+        for path in program.files_with(words)[:_MOST_FILES]:
+            for function in program.functions_with(path, [field, self._table]):
+                for site in (*function.flow.sites, *function.flow.stores):
+                    if site.name in (field, self._table) or _WRITING.fullmatch(site.name):
+                        self._solver.memo.solve(partial(self._write, site))
+            for made in program.classes_in(path):
+                self._solver.memo.solve(partial(self._form, made))
+        # What a form stored is, as a rule, what a later assignment cleans.
+        raw = [] if self._always_cleaned else self._raw + self._by_forms * (not self._cleaned)
+        public = next((trace for is_staff, trace in raw if not is_staff), ())
+        return Writers(public, bool(raw), self._cleaned)
+
+    def _write(self, site: Site) -> None:
+        solver, is_store = self._solver, site in site.function.flow.stores
+        own = terms.definition_of(site.receiver or site)
+        model = own.function.owner if isinstance(own, terms.Parameter) else None
+        is_own = bool(model) and getattr(own, "name", "") == site.function.receiver
+        names = [model.name] if model and is_own else row_names(site.receiver or site)
+        if self._table.lower() not in StoredText(solver).tables_named(names):
+            return
+        written = solver.all_of(site.arguments) if is_store else self._given(site)
+        if self._is_cleaned(written):
+            self._cleaned = True
+            self._always_cleaned |= is_own
+        for origin in self._search.requests_in(solver.checked(written, site.guard), site)[:1]:
+            trace = origin.trace
+            start = Evidence(trace.path, trace.line, trace.line, "It comes from the request.")
+            end = Evidence(site.function.path, *site.lines, self._note)
+            is_staff = _is_for_staff(site.function) or bool(_FOR_STAFF.search(trace.path))
+            self._raw.append((is_staff, (start, *trace.steps, end)))
+
+    def _given(self, site: Site) -> Value:
+        holders = ("kwargs", "**", "defaults", "arg0.data", "arg0.create", "arg0.update")
+        given = values.merged(self._solver.library.select(site, one) for one in holders)
+        return self._solver.get(given, self._field)
+
+    def _is_cleaned(self, written: Value) -> bool:
+        called = (one.name for one in written if one.kind is Kind.RESULT)
+        is_escaped = any(HTML in one.safe for one in written)
+        return is_escaped or any(map(SOUNDS_LIKE_AN_ESCAPER.search, called))
+
+    def _form(self, made: Class) -> None:
+        """A form, a serializer or a generic view that lists the field."""
+        meta = made.members.get("Meta")
+        options = meta.members if isinstance(meta, Class) else made.members
+        if self._table not in terms.names_of(options.get("model", terms.NOTHING)):
+            return
+        listed, left_out, read_only = (
+            _texts(options.get(one)) for one in ("fields", "exclude", "read_only_fields")
+        )
+        is_listed = not listed.isdisjoint({self._field, "__all__"}) or "exclude" in options
+        if not is_listed or self._field in left_out | read_only or not self._saves(made):
+            return
+        if self._cleans(made):
+            self._cleaned = True
+        else:
+            users = [made] if meta is None else list(self._users(made))
+            place = Evidence(made.path, made.line, made.line, self._note)
+            self._by_forms += ((_is_for_staff(one), (place,)) for one in users)
+
+    def _saves(self, made: Class) -> bool:
+        bases = (one for one in self._solver.lineage(made) if isinstance(one, str))
+        return any(self._solver.alias(one) == "model-form" for one in bases)
+
+    def _cleans(self, form: Class) -> bool:
+        """It has a hook for the field, or a field of its own making, whose result is not raw."""
+        for name in (f"clean_{self._field}", f"validate_{self._field}"):
+            home = self._solver.declaring(form, name)
+            if home and isinstance(hook := home.members[name], Function):
+                returned = self._solver.value(hook.flow.returns)
+                return all(HTML in one.safe or one.kind is Kind.RESULT for one in returned)
+        return False
+
+    def _users(self, form: Class) -> Iterator[Function | Class]:
+        for path in self._program.files_with([form.name])[:_MOST_FILES]:
+            for function in self._program.functions_with(path, [form.name]):
+                calls = (one for one in function.flow.sites if one.name == form.name)
+                # A serializer that is given no data only reads.
+                if any(_is_bound(one, form) for one in calls):
+                    yield function
+            for view in self._program.classes_in(path):
+                members = (view.members.get(one) for one in ("form_class", "serializer_class"))
+                is_used = any(form.name in terms.names_of(one) for one in members if one)
+                if is_used and self._saves(view):
+                    yield view
+
+
+def _is_bound(call: Site, form: Class) -> bool:
+    return "data" in call.keywords or (bool(call.arguments) and "Serializer" not in form.name)
+
+
+def _texts(listed: Term | None) -> set[object]:
+    parts = [one for _, one in listed.entries] if isinstance(listed, terms.Pack) else [listed]
+    return {one.value for one in parts if isinstance(one, terms.Literal)}
+
+
+def _is_for_staff(view: Function | Class) -> bool:
+    names = [view.path, view.name]
+    if isinstance(view, Function):
+        names += ir.names_in(view.routine.decorators)
+        names += view.taken_by.mentions if view.taken_by else ()
+    if made := view.owner if isinstance(view, Function) else view:
+        guards = getattr(made.members.get("permission_classes"), "entries", ())
+        parts = [*made.bases, *(one for _, one in guards)]
+        names += [made.name, *(name for part in parts for name in terms.names_of(part))]
+    return any(map(_FOR_STAFF.search, names))

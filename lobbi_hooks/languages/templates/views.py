@@ -1,0 +1,56 @@
+"""Pages and HTML templates, and the words by which the solver finds them."""
+
+import re
+from functools import lru_cache
+
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.markup.page import Page
+from lobbi_hooks.languages.markup.places import is_in_manual, is_sample
+from lobbi_hooks.languages.source import Language
+from lobbi_hooks.languages.templates import naming
+from lobbi_hooks.languages.text import plain_outline
+
+OF_NODE = (".ejs", ".hbs", ".handlebars")
+
+_VIEW = regex(
+    r"(?i)\.(html?|djhtml)(\.(j2|jinja2?))?$|\.(ejs|hbs|handlebars)$"
+    r"|(^|/)(templates|jinja2)/(.*/)?[^./]+\.(j2|jinja2?|xml|svg)$"
+)
+_TAG = regex(r"(?s)\{[{%].{0,2000}?[%}]\}")
+_USED = regex(r"(\|)\s*(\w+)|\{%[-+]?\s*(\w+)|\b(\w+)\(")
+_MACRO = regex(r"\{%[-+]?\s*macro\s+(\w+)")
+_INCLUDED = regex(r"""(?:\b(?:include|extends)[\s(]*["']|\{\{~?#?>\s*["']?)([\w./-]+)""")
+_RAW = regex(r"autoescape\s+(off|[Ff]alse)|<%-|\{\{~?[{&]")
+_SCRIPT = regex(r"(?is)<script\b[^>]*>(.*?)(?:</script|\Z)")
+_CALLED_OR_SET = regex(r"(?<![\w$])([\w$]+)\s*(?:\(|\+?=)")
+
+
+@lru_cache(maxsize=4096)
+def _claims(path: str) -> bool:
+    return _VIEW.search(path) is not None and not is_in_manual(path) and not is_sample(path)
+
+
+VIEW = Language(
+    name="view", claims=_claims, parse=Page, outline=lambda one: plain_outline(one.role, one.text)
+)
+
+
+def python_words(page: Page) -> str:
+    """Of a Django or Jinja template. Filters start with `|`, and tags and macros with `%`."""
+    tags = "" if page.path.endswith(OF_NODE) else " ".join(_TAG.findall(page.text))
+    words = {(bar or "%") + "".join(names) for bar, *names in _USED.findall(tags)}
+    words |= {one for name in _MACRO.findall(tags) for one in (f"def:%{name}", f"%{name}={name}")}
+    return " ".join(sorted(words | _of_template(page.path, tags))) if tags else ""
+
+
+def js_words(page: Page) -> str:
+    """Of the scripts in a page, and of an EJS or Handlebars template."""
+    words = {one for code in _SCRIPT.findall(page.text) for one in _CALLED_OR_SET.findall(code)}
+    words = {one for one in words if re.fullmatch(r"[A-Za-z_$]{1,24}", one)}
+    is_template = page.path.endswith(OF_NODE)
+    return " ".join(sorted(words | _of_template(page.path, page.text) if is_template else words))
+
+
+def _of_template(path: str, text: str) -> set[str]:
+    words = {f"def:{naming(path)}", *map(naming, _INCLUDED.findall(text))}
+    return words | {"|safe"} if _RAW.search(text) else words
