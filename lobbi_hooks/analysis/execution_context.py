@@ -48,7 +48,7 @@ class Frequency(Enum):
 
 
 class ExecutionContext:
-    """Use as `project.once(Heat)`, with `HEAT_FACTS` among the check's needs."""
+    """Use as `project.once(ExecutionContext)`, with `HEAT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

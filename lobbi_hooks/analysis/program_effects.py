@@ -26,7 +26,7 @@ BEHAVIOUR_FACTS = (
 
 
 class ProgramEffects:
-    """Use as `project.once(Behaviour)`, with `BEHAVIOUR_FACTS` among the check's needs."""
+    """Use as `project.once(ProgramEffects)`, with `BEHAVIOUR_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._program = project.once(Program)

@@ -1,32 +1,20 @@
 """Proof that a blocking call does the same in any thread, and that its coroutine may pause."""
 
 import ast
+import re
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.tree import called_name, position
+from lobbi_hooks.models.loader import vocabulary
 
-_ANYWHERE = regex(
-    r"time\.sleep|(requests|httpx)\.(get|post|put|patch|delete|head|options|request)"
-    r"|subprocess\.(run|call|check_call|check_output|getoutput|getstatusoutput)"
-    r"|shutil\.(copy|copy2|copyfile|copytree|move|rmtree)|os\.path\.\w+|pathlib\.Path"
-    r"|os\.(system|listdir|stat|remove|unlink|rename|replace|mkdir|makedirs|rmdir)"
-    r"|socket\.(gethostbyname|getaddrinfo)|json\.(loads?|dumps?)"
-    r"|builtins\.(open|len|int|float|str|range)"
-)
-_OF_PATHS = regex(r"(read|write)_(text|bytes)|exists|is_file|is_dir|stat|mkdir|unlink|touch")
-_OF_RESULTS = {"read", "write", "json", "text", "content", "status_code", "raise_for_status"}
-_OF_RESULTS |= {"stdout", "stderr", "returncode", "decode", "strip", "split", "splitlines"}
-_CALLBACKS = {"auth", "hooks", "preexec_fn", "onerror", "onexc", "ignore", "copy_function"}
-_CALLBACKS |= {"cls", "default", "object_hook", "opener"}
 _LAZY = (ast.Lambda, ast.GeneratorExp)
 _HARMLESS = ("builtins.open", "contextlib.suppress", "tempfile.")
 
 
 def check_awaiting(draft: Draft, call: ast.Call) -> None:
-    tree, names = draft.tree, draft.names
-    is_path_method = any(map(_OF_PATHS.fullmatch, {called_name(call)} & set(draft.given("disk"))))
+    tree, names, name = draft.tree, draft.names, called_name(call)
+    is_path_method = name in draft.given("disk") and re.fullmatch(vocabulary().path_methods, name)
     _check_arguments(draft, call)
     if not is_path_method and not _runs_anywhere(draft, call.func, set()):
         raise UnsureError(f"{called_name(call)}() may use its thread's state, and would lose it")
@@ -67,7 +55,7 @@ def _is_shared(draft: Draft, node: ast.expr, function: ast.AST) -> bool:
 def _check_arguments(draft: Draft, call: ast.Call) -> None:
     """They are evaluated on the loop, but code that they carry would run in the thread."""
     values = map(draft.names.value_of, (*call.args, *(one.value for one in call.keywords)))
-    if any(one.arg in (None, *_CALLBACKS) for one in call.keywords) or any(
+    if any(one.arg in (None, *vocabulary().callback_options) for one in call.keywords) or any(
         isinstance(one, _LAZY) or _definition(draft, getattr(one, "func", one), ast.Yield)
         for one in values
     ):
@@ -86,8 +74,10 @@ def _definition(draft: Draft, node: ast.AST | None, *holding: type[ast.AST]) -> 
 def _runs_anywhere(draft: Draft, node: ast.expr, seen: set[ast.AST]) -> bool:
     """A listed function of a library, or a helper that uses only those, its data and constants."""
     function = _definition(draft, node)
-    if function is None or function in seen:
-        return bool(function or _ANYWHERE.fullmatch(draft.names.qualified(node) or ""))
+    if function is None:
+        return bool(re.fullmatch(vocabulary().thread_safe_calls, draft.names.qualified(node) or ""))
+    if function in seen:
+        return True
     seen.add(function)
     body = (one for part in getattr(function, "body", ()) for one in ast.walk(part))
     return all(_is_plain(draft, one, function, seen) for one in body)
@@ -103,7 +93,8 @@ def _is_plain(draft: Draft, node: ast.AST, function: ast.AST, seen: set[ast.AST]
             bindings = draft.names.bindings_of(owner) if isinstance(owner, ast.Name) else []
             is_made = isinstance(draft.names.value_of(owner), ast.Call | ast.Attribute)
             is_made |= {one.kind for one in bindings} == {Kind.CONTEXT}
-            is_known = name in _OF_RESULTS or _OF_PATHS.fullmatch(name)
+            known = vocabulary()
+            is_known = name in known.result_members or re.fullmatch(known.path_methods, name)
             return bool(is_made and is_known) or draft.names.qualified(node) == "os.path"
         case ast.Name() if draft.names.holder_of(node) is not function:
             is_owner = isinstance(draft.tree.parents[node], ast.Attribute)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import TextFile, text_language
+from lobbi_hooks.models.loader import vocabulary
 
 _SUFFIXES = ("conf", "vhost", "nginx", "vcl", "tf", "ini", "service", "sh", "htaccess")
 _NAMES = ("caddyfile", "dockerfile", "procfile", "_headers", "web.config")
@@ -24,21 +25,6 @@ _PLATFORMS = (
 )
 """These hosts compress whatever they serve."""
 _COMMENT = regex(r"(^|\s)(#|//\s).*|^\s*;.*")
-_COMPRESSES = regex(
-    r"""\b(gzip|brotli|zstd)\s+on\b | ^\s*encode\b | OutputFilter\w*\s.*(DEFLATE|BROTLI)
-    | middlewares\.[\w-]+\.compress\b(?!\W*false) | ^\s*compress:\s*(\{|$) | \bcompress\W+true
-    | (use-gzip|enable-brotli|http-auto-gzip|do_gzip|doDynamicCompression)\W+(true|1)\b
-    | \bcompression\s+algo\b | filters\.http\.compressor | minimum_?Compression_?Size
-    | \bgzip:\s*$ | --http-auto-gzip | cloudflared\b | \bresource\s+"cloudflare_""",
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
-_CACHE_HEADERS = regex(r"Cache-Control|^\s*expires\s|ExpiresDefault", re.IGNORECASE | re.MULTILINE)
-_POOLER = regex(r"pgbouncer|pgpool|pgcat|supavisor|aws_db_proxy", re.IGNORECASE)
-_THREADS = regex(
-    r"""(?: (?:gunicorn|waitress|uwsgi).*--threads[=\ ",]+ | ^\s*(?:--)?threads\s*[=\ ][\s"]* )
-    (\d{1,6})\b""",
-    re.VERBOSE,
-)
 
 
 class Deployment(Struct, frozen=True, array_like=True):
@@ -68,15 +54,16 @@ SERVER_CONFIGURATION = text_language("server-configuration", _claims, surroundin
 def deployment_of(file: TextFile) -> Deployment:
     lines = [_COMMENT.sub("", line[:1000]) for line in file.lines]
     text = "\n".join(filter(str.strip, lines))
+    is_platform = file.path.rpartition("/")[2] in _PLATFORMS
     return Deployment(
-        compresses=file.path.rpartition("/")[2] in _PLATFORMS or bool(_COMPRESSES.search(text)),
-        sets_cache_headers=bool(_CACHE_HEADERS.search(text)),
-        has_pooler=bool(_POOLER.search(text)),
+        compresses=is_platform or bool(re.search(vocabulary().compression_directives, text)),
+        sets_cache_headers=bool(re.search(vocabulary().cache_directives, text)),
+        has_pooler=bool(re.search(vocabulary().poolers, text)),
         threads=tuple(_threads(lines)) if re.search("gunicorn|waitress|uwsgi", text) else (),
     )
 
 
 def _threads(lines: list[str]) -> Iterator[tuple[int, int]]:
     for number, line in enumerate(lines, 1):
-        if found := _THREADS.search(line):
+        if found := re.search(vocabulary().thread_counts, line):
             yield number, int(found[1])

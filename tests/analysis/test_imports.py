@@ -1,6 +1,6 @@
 from linking import linked
 
-from lobbi_hooks.analysis.imports import ImportGraph, strongly_connected
+from lobbi_hooks.analysis.imports import ImportGraph
 
 
 def test_edges_lead_to_the_file_that_is_read(project):
@@ -20,13 +20,3 @@ def test_edges_lead_to_the_file_that_is_read(project):
         ("shop/b.py", False),
         ("shop/c.py", False),
     ]
-
-
-def test_rings_are_found_and_what_hangs_from_them_is_not():
-    graph = {"a": "b", "b": "ca", "c": "d", "d": "ef", "e": "c", "g": "ag"}
-    assert sorted(strongly_connected(graph)) == [["a", "b"], ["c", "d", "e"]]
-
-
-def test_a_long_ring_needs_no_recursion():
-    graph = {str(n): [str((n + 1) % 5000)] for n in range(5000)}
-    assert [len(group) for group in strongly_connected(graph)] == [5000]

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from lobbi_hooks.analysis.graphs import reached_from
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS, JsHandlers
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
@@ -31,7 +32,7 @@ _DEVELOPMENT_SERVER = regex(r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)
 
 
 class JsCalls:
-    """Use as `project.once(ScriptCalls)`, with `SCRIPT_CALL_FACTS` among the check's needs."""
+    """Use as `project.once(JsCalls)`, with `JS_CALL_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -47,13 +48,8 @@ class JsCalls:
     @cached_property
     def _served(self) -> dict[Symbol, Symbol]:
         handlers = self._project.once(JsHandlers).by_symbol
-        served = {one: one for one in handlers if not _DEVELOPMENT_SERVER.search(one.path)}
-        waiting = list(served)
-        for caller in waiting:
-            new = [one for one in self.callees(caller) if one not in served]
-            served |= dict.fromkeys(new, served[caller])
-            waiting += new
-        return served
+        entries = (one for one in handlers if not _DEVELOPMENT_SERVER.search(one.path))
+        return reached_from(entries, self.callees)
 
     def handler_reaching(self, function: Symbol) -> Symbol | None:
         """The nearest request handler that runs it, if any does."""

@@ -47,7 +47,7 @@ JS_USE_FACTS = (*JS_WORKSPACE, _IN_SCRIPTS)
 
 
 class JsDependencyUse:
-    """Use as `project.once(ScriptDependencyUse)`, with `SCRIPT_USE_FACTS` among the needs."""
+    """Use as `project.once(JsDependencyUse)`, with `JS_USE_FACTS` among the needs."""
 
     def __init__(self, project: Project) -> None:
         self._workspace = workspace = project.once(JsWorkspace)

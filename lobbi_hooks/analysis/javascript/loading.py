@@ -1,8 +1,10 @@
 """Whether what a component waits for comes over a network, and whether a parent shows the wait."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
@@ -10,8 +12,8 @@ from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.languages.javascript.loading import libraries
 from lobbi_hooks.languages.javascript.loading.facts import Loading, Wait, loading_of
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
@@ -59,7 +61,7 @@ class Waits:
 
     def _is_read(self, function: Symbol, depth: int) -> bool:
         if not function.path:
-            return libraries.READS.fullmatch(function.name) is not None
+            return re.fullmatch(vocabulary().network_reads, function.name) is not None
         if function not in self._reading:
             self._reading[function] = False  # it may call itself
             returned = self._facts(function.path).returned.get(function.name, ())
@@ -77,7 +79,8 @@ class Waits:
         if found is None or depth > _DEEPEST:
             return False
         if not found.path:
-            return libraries.data_path(found.name) == taken
+            hooks = vocabulary().data_hooks.get(".".join(taken))
+            return bool(hooks and re.fullmatch(hooks, found.name))
         hook = self._facts(found.path).hooks.get(found.name)
         if hook is None or hook.path not in (None, taken):
             return False
@@ -126,13 +129,11 @@ class Waits:
             facts = self.by_path[path]
             names = (*facts.renders, *(one.component for one in facts.waits))
             found += [Symbol(path, name) for name in names]
-        covered: set[Symbol] = set()
-        for one in found:
-            if one and one not in covered:
-                covered.add(one)
-                inner = self._facts(one.path).renders.get(one.name, ())
-                found += [resolve(one.path, reference) for reference in inner]
-        return covered
+        return set(reachable(filter(None, found), self._rendered_by))
+
+    def _rendered_by(self, component: Symbol) -> Iterator[Symbol]:
+        references = self._facts(component.path).renders.get(component.name, ())
+        return filter(None, (self._symbols.resolve(component.path, one) for one in references))
 
     def _has_loading_file(self, path: str) -> bool:
         """Or a layout that puts its children under Suspense."""

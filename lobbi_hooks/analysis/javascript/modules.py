@@ -44,7 +44,7 @@ _BUILD_FOLDER = regex(r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/")
 
 
 class JsModules:
-    """Use as `project.once(ScriptModules)`, with `SCRIPT_FACTS` among the check's needs."""
+    """Use as `project.once(JsModules)`, with `JS_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self.structures: Mapping[str, Structure] = project.facts(JS_STRUCTURE)

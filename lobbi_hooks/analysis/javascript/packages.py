@@ -101,14 +101,12 @@ class Packages:
         candidates = ((place + ending).lstrip("/") for place in places for ending in endings)
         return next((one for one in candidates if self.config(one)), None)
 
-    def lineage(
-        self, path: str, seen: tuple[str, ...] = ()
-    ) -> Iterator[tuple[str, TsConfig | None]]:
+    def lineage(self, path: str) -> Iterator[tuple[str, TsConfig | None]]:
         """A tsconfig and all that it extends, the deciding one first.
 
         One that is not in the repository comes as it is written, with None.
         """
-        return self._lineage(path, set(seen))
+        return self._lineage(path, set())
 
     def _lineage(self, path: str, seen: set[str]) -> Iterator[tuple[str, TsConfig | None]]:
         config = self.config(path)

@@ -1,7 +1,8 @@
 """What a reference means, through imports, re-exports, variables, results and base classes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.names import RESULT, joined, parts_of
@@ -12,7 +13,7 @@ _MOST_STEPS = 40
 
 
 class JsSymbols:
-    """Use as `project.once(ScriptSymbols)`, with `SCRIPT_FACTS` among the check's needs."""
+    """Use as `project.once(JsSymbols)`, with `JS_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._modules = project.once(JsModules)
@@ -89,15 +90,16 @@ class JsSymbols:
         """For each name that a file exports, the file that lists it."""
         if file not in self._exporters:
             found: dict[str, str] = {}
-            files = [file]
-            for one in files:
-                structure = self._structures[one]
-                found |= {name: one for name in structure.exports if name not in found}
-                own = (m for m in structure.stars if not self._modules.generated_library(one, m))
-                starred = (self._modules.find(one, module) or "" for module in own)
-                files += [new for new in starred if new in self._structures and new not in files]
+            for one in reachable([file], self._starred_by):
+                found |= {name: one for name in self._structures[one].exports if name not in found}
             self._exporters[file] = found
         return self._exporters[file]
+
+    def _starred_by(self, file: str) -> Iterator[str]:
+        for module in self._structures[file].stars:
+            is_own = not self._modules.generated_library(file, module)
+            if is_own and (found := self._modules.find(file, module) or "") in self._structures:
+                yield found
 
     def _own(
         self, file: str, members: Sequence[str], follows: bool

@@ -30,7 +30,7 @@ _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 
 
 class JsTooling:
-    """Use as `project.once(ScriptTooling)`, with `SCRIPT_WORKSPACE` among the check's needs."""
+    """Use as `project.once(JsTooling)`, with `JS_WORKSPACE` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -44,7 +44,7 @@ class JsMember:
 
 
 class JsWorkspace:
-    """Use as `project.once(ScriptWorkspace)`, with `SCRIPT_WORKSPACE` among the check's needs."""
+    """Use as `project.once(JsWorkspace)`, with `JS_WORKSPACE` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._snapshot = project.snapshot

@@ -21,7 +21,7 @@ class Links:
         self._files = project.once(servings)
 
     def resolve(self, path: str, reference: str) -> Symbol | None:
-        """The project's function or variable that a `Holdings.reference` stands for."""
+        """The project's function or variable that a `VariableValues.reference` stands for."""
         if reference.startswith(OWN):
             return Symbol(path, reference.removeprefix(OWN))
         if JAVASCRIPT.claims(path):

@@ -8,12 +8,8 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import parts_of
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import CLASSES, Node, called_name, key_of
+from lobbi_hooks.models.loader import vocabulary
 
-_MOUNTS = regex(
-    r"""(react-dom(/client)?:|ReactDOM\.)(createRoot|hydrateRoot|render|hydrate)
-    | react-native:AppRegistry\.registerComponent | expo:registerRootComponent""",
-    re.VERBOSE,
-)
 _MAY_MOUNT = regex(r"react-dom|ReactDOM|AppRegistry|registerRootComponent")
 _MAY_CATCH = regex(
     r"Boundary|DidCatch|StateFromError|[eE]rror(Element|Component)|react-admin|ra-core|boundary"
@@ -35,7 +31,8 @@ class Boundaries(Struct, frozen=True, array_like=True):
 
 def boundaries_of(script: Script) -> Boundaries:
     calls = script.tree.nodes("call_expression") if _MAY_MOUNT.search(script.text) else ()
-    mounts = (one for one in calls if _MOUNTS.fullmatch(script.names.called(one) or ""))
+    pattern = vocabulary().root_mounts
+    mounts = (one for one in calls if re.fullmatch(pattern, script.names.called(one) or ""))
     mount = next(((one.line, one.end_line) for one in mounts), None)
     if not _MAY_CATCH.search(script.text):
         return Boundaries(mount)

@@ -43,6 +43,23 @@ class Heavy(Struct, frozen=True, forbid_unknown_fields=True):
     """It surely does so for the members that are read from a namespace, too."""
 
 
+class Installer(Struct, frozen=True, forbid_unknown_fields=True):
+    """The file that shows a package manager, and how it adds a tool, runs one, and installs all."""
+
+    file: str
+    add: str
+    run: str
+    install: str
+
+
+class ToolRecipe(Struct, frozen=True, forbid_unknown_fields=True):
+    packages: str
+    command: str
+    file: str
+    settings: str
+    table: str = ""
+
+
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     # resources.toml
     reads: dict[str, str]
@@ -241,6 +258,49 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     js_auth_libraries: Pattern
     js_database_libraries: Pattern
 
+    # components.toml
+    network_reads: Pattern
+    vue_clients: Pattern
+    data_hooks: dict[str, Pattern]
+    hook_names: Pattern
+    ambient_hooks: Pattern
+    suspending_hooks: Pattern
+    initial_data_options: Words
+    waitless_options: Words
+    prefetching: Pattern
+    effect_hooks: Words
+    mount_methods: Words
+    native_components: dict[str, Pattern]
+    native_tags: dict[str, str]
+    icon_libraries: Pattern
+    icon_tags: Names
+    picture_renderers: Pattern
+    root_mounts: Pattern
+
+    # rewrites.toml
+    writing_methods: Pattern
+    reading_methods: Words
+    read_only_libraries: Pattern
+    read_only_tags: Words
+    thread_safe_calls: Pattern
+    path_methods: Pattern
+    result_members: Words
+    callback_options: Words
+
+    # servers.toml
+    compression_directives: Pattern
+    cache_directives: Pattern
+    poolers: Pattern
+    thread_counts: Pattern
+
+    # recipes.toml
+    python_installers: tuple[Installer, ...]
+    python_recipes: dict[Purpose, ToolRecipe]
+    js_recipes: dict[Purpose, ToolRecipe]
+    typescript_lint_recipe: ToolRecipe
+    script_commands: dict[Purpose, dict[str, str]]
+    package_runners: dict[str, str]
+
     # programs.toml
     command_libraries: Words
     web_libraries: Words
@@ -278,7 +338,7 @@ def parse_vocabulary() -> Vocabulary:
     for file in Path(__file__).parent.glob("*.toml"):
         tables |= tomllib.loads(file.read_text("utf-8"))
     for key, rows in tables.items():
-        if isinstance(rows, list) and isinstance(rows[0], dict):
+        if isinstance(rows, list) and isinstance(rows[0], dict) and "names" in rows[0]:
             tables[key] = _by_name(rows)
     return msgspec.convert(tables, Vocabulary)
 

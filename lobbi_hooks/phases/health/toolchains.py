@@ -9,58 +9,11 @@ from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import Workspace, folder_of
 from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import SAME_CODE, Evidence, Remedy
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.models.vocabulary import Installer
 from lobbi_hooks.project.project import Project
 
-# The file that shows a manager, and how it adds a tool, runs one, and installs everything.
-_PYTHON_MANAGERS = (
-    ("uv.lock", "uv add --dev", "uv run ", "pipx install uv && uv sync"),
-    ("poetry.lock", "poetry add -G dev", "poetry run ", "pipx install poetry && poetry install"),
-    ("pdm.lock", "pdm add --dev", "pdm run ", "pipx install pdm && pdm install"),
-    ("Pipfile", "pipenv install --dev", "pipenv run ", "pipx install pipenv && pipenv sync --dev"),
-    ("requirements.txt", "pip install", "", "pip install -r requirements.txt pytest"),
-    ("", "pip install", "", "pip install . pytest"),
-)
-# The tool, its command, its own file, its table in pyproject.toml, and the settings.
-_PYTHON_TOOLS = {
-    Purpose.LINT: ("ruff", "ruff check", "ruff.toml", "lint", 'select = ["E4", "E9", "F", "B"]'),
-    Purpose.FORMAT: ("ruff", "ruff format", "ruff.toml", "format", 'quote-style = "double"'),
-    Purpose.TYPES: ("mypy", "mypy .", "mypy.ini", "mypy", "check_untyped_defs = true"),
-}
 _VERBS = {Purpose.LINT: "Lint", Purpose.FORMAT: "Format", Purpose.TYPES: "Check the types of"}
-# The packages, the command, the file, and its text.
-_JS_TOOLS = {
-    Purpose.LINT: (
-        "eslint @eslint/js",
-        "eslint .",
-        "eslint.config.mjs",
-        'import js from "@eslint/js";\n\nexport default [js.configs.recommended];',
-    ),
-    Purpose.FORMAT: ("prettier", "prettier --write .", ".prettierrc.json", '{ "printWidth": 100 }'),
-    Purpose.TYPES: (
-        "typescript",
-        "tsc",
-        "tsconfig.json",
-        '{\n  "compilerOptions": { "allowJs": true, "checkJs": true, "strict": true,'
-        ' "noEmit": true },\n  "include": ["%s"]\n}',
-    ),
-}
-_TYPED_LINT = (
-    "eslint typescript-eslint",
-    "eslint .",
-    "eslint.config.mjs",
-    'import ts from "typescript-eslint";\n\nexport default ts.configs.recommended;',
-)
-# By task, the command for the first of these packages that the project has.
-_SCRIPT_TASKS = {
-    Purpose.TEST: "vitest: vitest run, jest: jest, mocha: mocha, ava: ava, @playwright/test: "
-    "playwright test, vite: vitest run, typescript: vitest run, : node --test",
-    Purpose.LINT: "@biomejs/biome: biome check ., oxlint: oxlint, : eslint .",
-    Purpose.BUILD: "next: next build, nuxt: nuxt build, astro: astro build, vite: vite build, "
-    "@nestjs/core: nest build, @angular/core: ng build, webpack: webpack, : tsc",
-    Purpose.DEV: "next: next dev, nuxt: nuxt dev, astro: astro dev, vite: vite, @nestjs/core: "
-    "nest start --watch, @angular/core: ng serve, typescript: tsx watch ., : node --watch .",
-}
-_RUNNERS = {"npm": "npx", "pnpm": "pnpm exec", "yarn": "yarn", "bun": "bunx"}
 
 
 def file_to_write(path: str, line: int = 0) -> Evidence:
@@ -84,29 +37,30 @@ class PythonToolchain:
         self._project = project
         self._files = project.snapshot
 
-    def _manager(self, home: str) -> tuple[str, str, str, str]:
+    def _installer(self, home: str) -> Installer:
         return next(
             one
-            for one in _PYTHON_MANAGERS
-            if not one[0] or home + one[0] in self._files or one[0] in self._files
+            for one in vocabulary().python_installers
+            if not one.file or home + one.file in self._files or one.file in self._files
         )
 
     def tool_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         home = _home(lacking)
-        tool, command, file, table, settings = _PYTHON_TOOLS[purpose]
-        _, add, run, _ = self._manager(home)
+        recipe, installer = vocabulary().python_recipes[purpose], self._installer(home)
+        tool, file, table = recipe.packages, recipe.file, recipe.table
+        commands = f"`{installer.add} {tool}` and `{installer.run}{recipe.command}`"
         if f"{home}pyproject.toml" in self._files and home + file not in self._files:
             file, table = "pyproject.toml", ".".join(dict.fromkeys(("tool", tool, table)))
         return Remedy(
             f"{_VERBS[purpose]} the Python code with {tool}, set up in {home}{file}",
-            sketch=f"[{table}]\n{settings}\n\n{SAME_CODE}",
+            sketch=f"[{table}]\n{recipe.settings}\n\n{SAME_CODE}",
             place=file_to_write(home + file),
-            first_step=f"Run `{add} {tool}` and `{run}{command}`{_in(home)}.",
+            first_step=f"Run {commands}{_in(home)}.",
         )
 
     def task_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         home = _home(lacking)
-        run = self._manager(home)[2]
+        run = self._installer(home).run
         command = self._command(purpose, home)
         command = command if command.startswith("docker") else run + command
         is_just = f"{home}justfile" in self._files
@@ -138,9 +92,9 @@ class PythonToolchain:
     def pipeline(self) -> tuple[str, list[str]]:
         """The folder in which to test this language's code, and the commands."""
         home = _home(self.tooling.setups)
-        _, _, run, install = self._manager(home)
-        is_django = f"{home}manage.py" in self._files
-        return home, [install, f"{run}python manage.py test" if is_django else f"{run}pytest"]
+        installer = self._installer(home)
+        test = "python manage.py test" if f"{home}manage.py" in self._files else "pytest"
+        return home, [installer.install, installer.run + test]
 
 
 class JsToolchain:
@@ -155,22 +109,24 @@ class JsToolchain:
         home, manager = member.folder, self._workspace.manager(member)
         code = [path for one in lacking for path in self.tooling.members[one.folder].code]
         is_typed = purpose is Purpose.LINT and any(p.endswith((".ts", ".tsx")) for p in code)
-        packages, command, file, text = _TYPED_LINT if is_typed else _JS_TOOLS[purpose]
+        known = vocabulary()
+        recipe = known.typescript_lint_recipe if is_typed else known.js_recipes[purpose]
         source = folder_of(posixpath.commonprefix(code)).removeprefix(home).rstrip("/") or "."
         add = "npm install" if manager == "npm" else f"{manager} add"
+        run = f"{known.package_runners[manager]} {recipe.command}"
         return Remedy(
-            f"{_VERBS[purpose]} the JavaScript code with {packages.split()[0]}, "
-            f"set up in {home}{file}",
-            sketch=text.replace("%s", source),
-            place=file_to_write(home + file),
-            first_step=f"Run `{add} -D {packages}` and `{_RUNNERS[manager]} {command}`{_in(home)}.",
+            f"{_VERBS[purpose]} the JavaScript code with {recipe.packages.split()[0]}, "
+            f"set up in {home}{recipe.file}",
+            sketch=recipe.settings.replace("%s", source),
+            place=file_to_write(home + recipe.file),
+            first_step=f"Run `{add} -D {recipe.packages}` and `{run}`{_in(home)}.",
         )
 
     def task_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         member = self.tooling.members[lacking[0].folder]
         required = {"", *self._workspace.required(member)}
-        choices = (one.partition(": ") for one in _SCRIPT_TASKS[purpose].split(", "))
-        command = next(command for package, _, command in choices if package in required)
+        choices = vocabulary().script_commands[purpose].items()
+        command = next(command for package, command in choices if package in required)
         path, line = f"{member.folder}package.json", member.package and member.package.scripts_line
         entry = f'"{purpose}": "{command}"'
         run = f"{self._workspace.manager(member)} run {purpose}"

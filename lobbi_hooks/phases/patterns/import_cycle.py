@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from lobbi_hooks.analysis.imports import Edge, ImportGraph, strongly_connected
+from lobbi_hooks.analysis.graphs import strongly_connected
+from lobbi_hooks.analysis.imports import Edge, ImportGraph
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.execution_context import ExecutionContext
-from lobbi_hooks.analysis.graphs import reached_from
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.handlers import JS_ROUTING
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
@@ -69,7 +69,7 @@ def _loaded_at_once(project: Project) -> set[str]:
     }
     imported = {one.target for found in edges.values() for one in found}
     tops = edges.keys() - imported
-    return set(reached_from(tops, lambda at: (e.target for e in edges.get(at, ()) if e.at_load)))
+    return set(reachable(tops, lambda at: (e.target for e in edges.get(at, ()) if e.at_load)))
 
 
 def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:

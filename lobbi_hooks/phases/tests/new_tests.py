@@ -21,7 +21,7 @@ _VERB = regex(r"(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) ")
 
 
 class NewTests:
-    """Use as `project.once(NewTests)`. The check needs `PACKAGE_FACTS` and `SCRIPT_STRUCTURE`."""
+    """Use as `project.once(NewTests)`. The check needs `PACKAGE_FACTS` and `JS_STRUCTURE`."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

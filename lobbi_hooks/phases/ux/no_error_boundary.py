@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
@@ -74,16 +75,17 @@ def _is_guarded(project: Project, folder: str, by_package: Mapping[str, _Files])
         return True
     # A boundary in another package counts if the application's imports lead to it.
     modules, everywhere = project.once(JsModules), project.facts(BOUNDARIES)
-    waiting, seen = list(own), set(own)
-    for path in waiting:
+
+    def imports_of(path: str) -> Iterator[tuple[str, str]]:
         for one in modules.structures[path].imports if path in modules.structures else ():
-            target = modules.find(path, one.module) or ""
+            yield one.module, modules.find(path, one.module) or ""
+
+    for path in reachable(own, lambda one: (target for _, target in imports_of(one))):
+        for module, target in imports_of(path):
             facts = everywhere.get(target, Boundaries())
-            is_unseen = target not in everywhere and _OWN_BOUNDARY.match(one.module)
+            is_unseen = target not in everywhere and _OWN_BOUNDARY.match(module)
             if facts.catches or facts.defines or is_unseen:
                 return True
-            waiting += {target} - seen
-            seen.add(target)
     return False
 
 

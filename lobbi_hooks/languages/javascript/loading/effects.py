@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.javascript.loading.libraries import EFFECTS, MOUNT_METHODS
 from lobbi_hooks.languages.javascript.loading.requests import requests_in, settled_by
 from lobbi_hooks.languages.javascript.loading.views import View, state_name
 from lobbi_hooks.languages.javascript.tree import (
@@ -20,6 +19,7 @@ from lobbi_hooks.languages.javascript.tree import (
     key_of,
     properties_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 _HOLDERS = ("useState", "ref", "shallowRef", "reactive", "$state", "raw", "writable")
 _EMPTY = regex(r"""\[\s*\]|\{\s*\}|null|undefined|""|''|0""")
@@ -62,9 +62,11 @@ class Effects:
     def _starts(self) -> Iterator[Node]:
         for call in self._tree.within(self._view.scope, "call_expression"):
             given = arguments_of(call)
-            if called_name(call) in EFFECTS and given:
+            if called_name(call) in vocabulary().effect_hooks and given:
                 yield self._functions.get(state_name(given[0]), given[0])
-        yield from (one for name, one in self._functions.items() if name in MOUNT_METHODS)
+        yield from (
+            one for name, one in self._functions.items() if name in vocabulary().mount_methods
+        )
         if self._script.component:
             # With `await` at this level, the parent's Suspense or the router does the waiting.
             setup = self._view.setup

@@ -10,7 +10,6 @@ from msgspec import Struct
 from lobbi_hooks.core.finding import Anchor, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
-from lobbi_hooks.languages.javascript.loading import libraries
 from lobbi_hooks.languages.javascript.loading.effects import Effects
 from lobbi_hooks.languages.javascript.loading.requests import requests_in
 from lobbi_hooks.languages.javascript.loading.views import Shown, View
@@ -25,6 +24,7 @@ from lobbi_hooks.languages.javascript.tree import (
     properties_of,
 )
 from lobbi_hooks.languages.markup.elements import Content, Element
+from lobbi_hooks.models.loader import vocabulary
 
 Kind = Literal["effect", "hook", "server", "suspending", "await"]
 _NO_FLAG = regex(r".*([eE]rror|NextPage)|(refetch|mutate|set|reload|refresh|fetchMore)\w*")
@@ -94,7 +94,7 @@ def loading_of(script: Script) -> Loading:
         {name: references for name, references in returned.items() if references},
         _renders(script),
         tuple(dict.fromkeys(_suspended(script))),
-        libraries.FILLS_THE_CACHE.search(script.text) is not None,
+        re.search(vocabulary().prefetching, script.text) is not None,
     )
 
 
@@ -150,9 +150,9 @@ def _from_effects(view: View) -> Iterator[Wait]:
 def _from_hooks(view: View) -> Iterator[Wait]:
     for call, reference in _hook_calls(view):
         name = called_name(call)
-        if libraries.SUSPENDING_HOOK.fullmatch(name):
+        if re.fullmatch(vocabulary().suspending_hooks, name):
             yield _wait(view, "suspending", "data", {reference: call}, is_sure=False)
-        elif arguments_of(call) or not libraries.AMBIENT_HOOK.fullmatch(name):
+        elif arguments_of(call) or not re.fullmatch(vocabulary().ambient_hooks, name):
             yield from _from_query(view, call, reference)
 
 
@@ -167,7 +167,7 @@ def _from_query(view: View, call: Node, reference: str) -> Iterator[Wait]:
 def _hook_calls(view: View) -> Iterator[tuple[Node, str]]:
     for call in view.script.tree.within(view.scope, "call_expression"):
         is_own = function_of(call) is view.scope or view.script.component
-        if is_own and libraries.HOOK_NAME.fullmatch(called_name(call)):
+        if is_own and re.fullmatch(vocabulary().hook_names, called_name(call)):
             reference = view.script.references.called(call)
             yield from (
                 [(call, reference)] if reference and not reference.startswith("react:") else ()
@@ -178,12 +178,12 @@ def _surely_waits(script: Script, call: Node) -> bool | None:
     """By the options of a query. None if it starts with data."""
     given = [script.bindings.value_of(one) for one in arguments_of(call)]
     options = {name for one in given for name in properties_of(one)}
-    if options & libraries.STARTS_WITH_DATA:
+    if options & vocabulary().initial_data_options:
         return None
     is_unseen = any(
         one.of_kind("spread_element") or one.kind == "ternary_expression" for one in given
     ) or any(called_name(one).endswith("Options") for one in given)
-    return not is_unseen and not options & libraries.MAY_NOT_WAIT
+    return not is_unseen and not options & vocabulary().waitless_options
 
 
 def _taken_without_flag(view: View, call: Node) -> Iterator[tuple[str, tuple[str, ...]]]:

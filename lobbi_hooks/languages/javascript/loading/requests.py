@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.javascript.loading.libraries import READS, VUE_CLIENT
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -18,6 +17,7 @@ from lobbi_hooks.languages.javascript.tree import (
     properties_of,
     text_of,
 )
+from lobbi_hooks.models.loader import vocabulary
 
 _NAMES = ("identifier", "shorthand_property_identifier")
 _WRITING = regex(r"post|put|patch|delete|mutate|mutateAsync", re.IGNORECASE)
@@ -56,9 +56,9 @@ def requests_in(script: Script, value: Node) -> dict[str, Node]:
     for call in sources_of(script, value):
         if _writes(call):
             return {}
-        is_plugin = VUE_CLIENT.fullmatch(dotted(callee_of(call)))
+        is_plugin = re.fullmatch(vocabulary().vue_clients, dotted(callee_of(call)))
         reference = "axios:get" if is_plugin else script.references.called(call) or ""
-        if ":" in reference or READS.fullmatch(reference):
+        if ":" in reference or re.fullmatch(vocabulary().network_reads, reference):
             found.setdefault(reference, call)
     return found
 

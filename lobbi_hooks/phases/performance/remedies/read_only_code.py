@@ -3,6 +3,7 @@
 Types are not followed: an attribute stands for each of the project's methods of that name.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -12,27 +13,10 @@ from lobbi_hooks.analysis.orm_interpreter.templates import Templates
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
+from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
-_WRITING = regex(
-    r"a?(save|delete|add|remove|clear|set|execute|commit|flush|merge|(\w+_)?(create|update)|refresh_from_db)"
-)
-_READING = """all filter exclude order_by select_related prefetch_related count exists get first
-    last values values_list aggregate annotate distinct items keys append strftime isoformat
-    get_queryset get_context_data query scalars filter_by where limit"""
-_LIBRARIES = regex(
-    r"builtins\.(?!eval|exec|[gs]etattr|delattr|next).*|(datetime|decimal|functools|math)\..*"
-    r"|flask\.(render_template|request\..*)|sqlalchemy\.select"
-    r"|django\.(utils|urls|shortcuts|http|db\.models|contrib\.(admin|auth\.decorators))\..*"
-)
-_BUILT_IN = """%autoescape %csrf_token %cycle %else %filter %firstof %get_current_language
-    %ifchanged %language %localize %now %plural %querystring %spaceless %static %trans %translate
-    %url %widthratio |add |capfirst |cut |date |default |default_if_none |divisibleby |escape
-    |escapejs |filesizeformat |floatformat |join |length |linebreaks |linebreaksbr |lower
-    |pluralize |safe |slugify |stringformat |striptags |time |timesince |timeuntil |title
-    |truncatechars |truncatewords |upper |urlencode |urlize |wordcount |yesno"""
 _NOT_DATA = ("django.views.", "django.contrib.admin.", "django.forms.", "rest_framework.")
 _Step = Symbol | str
 """Code that may run, or else the reason for a doubt."""
@@ -92,7 +76,7 @@ class ReadOnlyCode:
 
     def _hazard(self, path: str, node: object) -> str:
         match node:
-            case ir.Attribute(_, name) if _WRITING.fullmatch(name):
+            case ir.Attribute(_, name) if re.fullmatch(vocabulary().writing_methods, name):
                 return f".{name}"
             case ir.Assign(ir.Attribute(_, name)):
                 return f"assigning .{name}"
@@ -104,16 +88,16 @@ class ReadOnlyCode:
 
     def _is_known(self, path: str, callee: ir.Node) -> bool:
         if path in self._templates.files and isinstance(callee, ir.Global):
-            return callee.name in _BUILT_IN.split() and not self._templates.helper_named(
+            return callee.name in vocabulary().read_only_tags and not self._templates.helper_named(
                 callee.name
             )
         if path in self._templates.files and callee == ir.Local("url_for"):
             return True
         symbol = self._program.symbol_of(path, callee)
         if symbol and not symbol.path:
-            return bool(_LIBRARIES.fullmatch(symbol.name))
+            return bool(re.fullmatch(vocabulary().read_only_libraries, symbol.name))
         if not isinstance(callee, ir.Attribute):
             return bool(symbol and self._program.routine(symbol))
         is_inherited = ir.last_name(callee.owner) == "super"
-        is_reading = callee.name in _READING.split() or hasattr(str, callee.name)
+        is_reading = callee.name in vocabulary().reading_methods or hasattr(str, callee.name)
         return is_reading or (callee.name in self.named and not is_inherited)
