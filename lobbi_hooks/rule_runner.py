@@ -19,6 +19,7 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.source import OWN_CODE, SOURCE_ONLY, Language
 from lobbi_hooks.project.extraction import Inspection
 from lobbi_hooks.project.extractor import (
+    ChangeCheck,
     Extractor,
     FileCheck,
     OnlineCheck,
@@ -42,6 +43,7 @@ class _Outcome(Struct, frozen=True):
     hits: list[Hit]
     notes: list[str]
     crash: Crash | None = None
+    state: bytes = b""
 
 
 class _Run(Struct, frozen=True):
@@ -105,7 +107,32 @@ class RuleRunner:
             silenced=triaged.silenced,
             set_aside=tuple(set_aside(project)),
             own=tuple(sorted(project.own)),
+            states={rule: one.state for rule, one in run.outcomes.items() if one.state},
         )
+
+    def compared(
+        self, snapshot: Snapshot, head: Judgement, bases: Sequence[Judgement]
+    ) -> Judgement:
+        """With what rules find in the change itself. A merge must show it against every base."""
+        wanted = []
+        for rule, check in _change_checks(self._rules) if bases else ():
+            now, before = head.states.get(rule.id), [one.states.get(rule.id) for one in bases]
+            if now and all(one and one != now for one in before):
+                first, *others = ([*check.compare(one or b"", now)] for one in before)
+                anchors = [{hit.anchor for hit in hits} for hits in others]
+                hits = [hit for hit in first if all(hit.anchor in one for one in anchors)]
+                wanted += [(rule, hits)] if hits else []
+        if not wanted:
+            return head
+        project = load_project(snapshot, self._store)
+        wanted = [(rule, self._not_excluded(rule, hits, project)) for rule, hits in wanted]
+        found = triage(wanted, project.suppressions_in, self._config)
+        places = {(one.rule, one.location) for one in found.findings}
+        kept = (one for one in head.findings if (one.rule, one.location) not in places)
+        ordered = sorted(
+            (*kept, *found.findings), key=lambda f: (f.path or "", f.line or 0, f.rule)
+        )
+        return replace(head, findings=tuple(ordered), suppressed=head.suppressed + found.suppressed)
 
     def _run_all(self, project: Project) -> _Run:
         """One phase links far more than the others, which a worker can judge in the meantime."""
@@ -138,11 +165,13 @@ class RuleRunner:
         noted = len(project.notes)
         try:
             hits = _reviewed(rule, in_files, project) + self._project_hits(rule, project)
+            state = b"".join(check.state(project) for _, check in _change_checks([rule]))
         except Exception as error:
             if self._store.debug or isinstance(error, LobbiError):
                 raise
             return _Outcome([], project.notes[noted:], Crash.of(rule.id, None, error))
-        return _Outcome(self._not_excluded(rule, hits, project), project.notes[noted:])
+        kept = self._not_excluded(rule, hits, project)
+        return _Outcome(kept, project.notes[noted:], state=state)
 
     def online(self, project: Project) -> tuple[Finding, ...]:
         """What the rules that ask the network find. It weighs nothing, and is in no judgement."""
@@ -209,6 +238,10 @@ def _is_built_in(rule: Rule) -> bool:
     finders = (getattr(check, "find", None) for check in rule.checks)
     modules = (getattr(getattr(one, "func", one), "__module__", "") for one in finders)
     return all(str(module).partition(".")[0] == __package__ for module in modules)
+
+
+def _change_checks(rules: Iterable[Rule]) -> list[tuple[Rule, ChangeCheck]]:
+    return [(rule, one) for rule in rules for one in rule.checks if isinstance(one, ChangeCheck)]
 
 
 def _is_online(rule: Rule) -> bool:

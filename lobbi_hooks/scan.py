@@ -136,8 +136,10 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[RuleRunner]) -> list[Jud
     """Each tree's judgement. No further judge is asked once enough rules fire on the first."""
     parts: list[list[Judgement]] = [[] for _ in trees]
     for judge in judges:
-        for tree, its_parts in zip(trees, parts, strict=True):
-            its_parts.append(judge.judge(tree))
+        head, *bases = map(judge.judge, trees)
+        judged = (judge.compared(trees[0], head, bases), *bases)
+        for judgement, its_parts in zip(judged, parts, strict=True):
+            its_parts.append(judgement)
         if len({one.rule for part in parts[0] for one in part.findings}) >= _ENOUGH_RULES:
             break
     return [one[0] if len(one) == 1 else joined(one) for one in parts]

@@ -33,6 +33,8 @@ _MARKS = {
     "flask_restful.Resource": "flask",
     "flask_restx.Resource": "flask",
     "starlette.endpoints.": "fastapi",
+    "aiohttp.web.View": "aiohttp",
+    "tornado.web.RequestHandler": "tornado",
 }
 _MARK_STARTS = tuple(_MARKS)
 _MOST_URLS = 16
@@ -43,7 +45,7 @@ class Handler(Struct, frozen=True):
     """A function, or a class whose methods serve."""
     defined: Defined
     framework: str
-    """`django`, `drf`, `flask` or `fastapi`; empty for a route on an app of unknown make."""
+    """Such as `django`, `drf` or `flask`; empty for a route on an app of unknown make."""
     urls: tuple[str, ...] = ()
     """Whole patterns such as `/api/orders/{}`. One begins with `{}` where its mount is unknown."""
     names: tuple[str, ...] = ()
@@ -61,8 +63,8 @@ class Handlers:
         self._mounts: dict[Symbol, list[tuple[Symbol | None, Mount]]] = defaultdict(list)
         for path, routing in self._routing.items():
             for mount in routing.mounts:
-                if child := self._owner(path, mount.child):
-                    self._mounts[child].append((self._owner(path, mount.owner), mount))
+                if child := self.owner(path, mount.child):
+                    self._mounts[child].append((self.owner(path, mount.owner), mount))
         self._prefixes: dict[Symbol, list[str]] = {}
         self._namespaces: dict[Symbol, list[str]] = {}
         routed = self._routed()
@@ -74,11 +76,11 @@ class Handlers:
         owner = Symbol(function.path, function.name.rpartition(".")[0])
         return self.by_symbol.get(function) or self.by_symbol.get(owner)
 
-    def _owner(self, path: str, qualified: str) -> Symbol | None:
+    def owner(self, path: str, qualified: str) -> Symbol | None:
         found = self._symbols.resolve(path, qualified)
         return Symbol(found.path, "") if found and found.name == "urlpatterns" else found
 
-    def _router(self, symbol: Symbol | None) -> Router | None:
+    def router(self, symbol: Symbol | None) -> Router | None:
         routing = self._routing.get(symbol.path) if symbol else None
         return routing.routers.get(symbol.name) if symbol and routing else None
 
@@ -87,7 +89,7 @@ class Handlers:
             return [f"{ANY}/"]
         if owner not in self._prefixes:
             self._prefixes[owner] = []  # URL modules may include each other in a ring
-            router = self._router(owner)
+            router = self.router(owner)
             own = router.prefix if router else ""
             found = [
                 _joined(
@@ -105,7 +107,7 @@ class Handlers:
         if owner is None or routing is None:
             return []
         if owner not in self._namespaces:
-            router = self._router(owner)
+            router = self.router(owner)
             found = self._namespaces[owner] = [router.namespace if router else routing.namespace]
             for parent, mount in self._mounts.get(owner, ()):
                 above = [mount.namespace, *self._namespaces_of(parent)]
@@ -119,8 +121,8 @@ class Handlers:
                 symbol = self._symbols.resolve(path, route.target)
                 if symbol is None or (defined := self._symbols.definition(symbol)) is None:
                     continue
-                owner = self._owner(path, route.owner)
-                router = self._router(owner)
+                owner = self.owner(path, route.owner)
+                router = self.router(owner)
                 if route.tentative and router is None:
                     continue
                 framework = self._marked(symbol, defined) or route.framework

@@ -66,6 +66,8 @@ class Judgement(Struct, frozen=True, kw_only=True):
     set_aside: tuple[SetAside, ...] = ()
     own: tuple[str, ...] = ()
     """The files that evidence shows to be source, though their paths suggest otherwise."""
+    states: dict[str, bytes] = {}
+    """By rule, what it compares with a base."""
 
 
 def joined(parts: Sequence[Judgement]) -> Judgement:
@@ -84,4 +86,5 @@ def joined(parts: Sequence[Judgement]) -> Judgement:
         silenced=tuple(chain(*(part.silenced for part in parts))),
         set_aside=parts[0].set_aside,
         own=parts[0].own,
+        states={rule: state for part in parts for rule, state in part.states.items()},
     )

@@ -186,6 +186,7 @@ class Class(Struct, frozen=True, array_like=True, tag=20):
     bases: "tuple[Node, ...]"
     members: "dict[str, Node]"
     line: int = 0
+    decorators: "tuple[Node, ...]" = ()
 
 
 Node: TypeAlias = (

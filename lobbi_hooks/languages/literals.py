@@ -25,6 +25,9 @@ _TRAITS = {
     "shell": regex(r"\A([\w/]*/)?(ba|z|da)?sh\Z"),
     "anchored": regex(r"(?s)\A(\^|\\A).*(\$|\\Z)\Z"),
     "to-end": regex(r"(\$|\\Z)\Z"),
+    "refusal": regex(
+        r"(?i)\A.{0,24}?(unauth|forbidden|not.auth|(access|permission).denied|(log|sign)g?ed.in)"
+    ),
 }
 # Of a pattern that is replaced everywhere: `<` alone or in a class, or all but some characters.
 _REPLACING = {

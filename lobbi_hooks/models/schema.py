@@ -32,8 +32,9 @@ Shape = Literal[
 """How a result is made from a value."""
 Wait = Literal["network", "database", "process", "file", "stat", "sleep", "computation", "other"]
 """What a blocked thread waits for. A `stat` is one quick look at the file system."""
-GuardKind = Literal["login", "permission", "owner", "signature", "public", "none"]
-"""What a guard demands of a request. `public` opens a route on purpose; `none` demands nothing."""
+GuardKind = Literal["login", "permission", "owner", "signature", "public", "identity", "none"]
+"""What a guard demands of a request. `public` opens a route on purpose, `identity` tells who sent
+the request and refuses no one, and `none` does neither."""
 
 
 def each(names: Names) -> tuple[str, ...]:

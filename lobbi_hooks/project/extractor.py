@@ -9,7 +9,7 @@ from lobbi_hooks.languages.source import SOURCE_ONLY, Language, Role
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
 
-__all__ = ["Extractor", "FileCheck", "OnlineCheck", "ProjectCheck"]
+__all__ = ["ChangeCheck", "Extractor", "FileCheck", "OnlineCheck", "ProjectCheck"]
 
 
 class FileCheck(Check, frozen=True):
@@ -30,6 +30,15 @@ class ProjectCheck(Check, frozen=True):
     find: Callable[[Project, RuleSettings], Iterable[Hit]]
     needs: tuple[Extractor[Any], ...] = ()
     """What it will ask for, so that each file is parsed once for all rules."""
+
+
+class ChangeCheck(ProjectCheck, frozen=True, kw_only=True):
+    """Also finds what only a change can show, by comparing a tree with its base."""
+
+    state: Callable[[Project], bytes]
+    """What to remember of a tree."""
+    compare: Callable[[bytes, bytes], Iterable[Hit]]
+    """From the base's state to today's. A hit replaces those of `find` on its line."""
 
 
 class OnlineCheck(Check, frozen=True):

@@ -286,7 +286,14 @@ class _Builder(Statements):
         build = partial(_build, self._words, self.scope.capture())
         function = Function(self._path, node, build, self.function, owner)
         self.flow.inner.append(function)
-        for decorator in map(self.term, node.decorators):
+        function.decorators = list(map(self.term, node.decorators))
+        function.injected = [
+            (one.name, self.term(part))
+            for one in node.parameters
+            for part in (one.default, one.annotation)
+            if isinstance(part, ir.Call) or (part and _is_annotated(part))
+        ]
+        for decorator in function.decorators:
             given: list[Term] = [terms.Returned(function)]
             site = Site(function, decorator, given, lines=(node.line, node.line), at=-1)
             function.decorations += [] if isinstance(decorator, Site) else [site]
@@ -303,6 +310,7 @@ class _Builder(Statements):
         )
         made.line = node.line
         self.flow.classes.append(made)
+        made.decorators = list(map(self.term, node.decorators))
         for name, member in node.members.items():
             if isinstance(member, ir.Routine):
                 made.members[name] = self._function(member, made)
@@ -313,6 +321,10 @@ class _Builder(Statements):
             else:
                 made.members[name] = self.term(member)
         return made
+
+
+def _is_annotated(node: ir.Node) -> bool:
+    return isinstance(node, ir.Operation) and ir.last_name(node.operands[0]) == "Annotated"
 
 
 def _constant(_: _Builder, node: ir.Constant) -> Term:

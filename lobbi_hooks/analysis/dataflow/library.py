@@ -59,7 +59,7 @@ class Library:
             return True
         written = terms.spellings_of(site.callee)
         return any(
-            row.resolved or self._is_written_so(row, site)
+            row.resolved or self.is_written_so(row, site)
             for pattern, row in rows
             # `text.replace` is no `os.replace`.
             if self._evaluator.program.own_rows.by_name
@@ -67,7 +67,7 @@ class Library:
             or any(one.endswith(pattern) for one in written)
         )
 
-    def _is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
+    def is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
         if not all(self._has(site, *condition) for condition in row.when.items()):
             return False
         if any(self._has(site, *condition) for condition in row.unless.items()):
@@ -84,7 +84,7 @@ class Library:
         paths = [values.access_path(one) for one in named if not one.under]
         if row.untyped and any(":" in path for path in paths):
             return False
-        return self._is_written_so(row, site, paths if row.resolved else ())
+        return self.is_written_so(row, site, paths if row.resolved else ())
 
     def _has(self, site: Site, selector: str, wanted: Names) -> bool:
         if selector == "result":

@@ -228,6 +228,9 @@ class Function(Term):
     taken_by: Site | None = None
     responds_to: list[Site] = field(default_factory=list)
     """The decorators and base methods that may send what it returns."""
+    decorators: list[Term] = field(default_factory=list)
+    injected: list[tuple[str, Term]] = field(default_factory=list)
+    """By parameter, the calls in its default and its annotation, such as `Depends(...)`."""
 
     @cached_property
     def flow(self) -> Flow:
@@ -277,6 +280,7 @@ class Class(Term):
     fields: list[str] = field(default_factory=list)
     """Those that are declared with a type, in order."""
     line: int = 0
+    decorators: list[Term] = field(default_factory=list)
 
     @property
     def name(self) -> str:

@@ -67,7 +67,14 @@ _CONVENTIONS = (
     _Convention(
         "next", regex(r"(?:^|/)pages(/.*?)(?:index)?\.\w+$"), {"getServerSideProps": "page"}
     ),
-    _Convention("next", regex(r"(?:^|/)()middleware\.\w+$"), {"middleware": "use"}, package="next"),
+    _Convention(
+        "next",
+        regex(r"(?:^|/src/|^src/|apps/[^/]+/)()(?:middleware|proxy)\.\w+$"),
+        dict.fromkeys(("middleware", "proxy", "default"), "use"),
+        package="next",
+    ),
+    _Convention("sveltekit", regex(r"(?:^|/)src/()hooks\.server\.\w+$"), {"handle": "use"}),
+    _Convention("nuxt", regex(r"(?:^|/)server/()middleware/"), {"default": "use"}, package="nuxt"),
     _Convention("sveltekit", regex(r"(?:^|/)routes(/(?:.*/)?)\+server\.\w+$"), _VERBS),
     _Convention(
         "sveltekit", regex(r"(?:^|/)routes(/(?:.*/)?)\+\w+\.server\.\w+$"), {"load": "page"}
@@ -81,6 +88,10 @@ _CONVENTIONS = (
 )
 _ROUTE_GROUP = regex(r"/(\([^/]*\)|@[^/]*)")
 _MOST_URLS = 16
+
+
+def page_url(folders: str) -> str:
+    return url_pattern(_ROUTE_GROUP.sub("", folders))
 
 
 class JsHandler(Struct, frozen=True):
@@ -138,11 +149,11 @@ class JsHandlers:
         for path, routing in self._routing.items():
             if "use client" in routing.directives or path not in self._structures:
                 continue
-            for name, framework, method, urls in self._called_exports(path, routing):
-                for symbol in self._behind(path, self._structures[path].exports.get(name)):
+            for name, framework, method, urls in self.called_exports(path, routing):
+                for symbol in self.behind(path, self._structures[path].exports.get(name)):
                     yield JsHandler(symbol, framework, method, urls)
 
-    def _called_exports(
+    def called_exports(
         self, path: str, routing: Routing
     ) -> Iterator[tuple[str, str, str, tuple[str, ...]]]:
         if "use server" in routing.directives:
@@ -150,10 +161,10 @@ class JsHandlers:
         for one in _CONVENTIONS:
             match = one.path.search(path)
             if match and (not one.package or self._packages.requires(path, one.package)):
-                urls = (url_pattern(_ROUTE_GROUP.sub("", match[1])),)
+                urls = (page_url(match[1]),)
                 yield from ((n, one.framework, method, urls) for n, method in one.exports.items())
 
-    def _behind(self, path: str, reference: str | None) -> Iterator[Symbol]:
+    def behind(self, path: str, reference: str | None) -> Iterator[Symbol]:
         """The function, or those that a wrapper such as `withUser(...)` is given."""
         holder = self._symbols.declared(path, reference)
         structure = self._structures.get(holder.path) if holder else None
@@ -165,17 +176,17 @@ class JsHandlers:
         urls: dict[Symbol, list[str]] = defaultdict(list)
         # Middleware first, so that a function which also ends a route is known by that.
         for path, route in sorted(self._routes, key=lambda pair: pair[1].method != "use"):
-            if not (framework := self._framework(path, route)):
+            if not (framework := self.framework_of(path, route)):
                 continue
             own = [] if route.method == "use" else self._urls(path, route, ())
             for reference in route.handlers:
                 is_last = reference == route.handlers[-1]
-                for symbol in self._behind(path, reference):
+                for symbol in self.behind(path, reference):
                     urls[symbol] += own
                     method = route.method if is_last else "use"
                     yield JsHandler(symbol, framework, method, tuple(urls[symbol][:_MOST_URLS]))
 
-    def _framework(self, path: str, route: Route) -> str:
+    def framework_of(self, path: str, route: Route) -> str:
         library = self._symbols.outside(path, route.router).rpartition(":")[0]
         return _ROUTERS.get(library, "express" if route.is_evident else "")
 

@@ -194,5 +194,7 @@ def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str
             inner |= (
                 {"<table>": ir.LITERAL} if body.keywords.get("table") == ir.Constant(True) else {}
             )
-            members[symbol.rpartition(".")[2]] = ir.Class(symbol, body.bases, inner, body.line)
+            members[symbol.rpartition(".")[2]] = ir.Class(
+                symbol, body.bases, inner, body.line, body.decorators
+            )
     return members

@@ -53,7 +53,8 @@ OPERATORS = {
 _GIVE_PROPS = ("defineProps", "withDefaults", "$props")
 # Their later arguments hold the properties of an element.
 _SET_PROPERTIES = ("assign", "createElement", "h")
-_TAKE_KEYS = ("get", "getAll", "param", "addEventListener")
+_TAKE_KEYS = ("get", "getAll", "param", "addEventListener", "header", "getHeader", "getCookie")
+_STATUSES = ("401", "403", "404")
 _DEEPEST = 150
 
 
@@ -235,7 +236,8 @@ class Expressions(ABC):
         return ir.Branch(self.node(test), self.nodes([then]), self.nodes([otherwise]), node.line)
 
     def _number(self, node: Node) -> ir.Node:
-        return ir.Constant(int(node.text)) if len(node.text) == 1 else LITERAL
+        is_kept = len(node.text) == 1 or node.text in _STATUSES
+        return ir.Constant(int(node.text)) if is_kept else LITERAL
 
     def _last(self, node: Node) -> ir.Node:
         return self.node(node.children[-1]) if node.children else NOTHING

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from lobbi_hooks.core.finding import digest
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
@@ -28,20 +31,39 @@ METHODS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
 _VARYING = regex(r":\w+(\([^)]*\))?\??|\*\w*|\{[^}]*\}|\[+[^\]]*\]+")
 _REQUESTS = frozenset({"req", "request", "_req", "_request", "_"})
 _RESPONSES = frozenset({"res", "response", "reply", "_res", "resp"})
-_NEST = "@nestjs/common:"
+_ROUTER_NAME = regex(r"(?i)(app|router|server|fastify|instance|^api|^r)$")
+_MAKES_ROUTER = regex(r"(Router|Hono|express)\(\)$")
+_STEP_OPTIONS = ("onRequest", "preValidation", "preHandler", "handler")
+_COMPOUND = (*CALLS, "array", "spread_element", "object")
+_DEEPEST_STEP = 6
+_PROCEDURES = {"query": "get", "mutation": "post", "subscription": "get"}
+_FOR_EVERY_CONTROLLER = ("useGlobalGuards", "forRoutes")
 
 
 class Route(Struct, frozen=True, array_like=True):
     router: str
     """A reference to the application or router; empty if it is not known."""
     method: str
-    """In lower case; `use` for middleware."""
+    """In lower case; `use` for middleware, or one of the kinds below."""
     url: str
     handlers: tuple[str, ...]
     """References to the functions. For `use`, a router may be among them."""
     line: int
     is_evident: bool = False
     """Its function takes a request and a response, so it is a route whatever the router is."""
+    chain: tuple[str, ...] = ()
+    """References to all that it is given, wrappers too. One that is unknown starts with `?`."""
+    scope: str = ""
+    """Names a router that is local to a function. For a parameter, it is the function's key."""
+    function: str = ""
+    """The key of the function that declares it."""
+    order: int = 0
+
+
+HOOK, HANDOVER, DECORATION = "hook", "handover", "decoration"
+"""Middleware whose place among the routes is of no account; a call that hands the router to a
+function; and Fastify's `decorate`, whose `url` is the name that it gives."""
+NEST, TRPC = "@nestjs/common:", "@trpc/server:"
 
 
 class Routing(Struct, frozen=True, array_like=True):
@@ -52,13 +74,16 @@ class Routing(Struct, frozen=True, array_like=True):
     """`use client` or `use server`, at the top of the file."""
     actions: tuple[str, ...] = ()
     """The keys of the functions that open with `use server`."""
+    matched: tuple[str, ...] = ()
+    """The `matcher` of Next's middleware."""
 
 
 def routing_of(script: Script) -> Routing:
     calls = script.tree.nodes("call_expression")
     routes = [route for call in calls if (route := _route(script, call))]
-    if _NEST[:-1] in script.text:
-        routes += _controlled(script)
+    routes += (route for call in calls for route in _beside_routes(script, call))
+    if "@nestjs/" in script.text:
+        routes += (*_controlled(script), *_provided(script))
     functions = filter(takes_request, script.tree.nodes(*FUNCTIONS))
     opening = script.tree.root.of_kind("expression_statement")[:2]
     said = [text_of(child) for statement in opening for child in statement.children]
@@ -67,7 +92,17 @@ def routing_of(script: Script) -> Routing:
         tuple(map(script.naming.key, functions)),
         tuple(one for one in ("use client", "use server") if one in said),
         tuple(map(script.naming.key, _actions(script))) if "use server" in script.text else (),
+        tuple(_matched(script)) if "matcher" in script.text else (),
     )
+
+
+def _matched(script: Script) -> Iterator[str]:
+    for pair in script.tree.nodes("pair"):
+        texts = script.tree.within(pair, "string") if dotted(pair.child("key")) == "matcher" else ()
+        yield from (
+            url_pattern((text_of(one) or "").partition("(")[0] + "*" * ("(" in one.text))
+            for one in texts
+        )
 
 
 def _actions(script: Script) -> Iterator[Node]:
@@ -99,18 +134,91 @@ def _route(script: Script, call: Node) -> Route | None:
     while (inner := method_of(router)) and inner[1] in (*METHODS, "use", "route"):
         shared = shared or (_url(script, arguments_of(router)) if inner[1] == "route" else None)
         router = inner[0]
+    if name == "route" and (whole := _url(script, _options(given, "url"))):
+        verb = next(filter(None, map(text_of, _options(given, "method"))), "all").lower()
+        name, shared = verb if verb in METHODS else "all", whole
     own = _url(script, given)
     is_mount = name not in METHODS
-    if not (own or shared or is_mount):
+    if not (own or shared or is_mount) or not given[bool(own) :]:
         return None
-    handlers = [one for argument in given[bool(own) :] for one in _functions(script, argument)]
-    references = tuple(filter(None, map(script.references.of, handlers)))
-    if not references:
-        return None
-    is_evident = any(one.kind in FUNCTIONS and takes_request(one) for one in handlers)
+    last = _options(given, "handler") or given[bool(own) :]
+    handlers = [one for argument in last for one in _functions(script, argument)]
     url = own or shared or _url(script, _options(given, "prefix")) or "/"
-    owner = script.references.of(router) or ""
-    return Route(owner, "use" if is_mount else name, url, references, call.line, is_evident)
+    return replace(
+        _declared(script, call, router, "use" if is_mount else name, given[bool(own) :]),
+        url=url,
+        handlers=tuple(filter(None, map(script.references.of, handlers))),
+        is_evident=any(one.kind in FUNCTIONS and takes_request(one) for one in handlers),
+    )
+
+
+def _declared(script: Script, call: Node, router: Node, method: str, steps: list[Node]) -> Route:
+    chain = tuple(one for step in steps for one in _chain(script, step))
+    owner, function = script.references.of(router) or "", script.naming.key(function_of(call))
+    scope = _scope(script, router)
+    return Route(owner, method, "/", (), call.line, False, chain, scope, function, call.end)
+
+
+def _scope(script: Script, router: Node) -> str:
+    binding = script.bindings.of(router)
+    function = binding and function_of(binding.node)
+    if not binding or not function or binding.kind not in ("parameter", "variable"):
+        return ""
+    is_returned = any(one.text == binding.name for one in script.tree.returned(function))
+    is_shown = binding.kind == "parameter" or is_returned
+    return script.naming.key(function) + f"#{binding.name}" * (not is_shown)
+
+
+def _chain(script: Script, step: Node, depth: int = 0) -> Iterator[str]:
+    """Through lists, options and wrappers, in the order in which they run."""
+    binding = script.bindings.of(step)
+    value = step if not binding or binding.is_global else script.bindings.value_of(step)
+    if depth > _DEEPEST_STEP:
+        return
+    if _MAKES_ROUTER.search(dotted(value)) and "#" in (scope := _scope(script, step)):
+        yield f":{scope}"
+    elif value.kind in _COMPOUND and not imported_by(value) and called_name(value) != "bind":
+        callee, options = callee_of(value), properties_of(value)
+        parts = [options[key] for key in _STEP_OPTIONS if key in options]
+        if callee:
+            parts = [callee, *arguments_of(value)]
+        for part in value.children if value.kind in ("array", "spread_element") else parts:
+            yield from _chain(script, part, depth + 1)
+    elif reference := script.references.of(value):
+        yield reference
+    elif written := dotted(value):
+        yield f"?.{written}"
+
+
+def _beside_routes(script: Script, call: Node) -> Iterator[Route]:
+    given, callee = arguments_of(call), callee_of(call)
+    receiver, name = method_of(call) or (None, "")
+    if receiver and name == "addHook":
+        yield _declared(script, call, receiver, HOOK, given[1:])
+    elif receiver and name == "decorate" and given and (text_of(given[0]) or "").isalpha():
+        route = _declared(script, call, receiver, DECORATION, given[1:])
+        yield replace(route, url=digest(text_of(given[0]) or ""))
+    elif receiver and name in _FOR_EVERY_CONTROLLER:
+        applied = (one for one in script.tree.within(call, *CALLS) if called_name(one) == "apply")
+        steps = given if name != "forRoutes" else [a for one in applied for a in arguments_of(one)]
+        route = _declared(script, call, receiver, HOOK, steps)
+        yield replace(route, router=NEST, scope="", url=ANY if name == "forRoutes" else "/")
+    elif receiver and name in _PROCEDURES and given and "procedure" in dotted(receiver).lower():
+        yield _procedure(script, call, receiver, _PROCEDURES[name])
+    elif callee and name not in (*METHODS, "use", "route", "register"):
+        for router in (one for one in given[:2] if _ROUTER_NAME.search(dotted(one))):
+            yield _declared(script, call, router, HANDOVER, [callee])
+
+
+def _procedure(script: Script, call: Node, builder: Node, method: str) -> Route:
+    """tRPC's `remove: userProcedure.use(guard).input(schema).mutation(resolver)`."""
+    steps = arguments_of(call)[:1]
+    while inner := method_of(builder):
+        steps[:0] = arguments_of(builder) if inner[1] == "use" else []
+        builder = inner[0]
+    holder = call.parent and (call.parent.child("key") or call.parent.child("name"))
+    route = _declared(script, call, builder, method, [builder, *steps])
+    return replace(route, router=TRPC, scope="", url=url_pattern(dotted(holder)))
 
 
 def _options(given: list[Node], name: str) -> list[Node]:
@@ -142,17 +250,36 @@ def _functions(script: Script, argument: Node) -> Iterator[Node]:
 
 def _controlled(script: Script) -> Iterator[Route]:
     """NestJS's `@Get(":id")` in a class under `@Controller("orders")`."""
-    prefix = ""
-    for decorator in script.tree.nodes("decorator"):
-        call = decorator.children[0]
-        if not (script.names.of(callee_of(call)) or "").startswith(_NEST):
-            continue
-        name = called_name(call).lower()
-        own = next(filter(None, map(text_of, arguments_of(call))), "")
-        if name == "controller":
-            prefix = own
-        elif name in METHODS and decorator.parent and not function_of(decorator):
-            methods = decorator.parent.of_kind("method_definition")
-            method = next((one for one in methods if one.start > decorator.start), None)
-            handler = f":{script.naming.key(method)}"
-            yield Route(_NEST, name, url_pattern(f"{prefix}/{own}"), (handler,), call.line)
+    for body in script.tree.nodes("class_body"):
+        holders = [one for one in (body.parent, body.parent and body.parent.parent) if one]
+        shared = [one.children[0] for holder in holders for one in holder.of_kind("decorator")]
+        prefix = next((url for name, url, _ in _marks(script, shared) if name == "controller"), "")
+        own: list[Node] = []
+        for member in body.children:
+            own += member.children[:1] if member.kind == "decorator" else ()
+            if member.kind != "method_definition":
+                continue
+            handler = f":{script.naming.key(member)}"
+            for name, url, call in _marks(script, own):
+                if name in METHODS:
+                    steps = (one for step in (*shared, *own) for one in _chain(script, step))
+                    whole, chain = url_pattern(f"{prefix}/{url}"), (*steps, handler)
+                    yield Route(NEST, name, whole, (handler,), call.line, chain=chain)
+            own = []
+
+
+def _marks(script: Script, decorators: list[Node]) -> Iterator[tuple[str, str, Node]]:
+    """Those of NestJS, each with its name and its URL."""
+    for call in decorators:
+        if (script.names.of(callee_of(call)) or "").startswith(NEST):
+            given = (*arguments_of(call), *_options(arguments_of(call), "path"))
+            yield called_name(call).lower(), next(filter(None, map(text_of, given)), ""), call
+
+
+def _provided(script: Script) -> Iterator[Route]:
+    """`{ provide: APP_GUARD, useClass: Guard }`"""
+    for provider in script.tree.nodes("object") if "APP_GUARD" in script.text else ():
+        options = properties_of(provider)
+        if dotted(options.pop("provide", None)) == "APP_GUARD":
+            chain = tuple(one for step in options.values() for one in _chain(script, step))
+            yield Route(NEST, HOOK, "/", (), provider.line, chain=chain)

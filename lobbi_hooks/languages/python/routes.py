@@ -1,12 +1,19 @@
-"""The routes that one file declares for Django, DRF, Flask and FastAPI."""
+"""The routes that one file declares for a web framework, with the guards written beside them."""
 
 import ast
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.python.bindings import Kind
+from lobbi_hooks.languages.python.hooks import (
+    Hook,
+    guards_given,
+    hooks_in,
+    variable_name,
+    wrappers_of,
+)
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.tree import DEFINITIONS, argument, called_name, text_of
@@ -27,8 +34,10 @@ _ROUTERS = {
     "starlette.applications.Starlette": "fastapi",
     "ninja.NinjaAPI": "django",
     "ninja.Router": "django",
+    "aiohttp.web.Application": "aiohttp",
+    "aiohttp.web.RouteTableDef": "aiohttp",
 }
-_APPS = (".Flask", ".Quart", ".FastAPI", ".Starlette")
+_APPS = (".Flask", ".Quart", ".FastAPI", ".Starlette", ".Application")
 _DJANGO_PATHS = {
     "django.urls.path": False,
     "django.urls.conf.path": False,
@@ -39,6 +48,11 @@ _DJANGO_PATHS = {
 """Whether each takes a regular expression."""
 _VERBS = {"get", "post", "put", "patch", "delete", "head", "options"}
 _ROUTING_DECORATORS = _VERBS | {"route", "api_route", "websocket"}
+_LISTED = regex(
+    r"(?:aiohttp\.web\.(?:get|post|put|patch|delete|view)|starlette\.routing\.Route"
+    r"|tornado\.web\.(?:url|URLSpec))"
+)
+"""Calls that make a route of a URL and a handler, for a list of routes."""
 _MOUNTING = {
     "register_blueprint": (0, "blueprint", None, "url_prefix", True),
     "add_namespace": (0, "ns", 1, "path", True),
@@ -61,6 +75,9 @@ class Router(Struct, frozen=True, array_like=True):
     is_app: bool = False
     """It serves from the root unless it is mounted."""
     namespace: str = ""
+    guards: tuple[str, ...] = ()
+    """Qualified names, as in all these records."""
+    line: int = 0
 
 
 class Route(Struct, frozen=True, array_like=True):
@@ -75,6 +92,12 @@ class Route(Struct, frozen=True, array_like=True):
     """Empty where the owner must tell."""
     tentative: bool = False
     """A route only if its owner turns out to be a router: `@mock.patch(NAME)` looks the same."""
+    line: int = 0
+    methods: tuple[str, ...] = ()
+    """In lower case, if it says which."""
+    guards: tuple[str, ...] = ()
+    above: int = 0
+    """How many decorators stand above it, which wrap a function that is already registered."""
 
 
 class Mount(Struct, frozen=True, array_like=True):
@@ -84,6 +107,8 @@ class Mount(Struct, frozen=True, array_like=True):
     replaces_prefix: bool = False
     """Flask's `url_prefix` takes the place of the blueprint's own."""
     namespace: str = ""
+    guards: tuple[str, ...] = ()
+    line: int = 0
 
 
 class Routing(Struct, frozen=True, array_like=True):
@@ -92,16 +117,23 @@ class Routing(Struct, frozen=True, array_like=True):
     mounts: tuple[Mount, ...]
     namespace: str = ""
     """Django's `app_name`."""
+    hooks: tuple[Hook, ...] = ()
+
+    def guards(self) -> list[str]:
+        groups = (self.routes, self.mounts, self.hooks, tuple(self.routers.values()))
+        return [name for group in groups for one in group for name in one.guards]
 
 
 def routing_of(module: PythonModule) -> Routing:
     found = [one for call in module.tree.nodes(ast.Call) for one in _declared(module, call)]
+    found += _tornado(module) if "tornado" in module.text else ()
     app_names = module.names.bound_in(module.tree.root, "app_name")
     return Routing(
         routers=dict(_routers(module)),
         routes=tuple(one for one in found if isinstance(one, Route)),
         mounts=tuple(one for one in found if isinstance(one, Mount)),
         namespace=next((_label(one.value) for one in app_names), ""),
+        hooks=tuple(hooks_in(module)),
     )
 
 
@@ -121,26 +153,35 @@ def _routers(module: PythonModule) -> Iterator[tuple[str, Router]]:
     for target, call in module.tree.assignments():
         if isinstance(target, ast.Name) and isinstance(call, ast.Call):
             callee = module.names.callee(call) or ""
-            if framework := _ROUTERS.get(callee):
+            # A subclass may bring guards of its own.
+            made = [callee] if callee.endswith("APIRouter") and callee not in _ROUTERS else []
+            if framework := _ROUTERS.get(callee, "fastapi" * bool(made)):
                 given = argument(call, None, "url_prefix", "prefix", "path")
                 name = _label(argument(call, 0, "name"))
                 usual = f"/{name or ANY}" if callee.endswith(".Namespace") else ""
                 prefix = _url(module, given) if given else usual
                 symbol = ".".join(filter(None, [module.tree.symbol(target), target.id]))
-                yield symbol, Router(framework, prefix, callee.endswith(_APPS), name)
-
-
-def _variable(module: PythonModule, node: ast.expr) -> str:
-    """The qualified name of a router, which may be a local variable of an app factory."""
-    if qualified := module.names.qualified(node):
-        return qualified
-    bindings = module.names.bindings_of(node) if isinstance(node, ast.Name) else []
-    if not bindings or bindings[0].kind is not Kind.VALUE:
-        return ""
-    return f"{LOCAL}.{module.tree.symbol(bindings[0].node)}.{bindings[0].name}"
+                guards, is_app = (*made, *guards_given(module, call)), callee.endswith(_APPS)
+                yield symbol, Router(framework, prefix, is_app, name, guards, call.lineno)
 
 
 def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
+    for one in _bare(module, call):
+        guards = (*one.guards, *guards_given(module, call))
+        if isinstance(one, Route):
+            one = replace(one, methods=_methods(module, call))
+        yield replace(one, guards=guards, line=call.lineno)
+
+
+def _methods(module: PythonModule, call: ast.Call) -> tuple[str, ...]:
+    name, listed = called_name(call).removeprefix("add_"), argument(call, None, "methods")
+    written = map(text_of, getattr(listed and module.names.value_of(listed), "elts", ()))
+    usual = ("get",) if name in ("route", "Route") and not listed else ()
+    found = (one.lower() for one in (name, *written) if one and one.lower() in _VERBS)
+    return tuple(found) or usual
+
+
+def _bare(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
     name = called_name(call)
     if isinstance(call.func, ast.Attribute):
         parent = module.tree.parents[call]
@@ -149,25 +190,41 @@ def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
             url = ANY if tentative else _url(module, argument(call, 0, "path", "rule"))
             endpoint = _label(argument(call, None, "endpoint", "name")) or parent.name
             target = f"{LOCAL}.{module.tree.symbol(parent)}"
-            yield Route(_variable(module, call.func.value), url, target, endpoint, "", tentative)
+            owner, listed = variable_name(module, call.func.value), parent.decorator_list
+            above = listed.index(call) if call in listed else 0
+            yield Route(owner, url, target, endpoint, "", tentative, above=above)
         elif name in _MOUNTING:
             yield from _mounted(module, call, call.func.value)
         elif name.startswith("add_") or name == "register":
             yield from _registered(module, call, call.func.value)
     view = argument(call, 1, "view")
-    if view and (callee := module.names.callee(call)) in _DJANGO_PATHS:
-        yield from _django(module, call, view, str(callee))
+    callee = (view and module.names.callee(call)) or ""
+    if view and callee in _DJANGO_PATHS:
+        wrappers = wrappers_of(module, view)
+        yield from (replace(one, guards=wrappers) for one in _django(module, call, view, callee))
+    elif view and _LISTED.fullmatch(callee):
+        framework = callee.partition(".")[0].replace("starlette", "fastapi")
+        yield from _routed(module, "", call.args[0], view, "", framework)
+
+
+def _tornado(module: PythonModule) -> Iterator[Route]:
+    """A pattern and a class, in a list."""
+    for pair in module.tree.nodes(ast.Tuple):
+        is_listed = isinstance(module.tree.parents[pair], ast.List) and len(pair.elts) > 1
+        if is_listed and (text_of(pair.elts[0]) or "").startswith("/"):
+            routes = _routed(module, "", pair.elts[0], pair.elts[1], "", "tornado")
+            yield from (replace(one, line=pair.lineno) for one in routes)
 
 
 def _mounted(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Mount]:
     child_at, child_keyword, prefix_at, prefix_keyword, replaces = _MOUNTING[called_name(call)]
     given = argument(call, child_at, child_keyword)
-    if given and (child := _module_name(given) or _variable(module, given)):
+    if given and (child := _module_name(given) or variable_name(module, given)):
         prefix = argument(call, prefix_at, prefix_keyword)
         url = _url(module, prefix) if prefix else None
         # A `requests` session mounts adapters, on addresses that may hold a password.
         if "://" not in (url or ""):
-            yield Mount(_variable(module, receiver), url, child, replaces)
+            yield Mount(variable_name(module, receiver), url, child, replaces)
 
 
 def _registered(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Route]:
@@ -185,6 +242,10 @@ def _registered(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Ite
                 name = argument(view, 0, "name")
         case "add_api_route" | "add_api_websocket_route":
             view, name = argument(call, 1, "endpoint"), argument(call, None, "name")
+        case "add_get" | "add_post" | "add_put" | "add_patch" | "add_delete" | "add_view" if _url(
+            module, url
+        ).startswith("/"):
+            framework = "aiohttp"
         case "add_resource":
             url, view = view, url
         case "register" if _is_drf_router(module, receiver):
@@ -192,10 +253,18 @@ def _registered(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Ite
             framework = "drf"
         case _:
             return
-    if view is not None and (target := view_of(module, view)):
-        owner = _variable(module, receiver)
-        usual = "" if framework else target.rpartition(".")[2]
-        yield Route(owner, _url(module, url), target, _label(name) or usual, framework)
+    if view is not None:
+        owner = variable_name(module, receiver)
+        yield from _routed(module, owner, url, view, _label(name), framework)
+
+
+def _routed(
+    module: PythonModule, owner: str, url: ast.expr | None, view: ast.expr, name: str, make: str
+) -> Iterator[Route]:
+    if target := view_of(module, view):
+        name = name or ("" if make else target.rpartition(".")[2])
+        pattern = _url(module, url, is_regex=make == "tornado")
+        yield Route(owner, pattern, target, name, make, guards=wrappers_of(module, view))
 
 
 def _is_drf_router(module: PythonModule, node: ast.expr) -> bool:
@@ -220,7 +289,7 @@ def _django(
         if child and is_router:
             yield Mount(owner, url, child.removesuffix(".urls"), namespace=namespace)
     elif isinstance(view, ast.Attribute) and view.attr == "urls":
-        yield Mount(owner, url, _variable(module, view.value))
+        yield Mount(owner, url, variable_name(module, view.value))
     elif target := view_of(module, view):
         yield Route(owner, url, target, _label(argument(call, 3, "name")), "django")
 

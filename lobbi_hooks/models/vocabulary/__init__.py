@@ -60,7 +60,21 @@ class ToolRecipe(Struct, frozen=True, forbid_unknown_fields=True):
     table: str = ""
 
 
+class Access(Struct, frozen=True, forbid_unknown_fields=True):
+    names: dict[str, Pattern]
+    keys: dict[str, Pattern]
+    calls: dict[str, Pattern]
+    words: dict[str, Pattern]
+    checking_methods: Words
+    view_methods: dict[str, str]
+    generic_views: dict[str, tuple[str, ...]]
+    cures: dict[str, str]
+
+
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
+    # access.toml
+    access: Access
+
     # resources.toml
     reads: dict[str, str]
     read_methods: dict[str, str]

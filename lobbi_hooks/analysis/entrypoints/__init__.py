@@ -1,0 +1,1 @@
+"""Entry points: the routes of a project in both languages, each with what guards it."""

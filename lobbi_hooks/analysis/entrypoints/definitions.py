@@ -1,0 +1,92 @@
+"""What the functions and classes behind routes do. It is cached for each file that has some."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Term
+from lobbi_hooks.analysis.entrypoints.guards import Guards, of_library
+from lobbi_hooks.analysis.entrypoints.records import Behaviour, Guard
+from lobbi_hooks.analysis.entrypoints.views import Operation, operations_of
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.finding import digest
+from lobbi_hooks.languages.javascript.lower import EXPORTS
+from lobbi_hooks.languages.python.names import LOCAL
+
+
+class Definition(Struct, frozen=True, array_like=True):
+    guards: tuple[Guard, ...] = ()
+    """What it demands when it stands before a handler."""
+    behaviour: Behaviour = Behaviour()
+    operations: tuple[Operation, ...] = ()
+    """In Python, how it answers as a view."""
+
+
+class Definitions:
+    def __init__(self, program: Program, symbols: Iterable[Symbol | None]) -> None:
+        self._program = program
+        self._names: dict[str, set[str]] = defaultdict(set)
+        for symbol in symbols:
+            if symbol and symbol.path:
+                self._names[symbol.path].add(symbol.name)
+        content_id = program.project.snapshot.content_id
+        versions = {
+            path: f"entry points {content_id(path)} {digest(*sorted(names))}"
+            for path, names in self._names.items()
+        }
+        self._found = program.store.results(versions, self._in_file, dict[str, Definition])
+
+    def __getitem__(self, symbol: Symbol | None) -> Definition:
+        if symbol is None:
+            return Definition()
+        if not symbol.path:
+            return Definition(tuple(of_library(self._program.models, symbol.name)))
+        return self._found[symbol.path][symbol.name]
+
+    def applied(self, symbols: Iterable[Symbol | None], path: str, line: int) -> tuple[Guard, ...]:
+        found = (guard for symbol in symbols for guard in self[symbol].guards)
+        return tuple(replace(one, path=path, line=line) for one in found)
+
+    def _in_file(self, path: str) -> dict[str, Definition]:
+        guards = Guards(Solver(self._program, heeds_guards=False))
+        define = partial(self._defined, guards, path)
+        return {name: define(name) for name in sorted(self._names[path])}
+
+    def _defined(self, guards: Guards, path: str, name: str) -> Definition:
+        term = terms.definition_of(next(self._terms(path, name), terms.UNKNOWN))
+        is_function = isinstance(term, Function)
+        is_view = path.endswith(".py") and isinstance(term, Function | Class)
+        return Definition(
+            tuple(guards.named(term, name.rpartition(".")[2] * ("@" not in name))),
+            guards.frame(term).behaviour() if is_function else Behaviour(),  # type: ignore[arg-type]
+            tuple(operations_of(guards, term)) if is_view else (),  # type: ignore[arg-type]
+        )
+
+    def _terms(self, path: str, name: str) -> Iterator[Term]:
+        """A definition by its symbol, or else a variable and its members."""
+        program, (first, *keys) = self._program, name.replace("()", "").split(".")
+        variables = program.module(path).flow.variables
+        whole: Term | None = variables.get(first) or variables.get(EXPORTS + first)
+        if path.endswith(".py") and whole:
+            whole = program.resolve(path, f"{LOCAL}.{first}")
+            outer = terms.definition_of(whole)
+            functions = outer.within() if keys and isinstance(outer, Function) else iter(())
+        else:
+            functions = program.functions_with(path, ())
+        for function in functions:
+            if function.routine.symbol == name:
+                yield function
+            yield from (one for one in function.flow.classes if one.symbol == name)
+            if name.rpartition(".")[0] == function.routine.symbol and keys:
+                yield from filter(None, [function.flow.variables.get(keys[-1])])
+        for key in keys if whole else ():
+            made = terms.definition_of(whole or terms.UNKNOWN)
+            member = made.members.get(key) if isinstance(made, Class) else None
+            whole = member or terms.Get(made, key)
+        yield from filter(None, [whole])

@@ -1,0 +1,159 @@
+"""The tests by which a function turns a request away."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.terms import Function, Parameter, Site, Term
+from lobbi_hooks.analysis.entrypoints import labels
+from lobbi_hooks.analysis.entrypoints.labels import CHOSEN, MINE, USER, Labels
+from lobbi_hooks.analysis.entrypoints.records import (
+    LOGIN,
+    OWNER,
+    PERMISSION,
+    SIGNATURE,
+    Guard,
+    is_named,
+)
+
+_Outcome = tuple[Term, bool]
+_KINDS = ((labels.SIGNED, SIGNATURE), (labels.OWNS, OWNER), (labels.RIGHT, PERMISSION))
+_STATUSES = (401, 403)
+_SHORT, _BARE = 14, 2
+"""The most calls in a branch that only refuses, and in one that only returns."""
+
+
+def kinds_of(label: int) -> list[str]:
+    """What a test of such a value demands."""
+    found = [kind for bit, kind in _KINDS if label & bit]
+    return found or [LOGIN] * bool(label & USER and not label & CHOSEN)
+
+
+def refuses(term: Term) -> bool:
+    """It makes or sends a 401 or a 403."""
+    for part in labels.written_in(term):
+        if isinstance(part, terms.Literal):
+            words = [part.value] if isinstance(part.value, str) else []
+            if part.value in _STATUSES or "refusal" in part.traits:
+                return True
+        else:
+            words = terms.names_of(part) if isinstance(part, terms.Get | terms.Name) else []
+        if any(is_named("refusal", word) for word in words):
+            return True
+    return False
+
+
+def passes_on(site: Site) -> bool:
+    """It calls `next()` or the wrapped view."""
+    called = terms.definition_of(site.callee)
+    if isinstance(called, Parameter) and called.name.partition("#")[0] not in ("next", "done"):
+        return True
+    is_error = site.arguments and not isinstance(site.arguments[0], terms.Pack)
+    is_next = site.name in ("next", "done") and not is_error
+    return is_next or site.name in ("get_response", "resolve", "dispatch")
+
+
+class Gates:
+    def __init__(self, function: Function, labelled: Labels) -> None:
+        self._flow = function.flow
+        self._labels = labelled
+        self._chains: dict[terms.Guard | None, frozenset[_Outcome]] = {None: frozenset()}
+        self._places: list[Site | terms.Guarded] = [*self._flow.sites, *self._flow.exits]
+        self._line = function.routine.line
+
+    def _chain(self, guard: terms.Guard | None) -> frozenset[_Outcome]:
+        """The outcomes that hold on every way to a place."""
+        waiting = []
+        while guard is not None and guard not in self._chains:
+            waiting.append(guard)
+            guard = guard.before
+        known = self._chains[guard]
+        for one in reversed(waiting):
+            if one.test is not None and one.outcome is not None:
+                known |= {(one.test, one.outcome)}
+            self._chains[one] = known
+        return known
+
+    @cached_property
+    def _completed(self) -> dict[_Outcome, None]:
+        """Those that hold on some way to a return, in a fixed order."""
+        waiting = [one.guard for one in self._flow.exits]
+        seen: dict[terms.Guard, None] = {}
+        for guard in waiting:
+            if guard is not None and guard not in seen:
+                seen[guard] = None
+                waiting += (guard.before, *guard.ways)
+        return {
+            (one.test, one.outcome): None for one in seen if one.test and one.outcome is not None
+        }
+
+    @cached_property
+    def conditions(self) -> list[tuple[Term, Term, bool, int]]:
+        """Each test, with a part of it, the outcome in which that part fails, and its label."""
+        tests = dict.fromkeys(test for test, _ in self._completed)
+        parts = ((test, *part) for test in tests for part in _parts(test, True))
+        return [(test, one, not holds, self._labels.of(one)) for test, one, holds in parts]
+
+    def guards(self, *, is_handler: bool) -> Iterator[Guard]:
+        """In a function that the handler calls, a bare return stops nothing."""
+        for test, part, failing, label in self.conditions:
+            if not label & (labels.OF_USER | labels.CREDENTIAL | labels.SIGNED):
+                continue
+            kinds, failed = kinds_of(label), self._side(test, failing)
+            raises = (test, failing) not in self._completed
+            is_said = self._says_no(failed) or self._says_no(self._side(test, not failing))
+            if not kinds and label & MINE:
+                is_asked = isinstance(part, Site | terms.Test)
+                kinds = [OWNER if label & CHOSEN else PERMISSION if is_asked else LOGIN] * is_said
+            elif not kinds:
+                kinds = [LOGIN] * (label == labels.CREDENTIAL and self._says_no(failed))
+            is_sure = is_said or raises or self._turns_away(failed, is_handler=is_handler)
+            goes_on = any(isinstance(one, Site) and passes_on(one) for one in failed)
+            if is_sure or (is_handler and not goes_on):
+                name, line = part.name if isinstance(part, Site) else "", self._line_of(part)
+                yield from (Guard(kind, name, "", line, is_sure) for kind in kinds)
+
+    def _side(self, test: Term, outcome: bool) -> list[Site | terms.Guarded]:
+        return [one for one in self._places if (test, outcome) in self._chain(one.guard)]
+
+    def _says_no(self, side: list[Site | terms.Guarded]) -> bool:
+        goes_on = any(isinstance(one, Site) and passes_on(one) for one in side)
+        return len(side) <= _SHORT and not goes_on and any(map(refuses, side))
+
+    def _turns_away(self, side: list[Site | terms.Guarded], *, is_handler: bool) -> bool:
+        sites = [one for one in side if isinstance(one, Site)]
+        exits = [one.term for one in side if isinstance(one, terms.Guarded)]
+        if len(side) > _SHORT or any(
+            passes_on(one) or is_named("write", one.name) for one in sites
+        ):
+            return False
+        if any(is_named("turning_away", one.name) and (exits or one.is_last) for one in sites):
+            return True
+        answers = any(not isinstance(one, terms.Literal) or one.value is not None for one in exits)
+        is_bare = len(sites) <= _BARE and not any(is_named("rendering", one.name) for one in sites)
+        return is_handler and answers and is_bare
+
+    def _line_of(self, part: Term) -> int:
+        for one in labels.written_in(part):
+            if line := one.lines[0] if isinstance(one, Site) else getattr(one, "line", 0):
+                return line
+        return self._line
+
+
+def _parts(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:
+    """The simple conditions in a test, each with whether it holds when the test does."""
+    term = terms.definition_of(test)
+    if isinstance(term, terms.Choice) and term.test.operator != "in":
+        yield from (one for operand in term.test.operands for one in _parts(operand, holds))
+    elif isinstance(term, terms.Test) and term.operator == "not":
+        yield from _parts(term.operands[0], not holds)
+    elif isinstance(term, terms.Test):
+        last = term.operands[-1] if term.operands else None
+        is_absence = isinstance(last, terms.Literal) and last.traits == ("false",)
+        yield term, holds ^ (term.operator in ("!=", "not in")) ^ is_absence
+    else:
+        names = terms.names_of(term.callee if isinstance(term, Site) else term)
+        yield term, holds ^ any(word in one.lower() for one in names[:1] for word in _NEGATIVE)
+
+
+_NEGATIVE = ("anonymous", "cannot")

@@ -1,0 +1,90 @@
+"""What is known of an entry point."""
+
+import re
+from functools import cache
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.models.loader import vocabulary
+
+LOGIN, PERMISSION, OWNER, SIGNATURE = "login", "permission", "owner", "signature"
+PUBLIC, UNKNOWN = "public", "unknown"
+
+
+class Guard(Struct, frozen=True, array_like=True):
+    kind: str
+    """`public` opens a route on purpose. `unknown` cannot be read, and is named like a guard."""
+    name: str
+    """Empty for a test that is written out in the handler."""
+    path: str = ""
+    line: int = 0
+    """Where it is applied."""
+    is_sure: bool = True
+    """It is seen to refuse the request."""
+    is_partial: bool = False
+    """It may let this route pass, as middleware does that looks at the URL."""
+    is_shared: bool = False
+    """It comes from a router, from middleware or from the project's defaults."""
+    is_inline: bool = False
+    """The handler itself tests or calls it."""
+
+
+class Lookup(Struct, frozen=True, array_like=True):
+    """The queries that a handler makes on one model."""
+
+    model: str
+    """Empty for raw SQL."""
+    line: int
+    is_by_id: bool
+    """The sender chooses the row."""
+    is_owned: bool
+    """It is filtered by the user."""
+
+
+class Behaviour(Struct, frozen=True, array_like=True):
+    """What a function does, with all that it calls."""
+
+    line: int = 0
+    guards: tuple[Guard, ...] = ()
+    lookups: tuple[Lookup, ...] = ()
+    writes: bool = False
+    reads_user: bool = False
+    passes_on: bool = False
+    """It calls the next handler, as middleware does."""
+
+
+class EntryPoint(Struct, frozen=True, array_like=True):
+    framework: str
+    route: str
+    """Such as `/api/orders/{}`. It begins with `{}` if its mount is unknown, and may be empty."""
+    methods: tuple[str, ...]
+    """In lower case; none if it takes any."""
+    handler: Symbol
+    """A function or a method, which its class may inherit. Its path is empty if it is unknown."""
+    path: str
+    line: int
+    """Of the handler in Python, and of the route in JavaScript."""
+    guards: tuple[Guard, ...]
+    """In the order in which they run, the handler's own checks last."""
+    idle_guards: tuple[Guard, ...] = ()
+    """Those that are written for it where they have no effect."""
+    behaviour: Behaviour = Behaviour()
+    class_line: int = 0
+
+
+@cache
+def meaning(table: str, name: str) -> str:
+    """The first key of a table in `access.toml` whose pattern fits the name; else empty."""
+    bare = re.sub(r"[-_$]|#.*", "", name.lower())
+    patterns: dict[str, str] = getattr(vocabulary().access, table)
+    return next((key for key, one in patterns.items() if re.fullmatch(one, bare)), "")
+
+
+@cache
+def is_named(key: str, name: str, *, anywhere: bool = False) -> bool:
+    """Whether the name fits a pattern among the `calls` or `words` of `access.toml`."""
+    access = vocabulary().access
+    pattern = access.calls.get(key) or access.words[key]
+    search = re.search if anywhere else re.fullmatch
+    return search(pattern, re.sub(r"[-_$]", "", name.lower())) is not None

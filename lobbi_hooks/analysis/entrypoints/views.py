@@ -1,0 +1,182 @@
+"""How a Python function or class answers requests: its operations, each with its own guards."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
+from lobbi_hooks.analysis.entrypoints import labels
+from lobbi_hooks.analysis.entrypoints.behaviour import merged
+from lobbi_hooks.analysis.entrypoints.guards import Guards
+from lobbi_hooks.analysis.entrypoints.records import PERMISSION, PUBLIC, Behaviour, Guard, Lookup
+from lobbi_hooks.models.loader import vocabulary
+
+_POLICY = "permission_classes"
+_BEFORE_EACH = ("dispatch", "dispatch_request", "prepare", "initial", "setup", "check_permissions")
+_LISTED_DECORATORS = ("decorators", "method_decorators")
+_FETCHING = ("get_queryset", "get_object")
+_SAVING = ("form_valid", "perform_create", "perform_update", "perform_destroy")
+_REQUIRED = {"require_POST": "post", "require_GET": "get", "require_safe": "get"}
+
+
+class Operation(Struct, frozen=True, array_like=True):
+    name: str
+    """Of the method; empty for a function."""
+    methods: tuple[str, ...]
+    layers: tuple[tuple[Guard, ...], ...]
+    """What stands before its body. For a function, one for each decorator and then the rest."""
+    behaviour: Behaviour
+    has_policy: bool = False
+    """It names permission classes, in place of DRF's defaults."""
+    idle: tuple[Guard, ...] = ()
+
+
+def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]:
+    if isinstance(view, Class):
+        yield from _ClassView(guards, view).operations()
+        return
+    lineage = guards.lineage(view.owner) if view.owner else ()
+    shared = (
+        one for base in lineage if isinstance(base, Class) for one in guards.of_base(base, ())
+    )
+    layers = [*map(guards.of, view.decorators), [*shared, *guards.dependencies(view)]]
+    calls = [one for one in view.decorators if isinstance(one, Site)]
+    has_policy = any(one.name == _POLICY for one in calls)
+    if has_policy and not any(layers):
+        layers[-1].append(Guard(PUBLIC, _POLICY))
+    methods = [_REQUIRED[one] for one in sorted(view.marks) if one in _REQUIRED]
+    for call in (one for one in calls if one.name in ("api_view", "require_http_methods")):
+        methods += _verbs(call.arguments[:1])
+    behaviour = guards.frame(view).behaviour()
+    yield Operation("", tuple(methods), tuple(map(tuple, layers)), behaviour, has_policy)
+
+
+def _verbs(lists: list[Term]) -> tuple[str, ...]:
+    written = (labels.text_of(one) for listed in lists for one in labels.parts_of(listed))
+    return tuple(one.lower() for one in written if one) or ("get",)
+
+
+class _ClassView:
+    def __init__(self, guards: Guards, made: Class) -> None:
+        self._guards = guards
+        self._made = made
+        self._lineage = guards.lineage(made)
+        self._classes = [one for one in self._lineage if isinstance(one, Class)]
+        self._members = {k: v for one in reversed(self._classes) for k, v in one.members.items()}
+        # Django's `View.dispatch` calls no `super()`, so a mixin behind it never runs.
+        views = [at for at, one in enumerate(self._lineage) if _is_django_view(one)]
+        cut = views[-1] if views else len(self._lineage)
+        self._bases = [guards.of_base(one, _BEFORE_EACH) for one in self._lineage[:cut]]
+        behind = self._lineage[cut:]
+        self._idle = [
+            guard
+            for one in behind
+            for guard in guards.of_base(one, ["dispatch"])
+            if isinstance(one, Class) or one.startswith(("django.", "braces.", "guardian."))
+        ]
+
+    def operations(self) -> Iterator[Operation]:
+        access = vocabulary().access
+        libraries = (one.rpartition(".")[2] for one in self._lineage if isinstance(one, str))
+        inherited = [name for one in libraries for name in access.generic_views.get(one, ())]
+        is_rest = any(
+            one.startswith("rest_framework") for one in self._lineage if isinstance(one, str)
+        )
+        for name in dict.fromkeys([*self._members, *inherited]):
+            member = self._members.get(name)
+            method = member if isinstance(member, Function) else None
+            calls = [one for one in (method.decorators if method else ()) if isinstance(one, Site)]
+            action = next((one for one in calls if one.name == "action"), None)
+            verb = access.view_methods.get(name)
+            if action:
+                verbs = _verbs(
+                    [*action.arguments[:1], *filter(None, [action.keywords.get("methods")])]
+                )
+                yield self._operation(name, verbs, method, action.keywords.get(_POLICY))
+            elif verb and (is_rest or verb == name) and (method or name in inherited):
+                yield self._operation(name, (verb,), method, None)
+
+    def _operation(
+        self, name: str, verbs: tuple[str, ...], method: Function | None, policy: Term | None
+    ) -> Operation:
+        guards, members = self._guards, self._members
+        marks = [one for made in self._classes for one in made.decorators if _concerns(one, name)]
+        marks += (members[one] for one in _LISTED_DECORATORS if one in members)
+        found = [*guards.of_all(marks), *(one for base in self._bases for one in base)]
+        policy = policy or members.get(_POLICY)
+        if "get_permissions" in members:
+            found.append(Guard(PERMISSION, "get_permissions", is_sure=False))
+        elif policy:
+            is_empty = isinstance(policy, terms.Pack) and not policy.entries
+            found += [Guard(PUBLIC, _POLICY)] if is_empty else guards.of(policy)
+        found += guards.of_all(method.decorators if method else ())
+        behaviour = self._behaviour(name, method)
+        return Operation(name, verbs, (tuple(found),), behaviour, bool(policy), tuple(self._idle))
+
+    def _behaviour(self, name: str, method: Function | None) -> Behaviour:
+        """With that of the hooks which the library's own method calls."""
+        own = self._guards.frame(method).behaviour() if method else Behaviour()
+        is_own = method is not None and method.owner is self._made
+        called = {one.name for one in method.flow.sites} if method else {"super"}
+        names = [*_FETCHING] * bool(called & {"super", *_FETCHING})
+        names += _SAVING if "super" in called and name not in ("get", "list", "retrieve") else ()
+        hooks = [
+            (one, hook) for one in names if isinstance(hook := self._members.get(one), Function)
+        ]
+        found = [(one, self._guards.frame(hook, is_hook=True).behaviour()) for one, hook in hooks]
+        guards = [
+            *own.guards,
+            *(replace(g, name=one) for one, its in found for g in its.guards if g.is_sure),
+        ]
+        lookups = [*own.lookups, *(one for _, its in found for one in its.lookups)]
+        is_by_id = bool(names) and name not in ("list", "create") and not self._is_collection()
+        if is_by_id:
+            lookups = [replace(one, is_by_id=True) for one in lookups or self._declared_model()]
+        line = own.line if is_own else 0
+        return Behaviour(
+            line,
+            tuple(
+                one if is_own and one in own.guards else replace(one, line=line) for one in guards
+            ),
+            merged(
+                [
+                    one if is_own and one in own.lookups else replace(one, line=line)
+                    for one in lookups
+                ]
+            ),
+            own.writes or any(its.writes for _, its in found) or self._changes_rows(name, called),
+            own.reads_user or any(its.reads_user for _, its in found),
+        )
+
+    def _library(self, *endings: str) -> bool:
+        return any(isinstance(one, str) and one.endswith(endings) for one in self._lineage)
+
+    def _is_collection(self) -> bool:
+        return self._library(".ListView", ".CreateView", ".FormView", ".TemplateView", ".View")
+
+    def _changes_rows(self, name: str, called: set[str]) -> bool:
+        is_editing = name == "post" and self._library(".CreateView", ".UpdateView", ".DeleteView")
+        return "super" in called and (is_editing or name in ("create", "update", "destroy"))
+
+    def _declared_model(self) -> list[Lookup]:
+        declared = (self._members.get(one) for one in ("model", "queryset"))
+        spelled = (one for term in declared if term for one in terms.spellings_of(term))
+        names = [name for one in spelled for name in one.split(".") if name[:1].isupper()]
+        return [Lookup(name, 0, is_by_id=True, is_owned=False) for name in names[:1]]
+
+
+def _is_django_view(base: Class | str) -> bool:
+    return isinstance(base, str) and base.startswith("django.views.") and base.endswith("View")
+
+
+def _concerns(decorator: Term, method: str) -> bool:
+    """`method_decorator(..., name="post")` is for that method alone."""
+    given = (
+        [*decorator.arguments[1:], *decorator.keywords.values()]
+        if isinstance(decorator, Site)
+        else []
+    )
+    names = [one for one in map(labels.text_of, given) if one in vocabulary().access.view_methods]
+    return not names or method in names

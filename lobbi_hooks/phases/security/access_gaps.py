@@ -1,0 +1,106 @@
+"""How `missing-auth` words a guard that an entry point lacks."""
+
+from collections.abc import Iterable, Sequence
+
+from lobbi_hooks.analysis.entrypoints.records import (
+    LOGIN,
+    OWNER,
+    PERMISSION,
+    PUBLIC,
+    SIGNATURE,
+    UNKNOWN,
+    EntryPoint,
+    Guard,
+    is_named,
+)
+from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.models.loader import vocabulary
+
+WEAKNESSES = {LOGIN: "CWE-306", PERMISSION: "CWE-862", OWNER: "CWE-639", SIGNATURE: "CWE-345"}
+CHECKS = {
+    LOGIN: "login check",
+    PERMISSION: "permission check",
+    OWNER: "ownership check",
+    SIGNATURE: "signature check",
+    UNKNOWN: "guard",
+}
+DOUBTFUL = 0.5
+_WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])")
+_UNNAMED = ("default", "handler", "load", "")
+
+
+def name_of(entry: EntryPoint) -> str:
+    """Empty for a handler that has none of its own."""
+    name = entry.handler.name
+    return "" if "@" in name or name.isupper() or name in _UNNAMED else name
+
+
+def title(entry: EntryPoint) -> str:
+    route = entry.route.removeprefix("{}")
+    if name_of(entry) and (entry.path.endswith(".py") or not route):
+        return f"{name_of(entry)}()"
+    verbs = "/".join(entry.methods).upper() or "The handler of"
+    return f"{verbs} {route}" if route else "A handler"
+
+
+def is_public_by_name(entry: EntryPoint) -> bool:
+    """As login, sign-up, health and webhook routes are."""
+    return is_named("public_route", words_of(entry), anywhere=True)
+
+
+def words_of(entry: EntryPoint) -> str:
+    return " ".join(_WORD.findall(f"{entry.route} {name_of(entry)}")).lower()
+
+
+def relies_on_middleware(entry_points: Sequence[EntryPoint]) -> bool:
+    """False if nearly all that may change something have a guard which is certain to apply."""
+    changing = [
+        one for one in entry_points if one.methods != ("get",) and not is_public_by_name(one)
+    ]
+    changing = [one for one in changing if one.behaviour.writes or one.methods]
+    return sum(not guards_of(one, LOGIN, PERMISSION, OWNER) for one in changing) * 8 > len(changing)
+
+
+def is_marked_public(entry: EntryPoint) -> bool:
+    return any(one.kind in (PUBLIC, SIGNATURE) for one in entry.guards)
+
+
+def guards_of(entry: EntryPoint, *kinds: str) -> list[Guard]:
+    """Those that stand before it for certain."""
+    return [one for one in entry.guards if one.kind in kinds and not one.is_partial]
+
+
+def shown(guard: Guard) -> str:
+    return f"`{guard.name}`" if guard.name else f"the {CHECKS[guard.kind]}"
+
+
+def cure(entry: EntryPoint, guard: Guard) -> Remedy:
+    where = vocabulary().access.cures.get(entry.framework, "before it does anything else")
+    if guard.kind == OWNER:
+        return Remedy(f"Filter the query of {title(entry)} by the user, or check the row's owner")
+    if not guard.name or guard.is_inline:
+        where = "before it does anything else"
+    return Remedy(f"Guard {title(entry)} with {shown(guard)}, {where}")
+
+
+def gap(
+    entry: EntryPoint, guard: Guard, message: str, evidence: Iterable[Evidence], *, is_sure: bool
+) -> Hit:
+    """It stays the same finding while the handler is edited or moved."""
+    name = name_of(entry)
+    identity = digest(name or entry.route or entry.path, *entry.methods, guard.kind)
+    return Hit(
+        message,
+        entry.path,
+        entry.line,
+        anchor=Anchor(identity, symbol=name * (entry.handler.path == entry.path)),
+        evidence=tuple(dict.fromkeys(evidence)),
+        confidence=None if is_sure else DOUBTFUL,
+        remedy=cure(entry, guard),
+        standards=(WEAKNESSES.get(guard.kind, WEAKNESSES[PERMISSION]),),
+    )
+
+
+def at(path: str, line: int, note: str) -> Evidence:
+    return Evidence(path, line, line, note)
