@@ -101,14 +101,14 @@ class Clues:
 
     @cached_property
     def _input(self) -> Part:
-        call = self._view.calls.get(self._node)
+        call = self._view.calls.get(self._node) if self._value is None else self._call
         if call is None or call.method in TEXT_METHODS:
             return self._node
         return next(iter(self._view.arguments(call)), self._node)
 
     @property
     def input(self) -> str:
-        """A call's first argument and, a line each, what is assigned to the variables in it."""
+        """The call's first argument and, a line each, what is assigned to the variables in it."""
         return "\n".join(map(self._written, self._view.sources(self._input, shared=True)))
 
     @cached_property

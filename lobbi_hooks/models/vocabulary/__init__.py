@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.core.ecosystems import Purpose
-from lobbi_hooks.models.vocabulary.security import Settings, Verdicts
+from lobbi_hooks.models.vocabulary.security import Exposure, Settings, Verdicts
 
 Words = frozenset[str]
 Names = tuple[str, ...]
@@ -169,7 +169,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     extension_hooks: frozenset[tuple[str, str]]
     command_decorators: Words
 
-    # settings.toml and verdicts.toml
+    # exposure.toml, settings.toml and verdicts.toml
+    exposure: Exposure
     settings: Settings
     verdicts: Verdicts
 

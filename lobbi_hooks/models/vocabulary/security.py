@@ -1,4 +1,4 @@
-"""The rows of `verdicts.toml` and `settings.toml`."""
+"""The rows of `verdicts.toml`, `settings.toml` and `exposure.toml`."""
 
 from typing import Literal
 
@@ -50,3 +50,34 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Verdicts(Struct, frozen=True, forbid_unknown_fields=True):
     rows: tuple[Verdict, ...]
+
+
+class Query(Struct, frozen=True, forbid_unknown_fields=True):
+    code: str
+    cure: str
+
+
+class Exposure(Struct, frozen=True, forbid_unknown_fields=True):
+    credential: str
+    password: str
+    secret: str
+    privilege: str
+    account_privilege: str
+    account: str
+    django_user: str
+    django_user_columns: tuple[str, ...]
+    unsent: str
+    unwritten: str
+    own_json: str
+    for_admins: str
+    for_some: str
+    for_anyone: frozenset[str]
+    libraries: tuple[str, ...]
+    sending_views: str
+    writing_views: str
+    senders: str
+    routes: str
+    copies: frozenset[str]
+    table_makers: frozenset[str]
+    narrowing: frozenset[str]
+    queries: tuple[Query, ...]

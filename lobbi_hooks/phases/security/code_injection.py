@@ -2,7 +2,7 @@
 
 from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import Example, Rule
-from lobbi_hooks.phases.security.bandit_catalogue import noqa_aliases
+from lobbi_hooks.phases.security.bandit_catalogue import nosec_aliases
 from lobbi_hooks.phases.security.injections import check_of, weaknesses_of
 
 _KINDS = ("code", "template", "deserializer", "xml")
@@ -28,7 +28,7 @@ RULE = Rule(
     tags=("injection",),
     standards=weaknesses_of(_KINDS),
     absorbs=_BANDIT,
-    aliases=("nosec", *(f"nosec:{one}" for one in _BANDIT), *noqa_aliases(*_BANDIT)),
+    aliases=nosec_aliases(*_BANDIT),
     checks=(check_of(_KINDS),),
     example=Example(
         bad={"views.py": _VIEW.format("pickle")}, good={"views.py": _VIEW.format("json")}

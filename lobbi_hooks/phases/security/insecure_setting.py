@@ -10,7 +10,7 @@ from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.analysis.settings_modules import SETTINGS_MODULES, SettingsModules
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import under_comment
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -75,21 +75,11 @@ def _in_production(project: Project, hit: Hit) -> Hit | None:
     return hit if is_live else None
 
 
-_AGENT = 'import https from "node:https";\nexport const agent = new https.Agent({{ {} }});\n'
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="insecure-setting",
     phase="security",
     category="security",
     summary="A protection is turned off in code that runs in production.",
-    explanation="""
-        The protections are the checks of TLS certificates, JWT signatures and CSRF tokens, the
-        escaping of templates, the flags of session cookies, debug mode, and the origins that may
-        send credentials. Only a value that is written out counts. A switch that the operator must
-        set is left alone, and any other condition annotates. A settings module counts if the
-        server's entry point or its own name shows it to be production's, and no module that
-        imports it overrules the value. Where bandit has an id, such as B501, that id stays.
-    """,
     cure="Turn the protection back on, or make turning it off a setting for development.",
     impact=7,
     effort=8,
@@ -101,8 +91,5 @@ RULE = Rule(
         FileCheck(PYTHON, find, review=_in_production, needs=(SETTINGS_MODULES,)),
         FileCheck(JAVASCRIPT, find),
     ),
-    example=Example(
-        bad={"agent.js": _AGENT.format("rejectUnauthorized: false")},
-        good={"agent.js": _AGENT.format("ca: process.env.COMPANY_CA")},
-    ),
+    module=__file__,
 )

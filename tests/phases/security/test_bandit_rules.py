@@ -13,8 +13,9 @@ CALL = "import subprocess\nsubprocess.run({}\n    a,{}\n    shell=True,{}\n){}\n
 
 
 def bandit_alone(*enabled):
-    absorbing = (rule.id for rule in Registry().rules.values() if rule.absorbs)
-    tables = [f"[rules.{one}]\nenabled = false" for one in absorbing]
+    rules = Registry().rules.values()
+    own = (one.id for one in rules if one.phase == "security" and one.id not in CATALOGUE)
+    tables = [f"[rules.{one}]\nenabled = false" for one in own]
     return {"lobbi.toml": "\n".join(tables + [f"[rules.{one}]\nenabled = true" for one in enabled])}
 
 

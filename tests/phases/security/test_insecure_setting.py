@@ -85,6 +85,7 @@ NODE = """
     if (process.env.NODE_ENV !== "production") process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0";
     if (process.env.NODE_ENV === "production") db.ssl = { rejectUnauthorized: false }; // fails
     const options = { ...(config.allowSelfSigned && { rejectUnauthorized: false }) };
+    const tls = sslEnabled ? { rejectUnauthorized: false } : false; // fails
     const ssl = url ? { rejectUnauthorized: false } : false; // annotates
 """
 EXPRESS = """
@@ -99,7 +100,7 @@ EXPRESS = """
     mailer.createTransport({ port: 587, secure: false });
     nunjucks.configure("views", { autoescape: false }); // fails
     function member(req) {
-      return jwt.decode(req.headers.authorization); // fails
+      if (req.headers.authorization) return jwt.decode(req.headers.authorization); // fails
     }
     function checked(req) {
       const { header } = jwt.decode(req.token, { complete: true });

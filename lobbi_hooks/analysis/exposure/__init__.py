@@ -1,0 +1,1 @@
+"""Which sensitive fields leave in a response, or can be set by a request."""

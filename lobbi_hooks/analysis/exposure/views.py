@@ -1,0 +1,130 @@
+"""Where a Python file's views use a serializer, form or schema, and whom they admit."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from lobbi_hooks.analysis.exposure.serializers import members_of
+from lobbi_hooks.analysis.resources.facts import reading_of
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.python import PYTHON, PythonModule
+from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.project.extractor import Extractor
+
+Audience = Literal["admins", "some", "anyone", "default"]
+_Mention = tuple[Part, bool, bool]
+"""A class's name, and whether rows are sent and written through it."""
+
+_ENDINGS = ("Serializer", "Form", "Schema")
+_ROUTERS = regex(r"\b(fastapi|ninja)\b")
+_INJECTED = regex(r"\b(Depends|Security|Query)\b")
+
+
+class Use(Struct, frozen=True, array_like=True):
+    name: str
+    line: int
+    sends: bool
+    writes: bool
+    audience: Audience
+
+
+class Views(Struct, frozen=True, array_like=True):
+    uses: tuple[Use, ...]
+    default: Audience | None
+    """Whom DRF's `DEFAULT_PERMISSION_CLASSES` admits."""
+
+
+def _extract(module: PythonModule) -> Views:
+    view, text = reading_of(module), module.text
+    has_uses = any(one in text for one in _ENDINGS) or _ROUTERS.search(text)
+    users = (one for one in module.tree.root.body if has_uses and isinstance(one, DEFINITIONS))
+    defaults = view.words(*(one.value for one in view.settings("DEFAULT_PERMISSION_CLASSES")))
+    default = _admitted(re.findall(r"\w+", defaults)) if defaults else None
+    return Views(tuple(use for one in users for use in _uses(view, one)), default)
+
+
+def _uses(view: SyntaxView, user: Part) -> list[Use]:
+    tree, routes = view.parsed.tree, vocabulary().exposure.routes
+    names = (
+        n for n in tree.within(user, ast.Name, ast.Attribute) if view.word(n).endswith(_ENDINGS)
+    )
+    mentions = [(name, *_direction(view, user, name)) for name in names]
+    for function in tree.within(user, *FUNCTIONS):
+        for route in (
+            one for one in function.decorator_list if re.search(routes, view.written(one))
+        ):
+            mentions += _of_route(view, function, view.calls[route])
+    mentions = [one for one in mentions if any(one[1:]) and view.name_of(one[0])]
+    audience = _audience(view, user) if mentions else "some"
+    return [
+        Use(view.name_of(n), n.lineno, sends, writes, audience) for n, sends, writes in mentions
+    ]
+
+
+def _of_route(view: SyntaxView, function: Part, route: Call) -> Iterator[_Mention]:
+    """FastAPI and Django Ninja read a body into a parameter's type, and send the declared one."""
+    within, options, given = view.parsed.tree.within, view.options(route), function.args
+    response = options.get("response_model") or options.get("response") or function.returns
+    if response and options.keys().isdisjoint(("response_model_exclude", "response_model_include")):
+        yield from ((one, True, False) for one in within(response, ast.Name, ast.Attribute))
+    defaults = dict(zip(given.args[::-1], given.defaults[::-1], strict=False))
+    defaults |= zip(given.kwonlyargs, given.kw_defaults, strict=True)
+    for parameter in within(given, ast.arg) if route.method not in ("get", "delete") else ():
+        if not _INJECTED.search(view.words(parameter, defaults.get(parameter) or parameter)):
+            yield from ((one, False, True) for one in within(parameter, ast.Name, ast.Attribute))
+
+
+def _direction(view: SyntaxView, user: Part, name: Part) -> tuple[bool, bool]:
+    known, holder = vocabulary().exposure, view.parsed.tree.parents[name]
+    if isinstance(holder, ast.Call) and holder.func is name:
+        options = {one.arg for one in holder.keywords}
+        is_bound = "data" in options or "POST" in view.words(holder).split()
+        is_nested = view.function_of(holder) is None and "write_only" not in options
+        return is_nested or (bool(holder.args) and not is_bound), is_bound
+    if not isinstance(holder, ast.Assign | ast.Return) or not isinstance(user, ast.ClassDef):
+        return False, False
+    bases, methods = view.words(*user.bases), {view.word(one) for one in user.body}
+    writes = bool(re.search(known.writing_views, bases))
+    # A generic view answers a write with the row.
+    echoes = writes and methods.isdisjoint(("create", "post", "update"))
+    sends = echoes or bool(re.search(known.sending_views, bases))
+    return sends and isinstance(holder, ast.Assign), writes
+
+
+def _audience(view: SyntaxView, user: Part) -> Audience:
+    known, within = vocabulary().exposure, view.parsed.tree.within
+    bases = getattr(user, "bases", [])
+    guards = [
+        *bases,
+        *within(user, ast.arguments),
+        *(n.test for n in within(user, ast.If, ast.Assert)),
+    ]
+    guards += [one for name, one in members_of(user).items() if "permission" in name]
+    for decorator in (one for node in within(user, *DEFINITIONS) for one in node.decorator_list):
+        guards += [
+            n for n in view.sources(decorator, shared=True) if not isinstance(n, DEFINITIONS)
+        ]
+    words = view.words(*guards).split() + re.findall(r"\w*permission\w*", view.words(user))
+    if (audience := _admitted(words)) != "anyone":
+        return audience
+    is_plain = all(view.name_of(one).startswith(known.libraries) for one in bases)
+    if not is_plain or re.search(known.for_admins, view.path):
+        return "some"
+    is_default = "rest_framework" in view.text and "permission_classes" not in words
+    return "default" if is_default else "anyone"
+
+
+def _admitted(words: list[str]) -> Audience:
+    known = vocabulary().exposure
+    telling = [one for one in words if one not in known.for_anyone]
+    if any(re.search(known.for_admins, one) for one in telling):
+        return "some" if any("OrReadOnly" in one for one in telling) else "admins"
+    return "some" if any(re.search(known.for_some, one) for one in telling) else "anyone"
+
+
+VIEWS = Extractor(name="python-serializer-uses", language=PYTHON, extract=_extract, returns=Views)
