@@ -35,6 +35,7 @@ SHELL = """
         os.system(f"gzip {shlex.quote(name)} {name}")  # fails
         os.system(LIST + " | head -%d" % int(name))
         subprocess.run(settings.AFTER_SAVE, shell=True)  # annotates
+        subprocess.run(name, shell=settings.USE_SHELL)  # annotates
 """
 HASHES = """
     import hashlib, random
@@ -94,6 +95,12 @@ FLASK = """
     app.run(debug=True)  # annotates
     app.run(debug=True, host=HOST)  # fails
 """
+CLIENT = """
+    import hashlib
+    def sign_in(password):
+        digest = hashlib.md5(password).hexdigest()  # annotates
+        return post("https://files.example/login", digest)
+"""
 JINJA = "import jinja2\npages = jinja2.Environment()  # {}\npages.get_template('{}')\n"
 COMMAND = """
     import os, sys
@@ -108,6 +115,7 @@ COMMAND = """
     "files",
     [
         *({"a.py": one} for one in (CODE, SHELL, HASHES, ARCHIVES, SQL, NETWORK, FLASK, COMMAND)),
+        {"a.py": CLIENT},
         {"a.py": JINJA.format("fails", "a.html"), "b.py": JINJA.format("annotates", "unit.j2")},
         {"a.py": "from tarfile import open as tar\ntar(name).extractall()  # fails\n"},
         {"a.py": "eval(text)  # fails\n", "scripts/a.py": "eval(text)  # annotates\n"},

@@ -85,7 +85,6 @@ NODE = """
     if (process.env.NODE_ENV !== "production") process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0";
     if (process.env.NODE_ENV === "production") db.ssl = { rejectUnauthorized: false }; // fails
     const options = { ...(config.allowSelfSigned && { rejectUnauthorized: false }) };
-    const tls = sslEnabled ? { rejectUnauthorized: false } : false; // fails
     const ssl = url ? { rejectUnauthorized: false } : false; // annotates
 """
 EXPRESS = """
