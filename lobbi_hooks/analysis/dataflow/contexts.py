@@ -110,10 +110,12 @@ def _of_class(solver: Solver, view: Class) -> Iterator[Site]:
         solver.program.store.reads.names.add("get_context_data")
         if isinstance(method := made.members.get("get_context_data"), Function):
             yield _returning(method)
-    if isinstance(model := view.members.get("model"), terms.Name):
-        row = terms.Get(terms.Get(model, "objects"), ITEM)
-        rows = Pack([(("object",), row), (("object_list", ITEM), row)])
-        yield Site(solver.program.module(view.path), rows, [rows], lines=(1, 1))
+    model = view.members.get("model")
+    if rows := terms.Get(model, "objects") if model else view.members.get("queryset"):
+        row, named = terms.Get(rows, ITEM), view.members.get("context_object_name")
+        names = ["object", "object_list", str(getattr(named, "value", ""))]
+        context = Pack([((one, *item), row) for one in names for item in ((), (ITEM,))])
+        yield Site(solver.program.module(view.path), rows, [context], lines=(view.line, view.line))
 
 
 def _returning(function: Function) -> Site:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.sources import Source
 from lobbi_hooks.analysis.dataflow.terms import Guard, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value, changed
 from lobbi_hooks.analysis.graphs import reachable
@@ -11,6 +12,8 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.models.schema import Sink, each
 
+_MAPPINGS = frozenset({"params", "headers", "cookies"})
+_TAKES_HEADERS = regex(r"[Hh]ead|^(set|update)$|Response")
 _NAMES_THE_TYPE = regex(r"(?i)(content[-_]?|media_|mime|)type|content-disposition|attachment")
 
 
@@ -33,6 +36,17 @@ def is_sent_as_text(library: Library, site: Site, sink: Sink) -> bool:
 def as_sent(body: Value) -> Value:
     """JSON under the wrong type is, as a rule, fetched by a script and not opened as a page."""
     return changed(body, doubted=True) if Atom(Kind.TYPE, name="json-text") in body else body
+
+
+def is_reflected(atom: Atom, source: Source) -> bool:
+    """A whole mapping is sent as JSON."""
+    is_whole = source.form != "text" or not _MAPPINGS.isdisjoint(atom.keys[-1:])
+    return source.form != "upload" and bool(atom.formatted or source.fields or not is_whole)
+
+
+def may_be_sent_as_json(atom: Atom, source: Source, sink: Sink) -> bool:
+    """A field of a JSON body may itself be an object."""
+    return sink.sent_as == "html" and source.form == "json" and not atom.formatted
 
 
 def _types_in(library: Library, given: list[Term]) -> Iterator[Term]:
@@ -58,19 +72,19 @@ def _set_by(library: Library, setter: Site) -> list[Term]:
         return setter.arguments or [terms.UNKNOWN]
     if any("type-header" in library.traits(one) for one in setter.arguments[:1]):
         return setter.arguments[1:]
-    is_of_headers = "head" in setter.name.lower() or setter.name in ("set", "update")
-    return [*_types_in(library, setter.arguments)] if is_of_headers else []
+    given = [*setter.arguments, terms.keywords_of(setter)]
+    return [*_types_in(library, given)] if _TAKES_HEADERS.search(setter.name) else []
 
 
 def _setters(site: Site) -> Iterator[Site]:
     """The calls and stores on the same response that lie on one path with it."""
     owners = reachable(filter(None, [site.receiver]), terms.owners_of)
-    response = {site, *(one for one in owners if isinstance(one, terms.Parameter))}
+    response = {site, *(one for one in owners if isinstance(one, terms.Parameter | Site))}
     for function in reachable([site.function], lambda one: filter(None, [one.outer])):
         for other in (*function.flow.sites, *function.flow.stores):
             if (
                 other is not site
-                and not response.isdisjoint(reachable([other.callee], terms.owners_of))
+                and not response.isdisjoint(reachable([other], terms.owners_of))
                 and (_follows(site.guard, other.guard) or _follows(other.guard, site.guard))
             ):
                 yield other

@@ -15,7 +15,8 @@ from lobbi_hooks.core.regex import regex
 _OF_ANY_TABLE = regex(
     r"objects?(_list)?|query(set)?|all|first|last|items|results|rows|data|instance"
 )
-_MOST_DECLARING = 8
+_OF_A_GENERIC_VIEW = regex(r"(\w+)_(?:detail|list)\.html$")
+_MOST_DECLARING, _MOST_ASKED = 8, 20
 
 
 class Column(Struct, frozen=True, array_like=True):
@@ -51,6 +52,17 @@ class StoredText:
                 read = Atom(atom.kind, formatted=atom.formatted, doubted=atom.doubted)
                 return solver.replayed(held, read, trace)
         return None
+
+    def declared(self, field: str) -> str:
+        """The owner's class is unknown, so every member of that name in the project is asked."""
+        paths = self._program.files_with([f"def:{field}"])
+        self._program.store.reads.names.add(field)
+        classes = (made for path in paths[:_MOST_ASKED] for made in self._program.classes_in(path))
+        members = [made.members[field] for made in classes if field in made.members]
+        held = [atom for atom in self._solver.all_of(members) if atom.kind is not Kind.TYPE]
+        if any(atom.kind is Kind.RESULT and atom.name.endswith("Field") for atom in held):
+            return "text"
+        return "plain" if members and not held else ""
 
     def _members(self, table: str, field: str) -> Iterator[tuple[Class, Term]]:
         for model in self.models_named(table):
@@ -88,6 +100,7 @@ class StoredText:
         elif isinstance(root, Parameter):
             yield from terms.names_of(root.annotation) if root.annotation else ()
             yield root.name.partition("#")[0]
+            yield from _OF_A_GENERIC_VIEW.findall(root.function.path)
         elif isinstance(root, Site):
             yield from row_names(root)
 

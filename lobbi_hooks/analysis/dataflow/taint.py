@@ -11,7 +11,12 @@ from lobbi_hooks.analysis.dataflow.call_graph import Edge
 from lobbi_hooks.analysis.dataflow.contexts import from_context
 from lobbi_hooks.analysis.dataflow.middleware import Middleware
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.responses import as_sent, is_sent_as_text
+from lobbi_hooks.analysis.dataflow.responses import (
+    as_sent,
+    is_reflected,
+    is_sent_as_text,
+    may_be_sent_as_json,
+)
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.sources import REQUEST, Source
 from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText
@@ -31,7 +36,7 @@ _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
 _IN_A_BROWSER = {("browser", "code"), ("browser", "redirect")}
 _READ_FILES = ("deserializer", "xml")
-_MOST_ATOMS, _NEAR, _MOST_DECLARING = 2000, 12, 20
+_MOST_ATOMS, _NEAR = 2000, 12
 
 
 class Origin(Struct, frozen=True, array_like=True):
@@ -105,7 +110,7 @@ class Search:
 
     def requests_in(self, value: Value, site: Site) -> list[Origin]:
         """The request data that a value surely holds as it was sent."""
-        origins = self._origins(value, Sink(kind="html", sent_as="html"), site.function)
+        origins = self._origins(value, Sink(kind="html", sent_as="text"), site.function)
         return [
             one for one in origins if one.source == REQUEST and not (one.doubted or one.numeric)
         ]
@@ -159,9 +164,8 @@ class Search:
             stops = self._is_judged_alone(atom, sink, home) and (trace.is_field or is_far)
             given = None if stops else self._given(atom, trace, sink, source)
             column = None
-            if sink.kind == HTML and not source and (given is None or _is_own(atom)):
-                column = self._stored.column(atom, trace)
-                given = None if column else self._computed(atom, trace, home, given)
+            if sink.kind == HTML and not source:
+                column, given = self._of_row(atom, trace, home, given)
             waiting += (
                 (one, its, is_local and _is_own(atom)) for one, its in (given or {}).items()
             )
@@ -171,11 +175,14 @@ class Search:
             elif sink.kind == HTML:
                 yield from self._in_html(replace(origin, column=column), atom, given, sink)
 
-    def _computed(
+    def _of_row(
         self, atom: Atom, trace: Trace, home: Function, given: Value | None
-    ) -> Value | None:
+    ) -> tuple[Column | None, Value | None]:
+        """The column that it is read from, or else what it is made of."""
+        if (given is None or _is_own(atom)) and (column := self._stored.column(atom, trace)):
+            return column, None
         is_shown = given is None and any(map(VIEW.claims, (home.path, trace.path)))
-        return self._stored.computed(atom, trace) if is_shown else given
+        return None, self._stored.computed(atom, trace) if is_shown else given
 
     def _is_judged_alone(self, atom: Atom, sink: Sink, home: Function) -> bool:
         """Its callers can only show it to be a request's, which is worth a short search."""
@@ -188,7 +195,7 @@ class Search:
         self, origin: Origin, atom: Atom, source: Source, sink: Sink
     ) -> Iterator[Origin]:
         if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
-            doubted = vetted.doubted or source.doubted
+            doubted = vetted.doubted or source.doubted or may_be_sent_as_json(atom, source, sink)
             yield replace(vetted, source=source.row.source, row=source.row.origin, doubted=doubted)
 
     def _in_html(
@@ -199,23 +206,10 @@ class Search:
             return
         if given is None or not _is_own(atom):
             is_constant = given is not None and not any(_may_fill(one, sink) for one in given)
-            declared = self._declared(atom.keys[-1]) if atom.keys and atom.formatted else ""
+            declared = self._stored.declared(atom.keys[-1]) if atom.keys and atom.formatted else ""
             yield replace(
                 origin, is_followed=given is not None, is_constant=is_constant, declared=declared
             )
-
-    def _declared(self, field: str) -> str:
-        """The owner's class is unknown, so every member of that name in the project is asked."""
-        paths = self._program.files_with([f"def:{field}"])
-        self._program.store.reads.names.add(field)
-        classes = (
-            made for path in paths[:_MOST_DECLARING] for made in self._program.classes_in(path)
-        )
-        members = [made.members[field] for made in classes if field in made.members]
-        held = [atom for atom in self.solver.all_of(members) if atom.kind is not Kind.TYPE]
-        if any(atom.kind is Kind.RESULT and atom.name.endswith("Field") for atom in held):
-            return "text"
-        return "plain" if members and not held else ""
 
     def _vetted(self, origin: Origin, atom: Atom, sink: Sink) -> Origin | None:
         """Behind a validator, a request has no further keys, and its values may be narrow."""
@@ -342,9 +336,7 @@ def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
     if sink.kind in source.row.harmless:
         return False
     if sink.kind == HTML:
-        # A whole mapping is sent as JSON.
-        is_text = atom.formatted or source.form == "text" or bool(source.fields)
-        return not sink.sent_as or (is_text and source.form != "upload")
+        return not sink.sent_as or is_reflected(atom, source)
     if source.row.source != REQUEST and (source.row.source, sink.kind) not in _IN_A_BROWSER:
         return False
     if source.form == "upload":

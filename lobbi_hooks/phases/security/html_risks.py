@@ -49,7 +49,9 @@ _COLUMN = regex(r"(Field|Column|mapped_column)$")
 
 _NO_NAMES = ("*", "[]", "json()", "parsed()", "piece()", "slice()")
 _CATALOGUES = words("$strings strings i18n translations")
-_DOM_TEXT = words("dataset attr() data() getAttribute() textContent innerText text() getItem()")
+_DOM_TEXT = words("""
+    dataset attr() data() getAttribute() textContent innerText text() getItem() responseText
+""")
 _MESSAGE = regex(r"(e|ev|evt|event)\.data\b")
 _WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NUMBERS = words("""
@@ -72,7 +74,6 @@ _WRITTEN_BY_USER = words("""
 """)
 # Used whole, such a field is HTML by contract, which the server cleans; unless its owner says not.
 _RICH_TEXT = words("content description info details subtitle summary excerpt help hint notice")
-_WORDED_BY_SERVER = words("content body text message msg")
 _ELEMENT = regex(r"(\$|j[qQ]uery)\(\)(\.(?!val|text|attr|data|prop)\w+\(\))*")
 _BY_USERS = words("comment review user post message reply note member profile chat author")
 _LOADS_DATA = regex(
@@ -81,15 +82,15 @@ _LOADS_DATA = regex(
 )
 
 
-def risk_in_template(origin: Origin, _: Place) -> Risk:
+def risk_in_template(origin: Origin, place: Place) -> Risk:
     """Whoever asks for raw output means HTML, so a name shows no fault."""
     if origin.numeric or origin.is_followed:
         return Risk.NONE
-    if origin.source and not origin.doubted:
-        return Risk.OUTSIDE
+    if origin.source:
+        return Risk.UNKNOWN if origin.doubted or place.is_meant else Risk.OUTSIDE
     is_of_layout = origin.kind is Kind.PARAMETER and origin.keys == ("body",)
     is_plain = _NUMBER.search(origin.trace.label.rpartition(".")[2])
-    return Risk.NUMBER if is_of_layout or is_plain else Risk.UNKNOWN
+    return Risk.NUMBER if is_of_layout or is_plain or place.is_meant else Risk.UNKNOWN
 
 
 def risk_of_stored(risk: Risk, origin: Origin, writers: Writers) -> Risk:
@@ -149,9 +150,9 @@ def risk_in_js(origin: Origin, place: Place) -> Risk:
     label = origin.trace.label
     if origin.numeric or origin.is_followed or _is_the_pages_own(origin):
         return Risk.NONE
-    is_message = origin.keys == ("data",) and _MESSAGE.match(label)
-    if not origin.doubted and (origin.source or is_message):
-        return Risk.OUTSIDE
+    if origin.source or _is_message(origin):
+        is_vetted = origin.doubted or (place.checks_origin and _is_message(origin))
+        return Risk.UNKNOWN if is_vetted else Risk.OUTSIDE
     keys = [key for key in origin.keys if key not in _NO_NAMES and not key.isdigit()]
     name = keys[-1] if keys else label.rpartition(".")[2]
     said = [word.lower() for word in _WORD.findall(name)] or [""]
@@ -160,10 +161,14 @@ def risk_in_js(origin: Origin, place: Place) -> Risk:
         return Risk.UNKNOWN if len(label) == 1 and not origin.formatted else Risk.NONE
     if origin.doubted or name.isupper() or _MADE_BY_CODE & {said[0], said[-1]}:
         return Risk.UNKNOWN
-    # Pages that are built with jQuery show much that their server words for them.
-    if place.is_jquery and not (keys and said[-1] in _WRITTEN_BY_USER - _WORDED_BY_SERVER):
-        return Risk.UNKNOWN
-    return Risk.FIELD if _is_raw_field(origin, keys, said[-1]) else Risk.UNKNOWN
+    # A server whose pages use jQuery often escapes or words its answers for them.
+    is_raw = not place.is_jquery and _is_raw_field(origin, keys, said[-1])
+    return Risk.FIELD if is_raw else Risk.UNKNOWN
+
+
+def _is_message(origin: Origin) -> bool:
+    is_named_so = origin.keys == ("data",) and _MESSAGE.match(origin.trace.label)
+    return bool(is_named_so or origin.name.endswith("addEventListener"))
 
 
 def _is_the_pages_own(origin: Origin) -> bool:
@@ -189,5 +194,5 @@ def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
     if origin.kind is not Kind.RESULT or not _LOADS_DATA.search(origin.name):
         return False
     # A field that is used whole is, as a rule, markup that the server rendered.
-    is_markup = last_word in _WORDED_BY_SERVER
+    is_markup = last_word in ("content", "body", "text", "message", "msg")
     return bool(keys) and is_written and (origin.formatted or not is_markup)

@@ -22,6 +22,7 @@ _REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
 _SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
 _SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
 _JQUERY = regex(r"\$|j[qQ]uery")
+_AS_TEXT, _TAG = regex(r"mail|te?xt|plain|subject"), regex(r"</?[a-zA-Z]")
 _RESPONSES = ("res", "response", "reply", "c")
 _RAW_TAGS = {"ejs": "<%- %>", "hbs": "{{{ }}}", "handlebars": "{{{ }}}"}
 _UNDO_SAFE = ("|force_escape", "|forceescape", "|escapejs", "|striptags", "|urlencode", "|length")
@@ -32,7 +33,8 @@ class Place(Struct, frozen=True, array_like=True):
     hit: Hit
     """Its message is the name of the sink."""
     is_meant: bool = False
-    """The code asks for raw HTML: by a condition such as `is_html`, a `noqa`, or as a style."""
+    """The code asks for raw HTML: by a condition such as `is_html`, a `noqa`, as a style,
+    or in a template of plain text."""
     is_inert: bool = False
     """What goes in never becomes elements."""
     is_filter: bool = False
@@ -40,6 +42,8 @@ class Place(Struct, frozen=True, array_like=True):
     fixed: tuple[str, ...] = ()
     """The parameters that a form fills, and not a user."""
     is_jquery: bool = False
+    checks_origin: bool = False
+    """Its function asks who sent a message."""
     is_template: bool = False
     shown: str = ""
     """The template's own name for the value."""
@@ -103,7 +107,8 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     is_meant = is_style or tag in _HOLD_NO_ELEMENTS or any(map(_SAYS_HTML.fullmatch, words))
     hit = replace(script.hit(node, name), opening_line=opening)
     is_jquery = not site.is_store and any(map(_JQUERY.search, spellings_of(site.callee)))
-    return Place(hit, is_meant, _is_inert(script, node), is_jquery=is_jquery)
+    checks = any(".origin" in one.text for one in node.ancestors() if one.kind in js.FUNCTIONS)
+    return Place(hit, is_meant, _is_inert(script, node), is_jquery=is_jquery, checks_origin=checks)
 
 
 def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
@@ -120,6 +125,7 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
     anchor = Anchor(digest(site.name, *written), site.name)
     return Place(
         Hit(name if is_html else f"{site.name}()", page.path, *site.lines, anchor),
+        is_meant=bool(_AS_TEXT.search(page.path) and not _TAG.search(page.text)),
         is_inert=site.taken_by is not None and site.taken_by.name in _UNDO_SAFE,
         is_template=True,
         shown=written[-1],

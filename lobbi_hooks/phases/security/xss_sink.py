@@ -36,7 +36,9 @@ _LINTERS = (
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    in_html = [flow for flow in project.once(flows) if flow.kind == HTML]
+    # Several rows may describe one response.
+    found = (flow for flow in project.once(flows) if flow.kind == HTML)
+    in_html = list({flow.place if flow.is_response else flow: flow for flow in found}.values())
     writers = _writers(project, in_html)
     for flow in in_html:
         rated = () if flow.place.is_inert else _rated(flow, writers)

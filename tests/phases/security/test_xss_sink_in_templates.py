@@ -359,3 +359,31 @@ def test_a_sveltekit_page_gets_what_its_load_returns(project):
     )
     files = {"src/routes/+page.server.js": load, "src/routes/+page.svelte": page}
     assert [one.line for one in findings(project, files)] == [3]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("res.send(req.body.user)", ANNOTATES),
+        ("res.send(`<p>${req.body.user}`)", FAILS),
+        ("$('#a').html(`<b>${row.title}`)", ANNOTATES),
+        ("addEventListener('message', (m) => { a.innerHTML = m.data.text })", FAILS),
+        (
+            "addEventListener('message', (m) => { if (m.origin == A) a.innerHTML = m.data })",
+            ANNOTATES,
+        ),
+    ],
+)
+def test_what_may_be_harmless_only_annotates(project, code, expected):
+    server = f"require('express')().get('/', (req, res, row) => {{ {code} }})"
+    assert verdict(project, {"server.js": server}) == expected
+
+
+def test_json_under_the_type_of_html_only_annotates(project):
+    view = "import json\ndef f(request): HttpResponse(json.dumps({'q': request.GET['q']}))"
+    assert verdict(project, shop(view, "")) == ANNOTATES
+
+
+@pytest.mark.parametrize(("text", "expected"), [("Hello", SAFE), ("<p>Hello", ANNOTATES)])
+def test_a_mail_without_markup_is_plain_text(project, text, expected):
+    assert verdict(project, {"templates/mail.html": text + " {{ name|safe }}"}) == expected
