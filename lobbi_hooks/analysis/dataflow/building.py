@@ -297,11 +297,7 @@ class _Builder(Statements):
             given: list[Term] = [terms.Returned(function)]
             site = Site(function, decorator, given, lines=(node.line, node.line), at=-1)
             function.decorations += [] if isinstance(decorator, Site) else [site]
-            if isinstance(decorator, Site) and decorator.name in self._words.responding:
-                function.responds_to.append(decorator)
-        if owner and function.name in self._words.responding:
-            views = (one for one in owner.bases if "MethodView" in terms.names_of(one))
-            function.responds_to += (Site(function, Get(one, function.name), []) for one in views)
+        function.responds_to = function.routes(self._words.responding)
         return function
 
     def _class(self, node: ir.Class) -> Term:

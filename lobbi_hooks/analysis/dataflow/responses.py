@@ -21,7 +21,7 @@ def is_sent_as_text(library: Library, site: Site, sink: Sink) -> bool:
     """It is a response, and not known to be HTML."""
     if sink.sent_as is None:
         return False
-    bodies = [term for selector in each(sink.at) for term in library.terms(site, selector)]
+    bodies = {term for selector in each(sink.at) for term in library.terms(site, selector)}
     # Flask's views return the headers beside the body.
     options = [one for one in site.arguments if one not in bodies or site.name == RETURN]
     types = [*_types_in(library, [*options, terms.keywords_of(site)])]
@@ -50,12 +50,10 @@ def may_be_sent_as_json(atom: Atom, source: Source, sink: Sink) -> bool:
 
 
 def _types_in(library: Library, given: list[Term]) -> Iterator[Term]:
-    for term in reachable(given, _contents):
-        if isinstance(term, terms.Pack):
-            named = ((keys[0], one) for keys, one in term.entries if keys)
-            yield from (one for key, one in named if _NAMES_THE_TYPE.fullmatch(key))
-        elif term in given and "media-type" in library.traits(term):
-            yield term
+    yield from (term for term in given if "media-type" in library.traits(term))
+    for pack in (one for one in reachable(given, _contents) if isinstance(one, terms.Pack)):
+        named = ((keys[0], one) for keys, one in pack.entries if keys)
+        yield from (one for key, one in named if _NAMES_THE_TYPE.fullmatch(key))
 
 
 def _contents(term: Term) -> list[Term]:

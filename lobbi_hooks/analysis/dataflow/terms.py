@@ -1,6 +1,6 @@
 """A function's def-use graph, in which each use of a variable points at what defined it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -250,6 +250,13 @@ class Function(Term):
         """The parameter that takes the instance or the class, if it is a method."""
         is_bound = self.owner and self.routine.parameters and "staticmethod" not in self.marks
         return self.routine.parameters[0].name if is_bound else ""
+
+    def routes(self, names: Container[str]) -> list[Site]:
+        """Its decorators of these names, and the method of a Flask view that it stands for."""
+        called = [one for one in self.decorators if isinstance(one, Site) and one.name in names]
+        bases = self.owner.bases if self.owner and self.name in names else ()
+        views = (one for one in bases if "MethodView" in names_of(one))
+        return called + [Site(self, Get(one, self.name), []) for one in views]
 
     def within(self) -> Iterator["Function"]:
         """Itself and all that it defines."""

@@ -61,16 +61,22 @@ class _WriterSearch:
         accessor = self._table[:1].lower() + self._table[1:]
         words = [self._table, f"class:{self._table.lower()}", f"set:{field}", f"on:{accessor}"]
         for path in program.files_with(words)[:_MOST_FILES]:
-            for function in program.functions_with(path, [field, self._table]):
-                for site in (*function.flow.sites, *function.flow.stores):
-                    if site.name in (field, self._table) or _WRITING.fullmatch(site.name):
-                        self._solver.memo.solve(partial(self._write, site))
+            for site in self._writing_sites(path):
+                self._solver.memo.solve(partial(self._write, site))
             for made in program.classes_in(path):
                 self._solver.memo.solve(partial(self._form, made))
         # What a form stored is, as a rule, what a later assignment cleans.
         raw = [] if self._always_cleaned else self._raw + self._by_forms * (not self._cleaned)
         public = next((trace for is_staff, trace in raw if not is_staff), ())
         return Writers(public, bool(raw), self._cleaned)
+
+    def _writing_sites(self, path: str) -> Iterator[Site]:
+        for function in self._program.functions_with(path, [self._field, self._table]):
+            flow = function.flow
+            yield from (one for one in flow.stores if one.name == self._field)
+            yield from (
+                s for s in flow.sites if s.name == self._table or _WRITING.fullmatch(s.name)
+            )
 
     def _write(self, site: Site) -> None:
         solver, is_store = self._solver, site in site.function.flow.stores

@@ -167,7 +167,7 @@ class Expressions(ABC):
         text = text_of(node) or ""
         call = call_taking(node)
         is_key = node.field in ("index", "key") or (call and called_name(call) in _TAKE_KEYS)
-        if template_named(node) and not may_be_secret(text):
+        if template_named(node):
             return ir.Constant(text)
         is_word = len(text) <= 40 and text.replace("-", "_").replace("$", "_").isidentifier()
         if is_word and (len(text) <= 2 or (is_key and not may_be_secret(text))):

@@ -16,6 +16,7 @@ from lobbi_hooks.languages.javascript.tree import (
     dotted,
     text_of,
 )
+from lobbi_hooks.languages.secrets import may_be_secret
 from lobbi_hooks.languages.templates import naming
 
 _NAMING = ("import_specifier", "pair_pattern", "shorthand_property_identifier_pattern")
@@ -40,19 +41,14 @@ def template_named(node: Node) -> str:
     call = call_taking(node)
     is_first = call and called_name(call) in _RENDERING and arguments_of(call)[0] is node
     text = (text_of(node) or "") if is_first else ""
-    return text if _TEMPLATE_NAME.fullmatch(text) else ""
+    return text if _TEMPLATE_NAME.fullmatch(text) and not may_be_secret(text) else ""
 
 
 def _words(script: Script) -> Iterator[str]:
     tree = script.tree
     modules = [text_of(one.child("source")) for one in tree.nodes("import_statement")]
     for call in tree.nodes(*CALLS):
-        yield from map(_name, (callee_of(call), *arguments_of(call)))
-        yield from (f"given:{name}" for name in map(_name, arguments_of(call)) if name)
-        if called_name(call) in _RENDERING:
-            yield from map(naming, filter(None, map(template_named, arguments_of(call))))
-        if called_name(call).startswith(("create", "update", "upsert")):
-            yield f"on:{dotted(callee_of(call)).rpartition('.')[0].rpartition('.')[2]}"
+        yield from _of_call(call)
         modules.append(imported_by(call))
     yield from (stem_of(bare_specifier(module)) for module in modules if module)
     yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
@@ -66,6 +62,16 @@ def _words(script: Script) -> Iterator[str]:
         yield f"base:{imported or _name(base)}"
     for body in tree.nodes("class_body"):
         yield from (f"def:{name}" for one in body.children if (name := _name(one.child("name"))))
+
+
+def _of_call(call: Node) -> Iterator[str]:
+    callee, given, called = callee_of(call), arguments_of(call), called_name(call)
+    yield from map(_name, (callee, *given))
+    yield from (f"given:{name}" for name in map(_name, given) if name)
+    if called in _RENDERING:
+        yield from map(naming, filter(None, map(template_named, given)))
+    if called.startswith(("create", "update", "upsert")):
+        yield f"on:{dotted(callee).rpartition('.')[0].rpartition('.')[2]}"
 
 
 def _name(node: Node | None) -> str:

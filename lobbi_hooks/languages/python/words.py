@@ -41,7 +41,11 @@ def _words(module: PythonModule) -> Iterator[str]:
     yield from _of_templates(module)
     stores = (one for one in tree.nodes(ast.Attribute) if type(one.ctx) is ast.Store)
     yield from (f"set:{one.attr}" for one in stores if _name(one.value) != "self")
-    for made in tree.nodes(ast.ClassDef):
+    yield from _of_classes(module)
+
+
+def _of_classes(module: PythonModule) -> Iterator[str]:
+    for made in module.tree.nodes(ast.ClassDef):
         yield f"class:{made.name.lower()}"
         for base in (
             getattr(one, "value", one) if isinstance(one, ast.Subscript) else one

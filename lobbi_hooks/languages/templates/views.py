@@ -22,7 +22,7 @@ _MACRO = regex(r"\{%[-+]?\s*macro\s+(\w+)")
 _INCLUDED = regex(r"""(?:\b(?:include|extends)[\s(]*["']|\{\{~?#?>\s*["']?)([\w./-]+)""")
 _RAW = regex(r"autoescape\s+(off|[Ff]alse)|<%-|\{\{~?[{&]")
 _SCRIPT = regex(r"(?is)<script\b[^>]*>(.*?)(?:</script|\Z)")
-_CALLED_OR_SET = regex(r"(?<![\w$])([\w$]+)\s*(?:\(|\+?=)")
+_CALLED_OR_SET = regex(r"(?<![\w$])([\w$]+(?=\s*\()|(?<=\.)\w+(?=\s*\+?=)|location\b)")
 
 
 @lru_cache(maxsize=4096)

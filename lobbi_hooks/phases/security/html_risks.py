@@ -147,12 +147,16 @@ def _is_made_by_code(name: str, label: str) -> bool:
 
 
 def risk_in_js(origin: Origin, place: Place) -> Risk:
-    label = origin.trace.label
     if origin.numeric or origin.is_followed or _is_the_pages_own(origin):
         return Risk.NONE
     if origin.source or _is_message(origin):
         is_vetted = origin.doubted or (place.checks_origin and _is_message(origin))
         return Risk.UNKNOWN if is_vetted else Risk.OUTSIDE
+    return _risk_by_name(origin, place)
+
+
+def _risk_by_name(origin: Origin, place: Place) -> Risk:
+    label = origin.trace.label
     keys = [key for key in origin.keys if key not in _NO_NAMES and not key.isdigit()]
     name = keys[-1] if keys else label.rpartition(".")[2]
     said = [word.lower() for word in _WORD.findall(name)] or [""]

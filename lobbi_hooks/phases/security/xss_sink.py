@@ -65,7 +65,7 @@ def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, O
     place, in_code = flow.place, risk_in_js if flow.is_js else risk_in_python
     rate = risk_in_template if place.is_template else in_code
     # A filter that marks its argument is at fault only through what a template gives it.
-    marked = [one for one in flow.origins if place.is_filter and one.is_followed]
+    marked = {one for one in flow.origins if place.is_filter and one.is_followed}
     passed_on = max((rate(one, place) for one in marked), default=Risk.NONE)
     for origin in (one for one in flow.origins if one not in marked):
         risk = rate(origin, place)
@@ -112,15 +112,17 @@ RULE = Rule(
     id="xss-sink",
     phase="security",
     category="security",
-    summary="A non-constant, unsanitized value is used as HTML.",
+    summary="Request data or stored user text reaches HTML unescaped.",
     explanation="""
-        Nothing escapes what is given to `mark_safe`, `Markup`, `innerHTML`, `outerHTML`,
-        `insertAdjacentHTML`, `document.write`, `dangerouslySetInnerHTML`, `v-html` or `{@html}`,
-        so whoever controls a part of it can run script in the page. Constants, numbers,
-        translations, escaped values and rendered templates are left alone, through the project's
-        own functions too. Outside data, a raw prop or a record's field fails the gate. A value
-        that cannot be followed, markup that a server sent, or a field such as `description`
-        that is used whole, and so is meant as HTML, only annotates.
+        Nothing escapes what is given to `mark_safe`, `Markup`, a template's `safe` filter or raw
+        tag, `innerHTML` and the DOM's other sinks, jQuery's, `dangerouslySetInnerHTML`, `v-html`
+        or `{@html}`, or to an HTML response that is built by hand, so whoever controls a part of
+        it can run script in the page. Values are followed through the project's functions, and
+        from views into Django, Jinja, EJS and Handlebars templates. Constants, numbers, escaped
+        values and rendered templates are left alone. Request data, the browser's address, a
+        model's text that a user's request stores as it is, a raw prop or a record's field fails
+        the gate. A value that cannot be followed, markup that a server sent, and rich text that
+        only staff write annotate. In a response, only request data and stored text count.
     """,
     cure="Show the value as text, or pass it through format_html(), Markup.format() or DOMPurify.",
     impact=8,
