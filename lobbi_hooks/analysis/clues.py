@@ -126,11 +126,18 @@ class Clues:
 
     @property
     def traits(self) -> str:
-        """Of the input: `constant` text, constant but for `quoted` words, or `configured`."""
+        """Of the input: `constant`, so but for `quoted` words, `configured`, or partly `given`."""
         view, given = self._view, self._input
+        parts = (part for one in view.sources(given) for part in view.subtree(one))
         traits = {
+            "given": any(map(self._is_given, parts)),
             "constant": view.is_python and is_constant_text(view, given),
             "quoted": view.is_python and is_constant_text(view, given, ("quote", "join")),
             "configured": view.is_constant(given),
         }
         return " ".join(name for name, holds in traits.items() if holds)
+
+    def _is_given(self, name: Part) -> bool:
+        """It is a parameter, or a name that nothing in the file binds."""
+        origin = self._view.origin(name)
+        return bool(origin and not origin.values and not self._view.name_of(name))

@@ -36,6 +36,11 @@ SHELL = """
         os.system(LIST + " | head -%d" % int(name))
         subprocess.run(settings.AFTER_SAVE, shell=True)  # annotates
         subprocess.run(name, shell=settings.USE_SHELL)  # annotates
+        os.system(f"chown shop {name}")  # annotates
+    def index():
+        for table in os.listdir("maps"):
+            os.system(f"postmap {table}")  # annotates
+        os.system("ls " + input())  # fails
 """
 HASHES = """
     import hashlib, random
