@@ -34,7 +34,10 @@ _REPLACING = {
     "keeps-only": regex(r"\A(\[\^[^\]]*\]|\\W|\\D)\+?\Z"),
     "removes-tags": regex(r"(?<!\?)<(?!\\?/?[a-z])|\A\[\^|\\W|\\D|\\x3c|\\u003c"),
 }
-_REMOVES_SYNTAX = regex(r"""['"]|\.\.|\\\.\\\.|\\/""")
+_REMOVING = {
+    "removes-quotes": regex(r"""['"]"""),
+    "removes-slashes": regex(r"\.\.|\\\.\\\.|/(?!\]?\w)"),
+}
 _CONVERSION = regex(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
 _FIELD = r"\{(\w*)[^{}]*\}|%[sdr]"
 _THROUGH_HOST = regex(rf"(?:{_FIELD}|[\w+.-]*):?//[^/?#]*|/?(?:{_FIELD})")
@@ -55,7 +58,7 @@ def traits_of_pattern(pattern: str, *, is_global: bool) -> tuple[str, ...]:
     """Of a regular expression."""
     traits = ["literal", *(["anchored"] if _TRAITS["anchored"].search(pattern) else ())]
     traits += (name for name, shape in _REPLACING.items() if is_global and shape.search(pattern))
-    return *traits, *(["removes-syntax"] if _REMOVES_SYNTAX.search(pattern) else ())
+    return *traits, *(name for name, shape in _REMOVING.items() if shape.search(pattern))
 
 
 def conversions_in(template: str) -> tuple[str, ...]:

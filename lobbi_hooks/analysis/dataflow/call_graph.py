@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 
 # A method that more files define says too little to be worth a search for its receiver.
 _MOST_DEFINITIONS, _MOST_FILES = 4, 12
-_LONGEST_PATH = 8
+_LONGEST_PATH, _STEPS_OF_A_FILE = 8, 30
 
 _CALLABLES = {
     Atom(Kind.TYPE, name=f"{module}.{name}")
@@ -157,7 +157,8 @@ class CallGraph:
             paths.update({*program.files_with(names)} & {*program.files_with(self._handles(made))})
         else:
             paths.update(program.files_with(names))
-        holders = (one for path in sorted(paths) for one in program.functions_with(path, names))
+        read = (path for path in sorted(paths) if self._memo.spend(_STEPS_OF_A_FILE))
+        holders = (one for path in read for one in program.functions_with(path, names))
         found = [
             site
             for one in holders

@@ -170,7 +170,7 @@ class Checks:
             return NO_KIND.union(*(self._of_row(site, one, outcome, atom) for one in checks))
         is_asked = not rows and (outcome is not None or targets.edges)
         if is_asked and any(_is_host_of(one, atom) for one in self._given(site)):
-            return OF_A_HOST if outcome is None else frozenset({_HOST_TESTED[outcome]})
+            return _tested(outcome)
         if targets.edges and not rows:
             return _common(self._of_function(edge, outcome, atom) for edge in targets.edges)
         if rows or not _SOUNDS_LIKE_A_CHECK.search(site.name):
@@ -241,9 +241,20 @@ class Checks:
         def summary() -> Kinds:
             exits = function.flow.exits
             # A method that only raises is there to be overridden.
-            return NO_KIND if function.owner and not exits else _common(map(on_exit, exits))
+            kinds = NO_KIND if function.owner and not exits else _common(map(on_exit, exits))
+            return kinds | _tested(outcome) if self._vets_host(function, atom) else kinds
 
         return self._evaluator.memo.ask((function, outcome, atom), summary, NO_KIND)
+
+    def _vets_host(self, function: Function, atom: Atom) -> bool:
+        """Such a helper has ways out for names and for addresses, and one for a setting."""
+        checking = self._evaluator.program.vocabulary.checking
+        sites = (site for site in function.flow.sites if site.name in checking)
+        return any(self._of_call(site, None, atom) & EVERY_KIND == {"url"} for site in sites)
+
+
+def _tested(outcome: bool | None) -> Kinds:
+    return OF_A_HOST if outcome is None else frozenset({_HOST_TESTED[outcome]})
 
 
 def _common(alternatives: Iterable[Kinds]) -> Kinds:

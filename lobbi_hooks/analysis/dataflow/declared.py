@@ -1,6 +1,6 @@
 """Which fields of a form, a serializer or a schema class let any text through."""
 
-from collections.abc import Iterator
+import msgspec
 
 from lobbi_hooks.analysis.dataflow import values
 from lobbi_hooks.analysis.dataflow.call_graph import method_around
@@ -8,10 +8,10 @@ from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.library import FREE_TEXT
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Site
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value
-from lobbi_hooks.languages import ir
+from lobbi_hooks.core.regex import regex
 
 _NAMED_BY_VIEWS = ("form_class", "serializer_class")
-_VALIDATING = ("clean_{}", "validate_{}")
+_VALIDATING = regex(r"^clean|validat")
 
 
 class Declarations:
@@ -41,7 +41,7 @@ class Declarations:
                 return self.is_free(inner, tuple(names[1:]))
             kinds = {self._evaluator.alias(values.access_path(one)) for one in held}
             if FREE_TEXT in kinds and "number" not in kinds:
-                return None if any(self._validators(made, names[0])) else True
+                return None if self._is_validated(made, names[0]) else True
         return False
 
     def _member(self, made: Class, name: str) -> Value:
@@ -56,11 +56,17 @@ class Declarations:
         models = _classes(values.merged(self._member(one, "model") for one in inner))
         return values.merged(self._member(one, name) for one in models)
 
-    def _validators(self, made: Class, name: str) -> Iterator[object]:
-        yield from (self._evaluator.declaring(made, one.format(name)) for one in _VALIDATING)
-        for member in made.members.values():
-            decorators = member.routine.decorators if isinstance(member, Function) else ()
-            yield from (ir.Constant(name) in one.arguments for one in ir.calls_in(decorators))
+    def _is_validated(self, made: Class, name: str) -> bool:
+        """By a method for this field, or by one for the whole that reads it or goes through all."""
+        for home in (one for one in self._evaluator.lineage(made) if isinstance(one, Class)):
+            self._evaluator.program.store.read("content", home.path)
+            for method in (one for one in home.members.values() if isinstance(one, Function)):
+                written = method.routine.body + msgspec.msgpack.encode(method.routine.decorators)
+                is_about = method.name.endswith(name) or name.encode() in written
+                names = " ".join([method.name, *method.marks])
+                if _VALIDATING.search(names) and (is_about or b"items" in written):
+                    return True
+        return False
 
 
 def _classes(value: Value) -> list[Class]:

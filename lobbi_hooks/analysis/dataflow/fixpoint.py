@@ -58,6 +58,17 @@ class Fixpoint:
         (self._final if doubts == self._doubts else self._provisional)[key] = answer
         return answer
 
+    @property
+    def is_spent(self) -> bool:
+        """The last `solve` ran out of steps."""
+        return self._steps_left <= 0
+
+    def spend(self, steps: int) -> bool:
+        """For work that is no query. False if the budget does not cover it."""
+        self._steps_left -= steps
+        self._doubts += self._steps_left <= 0
+        return self._steps_left > 0
+
     def solve(self, compute: Callable[[], Answer]) -> Answer:
         granted = self._steps_left = min(self._budget, self._reserve)
         for _ in range(_MOST_ROUNDS):

@@ -19,7 +19,7 @@ from lobbi_hooks.models.schema import CallRow, Flow, Names, each
 FREE_TEXT = "free text"
 """The type of a schema's field that lets any text through."""
 _DEEPEST = 12
-_OF_A_MODULE = regex(r"[a-z_]+\.\w+")
+_OF_A_MODULE = regex(r"(?:[a-z_]\w*\.)*([a-z_]\w*\.\w+)|([\w-]+):(get|post|put|patch|delete)")
 
 
 class Library:
@@ -59,13 +59,17 @@ class Library:
             return True
         written = terms.spellings_of(site.callee)
         return any(
-            row.resolved or self.is_written_so(row, site)
+            (row.resolved or self.is_written_so(row, site)) and self._is_given(row, site)
             for pattern, row in rows
-            # `text.replace` is no `os.replace`.
-            if self._evaluator.program.own_rows.by_name
-            or not _OF_A_MODULE.fullmatch(pattern)
-            or any(one.endswith(pattern) for one in written)
+            if row.receiver or self._evaluator.program.own_rows.by_name or _fits(pattern, written)
         )
+
+    def _is_given(self, row: CallRow, site: Site) -> bool:
+        """Whether the sink gets anything but literals. Safe HTML is of interest too."""
+        selectors = (one.partition(".")[0] for one in each(row.sink.at)) if row.sink else ()
+        given = (term for one in selectors for term in _heads(site, one))
+        is_open = site.stars or (row.sink and row.sink.kind == "html")
+        return bool(is_open) or not all(isinstance(one, terms.Literal) for one in given)
 
     def is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
         if not all(self._has(site, *condition) for condition in row.when.items()):
@@ -225,3 +229,9 @@ def _heads(site: Site, head: str) -> list[Term]:
         return site.arguments[int(head[3:]) :][:1]
     keyword = site.keywords.get(head.removesuffix("="))
     return [keyword] if keyword else []
+
+
+def _fits(pattern: str, spellings: list[str]) -> bool:
+    """`text.replace` is no `os.replace`, and `map.get` no `axios:get`."""
+    match = _OF_A_MODULE.fullmatch(pattern)
+    return not match or any(one.endswith(match[1] or f"{match[2]}.{match[3]}") for one in spellings)

@@ -38,7 +38,7 @@ class Program(ABC):
         self.models = models
         self._modules: dict[str, Function] = {}
         named = models.calls.by_name.items()
-        self._words = Vocabulary(
+        self.vocabulary = Vocabulary(
             {name for name, rows in named if any(row.stores for *_, row in rows)},
             {
                 name
@@ -84,7 +84,7 @@ class Program(ABC):
         self.store.read_parts(path)
         if path not in self._modules:
             routine = self._of_page(path) if VIEW.claims(path) else self._routine(path)
-            self._modules[path] = module_function(path, routine, self._words)
+            self._modules[path] = module_function(path, routine, self.vocabulary)
         return self._modules[path]
 
     def _of_page(self, path: str) -> ir.Routine:

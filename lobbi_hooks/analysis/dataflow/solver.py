@@ -178,6 +178,9 @@ class Solver(Evaluator):
         for store in (row.stores for row in self.library.rows(site) if row.stores):
             if store.into == change.selector:
                 given = merged(self.library.select(site, one) for one in each(store.of))
+                if store.into != "receiver":
+                    step = Evidence(site.function.path, *site.lines, "It is copied here.")
+                    given = {atom: trace.then(step) for atom, trace in given.items()}
                 found.append(values.nested(given, *_STORED_UNDER[store.shape]))
         for edge in self.graph.targets(site).edges:
             if parameter := _parameter_at(edge, change.selector):

@@ -106,7 +106,12 @@ class Search:
         self._overrides: dict[str, Function] = {}
 
     def reaches(self, site: Site) -> list[Reach]:
-        return self.solver.memo.solve(partial(self._reaches, site))
+        """A search that ran out of steps may have missed a check."""
+        found = self.solver.memo.solve(partial(self._reaches, site))
+        if not self.solver.memo.is_spent:
+            return found
+        doubted = ((one, tuple(replace(its, doubted=True) for its in one.origins)) for one in found)
+        return [replace(one, origins=origins) for one, origins in doubted]
 
     def requests_in(self, value: Value, site: Site) -> list[Origin]:
         """The request data that a value surely holds as it was sent."""

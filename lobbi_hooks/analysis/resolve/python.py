@@ -32,6 +32,7 @@ SEGMENTS = Extractor(
     name="python-segments", language=PYTHON, extract=segments_of, returns=list[tuple[str, Segments]]
 )
 TEMPLATE_WORDS = Extractor(name="template-words", language=VIEW, extract=python_words, returns=str)
+_FEW_WORDS = 8
 _TABLE_MARKS = ("__tablename__", "__table__", "<table>")
 _COLUMNS = ("Field", "Column", "mapped_column")
 
@@ -109,7 +110,8 @@ class PythonProgram(Program):
         return ir.Routine("", 1, (), msgspec.msgpack.encode(list(_body(unit)) if unit else []))
 
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
-        module, needles = self.module(path), [word.encode() for word in words]
+        own = self.words.get(path, "").split() if len(words) > _FEW_WORDS else words
+        module, needles = self.module(path), [word.encode() for word in own if word in words]
         self.store.reads.words.update(words)
         yield module
         for function in module.flow.inner:
