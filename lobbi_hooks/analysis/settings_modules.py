@@ -25,8 +25,10 @@ _LOCAL_HOST = regex(r"\.?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|testserver")
 class SettingsModule(Struct, frozen=True, array_like=True):
     assigned: dict[str, int]
     """The last line on which each name in capitals is set."""
-    stars: dict[str, int]
-    """The last name of each module that it imports whole, with the line."""
+    parents: tuple[str, ...]
+    """The last name of each module that it always imports whole."""
+    last_star: int
+    """The line of the last such import, under a condition or not."""
     is_local: bool
     """Its `ALLOWED_HOSTS` admits only this machine."""
     is_public: bool
@@ -37,13 +39,15 @@ def _extract(module: PythonModule) -> SettingsModule | None:
     if not _SETTINGS.search(module.path):
         return None
     stores = [(getattr(name, "id", ""), value) for name, value in module.tree.assignments()]
-    imports = (one for one in module.tree.nodes(ast.ImportFrom) if one.names[0].name == "*")
+    stars = [one for one in module.tree.nodes(ast.ImportFrom) if one.names[0].name == "*"]
+    always = (one for one in stars if one in module.tree.root.body)
     listed = getattr(dict(stores).get("ALLOWED_HOSTS"), "elts", None)
     hosts = [str(getattr(one, "value", "")) for one in listed or ()]
     others = [host for host in hosts if not _LOCAL_HOST.fullmatch(host)]
     return SettingsModule(
         {name: value.lineno for name, value in stores if name.isupper()},
-        {(one.module or "").rpartition(".")[2]: one.lineno for one in imports},
+        tuple((one.module or "").rpartition(".")[2] for one in always),
+        max((one.lineno for one in stars), default=0),
         is_local=listed is not None and not others,
         is_public=any(regex(r"[\w.-]+\.[a-z]+").fullmatch(host) for host in others),
     )
@@ -81,7 +85,7 @@ class SettingsModules:
         is_named = any(map(_PRODUCTION.search, carriers))
         if not is_named and (is_overruled or not served):
             return False
-        if max([module.assigned.get(name, 0), *module.stars.values()]) > line:
+        if max(module.assigned.get(name, 0), module.last_star) > line:
             return None
         if is_named or self._launched.intersection(served):
             return True
@@ -94,7 +98,7 @@ class SettingsModules:
         for carrier in carriers:
             last = PurePosixPath(_stem(carrier)).name
             for heir, module in self._modules.items():
-                if last not in module.stars or heir in carriers:
+                if last not in module.parents or heir in carriers:
                     continue
                 if name in module.assigned:
                     is_overruled |= not _DEVELOPMENT.search(heir)

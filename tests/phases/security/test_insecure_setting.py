@@ -60,6 +60,7 @@ FLASK = """
     app.jinja_env.autoescape = False  # fails
     CORS(app, supports_credentials=True)  # fails
     CORS(app, supports_credentials=True, origins=["https://a.example"])
+    CORS(app, supports_credentials=True, resources={"/api": {"origins": "*"}})  # fails
     CORS(app)
     class DevelopmentConfig:
         DEBUG = True
@@ -161,6 +162,8 @@ def test_protections_that_are_off(project, files):
         settings(anna=debug(), web="DEBUG = False\n") | launching("settings.web"),
         settings(production='DEBUG = os.environ.get("DEBUG") == "1"\nALLOWED_HOSTS = []\n'),
         {"shop/log.py": "DEBUG = True\n"},
+        settings(dev=debug(), main="if not LIVE:\n    from .dev import *\n")
+        | launching("settings.main"),
     ],
 )
 def test_debug_mode_outside_production(project, files):
@@ -180,3 +183,18 @@ def test_each_finding_has_its_own_weakness_and_cure(project):
     assert "`allow_origins`" in found[1].remedy.first_step
     weaknesses = {f"CWE-{one.cwe}" for one in vocabulary().settings.protections.values()}
     assert weaknesses == set(RULE.standards)
+
+
+def test_flask_cors_may_take_its_origins_from_the_configuration(project):
+    view = "import flask_cors\n@flask_cors.cross_origin(supports_credentials=True)\ndef a(): ..."
+    assert project.found("security", RULE.id, {"views.py": view}) == []
+
+
+def test_a_bom_and_crlf_change_nothing(project):
+    project.write({"app.js": NODE, "app.py": FLASK})
+    before = project.scan("security").findings
+    for name in ("app.js", "app.py"):
+        text = project.read(name).replace("\n", "\r\n")
+        (project.root / name).write_bytes(text.encode("utf-8-sig"))
+    assert before
+    assert project.scan("security").findings == before
