@@ -13,7 +13,7 @@ from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.models.schema import Sink, each
 
 _MAPPINGS = frozenset({"params", "headers", "cookies"})
-_TAKES_HEADERS = regex(r"[Hh]ead|^(set|update)$|Response")
+_TAKES_HEADERS = regex(r"[Hh]ead|^(set|update|append)$|Response")
 _NAMES_THE_TYPE = regex(r"(?i)(content[-_]?|media_|mime|)type|content-disposition|attachment")
 
 
@@ -71,7 +71,7 @@ def _set_by(library: Library, setter: Site) -> list[Term]:
     if any("type-header" in library.traits(one) for one in setter.arguments[:1]):
         return setter.arguments[1:]
     given = [*setter.arguments, terms.keywords_of(setter)]
-    return [*_types_in(library, given)] if _TAKES_HEADERS.search(setter.name) else []
+    return [*_types_in(library, given)]
 
 
 def _setters(site: Site) -> Iterator[Site]:
@@ -82,6 +82,7 @@ def _setters(site: Site) -> Iterator[Site]:
         for other in (*function.flow.sites, *function.flow.stores):
             if (
                 other is not site
+                and (_NAMES_THE_TYPE.fullmatch(other.name) or _TAKES_HEADERS.search(other.name))
                 and not response.isdisjoint(reachable([other], terms.owners_of))
                 and (_follows(site.guard, other.guard) or _follows(other.guard, site.guard))
             ):

@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, Solver
 from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText, row_names
-from lobbi_hooks.analysis.dataflow.taint import HTML, Search
+from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Search
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Kind, Value
 from lobbi_hooks.core.finding import Evidence
@@ -59,8 +59,12 @@ class _WriterSearch:
     def writers(self) -> Writers:
         program, field = self._program, self._field
         accessor = self._table[:1].lower() + self._table[1:]
-        words = [self._table, f"class:{self._table.lower()}", f"set:{field}", f"on:{accessor}"]
-        for path in program.files_with(words)[:_MOST_FILES]:
+        # The model's own hooks come first, as they overrule any other writer.
+        homes = program.files_with([f"class:{self._table.lower()}"])
+        others = program.files_with([self._table, f"set:{field}", f"on:{accessor}"])
+        for path in [*dict.fromkeys(homes + others)][:_MOST_FILES]:
+            if not all(is_staff for is_staff, _ in self._raw):
+                break
             for site in self._writing_sites(path):
                 self._solver.memo.solve(partial(self._write, site))
             for made in program.classes_in(path):
@@ -72,11 +76,15 @@ class _WriterSearch:
 
     def _writing_sites(self, path: str) -> Iterator[Site]:
         for function in self._program.functions_with(path, [self._field, self._table]):
-            flow = function.flow
-            yield from (one for one in flow.stores if one.name == self._field)
-            yield from (
-                s for s in flow.sites if s.name == self._table or _WRITING.fullmatch(s.name)
-            )
+            yield from (one for one in function.flow.stores if one.name == self._field)
+            yield from filter(self._may_write, function.flow.sites)
+
+    def _may_write(self, call: Site) -> bool:
+        """By how it is written, which spares resolving most."""
+        if call.name != self._table and not _WRITING.fullmatch(call.name):
+            return False
+        has_options = any(isinstance(terms.definition_of(a), terms.Pack) for a in call.arguments)
+        return has_options or not call.keywords.keys().isdisjoint((self._field, *SPREADING))
 
     def _write(self, site: Site) -> None:
         solver, is_store = self._solver, site in site.function.flow.stores

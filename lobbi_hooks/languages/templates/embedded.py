@@ -65,7 +65,8 @@ def _of_handlebars(tag: re.Match[str], scopes: list[tuple[str, list[str]]]) -> s
     match tag["kind"]:
         case "{" | "&" if given:
             helper = re.sub(r"\W", "_", head)
-            return f"{SHOW}({helper}({', '.join(values)}));"
+            # One that is given only literals, as for an icon, shows the program's own markup.
+            return f"{SHOW}({helper}({', '.join(values)}));" * (set(values) != {"0"})
         case "{" | "&":
             return f"{SHOW}({_path(head, scopes)});"
         case "#" if head in ("each", "with") and values:

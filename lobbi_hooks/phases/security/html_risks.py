@@ -8,6 +8,7 @@ from lobbi_hooks.analysis.dataflow.taint import Origin
 from lobbi_hooks.analysis.dataflow.values import Kind
 from lobbi_hooks.analysis.dataflow.writers import Writers
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.words import stem_of
 from lobbi_hooks.phases.security.sink_places import Place
 
 
@@ -184,7 +185,12 @@ def _is_the_pages_own(origin: Origin) -> bool:
 
 
 def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
-    owners = [*origin.trace.label.split(".")[:-1], *keys[:-1]]
+    files = (stem_of(step.path) for step in origin.trace.steps)
+    owners = [
+        *origin.trace.label.split(".")[:-1],
+        *keys[:-1],
+        *filter(_SETTINGS.__contains__, files),
+    ]
     said = {word.lower() for owner in owners for word in _WORD.findall(owner)[-1:]}
     if _SETTINGS & {*said, last_word} or not _DOM_TEXT.isdisjoint(keys):
         return False

@@ -296,6 +296,7 @@ SERVER = """
         ("hbs", "{{#each rows as |row|}}{{{row.n}}}{{/each}}", SAFE),
         ("hbs", "{{#each rows}}{{{../q}}}{{/each}}", FAILS),
         ("hbs", "{{{to-html q}}}", ANNOTATES),
+        ("hbs", "{{{icon 'user'}}}", SAFE),
     ],
 )
 def test_ejs_and_handlebars(project, suffix, page, expected):
@@ -387,3 +388,12 @@ def test_json_under_the_type_of_html_only_annotates(project):
 @pytest.mark.parametrize(("text", "expected"), [("Hello", SAFE), ("<p>Hello", ANNOTATES)])
 def test_a_mail_without_markup_is_plain_text(project, text, expected):
     assert verdict(project, {"templates/mail.html": text + " {{ name|safe }}"}) == expected
+
+
+@pytest.mark.parametrize(("module", "expected"), [("config", ANNOTATES), ("cards", FAILS)])
+def test_a_field_that_the_settings_module_hands_out_only_annotates(project, module, expected):
+    files = {
+        f"{module}.js": "const own = () => getPage();\nexport const read = () => own();",
+        "page.js": f"import {{read}} from './{module}';\nb.innerHTML = read().title",
+    }
+    assert verdict(project, files) == expected
