@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Term
 from lobbi_hooks.analysis.entrypoints.guards import Guards, of_library
 from lobbi_hooks.analysis.entrypoints.records import Behaviour, Guard
@@ -54,18 +54,20 @@ class Definitions:
         return tuple(replace(one, path=path, line=line) for one in found)
 
     def _in_file(self, path: str) -> dict[str, Definition]:
-        guards = Guards(Solver(self._program, heeds_guards=False))
+        guards = Guards(Callees(self._program))
         define = partial(self._defined, guards, path)
         return {name: define(name) for name in sorted(self._names[path])}
 
     def _defined(self, guards: Guards, path: str, name: str) -> Definition:
         term = terms.definition_of(next(self._terms(path, name), terms.UNKNOWN))
-        is_function = isinstance(term, Function)
-        is_view = path.endswith(".py") and isinstance(term, Function | Class)
+        functions = guards.solver.functions(term) if isinstance(term, Function | terms.Get) else []
+        views = [term] if path.endswith(".py") and isinstance(term, Function | Class) else []
+        behaviour = guards.frame(functions[0]).behaviour if functions else Behaviour()
+        is_here = all(one.path == path for one in functions[:1])
         return Definition(
             tuple(guards.named(term, name.rpartition(".")[2] * ("@" not in name))),
-            guards.frame(term).behaviour() if is_function else Behaviour(),  # type: ignore[arg-type]
-            tuple(operations_of(guards, term)) if is_view else (),  # type: ignore[arg-type]
+            behaviour if is_here else behaviour.at(0),
+            tuple(one for view in views for one in operations_of(guards, view)),
         )
 
     def _terms(self, path: str, name: str) -> Iterator[Term]:

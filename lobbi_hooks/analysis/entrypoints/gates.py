@@ -1,7 +1,8 @@
 """The tests by which a function turns a request away."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.terms import Function, Parameter, Site, Term
@@ -19,6 +20,7 @@ from lobbi_hooks.analysis.entrypoints.records import (
 _Outcome = tuple[Term, bool]
 _KINDS = ((labels.SIGNED, SIGNATURE), (labels.OWNS, OWNER), (labels.RIGHT, PERMISSION))
 _STATUSES = (401, 403)
+_NEGATIVE = ("anonymous", "cannot")
 _SHORT, _BARE = 14, 2
 """The most calls in a branch that only refuses, and in one that only returns."""
 
@@ -57,40 +59,37 @@ class Gates:
     def __init__(self, function: Function, labelled: Labels) -> None:
         self._flow = function.flow
         self._labels = labelled
-        self._chains: dict[terms.Guard | None, frozenset[_Outcome]] = {None: frozenset()}
+        self._tests: dict[Term, None] = {}
+        self._known: dict[terms.Guard | None, frozenset[_Outcome]] = {None: frozenset()}
         self._places: list[Site | terms.Guarded] = [*self._flow.sites, *self._flow.exits]
         self._line = function.routine.line
 
-    def _chain(self, guard: terms.Guard | None) -> frozenset[_Outcome]:
-        """The outcomes that hold on every way to a place."""
-        waiting = []
-        while guard is not None and guard not in self._chains:
-            waiting.append(guard)
-            guard = guard.before
-        known = self._chains[guard]
-        for one in reversed(waiting):
-            if one.test is not None and one.outcome is not None:
-                known |= {(one.test, one.outcome)}
-            self._chains[one] = known
-        return known
+    def _outcomes(self, guard: terms.Guard | None) -> frozenset[_Outcome]:
+        """Those that hold on some way to a place."""
+        known, waiting = self._known, [guard]
+        while waiting:
+            last = waiting.pop()
+            if last is None or last in known:
+                continue
+            earlier = (last.before, *last.ways)
+            if missing := [one for one in earlier if one not in known]:
+                waiting += (last, *missing)
+            elif last.test is not None and last.outcome is not None:
+                self._tests[last.test] = None
+                known[last] = known[last.before] | {(last.test, last.outcome)}
+            else:
+                known[last] = reduce(or_, map(known.__getitem__, earlier))
+        return known[guard]
 
     @cached_property
-    def _completed(self) -> dict[_Outcome, None]:
-        """Those that hold on some way to a return, in a fixed order."""
-        waiting = [one.guard for one in self._flow.exits]
-        seen: dict[terms.Guard, None] = {}
-        for guard in waiting:
-            if guard is not None and guard not in seen:
-                seen[guard] = None
-                waiting += (guard.before, *guard.ways)
-        return {
-            (one.test, one.outcome): None for one in seen if one.test and one.outcome is not None
-        }
+    def _completed(self) -> frozenset[_Outcome]:
+        """Those that hold on some way to a return."""
+        return frozenset().union(*(self._outcomes(one.guard) for one in self._flow.exits))
 
     @cached_property
     def conditions(self) -> list[tuple[Term, Term, bool, int]]:
         """Each test, with a part of it, the outcome in which that part fails, and its label."""
-        tests = dict.fromkeys(test for test, _ in self._completed)
+        tests = list(self._tests) if self._completed else []
         parts = ((test, *part) for test in tests for part in _parts(test, True))
         return [(test, one, not holds, self._labels.of(one)) for test, one, holds in parts]
 
@@ -114,7 +113,9 @@ class Gates:
                 yield from (Guard(kind, name, "", line, is_sure) for kind in kinds)
 
     def _side(self, test: Term, outcome: bool) -> list[Site | terms.Guarded]:
-        return [one for one in self._places if (test, outcome) in self._chain(one.guard)]
+        """What runs after this outcome, and never after the other."""
+        places = ((one, self._outcomes(one.guard)) for one in self._places)
+        return [one for one, its in places if (test, outcome) in its and (test, not outcome) not in its]
 
     def _says_no(self, side: list[Site | terms.Guarded]) -> bool:
         goes_on = any(isinstance(one, Site) and passes_on(one) for one in side)
@@ -154,6 +155,3 @@ def _parts(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:
     else:
         names = terms.names_of(term.callee if isinstance(term, Site) else term)
         yield term, holds ^ any(word in one.lower() for one in names[:1] for word in _NEGATIVE)
-
-
-_NEGATIVE = ("anonymous", "cannot")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
-from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind
 from lobbi_hooks.analysis.entrypoints import labels
@@ -40,7 +40,7 @@ def of_library(models: Models, path: str) -> list[Guard]:
 
 
 class Guards:
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: Callees) -> None:
         self.solver = solver
         self.frames = Frames(solver)
         self._known: dict[Term, list[Guard]] = {}
@@ -67,7 +67,7 @@ class Guards:
             case terms.Library(name=name):
                 return of_library(self.solver.models, name)
             case terms.Get(key=key):
-                found = [one for atom in self.frames.atoms(term) for one in self._of_atom(atom)]
+                found = [one for atom in self.solver.atoms(term) for one in self._of_atom(atom)]
                 chained = self.of(term.owner) if not found and is_named("building", key) else []
                 return chained or [replace(one, name=key) for one in found]
             case Site():
@@ -96,7 +96,7 @@ class Guards:
         if isinstance(term, Function):
             return any(one.flow.sites[1:] for one in term.within())
         if isinstance(term, terms.Get):
-            return bool(self.frames.atoms(term))
+            return bool(self.solver.atoms(term))
         return not isinstance(term, terms.Library | terms.Literal | terms.Module | terms.Pack)
 
     def _of_atom(self, atom: Atom) -> list[Guard]:
@@ -109,10 +109,9 @@ class Guards:
 
     def _of_call(self, site: Site) -> list[Guard]:
         found = self.of(site.callee)
-        if found and site.keywords:
-            atoms = self.frames.atoms(site.callee)
-            if any(self.frames.row(one) != self.frames.row(one, site) for one in atoms):
-                return []
+        rows = self.solver.rows(site.callee)[:1] if found and site.keywords else ()
+        if not all(self.solver.library.is_written_so(row, site) for row in rows):
+            return []
         if site.name == "unless":
             return [replace(one, is_partial=True) for one in found]
         given = [*site.arguments, *(one for key, one in site.keywords.items() if key in _OPTIONS)]
@@ -145,22 +144,19 @@ class Guards:
     def _gives(self, marker: Site) -> int:
         if any(one.kind in (LOGIN, PERMISSION) for one in self.of(marker)):
             return labels.USER
-        atoms = (atom for one in marker.arguments[:1] for atom in self.frames.atoms(one))
-        functions = [atom.root for atom in atoms if isinstance(atom.root, Function)]
+        functions = [one for given in marker.arguments[:1] for one in self.solver.functions(given)]
         return self.frame(functions[0]).returns if functions else 0
 
     def dependencies(self, function: Function) -> list[Guard]:
         return self.of_all(marker for _, marker in self._injected(function))
 
     def _of_function(self, function: Function) -> list[Guard]:
-        program = self.solver.program
-        paths = program.access_paths(function) if program.own_rows.by_name else []
-        if row := next((r for path in paths for r in program.own_rows[path] if r.guard), None):
-            return [Guard(str(row.guard), function.name)] * (row.guard not in ("none", "identity"))
+        if kind := self.solver.own_kind(function):
+            return [Guard(kind, function.name)] * (kind not in ("none", "identity"))
         inner = list(function.within())
         found = self.of_all(one for each in inner for one in each.decorators)
         found += (one for each in inner for one in self.dependencies(each))
-        found += self.frame(function).behaviour().guards
+        found += self.frame(function).behaviour.guards
         made = (terms.definition_of(one) for one in function.flow.exits)
         wrappers = self.of_all(one for one in made if isinstance(one, Site | terms.Pack))
         found += (one for one in wrappers if not found and one.kind != UNKNOWN)

@@ -201,9 +201,10 @@ class _Linker:
         behaviour = self._definitions[handler].behaviour
         line = route.line or (self._line(handler) if handler.path == one.path else 1)
         before = self._definitions.applied(chain[:at], one.path, line)
-        own = (replace(guard, path=handler.path) for guard in behaviour.guards)
+        own = (replace(g, path=handler.path, line=g.line or 1) for g in behaviour.guards)
         late = (g for its in way.late if its not in self._routers.reached for g in its.guards)
         methods = {"all": (), "page": ("get",)}.get(route.method, (route.method,))
+        idle = [step for step in chain[at + 1 :] if self._definitions[step].behaviour.passes_on]
         is_placed = route.url or route.router == NEST
         shared = way.guards if is_placed else [replace(g, is_partial=True) for g in way.guards]
         return EntryPoint(
@@ -214,14 +215,13 @@ class _Linker:
             one.path,
             line,
             in_force((*shared, *before, *own), methods),
-            (*late, *self._definitions.applied(chain[at + 1 :], one.path, line)),
+            (*late, *self._definitions.applied(idle, one.path, line)),
             behaviour,
         )
 
     def _handler_at(self, chain: tuple[Symbol, ...]) -> int:
-        """The last function, unless that is middleware behind one that answers."""
-        functions = [at for at, one in enumerate(chain) if self._definitions[one].behaviour.line]
-        answering = [at for at in functions if not self._definitions[chain[at]].behaviour.passes_on]
-        if not functions or not chain[-1].path:
-            return len(chain)
-        return (answering or functions)[-1]
+        """The last of the project's, unless that is middleware behind a function that answers."""
+        own = [(at, self._definitions[one].behaviour) for at, one in enumerate(chain) if one.path]
+        if own and own[-1][1].passes_on:
+            return max((at for at, one in own if one.line and not one.passes_on), default=own[-1][0])
+        return max(len(chain) - 1, 0)

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.models.loader import vocabulary
@@ -52,6 +53,12 @@ class Behaviour(Struct, frozen=True, array_like=True):
     reads_user: bool = False
     passes_on: bool = False
     """It calls the next handler, as middleware does."""
+
+    def at(self, line: int) -> "Behaviour":
+        """For one that lies in another file, whose lines may move unseen."""
+        guards = tuple(replace(one, line=line) for one in self.guards)
+        lookups = tuple(replace(one, line=line) for one in self.lookups)
+        return replace(self, line=line, guards=guards, lookups=lookups)
 
 
 class EntryPoint(Struct, frozen=True, array_like=True):

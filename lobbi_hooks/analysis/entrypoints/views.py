@@ -18,6 +18,8 @@ _BEFORE_EACH = ("dispatch", "dispatch_request", "prepare", "initial", "setup", "
 _LISTED_DECORATORS = ("decorators", "method_decorators")
 _FETCHING = ("get_queryset", "get_object")
 _SAVING = ("form_valid", "perform_create", "perform_update", "perform_destroy")
+_EDITING = (".CreateView", ".UpdateView", ".DeleteView")
+_WITHOUT_A_ROW = (".ListView", ".CreateView", ".FormView", ".TemplateView", ".View")
 _REQUIRED = {"require_POST": "post", "require_GET": "get", "require_safe": "get"}
 
 
@@ -49,7 +51,7 @@ def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]
     methods = [_REQUIRED[one] for one in sorted(view.marks) if one in _REQUIRED]
     for call in (one for one in calls if one.name in ("api_view", "require_http_methods")):
         methods += _verbs(call.arguments[:1])
-    behaviour = guards.frame(view).behaviour()
+    behaviour = guards.frame(view).behaviour
     yield Operation("", tuple(methods), tuple(map(tuple, layers)), behaviour, has_policy)
 
 
@@ -117,48 +119,32 @@ class _ClassView:
 
     def _behaviour(self, name: str, method: Function | None) -> Behaviour:
         """With that of the hooks which the library's own method calls."""
-        own = self._guards.frame(method).behaviour() if method else Behaviour()
-        is_own = method is not None and method.owner is self._made
+        own = self._guards.frame(method).behaviour if method else Behaviour()
+        own = own if method and method.owner is self._made else own.at(0)
         called = {one.name for one in method.flow.sites} if method else {"super"}
-        names = [*_FETCHING] * bool(called & {"super", *_FETCHING})
-        names += _SAVING if "super" in called and name not in ("get", "list", "retrieve") else ()
-        hooks = [
-            (one, hook) for one in names if isinstance(hook := self._members.get(one), Function)
-        ]
-        found = [(one, self._guards.frame(hook, is_hook=True).behaviour()) for one, hook in hooks]
-        guards = [
-            *own.guards,
-            *(replace(g, name=one) for one, its in found for g in its.guards if g.is_sure),
-        ]
-        lookups = [*own.lookups, *(one for _, its in found for one in its.lookups)]
-        is_by_id = bool(names) and name not in ("list", "create") and not self._is_collection()
-        if is_by_id:
+        fetches = not called.isdisjoint(("super", *_FETCHING))
+        saves = "super" in called and name not in ("get", "list", "retrieve")
+        hooks = [*self._hooks(_FETCHING * fetches + _SAVING * saves, own.line)]
+        lookups = [*own.lookups, *(one for its in hooks for one in its.lookups)]
+        if fetches and name not in ("list", "create") and not self._library(*_WITHOUT_A_ROW):
             lookups = [replace(one, is_by_id=True) for one in lookups or self._declared_model()]
-        line = own.line if is_own else 0
+        edits = name in ("create", "update", "destroy") or self._library(*_EDITING)
         return Behaviour(
-            line,
-            tuple(
-                one if is_own and one in own.guards else replace(one, line=line) for one in guards
-            ),
-            merged(
-                [
-                    one if is_own and one in own.lookups else replace(one, line=line)
-                    for one in lookups
-                ]
-            ),
-            own.writes or any(its.writes for _, its in found) or self._changes_rows(name, called),
-            own.reads_user or any(its.reads_user for _, its in found),
+            own.line,
+            tuple(one for its in (own, *hooks) for one in its.guards),
+            merged(lookups),
+            (saves and edits) or any(its.writes for its in (own, *hooks)),
+            any(its.reads_user for its in (own, *hooks)),
         )
+
+    def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[Behaviour]:
+        for name in names:
+            if isinstance(hook := self._members.get(name), Function):
+                found = self._guards.frame(hook, is_hook=True).behaviour.at(line)
+                yield replace(found, guards=tuple(replace(one, name=name) for one in found.guards))
 
     def _library(self, *endings: str) -> bool:
         return any(isinstance(one, str) and one.endswith(endings) for one in self._lineage)
-
-    def _is_collection(self) -> bool:
-        return self._library(".ListView", ".CreateView", ".FormView", ".TemplateView", ".View")
-
-    def _changes_rows(self, name: str, called: set[str]) -> bool:
-        is_editing = name == "post" and self._library(".CreateView", ".UpdateView", ".DeleteView")
-        return "super" in called and (is_editing or name in ("create", "update", "destroy"))
 
     def _declared_model(self) -> list[Lookup]:
         declared = (self._members.get(one) for one in ("model", "queryset"))

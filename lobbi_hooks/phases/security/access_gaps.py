@@ -62,8 +62,10 @@ def relies_on_middleware(entry_points: Sequence[EntryPoint]) -> bool:
     return sum(not guards_of(one, LOGIN, PERMISSION, OWNER) for one in changing) * 8 > len(changing)
 
 
-def is_marked_public(entry: EntryPoint) -> bool:
-    return any(one.kind in (PUBLIC, SIGNATURE) for one in entry.guards)
+def is_private(entry: EntryPoint) -> bool:
+    """Nothing says that it is meant to be open."""
+    is_marked = any(one.kind in (PUBLIC, SIGNATURE) for one in entry.guards)
+    return not is_marked and not is_public_by_name(entry)
 
 
 def guards_of(entry: EntryPoint, *kinds: str) -> list[Guard]:

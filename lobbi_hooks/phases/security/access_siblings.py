@@ -3,6 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from lobbi_hooks.analysis.entrypoints.records import (
     LOGIN,
     OWNER,
@@ -15,23 +18,20 @@ from lobbi_hooks.analysis.entrypoints.records import (
 )
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.wording import count
-from lobbi_hooks.phases.security.access_gaps import (
-    CHECKS,
-    at,
-    gap,
-    guards_of,
-    is_marked_public,
-    is_public_by_name,
-    relies_on_middleware,
-    shown,
-    title,
-    words_of,
-)
+from lobbi_hooks.phases.security import access_gaps as gaps
+from lobbi_hooks.phases.security.access_gaps import CHECKS, at, guards_of, shown, title
 
 _NO_RESOURCE = regex(r"api|v\d+|rest|ajax|\{\}|")
-_FEWEST, _MOST_SHOWN = 2, 4
-_CHANGING = {"put", "patch", "delete"}
+_FEWEST, _MANY, _MOST_SHOWN = 2, 5, 4
+_Guarded = list[tuple[EntryPoint, Guard]]
+
+
+class _Gap(Struct, frozen=True):
+    entry: EntryPoint
+    kind: str
+    siblings: _Guarded
+    is_sure: bool = False
+    lookup: Lookup | None = None
 
 
 def _resource(entry: EntryPoint) -> str:
@@ -39,189 +39,199 @@ def _resource(entry: EntryPoint) -> str:
     return next((one.removesuffix("s") for one in segments if not _NO_RESOURCE.fullmatch(one)), "")
 
 
-def _area(entry: EntryPoint) -> tuple[str, ...]:
-    """A repository may hold several applications."""
-    return entry.framework, _resource(entry), *entry.path.split("/")[:-1][:2]
-
-
-def _is_harmful(entry: EntryPoint) -> bool:
-    """It changes a row that is there already."""
-    is_chosen = _is_by_id(entry) or "{}" in entry.route[2:] or not entry.route
-    return not _CHANGING.isdisjoint(entry.methods) or (entry.behaviour.writes and is_chosen)
-
-
-def _is_unread(entry: EntryPoint, guarded: list[EntryPoint]) -> bool:
-    """It has something in place of their guards that cannot be read."""
-    return any(_names(entry, UNKNOWN) - _names(one, UNKNOWN) for one in guarded)
+def _application(entry: EntryPoint) -> tuple[str, ...]:
+    """A repository may hold several."""
+    return entry.framework, *entry.path.split("/")[:-1][:2]
 
 
 def _models(entry: EntryPoint) -> set[str]:
     return {one.model for one in entry.behaviour.lookups if one.model}
 
 
+def _table(entry: EntryPoint, lookup: Lookup) -> str:
+    return lookup.model or f"{entry.path} {_resource(entry)}"
+
+
 def _changes(entry: EntryPoint) -> bool:
     if entry.methods == ("get",):
-        return entry.behaviour.writes and is_named("changing_route", words_of(entry), anywhere=True)
+        words = gaps.words_of(entry)
+        return entry.behaviour.writes and is_named("changing_route", words, anywhere=True)
     return entry.behaviour.writes or (bool(entry.methods) and "get" not in entry.methods)
 
 
 def _is_by_id(entry: EntryPoint) -> bool:
-    return any(one.is_by_id for one in entry.behaviour.lookups)
+    return any(one.is_by_id for one in entry.behaviour.lookups) or "{}" in entry.route[2:]
 
 
-def _sure(entry: EntryPoint, *kinds: str) -> list[Guard]:
-    return [one for one in guards_of(entry, *kinds) if one.is_sure]
+def _is_harmful(entry: EntryPoint) -> bool:
+    """It changes a row that is there already."""
+    is_chosen = _changes(entry) and entry.behaviour.writes and (_is_by_id(entry) or not entry.route)
+    return is_chosen or not {"put", "patch", "delete"}.isdisjoint(entry.methods)
 
 
 def _names(entry: EntryPoint, *kinds: str) -> set[str]:
     return {one.name for one in entry.guards if one.kind in kinds}
 
 
+def _is_blind(entry: EntryPoint) -> bool:
+    """Nothing about it may turn out to be a check."""
+    return not entry.behaviour.reads_user and not _names(entry, UNKNOWN)
+
+
+def _guarded(entry: EntryPoint, siblings: list[EntryPoint], *kinds: str) -> _Guarded:
+    """None, if the entry point has something in place of their guards that cannot be read."""
+    sure = ((one, [its for its in guards_of(one, *kinds) if its.is_sure]) for one in siblings)
+    found = [(one, guards[0]) for one, guards in sure if guards]
+    return [] if any(_names(entry, UNKNOWN) - _names(one, UNKNOWN) for one, _ in found) else found
+
+
+def _is_open(entry: EntryPoint) -> bool:
+    return not guards_of(entry, LOGIN, PERMISSION, OWNER)
+
+
 class Siblings:
     def __init__(self, entry_points: Sequence[EntryPoint]) -> None:
         # A view without a route may be a base class, or be wrapped where that cannot be seen.
         routed = [one for one in entry_points if one.route or one.framework == "next"]
-        closed = [one for one in routed if not (is_marked_public(one) or is_public_by_name(one))]
         # A handler that has several routes counts once, by the one with the fewest guards.
-        ordered = sorted(closed, key=lambda one: -len(guards_of(one, LOGIN, PERMISSION)))
-        self._entries = list({(one.path, one.line, one.handler): one for one in ordered}.values())
-        self._relies_on_middleware = relies_on_middleware(self._entries)
-        self._by_file: dict[str, list[EntryPoint]] = defaultdict(list)
-        self._by_resource: dict[tuple[str, ...], list[EntryPoint]] = defaultdict(list)
-        self._by_model: dict[str, list[tuple[EntryPoint, Lookup]]] = defaultdict(list)
+        closed = sorted(filter(gaps.is_private, routed), key=_is_open)
+        self._entries = list({(one.path, one.line, one.handler): one for one in closed}.values())
+        self._relies_on_middleware = gaps.relies_on_middleware(self._entries)
+        self._groups: dict[object, list[EntryPoint]] = defaultdict(list)
+        self._by_table: dict[str, list[tuple[EntryPoint, Lookup]]] = defaultdict(list)
         for entry in self._entries:
-            self._by_file[entry.path].append(entry)
-            self._by_resource[_area(entry)].append(entry)
-            for lookup in (one for one in entry.behaviour.lookups if one.is_by_id):
-                self._by_model[lookup.model or f"{entry.path} {_resource(entry)}"].append(
-                    (entry, lookup)
-                )
+            for key in (entry.path, _application(entry), (_application(entry), _resource(entry))):
+                self._groups[key].append(entry)
+            for lookup in entry.behaviour.lookups:
+                self._by_table[_table(entry, lookup)].append((entry, lookup))
 
     def hits(self) -> Iterator[Hit]:
-        for entry in self._entries:
-            if not entry.framework.endswith("page"):
-                yield from filter(
-                    None, [self._login(entry) or self._owner(entry) or self._permission(entry)]
-                )
+        """A class in which every method lacks the guard is one finding."""
+        found: dict[tuple[str, int], list[_Gap]] = defaultdict(list)
+        for entry in (one for one in self._entries if not one.framework.endswith("page")):
+            if gap := self._login(entry) or self._owner(entry) or self._permission(entry):
+                place = entry.class_line if gap.kind == LOGIN and self._is_all_open(entry) else 0
+                found[entry.path, place or entry.line].append(gap)
+        for group in found.values():
+            yield _hit(max(group, key=lambda one: one.is_sure), [one.entry for one in group])
+        paths = {path for path, _ in found}
+        yield from (_hit(one, []) for one in self._open_routers() if one.entry.path not in paths)
+
+    def _is_all_open(self, entry: EntryPoint) -> bool:
+        methods = (one for one in self._groups[entry.path] if one.class_line == entry.class_line)
+        return all(map(_is_open, methods))
 
     def _of(self, entry: EntryPoint) -> list[EntryPoint]:
         """In its file, those under the same URL or on the same model; else those under its URL."""
         resource, models = _resource(entry), _models(entry)
-        others = [one for one in self._by_file[entry.path] if not _is_same_view(one, entry)]
+        # The methods of a class share its guards.
+        others = [one for one in self._groups[entry.path] if one is not entry and not (_in_one_class(one, entry) and _is_open(one))]
         found = [one for one in others if _resource(one) == resource or models & _models(one)]
-        if len(found) < _FEWEST and resource:
-            near = self._by_resource[_area(entry)]
-            found += (one for one in near if one.path != entry.path)
-        return found
+        near = self._groups[_application(entry), resource] * (len(found) < _FEWEST and bool(resource))
+        return found + [one for one in near if one.path != entry.path]
 
-    def _login(self, entry: EntryPoint) -> Hit | None:
-        is_covered = self._relies_on_middleware and _names(entry, LOGIN, PERMISSION)
-        if guards_of(entry, LOGIN, PERMISSION, OWNER) or is_covered:
-            return None
-        siblings, changes = self._of(entry), _changes(entry)
-        guarded = [one for one in siblings if _sure(one, LOGIN, PERMISSION)]
-        alike = [one for one in siblings if _changes(one) == changes]
-        unguarded = sum(not guards_of(one, LOGIN, PERMISSION, OWNER) for one in alike)
-        if len(guarded) < max(_FEWEST, 2 * unguarded) or _is_unread(entry, guarded):
-            return None
-        is_blind = not entry.behaviour.reads_user and not _names(entry, UNKNOWN)
-        # Many a resource is open to read and closed to change.
-        if not changes and (unguarded or not is_blind or len(alike) + _is_by_id(entry) < _FEWEST):
-            return None
-        is_alone = all(guards_of(one, LOGIN, PERMISSION, OWNER) for one in siblings)
-        is_harmful = _is_harmful(entry) or (entry.behaviour.writes and changes and is_alone)
-        is_sure = is_harmful and is_blind and len(guarded) >= 3 * unguarded
-        return _hit(
-            entry, LOGIN, [(one, _sure(one, LOGIN, PERMISSION)[0]) for one in guarded], is_sure
-        )
+    def _may_be_covered(self, entry: EntryPoint, *kinds: str) -> bool:
+        return self._relies_on_middleware and bool(_names(entry, *kinds))
 
-    def _permission(self, entry: EntryPoint) -> Hit | None:
-        is_blind = not (
-            _names(entry, OWNER) or guards_of(entry, PERMISSION) or entry.behaviour.reads_user
-        )
-        if (
-            not is_blind
-            or not _changes(entry)
-            or not (entry.behaviour.writes or _is_harmful(entry))
-        ):
+    def _login(self, entry: EntryPoint) -> _Gap | None:
+        if not _is_open(entry) or self._may_be_covered(entry, LOGIN, PERMISSION):
             return None
-        if not guards_of(entry, LOGIN) or (
-            self._relies_on_middleware and _names(entry, PERMISSION)
-        ):
+        siblings = self._of(entry)
+        guarded = _guarded(entry, siblings, LOGIN, PERMISSION)
+        alike = [one for one in siblings if _changes(one) == _changes(entry)]
+        unguarded = sum(map(_is_open, alike))
+        if len(guarded) < max(_FEWEST, 2 * unguarded):
             return None
-        siblings = [one for one in self._of(entry) if _changes(one)]
-        guarded = [one for one in siblings if _sure(one, PERMISSION)]
-        if len(guarded) < max(_FEWEST, 3 * (len(siblings) - len(guarded))) or _is_unread(
-            entry, guarded
-        ):
-            return None
-        is_sure = (
-            _is_harmful(entry) and len(guarded) == len(siblings) and not _names(entry, UNKNOWN)
-        )
-        return _hit(
-            entry, PERMISSION, [(one, _sure(one, PERMISSION)[0]) for one in guarded], is_sure
-        )
+        if not _changes(entry):
+            # Many a resource is open to read and closed to change.
+            is_odd = _is_blind(entry) and not unguarded and len(alike) + _is_by_id(entry) >= _FEWEST
+            return _Gap(entry, LOGIN, guarded) if is_odd else None
+        is_alone = entry.behaviour.writes and not any(map(_is_open, siblings))
+        is_sure = _is_harmful(entry) and len(guarded) >= 3 * unguarded
+        return _Gap(entry, LOGIN, guarded, (is_sure or is_alone) and _is_blind(entry))
 
-    def _owner(self, entry: EntryPoint) -> Hit | None:
-        for lookup in entry.behaviour.lookups:
-            if not lookup.is_by_id or lookup.is_owned:
+    def _permission(self, entry: EntryPoint) -> _Gap | None:
+        is_checked = guards_of(entry, PERMISSION, OWNER) or entry.behaviour.reads_user
+        is_change = _is_harmful(entry) or (_changes(entry) and entry.behaviour.writes)
+        if is_checked or not is_change or _is_open(entry) or self._may_be_covered(entry, PERMISSION):
+            return None
+        siblings = list(filter(_changes, self._of(entry)))
+        guarded = _guarded(entry, siblings, PERMISSION)
+        if len(guarded) < max(_FEWEST, 3 * (len(siblings) - len(guarded))):
+            return None
+        is_sure = _is_harmful(entry) and len(guarded) == len(siblings) and _is_blind(entry)
+        return _Gap(entry, PERMISSION, guarded, is_sure)
+
+    def _open_routers(self) -> Iterator[_Gap]:
+        """A file whose routes demand no permission, where nearly all others do."""
+        harmful = [one for one in self._entries if _is_harmful(one) and _is_blind(one)]
+        for entry in {one.path: one for one in reversed(harmful)}.values():
+            if any(guards_of(one, PERMISSION, OWNER) for one in self._groups[entry.path]):
                 continue
-            key = lookup.model or f"{entry.path} {_resource(entry)}"
-            others = [pair for pair in self._by_model[key] if pair[0].handler != entry.handler]
-            # One who needs a permission that it does not need may see every row, and the reverse.
-            own = _names(entry, PERMISSION, OWNER, UNKNOWN)
-            peers = [pair for pair in others if own <= _names(pair[0], PERMISSION, OWNER, UNKNOWN)]
-            found = [(one, guard) for one, its in peers if (guard := _ownership(one, its))]
-            if any(one.is_inline for one in guards_of(entry, PERMISSION, OWNER)):
-                continue
-            found = [(one, g) for one, g in found if not (g.name and g.name in own)]
-            is_alike = _changes(entry) or any(not _changes(one) for one, _ in found)
-            if is_alike and len(found) >= max(_FEWEST, 2 * (len(peers) - len(found))):
-                is_sure = (
-                    _changes(entry)
-                    and not entry.behaviour.reads_user
-                    and len(found) == len(peers)
-                    and not own
-                )
-                return _hit(entry, OWNER, found, is_sure, lookup)
-        return None
+            others = [one for one in self._groups[_application(entry)] if one.path != entry.path]
+            others = [one for one in others if _is_harmful(one)]
+            guarded = [pair for pair in _guarded(entry, others, PERMISSION) if not pair[1].is_inline]
+            files = {one.path for one, _ in guarded}
+            if len(files) >= _MANY and len(guarded) >= 2 * (len(others) - len(guarded)):
+                yield _Gap(entry, PERMISSION, guarded)
+
+    def _owner(self, entry: EntryPoint) -> _Gap | None:
+        if any(one.is_inline for one in guards_of(entry, PERMISSION, OWNER)):
+            return None
+        chosen = (one for one in entry.behaviour.lookups if one.is_by_id and not one.is_owned)
+        return next(filter(None, (self._unowned(entry, one) for one in chosen)), None)
+
+    def _unowned(self, entry: EntryPoint, lookup: Lookup) -> _Gap | None:
+        # Whoever has a permission that the siblings do not demand may see every row.
+        own = _names(entry, PERMISSION, OWNER, UNKNOWN)
+        peers = [
+            (one, its)
+            for one, its in self._by_table[_table(entry, lookup)]
+            if one is not entry and (its.is_by_id or its.is_owned and not _changes(one))
+            if own <= _names(one, PERMISSION, OWNER, UNKNOWN)
+        ]
+        found = [(one, guard) for one, its in peers for guard in _ownership(one, its, own)[:1]]
+        if len(found) < max(_FEWEST, 2 * (len(peers) - len(found))) or not _is_alike(entry, found):
+            return None
+        # A permission may be the same in name and wider in its arguments, unless one class gives it.
+        is_plain = not own or any(_in_one_class(entry, one) for one, _ in found)
+        is_sure = _changes(entry) and _is_blind(entry) and len(found) == len(peers) and is_plain
+        return _Gap(entry, OWNER, found, is_sure, lookup)
 
 
-def _is_same_view(one: EntryPoint, other: EntryPoint) -> bool:
-    return (one.line, one.handler) == (other.line, other.handler)
+def _in_one_class(one: EntryPoint, other: EntryPoint) -> bool:
+    return bool(one.class_line) and (one.path, one.class_line) == (other.path, other.class_line)
 
 
-def _ownership(entry: EntryPoint, lookup: Lookup) -> Guard | None:
+def _is_alike(entry: EntryPoint, siblings: _Guarded) -> bool:
+    """What only its owner may change, others may well read; and an open route has no user."""
+    if _is_open(entry) and any(guards_of(one, LOGIN, PERMISSION) for one, _ in siblings):
+        return False
+    return _changes(entry) or len(siblings) >= _MANY or not all(_changes(one) for one, _ in siblings)
+
+
+def _ownership(entry: EntryPoint, lookup: Lookup, common: set[str]) -> list[Guard]:
     if lookup.is_owned:
-        return Guard(OWNER, "", entry.handler.path, lookup.line or entry.line)
-    return next(iter(_sure(entry, OWNER)), None)
+        return [Guard(OWNER, "", entry.handler.path, lookup.line or entry.line, is_inline=True)]
+    return [one for one in guards_of(entry, OWNER) if one.is_sure and one.name not in common]
 
 
-def _hit(
-    entry: EntryPoint,
-    kind: str,
-    guarded: list[tuple[EntryPoint, Guard]],
-    is_sure: bool,
-    lookup: Lookup | None = None,
-) -> Hit:
-    usual = Counter(guard.name for _, guard in guarded).most_common(1)[0][0]
-    guard = next(one for _, one in guarded if one.name == usual)
-    nearest = sorted(guarded, key=lambda pair: (pair[0].path != entry.path, pair[1].name != usual))
+def _hit(gap: _Gap, entries: list[EntryPoint]) -> Hit:
+    entry, lookup = gap.entry, gap.lookup
+    usual = Counter(guard.name for _, guard in gap.siblings).most_common(1)[0][0]
+    nearest = sorted(gap.siblings, key=lambda one: (one[1].name != usual, one[0].path != entry.path))
     evidence = [
         at(its.path, its.line or one.line, f"{title(one)} has {shown(its)}.")
         for one, its in nearest[:_MOST_SHOWN]
     ]
-    lacking = f"lacks the {CHECKS[kind]}"
+    lacking = f"lacks the {CHECKS[gap.kind]}"
     if lookup:
-        lacking = f"fetches {lookup.model or 'a row'} by id without the {CHECKS[kind]}"
-        evidence.insert(
-            0, at(entry.handler.path, lookup.line or entry.line, "The sender chooses the row.")
-        )
-    message = f"{title(entry)} {lacking} that {count(len(guarded), 'sibling')} make."
-    return gap(
-        entry,
-        Guard(kind, guard.name, is_inline=guard.is_inline),
-        message,
-        evidence,
-        is_sure=is_sure,
-    )
+        lacking = f"fetches {lookup.model or 'a row'} by id without the {CHECKS[gap.kind]}"
+        place = (entry.handler.path, lookup.line) if lookup.line else (entry.path, entry.line)
+        evidence.insert(0, at(*place, "The sender chooses the row."))
+    if entry.class_line:
+        evidence += (at(one.path, one.line, f"{title(one)} is open.") for one in entries if one is not entry)
+        evidence.append(at(entry.path, entry.class_line, "Its class does not make the check either."))
+    message = f"{title(entry)} {lacking} that {len(gap.siblings)} siblings make."
+    guard = replace(nearest[0][1], kind=gap.kind)
+    return gaps.gap(entry, guard, message, evidence, is_sure=gap.is_sure)

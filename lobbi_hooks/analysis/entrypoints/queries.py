@@ -1,0 +1,71 @@
+"""Which model a call queries, and whether by id, by how it is written in any ORM."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.dataflow import terms
+from lobbi_hooks.analysis.dataflow.terms import Site
+from lobbi_hooks.analysis.entrypoints import labels
+from lobbi_hooks.analysis.entrypoints.labels import Labels
+from lobbi_hooks.analysis.entrypoints.records import is_named
+
+_NO_MODELS = ("objects", "query", "session", "db", "manager", "this", "self", "super")
+_TAKE_A_TABLE = ("from", "delete", "update")
+
+
+def model_of(site: Site, labelled: Labels) -> str | None:
+    """None if it is no query; empty for raw SQL."""
+    if not is_named("query", site.name):
+        return None
+    spelled = [one.split(".")[:-1] for one in terms.spellings_of(site.callee)]
+    names = (name for one in spelled for name in one if _is_class(name))
+    if found := next(_given(site, labelled), None) or next(names, None):
+        return found
+    if is_named("raw_query", site.name):
+        return "" if site.receiver and not labelled.of(site.receiver) & labels.REQUEST else None
+    return _member(site, spelled[0]) if spelled else None
+
+
+def _is_class(name: str) -> bool:
+    return name[:1].isupper() and not name.isupper() and not is_named("no_model", name)
+
+
+def _given(site: Site, labelled: Labels) -> Iterator[str]:
+    """As in `session.query(Order).filter(...)` and `db.delete(orders).where(...)`."""
+    link: terms.Term | None = site
+    while isinstance(link, Site):
+        for first in map(terms.definition_of, link.arguments[:1]):
+            if isinstance(first, terms.Name | terms.Get) and not labelled.of(first):
+                names = terms.names_of(first)
+                yield from (one for one in names if _is_class(one) or link.name in _TAKE_A_TABLE)
+        link = link.receiver and terms.definition_of(link.receiver)
+
+
+def _member(site: Site, receiver: list[str]) -> str | None:
+    """As `prisma.order`, `user.orders` and `this.orderRepository`."""
+    is_keyed = site.keywords or any(isinstance(one, terms.Pack) for one in site.arguments[:1])
+    is_query = is_keyed or site.name.startswith("findBy")
+    names = [one for one in receiver[1:] if one not in _NO_MODELS and not one.endswith("()")]
+    return names[-1] if is_query and names and not is_named("no_model", names[-1]) else None
+
+
+def names_id(site: Site) -> bool:
+    """The key is among the columns that it compares."""
+    keys = [*site.keywords, "id" * bool(site.arguments and is_named("by_id", site.name))]
+    for given in labels.given_to(site):
+        is_exclusion = isinstance(given, terms.Test) and given.operator == "!="
+        for part in () if is_exclusion else labels.written_in(given):
+            if isinstance(part, terms.Pack):
+                keys += (key for its, _ in part.entries for key in its)
+            elif isinstance(part, terms.Get):
+                keys.append(part.key)
+    return any(is_named("id", one) for one in keys)
+
+
+def writes(site: Site, labelled: Labels) -> bool:
+    if not is_named("write", site.name) or site.receiver is None or site.is_store:
+        return False
+    if not (site.arguments and is_named("ambiguous_write", site.name)):
+        return True
+    spelled = terms.spellings_of(site.receiver)
+    is_stored = any(one[:1].isupper() or is_named("store", one) for one in spelled)
+    return is_stored or bool(labelled.of(site.receiver) & labels.ROW)
