@@ -25,6 +25,7 @@ _TRAITS = {
     "shell": regex(r"\A([\w/]*/)?(ba|z|da)?sh\Z"),
     "anchored": regex(r"(?s)\A(\^|\\A).*(\$|\\Z)\Z"),
     "to-end": regex(r"(\$|\\Z)\Z"),
+    "login": regex(r"\A[\w/]{0,24}/(log|sign)[-_]?in\b"),
     "refusal": regex(
         r"(?i)\A.{0,24}?(unauth|forbidden|not.auth|(access|permission).denied|(log|sign)g?ed.in)"
     ),

@@ -1,7 +1,8 @@
 """The dependency store: a result stays valid while every input that it read has the same digest."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache as memoised
 from typing import Any, Protocol, TypeVar
 
@@ -62,6 +63,7 @@ class QueryStore:
         self._digests: dict[_Key, bytes] = {}
         self._dependencies: dict[_Key, None] = {}
         self.reads = Reads()
+        self._shared: dict[str, tuple[dict[_Key, None], Reads]] = {}
         self.computed: list[str] = []
         """The queries that the cache could not answer."""
 
@@ -73,6 +75,20 @@ class QueryStore:
 
     def read_parts(self, path: str) -> None:
         self.reads.versions[path] = self._version(path)
+
+    @contextmanager
+    def sharing(self, name: str) -> Iterator[None]:
+        """For work that is memoised between queries: each depends on all that it has ever read."""
+        outer, reads = self._dependencies, self.reads
+        self._dependencies, self.reads = shared = self._shared.setdefault(name, ({}, Reads()))
+        try:
+            yield
+        finally:
+            self._dependencies, self.reads = outer, reads
+            outer |= shared[0]
+            reads.versions |= shared[1].versions
+            reads.names |= shared[1].names
+            reads.words |= shared[1].words
 
     def _digest(self, key: _Key) -> bytes:
         if key not in self._digests:

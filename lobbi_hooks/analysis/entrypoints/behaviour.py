@@ -1,16 +1,19 @@
 """Function summaries for authorization: what a function checks, queries and changes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.call_graph import is_super
+from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import Function, Parameter, Site
 from lobbi_hooks.analysis.entrypoints import labels, queries
 from lobbi_hooks.analysis.entrypoints.callees import Callees
-from lobbi_hooks.analysis.entrypoints.gates import Gates, passes_on, refuses
+from lobbi_hooks.analysis.entrypoints.gates import Gates, passes_on, refusal
 from lobbi_hooks.analysis.entrypoints.labels import (
     CHOSEN,
     CREDENTIAL,
@@ -29,40 +32,62 @@ _LARGEST = (20_000, 5_000, 2_500, 1_500)
 _VERDICTS = USER | labels.RIGHT | labels.OWNS | labels.SIGNED
 
 
-class Frames:
+class Summary(Struct, frozen=True):
+    behaviour: Behaviour
+    returns: int
+    """The labels of its result."""
+
+
+class Summaries:
     """Each function is summarised once for each way in which its arguments are labelled."""
 
-    def __init__(self, callees: Callees) -> None:
-        self.callees = callees
-        self._frames: dict[tuple[Function, tuple[int, ...]], Frame] = {}
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._callees: dict[str, Callees] = defaultdict(partial(Callees, program))
+        self._known: dict[tuple[Function, tuple[int, ...]], Summary] = {}
 
-    def frame(self, function: Function, given: dict[Parameter, int], depth: int) -> "Frame":
-        key = function, (depth, *given.values())
-        if key not in self._frames:
-            self._frames[key] = Frame(self, function, given, depth)
-        return self._frames[key]
+    def of(self, function: Function, given: dict[Parameter, int], depth: int) -> Summary:
+        key, store = (function, (depth, *given.values())), self._program.store
+        with store.sharing(function.path):
+            store.reads.names.add(function.name)
+            if key not in self._known:
+                frame = _Frame(self, self._callees[function.path], function, given, depth)
+                self._known[key] = Summary(frame.behaviour(), frame.returns())
+        return self._known[key]
 
 
-class Frame(Labels):
+class _Frame(Labels):
     def __init__(
-        self, frames: Frames, function: Function, given: dict[Parameter, int], depth: int
+        self,
+        summaries: Summaries,
+        resolver: Callees,
+        function: Function,
+        given: dict[Parameter, int],
+        depth: int,
     ) -> None:
         super().__init__(given)
-        self._frames = frames
+        self._summaries, self._resolver = summaries, resolver
         self._function = function
         self._depth = depth
         self._gates = [Gates(one, self) for one in function.within()]
         self._sites = [site for one in function.within() for site in one.flow.sites]
-        self._kind = cache(frames.callees.kind)
+        self._kind = cache(resolver.kind)
         self._model = cache(partial(queries.model_of, labelled=self))
         self._callees = cache(self._enter)
 
-    def _enter(self, site: Site) -> list["Frame"]:
+    def _enter(self, site: Site) -> list[Summary]:
         if not self._is_worth_entering(site):
             return []
-        functions = self._frames.callees.functions(site.callee)[:2]
-        small = (one for one in functions if len(one.routine.body) <= _LARGEST[self._depth])
-        return [self._frames.frame(one, self._passed(site, one), self._depth + 1) for one in small]
+        functions = self._resolver.functions(site.callee)
+        if (
+            site.receiver
+            and self.of(site.receiver) & ROW
+            and self.of_all(given_to(site)) & (USER | HOLDER)
+        ):
+            functions = functions or self._resolver.methods_named(site.name)
+        self._resolver.program.store.reads.names.add(site.name)
+        small = (one for one in functions[:3] if len(one.routine.body) <= _LARGEST[self._depth])
+        return [self._summaries.of(one, self._passed(site, one), self._depth + 1) for one in small]
 
     def _is_worth_entering(self, site: Site) -> bool:
         if self._depth >= len(_LARGEST) or site.is_store or self._kind(site) or self._model(site):
@@ -95,7 +120,6 @@ class Frame(Labels):
             found |= callee.returns
         return found or None
 
-    @cached_property
     def returns(self) -> int:
         """A function that returns true or false returns what it tested."""
         exits = self._function.flow.exits
@@ -113,7 +137,7 @@ class Frame(Labels):
     def _lookups(self, site: Site) -> Iterator[Lookup]:
         if (model := self._model(site)) is not None:
             is_chosen = bool(self.of_all(given_to(site)) & labels.INPUT)
-            is_by_id = is_chosen and (not model or queries.names_id(site))
+            is_by_id = is_chosen and (not model or queries.names_id(site, self))
             yield Lookup(model, site.lines[0], is_by_id, bool(self._given_to_query(site) & OF_USER))
         inner = (one for callee in self._callees(site) for one in callee.behaviour.lookups)
         yield from (replace(one, line=site.lines[0]) for one in inner if one.is_by_id)
@@ -127,15 +151,14 @@ class Frame(Labels):
             inner = (one for callee in self._callees(site) for one in callee.behaviour.guards)
             yield from (replace(one, name=site.name, line=site.lines[0]) for one in inner)
 
-    @cached_property
     def behaviour(self) -> Behaviour:
         sites, line = self._sites, self._function.routine.line
         inner = [callee.behaviour for site in sites for callee in self._callees(site)]
         tested = self.of_all(one for gates in self._gates for _, one, *_ in gates.conditions)
         seen = self.of_all(one for site in sites for one in (site, *given_to(site)))
-        is_read = (seen | tested | self.returns) & (OF_USER | labels.SIGNED)
+        is_read = (seen | tested | self.returns()) & (OF_USER | labels.SIGNED)
         reads_user = bool(is_read) or any(one.reads_user for one in inner)
-        guards = list(self._guards()) or self._caught() * reads_user
+        guards = list(self._guards()) or (self._caught() if reads_user else [])
         is_partial = bool(tested & labels.PATH)
         marked = (replace(g, is_inline=True, is_partial=g.is_partial or is_partial) for g in guards)
         return Behaviour(
@@ -150,7 +173,7 @@ class Frame(Labels):
     def _caught(self) -> list[Guard]:
         """A refusal that follows no test, as where a token is verified in a `try`."""
         is_sure = any(self._kind(one) == "identity" for one in self._sites)
-        first = next(filter(refuses, self._sites), None)
+        first = next(filter(refusal, self._sites), None)
         return [Guard(LOGIN, "", "", first.lines[0], is_sure)] if first else []
 
 

@@ -11,6 +11,8 @@ from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Val
 from lobbi_hooks.models.index import without_calls
 from lobbi_hooks.models.schema import CallRow
 
+_MOST_FILES = 8
+
 
 class Callees(Solver):
     def __init__(self, program: Program) -> None:
@@ -34,8 +36,10 @@ class Callees(Solver):
         return super().added(change) if change.stored else EMPTY
 
     def _objects(self, term: Term) -> Value:
-        is_member = isinstance(term, terms.Get)
-        value = self.get(self._objects(term.owner), term.key) if is_member else self.value(term)  # type: ignore[attr-defined]
+        if isinstance(term, terms.Get):
+            value = self.get(self._objects(term.owner), term.key)
+        else:
+            value = self.value(term)
         return self.graph.objects(value, searches=False)
 
     def atoms(self, term: Term) -> list[Atom]:
@@ -46,6 +50,13 @@ class Callees(Solver):
 
     def functions(self, term: Term) -> list[Function]:
         return [one.root for one in self.atoms(term) if isinstance(one.root, Function)]
+
+    def methods_named(self, name: str) -> list[Function]:
+        """For the method of a row, whose class the ORM hides."""
+        paths = self.program.files_with([f"def:{name}"])
+        classes = [one for path in paths[:_MOST_FILES] for one in self.program.classes_in(path)]
+        methods = (one.members.get(name) for one in classes if len(paths) <= _MOST_FILES)
+        return [one for one in methods if isinstance(one, Function)]
 
     def own_kind(self, function: Function) -> str:
         """What the user's models say that a function of the project's demands."""
@@ -60,7 +71,9 @@ class Callees(Solver):
 
     def kind(self, site: Site) -> str:
         """What the models say that a call demands."""
-        own = map(self.own_kind, self.functions(site.callee) if self.program.own_rows.by_name else ())
+        own = map(
+            self.own_kind, self.functions(site.callee) if self.program.own_rows.by_name else ()
+        )
         rows = self.rows(site.callee) if site.name in self.models.guards.by_name else ()
         kinds = (row.guard for row in rows if self.library.is_written_so(row, site))
         return next(filter(None, (*own, *kinds)), "")

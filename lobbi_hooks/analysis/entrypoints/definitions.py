@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Term
+from lobbi_hooks.analysis.entrypoints.behaviour import Summaries
+from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.entrypoints.guards import Guards, of_library
 from lobbi_hooks.analysis.entrypoints.records import Behaviour, Guard
 from lobbi_hooks.analysis.entrypoints.views import Operation, operations_of
@@ -31,6 +32,7 @@ class Definition(Struct, frozen=True, array_like=True):
 class Definitions:
     def __init__(self, program: Program, symbols: Iterable[Symbol | None]) -> None:
         self._program = program
+        self._summaries = Summaries(program)
         self._names: dict[str, set[str]] = defaultdict(set)
         for symbol in symbols:
             if symbol and symbol.path:
@@ -54,7 +56,7 @@ class Definitions:
         return tuple(replace(one, path=path, line=line) for one in found)
 
     def _in_file(self, path: str) -> dict[str, Definition]:
-        guards = Guards(Callees(self._program))
+        guards = Guards(Callees(self._program), self._summaries)
         define = partial(self._defined, guards, path)
         return {name: define(name) for name in sorted(self._names[path])}
 
@@ -62,7 +64,7 @@ class Definitions:
         term = terms.definition_of(next(self._terms(path, name), terms.UNKNOWN))
         functions = guards.solver.functions(term) if isinstance(term, Function | terms.Get) else []
         views = [term] if path.endswith(".py") and isinstance(term, Function | Class) else []
-        behaviour = guards.frame(functions[0]).behaviour if functions else Behaviour()
+        behaviour = guards.summary(functions[0]).behaviour if functions else Behaviour()
         is_here = all(one.path == path for one in functions[:1])
         return Definition(
             tuple(guards.named(term, name.rpartition(".")[2] * ("@" not in name))),

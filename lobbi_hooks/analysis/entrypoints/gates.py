@@ -15,11 +15,13 @@ from lobbi_hooks.analysis.entrypoints.records import (
     SIGNATURE,
     Guard,
     is_named,
+    meaning,
 )
 
 _Outcome = tuple[Term, bool]
+_Side = list[Site | terms.Guarded]
+"""The calls and returns of a branch."""
 _KINDS = ((labels.SIGNED, SIGNATURE), (labels.OWNS, OWNER), (labels.RIGHT, PERMISSION))
-_STATUSES = (401, 403)
 _NEGATIVE = ("anonymous", "cannot")
 _SHORT, _BARE = 14, 2
 """The most calls in a branch that only refuses, and in one that only returns."""
@@ -31,18 +33,19 @@ def kinds_of(label: int) -> list[str]:
     return found or [LOGIN] * bool(label & USER and not label & CHOSEN)
 
 
-def refuses(term: Term) -> bool:
-    """It makes or sends a 401 or a 403."""
+def _words(term: Term) -> Iterator[str]:
+    """The names, short literals and traits that are written in it."""
     for part in labels.written_in(term):
         if isinstance(part, terms.Literal):
-            words = [part.value] if isinstance(part.value, str) else []
-            if part.value in _STATUSES or "refusal" in part.traits:
-                return True
-        else:
-            words = terms.names_of(part) if isinstance(part, terms.Get | terms.Name) else []
-        if any(is_named("refusal", word) for word in words):
-            return True
-    return False
+            yield from (str(part.value), *part.traits)
+        elif isinstance(part, terms.Get | terms.Name):
+            yield from terms.names_of(part)
+
+
+def refusal(term: Term) -> str:
+    """`PERMISSION` if it makes or sends a 403, `LOGIN` for a 401, or else empty."""
+    found = {meaning("refusals", word) for word in _words(term)}
+    return next((one for one in (PERMISSION, LOGIN) if one in found), "")
 
 
 def passes_on(site: Site) -> bool:
@@ -61,7 +64,7 @@ class Gates:
         self._labels = labelled
         self._tests: dict[Term, None] = {}
         self._known: dict[terms.Guard | None, frozenset[_Outcome]] = {None: frozenset()}
-        self._places: list[Site | terms.Guarded] = [*self._flow.sites, *self._flow.exits]
+        self._places: _Side = [*self._flow.sites, *self._flow.exits]
         self._line = function.routine.line
 
     def _outcomes(self, guard: terms.Guard | None) -> frozenset[_Outcome]:
@@ -96,49 +99,59 @@ class Gates:
     def guards(self, *, is_handler: bool) -> Iterator[Guard]:
         """In a function that the handler calls, a bare return stops nothing."""
         for test, part, failing, label in self.conditions:
-            if not label & (labels.OF_USER | labels.CREDENTIAL | labels.SIGNED):
-                continue
-            kinds, failed = kinds_of(label), self._side(test, failing)
-            raises = (test, failing) not in self._completed
-            is_said = self._says_no(failed) or self._says_no(self._side(test, not failing))
-            if not kinds and label & MINE:
-                is_asked = isinstance(part, Site | terms.Test)
-                kinds = [OWNER if label & CHOSEN else PERMISSION if is_asked else LOGIN] * is_said
-            elif not kinds:
-                kinds = [LOGIN] * (label == labels.CREDENTIAL and self._says_no(failed))
-            is_sure = is_said or raises or self._turns_away(failed, is_handler=is_handler)
-            goes_on = any(isinstance(one, Site) and passes_on(one) for one in failed)
-            if is_sure or (is_handler and not goes_on):
+            if label & (labels.OF_USER | labels.CREDENTIAL | labels.SIGNED):
+                failed = self._side(test, failing)
+                said = _said(failed) or _said(self._side(test, not failing))
+                raises = (test, failing) not in self._completed
+                is_sure = bool(said) or raises or _turns_away(failed, is_handler=is_handler)
+                kinds = kinds_of(label) or _implied(label, said, failed)
                 name, line = part.name if isinstance(part, Site) else "", self._line_of(part)
-                yield from (Guard(kind, name, "", line, is_sure) for kind in kinds)
+                is_guard = is_sure or (is_handler and not _goes_on(failed))
+                yield from (Guard(kind, name, "", line, is_sure) for kind in kinds if is_guard)
 
-    def _side(self, test: Term, outcome: bool) -> list[Site | terms.Guarded]:
+    def _side(self, test: Term, outcome: bool) -> _Side:
         """What runs after this outcome, and never after the other."""
         places = ((one, self._outcomes(one.guard)) for one in self._places)
-        return [one for one, its in places if (test, outcome) in its and (test, not outcome) not in its]
-
-    def _says_no(self, side: list[Site | terms.Guarded]) -> bool:
-        goes_on = any(isinstance(one, Site) and passes_on(one) for one in side)
-        return len(side) <= _SHORT and not goes_on and any(map(refuses, side))
-
-    def _turns_away(self, side: list[Site | terms.Guarded], *, is_handler: bool) -> bool:
-        sites = [one for one in side if isinstance(one, Site)]
-        exits = [one.term for one in side if isinstance(one, terms.Guarded)]
-        if len(side) > _SHORT or any(
-            passes_on(one) or is_named("write", one.name) for one in sites
-        ):
-            return False
-        if any(is_named("turning_away", one.name) and (exits or one.is_last) for one in sites):
-            return True
-        answers = any(not isinstance(one, terms.Literal) or one.value is not None for one in exits)
-        is_bare = len(sites) <= _BARE and not any(is_named("rendering", one.name) for one in sites)
-        return is_handler and answers and is_bare
+        return [
+            one for one, its in places if (test, outcome) in its and (test, not outcome) not in its
+        ]
 
     def _line_of(self, part: Term) -> int:
         for one in labels.written_in(part):
             if line := one.lines[0] if isinstance(one, Site) else getattr(one, "line", 0):
                 return line
         return self._line
+
+
+def _goes_on(side: _Side) -> bool:
+    return any(isinstance(one, Site) and passes_on(one) for one in side)
+
+
+def _said(side: _Side) -> str:
+    """The refusal, if that is all that happens there."""
+    is_short = len(side) <= _SHORT and not _goes_on(side)
+    return next(filter(None, map(refusal, side if is_short else ())), "")
+
+
+def _implied(label: int, said: str, failed: _Side) -> list[str]:
+    """A test of any cookie, or of something of the user's, is known by how it refuses."""
+    if label & MINE:
+        return [OWNER if label & CHOSEN else said] * bool(said)
+    words = (word for one in failed[:_SHORT] for word in _words(one))
+    is_sent_to_login = len(failed) <= _SHORT and any(is_named("login_page", one) for one in words)
+    return [LOGIN] * (label == labels.CREDENTIAL and (bool(_said(failed)) or is_sent_to_login))
+
+
+def _turns_away(side: _Side, *, is_handler: bool) -> bool:
+    names = [one.name for one in side if isinstance(one, Site)]
+    if len(side) > _SHORT or _goes_on(side) or any(is_named("write", one) for one in names):
+        return False
+    if any(is_named("turning_away", one) for one in names):
+        return True
+    exits = (one.term for one in side if isinstance(one, terms.Guarded))
+    answers = any(not isinstance(one, terms.Literal) or one.value is not None for one in exits)
+    is_bare = len(names) <= _BARE and not any(is_named("rendering", one) for one in names)
+    return is_handler and answers and is_bare
 
 
 def _parts(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:

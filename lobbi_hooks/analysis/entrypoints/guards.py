@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
-from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind
 from lobbi_hooks.analysis.entrypoints import labels
-from lobbi_hooks.analysis.entrypoints.behaviour import Frame, Frames
+from lobbi_hooks.analysis.entrypoints.behaviour import Summaries, Summary
+from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.entrypoints.gates import kinds_of
 from lobbi_hooks.analysis.entrypoints.records import (
     LOGIN,
@@ -40,9 +40,9 @@ def of_library(models: Models, path: str) -> list[Guard]:
 
 
 class Guards:
-    def __init__(self, solver: Callees) -> None:
+    def __init__(self, solver: Callees, summaries: Summaries) -> None:
         self.solver = solver
-        self.frames = Frames(solver)
+        self._summaries = summaries
         self._known: dict[Term, list[Guard]] = {}
         self._given: dict[Function, dict[terms.Parameter, int]] = {}
         self._depth = 0
@@ -80,11 +80,12 @@ class Guards:
 
     def named(self, term: Term, name: str) -> list[Guard]:
         """A name marks a route as open, or tells what the metadata of a Nest decorator is for."""
-        found = self.of(term)
+        found, defined = self.of(term), terms.definition_of(term)
+        if isinstance(defined, Site) and _wraps_handler(defined) and self.of(defined.callee):
+            return found
         if is_named("public_mark", name) and not found:
             return [Guard(PUBLIC, name)]
         if not found and is_named("guard", name):
-            defined = terms.definition_of(term)
             sites = defined.flow.sites if isinstance(defined, Function) else [defined]
             if any(isinstance(one, Site) and is_named("metadata", one.name) for one in sites):
                 return [Guard(PERMISSION, name)]
@@ -114,11 +115,13 @@ class Guards:
             return []
         if site.name == "unless":
             return [replace(one, is_partial=True) for one in found]
+        if found and _wraps_handler(site):
+            return found
         given = [*site.arguments, *(one for key, one in site.keywords.items() if key in _OPTIONS)]
         inner = self.of_all(one for one in given if not found or not isinstance(one, terms.Get))
         return [*found, *(one for one in inner if one.kind != UNKNOWN or not found)]
 
-    def frame(self, function: Function, *, is_hook: bool = False) -> Frame:
+    def summary(self, function: Function, *, is_hook: bool = False) -> Summary:
         """As a framework calls it. What a view's hook returns is no answer to the request."""
         if function not in self._given:
             parameters = function.flow.parameters
@@ -131,7 +134,7 @@ class Guards:
                     given[parameters[name]] = labels.taken(labels.CARRIER, name)
             for name, marker in self._injected(function):
                 given[parameters[name]] = self._gives(marker)
-        return self.frames.frame(function, self._given[function], int(is_hook))
+        return self._summaries.of(function, self._given[function], int(is_hook))
 
     def _injected(self, function: Function) -> Iterator[tuple[str, Site]]:
         """The `Depends(...)` of each parameter, perhaps behind an alias of its type."""
@@ -145,7 +148,7 @@ class Guards:
         if any(one.kind in (LOGIN, PERMISSION) for one in self.of(marker)):
             return labels.USER
         functions = [one for given in marker.arguments[:1] for one in self.solver.functions(given)]
-        return self.frame(functions[0]).returns if functions else 0
+        return self.summary(functions[0]).returns if functions else 0
 
     def dependencies(self, function: Function) -> list[Guard]:
         return self.of_all(marker for _, marker in self._injected(function))
@@ -156,14 +159,19 @@ class Guards:
         inner = list(function.within())
         found = self.of_all(one for each in inner for one in each.decorators)
         found += (one for each in inner for one in self.dependencies(each))
-        found += self.frame(function).behaviour.guards
+        found += self.summary(function).behaviour.guards
         made = (terms.definition_of(one) for one in function.flow.exits)
         wrappers = self.of_all(one for one in made if isinstance(one, Site | terms.Pack))
         found += (one for one in wrappers if not found and one.kind != UNKNOWN)
         return [replace(one, name=function.name, line=0, is_inline=False) for one in found]
 
     def lineage(self, made: Class) -> tuple[Class | str, ...]:
-        return self.solver.memo.solve(lambda: self.solver.lineage(made))
+        """Any method that one of them gains or loses may matter."""
+        lineage = self.solver.memo.solve(lambda: self.solver.lineage(made))
+        for base in lineage:
+            if isinstance(base, Class):
+                self.solver.program.store.read("content", base.path)
+        return lineage
 
     def of_base(self, base: Class | str, methods: Iterable[str]) -> list[Guard]:
         """What one class of a lineage adds."""
@@ -176,7 +184,7 @@ class Guards:
             if isinstance(method := base.members[name], Function):
                 found += self.of(method)
                 if name.startswith(("has_", "can")):
-                    found += (Guard(kind, "") for kind in kinds_of(self.frame(method).returns))
+                    found += (Guard(kind, "") for kind in kinds_of(self.summary(method).returns))
                 elif name == "__init__":
                     sites = method.flow.sites
                     found += self.of_all(one for one in sites if one.name in _INJECTORS)
@@ -190,6 +198,10 @@ class Guards:
         if any(b"reflector" in one.routine.body for one in members):
             found = [one for one in found if one.kind == LOGIN]
         return [replace(one, name=made.name) for one in found]
+
+
+def _wraps_handler(site: Site) -> bool:
+    return site.name != "use" and any(isinstance(one, Function) for one in site.arguments)
 
 
 def _surest(found: list[Guard]) -> list[Guard]:

@@ -7,9 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.entrypoints.definitions import Definitions
+from lobbi_hooks.analysis.entrypoints.js_conventions import Export, exports_in
 from lobbi_hooks.analysis.entrypoints.records import EntryPoint, Guard
 from lobbi_hooks.analysis.entrypoints.routers import ANY, Layer, Routers, Way, in_force
-from lobbi_hooks.analysis.javascript.handlers import JS_ROUTING, JsHandlers, page_url
+from lobbi_hooks.analysis.javascript.handlers import JS_ROUTING, JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
@@ -30,9 +31,10 @@ from lobbi_hooks.project.project import Project
 _NOBODY = Symbol("", "")
 _ANSWERS = (*METHODS, "page")
 _APP = regex(r"(express|fastify|koa|polka|hono):(fastify|Fastify|Hono)?\(\)")
-_LAYOUT = regex(r"(?:^|/)(?:app|routes)(/(?:.*/)?)(?:layout|\+layout\.server)\.\w+$")
-_FORM_ACTION = regex(r"actions\.\w+")
-_NUXT_METHOD = regex(r"\.(get|post|put|patch|delete)\.\w+$")
+# A layout stands before pages alone, and middleware before them too.
+_PAGES = [
+    Layer(Symbol("", one), "", (), Symbol("", f"{one} page")) for one in ("next", "sveltekit")
+]
 
 
 class _Declared(Struct, frozen=True):
@@ -43,6 +45,7 @@ class _Declared(Struct, frozen=True):
     framework: str
     router: Symbol | None
     chain: tuple[Symbol, ...]
+    name: str = ""
 
     @property
     def order(self) -> tuple[str, int] | None:
@@ -50,9 +53,8 @@ class _Declared(Struct, frozen=True):
         return place if self.route.order and self.route.method != HOOK else None
 
 
-def _is_local(one: _Declared) -> bool:
-    """Its router is a parameter or a variable of unknown make."""
-    return bool(one.route.scope and not one.route.router)
+def _name(key: str) -> str:
+    return "" if "@" in key or key.isupper() or key in ("default", "handler", "load") else key
 
 
 def js_entry_points(project: Project) -> list[EntryPoint]:
@@ -61,43 +63,54 @@ def js_entry_points(project: Project) -> list[EntryPoint]:
 
 class _Linker:
     def __init__(self, project: Project) -> None:
-        self._project = project
         self._symbols, self._handlers = project.once(JsSymbols), project.once(JsHandlers)
-        self._routing = project.facts(JS_ROUTING)
-        written = [(path, route) for path, one in self._routing.items() for route in one.routes]
-        self._decorations = {
-            route.url: (path, route.chain) for path, route in written if route.method == DECORATION
-        }
-        declared = [self._declared(*pair) for pair in written if pair[1].method != DECORATION]
-        declared += (one for path in self._routing for one in self._by_convention(path))
+        self._decorations: dict[str, tuple[str, tuple[str, ...]]] = {}
+        declared = self._declarations(project)
         self._routes = [one for one in declared if one.framework and one.route.method in _ANSWERS]
         others = [one for one in declared if one.route.method not in _ANSWERS and self._routes]
-        used = [one for one in others if one.route.method != HANDOVER and one.router]
+        used = [one for one in others if one.route.method != HANDOVER and one.framework]
         self._all = {one.router for one in (*self._routes, *used)}
-        used = [one for one in used if one.framework or _is_local(one)]
-        mounting = (one for one in others if any(map(self._child, one.chain)))
-        self._served = {one.router for one in (*self._routes, *mounting)}
         steps = (step for one in (*self._routes, *used) for step in one.chain)
         self._definitions = Definitions(project.once(JsProgram), steps)
-        apps = {one.router for one in declared if one.router and self._is_app(one)}
-        # A layout stands before pages alone, and middleware before them too.
-        pages = [
-            Layer(Symbol("", one), "", (), Symbol("", f"{one} page"))
-            for one in ("next", "sveltekit")
+        apps = [
+            *filter(None, map(self._app, declared)),
+            Symbol("", "next"),
+            Symbol("", "sveltekit"),
         ]
-        apps.update(one.router for one in pages if one.router)
-        self._routers = Routers([*self._layers(others, used), *pages], apps)
+        self._routers = Routers([*self._layers(others, used), *_PAGES], apps)
+
+    def _declarations(self, project: Project) -> list[_Declared]:
+        routing, structures = project.facts(JS_ROUTING), project.facts(JS_STRUCTURE)
+        written = [(path, route) for path, one in routing.items() for route in one.routes]
+        for path, route in written:
+            if route.method == DECORATION:
+                self._decorations[route.url] = path, route.chain
+        found = [
+            self._declared(path, route) for path, route in written if route.method != DECORATION
+        ]
+        for path, one in routing.items():
+            if path in structures and "use client" not in one.directives:
+                exports = exports_in(path, one, structures[path], self._handlers)
+                found += (self._exported(path, export) for export in exports)
+        return found
 
     def _declared(self, path: str, route: Route) -> _Declared:
+        chain = tuple(one for step in route.chain for one in self._steps(path, step))
+        if route.router == TRPC:
+            return _Declared(path, route, "trpc", Symbol("", TRPC), chain, route.url.lstrip("/"))
         router = (
             Symbol(path, route.scope) if route.scope else self._symbols.declared(path, route.router)
         )
-        router = Symbol("", TRPC) if route.router == TRPC else router
-        framework = "trpc" if route.router == TRPC else self._handlers.framework_of(path, route)
-        if not framework and route.scope and not route.router and route.handlers:
-            framework = "express"
-        chain = tuple(one for step in route.chain for one in self._steps(path, step))
+        is_handed = route.scope and not route.router and (route.handlers or route.method == HOOK)
+        framework = self._handlers.framework_of(path, route) or ("express" if is_handed else "")
         return _Declared(path, route, framework, router, chain)
+
+    def _exported(self, path: str, export: Export) -> _Declared:
+        steps = (*self._steps(path, export.reference), *filter(None, [export.handler]))
+        route, router = Route("", export.method, export.url, (), 0), Symbol("", export.framework)
+        return _Declared(
+            path, route, export.framework, router, tuple(dict.fromkeys(steps)), export.name
+        )
 
     def _steps(self, path: str, reference: str) -> Iterator[Symbol]:
         home, chain = self._decorations.get(digest(reference.rpartition(".")[2]), (path, ()))
@@ -105,42 +118,10 @@ class _Linker:
             found = Symbol(home, one[1:]) if "#" in one else self._symbols.declared(home, one)
             yield found or Symbol("", f"?.{one.rpartition(':')[2].lstrip('?.')}")
 
-    def _by_convention(self, path: str) -> Iterator[_Declared]:
-        routing, structure = self._routing[path], self._project.facts(JS_STRUCTURE).get(path)
-        if structure is None or "use client" in routing.directives:
-            return
-        for key in routing.actions:
-            action = Route("", "post", "", (), 0)
-            yield _Declared(path, action, "next", Symbol("", "next"), (Symbol(path, key),))
-        exports = list(self._handlers.called_exports(path, routing))
-        if layout := _LAYOUT.search(path):
-            framework = "sveltekit" if "+" in layout[0] else "next"
-            exports += [
-                (name, f"{framework} page", "use", (page_url(layout[1]),))
-                for name in ("default", "load")
-            ]
-        for *_, urls in exports if "+page.server." in path else ():
-            for key in filter(_FORM_ACTION.fullmatch, structure.definitions):
-                action = Route("", "post", urls[0], (), 0)
-                yield _Declared(
-                    path, action, "sveltekit", Symbol("", "sveltekit"), (Symbol(path, key),)
-                )
-        for name, framework, method, urls in exports:
-            if not (reference := structure.exports.get(name)):
-                continue
-            inner = [*self._handlers.behind(path, reference)][:1]
-            chain = tuple(dict.fromkeys([*self._steps(path, reference), *inner]))
-            named = _NUXT_METHOD.search(path) if framework == "nuxt" else None
-            for url in (routing.matched if method == "use" else ()) or urls or [""]:
-                route = Route("", named[1] if named else method, url, (), 0)
-                if inner or method == "use":
-                    router = Symbol("", framework + " page" * (method == "page"))
-                    yield _Declared(path, route, router.name, router, chain)
-
-    def _is_app(self, one: _Declared) -> bool:
+    def _app(self, one: _Declared) -> Symbol | None:
         """Those of Nest, tRPC and the file conventions have no variable."""
         made = self._symbols.outside(one.path, one.route.router)
-        return bool(_APP.fullmatch(made) or (one.router and not one.router.path))
+        return one.router if _APP.fullmatch(made) or (one.router and not one.router.path) else None
 
     def _child(self, step: Symbol) -> Symbol | None:
         """The router that is mounted, perhaps as `router.routes()`."""
@@ -152,32 +133,29 @@ class _Linker:
 
     def _layers(self, declared: list[_Declared], used: list[_Declared]) -> Iterator[Layer]:
         added: dict[Symbol | None, list[Layer]] = defaultdict(list)
-        for one in (
-            *used,
-            *(one for one in self._routes if one.route.method == "all" and one.order),
-        ):
-            # In `use(url, first, router, last)`, the last comes too late for the router.
-            at = next(
-                (at for at, step in enumerate(one.chain) if self._child(step)), len(one.chain)
-            )
-            for late, steps in enumerate((one.chain[:at], one.chain[at:])):
-                guards = self._applied(one, tuple(step for step in steps if not self._child(step)))
-                order = one.order and (one.order[0], one.order[1] + late)
-                added[one.router].append(Layer(one.router, one.route.url, guards, None, order))
+        for_all = (one for one in self._routes if one.route.method == "all" and one.order)
+        for one in (*used, *for_all):
+            added[one.router] += self._middleware(one)
         mounts = [
-            (Layer(one.router, one.route.url, (), child, one.order), one)
-            for one in declared
-            for child in filter(None, map(self._child, one.chain))
+            (one, child) for one in declared for child in filter(None, map(self._child, one.chain))
         ]
-        for mount, one in mounts:
-            yield mount
+        served = {one.router for one in self._routes} | {one.router for one, _ in mounts}
+        for one, child in mounts:
+            yield Layer(one.router, one.route.url, (), child, one.order)
             # What a function adds to the router that it is handed holds for its caller too.
-            if one.route.method == HANDOVER or mount.child not in self._served:
+            if one.route.method == HANDOVER or child not in served:
                 yield from (
-                    replace(its, router=mount.router, order=mount.order)
-                    for its in added[mount.child]
+                    replace(its, router=one.router, order=one.order) for its in added[child]
                 )
         yield from (layer for layers in added.values() for layer in layers)
+
+    def _middleware(self, one: _Declared) -> Iterator[Layer]:
+        """In `use(url, first, router, last)`, the last comes too late for the router."""
+        at = next((at for at, step in enumerate(one.chain) if self._child(step)), len(one.chain))
+        for late, steps in enumerate((one.chain[:at], one.chain[at:])):
+            guards = self._applied(one, tuple(step for step in steps if not self._child(step)))
+            order = one.order and (one.order[0], one.order[1] + late)
+            yield Layer(one.router, one.route.url, guards, None, order)
 
     def _applied(self, one: _Declared, steps: tuple[Symbol, ...]) -> tuple[Guard, ...]:
         line = one.route.line or next((self._line(step) for step in steps), 1)
@@ -212,6 +190,7 @@ class _Linker:
             way.url if is_placed else "",
             methods,
             handler,
+            _name(one.name or handler.name),
             one.path,
             line,
             in_force((*shared, *before, *own), methods),
@@ -223,5 +202,7 @@ class _Linker:
         """The last of the project's, unless that is middleware behind a function that answers."""
         own = [(at, self._definitions[one].behaviour) for at, one in enumerate(chain) if one.path]
         if own and own[-1][1].passes_on:
-            return max((at for at, one in own if one.line and not one.passes_on), default=own[-1][0])
+            return max(
+                (at for at, one in own if one.line and not one.passes_on), default=own[-1][0]
+            )
         return max(len(chain) - 1, 0)

@@ -117,11 +117,13 @@ class _Linker:
         own = (one for layer in layers[above:] for one in layer)
         guards = (*outer, *way.guards, *defaults, *own, *placed(operation.behaviour.guards))
         methods = operation.methods or (route.methods if route else ())
+        name = ".".join(filter(None, [handler.symbol.name, operation.name]))
         return EntryPoint(
             framework,
             way.url,
             methods,
-            Symbol(path, ".".join(filter(None, [handler.symbol.name, operation.name]))),
+            Symbol(path, name),
+            name,
             path,
             line,
             in_force(guards, methods),

@@ -17,7 +17,7 @@ def model_of(site: Site, labelled: Labels) -> str | None:
     if not is_named("query", site.name):
         return None
     spelled = [one.split(".")[:-1] for one in terms.spellings_of(site.callee)]
-    names = (name for one in spelled for name in one if _is_class(name))
+    names = (name for one in spelled for name in reversed(one) if _is_class(name))
     if found := next(_given(site, labelled), None) or next(names, None):
         return found
     if is_named("raw_query", site.name):
@@ -48,7 +48,7 @@ def _member(site: Site, receiver: list[str]) -> str | None:
     return names[-1] if is_query and names and not is_named("no_model", names[-1]) else None
 
 
-def names_id(site: Site) -> bool:
+def names_id(site: Site, labelled: Labels) -> bool:
     """The key is among the columns that it compares."""
     keys = [*site.keywords, "id" * bool(site.arguments and is_named("by_id", site.name))]
     for given in labels.given_to(site):
@@ -56,7 +56,7 @@ def names_id(site: Site) -> bool:
         for part in () if is_exclusion else labels.written_in(given):
             if isinstance(part, terms.Pack):
                 keys += (key for its, _ in part.entries for key in its)
-            elif isinstance(part, terms.Get):
+            elif isinstance(part, terms.Get) and not labelled.of(part) & labels.OF_USER:
                 keys.append(part.key)
     return any(is_named("id", one) for one in keys)
 

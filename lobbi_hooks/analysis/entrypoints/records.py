@@ -69,6 +69,8 @@ class EntryPoint(Struct, frozen=True, array_like=True):
     """In lower case; none if it takes any."""
     handler: Symbol
     """A function or a method, which its class may inherit. Its path is empty if it is unknown."""
+    name: str
+    """As the code calls it; empty for a handler that only its route tells from others."""
     path: str
     line: int
     """Of the handler in Python, and of the route in JavaScript."""

@@ -51,7 +51,7 @@ def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]
     methods = [_REQUIRED[one] for one in sorted(view.marks) if one in _REQUIRED]
     for call in (one for one in calls if one.name in ("api_view", "require_http_methods")):
         methods += _verbs(call.arguments[:1])
-    behaviour = guards.frame(view).behaviour
+    behaviour = guards.summary(view).behaviour
     yield Operation("", tuple(methods), tuple(map(tuple, layers)), behaviour, has_policy)
 
 
@@ -119,7 +119,7 @@ class _ClassView:
 
     def _behaviour(self, name: str, method: Function | None) -> Behaviour:
         """With that of the hooks which the library's own method calls."""
-        own = self._guards.frame(method).behaviour if method else Behaviour()
+        own = self._guards.summary(method).behaviour if method else Behaviour()
         own = own if method and method.owner is self._made else own.at(0)
         called = {one.name for one in method.flow.sites} if method else {"super"}
         fetches = not called.isdisjoint(("super", *_FETCHING))
@@ -140,7 +140,7 @@ class _ClassView:
     def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[Behaviour]:
         for name in names:
             if isinstance(hook := self._members.get(name), Function):
-                found = self._guards.frame(hook, is_hook=True).behaviour.at(line)
+                found = self._guards.summary(hook, is_hook=True).behaviour.at(line)
                 yield replace(found, guards=tuple(replace(one, name=name) for one in found.guards))
 
     def _library(self, *endings: str) -> bool:

@@ -63,6 +63,7 @@ class ToolRecipe(Struct, frozen=True, forbid_unknown_fields=True):
 class Access(Struct, frozen=True, forbid_unknown_fields=True):
     names: dict[str, Pattern]
     keys: dict[str, Pattern]
+    refusals: dict[str, Pattern]
     calls: dict[str, Pattern]
     words: dict[str, Pattern]
     checking_methods: Words

@@ -19,7 +19,6 @@ from lobbi_hooks.phases.security.access_gaps import (
     at,
     gap,
     is_public_by_name,
-    name_of,
     relies_on_middleware,
     shown,
     title,
@@ -27,13 +26,11 @@ from lobbi_hooks.phases.security.access_gaps import (
 
 # From the surest likeness to the loosest.
 _LIKENESSES: tuple[Callable[[EntryPoint], Hashable], ...] = (
-    lambda one: (one.path, name_of(one), one.route, one.methods),
-    lambda one: (
-        one.route and (one.framework, one.route, one.methods, name_of(one).rpartition(".")[2])
-    ),
+    lambda one: (one.path, one.name, one.route, one.methods),
+    lambda one: one.route and (one.framework, one.route, one.methods, one.name.rpartition(".")[2]),
     lambda one: one.route and (one.framework, one.route, one.methods),
-    lambda one: name_of(one) and (one.handler, one.methods),
-    lambda one: name_of(one) and (one.framework, name_of(one)),
+    lambda one: one.name and (one.handler, one.methods),
+    lambda one: one.name and (one.framework, one.name),
     lambda one: one.route and (one.path, one.route.rpartition("/")[2], one.methods),
 )
 _STANDS_IN = {LOGIN: (LOGIN, PERMISSION)}

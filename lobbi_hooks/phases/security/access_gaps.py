@@ -27,19 +27,12 @@ CHECKS = {
 }
 DOUBTFUL = 0.5
 _WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])")
-_UNNAMED = ("default", "handler", "load", "")
-
-
-def name_of(entry: EntryPoint) -> str:
-    """Empty for a handler that has none of its own."""
-    name = entry.handler.name
-    return "" if "@" in name or name.isupper() or name in _UNNAMED else name
 
 
 def title(entry: EntryPoint) -> str:
     route = entry.route.removeprefix("{}")
-    if name_of(entry) and (entry.path.endswith(".py") or not route):
-        return f"{name_of(entry)}()"
+    if entry.name and (entry.path.endswith(".py") or entry.framework == "trpc" or not route):
+        return f"{entry.name}()"
     verbs = "/".join(entry.methods).upper() or "The handler of"
     return f"{verbs} {route}" if route else "A handler"
 
@@ -50,7 +43,7 @@ def is_public_by_name(entry: EntryPoint) -> bool:
 
 
 def words_of(entry: EntryPoint) -> str:
-    return " ".join(_WORD.findall(f"{entry.route} {name_of(entry)}")).lower()
+    return " ".join(_WORD.findall(f"{entry.route} {entry.name}")).lower()
 
 
 def relies_on_middleware(entry_points: Sequence[EntryPoint]) -> bool:
@@ -90,7 +83,7 @@ def gap(
     entry: EntryPoint, guard: Guard, message: str, evidence: Iterable[Evidence], *, is_sure: bool
 ) -> Hit:
     """It stays the same finding while the handler is edited or moved."""
-    name = name_of(entry)
+    name = entry.name
     identity = digest(name or entry.route or entry.path, *entry.methods, guard.kind)
     return Hit(
         message,

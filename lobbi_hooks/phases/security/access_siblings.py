@@ -81,7 +81,7 @@ def _is_blind(entry: EntryPoint) -> bool:
 def _guarded(entry: EntryPoint, siblings: list[EntryPoint], *kinds: str) -> _Guarded:
     """None, if the entry point has something in place of their guards that cannot be read."""
     sure = ((one, [its for its in guards_of(one, *kinds) if its.is_sure]) for one in siblings)
-    found = [(one, guards[0]) for one, guards in sure if guards]
+    found = [(one, guards[-1 if LOGIN not in kinds else 0]) for one, guards in sure if guards]
     return [] if any(_names(entry, UNKNOWN) - _names(one, UNKNOWN) for one, _ in found) else found
 
 
@@ -113,7 +113,10 @@ class Siblings:
                 place = entry.class_line if gap.kind == LOGIN and self._is_all_open(entry) else 0
                 found[entry.path, place or entry.line].append(gap)
         for group in found.values():
-            yield _hit(max(group, key=lambda one: one.is_sure), [one.entry for one in group])
+            yield _hit(
+                max(group, key=lambda one: (one.is_sure, _changes(one.entry))),
+                [one.entry for one in group],
+            )
         paths = {path for path, _ in found}
         yield from (_hit(one, []) for one in self._open_routers() if one.entry.path not in paths)
 
@@ -125,9 +128,15 @@ class Siblings:
         """In its file, those under the same URL or on the same model; else those under its URL."""
         resource, models = _resource(entry), _models(entry)
         # The methods of a class share its guards.
-        others = [one for one in self._groups[entry.path] if one is not entry and not (_in_one_class(one, entry) and _is_open(one))]
+        others = [
+            one
+            for one in self._groups[entry.path]
+            if one is not entry and not (_in_one_class(one, entry) and _is_open(one))
+        ]
         found = [one for one in others if _resource(one) == resource or models & _models(one)]
-        near = self._groups[_application(entry), resource] * (len(found) < _FEWEST and bool(resource))
+        near = self._groups[_application(entry), resource] * (
+            len(found) < _FEWEST and bool(resource)
+        )
         return found + [one for one in near if one.path != entry.path]
 
     def _may_be_covered(self, entry: EntryPoint, *kinds: str) -> bool:
@@ -153,7 +162,12 @@ class Siblings:
     def _permission(self, entry: EntryPoint) -> _Gap | None:
         is_checked = guards_of(entry, PERMISSION, OWNER) or entry.behaviour.reads_user
         is_change = _is_harmful(entry) or (_changes(entry) and entry.behaviour.writes)
-        if is_checked or not is_change or _is_open(entry) or self._may_be_covered(entry, PERMISSION):
+        if (
+            is_checked
+            or not is_change
+            or _is_open(entry)
+            or self._may_be_covered(entry, PERMISSION)
+        ):
             return None
         siblings = list(filter(_changes, self._of(entry)))
         guarded = _guarded(entry, siblings, PERMISSION)
@@ -164,13 +178,19 @@ class Siblings:
 
     def _open_routers(self) -> Iterator[_Gap]:
         """A file whose routes demand no permission, where nearly all others do."""
-        harmful = [one for one in self._entries if _is_harmful(one) and _is_blind(one)]
+        harmful = [
+            one
+            for one in self._entries
+            if _is_harmful(one) and _is_blind(one) and _names(one, LOGIN)
+        ]
         for entry in {one.path: one for one in reversed(harmful)}.values():
             if any(guards_of(one, PERMISSION, OWNER) for one in self._groups[entry.path]):
                 continue
             others = [one for one in self._groups[_application(entry)] if one.path != entry.path]
             others = [one for one in others if _is_harmful(one)]
-            guarded = [pair for pair in _guarded(entry, others, PERMISSION) if not pair[1].is_inline]
+            guarded = [
+                pair for pair in _guarded(entry, others, PERMISSION) if not pair[1].is_inline
+            ]
             files = {one.path for one, _ in guarded}
             if len(files) >= _MANY and len(guarded) >= 2 * (len(others) - len(guarded)):
                 yield _Gap(entry, PERMISSION, guarded)
@@ -184,18 +204,19 @@ class Siblings:
     def _unowned(self, entry: EntryPoint, lookup: Lookup) -> _Gap | None:
         # Whoever has a permission that the siblings do not demand may see every row.
         own = _names(entry, PERMISSION, OWNER, UNKNOWN)
+        queries = self._by_table[_table(entry, lookup)]
         peers = [
             (one, its)
-            for one, its in self._by_table[_table(entry, lookup)]
-            if one is not entry and (its.is_by_id or its.is_owned and not _changes(one))
-            if own <= _names(one, PERMISSION, OWNER, UNKNOWN)
+            for one, its in queries
+            if one is not entry and its.is_by_id and own <= _names(one, PERMISSION, OWNER, UNKNOWN)
         ]
         found = [(one, guard) for one, its in peers for guard in _ownership(one, its, own)[:1]]
-        if len(found) < max(_FEWEST, 2 * (len(peers) - len(found))) or not _is_alike(entry, found):
+        unowned = len(peers) - len(found)
+        if len(found) < max(_FEWEST, 2 * unowned) or not _is_alike(entry, found, queries):
             return None
-        # A permission may be the same in name and wider in its arguments, unless one class gives it.
+        # A permission of the same name may be given other arguments, except by one class.
         is_plain = not own or any(_in_one_class(entry, one) for one, _ in found)
-        is_sure = _changes(entry) and _is_blind(entry) and len(found) == len(peers) and is_plain
+        is_sure = _changes(entry) and _is_blind(entry) and len(found) >= 4 * unowned and is_plain
         return _Gap(entry, OWNER, found, is_sure, lookup)
 
 
@@ -203,11 +224,15 @@ def _in_one_class(one: EntryPoint, other: EntryPoint) -> bool:
     return bool(one.class_line) and (one.path, one.class_line) == (other.path, other.class_line)
 
 
-def _is_alike(entry: EntryPoint, siblings: _Guarded) -> bool:
+def _is_alike(
+    entry: EntryPoint, siblings: _Guarded, queries: list[tuple[EntryPoint, Lookup]]
+) -> bool:
     """What only its owner may change, others may well read; and an open route has no user."""
     if _is_open(entry) and any(guards_of(one, LOGIN, PERMISSION) for one, _ in siblings):
         return False
-    return _changes(entry) or len(siblings) >= _MANY or not all(_changes(one) for one, _ in siblings)
+    lists = {its.is_owned for one, its in queries if not its.is_by_id and not _changes(one)}
+    is_private = lists == {True} or not all(_changes(one) for one, _ in siblings)
+    return _changes(entry) or is_private or len(siblings) >= _MANY
 
 
 def _ownership(entry: EntryPoint, lookup: Lookup, common: set[str]) -> list[Guard]:
@@ -219,7 +244,9 @@ def _ownership(entry: EntryPoint, lookup: Lookup, common: set[str]) -> list[Guar
 def _hit(gap: _Gap, entries: list[EntryPoint]) -> Hit:
     entry, lookup = gap.entry, gap.lookup
     usual = Counter(guard.name for _, guard in gap.siblings).most_common(1)[0][0]
-    nearest = sorted(gap.siblings, key=lambda one: (one[1].name != usual, one[0].path != entry.path))
+    nearest = sorted(
+        gap.siblings, key=lambda one: (one[1].name != usual, one[0].path != entry.path)
+    )
     evidence = [
         at(its.path, its.line or one.line, f"{title(one)} has {shown(its)}.")
         for one, its in nearest[:_MOST_SHOWN]
@@ -230,8 +257,12 @@ def _hit(gap: _Gap, entries: list[EntryPoint]) -> Hit:
         place = (entry.handler.path, lookup.line) if lookup.line else (entry.path, entry.line)
         evidence.insert(0, at(*place, "The sender chooses the row."))
     if entry.class_line:
-        evidence += (at(one.path, one.line, f"{title(one)} is open.") for one in entries if one is not entry)
-        evidence.append(at(entry.path, entry.class_line, "Its class does not make the check either."))
+        evidence += (
+            at(one.path, one.line, f"{title(one)} is open.") for one in entries if one is not entry
+        )
+        evidence.append(
+            at(entry.path, entry.class_line, "Its class does not make the check either.")
+        )
     message = f"{title(entry)} {lacking} that {len(gap.siblings)} siblings make."
     guard = replace(nearest[0][1], kind=gap.kind)
     return gaps.gap(entry, guard, message, evidence, is_sure=gap.is_sure)
