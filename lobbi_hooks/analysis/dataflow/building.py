@@ -97,6 +97,7 @@ class _Builder(Statements):
 
     def _get(self, owner: Term, key: str, line: int, label: str = "") -> Term:
         """What the function itself has just put under a key stands for the whole container."""
+        self.flow.keys.add(key)
         held = owner.definition if isinstance(owner, Variable) and not owner.shared.parts else owner
         while isinstance(held, Change) and held.stored and held.keys[0] not in (ENTRY, KEYS):
             if held.keys == (key,):

@@ -28,12 +28,17 @@ from lobbi_hooks.models.schema import Check, each
 
 DOUBT = "doubt"
 """Among the kinds: something that cannot be read may have checked it."""
-_HOST_TESTED = {True: "host passed", False: "host failed"}
-"""Among the kinds: a test of the host, which protects unless both of its outcomes lead on."""
-_ALL: Kinds = EVERY_KIND | {DOUBT, *_HOST_TESTED.values()}
+_TESTED = {
+    f"{kind} if {outcome}": kind for kind in (*OF_A_HOST, DOUBT) for outcome in (True, False)
+}
+"""Among the kinds: a test whose sense is not known protects, unless both outcomes lead on."""
+_ALL: Kinds = EVERY_KIND | {DOUBT, *_TESTED}
 _KEYS_ONLY: Kinds = frozenset({"mapping"})
 _HOST_KEYS = ("hostname", "host", "netloc", "origin")
-_SEPARATOR_KINDS: Kinds = frozenset({"path", "sql"})
+_OF_A_READ_HOST: Kinds = frozenset({"redirect", DOUBT})
+"""A check that reads the host keeps a redirect at home, but may only ask that there is one."""
+_SEPARATOR_KINDS: Kinds = frozenset({"path", "sql", "redirect"})
+_SOUNDS_LIKE_A_LOOK_UP = regex(r"get|find|filter|exists|count")
 _SOUNDS_LIKE_A_CHECK = regex(
     r"(?i)^_*(verify|ensure|assert|require)|valid(?!ate_?(token|session))|safe|allow|permit"
     r"|legal|check(?!_?password)|within|^is(?!_?(array|empty|nil|null|undefined|object|plain|string"
@@ -63,8 +68,8 @@ class Checks:
             is_known = atom.is_data and (atom.root or atom.name)
             bare = Atom(atom.kind, atom.root, atom.name, atom.keys)
             kinds = self.proved(guard, since, bare) if is_known else NO_KIND
+            kinds = frozenset(_TESTED.get(kind, kind) for kind in kinds)
             marked = replace(atom, doubted=True) if DOUBT in kinds else atom
-            kinds |= NO_KIND if kinds.isdisjoint(_HOST_TESTED.values()) else OF_A_HOST
             found.append(values.cleared({marked: trace}, kinds & EVERY_KIND))
         return values.merged(found)
 
@@ -93,6 +98,7 @@ class Checks:
         if isinstance(test, Test) and outcome is not None:
             return self._of_operator(test, outcome, atom)
         kinds = self._of_call(test, outcome, atom) if isinstance(test, Site) else NO_KIND
+        kinds |= {DOUBT} if outcome and self._is_looked_up(test, atom) else NO_KIND
         is_empty = outcome is False and isinstance(written, terms.Variable | terms.Get)
         return kinds | (self._on([written], atom, _ALL) if is_empty else NO_KIND)
 
@@ -242,7 +248,11 @@ class Checks:
             exits = function.flow.exits
             # A method that only raises is there to be overridden.
             kinds = NO_KIND if function.owner and not exits else _common(map(on_exit, exits))
-            return kinds | _tested(outcome) if self._vets_host(function, atom) else kinds
+            if self._vets_host(function, atom):
+                return kinds | _tested(outcome)
+            is_whole = atom.root in function.flow.parameters.values() and not atom.keys
+            is_read = is_whole and self._reads_host(function)
+            return kinds | _tested(outcome, _OF_A_READ_HOST if is_read else NO_KIND)
 
         return self._evaluator.memo.ask((function, outcome, atom), summary, NO_KIND)
 
@@ -252,9 +262,25 @@ class Checks:
         sites = (site for site in function.flow.sites if site.name in checking)
         return any(self._of_call(site, None, atom) & EVERY_KIND == {"url"} for site in sites)
 
+    def _reads_host(self, function: Function, depth: int = 1) -> bool:
+        if not function.flow.keys.isdisjoint(_HOST_KEYS):
+            return True
+        sites = (site for site in function.flow.sites if site.arguments and depth)
+        edges = (edge for site in sites for edge in self._graph.targets(site).edges)
+        return any(self._reads_host(edge.function, depth - 1) for edge in edges)
 
-def _tested(outcome: bool | None) -> Kinds:
-    return OF_A_HOST if outcome is None else frozenset({_HOST_TESTED[outcome]})
+    def _is_looked_up(self, site: Term | None, atom: Atom) -> bool:
+        """As in `Client.objects.filter(address=value).exists()`."""
+        if not isinstance(site, Site):
+            return False
+        packs = (one for one in site.arguments if isinstance(one, terms.Pack))
+        given = [*site.keywords.values(), *packs] if _SOUNDS_LIKE_A_LOOK_UP.match(site.name) else []
+        is_given = any(one.covers(atom) for one in self._evaluator.all_of(given))
+        return is_given or self._is_looked_up(site.receiver, atom)
+
+
+def _tested(outcome: bool | None, kinds: Kinds = OF_A_HOST) -> Kinds:
+    return kinds if outcome is None else frozenset(f"{kind} if {outcome}" for kind in kinds)
 
 
 def _common(alternatives: Iterable[Kinds]) -> Kinds:
@@ -272,13 +298,20 @@ def _is_related(one: Atom, other: Atom) -> bool:
 def _is_host_of(host: Atom, address: Atom) -> bool:
     """As `urlparse(address).hostname` is, or `new URL(address).origin`."""
     at = next((at for at, key in enumerate(host.keys) if key in _HOST_KEYS), None)
-    whole = tuple(key for key in host.keys[:at] if key != "parts()")
-    return at is not None and replace(host, keys=whole).covers(address)
+    if at is None:
+        return False
+    whole, given = _whole(host, at), _whole(address, len(address.keys))
+    return whole.covers(given) and given.keys[len(whole.keys) :] in ((), ("href",))
+
+
+def _whole(part: Atom, keys: int) -> Atom:
+    """With only its first keys, as it was before it was taken apart."""
+    return replace(part, keys=tuple(key for key in part.keys[:keys] if key != values.PARTS))
 
 
 def _within(subject: Value, atom: Atom, kinds: Kinds) -> Kinds:
     """A check of each key of a mapping protects against unwanted keys only."""
-    if any(one.covers(atom) for one in subject):
+    if any(one.covers(atom) or _whole(one, len(one.keys)).covers(atom) for one in subject):
         return kinds
     if any(_is_host_of(one, atom) for one in subject):
         return kinds - (EVERY_KIND - OF_A_HOST)

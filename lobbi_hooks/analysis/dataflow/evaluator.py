@@ -228,7 +228,7 @@ class Evaluator(ABC):
 
     def replayed(self, given: Value, atom: Atom, trace: Trace, *steps: Evidence) -> Value:
         """What an atom comes to, if its root turns out to be `given`."""
-        place = trace if trace.is_field else NOWHERE
+        place = trace if trace.is_field or not any(one.line for one in given.values()) else NOWHERE
         for key in atom.keys:
             given = self.get(given, key, place)
         given = values.as_text(given) if atom.formatted else given

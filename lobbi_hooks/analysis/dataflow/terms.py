@@ -214,6 +214,8 @@ class Flow:
     classes: list["Class"] = field(default_factory=list)
     variables: dict[str, Join] = field(default_factory=dict)
     """All that each ever holds."""
+    keys: set[str] = field(default_factory=set)
+    """Those that it takes from any value."""
 
 
 @dataclass(eq=False)

@@ -17,6 +17,8 @@ NO_KIND: Kinds = frozenset()
 HTML_TEXT = "html-text"
 """What is safe for this kind is safe between tags."""
 OF_A_HOST: Kinds = frozenset({"url", "redirect"})
+PARTS = "parts()"
+"""As a key: an address or a path, taken apart."""
 _MOST_ATOMS, _MOST_KEYS, _MOST_STEPS = 48, 6, 16
 
 
@@ -180,7 +182,7 @@ def holds(place: str, key: str) -> bool:
 
 def taken(atom: Atom, key: str) -> Atom:
     """What lies under a key of an atom that is no container of ours."""
-    if atom.formatted and not key.endswith("()"):
+    if atom.formatted and not key.endswith("()") and atom.keys[-1:] != (PARTS,):
         return atom
     return replace(atom, keys=(*atom.keys[: _MOST_KEYS - 1], ITEM if key == KEYS else key))
 

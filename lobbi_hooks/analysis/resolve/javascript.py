@@ -172,12 +172,16 @@ class JsProgram(Program):
     def filled_with(self, parameter: Parameter, keys: Keys) -> str:
         function, name = parameter.function, parameter.name.partition("#")[0]
         handler = self.store.read("handler", function.path, function.routine.symbol)
-        framework, _, is_action = handler or ("", "", False)
+        framework, method, is_action = handler or ("", "", False)
         if isinstance(decorator := parameter.declared.default, ir.Call):
             return _decorated(parameter.declared, decorator)
         if is_action:
             # Its parameters are the body; but under `useActionState` the first is the last result.
-            return "" if "state" in name.lower() else "request.body"
+            return "" if "state" in name.lower() or function.taken_by else "request.body"
+        if function.name.startswith(("getStatic", "generateStatic")):
+            return ""
+        if (framework, method) == ("next", "page") and function.name != "getServerSideProps":
+            return "page"
         names = [one for one in function.flow.parameters if one != function.receiver]
         if framework not in ("", "nest") and names[:1] == [parameter.name]:
             return "request"

@@ -59,9 +59,10 @@ class PythonProgram(Program):
         found: dict[Symbol | None, Segments] = {}
         for path, routes in self.project.facts(SEGMENTS).items():
             for view, segments in routes:
-                found.setdefault(self.project.once(Symbols).resolve(path, view), {}).update(
-                    segments
-                )
+                own = Symbol(path, view.removeprefix(f"{LOCAL}."))
+                is_inner = view.startswith(f"{LOCAL}.") and "." in own.name
+                symbol = own if is_inner else self.project.once(Symbols).resolve(path, view)
+                found.setdefault(symbol, {}).update(segments)
         return found
 
     def _segments_for(self, path: str, symbol: str) -> Segments:

@@ -67,7 +67,7 @@ def _segment(parameter: Parameter, keys: Keys, segments: Segments) -> str:
     if parameter.name == function.receiver:
         return segments.get("".join(keys[1:2]), "") if keys[:1] == ("kwargs",) else ""
     names = _names(function)
-    is_routed = function.decorations or function.name in _VERBS or names[:1] == ["request"]
+    is_routed = function.marks or function.name in _VERBS or names[:1] == ["request"]
     if not segments or (function.owner and not is_routed):
         return ""
     if declared.name.startswith("**"):

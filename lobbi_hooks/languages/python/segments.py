@@ -8,7 +8,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.routes import route_decorator, template_of, view_of
-from lobbi_hooks.languages.python.tree import DEFINITIONS, called_name
+from lobbi_hooks.languages.python.tree import DEFINITIONS, argument, called_name
 
 Segments = dict[str, str]
 """By name or position: `segment` if it cannot hold a slash, and `rest` if it can."""
@@ -32,7 +32,10 @@ def _routes(module: PythonModule) -> Iterator[tuple[str | None, Iterator[tuple[s
         name, parent = called_name(call), module.tree.parents[call]
         given = [*call.args, *(one.value for one in call.keywords)]
         if given and isinstance(parent, DEFINITIONS) and route_decorator(module, call):
-            yield f"{LOCAL}.{module.tree.symbol(parent)}", _converted(template_of(module, given[0]))
+            router = module.names.value_of(getattr(call.func, "value", call))
+            prefix = isinstance(router, ast.Call) and argument(router, None, "prefix", "url_prefix")
+            parts = (template_of(module, one) for one in (prefix, given[0]) if one)
+            yield f"{LOCAL}.{module.tree.symbol(parent)}", _converted("".join(parts))
         elif name in (*_BY_PATTERN, *_BY_CONVERTER) and len(given) > 1:
             url, *others = given[1::-1] if name == "add_resource" else given
             view = next(filter(None, (view_of(module, one) for one in others)), None)
