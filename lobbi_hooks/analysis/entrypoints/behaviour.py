@@ -25,7 +25,15 @@ from lobbi_hooks.analysis.entrypoints.labels import (
     Labels,
     given_to,
 )
-from lobbi_hooks.analysis.entrypoints.records import LOGIN, Behaviour, Guard, Lookup, is_named
+from lobbi_hooks.analysis.entrypoints.records import (
+    LOGIN,
+    OWNER,
+    UNKNOWN,
+    Behaviour,
+    Guard,
+    Lookup,
+    is_named,
+)
 
 _LARGEST = (20_000, 5_000, 2_500, 1_500)
 """By the caller's depth, the most bytes of IR in a function that is entered. Checks are short."""
@@ -79,15 +87,17 @@ class _Frame(Labels):
         if not self._is_worth_entering(site):
             return []
         functions = self._resolver.functions(site.callee)
-        if (
-            site.receiver
-            and self.of(site.receiver) & ROW
-            and self.of_all(given_to(site)) & (USER | HOLDER)
-        ):
+        if self._asks_row(site):
             functions = functions or self._resolver.methods_named(site.name)
         self._resolver.program.store.reads.names.add(site.name)
         small = (one for one in functions[:3] if len(one.routine.body) <= _LARGEST[self._depth])
         return [self._summaries.of(one, self._passed(site, one), self._depth + 1) for one in small]
+
+    def _asks_row(self, site: Site) -> bool:
+        """As `order.check_editable_by(user)` does."""
+        is_on_row = site.receiver and self.of(site.receiver) & ROW and self._model(site) is None
+        is_told = is_on_row and self.of_all(site.arguments) & (USER | HOLDER)
+        return bool(is_told) and not is_named("write", site.name)
 
     def _is_worth_entering(self, site: Site) -> bool:
         if self._depth >= len(_LARGEST) or site.is_store or self._kind(site) or self._model(site):
@@ -107,7 +117,7 @@ class _Frame(Labels):
         return given
 
     def _of_call(self, site: Site) -> int | None:
-        if self._kind(site) in ("identity", LOGIN):
+        if self._kind(site) in ("identity", LOGIN) or is_named("identity", site.name):
             return USER
         if (model := self._model(site)) is not None:
             given = self._given_to_query(site)
@@ -148,7 +158,12 @@ class _Frame(Labels):
         for site in self._sites:
             if self._kind(site) not in ("", "identity", "none"):
                 yield Guard(self._kind(site), site.name, "", site.lines[0])
-            inner = (one for callee in self._callees(site) for one in callee.behaviour.guards)
+            inner = [one for callee in self._callees(site) for one in callee.behaviour.guards]
+            if not inner and self._asks_row(site) and is_named("checking", site.name):
+                inner = [Guard(OWNER, "", is_sure=False)]
+            # As `View.as_view()(request)`, which has guards of its own.
+            if isinstance(site.callee, Site) and self.of_all(site.arguments) & labels.REQUEST:
+                inner = inner or [Guard(UNKNOWN, "", is_sure=False)] * (not self._depth)
             yield from (replace(one, name=site.name, line=site.lines[0]) for one in inner)
 
     def behaviour(self) -> Behaviour:

@@ -106,7 +106,7 @@ class Gates:
                 is_sure = bool(said) or raises or _turns_away(failed, is_handler=is_handler)
                 kinds = kinds_of(label) or _implied(label, said, failed)
                 name, line = part.name if isinstance(part, Site) else "", self._line_of(part)
-                is_guard = is_sure or (is_handler and not _goes_on(failed))
+                is_guard = is_sure or ((is_handler or OWNER in kinds) and not _goes_on(failed))
                 yield from (Guard(kind, name, "", line, is_sure) for kind in kinds if is_guard)
 
     def _side(self, test: Term, outcome: bool) -> _Side:

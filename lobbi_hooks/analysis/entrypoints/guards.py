@@ -26,7 +26,7 @@ from lobbi_hooks.models.loader import Models, vocabulary
 _INJECTORS = ("Depends", "Security")
 _CARRIED = ("Header", "Cookie")
 _OPTIONS = ("decorator", "dependency")
-_DEEPEST = 12
+_DEEPEST = 60
 
 
 def of_library(models: Models, path: str) -> list[Guard]:
@@ -85,7 +85,7 @@ class Guards:
             return found
         if is_named("public_mark", name) and not found:
             return [Guard(PUBLIC, name)]
-        if not found and is_named("guard", name):
+        if not found and is_named("guard", name) and not name.isupper():
             sites = defined.flow.sites if isinstance(defined, Function) else [defined]
             if any(isinstance(one, Site) and is_named("metadata", one.name) for one in sites):
                 return [Guard(PERMISSION, name)]

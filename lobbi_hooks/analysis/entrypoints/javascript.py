@@ -78,6 +78,16 @@ class _Linker:
             Symbol("", "sveltekit"),
         ]
         self._routers = Routers([*self._layers(others, used), *_PAGES], apps)
+        for one in filter(self._may_serve, others):
+            self._routers.reach(Layer(one.router, "", order=one.order))
+
+    def _may_serve(self, one: _Declared) -> bool:
+        """It ends in what is neither a known router nor a function of the project's."""
+        if one.route.method == HANDOVER or not one.framework or not one.chain:
+            return True
+        last = self._definitions[one.chain[-1]]
+        is_known = last.behaviour.line or any(guard.is_sure for guard in last.guards)
+        return not is_known and not any(map(self._child, one.chain))
 
     def _declarations(self, project: Project) -> list[_Declared]:
         routing, structures = project.facts(JS_ROUTING), project.facts(JS_STRUCTURE)

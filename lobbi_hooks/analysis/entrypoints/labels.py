@@ -77,8 +77,6 @@ class Labels(ABC):
         holder, key = (owner | given) & HOLDER, next(filter(None, map(text_of, site.arguments)), "")
         if is_named("taking", site.name) and (holder or owner & USER):
             return taken(CARRIER if holder else owner, key or "?")
-        if is_named("identity", site.name):
-            return USER
         if is_named("fetching", site.name):
             return ROW
         if (owner | given) & OF_USER and meaning("keys", site.name) == "RIGHT":

@@ -16,6 +16,7 @@ from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.resolve.python import PythonProgram
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages.python.hooks import DJANGO, DRF, EVERY_APP
+from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.routes import Route
 from lobbi_hooks.project.project import Project
 
@@ -73,7 +74,8 @@ class _Linker:
                 )
             else:
                 owner = None if hook.owner == EVERY_APP else owner_of(path, hook.owner)
-                yield Layer(owner if self._handlers.router(owner) else None, "", guards)
+                is_router = hook.owner == LOCAL or self._handlers.router(owner)
+                yield Layer(owner if is_router else None, "", guards)
 
     def entry_points(self) -> Iterator[EntryPoint]:
         routes: dict[Symbol | None, list[tuple[str, Route | None]]] = defaultdict(list)

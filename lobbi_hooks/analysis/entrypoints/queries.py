@@ -22,6 +22,8 @@ def model_of(site: Site, labelled: Labels) -> str | None:
         return found
     if is_named("raw_query", site.name):
         return "" if site.receiver and not labelled.of(site.receiver) & labels.REQUEST else None
+    if site.receiver is None:
+        return "" if site.name.endswith("404") else None
     return _member(site, spelled[0]) if spelled else None
 
 
@@ -37,6 +39,8 @@ def _given(site: Site, labelled: Labels) -> Iterator[str]:
             if isinstance(first, terms.Name | terms.Get) and not labelled.of(first):
                 names = terms.names_of(first)
                 yield from (one for one in names if _is_class(one) or link.name in _TAKE_A_TABLE)
+            elif isinstance(first, Site) and link.name.endswith("404"):
+                yield from filter(None, [model_of(first, labelled)])
         link = link.receiver and terms.definition_of(link.receiver)
 
 

@@ -42,8 +42,17 @@ class Routers:
                 self._mounts[layer.child].append(layer)
             elif layer.guards:
                 self._middleware[layer.router].append(layer)
+        every = (one for layers in self._middleware.values() for one in layers)
+        self._above = _possible(
+            one for one in every if one.router in self._apps or one.url.strip("/")
+        )
+        """What may stand before a router whose mount is unknown."""
         self.reached: set[Layer] = set()
         """The middleware that stands before some route."""
+
+    def reach(self, layer: Layer) -> None:
+        """Something that may hold routes is put on a router."""
+        self.reached.update(one for one in self._middleware[layer.router] if _precedes(one, layer))
 
     def ways_to(self, route: Layer) -> list[Way]:
         anywhere = _possible(self._middleware[None])
@@ -67,13 +76,7 @@ class Routers:
         if not mounts and layer.router in self._apps:
             yield way
         elif not mounts:
-            above = (
-                one
-                for app in self._middleware
-                if app in self._apps
-                for one in self._middleware[app]
-            )
-            yield Way(ANY + url, (*_possible(above), *guards), way.late)
+            yield Way(ANY + url, (*self._above, *guards), way.late)
 
 
 def _possible(layers: Iterable[Layer]) -> list[Guard]:

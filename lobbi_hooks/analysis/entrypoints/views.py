@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.entrypoints.guards import Guards
 from lobbi_hooks.analysis.entrypoints.records import PERMISSION, PUBLIC, Behaviour, Guard, Lookup
 from lobbi_hooks.models.loader import vocabulary
 
-_POLICY = "permission_classes"
+_POLICY, _FILTERS = "permission_classes", "filter_backends"
 _BEFORE_EACH = ("dispatch", "dispatch_request", "prepare", "initial", "setup", "check_permissions")
 _LISTED_DECORATORS = ("decorators", "method_decorators")
 _FETCHING = ("get_queryset", "get_object")
@@ -134,7 +134,7 @@ class _ClassView:
             tuple(one for its in (own, *hooks) for one in its.guards),
             merged(lookups),
             (saves and edits) or any(its.writes for its in (own, *hooks)),
-            any(its.reads_user for its in (own, *hooks)),
+            any(its.reads_user for its in (own, *hooks)) or (fetches and _FILTERS in self._members),
         )
 
     def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[Behaviour]:

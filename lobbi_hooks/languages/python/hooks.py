@@ -72,6 +72,13 @@ def hooks_in(module: PythonModule) -> Iterator[Hook]:
             one for one in tree.nodes(ast.keyword) if one.arg in ("middleware", "middlewares")
         )
         yield from (Hook(EVERY_APP, (*_names(module, one),), one.lineno) for one in listed)
+    # As in `urlpatterns = decorated(urlpatterns, login_required)`.
+    for target, call in tree.assignments() if "urlpatterns" in text else ():
+        if getattr(target, "id", "") == "urlpatterns" and isinstance(call, ast.Call):
+            named = (variable_name(module, one) for one in call.args)
+            yield Hook(
+                LOCAL, tuple(one for one in named if one and "urlpatterns" not in one), call.lineno
+            )
     if any(name in text for name in _SETTINGS):
         for node in (*tree.nodes(ast.Name), *tree.nodes(ast.Constant)):
             if owner := _SETTINGS.get(getattr(node, "id", "") or text_of(node) or ""):

@@ -140,7 +140,7 @@ class Siblings:
         return found + [one for one in near if one.path != entry.path]
 
     def _may_be_covered(self, entry: EntryPoint, *kinds: str) -> bool:
-        return self._relies_on_middleware and bool(_names(entry, *kinds))
+        return self._relies_on_middleware and bool(_names(entry, UNKNOWN, *kinds))
 
     def _login(self, entry: EntryPoint) -> _Gap | None:
         if not _is_open(entry) or self._may_be_covered(entry, LOGIN, PERMISSION):
@@ -196,7 +196,7 @@ class Siblings:
                 yield _Gap(entry, PERMISSION, guarded)
 
     def _owner(self, entry: EntryPoint) -> _Gap | None:
-        if any(one.is_inline for one in guards_of(entry, PERMISSION, OWNER)):
+        if any(one.is_inline or one.kind == OWNER for one in guards_of(entry, PERMISSION, OWNER)):
             return None
         chosen = (one for one in entry.behaviour.lookups if one.is_by_id and not one.is_owned)
         return next(filter(None, (self._unowned(entry, one) for one in chosen)), None)
@@ -210,7 +210,7 @@ class Siblings:
             for one, its in queries
             if one is not entry and its.is_by_id and own <= _names(one, PERMISSION, OWNER, UNKNOWN)
         ]
-        found = [(one, guard) for one, its in peers for guard in _ownership(one, its, own)[:1]]
+        found = [(one, guard) for one, its in peers for guard in _ownership(one, its)[:1]]
         unowned = len(peers) - len(found)
         if len(found) < max(_FEWEST, 2 * unowned) or not _is_alike(entry, found, queries):
             return None
@@ -235,10 +235,10 @@ def _is_alike(
     return _changes(entry) or is_private or len(siblings) >= _MANY
 
 
-def _ownership(entry: EntryPoint, lookup: Lookup, common: set[str]) -> list[Guard]:
+def _ownership(entry: EntryPoint, lookup: Lookup) -> list[Guard]:
     if lookup.is_owned:
         return [Guard(OWNER, "", entry.handler.path, lookup.line or entry.line, is_inline=True)]
-    return [one for one in guards_of(entry, OWNER) if one.is_sure and one.name not in common]
+    return [one for one in guards_of(entry, OWNER) if one.is_sure]
 
 
 def _hit(gap: _Gap, entries: list[EntryPoint]) -> Hit:
