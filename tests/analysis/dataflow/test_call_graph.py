@@ -234,3 +234,116 @@ def test_the_evidence_names_each_step_once_and_in_order(project):
         (10, 11, "It is passed to Files.show()."),
         (7, 7, "It is built into text here."),
     ]
+
+
+def test_what_a_parameter_is_known_to_be(project):
+    code = """
+        import collections.abc, typing
+        from functools import cached_property
+        from sqlalchemy.orm import Mapped
+        class Files:
+            def read_one(self, v): open(v)  # fails
+            def read_two(self, v): open(v)  # fails
+            def read_three(self, v): open(v)
+            def same(self, v): return v
+            @cached_property
+            def wanted(self): return request.args["a"]
+            @classmethod
+            def fixed(cls): return cls.plain("x", request.args["a"])
+            def plain(first, second): return first
+        class Other: pass
+        class Holder:
+            files: Mapped[Files]
+            spare = None
+            def __init__(self): self.spare = Files()
+            def show(self):
+                open(self.files.same(request.args["a"]))  # fails
+                open(self.spare.same(request.args["a"]))  # fails
+        def anything(files: typing.Any, v): files.read_one(v)
+        def nested(box, v): box["files"].read_two(v)
+        def declared(files: Other, v): files.read_three(v)
+        def run(f: collections.abc.Callable, v): return f(v)
+        def same(v): return v
+        def either(files: typing.Union[Files, None]):
+            open(files.same(request.args["a"]))  # fails
+
+        def view():
+            sent = request.args["a"]
+            anything(Files(), sent)
+            nested({"files": Files()}, sent)
+            declared(Files(), sent)
+            open(run(same, sent))  # fails
+            open([same](sent))
+            open({"k": same}["k"](sent))  # fails
+            open(Files().wanted)  # fails
+            open(Files.fixed())
+            open(f"{Files()}".same(sent))
+    """
+    assert_as_marked(project, {"app.py": HEAD + code})
+
+
+def test_what_a_call_stores_in_what_it_is_given(project):
+    code = """
+        from collections import defaultdict
+        class Box:
+            def put(self, v): self.v = v
+            def give(self, to, v): to["k"] = v
+            @staticmethod
+            def fill(to, v): to["k"] = v
+        class Heir(Box):
+            def put(self, v): super().put(v)
+        def fill(to, v): to["k"] = v
+        def add(to, v): to.append(v)
+
+        def view():
+            sent = request.args["a"]
+            box = Box()
+            heir = Heir()
+            heir.put(sent)
+            open(heir.v)  # fails
+            one = {}
+            box.give(one, sent)
+            open(one["k"])  # fails
+            two = defaultdict(str)
+            box.fill(two, sent)
+            open(two["k"])  # fails
+            box.fill({}, sent)
+            open(box.k)
+            three = list()
+            add(three, sent)
+            open(three[0])  # fails
+            four = {"inner": {}}
+            four["inner"].update(k=sent)
+            open(four["inner"]["k"])  # fails
+            open(four["k"])
+    """
+    assert_as_marked(project, {"app.py": HEAD + code})
+
+
+def test_a_long_chain_of_calls_is_known_by_its_start_and_end(project):
+    code = """
+        import sqlite3
+        def view():
+            link = sqlite3.connect("a")
+            while more(): link = link.cursor().connection
+            link.cursor().execute(request.args["a"])  # fails
+    """
+    assert_as_marked(project, {"app.py": HEAD + code})
+
+
+def test_the_evidence_of_a_function_without_a_name(project):
+    code = """
+        const { rm } = require("fs");
+        require("express")().get("/", (req) => {
+          const { a } = req.query;
+          ((name) => rm(name))(
+            (() => a +
+              "x")());
+        });
+    """
+    (finding,) = project.found("security", "unvalidated-input", {"app.js": code})
+    assert [(one.line, one.end_line, one.note) for one in finding.evidence][1:] == [
+        (5, 6, "It is built into text here."),
+        (5, 6, "A function() returns it."),
+        (4, 6, "It is passed to a function()."),
+    ]

@@ -4,7 +4,7 @@ import pytest
 from marked import assert_as_marked
 
 HEAD = """
-        import html, re, vendor
+        import html, re, shlex, vendor
         from django.db import models
         from django.utils.safestring import mark_safe
         from flask import request"""
@@ -130,3 +130,37 @@ def test_in_scripts_a_parameter_is_judged_by_its_callers(project):
         }
     """
     assert_as_marked(project, {"app.ts": code})
+
+
+def test_escaping_holds_through_operators_and_helpers(project):
+    code = """
+        from markupsafe import Markup
+        class Card:
+            def title(self): return request.args["a"]
+            def show(self): mark_safe(self.title())  # fails
+        def view(post):
+            a = request.args["a"]
+            mark_safe(Markup("<b>") + a)
+            mark_safe(a + Markup("<b>"))
+            mark_safe(Markup("<b>%s") % a)
+            mark_safe(a % Markup("<b>"))  # fails
+            mark_safe(f"{Markup('<b>')}{a}")  # fails
+            mark_safe(a if post else shlex.quote(a))  # fails
+        def substituted(v): return re.sub("&", "", v)
+        def escape_some(v): return re.sub("&", "", v)
+        def escape_inside(v):
+            def inner(): vendor.log(v)
+            return v
+        def keyed(row): return vendor.clean(row) if vendor.has_tags(row) else row["a"]
+        def listed(v): return [vendor.clean(v)] if vendor.has_tags(v) else v
+        def tidy(v): return vendor.clean(v) if vendor.has_tags(v) else v
+        def cleaners():
+            a = request.args["a"]
+            mark_safe(substituted(a))  # fails
+            mark_safe(escape_some(a))  # annotates
+            mark_safe(escape_inside(a))  # annotates
+            mark_safe(keyed(request.args))  # fails
+            mark_safe(listed(a))  # fails
+            open(tidy(a))  # fails
+    """
+    assert_as_marked(project, {"app.py": HEAD + code})

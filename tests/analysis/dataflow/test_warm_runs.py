@@ -181,3 +181,50 @@ def test_a_function_added_beside_a_caller_costs_only_what_it_may_reach(
     project.write({"views.py": f"{added}\n{PYTHON['views.py'][1]}"})
     assert computed(PythonProgram) - {"views.py"} == again
     assert findings(project) == findings(project, use_cache=False)
+
+
+MODEL = "from django.db import models\nclass Note(models.Model):\n body = models.TextField()\n"
+MARKS = "from django.utils.safestring import mark_safe\n"
+
+
+@pytest.mark.parametrize(
+    ("others", "text", "old", "new"),
+    [
+        (
+            {"templates/a.html": "{{ a|safe }}"},
+            "class V(TemplateView):\n template_name = 'a.html'\n"
+            " def get_context_data(self):\n  self.request.GET\n  return {'a': VALUE}",
+            "'x'",
+            "self.request.GET",
+        ),
+        (
+            {"templates/a.html": "{{ a|safe }}"},
+            "@register.inclusion_tag('a.html')\ndef tag(request):\n return {'a': VALUE}",
+            "'x'",
+            "request.GET",
+        ),
+        (
+            {"use.py": "from edited import A\nclass B(A):\n def run(self): open(self.kept)"},
+            "class A:\n def load(self, request): self.kept = VALUE",
+            "'x'",
+            "request.GET['a']",
+        ),
+        (
+            {"use.py": MARKS + "def show(row): mark_safe(f'<b>{row.motto}')"},
+            "from django.db import models\nclass A(models.Model):\n motto = models.VALUE()",
+            "IntegerField",
+            "CharField",
+        ),
+        (
+            {"models.py": MODEL, "templates/a.html": "{{ note.body|safe }}"},
+            "VALUE\ndef add(request, note): note.body = request.POST['a']",
+            "",
+            "\n\n",
+        ),
+    ],
+    ids=["generic view", "inclusion tag", "stored field", "declared field", "moved writer"],
+)
+def test_an_edit_reaches_the_findings_in_other_files(project, others, text, old, new):
+    before = findings(project.write(others | {"edited.py": text.replace("VALUE", old)}))
+    after = findings(project.write({"edited.py": text.replace("VALUE", new)}))
+    assert before != after == findings(project, use_cache=False)
