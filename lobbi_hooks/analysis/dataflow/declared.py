@@ -40,7 +40,7 @@ class Declarations:
             if inner := _classes(held):
                 return self.is_free(inner, tuple(names[1:]))
             kinds = {self._evaluator.alias(values.access_path(one)) for one in held}
-            if FREE_TEXT in kinds and "number" not in kinds:
+            if kinds & {FREE_TEXT, "text-column"} and "number" not in kinds:
                 return None if self._is_validated(made, names[0]) else True
         return False
 

@@ -225,6 +225,8 @@ def _heads(site: Site, head: str) -> list[Term]:
         return [site.receiver] if site.receiver else []
     if head == "args":
         return site.arguments
+    if head == "kwargs" and site.keywords:
+        return [terms.keywords_of(site)]
     if head.startswith("arg") and head[3:].isdigit():
         return site.arguments[int(head[3:]) :][:1]
     keyword = site.keywords.get(head.removesuffix("="))

@@ -23,7 +23,7 @@ def test_in_python(project):
             Response(request.files["a"])
             Response(f"<p>{request.files['a']}")
             Response(request.get_data())  # fails
-            Response(request.json["a"])  # fails
+            Response(request.json["a"])  # annotates
             Response(f"<p>{request.json}")  # fails
 
         def later(flag):
