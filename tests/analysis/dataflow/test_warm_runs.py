@@ -155,7 +155,12 @@ def test_warm_equals_cold_after_random_edits(project, texts, seed):
 )
 @pytest.mark.parametrize(
     ("stem", "again"),
-    [("spare", []), ("caller", ["store"]), ("views", ["store"]), ("text", ["store", "tags"])],
+    [
+        ("spare", []),
+        ("caller", ["store"]),
+        ("views", ["store"]),
+        ("text", ["store", "tags", "views"]),  # the view's entry point reads what it calls
+    ],
 )
 def test_an_edit_costs_only_the_sinks_that_depend_on_it(
     project, computed, texts, program, suffix, stem, again

@@ -249,7 +249,7 @@ def test_sqlalchemy_columns(project):
 
 def test_prisma_columns(project):
     code = """
-        const admin = (handler) => handler;
+        const app = require("express")(), admin = (handler) => handler;
         app.post("/", (req) => prisma.blogPost.upsert({
           create: { first: req.body.a },
           update: { second: req.body.a },
