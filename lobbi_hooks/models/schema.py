@@ -54,6 +54,8 @@ class Sink(_Record, frozen=True):
     """Only a value that is built into longer text counts."""
     sent_as: Literal["html", "sniffed", "text"] | None = None
     """It is a response's body, of this type unless the code sets another."""
+    filtered_by: Selectors = ()
+    """Where one of these is given, it may vet the input, so a finding only annotates."""
     leading: bool = False
     """Only the start of a text counts, as it always does for a `url` or a `redirect`."""
 
@@ -148,6 +150,8 @@ class CallRow(Row, frozen=True):
     check: Check | None = None
     callback: Callback | None = None
     raises: bool = False
+    asserts: bool = False
+    """It returns only if its first argument is true."""
     guard: GuardKind | None = None
     """As a decorator, base class, permission class, dependency, middleware or plain call."""
     effect: Literal["blocking", "none"] | None = None

@@ -3,8 +3,7 @@
 A check counts by what it does. A function of the project's is read, whatever it is called.
 """
 
-from collections.abc import Iterable
-from functools import partial, reduce
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,8 +11,22 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, Edge
 from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.proofs import (
+    ALL,
+    DOUBT,
+    HOST_KEYS,
+    KEYS_ONLY,
+    OF_A_PLACE,
+    TESTED,
+    common,
+    is_host_of,
+    is_key_of,
+    is_related,
+    tested,
+    within,
+)
 from lobbi_hooks.analysis.dataflow.sources import Sources
-from lobbi_hooks.analysis.dataflow.terms import ITEM, Function, Guard, Parameter, Site, Term, Test
+from lobbi_hooks.analysis.dataflow.terms import Function, Guard, Parameter, Site, Term, Test
 from lobbi_hooks.analysis.dataflow.values import (
     EVERY_KIND,
     NO_KIND,
@@ -26,17 +39,6 @@ from lobbi_hooks.analysis.dataflow.values import (
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.schema import Check, each
 
-DOUBT = "doubt"
-"""Among the kinds: something that cannot be read may have checked it."""
-_TESTED = {
-    f"{kind} if {outcome}": kind for kind in (*OF_A_HOST, DOUBT) for outcome in (True, False)
-}
-"""Among the kinds: a test whose sense is not known protects, unless both outcomes lead on."""
-_ALL: Kinds = EVERY_KIND | {DOUBT, *_TESTED}
-_KEYS_ONLY: Kinds = frozenset({"mapping"})
-_HOST_KEYS = ("hostname", "host", "netloc", "origin")
-_OF_A_READ_HOST: Kinds = frozenset({"redirect", DOUBT})
-"""A check that reads the host keeps a redirect at home, but may only ask that there is one."""
 _SEPARATOR_KINDS: Kinds = frozenset({"path", "sql", "redirect"})
 _SOUNDS_LIKE_A_LOOK_UP = regex(r"get|find|filter|exists|count")
 _SOUNDS_LIKE_A_CHECK = regex(
@@ -68,7 +70,7 @@ class Checks:
             is_known = atom.is_data and (atom.root or atom.name)
             bare = Atom(atom.kind, atom.root, atom.name, atom.keys)
             kinds = self.proved(guard, since, bare) if is_known else NO_KIND
-            kinds = frozenset(_TESTED.get(kind, kind) for kind in kinds)
+            kinds = frozenset(TESTED.get(kind, kind) for kind in kinds)
             marked = replace(atom, doubted=True) if DOUBT in kinds else atom
             found.append(values.cleared({marked: trace}, kinds & EVERY_KIND))
         return values.merged(found)
@@ -85,8 +87,8 @@ class Checks:
     def _own(self, guard: Guard, atom: Atom) -> Kinds:
         if guard.test is not None:
             return self._shown(guard.test, guard.outcome, atom)
-        kinds = _common(self.proved(way, guard.before, atom) for way in guard.ways)
-        return kinds & _KEYS_ONLY if guard.is_of_loop else kinds
+        kinds = common(self.proved(way, guard.before, atom) for way in guard.ways)
+        return kinds & KEYS_ONLY if guard.is_of_loop else kinds
 
     def _shown(self, test: Term, outcome: bool | None, atom: Atom) -> Kinds:
         """What it shows of an atom that a test came out so."""
@@ -94,13 +96,13 @@ class Checks:
         if isinstance(test, terms.Choice):
             test = test.test
         if isinstance(test, terms.Literal) and outcome is not None and test.traits:
-            return _ALL if ("false" if outcome else "true") in test.traits else NO_KIND
+            return ALL if ("false" if outcome else "true") in test.traits else NO_KIND
         if isinstance(test, Test) and outcome is not None:
             return self._of_operator(test, outcome, atom)
         kinds = self._of_call(test, outcome, atom) if isinstance(test, Site) else NO_KIND
         kinds |= {DOUBT} if outcome and self._is_looked_up(test, atom) else NO_KIND
         is_empty = outcome is False and isinstance(written, terms.Variable | terms.Get)
-        return kinds | (self._on([written], atom, _ALL) if is_empty else NO_KIND)
+        return kinds | (self._on([written], atom, ALL) if is_empty else NO_KIND)
 
     def _of_operator(self, test: Test, outcome: bool, atom: Atom) -> Kinds:
         operator, operands = test.operator, test.operands
@@ -108,22 +110,22 @@ class Checks:
             return self._shown(operands[0], not outcome, atom)
         if operator in ("and", "or"):
             shown = (self._shown(one, outcome, atom) for one in operands)
-            return NO_KIND.union(*shown) if (operator == "and") == outcome else _common(shown)
+            return NO_KIND.union(*shown) if (operator == "and") == outcome else common(shown)
         if operator in ("in", "not in"):
             return self._membership(operands[0], operands[-1], outcome == (operator == "in"), atom)
         if operator in ("==", "!=", ">", ">=", "<"):
             return self._comparison(test, outcome, atom)
         if operator == "listed" and outcome:
-            return self._on(operands, atom, _ALL)
+            return self._on(operands, atom, ALL)
         is_within = (operator, outcome) in (("delete", True), ("minus", False))
-        return self._on(operands[:1], atom, _KEYS_ONLY) if is_within else NO_KIND
+        return self._on(operands[:1], atom, KEYS_ONLY) if is_within else NO_KIND
 
     def _membership(self, item: Term, collection: Term, is_in: bool, atom: Atom) -> Kinds:
         if "separator" in self._library.traits(item):
             return NO_KIND if is_in else self._on([collection], atom, _SEPARATOR_KINDS)
         if is_in and isinstance(collection, terms.Get) and collection.key == "parents":
-            return self._on([collection.owner], atom, _ALL)
-        kinds = self._on([item], atom, _ALL) if is_in else NO_KIND
+            return self._on([collection.owner], atom, ALL)
+        kinds = self._on([item], atom, ALL) if is_in else NO_KIND
         return kinds if kinds and self._is_allow_list(collection, atom) else NO_KIND
 
     def _comparison(self, test: Test, outcome: bool, atom: Atom) -> Kinds:
@@ -132,8 +134,10 @@ class Checks:
         if isinstance(left, Site) and left.name == "indexOf" and left.receiver and left.arguments:
             is_found = outcome == (test.operator in ("!=", ">", ">="))
             return self._membership(left.arguments[0], left.receiver, is_found, atom)
+        if test.operator in ("==", "!=") and None not in (known := _constants(left, right)):
+            return NO_KIND if is_equal == (known[0] == known[1]) else ALL
         if test.operator == "<":
-            return self._on([left], atom, _KEYS_ONLY) if outcome else NO_KIND
+            return self._on([left], atom, KEYS_ONLY) if outcome else NO_KIND
         if isinstance(right, terms.Literal) and "false" in right.traits and not right.value:
             return (
                 self._shown(left, not is_equal, atom) if test.operator in ("==", "!=") else NO_KIND
@@ -141,8 +145,8 @@ class Checks:
         kinds = NO_KIND
         for one, other in ((left, right), (right, left)) if is_equal else ():
             subject = one.owner if isinstance(one, terms.Get) and one.key == "parent" else one
-            shown = self._on([subject], atom, _ALL)
-            if shown and (shown != _ALL or self._is_fixed(other, atom)):
+            shown = self._on([subject], atom, ALL)
+            if shown and (shown != ALL or self._is_fixed(other, atom)):
                 kinds |= shown
         return kinds
 
@@ -163,31 +167,42 @@ class Checks:
         return not is_given and self._is_allow_list(term, atom)
 
     def _on(self, subjects: list[Term], atom: Atom, kinds: Kinds) -> Kinds:
-        return _within(self._evaluator.all_of(subjects), atom, kinds)
+        return within(self._evaluator.all_of(subjects), atom, kinds)
 
     def _of_call(self, site: Site, outcome: bool | None, atom: Atom) -> Kinds:
+        if outcome is None and self._is_assertion(site):
+            return self._shown(site.arguments[0], True, atom)
         is_modelled = site.name in self._evaluator.models.calls.by_name
         if outcome is None and not (is_modelled or site.is_last or self._is_given(site, atom)):
             return NO_KIND
         rows, targets = self._library.rows(site), self._graph.targets(site)
         if any(row.raises for row in rows):
-            return _ALL
+            return ALL
         if checks := [row.check for row in rows if row.check]:
             return NO_KIND.union(*(self._of_row(site, one, outcome, atom) for one in checks))
         is_asked = not rows and (outcome is not None or targets.edges)
-        if is_asked and any(_is_host_of(one, atom) for one in self._given(site)):
-            return _tested(outcome)
+        if is_asked and any(is_host_of(one, atom) for one in self._given(site)):
+            return tested(OF_A_HOST, outcome)
         if targets.edges and not rows:
-            return _common(self._of_function(edge, outcome, atom) for edge in targets.edges)
+            return common(self._of_function(edge, outcome, atom) for edge in targets.edges)
         if rows or not _SOUNDS_LIKE_A_CHECK.search(site.name):
             return NO_KIND
         # A check of the request itself is about who sent it, not about what it holds.
         held = self._evaluator.all_of(site.arguments).items()
         subject = {one: its for one, its in held if not self._sources.is_request(one)}
-        return _within(subject, atom, frozenset({DOUBT}))
+        return within(subject, atom, frozenset({DOUBT}))
+
+    def _is_assertion(self, site: Site) -> bool:
+        """It returns only if the test that it is given holds."""
+        test = next(iter(site.arguments), None)
+        if not isinstance(test, Test | terms.Choice | Site) or site.receiver is not None:
+            return False
+        edges = self._graph.targets(site).edges
+        asserts = any(row.asserts for row in self._library.rows(site))
+        return asserts or (bool(edges) and all(_demands(edge.function) for edge in edges))
 
     def _is_given(self, site: Site, atom: Atom) -> bool:
-        return any(_is_related(one, atom) for one in self._given(site))
+        return any(is_related(one, atom) for one in self._given(site))
 
     def _given(self, site: Site) -> Value:
         given = [*site.arguments, *site.keywords.values(), *filter(None, [site.receiver])]
@@ -202,10 +217,10 @@ class Checks:
         subject = values.merged(self._library.select(site, one) for one in each(check.at))
         kinds = values.kinds_of(check.kinds)
         # A schema may say more of a value than that it has no further keys.
-        if check.when == "called" and kinds == _KEYS_ONLY and site.name != "pop":
+        if check.when == "called" and kinds == KEYS_ONLY and site.name != "pop":
             is_read = any(one.covers(atom) for one in self._evaluator.value(site))
             kinds |= NO_KIND if is_read else {DOUBT}
-        kinds = _within(subject, atom, kinds)
+        kinds = within(subject, atom, kinds)
         lists = self._library.terms(site, check.among) if kinds and check.among else ()
         return kinds if all(self._is_allow_list(one, atom) for one in lists) else NO_KIND
 
@@ -230,10 +245,10 @@ class Checks:
                     kinds |= self._summary(
                         edge.function, outcome, Atom(Kind.PARAMETER, parameter, keys=keys)
                     )
-                elif _is_key_of(given, atom):
+                elif is_key_of(given, atom):
                     kinds |= (
                         self._summary(edge.function, outcome, Atom(Kind.PARAMETER, parameter))
-                        & _KEYS_ONLY
+                        & KEYS_ONLY
                     )
         return kinds
 
@@ -247,27 +262,26 @@ class Checks:
         def summary() -> Kinds:
             exits = function.flow.exits
             # A method that only raises is there to be overridden.
-            kinds = NO_KIND if function.owner and not exits else _common(map(on_exit, exits))
-            if self._vets_host(function, atom):
-                return kinds | _tested(outcome)
-            is_whole = atom.root in function.flow.parameters.values() and not atom.keys
-            is_read = is_whole and self._reads_host(function)
-            return kinds | _tested(outcome, _OF_A_READ_HOST if is_read else NO_KIND)
+            kinds = NO_KIND if function.owner and not exits else common(map(on_exit, exits))
+            is_own = atom.root in function.flow.parameters.values()
+            is_whole = is_own and all(map(values.is_index, atom.keys))
+            return kinds | tested(self._aim(function), outcome) if is_whole else kinds
 
         return self._evaluator.memo.ask((function, outcome, atom), summary, NO_KIND)
 
-    def _vets_host(self, function: Function, atom: Atom) -> bool:
-        """Such a helper has ways out for names and for addresses, and one for a setting."""
-        checking = self._evaluator.program.vocabulary.checking
-        sites = (site for site in function.flow.sites if site.name in checking)
-        return any(self._of_call(site, None, atom) & EVERY_KIND == {"url"} for site in sites)
+    def _aim(self, function: Function, depth: int = 1) -> Kinds:
+        """What a helper sets out to check, of paths and hosts.
 
-    def _reads_host(self, function: Function, depth: int = 1) -> bool:
-        if not function.flow.keys.isdisjoint(_HOST_KEYS):
-            return True
-        sites = (site for site in function.flow.sites if site.arguments and depth)
-        edges = (edge for site in sites for edge in self._graph.targets(site).edges)
-        return any(self._reads_host(edge.function, depth - 1) for edge in edges)
+        Real ones have too many ways out for a proof. One that merely reads the host keeps a
+        redirect at home, but may only ask that there is one.
+        """
+        kinds = set() if function.flow.keys.isdisjoint(HOST_KEYS) else {"redirect", DOUBT}
+        for site in function.flow.sites:
+            checks = (row.check for row in self._library.rows(site) if row.check)
+            kinds.update(*(one.kinds for one in checks if OF_A_PLACE.issuperset(one.kinds)))
+            edges = self._graph.targets(site).edges if depth and site.arguments else ()
+            kinds.update(*(self._aim(edge.function, depth - 1) for edge in edges))
+        return frozenset(kinds)
 
     def _is_looked_up(self, site: Term | None, atom: Atom) -> bool:
         """As in `Client.objects.filter(address=value).exists()`."""
@@ -279,40 +293,21 @@ class Checks:
         return is_given or self._is_looked_up(site.receiver, atom)
 
 
-def _tested(outcome: bool | None, kinds: Kinds = OF_A_HOST) -> Kinds:
-    return kinds if outcome is None else frozenset(f"{kind} if {outcome}" for kind in kinds)
+def _demands(function: Function) -> bool:
+    """Whether its first parameter is true on every way out."""
+    first, exits = next(iter(function.flow.parameters.values()), None), function.flow.exits
+
+    def holds(guard: Guard | None) -> bool:
+        if guard is None:
+            return False
+        test, outcome = guard.test, guard.outcome
+        if isinstance(test, Test) and test.operator == "not" and outcome is not None:
+            test, outcome = test.operands[0], not outcome
+        return bool(test and outcome and terms.definition_of(test) is first) or holds(guard.before)
+
+    return bool(exits) and all(holds(way.guard) for way in exits)
 
 
-def _common(alternatives: Iterable[Kinds]) -> Kinds:
-    return reduce(frozenset.intersection, alternatives, _ALL)
-
-
-def _is_key_of(key: Atom, mapping: Atom) -> bool:
-    return key.keys == (*mapping.keys, ITEM) and mapping.covers(key)
-
-
-def _is_related(one: Atom, other: Atom) -> bool:
-    return one.covers(other) or _is_key_of(one, other) or _is_host_of(one, other)
-
-
-def _is_host_of(host: Atom, address: Atom) -> bool:
-    """As `urlparse(address).hostname` is, or `new URL(address).origin`."""
-    at = next((at for at, key in enumerate(host.keys) if key in _HOST_KEYS), None)
-    if at is None:
-        return False
-    whole, given = _whole(host, at), _whole(address, len(address.keys))
-    return whole.covers(given) and given.keys[len(whole.keys) :] in ((), ("href",))
-
-
-def _whole(part: Atom, keys: int) -> Atom:
-    """With only its first keys, as it was before it was taken apart."""
-    return replace(part, keys=tuple(key for key in part.keys[:keys] if key != values.PARTS))
-
-
-def _within(subject: Value, atom: Atom, kinds: Kinds) -> Kinds:
-    """A check of each key of a mapping protects against unwanted keys only."""
-    if any(one.covers(atom) or _whole(one, len(one.keys)).covers(atom) for one in subject):
-        return kinds
-    if any(_is_host_of(one, atom) for one in subject):
-        return kinds - (EVERY_KIND - OF_A_HOST)
-    return kinds & _KEYS_ONLY if any(_is_key_of(one, atom) for one in subject) else NO_KIND
+def _constants(*written: Term) -> list[object]:
+    held = map(terms.definition_of, written)
+    return [one.value if isinstance(one, terms.Literal) else None for one in held]

@@ -140,6 +140,8 @@ class Search:
             given = merged(self._input(site, sink, one) for one in each(sink.at))
             given = as_sent(given) if sink.sent_as else given
             origins = self._origins(self.solver.checked(given, site.guard), sink, site.function)
+            if any(self.solver.library.terms(site, one) for one in each(sink.filtered_by)):
+                origins = (replace(one, doubted=True) for one in origins)
             found.append(Reach(site, sink.kind, row, tuple(origins), bool(sink.sent_as)))
         return found
 

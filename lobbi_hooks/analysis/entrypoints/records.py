@@ -82,6 +82,13 @@ class EntryPoint(Struct, frozen=True, array_like=True):
     class_line: int = 0
 
 
+def is_for_administrators(entry: EntryPoint) -> bool:
+    """It asks for a permission, and that, its route or its file is named for them."""
+    rights = [one.name for one in entry.guards if one.kind in (PERMISSION, UNKNOWN)]
+    named = " ".join([*rights, entry.route, entry.path])
+    return bool(rights and re.search(vocabulary().exposure.for_admins, named))
+
+
 @cache
 def meaning(table: str, name: str) -> str:
     """The first key of a table in `access.toml` whose pattern fits the name; else empty."""

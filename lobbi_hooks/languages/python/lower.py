@@ -14,6 +14,7 @@ from lobbi_hooks.languages import ir, sql
 from lobbi_hooks.languages.ir import LITERAL, OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.literals import conversions_in, traits_of, traits_of_pattern
 from lobbi_hooks.languages.python.bindings import Kind
+from lobbi_hooks.languages.python.folding import outcome_of
 from lobbi_hooks.languages.python.labels import labelled_strings
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
 from lobbi_hooks.languages.python.names import LOCAL
@@ -191,6 +192,11 @@ class Lowerer:
         conversions = conversions_in(template or "")
         return ir.Operation(operator, self.nodes(operands), *span(node), conversions)
 
+    def _compare(self, node: ast.Compare) -> Node:
+        operands = (node.left, *node.comparators)
+        is_fixed = self._usage and outcome_of(self._module.names, self._scope, node)
+        return is_fixed or self._operation(node.ops[0], node, *operands)
+
     def _attribute(self, node: ast.Attribute) -> Node:
         return ir.Attribute(self.node(node.value), node.attr, node.end_lineno or node.lineno)
 
@@ -347,7 +353,7 @@ _TRANSLATIONS: dict[type, Callable[[Lowerer, Any], Node]] = {
     ast.BinOp: _T._binary,
     ast.UnaryOp: lambda t, n: t._operation(n.op, n, n.operand),
     ast.BoolOp: lambda t, n: t._operation(n.op, n, *n.values),
-    ast.Compare: lambda t, n: t._operation(n.ops[0], n, n.left, *n.comparators),
+    ast.Compare: _T._compare,
     ast.Starred: lambda t, n: t._operation("star", n, n.value),
     ast.Yield: lambda t, n: t._operation("yield", n, n.value),
     ast.YieldFrom: lambda t, n: t._operation("yield from", n, n.value),

@@ -5,7 +5,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.dataflow.taint import Origin
+from lobbi_hooks.analysis.enclosing import function_at
+from lobbi_hooks.analysis.entrypoints.records import is_for_administrators
+from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
+from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, trace_of
 from lobbi_hooks.phases.security.remedies import for_input
@@ -13,6 +19,9 @@ from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _MOST_TRACES, _DOUBTFUL = 6, 0.5
+_NAMES_AN_ID = regex(r"(\b[iI]|[a-z]I|_i)d$|ID$|[uU]uid$")
+_UP_TO_ADMINISTRATORS = ("url", "path", "mapping", "attribute", "template")
+"""Choosing these is often what their pages are for."""
 _UNVALIDATED = "CWE-20"
 # For each kind of sink: what happens to the data, the weakness, and the impact.
 _KINDS = {
@@ -35,23 +44,42 @@ def weaknesses_of(kinds: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def check_of(kinds: tuple[str, ...]) -> ProjectCheck:
-    return ProjectCheck(partial(_find, kinds), needs=FLOW_FACTS)
+    return ProjectCheck(partial(_find, kinds), needs=(*FLOW_FACTS, *ENTRY_POINT_FACTS))
 
 
 def _find(kinds: tuple[str, ...], project: Project, _: RuleSettings) -> Iterator[Hit]:
     hits: dict[Hit, Hit] = {}
     for flow in project.once(flows):
         if flow.kind in kinds and flow.origins:
-            hits.setdefault(flow.place.hit, _judged(flow))
+            hits.setdefault(flow.place.hit, _judged(project, flow))
     return iter(hits.values())
 
 
-def _judged(flow: Flow) -> Hit:
+def _is_sure(project: Project, kind: str, origin: Origin) -> bool:
+    """An id in a file's name has, as a rule, found its row before the file is touched."""
+    is_id = origin.numeric or _NAMES_AN_ID.search(origin.trace.label)
+    if origin.doubted or (is_id and kind == "path"):
+        return False
+    return kind not in _UP_TO_ADMINISTRATORS or not _is_of_administrators(project, origin)
+
+
+def _is_of_administrators(project: Project, origin: Origin) -> bool:
+    """By the first handler that the data passes."""
+    handlers = project.once(_administered)
+    passed = (function_at(project, step.path, step.line) for step in trace_of(origin))
+    return next((handlers[one] for one in passed if one in handlers), False)
+
+
+def _administered(project: Project) -> dict[Symbol, bool]:
+    found: dict[Symbol, bool] = {}
+    for entry in project.once(entry_points):
+        found[entry.handler] = found.get(entry.handler, True) and is_for_administrators(entry)
+    return found
+
+
+def _judged(project: Project, flow: Flow) -> Hit:
     hit, (outcome, weakness, impact) = flow.place.hit, _KINDS[flow.kind]
-    # An id in a file's name has, as a rule, found its row before the file is touched.
-    sure = [
-        one for one in flow.origins if not one.doubted and not (one.numeric and flow.kind == "path")
-    ]
+    sure = [one for one in flow.origins if _is_sure(project, flow.kind, one)]
     origins = (sure or flow.origins)[:_MOST_TRACES]
     first = origins[0]
     data = "data from the page's address" if first.source == "browser" else "request data"

@@ -101,3 +101,83 @@ def test_sarif_has_the_trace_as_a_code_flow(project):
     places = [one["location"]["physicalLocation"] for one in steps]
     lines = [(one["artifactLocation"]["uri"], one["region"]["startLine"]) for one in places]
     assert lines == [("views.py", 5), ("views.py", 6), ("lib.py", 2)]
+
+
+ADMIN = """\
+import requests
+from flask import Flask, abort, request
+from flask_login import current_user, login_required
+app = Flask(__name__)
+def admin_required(view):
+    def checked():
+        if not current_user.is_admin:
+            abort(403)
+        return view()
+    return checked
+@app.post("/hooks/test")
+@{guard}
+def try_hook():
+    {code}
+"""
+
+
+@pytest.mark.parametrize(
+    ("guard", "code", "confidence"),
+    [
+        ("admin_required", "requests.get(request.form['url'])", 0.5),
+        ("login_required", "requests.get(request.form['url'])", 0.9),
+        ("admin_required", "eval(request.form['url'])", 0.9),
+    ],
+)
+def test_what_only_administrators_choose_annotates_unless_it_is_run(
+    project, guard, code, confidence
+):
+    project.write({"app.py": ADMIN.format(guard=guard, code=code)})
+    found = [one for one in project.scan("security").findings if not one.rule.startswith("B")]
+    assert [one.confidence for one in found] == [confidence]
+
+
+@pytest.mark.parametrize(
+    ("code", "confidences"),
+    [
+        ("enforce(KINDS.includes(x)); fs.readFile(x)", []),
+        ("assert(x in KINDS); fs.readFile(x)", []),
+        ("note(KINDS.includes(x)); fs.readFile(x)", [0.9]),
+        ("enforce(!KINDS.includes(x)); fs.readFile(x)", [0.9]),
+        ("if (inside(x)) fs.readFile(x)", []),
+        ("if (inside(x)) note(x); fs.readFile(x)", [0.9]),
+        ("if (inside(x)) eval(x)", [0.9]),
+        ("const mode = 'a'; eval(mode === 'a' ? 'fixed' : x)", []),
+        ("const mode = 'b'; eval(mode === 'a' ? 'fixed' : x)", [0.9]),
+        ("fs.readFile(req.params.fileId)", [0.5]),
+        ("fs.readFile(req.params.grid)", [0.9]),
+        ("fetch(x, { dispatcher: onlyPublic })", [0.5]),
+        ("fetch(x, { method: 'POST' })", [0.9]),
+    ],
+)
+def test_checks_in_a_script(project, code, confidences):
+    script = f"""\
+import assert from "node:assert";
+import fs from "fs";
+import path from "path";
+function enforce(holds) {{ if (!holds) throw new Error() }}
+function note(holds) {{ if (!holds) console.warn(holds) }}
+function inside(name) {{ return !path.relative(ROOT, name).startsWith(`..${{path.sep}}`) }}
+export function handle(req, res) {{ const x = req.query.x; {code} }}
+"""
+    project.write({"app.js": script})
+    assert [one.confidence for one in project.scan("security").findings] == confidences
+
+
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [
+        ("n = 86; eval('1' if 7 * 42 - n > 200 else x)", 0),
+        ("n = 106; eval('1' if 7 * 42 - n > 200 else x)", 1),
+        ("n = 86; n += 20; eval('1' if 7 * 42 - n > 200 else x)", 1),
+        ("eval('1' if LIMIT > 200 else x)", 1),
+        ("import os\n    if os.path.commonpath([ROOT, x]) == ROOT: open(x)", 0),
+    ],
+)
+def test_a_branch_that_never_runs_holds_no_data(project, code, count):
+    assert len(findings(project, code, "LIMIT = 300")) == count
