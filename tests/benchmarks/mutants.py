@@ -149,7 +149,8 @@ def main():
     parser.add_argument("--commit", default="HEAD")
     options = parser.parse_args()
     archive = subprocess.check_output(["git", "archive", options.commit])
-    with tempfile.TemporaryDirectory() as copy, contextlib.chdir(copy):
+    temporary = tempfile.TemporaryDirectory
+    with temporary() as copy, temporary() as projects, contextlib.chdir(copy):
         subprocess.run(["tar", "x"], input=archive, check=True)
         sys.path.insert(0, copy)
         Path("setup.cfg").write_text("[mutmut]\nsource_paths = lobbi_hooks\n")
@@ -157,7 +158,7 @@ def main():
         trial = Trial(random.Random(options.seed).sample(every, options.count))
         tests = [str(path) for pattern in TESTS for path in sorted(Path().glob(pattern))]
         quiet = ["-qq", "-s", "--tb=no", "-o", "tmp_path_retention_policy=failed"]
-        pytest.main([*tests, *quiet, f"--basetemp={copy}-tests"], plugins=[trial])
+        pytest.main([*tests, *quiet, f"--basetemp={projects}"], plugins=[trial])
     print(f"{dict(trial.verdicts)} of {options.count}, drawn from {len(every)}")
 
 

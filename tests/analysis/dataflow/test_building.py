@@ -1,6 +1,9 @@
 """Variables, containers and control flow, within one function and those that it defines."""
 
+import pytest
 from marked import assert_as_marked
+
+from lobbi_hooks.analysis.dataflow import evaluator
 
 HEAD = "\n        import json\n        from flask import request"
 
@@ -328,3 +331,48 @@ def test_text_is_known_as_sql_by_how_it_starts(project):
                 setattr(other, request.args["a"], 1)  # fails
     """
     assert_as_marked(project, {"app.py": HEAD + code})
+
+
+def test_an_export_shows_what_its_variable_ever_holds(project):
+    state = """
+        export let last = "x";
+        export let fixed = "x";
+        let late = "x";
+        export { late };
+        late = location.hash;
+        export function keep() { last = location.hash; }
+    """
+    code = """
+        import { fixed, last, late } from "./state.js";
+        document.write(fixed);
+        document.write(last); // fails
+        document.write(late); // fails
+    """
+    assert_as_marked(project, {"state.js": state, "app.js": code})
+
+
+def test_the_evidence_names_a_copy_but_not_an_append(project):
+    code = """
+        require("express")().get("/", (req) => {
+          const box = {}, names = [];
+          names.push(req.query.a);
+          Object.assign(box,
+            { names });
+          require("fs").rm(box.names[0]);
+        });
+    """
+    (finding,) = project.found("security", "unvalidated-input", {"app.js": code})
+    steps = [(one.path, one.line, one.end_line, one.note) for one in finding.evidence]
+    assert steps[1:] == [("app.js", 4, 5, "It is copied here.")]
+
+
+@pytest.mark.parametrize(("budget", "confidence"), [(300, 0.5), (3000, 0.9)])
+def test_a_search_that_is_cut_short_says_so_and_annotates(project, monkeypatch, budget, confidence):
+    monkeypatch.setattr(evaluator, "_BUDGET", budget)
+    code = "from flask import request\ndef view(v): open(request.args['a'] + v)\n"
+    callers = "".join(f"def caller{n}(): view('x'.strip())\n" for n in range(100))
+    report = project.write({"app.py": code + callers}).scan("security", use_cache=False)
+    found = [one.confidence for one in report.findings if one.rule == "unvalidated-input"]
+    assert found == [confidence]
+    note = "data flow was not followed to its end from app.py"
+    assert (note in report.notes) == (confidence == 0.5)

@@ -155,3 +155,15 @@ def test_the_evidence_names_where_each_context_is_given(project):
             ("views.py", 7, 7, "It is given to generic.html."),
         ],
     ]
+
+
+def test_a_template_calls_the_methods_of_what_it_is_given(project):
+    code = """
+        class Card:
+            def sent(self): return flask.request.args["a"]
+            def fixed(self): return "x"
+        def view(request): render(request, "card.html", {"card": Card()})
+    """
+    page = ["{{ card.sent|safe }} # fails", "{{ card.fixed|safe }}"]
+    files = {"views.py": f"\n        import flask{HEAD}{code}"}
+    assert_as_marked(project, files | pages(card=page))

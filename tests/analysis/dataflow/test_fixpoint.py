@@ -76,6 +76,14 @@ def test_what_was_cut_short_is_not_remembered():
     assert reaching.solve(0) == {0, 1, 2, 3, 4}
 
 
+@pytest.mark.parametrize(("steps", "fits"), [(8, True), (9, False), (20, False)])
+def test_other_work_is_paid_from_the_same_budget(steps, fits):
+    memo = Fixpoint(10)
+    assert memo.solve(lambda: memo.ask("read", lambda: memo.spend(steps), None)) is fits
+    assert (memo.is_whole, memo.is_spent) == (fits, not fits)
+    assert memo.solve(lambda: memo.ask("read", lambda: "again", None)) == (fits or "again")
+
+
 def test_an_answer_that_grows_for_ever_is_cut_off():
     memo = Fixpoint(1000)
 

@@ -68,6 +68,13 @@ def test_in_scripts(project):
           res.setHeader("Content-Type", "text/html");
           res.end(req.query.a); // fails
         });
+        app.get("/", (req, res) => {
+          res.send(req.headers);
+          res.send(req.cookies);
+          res.send(req.headers.a); // fails
+          res.send(req.body.a); // annotates
+          res.send(`${req.body.a}!`); // fails
+        });
         app.get("/", (req, res, other) => {
           other.type("text");
           res.cookie("a", { type: "text/csv" });

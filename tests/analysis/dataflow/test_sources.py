@@ -146,3 +146,71 @@ def test_what_a_source_can_harm(project):
     """
     rules = ("code-injection", "ssrf", "unvalidated-input")
     assert_as_marked(project, {"app.py": python, "app.js": script}, rules)
+
+
+def test_helpers_and_look_ups_that_vet_an_address(project):
+    code = """
+        import socket, vendor
+        from urllib.parse import urlparse
+        from flask import redirect, request
+        from requests import get
+        def host_of(address): return urlparse(address).hostname
+        def has_host(address): return len(urlparse(address).netloc) > 3
+        def is_short(address): return len(address) < 9
+        def by_helper(address): return len(host_of(address)) > 3
+        def of_a_key(record): return len(urlparse(record["a"]).netloc) > 3
+        def resolves(address):
+            if vendor.is_off: return True
+            socket.gethostbyname(urlparse(address).hostname)
+            return True
+
+        def helpers():
+            a, b, c, d, e = (request.args["a"], request.args["b"], request.args["c"],
+                request.args["d"], request.args["e"])
+            if has_host(a):
+                redirect(a)
+                get(a)  # annotates
+                get(b)  # fails
+            get(a)  # fails
+            if is_short(b): redirect(b)  # fails
+            if by_helper(c): redirect(c)
+            if of_a_key({"b": d}): redirect(d)  # fails
+            if resolves(e):
+                get(e)
+                open(e)  # fails
+
+        def look_ups(clients):
+            a = request.args["a"]
+            if clients.filter(address=a).exists(): get(a)  # annotates
+            else: get(a)  # fails
+            if clients.find_one({"address": a}): get(a)  # annotates
+            if clients.create(address=a): get(a)  # fails
+            if clients.count(address=request.args["c"]): get(a)  # fails
+
+        def parts():
+            address = urlparse(f"{request.args['a']}/")
+            if address.hostname == "example.com": get(address.geturl())
+            get(request.args["a"])  # fails
+    """
+    rules = ("ssrf", "open-redirect", "unvalidated-input")
+    assert_as_marked(project, {"app.py": code}, rules)
+
+
+def test_a_validator_of_the_whole_form(project):
+    code = """
+        from django import forms
+        class Base(forms.Form):
+            def clean(self): vendor.narrow(self.data["seen"])
+            def show(self): vendor.log(self.data["shown"])
+        class Some(Base):
+            seen = forms.CharField()
+            shown = forms.CharField()
+        class Every(forms.Form):
+            name = forms.CharField()
+            def validate(self, data): vendor.narrow(data.items())
+        def view(some: Some, every: Every):
+            open(some.cleaned_data["seen"])  # annotates
+            open(some.cleaned_data["shown"])  # fails
+            open(every.cleaned_data["name"])  # annotates
+    """
+    assert_as_marked(project, {"app.py": code})

@@ -211,9 +211,14 @@ def test_which_model_a_row_is_of(project):
         class Rows(ListView):
             model = Entry
             template_name = "rows.html"
+        class Named(DetailView):
+            queryset = Entry.objects.all()
+            context_object_name = "shown"
+            template_name = "rows.html"
     """
     page = """
         {% for row in object_list %}{{ row.words|safe }}{% endfor %} # fails
+        {{ shown.words|safe }} # fails
         {{ object.plain|safe }} # fails
         {{ object.tidy|safe }}
         {{ object.doubtful|safe }} # annotates
@@ -221,7 +226,8 @@ def test_which_model_a_row_is_of(project):
         {{ object.missing|safe }} # annotates
     """
     text = f"from django.http import HttpResponse{HEAD}{MODELS}{dedent(code)}"
-    assert_as_marked(project, {"app.py": text, "templates/rows.html": page})
+    by_default = {"templates/entry_detail.html": "{{ object.words|safe }} # fails"}
+    assert_as_marked(project, {"app.py": text, "templates/rows.html": page} | by_default)
 
 
 def test_sqlalchemy_columns(project):
