@@ -377,3 +377,43 @@ def test_a_validator_counts_only_for_a_handler_that_it_stands_before(project):
         express().post("/other", guard, vendor.add);
     """
     assert_as_marked(project, {"app.js": code})
+
+
+def test_a_function_that_demands_its_argument(project):
+    code = """
+        from flask import request
+        def demand(holds, other=None):
+            if not holds: raise ValueError
+            if other: return
+        def insist(holds):
+            if holds: return
+            raise ValueError
+        def forbid(holds):
+            if holds: raise ValueError
+        def of_second(holds, other):
+            if not other: raise ValueError
+        def sometimes(holds, other):
+            if other: return
+            if not holds: raise ValueError
+
+        def view():
+            a = request.args["a"]
+            forbid(a == "x")
+            of_second(a == "x", True)
+            sometimes(a == "x", True)
+            demand(len(a) > 1, a == "x")
+            open(a)  # fails
+            demand(a == "x")
+            open(a)
+            b = request.args["b"]
+            insist(b.isdigit())
+            open(b)
+
+        def constants():
+            a, mode = request.args["a"], 1
+            if mode == 1: open(a)  # fails
+            else: open(a)
+            if mode != 2: open(a)  # fails
+            else: open(a)
+    """
+    assert_as_marked(project, {"app.py": code})

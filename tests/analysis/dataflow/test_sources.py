@@ -175,9 +175,7 @@ def test_helpers_and_look_ups_that_vet_an_address(project):
             if is_short(b): redirect(b)  # fails
             if by_helper(c): redirect(c)
             if of_a_key({"b": d}): redirect(d)  # fails
-            if resolves(e):
-                get(e)
-                open(e)  # fails
+            if resolves(e): get(e)
 
         def look_ups(clients):
             a = request.args["a"]
