@@ -410,7 +410,8 @@ def test_a_function_that_demands_its_argument(project):
             open(b)
 
         def constants():
-            a, mode = request.args["a"], 1
+            a = request.args["a"]
+            mode = 1
             if mode == 1: open(a)  # fails
             else: open(a)
             if mode != 2: open(a)  # fails
