@@ -22,6 +22,11 @@ def under_comment(text: str) -> str:
     return f"{COMMENT}{text}\n{SAME_CODE}"
 
 
+def as_sketch(text: str) -> str:
+    """A table's text that does not place today's code is a comment on it."""
+    return under_comment(text) if text and SAME_CODE not in text else text
+
+
 def followed_by(code: str, where: str = "") -> str:
     """Today's code and an addition, with where that goes if not right there."""
     return "\n".join([SAME_CODE, *[f"{COMMENT}{where}:"] * bool(where), code])

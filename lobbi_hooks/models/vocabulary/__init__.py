@@ -11,7 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.core.ecosystems import Purpose
-from lobbi_hooks.models.vocabulary.security import Exposure, Settings, Verdicts
+from lobbi_hooks.core.finding import SAME_CODE
+from lobbi_hooks.core.sketching import KEPT
+from lobbi_hooks.models.vocabulary.security import Bandit, Exposure, Remedies, Settings, Verdicts
 
 Words = frozenset[str]
 Names = tuple[str, ...]
@@ -170,8 +172,10 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     extension_hooks: frozenset[tuple[str, str]]
     command_decorators: Words
 
-    # exposure.toml, settings.toml and verdicts.toml
+    # Each has a file of its name.
+    bandit: Bandit
     exposure: Exposure
+    remedies: Remedies
     settings: Settings
     verdicts: Verdicts
 
@@ -352,7 +356,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
 def parse_vocabulary() -> Vocabulary:
     tables: dict[str, Any] = {}
     for file in Path(__file__).parent.glob("*.toml"):
-        tables |= tomllib.loads(file.read_text("utf-8"))
+        text = file.read_text("utf-8")
+        tables |= tomllib.loads(text.replace("<KEPT>", KEPT).replace("<SAME_CODE>", SAME_CODE))
     for key, rows in tables.items():
         if isinstance(rows, list) and isinstance(rows[0], dict) and "names" in rows[0]:
             tables[key] = _by_name(rows)

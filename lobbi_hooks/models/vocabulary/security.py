@@ -1,8 +1,10 @@
-"""The rows of `verdicts.toml`, `settings.toml` and `exposure.toml`."""
+"""The rows of the security phase's tables."""
 
 from typing import Literal
 
 from msgspec import Struct
+
+from lobbi_hooks.core.sketching import Swap
 
 Clue = Literal[
     "path", "file", "symbol", "function", "condition", "statement", "code", "callee", "receiver",
@@ -81,3 +83,31 @@ class Exposure(Struct, frozen=True, forbid_unknown_fields=True):
     table_makers: frozenset[str]
     narrowing: frozenset[str]
     queries: tuple[Query, ...]
+
+
+class BanditRemedy(Struct, frozen=True, forbid_unknown_fields=True):
+    about: frozenset[str]
+    action: str
+    sketch: str = ""
+    swaps: tuple[Swap, ...] = ()
+    call: str = ""
+    """What takes the call's place, if no swap fits."""
+
+
+class Bandit(Struct, frozen=True, forbid_unknown_fields=True):
+    successors: dict[str, str]
+    first_steps: dict[str, str]
+    remedies: tuple[BanditRemedy, ...]
+
+
+class InputRemedy(Struct, frozen=True, forbid_unknown_fields=True):
+    action: str
+    python: str
+    javascript: str = ""
+    by_model: dict[str, str] = {}
+
+
+class Remedies(Struct, frozen=True, forbid_unknown_fields=True):
+    sanitized: dict[str, Swap]
+    in_templates: dict[str, tuple[str, Swap]]
+    inputs: dict[str, InputRemedy]

@@ -2,13 +2,16 @@
 
 import ast
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
+
+import msgspec
 
 from lobbi_hooks.analysis.clues import Clues
 from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Anchor, Hit, digest
-from lobbi_hooks.core.rule import Rule, RuleSettings
+from lobbi_hooks.core.rule import Example, Rule, RuleSettings
 from lobbi_hooks.fixes import load_yaml_safely
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import header_span
@@ -20,7 +23,6 @@ from lobbi_hooks.phases.security.bandit_catalogue import (
     impact_of,
     noqa_aliases,
 )
-from lobbi_hooks.phases.security.bandit_explanations import example_of, harm_of
 from lobbi_hooks.phases.security.bandit_remedies import remedy_of
 from lobbi_hooks.phases.security.bandit_runner import Issue, issues_in
 from lobbi_hooks.phases.security.bandit_settings import BanditSettings, read_settings
@@ -91,7 +93,7 @@ def _whole(module: PythonModule, node: ast.AST) -> ast.AST:
 
 
 def _message(issue: Issue, symbol: str) -> str:
-    summary = CATALOGUE[issue.test_id].summary.removesuffix(".")
+    summary = _documentation().checks[issue.test_id].summary.removesuffix(".")
     callee = issue.callee.lstrip(".")
     call = f"{callee}()" if callee and f"`{callee}" not in summary else ""
     place = " ".join(filter(None, [call, symbol and f"in {symbol}"]))
@@ -127,15 +129,51 @@ def _find(test_id: str, project: Project, _: RuleSettings) -> list[Hit]:
     return project.once(_hits_by_test).get(test_id, [])
 
 
+class _Wording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    summary: str
+    cure: str
+
+
+class _Documentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    checks: dict[str, _Wording]
+    harms: dict[str, str]
+    examples: dict[str, Example]
+
+
+@cache
+def _documentation() -> _Documentation:
+    text = Path(__file__).with_suffix(".toml").read_bytes()
+    return msgspec.toml.decode(text, type=_Documentation)
+
+
+class _BanditRule(Rule, frozen=True, kw_only=True):
+    """Its words are in the TOML file beside this module, read only to be shown."""
+
+    @property  # type: ignore[misc]
+    def summary(self) -> str:
+        return _documentation().checks[self.id].summary
+
+    @property  # type: ignore[misc]
+    def cure(self) -> str:
+        return _documentation().checks[self.id].cure
+
+    @property  # type: ignore[misc]
+    def explanation(self) -> str:
+        harms = _documentation().harms
+        return harms.get(self.id) or harms[f"CWE-{CATALOGUE[self.id].cwe}"]
+
+    @property  # type: ignore[misc]
+    def example(self) -> Example | None:
+        return _documentation().examples.get(self.id)
+
+
 RULES = [
-    Rule(
+    _BanditRule(
         id=test_id,
         phase="security",
         category="security",
-        summary=entry.summary,
-        explanation=harm_of(test_id, entry.cwe),
-        example=example_of(test_id),
-        cure=entry.cure,
+        summary="",
+        cure="",
         impact=impact_of(test_id, entry.worst),
         effort=7,
         fix=load_yaml_safely if test_id == "B506" else None,

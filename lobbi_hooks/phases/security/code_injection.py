@@ -1,25 +1,18 @@
 """Request data that is run, rendered as a template or deserialized."""
 
 from lobbi_hooks.core.finding import Severity
-from lobbi_hooks.core.rule import Example, Rule
+from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.phases.security.bandit_catalogue import nosec_aliases
 from lobbi_hooks.phases.security.injections import check_of, weaknesses_of
 
 _KINDS = ("code", "template", "deserializer", "xml")
 _BANDIT = ("B102", "B301", "B302", "B307", "B506", "B701", "B702")
-_VIEW = "import {0}\ndef load(request):\n    return {0}.loads(request.POST['state'])\n"
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="code-injection",
     phase="security",
     category="security",
     summary="Request data is run, becomes a template's source, or reaches an unsafe parser.",
-    explanation="""
-        The sender can then run code on the server, or read its files. The sinks are `eval` and its
-        kin, the template engines, pickle and the other deserializers that build any object, YAML's
-        unsafe loaders, and XML parsers that were told to expand external entities. In a browser,
-        the page's address counts as a request. Data is followed as for `unvalidated-input`.
-    """,
     cure="Read the data as JSON, and give it to a fixed template as a variable.",
     impact=9,
     severity=Severity.HIGH,
@@ -30,7 +23,5 @@ RULE = Rule(
     absorbs=_BANDIT,
     aliases=nosec_aliases(*_BANDIT),
     checks=(check_of(_KINDS),),
-    example=Example(
-        bad={"views.py": _VIEW.format("pickle")}, good={"views.py": _VIEW.format("json")}
-    ),
+    module=__file__,
 )

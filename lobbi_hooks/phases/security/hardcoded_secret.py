@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from lobbi_hooks.core.finding import Anchor, Hit, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.any_text import ANY_TEXT, CODE, AnyText
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.key_values import is_configuration
@@ -160,22 +160,11 @@ def _hit(path: str, found: Found, rating: _Rating) -> Hit:
     )
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="hardcoded-secret",
     phase="security",
     category="security",
     summary="A real-looking credential is written in a file.",
-    explanation="""
-        Whoever can read the repository, or any copy of its history, can use the credential. The
-        rule searches every text file for providers' keys and private keys, for real-looking values
-        under the name of a credential, and for passwords in URLs, connection strings and headers.
-        A literal that signs sessions or tokens counts however plain it is. Placeholders, field
-        names, hashes, ciphertext, public keys, well-known samples, a key's id without its secret
-        and environment look-ups are left alone, but a look-up's literal default is not. A
-        provider's live key is critical wherever it is, and in tests nothing else counts. Other
-        values are rated lower in development settings and CI, and only annotate in documentation
-        and examples. The value is never shown or stored.
-    """,
     cure="Revoke the credential, and read its replacement from the environment or a secret store.",
     impact=9,
     effort=7,
@@ -197,14 +186,5 @@ RULE = Rule(
     ),
     # The outlines of code give the comments that suppress, and the size that the score needs.
     checks=(FileCheck(ANY_TEXT, find, EVERY_ROLE, needs=tuple(map(outlines_of, CODE))),),
-    example=Example(
-        bad={"settings.py": 'SMTP_PASSWORD = "Tr0ub4dor&3"'},
-        good={
-            "settings.py": """
-                import os
-
-                SMTP_PASSWORD = os.environ["SMTP_PASSWORD"]
-            """
-        },
-    ),
+    module=__file__,
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.security.web_storage import STORAGE
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -21,17 +21,11 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
                 yield hit
 
 
-RULE = Rule(
+RULE = DocumentedRule(
     id="token-in-web-storage",
     phase="security",
     category="security",
     summary="An auth token is written to `localStorage` or `sessionStorage`.",
-    explanation="""
-        Any script on the page can read web storage, so one injected script or one bad dependency
-        can carry the session away. A token is known by its key, by the value's name, or as a
-        property of what is serialized, also through hooks and the project's own wrappers. CSRF,
-        push, pagination and design tokens are left alone, and so is reading or removing one.
-    """,
     cure="Have the server set the token in an HttpOnly cookie, or keep it in memory.",
     impact=7,
     effort=4,
@@ -39,8 +33,5 @@ RULE = Rule(
     tags=("authentication", "browser"),
     standards=("CWE-922",),
     checks=(ProjectCheck(find, needs=(*JS_FACTS, STORAGE)),),
-    example=Example(
-        bad={"login.js": 'export const keep = (reply) => localStorage.setItem("jwt", reply.jwt);'},
-        good={"login.js": "let jwt;\nexport const keep = (reply) => (jwt = reply.jwt);"},
-    ),
+    module=__file__,
 )

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.resolve.python import PythonProgram
 from lobbi_hooks.core.finding import Evidence, Hit
-from lobbi_hooks.core.rule import Example, Rule, RuleSettings
+from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows
 from lobbi_hooks.phases.security.html_risks import (
     Risk,
@@ -106,24 +106,11 @@ def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...
     )
 
 
-_BADGE = "from django.utils.html import format_html, mark_safe\ndef badge(user):\n    return {}\n"
-
-RULE = Rule(
+RULE = DocumentedRule(
     id="xss-sink",
     phase="security",
     category="security",
     summary="Request data or stored user text reaches HTML unescaped.",
-    explanation="""
-        Nothing escapes what is given to `mark_safe`, `Markup`, a template's `safe` filter or raw
-        tag, `innerHTML` and the DOM's other sinks, jQuery's, `dangerouslySetInnerHTML`, `v-html`
-        or `{@html}`, or to an HTML response that is built by hand, so whoever controls a part of
-        it can run script in the page. Values are followed through the project's functions, and
-        from views into Django, Jinja, EJS and Handlebars templates. Constants, numbers, escaped
-        values and rendered templates are left alone. Request data, the browser's address, a
-        model's text that a user's request stores as it is, a raw prop or a record's field fails
-        the gate. A value that cannot be followed, markup that a server sent, and rich text that
-        only staff write annotate. In a response, only request data and stored text count.
-    """,
     cure="Show the value as text, or pass it through format_html(), Markup.format() or DOMPurify.",
     impact=8,
     effort=8,
@@ -133,8 +120,5 @@ RULE = Rule(
     absorbs=_BANDIT,
     aliases=("nosec", *(f"nosec:{one}" for one in _BANDIT), *_LINTERS),
     checks=(ProjectCheck(find, needs=FLOW_FACTS),),
-    example=Example(
-        bad={"tags.py": _BADGE.format('mark_safe(f"<b>{user.name}</b>")')},
-        good={"tags.py": _BADGE.format('format_html("<b>{}</b>", user.name)')},
-    ),
+    module=__file__,
 )
