@@ -145,6 +145,31 @@ FASTAPI = """
     def cards(db):
         return db.query(User).all()
 """
+NINJA = """
+from ninja import ModelSchema, Router, Schema
+from ninja.security import django_auth, django_auth_superuser
+from .models import Member
+router = Router()
+class MemberOut(ModelSchema):
+    class Meta:
+        model = Member
+        exclude = ["last_login"]  # fails
+class MemberCard(ModelSchema):
+    class Meta:
+        model = Member
+        fields = ["username", "is_staff"]
+class SignUp(Schema):
+    password: str
+    is_staff: bool = False  # fails
+class Promotion(Schema):
+    is_staff: bool
+@router.get("/members", response=list[MemberOut], auth=django_auth)
+def members(request): ...
+@router.post("/members", response={201: MemberCard})
+def sign_up(request, body: SignUp): ...
+@router.put("/promote", auth=django_auth_superuser)
+def promote(request, body: Promotion): ...
+"""
 VALUES = """
 def people(request):
     JsonResponse({"towns": list(Town.objects.values())})
@@ -178,6 +203,8 @@ EXPRESS = """
       res.json(await prisma.user.findMany({ select: { id: true } }));
       res.json(await prisma.user.findMany({ omit: { password: true } }));
       res.json(await prisma.user.findMany(options));
+      res.json(await prisma.user.createManyAndReturn({ data })); // fails
+      res.json(await prisma.user.createMany({ data }));
       res.json(await prisma.post.findMany());
       res.json(await prisma.post.findMany({ include: { author: true } })); // fails
       res.json(await prisma.post.findMany({ include: { author: { select: { id: true } } } }));
@@ -200,6 +227,8 @@ DRIZZLE = """
     export async function GET() {
       const [keeper] = await db.select().from(keepers).where(eq(keepers.id, 1));
       Response.json(keeper); // fails
+      Response.json(await db.delete(keepers).where(old).returning()); // fails
+      Response.json(await db.insert(keepers).values(row).returning({ id: keepers.id }));
       Response.json(await db.query.keepers.findMany()); // fails
       Response.json(await db.query.keepers.findMany({ columns: { id: true } }));
       return Response.json(await db.select({ id: keepers.id }).from(keepers));
@@ -212,7 +241,31 @@ MONGOOSE = """
       res.json(await User.findById(req.params.id).lean()); // fails
       res.json(await User.findById(req.params.id).select("-password"));
       res.json(await User.find({}, "name"));
+      res.json(await User.findByIdAndUpdate(id, { name }, { new: true })); // fails
+      res.json(await User.findByIdAndUpdate(id, { name }, { select: "name" }));
+      res.json(await User.findByIdAndUpdate(id, { name }, options));
+      res.json(await User.findByIdAndDelete(id)); // fails
       res.json(await Member.find());
+    });
+"""
+SEQUELIZE = """
+    const User = sequelize.define("user", { name: STRING, password: STRING }, { paranoid: true });
+    class Keeper extends Model {}
+    Keeper.init({ passwordHash: { type: DataTypes.STRING } }, { sequelize });
+    const Guest = sequelize.define("guest", { password: DataTypes.VIRTUAL });
+    const Member = sequelize.define("member", { password: { type: STRING, get() {} } });
+    app.get("/", async (req, res) => {
+      res.json(await User.findAll()); // fails
+      res.json(await db.user.findAndCountAll({ limit: 5 })); // fails
+      res.json(await User.findOne({ where: { id } })); // fails
+      res.json(await User.create({ name, password })); // fails
+      res.json(await models.Keeper.findByPk(id)); // fails
+      res.json(await User.findByPk(id, { attributes: { exclude: ["password"] } }));
+      res.json(await User.findOne({ attributes: ["name"] }));
+      res.json(await User.findAll(options));
+      res.json(await User.scope("card").findAll());
+      res.json(await Guest.findAll());
+      res.json(await Member.findAll());
     });
 """
 NEST = """
@@ -232,6 +285,10 @@ NEST = """
         return this.users.all(); // fails
       }
       @Get() names() { return this.users.names(); }
+      @Get() some(options) { return this.userRepository.find(options); }
+      @Post() add(password) {
+        return this.userRepository.create({ passwordHash: hash(password) }); // fails
+      }
     }
 """
 
@@ -240,9 +297,10 @@ NEST = """
     "files",
     [
         {"app/__init__.py": "", "app/models.py": MODELS, "app/views.py": IMPORTS + FORMS + VALUES},
+        {"app/__init__.py": "", "app/models.py": MODELS, "app/api.py": NINJA},
         {"app.py": FASTAPI},
         {"schema.prisma": PRISMA, "app.js": EXPRESS, "users.js": USERS},
-        *({"app.ts": one} for one in (DRIZZLE, MONGOOSE, NEST)),
+        *({"app.ts": one} for one in (DRIZZLE, MONGOOSE, SEQUELIZE, NEST)),
     ],
 )
 def test_what_is_sent_or_set(project, files):
@@ -253,6 +311,7 @@ def test_what_is_sent_or_set(project, files):
     "files",
     [
         {"app.js": MONGOOSE + "userSchema.methods.toJSON = withoutPassword;"},
+        {"app.js": SEQUELIZE.replace("paranoid: true", "defaultScope: { attributes: ['name'] }")},
         {
             "schema.prisma": PRISMA,
             "db.js": "export default new PrismaClient({ omit: { user: { password: true } } });",
@@ -262,3 +321,9 @@ def test_what_is_sent_or_set(project, files):
 )
 def test_a_model_or_client_that_hides_the_column(project, files):
     assert project.found("security", RULE, files) == []
+
+
+def test_the_cure_is_one_that_sequelize_heeds(project):
+    cures = [one.remedy.first_step for one in project.found("security", RULE, {"a.js": SEQUELIZE})]
+    assert ["`attributes" in one for one in cures] == [True, True, True, False, True]
+    assert not any("select: false" in one for one in cures)

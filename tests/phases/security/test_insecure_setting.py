@@ -23,6 +23,28 @@ PYTHON_TLS = """
         context.verify_mode = ssl.CERT_NONE  # fails
     ssl._create_default_https_context = ssl._create_unverified_context  # fails
 """
+PYTHON_CLIENTS = """
+    import aiosmtplib, boto3, hvac, redis
+    from elasticsearch import Elasticsearch
+    from pymongo import MongoClient
+    from tornado.httpclient import HTTPRequest
+    boto3.client("s3", verify=False)  # fails
+    boto3.Session().resource("s3", verify=False)  # fails
+    session = boto3.session.Session()
+    session.client("s3", verify=False)  # fails
+    boto3.client("s3", verify=None)
+    hvac.Client(url, verify=False)  # fails
+    Elasticsearch(url, verify_certs=False)  # fails
+    Elasticsearch(url, verify_certs=True)
+    MongoClient(url, tlsAllowInvalidCertificates=True)  # fails
+    MongoClient(url, tlsInsecure=True)  # fails
+    MongoClient(url, tlsInsecure=False)
+    aiosmtplib.SMTP(validate_certs=False)  # fails
+    HTTPRequest(url, validate_cert=False)  # fails
+    redis.Redis(ssl=True, ssl_cert_reqs=None)  # fails
+    redis.from_url(url, ssl_cert_reqs="none")  # fails
+    redis.Redis(ssl=True, ssl_cert_reqs="required")
+"""
 PYTHON_TOKENS = """
     import jwt
     def member(request):
@@ -139,6 +161,10 @@ CORS = "CORS_ALLOW_CREDENTIALS = {}\nCORS_ALLOW_ALL_ORIGINS = True{}\n"
     [
         *({"app.py": one} for one in (PYTHON_TLS, PYTHON_TOKENS, FASTAPI, FLASK, EXEMPT)),
         *({"app.js": one} for one in (NODE, EXPRESS)),
+        {"clients.py": PYTHON_CLIENTS},
+        {"svelte.config.js": "export default { kit: { csrf: { checkOrigin: false } } }; // fails"},
+        {"svelte.config.js": 'export const kit = { csrf: { trustedOrigins: ["*"] } }; // fails'},
+        {"astro.config.mjs": "defineConfig({ security: { checkOrigin: false } }); // fails"},
         {"scripts/seed.js": "get({ rejectUnauthorized: false }); // annotates\n"},
         settings(production=debug("fails"), dev=debug()),
         settings(base=debug("fails", ""), prod=HEIR),
