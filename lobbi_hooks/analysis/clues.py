@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.python.constant_text import TEXT_METHODS, is_constant_text
+from lobbi_hooks.languages.python.constant_text import TEXT_METHODS, is_constant_text, is_formatted
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.languages.variable_values import variable_values_of
@@ -126,13 +126,14 @@ class Clues:
 
     @property
     def traits(self) -> str:
-        """Of the input: `constant`, so but for `quoted` words, `configured`, or partly `given`."""
+        """Of the input: `constant`, so but for `quoted` words, `configured`, and so on."""
         view, given = self._view, self._input
         parts = (part for one in view.sources(given) for part in view.subtree(one))
         traits = {
             "given": any(map(self._is_given, parts)),
             "constant": view.is_python and is_constant_text(view, given),
             "quoted": view.is_python and is_constant_text(view, given, ("quote", "join")),
+            "formatted": view.is_python and is_formatted(view, given),
             "configured": view.is_constant(given),
         }
         return " ".join(name for name, holds in traits.items() if holds)

@@ -1,4 +1,4 @@
-"""Proving that text is built from nothing but the file's own literals, and numbers."""
+"""How text is built: from parts at all, and from nothing but the file's literals and numbers."""
 
 import ast
 from collections.abc import Collection
@@ -8,6 +8,7 @@ from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 _NUMBERS = ("builtins.int", "builtins.float", "builtins.len", "builtins.range")
 TEXT_METHODS = ("join", "format", "replace", "strip", "rstrip", "upper", "lower", "str", "dedent")
+_FORMATTERS = ("join", "format", "format_map", "replace", "sub", "substitute", "safe_substitute")
 _JOINERS = (
     *(ast.JoinedStr, ast.FormattedValue, ast.BinOp, ast.BoolOp, ast.Starred),
     *(ast.Tuple, ast.List, ast.Set, ast.Dict),
@@ -25,6 +26,21 @@ def is_constant_text(view: SyntaxView, node: Part, quoters: Collection[str] = ()
                 return False
             waiting += [one for one in inputs if one not in waiting]
     return True
+
+
+def is_formatted(view: SyntaxView, node: Part) -> bool:
+    """It is put together in sight, and not handed over whole."""
+    waiting = [node]
+    for part in waiting:
+        bindings = view.parsed.names.bindings_of(part) if isinstance(part, ast.Name) else ()
+        is_formatter = part in view.calls and view.calls[part].method in _FORMATTERS
+        is_extended = any(one.kind is Kind.AUGMENTED for one in bindings)
+        if is_formatter or is_extended or isinstance(part, ast.JoinedStr | ast.BinOp):
+            return True
+        inner = [part.value] if isinstance(part, ast.Subscript) else ast.iter_child_nodes(part)
+        values = (one.value for one in bindings if one.kind in _ASSIGNED)
+        waiting += [one for one in (*inner, *values) if one not in waiting]
+    return False
 
 
 def _inputs(view: SyntaxView, node: Part) -> list[Part] | None:

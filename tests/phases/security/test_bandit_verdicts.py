@@ -41,6 +41,22 @@ SHELL = """
         for table in os.listdir("maps"):
             os.system(f"postmap {table}")  # annotates
         os.system("ls " + input())  # fails
+    def hook(self, command, job, client, link):
+        subprocess.run(command, shell=True)  # annotates
+        os.system(self.on_done)  # annotates
+        os.popen(job[f"after_{self.step}"].strip())  # annotates
+        line = job.command or self.default
+        subprocess.Popen(line, shell=True, cwd=self.root + "/build")  # annotates
+        os.system(link.recv(80))  # fails
+    def convert(template, name, words, quiet):
+        os.system(template.format(name))  # fails
+        os.system(template % name)  # fails
+        os.system(template.replace("FILE", name).strip())  # fails
+        os.system(" ".join(words))  # fails
+        os.system(template if quiet else f"echo {name}")  # fails
+        line = template
+        line += name
+        os.system(line)  # fails
 """
 HASHES = """
     import hashlib, random
