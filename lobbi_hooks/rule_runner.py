@@ -149,7 +149,8 @@ class RuleRunner:
         return run
 
     def _breadth(self, phase: Phase) -> int:
-        return len({one.name for one in needs_of(self._rules_of(phase))})
+        checks = (check for rule in self._rules_of(phase) for check in rule.checks)
+        return sum(isinstance(check, ProjectCheck) for check in checks)
 
     def _run(self, rules: Sequence[Rule], project: Project) -> _Run:
         hits: dict[str, list[Hit]] = defaultdict(list)

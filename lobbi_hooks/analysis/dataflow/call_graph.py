@@ -51,14 +51,16 @@ class Targets(Struct, frozen=True):
 
 
 class CallGraph:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, plain: "CallGraph | None") -> None:
+        """The edges are those of the `plain` graph, if there is one."""
         self._evaluator = evaluator
+        self._plain = plain or self
         self._program = evaluator.program
         self._memo = evaluator.memo
         self._searches = 0
 
     def targets(self, site: Site) -> Targets:
-        return self._memo.ask(("targets", site), partial(self._targets, site), Targets())
+        return self._memo.ask(("targets", site), partial(self._plain._targets, site), Targets())
 
     def _targets(self, site: Site) -> Targets:
         edges: list[Edge] = []
@@ -109,7 +111,7 @@ class CallGraph:
         if not isinstance(atom.root, Parameter) or atom.formatted:
             return EMPTY
         bare = Atom(Kind.PARAMETER, atom.root, keys=atom.keys)
-        return self._memo.ask((bare, searches), partial(self._kinds, bare, searches), EMPTY)
+        return self._memo.ask((bare, searches), partial(self._plain._kinds, bare, searches), EMPTY)
 
     def _kinds(self, atom: Atom, searches: bool) -> Value:
         evaluator, parameter = self._evaluator, cast("Parameter", atom.root)
@@ -142,7 +144,7 @@ class CallGraph:
 
     def uses(self, function: Function) -> list[Site]:
         """The calls that may run it or be given it, by its names."""
-        return self._memo.ask(("uses", function), partial(self._uses, function), [])
+        return self._memo.ask(("uses", function), partial(self._plain._uses, function), [])
 
     def _uses(self, function: Function) -> list[Site]:
         program, made = self._program, function.owner
@@ -181,7 +183,9 @@ class CallGraph:
         return names | {*singletons, stem_of(made.path)}
 
     def callers(self, function: Function) -> tuple[Edge, ...]:
-        return self._memo.ask(("callers", function), lambda: tuple(self._callers(function)), ())
+        return self._memo.ask(
+            ("callers", function), lambda: tuple(self._plain._callers(function)), ()
+        )
 
     def _callers(self, function: Function) -> Iterator[Edge]:
         names = self._program.names_of(function)

@@ -237,19 +237,20 @@ class Checks:
 
     def _of_function(self, edge: Edge, outcome: bool | None, atom: Atom) -> Kinds:
         """The atom has a name inside the function for each argument that holds it."""
-        kinds = self._summary(edge.function, outcome, atom)
-        for parameter in edge.function.flow.parameters.values():
+        function = edge.function
+        summary = partial(self._summary, function, outcome)
+        # Otherwise the function cannot see it, though it may be one that only raises.
+        is_in_sight = _is_in_scope(atom, function)
+        kinds = summary(atom) if is_in_sight or (edge.site.is_last and not outcome) else NO_KIND
+        for parameter in function.flow.parameters.values():
             for given in self._graph.argument(edge, parameter):
-                if given.covers(atom):
-                    keys = (*given.under, *atom.keys[len(given.keys) :])
-                    kinds |= self._summary(
-                        edge.function, outcome, Atom(Kind.PARAMETER, parameter, keys=keys)
-                    )
+                rest = atom.keys[len(given.keys) :]
+                if given.covers(atom) and (
+                    parameter.name != function.receiver or _reads(function, rest)
+                ):
+                    kinds |= summary(Atom(Kind.PARAMETER, parameter, keys=(*given.under, *rest)))
                 elif is_key_of(given, atom):
-                    kinds |= (
-                        self._summary(edge.function, outcome, Atom(Kind.PARAMETER, parameter))
-                        & KEYS_ONLY
-                    )
+                    kinds |= summary(Atom(Kind.PARAMETER, parameter)) & KEYS_ONLY
         return kinds
 
     def _summary(self, function: Function, outcome: bool | None, atom: Atom) -> Kinds:
@@ -311,3 +312,14 @@ def _demands(function: Function) -> bool:
 def _constants(*written: Term) -> list[object]:
     held = map(terms.definition_of, written)
     return [one.value if isinstance(one, terms.Literal) else None for one in held]
+
+
+def _reads(function: Function, keys: terms.Keys) -> bool:
+    """A method that takes none of the last keys is not about this part of its instance."""
+    return not keys or not function.flow.keys.isdisjoint(keys[-2:])
+
+
+def _is_in_scope(atom: Atom, function: Function | None) -> bool:
+    while function and isinstance(atom.root, Parameter) and atom.root.function is not function:
+        function = function.outer
+    return function is not None

@@ -42,10 +42,10 @@ _CLASSY = (Kind.CLASS, Kind.INSTANCE, Kind.ANY_INSTANCE)
 class Evaluator(ABC):
     """Values are symbolic in their function's parameters, so that each is computed once."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, memo: Fixpoint | None) -> None:
         self.program = program
         self.models = program.models
-        self.memo = Fixpoint(_BUDGET)
+        self.memo = memo or Fixpoint(_BUDGET)
 
     @abstractmethod
     def result(self, site: Site) -> Value: ...
@@ -69,6 +69,9 @@ class Evaluator(ABC):
         if type(term) is terms.Literal or type(term) is terms.Test:
             return EMPTY
         return self.memo.ask(term, partial(_VALUES[type(term)], self, term), EMPTY)
+
+    def evaluated(self, term: Term) -> Value:
+        return _VALUES[type(term)](self, term)
 
     def all_of(self, parts: list[Term]) -> Value:
         return merged([self.value(part) for part in parts])
@@ -189,7 +192,7 @@ class Evaluator(ABC):
             homes += ask(
                 ("overrides", made, key), lambda: [*self.subclasses(made, f"def:{key}")], []
             )
-            found += ask(("stored", made, key), partial(self._stored, made, key), found[:0])
+            found += ask((self, made, key), partial(self._stored, made, key), found[:0])
         found += (self._bound(atom, one.members[key], whole) for one in homes)
         is_given = home is not None and key in home.fields and not key.isupper()
         is_unset = home is not None and _is_none(home.members[key]) and len(found) == 1
@@ -208,7 +211,7 @@ class Evaluator(ABC):
             returned = self.value(member.flow.returns)
             # A property may read itself, through an override.
             read = partial(self.substituted, returned, member, lambda _: whole)
-            return self.memo.ask((member, frozenset(whole)), read, EMPTY)
+            return self.memo.ask((self, member, frozenset(whole)), read, EMPTY)
         is_bound = owner.kind is not Kind.CLASS or "classmethod" in member.marks
         return {Atom(Kind.METHOD if is_bound else Kind.FUNCTION, member): NOWHERE}
 
@@ -309,7 +312,7 @@ _VALUES: dict[type, Callable[[Evaluator, Any], Value]] = {
     terms.Number: lambda e, t: values.changed(e.value(t.term), numeric=True),
     terms.Guarded: lambda e, t: e.checked(e.value(t.term), t.guard, t.since),
     terms.Returned: lambda e, t: e.value(t.function.flow.returns),
-    terms.Computed: lambda e, t: t.compute(),
+    terms.Computed: lambda e, t: t.compute(e),
     Change: lambda e, t: merged([e.value(t.before), e.added(t)]),
     Site: lambda e, t: e.result(t),
     Function: lambda e, t: _atom(Kind.FUNCTION, t),

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 Answer = TypeVar("Answer")
 
-_DEEPEST, _MOST_ROUNDS, _BUDGETS = 120, 4, 4
+_DEEPEST, _MOST_ROUNDS, _BUDGETS = 120, 4, 6
 
 
 class _TooDeepError(Exception):

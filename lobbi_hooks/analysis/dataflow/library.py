@@ -23,14 +23,15 @@ _OF_A_MODULE = regex(r"(?:[a-z_]\w*\.)*([a-z_]\w*\.\w+)|([\w-]+):(get|post|put|p
 
 
 class Library:
-    def __init__(self, evaluator: Evaluator, graph: CallGraph) -> None:
+    def __init__(self, evaluator: Evaluator, graph: CallGraph, plain: "Library | None") -> None:
+        self._plain = plain or self
         self._evaluator = evaluator
         self._graph = graph
         self._models = evaluator.models
 
     def rows(self, site: Site) -> tuple[CallRow, ...]:
         """Those that hold for a call, the most exact first."""
-        return self._evaluator.memo.ask(("rows", site), partial(self._rows, site), ())
+        return self._evaluator.memo.ask(("rows", site), partial(self._plain._rows, site), ())
 
     def _rows(self, site: Site) -> tuple[CallRow, ...]:
         targets, calls = self._graph.targets(site), self._models.calls

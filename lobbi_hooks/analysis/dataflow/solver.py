@@ -39,17 +39,17 @@ _STORED_UNDER = {"same": (), "list": (ITEM,), "entry": (ENTRY,)}
 
 
 class Solver(Evaluator):
-    def __init__(self, program: Program, *, heeds_guards: bool = True) -> None:
-        super().__init__(program)
-        self._heeds_guards = heeds_guards
-        self.graph = CallGraph(self)
-        self.library = Library(self, self.graph)
-        self.sources = Sources(self)
-        self.checks = Checks(self, self.graph, self.library, self.sources)
-        self._callbacks: dict[tuple[Site, Term], Site] = {}
+    """It heeds no guards, which only take away and are slow to judge."""
+
+    def __init__(self, program: Program, plain: "Solver | None" = None) -> None:
+        super().__init__(program, plain.memo if plain else None)
+        self.graph: CallGraph = CallGraph(self, plain.graph if plain else None)
+        self.library: Library = Library(self, self.graph, plain.library if plain else None)
+        self.sources: Sources = plain.sources if plain else Sources(self)
+        self._callbacks: dict[tuple[Site, Term], Site] = plain._callbacks if plain else {}
 
     def checked(self, value: Value, guard: Guard | None, since: Guard | None = None) -> Value:
-        return self.checks.applied(value, guard, since) if self._heeds_guards else value
+        return value
 
     def leading(self, text: terms.Text) -> list[Term]:
         return self.library.leading(text)
@@ -115,7 +115,7 @@ class Solver(Evaluator):
             if callback := next(
                 (one for one, term in self._called_back(site) if term is function), None
             ):
-                given = terms.Computed(partial(self._flowed, site, callback.given))
+                given = terms.Computed(lambda solver: solver._flowed(site, callback.given))
                 arguments = [*[NOTHING] * callback.parameter, given]
             called = Site(site.function, function, arguments, site.guard, site.lines, site.at)
             self._callbacks[site, function] = called
@@ -168,7 +168,7 @@ class Solver(Evaluator):
         def stores() -> Value:
             return merged(self.added(change) for change in function.flow.changes.get(name, ()))
 
-        summary = self.memo.ask((function, name), stores, EMPTY)
+        summary = self.memo.ask((self, function, name), stores, EMPTY)
         return self.substituted(summary, function, partial(self.graph.argument, edge))
 
     def added(self, change: Change) -> Value:
@@ -186,6 +186,25 @@ class Solver(Evaluator):
             if parameter := _parameter_at(edge, change.selector):
                 found.append(self._written(edge, parameter.name))
         return values.nested(self.checked(merged(found), site.guard), *change.keys)
+
+
+class GuardedSolver(Solver):
+    """It leaves out what checks have made safe.
+
+    What a call runs and what a test is about, it leaves to the plain solver.
+    """
+
+    def __init__(self, plain: Solver) -> None:
+        super().__init__(plain.program, plain)
+        self._checks = Checks(plain, plain.graph, plain.library, plain.sources)
+
+    def value(self, term: Term) -> Value:
+        if type(term) is terms.Literal or type(term) is terms.Test:
+            return EMPTY
+        return self.memo.ask((self, term), partial(self.evaluated, term), EMPTY)
+
+    def checked(self, value: Value, guard: Guard | None, since: Guard | None = None) -> Value:
+        return self._checks.applied(value, guard, since)
 
 
 def _parameter_at(edge: Edge, selector: str) -> Parameter | None:

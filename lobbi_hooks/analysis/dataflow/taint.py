@@ -17,7 +17,7 @@ from lobbi_hooks.analysis.dataflow.responses import (
     is_sent_as_text,
     may_be_sent_as_json,
 )
-from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.dataflow.solver import GuardedSolver, Solver
 from lobbi_hooks.analysis.dataflow.sources import REQUEST, Source
 from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Class, Function, Parameter, Site
@@ -75,15 +75,16 @@ def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list
     """With whether the budget of steps sufficed.
 
     Each file has solvers of its own, so that its findings do not depend on which others were asked.
-    Guards only take away and are slow to judge, so a first search does without them.
+    A first search does without guards.
     """
-    rough, exact = Search(Solver(program, heeds_guards=False)), Search(Solver(program))
+    solver = Solver(program)
+    rough, exact = Search(solver), Search(GuardedSolver(solver))
     found: list[Reach] = []
     for function in program.functions_with(path, words):
         for site in (*function.flow.sites, *function.decorations):
             if _may_be_sink(site, words, program):
                 found += exact.reaches(site) if rough.may_reach(site) else ()
-    return found, rough.solver.memo.is_whole and exact.solver.memo.is_whole
+    return found, solver.memo.is_whole
 
 
 def _may_be_sink(site: Site, words: frozenset[str], program: Program) -> bool:

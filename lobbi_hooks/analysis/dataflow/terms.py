@@ -277,7 +277,8 @@ class Returned(Term):
 class Computed(Term):
     """What a library gives to a callback."""
 
-    compute: Callable[[], Any]
+    compute: Callable[[Any], Any]
+    """It is given the solver that asks."""
 
 
 @dataclass(eq=False)

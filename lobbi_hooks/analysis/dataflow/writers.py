@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, Solver
+from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, GuardedSolver, Solver
 from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText, row_names
 from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Search
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
@@ -48,7 +48,7 @@ def writers_of(program: Program, columns: set[Column]) -> dict[Column, Writers]:
 class _WriterSearch:
     def __init__(self, program: Program, column: Column) -> None:
         self._program = program
-        self._solver = Solver(program)
+        self._solver = GuardedSolver(Solver(program))
         self._search = Search(self._solver)
         self._table, self._field = column.table, column.field
         self._note = f"A request can write {column.table}.{column.field} here."

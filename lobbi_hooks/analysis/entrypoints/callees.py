@@ -16,7 +16,7 @@ _MOST_FILES = 8
 
 class Callees(Solver):
     def __init__(self, program: Program) -> None:
-        super().__init__(program, heeds_guards=False)
+        super().__init__(program)
         self._atoms: dict[Term, list[Atom]] = {}
 
     def result(self, site: Site) -> Value:

@@ -55,7 +55,7 @@ class Callers:
 
 def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
     """A callback is called, in effect, by whoever hands it to a function of the project's."""
-    solver = Solver(program, heeds_guards=False)
+    solver = Solver(program)
     functions = program.functions_with(symbol.path, ())
     function = next((one for one in functions if one.routine.symbol == symbol.name), None)
     edges = solver.memo.solve(partial(solver.graph.callers, function)) if function else ()

@@ -64,9 +64,9 @@ def test_once_the_budget_is_spent_a_query_gets_its_first_guess():
     assert not reaching.memo.is_whole
 
 
-def test_each_query_has_a_budget_of_its_own_and_all_together_four():
-    reaching = Reaching({(chain, n): [(chain, n + 1)] for chain in range(6) for n in range(9)}, 3)
-    assert [len(reaching.solve((chain, 0))) for chain in range(6)] == [3, 3, 3, 3, 0, 0]
+def test_each_query_has_a_budget_of_its_own_and_all_together_six():
+    reaching = Reaching({(chain, n): [(chain, n + 1)] for chain in range(8) for n in range(9)}, 3)
+    assert [len(reaching.solve((chain, 0))) for chain in range(8)] == [3] * 6 + [0, 0]
 
 
 def test_what_was_cut_short_is_not_remembered():
