@@ -77,7 +77,7 @@ class _Frame(Labels):
         self._summaries, self._resolver = summaries, resolver
         self._function = function
         self._depth = depth
-        self._gates = [Gates(one, self) for one in function.within()]
+        self._gates = {one: Gates(one, self) for one in function.within()}
         self._sites = [site for one in function.within() for site in one.flow.sites]
         self._kind = cache(resolver.kind)
         self._model = cache(partial(queries.model_of, labelled=self))
@@ -135,7 +135,7 @@ class _Frame(Labels):
         exits = self._function.flow.exits
         label = self.of_all(exits)
         if any(isinstance(one.term, terms.Literal) and one.term.value is not None for one in exits):
-            for *_, tested in self._gates[0].conditions:
+            for *_, tested in self._gates[self._function].conditions:
                 label |= tested & _VERDICTS
         return label
 
@@ -148,40 +148,64 @@ class _Frame(Labels):
         if (model := self._model(site)) is not None:
             is_chosen = bool(self.of_all(given_to(site)) & labels.INPUT)
             is_by_id = is_chosen and (not model or queries.names_id(site, self))
-            yield Lookup(model, site.lines[0], is_by_id, bool(self._given_to_query(site) & OF_USER))
+            is_owned = bool(self._given_to_query(site) & OF_USER)
+            if is_owned:
+                is_narrowed = bool(site.receiver and self.of(site.receiver) & ROW)
+                is_by_id = is_by_id or is_narrowed or queries.names_reference(site, self)
+            if is_owned or site.next_member not in ("exists", "count"):
+                yield Lookup(model, site.lines[0], is_by_id, is_owned)
         inner = (one for callee in self._callees(site) for one in callee.behaviour.lookups)
         yield from (replace(one, line=site.lines[0]) for one in inner if one.is_by_id)
 
     def _guards(self) -> Iterator[Guard]:
-        for gates in self._gates:
+        for function, gates in self._gates.items():
             yield from gates.guards(is_handler=not self._depth)
-        for site in self._sites:
-            if self._kind(site) not in ("", "identity", "none"):
-                yield Guard(self._kind(site), site.name, "", site.lines[0])
-            inner = [one for callee in self._callees(site) for one in callee.behaviour.guards]
-            if not inner and self._asks_row(site) and is_named("checking", site.name):
-                inner = [Guard(OWNER, "", is_sure=False)]
-            # As `View.as_view()(request)`, which has guards of its own.
-            if isinstance(site.callee, Site) and self.of_all(site.arguments) & labels.REQUEST:
-                inner = inner or [Guard(UNKNOWN, "", is_sure=False)] * (not self._depth)
-            yield from (replace(one, name=site.name, line=site.lines[0]) for one in inner)
+            for site, guard in (
+                (one, its) for one in function.flow.sites for its in self._made_by(one)
+            ):
+                is_conditional = guard.is_conditional or gates.is_conditional(site.guard)
+                yield replace(
+                    guard, name=site.name, line=site.lines[0], is_conditional=is_conditional
+                )
+
+    def _made_by(self, site: Site) -> list[Guard]:
+        if self._kind(site) not in ("", "identity", "none"):
+            return [Guard(self._kind(site), "")]
+        called = [one.behaviour for one in self._callees(site)]
+        # What a function checks before a change of its own need not guard its caller's work.
+        if inner := [
+            replace(g, is_conditional=g.is_conditional or one.writes)
+            for one in called
+            for g in one.guards
+        ]:
+            return inner
+        if is_named("checking", site.name) and self._asks_row(site):
+            return [Guard(OWNER, "", is_sure=False)]
+        # As `View.as_view()(request)`, which has guards of its own.
+        is_handed_on = isinstance(site.callee, Site) and self.of_all(site.arguments) & labels.OPEN
+        return [Guard(UNKNOWN, "", is_sure=False)] * bool(is_handed_on and not self._depth)
+
+    def _reads_user(self, tested: int) -> bool:
+        stores = [store for one in self._gates for store in one.flow.stores]
+        given = (one for site in (*self._sites, *stores) for one in given_to(site))
+        seen = tested | self.of_all(self._sites) | self.of_all(given) | self.returns()
+        return bool(seen & (OF_USER | labels.SIGNED))
 
     def behaviour(self) -> Behaviour:
-        sites, line = self._sites, self._function.routine.line
+        sites = self._sites
         inner = [callee.behaviour for site in sites for callee in self._callees(site)]
-        tested = self.of_all(one for gates in self._gates for _, one, *_ in gates.conditions)
-        seen = self.of_all(one for site in sites for one in (site, *given_to(site)))
-        is_read = (seen | tested | self.returns()) & (OF_USER | labels.SIGNED)
-        reads_user = bool(is_read) or any(one.reads_user for one in inner)
+        tested = self.of_all(one for its in self._gates.values() for _, one, *_ in its.conditions)
+        reads_user = self._reads_user(tested) or any(one.reads_user for one in inner)
         guards = list(self._guards()) or (self._caught() if reads_user else [])
         is_partial = bool(tested & labels.PATH)
         marked = (replace(g, is_inline=True, is_partial=g.is_partial or is_partial) for g in guards)
+        answers = (*sites, *self._function.flow.exits) * (self._depth < 2)
         return Behaviour(
-            line,
+            self._function.routine.line,
             tuple(dict.fromkeys(marked)),
             merged([one for site in sites for one in self._lookups(site)]),
             any(queries.writes(one, self) for one in sites) or any(one.writes for one in inner),
-            reads_user,
+            reads_user or any(map(refusal, answers)),
             any(one.name == "next" and passes_on(one) for one in sites),
         )
 
@@ -197,5 +221,7 @@ def merged(lookups: list[Lookup]) -> tuple[Lookup, ...]:
     found: dict[str, Lookup] = {}
     for one in sorted(lookups, key=lambda one: not one.is_by_id):
         first = found.setdefault(one.model, one)
-        found[one.model] = replace(first, is_owned=first.is_owned or one.is_owned)
+        found[one.model] = replace(
+            first, is_owned=first.is_owned or (one.is_owned and one.is_by_id == first.is_by_id)
+        )
     return tuple(found.values())

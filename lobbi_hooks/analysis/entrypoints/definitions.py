@@ -18,6 +18,7 @@ from lobbi_hooks.analysis.entrypoints.views import Operation, operations_of
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.javascript.lower import EXPORTS
+from lobbi_hooks.languages.javascript.words import stem_of
 from lobbi_hooks.languages.python.names import LOCAL
 
 
@@ -65,9 +66,10 @@ class Definitions:
         functions = guards.solver.functions(term) if isinstance(term, Function | terms.Get) else []
         views = [term] if path.endswith(".py") and isinstance(term, Function | Class) else []
         behaviour = guards.summary(functions[0]).behaviour if functions else Behaviour()
+        own = name.rpartition(".")[2] * ("@" not in name)
         is_here = all(one.path == path for one in functions[:1])
         return Definition(
-            tuple(guards.named(term, name.rpartition(".")[2] * ("@" not in name))),
+            tuple(guards.named(term, stem_of(path) if name == "default" else own)),
             behaviour if is_here else behaviour.at(0),
             tuple(one for view in views for one in operations_of(guards, view)),
         )

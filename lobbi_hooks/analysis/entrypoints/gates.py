@@ -1,7 +1,7 @@
 """The tests by which a function turns a request away."""
 
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from operator import or_
 
 from lobbi_hooks.analysis.dataflow import terms
@@ -62,7 +62,8 @@ class Gates:
     def __init__(self, function: Function, labelled: Labels) -> None:
         self._flow = function.flow
         self._labels = labelled
-        self._tests: dict[Term, None] = {}
+        self._tests: dict[Term, terms.Guard | None] = {}
+        self._side = cache(self._places_after)
         self._known: dict[terms.Guard | None, frozenset[_Outcome]] = {None: frozenset()}
         self._places: _Side = [*self._flow.sites, *self._flow.exits]
         self._line = function.routine.line
@@ -78,7 +79,7 @@ class Gates:
             if missing := [one for one in earlier if one not in known]:
                 waiting += (last, *missing)
             elif last.test is not None and last.outcome is not None:
-                self._tests[last.test] = None
+                self._tests[last.test] = last.before
                 known[last] = known[last.before] | {(last.test, last.outcome)}
             else:
                 known[last] = reduce(or_, map(known.__getitem__, earlier))
@@ -99,17 +100,36 @@ class Gates:
     def guards(self, *, is_handler: bool) -> Iterator[Guard]:
         """In a function that the handler calls, a bare return stops nothing."""
         for test, part, failing, label in self.conditions:
-            if label & (labels.OF_USER | labels.CREDENTIAL | labels.SIGNED):
-                failed = self._side(test, failing)
-                said = _said(failed) or _said(self._side(test, not failing))
-                raises = (test, failing) not in self._completed
-                is_sure = bool(said) or raises or _turns_away(failed, is_handler=is_handler)
-                kinds = kinds_of(label) or _implied(label, said, failed)
+            if not label & (labels.OF_USER | labels.CREDENTIAL | labels.SIGNED):
+                continue
+            failed = self._side(test, failing)
+            said = _said(failed) or _said(self._side(test, not failing))
+            raises = (test, failing) not in self._completed
+            is_sure = bool(said) or raises or _turns_away(failed, is_handler=is_handler)
+            kinds = kinds_of(label) or _implied(label, said, failed)
+            if is_sure or ((is_handler or OWNER in kinds) and self._may_stop(test, failing)):
                 name, line = part.name if isinstance(part, Site) else "", self._line_of(part)
-                is_guard = is_sure or ((is_handler or OWNER in kinds) and not _goes_on(failed))
-                yield from (Guard(kind, name, "", line, is_sure) for kind in kinds if is_guard)
+                is_conditional = self.is_conditional(self._tests[test])
+                for kind in kinds:
+                    yield Guard(kind, name, "", line, is_sure, is_conditional=is_conditional)
 
-    def _side(self, test: Term, outcome: bool) -> _Side:
+    def _may_stop(self, test: Term, failing: bool) -> bool:
+        """Middleware that goes on whatever the outcome only looks at the user."""
+        sites = (one for one in self._flow.sites if passes_on(one))
+        return not any((test, failing) in self._outcomes(one.guard) for one in sites)
+
+    def is_conditional(self, place: terms.Guard | None) -> bool:
+        """Whether the function may go on with its work and never get there."""
+        outcomes = self._outcomes(place)
+        others = {(test, not outcome) for test, outcome in outcomes} & self._completed - outcomes
+        return not all(self._is_early_exit(self._side(*one)) for one in others)
+
+    def _is_early_exit(self, side: _Side) -> bool:
+        given = (part for one in side if isinstance(one, Site) for part in one.arguments)
+        is_short = len(side) <= _SHORT and any(isinstance(one, terms.Guarded) for one in side)
+        return is_short and (bool(_said(side)) or not self._labels.of_all(given) & labels.OPEN)
+
+    def _places_after(self, test: Term, outcome: bool) -> _Side:
         """What runs after this outcome, and never after the other."""
         places = ((one, self._outcomes(one.guard)) for one in self._places)
         return [

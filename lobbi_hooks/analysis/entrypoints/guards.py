@@ -163,7 +163,10 @@ class Guards:
         made = (terms.definition_of(one) for one in function.flow.exits)
         wrappers = self.of_all(one for one in made if isinstance(one, Site | terms.Pack))
         found += (one for one in wrappers if not found and one.kind != UNKNOWN)
-        return [replace(one, name=function.name, line=0, is_inline=False) for one in found]
+        return [
+            replace(one, name=function.name, line=0, is_inline=False, is_conditional=False)
+            for one in found
+        ]
 
     def lineage(self, made: Class) -> tuple[Class | str, ...]:
         """Any method that one of them gains or loses may matter."""

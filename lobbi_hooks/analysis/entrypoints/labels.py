@@ -9,16 +9,16 @@ from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.terms import Function, Parameter, Site, Term
 from lobbi_hooks.analysis.entrypoints.records import is_named, meaning
 
-REQUEST, CARRIER, CREDENTIAL, INPUT, PATH, ROW, USER, MINE, RIGHT, OWNS, SIGNED = (
-    1 << bit for bit in range(11)
+REQUEST, CARRIER, CREDENTIAL, INPUT, PATH, ROW, USER, MINE, RIGHT, OWNS, SIGNED, OPEN = (
+    1 << bit for bit in range(12)
 )
 """A `CARRIER` is the session, the cookies or the headers, and a `CREDENTIAL` anything in one.
 `MINE` is derived from the `USER`, a `RIGHT` is a role of theirs, and `OWNS` compares them with a
-`ROW` that the sender's `INPUT` chose."""
-HOLDER, CHOSEN, OF_USER = REQUEST | CARRIER, INPUT | ROW, USER | MINE | RIGHT | OWNS
+`ROW` that the sender's `INPUT` chose. Middleware may put anything on an `OPEN` request."""
+HOLDER, CHOSEN, OF_USER = REQUEST | CARRIER | OPEN, INPUT | ROW, USER | MINE | RIGHT | OWNS
 _BY_NAME = {
     "REQUEST": REQUEST, "CARRIER": CARRIER, "INPUT": INPUT, "PATH": PATH, "ROW": ROW,
-    "USER": USER, "RIGHT": RIGHT, "SIGNED": SIGNED, "": 0,
+    "USER": USER, "RIGHT": RIGHT, "SIGNED": SIGNED, "OPEN": REQUEST | OPEN, "PLAIN": 0, "": 0,
 }  # fmt: skip
 _COMPARISONS = ("==", "!=", "in", "not in")
 
@@ -58,6 +58,8 @@ class Labels(ABC):
                 return taken(self.of(owner), key)
             case Site():
                 return self._result(term)
+            case Function(taken_by=Site(receiver=terms.Term())):
+                return self.of_all(term.flow.exits) & OWNS
             case terms.Test(operator=operator, operands=[left, right]) if operator in _COMPARISONS:
                 return self._compared(left, right, operator)
         return self.of_all(parts_of(term))
@@ -81,7 +83,7 @@ class Labels(ABC):
             return ROW
         if (owner | given) & OF_USER and meaning("keys", site.name) == "RIGHT":
             return RIGHT
-        whole = self.of(site.callee) | given & ~HOLDER
+        whole = self.of(site.callee) & ~(MINE if owner & OPEN else 0) | given & ~HOLDER
         return whole & ~USER | MINE if whole & USER and whole & CHOSEN else whole
 
 
@@ -96,7 +98,7 @@ def taken(label: int, key: str) -> int:
     if label & CARRIER:
         return meant if meant & (USER | RIGHT | SIGNED | CARRIER) else CREDENTIAL
     if label & REQUEST:
-        return meant
+        return MINE if label & OPEN and not meaning("keys", key) else meant
     return RIGHT if label & MINE and meant == RIGHT else label
 
 
@@ -116,9 +118,10 @@ def parts_of(term: Term) -> list[Term]:
             return [inner, *shared.parts]
         case terms.Guarded(term=inner) | terms.Number(term=inner):
             return [inner]
-        case terms.Change(before=before, stored=stored, keys=keys):
-            # `row.editor = user` leaves the row what it was.
-            return [before, *filter(None, [stored] if keys and keys[0].endswith("d") else [])]
+        case terms.Change(before=before, stored=stored):
+            # `where.owner = user` narrows a filter, but `row.editor = user` leaves a row as it was.
+            is_filter = isinstance(terms.definition_of(before), terms.Pack)
+            return [before, *filter(None, [stored] * is_filter)]
         case terms.Join(parts=parts) | terms.Text(parts=parts) | terms.Test(operands=parts):
             return parts
         case terms.Choice(test=test, value=value):

@@ -65,6 +65,14 @@ def names_id(site: Site, labelled: Labels) -> bool:
     return any(is_named("id", one) for one in keys)
 
 
+def names_reference(site: Site, labelled: Labels) -> bool:
+    """The sender chooses a foreign key, as in a query for the user's membership of a team."""
+    packs = (one for given in site.arguments for one in labels.written_in(given))
+    entries = [pair for one in packs if isinstance(one, terms.Pack) for pair in one.entries]
+    named = (*site.keywords.items(), *((key, one) for keys, one in entries for key in keys))
+    return any(key.lower().endswith("id") and labelled.of(one) & labels.INPUT for key, one in named)
+
+
 def writes(site: Site, labelled: Labels) -> bool:
     if not is_named("write", site.name) or site.receiver is None or site.is_store:
         return False

@@ -29,6 +29,8 @@ class Guard(Struct, frozen=True, array_like=True):
     """It comes from a router, from middleware or from the project's defaults."""
     is_inline: bool = False
     """The handler itself tests or calls it."""
+    is_conditional: bool = False
+    """It does so in one branch of its work."""
 
 
 class Lookup(Struct, frozen=True, array_like=True):
@@ -51,6 +53,7 @@ class Behaviour(Struct, frozen=True, array_like=True):
     lookups: tuple[Lookup, ...] = ()
     writes: bool = False
     reads_user: bool = False
+    """Or else it refuses someone, for a reason that is not understood."""
     passes_on: bool = False
     """It calls the next handler, as middleware does."""
 

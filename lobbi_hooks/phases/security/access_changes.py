@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
 
 from lobbi_hooks.analysis.entrypoints.records import (
     LOGIN,
@@ -75,19 +76,45 @@ def _guards(entry: EntryPoint, other: EntryPoint) -> list[Guard]:
     return [*entry.guards, *(Guard(OWNER, "", is_inline=True) for _ in filters)]
 
 
-def _lost(old: EntryPoint, new: EntryPoint) -> Iterator[Guard]:
-    """The last guard of each kind that is gone with nothing in its place."""
+def _identity(guard: Guard) -> Hashable:
+    return guard.kind, guard.name, guard.is_sure, guard.is_partial, guard.is_conditional
+
+
+def _has_row(entry: EntryPoint) -> bool:
+    return any(one.is_by_id for one in entry.behaviour.lookups)
+
+
+def _lost(old: EntryPoint, new: EntryPoint) -> Iterator[tuple[Guard, list[Guard]]]:
+    """Each guard that is gone with nothing in its place, with those that may still stand in."""
     before, after = _guards(old, new), _guards(new, old)
-    known = {(one.kind, one.name, one.is_partial) for one in before}
-    gained = {one.kind for one in after if (one.kind, one.name, one.is_partial) not in known}
-    has_row = any(one.is_by_id for one in new.behaviour.lookups)
-    is_rowless = not has_row and any(one.is_by_id for one in old.behaviour.lookups)
-    for kind, replacements in _REPLACEMENTS.items():
-        left = [one for one in after if one.kind in _STANDS_IN.get(kind, (kind,))]
-        if gained.isdisjoint(replacements) and all(one.is_partial for one in left):
-            had = (one for one in before if one.kind == kind and one.is_sure)
-            gone = (one for one in had if one.name not in {its.name for its in left})
-            yield from (one for one in gone if not (kind == OWNER and one.is_inline and is_rowless))
+    known = set(map(_identity, before))
+    gained = {one.kind for one in after if _identity(one) not in known}
+    for guard in (one for one in before if one.is_sure and one.kind in _REPLACEMENTS):
+        left = [one for one in after if one.kind in _STANDS_IN.get(guard.kind, (guard.kind,))]
+        is_kept = any(_stands_in(one, guard) for one in left)
+        if (
+            not is_kept
+            and gained.isdisjoint(_REPLACEMENTS[guard.kind])
+            and _is_needed(guard, old, new)
+        ):
+            yield guard, [one for one in left if _may_stand_in(one, guard)]
+
+
+def _stands_in(other: Guard, guard: Guard) -> bool:
+    is_whole = not (other.is_partial or other.is_conditional)
+    takes_user_for_granted = other.is_inline and other.kind != guard.kind and not guard.is_inline
+    return other.is_sure and not takes_user_for_granted and (is_whole or other.name == guard.name)
+
+
+def _may_stand_in(other: Guard, guard: Guard) -> bool:
+    return not other.is_inline or (other.is_sure and guard.is_conditional >= other.is_conditional)
+
+
+def _is_needed(guard: Guard, old: EntryPoint, new: EntryPoint) -> bool:
+    """A check in the handler may go with the row or the change that it was for."""
+    lost_row = guard.kind == OWNER and _has_row(old) and not _has_row(new)
+    lost_change = old.behaviour.writes and not new.behaviour.writes
+    return not (guard.is_inline and (lost_row or lost_change))
 
 
 def removals(before: Sequence[EntryPoint], after: Sequence[EntryPoint]) -> Iterator[Hit]:
@@ -95,22 +122,22 @@ def removals(before: Sequence[EntryPoint], after: Sequence[EntryPoint]) -> Itera
     found: dict[Hashable, list[tuple[EntryPoint, Guard, bool]]] = defaultdict(list)
     is_covered = relies_on_middleware(before)
     for old, new in _pairs(before, after):
-        guard = next(_lost(old, new), None)
-        if guard and not (guard.is_shared and is_public_by_name(new)):
-            may_be_covered = is_covered and any(one.kind == guard.kind for one in new.guards)
+        for guard, left in islice(_lost(old, new), 1):
+            may_be_covered = any(is_covered or not one.is_partial for one in left)
             is_sure = not may_be_covered and bool(new.route or not old.route)
             key = guard if guard.is_shared else (new.path, new.class_line or new.line, guard.kind)
-            found[key].append((new, guard, is_sure))
-    for losses in found.values():
-        entry, guard, is_sure = max(losses, key=lambda loss: loss[2])
-        places = {(one.path, one.line): one for one, *_ in losses}
-        others = [one for place, one in places.items() if place != (entry.path, entry.line)]
-        evidence = [at(one.path, one.line, f"{title(one)} loses it too.") for one in others]
-        more = f" and {count(len(others), 'more route')}" if others else ""
-        what = (
-            f"{shown(guard)}, its last {CHECKS[guard.kind]},"
-            if guard.name
-            else f"the last {CHECKS[guard.kind]}"
-        )
-        message = f"This change takes {what} off {title(entry)}{more}."
-        yield gap(entry, guard, message, evidence[:_MOST_SHOWN], is_sure=is_sure)
+            if not (guard.is_shared and is_public_by_name(new)):
+                found[key].append((new, guard, is_sure))
+    return map(_hit, found.values())
+
+
+def _hit(losses: list[tuple[EntryPoint, Guard, bool]]) -> Hit:
+    entry, guard, is_sure = max(losses, key=lambda loss: loss[2])
+    places = {(one.path, one.line): one for one, *_ in losses}
+    others = [one for place, one in places.items() if place != (entry.path, entry.line)]
+    evidence = [at(one.path, one.line, f"{title(one)} loses it too.") for one in others]
+    more = f" and {count(len(others), 'more route')}" if others else ""
+    check = CHECKS[guard.kind]
+    what = f"{shown(guard)}, its last {check}," if guard.name else f"the last {check}"
+    message = f"This change takes {what} off {title(entry)}{more}."
+    return gap(entry, guard, message, evidence[:_MOST_SHOWN], is_sure=is_sure)

@@ -39,7 +39,14 @@ def title(entry: EntryPoint) -> str:
 
 def is_public_by_name(entry: EntryPoint) -> bool:
     """As login, sign-up, health and webhook routes are."""
-    return is_named("public_route", words_of(entry), anywhere=True)
+    has_id = entry.route.endswith("{}")
+    if entry.methods == ("delete",) and has_id:
+        return False
+    # Where no URL says what a handler is for, its file does.
+    file = " ".join(_WORD.findall(entry.path)[-3:]) * (entry.framework == "trpc" or not entry.route)
+    words = f"{file} {words_of(entry)}".lower().strip()
+    is_sign_up = entry.methods == ("post",) and is_named("sign_up", words, anywhere=True)
+    return is_sign_up or is_named("public_route", words, anywhere=True)
 
 
 def words_of(entry: EntryPoint) -> str:

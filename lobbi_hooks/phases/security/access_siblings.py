@@ -48,6 +48,10 @@ def _models(entry: EntryPoint) -> set[str]:
     return {one.model for one in entry.behaviour.lookups if one.model}
 
 
+def _owned(entry: EntryPoint) -> set[str]:
+    return {one.model for one in entry.behaviour.lookups if one.is_owned and one.is_by_id}
+
+
 def _table(entry: EntryPoint, lookup: Lookup) -> str:
     return lookup.model or f"{entry.path} {_resource(entry)}"
 
@@ -55,7 +59,7 @@ def _table(entry: EntryPoint, lookup: Lookup) -> str:
 def _changes(entry: EntryPoint) -> bool:
     if entry.methods == ("get",):
         words = gaps.words_of(entry)
-        return entry.behaviour.writes and is_named("changing_route", words, anywhere=True)
+        return entry.behaviour.writes and is_named("removing_route", words, anywhere=True)
     return entry.behaviour.writes or (bool(entry.methods) and "get" not in entry.methods)
 
 
@@ -65,8 +69,10 @@ def _is_by_id(entry: EntryPoint) -> bool:
 
 def _is_harmful(entry: EntryPoint) -> bool:
     """It changes a row that is there already."""
-    is_chosen = _changes(entry) and entry.behaviour.writes and (_is_by_id(entry) or not entry.route)
-    return is_chosen or not {"put", "patch", "delete"}.isdisjoint(entry.methods)
+    is_edit = is_named("changing_route", gaps.words_of(entry), anywhere=True)
+    is_chosen = "{}" in entry.route[2:] or (_is_by_id(entry) and (is_edit or not entry.route))
+    is_written = _changes(entry) and entry.behaviour.writes and (is_chosen or is_edit)
+    return is_written or not {"put", "patch", "delete"}.isdisjoint(entry.methods)
 
 
 def _names(entry: EntryPoint, *kinds: str) -> set[str]:
@@ -109,7 +115,7 @@ class Siblings:
         """A class in which every method lacks the guard is one finding."""
         found: dict[tuple[str, int], list[_Gap]] = defaultdict(list)
         for entry in (one for one in self._entries if not one.framework.endswith("page")):
-            if gap := self._login(entry) or self._owner(entry) or self._permission(entry):
+            if gap := self._login(entry) or self._permission(entry) or self._owner(entry):
                 place = entry.class_line if gap.kind == LOGIN and self._is_all_open(entry) else 0
                 found[entry.path, place or entry.line].append(gap)
         for group in found.values():
@@ -211,12 +217,14 @@ class Siblings:
             if one is not entry and its.is_by_id and own <= _names(one, PERMISSION, OWNER, UNKNOWN)
         ]
         found = [(one, guard) for one, its in peers for guard in _ownership(one, its)[:1]]
+        # It may check the user's right to the row on another table.
+        found = [pair for pair in found if _owned(entry) <= _owned(pair[0])]
         unowned = len(peers) - len(found)
         if len(found) < max(_FEWEST, 2 * unowned) or not _is_alike(entry, found, queries):
             return None
         # A permission of the same name may be given other arguments, except by one class.
         is_plain = not own or any(_in_one_class(entry, one) for one, _ in found)
-        is_sure = _changes(entry) and _is_blind(entry) and len(found) >= 4 * unowned and is_plain
+        is_sure = _is_harmful(entry) and _is_blind(entry) and len(found) >= 4 * unowned and is_plain
         return _Gap(entry, OWNER, found, is_sure, lookup)
 
 
