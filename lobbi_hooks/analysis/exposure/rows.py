@@ -17,7 +17,9 @@ from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
-_QUERY_WORDS = regex(r"\.(find[A-Z(]|select\(\)|returning\(\)|create\(|update\(|save\(|upsert\()")
+_QUERY_WORDS = regex(
+    r"\.(find[A-Z(]|(select\w*|returning)\(\)|(create|update|\w+AndReturn|save|upsert)\()"
+)
 _RESPONSE_WORDS = regex(r"json\(|\.send\(|@Controller|@Injectable")
 _PYTHON_WORDS = regex(r"objects\b.*\.values\(\)|\b(fastapi|FastAPI)\b")
 _COLUMN_WORDS = regex(r"[pP]ass(word|wd|_?[hH]ash)|[sS]ecret|[rR]eset_?[tT]oken")

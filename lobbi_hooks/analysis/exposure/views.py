@@ -84,7 +84,8 @@ def _direction(view: SyntaxView, user: Part, name: Part) -> tuple[bool, bool]:
     if isinstance(holder, ast.Call) and holder.func is name:
         options = {one.arg for one in holder.keywords}
         is_bound = "data" in options or "POST" in view.words(holder).split()
-        is_nested = view.function_of(holder) is None and "write_only" not in options
+        is_field = any(isinstance(one, ast.Assign) for one in view.ancestors(holder))
+        is_nested = is_field and view.function_of(holder) is None and "write_only" not in options
         return is_nested or (bool(holder.args) and not is_bound), is_bound
     if not isinstance(holder, ast.Assign | ast.Return) or not isinstance(user, ast.ClassDef):
         return False, False

@@ -22,6 +22,7 @@ OPEN = "class View(viewsets.ModelViewSet):\n    serializer_class = RowSerializer
 READ_ONLY = OPEN.replace("ModelViewSet", "ReadOnlyModelViewSet")
 FOR_ADMINS = OPEN + "    permission_classes = [permissions.IsAdminUser]\n"
 FOR_SOME = OPEN + "    permission_classes = [CanManagePeople]\n"
+NESTED = "class TeamSerializer(serializers.Serializer):\n    lead = RowSerializer()\n"
 BY_HAND = "def view(request):\n    RowSerializer(request.user, data=request.data).save()\n"
 
 
@@ -45,6 +46,7 @@ def drf(model, meta, view):
         ("Member", "fields = ('id', 'password')", FOR_SOME, ("sends `password`",), True),
         ("Member", "fields = ('id', 'is_staff')", BY_HAND, ("set `is_staff`",), True),
         ("Member", "fields = ('id', 'is_staff')", FOR_SOME, ("administrators",), False),
+        ("Member", "fields = ('id', 'password')", NESTED, ("sends `password`",), True),
         ("Member", "fields = '__all__'", "", ("No view",), False),
     ],
 )
@@ -68,6 +70,7 @@ def test_a_serializer_exposes(project, model, meta, view, words, fails):
             OPEN,
         ),
         ("Member", "fields = ['password']", BY_HAND),
+        ("Member", "fields = ['password']", "@extend_schema(request=RowSerializer())\n" + BY_HAND),
     ],
 )
 def test_a_serializer_does_not(project, model, meta, view):
