@@ -4,6 +4,8 @@ import re
 
 from lobbi_hooks.core.regex import regex
 
+_ONE_SLASH = regex(r"\A\^\\?/\(?(\?!|\[(\^|a-z|\\w))")
+"""A pattern for a path that does not start with two slashes."""
 _TRAITS = {
     "sql": regex(r"(?is)\A\W*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b"),
     # MySQL's drivers spread an object there.
@@ -19,6 +21,8 @@ _TRAITS = {
     "opens-host": regex(r"\A[\w+.-]*:?//[^/?#]*\Z"),
     "any-host": regex(r"\A(/[/\\]|://)\Z"),
     "fixes-host": regex(r"\A(([\w+.-]*:)?//[^/?#]+[/?#]|/[^/\\])"),
+    "location": regex(r"\A[Ll]ocation\Z"),
+    "one-slash": _ONE_SLASH,
     "separator": regex(r"\A(\.\.[/\\]?|[/\\'])\Z"),
     "dot": regex(r"\A\.\Z"),
     "spacing": regex(r"\A[ _,\n\r\t-]+\Z"),
@@ -35,7 +39,9 @@ _REPLACING = {
     "keeps-only": regex(r"\A(\[\^[^\]]*\]|\\W|\\D)\+?\Z"),
     "removes-tags": regex(r"(?<!\?)<(?!\\?/?[a-z])|\A\[\^|\\W|\\D|\\x3c|\\u003c"),
 }
-_REMOVING = {
+_OF_PATTERNS = {
+    "from-start": regex(r"\A\^"),
+    "one-slash": _ONE_SLASH,
     "removes-quotes": regex(r"""['"]"""),
     "removes-slashes": regex(r"\.\.|\\\.\\\.|/(?!\]?\w)"),
 }
@@ -59,7 +65,7 @@ def traits_of_pattern(pattern: str, *, is_global: bool) -> tuple[str, ...]:
     """Of a regular expression."""
     traits = ["literal", *(["anchored"] if _TRAITS["anchored"].search(pattern) else ())]
     traits += (name for name, shape in _REPLACING.items() if is_global and shape.search(pattern))
-    return *traits, *(name for name, shape in _REMOVING.items() if shape.search(pattern))
+    return *traits, *(name for name, shape in _OF_PATTERNS.items() if shape.search(pattern))
 
 
 def conversions_in(template: str) -> tuple[str, ...]:

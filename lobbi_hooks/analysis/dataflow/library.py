@@ -116,7 +116,7 @@ class Library:
             case terms.Name(path=path, name=name):
                 own, inner = (), [self._evaluator.program.resolve(path, name)]
             case terms.Text(parts=parts, traits=traits):
-                own, inner = ("computed", *traits), parts[:1]
+                own, inner = ("computed", "text", *traits), parts[:1]
             case Site(name="format" | "strip" | "trim", receiver=Term() as receiver):
                 inner = [receiver]
         return {"any", *own, *(trait for part in inner for trait in self.traits(part, depth + 1))}

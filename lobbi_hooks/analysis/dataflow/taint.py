@@ -34,7 +34,7 @@ SPREADING = frozenset({"**", "defaults"})
 _MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
 _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
-_IN_A_BROWSER = {("browser", "code"), ("browser", "redirect")}
+_IN_A_BROWSER = ("code", "redirect")
 _READ_FILES = ("deserializer", "xml")
 _MOST_ATOMS, _NEAR = 2000, 12
 
@@ -345,7 +345,7 @@ def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
         return False
     if sink.kind == HTML:
         return not sink.sent_as or is_reflected(atom, source)
-    if source.row.source != REQUEST and (source.row.source, sink.kind) not in _IN_A_BROWSER:
+    if source.row.source != REQUEST and sink.kind not in _IN_A_BROWSER:
         return False
     if source.form == "upload":
         return sink.kind in _READ_FILES

@@ -254,10 +254,11 @@ class Function(Term):
         return self.routine.parameters[0].name if is_bound else ""
 
     def routes(self, names: Container[str]) -> list[Site]:
-        """Its decorators of these names, and the method of a Flask view that it stands for."""
+        """Its decorators of these names, and the method of a view that it stands for."""
         called = [one for one in self.decorators if isinstance(one, Site) and one.name in names]
         bases = self.owner.bases if self.owner and self.name in names else ()
-        views = (one for one in bases if "MethodView" in names_of(one))
+        views = [one for one in bases if "MethodView" in names_of(one)]
+        views += [Library("view")] if bases and self.name.endswith("_url") else []
         return called + [Site(self, Get(one, self.name), []) for one in views]
 
     def within(self) -> Iterator["Function"]:

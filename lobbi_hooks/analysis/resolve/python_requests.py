@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lobbi_hooks.analysis.dataflow.terms import Function, Keys, Parameter
+from lobbi_hooks.analysis.dataflow.terms import Function, Keys, Parameter, names_of
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.segments import Segments
@@ -43,6 +43,8 @@ def filled_with(parameter: Parameter, keys: Keys, imports: list[str], segments: 
     function, name = parameter.function, parameter.name
     in_views = "views" in function.path.removesuffix(".py").split("/")
     has_views = in_views or any(one in _VIEW_IMPORTS for one in imports)
+    if "rest_framework" in imports and _is_in_viewset(function):
+        segments = segments or {"pk": "segment"}
     if kind := _segment(parameter, keys, segments):
         return f"request.{kind}"
     if name == function.receiver:
@@ -56,6 +58,11 @@ def filled_with(parameter: Parameter, keys: Keys, imports: list[str], segments: 
         return _by_type(parameter.declared) if parameter.declared.annotation else "request.body"
     injects = any(one in _INJECTING for one in imports)
     return _injected(parameter.declared, function.routine, injects=injects)
+
+
+def _is_in_viewset(function: Function) -> bool:
+    bases = function.owner.bases if function.owner else ()
+    return any(name.endswith("ViewSet") for base in bases for name in names_of(base))
 
 
 def _names(function: Function) -> list[str]:

@@ -150,8 +150,8 @@ def _is_made_by_code(name: str, label: str) -> bool:
 def risk_in_js(origin: Origin, place: Place) -> Risk:
     if origin.numeric or origin.is_followed or _is_the_pages_own(origin):
         return Risk.NONE
-    if origin.source or _is_message(origin):
-        is_vetted = origin.doubted or (place.checks_origin and _is_message(origin))
+    if origin.source or is_message(origin):
+        is_vetted = origin.doubted or (place.checks_origin and is_message(origin))
         return Risk.UNKNOWN if is_vetted else Risk.OUTSIDE
     return _risk_by_name(origin, place)
 
@@ -171,7 +171,7 @@ def _risk_by_name(origin: Origin, place: Place) -> Risk:
     return Risk.FIELD if is_raw else Risk.UNKNOWN
 
 
-def _is_message(origin: Origin) -> bool:
+def is_message(origin: Origin) -> bool:
     is_named_so = origin.keys == ("data",) and _MESSAGE.match(origin.trace.label)
     return bool(is_named_so or origin.name.endswith("addEventListener"))
 

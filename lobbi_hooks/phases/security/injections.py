@@ -14,6 +14,7 @@ from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, trace_of
+from lobbi_hooks.phases.security.html_risks import is_message
 from lobbi_hooks.phases.security.remedies import for_input
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -50,7 +51,8 @@ def check_of(kinds: tuple[str, ...]) -> ProjectCheck:
 def _find(kinds: tuple[str, ...], project: Project, _: RuleSettings) -> Iterator[Hit]:
     hits: dict[Hit, Hit] = {}
     for flow in project.once(flows):
-        if flow.kind in kinds and flow.origins:
+        is_known = flow.place.checks_origin and all(map(is_message, flow.origins))
+        if flow.kind in kinds and flow.origins and not is_known:
             hits.setdefault(flow.place.hit, _judged(project, flow))
     return iter(hits.values())
 
@@ -82,7 +84,7 @@ def _judged(project: Project, flow: Flow) -> Hit:
     sure = [one for one in flow.origins if _is_sure(project, flow.kind, one)]
     origins = (sure or flow.origins)[:_MOST_TRACES]
     first = origins[0]
-    data = "data from the page's address" if first.source == "browser" else "request data"
+    data = "data from outside the page" if first.source == "browser" else "request data"
     return replace(
         hit,
         message=f"Unvalidated {data} {outcome} in {hit.message}.",
