@@ -199,15 +199,24 @@ class _Frame(Labels):
         guards = list(self._guards()) or (self._caught() if reads_user else [])
         is_partial = bool(tested & labels.PATH)
         marked = (replace(g, is_inline=True, is_partial=g.is_partial or is_partial) for g in guards)
+        written = [one for one in sites if queries.writes(one, self)]
         answers = (*sites, *self._function.flow.exits) * (self._depth < 2)
         return Behaviour(
             self._function.routine.line,
             tuple(dict.fromkeys(marked)),
             merged([one for site in sites for one in self._lookups(site)]),
-            any(queries.writes(one, self) for one in sites) or any(one.writes for one in inner),
+            bool(written) or any(one.writes for one in inner),
             reads_user or any(map(refusal, answers)),
             any(one.name == "next" and passes_on(one) for one in sites),
+            any(map(self._edits, written)) or any(one.edits for one in inner),
         )
+
+    def _edits(self, write: Site) -> bool:
+        """As `row.save()`, `session.delete(row)` and `rows.update({ where: { id } })`."""
+        subject = self.of_all([*filter(None, [write.receiver]), *write.arguments[:1]])
+        is_chained = write.next_member == "where"
+        is_by_id = is_chained or any(one.is_by_id for one in self._lookups(write))
+        return is_named("editing", write.name) and (bool(subject & ROW) or is_by_id)
 
     def _caught(self) -> list[Guard]:
         """A refusal that follows no test, as where a token is verified in a `try`."""

@@ -56,6 +56,8 @@ class Behaviour(Struct, frozen=True, array_like=True):
     """Or else it refuses someone, for a reason that is not understood."""
     passes_on: bool = False
     """It calls the next handler, as middleware does."""
+    edits: bool = False
+    """It writes to a row that the sender chose."""
 
     def at(self, line: int) -> "Behaviour":
         """For one that lies in another file, whose lines may move unseen."""

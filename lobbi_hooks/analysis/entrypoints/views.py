@@ -135,6 +135,7 @@ class _ClassView:
             merged(lookups),
             (saves and edits) or any(its.writes for its in (own, *hooks)),
             any(its.reads_user for its in (own, *hooks)) or (fetches and _FILTERS in self._members),
+            edits=own.edits or (saves and name != "create" and self._library(*_EDITING[1:])),
         )
 
     def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[Behaviour]:

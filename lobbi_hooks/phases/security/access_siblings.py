@@ -69,10 +69,9 @@ def _is_by_id(entry: EntryPoint) -> bool:
 
 def _is_harmful(entry: EntryPoint) -> bool:
     """It changes a row that is there already."""
-    is_edit = is_named("changing_route", gaps.words_of(entry), anywhere=True)
-    is_chosen = "{}" in entry.route[2:] or (_is_by_id(entry) and (is_edit or not entry.route))
-    is_written = _changes(entry) and entry.behaviour.writes and (is_chosen or is_edit)
-    return is_written or not {"put", "patch", "delete"}.isdisjoint(entry.methods)
+    is_told = is_named("changing_route", gaps.words_of(entry), anywhere=True) and _is_by_id(entry)
+    is_edit = _changes(entry) and (entry.behaviour.edits or is_told)
+    return is_edit or not {"put", "patch", "delete"}.isdisjoint(entry.methods)
 
 
 def _names(entry: EntryPoint, *kinds: str) -> set[str]:
@@ -161,13 +160,12 @@ class Siblings:
             # Many a resource is open to read and closed to change.
             is_odd = _is_blind(entry) and not unguarded and len(alike) + _is_by_id(entry) >= _FEWEST
             return _Gap(entry, LOGIN, guarded) if is_odd else None
-        is_alone = entry.behaviour.writes and not any(map(_is_open, siblings))
-        is_sure = _is_harmful(entry) and len(guarded) >= 3 * unguarded
-        return _Gap(entry, LOGIN, guarded, (is_sure or is_alone) and _is_blind(entry))
+        is_sure = _is_harmful(entry) and _is_blind(entry) and len(guarded) >= 3 * unguarded
+        return _Gap(entry, LOGIN, guarded, is_sure)
 
     def _permission(self, entry: EntryPoint) -> _Gap | None:
         is_checked = guards_of(entry, PERMISSION, OWNER) or entry.behaviour.reads_user
-        is_change = _is_harmful(entry) or (_changes(entry) and entry.behaviour.writes)
+        is_change = _is_harmful(entry) or (entry.methods == ("post",) and entry.behaviour.writes)
         if (
             is_checked
             or not is_change
