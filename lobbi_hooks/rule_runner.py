@@ -113,26 +113,22 @@ class RuleRunner:
     def compared(
         self, snapshot: Snapshot, head: Judgement, bases: Sequence[Judgement]
     ) -> Judgement:
-        """With what rules find in the change itself. A merge must show it against every base."""
-        wanted = []
-        for rule, check in _change_checks(self._rules) if bases else ():
-            now, before = head.states.get(rule.id), [one.states.get(rule.id) for one in bases]
-            if now and all(one and one != now for one in before):
-                first, *others = ([*check.compare(one or b"", now)] for one in before)
-                anchors = [{hit.anchor for hit in hits} for hits in others]
-                hits = [hit for hit in first if all(hit.anchor in one for one in anchors)]
-                wanted += [(rule, hits)] if hits else []
+        """With what rules find in the change itself."""
+        wanted = [
+            (rule, hits)
+            for rule, check in _change_checks(self._rules)
+            if (
+                hits := check.against(
+                    [one.states.get(rule.id) for one in bases], head.states.get(rule.id)
+                )
+            )
+        ]
         if not wanted:
             return head
         project = load_project(snapshot, self._store)
         wanted = [(rule, self._not_excluded(rule, hits, project)) for rule, hits in wanted]
         found = triage(wanted, project.suppressions_in, self._config)
-        places = {(one.rule, one.location) for one in found.findings}
-        kept = (one for one in head.findings if (one.rule, one.location) not in places)
-        ordered = sorted(
-            (*kept, *found.findings), key=lambda f: (f.path or "", f.line or 0, f.rule)
-        )
-        return replace(head, findings=tuple(ordered), suppressed=head.suppressed + found.suppressed)
+        return head.with_findings(found.findings, found.suppressed)
 
     def _run_all(self, project: Project) -> _Run:
         """One phase links far more than the others, which a worker can judge in the meantime."""

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import PurePath
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Finding
 
@@ -69,6 +70,18 @@ class Judgement(Struct, frozen=True, kw_only=True):
     states: dict[str, bytes] = {}
     """By rule, what it compares with a base."""
 
+    def with_findings(self, found: Sequence[Finding], suppressed: int) -> "Judgement":
+        """They replace those of their rule on the same line."""
+        places = {(one.rule, one.location) for one in found}
+        kept = [one for one in self.findings if (one.rule, one.location) not in places]
+        return replace(
+            self, findings=_ordered([*kept, *found]), suppressed=self.suppressed + suppressed
+        )
+
+
+def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda one: (one.path or "", one.line or 0, one.rule)))
+
 
 def joined(parts: Sequence[Judgement]) -> Judgement:
     """The judgements of different phases on one tree, as if they had run together."""
@@ -77,7 +90,7 @@ def joined(parts: Sequence[Judgement]) -> Judgement:
     return Judgement(
         phases=tuple(chain(*(part.phases for part in parts))),
         rules=tuple(chain(*(part.rules for part in parts))),
-        findings=tuple(sorted(findings, key=lambda one: (one.path or "", one.line or 0, one.rule))),
+        findings=_ordered(findings),
         dormant=tuple(chain(*(part.dormant for part in parts))),
         suppressed=sum(part.suppressed for part in parts),
         skipped=tuple(skipped[path] for path in sorted(skipped)),

@@ -1,6 +1,6 @@
 """What a plugin declares in order to look at files: extractors and checks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from lobbi_hooks.core.finding import Hit
@@ -39,6 +39,14 @@ class ChangeCheck(ProjectCheck, frozen=True, kw_only=True):
     """What to remember of a tree."""
     compare: Callable[[bytes, bytes], Iterable[Hit]]
     """From the base's state to today's. A hit replaces those of `find` on its line."""
+
+    def against(self, bases: Sequence[bytes | None], now: bytes | None) -> list[Hit]:
+        """A merge must show a hit against every base."""
+        found = [[*self.compare(one, now)] if one and now and one != now else [] for one in bases]
+        anchors = [{hit.anchor for hit in hits} for hits in found]
+        return [
+            hit for hits in found[:1] for hit in hits if all(hit.anchor in one for one in anchors)
+        ]
 
 
 class OnlineCheck(Check, frozen=True):

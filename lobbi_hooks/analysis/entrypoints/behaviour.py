@@ -197,13 +197,11 @@ class _Frame(Labels):
         tested = self.of_all(one for its in self._gates.values() for _, one, *_ in its.conditions)
         reads_user = self._reads_user(tested) or any(one.reads_user for one in inner)
         guards = list(self._guards()) or (self._caught() if reads_user else [])
-        is_partial = bool(tested & labels.PATH)
-        marked = (replace(g, is_inline=True, is_partial=g.is_partial or is_partial) for g in guards)
         written = [one for one in sites if queries.writes(one, self)]
         answers = (*sites, *self._function.flow.exits) * (self._depth < 2)
         return Behaviour(
             self._function.routine.line,
-            tuple(dict.fromkeys(marked)),
+            _inline(guards, looks_at_url=bool(tested & labels.PATH)),
             merged([one for site in sites for one in self._lookups(site)]),
             bool(written) or any(one.writes for one in inner),
             reads_user or any(map(refusal, answers)),
@@ -223,6 +221,11 @@ class _Frame(Labels):
         is_sure = any(self._kind(one) == "identity" for one in self._sites)
         first = next(filter(refusal, self._sites), None)
         return [Guard(LOGIN, "", "", first.lines[0], is_sure)] if first else []
+
+
+def _inline(guards: list[Guard], *, looks_at_url: bool) -> tuple[Guard, ...]:
+    marked = (replace(g, is_inline=True, is_partial=g.is_partial or looks_at_url) for g in guards)
+    return tuple(dict.fromkeys(marked))
 
 
 def merged(lookups: list[Lookup]) -> tuple[Lookup, ...]:

@@ -210,7 +210,8 @@ def _wraps_handler(site: Site) -> bool:
 def _surest(found: list[Guard]) -> list[Guard]:
     """Of one function or class."""
     sure = {one.kind for one in found if one.is_sure}
-    return [one for one in found if one.is_sure or not sure or one.kind not in (*sure, UNKNOWN)]
+    outdone = sure | {UNKNOWN} if sure else sure
+    return [one for one in found if one.is_sure or one.kind not in outdone]
 
 
 def _markers(term: Term) -> list[Term]:

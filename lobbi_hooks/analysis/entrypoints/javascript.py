@@ -58,7 +58,10 @@ def _name(key: str) -> str:
 
 
 def js_entry_points(project: Project) -> list[EntryPoint]:
-    return list(_Linker(project).entry_points()) if project.facts(JS_ROUTING) else []
+    routes = (route for one in project.facts(JS_ROUTING).values() for route in one.routes)
+    serves = any(one.method in METHODS for one in routes) or project.once(JsHandlers).by_symbol
+    has_forms = any("+page.server." in path for path in project.facts(JS_ROUTING))
+    return list(_Linker(project).entry_points()) if serves or has_forms else []
 
 
 class _Linker:

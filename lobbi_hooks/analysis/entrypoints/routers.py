@@ -64,7 +64,7 @@ class Routers:
     def _ways(self, layer: Layer, inner: Way, depth: int) -> Iterator[Way]:
         url = joined(layer.url, inner.url)
         concerned = [one for one in self._middleware[layer.router] if _covers(one.url, url)]
-        before = [one for one in concerned if layer.router and _precedes(one, layer)]
+        before = {one: None for one in concerned if layer.router and _precedes(one, layer)}
         self.reached.update(before)
         shared = [guard for one in before for guard in one.guards]
         own = [replace(one, is_shared=bool(depth)) for one in layer.guards]

@@ -82,11 +82,11 @@ class _ClassView:
     def operations(self) -> Iterator[Operation]:
         access = vocabulary().access
         libraries = (one.rpartition(".")[2] for one in self._lineage if isinstance(one, str))
-        inherited = [name for one in libraries for name in access.generic_views.get(one, ())]
+        inherited = {name: None for one in libraries for name in access.generic_views.get(one, ())}
         is_rest = any(
             one.startswith("rest_framework") for one in self._lineage if isinstance(one, str)
         )
-        for name in dict.fromkeys([*self._members, *inherited]):
+        for name in self._members | inherited:
             member = self._members.get(name)
             method = member if isinstance(member, Function) else None
             calls = [one for one in (method.decorators if method else ()) if isinstance(one, Site)]
@@ -124,18 +124,25 @@ class _ClassView:
         called = {one.name for one in method.flow.sites} if method else {"super"}
         fetches = not called.isdisjoint(("super", *_FETCHING))
         saves = "super" in called and name not in ("get", "list", "retrieve")
-        hooks = [*self._hooks(_FETCHING * fetches + _SAVING * saves, own.line)]
-        lookups = [*own.lookups, *(one for its in hooks for one in its.lookups)]
-        if fetches and name not in ("list", "create") and not self._library(*_WITHOUT_A_ROW):
-            lookups = [replace(one, is_by_id=True) for one in lookups or self._declared_model()]
-        edits = name in ("create", "update", "destroy") or self._library(*_EDITING)
+        parts = [own, *self._hooks(_FETCHING * fetches + _SAVING * saves, own.line)]
+        has_row = fetches and name not in ("list", "create") and not self._library(*_WITHOUT_A_ROW)
+        writes = saves and (name in ("create", "update", "destroy") or self._library(*_EDITING))
         return Behaviour(
             own.line,
-            tuple(one for its in (own, *hooks) for one in its.guards),
-            merged(lookups),
-            (saves and edits) or any(its.writes for its in (own, *hooks)),
-            any(its.reads_user for its in (own, *hooks)) or (fetches and _FILTERS in self._members),
-            edits=own.edits or (saves and name != "create" and self._library(*_EDITING[1:])),
+            tuple(one for its in parts for one in its.guards),
+            merged(self._lookups(parts, has_row=has_row)),
+            writes or any(its.writes for its in parts),
+            any(its.reads_user for its in parts) or (fetches and _FILTERS in self._members),
+            edits=own.edits or (writes and has_row),
+        )
+
+    def _lookups(self, parts: list[Behaviour], *, has_row: bool) -> list[Lookup]:
+        """The library takes the row that the URL names from what the view queries."""
+        found = [one for its in parts for one in its.lookups]
+        return (
+            [replace(one, is_by_id=True) for one in found or self._declared_model()]
+            if has_row
+            else found
         )
 
     def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[Behaviour]:

@@ -128,15 +128,8 @@ def _route(script: Script, call: Node) -> Route | None:
     method = method_of(call)
     if method is None or method[1] not in (*METHODS, "use", "route", "register"):
         return None
-    (router, name), given = method, arguments_of(call)
-    # `router.route("/x").get(a).post(b)` and `app.use(a).get("/x", b)`
-    shared = None
-    while (inner := method_of(router)) and inner[1] in (*METHODS, "use", "route"):
-        shared = shared or (_url(script, arguments_of(router)) if inner[1] == "route" else None)
-        router = inner[0]
-    if name == "route" and (whole := _url(script, _options(given, "url"))):
-        verb = next(filter(None, map(text_of, _options(given, "method"))), "all").lower()
-        name, shared = verb if verb in METHODS else "all", whole
+    given = arguments_of(call)
+    router, name, shared = _chained(script, *method, given)
     own = _url(script, given)
     is_mount = name not in METHODS
     if not (own or shared or is_mount) or not given[bool(own) :]:
@@ -150,6 +143,20 @@ def _route(script: Script, call: Node) -> Route | None:
         handlers=tuple(filter(None, map(script.references.of, handlers))),
         is_evident=any(one.kind in FUNCTIONS and takes_request(one) for one in handlers),
     )
+
+
+def _chained(
+    script: Script, router: Node, name: str, given: list[Node]
+) -> tuple[Node, str, str | None]:
+    """The router, method and URL of `app.route("/x").get(a)` or `app.route({ method, url })`."""
+    shared = None
+    while (inner := method_of(router)) and inner[1] in (*METHODS, "use", "route"):
+        shared = shared or (_url(script, arguments_of(router)) if inner[1] == "route" else None)
+        router = inner[0]
+    if name == "route" and (whole := _url(script, _options(given, "url"))):
+        verb = next(filter(None, map(text_of, _options(given, "method"))), "all").lower()
+        return router, verb if verb in METHODS else "all", whole
+    return router, name, shared
 
 
 def _declared(script: Script, call: Node, router: Node, method: str, steps: list[Node]) -> Route:
@@ -193,21 +200,28 @@ def _chain(script: Script, step: Node, depth: int = 0) -> Iterator[str]:
 def _beside_routes(script: Script, call: Node) -> Iterator[Route]:
     given, callee = arguments_of(call), callee_of(call)
     receiver, name = method_of(call) or (None, "")
-    if receiver and name == "addHook":
-        yield _declared(script, call, receiver, HOOK, given[1:])
-    elif receiver and name == "decorate" and given and (text_of(given[0]) or "").isalpha():
-        route = _declared(script, call, receiver, DECORATION, given[1:])
-        yield replace(route, url=digest(text_of(given[0]) or ""))
-    elif receiver and name in _FOR_EVERY_CONTROLLER:
-        applied = (one for one in script.tree.within(call, *CALLS) if called_name(one) == "apply")
-        steps = given if name != "forRoutes" else [a for one in applied for a in arguments_of(one)]
-        route = _declared(script, call, receiver, HOOK, steps)
-        yield replace(route, router=NEST, scope="", url=ANY if name == "forRoutes" else "/")
-    elif receiver and name in _PROCEDURES and given and "procedure" in dotted(receiver).lower():
-        yield _procedure(script, call, receiver, _PROCEDURES[name])
+    if receiver and given and (route := _added(script, call, receiver, name)):
+        yield route
     elif callee and name not in (*METHODS, "use", "route", "register"):
         for router in (one for one in given[:2] if _ROUTER_NAME.search(dotted(one))):
             yield _declared(script, call, router, HANDOVER, [callee])
+
+
+def _added(script: Script, call: Node, receiver: Node, name: str) -> Route | None:
+    """By a method of Fastify's, Nest's or tRPC's."""
+    given = arguments_of(call)
+    if name == "addHook":
+        return _declared(script, call, receiver, HOOK, given[1:])
+    if name == "decorate":
+        route = _declared(script, call, receiver, DECORATION, given[1:])
+        return replace(route, url=digest(text_of(given[0]) or ""))
+    if name in _FOR_EVERY_CONTROLLER:
+        applied = (one for one in script.tree.within(call, *CALLS) if called_name(one) == "apply")
+        steps = given if name != "forRoutes" else [a for one in applied for a in arguments_of(one)]
+        route = _declared(script, call, receiver, HOOK, steps)
+        return replace(route, router=NEST, scope="", url=ANY if name == "forRoutes" else "/")
+    is_procedure = name in _PROCEDURES and "procedure" in dotted(receiver).lower()
+    return _procedure(script, call, receiver, _PROCEDURES[name]) if is_procedure else None
 
 
 def _procedure(script: Script, call: Node, builder: Node, method: str) -> Route:
@@ -254,18 +268,23 @@ def _controlled(script: Script) -> Iterator[Route]:
         holders = [one for one in (body.parent, body.parent and body.parent.parent) if one]
         shared = [one.children[0] for holder in holders for one in holder.of_kind("decorator")]
         prefix = next((url for name, url, _ in _marks(script, shared) if name == "controller"), "")
-        own: list[Node] = []
-        for member in body.children:
-            own += member.children[:1] if member.kind == "decorator" else ()
-            if member.kind != "method_definition":
-                continue
-            handler = f":{script.naming.key(member)}"
-            for name, url, call in _marks(script, own):
-                if name in METHODS:
-                    steps = (one for step in (*shared, *own) for one in _chain(script, step))
-                    whole, chain = url_pattern(f"{prefix}/{url}"), (*steps, handler)
-                    yield Route(NEST, name, whole, (handler,), call.line, chain=chain)
-            own = []
+        for method, own in _decorated(body):
+            handler = f":{script.naming.key(method)}"
+            for name, url, call in (one for one in _marks(script, own) if one[0] in METHODS):
+                steps = (one for step in (*shared, *own) for one in _chain(script, step))
+                whole, chain = url_pattern(f"{prefix}/{url}"), (*steps, handler)
+                yield Route(NEST, name, whole, (handler,), call.line, chain=chain)
+
+
+def _decorated(body: Node) -> Iterator[tuple[Node, list[Node]]]:
+    """A method's decorators stand before it in the class."""
+    decorators: list[Node] = []
+    for member in body.children:
+        if member.kind == "decorator":
+            decorators += member.children[:1]
+        elif member.kind == "method_definition":
+            yield member, decorators
+            decorators = []
 
 
 def _marks(script: Script, decorators: list[Node]) -> Iterator[tuple[str, str, Node]]:

@@ -72,17 +72,20 @@ def hooks_in(module: PythonModule) -> Iterator[Hook]:
             one for one in tree.nodes(ast.keyword) if one.arg in ("middleware", "middlewares")
         )
         yield from (Hook(EVERY_APP, (*_names(module, one),), one.lineno) for one in listed)
-    # As in `urlpatterns = decorated(urlpatterns, login_required)`.
-    for target, call in tree.assignments() if "urlpatterns" in text else ():
-        if getattr(target, "id", "") == "urlpatterns" and isinstance(call, ast.Call):
-            named = (variable_name(module, one) for one in call.args)
-            yield Hook(
-                LOCAL, tuple(one for one in named if one and "urlpatterns" not in one), call.lineno
-            )
+    yield from _around_patterns(module) if "urlpatterns" in text else ()
     if any(name in text for name in _SETTINGS):
         for node in (*tree.nodes(ast.Name), *tree.nodes(ast.Constant)):
             if owner := _SETTINGS.get(getattr(node, "id", "") or text_of(node) or ""):
                 yield from _configured(module, node, owner)
+
+
+def _around_patterns(module: PythonModule) -> Iterator[Hook]:
+    """As in `urlpatterns = decorated(urlpatterns, login_required)`."""
+    for target, call in module.tree.assignments():
+        if getattr(target, "id", "") == "urlpatterns" and isinstance(call, ast.Call):
+            named = (variable_name(module, one) for one in call.args)
+            guards = tuple(one for one in named if one and "urlpatterns" not in one)
+            yield Hook(LOCAL, guards, call.lineno)
 
 
 def _hooked(module: PythonModule, method: ast.Attribute) -> Iterator[Hook]:

@@ -71,7 +71,7 @@ class Access(Struct, frozen=True, forbid_unknown_fields=True):
     checking_methods: Words
     view_methods: dict[str, str]
     generic_views: dict[str, tuple[str, ...]]
-    cures: dict[str, str]
+    cures: dict[str, tuple[str, str]]
 
 
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):

@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.entrypoints.records import (
     Guard,
     is_named,
 )
-from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
+from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.loader import vocabulary
 
@@ -78,12 +78,16 @@ def shown(guard: Guard) -> str:
 
 
 def cure(entry: EntryPoint, guard: Guard) -> Remedy:
-    where = vocabulary().access.cures.get(entry.framework, "before it does anything else")
-    if guard.kind == OWNER:
+    if guard.kind == OWNER and not guard.name:
         return Remedy(f"Filter the query of {title(entry)} by the user, or check the row's owner")
-    if not guard.name or guard.is_inline:
-        where = "before it does anything else"
-    return Remedy(f"Guard {title(entry)} with {shown(guard)}, {where}")
+    cures = vocabulary().access.cures
+    where, form = (
+        cures["inline"] if guard.is_inline else cures.get(entry.framework, cures["wrapper"])
+    )
+    is_mixin = entry.framework == "django" and guard.name[:1].isupper()
+    form = "class ...({guard}, ...):" if is_mixin else form
+    sketch = form.format(guard=guard.name, code=SAME_CODE) if guard.name else ""
+    return Remedy(f"Guard {title(entry)} with {shown(guard)}, {where}", sketch)
 
 
 def gap(

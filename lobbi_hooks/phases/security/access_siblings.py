@@ -57,10 +57,13 @@ def _table(entry: EntryPoint, lookup: Lookup) -> str:
 
 
 def _changes(entry: EntryPoint) -> bool:
-    if entry.methods == ("get",):
-        words = gaps.words_of(entry)
-        return entry.behaviour.writes and is_named("removing_route", words, anywhere=True)
-    return entry.behaviour.writes or (bool(entry.methods) and "get" not in entry.methods)
+    """A page that fills a cache or counts its readers changes nothing."""
+    if entry.methods and "get" not in entry.methods:
+        return True
+    words = gaps.words_of(entry)
+    is_for_reading = entry.methods == ("get",) or is_named("reading_route", words, anywhere=True)
+    is_told = not is_for_reading or is_named("removing_route", words, anywhere=True)
+    return entry.behaviour.writes and is_told
 
 
 def _is_by_id(entry: EntryPoint) -> bool:

@@ -14,9 +14,8 @@ from lobbi_hooks.analysis.entrypoints.records import (
     is_named,
 )
 from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
-from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
+from lobbi_hooks.core.finding import Anchor, Hit, digest
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.security.access_changes import removals
 from lobbi_hooks.phases.security.access_gaps import WEAKNESSES, at, gap, guards_of, shown, title
 from lobbi_hooks.phases.security.access_siblings import Siblings
@@ -46,9 +45,7 @@ def _idle(entry: EntryPoint) -> Iterator[Hit]:
         ):
             message = f"{shown(guard)} has no effect on {title(entry)} where it stands."
             evidence = [at(guard.path, guard.line, "It never runs before the handler.")]
-            hit = gap(entry, guard, message, evidence, is_sure=True)
-            where = vocabulary().access.cures.get(entry.framework, "before the handler")
-            yield replace(hit, remedy=Remedy(f"Apply {shown(guard)} {where}"))
+            yield gap(entry, guard, message, evidence, is_sure=True)
 
 
 def _open_accounts(entry: EntryPoint) -> Iterator[Hit]:

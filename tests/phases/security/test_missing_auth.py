@@ -807,3 +807,76 @@ def test_a_warm_run_sees_an_edit_to_a_guard_in_another_file(project):
     for check, count in (("pass", 0), ("assert request.user.is_staff", 1), ("return", 0)):
         findings = project.write({"shop/gates.py": gate.format(check)}).scan("security").findings
         assert sum(one.rule == RULE for one in findings) == count
+
+
+ANNOTATED = {
+    "creates": express(TWO + 'app.post("/notes", (req, res) => Note.create(req.body));'),
+    "looks-at-what-middleware-left": express(
+        TWO + BARE.replace("RUN", "(req, res) => forget(req.profile, req.params.id)")
+    ),
+    "refuses-for-an-unknown-reason": express(
+        TWO + BARE.replace("RUN", "(req, res) => res.sendStatus(isKey(req.body.key) ? 204 : 403)")
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ANNOTATED)
+def test_a_route_that_may_be_meant_or_checked_does_not_fail(project, name):
+    (finding,) = found(project, ANNOTATED[name])
+    assert finding.confidence < 0.7
+
+
+def test_middleware_before_what_is_not_followed_has_an_effect(project):
+    routes = 'app.get("/", RUN);\napp.use(members);\napp.use(express.static("private"));'
+    assert found(project, express(routes)) == []
+
+
+def test_a_check_in_one_branch_does_not_stand_in_for_a_decorator(repo):
+    view = """
+        <+@login_required+>
+        def drop(request):
+            if request.method == "POST":
+                if not request.user.is_authenticated:
+                    raise PermissionDenied
+                save(request)
+            return render(request, "notes.html")
+    """
+    files = django(view, "views.drop")
+    assert changed(repo, *(version(files, guarded=one) for one in (True, False)))[1]
+
+
+def test_a_check_may_go_with_the_change_that_it_guarded(repo):
+    view = """
+        def drop(request):
+            <+if request.method == "POST":
+                if not request.user.is_staff:
+                    raise PermissionDenied
+                Note.objects.all().delete()+>
+            return render(request, "notes.html")
+    """
+    files = django(view, "views.drop")
+    assert changed(repo, *(version(files, guarded=one) for one in (True, False))) == ([], False)
+
+
+def test_the_method_of_a_row_is_read(project):
+    files = django(
+        three(
+            """
+            @login_required
+            def NAME(request, pk):
+                note = get_object_or_404(Note, pk=pk)
+                GUARD
+                note.delete()
+            """,
+            "note.keep_for(request.user)",
+        ),
+        *FUNCTIONS,
+    )
+    files["shop/models.py"] = """
+        class Note(Model):
+            def keep_for(self, viewer):
+                if self.author != viewer:
+                    raise PermissionError
+    """
+    (finding,) = found(project, version(files, guarded=False))
+    assert finding.standards == ("CWE-639",)
