@@ -145,7 +145,10 @@ class Guards:
         return ((name, one) for name, term in written for one in injectors_in(term))
 
     def _gives(self, marker: Site) -> int:
-        if any(one.kind in (LOGIN, PERMISSION) for one in self.of(marker)):
+        # A scheme that refuses no one still gives the sender's token.
+        rows = (row for given in marker.arguments[:1] for row in self.solver.rows(given))
+        kinds = {*(row.guard for row in rows), *(one.kind for one in self.of(marker))}
+        if kinds & {LOGIN, PERMISSION}:
             return labels.USER
         functions = [one for given in marker.arguments[:1] for one in self.solver.functions(given)]
         return self.summary(functions[0]).returns if functions else 0

@@ -81,7 +81,12 @@ class _Linker:
         routes: dict[Symbol | None, list[tuple[str, Route | None]]] = defaultdict(list)
         for path, routing in self._routing.items():
             for route in routing.routes:
-                routes[self._symbols.resolve(path, route.target)].append((path, route))
+                is_route = not route.tentative or self._handlers.router(
+                    self._handlers.owner(path, route.owner)
+                )
+                routes[self._symbols.resolve(path, route.target)] += [(path, route)] * bool(
+                    is_route
+                )
         for symbol, handler in self._handlers.by_symbol.items():
             declared = routes.get(symbol) or [(symbol.path, None)]
             ways = [(one, way) for path, one in declared for way in self._ways(path, one)]

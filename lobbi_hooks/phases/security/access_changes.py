@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from lobbi_hooks.analysis.entrypoints.records import (
     LOGIN,
@@ -100,6 +100,13 @@ def _lost(old: EntryPoint, new: EntryPoint) -> Iterator[tuple[Guard, list[Guard]
             yield guard, [one for one in left if _may_stand_in(one, guard)]
 
 
+def _doubtfully_lost(old: EntryPoint, new: EntryPoint) -> Iterator[tuple[Guard, list[Guard]]]:
+    """What could not be read was all that stood before it. Each is its own reason for doubt."""
+    if all(one.is_inline and not one.is_sure for one in new.guards):
+        declared = (one for one in old.guards if not one.is_inline and one.kind in CHECKS)
+        yield from ((one, [one]) for one in declared if not (one.is_sure or one.is_partial))
+
+
 def _stands_in(other: Guard, guard: Guard) -> bool:
     is_whole = not (other.is_partial or other.is_conditional)
     takes_user_for_granted = other.is_inline and other.kind != guard.kind and not guard.is_inline
@@ -122,7 +129,7 @@ def removals(before: Sequence[EntryPoint], after: Sequence[EntryPoint]) -> Itera
     found: dict[Hashable, list[tuple[EntryPoint, Guard, bool]]] = defaultdict(list)
     is_covered = relies_on_middleware(before)
     for old, new in _pairs(before, after):
-        for guard, left in islice(_lost(old, new), 1):
+        for guard, left in islice(chain(_lost(old, new), _doubtfully_lost(old, new)), 1):
             may_be_covered = any(is_covered or not one.is_partial for one in left)
             is_sure = not may_be_covered and bool(new.route or not old.route)
             key = guard if guard.is_shared else (new.path, new.class_line or new.line, guard.kind)

@@ -880,3 +880,26 @@ def test_the_method_of_a_row_is_read(project):
     """
     (finding,) = found(project, version(files, guarded=False))
     assert finding.standards == ("CWE-639",)
+
+
+def test_the_loss_of_a_guard_that_cannot_be_read_annotates(repo):
+    files = django("from acme import staff_only\n<+@staff_only+>\n" + DROP, "views.drop")
+    (finding,), is_refused = changed(repo, *(version(files, guarded=one) for one in (True, False)))
+    assert "`staff_only`" in finding["message"]
+    assert not is_refused
+
+
+def test_a_wrapper_that_is_named_like_a_route_registers_nothing(project):
+    view = "from acme import api\n@login_required\n@api.post(strict=True)\n" + DROP
+    assert found(project, django(view, "views.drop")) == []
+
+
+def test_a_merge_may_take_over_a_removal(repo):
+    files = django("<+@login_required+>\n" + DROP, "views.drop")
+    repo.commit(version(files, guarded=True)).git("checkout", "-qb", "open")
+    repo.commit(version(files, guarded=False)).git("checkout", "-q", "main")
+    repo.commit({"README": "Notes"}).git("merge", "--no-commit", "open")
+    assert repo.lobbi("check", "--phase", "security", "--staged").status == 0
+    repo.git("merge", "--abort")
+    repo.write(version(files, guarded=False)).git("add", "-A")
+    assert repo.lobbi("check", "--phase", "security", "--staged").status == 1
