@@ -66,6 +66,8 @@ def test_selectors(project):
             acme.formatted(a)
             acme.leading(f"{a}x")  # fails
             acme.leading(f"x{a}")
+            acme.filtered(a)  # fails
+            acme.filtered(a, only=["name"])  # annotates
     """
     sinks = {
         "named": 'at = ["name", "args="]',
@@ -77,6 +79,7 @@ def test_selectors(project):
         "keywords": 'at = "kwargs.k"',
         "formatted": "formatted = true",
         "leading": "leading = true",
+        "filtered": 'filtered_by = "only"',
     }
     rows = {name: f'sink = {{ kind = "command", {its} }}' for name, its in sinks.items()}
     assert_as_marked(project, with_rows(code, **rows))
