@@ -128,6 +128,8 @@ class AttributeRow(Row, frozen=True):
     form: Form = "text"
     harmless: Kinds = ()
     """The sinks that nobody can harm through this source."""
+    unlikely: Kinds = ()
+    """Those that are hard to harm through it, so that a finding only annotates."""
     sink: Sink | None = None
     """What is assigned to it, as `arg0`."""
     sanitizes: Kinds = ()
@@ -138,6 +140,8 @@ class CallRow(Row, frozen=True):
     form: Form = "text"
     harmless: Kinds = ()
     """The sinks that nobody can harm through this source."""
+    unlikely: Kinds = ()
+    """Those that are hard to harm through it, so that a finding only annotates."""
     sink: Sink | None = None
     sanitizes: Kinds = ()
     """Its result is safe for these. Unless it `passes` something else, that is its arguments."""

@@ -14,6 +14,7 @@ from lobbi_hooks.analysis.dataflow.library import Library
 from lobbi_hooks.analysis.dataflow.proofs import (
     ALL,
     DOUBT,
+    HOST_DOUBT,
     HOST_KEYS,
     KEYS_ONLY,
     OF_A_PLACE,
@@ -72,6 +73,7 @@ class Checks:
             kinds = self.proved(guard, since, bare) if is_known else NO_KIND
             kinds = frozenset(TESTED.get(kind, kind) for kind in kinds)
             marked = replace(atom, doubted=True) if DOUBT in kinds else atom
+            marked = replace(marked, host_doubted=True) if HOST_DOUBT in kinds else marked
             found.append(values.cleared({marked: trace}, kinds & EVERY_KIND))
         return values.merged(found)
 
@@ -276,7 +278,7 @@ class Checks:
         Real ones have too many ways out for a proof. One that merely reads the host keeps a
         redirect at home, but may only ask that there is one.
         """
-        kinds = set() if function.flow.keys.isdisjoint(HOST_KEYS) else {"redirect", DOUBT}
+        kinds = set() if function.flow.keys.isdisjoint(HOST_KEYS) else {"redirect", HOST_DOUBT}
         for site in function.flow.sites:
             checks = (row.check for row in self._library.rows(site) if row.check)
             kinds.update(*(one.kinds for one in checks if OF_A_PLACE.issuperset(one.kinds)))

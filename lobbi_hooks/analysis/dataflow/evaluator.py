@@ -241,6 +241,7 @@ class Evaluator(ABC):
                     one,
                     doubted=one.doubted or atom.doubted,
                     numeric=one.numeric or atom.numeric,
+                    host_doubted=one.host_doubted or atom.host_doubted,
                     trails=one.trails or atom.trails,
                 ),
                 its.then(*steps, *trace.steps),

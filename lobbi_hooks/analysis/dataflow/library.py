@@ -56,7 +56,7 @@ class Library:
         """By how a call is written, which spares resolving most of those with a common name."""
         named = (self._models.calls.by_name.get(name, ()) for name in terms.names_of(site.callee))
         rows = [(pattern, row) for entries in named for _, pattern, row in entries if row.sink]
-        if not rows or site.receiver is None:  # a variable may hold any function
+        if not rows:  # a variable may hold any function
             return True
         written = terms.spellings_of(site.callee)
         return any(

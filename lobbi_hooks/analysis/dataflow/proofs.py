@@ -19,9 +19,12 @@ from lobbi_hooks.analysis.dataflow.values import (
 DOUBT = "doubt"
 """Among the kinds: something that cannot be read may have checked it."""
 OF_A_PLACE: Kinds = OF_A_HOST | {"path"}
-TESTED = {f"{kind} if {way}": kind for kind in (*OF_A_PLACE, DOUBT) for way in (True, False)}
+HOST_DOUBT = "host doubt"
+"""As `DOUBT`, for an address alone."""
+TESTED = {f"{kind} if {way}": kind for kind in (*OF_A_PLACE, HOST_DOUBT) for way in (True, False)}
 """Among the kinds: a test whose sense is not known protects, unless both outcomes lead on."""
-ALL: Kinds = EVERY_KIND | {DOUBT, *TESTED}
+ALL: Kinds = EVERY_KIND | {DOUBT, HOST_DOUBT, *TESTED}
+_OF_HOSTS = frozenset(one for one in ALL if one.startswith((*OF_A_HOST, HOST_DOUBT)))
 KEYS_ONLY: Kinds = frozenset({"mapping"})
 HOST_KEYS = ("hostname", "host", "netloc", "origin")
 
@@ -62,5 +65,5 @@ def within(subject: Value, atom: Atom, kinds: Kinds) -> Kinds:
     if any(one.covers(atom) for one in (*subject, *wholes)):
         return kinds
     if any(is_host_of(one, atom) for one in subject):
-        return kinds - (EVERY_KIND - OF_A_HOST)
+        return kinds & _OF_HOSTS
     return kinds & KEYS_ONLY if any(is_key_of(one, atom) for one in subject) else NO_KIND

@@ -203,7 +203,11 @@ class Search:
         self, origin: Origin, atom: Atom, source: Source, sink: Sink
     ) -> Iterator[Origin]:
         if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
-            doubted = vetted.doubted or source.doubted or may_be_sent_as_json(atom, source, sink)
+            is_unlikely = sink.kind in source.row.unlikely or may_be_sent_as_json(
+                atom, source, sink
+            )
+            is_unlikely |= atom.host_doubted and sink.kind in values.OF_A_HOST
+            doubted = vetted.doubted or source.doubted or is_unlikely
             yield replace(vetted, source=source.row.source, row=source.row.origin, doubted=doubted)
 
     def _in_html(

@@ -63,6 +63,8 @@ class Atom(Struct, frozen=True, cache_hash=True):
     """The kinds of sink for which it was sanitized or checked."""
     doubted: bool = False
     """It went through something that may have cleaned or checked it."""
+    host_doubted: bool = False
+    """Something may have checked its host."""
     numeric: bool = False
 
     @property

@@ -197,6 +197,10 @@ def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
     if last_word in _RICH_TEXT and not origin.formatted and not said & _BY_USERS:
         return False
     is_written = last_word in _WRITTEN_BY_USER
+    # What a component shows whole is, as a rule, markup that the server rendered.
+    is_rendered = not is_written or (last_word in ("message", "msg") and not said & _BY_USERS)
+    if is_rendered and not origin.formatted and not origin.trace.steps:
+        return False
     if origin.name == "$props":
         return is_written or len(keys) > 1 or not origin.formatted
     if origin.kind is Kind.PARAMETER:

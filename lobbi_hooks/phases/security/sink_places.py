@@ -18,6 +18,7 @@ from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import Function, called_name
 from lobbi_hooks.languages.templates.embedded import scripts_in
 
+_PROSE = regex(r"(\A|[}%]\})[^{}<]*[A-Za-z]{2}")
 _REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
 _SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
 _SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
@@ -45,6 +46,8 @@ class Place(Struct, frozen=True, array_like=True):
     checks_origin: bool = False
     """Its function asks who sent a message."""
     is_template: bool = False
+    is_prose: bool = False
+    """Its template has words but no tag, as that of a text message does."""
     shown: str = ""
     """The template's own name for the value."""
 
@@ -128,6 +131,7 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
         is_meant=bool(_AS_TEXT.search(page.path) and not _TAG.search(page.text)),
         is_inert=site.taken_by is not None and site.taken_by.name in _UNDO_SAFE,
         is_template=True,
+        is_prose=not _TAG.search(page.text) and bool(_PROSE.search(page.text)),
         shown=written[-1],
     )
 

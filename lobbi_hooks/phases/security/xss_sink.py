@@ -75,10 +75,8 @@ def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, O
             risk = Risk.UNKNOWN if origin.formatted else Risk.NONE
         if origin.column:
             risk = risk_of_stored(risk, origin, writers[origin.column])
-        yield (
-            Risk.UNKNOWN if place.is_meant and Risk.UNKNOWN < risk < Risk.OUTSIDE else risk,
-            origin,
-        )
+        is_excused = (place.is_meant or place.is_prose) and Risk.UNKNOWN < risk < Risk.OUTSIDE
+        yield Risk.UNKNOWN if is_excused else risk, origin
 
 
 def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...]) -> Hit:

@@ -48,6 +48,8 @@ def test_a_finding_has_its_own_weakness_impact_and_cure(
         ("if not Site.objects.filter(url=x).exists(): redirect(x)", "", 0.9),
         ("if Site.objects.filter(name='a').exists(): redirect(x)", "", 0.9),
         ("if is_url(x): requests.get(x)", "def is_url(v): return bool(parse(v).netloc)", 0.5),
+        ("if is_url(x): open(x)", "def is_url(v): return bool(parse(v).netloc)", 0.9),
+        ("import urllib.parse as p\n    if p.urlparse(x).hostname == 'a': open(x)", "", 0.9),
         ("if at_home(request): redirect(x)", "def at_home(r): return r.host == 'a'", 0.9),
     ],
 )
@@ -181,3 +183,23 @@ export function handle(req, res) {{ const x = req.query.x; {code} }}
 )
 def test_a_branch_that_never_runs_holds_no_data(project, code, count):
     assert len(findings(project, code, "LIMIT = 300")) == count
+
+
+@pytest.mark.parametrize(("part", "confidence"), [("GET['a']", 0.9), ("headers['Origin']", 0.5)])
+def test_a_header_in_a_page_annotates(project, part, confidence):
+    code = f"from django.http import HttpResponse; HttpResponse('<p>' + request.{part})"
+    assert [one.confidence for one in findings(project, code)] == [confidence]
+
+
+@pytest.mark.parametrize(
+    ("template", "confidence"),
+    [("<b>{{ note.text|safe }}</b>", 0.9), ("Reminder: {{ note.text|safe }}", 0.5)],
+)
+def test_stored_text_in_a_template_without_markup_annotates(project, template, confidence):
+    lib = "from django.db import models\nclass Note(models.Model):\n text = models.TextField()"
+    code = """from lib import Note
+    Note.objects.create(text=x)
+    from django.shortcuts import render
+    return render(request, "note.html", {"note": Note.objects.get()})"""
+    project.write({"templates/note.html": template})
+    assert [one.confidence for one in findings(project, code, lib)] == [confidence]

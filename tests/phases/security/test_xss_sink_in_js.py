@@ -153,7 +153,7 @@ def vue(script, markup='<p v-html="h" />'):
         ),
         (vue("const h = RULE", '<b v-for="h in all">{{ h }}</b><p v-html="h" />'), SAFE),
         (vue("", '<p v-for="h in ICONS" v-html="h" /><b v-for="h in all" />'), SAFE),
-        (vue("const h = RULE", '<b v-for="h in all"><p v-html="h" /></b>'), FAILS),
+        (vue("const h = RULE", '<b v-for="h in all"><p v-html="h" /></b>'), ANNOTATES),
         (("A.svelte", "<script>const h = '<hr>'</script>{#each a as h}{/each}{@html h}"), SAFE),
         (("A.svelte", "{#each a as h}{#each h.all as h}{/each}{@html h.text}{/each}"), FAILS),
         (vue("", '\n<!-- lobbi: ignore[xss-sink] ours -->\n<p\nv-html="h" />'), SAFE),
