@@ -150,7 +150,9 @@ class _Frame(Labels):
             is_by_id = is_chosen and (not model or queries.names_id(site, self))
             is_owned = bool(self._given_to_query(site) & OF_USER)
             if is_owned:
-                is_narrowed = bool(site.receiver and self.of(site.receiver) & ROW)
+                before = site.receiver and terms.definition_of(site.receiver)
+                earlier = self._lookups(before) if isinstance(before, Site) else ()
+                is_narrowed = any(one.is_by_id for one in earlier)
                 is_by_id = is_by_id or is_narrowed or queries.names_reference(site, self)
             if is_owned or site.next_member not in ("exists", "count"):
                 yield Lookup(model, site.lines[0], is_by_id, is_owned)

@@ -55,13 +55,14 @@ def _member(site: Site, receiver: list[str]) -> str | None:
 def names_id(site: Site, labelled: Labels) -> bool:
     """The key is among the columns that it compares."""
     keys = [*site.keywords, "id" * bool(site.arguments and is_named("by_id", site.name))]
-    for given in labels.given_to(site):
-        is_exclusion = isinstance(given, terms.Test) and given.operator == "!="
-        for part in () if is_exclusion else labels.written_in(given):
-            if isinstance(part, terms.Pack):
-                keys += (key for its, _ in part.entries for key in its)
-            elif isinstance(part, terms.Get) and not labelled.of(part) & labels.OF_USER:
-                keys.append(part.key)
+    parts = [one for given in labels.given_to(site) for one in labels.written_in(given)]
+    tests = (one for one in parts if isinstance(one, terms.Test) and one.operator == "!=")
+    excluded = {operand for one in tests for operand in one.operands}
+    for part in (one for one in parts if one not in excluded):
+        if isinstance(part, terms.Pack):
+            keys += (key for its, _ in part.entries for key in its)
+        elif isinstance(part, terms.Get) and not labelled.of(part) & labels.OF_USER:
+            keys.append(part.key)
     return any(is_named("id", one) for one in keys)
 
 

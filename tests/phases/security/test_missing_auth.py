@@ -903,3 +903,16 @@ def test_a_merge_may_take_over_a_removal(repo):
     repo.git("merge", "--abort")
     repo.write(version(files, guarded=False)).git("add", "-A")
     assert repo.lobbi("check", "--phase", "security", "--staged").status == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("Note.query.filter(Note.id == id).filter(Note.owner == current_user.id).one()", 0),
+        ("Note.query.get(id); Note.query.filter(Note.id != id, Note.owner == current_user.id)", 1),
+    ],
+)
+def test_only_a_query_for_the_row_itself_shows_its_owner(project, query, count):
+    files = version(SIBLINGS["flask-owner"], guarded=True)
+    view = f"@notes.delete('/<id>')\n@login_required\ndef erase(id):\n    {query}\n"
+    assert len(found(project, {"app.py": files["app.py"] + view})) == count
