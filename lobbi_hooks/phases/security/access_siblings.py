@@ -21,7 +21,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.security import access_gaps as gaps
 from lobbi_hooks.phases.security.access_gaps import CHECKS, at, guards_of, shown, title
 
-_NO_RESOURCE = regex(r"api|v\d+|rest|ajax|\{\}|")
+_NO_RESOURCE = regex(r"api|v\d+|rest|ajax|add|create|edit|update|delete|remove|\{\}|")
 _FEWEST, _MANY, _MOST_SHOWN = 2, 5, 4
 _Guarded = list[tuple[EntryPoint, Guard]]
 

@@ -916,3 +916,10 @@ def test_only_a_query_for_the_row_itself_shows_its_owner(project, query, count):
     files = version(SIBLINGS["flask-owner"], guarded=True)
     view = f"@notes.delete('/<id>')\n@login_required\ndef erase(id):\n    {query}\n"
     assert len(found(project, {"app.py": files["app.py"] + view})) == count
+
+
+def test_a_url_that_starts_with_a_verb_names_no_resource(project):
+    route = 'app.post("/{}/:id", {}(req, res) => pool.query(SQL, [req.params.id]));\n'
+    routes = route.format("edit", "members, ") + route.format("add", "members, ")
+    (finding,) = found(project, express(routes + route.format("delete", "")))
+    assert finding.confidence >= 0.7
