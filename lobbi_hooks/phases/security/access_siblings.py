@@ -89,8 +89,13 @@ def _is_blind(entry: EntryPoint) -> bool:
 def _guarded(entry: EntryPoint, siblings: list[EntryPoint], *kinds: str) -> _Guarded:
     """None, if the entry point has something in place of their guards that cannot be read."""
     sure = ((one, [its for its in guards_of(one, *kinds) if its.is_sure]) for one in siblings)
-    found = [(one, guards[-1 if LOGIN not in kinds else 0]) for one, guards in sure if guards]
+    found = [(one, _telling(guards, kinds[0])) for one, guards in sure if guards]
     return [] if any(_names(entry, UNKNOWN) - _names(one, UNKNOWN) for one, _ in found) else found
+
+
+def _telling(guards: list[Guard], kind: str) -> Guard:
+    """The one to name: of that kind, declared, and nearest to the handler."""
+    return min(reversed(guards), key=lambda one: (one.kind != kind, one.is_inline))
 
 
 def _is_open(entry: EntryPoint) -> bool:
