@@ -100,7 +100,10 @@ class Checks:
         if isinstance(test, terms.Literal) and outcome is not None and test.traits:
             return ALL if ("false" if outcome else "true") in test.traits else NO_KIND
         if isinstance(test, Test) and outcome is not None:
-            return self._of_operator(test, outcome, atom)
+            # A variable may be made of itself, as in `var done = done || ok`.
+            shown = partial(self._of_operator, test, outcome, atom)
+            ask = self._evaluator.memo.ask
+            return shown() if written is test else ask((test, outcome, atom), shown, NO_KIND)
         kinds = self._of_call(test, outcome, atom) if isinstance(test, Site) else NO_KIND
         kinds |= {DOUBT} if outcome and self._is_looked_up(test, atom) else NO_KIND
         is_empty = outcome is False and isinstance(written, terms.Variable | terms.Get)

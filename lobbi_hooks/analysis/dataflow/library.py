@@ -215,9 +215,9 @@ class Library:
 
     def _opens_host(self, term: Term, is_first: bool) -> bool:
         written = terms.definition_of(term)
-        if isinstance(written, terms.Text):
-            return written.operator == "+" and self._opens_host(written.parts[-1], False)
-        traits = self.traits(term) if isinstance(written, terms.Literal | terms.Name) else ()
+        if isinstance(written, terms.Text) and written.operator == "+":
+            written, is_first = terms.definition_of(written.parts[-1]), False
+        traits = self.traits(written) if isinstance(written, terms.Literal | terms.Name) else ()
         return "opens-host" in traits or (is_first and "bare" in traits)
 
 

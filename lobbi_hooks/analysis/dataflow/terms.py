@@ -299,12 +299,12 @@ class Class(Term):
 
 
 NOTHING, UNKNOWN = Literal(), Unknown()
-_MOST_SPELLINGS, _DEEPEST = 6, 40
+_MOST_SPELLINGS, _DEEPEST, _LONGEST_CHAIN = 6, 40, 5000
 
 
 def definition_of(term: Term) -> Term:
     """What a variable was last given, if there is but one such thing."""
-    while True:
+    for _ in range(_LONGEST_CHAIN):
         match term:
             case Variable(shared=shared) if not all(
                 isinstance(one, Change) for one in shared.parts
@@ -315,7 +315,8 @@ def definition_of(term: Term) -> Term:
             case Join(parts=[inner]) if inner is not term:
                 term = inner
             case _:
-                return term
+                break
+    return term
 
 
 def holders_of(term: Term) -> list[Term]:

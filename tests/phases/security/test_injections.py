@@ -203,3 +203,23 @@ def test_stored_text_in_a_template_without_markup_annotates(project, template, c
     return render(request, "note.html", {"note": Note.objects.get()})"""
     project.write({"templates/note.html": template})
     assert [one.confidence for one in findings(project, code, lib)] == [confidence]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "var a = a || b; if (a) eval(x)",
+        "var a = !a && b; if (a) eval(x)",
+        "var a = b + a; eval(a + x)",
+        "var a = a; if (a) eval(a + x)",
+        "var a = b, b = a; if (a === b) eval(a + x)",
+        "var a = a.trim(); if (a.startsWith(a)) eval(a + x)",
+        "var a = enforce(a); enforce(a); eval(x)",
+        "var a = [a]; var b = { b }; fetch(a[0] + b.b); eval(x)",
+    ],
+)
+def test_a_variable_that_is_made_of_itself(project, code):
+    enforce = "function enforce(holds) { if (!holds) throw 1 }"
+    handler = f"export function handle(req, res) {{ const x = req.query.x; {code} }}"
+    project.write({"app.js": f"{enforce}\n{handler}"})
+    assert [one.rule for one in project.scan("security").findings] == ["code-injection"]
