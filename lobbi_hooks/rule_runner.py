@@ -146,7 +146,8 @@ class RuleRunner:
 
     def _breadth(self, phase: Phase) -> int:
         checks = (check for rule in self._rules_of(phase) for check in rule.checks)
-        return sum(isinstance(check, ProjectCheck) for check in checks)
+        finders = (check.find for check in checks if isinstance(check, ProjectCheck))
+        return len({getattr(find, "func", find) for find in finders})
 
     def _run(self, rules: Sequence[Rule], project: Project) -> _Run:
         hits: dict[str, list[Hit]] = defaultdict(list)

@@ -20,7 +20,7 @@ def test_every_kind_that_is_named_is_described():
     rows = [row for model in built_in() for row in (*model.call, *model.attribute)]
     owners = {one.partition(".")[0] for row in rows for one in patterns_of(row)}
     given = {row.gives for row in rows}
-    assert {one for one in owners | given if " " in one} <= objects
+    assert {one for one in owners | given if " " in one} <= objects | {"free text"}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.page import Page
 from lobbi_hooks.languages.markup.places import is_in_manual, is_sample
-from lobbi_hooks.languages.source import Language
+from lobbi_hooks.languages.source import Language, Outline
 from lobbi_hooks.languages.templates import naming
 from lobbi_hooks.languages.text import plain_outline
 
@@ -30,9 +30,11 @@ def _claims(path: str) -> bool:
     return _VIEW.search(path) is not None and not is_in_manual(path) and not is_sample(path)
 
 
-VIEW = Language(
-    name="view", claims=_claims, parse=Page, outline=lambda one: plain_outline(one.role, one.text)
-)
+def _outline(page: Page) -> Outline:
+    return plain_outline(page.role, page.text)
+
+
+VIEW = Language(name="view", claims=_claims, parse=Page, outline=_outline)
 
 
 def python_words(page: Page) -> str:

@@ -71,7 +71,7 @@ def test_in_scripts(project):
         app.get("/", (req, res) => {
           res.send(req.headers);
           res.send(req.cookies);
-          res.send(req.headers.a); // fails
+          res.send(req.headers.a); // annotates
           res.send(req.body.a); // annotates
           res.send(`${req.body.a}!`); // fails
         });

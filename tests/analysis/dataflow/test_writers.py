@@ -21,7 +21,7 @@ def assert_as_named(project, files, methods=""):
     """Each column of `Note` is shown raw, and its name starts with the verdict on that."""
     columns = dict.fromkeys(re.findall(r"\b((public|unsure|clean)\d+)", f"{files} {methods}"))
     fields = "".join(f"    {name} = models.TextField()\n" for name, _ in columns)
-    page = "\n".join(f"{{{{ note.{name}|safe }}}} {MARKS[kind]}" for name, kind in columns)
+    page = "\n".join(f"<p>{{{{ note.{name}|safe }}}} {MARKS[kind]}" for name, kind in columns)
     code = {path: f"{HEAD}from models import Note\n{dedent(text)}" for path, text in files.items()}
     code["models.py"] = f"{HEAD}class Note(models.Model):\n{fields}{methods}"
     assert_as_marked(project, code | {"templates/page.html": page})
@@ -218,7 +218,7 @@ def test_which_model_a_row_is_of(project):
     """
     page = """
         {% for row in object_list %}{{ row.words|safe }}{% endfor %} # fails
-        {{ shown.words|safe }} # fails
+        <p>{{ shown.words|safe }} # fails
         {{ object.plain|safe }} # fails
         {{ object.tidy|safe }}
         {{ object.doubtful|safe }} # annotates
@@ -226,7 +226,7 @@ def test_which_model_a_row_is_of(project):
         {{ object.missing|safe }} # annotates
     """
     text = f"from django.http import HttpResponse{HEAD}{MODELS}{dedent(code)}"
-    by_default = {"templates/entry_detail.html": "{{ object.words|safe }} # fails"}
+    by_default = {"templates/entry_detail.html": "<p>{{ object.words|safe }} # fails"}
     assert_as_marked(project, {"app.py": text, "templates/rows.html": page} | by_default)
 
 

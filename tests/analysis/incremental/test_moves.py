@@ -1,6 +1,6 @@
 import pytest
 
-from lobbi_hooks.analysis.incremental.moves import Move, move_between
+from lobbi_hooks.analysis.incremental.moves import move_between
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.unit import unit_of
 from lobbi_hooks.languages.source import Role, SourceFile
@@ -16,7 +16,8 @@ def move(old, new):
 
 
 def test_the_rest_of_a_file_moves_around_a_changed_function():
-    assert move("a.b(1)", "a.b(1)\n    a.c()") == Move({"f"}, {0: 0, 1: 1, 4: 5, 5: 6, 6: 7})
+    moved = move("a.b(1)", "a.b(1)\n    a.c()")
+    assert (moved.changed, moved.lines) == ({"f"}, {0: 0, 1: 1, 4: 5, 5: 6, 6: 7})
 
 
 @pytest.mark.parametrize(

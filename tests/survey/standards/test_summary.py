@@ -17,6 +17,8 @@ HOUSE = """
     ]
 """
 
+ON_EVAL = ("B102", "B307", "code-injection")
+
 
 def row(text, criterion):
     return next(line for line in text.splitlines() if f"| {criterion} " in line)
@@ -53,17 +55,22 @@ def test_a_web_project(project, summary):
     [
         (APP | {"lobbi.toml": "[phases.security]\nenabled = false"}, "off"),
         (
-            APP | {"lobbi.toml": "rules.B102.enabled = false\nrules.B307.enabled = false"},
+            APP | {"lobbi.toml": "".join(f"rules.{one}.enabled = false\n" for one in ON_EVAL)},
             "off",
         ),
         ({"main.go": "package main\n"}, "no file to read"),
-        ({"main.js": "export const a = 1;\n"}, "no file to read"),
     ],
 )
 def test_a_criterion_whose_rules_did_not_run_is_not_clean(summary, files, cause):
     text = summary(files)
-    assert row(text, "V1.3.2").endswith(f"not run ({cause}): `B102`, `B307` | none | not checked |")
+    rules = ", ".join(f"`{one}`" for one in ON_EVAL)
+    assert row(text, "V1.3.2").endswith(f"not run ({cause}): {rules} | none | not checked |")
     assert "V1.3.2 Sanitization (its rules did not run)" in gaps(text)
+
+
+def test_a_criterion_names_the_rules_that_had_nothing_to_read(summary):
+    found = row(summary({"main.js": "export const a = 1;\n"}), "V1.3.2")
+    assert "`code-injection`; not run (no file to read): `B102`, `B307`" in found
 
 
 def test_a_crashed_rule_is_not_clean(project, plugin):
@@ -112,7 +119,7 @@ def test_a_users_catalogue_fills_a_gap_and_stays_text(project, summary, place):
     saved = project.write({place: HOUSE}).read(place).replace("\n", "\r\n").encode("utf-8-sig")
     named = ["--standard", place] * (place[0] != ".")
     text = summary(APP | {place: saved}, "--standard", "HIPAA", *named)
-    assert "| H1 `No [eval](https://example.com)` | `B307` |" in text
+    assert "| H1 `No [eval](https://example.com)` | `B307`, `code-injection` |" in text
     assert "H2 Training" in gaps(text)
     assert "for a person to review" not in text
     assert "<b>" not in text
