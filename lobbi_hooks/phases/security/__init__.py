@@ -7,7 +7,7 @@ PHASE = Phase(
     name="security",
     weight=25,
     order=40,
-    summary="Secrets, unvalidated input, raw HTML, and bandit's checks.",
+    summary="Secrets, injection, raw HTML, missing guards, and bandit's checks.",
 )
 
 
