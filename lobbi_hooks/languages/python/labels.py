@@ -34,6 +34,7 @@ _METHODS = frozenset({"encode", "decode", "strip"})
 _LOOK_UPS = frozenset({"get", "getenv", "pop", "setdefault", "env", "config", "str", "getattr"})
 _DEFAULTS = ("default", "fallback", "default_value", "default_var")
 
+_OPTION = regex(r"([a-z]+_)?(secret|key|token|password)(_key)?")
 _SIGNERS = regex(r"(jose\.)?jwt\.(en|de)code|itsdangerous\..+|.+\.SessionMiddleware")
 _SIGNING_SETTINGS = frozenset({"SECRET_KEY", "JWT_SECRET_KEY", "JWT_SECRET"})
 _SIGNS_OF_SETTINGS = ("INSTALLED_APPS", ".config", "class Config", "import jwt")
@@ -246,6 +247,15 @@ def _passed_through(call: ast.Call) -> list[ast.expr]:
     called = called_name(call)
     if default := argument(call, None, *_DEFAULTS):
         return [default]
+    if called == "get" and _names_an_option(call):
+        return []
     if called in _LOOK_UPS and len(call.args) > 1 + (called == "getattr"):
         return call.args[-1:]
     return call.args[:1] if called in _WRAPPERS else []
+
+
+def _names_an_option(call: ast.Call) -> bool:
+    """ConfigParser's `get("site", "secret")` takes a section and an option, and no default."""
+    section, option, *_ = (*(literal_text(one) or "" for one in call.args), "", "")
+    is_section = section.islower() and not _OPTION.search(section)
+    return is_section and _OPTION.fullmatch(option) is not None

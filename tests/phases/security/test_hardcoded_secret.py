@@ -58,7 +58,6 @@ def test_python_holds_one_secret(project, code):
     "code",
     [
         'TOKEN = os.environ.get("§")',
-        'SECRET_KEY = getattr(configuration, "SECRET_KEY")',
         'CHECKSUM = "§"',
         'CREDENTIALS = {"client_id": "§"}',
         'extra = {"examples": [{"access_token": "§"}]}',
@@ -162,3 +161,19 @@ def test_the_value_is_in_no_output_and_no_cache(repo, monkeypatch):
     everything = b"".join([*written, *(one.text.encode() for one in runs)])
     for secret in (VALUE, OTHER, ISSUED):
         assert secret[4:12].encode() not in everything
+
+
+@pytest.mark.parametrize(
+    ("value", "count"),
+    [
+        ('config.get("SECRET_KEY", "secret")', 1),
+        ('config.get("secret_key", "secret")', 1),
+        ('config.get("site", "secret", fallback="lantern")', 1),
+        ('getattr(configuration, "SECRET_KEY", "lantern")', 1),
+        ('config.get("site", "secret")', 0),
+        ('getattr(configuration, "SECRET_KEY")', 0),
+    ],
+)
+def test_the_name_of_an_option_is_no_default(project, value, count):
+    project.write({"settings.py": f"INSTALLED_APPS = []\nSECRET_KEY = {value}"})
+    assert [one.rule for one in project.scan("security").findings] == [RULE] * count
