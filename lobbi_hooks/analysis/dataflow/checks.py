@@ -245,7 +245,7 @@ class Checks:
         function = edge.function
         summary = partial(self._summary, function, outcome)
         # Otherwise the function cannot see it, though it may be one that only raises.
-        is_in_sight = _is_in_scope(atom, function)
+        is_in_sight = atom.is_in_scope(function)
         kinds = summary(atom) if is_in_sight or (edge.site.is_last and not outcome) else NO_KIND
         for parameter in function.flow.parameters.values():
             for given in self._graph.argument(edge, parameter):
@@ -322,9 +322,3 @@ def _constants(*written: Term) -> list[object]:
 def _reads(function: Function, keys: terms.Keys) -> bool:
     """A method that takes none of the last keys is not about this part of its instance."""
     return not keys or not function.flow.keys.isdisjoint(keys[-2:])
-
-
-def _is_in_scope(atom: Atom, function: Function | None) -> bool:
-    while function and isinstance(atom.root, Parameter) and atom.root.function is not function:
-        function = function.outer
-    return function is not None

@@ -71,5 +71,5 @@ class Declarations:
 
 
 def _classes(value: Value) -> list[Class]:
-    classy = (Kind.CLASS, Kind.INSTANCE, Kind.ANY_INSTANCE)
-    return [one.root for one in value if one.kind in classy and isinstance(one.root, Class)]
+    roots = (one.root for one in value if one.kind in values.OF_A_CLASS)
+    return [root for root in roots if isinstance(root, Class)]

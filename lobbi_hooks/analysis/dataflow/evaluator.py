@@ -36,7 +36,6 @@ BUILT = "It is built into text here."
 _BUDGET = 15_000
 _PROPERTIES = {"property", "cached_property", "hybrid_property", "reify"}
 _OPERATOR_METHODS = {"+": "__add__", "%": "__mod__"}
-_CLASSY = (Kind.CLASS, Kind.INSTANCE, Kind.ANY_INSTANCE)
 
 
 class Evaluator(ABC):
@@ -136,7 +135,7 @@ class Evaluator(ABC):
                     found.append((replace(atom, under=atom.under[1:]), trace))
             elif atom.is_data or atom.kind is Kind.TYPE:
                 found += self._taken(atom, trace, key, place)
-            elif atom.kind in _CLASSY:
+            elif atom.kind in values.OF_A_CLASS:
                 found += _labelled(self._member(atom, key, value), place)
             elif atom.kind is Kind.MODULE:
                 found += self.value(self.program.member(cast("str", atom.root), key)).items()

@@ -318,11 +318,7 @@ def _is_own(atom: Atom) -> bool:
 
 def _is_foreign(atom: Atom, home: Function | None) -> bool:
     """It is a parameter of another function, as a field may hold."""
-    if not isinstance(atom.root, Parameter) or _is_own(atom):
-        return False
-    while home and home is not atom.root.function:
-        home = home.outer
-    return home is None
+    return isinstance(atom.root, Parameter) and not _is_own(atom) and not atom.is_in_scope(home)
 
 
 def _may_fill(atom: Atom, sink: Sink) -> bool:

@@ -7,7 +7,7 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.dataflow.terms import ENTRY, FIRST, ITEM, KEYS, Keys
+from lobbi_hooks.analysis.dataflow.terms import ENTRY, FIRST, ITEM, KEYS, Function, Keys, Parameter
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.models.schema import Kind as SinkKind
 
@@ -47,6 +47,9 @@ class Kind(IntEnum):
     """An instance of the library's type `name`."""
 
 
+OF_A_CLASS = (Kind.CLASS, Kind.INSTANCE, Kind.ANY_INSTANCE)
+
+
 class Atom(Struct, frozen=True, cache_hash=True):
     kind: Kind
     root: object = None
@@ -70,6 +73,12 @@ class Atom(Struct, frozen=True, cache_hash=True):
     @property
     def is_data(self) -> bool:
         return self.kind <= Kind.RESULT
+
+    def is_in_scope(self, function: Function | None) -> bool:
+        """A parameter is so only in its own function, and in those inside that."""
+        while function and isinstance(self.root, Parameter) and self.root.function is not function:
+            function = function.outer
+        return function is not None
 
     def covers(self, other: "Atom") -> bool:
         """Whether the other is this one, or is taken from it."""
