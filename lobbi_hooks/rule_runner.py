@@ -125,10 +125,12 @@ class RuleRunner:
         ]
         if not wanted:
             return head
-        project = load_project(snapshot, self._store)
+        project = load_project(snapshot, self._store, needs_of(rule for rule, _ in wanted))
         wanted = [(rule, self._not_excluded(rule, hits, project)) for rule, hits in wanted]
         found = triage(wanted, project.suppressions_in, self._config)
-        return head.with_findings(found.findings, found.suppressed)
+        cleared = {(rule.id, one.anchor) for rule, hits in wanted for one in hits if one.harmless}
+        kept = tuple(one for one in head.findings if (one.rule, one.anchor) not in cleared)
+        return replace(head, findings=kept).with_findings(found.findings, found.suppressed)
 
     def _run_all(self, project: Project) -> _Run:
         """One phase links far more than the others, which a worker can judge in the meantime."""

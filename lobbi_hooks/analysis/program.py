@@ -168,7 +168,7 @@ class Program:
 
     def symbol_of(self, path: str, node: Node | None) -> Symbol | None:
         """What a name or a chain of attributes stands for."""
-        dotted = _dotted(node)
+        dotted = dotted_name(node)
         return self.symbols.resolve(path, dotted) if dotted else None
 
     def follow(self, path: str, node: Node | None) -> tuple[str, Node | None]:
@@ -231,8 +231,8 @@ def _is_star(node: Node) -> bool:
     return isinstance(node, ir.Operation) and node.operator == "star"
 
 
-def _dotted(node: Node | None) -> str:
+def dotted_name(node: Node | None) -> str:
     if isinstance(node, ir.Attribute):
-        owner = _dotted(node.owner)
+        owner = dotted_name(node.owner)
         return owner and join(owner, node.name)
     return node.name if isinstance(node, ir.Global) else ""

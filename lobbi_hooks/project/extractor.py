@@ -38,7 +38,8 @@ class ChangeCheck(ProjectCheck, frozen=True, kw_only=True):
     state: Callable[[Project], bytes]
     """What to remember of a tree."""
     compare: Callable[[bytes, bytes], Iterable[Hit]]
-    """From the base's state to today's. A hit replaces those of `find` on its line."""
+    """From the base's state to today's. A hit replaces those of `find` on its line, and a
+    harmless one withdraws those with its anchor."""
 
     def against(self, bases: Sequence[bytes | None], now: bytes | None) -> list[Hit]:
         """A merge must show a hit against every base."""

@@ -14,6 +14,7 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.migrations import ANY_TABLE, MODEL, Migration, migration_of
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.sql import SQL, Key, Statement, statements_in
+from lobbi_hooks.languages.sql.operations import Operations
 from lobbi_hooks.languages.text import TextFile
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
@@ -117,21 +118,21 @@ def _renamed(key: Key, old: Key, new: Key) -> Key:
 
 def _changes(project: Project) -> Iterator[tuple[str, Statement]]:
     scripts = project.facts(SQL_FILES)
-    for path in sorted(scripts, key=_by_number):
+    for path in sorted(scripts, key=by_number):
         yield from ((path, one) for one in scripts[path])
     migrations = project.facts(MIGRATIONS)
-    for path in _in_order(migrations):
+    for path in in_order(migrations):
         yield from ((path, one) for one in migrations[path].changes)
     for path, unit in project.facts(UNITS).items():
         yield from ((path, one) for one in unit.definitions)
 
 
-def _by_number(path: str) -> str:
+def by_number(path: str) -> str:
     """`V2` runs before `V10`."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path)
 
 
-def _in_order(migrations: Mapping[str, Migration]) -> list[str]:
+def in_order(migrations: Mapping[str, Migration | Operations]) -> list[str]:
     paths = {one.revision: path for path, one in migrations.items() if one.revision}
     earlier = {p: [paths[r] for r in one.follows if r in paths] for p, one in migrations.items()}
     try:

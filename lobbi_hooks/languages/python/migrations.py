@@ -28,14 +28,14 @@ class Migration(Struct, frozen=True, array_like=True):
 
 def migration_of(module: PythonModule) -> Migration:
     marks = {
-        target.id: _strings(module, value)
+        target.id: strings_in(module, value)
         for target, value in module.tree.assignments()
         if isinstance(target, ast.Name) and target.id in ("revision", "down_revision")
     }
     changes = (
         change
         for call in module.tree.nodes(ast.Call)
-        if (read := _OPERATIONS.get(called_name(call))) and not _undoes(module, call)
+        if (read := _OPERATIONS.get(called_name(call))) and not undoes(module, call)
         for change in read(module, call)
     )
     revision, follows = "".join(marks.get("revision", ())), marks.get("down_revision", ())
@@ -55,17 +55,17 @@ def definitions_in(module: PythonModule) -> tuple[Statement, ...]:
     )
 
 
-def _undoes(module: PythonModule, call: ast.Call) -> bool:
+def undoes(module: PythonModule, call: ast.expr) -> bool:
     return any(word in module.tree.symbol(call).lower() for word in _UNDOING)
 
 
-def _strings(module: PythonModule, node: ast.expr | None) -> list[str]:
+def strings_in(module: PythonModule, node: ast.expr | None) -> list[str]:
     inner = module.tree.subtree(module.names.value_of(node)) if node else []
     return [text for one in inner if (text := text_of(one))]
 
 
-def _name(module: PythonModule, call: ast.Call, position: int | None, *keywords: str) -> str:
-    return "".join(_strings(module, argument(call, position, *keywords))[:1]).lower()
+def name_at(module: PythonModule, call: ast.Call, position: int | None, *keywords: str) -> str:
+    return "".join(strings_in(module, argument(call, position, *keywords))[:1]).lower()
 
 
 def _made(*keys: Key) -> list[Statement]:
@@ -73,52 +73,54 @@ def _made(*keys: Key) -> list[Statement]:
 
 
 def _sql(module: PythonModule, call: ast.Call) -> list[Statement]:
-    texts = _strings(module, argument(call, 0, "sql", "sqltext"))
+    texts = strings_in(module, argument(call, 0, "sql", "sqltext"))
     return [one for text in texts for one in statements_in(text, queries=False) if one.keys]
 
 
 def _dropping(position: int) -> "_Operation":
     def dropped(module: PythonModule, call: ast.Call) -> list[Statement]:
-        name = _name(module, call, position, "name", "index_name", "constraint_name")
+        name = name_at(module, call, position, "name", "index_name", "constraint_name")
         return [Statement("drop", keys=(Key("", (), name),))] if name else []
 
     return dropped
 
 
 def _django_index(module: PythonModule, call: ast.Call) -> list[Statement]:
-    model, index = _name(module, call, 0, "model_name"), argument(call, 1, "index", "constraint")
+    model, index = name_at(module, call, 0, "model_name"), argument(call, 1, "index", "constraint")
     if not model or not isinstance(index, ast.Call):
         return []
     fields = [argument(index, None, "fields"), *index.args]
-    columns = tuple(name.lstrip("-") for one in fields for name in _strings(module, one))
-    return _made(Key(MODEL + model, columns, _name(module, index, None, "name"))) if columns else []
+    columns = tuple(name.lstrip("-") for one in fields for name in strings_in(module, one))
+    return (
+        _made(Key(MODEL + model, columns, name_at(module, index, None, "name"))) if columns else []
+    )
 
 
 def _django_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
-    old, new = _name(module, call, 2, "old_name"), _name(module, call, 1, "new_name")
+    old, new = name_at(module, call, 2, "old_name"), name_at(module, call, 1, "new_name")
     return [Statement("rename", keys=(Key("", (), old), Key("", (), new)))] if old else []
 
 
-def _table(module: PythonModule, call: ast.Call, position: int) -> tuple[str, int]:
+def table_of(module: PythonModule, call: ast.Call, position: int) -> tuple[str, int]:
     """The table of an Alembic operation, and the position of the argument that follows it."""
     withs = (one for one in module.tree.ancestors(call) if isinstance(one, ast.With))
     for opened in (item.context_expr for one in withs for item in one.items):
         if isinstance(opened, ast.Call) and called_name(opened) == "batch_alter_table":
-            return _name(module, opened, 0, "table_name") or ANY_TABLE, position
-    return _name(module, call, position, "table_name") or ANY_TABLE, position + 1
+            return name_at(module, opened, 0, "table_name") or ANY_TABLE, position
+    return name_at(module, call, position, "table_name") or ANY_TABLE, position + 1
 
 
 def _alembic_index(module: PythonModule, call: ast.Call) -> list[Statement]:
-    table, position = _table(module, call, 1)
-    columns = tuple(map(str.lower, _strings(module, argument(call, position, "columns"))))
+    table, position = table_of(module, call, 1)
+    columns = tuple(map(str.lower, strings_in(module, argument(call, position, "columns"))))
     # An expression such as `lower(name)` leaves it unknown what the index covers.
     plain = columns if all(map(str.isidentifier, columns)) else ()
-    name = _name(module, call, 0, "index_name", "constraint_name")
+    name = name_at(module, call, 0, "index_name", "constraint_name")
     return _made(Key(table, plain, name)) if plain or table != ANY_TABLE else []
 
 
 def _alembic_table(module: PythonModule, call: ast.Call) -> list[Statement]:
-    table, _ = _table(module, call, 0)
+    table, _ = table_of(module, call, 0)
     parts = (one for one in call.args if isinstance(one, ast.Call))
     keys = (key for part in parts for key in _keys_in(module, table, part))
     return _made(*(key for key in keys if key.columns or table != ANY_TABLE))
@@ -134,20 +136,23 @@ def _keys_in(module: PythonModule, table: str, part: ast.Call) -> Iterator[Key]:
     elif kind == "Index":
         yield Key(table, names[1:], "".join(names[:1]))
     elif kind in ("UniqueConstraint", "PrimaryKeyConstraint"):
-        yield Key(table, names, _name(module, part, None, "name"))
+        yield Key(table, names, name_at(module, part, None, "name"))
 
 
 def _alembic_table_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
-    old, new = _name(module, call, 0, "old_table_name"), _name(module, call, 1, "new_table_name")
+    old, new = (
+        name_at(module, call, 0, "old_table_name"),
+        name_at(module, call, 1, "new_table_name"),
+    )
     return [Statement("rename", keys=(Key(old, ()), Key(new, ())))]
 
 
 def _alembic_column_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
-    new = _name(module, call, None, "new_column_name")
+    new = name_at(module, call, None, "new_column_name")
     if not new:
         return []
-    table, position = _table(module, call, 0)
-    old = _name(module, call, position, "column_name")
+    table, position = table_of(module, call, 0)
+    old = name_at(module, call, position, "column_name")
     return [Statement("rename", keys=(Key(table, (old,)), Key(table, (new,))))]
 
 

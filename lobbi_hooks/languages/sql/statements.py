@@ -1,6 +1,7 @@
 """Telling SQL from other text, and splitting a script into statements."""
 
 import re
+from collections.abc import Iterator
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.facts import Key, Statement
@@ -36,18 +37,23 @@ def looks_like_sql(text: str) -> bool:
     return _STATEMENT.match(text[:_START]) is not None
 
 
-def statements_in(text: str, *, queries: bool = True) -> tuple[Statement, ...]:
+def split_script(text: str) -> Iterator[tuple[str, int]]:
+    """The statements that apply, each with its first line, without comments or strings' text."""
     # A string in Python may hold half a character, which could not be stored.
     text = text.encode(errors="replace").decode()
-    applied = _UNDO.split(text, maxsplit=1)[0]
-    found, line = [], 1
+    applied, line = _UNDO.split(text, maxsplit=1)[0], 1
     for piece in _NOISE.sub(_blanked, applied).split(";"):
         bare = piece.lstrip()
-        if (start := _STATEMENT.match(bare[:_START])) and (queries or start["schema"]):
-            first, plain = line + piece.count("\n") - bare.count("\n"), _PLACEHOLDER.sub("?", bare)
-            kind = "read" if start["read"] else "write"
-            found.append(_change(plain, first) if start["schema"] else _query(kind, plain, first))
         line += piece.count("\n")
+        yield bare, line - bare.count("\n")
+
+
+def statements_in(text: str, *, queries: bool = True) -> tuple[Statement, ...]:
+    found = []
+    for bare, line in split_script(text):
+        if (start := _STATEMENT.match(bare[:_START])) and (queries or start["schema"]):
+            plain, kind = _PLACEHOLDER.sub("?", bare), "read" if start["read"] else "write"
+            found.append(_change(plain, line) if start["schema"] else _query(kind, plain, line))
     return tuple(found)
 
 

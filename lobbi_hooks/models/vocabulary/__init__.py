@@ -328,6 +328,17 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     js_server_libraries: Words
     js_interface_libraries: Words
 
+    # migrations.toml
+    text_fields: Words
+    self_filling_fields: Words
+    model_members: Words
+    model_queries: Words
+    alembic_operations: dict[str, str]
+    django_operations: dict[str, Names]
+    column_types: dict[str, str]
+    database_marks: dict[str, Pattern]
+    migration_cures: dict[str, dict[str, str]]
+
     # orms.toml
     page_views: Names
     query_shortcuts: dict[str, str]
