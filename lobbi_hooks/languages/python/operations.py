@@ -69,6 +69,10 @@ def _given(module: PythonModule, call: ast.Call, position: int | None, *names: s
     return found.value if isinstance(found, ast.Constant) else found
 
 
+def _size(given: object) -> int:
+    return given if type(given) is int and given.bit_length() < 32 else 0
+
+
 def _sql(module: PythonModule, call: ast.Call) -> Iterator[Operation]:
     given = _given(module, call, 0, "sql", "sqltext")
     if isinstance(given, ast.Call) and called_name(given) in ("text", "DDL", "dedent"):
@@ -147,7 +151,7 @@ def _field(module: PythonModule, step: Operation, field: ast.Call) -> Operation:
         step,
         name=name_at(module, field, None, "db_column"),
         type=kind.lower(),
-        size=size if isinstance(size, int) else 0,
+        size=_size(size),
         flags=tuple(flag for flag, holds in flags.items() if holds),
     )
 
@@ -217,9 +221,7 @@ def _column(module: PythonModule, table: str, column: ast.Call) -> Operation:
 def _typed(module: PythonModule, step: Operation, node: ast.expr | None) -> Operation:
     size = _given(module, node, 0, "length") if isinstance(node, ast.Call) else 0
     name = module.names.qualified(getattr(node, "func", node)) or ""
-    return replace(
-        step, type=name.rpartition(".")[2].lower(), size=size if isinstance(size, int) else 0
-    )
+    return replace(step, type=name.rpartition(".")[2].lower(), size=_size(size))
 
 
 def _live(module: PythonModule) -> Iterator[Operation]:
