@@ -13,6 +13,7 @@ from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.core.finding import Finding, Hit
 from lobbi_hooks.core.judgement import Crash, Judgement, PhaseRun, Skipped
+from lobbi_hooks.core.packages import package_of
 from lobbi_hooks.core.rule import Phase, Rule, RuleSettings
 from lobbi_hooks.core.triage import triage
 from lobbi_hooks.core.wording import listing
@@ -20,6 +21,7 @@ from lobbi_hooks.languages.source import OWN_CODE, SOURCE_ONLY, Language
 from lobbi_hooks.project.extraction import Inspection
 from lobbi_hooks.project.extractor import (
     ChangeCheck,
+    CoverageCheck,
     Extractor,
     FileCheck,
     OnlineCheck,
@@ -27,8 +29,8 @@ from lobbi_hooks.project.extractor import (
 )
 from lobbi_hooks.project.facts import FactStore
 from lobbi_hooks.project.judgements import Judgements
+from lobbi_hooks.project.members import members
 from lobbi_hooks.project.project import Project, outlines_of
-from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.workers import meanwhile
 
@@ -73,8 +75,7 @@ class RuleRunner:
         self._phases = phases
         names = {phase.name for phase in phases}
         running = [rule for rule in rules if rule.phase in names and self._config.runs(rule)]
-        self._rules = [rule for rule in running if not _is_online(rule)]
-        self._online = [rule for rule in running if _is_online(rule)]
+        self._rules = [rule for rule in running if not is_unscored(rule)]
         self._inspectors = [one for phase in phases for one in self._inspectors_of(phase)]
         self._extractors = list(
             {one.name: one for one in (*self._inspectors, *needs_of(self._rules))}.values()
@@ -126,11 +127,11 @@ class RuleRunner:
         if not wanted:
             return head
         project = load_project(snapshot, self._store, needs_of(rule for rule, _ in wanted))
-        wanted = [(rule, self._not_excluded(rule, hits, project)) for rule, hits in wanted]
+        wanted = [(rule, _not_excluded(rule, hits, project)) for rule, hits in wanted]
         found = triage(wanted, project.suppressions_in, self._config)
         cleared = {(rule.id, one.anchor) for rule, hits in wanted for one in hits if one.harmless}
         kept = tuple(one for one in head.findings if (one.rule, one.anchor) not in cleared)
-        return replace(head, findings=kept).with_findings(found.findings, found.suppressed)
+        return replace(head, findings=kept).with_findings(found.findings, found.silenced)
 
     def _run_all(self, project: Project) -> _Run:
         """One phase links far more than the others, which a worker can judge in the meantime."""
@@ -170,19 +171,8 @@ class RuleRunner:
             if self._store.debug or isinstance(error, LobbiError):
                 raise
             return _Outcome([], project.notes[noted:], Crash.of(rule.id, None, error))
-        kept = self._not_excluded(rule, hits, project)
+        kept = _not_excluded(rule, hits, project)
         return _Outcome(kept, project.notes[noted:], state=state)
-
-    def online(self, project: Project) -> tuple[Finding, ...]:
-        """What the rules that ask the network find. It weighs nothing, and is in no judgement."""
-        wanted = []
-        for rule in self._online:
-            settings = self._config.settings_of(rule)
-            checks = (check for check in rule.checks if isinstance(check, OnlineCheck))
-            hits = [hit for check in checks for hit in check.find(project, settings)]
-            wanted.append((rule, self._not_excluded(rule, hits, project)))
-        found = triage(wanted, project.suppressions_in, self._config).findings
-        return tuple(replace(one, free=True) for one in found)
 
     def _rules_of(self, phase: Phase) -> list[Rule]:
         return [rule for rule in self._rules if rule.phase == phase.name]
@@ -210,27 +200,24 @@ class RuleRunner:
         checks = (check for check in rule.checks if isinstance(check, ProjectCheck))
         return [hit for check in checks for hit in check.find(project, settings)]
 
-    def _not_excluded(self, rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:
-        left_alone = matcher(self._config.rule(rule.id).exclude)
-        return [
-            hit
-            for hit in hits
-            if hit.path is None or not (project.is_excluded(hit.path) or left_alone(hit.path))
-        ]
-
     def _phase_run(self, phase: Phase, project: Project) -> PhaseRun:
         rules = self._rules_of(phase)
         languages = {one.language for one in needs_of(rules)}
         languages |= {c.language for r in rules for c in r.checks if isinstance(c, FileCheck)}
         roles = OWN_CODE if phase.counts_tests else SOURCE_ONLY
-        lines = sum(
-            outline.lines_of_code
+        sizes = [
+            (path, outline.lines_of_code)
             for language in languages
-            for outline in project.facts(outlines_of(language)).values()
+            for path, outline in project.facts(outlines_of(language)).items()
             if outline.role in roles and (outline.has_markup or not phase.interface_only)
-        )
+        ]
+        by_package = dict.fromkeys(project.once(members), 0)
+        for path, size in sizes if by_package else ():
+            if package := package_of(path, by_package):
+                by_package[package] += size
+        lines = sum(size for _, size in sizes)
         weight = self._config.phase(phase.name).weight
-        return PhaseRun(phase.name, phase.weight if weight is None else weight, lines)
+        return PhaseRun(phase.name, phase.weight if weight is None else weight, lines, by_package)
 
 
 def _is_built_in(rule: Rule) -> bool:
@@ -244,8 +231,19 @@ def _change_checks(rules: Iterable[Rule]) -> list[tuple[Rule, ChangeCheck]]:
     return [(rule, one) for rule in rules for one in rule.checks if isinstance(one, ChangeCheck)]
 
 
-def _is_online(rule: Rule) -> bool:
-    return any(isinstance(check, OnlineCheck) for check in rule.checks)
+def is_unscored(rule: Rule) -> bool:
+    """It needs more than a tree of files, and so is in no judgement."""
+    return any(isinstance(check, OnlineCheck | CoverageCheck) for check in rule.checks)
+
+
+def unscored_findings(project: Project, hits: Sequence[tuple[Rule, list[Hit]]]) -> list[Finding]:
+    wanted = [(rule, _not_excluded(rule, found, project)) for rule, found in hits]
+    found = triage(wanted, project.suppressions_in, project.config).findings
+    return [replace(one, free=True) for one in found]
+
+
+def _not_excluded(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:
+    return [hit for hit in hits if hit.path is None or project.applies(rule.id, hit.path)]
 
 
 def _partly_read(project: Project) -> Iterator[str]:
@@ -256,6 +254,15 @@ def _partly_read(project: Project) -> Iterator[str]:
 def needs_of(rules: Iterable[Rule]) -> list[Extractor[Any]]:
     checks = (c for rule in rules for c in rule.checks if isinstance(c, FileCheck | ProjectCheck))
     return [extractor for check in checks for extractor in check.needs]
+
+
+def had_files(rule: Rule, project: Project) -> bool:
+    """A rule for Python counts as run on a project in Go, where it has read nothing."""
+    read = {one.language for one in rule.checks if isinstance(one, FileCheck)}
+    needed = {n.language for one in rule.checks if isinstance(one, ProjectCheck) for n in one.needs}
+    languages = read | ({one for one in needed if one.required} or needed)
+    outlines = (one for each in languages for one in project.facts(outlines_of(each)).values())
+    return not languages or any(one.role in SOURCE_ONLY for one in outlines)
 
 
 def _reviewed(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:

@@ -1,38 +1,49 @@
 """The pipeline behind every door: discover, extract, link, judge, compare, score and gate."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.changes.accepted_findings import longer_baseline, new_suppressions
 from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.core.comparison import Comparison
 from lobbi_hooks.core.config import Config, check_names
+from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.gate import gate, gate_on_thresholds
 from lobbi_hooks.core.history import Past
 from lobbi_hooks.core.judgement import Judgement, joined
-from lobbi_hooks.core.report import Report
+from lobbi_hooks.core.packages import check_packages, with_packages
+from lobbi_hooks.core.report import Loosening, Report
+from lobbi_hooks.core.rule import Check, Phase, Rule
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.added_models import added_models
 from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.coverage import Measured
 from lobbi_hooks.project.excerpts import Excerpts
+from lobbi_hooks.project.extractor import CoverageCheck, LooseningCheck, OnlineCheck
 from lobbi_hooks.project.facts import FactStore, Progress
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import (
     BASELINE_FILE,
+    OWN_FILE,
+    PYPROJECT,
     Settings,
     load_settings,
     project_root,
     setting_file,
 )
 from lobbi_hooks.project.snapshot import Snapshot
-from lobbi_hooks.rule_runner import RuleRunner
+from lobbi_hooks.rule_runner import RuleRunner, unscored_findings
 
+_Kind = TypeVar("_Kind", bound=Check)
 _ENOUGH_RULES = 6
 
 
@@ -55,6 +66,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """Stop after the phase in which a sixth rule has fired, and give no overall score."""
     online: bool = False
     """Also run the rules that ask package registries."""
+    measured: Measured | None = None
+    """Coverage of a test run in this process, which then stands for the `coverage` file's."""
 
 
 class Scanned(Struct, frozen=True):
@@ -76,7 +89,33 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     head = revisions.head
     cache = Cache.of_project(head.root, registry.versions()) if options.use_cache else Cache()
     settings = load_settings(head, cache)
-    config = _checked(settings, options, registry, cache)
+    _check_names(settings, registry, cache)
+    judged_under = partial(_judged_under, revisions, options, registry, settings, cache)
+    scanned, comparison = judged_under(settings.config)
+    check_packages(settings.config, settings.source, comparison.head)
+    report = scanned.report
+    if any(base.paths for base in scanned.bases):
+        asked = [one for name, one in registry.phases.items() if _is_asked(name, options)]
+        found = _loosened(scanned, comparison, settings, asked, lambda old: judged_under(old)[0])
+        report = replace(report, loosened=tuple(found))
+    report = _with_diff_coverage(replace(scanned, report=report), options)
+    if options.online:
+        report = _with_online(report, scanned.project)
+    if options.quick:
+        report = _as_quick(report, scanned.left_out)
+    return replace(scanned, report=report)
+
+
+def _judged_under(
+    revisions: Revisions,
+    options: Options,
+    registry: Registry,
+    settings: Settings,
+    cache: Cache,
+    config: Config,
+) -> tuple[Scanned, Comparison]:
+    head = revisions.head
+    config = dataclasses.replace(config, level=options.level) if options.level else config
     baseline = _baseline(head, cache) if options.use_baseline else None
 
     store = FactStore(
@@ -88,24 +127,33 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
         progress=options.progress,
         debug=options.debug,
     )
-    phases = [phase for name, phase in registry.phases.items() if _runs(name, options, config)]
+    phases = [
+        phase
+        for name, phase in registry.phases.items()
+        if _is_asked(name, options) and config.phase(name).enabled
+    ]
     stages = [[phase] for phase in phases] if options.quick else [phases]
     judges = (RuleRunner(stage, registry.rules.values(), store) for stage in stages)
     judgement, *bases = _judged([head, *revisions.bases.values()], judges)
 
     project = Project(head, store, judgement.own)
     in_force = baseline and _in_force(baseline, revisions)
-    comparison = Comparison(judgement, partial(exists, project), bases, in_force)
+
+    def compare(today: Judgement, before: Sequence[Judgement]) -> Comparison:
+        return Comparison(today, partial(exists, project), before, in_force)
+
+    comparison = compare(judgement, bases)
     points = comparison.scores.points
     asked = options.phases or registry.phases
     decide = gate_on_thresholds if options.thresholds_only else gate
+    verdict = decide(comparison, config, options.fail_under)
     report = Report(
         findings=tuple(
             replace(one, points=points.get(one.id, 0.0), new=comparison.is_new(one))
             for one in judgement.findings
         ),
         scores=comparison.scores,
-        verdict=decide(comparison, config, options.fail_under),
+        verdict=with_packages(verdict, [judgement, *bases], config, compare),
         judgement=judgement,
         rules={one.id: one for one in registry.rules.values() if one.phase in asked},
         compared_with=(*revisions.bases, *([BASELINE_FILE] if baseline else [])),
@@ -116,11 +164,7 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
         base_scores=next(iter(comparison.base_scores), None),
     )
     left_out = tuple(phase.name for phase in phases[len(judgement.phases) :])
-    if options.online:
-        report = _with_online(report, RuleRunner(phases, registry.rules.values(), store), project)
-    if options.quick:
-        report = _as_quick(report, left_out)
-    return Scanned(report, project, tuple(revisions.bases.values()), left_out)
+    return Scanned(report, project, tuple(revisions.bases.values()), left_out), comparison
 
 
 def scan_folder(folder: str | Path, options: Options | None = None) -> Report:
@@ -145,9 +189,56 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[RuleRunner]) -> list[Jud
     return [one[0] if len(one) == 1 else joined(one) for one in parts]
 
 
-def _with_online(report: Report, judge: RuleRunner, project: Project) -> Report:
+def _checks(report: Report, config: Config, kind: type[_Kind]) -> list[tuple[Rule, _Kind]]:
+    """Those of the rules that are turned on, in the phases that ran."""
+    rules = (one for one in report.rules.values() if one.phase in report.scores.phases)
+    return [(r, c) for r in rules if config.runs(r) for c in r.checks if isinstance(c, kind)]
+
+
+def _loosened(
+    scanned: Scanned,
+    comparison: Comparison,
+    settings: Settings,
+    phases: Sequence[Phase],
+    judged_under: Callable[[Config], Scanned],
+) -> Iterator[Loosening]:
+    """Nothing is read or judged again unless the change touches what steers the gate."""
+    report, project, bases = scanned.report, scanned.project, scanned.bases
+    if any(project.snapshot.differs(name, bases) for name in (OWN_FILE, PYPROJECT)):
+        from lobbi_hooks.analysis.changes.loosened_settings import loosened_settings
+
+        yield from loosened_settings(
+            report, project, settings, bases[0], phases, lambda old: judged_under(old).report
+        )
+    if comparison.baseline and project.snapshot.differs(BASELINE_FILE, bases):
+        with suppress(LobbiError):  # the change repairs it
+            yield from longer_baseline(project, comparison, _baseline(bases[0], project.cache))
+    yield from new_suppressions(project, comparison, bases)
+    for _, check in _checks(report, project.config, LooseningCheck):
+        yield from check.find(project, bases)
+
+
+def _with_diff_coverage(scanned: Scanned, options: Options) -> Report:
+    report, project, least = scanned.report, scanned.project, scanned.project.config.diff_coverage
+    can_measure = scanned.bases and (options.measured or project.config.coverage)
+    if least is None and not can_measure:
+        return report
+    from lobbi_hooks.analysis.changes.diff_coverage import gated_on_coverage
+
+    for rule, check in _checks(report, project.config, CoverageCheck):
+        report = gated_on_coverage(report, project, scanned.bases, rule.id, options.measured)
+        hits = list(check.find(project, report.diff_coverage)) if report.diff_coverage else []
+        found = unscored_findings(project, [(rule, hits)])
+        report = replace(report, findings=(*report.findings, *found))
+    return report
+
+
+def _with_online(report: Report, project: Project) -> Report:
+    config = project.config
+    checks = _checks(report, config, OnlineCheck)
+    hits = [(rule, list(one.find(project, config.settings_of(rule)))) for rule, one in checks]
     # A release elsewhere is not something that the change brought.
-    found = [replace(one, new=not report.compared_with) for one in judge.online(project)]
+    found = [replace(one, new=not report.compared_with) for one in unscored_findings(project, hits)]
     return replace(
         report, findings=(*report.findings, *found), notes=(*report.notes, *project.notes)
     )
@@ -185,7 +276,7 @@ def _in_force(baseline: Past, revisions: Revisions) -> Past:
     return replace(baseline, findings=()) if revisions.bases and len(ids) == 1 else baseline
 
 
-def _checked(settings: Settings, options: Options, registry: Registry, cache: Cache) -> Config:
+def _check_names(settings: Settings, registry: Registry, cache: Cache) -> None:
     config = settings.config
 
     def check() -> None:
@@ -195,9 +286,7 @@ def _checked(settings: Settings, options: Options, registry: Registry, cache: Ca
         check_names(config, settings.source, registry.phase_names, registry.rules)
 
     cache.remembered(None, check, "names-checked", repr(config))
-    return dataclasses.replace(config, level=options.level) if options.level else config
 
 
-def _runs(phase: str, options: Options, config: Config) -> bool:
-    asked = not options.phases or phase in options.phases
-    return asked and phase not in options.without and config.phase(phase).enabled
+def _is_asked(phase: str, options: Options) -> bool:
+    return (not options.phases or phase in options.phases) and phase not in options.without

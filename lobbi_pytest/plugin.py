@@ -12,6 +12,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--lobbi-fail-under", type=float, metavar="N", help="fail if the score is under N"
     )
     group.addoption("--lobbi-json", metavar="FILE", help="write Lobbi's JSON report to FILE")
+    group.addoption("--lobbi-base", metavar="REF", help="compare with the merge base with REF")
     for flag, purpose in (
         ("--lobbi-no-watch", "do not watch the tests' queries and blocking calls"),
         ("--lobbi-fail-on-observed", "fail on repeated queries and blocking calls that tests make"),
@@ -26,7 +27,8 @@ def pytest_configure(config: pytest.Config) -> None:
     least, json_file = config.getoption("lobbi_fail_under"), config.getoption("lobbi_json")
     everything = config.getoption("lobbi")
     needs_watch = any(config.getoption(f"lobbi_{one}_observed") for one in ("fail_on", "accept"))
-    if not (everything or any(flags.values()) or least is not None or json_file or needs_watch):
+    has_option = least is not None or json_file or config.getoption("lobbi_base")
+    if not (everything or any(flags.values()) or has_option or needs_watch):
         return
 
     from lobbi_pytest.imports import spare_rewriting

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 from _pytest.junitxml import xml_key
+from msgspec.structs import replace
 
 from lobbi_hooks.advice import advised
 from lobbi_hooks.cli.output import emit
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.report import Report
+from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import is_project, project_around
 from lobbi_hooks.reports import json_report
 from lobbi_hooks.reports.plain import (
@@ -20,13 +22,16 @@ from lobbi_hooks.reports.plain import (
     caveats,
     in_brief,
     inert,
+    loosened_lines,
+    not_analysed_lines,
     one_line,
     score_rows,
     skipped_line,
     tally,
     worst_first,
 )
-from lobbi_hooks.scan import Options, run_on_folder
+from lobbi_hooks.scan import Options, run
+from lobbi_pytest.watch.joining.coverage import measured
 from lobbi_pytest.watch.joining.watch import Watch
 
 _MOST_FINDINGS = 5
@@ -65,7 +70,9 @@ class LobbiSession:
         try:
             # The project's `filterwarnings = error` is meant for its code, not for Lobbi's.
             with warnings.catch_warnings(action="ignore"):
-                scanned = run_on_folder(project_folder(config), self._options)
+                folder = project_folder(config).resolve()
+                revisions = for_check(folder, base=config.getoption("lobbi_base"))
+                scanned = run(revisions, replace(self._options, measured=measured(config, folder)))
                 scanned = self._watch.joined(scanned) if self._watch else scanned
                 self._report = report = advised(scanned)
             if self._json_file:
@@ -135,6 +142,7 @@ def _summary(report: Report) -> Iterator[str]:
     yield from map(skipped_line, report.judgement.skipped[:_MOST_FINDINGS])
     more = "; `lobbi --all` lists them" if len(report.findings) > _MOST_FINDINGS else ""
     yield tally(report) + more
+    yield from (*loosened_lines(report), *not_analysed_lines(report))
     yield from (f"warning: {inert(text)}" for text in (*report.verdict.warnings, *caveats(report)))
 
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from lobbi_hooks.advice.bundles import pairings
 from lobbi_hooks.advice.council import council
 from lobbi_hooks.advice.fingerprint import FINGERPRINT_FACTS, fingerprint
+from lobbi_hooks.advice.not_analysed import with_gaps
 from lobbi_hooks.advice.proposals import proposals
 from lobbi_hooks.advice.ranking import shortlist
 from lobbi_hooks.advice.relevance import relevance_of
@@ -50,4 +51,4 @@ def advised(scanned: Scanned, wish: Wish | None = None) -> Report:
         bundles=tuple(bundles),
         left_out=scanned.left_out,
     )
-    return replace(report, advice=advice, fingerprint=fingerprint(project))
+    return replace(with_gaps(report, project), advice=advice, fingerprint=fingerprint(project))

@@ -12,6 +12,7 @@ from lobbi_hooks.assessment.subject import Subject
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.markdown_text import code, prose
+from lobbi_hooks.reports.plain import not_analysed_lines
 
 TITLE = "# Performance Assessment"
 _MOST_AREAS = 3
@@ -47,9 +48,9 @@ def _summary(subject: Subject) -> Iterator[str]:
     }
     if judgement.suppressed:
         lines["Suppressed, and not listed"] = str(judgement.suppressed)
-    if judgement.skipped:
-        files = (f"{code(one.path)} ({prose(one.reason)})" for one in judgement.skipped)
-        lines["Not analysed"] = ", ".join(files)
+    unread = [f"{code(one.path)} ({prose(one.reason)})" for one in judgement.skipped]
+    if unread := [*map(prose, not_analysed_lines(subject.report)), *unread]:
+        lines["Not analysed"] = "; ".join(unread)
     if subject.report.notes:
         lines["Notes"] = prose("; ".join(subject.report.notes))
     yield "\n".join(f"- **{name}:** {text}" for name, text in lines.items())

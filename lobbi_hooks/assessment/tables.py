@@ -62,7 +62,7 @@ def _coverage(subject: Subject, silent: Sequence[Rule]) -> Iterator[str]:
 
 def _status(subject: Subject, rule: Rule) -> str:
     if subject.was_checked(rule.id):
-        return "Checked, none found"
+        return subject.report.unchecked.get(rule.id, "Checked, none found")
     if rule.level > subject.depth.level:
         return "Not checked at this level"
     if rule.id in subject.report.judgement.rules:

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lobbi_hooks.advice.fingerprint import FINGERPRINT_FACTS, fingerprint
+from lobbi_hooks.advice.not_analysed import with_gaps
 from lobbi_hooks.assessment.escalation import scan_deep_enough
 from lobbi_hooks.assessment.files import REPORT, refuse_to_overwrite, write_assessment
 from lobbi_hooks.assessment.observed import read_run
@@ -17,6 +18,7 @@ from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
+from lobbi_hooks.reports.plain import not_analysed_lines
 from lobbi_hooks.scan import Scanned, run
 
 _PHASE = "performance"
@@ -39,9 +41,10 @@ def assess(options: argparse.Namespace) -> int:
         if not scanned.report.judgement.phases:
             raise LobbiError(f"the {_PHASE} phase is turned off; enable it under [phases.{_PHASE}]")
         scanned.project.prepare(FINGERPRINT_FACTS)
-        subject = Subject(scanned.report, depth, fingerprint(scanned.project), observed)
+        found = with_gaps(scanned.report, scanned.project)
+        subject = Subject(found, depth, fingerprint(scanned.project), observed)
     state = write_assessment(subject, root, report)
-    say(*_summary(state, before, report))
+    say(*not_analysed_lines(found), *_summary(state, before, report))
     if failed := [name for name, holds in state.checks.items() if not holds]:
         cure = "turn those rules on, or rerun with --debug if one crashed"
         raise LobbiError(f"the assessment is incomplete: {listing(failed)} did not hold; {cure}")

@@ -42,6 +42,17 @@ class RuleConfig(_Table):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Thresholds(_Table):
+    fail_under: Points | None = setting(None, ge=0, le=100)
+    warn_under: Points | None = setting(None, ge=0, le=100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackageConfig(Thresholds):
+    phases: dict[str, Thresholds] = setting({})
+
+
+@dataclass(frozen=True, kw_only=True)
 class Config(_Table):
     """Lobbi's configuration."""
 
@@ -55,9 +66,15 @@ class Config(_Table):
     level: int = setting(3, "Depth of the performance rules.", ge=1, le=3)
     exclude: list[str] = setting([], "Files to leave alone, as in .gitignore.")
     coverage: str | None = setting(None, "A Cobertura or LCOV file.")
+    diff_coverage: float | None = setting(
+        None, "Least share of the changed lines that tests run, in percent.", ge=0, le=100
+    )
     models: list[str] = setting([], "Files that describe libraries, as in .gitignore.")
     phases: dict[str, PhaseConfig] = setting({})
     rules: dict[str, RuleConfig] = setting({})
+    packages: dict[str, PackageConfig] = setting(
+        {}, "Thresholds of a workspace's members, by path."
+    )
 
     def phase(self, name: str) -> PhaseConfig:
         return self.phases.get(name, _PHASE_DEFAULTS)
@@ -92,7 +109,8 @@ def parse_config(table: object, source: str) -> Config:
         keys = [str(key) for key in error["loc"]]
         where = ".".join(keys) or "tool.lobbi"
         if error["type"] == "unexpected_keyword_argument":
-            holder: Any = {"phases": PhaseConfig, "rules": RuleConfig}.get(keys[0], Config)
+            holders = {"phases": PhaseConfig, "rules": RuleConfig, "packages": PackageConfig}
+            holder: Any = holders.get(keys[0], Config)
             hint = nearest(keys[-1], [one.name for one in fields(holder)])
             raise LobbiError(f"{source}: unknown key '{where}'; {hint}") from invalid
         problem = "Input should be a table" if error["type"] == "dataclass_type" else error["msg"]
@@ -103,9 +121,12 @@ def check_names(
     config: Config, source: str, phases: Collection[str], rules: Mapping[str, Rule]
 ) -> None:
     """Refuse settings for a phase or rule that does not exist."""
-    for name in config.phases:
-        if name not in phases:
-            raise LobbiError(f"{source}: unknown phase 'phases.{name}'; {nearest(name, phases)}")
+    tables = {f"packages.{path}.": one.phases.keys() for path, one in config.packages.items()}
+    for home, table in (("", config.phases.keys()), *tables.items()):
+        for name in table:
+            if name not in phases:
+                hint = nearest(name, phases)
+                raise LobbiError(f"{source}: unknown phase '{home}phases.{name}'; {hint}")
     for name, settings in config.rules.items():
         if name not in rules:
             raise LobbiError(f"{source}: unknown rule 'rules.{name}'; {nearest(name, rules)}")

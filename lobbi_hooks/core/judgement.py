@@ -49,6 +49,8 @@ class PhaseRun(Struct, frozen=True):
     weight: float
     lines: int
     """Lines of the code that the phase's rules looked at."""
+    by_package: dict[str, int] = {}
+    """Those in each member of a workspace, by its path."""
 
 
 class Judgement(Struct, frozen=True, kw_only=True):
@@ -70,12 +72,15 @@ class Judgement(Struct, frozen=True, kw_only=True):
     states: dict[str, bytes] = {}
     """By rule, what it compares with a base."""
 
-    def with_findings(self, found: Sequence[Finding], suppressed: int) -> "Judgement":
+    def with_findings(self, found: Sequence[Finding], silenced: Sequence[Finding]) -> "Judgement":
         """They replace those of their rule on the same line."""
         places = {(one.rule, one.location) for one in found}
         kept = [one for one in self.findings if (one.rule, one.location) not in places]
         return replace(
-            self, findings=_ordered([*kept, *found]), suppressed=self.suppressed + suppressed
+            self,
+            findings=_ordered([*kept, *found]),
+            suppressed=self.suppressed + len(silenced),
+            silenced=(*self.silenced, *silenced),
         )
 
 

@@ -69,6 +69,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     """Set only where severity does not follow impact."""
     standards: tuple[str, ...] = ()
     limit: float | None = None
+    limit_is_least: bool = False
+    """It fires under its limit, not over it."""
     tally: Tally | None = None
     level: int = 1
     enabled: bool = True

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from stat import S_ISREG
@@ -16,23 +16,29 @@ from lobbi_hooks.project.snapshot import Snapshot
 
 Lines = dict[int, bool]
 """Whether each measured line ran."""
+Measured = Callable[[str], Lines | None]
+"""What a test run in this process showed of a Python file, by its path."""
 
 
 _MALFORMED = (OSError, ValueError, SyntaxError, LookupError, UnreadableError)
 
 
-class _Measured(Struct, frozen=True):
+class _Entry(Struct, frozen=True):
     name: str
     sources: tuple[str, ...]
     """The folders that the name may be relative to."""
     lines: Lines
 
 
+def report_name(project: Project) -> str:
+    return posixpath.normpath((project.config.coverage or "").replace("\\", "/"))
+
+
 def load_coverage(project: Project) -> dict[str, Lines]:
     """By the project's own paths. Empty where there is no report to go by."""
     if not project.config.coverage:
         return {}
-    name = posixpath.normpath(project.config.coverage.replace("\\", "/"))
+    name = report_name(project)
     try:
         report = _report(project.snapshot, name)
     except FileNotFoundError:
@@ -51,7 +57,7 @@ def load_coverage(project: Project) -> dict[str, Lines]:
     return found
 
 
-def _report(snapshot: Snapshot, name: str) -> list[_Measured]:
+def _report(snapshot: Snapshot, name: str) -> list[_Entry]:
     """The disk has a report that git ignores, that is very large, or that is being repaired."""
     if name in snapshot:
         with suppress(*_MALFORMED):
@@ -63,12 +69,12 @@ def _report(snapshot: Snapshot, name: str) -> list[_Measured]:
 
 
 @lru_cache(maxsize=1)  # a commit is judged with its base, by the same report
-def _parse(data: bytes) -> list[_Measured]:
+def _parse(data: bytes) -> list[_Entry]:
     is_xml = data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
     return list(_cobertura(data) if is_xml else _lcov(decode(data)))
 
 
-def _cobertura(data: bytes) -> Iterator[_Measured]:
+def _cobertura(data: bytes) -> Iterator[_Entry]:
     from xml.etree import ElementTree
 
     root = ElementTree.fromstring(data)  # nosec B314: expat bounds entities and fetches none
@@ -80,20 +86,20 @@ def _cobertura(data: bytes) -> Iterator[_Measured]:
             int(line.get("number", "")): int(line.get("hits", "")) > 0
             for line in (*measured.iterfind("methods/*/lines/line"), *measured.iterfind("*/line"))
         }
-        yield _Measured(measured.get("filename", ""), sources, lines)
+        yield _Entry(measured.get("filename", ""), sources, lines)
 
 
-def _lcov(text: str) -> Iterator[_Measured]:
+def _lcov(text: str) -> Iterator[_Entry]:
     before, *records = f"\n{text}".split("\nSF:")
     if not records and not before.strip().startswith("TN:"):
         raise ValueError("it has no SF: record")
     for record in records:
         name, *rows = record.split("\n")
         counts = (row[3:].split(",")[:2] for row in rows if row.startswith("DA:"))
-        yield _Measured(name.strip(), (), {int(line): int(hits) > 0 for line, hits in counts})
+        yield _Entry(name.strip(), (), {int(line): int(hits) > 0 for line, hits in counts})
 
 
-def _placed(report: Iterable[_Measured], paths: Sequence[str], folder: str) -> dict[str, Lines]:
+def _placed(report: Iterable[_Entry], paths: Sequence[str], folder: str) -> dict[str, Lines]:
     by_name: dict[str, list[list[str]]] = defaultdict(list)
     for path in paths:
         by_name[path.rpartition("/")[2]].append(path.split("/"))

@@ -4,12 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.report import DiffCoverage, Loosening
 from lobbi_hooks.core.rule import Check, RuleSettings
 from lobbi_hooks.languages.source import SOURCE_ONLY, Language, Role
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.snapshot import Snapshot
 
-__all__ = ["ChangeCheck", "Extractor", "FileCheck", "OnlineCheck", "ProjectCheck"]
+__all__ = [
+    "ChangeCheck", "CoverageCheck", "Extractor", "FileCheck", "LooseningCheck", "OnlineCheck",
+    "ProjectCheck",
+]  # fmt: skip
 
 
 class FileCheck(Check, frozen=True):
@@ -48,6 +53,18 @@ class ChangeCheck(ProjectCheck, frozen=True, kw_only=True):
         return [
             hit for hits in found[:1] for hit in hits if all(hit.anchor in one for one in anchors)
         ]
+
+
+class LooseningCheck(Check, frozen=True):
+    """Tells how a change weakens what the rule stands for. It is given the bases, and no hits."""
+
+    find: Callable[[Project, Sequence[Snapshot]], Iterable[Loosening]]
+
+
+class CoverageCheck(Check, frozen=True):
+    """Needs a base and coverage. Its hits are never cached or scored."""
+
+    find: Callable[[Project, DiffCoverage], Iterable[Hit]]
 
 
 class OnlineCheck(Check, frozen=True):

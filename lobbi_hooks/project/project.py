@@ -60,6 +60,10 @@ class Project:
         """How many workers a service may `spread` its work over."""
         return self._store.forks
 
+    def applies(self, rule_id: str, path: str) -> bool:
+        """Neither the general `exclude` nor the rule's own matches the file."""
+        return not (self.is_excluded(path) or matcher(self.config.rule(rule_id).exclude)(path))
+
     def role(self, path: str) -> Role:
         """The part that a file plays, by its content if that has been read."""
         return next((one.role for one in self._outlines(path)), None) or self.roles.of(path)
@@ -77,6 +81,14 @@ class Project:
     def earlier_facts(self, extractor: Extractor[Facts], path: str, content: str) -> Facts | None:
         """Of a file when it had another content id, if the cache still holds them."""
         return self._store.kept(extractor, path, self.roles.of(path), content)
+
+    def facts_in(
+        self, tree: Snapshot, extractor: Extractor[Facts], paths: Iterable[str]
+    ) -> Mapping[str, Facts]:
+        """Of a few files as they are in any tree, such as a base."""
+        claims = extractor.language.claims
+        files = {path: self.roles.of(path) for path in paths if path in tree and claims(path)}
+        return self._store.fetch(tree, [Request(extractor, files)])[0].facts if files else {}
 
     def once(self, build: Callable[["Project"], Built]) -> Built:
         """`build(project)`, made on first use and shared by all rules."""

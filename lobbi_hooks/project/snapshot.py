@@ -29,6 +29,9 @@ class Snapshot(ABC):
     """Paths start at the project, with forward slashes. Links and submodules are left out,
     and so is Lobbi's own output."""
 
+    revision: str | None = None
+    """What names it to `git diff`: a commit, or `--cached`."""
+
     def __init__(self, root: Path, addresses: Mapping[str, str], prefix: str = "") -> None:
         self.root = root
         self.prefix = prefix
@@ -92,6 +95,19 @@ class Snapshot(ABC):
         """Git's blob id, so that the disk, the index and a commit share cache entries."""
         self.consulted.add(path)
         return self._content_id(path)
+
+    def differs(self, path: str, others: Iterable["Snapshot"]) -> bool:
+        """The file is added, deleted or edited against each of them."""
+        ours, *theirs = (one._content_id(path) if path in one else None for one in (self, *others))
+        return ours not in theirs
+
+    def differing(self, others: Sequence["Snapshot"]) -> list[str]:
+        """All the files that differ."""
+        unlike = {path for path, _ in self._ids().items() ^ others[0]._ids().items()}
+        return sorted(path for path in unlike if self.differs(path, others))
+
+    def _ids(self) -> Mapping[str, str]:
+        return {path: self._content_id(path) for path in self._addresses}
 
     def read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
         """Of a binary file, whatever its size, only the start."""
@@ -162,7 +178,10 @@ class EditedSnapshot(Snapshot):
 
 
 class GitSnapshot(Snapshot):
-    def __init__(self, root: Path, repository: Repository, blobs: Mapping[str, str]) -> None:
+    def __init__(
+        self, root: Path, repository: Repository, blobs: Mapping[str, str], revision: str | None
+    ) -> None:
+        self.revision = revision
         located = _located(blobs, repository.prefix)
         super().__init__(root, {path: blobs[name] for name, path in located}, repository.prefix)
         self._repository = repository
@@ -170,6 +189,9 @@ class GitSnapshot(Snapshot):
 
     def _content_id(self, path: str) -> str:
         return self._addresses[path]
+
+    def _ids(self) -> Mapping[str, str]:
+        return self._addresses
 
     def _sizes(self, paths: Sequence[str]) -> Iterable[int | None]:
         return self._repository.sizes([self._addresses[path] for path in paths])
@@ -212,7 +234,7 @@ def staged(root: Path, repository: Repository) -> Snapshot:
             raise LobbiError(f"{name} has a merge conflict; resolve it and `git add` the file")
         if mode in _REGULAR_MODES:
             blobs[name] = blob
-    return GitSnapshot(root, repository, blobs)
+    return GitSnapshot(root, repository, blobs, "--cached")
 
 
 def committed(root: Path, repository: Repository, commit: str | None) -> Snapshot:
@@ -223,7 +245,7 @@ def committed(root: Path, repository: Repository, commit: str | None) -> Snapsho
         mode, _, blob = details.split()
         if mode in _REGULAR_MODES:
             blobs[name] = blob
-    return GitSnapshot(root, repository, blobs)
+    return GitSnapshot(root, repository, blobs, commit)
 
 
 def dirty_files(disk: Snapshot, repository: Repository) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import count, listing
-from lobbi_hooks.reports.plain import caveats, inert, worst_first
+from lobbi_hooks.reports.plain import caveats, inert, not_analysed_lines, worst_first
 
 _FRONT_FILES = ("pyproject.toml", "package.json", "setup.py", "requirements.txt", "README.md")
 
@@ -77,3 +77,4 @@ def notes(report: Report, *, gate: bool) -> Iterator[str]:
     else:
         yield from {crash.rule: str(crash) for crash in report.judgement.crashes}.values()
     yield from caveats(report)
+    yield from not_analysed_lines(report)

@@ -12,7 +12,15 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.reports import overview
 from lobbi_hooks.reports.cards import cards
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import by_rule, caveats, inert, set_aside_lines, tally, worst_first
+from lobbi_hooks.reports.plain import (
+    by_rule,
+    caveats,
+    inert,
+    loosened_lines,
+    set_aside_lines,
+    tally,
+    worst_first,
+)
 
 _MOST_PER_RULE = 3
 _MOST_SKIPPED = 3
@@ -46,6 +54,7 @@ def lines(report: Report, display: Display) -> Iterator[Text]:
     if advice and advice.left_out:
         names = listing(advice.left_out, most=len(advice.left_out))
         yield from page.wrapped(f"Quick mode left out {names}.", "yellow")
+    yield from overview.packages(report, page, everything=display.everything)
     yield from overview.heat(report, page)
     if advice and _shows_cards(report, display):
         yield from cards(report, advice, page)
@@ -89,6 +98,8 @@ def _closing(report: Report, display: Display, page: Page) -> Iterator[Text]:
         yield from (Text(line, "dim") for line in set_aside_lines(report))
     for crash in {crash.rule: crash for crash in report.judgement.crashes}.values():
         yield Text.assemble(("error: ", "red"), inert(str(crash)))
+    for line in loosened_lines(report, everything=display.everything):
+        yield Text(line, "" if line.startswith(" ") else "yellow")
     for caveat in caveats(report):
         yield from page.wrapped(caveat, lead=Text("warning: ", "yellow"))
     yield from page.wrapped("; ".join(_footnotes(report, display)), "dim")

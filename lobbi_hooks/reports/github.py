@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Finding
-from lobbi_hooks.core.report import Report
+from lobbi_hooks.core.report import Loosening, Report
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.reports.annotating import by_urgency, other_reasons, pin, told
-from lobbi_hooks.reports.plain import inert
+from lobbi_hooks.reports.annotating import by_urgency, from_top, other_reasons, pin, told
+from lobbi_hooks.reports.plain import LOOSENS, hidden_lines, inert, loosening_text
 
 _MOST_PER_LEVEL = 10
 """GitHub drops a step's further annotations without a word."""
@@ -30,10 +30,12 @@ def _annotations(report: Report) -> Iterator[str]:
     reasons = other_reasons(report)
     if reasons:
         yield _command("error", "\n".join(map(inert, reasons)), title="Lobbi's gate fails")
-    left_out = 0
+    loosened = report.loosened[: _MOST_PER_LEVEL // 2 if others else _MOST_PER_LEVEL]
+    yield from (_loosening(report, one) for one in loosened)
+    left_out = len(report.loosened) - len(loosened)
     for level, findings, room in (
         ("error", failing, _MOST_PER_LEVEL - bool(reasons)),
-        ("warning", others, _MOST_PER_LEVEL),
+        ("warning", others, _MOST_PER_LEVEL - len(loosened)),
         ("notice", report.observed, _MOST_PER_LEVEL - 1),
     ):
         yield from (_annotation(report, level, one) for one in findings[:room])
@@ -41,6 +43,12 @@ def _annotations(report: Report) -> Iterator[str]:
     if left_out:
         text = f"GitHub has no room to annotate {count(left_out, 'more finding')}"
         yield _command("notice", f"{text}; --all lists every one in the log", title="Lobbi")
+
+
+def _loosening(report: Report, loosening: Loosening) -> str:
+    place = {"file": from_top(report, loosening.path), "line": str(loosening.line or 1)}
+    text = "\n".join([inert(loosening_text(loosening)), *hidden_lines(loosening)])
+    return _command("warning", text, **place, title=f"This change {LOOSENS}")
 
 
 def _annotation(report: Report, level: str, finding: Finding) -> str:

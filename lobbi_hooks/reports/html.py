@@ -48,9 +48,12 @@ def render(report: Report, display: Display) -> str:
         frame=partial(frame, report),
         gain=partial(plain.gain, report=report),
         grade=_grade,
+        hidden_lines=plain.hidden_lines,
+        loosening_text=plain.loosening_text,
         is_capped=plain.is_capped,
         split_at_code=MARKED_AS_CODE.split,
         under_test=annotating.under_test,
+        unread_in=partial(plain.unread_in, report),
         whole=plain.half_up,
     )
     findings = [*annotating.by_urgency(report), *report.observed]
@@ -66,6 +69,8 @@ def render(report: Report, display: Display) -> str:
         notes=list(annotating.notes(report, gate=display.gate)),
         suggestions=report.advice.suggestions if report.advice else (),
         heatmap=heatmap(report, _MOST_FOLDERS),
+        packages=plain.package_rows(report),
+        score_names=[name for name, _ in plain.score_rows(report)],
         phase_of={one.id: one.phase for one in report.findings},
         findings=findings,
         by_phase=by_phase,

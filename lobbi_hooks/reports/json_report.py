@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from lobbi_hooks.core import score
 from lobbi_hooks.core.advice import Advice, Mode, Size
 from lobbi_hooks.core.finding import Layer, Severity
-from lobbi_hooks.core.report import Report
-from lobbi_hooks.core.score import SCORE_VERSION
-from lobbi_hooks.reports.plain import inert_json
+from lobbi_hooks.core.report import LooseningKind, Report
+from lobbi_hooks.reports.plain import inert_json, package_rows
 
 
 class _Model(BaseModel):
@@ -19,6 +19,17 @@ class _Model(BaseModel):
 class Scores(_Model):
     overall: float | None
     phases: dict[str, float | None] = Field(description="Null: nothing to look at.")
+
+
+class Package(_Model):
+    path: str
+    scores: Scores
+
+
+class NotAnalysed(_Model):
+    phase: str
+    what: str = Field(description="A database client, web framework, or language.")
+    why: str
 
 
 class Evidence(_Model):
@@ -123,12 +134,36 @@ class Fingerprint(_Model):
     quality_tools: list[str]
 
 
+class Hidden(_Model):
+    rule: str
+    severity: Severity
+    new: bool
+    path: str | None
+    line: int | None
+    message: str
+
+
+class Loosening(_Model):
+    kind: LooseningKind
+    message: str
+    path: str
+    line: int | None
+    hides: list[Hidden] = Field(description="What would be reported, or would fail, without it.")
+
+
+class DiffCoverage(_Model):
+    covered: int
+    lines: int = Field(description="The lines that the change adds or edits and coverage measures.")
+    percent: float = Field(description="Rounded down to one decimal; 100 if there are no lines.")
+
+
 class Gate(_Model):
     passed: bool
     reasons: list[str]
     warnings: list[str]
     failing: list[str] = Field(description="The ids of the findings that fail it.")
     compared_with: list[str] = Field(description="The bases and the baseline, by name.")
+    loosened: list[Loosening] = Field(default=[], description="How the change loosens the gate.")
 
 
 class JsonReport(_Model):
@@ -150,18 +185,30 @@ class JsonReport(_Model):
     fingerprint: Fingerprint | None = None
     observed: list[Finding] = Field(default=[], description="What only a test run found.")
     set_aside: list[SetAside] = Field(default=[], description="The code that is not source.")
+    not_analysed: list[NotAnalysed] = Field(default=[], description="What the scores leave out.")
+    packages: list[Package] = Field(default=[], description="The members of a workspace.")
+    diff_coverage: DiffCoverage | None = None
+
+
+def _scores(scores: score.Scores) -> Scores:
+    return Scores(
+        overall=scores.overall.value if scores.overall else None,
+        phases={name: one.value if one else None for name, one in scores.phases.items()},
+    )
 
 
 def render(report: Report) -> str:
-    overall, verdict = report.scores.overall, report.verdict
+    verdict = report.verdict
     advice = report.advice or Advice(mode="council", suggestions=())
     document = JsonReport(
         schema_version=1,
-        score_version=SCORE_VERSION,
-        scores=Scores(
-            overall=overall.value if overall else None,
-            phases={name: one.value if one else None for name, one in report.scores.phases.items()},
-        ),
+        score_version=score.SCORE_VERSION,
+        scores=_scores(report.scores),
+        packages=[
+            Package(path=path, scores=_scores(one))
+            for path, one in package_rows(report, empty=True).items()
+        ],
+        not_analysed=[NotAnalysed.model_validate(one) for one in report.not_analysed],
         findings=[Finding.model_validate(one) for one in report.findings],
         suppressed=report.judgement.suppressed,
         skipped=[Skipped.model_validate(one) for one in report.judgement.skipped],
@@ -180,7 +227,11 @@ def render(report: Report) -> str:
             warnings=list(verdict.warnings),
             failing=sorted(verdict.failing),
             compared_with=list(report.compared_with),
+            loosened=[Loosening.model_validate(one) for one in report.loosened],
         ),
+        diff_coverage=DiffCoverage.model_validate(covered)
+        if (covered := report.diff_coverage)
+        else None,
     )
     for finding in document.findings:
         finding.points = round(finding.points, 6)

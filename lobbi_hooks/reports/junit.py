@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring  # nosec
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.reports.annotating import by_urgency, from_top, other_reasons, told
-from lobbi_hooks.reports.plain import inert
+from lobbi_hooks.reports.plain import inert, loosened_lines
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -34,7 +34,10 @@ def _phase_cases(report: Report, phase: str) -> Iterator[Element]:
     troubled = {one.rule for one in findings} | {one.rule for one in report.judgement.crashes}
     for rule in report.judgement.rules:
         if rule not in troubled and report.rules[rule].phase == phase:
-            yield _case(phase, rule)
+            case = _case(phase, rule)
+            if rule in report.unchecked:
+                SubElement(case, "skipped", message=report.unchecked[rule])
+            yield case
 
 
 def _finding_case(report: Report, finding: Finding) -> Element:
@@ -58,7 +61,7 @@ def _gate_cases(report: Report) -> Iterator[Element]:
     if reasons := [inert(one) for one in other_reasons(report)]:
         kind = "error" if report.verdict.undecided else "failure"
         SubElement(case, kind, message="; ".join(reasons)).text = "\n".join(reasons)
-    if warnings := report.verdict.warnings:
+    if warnings := (*report.verdict.warnings, *loosened_lines(report)):
         SubElement(case, "system-out").text = "\n".join(map(inert, warnings))
     yield case
     for file in report.judgement.skipped:

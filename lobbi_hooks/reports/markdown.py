@@ -4,13 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.core.advice import Advice, Suggestion
 from lobbi_hooks.core.finding import Finding
-from lobbi_hooks.core.report import Display, Report
+from lobbi_hooks.core.report import Display, Loosening, Report
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.reports.annotating import by_urgency, cure, notes, under_test
 from lobbi_hooks.reports.differences import change, diff
 from lobbi_hooks.reports.heatmap import heatmap
 from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
-from lobbi_hooks.reports.plain import bar, by_rule, duration, gain, score_rows, tally
+from lobbi_hooks.reports.plain import (
+    LOOSENS,
+    bar,
+    by_rule,
+    duration,
+    gain,
+    hidden_by,
+    loosening_text,
+    package_rows,
+    score_rows,
+    tally,
+    unread_in,
+)
 
 MARKER = "<!-- lobbi -->"
 """The first line, by which a workflow finds the comment to update."""
@@ -24,6 +36,7 @@ def render(report: Report, display: Display) -> str:
     """Lists are cut until it fits a comment or, with `--all`, a job summary."""
     room = LARGEST_SUMMARY if display.everything else LARGEST_COMMENT
     everything = len(report.findings) + len(report.judgement.skipped) + len(report.observed)
+    everything += sum(len(one.hides) + 1 for one in report.loosened)
     most = _MOST_LISTED + (everything if display.everything else 0)
     while True:
         text = "\n\n".join(filter(None, _blocks(report, display, most))) + "\n"
@@ -35,6 +48,9 @@ def render(report: Report, display: Display) -> str:
 def _blocks(report: Report, display: Display, most: int) -> Iterator[str]:
     yield from _heading(report, display, most)
     yield _scores(report, display)
+    if report.loosened:
+        yield f"### This change {LOOSENS}"
+        yield _list([_loosening(one, most) for one in report.loosened], most)
 
     ordered = by_urgency(report)
     failing = report.verdict.failing if display.gate else frozenset()
@@ -50,6 +66,7 @@ def _blocks(report: Report, display: Display, most: int) -> Iterator[str]:
             yield _list([_in_full(report, one) for one in findings], most)
     if report.advice:
         yield from _advice(report, report.advice, most)
+    yield from _folded("Scores by package", _by_package(report, most))
     yield from _folded("Findings by folder", _by_folder(report))
     yield from _folded("Findings by rule", _by_rule(report))
     rest = [_in_brief(one) for one in ordered if one.id not in failing and one.id not in new]
@@ -79,7 +96,8 @@ def _scores(report: Report, display: Display) -> str:
         is_overall = name not in report.scores.phases
         row = [
             f"**{name}**" if is_overall else prose(name),
-            code(bar(score, unicode=display.unicode)),
+            code(bar(score, unicode=display.unicode))
+            + (f" without {prose(unread)}" if (unread := unread_in(report, name)) else ""),
         ]
         if report.base_scores:
             row.append(change(report, None if is_overall else name))
@@ -97,6 +115,11 @@ def _in_full(report: Report, finding: Finding) -> str:
     if remedy := cure(report, finding):
         details.append(f"Cure: {prose(remedy)}")
     return "\n  - ".join([_in_brief(finding), *details])
+
+
+def _loosening(loosening: Loosening, most: int) -> str:
+    hidden = _list([_in_brief(one) for one in hidden_by(loosening)], most)
+    return "\n  ".join([prose(loosening_text(loosening)), *hidden.splitlines()])
 
 
 def _advice(report: Report, advice: Advice, most: int) -> Iterator[str]:
@@ -128,6 +151,18 @@ def _suggestion(report: Report, number: int, suggestion: Suggestion) -> Iterator
     yield fenced([sign + line for sign, line in diff(edit)], "diff")
     yield f"**First step:** {prose(suggestion.first_step)}"
     yield "\n".join(f"1. {prose(step)}" for step in suggestion.steps)
+
+
+def _by_package(report: Report, most: int) -> str:
+    names = [name for name, _ in score_rows(report)]
+    rows = [
+        [
+            code(path),
+            *(f"{s.value:g}" if (s := one.phases.get(n, one.overall)) else "" for n in names),
+        ]
+        for path, one in package_rows(report).items()
+    ]
+    return table(["Package", *map(prose, names)], rows[: most * 5], empty="")
 
 
 def _by_folder(report: Report) -> str:

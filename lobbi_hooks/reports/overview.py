@@ -1,6 +1,6 @@
 """The top of the dashboard: what the project is, its scores, and where its findings lie."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -12,10 +12,21 @@ from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.differences import change
 from lobbi_hooks.reports.heatmap import Cell, heatmap
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import CAPPED, bar, inert, score_rows
+from lobbi_hooks.reports.plain import (
+    CAPPED,
+    bar,
+    half_up,
+    inert,
+    not_analysed_lines,
+    package_rows,
+    score_rows,
+    unread_in,
+)
 
 _MOST_LANGUAGES = 4
 _MOST_FOLDERS = 4
+_MOST_PACKAGES = 6
+_Styled = tuple[str, str]
 _SHADES, _ASCII_SHADES = " ░▒▓█", " .:*#"
 _HEAT_STYLES = ("dim", "green", "yellow", "yellow", "red")
 
@@ -55,6 +66,8 @@ def scores(report: Report, page: Page) -> Iterator[Text]:
             line.append(" " * (column - line.cell_len)).append_text(beside)
         phases = left
     yield from (*phases, *overall)
+    for note in not_analysed_lines(report):
+        yield from page.wrapped(note, lead=Text("! ", "yellow"))
 
 
 def _score_line(report: Report, name: str, score: Score | None, width: int, page: Page) -> Text:
@@ -70,7 +83,22 @@ def _score_line(report: Report, name: str, score: Score | None, width: int, page
         line.append(f" {moved}", {"+": "green", "-": "red"}.get(moved[0], "dim"))
         if is_overall:
             line.append(f" against {inert(report.compared_with[0])}", "dim")
+    if unread := unread_in(report, name):
+        line.append(f" ! without {unread}", "yellow")
     return line
+
+
+def packages(report: Report, page: Page, *, everything: bool) -> Iterator[Text]:
+    rows = package_rows(report)
+    shown = list(rows.items())[: None if everything else _MOST_PACKAGES]
+    names = [name for name, _ in score_rows(report)]
+    cells = [[one.phases.get(name, one.overall) for name in names] for _, one in shown]
+    texts = [
+        [(str(half_up(one.value)) if one else "-", _colour(one)) for one in row] for row in cells
+    ]
+    yield from _table("Package", names, [path for path, _ in shown], texts, page)
+    if len(rows) > len(shown):
+        yield Text(f"... and {len(rows) - len(shown):,} more that score no worse", "dim")
 
 
 def _colour(score: Score | None) -> str:
@@ -81,22 +109,33 @@ def _colour(score: Score | None) -> str:
 
 def heat(report: Report, page: Page) -> Iterator[Text]:
     found = heatmap(report, _MOST_FOLDERS)
-    if not found.rows:
+    cells = [[_cell(one, page) for one in row.cells] for row in found.rows]
+    return _table("Findings in", found.phases, [row.folder for row in found.rows], cells, page)
+
+
+def _table(
+    heading: str,
+    names: Sequence[str],
+    folders: Sequence[str],
+    rows: Sequence[Sequence[_Styled]],
+    page: Page,
+) -> Iterator[Text]:
+    if not rows:
         return
-    digits = max(len(str(cell.findings)) for row in found.rows for cell in row.cells)
-    widths = [max(len(name), digits + 2) + 2 for name in found.phases]
-    heading, folders = "Findings in", [inert(row.folder) for row in found.rows]
+    widest = max(len(text) for row in rows for text, _ in row)
+    widths = [max(len(name), widest) + 2 for name in names]
+    folders = [inert(one) for one in folders]
     room = max(min(max(map(cell_len, folders)), page.width - sum(widths)), len(heading))
-    heads = "".join(name.rjust(width) for name, width in zip(found.phases, widths, strict=True))
+    heads = "".join(name.rjust(width) for name, width in zip(names, widths, strict=True))
     yield Text()
     yield Text(heading.ljust(room) + heads, "dim")
-    for folder, row in zip(folders, found.rows, strict=True):
-        cells = (_cell(one, width, page) for one, width in zip(row.cells, widths, strict=True))
+    for folder, row in zip(folders, rows, strict=True):
+        cells = ((text.rjust(n), style) for (text, style), n in zip(row, widths, strict=True))
         tail = folder if len(folder) <= room else f"...{folder[len('...') - room :]}"
         yield Text.assemble((set_cell_size(tail, room), "cyan"), *cells)
 
 
-def _cell(cell: Cell, width: int, page: Page) -> Text:
+def _cell(cell: Cell, page: Page) -> _Styled:
     shade = (_SHADES if page.unicode else _ASCII_SHADES)[cell.heat]
     text = f"{cell.findings} {shade}" if cell.findings else "-"
-    return Text(text.rjust(width), _HEAT_STYLES[cell.heat])
+    return text, _HEAT_STYLES[cell.heat]

@@ -3,14 +3,19 @@
 import math
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from lobbi_hooks.core.advice import DAY, HOUR, Suggestion
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.judgement import Skipped
-from lobbi_hooks.core.report import Report
-from lobbi_hooks.core.score import CRITICAL_CAP, Score
+from lobbi_hooks.core.packages import package_scores
+from lobbi_hooks.core.report import Loosening, Report
+from lobbi_hooks.core.score import CRITICAL_CAP, Score, Scores
 from lobbi_hooks.core.wording import count, listing
 
 CAPPED = "  held down by a critical finding"
+LOOSENS = "loosens the gate"
+_MOST_HIDDEN = 5
 _CELLS = 10
 _DOTS = 5
 
@@ -93,6 +98,20 @@ def score_rows(report: Report) -> list[tuple[str, Score | None]]:
     return rows if len(rows) == 1 or is_quick else [*rows, ("overall", report.scores.overall)]
 
 
+def package_rows(report: Report, *, empty: bool = False) -> dict[str, Scores]:
+    """A workspace's members, the worst first. Only with `empty`, those with nothing to score."""
+    rows = [
+        (path, one if report.scores.overall else replace(one, overall=None))
+        for path, one in package_scores(report.judgement).items()
+        if empty or any(one.phases.values())
+    ]
+    return dict(
+        rows
+        if empty
+        else sorted(rows, key=lambda row: row[1].overall.value if row[1].overall else 0)
+    )
+
+
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda one: (-one.severity.weight, -one.confidence, -one.points))
 
@@ -110,6 +129,32 @@ def one_line(finding: Finding) -> str:
     return inert(f"{finding.location}: {finding.rule} ({finding.severity}) {finding.message}")
 
 
+def hidden_by(loosening: Loosening) -> list[Finding]:
+    """What the change itself brings comes first."""
+    return sorted(worst_first(loosening.hides), key=lambda one: not one.new)
+
+
+def loosening_text(loosening: Loosening) -> str:
+    hides, new = loosening.hides, sum(one.new for one in loosening.hides)
+    effect = f"; it hides {count(len(hides), 'finding')}, {new:,} new" if hides else ""
+    return loosening.message + effect
+
+
+def hidden_lines(loosening: Loosening, most: int | None = _MOST_HIDDEN) -> Iterator[str]:
+    found = hidden_by(loosening)
+    yield from map(one_line, found[:most])
+    if most is not None and len(found) > most:
+        yield f"... and {len(found) - most:,} more"
+
+
+def loosened_lines(report: Report, *, everything: bool = False) -> Iterator[str]:
+    for one in report.loosened:
+        yield f"{LOOSENS}: {inert(loosening_text(one))}"
+        yield from (
+            f"    {line}" for line in hidden_lines(one, None if everything else _MOST_HIDDEN)
+        )
+
+
 def skipped_line(file: Skipped) -> str:
     return inert(f"skipped: {file.path}: {file.reason}")
 
@@ -121,6 +166,21 @@ def set_aside_lines(report: Report) -> Iterator[str]:
         groups.setdefault((one.role, one.why), []).append(one.path)
     for (role, why), paths in groups.items():
         yield inert(f"set aside as {role} code, since {why}: {listing(paths)}")
+
+
+def unread_in(report: Report, phase: str | None) -> str:
+    """What a phase did not analyse, by name."""
+    return listing([one.what for one in report.not_analysed if one.phase == phase])
+
+
+def not_analysed_lines(report: Report) -> Iterator[str]:
+    phases: dict[tuple[str, str], list[str]] = {}
+    for one in report.not_analysed:
+        phases.setdefault((one.what, one.why), []).append(one.phase)
+    for (what, why), names in phases.items():
+        yield f"{what} is not analysed for {listing(names)}: {why}"
+    if libraries := {one.what: None for one in report.not_analysed if one.is_library}:
+        yield f"to describe {listing(list(libraries))}, write a model: see Lobbi's docs/models.md"
 
 
 def caveats(report: Report) -> Iterator[str]:
@@ -139,4 +199,7 @@ def tally(report: Report) -> str:
         parts.append(f"{report.judgement.suppressed:,} suppressed")
     if report.judgement.skipped:
         parts.append(f"{count(len(report.judgement.skipped), 'file')} skipped")
-    return ", ".join(parts)
+    covered = (
+        f"; {report.diff_coverage}" if report.diff_coverage and report.diff_coverage.lines else ""
+    )
+    return ", ".join(parts) + covered

@@ -12,7 +12,13 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.annotating import by_urgency, from_top, pin, told
-from lobbi_hooks.reports.plain import caveats, inert, worst_first
+from lobbi_hooks.reports.plain import (
+    caveats,
+    inert,
+    loosened_lines,
+    not_analysed_lines,
+    worst_first,
+)
 from lobbi_hooks.survey.standards.links import criteria_of, named_criteria
 
 Json = dict[str, object]
@@ -160,7 +166,7 @@ def _notifications(report: Report, found: int) -> Iterator[Json]:
             "message": _message(inert(f"{file.path} was skipped: {file.reason}")),
             "locations": [_location(from_top(report, file.path), 1, 1)],
         }
-    notes = list(caveats(report))
+    notes = [*caveats(report), *map(str.strip, loosened_lines(report)), *not_analysed_lines(report)]
     if found > MOST_RESULTS:
         notes.append(f"left out, as GitHub takes no more: {count(found - MOST_RESULTS, 'finding')}")
     for note in notes:

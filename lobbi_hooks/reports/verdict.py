@@ -11,6 +11,7 @@ from lobbi_hooks.languages.comment_forms import comment_forms
 from lobbi_hooks.reports.plain import (
     caveats,
     inert,
+    loosened_lines,
     one_line,
     set_aside_lines,
     skipped_line,
@@ -46,6 +47,8 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
     if display.everything:
         yield from map(skipped_line, report.judgement.skipped)
         yield from set_aside_lines(report)
+    for line in loosened_lines(report, everything=display.everything):
+        yield line if line.startswith(" ") else paint(line, _YELLOW)
     for warning in (*map(inert, verdict.warnings), *caveats(report)):
         yield f"{paint('warning', _YELLOW)}: {warning}"
     for reason in verdict.reasons:

@@ -7,13 +7,9 @@ from advising import advise
 from sandbox import Sandbox
 
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project.extractor import OnlineCheck
+from lobbi_hooks.rule_runner import is_unscored
 
-RULES = [
-    rule
-    for rule in Registry().rules.values()
-    if rule.example and not any(isinstance(one, OnlineCheck) for one in rule.checks)
-]
+RULES = [rule for rule in Registry().rules.values() if rule.example and not is_unscored(rule)]
 
 REPLACING = ("B102", "B605", "duplicate-export", "heavy-asset")
 """Their cure is to put something else in the place of the code."""

@@ -3,11 +3,11 @@
 import pytest
 
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project.extractor import OnlineCheck
+from lobbi_hooks.rule_runner import is_unscored
 
 RULES = list(Registry().rules.values())
-# A rule that asks a registry runs its examples in its own tests.
-OFFLINE = [rule for rule in RULES if not any(isinstance(one, OnlineCheck) for one in rule.checks)]
+# A rule that needs a registry or coverage runs its examples in its own tests.
+OFFLINE = [rule for rule in RULES if not is_unscored(rule)]
 WITH_EXAMPLES = [pytest.param(rule, id=rule.id) for rule in OFFLINE if rule.example]
 
 

@@ -84,6 +84,14 @@ class JsWorkspace:
         packages = (one.package for one in self.lineage(member) if one.package)
         return {one.name for package in packages for one in package.requirements}
 
+    def flag_for_root(self, member: JsMember) -> str:
+        """Without it, pnpm and Yarn 1 refuse to add a package to a workspace's own manifest."""
+        manager, folder = self.manager(member), member.folder
+        if manager == "pnpm":
+            return " -w" * (f"{folder}pnpm-workspace.yaml" in self._snapshot)
+        is_classic = manager == "yarn" and f"{folder}.yarnrc.yml" not in self._snapshot
+        return " -W" if is_classic and member.package and member.package.workspaces else ""
+
     def manager(self, member: JsMember) -> str:
         """The command of its package manager."""
         for one in self.lineage(member):

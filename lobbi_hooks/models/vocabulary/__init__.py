@@ -62,6 +62,20 @@ class ToolRecipe(Struct, frozen=True, forbid_unknown_fields=True):
     table: str = ""
 
 
+class Library(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    modules: Names
+    is_read: bool = False
+    under: Names = ()
+
+
+class UnreadLanguage(Struct, frozen=True, forbid_unknown_fields=True):
+    endings: Names
+    packages: Names = ()
+    phases: Names = ("patterns", "tests", "security", "performance")
+    why: str = "searched only for secrets"
+
+
 class Access(Struct, frozen=True, forbid_unknown_fields=True):
     names: dict[str, Pattern]
     keys: dict[str, Pattern]
@@ -227,6 +241,12 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     surface_packages: dict[Surface, Names]
     surface_files: dict[Surface, Pattern]
     folder_purposes: dict[Pattern, str]
+
+    # reach.toml
+    bundling_frameworks: Names
+    database_clients: dict[str, tuple[Library, ...]]
+    web_frameworks: dict[str, tuple[Library, ...]]
+    unread_languages: dict[str, UnreadLanguage]
 
     # commands.toml
     configured_commands: tuple[tuple[Pattern, Pattern, Purpose, str], ...]

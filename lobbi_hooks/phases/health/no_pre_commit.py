@@ -12,16 +12,18 @@ from lobbi_hooks.project.project import Project
 
 _PATH = ".pre-commit-config.yaml"
 _HOOKS = {
-    "Python": "{id: ruff, name: ruff, entry: ruff check, language: system, types: [python]}",
-    "JavaScript": "{id: eslint, name: eslint, entry: npx eslint, language: system, "
+    "Python": "{id: ruff, name: ruff, entry: %sruff check, language: system, types: [python]}",
+    "JavaScript": "{id: eslint, name: eslint, entry: %seslint, language: system, "
     "types_or: [javascript, jsx, ts, tsx]}",
 }
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    languages = [one.language for one in project.once(toolchains) if one.tooling.setups]
+    languages = {one.language: one for one in project.once(toolchains) if one.tooling.setups}
     if languages and not project.once(Tooling).has_hooks:
-        hooks = "".join(f"\n      - {_HOOKS[one]}" for one in languages)
+        hooks = "".join(
+            f"\n      - {_HOOKS[name] % one.runner()}" for name, one in languages.items()
+        )
         remedy = Remedy(
             f"Check the {' and '.join(languages)} code before each commit, with {_PATH}",
             sketch=f"repos:\n  - repo: local\n    hooks:{hooks}",

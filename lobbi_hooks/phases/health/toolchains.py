@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from lobbi_hooks.analysis.javascript.tooling import FEW_LINES, JsTooling
 from lobbi_hooks.analysis.javascript.workspace import JsWorkspace
+from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import Workspace, folder_of
 from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import SAME_CODE, Evidence, Remedy
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.vocabulary import Installer
+from lobbi_hooks.project.members import members
 from lobbi_hooks.project.project import Project
 
 _VERBS = {Purpose.LINT: "Lint", Purpose.FORMAT: "Format", Purpose.TYPES: "Check the types of"}
@@ -38,11 +40,16 @@ class PythonToolchain:
         self._files = project.snapshot
 
     def _installer(self, home: str) -> Installer:
-        return next(
-            one
+        marks = {
+            path.removeprefix(folder)
+            for folder in folders_above(f"{home}pyproject.toml")
             for one in vocabulary().python_installers
-            if not one.file or home + one.file in self._files or one.file in self._files
-        )
+            if (path := folder + one.file) in self._files
+        }
+        # Only uv has workspaces, and its lock file need not be committed.
+        if any(f"{one}/package.json" not in self._files for one in self._project.once(members)):
+            marks.add("uv.lock")
+        return next(one for one in vocabulary().python_installers if one.file in {"", *marks})
 
     def tool_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         home = _home(lacking)
@@ -89,6 +96,10 @@ class PythonToolchain:
             return f"flask --app {path} run --debug"
         return f"fastapi dev {path}" if "fastapi" in imported else f"python {path}"
 
+    def runner(self) -> str:
+        """What goes before the command of an installed tool."""
+        return self._installer(_home(self.tooling.setups)).run
+
     def pipeline(self) -> tuple[str, list[str]]:
         """The folder in which to test this language's code, and the commands."""
         home = _home(self.tooling.setups)
@@ -113,6 +124,7 @@ class JsToolchain:
         recipe = known.typescript_lint_recipe if is_typed else known.js_recipes[purpose]
         source = folder_of(posixpath.commonprefix(code)).removeprefix(home).rstrip("/") or "."
         add = "npm install" if manager == "npm" else f"{manager} add"
+        add += self._workspace.flag_for_root(member)
         run = f"{known.package_runners[manager]} {recipe.command}"
         return Remedy(
             f"{_VERBS[purpose]} the JavaScript code with {recipe.packages.split()[0]}, "
@@ -136,6 +148,11 @@ class JsToolchain:
             place=file_to_write(path, line or 0),
             first_step=f"Add the script, and see that `{run}` works{_in(member.folder)}.",
         )
+
+    def runner(self) -> str:
+        """What goes before the command of an installed tool."""
+        member = self._workspace.member_of(_home(self.tooling.setups))
+        return f"{vocabulary().package_runners[self._workspace.manager(member)]} "
 
     def pipeline(self) -> tuple[str, list[str]]:
         """The folder in which to test this language's code, and the commands."""

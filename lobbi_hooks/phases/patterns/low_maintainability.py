@@ -52,6 +52,7 @@ RULE = DocumentedRule(
     effort=3,
     confidence=1.0,
     limit=10,
+    limit_is_least=True,
     innovation=3,
     tags=("complexity", "refactoring"),
     checks=(FileCheck(PYTHON, find),),

@@ -63,6 +63,8 @@ class JsBodies(Struct, frozen=True, array_like=True):
     unproven: tuple[Unproven, ...] = ()
     functions: dict[str, JsBody] = {}
     """By key. An inner function is also part of the one around it."""
+    titles: tuple[str, ...] = ()
+    """Of the tests that run. One is empty unless it is plainly a name."""
 
 
 def js_bodies_of(script: Script) -> JsBodies:
@@ -75,10 +77,18 @@ def js_bodies_of(script: Script) -> JsBodies:
     calls = script.tree.nodes("call_expression") if is_test else []
     tests = [call for call in calls if reader.is_test(call) and not _is_skipped(call)]
     # ESLint's RuleTester makes its tests from tables.
-    holds_tests = any(not _is_empty(_code_of(one)) for one in tests) or (
+    titles = tuple(_title(one) for one in tests if not _is_empty(_code_of(one)))
+    holds_tests = bool(titles) or (
         is_test and any(dotted(one).lower().endswith("tester.run()") for one in calls)
     )
-    return JsBodies(holds_tests, tuple(filter(None, map(reader.unproven, tests))), functions)
+    return JsBodies(
+        holds_tests, tuple(filter(None, map(reader.unproven, tests))), functions, titles
+    )
+
+
+def _title(test: Node) -> str:
+    written = next(map(text_of, arguments_of(test)), None) or ""
+    return written if _PLAIN_TITLE.fullmatch(written) and not may_be_secret(written) else ""
 
 
 JS_BODIES = Extractor(
@@ -166,7 +176,7 @@ class _Reader:
         if (script.outline().unread_line or test.end_line + 1) <= test.end_line:
             return None
         written = next(map(text_of, arguments_of(test)), None) or ""
-        title = written if _PLAIN_TITLE.fullmatch(written) and not may_be_secret(written) else ""
+        title = _title(test)
         anchor = Anchor(digest(written), "definition", title, script.anchors.shape(code[0]))
         last = min(code[0].line, test.line + 9)
         place = Hit("", script.path, test.line, last, anchor)

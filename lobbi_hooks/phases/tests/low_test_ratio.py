@@ -13,12 +13,13 @@ from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.phases.tests.critical import public_functions
+from lobbi_hooks.phases.tests.deleted_tests import deleted_tests
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
 from lobbi_hooks.phases.tests.js_failing import JS_SUITE_FACTS
 from lobbi_hooks.phases.tests.js_reach import subject_of
 from lobbi_hooks.phases.tests.new_tests import NewTests
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
-from lobbi_hooks.project.extractor import ProjectCheck
+from lobbi_hooks.project.extractor import LooseningCheck, ProjectCheck
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import is_aside
 
@@ -81,9 +82,10 @@ RULE = DocumentedRule(
     effort=2,
     confidence=1.0,
     limit=0.3,
+    limit_is_least=True,
     innovation=2,
     tags=("testing", "coverage"),
     whole_project=True,
-    checks=(ProjectCheck(find, (*SUITE_FACTS, *JS_SUITE_FACTS)),),
+    checks=(ProjectCheck(find, (*SUITE_FACTS, *JS_SUITE_FACTS)), LooseningCheck(deleted_tests)),
     module=__file__,
 )

@@ -7,10 +7,7 @@ from msgspec import Struct
 
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.rule import Rule
-from lobbi_hooks.languages.source import SOURCE_ONLY
-from lobbi_hooks.project.extractor import FileCheck
-from lobbi_hooks.project.project import Project, outlines_of
-from lobbi_hooks.rule_runner import needs_of
+from lobbi_hooks.rule_runner import had_files, needs_of
 from lobbi_hooks.scan import Scanned
 from lobbi_hooks.survey.standards.catalogue import Catalogue, Criterion
 from lobbi_hooks.survey.standards.links import RELATED, Links, narrowed
@@ -53,7 +50,7 @@ class Coverage:
             elif any(_is_part_of(rule, name) for name in crashed):
                 yield rule.id, "crashed"
             elif rule.id not in self._findings and (
-                rule.phase in unscored or not _had_files(rule, scanned.project)
+                rule.phase in unscored or not had_files(rule, scanned.project)
             ):
                 yield rule.id, "no file to read"
 
@@ -93,12 +90,3 @@ def _is_part_of(rule: Rule, crashed: str) -> bool:
     """A crash bears the name of a rule, of an extractor, or of all a phase's file checks."""
     names = (rule.id, *(one.name for one in needs_of([rule])))
     return crashed in names or crashed.startswith(f"{rule.phase}-checks-")
-
-
-def _had_files(rule: Rule, project: Project) -> bool:
-    """A rule for Python counts as run on a project in Go, where it has read nothing."""
-    read = {one.language for one in rule.checks if isinstance(one, FileCheck)}
-    needed = {one.language for one in needs_of([rule])}
-    languages = read | ({one for one in needed if one.required} or needed)
-    outlines = (one for each in languages for one in project.facts(outlines_of(each)).values())
-    return not languages or any(one.role in SOURCE_ONLY for one in outlines)

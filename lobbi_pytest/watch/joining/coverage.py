@@ -1,4 +1,4 @@
-"""Which `untested-critical` findings the coverage of the same run bears out."""
+"""The coverage of the same run, and which `untested-critical` findings it bears out."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -9,15 +9,39 @@ from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Confirmation, Finding
 from lobbi_hooks.languages.python.module import span
+from lobbi_hooks.project.coverage import Lines, Measured
 from lobbi_hooks.scan import Scanned
 from lobbi_pytest.watch.joining.sources import Sources
 
 UNTESTED = "untested-critical"
 
 
-def with_coverage(scanned: Scanned, config: pytest.Config, sources: Sources) -> Scanned:
+def _coverage_of(config: pytest.Config) -> Any:
     controller = getattr(config.pluginmanager.getplugin("_cov"), "cov_controller", None)
-    coverage: Any = getattr(controller, "cov", None)
+    return getattr(controller, "cov", None)
+
+
+def measured(config: pytest.Config, root: Path) -> Measured | None:
+    """The lines that `coverage xml` would list, or None without pytest-cov."""
+    coverage = _coverage_of(config)
+    if coverage is None:
+        return None
+    from coverage.exceptions import CoverageException
+
+    def lines_of(path: str) -> Lines | None:
+        if {str(root / path), str(Path(path))}.isdisjoint(coverage.get_data().measured_files()):
+            return None
+        try:
+            _, statements, _, missing, _ = coverage.analysis2(str(root / path))
+        except CoverageException:
+            return None
+        return dict.fromkeys(statements, True) | dict.fromkeys(missing, False)
+
+    return lines_of
+
+
+def with_coverage(scanned: Scanned, config: pytest.Config, sources: Sources) -> Scanned:
+    coverage = _coverage_of(config)
     if coverage is None:
         return scanned
     data, root = coverage.get_data(), scanned.project.snapshot.root
