@@ -11,6 +11,7 @@ from lobbi_hooks.analysis.program import UNITS, Program, Site
 from lobbi_hooks.analysis.schema.indexes import MIGRATIONS, SQL_FILES
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.schema.schema import Schema
+from lobbi_hooks.analysis.schema.scripts import ENTITIES, SCRIPT_MIGRATIONS
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.project.project import Project
 
@@ -21,6 +22,8 @@ BEHAVIOUR_FACTS = (
     MIGRATIONS,
     SQL_FILES,
     PRISMA_SCHEMAS,
+    ENTITIES,
+    SCRIPT_MIGRATIONS,
     *JS_WORK_FACTS,
 )
 

@@ -74,11 +74,13 @@ class Models:
 
     @cached_property
     def calls(self) -> Index[CallRow]:
-        """Without the rows that only say what blocks or what guards a route."""
+        """Without the rows that only say what blocks, queries or guards a route."""
         objects = {row.name for model in self.files for row in model.object}
         rows = (row for model in self.files for row in model.call)
         return Index(
-            r for r in rows if not (r.effect or r.guard or r.gives in objects) or any(_TAINT(r))
+            r
+            for r in rows
+            if not (r.effect or r.guard or r.query or r.gives in objects) or any(_TAINT(r))
         )
 
     @cached_property

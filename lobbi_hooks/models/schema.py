@@ -93,6 +93,69 @@ class Callback(_Record, frozen=True):
     """Its `of` may also be `result`."""
 
 
+class Step(_Record, frozen=True):
+    """What one call adds to the query that a chain of calls builds. Its rows add up."""
+
+    runs: Literal["read", "write"] | None = None
+    ends: Literal["sent", "nested"] | None = None
+    """The query is sent here; or it becomes a part of another, and is never sent by itself."""
+    table: Literal["", "receiver", "arg0", "last", "name"] = ""
+    """`last` is the last argument, and `name` the method's own, as in `getOrders()`."""
+    table_first: bool = False
+    """A class may come before the other arguments, and is then the table."""
+    alias: Selector = ""
+    where: Selector = ""
+    """A filter, a piece of SQL, or a column that is followed by an operator or a value."""
+    order: Selector = ""
+    limit: Selector = ""
+    columns: Selector = ""
+    includes: Selector = ""
+    rows: Selector = ""
+    """The rows that it writes, which may be a list."""
+    opaque: Selectors = ()
+    """Where one of these is given, nothing is known of which rows the query finds."""
+    one: bool = False
+    """It gives one row, or one value."""
+    under: str = ""
+    """The key of the result that holds the rows."""
+    joined: bool = False
+    """Such calls that are made before anything is awaited become one query."""
+
+
+Operator = Literal["equal", "among", "range", "prefix", "scan", "and", "or"]
+Declares = Literal[
+    "table", "view", "model", "column", "primary", "unique", "index", "foreign", "one", "many",
+    "coarse", "heavy",
+]  # fmt: skip
+Cure = Literal[
+    "read", "totals", "create", "delete", "update", "page", "index", "migrate",
+    "count", "test", "first", "few", "columns", "sizes",
+]  # fmt: skip
+
+
+class Orm(_Record, frozen=True):
+    """What holds for all the queries of a script's database client."""
+
+    name: str
+    sure: str = ""
+    """A regular expression for a chain, as in `db.select().from()`, that can only be a query."""
+    declared: str = ""
+    """One for a chain that is a query if the schema has the table that it names."""
+    nearby: str = ""
+    """One for an awaited chain that is a query if its file has others."""
+    thenable: bool = False
+    """Awaiting a `lazy` query sends it."""
+    plain_rows: bool = False
+    """A row has no methods or getters, which might read any of its fields."""
+    batches: Names = ()
+    """The methods that send a list of queries together."""
+    operators: dict[Operator, Names] = {}
+    declares: dict[Declares, Names] = {}
+    """The decorators, functions, types and options with which a schema is written."""
+    cures: dict[Cure, str] = {}
+    """In which `$model`, `$table` and `$key` stand for the project's names."""
+
+
 class Row(_Record, frozen=True, cache_hash=True, eq=False):
     match: Names
     origin: str = ""
@@ -164,6 +227,7 @@ class CallRow(Row, frozen=True):
     """It does its work as its result is iterated."""
     many: bool = False
     """It `gives` a collection of them."""
+    query: Step | None = None
 
     receiver: str = ""
     """A regular expression that must be found in the receiver, as it is written."""
@@ -186,6 +250,7 @@ class Model(_Record, frozen=True):
     language: Literal["python", "javascript"]
     packages: tuple[str, ...] = ()
     """It is loaded only for a project that imports or requires one of these; with none, always."""
+    orm: Orm | None = None
     type: tuple[TypeRow, ...] = ()
     object: tuple[ObjectRow, ...] = ()
     attribute: tuple[AttributeRow, ...] = ()

@@ -44,7 +44,7 @@ class Effects:
         """Whose work each site is."""
         self._symbols = project.once(JsSymbols)
         self._handlers = project.once(JsHandlers).by_symbol
-        self._queries = Queries(project)
+        self.queries = Queries(project, self.work)
         self._libraries = project.once(javascript_libraries)
         self._callers = Callers(project, dict(self.work))
         self._known: dict[str, dict[tuple[Symbol, int, int], Effect]] = {}
@@ -57,8 +57,9 @@ class Effects:
         return site
 
     def query(self, function: Symbol, call: Call) -> Query | None:
-        site = self.site(function, call.line, call.end_line) if call.request else None
-        return self._queries.of(call, site) if site else None
+        if (function.path, call.at) not in self.queries.found:
+            return None
+        return self.queries.of(call, self.site(function, call.line, call.end_line))
 
     def of_call(self, function: Symbol, call: Call, asked: str) -> Effect | None:
         if asked not in self._known:
@@ -127,13 +128,11 @@ class Effects:
 
     def _own(self, function: Symbol, call: Call) -> Effect | None:
         query = self.query(function, call)
-        if query is None or call.request is None or query.row.origin is None:
+        if query is None or query.row.origin is None:
             return None
-        subject = f"on {query.row.model.name}" if call.request.accessor else "of SQL"
-        what = f"{call.request.method}() {subject}"
-        return Effect(
-            kind=call.request.statement.kind, site=query.row.origin, what=what, query=query
-        )
+        request, model = self.queries.found[function.path, call.at]
+        what = f"{request.method}() " + (f"on {model.name}" if request.orm else "of SQL")
+        return Effect(kind=request.statement.kind, site=query.row.origin, what=what, query=query)
 
 
 def _remoteness(effect: Effect) -> tuple[bool, int, int]:

@@ -18,6 +18,7 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.call_sites import Call, Turn
 from lobbi_hooks.languages.javascript.queries import Request
 from lobbi_hooks.languages.javascript.results import LISTED, RETURNED, Need
+from lobbi_hooks.models.orms import dialects
 from lobbi_hooks.project.project import Project
 
 JS_WORK_FACTS = (*JS_CALL_FACTS, WORK, JS_CODE, JS_WORDS)
@@ -40,7 +41,7 @@ class JsObserver:
             for call in calls
         ]
         # Most front ends do neither, and need not be followed.
-        if any(call.request for _, call in calls):
+        if self._effects.queries.found:
             for function, call in calls:
                 self._observe_queries(function, call)
         if project.once(javascript_libraries).has_optional or any(
@@ -67,9 +68,10 @@ class JsObserver:
             self._stalls[function].append(effect)
 
     def _observe_queries(self, function: Symbol, call: Call) -> None:
-        if call.request and (query := self._effects.query(function, call)):
+        if query := self._effects.query(function, call):
             self._seen.searches[query.conditions] = None
-            waste = self._waste(function, query, call.request, call.need) if call.need else None
+            request, _ = self._effects.queries.found[function.path, call.at]
+            waste = self._waste(function, query, request, request.need) if request.need else None
             self._seen.wastes += [waste] if waste else []
         if call.turn:
             self._observe_loop(function, call, call.turn)
@@ -104,19 +106,23 @@ class JsObserver:
         site = self._effects.site(function, need.line, need.line)
         if need.what != "fields":
             return Waste(need.what, site, query) if query.limit is None else None
+        fields = query.row.model.fields
+        is_plain = not request.orm or dialects()[request.orm].orm.plain_rows
+        if not is_plain and not all(
+            one in fields or one in request.includes for one in need.fields
+        ):
+            return None
         if unread := tuple(name for name in request.includes if name not in need.fields):
             return Waste("prefetch", site, query, unread)
-        fields = query.row.model.fields
         if counted := _only_counted(query, request, need):
             return Waste("sizes", site, query, counted)
         columns = {name: one for name, one in fields.items() if one.shape is Shape.COLUMN}
         rest = [one for name, one in columns.items() if name not in need.fields]
         is_narrow = len(need.fields) <= _FEW_COLUMNS and all(n in columns for n in need.fields)
         is_wide = len(rest) >= _MANY_COLUMNS or any(one.is_heavy for one in rest)
-        is_many = request.method == "findMany" and request.is_whole
         return (
             Waste("columns", site, query, need.fields)
-            if is_many and is_narrow and is_wide
+            if request.is_whole and is_narrow and is_wide
             else None
         )
 

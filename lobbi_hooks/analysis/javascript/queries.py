@@ -1,59 +1,116 @@
 """Which calls of a script are queries, and what they are in the terms of the schema."""
 
-import re
+from collections.abc import Iterator, Mapping
 
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.orm.raw_sql import conditions_of
 from lobbi_hooks.analysis.orm_interpreter.values import ANY_CONDITION, Condition, Query, Row
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.model import PRISMA, Model, Shape
+from lobbi_hooks.analysis.project_models import javascript_models
+from lobbi_hooks.analysis.schema.model import PRISMA, Field, Model, Shape
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
 from lobbi_hooks.analysis.schema.schema import Schema
-from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.javascript.call_sites import Call
-from lobbi_hooks.languages.javascript.queries import ONLY_PRISMAS, Request
-from lobbi_hooks.languages.sql import Search
+from lobbi_hooks.analysis.schema.scripts import ScriptModels, folded
+from lobbi_hooks.languages.javascript.call_sites import Call, Work
+from lobbi_hooks.languages.javascript.queries import Request, Table
+from lobbi_hooks.languages.sql import Search, Statement
+from lobbi_hooks.models.index import Index, last_name, without_calls
+from lobbi_hooks.models.orms import dialects
 from lobbi_hooks.project.project import Project
 
-_PRISMA = regex(r"PrismaClient|TransactionClient|PrismaService")
-_CLIENT_NAME = regex(r"\$?(\w*prisma\w*|db|tx|trx|database|transaction|client)(\(\))?", re.I)
+_PRISMAS = ("PrismaClient", "TransactionClient", "PrismaService")
+UNNAMED = "the table"
 
 
 class Queries:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, work: Mapping[str, Work]) -> None:
         self._symbols = project.once(JsSymbols)
-        self._models = project.once(PrismaModels)
+        self._prisma = project.once(PrismaModels)
+        self._models = project.once(ScriptModels)
         self._schema = project.once(Schema)
-        self._undeclared: dict[str, Model] = {}
+        self._used = {one.orm.name for one in project.once(javascript_models).files if one.orm}
+        rows = [row for one in project.added_models for row in one.call if row.query]
+        self._added = Index(rows) if rows else None
+        self._undeclared: dict[tuple[str, str], Model] = {}
+        self.found: dict[tuple[str, int], tuple[Request, Model]] = {}
+        """By the path and the `at` of each call that is a query."""
+        for path, functions in work.items():
+            self._find(path, [call for calls in functions.values() for call in calls])
 
     def of(self, call: Call, site: Site) -> Query | None:
-        request = call.request
-        if request is None:
+        if (site.path, call.at) not in self.found:
             return None
-        if not request.accessor:
-            tables = request.statement.tables or ("",)
+        request, model = self.found[site.path, call.at]
+        if request.orm:
+            searches = request.statement.searches
+            conditions = tuple(self._condition(model, one, site) for one in searches)
+        else:
             conditions = conditions_of(request.statement, site, self._schema)
-            row = Row(self._schema.raw_table(tables[0]), origin=site)
-            return Query(row, "loaded", conditions=conditions, limit=request.limit, is_plain=True)
-        model = self._model(call, request, site.path)
-        if model is None:
-            return None
-        conditions = tuple(self._condition(model, one, site) for one in request.statement.searches)
-        return Query(Row(model, origin=site), "loaded", conditions=conditions, limit=request.limit)
+        row, is_plain = Row(model, origin=site), not request.orm
+        return Query(row, "loaded", conditions=conditions, limit=request.limit, is_plain=is_plain)
 
-    def _model(self, call: Call, request: Request, path: str) -> Model | None:
-        """A client that is handed in has no known type, so its name and the schema must agree."""
-        library = self._symbols.outside(path, request.client)
-        name = next(iter(call.written.split(".")[-3:-2]), "")
-        is_prismas = _PRISMA.search(f"{library} {request.client}") or "prisma" in name.lower()
-        is_likely = request.method in ONLY_PRISMAS or _CLIENT_NAME.fullmatch(name)
-        declared = self._models.model(path, request.accessor)
-        if not is_prismas:
-            is_another_librarys = "()" in library
-            return declared if is_likely and not is_another_librarys else None
-        title = request.accessor[:1].upper() + request.accessor[1:]
-        unseen = Model(name=title, orm=PRISMA, table=title.lower())
-        return declared or self._undeclared.setdefault(title, unseen)
+    def _find(self, path: str, calls: list[Call]) -> None:
+        seen: set[str] = set()
+        for is_second_try in (False, True):
+            for call in calls if seen or not is_second_try else ():
+                for request in self._requests(path, call):
+                    is_nearby = is_second_try and request.orm in seen
+                    if (path, call.at) not in self.found and (
+                        model := self._model(path, request, is_nearby=is_nearby)
+                    ):
+                        self.found[path, call.at] = request, model
+                        seen.add(request.orm)
+
+    def _requests(self, path: str, call: Call) -> Iterator[Request]:
+        """A user's model says that a call is a query, and no more."""
+        symbol = self._symbols.resolve(path, call.reference) if self._added else None
+        name = without_calls(symbol.name) if symbol and not symbol.path else ""
+        for row in self._added[name] if self._added and name else ():
+            if row.query and row.query.runs:
+                yield Request(last_name(name) or name, "", None, Statement(row.query.runs), 0)
+        yield from (one for one in call.requests if not one.orm or one.orm in self._used)
+
+    def _model(self, path: str, request: Request, *, is_nearby: bool) -> Model | None:
+        """A client that is handed in has no known type, so its spelling must tell."""
+        if not request.orm:
+            return self._schema.raw_table((request.statement.tables or ("",))[0])
+        if self._symbols.function(path, request.callee):
+            return None
+        tables, orm = request.tables, request.orm
+        held = next(filter(None, (self._models.held_by(path, one, orm) for one in tables)), None)
+        model = held or next(filter(None, (self._named(path, one, orm) for one in tables)), None)
+        library = self._symbols.outside(path, request.callee)
+        is_typed = dialects()[orm].owns(library)
+        if orm == PRISMA:
+            is_typed = any(one in f"{library} {request.callee}" for one in _PRISMAS)
+        if request.is_guessed and not (model and request.spelling):
+            return None
+        if is_typed or held or request.spelling == "sure":
+            return model or self._stand_in(request)
+        if "()" in library:
+            return None
+        if request.spelling == "nearby" and is_nearby:
+            return model or self._stand_in(request)
+        return model if request.spelling == "declared" else None
+
+    def _named(self, path: str, table: Table, orm: str) -> Model | None:
+        if orm == PRISMA:
+            return self._prisma.model(path, table.name)
+        return self._models.named(path, table.name, orm)
+
+    def _stand_in(self, request: Request) -> Model:
+        """A table that only migrations declare, or that nothing does."""
+        table = request.tables[0] if request.tables else Table(UNNAMED)
+        name = table.name[:1].upper() + table.name[1:] if request.orm == PRISMA else table.name
+        if (request.orm, name) not in self._undeclared:
+            known = (one for one in self._schema.columns if folded(one) == folded(name))
+            made = next(known, "") if table.is_text else ""
+            model = Model(name=name, orm=request.orm, table=made or name.lower())
+            model.lookups = {
+                folded(n): one for n, one in self._schema.columns.get(made, {}).items()
+            }
+            self._undeclared[request.orm, name] = model
+        return self._undeclared[request.orm, name]
 
     def _condition(self, model: Model, search: Search, site: Site) -> Condition:
         if search.alternatives:
@@ -62,11 +119,19 @@ class Queries:
                 for side in search.alternatives
             )
             return Condition(None, search.how, site, alternatives=tuple(sides))
-        owner = self._models.parent(site.path, model, search.table) if search.table else model
-        field = owner.fields.get(search.column) if owner else None
-        if field is None or field.shape is not Shape.COLUMN:
+        field = self._field(model, search, site.path)
+        if field is None or not field.column:
             is_harmless = search.how in ("scan", "order") and not search.table
             return Condition(None, search.how, site) if is_harmless else ANY_CONDITION
-        return Condition(
-            field, "owner" if field.references and search.how == "equal" else search.how, site
-        )
+        is_owned = search.how == "equal" and (field.references or field.shape is Shape.ONE)
+        return Condition(field, "owner" if is_owned else search.how, site)
+
+    def _field(self, model: Model, search: Search, path: str) -> Field | None:
+        if not search.table:
+            return model.fields.get(search.column) or model.lookups.get(folded(search.column))
+        if model.orm != PRISMA:
+            # `{ owner: { id } }` compares the foreign key.
+            relation = model.fields.get(search.table)
+            return relation if relation and search.column == "id" and relation.references else None
+        parent = self._prisma.parent(path, model, search.table)
+        return parent.fields.get(search.column) if parent else None

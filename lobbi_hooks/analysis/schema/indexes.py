@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.program import UNITS, Site
 from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.model import Field
+from lobbi_hooks.analysis.schema.scripts import SCRIPT_MIGRATIONS, ScriptModels
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.migrations import ANY_TABLE, MODEL, Migration, migration_of
 from lobbi_hooks.languages.source import Role
@@ -52,7 +53,8 @@ class Indexes:
             made = _after(change, made, [self._on_table(path, key) for key in change.keys])
             self._add_columns(change, Site(path, change.line, change.line))
         self._keys: dict[str, list[Key]] = defaultdict(list)
-        for key in (*declared, *made):
+        respelt = (one for key in made for one in project.once(ScriptModels).respelt(key))
+        for key in (*declared, *made, *respelt):
             self._keys[key.table].append(key)
 
     def _on_table(self, path: str, key: Key) -> Key:
@@ -123,6 +125,8 @@ def _changes(project: Project) -> Iterator[tuple[str, Statement]]:
     migrations = project.facts(MIGRATIONS)
     for path in in_order(migrations):
         yield from ((path, one) for one in migrations[path].changes)
+    for path, changes in project.facts(SCRIPT_MIGRATIONS).items():
+        yield from ((path, one) for one in changes)
     for path, unit in project.facts(UNITS).items():
         yield from ((path, one) for one in unit.definitions)
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from lobbi_hooks.analysis.program import Declaration, Site
 from lobbi_hooks.analysis.symbols import Symbol
 
-DJANGO, SQLALCHEMY, PRISMA, SQL = "django", "sqlalchemy", "prisma", "sql"
+DJANGO, SQLALCHEMY, PRISMA, SQL = "django", "sqlalchemy", "Prisma", "sql"
 
 
 class Shape(Enum):
@@ -32,6 +32,8 @@ class Field:
     site: Site
     owner: str = ""
     """The name of its model, where a cure must spell it."""
+    orm: str = ""
+    """Of a script's model."""
     shape: Shape = Shape.COLUMN
     strategy: Strategy = Strategy.EAGER
     target: "Model | None" = None
@@ -63,6 +65,7 @@ class Model:
 
     name: str
     orm: str
+    """In a script, the name of its `Dialect`."""
     table: str
     symbol: Symbol | None = None
     """None for a model of a library, whose columns are unknown."""

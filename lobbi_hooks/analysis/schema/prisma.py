@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import PRISMA, Field, Model, Shape
+from lobbi_hooks.analysis.schema.scripts import nearest
 from lobbi_hooks.languages import prisma
 from lobbi_hooks.languages.prisma import PrismaField, PrismaModel, PrismaSchema
 from lobbi_hooks.languages.sql import Key
@@ -47,13 +48,7 @@ class PrismaModels:
 
     def model(self, path: str, accessor: str) -> Model | None:
         """What `prisma.<accessor>` means in a script: of several, the nearest schema's."""
-
-        def nearness(found: tuple[str, Model]) -> int:
-            pairs = zip(found[0].split("/"), path.split("/"), strict=False)
-            return next((depth for depth, (one, other) in enumerate(pairs) if one != other), 0)
-
-        candidates = self._by_accessor.get(accessor)
-        return max(candidates, key=nearness)[1] if candidates else None
+        return nearest(path, self._by_accessor.get(accessor, ()))
 
     def parent(self, path: str, model: Model, relation: str) -> Model | None:
         """The model that a relation leads to, if this side holds the foreign key."""
@@ -67,6 +62,7 @@ class PrismaModels:
             name=field.name,
             site=Site(path, field.line, field.line, f"{model.name}.{field.name}"),
             owner=model.name,
+            orm=PRISMA,
             shape=shape if is_relation else Shape.COLUMN,
             table=model.table.lower(),
             column="" if is_relation else field.column.lower(),

@@ -8,6 +8,7 @@ from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import DJANGO, SQL, Field, Model, Shape
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
+from lobbi_hooks.analysis.schema.scripts import ScriptModels
 from lobbi_hooks.analysis.schema.sqlalchemy import AlchemyModels
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.project.project import Project
@@ -21,6 +22,7 @@ class Schema:
         self.django = DjangoModels(program)
         alchemy = AlchemyModels(program, self.django.by_symbol)
         declared = [*self.django.keys, *alchemy.keys, *project.once(PrismaModels).keys]
+        declared += project.once(ScriptModels).keys
         self.indexes = Indexes(project, declared, self.django)
         self._by_symbol = self.django.by_symbol | alchemy.by_symbol
         self.symbols = list(self._by_symbol)

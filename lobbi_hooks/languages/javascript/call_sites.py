@@ -12,8 +12,8 @@ from lobbi_hooks.languages.javascript.per_item_calls import (
     item_loop,
     worker_of,
 )
-from lobbi_hooks.languages.javascript.queries import Request, request_of
-from lobbi_hooks.languages.javascript.results import Need, fate_of, holders_of, need_of
+from lobbi_hooks.languages.javascript.queries import Reading, Request, readings_of, sql_request_of
+from lobbi_hooks.languages.javascript.results import fate_of, holders_of
 from lobbi_hooks.languages.javascript.script import Script, header_span
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
@@ -25,9 +25,9 @@ from lobbi_hooks.languages.javascript.tree import (
     dotted,
     function_of,
     method_of,
-    properties_of,
 )
 from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.models.schema import each
 
 
 class Turn(Struct, frozen=True, array_like=True):
@@ -53,8 +53,8 @@ class Call(Struct, frozen=True, array_like=True):
     is_done_once: bool = False
     turn: Turn | None = None
     fate: str = ""
-    request: Request | None = None
-    need: Need | None = None
+    requests: tuple[Request, ...] = ()
+    """The query that it may be, as each client that could be meant would read it."""
     at: int = 0
     """As in the IR."""
 
@@ -75,15 +75,19 @@ def call_sites_of(script: Script) -> Work:
 
 
 def _call(script: Script, node: Node) -> Call | None:
-    request, mapped = request_of(script, node), _mapped(script, node)
+    readings, mapped = list(readings_of(script, node)), _mapped(script, node)
+    requests = [request for request, _ in readings]
+    if sql := sql_request_of(script, node):
+        requests = [sql]
     callee = mapped.body if mapped else callee_of(node)
     reference = script.references.of(callee)
-    if request is None and not (reference and (":" in reference or reference.endswith("Sync"))):
+    if not requests and not (reference and (":" in reference or reference.endswith("Sync"))):
         return None
     worker, inner = worker_of(node), function_of(node)
     loop = mapped or item_loop(script, node)
-    is_batched = loop and request and _is_batched(script, loop, node, request)
-    is_read = request is not None and request.method.startswith("find")
+    is_batched = loop and any(_is_batched(script, loop, node, one) for _, one in readings)
+    if sql and {one.how for one in sql.statement.searches} == {"among"}:
+        loop = None
     return Call(
         reference,
         dotted(callee),
@@ -93,8 +97,7 @@ def _call(script: Script, node: Node) -> Call | None:
         is_done_once=is_done_once(script, node, worker),
         turn=_turn(script, loop, node) if loop and not is_batched else None,
         fate=fate_of(script, node),
-        request=request,
-        need=need_of(script, node, is_list=called_name(node) == "findMany") if is_read else None,
+        requests=tuple(requests),
         at=node.index,
     )
 
@@ -105,7 +108,11 @@ def _rendered(script: Script, tag: Node) -> Call | None:
     if name is None or not name.text[:1].isupper() or not (loop := item_loop(script, tag)):
         return None
     reference, turn = script.references.of(name), _turn(script, loop, tag)
-    return Call(reference, name.text, *header_span(tag), turn=turn) if reference else None
+    return (
+        Call(reference, name.text, *header_span(tag), turn=turn, at=tag.index)
+        if reference
+        else None
+    )
 
 
 def _mapped(script: Script, call: Node) -> Loop | None:
@@ -135,24 +142,19 @@ def _turn(script: Script, loop: Loop, call: Node) -> Turn:
     )
 
 
-def _is_batched(script: Script, loop: Loop, call: Node, request: Request) -> bool:
-    """The turn's query takes many items, or Prisma sends all the turns' queries together."""
+def _is_batched(script: Script, loop: Loop, call: Node, reading: Reading) -> bool:
+    """The turn's query takes many items, or the client sends all the turns' queries together."""
     if loop.node.kind == "call_expression":
         takers = filter(None, map(call_taking, holders_of(script, loop.node)))
-        if any(called_name(one) == "$transaction" for one in takers):
+        if any(called_name(one) in each(reading.dialect.orm.batches) for one in takers):
             return True
-        if request.method.startswith("findUnique") and _starts_together(script, loop, call):
+        if any(step.joined for _, step in reading.steps) and _starts_together(script, loop, call):
             return True
-    given = [pair for one in arguments_of(call) for pair in script.tree.within(one, "object")]
-    lists = [properties_of(one).get("in") for one in given]
-    lists += [properties_of(one).get("data") for one in given[:1] if "createMany" in request.method]
-    return any(one and _is_part(script, loop, one) for one in lists) or (
-        not request.accessor and {one.how for one in request.statement.searches} == {"among"}
-    )
+    return any(_is_part(script, loop, one) for one in reading.filters.lists)
 
 
 def _starts_together(script: Script, loop: Loop, call: Node) -> bool:
-    """Prisma joins the `findUnique` calls that are made before anything is awaited."""
+    """It is made before anything is awaited."""
     waits = script.tree.within(loop.body, "await_expression")
     return not any(one.end <= call.start for one in waits)
 

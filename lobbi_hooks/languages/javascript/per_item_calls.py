@@ -17,6 +17,8 @@ from lobbi_hooks.languages.javascript.tree import (
     call_taking,
     called_name,
     dotted,
+    member_of,
+    method_of,
     statement_of,
 )
 
@@ -24,6 +26,7 @@ _FEW = 5
 _NOT_ITEMS = regex(r"batch|chunk|retr[yi]|attempt|^tries|^page(No|Num\w*|Index)?$|offset", re.I)
 # They run their callback before the caller goes on, or as part of what it awaits.
 _RUN_AT_ONCE = ("$transaction", "transaction", "then", "Promise", "limit")
+_CACHE = regex(r"cache|memo(?!r)", re.I)
 _CONDITIONS = ("if_statement", "ternary_expression", "switch_case", "catch_clause")
 _EMPTY = ("null", "undefined")
 _EXITS = ("return_statement", "break_statement", "throw_statement")
@@ -119,11 +122,15 @@ def guards_of(node: Node, outer: Node | None) -> int:
 
 
 def is_done_once(script: Script, node: Node, function: Node | None) -> bool:
-    """It runs only while a variable that outlives the call is still empty."""
+    """It runs only while a cache, or a variable that outlives the call, is still empty."""
     if function is None:
         return False
+    if (taker := call_taking(function)) and _CACHE.search(dotted(taker)):
+        return True
     around = list(takewhile(lambda one: one is not function, node.ancestors()))
     if any(not {"??=", "||="}.isdisjoint(one.tokens) for one in around):
+        return True
+    if any(_is_fallback(one, node) for one in around):
         return True
     earlier = (one for block in around for one in block.of_kind("if_statement"))
     return any(
@@ -131,6 +138,13 @@ def is_done_once(script: Script, node: Node, function: Node | None) -> bool:
         for one in earlier
         if one.start < node.start and (one in around or _leaves(one))
     )
+
+
+def _is_fallback(either: Node, call: Node) -> bool:
+    """As in `post.author ?? await post.$get("author")`, for a row that came without it."""
+    left = either.child("left") if {"??", "||"}.intersection(either.tokens) else None
+    row, method = member_of(left), method_of(call)
+    return bool(row and method and not row[0].contains(call) and row[0].text == method[0].text)
 
 
 def _leaves(branch: Node) -> bool:

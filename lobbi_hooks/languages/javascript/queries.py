@@ -1,160 +1,273 @@
-"""What a call asks of a database: through Prisma's client, or as the text of SQL."""
+"""What a call asks of a database: through a client that a model describes, or as SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.chains import (
+    Chain,
+    chain_to,
+    classes_of,
+    is_awaited,
+    next_call,
+)
+from lobbi_hooks.languages.javascript.filters import UNKNOWN, Filters, is_added_to, is_plain
+from lobbi_hooks.languages.javascript.results import Need, need_of
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
+    FUNCTIONS,
     Node,
     arguments_of,
-    call_taking,
+    called_name,
+    callee_of,
+    dotted,
     member_of,
     method_of,
     properties_of,
+    text_of,
 )
+from lobbi_hooks.languages.secrets.judging import may_be_secret
 from lobbi_hooks.languages.sql import Search, Statement, looks_like_sql, statements_in
+from lobbi_hooks.models.orms import Dialect, dialects
+from lobbi_hooks.models.schema import CallRow, Step, each
 
-ONLY_PRISMAS = frozenset(
-    {"findMany", "findFirst", "findUnique", "findFirstOrThrow", "findUniqueOrThrow"}
-)
-_READS = ONLY_PRISMAS | {"count", "aggregate", "groupBy"}
-_WRITES = frozenset(
-    {"create", "update", "upsert", "delete", "updateMany", "deleteMany"}
-    | {"createMany", "createManyAndReturn", "updateManyAndReturn"}
-)
 _TAKE_SQL = regex(r"\$(query|execute)Raw(Unsafe)?|query|execute|raw")
-_OPERATORS = {"equals": "equal", "in": "among", "startsWith": "prefix"}
-_OPERATORS |= dict.fromkeys(("lt", "lte", "gt", "gte"), "range")
-_SCANS = ("not", "notIn", "contains", "endsWith", "has", "hasSome", "hasEvery", "isEmpty", "mode")
-_UNKNOWN = Search("", "", "equal")
+_TABLE = regex(r"(?:\w+\.)?([^\W\d]\w{0,63})(?: as (\w+))?")
+_NAMES = ("identifier", "member_expression")
+
+
+class Table(Struct, frozen=True, array_like=True):
+    """Something that may say which table a query is on."""
+
+    name: str
+    reference: str | None = None
+    is_text: bool = False
 
 
 class Request(Struct, frozen=True, array_like=True):
     method: str
-    accessor: str
-    """The model, as the client spells it; empty for SQL."""
-    client: str | None
-    """A reference to the client, if there is one."""
+    orm: str
+    """Empty for SQL."""
+    callee: str | None
+    """A reference to the method that makes it a query."""
     statement: Statement
-    """Of Prisma, the kind and the searches, whose columns are the names of fields."""
+    """Of an ORM, the kind and the searches, whose columns are the names of fields."""
     limit: int | None = None
     """0 for a limit whose size is unknown."""
+    tables: tuple[Table, ...] = ()
+    spelling: str = ""
+    """As `Dialect.spelling_of` gives it."""
     is_whole: bool = False
-    """It is seen to select every column."""
+    """It is seen to select every column of many rows."""
     includes: tuple[str, ...] = ()
+    need: Need | None = None
+    is_guessed: bool = False
+    """The method is not the client's own, but named after a table, as `getOrders` is."""
 
 
-def request_of(script: Script, call: Node) -> Request | None:
-    """By its form alone: linking tells whether the client is a database's."""
-    method = method_of(call)
-    if method is None:
+class Reading:
+    """A chain of calls, read as a query of one client."""
+
+    def __init__(self, script: Script, dialect: Dialect, chain: Chain) -> None:
+        self._script = script
+        self._chain = chain
+        self.dialect = dialect
+        self.filters = Filters(script, dialect)
+        self.steps: list[tuple[Node, Step]] = []
+        self._tables: list[Table] = []
+        self._searches: list[Search] = []
+        self._includes: list[str] = []
+        self._limit: int | None = None
+        self._is_whole = True
+        self._lazy: list[Node] = []
+        """The calls from the first lazy one on."""
+
+    def request(self) -> Request | None:
+        """By its form alone: linking tells whether the client is a database's."""
+        is_open = False
+        for call in self._chain.calls:
+            rows = _rows_for(self.dialect, call, is_first=call is self._chain.calls[0])
+            is_open |= not rows and any(step.runs for _, step in self.steps)
+            self.steps += ((call, row.query) for row in rows if row.query)
+            self._lazy += [call] if self._lazy or any(row.lazy for row in rows) else []
+        running = [(call, step) for call, step in self.steps if step.runs]
+        if not running or not self._is_sent():
+            return None
+        for call, step in self.steps:
+            self._read(call, step)
+        if is_open or self._may_grow():
+            self._lose_sight()
+        return self._request(running)
+
+    def _request(self, running: Sequence[tuple[Node, Step]]) -> Request:
+        script, last = self._script, self._chain.calls[-1]
+        call, step = next((one for one in running if one[1].runs == "write"), running[0])
+        is_list = step.runs == "read" and not any(one.one for _, one in self.steps)
+        under = "".join(one.under for _, one in self.steps)
+        spelling = self.dialect.spelling_of(dotted(last), self._chain.written)
+        is_guessed = any(one.table == "name" for _, one in self.steps)
+        is_doubtful = spelling == "nearby" or is_guessed
+        is_placed = bool(method_of(call))
+        return Request(
+            called_name(call) if is_placed else "select",
+            self.dialect.orm.name,
+            script.references.of(callee_of(call)),
+            Statement(step.runs or "", searches=tuple(dict.fromkeys(self._searches))),
+            self._limit if is_list else 0,
+            tuple(dict.fromkeys(self._tables)),
+            "" if is_doubtful and not is_awaited(script, last) else spelling,
+            is_list and self._is_whole,
+            tuple(self._includes),
+            need_of(script, last, is_list=is_list, under=under) if step.runs == "read" else None,
+            is_guessed,
+        )
+
+    def _is_sent(self) -> bool:
+        """The chain ends here, and then it runs."""
+        last, following = self._chain.calls[-1], next_call(self._chain.calls[-1])
+        ends = {(call is last, step.ends) for call, step in self.steps if step.ends}
+        if ends:
+            return ends == {(True, "sent")}
+        if following or not self._lazy:
+            return not following and self.steps[-1][0] is last
+        return self.dialect.orm.thenable and is_awaited(self._script, last)
+
+    def _may_grow(self) -> bool:
+        holder = self._chain.calls[-1].parent
+        is_kept = holder is not None and holder.kind == "variable_declarator"
+        return any(one in self._chain.shared or is_kept for one in self._lazy)
+
+    def _lose_sight(self) -> None:
+        self._searches.append(UNKNOWN)
+        self._limit, self._is_whole = self._limit or 0, False
+
+    def _read(self, call: Node, step: Step) -> None:
+        given = arguments_of(call)
+        if step.table_first and given and given[0].kind in _NAMES and given[0].text[0].isupper():
+            self._name_table(given[0])
+            given = given[1:]
+        elif step.table == "arg0" or (step.table and not self._tables):
+            self._tables.clear()
+            self._find_table(call, step, given)
+        self.filters.aliases.update(text_of(one) or "" for one in self._at(step.alias, given))
+        for one in self._at(step.where, given):
+            self._searches += self.filters.given_to(call, one)
+        for one in self._at(step.order, given):
+            self._searches += self.filters.order(one)
+        for one in self._at(step.limit, given):
+            size = self._script.bindings.value_of(one).text
+            self._limit = int(size) if size.isdecimal() and len(size) < 10 else 0
+        self.filters.lists += self._at(step.rows, given)
+        self._read_selection(step, given)
+
+    def _read_selection(self, step: Step, given: list[Node]) -> None:
+        within = self._script.tree.within
+        for one in self._at(step.includes, given):
+            self._includes += _included(one)
+            # A condition on a relation may choose among the rows.
+            if not self.dialect.orm.plain_rows and {"where", "required"} & {
+                key.text for key in within(one, "property_identifier")
+            }:
+                self._includes.clear()
+                self._lose_sight()
+        for one in self._at(step.columns, given):
+            self._is_whole &= text_of(one) == "*"
+            # A computed column may be an aggregate.
+            if within(one, "call_expression", *FUNCTIONS) or "(" in (text_of(one) or ""):
+                self._limit = self._limit or 0
+        if any(self._at(one, given) for one in each(step.opaque)):
+            self._lose_sight()
+
+    def _at(self, selector: str, given: list[Node]) -> list[Node]:
+        """What is given there, if anything is."""
+        position, _, key = selector.removeprefix("arg").partition(".")
+        found = given[int(position) :][:1] if selector else []
+        if not key or not found:
+            return found
+        options = self._script.bindings.value_of(found[0])
+        if not is_plain(options) or is_added_to(self._script, found[0]):
+            self._lose_sight()
+        return [one for name, one in properties_of(options).items() if name == key]
+
+    def _find_table(self, call: Node, step: Step, given: list[Node]) -> None:
+        if step.table == "name":
+            self._tables.append(Table(called_name(call).lstrip("abcdefghijklmnopqrstuvwxyz")))
+        elif step.table != "receiver":
+            for one in given[-1:] if step.table == "last" else given[:1]:
+                self._name_table(one)
+        elif method := method_of(call):
+            for one in (*classes_of(self._script, method[0]), method[0]):
+                self._name_table(one)
+
+    def _name_table(self, written: Node) -> None:
+        node = self._script.bindings.value_of(written)
+        text = text_of(node)
+        if text is None:
+            member = member_of(node)
+            name = member[1] if member else dotted(written).removesuffix("()").rpartition(".")[2]
+            if name.isidentifier():
+                self._tables.append(Table(name, self._script.references.of(written)))
+                self.filters.aliases.add(name)
+        elif (found := _TABLE.fullmatch(text)) and not may_be_secret(text):
+            self._tables.append(Table(found[1], is_text=True))
+            self.filters.aliases.update(filter(None, found.groups()))
+
+
+def readings_of(script: Script, call: Node) -> Iterator[tuple[Request, Reading]]:
+    """The queries that may end with this call, one for each client that could be meant."""
+    if call.kind != "call_expression" or called_name(call) in ("then", "catch", "finally"):
+        return
+    chain = chain_to(script, call)
+    for dialect in dialects().values():
+        reading = Reading(script, dialect, chain)
+        request = reading.request()
+        references = (request.callee, *(one.reference for one in request.tables)) if request else ()
+        if request and (request.spelling or any(":" in (one or "") for one in references)):
+            yield request, reading
+
+
+def _rows_for(dialect: Dialect, call: Node, *, is_first: bool) -> Sequence[CallRow]:
+    """An array's `find` takes a function, and an association's getter at most its options."""
+    given = arguments_of(call)
+    rows = dialect.steps[f".{called_name(call)}"]
+    steps = [row.query for row in rows if row.query]
+    if not method_of(call) and any(one.runs or one.ends or not one.table for one in steps):
+        rows, steps = (), []
+    if any(one.runs for one in steps) and given and given[0].kind in FUNCTIONS:
+        return ()
+    if any(one.table == "name" for one in steps) and any(one.kind != "object" for one in given):
+        return ()
+    if rows or not is_first or len(given) != 1 or not dialect.packages:
+        return rows
+    is_client = next_call(call) or (text_of(given[0]) and dialect.spelling_of(dotted(call)))
+    return dialect.steps[f"{dialect.packages[0]}:"] if is_client else ()
+
+
+def _included(node: Node) -> list[str]:
+    """The relations that are named in an object, a list or a string."""
+    names = [key for key, one in properties_of(node).items() if one.kind in ("true", "object")]
+    for one in node.children if node.kind == "array" else [node]:
+        options = properties_of(one)
+        names.append(text_of(options.get("as") or options.get("path") or one) or "")
+    is_named = "as" in properties_of(node) or "path" in properties_of(node)
+    return [one for one in (names[-1:] if is_named else names) if one.isidentifier()]
+
+
+def sql_request_of(script: Script, call: Node) -> Request | None:
+    method, given = method_of(call), arguments_of(call)
+    if method is None or not given or not _TAKE_SQL.fullmatch(method[1]):
         return None
-    (owner, name), given = method, arguments_of(call)
-    first = script.bindings.value_of(given[0]) if given else None
-    if _TAKE_SQL.fullmatch(name):
-        return _sql(script, name, owner, first)
-    model = member_of(script.bindings.value_of(owner))
-    if model is None or not model[1].isidentifier() or name not in _READS | _WRITES:
-        return None
-    options, is_known = properties_of(first), _is_plain(first)
-    searches = [*_where(script, options.get("where")), *_order(script, options.get("orderBy"))]
-    include = options.get("include")
-    return Request(
-        method=name,
-        accessor=model[1],
-        client=script.references.of(model[0]),
-        statement=Statement(
-            "read" if name in _READS else "write",
-            searches=tuple(searches if is_known else [_UNKNOWN]),
-        ),
-        limit=_limit(script, options.get("take")) if is_known and name == "findMany" else 0,
-        is_whole=is_known and "select" not in options and "omit" not in options,
-        includes=tuple(n for n, one in properties_of(include).items() if _is_included(n, one)),
-    )
-
-
-def _sql(script: Script, method: str, client: Node, text: Node | None) -> Request | None:
+    text = script.bindings.value_of(given[0])
+    text = arguments_of(text)[0] if called_name(text) == "sql" and arguments_of(text) else text
     text = properties_of(text).get("text") or properties_of(text).get("sql") or text
-    if text is None or text.kind not in ("string", "template_string"):
-        return None
-    parts = (" ? " if one.kind == "template_substitution" else one.text for one in text.children)
-    sql = "".join(parts)
-    statements = statements_in(sql) if looks_like_sql(sql) else ()
+    statements = statements_in(sql) if looks_like_sql(sql := sql_in(text)) else ()
     if len(statements) != 1 or statements[0].kind not in ("read", "write"):
         return None
-    limit = 0 if statements[0].is_bounded else None
-    return Request(method, "", script.references.of(client), statements[0], limit)
+    return Request(method[1], "", None, statements[0], 0 if statements[0].is_bounded else None)
 
 
-def _is_included(name: str, value: Node) -> bool:
-    return name.isidentifier() and value.kind in ("true", "object")
-
-
-def _is_plain(node: Node | None) -> bool:
-    """It is absent, or an object whose keys can all be seen."""
-    if node is None:
-        return True
-    return node.kind == "object" and len(properties_of(node)) == len(node.children)
-
-
-def _limit(script: Script, take: Node | None) -> int | None:
-    size = script.bindings.value_of(take).text if take else ""
-    return None if take is None else int(size) if size.isdecimal() and len(size) < 10 else 0
-
-
-def _where(script: Script, written: Node | None) -> Iterator[Search]:
-    where = script.bindings.value_of(written) if written else None
-    if written and where and where.kind == "array":
-        yield from (found for one in where.children for found in _where(script, one))
-        return
-    if not _is_plain(where) or _is_added_to(script, written):
-        yield _UNKNOWN
-        return
-    for name, value in properties_of(where).items():
-        if name == "AND":
-            yield from _where(script, value)
-        elif name == "OR" and value.kind == "array":
-            sides = tuple(tuple(_where(script, one)) for one in value.children)
-            yield Search("", "", "equal", alternatives=sides)
-        elif name == "NOT":
-            yield Search("", "", "scan")
-        else:
-            yield from _on_field(script, name, value) if name.isidentifier() else [_UNKNOWN]
-
-
-def _on_field(script: Script, name: str, written: Node) -> Iterator[Search]:
-    """A search in a related row has the relation's name for its table."""
-    value = script.bindings.value_of(written)
-    if how := _how(value):
-        yield Search("", name, how)
-        return
-    inner = list(_where(script, properties_of(value).get("is", written)))
-    for one in inner or [_UNKNOWN]:
-        yield Search(name, one.column, one.how) if one.column and not one.table else _UNKNOWN
-
-
-def _is_added_to(script: Script, name: Node | None) -> bool:
-    """As by `where.city = city`, or by a function that it is given to."""
-    binding = script.bindings.of(name)
-    uses = script.bindings.uses(binding) if binding else ()
-    return any(use.field == "object" or call_taking(use) for use in uses)
-
-
-def _how(value: Node) -> str | None:
-    if value.kind != "object":
-        return "scan" if value.kind in ("null", "undefined") else "equal"
-    operators = properties_of(value)
-    if any(name in _SCANS for name in operators):
-        return "scan"
-    return next((_OPERATORS[name] for name in operators if name in _OPERATORS), None)
-
-
-def _order(script: Script, written: Node | None) -> Iterator[Search]:
-    """Only the first column can use an index."""
-    order = script.bindings.value_of(written) if written else None
-    first = order.children[0] if order and order.kind == "array" and order.children else order
-    for name, direction in list(properties_of(first).items())[:1]:
-        if direction.kind != "object" and name.isidentifier():
-            yield Search("", name, "order")
+def sql_in(text: Node) -> str:
+    """With a placeholder for each substitution."""
+    parts = text.children if text.kind in ("string", "template_string") else ()
+    return "".join(" ? " if one.kind == "template_substitution" else one.text for one in parts)

@@ -27,6 +27,7 @@ _CARRIERS = frozenset(
     {"await_expression", "object", "pair", "array", "spread_element", "ternary_expression"}
 )
 _KEEPING = ("map", "flatMap", "sort", "toSorted", "reverse", "filter")
+_WRAPPING = ("rows", "data")
 _COMPARED_WITH_NOTHING = ("> 0", "=== 0", "== 0", "!== 0", "!= 0", ">= 1", "< 1")
 _FARTHEST = 12
 
@@ -42,11 +43,16 @@ class Need(Struct, frozen=True, array_like=True):
     """Those of the fields of which only the length is read."""
 
 
-def holders_of(script: Script, value: Node) -> list[Node]:
-    """The expressions that stand for a value: the uses of its variable, or else itself."""
+def holders_of(script: Script, value: Node, under: str = "") -> list[Node]:
+    """The expressions that stand for a value: the uses of its variable, or else itself.
+
+    With `under`, for that key of the value, if it is given a variable at once.
+    """
     while value.parent and value.parent.kind == "await_expression":
         value = value.parent
-    binding = _variable_for(script, value)
+    binding = _variable_for(script, value, under)
+    if binding is None and under:
+        return []
     if binding is None:
         then = member_of(value.parent)
         call = value.parent.parent if then and then[1] == "then" and value.parent else None
@@ -56,13 +62,13 @@ def holders_of(script: Script, value: Node) -> list[Node]:
     return script.bindings.uses(binding) if binding and not is_exported else [value]
 
 
-def _variable_for(script: Script, value: Node) -> Binding | None:
+def _variable_for(script: Script, value: Node, under: str) -> Binding | None:
     """Also in `const [rows, total] = await Promise.all([value, other])`."""
     parent = value.parent
-    path: tuple[str, ...] = ()
+    path: tuple[str, ...] = (under,) if under else ()
     call = call_taking(parent) if parent and parent.kind == "array" else None
     if parent and call and call.parent and called_name(call) in ("all", "$transaction"):
-        path = (str(parent.children.index(value)),)
+        path = (str(parent.children.index(value)), *path)
         parent = call.parent.parent
     if parent is None or parent.kind != "variable_declarator":
         return None
@@ -99,11 +105,13 @@ def _fate_from(script: Script, holder: Node, depth: int) -> str:
 
 
 def _fate_of_part(script: Script, taker: Node, depth: int) -> str:
-    """As many rows go on through `map()` and its like, and as a driver's `rows`."""
+    """As many rows go on through `map()` and its like, and as a result's `rows` or `data`."""
     if member := member_of(taker):
-        whole = taker if member[1] == "rows" else taker.parent
-        return fate_of(script, whole, depth) if whole and member[1] in (*_KEEPING, "rows") else ""
-    rows = (name for name, way in names_in(taker.child("name")) if way == ("rows",))
+        whole = taker if member[1] in _WRAPPING else taker.parent
+        return (
+            fate_of(script, whole, depth) if whole and member[1] in (*_KEEPING, *_WRAPPING) else ""
+        )
+    rows = (name for name, way in names_in(taker.child("name")) if "".join(way) in _WRAPPING)
     binding = script.bindings.of(next(rows, None))
     uses = script.bindings.uses(binding) if binding and depth < _FARTHEST else []
     return next(filter(None, (_fate_from(script, one, depth + 1) for one in uses)), "")
@@ -118,9 +126,9 @@ def _fate_in(script: Script, call: Node, depth: int) -> str:
     return SENT if name in _SENDING else LISTED if name == "render" else ""
 
 
-def need_of(script: Script, call: Node, *, is_list: bool) -> Need | None:
+def need_of(script: Script, call: Node, *, is_list: bool, under: str) -> Need | None:
     """None if all of the result may be needed."""
-    holders = holders_of(script, call)
+    holders = holders_of(script, call, under)
     if not is_list:
         return _need_of_row(holders, call.line)
     needs = [_need_at(script, one) for one in holders]

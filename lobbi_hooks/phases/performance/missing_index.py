@@ -13,7 +13,6 @@ from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.languages.prisma import PRISMA
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.phases.performance.remedies.indexes import with_remedy
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -26,7 +25,7 @@ _SOMETIMES = 0.6
 """For a query that an index narrows only under a condition."""
 _VERBS = {"join": "joins on", "order": "orders by"}
 _MYSQL = ("pymysql", "mysql", "aiomysql", "asyncmy", "mariadb")
-_POSTGRES = ("psycopg", "asyncpg", "pg8000")
+_POSTGRES = ("psycopg", "asyncpg", "pg", "postgres")
 
 
 class _Gap(Struct, frozen=True):
@@ -47,8 +46,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for column, gaps in by_column.items():
         gaps.sort(key=lambda one: (-one.confidence, -_impact(one, program_effects), one.site))
         main, *others = gaps
-        is_prismas = PRISMA.claims(main.field.site.path)
-        name = main.field.site.symbol if is_prismas else column
+        name = main.field.site.symbol if main.field.orm else column
         hit = hit_at(
             main.site,
             f"This query {_VERBS.get(main.how, 'filters on')} {name}, which no index serves; "

@@ -4,24 +4,25 @@ from collections.abc import Iterator
 
 from lobbi_hooks.analysis.orm_interpreter.effects import Waste
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
-from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA
+from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.fixes import count_in_database
 from lobbi_hooks.phases.performance.evidence import hit_at
+from lobbi_hooks.phases.performance.remedies.js_cures import cure_for
 from lobbi_hooks.phases.performance.remedies.wastes import with_remedy
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _PURPOSES = {
-    "count": ("count them", "count()", "count(), or func.count()", "count()"),
-    "test": ("see whether there is one", "exists()", "exists(), or first()", "findFirst()"),
-    "few": ("take a few", "a slice of the queryset", "limit()", "take"),
-    "first": ("take the first", "first()", "first(), or limit(1)", "findFirst()"),
+    "count": ("count them", "count()", "count(), or func.count()"),
+    "test": ("see whether there is one", "exists()", "exists(), or first()"),
+    "few": ("take a few", "a slice of the queryset", "limit()"),
+    "first": ("take the first", "first()", "first(), or limit(1)"),
 }
-"""With Django's cure, SQLAlchemy's and Prisma's."""
-_SELECTING = ("values_list() or only()", "a select of those columns, or load_only()", "select")
+"""With Django's cure and SQLAlchemy's."""
+_SELECTING = ("values_list() or only()", "a select of those columns, or load_only()")
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
@@ -46,16 +47,17 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 def _message(waste: Waste) -> str:
     model, names = waste.query.row.model, listing(waste.names)
-    dialect = {DJANGO: 0, PRISMA: 2}.get(model.orm, 1)
+    dialect, own = int(model.orm != DJANGO), cure_for(model, waste.need)
     if waste.need == "prefetch":
         return f"{names} of each {model.name} is loaded eagerly and never read; leave it out."
     if waste.need == "sizes":
-        return f"{names} of each {model.name} is loaded only to be counted; select its _count."
+        cure = own or "count it in the database"
+        return f"{names} of each {model.name} is loaded only to be counted; {cure}."
     if waste.need == "columns":
-        cure = _SELECTING[dialect]
+        cure = own or _SELECTING[dialect]
         return f"Whole rows of {model.name} are loaded to read only {names}; use {cure}."
     purpose, *cures = _PURPOSES[waste.need]
-    cure = cures[dialect]
+    cure = own or cures[dialect]
     return f"Every row of {model.name} is loaded only to {purpose}; use {cure}."
 
 

@@ -1,12 +1,17 @@
 """One query for a whole loop, in the words of each ORM."""
 
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
-from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, SQLALCHEMY, Model
+from lobbi_hooks.analysis.schema.model import DJANGO, SQL, SQLALCHEMY, Model
 from lobbi_hooks.core.finding import Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import COMMENT, followed_by, under_comment
 from lobbi_hooks.languages.javascript import JAVASCRIPT
+from lobbi_hooks.models.orms import dialects
+from lobbi_hooks.phases.performance.remedies.js_cures import cure_for
 from lobbi_hooks.phases.performance.remedies.naming import query_of
 
+_CREATING = regex(r"create|insert|bulkCreate")
+_DELETING = regex(r"(?i)del|destroy|remove")
 _DJANGO_WRITES = {
     "create": "bulk_create(rows)",
     "save": "bulk_update(rows, fields)  # or bulk_create(rows)",
@@ -53,13 +58,9 @@ def _one_read(effect: Effect, model: Model | None, name: str) -> str:
     if model is None or model.orm == SQL:
         return f"{COMMENT}one query of {name or 'them all'}, with IN (...) for the keys"
     query, key = query_of(model), _key(effect)
-    is_total = _method(effect) in ("count", "exists", "aggregate")
-    if model.orm == PRISMA:
-        where = f"where: {{ {key}: {{ in: keys }}, ... }}"
-        totals = (
-            f'const totals = await {query}.groupBy({{ by: ["{key}"], {where}, _count: true }});'
-        )
-        return totals if is_total else f"const rows = await {query}.findMany({{ {where} }});"
+    is_total = _method(effect) in ("count", "exists", "aggregate", "countDocuments")
+    if model.orm in dialects():
+        return cure_for(model, "totals", key=key) * is_total or cure_for(model, "read", key=key)
     if model.orm == DJANGO:
         rows = f"{query}.filter({key}__in=keys, ...)"
         totals = f'totals = {rows}.values("{key}").annotate(total=Count("pk"))'
@@ -69,13 +70,10 @@ def _one_read(effect: Effect, model: Model | None, name: str) -> str:
 
 def _one_write(effect: Effect, model: Model | None, orm: str, name: str) -> str:
     method = _method(effect)
-    if model and orm == PRISMA:
-        client = query_of(model)
-        if method.startswith("create"):
-            return f"await {client}.createMany({{ data: rows }});"
-        if method.startswith("delete"):
-            return f"await {client}.deleteMany({{ where: {{ {_key(effect)}: {{ in: keys }} }} }});"
-        return f"await prisma.$transaction(rows.map((row) => {client}.{method}(...)));"
+    if model and orm in dialects():
+        kind = "create" if _CREATING.match(method) else "update"
+        kind = "delete" if _DELETING.search(method) else kind
+        return cure_for(model, kind, key=_key(effect), method=method)
     if orm == DJANGO and method in ("add", "remove"):
         return f"{COMMENT}one call of {method}(*rows)"
     if orm == DJANGO:

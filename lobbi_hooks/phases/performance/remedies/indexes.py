@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.model import DJANGO, Field
+from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Hit, Reasoning, Remedy, Thought
 from lobbi_hooks.core.sketching import KEPT, Swap, followed_by
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.languages.prisma import PRISMA
 from lobbi_hooks.languages.sql import Key
+from lobbi_hooks.phases.performance.remedies.js_cures import cure_for
 
 
 def with_remedy(hit: Hit, query: Site, field: Field, schema: Schema) -> Hit:
@@ -23,9 +23,10 @@ def _remedy(field: Field, schema: Schema) -> Remedy:
     model = next(owners, None)
     swaps: tuple[Swap, ...] = ()
     name = f"{model.name}.{field.name}" if model else f"{table}.{column}"
-    if PRISMA.claims(field.site.path):
-        name, sketch = f"{field.owner}.{field.name}", followed_by(f"@@index([{field.name}])")
-        step = f"Add the index to {field.owner}, then run `prisma migrate dev`."
+    if field.orm:
+        model, name = Model(name=field.owner, orm=field.orm, table=table), field.site.symbol
+        sketch = followed_by(cure_for(model, "index", key=field.name))
+        step = f"Add the index to {field.owner}, then {cure_for(model, 'migrate')}."
     elif model is None:
         statement = f"CREATE INDEX ix_{table}_{column} ON {table} ({column});"
         sketch = followed_by(statement, "In a new migration")

@@ -1,4 +1,6 @@
-"""What cures need to know of JavaScript: its names, Prisma's options and Node's async forms."""
+"""What cures need to know of JavaScript: its names, its ORMs' words and Node's async forms."""
+
+from string import Template
 
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Site
@@ -12,6 +14,7 @@ from lobbi_hooks.core.sketching import (
     call_swaps,
     under_comment,
 )
+from lobbi_hooks.models.orms import dialects
 
 _UNLIKE = ("existsSync", "execSync", "execFileSync", "spawnSync")
 """Their asynchronous forms give a result of another kind."""
@@ -24,8 +27,12 @@ def script_at(site: Site) -> str:
     return site.symbol if " " in site.symbol else f"{site.symbol}()"
 
 
-def client_of(model: Model) -> str:
-    return f"prisma.{accessor_of(model)}"
+def cure_for(model: Model, cure: str, **names: str) -> str:
+    """In the words of a script's ORM; empty if it has none for this."""
+    dialect = dialects().get(model.orm)
+    cures = dialect.orm.cures.items() if dialect else ()
+    text = next((words for kind, words in cures if kind == cure), "")
+    return Template(text).safe_substitute(model=model.name, table=accessor_of(model), **names)
 
 
 def unblocking(effect: Effect) -> Remedy:

@@ -1,12 +1,12 @@
 """How a remedy names the project's code."""
 
 from lobbi_hooks.analysis.program import Program, Site
-from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, Model
+from lobbi_hooks.analysis.schema.model import DJANGO, Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.sketching import Swap
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python.unit import MODULE_BODY
-from lobbi_hooks.phases.performance.remedies.js_cures import client_of, script_at
+from lobbi_hooks.phases.performance.remedies.js_cures import script_at
 
 
 def code_at(site: Site, program: Program) -> str:
@@ -24,8 +24,6 @@ def query_of(model: Model) -> str:
     """The start of a query of all its rows."""
     if model.orm == DJANGO:
         return f"{model.name}.{next(iter(model.managers), 'objects')}"
-    if model.orm == PRISMA:
-        return client_of(model)
     return f"select({model.name})"
 
 

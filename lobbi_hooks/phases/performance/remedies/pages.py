@@ -17,7 +17,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.languages import ir
-from lobbi_hooks.phases.performance.remedies.js_cures import adding_option
+from lobbi_hooks.phases.performance.remedies.js_cures import adding_option, cure_for
 from lobbi_hooks.phases.performance.remedies.naming import code_at, query_of
 from lobbi_hooks.project.project import Project
 
@@ -88,9 +88,9 @@ def _paging(sent: Sent, project: Project) -> Remedy:
 def _one_page(model: Model) -> tuple[str, tuple[Swap, ...]]:
     if model.orm == SQL:
         return under_comment(f"End the query of {model.name} with LIMIT and OFFSET."), ()
-    if model.orm == PRISMA:
-        comment = f"Give {query_of(model)}.findMany() a skip and a take."
-        return under_comment(comment), adding_option("skip: page * size, take: size")
+    if comment := cure_for(model, "page"):
+        option = adding_option("skip: page * size, take: size")
+        return under_comment(comment), option if model.orm == PRISMA else ()
     if model.orm == DJANGO:
         page, rows = "Paginator({}, 50).get_page(number)", query_of(model) + KEPT
         comment = f"Send {page.format('rows')} in place of all the {model.name} rows."

@@ -12,7 +12,7 @@ from lobbi_hooks.core.sketching import (
     under_comment,
 )
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.phases.performance.remedies.js_cures import adding_option
+from lobbi_hooks.phases.performance.remedies.js_cures import adding_option, cure_for
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
 from lobbi_hooks.phases.performance.remedies.pages import bound_of
 from lobbi_hooks.phases.performance.remedies.plain_models import described
@@ -35,7 +35,6 @@ _ENDINGS = {
         "first": ".limit(1)",
         "few": ".limit(size)",
     },
-    PRISMA: {"count": "count()", "test": "findFirst()", "first": "findFirst()", "few": "take"},
     SQL: {"count": "COUNT(*)", "test": "LIMIT 1", "first": "LIMIT 1", "few": "LIMIT"},
 }
 _LOCKING = ("select_for_update", "with_for_update")
@@ -52,7 +51,7 @@ def with_remedy(hit: Hit, waste: Waste, project: Project) -> Hit:
         swaps=_swaps(waste),
         place=None if site == waste.site else site.evidence("the query is built here"),
     )
-    if waste.need in ("count", "test") and model.orm not in (SQL, PRISMA):
+    if waste.need in ("count", "test") and model.orm in (DJANGO, SQLALCHEMY):
         remedy = _rewritable(remedy, waste, project)
     checks = ["Nothing else in the function uses these rows."]
     if waste.query.owner:
@@ -68,9 +67,10 @@ def with_remedy(hit: Hit, waste: Waste, project: Project) -> Hit:
 
 def _comment(waste: Waste) -> str:
     model, names = waste.query.row.model, listing(waste.names)
-    if ending := _ENDINGS[model.orm].get(waste.need):
+    ending = _ENDINGS.get(model.orm, {}).get(waste.need)
+    if waste.need in _ENDINGS[SQL] and (ending := ending or cure_for(model, waste.need)):
         return f"Keep the conditions of the {model.name} query, and ask with {ending}."
-    if waste.need == "sizes":
+    if waste.need == "sizes" and model.orm == PRISMA:
         return f"In place of {names}, include _count: {{ select: {{ {_selected(waste)} }} }}."
     verb = "Select only" if waste.need == "columns" else "Stop loading"
     return f"{verb} {names} in the {model.name} query."
@@ -86,7 +86,7 @@ def _swaps(waste: Waste) -> tuple[Swap, ...]:
         if waste.need == "columns":
             return adding_option(f"select: {{ {_selected(waste)} }}")
         return adding_option("take: 1") if waste.need in ("test", "first") else ()
-    if model.orm == SQL or waste.need not in ("columns", "prefetch"):
+    if model.orm not in (DJANGO, SQLALCHEMY) or waste.need not in ("columns", "prefetch"):
         return ()
     if model.orm == DJANGO:
         quoted = ", ".join(f'"{one}"' for one in names)
