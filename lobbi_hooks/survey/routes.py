@@ -29,7 +29,7 @@ def routes(subject: Subject) -> Iterator[EntryPoint]:
         if one.urls and one.symbol.path in own:
             place = one.symbol.path, one.defined.line
             found.append((*place, listing(one.urls), one.symbol.name, one.framework))
-    for script in project.once(JsHandlers).by_symbol.values():
+    for script in project.once(JsHandlers).with_static.values():
         defined = project.once(JsSymbols).definition(script.symbol)
         if defined and script.urls and script.symbol.path in own:
             verb = "" if script.method in ("all", "page", "use") else script.method.upper()

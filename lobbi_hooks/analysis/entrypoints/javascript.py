@@ -19,10 +19,13 @@ from lobbi_hooks.core.finding import digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.routes import (
     DECORATION,
+    FIELD,
+    GRAPHQL,
     HANDOVER,
     HOOK,
     METHODS,
     NEST,
+    PREFIX,
     TRPC,
     Route,
 )
@@ -57,9 +60,14 @@ def _name(key: str) -> str:
     return "" if "@" in key or key.isupper() or key in ("default", "handler", "load") else key
 
 
+def _is_layer(route: Route) -> bool:
+    """A field's resolver is reached only through a root's, which is the entry point."""
+    return bool(route.url) and route.method not in (DECORATION, PREFIX, FIELD)
+
+
 def js_entry_points(project: Project) -> list[EntryPoint]:
     routes = (route for one in project.facts(JS_ROUTING).values() for route in one.routes)
-    serves = any(one.method in METHODS for one in routes) or project.once(JsHandlers).by_symbol
+    serves = any(one.method in METHODS for one in routes) or project.once(JsHandlers).with_static
     has_forms = any("+page.server." in path for path in project.facts(JS_ROUTING))
     return list(_Linker(project).entry_points()) if serves or has_forms else []
 
@@ -98,9 +106,7 @@ class _Linker:
         for path, route in written:
             if route.method == DECORATION:
                 self._decorations[route.url] = path, route.chain
-        found = [
-            self._declared(path, route) for path, route in written if route.method != DECORATION
-        ]
+        found = [self._declared(*one) for one in written if _is_layer(one[1])]
         for path, one in routing.items():
             if path in structures and "use client" not in one.directives:
                 exports = exports_in(path, one, structures[path], self._handlers)
@@ -111,6 +117,13 @@ class _Linker:
         chain = tuple(one for step in route.chain for one in self._steps(path, step))
         if route.router == TRPC:
             return _Declared(path, route, "trpc", Symbol("", TRPC), chain, route.url.lstrip("/"))
+        if route.router == GRAPHQL:
+            # Nest's global guards stand before its resolvers too.
+            is_nests = any(one.startswith("@nestjs/") for one in route.chain)
+            app = Symbol("", NEST if is_nests else GRAPHQL)
+            return _Declared(path, route, "graphql", app, chain, route.url.lstrip("/"))
+        if (prefix := self._handlers.prefix_of(path, route)) != ANY and route.method in METHODS:
+            route = replace(route, url=prefix + route.url)
         router = (
             Symbol(path, route.scope) if route.scope else self._symbols.declared(path, route.router)
         )

@@ -33,7 +33,7 @@ def exports_in(
     for name, framework, method, urls in handlers.called_exports(path, routing):
         keys = filter(_FORM_ACTION.fullmatch, structure.definitions) if name == "load" else ()
         yield from (Export(key, framework, "post", urls[0], f":{key}") for key in keys)
-        reference = structure.exports.get(name, "")
+        reference = handlers.exported(path, name)
         handler = next(handlers.behind(path, reference), None)
         if method == "use":
             matched = routing.matched or urls

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from lobbi_hooks.analysis.graphs import reached_from
+from lobbi_hooks.analysis.graphs import reachable, reached_from
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS, JsHandlers
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
@@ -25,6 +25,7 @@ JS_CALL_FACTS = (*JS_HANDLER_FACTS, CALLEES)
 _BY_HAND = regex(
     r"""(^|/)(scripts?|bin|tools?|tooling|cli|commands|examples?|docs?|benchmarks?|seed(er)?s?
         |fixtures|extra|codemods?|\.\w+)/
+    | (^|/)([\w-]+[.-]seed(er)?s?|seed(er)?s?([._-][\w-]+)?|migrate|(pre|post)(install|build))\.\w+$
     | (^|/)([\w.-]*\.config|seed|cli|build|setup|[gG]ulpfile|Gruntfile|\.\w+rc)\.\w+$""",
     re.VERBOSE,
 )
@@ -55,6 +56,15 @@ class JsCalls:
         """The nearest request handler that runs it, if any does."""
         return self._served.get(function)
 
+    @cached_property
+    def _built(self) -> set[Symbol]:
+        """What a framework's build runs, and nothing else does."""
+        built = set(reachable(self._project.once(JsHandlers).run_by_build(), self.callees))
+        files = self._callees.items() if built else ()
+        others = {Symbol(path, key) for path, keys in files for key in keys} - built
+        return built.difference(reachable(others, self.callees))
+
     def is_command(self, function: Symbol) -> bool:
-        """Whether it belongs to a command or a build step that someone runs by hand."""
-        return _BY_HAND.search(function.path) is not None and function not in self._served
+        """Whether it belongs to a command that someone runs by hand, or to a build."""
+        is_aside = _BY_HAND.search(function.path) is not None or function in self._built
+        return is_aside and function not in self._served

@@ -81,7 +81,7 @@ class JsModules:
         """By importing file, as `ImportGraph` has them for Python."""
         return {
             path: [
-                Edge(path, target, one.line, one.end_line, one.at_load)
+                Edge(path, target, one.line, one.end_line, one.at_load and not one.is_forward)
                 for one in structure.imports
                 if (target := self.find(path, one.module)) and target != path
             ]

@@ -45,6 +45,7 @@ PAGE_WORDS = Extractor(name="page-words", language=VIEW, extract=js_words, retur
 _ASSET = regex(r"\.(svg|json|html|png|jpe?g|css|md|txt)$")
 _RESOLVER = regex(r"(^|\.)(Query|Mutation|Subscription)\.\w+$")
 _REQUESTS = ("req", "request")
+_WITHOUT_REQUEST = ("", "nest", "trpc", "graphql")
 
 
 class JsProgram(Program):
@@ -76,7 +77,7 @@ class JsProgram(Program):
         return (home, structures[home].exports[name]) if home else None
 
     def _handler(self, path: str, key: str) -> tuple[str, str, bool] | None:
-        found = self.project.once(JsHandlers).by_symbol.get(Symbol(path, key))
+        found = self.project.once(JsHandlers).with_static.get(Symbol(path, key))
         return (found.framework, found.method, found.is_action) if found else None
 
     def _table(self, table: str, field: str) -> str:
@@ -183,11 +184,12 @@ class JsProgram(Program):
         if (framework, method) == ("next", "page") and function.name != "getServerSideProps":
             return "page"
         names = [one for one in function.flow.parameters if one != function.receiver]
-        if framework not in ("", "nest") and names[:1] == [parameter.name]:
+        if framework not in _WITHOUT_REQUEST and names[:1] == [parameter.name]:
             return "request"
-        if _RESOLVER.search(function.routine.symbol) and names[1:2] == [parameter.name]:
+        is_resolver = framework == "graphql" or _RESOLVER.search(function.routine.symbol)
+        if is_resolver and names[1:2] == [parameter.name]:
             return "request.arguments"
-        is_named = name in _REQUESTS or (name and framework in ("", "nest"))
+        is_named = name in _REQUESTS or (name and framework in _WITHOUT_REQUEST)
         return f"parameter:{name}" if is_named else "context"
 
     def is_entry_point(self, function: Function) -> bool:

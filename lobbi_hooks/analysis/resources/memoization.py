@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.routes import opening_with
 from lobbi_hooks.languages.syntax_view import Call, Part, Store, SyntaxView, root_of
 from lobbi_hooks.languages.variable_values import SELVES, last_name
 from lobbi_hooks.models.loader import vocabulary
@@ -65,7 +66,8 @@ def keepers(code: SyntaxView) -> set[Part]:
         if _puts(code, one)
     }
     found |= {*_filling(code), *_handed_to_memoisers(code)}
-    return found - {None}
+    cached = set() if code.is_python else set(opening_with(code.parsed, "use cache"))
+    return (found | set(code.functions if None in cached else cached)) - {None}
 
 
 def _is_memoised(code: SyntaxView, function: Part) -> bool:

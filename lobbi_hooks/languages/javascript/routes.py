@@ -7,13 +7,16 @@ from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.names import imported_by
+from lobbi_hooks.languages.javascript.resolvers import ROOTS, resolvers_in
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
     FUNCTIONS,
     Node,
     arguments_of,
+    call_taking,
     called_name,
     callee_of,
     dotted,
@@ -37,6 +40,12 @@ _STEP_OPTIONS = ("onRequest", "preValidation", "preHandler", "handler")
 _COMPOUND = (*CALLS, "array", "spread_element", "object")
 _DEEPEST_STEP = 6
 _PROCEDURES = {"query": "get", "mutation": "post", "subscription": "get"}
+_RESOLVES = regex(
+    r"(?:@nestjs/graphql|type-graphql):"
+    r"(Query|Mutation|Subscription|Resolve(?:Field|Property|Reference)|FieldResolver)"
+)
+_STATIC = regex(r"dynamic=.(force-static|error).|prerender=true")
+_REVALIDATED = regex(r"revalidate=(false|[1-9][\d_]*)")
 _FOR_EVERY_CONTROLLER = ("useGlobalGuards", "forRoutes")
 
 
@@ -63,7 +72,10 @@ class Route(Struct, frozen=True, array_like=True):
 HOOK, HANDOVER, DECORATION = "hook", "handover", "decoration"
 """Middleware whose place among the routes is of no account; a call that hands the router to a
 function; and Fastify's `decorate`, whose `url` is the name that it gives."""
-NEST, TRPC = "@nestjs/common:", "@trpc/server:"
+FIELD, PREFIX = "field", "prefix"
+"""A resolver that runs for each item of its parent's; and what Nest puts before every URL, whose
+`chain` holds the URLs that are left out."""
+NEST, TRPC, GRAPHQL = "@nestjs/common:", "@trpc/server:", "graphql:"
 
 
 class Routing(Struct, frozen=True, array_like=True):
@@ -76,14 +88,17 @@ class Routing(Struct, frozen=True, array_like=True):
     """The keys of the functions that open with `use server`."""
     matched: tuple[str, ...] = ()
     """The `matcher` of Next's middleware."""
+    is_static: bool = False
+    """Its page or route is rendered in the build, and not for each request."""
 
 
 def routing_of(script: Script) -> Routing:
     calls = script.tree.nodes("call_expression")
     routes = [route for call in calls if (route := _route(script, call))]
     routes += (route for call in calls for route in _beside_routes(script, call))
-    if "@nestjs/" in script.text:
+    if "@nestjs/" in script.text or "type-graphql" in script.text:
         routes += (*_controlled(script), *_provided(script))
+    routes += (_resolver(script, *one) for one in resolvers_in(script))
     functions = filter(takes_request, script.tree.nodes(*FUNCTIONS))
     opening = script.tree.root.of_kind("expression_statement")[:2]
     said = [text_of(child) for statement in opening for child in statement.children]
@@ -91,9 +106,21 @@ def routing_of(script: Script) -> Routing:
         tuple(routes),
         tuple(map(script.naming.key, functions)),
         tuple(one for one in ("use client", "use server") if one in said),
-        tuple(map(script.naming.key, _actions(script))) if "use server" in script.text else (),
+        tuple(script.naming.key(one) for one in opening_with(script, "use server") if one),
         tuple(_matched(script)) if "matcher" in script.text else (),
+        _is_static(script),
     )
+
+
+def _is_static(script: Script) -> bool:
+    """`revalidate` makes a route static only if it reads nothing of the request."""
+    named = filter(None, map(script.bindings.at_top, ("dynamic", "prerender", "revalidate")))
+    settings = [f"{one.name}={one.value.text}" for one in named if one.value]
+    if any(map(_REVALIDATED.fullmatch, settings)) and "force-dynamic" not in script.text:
+        handler = script.bindings.at_top("GET")
+        if handler and handler.value and handler.value.kind in FUNCTIONS:
+            return not parameters_of(handler.value) and "next/headers" not in script.text
+    return any(map(_STATIC.fullmatch, settings))
 
 
 def _matched(script: Script) -> Iterator[str]:
@@ -105,11 +132,12 @@ def _matched(script: Script) -> Iterator[str]:
         )
 
 
-def _actions(script: Script) -> Iterator[Node]:
-    for text in script.tree.nodes("string"):
+def opening_with(script: Script, directive: str) -> Iterator[Node | None]:
+    """The functions that state the directive; None stands for the file."""
+    for text in script.tree.nodes("string") if directive in script.text else ():
         is_directive = text.parent is not None and text.parent.kind == "expression_statement"
-        if is_directive and text_of(text) == "use server" and (function := function_of(text)):
-            yield function
+        if is_directive and (text_of(text) or "").partition(":")[0] == directive:
+            yield function_of(text)
 
 
 def takes_request(function: Node) -> bool:
@@ -220,19 +248,51 @@ def _added(script: Script, call: Node, receiver: Node, name: str) -> Route | Non
         steps = given if name != "forRoutes" else [a for one in applied for a in arguments_of(one)]
         route = _declared(script, call, receiver, HOOK, steps)
         return replace(route, router=NEST, scope="", url=ANY if name == "forRoutes" else "/")
-    is_procedure = name in _PROCEDURES and "procedure" in dotted(receiver).lower()
+    if name == "setGlobalPrefix":
+        return _prefix(script, call)
+    is_procedure = name in _PROCEDURES and _builds_procedure(call, receiver)
     return _procedure(script, call, receiver, _PROCEDURES[name]) if is_procedure else None
+
+
+def _prefix(script: Script, call: Node) -> Route:
+    """It is unknown if it is computed, or if a version may stand between it and the route."""
+    given = arguments_of(call)
+    text = text_of(script.bindings.value_of(given[0]))
+    url = ANY if text is None or "enableVersioning" in script.text else url_pattern(text)
+    listed = (script.bindings.value_of(one) for one in _options(given, "exclude"))
+    paths = (properties_of(one).get("path", one) for held in listed for one in held.children)
+    excluded = map(url_pattern, filter(None, map(text_of, paths)))
+    return Route(NEST, PREFIX, url, (), call.line, chain=tuple(excluded))
+
+
+def _builds_procedure(call: Node, builder: Node) -> bool:
+    """The builder is named so, or the resolver is written out in a router or takes tRPC's `ctx`."""
+    resolver = arguments_of(call)[0]
+    if resolver.kind not in FUNCTIONS or "procedure" in dotted(builder).lower():
+        return "procedure" in dotted(builder).lower() or ".input()" in dotted(builder)
+    taken = {path[0] for one in parameters_of(resolver)[:1] for _, path in names_in(one) if path}
+    router = call.parent and call.parent.parent and call_taking(call.parent.parent)
+    is_routed = router and called_name(router).lower().endswith("router")
+    return bool(is_routed or taken & {"ctx", "input"})
 
 
 def _procedure(script: Script, call: Node, builder: Node, method: str) -> Route:
     """tRPC's `remove: userProcedure.use(guard).input(schema).mutation(resolver)`."""
     steps = arguments_of(call)[:1]
+    handlers = tuple(filter(None, map(script.references.of, _functions(script, steps[0]))))
     while inner := method_of(builder):
         steps[:0] = arguments_of(builder) if inner[1] == "use" else []
         builder = inner[0]
     holder = call.parent and (call.parent.child("key") or call.parent.child("name"))
     route = _declared(script, call, builder, method, [builder, *steps])
-    return replace(route, router=TRPC, scope="", url=url_pattern(dotted(holder)))
+    return replace(route, router=TRPC, scope="", url=url_pattern(dotted(holder)), handlers=handlers)
+
+
+def _resolver(script: Script, parent: str, name: str, value: Node) -> Route:
+    """Without a name, the value is an object of resolvers."""
+    handlers = tuple(filter(None, map(script.references.of, _functions(script, value))))
+    method, chain = ROOTS.get(parent, FIELD), tuple(_chain(script, value))
+    return Route(GRAPHQL, method, name and url_pattern(name), handlers, value.line, chain=chain)
 
 
 def _options(given: list[Node], name: str) -> list[Node]:
@@ -263,17 +323,30 @@ def _functions(script: Script, argument: Node) -> Iterator[Node]:
 
 
 def _controlled(script: Script) -> Iterator[Route]:
-    """NestJS's `@Get(":id")` in a class under `@Controller("orders")`."""
+    """NestJS's `@Get(":id")` in a class under `@Controller("orders")`, and decorated resolvers."""
     for body in script.tree.nodes("class_body"):
         holders = [one for one in (body.parent, body.parent and body.parent.parent) if one]
         shared = [one.children[0] for holder in holders for one in holder.of_kind("decorator")]
         prefix = next((url for name, url, _ in _marks(script, shared) if name == "controller"), "")
         for method, own in _decorated(body):
             handler = f":{script.naming.key(method)}"
-            for name, url, call in (one for one in _marks(script, own) if one[0] in METHODS):
+            for router, verb, url, call in _served(script, method, own, shared):
                 steps = (one for step in (*shared, *own) for one in _chain(script, step))
                 whole, chain = url_pattern(f"{prefix}/{url}"), (*steps, handler)
-                yield Route(NEST, name, whole, (handler,), call.line, chain=chain)
+                yield Route(router, verb, whole, (handler,), call.line, chain=chain)
+
+
+def _served(
+    script: Script, method: Node, own: list[Node], shared: list[Node]
+) -> Iterator[tuple[str, str, str, Node]]:
+    """What a method's decorators make of it. `@Resolver("Query")` makes fields into roots."""
+    yield from ((NEST, *one) for one in _marks(script, own) if one[0] in METHODS)
+    for call in own:
+        if found := _RESOLVES.fullmatch(script.names.of(callee_of(call)) or ""):
+            typed = (one for one in (*own, *shared) if called_name(one) == "Resolver")
+            parents = [found[1], *(text_of(its) for one in typed for its in arguments_of(one))]
+            verb = next((ROOTS[one] for one in parents if one in ROOTS), FIELD)
+            yield GRAPHQL, verb, dotted(method.child("name")), call
 
 
 def _decorated(body: Node) -> Iterator[tuple[Node, list[Node]]]:

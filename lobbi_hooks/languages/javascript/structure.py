@@ -16,6 +16,8 @@ from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
     Node,
     arguments_of,
+    call_taking,
+    called_name,
     dotted,
     function_of,
     key_of,
@@ -33,6 +35,8 @@ class Import(Struct, frozen=True, array_like=True):
     end_line: int
     at_load: bool
     """It runs when the script loads: not in a function, on demand, or only for types."""
+    is_forward: bool = False
+    """A library asks for it later, as for the other side of a relation: `() => Order`."""
 
 
 class Defined(Struct, frozen=True, array_like=True):
@@ -87,9 +91,8 @@ def _imports(script: Script) -> Iterator[Import]:
     for statement in script.tree.nodes("import_statement", "export_statement"):
         holder = next(iter(statement.of_kind("import_require_clause")), statement)
         if module := text_of(holder.child("source")):
-            yield Import(
-                bare_specifier(module), statement.line, statement.end_line, _runs(script, statement)
-            )
+            lines, is_forward = (statement.line, statement.end_line), _is_forward(script, statement)
+            yield Import(bare_specifier(module), *lines, _runs(script, statement), is_forward)
     for call in script.tree.nodes("call_expression"):
         if module := imported_by(call):
             at_load = dotted(call) == "require()" and function_of(call) is None
@@ -116,6 +119,22 @@ def _runs(script: Script, statement: Node) -> bool:
     uses = (use for binding in bindings for use in script.bindings.uses(binding))
     only_types = ("type_query", "nested_type_identifier", "import_statement")
     return not names or any(use.enclosing(*only_types) is None for use in uses)
+
+
+def _is_forward(script: Script, statement: Node) -> bool:
+    """A relation's thunk names it, and nothing reads it while the file loads."""
+    if not script.tree.nodes("decorator") and ".references(" not in script.text:
+        return False
+    bindings = filter(None, map(script.bindings.of, script.tree.within(statement, "identifier")))
+    uses = (use for one in bindings for use in script.bindings.uses(one))
+    around = [function_of(use) for use in uses if not use.enclosing("type_query")]
+    return all(around) and any(_is_thunk(one) for one in around if one)
+
+
+def _is_thunk(function: Node) -> bool:
+    """As in `@ManyToOne(() => Order)`, or Drizzle's `references(() => orders.id)`."""
+    call = call_taking(function)
+    return bool(function.enclosing("decorator") or (call and called_name(call) == "references"))
 
 
 def exports_of(script: Script) -> Iterator[tuple[str, str | None]]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis import libraries
 from lobbi_hooks.analysis.execution_context import ExecutionContext, Frequency
+from lobbi_hooks.analysis.javascript.calls import JsCalls
 from lobbi_hooks.analysis.lazy_initialization import fills_memo
 from lobbi_hooks.analysis.lifecycle import Lifecycle
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
@@ -45,7 +46,15 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for effect in filterfalse(program_effects.seen.may_be_loaded, program_effects.seen.stalls):
         effects = by_line[effect.first_site.path, effect.first_site.line]
         effects.insert(0 if effects and effect.outranks(effects[0]) else len(effects), effect)
-    return (with_remedy(_hit(one[0], project), one, project) for one in by_line.values())
+    kept = (one for place, one in by_line.items() if not _is_js_command(project, *place))
+    return (with_remedy(_hit(one[0], project), one, project) for one in kept)
+
+
+def _is_js_command(project: Project, path: str, line: int) -> bool:
+    """Synchronous calls are the usual style of a script or a build, whose loop serves nobody."""
+    if not JAVASCRIPT.claims(path):
+        return False
+    return project.once(JsCalls).is_command(project.once(ExecutionContext).function_at(path, line))
 
 
 def _hit(effect: Effect, project: Project) -> Hit:

@@ -26,12 +26,14 @@ CHECKS = {
     UNKNOWN: "guard",
 }
 DOUBTFUL = 0.5
+BY_NAME = ("trpc", "graphql")
+"""The frameworks whose entry points have names, and no URLs of their own."""
 _WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])")
 
 
 def title(entry: EntryPoint) -> str:
     route = entry.route.removeprefix("{}")
-    if entry.name and (entry.path.endswith(".py") or entry.framework == "trpc" or not route):
+    if entry.name and (entry.path.endswith(".py") or entry.framework in BY_NAME or not route):
         return f"{entry.name}()"
     verbs = "/".join(entry.methods).upper() or "The handler of"
     return f"{verbs} {route}" if route else "A handler"
@@ -43,7 +45,9 @@ def is_public_by_name(entry: EntryPoint) -> bool:
     if entry.methods == ("delete",) and has_id:
         return False
     # Where no URL says what a handler is for, its file does.
-    file = " ".join(_WORD.findall(entry.path)[-3:]) * (entry.framework == "trpc" or not entry.route)
+    file = " ".join(_WORD.findall(entry.path)[-3:]) * (
+        entry.framework in BY_NAME or not entry.route
+    )
     words = f"{file} {words_of(entry)}".lower().strip()
     is_sign_up = entry.methods == ("post",) and is_named("sign_up", words, anywhere=True)
     return is_sign_up or is_named("public_route", words, anywhere=True)

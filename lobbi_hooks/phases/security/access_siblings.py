@@ -35,7 +35,7 @@ class _Gap(Struct, frozen=True):
 
 
 def _resource(entry: EntryPoint) -> str:
-    segments = () if entry.framework == "trpc" else entry.route.split("/")
+    segments = () if entry.framework in gaps.BY_NAME else entry.route.split("/")
     return next((one.removesuffix("s") for one in segments if not _NO_RESOURCE.fullmatch(one)), "")
 
 

@@ -30,7 +30,7 @@ _NOT_ENDPOINTS = ("use", "page", "")
 
 def critical_scripts(project: Project) -> dict[str, Critical]:
     served: dict[str, list[JsHandler]] = defaultdict(list)
-    for symbol, handler in project.once(JsHandlers).by_symbol.items():
+    for symbol, handler in project.once(JsHandlers).with_static.items():
         if handler.method not in _NOT_ENDPOINTS:
             served[symbol.path].append(handler)
     found = {}

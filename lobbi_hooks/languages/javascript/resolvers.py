@@ -1,0 +1,70 @@
+"""GraphQL resolvers that are written as objects: resolver maps, and graphql-js's fields."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.javascript.naming import own_name
+from lobbi_hooks.languages.javascript.script import Script
+from lobbi_hooks.languages.javascript.tree import (
+    Node,
+    arguments_of,
+    called_name,
+    dotted,
+    properties_of,
+    text_of,
+)
+
+ROOTS = {"Query": "get", "Mutation": "post", "Subscription": "get"}
+"""The types whose fields run once for a request, each with the method that it is like."""
+_MENTION = regex(r"[rR]esolve|\b(Query|Mutation|Subscription)\s*[:,]")
+_TYPE = regex(r"[A-Z]\w*[a-z]\w*")
+_GENERATED_TYPE = regex(r"\b([A-Z]\w*?)(?:Relation)?Resolvers\b(?!\[)")
+_ROOT = regex("|".join(ROOTS))
+_SCALAR = frozenset({"serialize", "parseValue", "parseLiteral"})
+Resolver = tuple[str, str, Node]
+"""The parent type, the field, and its value. With no field, that is an object in another file."""
+
+
+def resolvers_in(script: Script) -> Iterator[Resolver]:
+    for node in script.tree.nodes("object") if _MENTION.search(script.text) else ():
+        members = properties_of(node)
+        annotation = node.parent and node.parent.child("type")
+        written = annotation.text if annotation else ""
+        if "resolve" in members and "type" in members and "GraphQL" in script.text:
+            yield _owner(node), own_name(node).rpartition(".")[2] or "resolve", members["resolve"]
+        elif _is_map(node, members, written):
+            for parent in filter(_TYPE.fullmatch, members):
+                yield from _fields(script, parent, members[parent])
+        elif typed := _GENERATED_TYPE.search(written):
+            yield from _fields(script, typed[1], node)
+
+
+def _is_map(node: Node, members: dict[str, Node], annotation: str) -> bool:
+    types = [name for name in members if _TYPE.fullmatch(name)]
+    if not types or any(one.kind in ("string", "number") for one in members.values()):
+        return False
+    is_named = "resolver" in f"{own_name(node)} {annotation}".lower()
+    # `Subscription` is as often a table, and Apollo's client has policies by type.
+    has_roots = "Query" in types or "Mutation" in types
+    return is_named or (has_roots and "typePolicies" not in own_name(node))
+
+
+def _fields(script: Script, parent: str, holder: Node) -> Iterator[Resolver]:
+    value = script.bindings.value_of(holder)
+    if value.kind != "object":
+        yield from [(parent, "", holder)] if dotted(holder) and "(" not in dotted(value) else ()
+        return
+    for name, one in properties_of(value).items():
+        if name not in _SCALAR and name != "__resolveType":
+            options = properties_of(one)
+            yield parent, name, options.get("subscribe") or options.get("resolve") or one
+    spread = (inner for one in value.of_kind("spread_element") for inner in one.children)
+    yield from ((parent, "", one) for one in spread)
+
+
+def _owner(field: Node) -> str:
+    """Its `GraphQLObjectType`. A field that is declared apart from any is most often a root's."""
+    made = (one for one in field.ancestors() if called_name(one) == "GraphQLObjectType")
+    names = (properties_of(one).get("name") for call in made for one in arguments_of(call))
+    name = next(filter(None, map(text_of, names)), "Query")
+    return root[0] if (root := _ROOT.search(name)) else name
