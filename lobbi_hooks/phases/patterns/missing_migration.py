@@ -14,6 +14,7 @@ from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
+from lobbi_hooks.core.sketching import under_comment
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.unit import Variable
@@ -197,13 +198,14 @@ class _App:
     def _hit(self, model: Symbol, field: str, place: Evidence) -> Hit:
         what = f"{model.name}.{field}" if field else f"the table of {model.name}"
         identity = digest(self._label, model.name, field)
+        action = f"Run `manage.py makemigrations {self._label}` and commit its new file"
         return Hit(
             f"No migration of {self._label} creates {what}, so queries that need it fail.",
             place.path,
             place.line,
             place.end_line,
             Anchor(identity, identity, model.name),
-            remedy=Remedy("Run `manage.py makemigrations` and commit the file that it writes"),
+            remedy=Remedy(action, under_comment(f"{action}.")),
             tables=(model.name,),
         )
 
