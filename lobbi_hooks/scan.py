@@ -143,15 +143,11 @@ def _judged_under(
         return Comparison(today, partial(exists, project), before, in_force)
 
     comparison = compare(judgement, bases)
-    points = comparison.scores.points
     asked = options.phases or registry.phases
     decide = gate_on_thresholds if options.thresholds_only else gate
     verdict = decide(comparison, config, options.fail_under)
     report = Report(
-        findings=tuple(
-            replace(one, points=points.get(one.id, 0.0), new=comparison.is_new(one))
-            for one in judgement.findings
-        ),
+        findings=comparison.findings,
         scores=comparison.scores,
         verdict=with_packages(verdict, [judgement, *bases], config, compare),
         judgement=judgement,

@@ -194,7 +194,10 @@ class InterpreterRoots:
             if isinstance(part, Query):
                 self._seen.sent.append(Sent(site, part, "paginate it"))
         for effect in frame.effects:
-            if effect.kind == "listing" and effect.query:
+            origin = effect.query.row.origin if effect.query else None
+            # A tag's own list, such as a menu, is nothing that this view could paginate.
+            is_a_tags = origin is not None and "templatetags/" in origin.path
+            if effect.kind == "listing" and effect.query and not is_a_tags:
                 self._seen.sent.append(Sent(site, effect.query, "paginate it", effect.site))
 
 

@@ -2,10 +2,13 @@
 
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
 _RECEIVERS = {"self", "cls"}
+_STORES = regex(r"(?i)session|db|repo|client|objects|query")
+"""Their `get` is itself a look-up in the database."""
 
 
 def fills_memo(program: Program, site: Site, *, by_key: bool) -> bool:
@@ -26,6 +29,38 @@ def fills_memo(program: Program, site: Site, *, by_key: bool) -> bool:
         for branch in ir.parts_in(body, ir.Branch)
         if branch.line <= site.line and kept & _names_in(branch.test)
     )
+
+
+def is_behind_cache(program: Program, site: Site) -> bool:
+    """Whether its function first looks for the answer in something that outlives the call."""
+    routine = program.routine(Symbol(site.path, site.symbol))
+    body = program.nodes(routine.body) if routine else ()
+    hits = {
+        one.target.name
+        for one in ir.parts_in(body, ir.Assign)
+        if isinstance(one.target, ir.Local) and _looked_into(one.value)
+    }
+    for branch in (one for one in ir.parts_in(body, ir.Branch) if one.line <= site.line):
+        tested, inside = _names_in(branch.test), ir.calls_in(branch.then)
+        match branch.then[-1:]:
+            case (ir.Leave("return", value, line),) if line < site.line:
+                if _looked_into(value) in tested or hits & tested & _names_in(value):
+                    return True
+        refilled = {ir.last_name(one.target) for one in ir.parts_in(branch.then, ir.Assign)}
+        if hits & tested & refilled and any(one.line == site.line for one in inside):
+            return True
+    return False
+
+
+def _looked_into(node: Node) -> str:
+    """`known` for `self.known[key]` and `known.get(key)`, unless it is a local variable."""
+    match node:
+        case ir.Operation("index", (holder, _)) | ir.Call(ir.Attribute(holder, "get"), (_, *_)):
+            is_own = isinstance(holder, ir.Attribute) and ir.last_name(holder.owner) in _RECEIVERS
+            name = ir.last_name(holder)
+            is_kept = is_own or isinstance(holder, ir.Global) or "cache" in name.lower()
+            return name if is_kept and not _STORES.search(name) else ""
+    return ""
 
 
 def _fills(branch: ir.Branch, line: int) -> bool:

@@ -47,7 +47,7 @@ def fix(options: argparse.Namespace) -> int:
         return None if is_inside(path) else f"only {options.path} may be changed"
 
     planner = Planner(head, rules, partial(_rescan, head, report, options, registry))
-    plan = planner.plan(report.findings, is_wanted, bar)
+    plan = planner.plan(report.judgement.findings, is_wanted, bar)
     for file in report.judgement.skipped:
         if file.scored and is_inside(file.path):
             say_aside(skipped_line(file))
@@ -81,7 +81,7 @@ def _rescan(
 ) -> Sequence[Finding]:
     edited = Revisions(EditedSnapshot(head, files))
     narrowed = argparse.Namespace(**vars(options) | {"phase": phases})
-    findings = run_scan(edited, narrowed, registry, use_baseline=False).findings
+    findings = run_scan(edited, narrowed, registry, use_baseline=False).judgement.findings
     old = old_among(findings, [Past.of(first.judgement)], None, lambda path, _: path in head)
     return [replace(one, new=one.id not in old) for one in findings]
 

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
+from lobbi_hooks.core.causes import as_one, by_cause, cause_of
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.history import Exists, Past, old_among
 from lobbi_hooks.core.judgement import Crash, Judgement, Skipped
@@ -19,24 +22,31 @@ class Comparison:
         bases: Sequence[Judgement] = (),
         baseline: Past | None = None,
     ) -> None:
-        self.head = head
-        self.bases = bases
         self.baseline = baseline
         self._exists = exists
         self._base_pasts = [Past.of(base) for base in bases]
         self._pasts = [*self._base_pasts, *([baseline] if baseline else [])]
         # A base knows better whether the flow into an accepted call was there before.
         accepted = baseline.carried_over(head) if baseline and not bases else baseline
-        self._old = old_among(head.findings, self._base_pasts, accepted, exists)
-        self.scores = score(head.phases, head.findings)
-        self.base_scores = [score(base.phases, base.findings) for base in bases]
+        old = old_among(head.findings, self._base_pasts, accepted, exists)
+        self.by_place = (head, *bases)
+        """The judgements as they were given. `head` and `bases` have one finding for a cause."""
+        self.head, *self.bases = map(_one_for_each_cause, (head, *bases))
+        self.scores = score(head.phases, self.head.findings)
+        self.base_scores = [score(base.phases, base.findings) for base in self.bases]
+        self.findings = tuple(
+            replace(as_one(group, old), points=self.scores.points.get(group[0].id, 0.0))
+            for group in by_cause(head.findings)
+        )
+        """As they are reported."""
+        self._new_causes = {cause_of(one) for one in self.findings if one.new}
 
     @property
     def has_past(self) -> bool:
         return bool(self._pasts)
 
     def is_new(self, finding: Finding) -> bool:
-        return finding.id not in self._old
+        return cause_of(finding) in self._new_causes
 
     def is_on_trial(self, finding: Finding) -> bool:
         """The baseline is older than its rule, and no base shows it to be new: it annotates."""
@@ -102,6 +112,10 @@ class Comparison:
             inherited = old_among(self.head.findings, self._base_pasts, None, self._exists)
             return any(one.id not in inherited for one in now)
         return True
+
+
+def _one_for_each_cause(judgement: Judgement) -> Judgement:
+    return replace(judgement, findings=tuple(group[0] for group in by_cause(judgement.findings)))
 
 
 def _weight(findings: Iterable[Finding]) -> float:

@@ -141,6 +141,8 @@ class Hit(Struct, frozen=True, array_like=True):
     """Those of the rule's standards that it falls under, if only some."""
     merged: tuple[tuple[str, Anchor], ...] = ()
     """The rule and anchor of each finding that it absorbed."""
+    cause: str = ""
+    """The hits of a rule that have the same one are reported as one finding."""
 
 
 class Confirmation(Struct, frozen=True):
@@ -184,6 +186,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Those of the rule's standards that it falls under, if only some."""
     merged: tuple[tuple[str, Anchor], ...] = ()
     """The rule and anchor of each finding that it absorbed."""
+    cause: str = ""
 
     @property
     def weight(self) -> float:

@@ -46,7 +46,7 @@ def gate(comparison: Comparison, config: Config, fail_under: float | None = None
     failing = []
     breaches = []
     if comparison.has_past or not thresholds:
-        failing = [one for one in comparison.head.findings if _fails(one, comparison, config)]
+        failing = [one for one in comparison.findings if _fails(one, comparison, config)]
     else:
         unchecked = "nothing was checked for being new: there is no base and no baseline"
         breaches.append(_Breach(unchecked, fails=False))

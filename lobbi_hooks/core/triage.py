@@ -191,4 +191,5 @@ def _rated(rule: Rule, hit: Hit, impact: int, config: Config) -> Finding:
         reasoning=hit.reasoning,
         standards=hit.standards,
         merged=hit.merged,
+        cause=hit.cause,
     )

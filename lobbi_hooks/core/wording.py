@@ -20,3 +20,8 @@ def opening(label: str) -> str:
 
 def words(names: str) -> frozenset[str]:
     return frozenset(names.split())
+
+
+def with_reason(message: str, reason: str) -> str:
+    """With why its impact is low, if it is."""
+    return f"{message} Minor: {reason}." if reason else message

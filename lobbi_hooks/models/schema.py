@@ -225,6 +225,8 @@ class CallRow(Row, frozen=True):
     waits_for: Wait = "other"
     lazy: bool = False
     """It does its work as its result is iterated."""
+    brief: bool = False
+    """It waits so little, as a rule, that it only annotates."""
     many: bool = False
     """It `gives` a collection of them."""
     query: Step | None = None

@@ -65,7 +65,9 @@ def assert_found_as_marked(project, sample):
         for words in line.split("#!")[1:]
     )
     report = project.write(files).scan("performance", use_cache=False)
-    found = sorted((f.path, f.line, f.message) for f in report.findings if f.rule == "n-plus-one")
+    found = sorted(
+        (f.path, f.line, f.message) for f in report.judgement.findings if f.rule == "n-plus-one"
+    )
     assert [one[:2] for one in found] == [one[:2] for one in marked], found
     for (*_, message), (*_, words) in zip(found, marked, strict=True):
         assert words in message

@@ -88,10 +88,13 @@ class Sandbox:
         return [one for one in report.findings if one.rule == rule]
 
     def flagged(self, rule, files=None):
-        """The stripped text of the line on which each of a rule's findings starts."""
+        """The stripped first line of each place that a rule finds, whatever causes they share."""
+        report = self.write(files or {}).scan(use_cache=False)
+        assert rule in report.rules
         return [
             self.read(one.path).split("\n")[one.line - 1].strip()
-            for one in self.findings(rule, files)
+            for one in report.judgement.findings
+            if one.rule == rule
         ]
 
     def found(self, phase, rule, files):

@@ -13,10 +13,10 @@ from pathlib import Path
 
 
 def stalls(project, source, others=None):
-    """The findings for a module, which needs none of the usual imports."""
+    """Each place that blocks in a module, which needs none of the usual imports."""
     project.write({"app/main.py": IMPORTS + dedent(source), **(others or {})})
     report = project.scan("performance", use_cache=False)
-    return [one for one in report.findings if one.rule == "blocking-in-async"]
+    return [one for one in report.judgement.findings if one.rule == "blocking-in-async"]
 
 
 def reported_and_marked(project, source, others=None):

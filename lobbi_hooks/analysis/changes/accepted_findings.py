@@ -23,13 +23,13 @@ from lobbi_hooks.project.snapshot import Snapshot
 
 def longer_baseline(project: Project, today: Comparison, old: Past | None) -> Iterator[Loosening]:
     """One that is written again after a refactor is no longer, and accepts nothing new."""
-    head, is_there = today.head, partial(exists, project)
-    before, alone = Comparison(head, is_there, (), old), Comparison(head, is_there, today.bases)
+    (head, *bases), is_there = today.by_place, partial(exists, project)
+    before, alone = Comparison(head, is_there, (), old), Comparison(head, is_there, bases)
     accepted = Comparison(head, is_there, (), today.baseline)
     hides = [
-        replace(one, new=alone.is_new(one))
-        for one in head.findings
-        if not accepted.is_new(one) and (alone.is_new(one) or before.is_new(one))
+        one
+        for one in alone.findings
+        if not accepted.is_new(one) and (one.new or before.is_new(one))
     ]
     then, now = (
         sum(one.rule in head.rules for one in past.findings) + len(past.skipped) if past else 0
@@ -51,7 +51,7 @@ def new_suppressions(
         return
     head, *before = map(_as_if_reported, (today.head, *today.bases))
     silenced = Comparison(head, partial(exists, project), before)
-    reported = [replace(base, findings=(*base.findings, *base.silenced)) for base in today.bases]
+    reported = [replace(one, findings=(*one.findings, *one.silenced)) for one in today.by_place[1:]]
     any_way = Comparison(head, partial(exists, project), reported)
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for numbered, finding in zip(head.findings, today.head.silenced, strict=True):

@@ -76,8 +76,10 @@ def _filtered(frame: Frame, view: Instance, queryset: Value, site: Site) -> Valu
 
 def _show(frame: Frame, view: Instance, site: Site, *, many: bool) -> Value:
     if many:
-        shown = frame.send(view, "filter_queryset", site, frame.send(view, "get_queryset", site))
-        if (listed := source_of(shown)) and not _pages(frame, view):
+        is_paged = _pages(frame, view)
+        everything = views.listed_by(frame, view, site, is_paged=is_paged)
+        shown = frame.send(view, "filter_queryset", site, everything)
+        if (listed := source_of(shown)) and not is_paged:
             frame.machine.seen.sent.append(
                 Sent(site, listed, "give the view a pagination class with a page size")
             )

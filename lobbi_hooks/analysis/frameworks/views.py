@@ -180,10 +180,24 @@ def serve(frame: Frame, view: Instance, site: Site) -> None:
         is_own = frame.machine.program.members(view.symbol, getter)
         data = frame.send(view, getter if is_own else "get_queryset", site)
         frame.call(table, Arguments(site, (setting(frame, view, "table_data") or data,)))
-    if _is(frame.machine.program, view, ("ListView",)) and not _pages(frame, view):
-        listed = source_of(frame.send(view, "get_queryset", site))
-        if listed and not frame.machine.program.members(view.symbol, "get"):
+    if _is(frame.machine.program, view, ("ListView",)):
+        is_paged = _pages(frame, view)
+        listed = source_of(listed_by(frame, view, site, is_paged=is_paged))
+        if listed and not is_paged and not frame.machine.program.members(view.symbol, "get"):
             frame.machine.seen.sent.append(Sent(site, listed, "set paginate_by"))
+
+
+def listed_by(frame: Frame, view: Instance, site: Site, *, is_paged: bool) -> Value:
+    """What `get_queryset()` gives. If that loads those rows itself, pagination saves nothing."""
+    start = len(frame.effects)
+    listed = frame.send(view, "get_queryset", site)
+    source = source_of(listed) if is_paged else None
+    for effect in frame.effects[start:] if source else ():
+        query = effect.query if effect.what.startswith(rows.ALL_ROWS) else None
+        if source and query and query.row.model is source.row.model and not query.is_plain:
+            advice = "do that work in the query, or for the rows of one page"
+            frame.machine.seen.sent.append(Sent(site, query, advice, walk=effect.site))
+    return listed
 
 
 def set_up_in_urls(frame: Frame) -> Iterator[tuple[Instance, Site]]:

@@ -112,7 +112,12 @@ class Effects:
             return None
         site = self.site(function, call.line, call.end_line)
         return Effect(
-            kind="block", site=site, what=f"{name}()", blocks=row.waits_for, model_row=row.origin
+            kind="block",
+            site=site,
+            what=f"{name}()",
+            blocks=row.waits_for,
+            model_row=row.origin,
+            is_brief=row.brief,
         )
 
     def _modelled(self, path: str, reference: str | None) -> Iterator[tuple[str, CallRow]]:
@@ -136,5 +141,6 @@ class Effects:
 
 
 def _remoteness(effect: Effect) -> tuple[bool, int, int]:
-    is_minor = effect.blocks == STAT or bool(effect.query and effect.query.limit is not None)
+    is_quick = effect.blocks == STAT or effect.is_brief
+    is_minor = is_quick or bool(effect.query and effect.query.limit is not None)
     return is_minor, effect.guards, len(effect.chain)

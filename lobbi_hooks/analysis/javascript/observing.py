@@ -134,5 +134,5 @@ def _only_counted(query: Query, request: Request, need: Need) -> tuple[str, ...]
 
 def _as_one(effects: list[Effect]) -> Effect:
     """Where no request is seen to wait, a function's first real wait stands for them all."""
-    main = min(effects, key=lambda one: one.blocks == STAT)
+    main = min(effects, key=lambda one: (one.blocks == STAT, one.is_brief))
     return replace(main, alike=tuple(one.first_site for one in effects if one is not main))

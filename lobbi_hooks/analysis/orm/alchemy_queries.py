@@ -134,7 +134,8 @@ def _by_foreign_key(near: tuple[Model, ...], other: Model, site: Site) -> tuple[
 
 
 def _options(frame: Frame, query: Query, arguments: Arguments) -> Query:
-    loading = loading_of(arguments.values, is_partial=arguments.is_partial)
+    # An empty list of options comes from a base class, whose subclasses give their own.
+    loading = loading_of(arguments.values, is_partial=arguments.is_partial or not arguments.values)
     # Which of several entities an option is for is not followed.
     return rows.with_loading(frame, replace(query, beside=()), loading)
 

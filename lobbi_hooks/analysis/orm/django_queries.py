@@ -13,6 +13,7 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Condition,
     Function,
     Library,
+    Literal,
     Loading,
     Method,
     Option,
@@ -106,8 +107,11 @@ def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Val
     model = query.row.model
     match name:
         case "filter":
+            query = _with_null_keys(query, arguments, isnull=True)
             return searching(frame, query, django_lookups.conditions(model, arguments))
         case "exclude":
+            if len(arguments.everything()) == 1:
+                query = _with_null_keys(query, arguments, isnull=False)
             return searching(frame, query, (Condition(None, "scan", arguments.site),))
         case "order_by":
             unordered = tuple(one for one in query.conditions if one.how != "order")
@@ -141,6 +145,19 @@ def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Val
         return unseen
     # A library's method, which most likely gives a queryset.
     return replace(rows.with_loading(frame, unseen, UNSURE), is_held=True)
+
+
+def _with_null_keys(query: Query, arguments: Arguments, *, isnull: bool) -> Query:
+    """A key that is null in every row is as good as loaded."""
+    names = (
+        key.removesuffix("__isnull")
+        for key, value in arguments.keywords.items()
+        if value == (Literal(isnull) if key.endswith("__isnull") else isnull and NOTHING)
+    )
+    keys = frozenset(
+        one.name for one in map(query.row.model.lookup, names) if one and one.shape is Shape.ONE
+    )
+    return replace(query, row=rows.loaded_with(query.row, Loading(keys))) if keys else query
 
 
 def _in_fetch_mode(frame: Frame, query: Query, mode: Value) -> Query:

@@ -35,6 +35,9 @@ or refuses to load it. It changes nothing for a related manager."""
 ANNOTATION = LibraryObject("annotation")
 """An attribute that the query gave its rows."""
 
+ALL_ROWS = "a query of "
+"""Starts the name of an effect that fetches a query's rows."""
+
 GUESSED = 0.8
 _NULLABLE = 0.9
 """A key that is null loads nothing."""
@@ -110,10 +113,12 @@ def is_deferred(row: Row, column: Field) -> bool:
 
 
 def _load(
-    frame: Frame, row: Row, field: Field, site: Site, *, what: str = "", is_cached: bool = True
+    frame: Frame, row: Row, field: Field, site: Site, *, what: str = "", query: Query | None = None
 ) -> None:
+    """With a `query`, through a related manager, which keeps no rows."""
+    is_cached = query is None
     # A row of unknown past may well have its key's row already.
-    is_sure = row.loading.is_known or not is_cached
+    is_sure = (row.loading.is_known or not is_cached) and field.name not in row.loading.partly
     certainty = (GUESSED if row.is_guessed else 1.0) * (_NULLABLE if field.is_nullable else 1.0)
     frame.emit(
         "lazy",
@@ -122,6 +127,7 @@ def _load(
         blocks=DATABASE if is_sure and row.model.orm == DJANGO else "",
         row=row,
         field=field,
+        query=query,
         is_column=bool(what),
         is_cached=is_cached,
         is_repeatable=not (is_cached and PEERS in row.loading.eager),
@@ -147,6 +153,7 @@ def below(loading: Loading, name: str) -> Loading:
         aliases,
         loading.is_known,
         via="" if loading.is_known else name,
+        partly=inner(loading.partly),
     )
 
 
@@ -181,6 +188,7 @@ def loaded_with(row: Row, more: Loading) -> Row:
         now.only | more.only,
         now.aliases | more.aliases,
         now.is_known and more.is_known,
+        partly=now.partly,
     )
     return replace(row, loading=loading)
 
@@ -235,7 +243,7 @@ def fetch(frame: Frame, query: Query, site: Site, *, awaited: bool = False) -> N
         return
     if query.owner and query.relation:
         if not is_loaded(query.owner, query.relation):
-            _load(frame, query.owner, query.relation, site, is_cached=False)
+            _load(frame, query.owner, query.relation, site, query=query)
             frame.effects[-1:] = [
                 one.unblocking() if awaited else one for one in frame.effects[-1:]
             ]
@@ -256,7 +264,7 @@ def run(
     frame.emit(
         "bulk" if is_batch else kind,
         site,
-        f"{method}() on {model.name}" if method else f"a query of {model.name}",
+        f"{method}() on {model.name}" if method else f"{ALL_ROWS}{model.name}",
         blocks=DATABASE if blocks and not awaited else "",
         query=query,
         certainty=GUESSED if query.row.is_guessed else 1.0,
@@ -333,6 +341,7 @@ def method(frame: Frame, row: Row, name: str, arguments: Arguments) -> Value:
             arguments.site,
             f"{name}() on {row.model.name}",
             blocks=blocks,
+            query=Query(row),
             certainty=certainty,
         )
     return None

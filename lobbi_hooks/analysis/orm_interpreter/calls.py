@@ -143,6 +143,8 @@ def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
     if summary.stores and isinstance(receiver, Instance) and frame.receiver == receiver:
         frame.variables[frame.receiver_name] = receiver.having(**dict(summary.stores))
     machine.seen.calls[frame.place].add(_place(function))
+    if summary.fills and arguments.node:
+        containers.fill(frame, routine, arguments.node, dict(summary.fills))
     if routine.decorators:
         summary = as_decorated(
             Frame(machine, *_place(function)), routine, summary, receiver, arguments

@@ -6,6 +6,7 @@ from lobbi_hooks.analysis.orm_interpreter.assignments import with_entry
 from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import (
     MOST_ENTRIES,
+    context_key,
     held,
     item_of,
     join,
@@ -17,6 +18,7 @@ from lobbi_hooks.analysis.orm_interpreter.joining import (
 from lobbi_hooks.analysis.orm_interpreter.loops import for_each, loaded
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
+    Query,
     Row,
     Sequence,
     Table,
@@ -71,6 +73,28 @@ def method(
     return result
 
 
+def appended(frame: Frame, node: ir.Call, item: Value) -> None:
+    """`cards.append(item)`, where nothing is known of `cards`: a caller may have given it."""
+    match node.callee:
+        case ir.Attribute(ir.Local(name), "append") if name not in frame.fresh and context_key(
+            item
+        ):
+            frame.variables[name] = Collection(item, _source_of_turns(frame))
+            frame.appended[name] = None
+
+
+def fill(frame: Frame, callee: ir.Routine, node: ir.Call, fills: dict[str, Value]) -> None:
+    """The empty lists that a call was given hold what it appended."""
+    names = [one.name for one in callee.parameters if one.name not in ("self", "cls")]
+    for name, given in (dict(zip(names, node.arguments, strict=False)) | node.keywords).items():
+        if isinstance(given, ir.Local) and frame.variables.get(given.name) == Sequence(()):
+            frame.variables[given.name] = fills.get(name, Sequence(()))
+
+
+def _source_of_turns(frame: Frame) -> Query | None:
+    return frame.sources[0] if frame.sources and not frame.guards else None
+
+
 def _write_back(frame: Frame, holder: ir.Node, value: Value) -> None:
     match holder:
         case ir.Local(name):
@@ -92,8 +116,8 @@ def _list_method(
     if name in ("append", "add", "insert", "appendleft"):
         if isinstance(owner, Sequence) and not frame.sources:
             return None, Sequence((*owner.items, last))
-        source = frame.sources[0] if frame.sources and not frame.guards else None
-        return None, Collection(last if is_empty else join(item_of(owner), last), source)
+        item = last if is_empty else join(item_of(owner), last)
+        return None, Collection(item, _source_of_turns(frame))
     if name in ("extend", "update"):
         more = loaded(frame, last, arguments.site)
         return None, more if is_empty and source_of(more) else concatenated([owner, more])

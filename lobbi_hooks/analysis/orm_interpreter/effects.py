@@ -52,6 +52,8 @@ class Effect(Struct, frozen=True, kw_only=True):
     """False once a loop has accounted for it, or if it ends the loop around it."""
     is_lazy: bool = False
     """It happens as an iterator is read, and not where that is made."""
+    is_brief: bool = False
+    """It is one cheap call of the file system, or its file is likely to be small."""
     guards: int = 0
     """How many conditions it stands under."""
     inner_guards: int = 0
@@ -91,7 +93,7 @@ class Effect(Struct, frozen=True, kw_only=True):
     def outranks(self, other: "Effect") -> bool:
         """Of two blocking effects: it is the slower kind, or else the surer and nearer."""
         mine, theirs = (
-            (one.blocks == STAT, -one.certainty, one.guards, len(one.chain))
+            (one.blocks == STAT, one.is_brief, -one.certainty, one.guards, len(one.chain))
             for one in (self, other)
         )
         return mine < theirs
@@ -110,6 +112,8 @@ class Summary(Struct, frozen=True):
     effects: tuple[Effect, ...] = ()
     stores: tuple[tuple[str, Value], ...] = ()
     """The attributes that it sets on `self`."""
+    fills: tuple[tuple[str, Value], ...] = ()
+    """The parameters to which it appends, with what they hold afterwards."""
 
 
 def _is_far(effect: Effect) -> bool:
@@ -145,6 +149,8 @@ class Repeat(Struct, frozen=True):
     note: str
     source: Query | None
     effect: Effect
+    size: int | None = None
+    """The most turns that the loop can have, if that is known."""
 
 
 class Waste(Struct, frozen=True):
@@ -165,6 +171,8 @@ class Sent(Struct, frozen=True):
     advice: str
     listing: Site | None = None
     """The template's loop, if the rows go into a page."""
+    walk: Site | None = None
+    """Where all the rows are loaded, if only a page of them is sent."""
 
 
 class Use(Struct, frozen=True):
@@ -208,6 +216,8 @@ class Observations:
     """All that any code does with a query, by where it is built."""
     querying: set[Place] = field(default_factory=set)
     """The functions that may go to the database."""
+    writing: set[Place] = field(default_factory=set)
+    """Those that write to it themselves."""
 
     def may_be_loaded(self, effect: Effect) -> bool:
         """A row whose query is out of sight may have come with the field, if any query gives it."""

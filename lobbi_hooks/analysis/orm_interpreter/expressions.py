@@ -104,11 +104,11 @@ def _call(frame: Frame, node: ir.Call) -> Value:
     )
     if frame.effects and frame.effects[-1].is_lazy:
         threads.hand_over(frame, node, arguments)
-    return (
-        guessed_call(frame, node, arguments)
-        if callee is None
-        else frame.machine.call(frame, callee, arguments)
-    )
+    if callee is not None:
+        return frame.machine.call(frame, callee, arguments)
+    if len(values) == 1:
+        containers.appended(frame, node, values[0])
+    return guessed_call(frame, node, arguments)
 
 
 def _contained(value: Value) -> Value:
@@ -170,7 +170,7 @@ def _index(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
         if position == 0 or _is_minus_one(node.operands[1]):
             waste.measured(frame, "first", node.operands[0], owner, frame.site(node.line))
         if isinstance(owner, Query):
-            fetch(frame, owner, frame.site(node.line))
+            fetch(frame, replace(owner, limit=1), frame.site(node.line))
         if isinstance(node.operands[1], ir.Local):
             return containers.any_item(frame, item_of(owner))
         return item_of(owner)

@@ -77,6 +77,8 @@ class Frame:
         """The variables of the loops whose items all differ."""
         self.fresh: set[str] = set()
         """The variables assigned in this turn of the innermost loop."""
+        self.appended: dict[str, None] = {}
+        """The variables that it appends to and has not assigned: its parameters."""
         self.unflushed: tuple[int, int] | None = None
         """The depth of loops and of conditions at which a session was last given a row."""
         self.closures: list[Closure] = []
@@ -138,6 +140,8 @@ class Frame:
     def emit(self, kind: str, site: Site, what: str, **details: object) -> None:
         if kind != "block" or details.get("blocks") == DATABASE:
             self.machine.seen.querying.add(self.place)
+        if kind == "write" and not what.startswith("get_or_create"):
+            self.machine.seen.writing.add(self.place)
         self.effects.append(Effect(kind=kind, site=site, what=what, guards=self.guards, **details))  # type: ignore[arg-type]
 
 

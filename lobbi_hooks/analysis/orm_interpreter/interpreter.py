@@ -226,6 +226,6 @@ class Interpreter:
         result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)
         result = assignments.annotated(frame, bounded(result), routine.returns)
         stores = frame.receiver.attributes if isinstance(frame.receiver, Instance) else ()
-        return frame, Summary(
-            result, condensed(frame.effects, may_block=not routine.is_async), stores
-        )
+        fills = tuple((name, bounded(frame.variables.get(name))) for name in frame.appended)
+        effects = condensed(frame.effects, may_block=not routine.is_async)
+        return frame, Summary(result, effects, stores, fills)

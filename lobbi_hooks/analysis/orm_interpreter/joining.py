@@ -111,7 +111,7 @@ def _beside_unknown(value: Value) -> Value:
 
 
 def _joined_queries(one: Query, other: Query) -> Query:
-    row = replace(one.row, loading=together(one.row.loading, other.row.loading))
+    row = _either_row(one, other)
     is_same_relation = one.relation is other.relation
     return replace(
         one,
@@ -124,6 +124,25 @@ def _joined_queries(one: Query, other: Query) -> Query:
         is_plain=one.is_plain or other.is_plain,
         is_held=one.is_held or other.is_held,
     )
+
+
+def _either_row(one: Query, other: Query) -> Row:
+    """Branches that ask for the same rows differ in what is shown, so what either loads counts.
+
+    Of branches that ask for different rows, each must load for itself.
+    """
+    loading = together(one.row.loading, other.row.loading)
+    mine, theirs = ({(c.field, c.how) for c in query.conditions} for query in (one, other))
+    is_refined = one.row.origin == other.row.origin and (mine <= theirs or theirs <= mine)
+    if mine == theirs or is_refined or "loaded" in (one.state, other.state):
+        return replace(one.row, loading=loading)
+    fewer, more = sorted((one.row, other.row), key=lambda row: len(row.loading.eager))
+    extra = more.loading.eager - fewer.loading.eager
+    partly = {path for path in extra if path.partition("__")[0] in fewer.model.fields}
+    if not partly or one.is_plain or other.is_plain or one.relation or other.relation:
+        return replace(one.row, loading=loading)
+    loading = replace(loading, eager=loading.eager - partly, partly=loading.partly | partly)
+    return replace(fewer, loading=loading)
 
 
 def _joined_conditions(
@@ -148,6 +167,7 @@ def together(one: Loading, other: Loading) -> Loading:
         one.aliases | other.aliases,
         one.is_known and other.is_known,
         one.is_expired and other.is_expired,
+        partly=one.partly | other.partly,
     )
 
 

@@ -79,8 +79,9 @@ def _of_database(frame: Frame, thing: LibraryObject, name: str, arguments: Argum
 
 
 def block(frame: Frame, arguments: Arguments, name: str, row: CallRow | ObjectRow) -> None:
-    is_lazy = isinstance(row, CallRow) and row.lazy
-    details = {"blocks": row.waits_for, "is_lazy": is_lazy, "model_row": row.origin}
+    details: dict[str, object] = {"blocks": row.waits_for, "model_row": row.origin}
+    if isinstance(row, CallRow):
+        details |= {"is_lazy": row.lazy, "is_brief": row.brief}
     frame.emit("block", arguments.site, f"{name}()", **details)
 
 

@@ -147,6 +147,8 @@ class Loading(Struct, frozen=True, cache_hash=True):
     is_expired: bool = False
     via: str = ""
     """If it is not known: the relation through which a query would have had to load more."""
+    partly: frozenset[str] = frozenset()
+    """Paths that the query of one branch loads, and that of another, for other rows, does not."""
 
 
 UNSURE = Loading(is_known=False)

@@ -185,6 +185,11 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     lifecycle: Words
     extension_hooks: frozenset[tuple[str, str]]
     command_decorators: Words
+    action_names: Words
+    admin_classes: Names
+    field_lists: Words
+    save_signals: Names
+    row_writes: dict[str, str]
 
     # Each has a file of its name.
     bandit: Bandit

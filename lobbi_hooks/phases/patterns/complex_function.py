@@ -7,19 +7,23 @@ from itertools import takewhile
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.wording import opening
+from lobbi_hooks.core.wording import opening, with_reason
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, is_statement
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
-from lobbi_hooks.phases.patterns.metrics import branches_by_statement, complexity, may_exceed
+from lobbi_hooks.phases.patterns.metrics import (
+    branches_by_statement,
+    complexity,
+    flat_branches,
+    may_exceed,
+)
 from lobbi_hooks.phases.patterns.sketches import extracted, noted
 from lobbi_hooks.project.extractor import FileCheck
 
-_BRANCHES = (
-    *("if_statement", "ternary_expression", "switch_case", "catch_clause"),
-    *("for_statement", "for_in_statement", "while_statement", "do_statement"),
-)
+_CLAUSES = ("if_statement", "switch_case")
+_STATEMENTS = (*_CLAUSES, "for_statement", "for_in_statement", "while_statement", "do_statement")
+_BRANCHES = (*_STATEMENTS, "ternary_expression", "catch_clause")
 _SHORT_CIRCUITS = frozenset({"&&", "||", "??", "&&=", "||=", "??="})
 _RUN_APART = (*FUNCTIONS, "public_field_definition", "class_static_block")
 
@@ -32,9 +36,8 @@ def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
             symbol = module.tree.symbol(function)
             parts = {span(s): n for s, n in branches_by_statement(module.tree, function).items()}
             remedy = _remedy(module.path, symbol, f"{symbol}()", figure, parts)
-            yield _hit(
-                partial(module.hit, function, remedy=remedy), f"{symbol}()", figure, settings
-            )
+            place = partial(module.hit, function, remedy=remedy)
+            yield _hit(place, f"{symbol}()", figure, flat_branches(module.tree, function), settings)
 
 
 def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
@@ -44,9 +47,9 @@ def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
             counts = Counter(part for one in branches for part in _parts_around(one, function))
             parts = {(part.line, part.end_line): number for part, number in counts.items()}
             remedy = _remedy(script.path, symbol, label, figure, parts)
-            yield _hit(
-                partial(script.hit, function, remedy=remedy), opening(label), figure, settings
-            )
+            flat = sum(_is_flat(script, one, function) for one in branches)
+            place = partial(script.hit, function, remedy=remedy)
+            yield _hit(place, opening(label), figure, flat, settings)
 
 
 def _branches_by_function(script: Script) -> dict[Node, list[Node]]:
@@ -64,12 +67,26 @@ def _parts_around(branch: Node, function: Node) -> Iterator[Node]:
     return (one for one in inside if is_statement(one) or one.kind == "jsx_element")
 
 
-def _hit(place: Callable[..., Hit], subject: str, figure: int, settings: RuleSettings) -> Hit:
+def _is_flat(script: Script, branch: Node, function: Node) -> bool:
+    """It is part of a case, an `else if` or an outermost `if` with no other such statement."""
+    clause = branch if branch.kind in _STATEMENTS else branch.enclosing(*_STATEMENTS, *FUNCTIONS)
+    if clause is None or clause.kind not in _CLAUSES or clause.parent is None:
+        return False
+    inner = script.tree.within(clause.child("consequence") or clause, *_STATEMENTS)
+    is_listed = clause.parent.kind in ("switch_body", "else_clause")
+    return (is_listed or clause.parent.parent is function) and all(one is clause for one in inner)
+
+
+def _hit(
+    place: Callable[..., Hit], subject: str, figure: int, flat: int, settings: RuleSettings
+) -> Hit:
     limit = settings.limit
-    return place(
-        f"{subject} has a cyclomatic complexity of {figure}, over the limit of {limit:g}.",
-        impact=5 + (figure > 1.5 * limit) + (figure > 2 * limit),
+    impact, at_most = (
+        5 + (one > 1.5 * limit) + (one > 2 * limit) for one in (figure - flat, figure)
     )
+    message = f"{subject} has a cyclomatic complexity of {figure}, over the limit of {limit:g}."
+    reason = f"{flat} of its branches are flat cases or guard clauses" if impact < at_most else ""
+    return place(with_reason(message, reason), impact=impact)
 
 
 def _remedy(path: str, symbol: str, label: str, figure: int, parts: Mapping[_Lines, int]) -> Remedy:

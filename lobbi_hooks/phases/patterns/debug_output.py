@@ -30,6 +30,7 @@ from lobbi_hooks.phases.patterns.js_leftovers import (
     is_web_package,
 )
 from lobbi_hooks.phases.patterns.leftovers import (
+    STOP_IMPACT,
     Leftovers,
     Print,
     place_in,
@@ -62,7 +63,9 @@ def _leftovers_in(module: PythonModule) -> Leftovers:
     for call in module.tree.nodes(ast.Call) if may_hold_one else ():
         if _is_stop(module, call):
             stop = module.hit(call, f"A debugger stop is left{_place(module, call)}.")
-            stops.append(replace(stop, counted=False, remedy=stop_remedy(module.path)))
+            stops.append(
+                replace(stop, counted=False, impact=STOP_IMPACT, remedy=stop_remedy(module.path))
+            )
         elif not by_path and _is_bare_print(module, call) and not program.runs(call):
             is_plain = not call.keywords and not any(isinstance(a, ast.Starred) for a in call.args)
             values = len(call.args) if is_plain else 0

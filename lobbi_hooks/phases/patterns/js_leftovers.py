@@ -19,6 +19,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.patterns.leftovers import (
+    STOP_IMPACT,
     Leftovers,
     Print,
     place_in,
@@ -59,6 +60,7 @@ def _leftovers_in(script: Script) -> Leftovers:
         replace(
             script.hit(node, f"A debugger stop is left{_place(script, node)}."),
             counted=False,
+            impact=STOP_IMPACT,
             remedy=stop_remedy(script.path),
             aliases=STOP_ALIASES,
         )

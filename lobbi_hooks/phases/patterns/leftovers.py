@@ -12,6 +12,9 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.languages.python import PYTHON
 
+STOP_IMPACT = 7
+"""A debugger stop hangs whatever runs it."""
+
 _DEBUG_WORDS = regex(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
 
 

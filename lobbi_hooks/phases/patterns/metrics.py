@@ -52,6 +52,21 @@ def branches_by_statement(tree: Tree, function: Function) -> Counter[ast.stmt]:
     return counts
 
 
+def flat_branches(tree: Tree, function: Function) -> int:
+    """Those of each case, `elif` and outermost `if` that holds no other such statement or loop."""
+    ifs = tree.within(function, ast.If)
+    listed = [*function.body, *(one.orelse[0] for one in ifs if len(one.orelse) == 1)]
+    listed_ifs = (one for one in listed if isinstance(one, ast.If))
+    clauses: list[ast.If | ast.match_case] = [*listed_ifs, *tree.within(function, ast.match_case)]
+    total = 0
+    for clause in (one for one in clauses if tree.enclosing_function(one) is function):
+        parts = [clause.test, *clause.body] if isinstance(clause, ast.If) else clause.body
+        inner = [one for part in parts for one in ast.walk(part) if isinstance(one, _DECISIONS)]
+        if not any(isinstance(one, ast.stmt) for one in inner):
+            total += 1 + sum(map(_branches, inner))
+    return total
+
+
 def _branches(node: ast.AST) -> int:
     if isinstance(node, ast.BoolOp):
         return len(node.values) - 1

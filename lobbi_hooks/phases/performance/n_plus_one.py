@@ -3,15 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.orm.write_hooks import hook_of
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field
-from lobbi_hooks.core.finding import Evidence, Hit
+from lobbi_hooks.core.finding import Evidence, Hit, digest
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.wording import listing
+from lobbi_hooks.core.wording import listing, with_reason
 from lobbi_hooks.fixes import load_eagerly
+from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
+from lobbi_hooks.phases.performance.loop_rating import rating
 from lobbi_hooks.phases.performance.remedies.repeats import with_remedies
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -43,6 +48,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         for one in program_effects.seen.repeats
         if not program_effects.seen.may_be_loaded(one.effect)
     ]
+    repeats = _without_paid(repeats)
     traced = {(one.loop, one.effect.site) for one in repeats if one.effect.origin}
     loads = {_load(one) for one in repeats if one.effect.kind == "lazy"}
     groups: dict[object, list[Repeat]] = defaultdict(list)
@@ -51,10 +57,29 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         if repeat.effect.origin or (repeat.loop, repeat.effect.site) not in traced:
             groups[_fault(repeat, loads)].append(repeat)
     likely = (one for one in groups.values() if max(map(_confidence, one)) >= _LEAST_CONFIDENCE)
+    by_loop: dict[Site, list[Repeat]] = defaultdict(list)
+    for repeat in repeats:
+        by_loop[repeat.loop].append(repeat)
     found = [
-        (_hit(one, program_effects), sorted(one, key=_confidence, reverse=True)) for one in likely
+        (_hit(one, by_loop[one[0].loop], project), sorted(one, key=_confidence, reverse=True))
+        for one in likely
     ]
     return with_remedies(found, project, RULE)
+
+
+def _without_paid(repeats: list[Repeat]) -> list[Repeat]:
+    """A key that the view has read on each row is there when its template reads it."""
+    paid = {
+        (origin, one.effect.path)
+        for one in repeats
+        if (origin := one.effect.origin) and one.effect.is_cached and not one.effect.guards
+        if one.loop.path == origin.path and PYTHON.claims(origin.path)
+    }
+    return [
+        one
+        for one in repeats
+        if PYTHON.claims(one.loop.path) or (one.effect.origin, one.effect.path) not in paid
+    ]
 
 
 def _load(repeat: Repeat) -> _Load:
@@ -74,7 +99,7 @@ def _fault(repeat: Repeat, loads: set[_Load]) -> object:
     return next(one for one in starts if one in loads)
 
 
-def _hit(repeats: Sequence[Repeat], program_effects: ProgramEffects) -> Hit:
+def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project) -> Hit:
     main = max(repeats, key=_confidence)
     effect = main.effect
     is_lazy = effect.kind == "lazy"
@@ -82,21 +107,31 @@ def _hit(repeats: Sequence[Repeat], program_effects: ProgramEffects) -> Hit:
     first = (
         min((one.effect for one in repeats), key=lambda one: len(one.path)) if is_lazy else effect
     )
-    return hit_at(
+    # One loop may be given the rows of several queries.
+    ratings = (rating(one, in_loop, project) for one in repeats if one.effect.site == effect.site)
+    impact, reason = max(ratings, key=lambda one: one.impact)
+    message = _lazy_message(effect, repeats) if is_lazy else _explicit_message(effect, project)
+    hit = hit_at(
         effect.site,
-        _lazy_message(effect, repeats) if is_lazy else _explicit_message(effect),
+        with_reason(message, reason),
         identity=[first.what],
         home=effect.origin or main.loop,
         evidence=_evidence(main, repeats),
-        impact=_impact(main, program_effects),
+        impact=impact,
         confidence=_confidence(main),
     )
+    return replace(hit, cause=_cause(main))
 
 
-def _impact(repeat: Repeat, program_effects: ProgramEffects) -> int:
-    if program_effects.serves_requests(repeat.loop):
-        return 7 if repeat.effect.kind == "write" else 8
-    return 5 if program_effects.is_command(repeat.loop) else 6
+def _cause(repeat: Repeat) -> str:
+    """The query that lacks relations, the helper that queries, or else the loop."""
+    effect = repeat.effect
+    origin, loop = effect.origin, repeat.loop
+    if origin and (origin.path, origin.symbol) == (loop.path, loop.symbol) and not repeat.source:
+        origin = None if origin.line > loop.end_line else origin  # the loop fetches the row
+    if origin:
+        return digest(str(origin), "relations")
+    return digest(str(effect.site), effect.what) if effect.chain else digest(str(repeat.loop))
 
 
 def _confidence(repeat: Repeat) -> float:
@@ -116,13 +151,17 @@ def _evidence(main: Repeat, repeats: Sequence[Repeat]) -> Iterator[Evidence]:
         yield origin.evidence(ORIGIN)
     yield main.loop.evidence(main.note)
     yield from chain_of(main.effect)
+    for made in main.effect.query.conditions if main.effect.query and row else ():
+        if made.how == "owner" and made.site.path != main.effect.site.path:
+            yield made.site.evidence(f"{ALSO}a queryset that runs when it is read")
     others = (one.effect for one in repeats if one.effect.site != main.effect.site)
     yield from (one.site.evidence(f"{ALSO}{one.what}") for one in others)
 
 
-def _explicit_message(effect: Effect) -> str:
+def _explicit_message(effect: Effect, project: Project) -> str:
     through = f", through {effect.chain[0].callee}" if effect.chain else ""
-    return f"{EXPLICIT}{effect.what}{through}; {_CURES[effect.kind]}."
+    cure = "do it in one transaction or a job" if hook_of(effect, project) else _CURES[effect.kind]
+    return f"{EXPLICIT}{effect.what}{through}; {cure}."
 
 
 def _lazy_message(effect: Effect, repeats: Sequence[Repeat]) -> str:

@@ -75,9 +75,13 @@ def _hit(sent: Sent, origin: Site) -> Hit:
     is_sometimes_filtered = any(
         one.is_optional and one.how != "order" for one in sent.query.conditions
     )
+    fault = f"sends every {rows} of {model}, with no limit"
+    if sent.walk:
+        site, fault = sent.walk, f"loads every {rows} of {model} before it paginates"
     return hit_at(
         site,
-        f"{sent.handler.symbol} sends every {rows} of {model}, with no limit; {sent.advice}.",
+        f"{sent.handler.symbol} {fault}; {sent.advice}.",
+        impact=7 if sent.walk else None,
         identity=[model],
         home=sent.handler,
         evidence=evidence,

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.enclosing import exists
+from lobbi_hooks.core.causes import cause_of
 from lobbi_hooks.core.finding import Finding, Hit
 from lobbi_hooks.core.history import OBSERVED, Known, old_among
 from lobbi_hooks.core.triage import triage
@@ -60,6 +61,10 @@ def accept(confirmed: Sequence[Finding], observed: Sequence[Finding], scanned: S
     snapshot = scanned.project.snapshot
     before = load_baseline(snapshot)
     assert before is not None
-    added = [*confirmed, *(replace(one, rule=OBSERVED + one.rule) for one in observed)]
+    causes = {cause_of(one) for one in confirmed if one.new}
+    places = [one for one in scanned.report.judgement.findings if cause_of(one) in causes]
+    old = old_among(places, (), before, partial(exists, scanned.project))
+    places = [one for one in places if one.id not in old]
+    added = [*places, *(replace(one, rule=OBSERVED + one.rule) for one in observed)]
     entries = (*before.findings, *(Known.of(one) for one in added if one.new))
     write_baseline(snapshot.root, replace(before, findings=entries))

@@ -29,7 +29,7 @@ def plan_for(folder: Path) -> Plan | None:
     own = [path for path, role in roles.items() if role is Role.SOURCE and PYTHON.claims(path)]
     contents = zip(own, project.snapshot.read_many(own), strict=True) if BLOCKING in rules else ()
     texts = {path: one for path, one in contents if isinstance(one, bytes)}
-    predicted = list(predictions(scanned.report.findings))
+    predicted = list(predictions(scanned.report.judgement.findings))
     return Plan(
         roles={path: role.value for path, role in roles.items()},
         loops=_by_path(one.loop for one in predicted),

@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
+from lobbi_hooks.core.causes import cause_of
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Confirmation, Finding
 from lobbi_hooks.core.report import Report
@@ -91,20 +92,21 @@ class Watch:
     def _joined(self, scanned: Scanned) -> Scanned:
         sources = Sources(scanned.project)
         scanned = with_coverage(scanned, self._config, sources)
-        report = scanned.report
-        matched = match((*report.findings, *report.judgement.silenced), self._log, sources)
+        report, judgement = scanned.report, scanned.report.judgement
+        matched = match((*judgement.findings, *judgement.silenced), self._log, sources)
         observed, suppressed = observed_findings(matched.unpredicted, scanned, sources)
-        seen = {one: matched.confirmed[one] for one in report.findings if one in matched.confirmed}
+        confirmed = {cause_of(one): peak for one, peak in reversed(matched.confirmed.items())}
+        quiet = {one.id for one in matched.not_reproduced if cause_of(one) not in confirmed}
+        seen = {f: confirmed[cause_of(f)] for f in report.findings if cause_of(f) in confirmed}
         if self._accepts:
             accept(list(seen), list(observed), scanned)
         seen |= observed
 
         def marked(finding: Finding) -> Finding:
-            if finding in matched.not_reproduced:
+            if finding.id in quiet and finding not in seen:
                 return replace(finding, not_reproduced=True)
             return self._confirmed(finding, seen[finding]) if finding in seen else finding
 
-        judgement = report.judgement
         report = replace(
             report,
             findings=tuple(sorted(map(marked, report.findings), key=lambda f: not f.confirmed)),

@@ -65,3 +65,21 @@ def test_the_remedy_moves_about_half_of_the_branches(project, path, source):
     (finding,) = project.findings("complex-function", {path: source})
     assert finding.remedy.place.line == 12
     assert "takes 11 off its 22" in finding.remedy.first_step
+
+
+@pytest.mark.parametrize(
+    ("path", "start", "clause", "end", "impact"),
+    [
+        ("a.py", "def f(a):\n", " if a == {0} or a is None: raise E\n", "", 5),
+        ("a.py", "def f(a):\n for b in a:\n  if b: pass\n", "  elif b == {0}: g()\n", "", 5),
+        ("a.py", "def f(a):\n match a:\n", "  case {0}: return 1\n", "", 5),
+        ("a.py", "def f(a):\n", " if a == {0}:\n  for b in a: g()\n", "", 7),
+        ("a.js", "function f(a) { switch (a) {", "case {0}: return 1;", "} }", 5),
+        ("a.js", "function f(a) {", "if (a == {0} || !a) return 1;", "}", 5),
+        ("a.js", "function f(a) { switch (a) {", "case {0}: for (b of a) if (b) g();", "} }", 7),
+    ],
+)
+def test_flat_cases_and_guard_clauses_raise_no_impact(project, path, start, clause, end, impact):
+    source = start + "".join(map(clause.format, range(45))) + end
+    (finding,) = project.found("patterns", "complex-function", {path: source})
+    assert (finding.impact, "flat cases" in finding.message) == (impact, impact == 5)

@@ -219,7 +219,9 @@ def test_where_no_request_waits_one_finding_lists_a_functions_calls(found):
 @pytest.mark.parametrize(
     ("code", "impacts"),
     [
-        ('app.get("/x", (req, res) => { res.send(disk.load(req.params.name)) })', [8]),
+        ('app.get("/x", (req, res) => { res.send(disk.load(req.params.name)) })', [6]),
+        (handler("fs.renameSync(a, b)"), [6]),
+        (handler("fs.cpSync(a, b)"), [8]),
         (handler("names.map((name) => fs.statSync(name))"), [6]),
         ("async function job() { fs.rmSync(a);\nfs.rmSync(b) }", [6]),
         ("async function job() { return fs.existsSync(a) }", [6]),
@@ -238,4 +240,4 @@ def test_a_synchronous_call_on_the_event_loop(found, code, impacts):
 
 def test_a_development_server_keeps_no_visitor_waiting(found):
     config = {"vite.config.ts": IMPORTS + handler("fs.readFileSync(a)")}
-    assert [one.impact for one in found("blocking-in-async", "", config)] == [5]
+    assert found("blocking-in-async", "", config) == []

@@ -12,7 +12,7 @@ from lobbi_hooks.phases.performance import (
 
 def found(project, rule, sample):
     report = project.write(files_of(sample)).scan("performance", use_cache=False)
-    return [one for one in report.findings if one.rule == rule]
+    return [one for one in report.judgement.findings if one.rule == rule]
 
 
 @pytest.mark.parametrize(

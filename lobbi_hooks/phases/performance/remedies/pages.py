@@ -70,6 +70,11 @@ def _paging(sent: Sent, project: Project) -> Remedy:
     model, handler = sent.query.row.model, code_at(sent.handler, project.once(Program))
     view = sent.handler.symbol.partition(".")[0]
     swaps: tuple[Swap, ...] = ()
+    if sent.walk:
+        sketch = under_comment("Use annotate() or filter() here, or move this to after pagination.")
+        return Remedy(
+            f"Keep the {model.name} queryset of {view} lazy until it is paginated", sketch
+        )
     if "paginate_by" in sent.advice:
         sketch = followed_by("paginate_by = 50", f"In the body of {view}")
         step = f"Set paginate_by on {view}, and add links to the other pages to its template."

@@ -87,6 +87,6 @@ def _checks(main: Repeat, program_effects: ProgramEffects) -> Iterator[str]:
     if effect.guards:
         yield f"The query stands under {count(effect.guards, 'condition')}: confidence is lowered."
     if program_effects.serves_requests(main.loop):
-        yield "The loop is reached from a request handler, which raises the impact."
+        yield "The loop is reached from a request handler."
     else:
         yield "No request handler is seen to reach the loop, which lowers the impact."

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.orm.write_hooks import hook_of
 from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.program_effects import ProgramEffects
@@ -45,7 +46,7 @@ def with_remedies(found: Sequence[Found], project: Project, rule: Rule) -> Itera
     for (hit, repeats), start in zip(found, starts, strict=True):
         yield replace(
             hit,
-            remedy=(shared.get(start) if start else None) or _remedy(repeats, program),
+            remedy=(shared.get(start) if start else None) or _remedy(repeats, project),
             tables=_tables(repeats),
             bound=bound_of(repeats[0].source, program),
             reasoning=repeat_reasoning.reasoning(repeats, program_effects),
@@ -58,9 +59,13 @@ def _tables(repeats: Sequence[Repeat]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(one.table for one in models if one and one.table))
 
 
-def _remedy(repeats: Sequence[Repeat], program: Program) -> Remedy:
+def _remedy(repeats: Sequence[Repeat], project: Project) -> Remedy:
     """Where no eager load at a known query is the cure."""
-    effect, loop = repeats[0].effect, code_at(repeats[0].loop, program)
+    effect, loop = repeats[0].effect, code_at(repeats[0].loop, project.once(Program))
+    if hook := hook_of(effect, project):
+        step = f"Keep {effect.what} for each row, since a bulk write would skip {hook}."
+        sketch = under_comment("Put the whole loop under `with transaction.atomic():`.")
+        return Remedy(f"Write in one transaction in {loop}", sketch, first_step=step)
     if effect.row is None or effect.field is None or effect.kind != "lazy":
         return batching(effect, loop)
     model = effect.row.model

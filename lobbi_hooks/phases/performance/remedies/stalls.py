@@ -37,7 +37,7 @@ def with_remedy(hit: Hit, effects: Sequence[Effect], project: Project) -> Hit:
     calls = dict.fromkeys(f"call:{_called(one)}" for one in effects)
     on_disk = (one for one in effects if one.blocks in (libraries.FILE, libraries.STAT))
     calls |= {f"disk:{_called(one).rpartition('.')[2]}": None for one in on_disk if not one.chain}
-    row = effect.query.row if effect.query else effect.row
+    row = effect.row or (effect.query.row if effect.query else None)
     is_database = effect.blocks == libraries.DATABASE
     return replace(
         hit,
@@ -55,7 +55,7 @@ def _called(effect: Effect) -> str:
 
 def _remedy(effect: Effect) -> Remedy:
     called, coroutine = _called(effect), f"{effect.first_site.symbol}()"
-    row = effect.query.row if effect.query else effect.row
+    row = effect.row or (effect.query.row if effect.query else None)
     if called == _SLEEP:
         action = f"Await asyncio.sleep() instead of time.sleep() in {coroutine}"
         return _handing(action, called, f"await asyncio.sleep({KEPT})")

@@ -1,0 +1,42 @@
+"""The code that Django runs with each write of a row, and that a bulk write would skip."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect
+from lobbi_hooks.analysis.program import Program
+from lobbi_hooks.analysis.schema.model import DJANGO
+from lobbi_hooks.languages import ir
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.project.project import Project
+
+
+def hook_of(effect: Effect, project: Project) -> str:
+    """Such as `its own save()`; empty if the write can be done in bulk."""
+    model = effect.query.row.model if effect.query and effect.kind == "write" else None
+    if model is None or model.orm != DJANGO or model.symbol is None:
+        return ""
+    called = effect.what.partition("(")[0]
+    method = vocabulary().row_writes.get(called.removeprefix("a"))
+    if method and project.once(Program).members(model.symbol, method):
+        return f"its own {method}()"
+    # Unlike the other bulk writes, a queryset's delete() sends its signals.
+    return "signal receivers" if method == "save" and model.name in project.once(_senders) else ""
+
+
+def _senders(project: Project) -> set[str]:
+    """The names of the models whose saving has a receiver."""
+    signals = vocabulary().save_signals
+    senders = (
+        ir.argument(call, 1, "sender")
+        for call in _registrations(project.once(Program))
+        if any(name.endswith(signals) for name in ir.names_in((call,)))
+    )
+    return {(ir.text(one) or ir.last_name(one)).rpartition(".")[2] for one in senders}
+
+
+def _registrations(program: Program) -> Iterator[ir.Call]:
+    words = [one.encode() for one in vocabulary().save_signals]
+    for routine in (one for unit in program.units.values() for one in unit.functions.values()):
+        yield from (one for one in routine.decorators if isinstance(one, ir.Call))
+        if any(word in routine.body for word in words):
+            yield from ir.calls_in(program.nodes(routine.body))

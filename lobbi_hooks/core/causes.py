@@ -1,0 +1,54 @@
+"""One cause is one finding: the places that share a cause are its evidence.
+
+A judgement keeps each place apart, so that each is matched against the past by itself.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from lobbi_hooks.core.finding import Evidence, Finding, Severity
+
+SAME_CAUSE = "same cause: "
+_MOST_PLACES = 30
+
+
+def cause_of(finding: Finding) -> tuple[str, str]:
+    return finding.rule, finding.cause or finding.id
+
+
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Each group has its weightiest first."""
+    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        groups[cause_of(finding)].append(finding)
+    ranked = (sorted(group, key=_rank) for group in groups.values())
+    return sorted(ranked, key=lambda group: (group[0].path or "", group[0].line or 0))
+
+
+def _rank(finding: Finding) -> tuple[int, float]:
+    return -finding.severity.weight, -finding.confidence
+
+
+def as_one(group: Sequence[Finding], old: Collection[str]) -> Finding:
+    """A cause is new if all its places are, or a serious one is. It is then shown at that one."""
+    added = [one for one in group if one.id not in old]
+    serious = [one for one in added if one.severity.weight >= Severity.HIGH.weight]
+    shown = (serious or group)[0]
+    others = (
+        Evidence(one.path, one.line, one.end_line or one.line, SAME_CAUSE + _fault(one))
+        for one in group
+        if one is not shown and one.path and one.line
+    )
+    own = Evidence(
+        shown.path or "", shown.line or 0, shown.end_line or 0, SAME_CAUSE + _fault(shown)
+    )
+    places = [one for one in dict.fromkeys(others) if one != own][:_MOST_PLACES]
+    is_new = bool(serious) or len(added) == len(group)
+    return replace(shown, evidence=(*shown.evidence, *places), new=is_new)
+
+
+def _fault(finding: Finding) -> str:
+    """Its message without the cure."""
+    return finding.message.partition("; ")[0]
