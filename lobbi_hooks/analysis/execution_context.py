@@ -33,6 +33,13 @@ _IN_BROWSER = regex(
 _BROWSER_LIBRARIES = ("react", "vue", "svelte", "@angular/", "lit", "jquery", "preact", "solid-js")
 
 
+def is_in_browser(project: Project, path: str) -> bool:
+    """By a script's place and its imports."""
+    script = project.facts(JS_STRUCTURE).get(path)
+    renders = script and any(one.module.startswith(_BROWSER_LIBRARIES) for one in script.imports)
+    return bool(renders or (script and _IN_BROWSER.search(path)))
+
+
 class Frequency(Enum):
     REQUEST = auto()
     """It is seen to run in answer to a request."""
@@ -78,11 +85,8 @@ class ExecutionContext:
 
     def layer_at(self, path: str, line: int) -> Layer:
         """Whether the code runs in a browser or on a server."""
-        script = self._project.facts(JS_STRUCTURE).get(path)
-        if script is None or self.at(path, line) is Frequency.REQUEST:
-            return "backend"
-        renders = any(one.module.startswith(_BROWSER_LIBRARIES) for one in script.imports)
-        return "frontend" if renders or _IN_BROWSER.search(path) else "backend"
+        may_be = is_in_browser(self._project, path)
+        return "frontend" if may_be and self.at(path, line) is not Frequency.REQUEST else "backend"
 
     def is_worked_out_once(self, path: str, line: int) -> bool:
         """It is in a memoised Python function that takes no arguments."""

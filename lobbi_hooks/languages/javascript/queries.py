@@ -83,7 +83,7 @@ class Reading:
         self._lazy: list[Node] = []
         """The calls from the first lazy one on."""
 
-    def request(self) -> Request | None:
+    def request(self, *, unsent: bool = False) -> Request | None:
         """By its form alone: linking tells whether the client is a database's."""
         is_open = False
         for call in self._chain.calls:
@@ -92,7 +92,7 @@ class Reading:
             self.steps += ((call, row.query) for row in rows if row.query)
             self._lazy += [call] if self._lazy or any(row.lazy for row in rows) else []
         running = [(call, step) for call, step in self.steps if step.runs]
-        if not running or not self._is_sent():
+        if not running or not (self.is_sent() or (unsent and self._is_pending())):
             return None
         for call, step in self.steps:
             self._read(call, step)
@@ -123,7 +123,15 @@ class Reading:
             is_guessed,
         )
 
-    def _is_sent(self) -> bool:
+    def _is_pending(self) -> bool:
+        """The chain ends in a step of a builder."""
+        is_step = self.steps[-1][0] is self._chain.calls[-1]
+        return is_step and bool(self._lazy) and not any(step.ends for _, step in self.steps)
+
+    def starts_in(self, expression: Node) -> bool:
+        return bool(self._lazy) and expression.contains(self._lazy[0])
+
+    def is_sent(self) -> bool:
         """The chain ends here, and then it runs."""
         last, following = self._chain.calls[-1], next_call(self._chain.calls[-1])
         ends = {(call is last, step.ends) for call, step in self.steps if step.ends}
@@ -214,14 +222,16 @@ class Reading:
             self.filters.aliases.update(filter(None, found.groups()))
 
 
-def readings_of(script: Script, call: Node) -> Iterator[tuple[Request, Reading]]:
+def readings_of(
+    script: Script, call: Node, *, unsent: bool = False
+) -> Iterator[tuple[Request, Reading]]:
     """The queries that may end with this call, one for each client that could be meant."""
     if call.kind != "call_expression" or called_name(call) in ("then", "catch", "finally"):
         return
     chain = chain_to(script, call)
     for dialect in dialects().values():
         reading = Reading(script, dialect, chain)
-        request = reading.request()
+        request = reading.request(unsent=unsent)
         references = (request.callee, *(one.reference for one in request.tables)) if request else ()
         if request and (request.spelling or any(":" in (one or "") for one in references)):
             yield request, reading

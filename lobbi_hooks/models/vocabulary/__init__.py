@@ -131,6 +131,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     gives_a_task: Words
     future_waits: Words
     starts_task: Words
+    coroutines: Words
+    promises: str
     event_loops: Words
     runs_a_loop: Words
     loop_probes: Words

@@ -1,0 +1,202 @@
+"""A script's functions that give promises, and what it does with calls that it does not await."""
+
+from collections.abc import Iterator
+
+from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.awaits import Unawaited, Usage
+from lobbi_hooks.languages.javascript.chains import classes_of
+from lobbi_hooks.languages.javascript.names import parts_of
+from lobbi_hooks.languages.javascript.script import Script, header_span
+from lobbi_hooks.languages.javascript.tree import (
+    FUNCTIONS,
+    Node,
+    arguments_of,
+    call_taking,
+    called_name,
+    callee_of,
+    dotted,
+    function_of,
+    member_of,
+    method_of,
+)
+
+_OF_PROMISES = ("then", "catch", "finally")
+_PREDICATES = ("filter", "find", "findIndex", "findLast", "some", "every")
+_SERIALIZES = regex(r"JSON\.stringify|(res|reply|c|(Next)?Response)(\.status\(\))?\.json")
+_CALLBACK = regex(r"(?i)cb|callback|done|next")
+_EQUALITY = frozenset({"==", "===", "!=", "!==", "instanceof", "in"})
+_LITERALS = ("true", "false", "null", "undefined", "number", "string")
+_READERS = ("spread_element", "template_substitution", "subscript_expression")
+
+
+def promising_in(script: Script) -> Iterator[str]:
+    """The keys of the functions that are async, or that say that they give a promise."""
+    for one in script.tree.nodes(*FUNCTIONS):
+        is_async = "async" in one.tokens and "*" not in one.tokens
+        if (is_async or _is_promise(one.child("return_type"))) and "get" not in one.tokens:
+            yield script.naming.key(one)
+
+
+def signatures_in(script: Script) -> Iterator[tuple[str, bool]]:
+    """The methods of interfaces and abstract classes, each with whether it gives a promise."""
+    kinds = ("method_signature", "abstract_method_signature", "property_signature")
+    for one in script.tree.nodes(*kinds):
+        owner = one.parent and one.parent.parent and one.parent.parent.child("name")
+        written = one.child("type")
+        function = next(iter(written.of_kind("function_type")), None) if written else one
+        if owner and function:
+            name = f"{owner.text}.{dotted(one.child('name'))}"
+            yield name, _is_promise(function.child("return_type"))
+
+
+def _is_promise(written: Node | None) -> bool:
+    if written is not None and written.kind == "type_annotation":
+        written = next(iter(written.children), None)
+    return bool(written and written.kind == "generic_type" and written.text.startswith("Promise<"))
+
+
+def relays_in(script: Script) -> Iterator[tuple[str, Node, Unawaited]]:
+    """The named functions that only hand on the result of one call."""
+    for function in script.tree.nodes(*FUNCTIONS):
+        key = script.naming.key(function)
+        if "@" in key or not {"async", "*", "get"}.isdisjoint(function.tokens):
+            continue
+        results = script.tree.returned(function)
+        exits = script.tree.within(function, "return_statement")
+        is_only = len(results) == 1 and all(one.children for one in exits)
+        if is_only and results[0].kind == "call_expression":
+            yield key, results[0], _record(script, results[0], callee_of(results[0]))
+
+
+def unawaited_in(script: Script) -> Iterator[tuple[Node, Unawaited]]:
+    for call in script.tree.nodes("call_expression"):
+        given, name = arguments_of(call), called_name(call)
+        if given and method_of(call) and (usage := _of_callback(call, name)):
+            yield from _handed(script, call, given[0], usage)
+        if (found := _usage(script, call)) and name not in _OF_PROMISES:
+            usage, place = found
+            if usage is not Usage.DROPPED or not _has_callback(given):
+                is_method = place.parent is not None and place.parent.field == "function"
+                yield call, _record(script, call, callee_of(call), usage, native=is_method)
+
+
+def _has_callback(given: list[Node]) -> bool:
+    """Such a callback may be what learns how the call ends."""
+    return any(one.kind in FUNCTIONS or _CALLBACK.fullmatch(dotted(one)) for one in given[-1:])
+
+
+def _record(
+    script: Script,
+    call: Node,
+    callee: Node | None,
+    usage: Usage = Usage.RETURNED,
+    *,
+    native: bool = False,
+) -> Unawaited:
+    reference, member = script.references.of(callee), member_of(callee)
+    members = parts_of(reference)[1] if reference else [member[1] if member else "?"]
+    types = classes_of(script, member[0]) if member else ()
+    declared = (f"{one.text}.{members[-1]}" for one in types if _is_whole_type(one) and members)
+    function = function_of(call)
+    return Unawaited(
+        usage,
+        members[-1] if members else "",
+        dotted(callee) or called_name(call),
+        header_span(call)[1],
+        call.index,
+        reference,
+        bool(function and "async" in function.tokens),
+        tuple(declared),
+        "" if callee is callee_of(call) else called_name(call),
+        native,
+    )
+
+
+def _is_whole_type(name: Node) -> bool:
+    return name.parent is not None and name.parent.kind == "type_annotation"
+
+
+def _of_callback(call: Node, name: str) -> Usage | None:
+    """What an array's method does with its callback's results."""
+    holder = call.parent
+    holder = holder.parent if holder and holder.kind == "await_expression" else holder
+    is_dropped = holder is not None and holder.kind == "expression_statement"
+    is_awaited = holder is not call.parent
+    if name in _PREDICATES:
+        return None if is_awaited else Usage.TESTED
+    return Usage.DROPPED if name == "forEach" or (name == "map" and is_dropped) else None
+
+
+def _handed(
+    script: Script, call: Node, callback: Node, usage: Usage
+) -> Iterator[tuple[Node, Unawaited]]:
+    """Where a library's `map` or `filter` awaits its callback, it takes the items first."""
+    is_async = callback.kind in FUNCTIONS and "async" in callback.tokens
+    waits = is_async and script.tree.within(callback, "await_expression")
+    if waits or (is_async and usage is Usage.TESTED) or dotted(callback):
+        yield call, _record(script, call, callback, usage)
+
+
+def _usage(script: Script, value: Node) -> tuple[Usage, Node] | None:
+    """With the expression that is so used."""
+    parent = value.parent
+    if parent is None:
+        return None
+    if parent.kind == "expression_statement":
+        return (Usage.DROPPED, value) if function_of(value) else None
+    if value.field == "condition" or (parent.kind == "unary_expression" and "!" in parent.tokens):
+        return Usage.TESTED, value
+    if parent.kind in ("binary_expression", "ternary_expression"):
+        return _as_operand(script, value, parent)
+    if parent.kind == "variable_declarator":
+        return _through(script, value, parent)
+    if parent.kind == "return_statement" or value.field == "body":
+        function = function_of(value)
+        taker = call_taking(function) if function and "async" not in function.tokens else None
+        usage = _of_callback(taker, called_name(taker)) if taker and method_of(taker) else None
+        return (usage, value) if usage else None
+    if parent.kind == "await_expression":
+        is_all = parent.parent is not None and parent.parent.kind == "expression_statement"
+        return (Usage.UNSENT, value) if is_all and value.kind == "call_expression" else None
+    return (Usage.READ, value) if _is_read(value, parent) else None
+
+
+def _as_operand(script: Script, value: Node, parent: Node) -> tuple[Usage, Node] | None:
+    if parent.kind == "ternary_expression" or not {"&&", "||", "??"}.isdisjoint(parent.tokens):
+        # `store?.load() ?? Promise.resolve()` asks whether there is a store.
+        is_tested = value.field == "left" and "?." not in value.text
+        return (Usage.TESTED, value) if is_tested else _usage(script, parent)
+    if _EQUALITY.isdisjoint(parent.tokens):
+        return Usage.READ, value
+    return (Usage.TESTED, value) if parent.of_kind(*_LITERALS) else None
+
+
+def _is_read(value: Node, parent: Node) -> bool:
+    if member := member_of(parent):
+        return member[1] not in _OF_PROMISES and parent.field != "left"
+    if taker := call_taking(value):
+        return _SERIALIZES.fullmatch(dotted(callee_of(taker))) is not None
+    if parent.kind == "pair" and parent.parent and parent.parent.parent:
+        return _is_read(parent.parent, parent.parent.parent) and bool(call_taking(parent.parent))
+    is_looped_over = parent.kind == "for_in_statement" and value.field == "right"
+    return parent.kind in _READERS or is_looped_over
+
+
+def _through(script: Script, value: Node, declarator: Node) -> tuple[Usage, Node] | None:
+    """What is done with a variable, unless it is taken for a promise somewhere."""
+    name = declarator.child("name")
+    if name is None or name.kind != "identifier":
+        return (Usage.READ, value) if value is not name else None
+    binding = script.bindings.of(name)
+    if value.kind != "call_expression" or binding is None or binding.only_value is not value:
+        return None
+    reads = [one for one in script.bindings.uses(binding) if one is not name]
+    if any(map(_is_waited_for, reads)):
+        return None
+    return next(filter(None, (_usage(script, one) for one in reads)), None)
+
+
+def _is_waited_for(name: Node) -> bool:
+    member = member_of(name.parent)
+    is_awaited = name.parent is not None and name.parent.kind == "await_expression"
+    return is_awaited or bool(member and member[1] in _OF_PROMISES)
