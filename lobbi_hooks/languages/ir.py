@@ -70,6 +70,7 @@ class Items(Struct, frozen=True, array_like=True, tag=7):
     """A list, tuple or set, written out."""
 
     items: "tuple[Node, ...]"
+    is_list: bool = False
 
 
 class Pairs(Struct, frozen=True, array_like=True, tag=8):

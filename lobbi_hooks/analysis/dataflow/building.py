@@ -45,6 +45,8 @@ class Vocabulary(Struct, frozen=True):
     checking: Container[str]
     responding: Container[str]
     """Those of the decorators and methods whose function's result is a sink."""
+    assigned: Container[str] = ()
+    """The keys under which a store is one."""
 
 
 def module_function(path: str, routine: ir.Routine, words: Vocabulary) -> Function:
@@ -185,6 +187,12 @@ class _Builder(Statements):
                 self.flow.sites.append(site)
         elif isinstance(target, ir.Operation) and target.operator == "index":
             key = self.term(target.operands[1])
+            if (header := key_of(target.operands[1])) in self._words.assigned:
+                callee, at = Get(self.term(target.operands[0]), header), (target.line, target.line)
+                site = Site(
+                    self.function, callee, [value], self.scope.state.guard, at, is_store=True
+                )
+                self.flow.sites.append(site)
         name, keys = root_of(target)
         if name and key and keys[-1] == ENTRY:
             self._change(name, Change(NOTHING, (*keys[:-1], KEYS), self.guarded(key)))
@@ -209,7 +217,7 @@ class _Builder(Statements):
             is_spread |= is_star
             key = ITEM if is_spread else str(position)
             entries.append(((key,), Get(term, ITEM, self._path) if is_star else term))
-        return Pack(entries)
+        return Pack(entries, node.is_list)
 
     def _pairs(self, node: ir.Pairs) -> Term:
         entries: list[tuple[Keys, Term]] = []

@@ -15,7 +15,7 @@ from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.terms import ITEM, Class, Function, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Value, merged
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.languages.ir import SPREAD
+from lobbi_hooks.languages.ir import RETURN, SPREAD
 from lobbi_hooks.languages.javascript.words import stem_of
 
 Item = TypeVar("Item")
@@ -77,7 +77,7 @@ class CallGraph:
             elif atom.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE):
                 paths.append(_shortened(values.access_path(atom)))
         if not (edges or classes or paths):
-            paths.append(f"?.{site.name}" if site.receiver else "?")
+            paths.append(_unresolved(site))
         return Targets(_distinct(edges), _distinct(classes), _distinct(paths))
 
     def constructor_of(self, made: Class) -> Function | None:
@@ -299,6 +299,14 @@ def method_around(function: Function) -> Function:
     while function.owner is None and function.outer:
         function = function.outer
     return function
+
+
+def _unresolved(site: Site) -> str:
+    """A method of an unknown value is `?.name`, and one that was taken out of it `?:name`."""
+    if site.receiver is None:
+        return f"?:{site.name}" if isinstance(terms.definition_of(site.callee), terms.Get) else "?"
+    route = terms.names_of(site.receiver)[:1] if site.name == RETURN else ()
+    return ".".join(["?", *route, site.name])
 
 
 def _shortened(path: str) -> str:

@@ -61,8 +61,8 @@ class Evaluator(ABC):
     def checked(self, value: Value, guard: Guard | None, since: Guard | None = None) -> Value: ...
 
     @abstractmethod
-    def leading(self, text: terms.Text) -> list[Term]:
-        """The parts that would choose the host, if the text were an address."""
+    def placed(self, text: terms.Text) -> Value:
+        """Its parts, each marked with where it would stand in an address or in markup."""
 
     def value(self, term: Term) -> Value:
         if type(term) is terms.Literal or type(term) is terms.Test:
@@ -84,8 +84,7 @@ class Evaluator(ABC):
 
     def _text(self, term: terms.Text) -> Value:
         whole = self.all_of(term.parts)
-        placed = values.trailing(whole, self.all_of(self.leading(term))) if whole else whole
-        text = values.as_text(placed, Evidence(term.path, *term.lines, BUILT))
+        text = values.as_text(whole and self.placed(term), Evidence(term.path, *term.lines, BUILT))
         text = values.in_markup(text, _traits(term))
         # A type may escape whatever it is joined with.
         method = _OPERATOR_METHODS.get(term.operator)

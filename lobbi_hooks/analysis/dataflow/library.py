@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Container, Iterable
 from functools import partial, reduce
 from itertools import pairwise
+from typing import cast
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, positional
@@ -13,7 +14,7 @@ from lobbi_hooks.analysis.dataflow.values import EMPTY, Atom, Kind, Trace, Value
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import SPREAD
-from lobbi_hooks.languages.literals import HOST, traits_of
+from lobbi_hooks.languages.literals import HOST, LINK, SCRIPT, traits_of
 from lobbi_hooks.models.schema import CallRow, Flow, Names, each
 
 FREE_TEXT = "free text"
@@ -107,8 +108,8 @@ class Library:
                 own = (*traits_of(text), f"={text}")
             case terms.Literal(traits=traits):
                 own = traits
-            case terms.Pack():
-                own = ("list",)
+            case terms.Pack(is_list=is_list):
+                own = ("list", "array") if is_list else ("list",)
             case terms.Parameter(function=function, name=name) if name == function.receiver:
                 own = ("computed", "self")
             case terms.Join(parts=parts):
@@ -154,7 +155,10 @@ class Library:
             case "text":
                 template = (one for term in _heads(site, "receiver") for one in self.traits(term))
                 placed = values.trailing(value, self._first(site, flow, parts))
+                filled = Text([*_heads(site, "receiver"), *site.arguments], "%", path, site.lines)
                 placed = values.in_markup(placed, template)
+                if site.name == "format" and site.receiver:
+                    placed = merged([placed, self._misplaced(filled, placed)])
                 return values.as_text(placed, Evidence(path, *site.lines, BUILT))
             case "flat":
                 return values.flat(values.trailing(value, self._first(site, flow, parts)))
@@ -203,7 +207,30 @@ class Library:
         traits = sorted(self.traits(template))
         return [one.removeprefix(HOST) for one in traits if one.startswith(HOST)]
 
-    def leading(self, text: Text) -> list[Term]:
+    def placed(self, text: Text) -> Value:
+        all_of = self._evaluator.all_of
+        whole = values.trailing(all_of(text.parts), all_of(self._leading(text)))
+        return merged([whole, self._misplaced(text, whole)])
+
+    def _misplaced(self, text: Text, whole: Value) -> Value:
+        """The escaped values that a text puts into a script or at the start of a link."""
+        if not any("html" in atom.safe for atom in whole):
+            return EMPTY
+        first, *rest = text.parts
+        if text.operator == "+":
+            gaps = [(self.traits(_end_of(last)), 0, one) for last, one in pairwise(text.parts)]
+        elif text.operator == "%":
+            gaps = [(self.traits(first), at, one) for at, one in enumerate(rest)]
+        else:
+            gaps = [(text.traits, at, one) for at, one in enumerate(text.parts)]
+        return merged(
+            values.trailing(values.misplaced(self._evaluator.value(one), is_link=place == LINK))
+            for traits, at, one in gaps
+            for place in (SCRIPT, LINK)
+            if f"{place}:{at}" in traits
+        )
+
+    def _leading(self, text: Text) -> list[Term]:
         first, *rest = text.parts or [terms.NOTHING]
         if text.operator == "text":
             return [one for at, one in enumerate(text.parts) if f"{HOST}{at}" in text.traits]
@@ -214,11 +241,16 @@ class Library:
         return [first, *(one for last, one in pairs if self._opens_host(last, last is first))]
 
     def _opens_host(self, term: Term, is_first: bool) -> bool:
-        written = terms.definition_of(term)
-        if isinstance(written, terms.Text) and written.operator == "+":
-            written, is_first = terms.definition_of(written.parts[-1]), False
+        written = _end_of(term)
+        is_first &= written is terms.definition_of(term)
         traits = self.traits(written) if isinstance(written, terms.Literal | terms.Name) else ()
         return "opens-host" in traits or (is_first and "bare" in traits)
+
+
+def _end_of(term: Term) -> Term:
+    written = terms.definition_of(term)
+    is_joined = isinstance(written, Text) and written.operator == "+"
+    return terms.definition_of(cast("Text", written).parts[-1]) if is_joined else written
 
 
 def _heads(site: Site, head: str) -> list[Term]:

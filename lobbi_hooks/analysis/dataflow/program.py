@@ -45,7 +45,15 @@ class Program(ABC):
                 for name, rows in named
                 if any(row.check and row.check.when == "called" for *_, row in rows)
             },
-            {one.split(".")[-2] for _, one, _ in models.calls.by_name.get(ir.RETURN, ())},
+            {
+                one.replace(":", ".").split(".")[-2]
+                for _, one, _ in models.calls.by_name.get(ir.RETURN, ())
+            },
+            {
+                name
+                for name, rows in models.attributes.by_name.items()
+                if any(row.sink for *_, row in rows)
+            },
         )
         inputs |= {"content": self._version, "word": lambda word: self.index.get(word, [])}
         # Only the user's and plugins' models may describe the project's own functions.

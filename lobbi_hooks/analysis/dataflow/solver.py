@@ -51,8 +51,8 @@ class Solver(Evaluator):
     def checked(self, value: Value, guard: Guard | None, since: Guard | None = None) -> Value:
         return value
 
-    def leading(self, text: terms.Text) -> list[Term]:
-        return self.library.leading(text)
+    def placed(self, text: terms.Text) -> Value:
+        return self.library.placed(text)
 
     def result(self, site: Site) -> Value:
         for row in self.library.rows(site):

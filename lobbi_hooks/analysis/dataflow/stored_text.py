@@ -11,6 +11,7 @@ from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Site
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Trace, Value
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.models.schema import Kind as SinkKind
 
 _OF_ANY_TABLE = regex(
     r"objects?(_list)?|query(set)?|all|first|last|items|results|rows|data|instance"
@@ -25,6 +26,8 @@ class Column(Struct, frozen=True, array_like=True):
     table: str
     """The name of its model."""
     field: str
+    kind: SinkKind = "html"
+    """That of the sink which it reaches."""
 
 
 class StoredText:

@@ -26,6 +26,7 @@ from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import TEMPLATE
 from lobbi_hooks.languages.templates.views import VIEW
+from lobbi_hooks.models.schema import Kind as SinkKind
 from lobbi_hooks.models.schema import Sink, each
 
 HTML = "html"
@@ -35,6 +36,7 @@ _MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
 _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
 _IN_A_BROWSER = ("code", "redirect")
+_OF_STORED_TEXT = (HTML, "url", "path", "command", "sql", "code", "template")
 _READ_FILES = ("deserializer", "xml")
 _MOST_ATOMS, _NEAR = 2000, 12
 
@@ -61,6 +63,8 @@ class Origin(Struct, frozen=True, array_like=True):
     declared: str = ""
     """`plain` if every class declares a field of this name as no text, `text` if one does."""
     column: Column | None = None
+    is_misplaced: bool = False
+    """It is escaped for HTML, in a place where that is no protection."""
 
 
 class Reach(Struct, frozen=True):
@@ -114,9 +118,9 @@ class Search:
         doubted = ((one, tuple(replace(its, doubted=True) for its in one.origins)) for one in found)
         return [replace(one, origins=origins) for one, origins in doubted]
 
-    def requests_in(self, value: Value, site: Site) -> list[Origin]:
-        """The request data that a value surely holds as it was sent."""
-        origins = self._origins(value, Sink(kind="html", sent_as="text"), site.function)
+    def requests_in(self, value: Value, site: Site, kind: SinkKind) -> list[Origin]:
+        """The request data that a value surely holds, as unsafe as it was sent."""
+        origins = self._origins(value, Sink(kind=kind, sent_as="text"), site.function)
         return [
             one for one in origins if one.source == REQUEST and not (one.doubted or one.numeric)
         ]
@@ -130,8 +134,9 @@ class Search:
 
     def _sinks(self, site: Site) -> list[tuple[Sink, str]]:
         solver = self.solver
-        place = next(iter(terms.spellings_of(site.callee)), "") if site.is_store else ""
-        rows = solver.models.attributes[place] if site.is_store else solver.library.rows(site)
+        places = terms.spellings_of(site.callee) or [""] if site.is_store else ()
+        stored = next(filter(None, (solver.models.attributes[one] for one in places)), ())
+        rows = stored if site.is_store else solver.library.rows(site)
         sinks = ((row.sink, row.origin) for row in rows if row.sink)
         return [one for one in sinks if not is_sent_as_text(solver.library, site, one[0])]
 
@@ -172,7 +177,7 @@ class Search:
             stops = self._is_judged_alone(atom, sink, home) and (trace.is_field or is_far)
             given = None if stops else self._given(atom, trace, sink, source)
             column = None
-            if sink.kind == HTML and not source:
+            if sink.kind in _OF_STORED_TEXT and not source:
                 column, given = self._of_row(atom, trace, home, given)
             waiting += (
                 (one, its, is_local and _is_own(atom)) for one, its in (given or {}).items()
@@ -182,6 +187,8 @@ class Search:
                 yield from self._from_source(origin, atom, source, sink)
             elif sink.kind == HTML:
                 yield from self._in_html(replace(origin, column=column), atom, given, sink)
+            elif column:
+                yield replace(origin, column=replace(column, kind=sink.kind), doubted=True)
 
     def _of_row(
         self, atom: Atom, trace: Trace, home: Function, given: Value | None
@@ -203,7 +210,7 @@ class Search:
         self, origin: Origin, atom: Atom, source: Source, sink: Sink
     ) -> Iterator[Origin]:
         if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
-            is_unlikely = sink.kind in source.row.unlikely or may_be_sent_as_json(
+            is_unlikely = sink.kind in values.kinds_of(source.row.unlikely) or may_be_sent_as_json(
                 atom, source, sink
             )
             is_unlikely |= atom.host_doubted and sink.kind in values.OF_A_HOST
@@ -214,7 +221,8 @@ class Search:
         self, origin: Origin, atom: Atom, given: Value | None, sink: Sink
     ) -> Iterator[Origin]:
         """HTML is also reported for what is not proved safe."""
-        if (sink.sent_as and not origin.column) or (sink.formatted and not atom.formatted):
+        needs_source = sink.sent_as or origin.is_misplaced
+        if (needs_source and not origin.column) or (sink.formatted and not atom.formatted):
             return
         if given is None or not _is_own(atom):
             is_constant = given is not None and not any(_may_fill(one, sink) for one in given)
@@ -308,7 +316,8 @@ class Search:
 def _origin(atom: Atom, trace: Trace, *, is_local: bool) -> Origin:
     name = atom.root.name if isinstance(atom.root, Parameter) else atom.name
     flags = atom.formatted, atom.doubted, atom.numeric
-    return Origin(atom.kind, name, atom.keys, trace, *flags, is_local=is_local)
+    origin = Origin(atom.kind, name, atom.keys, trace, *flags, is_local=is_local)
+    return replace(origin, is_misplaced=values.MISPLACED in atom.safe)
 
 
 def _is_own(atom: Atom) -> bool:

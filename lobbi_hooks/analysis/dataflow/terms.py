@@ -101,6 +101,8 @@ class Pack(Term):
     """A collection that is written out. A spread part has no keys."""
 
     entries: list[tuple[Keys, Term]]
+    is_list: bool = False
+    """It is written as one, and not as a tuple."""
 
 
 @dataclass(eq=False, slots=True)
@@ -259,6 +261,7 @@ class Function(Term):
         bases = self.owner.bases if self.owner and self.name in names else ()
         views = [one for one in bases if "MethodView" in names_of(one)]
         views += [Library("view")] if bases and self.name.endswith("_url") else []
+        views += [Library("function")] if self.name in names and self.name.endswith("Props") else []
         return called + [Site(self, Get(one, self.name), []) for one in views]
 
     def within(self) -> Iterator["Function"]:

@@ -16,6 +16,8 @@ EVERY_KIND: Kinds = frozenset(get_args(SinkKind))
 NO_KIND: Kinds = frozenset()
 HTML_TEXT = "html-text"
 """What is safe for this kind is safe between tags."""
+MISPLACED = "misplaced"
+"""Among the kinds: it is escaped for HTML, but stands in a script or is a link's address."""
 OF_A_HOST: Kinds = frozenset({"url", "redirect"})
 PARTS = "parts()"
 """As a key: an address or a path, taken apart."""
@@ -156,6 +158,20 @@ def in_markup(value: Value, traits: Iterable[str]) -> Value:
     if not any(HTML_TEXT in atom.safe for atom in value) or "in-tag" not in traits:
         return value
     return value_of((replace(one, safe=one.safe - {HTML_TEXT}), its) for one, its in value.items())
+
+
+def misplaced(value: Value, *, is_link: bool) -> Value:
+    """A link may have had its scheme checked, which is not followed."""
+
+    def exposed(atom: Atom) -> Atom:
+        is_safe = atom.formatted or not atom.safe.isdisjoint(OF_A_HOST if is_link else ["code"])
+        if is_safe or "html" not in atom.safe:
+            return atom
+        return replace(
+            atom, safe=atom.safe - {"html"} | {MISPLACED}, doubted=atom.doubted or is_link
+        )
+
+    return value_of((exposed(atom), trace) for atom, trace in value.items())
 
 
 def trailing(value: Value, leading: Container[Atom] = ()) -> Value:

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, GuardedSolver, Solver
@@ -17,10 +18,6 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 
 _WRITING = regex(r"a?(create\w*|update\w*|upsert|get_or_create)")
-_FOR_STAFF = regex(
-    r"(?i)admin|staff|superuser|dashboard/|backoffice|manage(ment|rs?)?\b|permission_?required"
-)
-"""Only a name says so, and so it only lowers a confidence."""
 _MOST_FILES = 40
 
 
@@ -33,7 +30,7 @@ class Writers(Struct, frozen=True, array_like=True):
 
 
 def writers_of(program: Program, columns: set[Column]) -> dict[Column, Writers]:
-    names = {f"{one.table}.{one.field}": one for one in sorted(columns, key=repr)}
+    names = {f"{one.table}.{one.field} {one.kind}": one for one in sorted(columns, key=repr)}
 
     def search(name: str) -> Writers:
         writers = _WriterSearch(program, names[name]).writers()
@@ -50,7 +47,7 @@ class _WriterSearch:
         self._program = program
         self._solver = GuardedSolver(Solver(program))
         self._search = Search(self._solver)
-        self._table, self._field = column.table, column.field
+        self._table, self._field, self._kind = column.table, column.field, column.kind
         self._note = f"A request can write {column.table}.{column.field} here."
         self._raw: list[tuple[bool, tuple[Evidence, ...]]] = []
         self._by_forms: list[tuple[bool, tuple[Evidence, ...]]] = []
@@ -98,11 +95,12 @@ class _WriterSearch:
         if self._is_cleaned(written):
             self._cleaned = True
             self._always_cleaned |= is_own
-        for origin in self._search.requests_in(solver.checked(written, site.guard), site)[:1]:
+        checked = solver.checked(written, site.guard)
+        for origin in self._search.requests_in(checked, site, self._kind)[:1]:
             trace = origin.trace
             start = Evidence(trace.path, trace.line, trace.line, "It comes from the request.")
             end = Evidence(site.function.path, *site.lines, self._note)
-            is_staff = _is_for_staff(site.function) or bool(_FOR_STAFF.search(trace.path))
+            is_staff = _is_for_staff(site.function) or audience_of([trace.path]) != "anyone"
             self._raw.append((is_staff, (start, *trace.steps, end)))
 
     def _given(self, site: Site) -> Value:
@@ -112,7 +110,7 @@ class _WriterSearch:
 
     def _is_cleaned(self, written: Value) -> bool:
         called = (one.name for one in written if one.kind is Kind.RESULT)
-        is_escaped = any(HTML in one.safe for one in written)
+        is_escaped = any(self._kind in one.safe for one in written)
         return is_escaped or any(map(SOUNDS_LIKE_AN_ESCAPER.search, called))
 
     def _form(self, made: Class) -> None:
@@ -144,7 +142,8 @@ class _WriterSearch:
             home = self._solver.declaring(form, name)
             if home and isinstance(hook := home.members[name], Function):
                 returned = self._solver.value(hook.flow.returns)
-                return all(HTML in one.safe or one.kind is Kind.RESULT for one in returned)
+                is_made = all(HTML in one.safe or one.kind is Kind.RESULT for one in returned)
+                return is_made or self._kind != HTML
         return False
 
     def _users(self, form: Class) -> Iterator[Function | Class]:
@@ -179,4 +178,4 @@ def _is_for_staff(view: Function | Class) -> bool:
         guards = getattr(made.members.get("permission_classes"), "entries", ())
         parts = [*made.bases, *(one for _, one in guards)]
         names += [made.name, *(name for part in parts for name in terms.names_of(part))]
-    return any(map(_FOR_STAFF.search, names))
+    return audience_of(names) != "anyone"

@@ -126,6 +126,7 @@ class Guards:
         if function not in self._given:
             parameters = function.flow.parameters
             given = {one: labels.named(name) or labels.INPUT for name, one in parameters.items()}
+            given |= {one: labels.USER for one in given if is_named("capability", one.name)}
             self._given[function] = given
             if function.receiver:
                 given[parameters[function.receiver]] = labels.REQUEST

@@ -6,6 +6,7 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.models.loader import vocabulary
 
@@ -90,8 +91,7 @@ class EntryPoint(Struct, frozen=True, array_like=True):
 def is_for_administrators(entry: EntryPoint) -> bool:
     """It asks for a permission, and that, its route or its file is named for them."""
     rights = [one.name for one in entry.guards if one.kind in (PERMISSION, UNKNOWN)]
-    named = " ".join([*rights, entry.route, entry.path])
-    return bool(rights and re.search(vocabulary().exposure.for_admins, named))
+    return bool(rights) and audience_of([*rights, entry.route, entry.path]) == "admins"
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.audience import Audience, audience_of
 from lobbi_hooks.analysis.exposure.serializers import members_of
 from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.core.regex import regex
@@ -16,12 +17,13 @@ from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
-Audience = Literal["admins", "some", "anyone", "default"]
+_Audience = Audience | Literal["default"]
 _Mention = tuple[Part, bool, bool]
 """A class's name, and whether rows are sent and written through it."""
 
 _ENDINGS = ("Serializer", "Form", "Schema")
 _ROUTERS = regex(r"\b(fastapi|ninja)\b")
+_REFUSAL = regex(r"(?i)40[134]|forbidden|denied|redirect|abort|no_permission")
 _INJECTED = regex(r"\b(Depends|Security|Query)\b")
 
 
@@ -30,7 +32,7 @@ class Use(Struct, frozen=True, array_like=True):
     line: int
     sends: bool
     writes: bool
-    audience: Audience
+    audience: _Audience
 
 
 class Views(Struct, frozen=True, array_like=True):
@@ -44,7 +46,7 @@ def _extract(module: PythonModule) -> Views:
     has_uses = any(one in text for one in _ENDINGS) or _ROUTERS.search(text)
     users = (one for one in module.tree.root.body if has_uses and isinstance(one, DEFINITIONS))
     defaults = view.words(*(one.value for one in view.settings("DEFAULT_PERMISSION_CLASSES")))
-    default = _admitted(re.findall(r"\w+", defaults)) if defaults else None
+    default = audience_of(re.findall(r"\w+", defaults)) if defaults else None
     return Views(tuple(use for one in users for use in _uses(view, one)), default)
 
 
@@ -97,35 +99,39 @@ def _direction(view: SyntaxView, user: Part, name: Part) -> tuple[bool, bool]:
     return sends and isinstance(holder, ast.Assign), writes
 
 
-def _audience(view: SyntaxView, user: Part) -> Audience:
+def _audience(view: SyntaxView, user: Part) -> _Audience:
     known, within = vocabulary().exposure, view.parsed.tree.within
     bases = getattr(user, "bases", [])
-    guards = [
-        *bases,
-        *within(user, ast.arguments),
-        *(n.test for n in within(user, ast.If, ast.Assert)),
-    ]
+    # A parameter's own name guards nothing, nor does a test that turns nobody away.
+    given = (n for one in within(user, ast.arguments) for n in within(one, ast.Call, ast.arg))
+    declared = (one.annotation if isinstance(one, ast.arg) else one for one in given)
+    tests = list(within(user, ast.If, ast.Assert))
+    guards = [*bases, *filter(None, declared), *(one.test for one in tests if _refuses(one))]
     guards += [one for name, one in members_of(user).items() if "permission" in name]
     for decorator in (one for node in within(user, *DEFINITIONS) for one in node.decorator_list):
         guards += [
             n for n in view.sources(decorator, shared=True) if not isinstance(n, DEFINITIONS)
         ]
     words = view.words(*guards).split() + re.findall(r"\w*permission\w*", view.words(user))
-    if (audience := _admitted(words)) != "anyone":
+    if (audience := audience_of(words)) != "anyone":
         return audience
     is_plain = all(view.name_of(one).startswith(known.libraries) for one in bases)
-    if not is_plain or re.search(known.for_admins, view.path):
+    hints = [view.path, *view.words(*(one.test for one in tests)).split()]
+    if not is_plain or audience_of(hints) != "anyone":
         return "some"
     is_default = "rest_framework" in view.text and "permission_classes" not in words
     return "default" if is_default else "anyone"
 
 
-def _admitted(words: list[str]) -> Audience:
-    known = vocabulary().exposure
-    telling = [one for one in words if one not in known.for_anyone]
-    if any(re.search(known.for_admins, one) for one in telling):
-        return "some" if any("OrReadOnly" in one for one in telling) else "admins"
-    return "some" if any(re.search(known.for_some, one) for one in telling) else "anyone"
+def _refuses(test: ast.If | ast.Assert) -> bool:
+    """`if not user.is_staff: raise ...`, and not the `if user.is_staff: return ...` of a choice."""
+    if isinstance(test, ast.Assert):
+        return True
+    is_negated = any(
+        isinstance(one, ast.Not | ast.NotEq | ast.NotIn) for one in ast.walk(test.test)
+    )
+    last = (test.body if is_negated else test.orelse)[-1:]
+    return any(isinstance(one, ast.Raise) or _REFUSAL.search(ast.unparse(one)) for one in last)
 
 
 VIEWS = Extractor(name="python-serializer-uses", language=PYTHON, extract=_extract, returns=Views)

@@ -239,7 +239,7 @@ def _compare(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
     if right == NOTHING and (left == ANNOTATION or isinstance(left, Absent)):
         return Certain((node.operator == "==") == isinstance(left, Absent))
     is_membership = node.operator.endswith("in")
-    if isinstance(left, Collection) and node.operands[-1] == ir.Items(()):
+    if isinstance(left, Collection) and getattr(node.operands[-1], "items", None) == ():
         waste.measured(frame, "test", node.operands[0], left, frame.site(node.line))
     if is_membership:
         waste.measured(frame, "test", node.operands[-1], right, frame.site(node.line))

@@ -113,6 +113,7 @@ class PythonProgram(Program):
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         own = self.words.get(path, "").split() if len(words) > _FEW_WORDS else words
         module, needles = self.module(path), [word.encode() for word in own if word in words]
+        needles += [b"route"] * (ir.RETURN in words)  # A factory declares its views within it.
         self.store.reads.words.update(words)
         yield module
         for function in module.flow.inner:

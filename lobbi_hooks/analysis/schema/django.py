@@ -74,7 +74,7 @@ class DjangoModels:
             table=str(self._own_option(symbol, "db_table") or f"{app}_{name}").lower(),
             symbol=symbol,
             is_abstract=self._own_option(symbol, "abstract") is True,
-            is_ordered=bool(ordering and ordering.value != ir.Items(())),
+            is_ordered=bool(ordering and getattr(ordering.value, "items", None) != ()),
         )
         if not model.is_abstract:
             self.labels.setdefault(f"{app}.{name}".lower(), model)
@@ -287,7 +287,7 @@ def _is_manager(name: str, declaration: Declaration) -> bool:
 def _groups(program: Program, option: Declaration) -> Iterator[list[str]]:
     """The fields of each index in a `Meta` option; none for an index that cannot be read."""
     items = program.items(option.path, option.value)
-    if not items and option.value != ir.Items(()):
+    if not items and getattr(option.value, "items", None) != ():
         yield []
     if flat := program.strings(option.path, option.value):
         yield flat

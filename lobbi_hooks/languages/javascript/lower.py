@@ -1,6 +1,7 @@
 """From a script to the IR: one routine, whose variables `exports.NAME` are what it exports."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -23,6 +24,7 @@ from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
     Node,
     called_name,
+    callee_of,
     dotted,
     key_of,
     member_of,
@@ -208,7 +210,10 @@ class _Downleveling(Expressions):
             node.line,
             tuple(parameters),
             msgspec.msgpack.encode([*prologue, *statements]),
-            tuple(ir.Global(marks[one]) for one in (member or node).tokens if one in marks),
+            (
+                *(ir.Global(marks[one]) for one in (member or node).tokens if one in marks),
+                *(self._called_decorators(member) if member else ()),
+            ),
             self._type(node.child("return_type")),
             "async" in node.tokens,
         )
@@ -243,6 +248,17 @@ class _Downleveling(Expressions):
 
     def _decorators(self, node: Node) -> Block:
         return self.nodes(one.children[0] for one in node.of_kind("decorator") if one.children)
+
+    def _called_decorators(self, member: Node) -> Block:
+        """A method's stand before it in its class. Their arguments hold no data."""
+        before = (
+            member.parent.children[: member.parent.children.index(member)] if member.parent else []
+        )
+        own = takewhile(lambda one: one.kind == "decorator", reversed(before))
+        callees = self.nodes(
+            callee_of(call) for one in own for call in one.of_kind("call_expression")
+        )
+        return tuple(ir.Call(one, (), {}, member.line, member.line) for one in callees)
 
     def _class(self, node: Node) -> ir.Node:
         heritage = node.of_kind("class_heritage")

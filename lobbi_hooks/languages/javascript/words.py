@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.structure import bare_specifier
@@ -21,6 +22,7 @@ from lobbi_hooks.languages.templates import naming
 
 _NAMING = ("import_specifier", "pair_pattern", "shorthand_property_identifier_pattern")
 _SET_AS_A_SINK = regex(r"\b(body|location(\.href)?)$")
+_RETURNS_A_RESPONSE = regex(r"getServerSideProps|@(Redirect|Controller)\(")
 _RENDERING = ("render", "renderFile", "view", "include")
 _TEMPLATE_NAME = regex(r"[\w./-]{1,120}")
 _SHOWING_HTML = ("innerHTML", "outerHTML", "dangerouslySetInnerHTML", "v-html", "@html")
@@ -53,6 +55,7 @@ def _words(script: Script) -> Iterator[str]:
     yield from (stem_of(bare_specifier(module)) for module in modules if module)
     yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
     yield from (word for word in _SHOWING_HTML if word in script.text)
+    yield from [RETURN] * bool(_RETURNS_A_RESPONSE.search(script.text))
     targets = (one.child("left") for one in tree.nodes("assignment_expression"))
     yield from (_name(one) for one in targets if one and _SET_AS_A_SINK.search(one.text))
     for clause in tree.nodes("extends_clause"):

@@ -361,7 +361,10 @@ _TRANSLATIONS: dict[type, Callable[[Lowerer, Any], Node]] = {
     ast.Delete: lambda t, n: t._operation(
         "delete", n, *(one.slice for one in n.targets if isinstance(one, ast.Subscript))
     ),
-    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), lambda t, n: ir.Items(t.nodes(n.elts))),
+    **dict.fromkeys(
+        (ast.List, ast.Tuple, ast.Set),
+        lambda t, n: ir.Items(t.nodes(n.elts), isinstance(n, ast.List)),
+    ),
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _T._comprehension),
     **dict.fromkeys((ast.Try, ast.TryStar), _T._try),
     **dict.fromkeys((ast.For, ast.AsyncFor), _T._for),

@@ -41,6 +41,8 @@ def _words(module: PythonModule) -> Iterator[str]:
     yield from _of_templates(module)
     stores = (one for one in tree.nodes(ast.Attribute) if type(one.ctx) is ast.Store)
     yield from (f"set:{one.attr}" for one in stores if _name(one.value) != "self")
+    keys = (text_of(one.slice) for one in tree.nodes(ast.Subscript) if type(one.ctx) is ast.Store)
+    yield from (key for key in keys if key in ("Location", "location"))
     yield from _of_classes(module)
 
 

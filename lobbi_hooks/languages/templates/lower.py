@@ -107,6 +107,8 @@ class _Lowering:
                 self._is_raw = True
                 value, self._is_raw = self.node(shown), False
                 return self._call(_SAFE, value)
+            case ir.Operation("text", (shown,), traits=(str(place),)):
+                return self._call(ir.Global(FILTER + place), self.node(shown))
             case ir.Call():
                 return self._called(node, template)
             case ir.Include(name, bindings, only):

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import OPAQUE, Node
+from lobbi_hooks.languages.literals import LINK, SCRIPT
 from lobbi_hooks.languages.python.lower import string
 from lobbi_hooks.languages.templates import is_django
 from lobbi_hooks.languages.templates.expressions import FILTER, Expressions
+from lobbi_hooks.languages.templates.views import place_of
 from lobbi_hooks.languages.text import TextFile
 
 TAG = "%"
@@ -82,8 +84,9 @@ class _Reader:
             line += text.count("\n", position, match.start())
             position = match.start()
             content = Expressions(match["tag"] or match["value"] or "", line, self._names)
+            place = place_of(match) if self._reads_cached and match["value"] else ""
             if content.peek():
-                yield content.take() if match["tag"] else "", content, line
+                yield content.take() if match["tag"] else place, content, line
 
     def template(self) -> Template:
         body = msgspec.msgpack.encode(self._until()[0])
@@ -114,10 +117,12 @@ class _Reader:
         self._open.pop()
         return tuple(node for node in nodes if node is not OPAQUE), name
 
-    def _value(self, _: str, content: Expressions, line: int) -> Node:
+    def _value(self, place: str, content: Expressions, line: int) -> Node:
         if content.skip("block", ".", "super") or content.skip("super", "("):
             return ir.Block("")
-        return ir.Operation("text", (content.expression(),), line, traits=self._output)
+        return ir.Operation(
+            "text", (content.expression(),), line, traits=self._output or (place,) * bool(place)
+        )
 
     def _autoescape(self, _: str, content: Expressions, __: int) -> Node:
         outer, self._output = self._output, (RAW,) * (content.take().lower() in ("off", "false"))
@@ -237,7 +242,7 @@ def _picks_one_turn(test: Node) -> bool:
 
 
 _TAGS: dict[str, Callable[[_Reader, str, Expressions, int], Node]] = {
-    "": _Reader._value,
+    **dict.fromkeys(("", SCRIPT, LINK), _Reader._value),
     "if": _Reader._if,
     "for": _Reader._for,
     "regroup": _Reader._regroup,

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from lobbi_hooks.core.regex import regex
+from lobbi_hooks.languages.literals import LINK, place_after
 from lobbi_hooks.languages.markup.page import Page
 from lobbi_hooks.languages.markup.places import is_in_manual, is_sample
 from lobbi_hooks.languages.source import Language, Outline
@@ -22,6 +23,9 @@ _MACRO = regex(r"\{%[-+]?\s*macro\s+(\w+)")
 _INCLUDED = regex(r"""(?:\b(?:include|extends)[\s(]*["']|\{\{~?#?>\s*["']?)([\w./-]+)""")
 _RAW = regex(r"autoescape\s+(off|[Ff]alse)|<%-|\{\{~?[{&]")
 _SCRIPT = regex(r"(?is)<script\b[^>]*>(.*?)(?:</script|\Z)")
+_PLACED = regex(r"""\{\{(?<=[=(,:\["' ]\{\{).{0,200}?\}\}""")
+_GOES_BACK = regex(r"next|back|return|redirect|refer|request\.")
+_BEHIND = 1000
 _CALLED_OR_SET = regex(r"(?<![\w$])([\w$]+(?=\s*\()|(?<=\.)\w+(?=\s*\+?=)|location\b)")
 
 
@@ -37,10 +41,18 @@ def _outline(page: Page) -> Outline:
 VIEW = Language(name="view", claims=_claims, parse=Page, outline=_outline)
 
 
+def place_of(output: re.Match[str]) -> str:
+    """Of a `{{ value }}`. Nearly all links are the program's own, so few are worth following."""
+    place = place_after(output.string[max(0, output.start() - _BEHIND) : output.start()])
+    return "" if place == LINK and not _GOES_BACK.search(output[0]) else place
+
+
 def python_words(page: Page) -> str:
     """Of a Django or Jinja template. Filters start with `|`, and tags and macros with `%`."""
     tags = "" if page.path.endswith(OF_NODE) else " ".join(_TAG.findall(page.text))
     words = {(bar or "%") + "".join(names) for bar, *names in _USED.findall(tags)}
+    outputs = _PLACED.finditer(page.text) if tags else ()
+    words |= {f"|{place}" for place in map(place_of, outputs) if place}
     words |= {one for name in _MACRO.findall(tags) for one in (f"def:%{name}", f"%{name}={name}")}
     return " ".join(sorted(words | _of_template(page.path, tags))) if tags else ""
 

@@ -72,6 +72,7 @@ class Exposure(Struct, frozen=True, forbid_unknown_fields=True):
     unwritten: str
     own_json: str
     for_admins: str
+    for_others_too: str
     for_some: str
     for_anyone: frozenset[str]
     libraries: tuple[str, ...]

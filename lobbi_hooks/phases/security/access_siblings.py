@@ -166,27 +166,35 @@ class Siblings:
             return None
         if not _changes(entry):
             # Many a resource is open to read and closed to change.
-            is_odd = _is_blind(entry) and not unguarded and len(alike) + _is_by_id(entry) >= _FEWEST
+            is_rare = _MANY * unguarded <= len(alike) and len(alike) + _is_by_id(entry) >= _FEWEST
+            is_odd = _is_blind(entry) and is_rare
             return _Gap(entry, LOGIN, guarded) if is_odd else None
         is_sure = _is_harmful(entry) and _is_blind(entry) and len(guarded) >= 3 * unguarded
         return _Gap(entry, LOGIN, guarded, is_sure)
 
     def _permission(self, entry: EntryPoint) -> _Gap | None:
-        is_checked = guards_of(entry, PERMISSION, OWNER) or entry.behaviour.reads_user
-        is_change = _is_harmful(entry) or (entry.methods == ("post",) and entry.behaviour.writes)
-        if (
-            is_checked
-            or not is_change
-            or _is_open(entry)
-            or self._may_be_covered(entry, PERMISSION)
-        ):
+        is_checked = guards_of(entry, PERMISSION, OWNER) or _is_open(entry)
+        if is_checked or self._may_be_covered(entry, PERMISSION):
             return None
+        is_change = _is_harmful(entry) or (entry.methods == ("post",) and entry.behaviour.writes)
+        if not is_change or entry.behaviour.reads_user:
+            return self._undeclared(entry)
         siblings = list(filter(_changes, self._of(entry)))
         guarded = _guarded(entry, siblings, PERMISSION)
         if len(guarded) < max(_FEWEST, 3 * (len(siblings) - len(guarded))):
             return None
         is_sure = _is_harmful(entry) and len(guarded) == len(siblings) and _is_blind(entry)
         return _Gap(entry, PERMISSION, guarded, is_sure)
+
+    def _undeclared(self, entry: EntryPoint) -> _Gap | None:
+        """It may only read, or see to the user itself, so it must be alone among many."""
+        siblings = [one for one in self._of(entry) if _changes(one) <= _changes(entry)]
+        guarded = [one for one in _guarded(entry, siblings, PERMISSION) if not one[1].is_inline]
+        is_own = any(one.is_owned for one in entry.behaviour.lookups) or (
+            entry.behaviour.reads_user and not _is_by_id(entry)
+        )
+        is_alone = len(guarded) == len(siblings) > _FEWEST
+        return _Gap(entry, PERMISSION, guarded) if is_alone and not is_own else None
 
     def _open_routers(self) -> Iterator[_Gap]:
         """A file whose routes demand no permission, where nearly all others do."""

@@ -7,7 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.stored_text import Column
 from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, Reach, reaches_in
+from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import MODEL_FACTS
@@ -89,6 +91,17 @@ def flows(project: Project) -> list[Flow]:
     if cut_short := [path for path, file in found if not file.is_whole]:
         project.notes.append(f"data flow was not followed to its end from {listing(cut_short)}")
     return [flow for _, file in found for flow in file.flows]
+
+
+def writers_in(project: Project, reaching: list[Flow]) -> dict[Column, Writers]:
+    """Who writes each column that these flows start from."""
+    found: dict[Column, Writers] = {}
+    for is_js, language in ((False, PythonProgram), (True, JsProgram)):
+        origins = (one for flow in reaching if flow.is_js is is_js for one in flow.origins)
+        if columns := {one.column for one in origins if one.column}:
+            with deep_recursion():
+                found |= writers_of(project.once(language), columns)
+    return found
 
 
 def _sink_words(program: Program) -> Iterator[str]:

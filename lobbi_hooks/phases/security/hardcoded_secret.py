@@ -59,10 +59,18 @@ _SAMPLE_FILE = regex(
     r"|\.(mdx?|markdown|rst|adoc)$|(^|/)(readme|changelog|install)[^/]*$"
 )
 _DISPOSABLE = regex(
-    r"(^|[/._-])(compose|devcontainer|dev|development|local(host)?|demos?|examples?|samples?"
+    r"(^|[/._-])(compose|dev(container|project|server|elopment)?|local(host)?|demos?|examples?|samples?"
     r"|seeds?|factories|mocks?|fixtures?)([/._-]|$)"
 )
 _CI = regex(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
+_SEEDS = regex(r"(^|[/._-])(seeds?|factories|mocks?|fixtures?)[/._-]")
+_OWN_KEY = regex(
+    r"(?i)^(django_|flask_|app_)?secret(_?key)?$|jwt|session|cookie|auth_secret|encryption|signing"
+    r"|^a (private key|key that signs)"
+)
+_SAYS_MADE_UP = regex(
+    r"(?i)fake|dummy|mock|stub|sample|example|not.real|valid|redact|mask|scrub|saniti|expect|assert"
+)
 _DEBUG_ON = regex(r"\nDEBUG = True\b")
 _LARGEST_CONFIGURATION = 1_000_000
 
@@ -92,7 +100,19 @@ def find(file: AnyText, settings: RuleSettings) -> Iterator[Hit]:
     }
     for one in surest.values():
         if rating := _rating(one.secret, place, file.role):
-            yield _hit(file.path, one, rating)
+            yield _hit(file.path, one, _ANNOTATION if _is_made_up(file, place, one) else rating)
+
+
+def _is_made_up(file: AnyText, place: _Place, found: Found) -> bool:
+    """A test's sample, or a key that a developer's own server both issues and checks."""
+    secret, path = found.secret, file.path.lower()
+    if place is _Place.TEST:
+        near = file.text.split("\n")[max(0, found.line - 3) : found.line]
+        said = " ".join([path, *near]).replace(secret.value, "")
+        return bool(_SAYS_MADE_UP.search(said)) or file.text.count(secret.value) > 1
+    is_own = _SEEDS.search(path) or _OWN_KEY.search(f"{secret.name or secret.label}")
+    is_local = _DISPOSABLE.search(path.replace("compose", "")) or _CI.search(f"{path}.")
+    return bool(is_own and is_local) and secret.strength is not Strength.ISSUED
 
 
 def _place_of(file: AnyText) -> _Place:

@@ -69,14 +69,12 @@ _SETTINGS = words("""
     options opts option settings config cfg conf defaults i18n lang locale strings labels messages
     translations theme env constants
 """)
-_WRITTEN_BY_USER = words("""
-    name username title body bio comment description text content message msg note notes email
-    summary author query term search subject caption filename nickname
-""")
-# Used whole, such a field is HTML by contract, which the server cleans; unless its owner says not.
-_RICH_TEXT = words("content description info details subtitle summary excerpt help hint notice")
+_PLAIN_TEXT = regex(
+    r"(user|display|first|last|full|nick|file)?name|title|email|author|subject|comment"
+)
+_WRITTEN_BY_USER = words("name username body bio comment text content")
 _ELEMENT = regex(r"(\$|j[qQ]uery)\(\)(\.(?!val|text|attr|data|prop)\w+\(\))*")
-_BY_USERS = words("comment review user post message reply note member profile chat author")
+_BY_USERS = words("comment review user reply member profile author")
 _LOADS_DATA = regex(
     r"(^|[:.])\$?(use|get(?!Element)|fetch|load|find|list|search|request|post|read|query(?!Selector))"
     r"|axios|ajax|[aA]pi|swr"
@@ -167,7 +165,7 @@ def _risk_by_name(origin: Origin, place: Place) -> Risk:
     if origin.doubted or name.isupper() or _MADE_BY_CODE & {said[0], said[-1]}:
         return Risk.UNKNOWN
     # A server whose pages use jQuery often escapes or words its answers for them.
-    is_raw = not place.is_jquery and _is_raw_field(origin, keys, said[-1])
+    is_raw = not place.is_jquery and _is_raw_field(origin, keys)
     return Risk.FIELD if is_raw else Risk.UNKNOWN
 
 
@@ -184,7 +182,8 @@ def _is_the_pages_own(origin: Origin) -> bool:
     return bool(is_markup or is_element or _CATALOGUES.intersection(origin.keys[:-1]))
 
 
-def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
+def _is_raw_field(origin: Origin, keys: list[str]) -> bool:
+    """Any other field is too often markup that the server rendered, or the program's own text."""
     files = (stem_of(step.path) for step in origin.trace.steps)
     owners = [
         *origin.trace.label.split(".")[:-1],
@@ -192,21 +191,10 @@ def _is_raw_field(origin: Origin, keys: list[str], last_word: str) -> bool:
         *filter(_SETTINGS.__contains__, files),
     ]
     said = {word.lower() for owner in owners for word in _WORD.findall(owner)[-1:]}
-    if _SETTINGS & {*said, last_word} or not _DOM_TEXT.isdisjoint(keys):
+    is_loaded = origin.kind is Kind.RESULT and _LOADS_DATA.search(origin.name)
+    is_record = is_loaded or origin.kind is Kind.PARAMETER or origin.name == "$props"
+    if not (keys and is_record) or _SETTINGS & said or not _DOM_TEXT.isdisjoint(keys):
         return False
-    if last_word in _RICH_TEXT and not origin.formatted and not said & _BY_USERS:
-        return False
-    is_written = last_word in _WRITTEN_BY_USER
-    # What a component shows whole is, as a rule, markup that the server rendered.
-    is_rendered = not is_written or (last_word in ("message", "msg") and not said & _BY_USERS)
-    if is_rendered and not origin.formatted and not origin.trace.steps:
-        return False
-    if origin.name == "$props":
-        return is_written or len(keys) > 1 or not origin.formatted
-    if origin.kind is Kind.PARAMETER:
-        return bool(keys) or (is_written and origin.formatted)
-    if origin.kind is not Kind.RESULT or not _LOADS_DATA.search(origin.name):
-        return False
-    # A field that is used whole is, as a rule, markup that the server rendered.
-    is_markup = last_word in ("content", "body", "text", "message", "msg")
-    return bool(keys) and is_written and (origin.formatted or not is_markup)
+    name = keys[-1].lower().replace("_", "")
+    is_plain_text = origin.formatted and _PLAIN_TEXT.fullmatch(name)
+    return bool(is_plain_text or (name in _WRITTEN_BY_USER and said & _BY_USERS))

@@ -10,10 +10,10 @@ from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.entrypoints.records import is_for_administrators
 from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
-from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, trace_of
+from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, trace_of, writers_in
 from lobbi_hooks.phases.security.html_risks import is_message
 from lobbi_hooks.phases.security.remedies import for_input
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -50,11 +50,24 @@ def check_of(kinds: tuple[str, ...]) -> ProjectCheck:
 
 def _find(kinds: tuple[str, ...], project: Project, _: RuleSettings) -> Iterator[Hit]:
     hits: dict[Hit, Hit] = {}
-    for flow in project.once(flows):
-        is_known = flow.place.checks_origin and all(map(is_message, flow.origins))
-        if flow.kind in kinds and flow.origins and not is_known:
-            hits.setdefault(flow.place.hit, _judged(project, flow))
+    reaching = [flow for flow in project.once(flows) if flow.kind in kinds]
+    writers = writers_in(project, reaching)
+    for flow in reaching:
+        sent = tuple(one for one in flow.origins if one.source)
+        if sent and not (flow.place.checks_origin and all(map(is_message, sent))):
+            hits.setdefault(flow.place.hit, _judged(project, replace(flow, origins=sent)))
+    for flow, origin in ((one, its) for one in reaching for its in one.origins):
+        if origin.column and (written := writers[origin.column].public):
+            hits.setdefault(flow.place.hit, _of_stored(project, flow, origin, written))
     return iter(hits.values())
+
+
+def _of_stored(project: Project, flow: Flow, origin: Origin, written: tuple[Evidence, ...]) -> Hit:
+    """It only annotates, as a check on the way into the database is easily missed."""
+    hit = _judged(project, replace(flow, origins=(origin,)))
+    message = f"`{origin.trace.label}`, which a user can write, {_KINDS[flow.kind][0]}"
+    evidence = (*written, *origin.trace.steps)
+    return replace(hit, message=f"{message} in {flow.place.hit.message}.", evidence=evidence)
 
 
 def _is_sure(project: Project, kind: str, origin: Origin) -> bool:

@@ -37,15 +37,11 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 def _idle(entry: EntryPoint) -> Iterator[Hit]:
     for guard in entry.idle_guards:
         covering = (LOGIN, PERMISSION) if guard.kind == LOGIN else (guard.kind,)
-        if (
-            guard.kind in WEAKNESSES
-            and guard.is_sure
-            and not guard.is_partial
-            and not guards_of(entry, *covering)
-        ):
+        if guard.kind != PUBLIC and not guards_of(entry, *covering):
             message = f"{shown(guard)} has no effect on {title(entry)} where it stands."
             evidence = [at(guard.path, guard.line, "It never runs before the handler.")]
-            yield gap(entry, guard, message, evidence, is_sure=True)
+            is_sure = guard.kind in WEAKNESSES and guard.is_sure and not guard.is_partial
+            yield gap(entry, guard, message, evidence, is_sure=is_sure)
 
 
 def _open_accounts(entry: EntryPoint) -> Iterator[Hit]:

@@ -75,6 +75,17 @@ def for_html(hit: Hit, flow: Flow, value: str) -> Remedy:
     return Remedy(f"Build the HTML of {_place(hit)} with {builder}", sketch, first_step=step)
 
 
+def for_misplaced(hit: Hit, value: str) -> Remedy:
+    step = (
+        f"Hand {value} to a script in a `data-` attribute, and link to it only if it is `http(s):`."
+    )
+    return Remedy(
+        f"Keep {value} out of the scripts and links of {hit.path}",
+        under_comment(step),
+        first_step=step,
+    )
+
+
 def for_input(hit: Hit, kind: str, row: str, value: str = "") -> Remedy:
     """The hit's message is the name of the sink, and `row` the model's row for it."""
     known, call = vocabulary().remedies.inputs[kind], hit.message.removesuffix("()")

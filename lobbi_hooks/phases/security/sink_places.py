@@ -12,11 +12,13 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN, TEMPLATE
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript import tree as js
+from lobbi_hooks.languages.literals import LINK, SCRIPT
 from lobbi_hooks.languages.markup.page import Page
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import Function, called_name
 from lobbi_hooks.languages.templates.embedded import scripts_in
+from lobbi_hooks.languages.templates.expressions import FILTER
 
 _PROSE = regex(r"(\A|[}%]\})[^{}<]*[A-Za-z]{2}")
 _REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
@@ -24,8 +26,11 @@ _SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
 _SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
 _JQUERY = regex(r"\$|j[qQ]uery")
 _AS_TEXT, _TAG = regex(r"mail|te?xt|plain|subject"), regex(r"</?[a-zA-Z]")
+_EMPHASIS = regex(r"</?(b|i|code|pre)>")
+"""All the markup that a chat service's message takes."""
 _RESPONSES = ("res", "response", "reply", "c")
 _RAW_TAGS = {"ejs": "<%- %>", "hbs": "{{{ }}}", "handlebars": "{{{ }}}"}
+ESCAPED_PLACES = {FILTER + SCRIPT: "the page's script", FILTER + LINK: "the page's link"}
 _UNDO_SAFE = ("|force_escape", "|forceescape", "|escapejs", "|striptags", "|urlencode", "|length")
 _HOLD_NO_ELEMENTS = ("textarea", "style", "script")
 
@@ -62,6 +67,13 @@ def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str
     if site.name == RETURN:
         returned = next(one for one in module.tree.nodes(ast.Return) if one.lineno == site.lines[0])
         return returned.value or returned, "the view's response", None
+    if site.is_store:
+        stores = (one for one in module.tree.nodes(ast.Subscript) if one.lineno == site.lines[0])
+        return (
+            next(one for one in stores if type(one.ctx) is ast.Store),
+            f"the {site.name} header",
+            None,
+        )
     ending = (one for one in module.tree.nodes(ast.Call) if one.end_col_offset == site.at)
     call = next(one for one in ending if span(one) == site.lines)
     return call, f"{called_name(call)}()", module.tree.enclosing_function(call)
@@ -94,7 +106,11 @@ def _filled_by_form(function: str, parameters: ast.arguments) -> tuple[str, ...]
 def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     node = script.tree.subtree(script.tree.root)[site.at]
     name, tag, opening = site.name.replace("@html", "{@html}"), "", None
-    if not site.is_store:
+    if site.name == RETURN:
+        results = script.tree.nodes("return_statement", "object")
+        node = next((one for one in results if one.line == site.lines[0]), node)
+        name = "the handler's result"
+    elif not site.is_store:
         written = ".".join(js.dotted(js.callee_of(node)).split(".")[-3:]) or name
         owner = js.dotted(js.callee_of(node)).rpartition(".")[0]
         is_brief = is_html and not owner.endswith("ocument") and owner not in _RESPONSES
@@ -120,18 +136,21 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
     if site.at and all(one.name != TEMPLATE for one in around):
         return in_js(scripts_in(page.path, page.text), site, is_html=is_html)
     line = page.text.split("\n")[site.lines[0] - 1]
-    name = _RAW_TAGS.get(page.path.rpartition(".")[2]) or (
-        "the safe filter" if "safe" in line else "the page, with autoescape off,"
+    name = (
+        ESCAPED_PLACES.get(site.name)
+        or _RAW_TAGS.get(page.path.rpartition(".")[2])
+        or ("the safe filter" if "safe" in line else "the page, with autoescape off,")
     )
     filtered = reachable(site.arguments[:1], lambda one: getattr(one, "arguments", [])[:1])
     written = [one.lstrip(".") for term in filtered for one in spellings_of(term)[:1]] or [""]
+    text = _EMPHASIS.sub("", page.text) if "message" in page.path else page.text
     anchor = Anchor(digest(site.name, *written), site.name)
     return Place(
         Hit(name if is_html else f"{site.name}()", page.path, *site.lines, anchor),
         is_meant=bool(_AS_TEXT.search(page.path) and not _TAG.search(page.text)),
         is_inert=site.taken_by is not None and site.taken_by.name in _UNDO_SAFE,
         is_template=True,
-        is_prose=not _TAG.search(page.text) and bool(_PROSE.search(page.text)),
+        is_prose=not _TAG.search(text) and bool(_PROSE.search(text)),
         shown=written[-1],
     )
 

@@ -7,12 +7,10 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow.evaluator import BUILT
 from lobbi_hooks.analysis.dataflow.stored_text import Column
 from lobbi_hooks.analysis.dataflow.taint import HTML, Origin
-from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
-from lobbi_hooks.analysis.resolve.javascript import JsProgram
-from lobbi_hooks.analysis.resolve.python import PythonProgram
+from lobbi_hooks.analysis.dataflow.writers import Writers
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows
+from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, writers_in
 from lobbi_hooks.phases.security.html_risks import (
     Risk,
     risk_in_js,
@@ -20,13 +18,14 @@ from lobbi_hooks.phases.security.html_risks import (
     risk_in_template,
     risk_of_stored,
 )
-from lobbi_hooks.phases.security.remedies import for_html
-from lobbi_hooks.project.extraction import deep_recursion
+from lobbi_hooks.phases.security.remedies import for_html, for_misplaced
+from lobbi_hooks.phases.security.sink_places import ESCAPED_PLACES
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _BANDIT = ("B308", "B703", "B704")
 _DOUBTFUL = 0.5
+_MISPLACED = " as code or as an address, which HTML escaping does not make safe"
 _LINTERS = (
     *("eslint:no-danger", "eslint:no-v-html", "eslint:no-at-html-tags", "eslint:no-inner-html"),
     *("eslint:property", "eslint:method"),  # of the no-unsanitized plugin
@@ -39,7 +38,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     # Several rows may describe one response.
     found = (flow for flow in project.once(flows) if flow.kind == HTML)
     in_html = list({flow.place if flow.is_response else flow: flow for flow in found}.values())
-    writers = _writers(project, in_html)
+    writers = writers_in(project, in_html)
     for flow in in_html:
         rated = () if flow.place.is_inert else _rated(flow, writers)
         risk, origin = max(rated, key=lambda pair: pair[0], default=(Risk.NONE, None))
@@ -49,16 +48,6 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         elif risk is not Risk.NUMBER:
             column = origin.column if risk is Risk.STORED else None
             yield _judged(flow, origin, risk, writers[column].public if column else ())
-
-
-def _writers(project: Project, in_html: list[Flow]) -> dict[Column, Writers]:
-    found: dict[Column, Writers] = {}
-    for is_js, language in ((False, PythonProgram), (True, JsProgram)):
-        origins = (one for flow in in_html if flow.is_js is is_js for one in flow.origins)
-        if columns := {one.column for one in origins if one.column}:
-            with deep_recursion():
-                found |= writers_of(project.once(language), columns)
-    return found
 
 
 def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, Origin]]:
@@ -83,7 +72,10 @@ def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...
     hit, trace = flow.place.hit, origin.trace
     value = f"`{trace.label}`" if trace.label else "a value"
     message = f"{value[0].upper()}{value[1:]} reaches {hit.message} without being escaped."
-    if risk is Risk.UNKNOWN:
+    is_misplaced = origin.is_misplaced or hit.message in ESCAPED_PLACES.values()
+    if is_misplaced:
+        message = message.replace(" without being escaped", _MISPLACED)
+    elif risk is Risk.UNKNOWN:
         sink = hit.message.replace("the ", "The ", hit.message.startswith("the "))
         shown = f"`{flow.place.shown}`" if flow.place.shown else value
         message = f"{sink} gets {shown}, which is not known to be escaped."
@@ -99,7 +91,9 @@ def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...
         message=message,
         evidence=(*written, start, *steps) if trace.line else (),
         confidence=_DOUBTFUL if risk is Risk.UNKNOWN else 0.9 if is_sure else 0.8,
-        remedy=for_html(hit, flow, flow.place.shown or trace.label),
+        remedy=for_misplaced(hit, value)
+        if is_misplaced
+        else for_html(hit, flow, flow.place.shown or trace.label),
         reasoning=flow.reasoning(origin),
     )
 

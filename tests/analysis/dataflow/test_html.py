@@ -113,7 +113,7 @@ def test_in_scripts_a_parameter_is_judged_by_its_callers(project):
     code = """
         const sent = (title) => document.write(`<b>${title}</b>`); // fails
         const fixed = (title) => document.write(`<b>${title}</b>`);
-        export const uncalled = (title) => document.write(`<b>${title}</b>`); // fails
+        export const uncalled = (title) => document.write(`<b>${title}</b>`); // annotates
         const counted = (title: number) => document.write(`<b>${title}</b>`);
         sent(location.hash);
         fixed("x");

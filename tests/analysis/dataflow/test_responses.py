@@ -47,8 +47,8 @@ def test_in_python(project):
             if a > "a": return a, {"Content-Type": "text/html"}  # fails
             if a > "b": return "x", a
             if a.isdigit(): return a
-            return [  # fails
-                a, 200]
+            return (  # fails
+                a, 200)
         class Page(MethodView):
             def post(self): return request.args["a"]  # fails
             def helper(self): return request.args["a"]

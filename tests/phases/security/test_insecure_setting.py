@@ -51,7 +51,7 @@ PYTHON_TOKENS = """
         options = {"verify_signature": False}  # fails
         return jwt.decode(request.headers["X-Token"], options=options)
     def old(request):
-        return jwt.decode(request.token, verify=False)  # fails
+        return jwt.decode(request.token, verify=False)  # annotates
     def expiry(token):
         return jwt.decode(token, options={"verify_signature": False})["exp"]  # annotates
     def by_issuer(request, keys):

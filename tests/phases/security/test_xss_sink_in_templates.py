@@ -394,6 +394,6 @@ def test_a_mail_without_markup_is_plain_text(project, text, expected):
 def test_a_field_that_the_settings_module_hands_out_only_annotates(project, module, expected):
     files = {
         f"{module}.js": "const own = () => getPage();\nexport const read = () => own();",
-        "page.js": f"import {{read}} from './{module}';\nb.innerHTML = read().title",
+        "page.js": f"import {{read}} from './{module}';\nb.innerHTML = '<b>' + read().title",
     }
     assert verdict(project, files) == expected

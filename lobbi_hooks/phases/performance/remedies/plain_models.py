@@ -176,7 +176,7 @@ def _order_operands(model: Model, project: Project) -> Iterator[str]:
 def ordering(model: Model, program: Program) -> list[str]:
     """The names in Django's `Meta.ordering`, with `?` for what is not a name."""
     option = program.meta(model.symbol, "ordering") if model.symbol else None
-    if option is None or option.value == ir.Items(()):
+    if option is None or getattr(option.value, "items", None) == ():
         return []
     items = program.items(option.path, option.value)
     return [ir.text(one) or "?" for one in items] or ["?"]
