@@ -35,20 +35,20 @@ class ProgramEffects:
         self._program = project.once(Program)
         self.schema = project.once(Schema)
         self.seen: Observations = Runs(project).observations()
-        self._scripts = JsObserver(project, self.seen)
+        self.scripts = JsObserver(project, self.seen)
         self._served = self.reached(self.seen.entries)
 
     def serves_requests(self, site: Site) -> bool:
         """Whether the code is seen to run in answer to a request."""
         if JAVASCRIPT.claims(site.path):
-            return self._scripts.serves_requests(site)
+            return bool(self.scripts.handlers_of(site))
         is_template = site.path not in self._program.units
         return is_template or (site.path, site.symbol) in self._served
 
     def is_command(self, site: Site) -> bool:
         """Whether the code belongs to a command that someone runs by hand."""
         if JAVASCRIPT.claims(site.path):
-            return self._scripts.is_command(site)
+            return self.scripts.is_command(site)
         unit = self._program.units.get(site.path)
         is_by_hand = is_chore_path(site.path) or bool(unit and unit.is_command)
         return is_by_hand and not self.serves_requests(site)

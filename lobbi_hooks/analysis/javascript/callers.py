@@ -4,15 +4,19 @@ from collections import defaultdict
 from functools import cached_property, partial
 
 from lobbi_hooks.analysis.dataflow.solver import Solver
+from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.call_sites import Call, Work
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 
 Caller = tuple[Symbol, Call]
 _Places = list[tuple[str, int]]
+_SAVES_CALLS = regex(r"(?i)cache|memo|loader|batch|debounce|throttle|once|lazy|queue|^$")
 
 
 class Callers:
@@ -30,12 +34,22 @@ class Callers:
 
     @cached_property
     def _by_name(self) -> dict[Symbol | None, list[Caller]]:
-        symbols, found = self._project.once(JsSymbols), defaultdict(list)
+        found = defaultdict(list)
         for path, functions in self._work.items():
             for key, calls in functions.items():
                 for call in calls:
-                    found[symbols.function(path, call.reference)].append((Symbol(path, key), call))
+                    found[self._callee(path, call.reference)].append((Symbol(path, key), call))
         return found
+
+    def _callee(self, path: str, reference: str | None) -> Symbol | None:
+        """Also through a wrapper, unless that saves, joins or puts off calls."""
+        symbols = self._project.once(JsSymbols)
+        if function := symbols.function(path, reference):
+            return function
+        wrapped = list(self._project.once(JsHandlers).behind(path, reference))
+        made = symbols.declared(path, reference) if len(wrapped) == 1 else None
+        maker = made and self._project.once(JsModules).structures[made.path].variables[made.name]
+        return wrapped[0] if made and not _SAVES_CALLS.search(maker or "") else None
 
     def _indirect(self, function: Symbol) -> _Places:
         program = self._project.once(JsProgram)

@@ -24,7 +24,7 @@ JS_CALL_FACTS = (*JS_HANDLER_FACTS, CALLEES)
 
 _BY_HAND = regex(
     r"""(^|/)(scripts?|bin|tools?|tooling|cli|commands|examples?|docs?|benchmarks?|seed(er)?s?
-        |fixtures|extra|codemods?|\.\w+)/
+        |fixtures|migrations?|extra|codemods?|\.\w+)/
     | (^|/)([\w-]+[.-]seed(er)?s?|seed(er)?s?([._-][\w-]+)?|migrate|(pre|post)(install|build))\.\w+$
     | (^|/)([\w.-]*\.config|seed|cli|build|setup|[gG]ulpfile|Gruntfile|\.\w+rc)\.\w+$""",
     re.VERBOSE,

@@ -31,8 +31,9 @@ WORK = Extractor(
     reads_excluded=True,
 )
 
-QUERY, BLOCKING, ROWS = "query", "blocking", "rows"
-"""What may be asked of a call: a query that a loop would repeat, a wait, or the rows it gives."""
+QUERY, BLOCKING, ROWS, WRITE = "query", "blocking", "rows", "write"
+"""What may be asked of a call: a query that a loop would repeat, a wait, the rows that it gives,
+or any write."""
 
 
 class Effects:
@@ -42,11 +43,13 @@ class Effects:
         self.work = project.facts(WORK)
         self.functions: dict[Site, Symbol] = {}
         """Whose work each site is."""
+        self.joined: set[Site] = set()
+        """The queries that their client sends together, if they start together."""
         self._symbols = project.once(JsSymbols)
         self._handlers = project.once(JsHandlers).by_symbol
         self.queries = Queries(project, self.work)
         self._libraries = project.once(javascript_libraries)
-        self._callers = Callers(project, dict(self.work))
+        self.callers = Callers(project, dict(self.work))
         self._known: dict[str, dict[tuple[Symbol, int, int], Effect]] = {}
 
     def site(self, function: Symbol, line: int, end_line: int) -> Site:
@@ -76,7 +79,7 @@ class Effects:
             effects[function, call.at, call.line] = effect
             # A loop or an async function answers for what is inside it.
             is_reported = call.in_async if asked == BLOCKING else call.turn is not None
-            if not is_reported and (asked != ROWS or call.fate == RETURNED):
+            if asked == WRITE or (not is_reported and (asked != ROWS or call.fate == RETURNED)):
                 effect = replace(effect, guards=effect.guards + call.guards)
                 heappush(waiting, (_remoteness(effect), call.at, len(effects), function, effect))
 
@@ -88,7 +91,7 @@ class Effects:
                     note(function, call, effect)
         while waiting:
             *_, callee, inner = heappop(waiting)
-            for function, call in self._callers.of(callee) if callee not in done else ():
+            for function, call in self.callers.of(callee) if callee not in done else ():
                 is_modelled = asked == BLOCKING and any(
                     self._modelled(function.path, call.reference)
                 )
@@ -106,7 +109,8 @@ class Effects:
 
     def _direct(self, function: Symbol, call: Call, asked: str) -> Effect | None:
         if asked != BLOCKING:
-            return self._own(function, call)
+            effect = self._own(function, call)
+            return None if effect and asked == WRITE and effect.kind != WRITE else effect
         name, row = next(self._modelled(function.path, call.reference), ("", None))
         if row is None or row.effect != "blocking":
             return None
@@ -136,6 +140,7 @@ class Effects:
         if query is None or query.row.origin is None:
             return None
         request, model = self.queries.found[function.path, call.at]
+        self.joined.update([query.row.origin] * request.is_joined)
         what = f"{request.method}() " + (f"on {model.name}" if request.orm else "of SQL")
         return Effect(kind=request.statement.kind, site=query.row.origin, what=what, query=query)
 

@@ -118,6 +118,8 @@ class JsHandler(Struct, frozen=True):
     """Of a procedure or a resolver, which has no URL of its own."""
     per_item: bool = False
     """A field's resolver, which runs once for each item that its parent gives."""
+    steps: tuple[str, ...] = ()
+    """References to what its route runs before it."""
 
     @property
     def is_action(self) -> bool:
@@ -238,14 +240,17 @@ class JsHandlers:
                 for symbol in self.behind(path, reference):
                     urls[symbol] += own
                     method = route.method if is_last else "use"
-                    yield JsHandler(symbol, framework, method, tuple(urls[symbol][:_MOST_URLS]))
+                    every = tuple(urls[symbol][:_MOST_URLS])
+                    yield JsHandler(symbol, framework, method, every, steps=route.chain[:-1])
 
     def _resolvers(self, path: str, route: Route, framework: str) -> Iterator[JsHandler]:
         method, per_item = ("get", True) if route.method == FIELD else (route.method, False)
         for reference in route.handlers:
             found = self.behind(path, reference) if route.url else self._members(path, reference)
             for symbol in found:
-                yield JsHandler(symbol, framework, method, (), route.url[1:], per_item)
+                yield JsHandler(
+                    symbol, framework, method, (), route.url[1:], per_item, route.chain[:-1]
+                )
 
     def _members(self, path: str, reference: str) -> Iterator[Symbol]:
         """The functions of an object, or of a module that is imported whole."""

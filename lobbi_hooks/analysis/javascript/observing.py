@@ -4,9 +4,11 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.calls import JS_CALL_FACTS, JsCalls
-from lobbi_hooks.analysis.javascript.effects import BLOCKING, QUERY, ROWS, WORK, Effects
-from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from lobbi_hooks.analysis.javascript.effects import BLOCKING, QUERY, ROWS, WORK, WRITE, Effects
+from lobbi_hooks.analysis.javascript.handlers import JsHandler, JsHandlers
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.libraries import STAT
 from lobbi_hooks.analysis.libraries.blocking import javascript_libraries
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Observations, Repeat, Sent, Waste
@@ -23,6 +25,7 @@ from lobbi_hooks.project.project import Project
 
 JS_WORK_FACTS = (*JS_CALL_FACTS, WORK, JS_CODE, JS_WORDS)
 
+RESOLVER = "the resolver, which runs for each item of its parent"
 _FEW_COLUMNS, _MANY_COLUMNS = 3, 10
 
 
@@ -32,6 +35,8 @@ class JsObserver:
         self._effects = Effects(project)
         self._calls = project.once(JsCalls)
         self._handlers = project.once(JsHandlers).by_symbol
+        self._symbols = project.once(JsSymbols)
+        self._reaching: dict[Symbol, list[JsHandler]] = {}
         self._stalls: dict[Symbol, list[Effect]] = defaultdict(list)
         work = self._effects.work
         calls = [
@@ -53,13 +58,31 @@ class JsObserver:
             is_served = self._calls.handler_reaching(function)
             seen.stalls += effects if is_served else [_as_one(effects)]
 
-    def serves_requests(self, site: Site) -> bool:
+    def handlers_of(self, site: Site) -> list[JsHandler]:
+        """Those that are seen to run it."""
         function = self._effects.functions.get(site)
-        return bool(function and self._calls.handler_reaching(function))
+        if function and function not in self._reaching:
+            above = reachable([function], self._callers_of)
+            nearest = map(self._calls.handler_reaching, above)
+            self._reaching[function] = [self._handlers[s] for s in dict.fromkeys(nearest) if s]
+        return self._reaching[function] if function else []
+
+    def _callers_of(self, function: Symbol) -> list[Symbol]:
+        is_top = function in self._handlers
+        return [] if is_top else [caller for caller, _ in self._effects.callers.of(function)]
 
     def is_command(self, site: Site) -> bool:
         function = self._effects.functions.get(site)
         return bool(function and (not function.name or self._calls.is_command(function)))
+
+    def writes(self, function: Symbol, loop: Site | None = None) -> bool:
+        """It changes the database, itself or through a call; or that loop of it does."""
+        calls = self._effects.work.get(function.path, {}).get(function.name, ())
+        inside = (one for one in calls if not loop or (one.turn and one.turn.line == loop.line))
+        return any(self._effects.of_call(function, one, WRITE) for one in inside)
+
+    def turn_writes(self, loop: Site) -> bool:
+        return self.writes(self._effects.functions[loop], loop)
 
     def _observe_blocking(self, function: Symbol, call: Call) -> None:
         if not (call.in_async or function in self._handlers):
@@ -75,6 +98,8 @@ class JsObserver:
             self._seen.wastes += [waste] if waste else []
         if call.turn:
             self._observe_loop(function, call, call.turn)
+        elif function in self._handlers and self._handlers[function].per_item:
+            self._observe_resolver(function, call)
         if call.fate:
             self._observe_response(function, call)
 
@@ -88,7 +113,17 @@ class JsObserver:
         loop = self._effects.site(function, turn.line, turn.end_line)
         note = f"the loop over {turn.source}" if turn.source else "the loop"
         repeated = replace(effect, guards=effect.guards + turn.guards)
-        self._seen.repeats.append(Repeat(loop, note, source, repeated))
+        held = self._symbols.declared(function.path, turn.reference)
+        is_fixed = bool(held and held.path and "." not in held.name and "()" not in held.name)
+        repeat = Repeat(loop, note, source, repeated, turn.size, is_fixed, turn.is_bare)
+        self._seen.repeats.append(repeat)
+
+    def _observe_resolver(self, function: Symbol, call: Call) -> None:
+        effect, defined = self._effects.of_call(function, call, QUERY), self._symbols.definition
+        if effect and effect.site not in self._effects.joined and (place := defined(function)):
+            loop = self._effects.site(function, place.line, place.line)
+            repeated = replace(effect, guards=effect.guards + call.guards)
+            self._seen.repeats.append(Repeat(loop, RESOLVER, None, repeated))
 
     def _observe_response(self, function: Symbol, call: Call) -> None:
         handler = self._handlers.get(function)

@@ -151,6 +151,10 @@ class Repeat(Struct, frozen=True):
     effect: Effect
     size: int | None = None
     """The most turns that the loop can have, if that is known."""
+    is_fixed: bool = False
+    """A script's loop runs over what a module declares."""
+    is_bare: bool = False
+    """A turn of a script's loop does nothing else that takes time."""
 
 
 class Waste(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from lobbi_hooks.languages.javascript.loops import Loop, varies_in
+from lobbi_hooks.languages.javascript.loops import Loop, varies_in, written_size
 from lobbi_hooks.languages.javascript.per_item_calls import (
     guards_of,
     is_done_once,
@@ -40,6 +40,11 @@ class Turn(Struct, frozen=True, array_like=True):
     guards: int
     origin: int = 0
     """The line of the call that gives the collection."""
+    size: int | None = None
+    reference: str | None = None
+    """To the collection, or to the object whose keys or values it is."""
+    is_bare: bool = False
+    """A turn waits for nothing else, and catches no error of its own."""
 
 
 class Call(Struct, frozen=True, array_like=True):
@@ -75,8 +80,9 @@ def call_sites_of(script: Script) -> Work:
 
 
 def _call(script: Script, node: Node) -> Call | None:
-    readings, mapped = list(readings_of(script, node)), _mapped(script, node)
+    readings = list(readings_of(script, node))
     requests = [request for request, _ in readings]
+    mapped = None if requests else _mapped(script, node)
     if sql := sql_request_of(script, node):
         requests = [sql]
     callee = mapped.body if mapped else callee_of(node)
@@ -92,7 +98,7 @@ def _call(script: Script, node: Node) -> Call | None:
         reference,
         dotted(callee),
         *header_span(node),
-        guards=guards_of(node, worker),
+        guards=guards_of(script, node, worker),
         in_async=any(one and "async" in one.tokens for one in (worker, inner)),
         is_done_once=is_done_once(script, node, worker),
         turn=_turn(script, loop, node) if loop and not is_batched else None,
@@ -137,9 +143,19 @@ def _turn(script: Script, loop: Loop, call: Node) -> Turn:
         first,
         last if loop.node.kind.endswith("statement") else first,
         dotted(loop.source),
-        0 if loop.node is call else guards_of(call, loop.node),
+        0 if loop.node is call else guards_of(script, call, loop.node),
         origins[0].line if origins else 0,
+        written_size(script, loop.source),
+        script.references.of(_collection(script, loop.source)),
+        all(one.contains(call) for one in script.tree.within(loop.body, "await_expression"))
+        and not script.tree.within(loop.body, "try_statement"),
     )
+
+
+def _collection(script: Script, source: Node | None) -> Node | None:
+    value = script.bindings.value_of(source) if source else None
+    is_of_object = value and dotted(value).startswith("Object.")
+    return next(iter(arguments_of(value)), None) if value and is_of_object else source
 
 
 def _is_batched(script: Script, loop: Loop, call: Node, reading: Reading) -> bool:
@@ -160,7 +176,11 @@ def _starts_together(script: Script, loop: Loop, call: Node) -> bool:
 
 
 def _is_part(script: Script, loop: Loop, items: Node) -> bool:
-    """They are the turn's own share of a longer list."""
-    value = script.bindings.value_of(items)
+    """They are the turn's own share of a longer list, or those that the last turns gathered."""
+    value, binding = script.bindings.value_of(items), script.bindings.of(items)
+    if binding and not loop.node.contains(binding.node):
+        uses = (one.parent for one in script.bindings.uses(binding) if loop.body.contains(one))
+        if any(dotted(one).endswith(".push") for one in uses):
+            return True
     is_turns = dotted(value).partition(".map(")[0] in (one.text for one in loop.variables)
     return is_turns or (".slice(" in dotted(value) and varies_in(script, loop, value))

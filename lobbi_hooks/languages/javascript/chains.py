@@ -45,13 +45,21 @@ def chain_to(script: Script, last: Node) -> Chain:
     calls, shared = [last], []
     while len(calls) < _LONGEST and (method := method_of(calls[-1])):
         start = script.bindings.value_of(method[0])
-        start = _assigned_field(script, start) or start
+        start = _assigned_field(script, start) or _first_value(script, start) or start
         if start.kind != "call_expression" or start in calls:
             break
         if (binding := script.bindings.of(method[0])) and len(script.bindings.uses(binding)) > 1:
             shared.append(start)
         calls.append(start)
     return Chain(tuple(reversed(calls)), tuple(shared))
+
+
+def _first_value(script: Script, name: Node) -> Node | None:
+    """Of a builder that is only ever replaced by its own result: `query = query.where(...)`."""
+    binding = script.bindings.of(name)
+    later = [dotted(one.child("right")) for one in binding.writes] if binding else []
+    is_refined = later and all(one.startswith(f"{name.text}.") for one in later)
+    return binding.value if binding and is_refined else None
 
 
 def is_awaited(script: Script, value: Node, depth: int = 0) -> bool:
@@ -74,7 +82,7 @@ def is_awaited(script: Script, value: Node, depth: int = 0) -> bool:
 def classes_of(script: Script, receiver: Node) -> Iterator[Node]:
     """The names that say what a receiver holds, as `Boat` in `boats: Repository<Boat>`."""
     binding, owner = script.bindings.of(receiver), receiver.enclosing(*CLASSES)
-    if receiver.kind == "this" and owner:
+    if dotted(receiver) in ("this", "this.constructor") and owner:
         declarations = owner.of_kind("class_heritage")
         yield from filter(None, [owner.child("name")])
     elif binding and binding.kind != "import":

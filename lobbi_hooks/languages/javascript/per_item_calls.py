@@ -23,11 +23,12 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 
 _FEW = 5
+_RARE = 2
 _NOT_ITEMS = regex(r"batch|chunk|retr[yi]|attempt|^tries|^page(No|Num\w*|Index)?$|offset", re.I)
 # They run their callback before the caller goes on, or as part of what it awaits.
 _RUN_AT_ONCE = ("$transaction", "transaction", "then", "Promise", "limit")
 _CACHE = regex(r"cache|memo(?!r)", re.I)
-_CONDITIONS = ("if_statement", "ternary_expression", "switch_case", "catch_clause")
+_CONDITIONS = ("if_statement", "ternary_expression", "switch_case")
 _EMPTY = ("null", "undefined")
 _EXITS = ("return_statement", "break_statement", "throw_statement")
 
@@ -109,16 +110,42 @@ def _ends_loop(loop: Loop, node: Node) -> bool:
     return (statement.parent.children[-1] if is_block else statement).kind in _EXITS
 
 
-def guards_of(node: Node, outer: Node | None) -> int:
-    """How many conditions stand between a node and the loop or function around it."""
+def guards_of(script: Script, node: Node, outer: Node | None) -> int:
+    """How many conditions stand between a node and the loop or function around it.
+
+    An error, and a miss in what is already at hand, are rare and count for more."""
     guards = 0
     for above in node.ancestors():
         if above is outer:
             break
         is_lazy = node.field == "right" and not {"&&", "||", "??"}.isdisjoint(above.tokens)
         guards += is_lazy or (above.kind in _CONDITIONS and node.field != "condition")
+        earlier = (one for one in above.of_kind("if_statement") if one.end <= node.start)
+        is_rare = above.kind == "catch_clause" or any(map(_returns_hit, earlier))
+        guards += _RARE * (is_rare or (node.field == "consequence" and _is_miss(script, above)))
         node = above
     return guards
+
+
+def _returns_hit(branch: Node) -> bool:
+    """As `if (cached) return cached` and `if (seen.has(id)) return seen.get(id)` do."""
+    then, test = branch.child("consequence"), branch.child("condition")
+    last = then.children[-1] if then and then.kind == "statement_block" and then.children else then
+    if not (last and test and last.kind == "return_statement" and last.children):
+        return False
+    is_defined = "!==" in test.tokens or "!=" in test.tokens
+    held = dotted(test.children[0] if is_defined else test).removesuffix(".has()")
+    return bool(held) and dotted(last.children[0]) in (held, f"{held}.get()")
+
+
+def _is_miss(script: Script, branch: Node) -> bool:
+    """It fills the place that it found empty: a variable, or a key of a map."""
+    test = branch.child("condition")
+    if test is None or "!" not in test.tokens or not (held := test.children[0]):
+        return False
+    writes = script.tree.within(branch, "assignment_expression")
+    filled = {one.children[0].text for one in writes}
+    return held.text in filled or dotted(held).endswith(".has()")
 
 
 def is_done_once(script: Script, node: Node, function: Node | None) -> bool:

@@ -64,6 +64,8 @@ class Request(Struct, frozen=True, array_like=True):
     need: Need | None = None
     is_guessed: bool = False
     """The method is not the client's own, but named after a table, as `getOrders` is."""
+    is_joined: bool = False
+    """The client sends those that start together as one."""
 
 
 class Reading:
@@ -121,6 +123,7 @@ class Reading:
             tuple(self._includes),
             need_of(script, last, is_list=is_list, under=under) if step.runs == "read" else None,
             is_guessed,
+            any(one.joined for _, one in self.steps),
         )
 
     def _is_pending(self) -> bool:

@@ -32,6 +32,7 @@ ANY = "{}"
 """In a URL, a part that varies or is unknown."""
 METHODS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
 _VARYING = regex(r":\w+(\([^)]*\))?\??|\*\w*|\{[^}]*\}|\[+[^\]]*\]+")
+_RPC_NAME = regex(r"[a-z][\w.:/-]*")
 _REQUESTS = frozenset({"req", "request", "_req", "_request", "_"})
 _RESPONSES = frozenset({"res", "response", "reply", "_res", "resp"})
 _ROUTER_NAME = regex(r"(?i)(app|router|server|fastify|instance|^api|^r)$")
@@ -307,7 +308,8 @@ def _url(script: Script, given: list[Node]) -> str | None:
         return None
     parts = (ANY if p.kind == "template_substitution" else p.text for p in first.children)
     text = "".join(parts)
-    return url_pattern(text) if text.startswith(("/", "*", ANY)) or not text else None
+    is_name = len(given) > 1 and given[-1].kind in FUNCTIONS and _RPC_NAME.fullmatch(text)
+    return url_pattern(text) if text.startswith(("/", "*", ANY)) or not text or is_name else None
 
 
 def _functions(script: Script, argument: Node) -> Iterator[Node]:

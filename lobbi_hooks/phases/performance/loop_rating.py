@@ -12,7 +12,9 @@ from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.phases.performance.js_loop_rating import why_rare_in_js
 from lobbi_hooks.project.project import Project
 
 _FEW_ROWS, _FEW_CONSTANTS = 10, 25
@@ -31,7 +33,8 @@ def rating(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> Ratin
         if program_effects.is_command(repeat.loop):
             return Rating(5, "it is in a command that is run by hand")
         return Rating(6, "no request is seen to wait for it")
-    reason = _why_short(repeat, project.once(Program)) or _why_rare(repeat, in_loop, project)
+    why_rare = why_rare_in_js if JAVASCRIPT.claims(repeat.loop.path) else _why_rare
+    reason = _why_short(repeat, project.once(Program)) or why_rare(repeat, in_loop, project)
     if reason:
         return Rating(6, reason)
     return Rating(7 if repeat.effect.kind == "write" else 8)
@@ -40,7 +43,7 @@ def rating(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> Ratin
 def _why_short(repeat: Repeat, program: Program) -> str:
     if repeat.size and repeat.size <= (_FEW_ROWS if repeat.source else _FEW_CONSTANTS):
         return f"the loop has at most {repeat.size} turns"
-    if not _is_over_rows(repeat) and _is_fixed(repeat.loop, program):
+    if not _is_over_rows(repeat) and (repeat.is_fixed or _is_fixed(repeat.loop, program)):
         return "the code fixes the length of the loop"
     return "only some items make the query" if repeat.effect.guards >= _MANY_CONDITIONS else ""
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.javascript.observing import RESOLVER
 from lobbi_hooks.analysis.orm.write_hooks import hook_of
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat
 from lobbi_hooks.analysis.program import Site
@@ -110,7 +111,7 @@ def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project)
     # One loop may be given the rows of several queries.
     ratings = (rating(one, in_loop, project) for one in repeats if one.effect.site == effect.site)
     impact, reason = max(ratings, key=lambda one: one.impact)
-    message = _lazy_message(effect, repeats) if is_lazy else _explicit_message(effect, project)
+    message = _lazy_message(effect, repeats) if is_lazy else _explicit_message(main, project)
     hit = hit_at(
         effect.site,
         with_reason(message, reason),
@@ -158,9 +159,11 @@ def _evidence(main: Repeat, repeats: Sequence[Repeat]) -> Iterator[Evidence]:
     yield from (one.site.evidence(f"{ALSO}{one.what}") for one in others)
 
 
-def _explicit_message(effect: Effect, project: Project) -> str:
+def _explicit_message(repeat: Repeat, project: Project) -> str:
+    effect = repeat.effect
     through = f", through {effect.chain[0].callee}" if effect.chain else ""
     cure = "do it in one transaction or a job" if hook_of(effect, project) else _CURES[effect.kind]
+    cure = "load it through a DataLoader" if repeat.note == RESOLVER else cure
     return f"{EXPLICIT}{effect.what}{through}; {cure}."
 
 

@@ -1,0 +1,37 @@
+"""Why a script's query in a loop may cost a request little, where one is seen to run it."""
+
+import re
+from collections.abc import Sequence
+
+from lobbi_hooks.analysis.javascript.handlers import JsHandler
+from lobbi_hooks.analysis.javascript.observing import RESOLVER
+from lobbi_hooks.analysis.javascript.packages import Packages
+from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
+from lobbi_hooks.analysis.program_effects import ProgramEffects
+from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.project.project import Project
+
+_READ_AND_WRITE = ("upsert", "find")
+
+
+def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> str:
+    scripts, effect = project.once(ProgramEffects).scripts, repeat.effect
+    if repeat.note == RESOLVER:
+        has_loaders = project.once(Packages).requires(repeat.loop.path, "dataloader")
+        return "" if has_loaders else "its cost depends on what a client asks for"
+    handlers = [one for one in scripts.handlers_of(repeat.loop) if not _is_for_staff(one)]
+    if not handlers:
+        return "only staff wait for it"
+    if scripts.turn_writes(repeat.loop):
+        is_alone = repeat.is_bare and len(in_loop) == 1 and not (effect.chain or effect.guards)
+        has_bulk_form = is_alone and not effect.what.startswith(_READ_AND_WRITE)
+        return "" if has_bulk_form else "each turn makes a change that no one query replaces"
+    if effect.chain and all(scripts.writes(one.symbol) for one in handlers):
+        return "it runs once for a change"
+    return ""
+
+
+def _is_for_staff(handler: JsHandler) -> bool:
+    steps = (one.rpartition(":")[2] for one in handler.steps)
+    named = " ".join([handler.symbol.path, *handler.urls, *steps])
+    return re.search(vocabulary().exposure.for_admins, named) is not None
