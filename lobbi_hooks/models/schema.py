@@ -125,7 +125,7 @@ class Step(_Record, frozen=True):
 Operator = Literal["equal", "among", "range", "prefix", "scan", "and", "or"]
 Declares = Literal[
     "table", "view", "model", "column", "primary", "unique", "index", "foreign", "one", "many",
-    "coarse", "heavy",
+    "coarse", "heavy", "lazy",
 ]  # fmt: skip
 Cure = Literal[
     "read", "totals", "create", "delete", "update", "page", "index", "migrate",
@@ -143,6 +143,8 @@ class Orm(_Record, frozen=True):
     """One for a chain that is a query if the schema has the table that it names."""
     nearby: str = ""
     """One for an awaited chain that is a query if its file has others."""
+    never: str = ""
+    """One for a chain that is no query, though it is the client's."""
     thenable: bool = False
     """Awaiting a `lazy` query sends it."""
     plain_rows: bool = False

@@ -18,6 +18,7 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.call_sites import Call, Work, call_sites_of
 from lobbi_hooks.languages.javascript.naming import symbol_of
+from lobbi_hooks.languages.javascript.queries import LAZY
 from lobbi_hooks.languages.javascript.results import RETURNED
 from lobbi_hooks.models.schema import CallRow
 from lobbi_hooks.project.extractor import Extractor
@@ -142,6 +143,7 @@ class Effects:
         request, model = self.queries.found[function.path, call.at]
         self.joined.update([query.row.origin] * request.is_joined)
         what = f"{request.method}() " + (f"on {model.name}" if request.orm else "of SQL")
+        what = f"a load of {model.name}.{request.method}" if request.orm == LAZY else what
         return Effect(kind=request.statement.kind, site=query.row.origin, what=what, query=query)
 
 

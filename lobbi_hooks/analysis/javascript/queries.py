@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.schema.prisma import PrismaModels
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.schema.scripts import ScriptModels, folded
 from lobbi_hooks.languages.javascript.call_sites import Call, Work
-from lobbi_hooks.languages.javascript.queries import Request, Table
+from lobbi_hooks.languages.javascript.queries import LAZY, Request, Table
 from lobbi_hooks.languages.sql import Search, Statement
 from lobbi_hooks.models.index import Index, last_name, without_calls
 from lobbi_hooks.models.orms import dialects
@@ -36,6 +36,11 @@ class Queries:
         """By the path and the `at` of each call that is a query."""
         for path, functions in work.items():
             self._find(path, [call for calls in functions.values() for call in calls])
+        # Which query a row came from is not known, so any that loads the relation may have.
+        eager = {name for request, _ in self.found.values() for name in request.eager}
+        lazy = [at for at, (one, _) in self.found.items() if one.orm == LAZY]
+        for at in (at for at in lazy if self.found[at][0].method in eager):
+            del self.found[at]
 
     def of(self, call: Call, site: Site) -> Query | None:
         if (site.path, call.at) not in self.found:
@@ -68,12 +73,14 @@ class Queries:
         for row in self._added[name] if self._added and name else ():
             if row.query and row.query.runs:
                 yield Request(last_name(name) or name, "", None, Statement(row.query.runs), 0)
-        yield from (one for one in call.requests if not one.orm or one.orm in self._used)
+        yield from (one for one in call.requests if one.orm in ("", LAZY, *self._used))
 
     def _model(self, path: str, request: Request, *, is_nearby: bool) -> Model | None:
         """A client that is handed in has no known type, so its spelling must tell."""
         if not request.orm:
             return self._schema.raw_table((request.statement.tables or ("",))[0])
+        if request.orm == LAZY:
+            return self._models.lazy.get(request.method)
         if self._symbols.function(path, request.callee):
             return None
         tables, orm = request.tables, request.orm

@@ -1,12 +1,15 @@
 """What a reference means, through imports, re-exports, variables, results and base classes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript.names import RESULT, joined, parts_of
 from lobbi_hooks.languages.javascript.structure import Defined
+from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.project import Project
 
 _MOST_STEPS = 40
@@ -17,6 +20,7 @@ class JsSymbols:
 
     def __init__(self, project: Project) -> None:
         self._modules = project.once(JsModules)
+        self._roles = project.roles
         self._structures = self._modules.structures
         self._known: dict[tuple[str, str, bool], Symbol | None] = {}
         self._exporters: dict[str, dict[str, str]] = {}
@@ -60,6 +64,10 @@ class JsSymbols:
     def _walk(self, path: str, reference: str, follows: bool) -> Symbol | None:
         for _ in range(_MOST_STEPS):
             module, members = parts_of(reference)
+            if members[1:2] == [RESULT] and (
+                made := self._implementation(path, module, members[0])
+            ):
+                path, module, members = made.path, "", [made.name, *members[1:]]
             if module and (library := self._modules.generated_library(path, module)):
                 return Symbol("", library + reference[len(module) :])
             file = self._modules.find(path, module) if module else path
@@ -72,6 +80,22 @@ class JsSymbols:
                 return step
             path, reference = step
         return None
+
+    def _implementation(self, path: str, module: str | None, interface: str) -> Symbol | None:
+        """The one class behind an interface of the project's."""
+        classes = self._implementers.get(interface, [])
+        is_own = len(classes) == 1 and (not module or self._modules.find(path, module))
+        return classes[0] if is_own else None
+
+    @cached_property
+    def _implementers(self) -> dict[str, list[Symbol]]:
+        found, classes = defaultdict(list), set()
+        for path, structure in self._structures.items():
+            for key, defined in structure.definitions.items():
+                classes.update([key] * defined.is_class)
+                for name in defined.implements if self._roles.of(path) is not Role.TEST else ():
+                    found[name].append(Symbol(path, key))
+        return {name: its for name, its in found.items() if name not in classes}
 
     def _exported(self, file: str, members: Sequence[str]) -> tuple[str, str] | Symbol | None:
         exporters = self.exporters_of(file)

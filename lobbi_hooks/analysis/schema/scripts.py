@@ -70,6 +70,8 @@ class ScriptModels:
         self._by_symbol: dict[Symbol, Model] = {}
         self._by_stem: dict[str, list[tuple[str, Model]]] = defaultdict(list)
         self.keys: list[Key] = []
+        self.lazy: dict[str, Model] = {}
+        """By the name of each relation that queries when it is awaited."""
         for path, entity in declared:
             if not entity.is_abstract:
                 self._add(path, entity)
@@ -101,6 +103,8 @@ class ScriptModels:
             # A relation's key may also be declared as a column of its own.
             twin = own.get(folded(column.stored_as or f"{column.name}Id"))
             model.fields[column.name] = field = _field(home, model, column, twin)
+            if "lazy" in column.marks and field.shape is not Shape.COLUMN:
+                self.lazy[column.name] = model
             if column.marks & {"primary", "unique", "index", "foreign"} and field.column:
                 is_unique = bool(column.marks & {"primary", "unique"})
                 is_foreign = not is_unique and "index" not in column.marks

@@ -12,7 +12,13 @@ from lobbi_hooks.languages.javascript.per_item_calls import (
     item_loop,
     worker_of,
 )
-from lobbi_hooks.languages.javascript.queries import Reading, Request, readings_of, sql_request_of
+from lobbi_hooks.languages.javascript.queries import (
+    Reading,
+    Request,
+    lazy_request_of,
+    readings_of,
+    sql_request_of,
+)
 from lobbi_hooks.languages.javascript.results import fate_of, holders_of
 from lobbi_hooks.languages.javascript.script import Script, header_span
 from lobbi_hooks.languages.javascript.tree import (
@@ -76,6 +82,9 @@ def call_sites_of(script: Script) -> Work:
     for node in script.tree.nodes("jsx_opening_element", "jsx_self_closing_element"):
         if call := _rendered(script, node):
             found[script.naming.key(worker_of(node))].append(call)
+    for node in script.tree.nodes("await_expression"):
+        if call := _awaited_member(script, node.children[0]):
+            found[script.naming.key(worker_of(node))].append(call)
     return {key: tuple(calls) for key, calls in found.items()}
 
 
@@ -104,6 +113,21 @@ def _call(script: Script, node: Node) -> Call | None:
         turn=_turn(script, loop, node) if loop and not is_batched else None,
         fate=fate_of(script, node),
         requests=tuple(requests),
+        at=node.index,
+    )
+
+
+def _awaited_member(script: Script, node: Node) -> Call | None:
+    if (request := lazy_request_of(node)) is None:
+        return None
+    loop = item_loop(script, node)
+    return Call(
+        None,
+        dotted(node),
+        *header_span(node),
+        guards=guards_of(script, node, worker_of(node)),
+        turn=_turn(script, loop, node) if loop else None,
+        requests=(request,),
         at=node.index,
     )
 

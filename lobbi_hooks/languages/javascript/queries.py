@@ -1,5 +1,6 @@
 """What a call asks of a database: through a client that a model describes, or as SQL."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -32,6 +33,7 @@ from lobbi_hooks.languages.sql import Search, Statement, looks_like_sql, stateme
 from lobbi_hooks.models.orms import Dialect, dialects
 from lobbi_hooks.models.schema import CallRow, Step, each
 
+LAZY = "a lazy relation"
 _TAKE_SQL = regex(r"\$(query|execute)Raw(Unsafe)?|query|execute|raw")
 _TABLE = regex(r"(?:\w+\.)?([^\W\d]\w{0,63})(?: as (\w+))?")
 _NAMES = ("identifier", "member_expression")
@@ -48,7 +50,7 @@ class Table(Struct, frozen=True, array_like=True):
 class Request(Struct, frozen=True, array_like=True):
     method: str
     orm: str
-    """Empty for SQL."""
+    """Empty for SQL, or `LAZY`."""
     callee: str | None
     """A reference to the method that makes it a query."""
     statement: Statement
@@ -66,6 +68,8 @@ class Request(Struct, frozen=True, array_like=True):
     """The method is not the client's own, but named after a table, as `getOrders` is."""
     is_joined: bool = False
     """The client sends those that start together as one."""
+    eager: tuple[str, ...] = ()
+    """Every name among the relations that it loads, at any depth."""
 
 
 class Reading:
@@ -80,6 +84,7 @@ class Reading:
         self._tables: list[Table] = []
         self._searches: list[Search] = []
         self._includes: list[str] = []
+        self._eager: list[str] = []
         self._limit: int | None = None
         self._is_whole = True
         self._lazy: list[Node] = []
@@ -95,6 +100,8 @@ class Reading:
             self._lazy += [call] if self._lazy or any(row.lazy for row in rows) else []
         running = [(call, step) for call, step in self.steps if step.runs]
         if not running or not (self.is_sent() or (unsent and self._is_pending())):
+            return None
+        if (never := self.dialect.orm.never) and re.search(never, self._chain.written):
             return None
         for call, step in self.steps:
             self._read(call, step)
@@ -124,6 +131,7 @@ class Reading:
             need_of(script, last, is_list=is_list, under=under) if step.runs == "read" else None,
             is_guessed,
             any(one.joined for _, one in self.steps),
+            tuple(self._eager),
         )
 
     def _is_pending(self) -> bool:
@@ -176,6 +184,9 @@ class Reading:
         within = self._script.tree.within
         for one in self._at(step.includes, given):
             self._includes += _included(one)
+            named = within(self._script.bindings.value_of(one), "property_identifier", "string")
+            words = (word for its in named for word in (text_of(its) or its.text).split("."))
+            self._eager += (w for w in words if w.isidentifier() and not may_be_secret(w))
             # A condition on a relation may choose among the rows.
             if not self.dialect.orm.plain_rows and {"where", "required"} & {
                 key.text for key in within(one, "property_identifier")
@@ -265,6 +276,12 @@ def _included(node: Node) -> list[str]:
         names.append(text_of(options.get("as") or options.get("path") or one) or "")
     is_named = "as" in properties_of(node) or "path" in properties_of(node)
     return [one for one in (names[-1:] if is_named else names) if one.isidentifier()]
+
+
+def lazy_request_of(member: Node) -> Request | None:
+    """`await boat.dock`, which is a query if an entity has a lazy relation of that name."""
+    found = member_of(member)
+    return Request(found[1], LAZY, None, Statement("read"), 0) if found else None
 
 
 def sql_request_of(script: Script, call: Node) -> Request | None:

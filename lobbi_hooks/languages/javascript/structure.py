@@ -50,6 +50,8 @@ class Defined(Struct, frozen=True, array_like=True):
     """A reference to what a function returns, or to a class's base."""
     runs_apart: bool = False
     """It is a function, and not just the body of a loop such as `rows.map(...)`."""
+    implements: tuple[str, ...] = ()
+    """The names of a class's interfaces."""
 
 
 class Structure(Struct, frozen=True, array_like=True):
@@ -184,7 +186,12 @@ def _listed_by(script: Script, statement: Node) -> Iterator[tuple[str, str | Non
 def _defined(script: Script, node: Node) -> Defined:
     references = script.references
     if node.kind in CLASSES:
-        return Defined(*header_span(node), node.end_line, True, result=references.base_of(node))
+        clauses = (
+            c for one in node.of_kind("class_heritage") for c in one.of_kind("implements_clause")
+        )
+        names = tuple((one.child("name") or one).text for c in clauses for one in c.children)
+        base = references.base_of(node)
+        return Defined(*header_span(node), node.end_line, True, result=base, implements=names)
     result = references.agreed(script.tree.returned(node)) if own_name(node) else None
     result = result or references.instance_of(node.child("return_type"))
     is_async, runs_apart = "async" in node.tokens, loop_of_callback(node) is None

@@ -1,14 +1,13 @@
 """Why a script's query in a loop may cost a request little, where one is seen to run it."""
 
-import re
 from collections.abc import Sequence
 
+from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.javascript.handlers import JsHandler
 from lobbi_hooks.analysis.javascript.observing import RESOLVER
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
 from lobbi_hooks.analysis.program_effects import ProgramEffects
-from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
 _READ_AND_WRITE = ("upsert", "find")
@@ -33,5 +32,4 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
 
 def _is_for_staff(handler: JsHandler) -> bool:
     steps = (one.rpartition(":")[2] for one in handler.steps)
-    named = " ".join([handler.symbol.path, *handler.urls, *steps])
-    return re.search(vocabulary().exposure.for_admins, named) is not None
+    return audience_of([handler.symbol.path, *handler.urls, *steps]) == "admins"
