@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.library import Library
 from lobbi_hooks.analysis.dataflow.sources import Source
@@ -44,9 +46,16 @@ def is_reflected(atom: Atom, source: Source) -> bool:
     return source.form != "upload" and bool(atom.formatted or source.fields or not is_whole)
 
 
-def may_be_sent_as_json(atom: Atom, source: Source, sink: Sink) -> bool:
-    """A field of a JSON body may itself be an object."""
-    return sink.sent_as == "html" and source.form == "json" and not atom.formatted
+def may_be_sent_as_json(source: Source, sink: Sink) -> bool:
+    """A field of a JSON body may itself be an object, and a sentence that quotes it is no page."""
+    return sink.sent_as == "html" and source.form == "json"
+
+
+def by_its_body(library: Library, site: Site, sink: Sink) -> Sink:
+    """A response in which markup is written out is a page, whatever fills it."""
+    bodies = (term for selector in each(sink.at) for term in library.terms(site, selector))
+    is_page = sink.sent_as == "html" and any("html" in library.traits(one) for one in bodies)
+    return replace(sink, sent_as="sniffed") if is_page else sink
 
 
 def _types_in(library: Library, given: list[Term]) -> Iterator[Term]:

@@ -13,6 +13,7 @@ from lobbi_hooks.analysis.dataflow.middleware import Middleware
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.responses import (
     as_sent,
+    by_its_body,
     is_reflected,
     is_sent_as_text,
     may_be_sent_as_json,
@@ -145,7 +146,8 @@ class Search:
         for sink, row in self._sinks(site):
             given = merged(self._input(site, sink, one) for one in each(sink.at))
             given = as_sent(given) if sink.sent_as else given
-            origins = self._origins(self.solver.checked(given, site.guard), sink, site.function)
+            judged = by_its_body(self.solver.library, site, sink)
+            origins = self._origins(self.solver.checked(given, site.guard), judged, site.function)
             if any(self.solver.library.terms(site, one) for one in each(sink.filtered_by)):
                 origins = (replace(one, doubted=True) for one in origins)
             found.append(Reach(site, sink.kind, row, tuple(origins), bool(sink.sent_as)))
@@ -211,7 +213,7 @@ class Search:
     ) -> Iterator[Origin]:
         if _harms(atom, source, sink) and (vetted := self._vetted(origin, atom, sink)):
             is_unlikely = sink.kind in values.kinds_of(source.row.unlikely) or may_be_sent_as_json(
-                atom, source, sink
+                source, sink
             )
             is_unlikely |= atom.host_doubted and sink.kind in values.OF_A_HOST
             doubted = vetted.doubted or source.doubted or is_unlikely

@@ -85,12 +85,13 @@ def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...
         trace.path, trace.line, trace.line, f"{value.replace('a value', 'It')} comes from here."
     )
     steps = (step for step in trace.steps if step.note != BUILT)
-    is_sure = risk > Risk.FIELD or not flow.is_js
+    # Python's raw fields are as often written by staff, or validated, as by a user.
+    by_risk = {Risk.UNKNOWN: _DOUBTFUL, Risk.FIELD: 0.8 if flow.is_js else 0.6}
     return replace(
         hit,
         message=message,
         evidence=(*written, start, *steps) if trace.line else (),
-        confidence=_DOUBTFUL if risk is Risk.UNKNOWN else 0.9 if is_sure else 0.8,
+        confidence=by_risk.get(risk, 0.9),
         remedy=for_misplaced(hit, value)
         if is_misplaced
         else for_html(hit, flow, flow.place.shown or trace.label),

@@ -49,9 +49,9 @@ def test_parameters_and_fields(project):
             pages = models.IntegerField()
             home_link = models.URLField()
             def show(self):
-                mark_safe(f"<b>{self.motto}</b>")  # fails
+                mark_safe(f"<b>{self.motto}</b>")  # likely
                 mark_safe(f"<b>{self.pages}</b>")
-                mark_safe(f"<b>{self.title}</b>")  # fails
+                mark_safe(f"<b>{self.title}</b>")  # likely
         class Badge:
             colour = "red"
             caption = None
@@ -62,17 +62,17 @@ def test_parameters_and_fields(project):
                 mark_safe(f"<b>{self.legend}</b>")  # annotates
 
         def of_record(record):
-            mark_safe(f"<b>{record.motto}</b>")  # fails
+            mark_safe(f"<b>{record.motto}</b>")  # likely
             mark_safe(f"<b>{record.pages}</b>")  # annotates
-            mark_safe(f"<b>{record.undeclared}</b>")  # fails
-            mark_safe(f"<b>{record.home_link}</b>")  # fails
+            mark_safe(f"<b>{record.undeclared}</b>")  # likely
+            mark_safe(f"<b>{record.home_link}</b>")  # likely
             mark_safe(f"<b>{record.other_link}</b>")  # annotates
             mark_safe(f"<b>{record.shelf.pages}</b>")  # annotates
-        def uncalled(word): mark_safe(f"<b>{word}</b>")  # fails
+        def uncalled(word): mark_safe(f"<b>{word}</b>")  # likely
         def fixed(word): mark_safe(f"<b>{word}</b>")  # annotates
         def number(word: int): mark_safe(f"<b>{word}</b>")
         def outer(word):
-            def inner(): mark_safe(f"<b>{word}</b>")  # fails
+            def inner(): mark_safe(f"<b>{word}</b>")  # likely
         def caller(): fixed("x")
         class Label:
             def __init__(self, word): self.word = word

@@ -73,7 +73,8 @@ def test_in_scripts(project):
           res.send(req.cookies);
           res.send(req.headers.a); // annotates
           res.send(req.body.a); // annotates
-          res.send(`${req.body.a}!`); // fails
+          res.send(`${req.body.a}!`); // annotates
+          res.send(`<p>${req.body.a}`); // fails
         });
         app.get("/", (req, res, other) => {
           other.type("text");
