@@ -1,11 +1,15 @@
 """The database clients of scripts, as their models describe them."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from lobbi_hooks.models.index import Index, expanded
 from lobbi_hooks.models.loader import built_in
 from lobbi_hooks.models.schema import CallRow, Declares, Model, Operator, Orm
+
+CLIENT = "()"
+"""Stands for a method where the client itself is called, as in `db("orders")`."""
 
 
 class Dialect:
@@ -15,8 +19,12 @@ class Dialect:
         self._rows = [row for row in model.call if row.query]
 
     @cached_property
-    def steps(self) -> Index[CallRow]:
+    def _steps(self) -> Index[CallRow]:
         return Index(self._rows)
+
+    def rows(self, method: str) -> Sequence[CallRow]:
+        is_client = method == CLIENT and self.packages
+        return self._steps[f"{self.packages[0]}:" if is_client else f".{method}"]
 
     @cached_property
     def operators(self) -> dict[str, Operator]:
@@ -49,3 +57,10 @@ def dialects() -> dict[str, Dialect]:
     """By name. Those that apply to every project come last."""
     models = sorted(built_in(), key=lambda one: not one.packages)
     return {one.orm.name: Dialect(one, one.orm) for one in models if one.orm}
+
+
+@cache
+def running(method: str) -> list[Dialect]:
+    """Those for which a call of the method makes a chain a query."""
+    every = dialects().values()
+    return [one for one in every if any(r.query and r.query.runs for r in one.rows(method))]

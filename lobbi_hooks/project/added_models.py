@@ -19,9 +19,16 @@ def added_models(
 ) -> tuple[Model, ...]:
     """The user's come first, as the earlier of two rows wins."""
     return tuple(
-        cache.remembered(Model, partial(parse_model, name, text), "model", name, text)
+        cache.remembered(Model, partial(_parsed, name, text), "model", name, text)
         for name, text in (*_of_user(head, settings), *map(_of_plugin, of_plugins))
     )
+
+
+def _parsed(name: str, text: str) -> Model:
+    model = parse_model(name, text)
+    if model.orm:
+        raise LobbiError(f"{name}: [orm] is for built-in models; give each call a `query` row")
+    return model
 
 
 def _of_user(head: Snapshot, settings: Settings) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loops import Loop, varies_in, written_size
 from lobbi_hooks.languages.javascript.per_item_calls import (
     guards_of,
@@ -34,6 +35,8 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.schema import each
+
+_TAKES_LIST = regex(r"Many|^bulk")
 
 
 class Turn(Struct, frozen=True, array_like=True):
@@ -190,7 +193,10 @@ def _is_batched(script: Script, loop: Loop, call: Node, reading: Reading) -> boo
             return True
         if any(step.joined for _, step in reading.steps) and _starts_together(script, loop, call):
             return True
-    return any(_is_part(script, loop, one) for one in reading.filters.lists)
+    takes_list = any(_TAKES_LIST.search(called_name(one)) for one, _ in reading.steps)
+    own = () if takes_list else [one.text for one in loop.variables]
+    rows = (one for one in reading.rows if one.text not in own)
+    return any(_is_part(script, loop, one) for one in (*reading.filters.lists, *rows))
 
 
 def _starts_together(script: Script, loop: Loop, call: Node) -> bool:

@@ -30,7 +30,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.secrets.judging import may_be_secret
 from lobbi_hooks.languages.sql import Search, Statement, looks_like_sql, statements_in
-from lobbi_hooks.models.orms import Dialect, dialects
+from lobbi_hooks.models.orms import CLIENT, Dialect, dialects, running
 from lobbi_hooks.models.schema import CallRow, Step, each
 
 LAZY = "a lazy relation"
@@ -81,6 +81,8 @@ class Reading:
         self.dialect = dialect
         self.filters = Filters(script, dialect)
         self.steps: list[tuple[Node, Step]] = []
+        self.rows: list[Node] = []
+        """What it writes: a row, or a list of them."""
         self._tables: list[Table] = []
         self._searches: list[Search] = []
         self._includes: list[str] = []
@@ -98,8 +100,8 @@ class Reading:
             is_open |= not rows and any(step.runs for _, step in self.steps)
             self.steps += ((call, row.query) for row in rows if row.query)
             self._lazy += [call] if self._lazy or any(row.lazy for row in rows) else []
-        running = [(call, step) for call, step in self.steps if step.runs]
-        if not running or not (self.is_sent() or (unsent and self._is_pending())):
+        sending = [(call, step) for call, step in self.steps if step.runs]
+        if not sending or not (self.is_sent() or (unsent and self._is_pending())):
             return None
         if (never := self.dialect.orm.never) and re.search(never, self._chain.written):
             return None
@@ -107,11 +109,11 @@ class Reading:
             self._read(call, step)
         if is_open or self._may_grow():
             self._lose_sight()
-        return self._request(running)
+        return self._request(sending)
 
-    def _request(self, running: Sequence[tuple[Node, Step]]) -> Request:
+    def _request(self, sending: Sequence[tuple[Node, Step]]) -> Request:
         script, last = self._script, self._chain.calls[-1]
-        call, step = next((one for one in running if one[1].runs == "write"), running[0])
+        call, step = next((one for one in sending if one[1].runs == "write"), sending[0])
         is_list = step.runs == "read" and not any(one.one for _, one in self.steps)
         under = "".join(one.under for _, one in self.steps)
         spelling = self.dialect.spelling_of(dotted(last), self._chain.written)
@@ -177,7 +179,7 @@ class Reading:
         for one in self._at(step.limit, given):
             size = self._script.bindings.value_of(one).text
             self._limit = int(size) if size.isdecimal() and len(size) < 10 else 0
-        self.filters.lists += self._at(step.rows, given)
+        self.rows += self._at(step.rows, given)
         self._read_selection(step, given)
 
     def _read_selection(self, step: Step, given: list[Node]) -> None:
@@ -243,7 +245,11 @@ def readings_of(
     if call.kind != "call_expression" or called_name(call) in ("then", "catch", "finally"):
         return
     chain = chain_to(script, call)
-    for dialect in dialects().values():
+    first = chain.calls[0]
+    names = {called_name(one) for one in chain.calls}
+    is_started = chain.calls[1:] or any(map(text_of, arguments_of(first)[:1]))
+    meant = {one for name in (*names, *[CLIENT] * bool(is_started)) for one in running(name)}
+    for dialect in (one for one in dialects().values() if one in meant):
         reading = Reading(script, dialect, chain)
         request = reading.request(unsent=unsent)
         references = (request.callee, *(one.reference for one in request.tables)) if request else ()
@@ -254,7 +260,7 @@ def readings_of(
 def _rows_for(dialect: Dialect, call: Node, *, is_first: bool) -> Sequence[CallRow]:
     """An array's `find` takes a function, and an association's getter at most its options."""
     given = arguments_of(call)
-    rows = dialect.steps[f".{called_name(call)}"]
+    rows = dialect.rows(called_name(call))
     steps = [row.query for row in rows if row.query]
     if not method_of(call) and any(one.runs or one.ends or not one.table for one in steps):
         rows, steps = (), []
@@ -262,10 +268,10 @@ def _rows_for(dialect: Dialect, call: Node, *, is_first: bool) -> Sequence[CallR
         return ()
     if any(one.table == "name" for one in steps) and any(one.kind != "object" for one in given):
         return ()
-    if rows or not is_first or len(given) != 1 or not dialect.packages:
+    if rows or not is_first or len(given) != 1:
         return rows
     is_client = next_call(call) or (text_of(given[0]) and dialect.spelling_of(dotted(call)))
-    return dialect.steps[f"{dialect.packages[0]}:"] if is_client else ()
+    return dialect.rows(CLIENT) if is_client else ()
 
 
 def _included(node: Node) -> list[str]:

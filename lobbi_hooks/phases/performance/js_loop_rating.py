@@ -11,6 +11,7 @@ from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.project.project import Project
 
 _READ_AND_WRITE = ("upsert", "find")
+_UPDATES = ("update", "save", "increment", "decrement")
 
 
 def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> str:
@@ -21,13 +22,21 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
     handlers = [one for one in scripts.handlers_of(repeat.loop) if not _is_for_staff(one)]
     if not handlers:
         return "only staff wait for it"
+    is_alone = repeat.is_bare and len(in_loop) == 1 and not (effect.chain or effect.guards)
     if scripts.turn_writes(repeat.loop):
-        is_alone = repeat.is_bare and len(in_loop) == 1 and not (effect.chain or effect.guards)
-        has_bulk_form = is_alone and not effect.what.startswith(_READ_AND_WRITE)
-        return "" if has_bulk_form else "each turn makes a change that no one query replaces"
-    if effect.chain and all(scripts.writes(one.symbol) for one in handlers):
+        is_bulk = is_alone and _has_bulk_form(repeat)
+        return "" if is_bulk else "each turn makes a change that no one query replaces"
+    if not is_alone and all(scripts.writes(one.symbol) for one in handlers):
         return "it runs once for a change"
     return ""
+
+
+def _has_bulk_form(repeat: Repeat) -> bool:
+    """Items that a request gives bring their own values, while rows are mostly changed alike."""
+    what = repeat.effect.what
+    return not what.startswith(_READ_AND_WRITE) and bool(
+        repeat.source or not what.startswith(_UPDATES)
+    )
 
 
 def _is_for_staff(handler: JsHandler) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from lobbi_hooks.core.errors import LobbiError
+
 FILES = {
     "package.json": '{"dependencies": {"express": "5", "sequelize": "6"}}',
     "models.ts": """
@@ -42,6 +44,9 @@ EACH = "for (const id of ids)"
         (f"{EACH} await boat(id); await Boat.create({{}})", 6, "once for a change"),
         (f"{EACH} {{ await mail(id); await Boat.create({{ id }}) }}", 6, "no one query"),
         (f"{EACH} try {{ await Boat.create({{ id }}) }} catch {{}}", 6, "no one query"),
+        (f"{EACH} await Boat.update(id, {{ where: {{ id }} }})", 6, "no one query"),
+        ("for (const row of await Boat.findAll())\n await row.update({ name: 1 })", 7, ""),
+        ("for (const row of ids) await Boat.create(row)", 7, ""),
         (f"{EACH} await Boat.findOrCreate({{ where: {{ id }} }})", 6, "no one query"),
         (f"{EACH} try {{ mail(id) }} catch {{ await boat(id) }}", 6, "only some items"),
         (f"{EACH} if (!seen.has(id)) seen.set(id, await boat(id))", 6, "only some items"),
@@ -59,6 +64,10 @@ def test_a_loop_is_rated_by_what_a_request_pays(found, body, impact, reason):
 def test_a_staff_action_annotates(found, start):
     (finding,) = found(route(f"{EACH} await boat(id)", start))
     assert (finding.impact, "only staff" in finding.message) == (6, True)
+
+
+def test_a_list_for_each_turn_is_a_batch(found):
+    assert not found(route("for (const part of ids) await Boat.bulkCreate(part)"))
 
 
 def test_a_route_may_be_named_without_a_slash(found):
@@ -179,3 +188,17 @@ def test_an_index_that_only_a_migration_adds_counts(found):
     migration = 'exports.up = (queryInterface) => queryInterface.addIndex("Boats", ["name"]);'
     assert len(found(code, rule="missing-index")) == 1
     assert not found(code, {"migrations/2_name.js": migration}, "missing-index")
+
+
+def test_a_users_model_names_queries_and_cannot_declare_an_orm(found):
+    model = """
+        language = "javascript"
+        [[call]]
+        match = "acme/db:load"
+        query = { runs = "read" }
+    """
+    files = {"lobbi.toml": 'models = ["acme.toml"]', "acme.toml": model}
+    code = 'import { load } from "acme/db";' + route(f"{EACH} await load(id)")
+    assert [one.impact for one in found(code, files)] == [8]
+    with pytest.raises(LobbiError, match=r"acme.toml: \[orm\] is for built-in"):
+        found(code, files | {"acme.toml": model + '    [orm]\n        name = "Acme"'})
