@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
 import msgspec
@@ -83,6 +83,8 @@ def _in_script(script: Script) -> Awaits:
 
     calls = [marked(*one) for one in js.unawaited_in(script)]
     calls = [one for one in calls if one.usage is not Usage.UNSENT or one.at in queries]
+    if js.uses_the_dom(script):
+        calls = [one for one in calls if not one.is_everyday_in_browsers]
     relays = {key: marked(node, call) for key, node, call in js.relays_in(script)}
     rejecting = set(rejecting_in(reading_of(script))) if "async" in script.text else set()
     functions = {key: key in rejecting for key in js.promising_in(script)}
@@ -125,7 +127,8 @@ def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> Iterator[tu
     def solve(query: str) -> _Targets:
         path, solver, found = query.removeprefix("awaits "), Solver(program), {}
         places = {(one.line, one.at): _place(one) for one in calls[path]}
-        for function in program.functions_with(path, {_last(one.written) for one in calls[path]}):
+        words = {_last(one.written).removesuffix("()") for one in calls[path]}
+        for function in program.functions_with(path, words):
             for site in function.flow.sites:
                 if place := places.get((site.lines[1], site.at)):
                     run = solver.memo.solve(partial(solver.graph.targets, site))
@@ -150,18 +153,19 @@ def _by_call_graph(
             yield path, call, [Symbol(*one) for one in targets.get(_place(call), ())]
 
 
+def _coroutine_functions(facts: Mapping[str, Awaits]) -> set[Symbol]:
+    """A decorated one counts if its name is awaited somewhere."""
+    awaited = {name for one in facts.values() for name in one.awaited}
+    functions = ((path, *its) for path, one in facts.items() for its in one.functions.items())
+    return {Symbol(path, key) for path, key, sure in functions if sure or _last(key) in awaited}
+
+
 def coroutines(project: Project) -> Found:
     facts, symbols = project.facts(PYTHON_AWAITS), project.once(Symbols)
-    awaited = {name for one in facts.values() for name in one.awaited}
-    own = {
-        Symbol(path, key)
-        for path, one in facts.items()
-        for key, is_sure in one.functions.items()
-        if is_sure or _last(key) in awaited
-    }
-    names = {_last(one.name) for one in own}
+    own, by_name = _coroutine_functions(facts), vocabulary().coroutine_methods
+    names = {_last(one.name) for one in own} | by_name
     known = own | {Symbol("", one) for one in vocabulary().coroutines}
-    every = names | {_last(one) for one in vocabulary().coroutines}
+    every = names | set(map(_last, vocabulary().coroutines))
     methods: dict[str, list[Unawaited]] = defaultdict(list)
     for path, one in facts.items():
         for call in one.among(every if one.functions else names):
@@ -171,8 +175,9 @@ def coroutines(project: Project) -> Found:
             elif (call.in_async or call.name in names) and not _is_final(symbols, callee):
                 methods[path].append(call)
     for path, call, targets in _by_call_graph(project, PythonProgram, methods):
-        if targets and known.issuperset(targets):
-            yield path, call, targets[0]
+        is_named = call.name in by_name and not any(one.path for one in targets)
+        if is_named or (targets and known.issuperset(targets)):
+            yield path, call, next(iter(targets), None)
 
 
 def _is_final(symbols: Symbols, callee: Symbol | None) -> bool:

@@ -33,3 +33,8 @@ class Unawaited(Struct, frozen=True, array_like=True):
     """The method that makes the call for each item, such as `forEach`."""
     needs_native: bool = False
     """A method is called on it, which a library's promise or query may well have."""
+
+    @property
+    def is_everyday_in_browsers(self) -> bool:
+        """There a dropped promise is the usual style, and its failure ends no process."""
+        return self.usage is Usage.DROPPED and not (self.taker and self.in_async)

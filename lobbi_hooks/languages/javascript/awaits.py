@@ -23,6 +23,7 @@ from lobbi_hooks.languages.javascript.tree import (
 _OF_PROMISES = ("then", "catch", "finally")
 _PREDICATES = ("filter", "find", "findIndex", "findLast", "some", "every")
 _SERIALIZES = regex(r"JSON\.stringify|(res|reply|c|(Next)?Response)(\.status\(\))?\.json")
+_DOM = regex(r"document|window|navigator|HTML\w*Element")
 _CALLBACK = regex(r"(?i)cb|callback|done|next")
 _EQUALITY = frozenset({"==", "===", "!=", "!==", "instanceof", "in"})
 _LITERALS = ("true", "false", "null", "undefined", "number", "string")
@@ -75,14 +76,21 @@ def unawaited_in(script: Script) -> Iterator[tuple[Node, Unawaited]]:
             yield from _handed(script, call, given[0], usage)
         if (found := _usage(script, call)) and name not in _OF_PROMISES:
             usage, place = found
-            if usage is not Usage.DROPPED or not _has_callback(given):
+            if usage is not Usage.DROPPED or not _runs_apart(call):
                 is_method = place.parent is not None and place.parent.field == "function"
                 yield call, _record(script, call, callee_of(call), usage, native=is_method)
 
 
-def _has_callback(given: list[Node]) -> bool:
-    """Such a callback may be what learns how the call ends."""
-    return any(one.kind in FUNCTIONS or _CALLBACK.fullmatch(dotted(one)) for one in given[-1:])
+def _runs_apart(call: Node) -> bool:
+    """It is written to run in the background, or its callback may learn how it ends."""
+    callee, last = callee_of(call), arguments_of(call)[-1:]
+    has_callback = any(one.kind in FUNCTIONS or _CALLBACK.fullmatch(dotted(one)) for one in last)
+    return has_callback or bool(callee and callee.kind in FUNCTIONS)
+
+
+def uses_the_dom(script: Script) -> bool:
+    names = script.tree.nodes("identifier", "type_identifier") if _DOM.search(script.text) else ()
+    return any(_DOM.fullmatch(one.text) and not script.bindings.of(one) for one in names)
 
 
 def _record(
@@ -101,7 +109,7 @@ def _record(
     return Unawaited(
         usage,
         members[-1] if members else "",
-        dotted(callee) or called_name(call),
+        dotted(callee) or called_name(call) or "function",
         header_span(call)[1],
         call.index,
         reference,
@@ -174,12 +182,15 @@ def _as_operand(script: Script, value: Node, parent: Node) -> tuple[Usage, Node]
 def _is_read(value: Node, parent: Node) -> bool:
     if member := member_of(parent):
         return member[1] not in _OF_PROMISES and parent.field != "left"
-    if taker := call_taking(value):
-        return _SERIALIZES.fullmatch(dotted(callee_of(taker))) is not None
-    if parent.kind == "pair" and parent.parent and parent.parent.parent:
-        return _is_read(parent.parent, parent.parent.parent) and bool(call_taking(parent.parent))
     is_looped_over = parent.kind == "for_in_statement" and value.field == "right"
-    return parent.kind in _READERS or is_looped_over
+    return parent.kind in _READERS or is_looped_over or _is_serialized(value)
+
+
+def _is_serialized(value: Node) -> bool:
+    while value.parent and value.parent.kind in ("pair", "object", "array"):
+        value = value.parent
+    taker = call_taking(value)
+    return bool(taker and _SERIALIZES.fullmatch(dotted(callee_of(taker))))
 
 
 def _through(script: Script, value: Node, declarator: Node) -> tuple[Usage, Node] | None:

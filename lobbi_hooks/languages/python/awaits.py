@@ -38,10 +38,12 @@ def unawaited_in(module: PythonModule) -> Iterator[tuple[ast.Call, Unawaited]]:
     for call in module.tree.nodes(ast.Call):
         if usage := _usage(module, call):
             reference = module.names.qualified(call.func)
-            name = reference.rpartition(".")[2] if reference else called_name(call)
+            made = f"{called_name(call.func)}()" if isinstance(call.func, ast.Call) else ""
+            written = made or called_name(call)
+            name = reference.rpartition(".")[2] if reference else written
             in_async = isinstance(module.tree.owner(call), ast.AsyncFunctionDef)
             place = span(call)[1], call.end_col_offset or 0
-            yield call, Unawaited(usage, name, called_name(call), *place, reference, in_async)
+            yield call, Unawaited(usage, name, written, *place, reference, in_async)
 
 
 def _usage(module: PythonModule, value: ast.AST) -> Usage | None:

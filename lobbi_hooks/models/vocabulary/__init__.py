@@ -132,6 +132,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     future_waits: Words
     starts_task: Words
     coroutines: Words
+    coroutine_methods: Words
     promises: str
     event_loops: Words
     runs_a_loop: Words

@@ -56,13 +56,10 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 
 def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    """In a browser a dropped promise is everyday style, and its failure ends no process."""
     found = (
         (path, call, callee)
         for path, call, callee in Promises(project).found()
-        if call.usage is not Usage.DROPPED
-        or (call.taker and call.in_async)
-        or not is_in_browser(project, path)
+        if not (call.is_everyday_in_browsers and is_in_browser(project, path))
     )
     return _hits(project, found, _JS_PLACES)
 
