@@ -18,7 +18,7 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.call_sites import Call, Work, call_sites_of
 from lobbi_hooks.languages.javascript.naming import symbol_of
-from lobbi_hooks.languages.javascript.queries import LAZY
+from lobbi_hooks.languages.javascript.queries import LAZY, Request
 from lobbi_hooks.languages.javascript.results import RETURNED
 from lobbi_hooks.models.schema import CallRow
 from lobbi_hooks.project.extractor import Extractor
@@ -44,8 +44,7 @@ class Effects:
         self.work = project.facts(WORK)
         self.functions: dict[Site, Symbol] = {}
         """Whose work each site is."""
-        self.joined: set[Site] = set()
-        """The queries that their client sends together, if they start together."""
+        self.requests: dict[Site, Request] = {}
         self._symbols = project.once(JsSymbols)
         self._handlers = project.once(JsHandlers).by_symbol
         self.queries = Queries(project, self.work)
@@ -141,7 +140,7 @@ class Effects:
         if query is None or query.row.origin is None:
             return None
         request, model = self.queries.found[function.path, call.at]
-        self.joined.update([query.row.origin] * request.is_joined)
+        self.requests[query.row.origin] = request
         what = f"{request.method}() " + (f"on {model.name}" if request.orm else "of SQL")
         what = f"a load of {model.name}.{request.method}" if request.orm == LAZY else what
         return Effect(kind=request.statement.kind, site=query.row.origin, what=what, query=query)

@@ -119,11 +119,15 @@ class JsObserver:
         self._seen.repeats.append(repeat)
 
     def _observe_resolver(self, function: Symbol, call: Call) -> None:
-        effect, defined = self._effects.of_call(function, call, QUERY), self._symbols.definition
-        if effect and effect.site not in self._effects.joined and (place := defined(function)):
+        effect, place = (
+            self._effects.of_call(function, call, QUERY),
+            self._symbols.definition(function),
+        )
+        if effect and place and not (request := self._effects.requests[effect.site]).is_joined:
             loop = self._effects.site(function, place.line, place.line)
             repeated = replace(effect, guards=effect.guards + call.guards)
-            self._seen.repeats.append(Repeat(loop, RESOLVER, None, repeated))
+            is_bare = request.is_one and call.fate == RETURNED
+            self._seen.repeats.append(Repeat(loop, RESOLVER, None, repeated, is_bare=is_bare))
 
     def _observe_response(self, function: Symbol, call: Call) -> None:
         handler = self._handlers.get(function)

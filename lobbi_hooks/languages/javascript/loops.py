@@ -11,6 +11,7 @@ from lobbi_hooks.languages.javascript.tree import (
     arguments_of,
     awaited,
     call_taking,
+    called_name,
     member_of,
     method_of,
     parameters_of,
@@ -61,19 +62,19 @@ def loop_of_statement(statement: Node) -> Loop:
 
 
 def loop_of_callback(callback: Node) -> Loop | None:
-    """For `rows.map(callback)` and `_.map(rows, callback)`."""
+    """For `rows.map(callback)`, `_.map(rows, callback)` and `pMap(rows, callback)`."""
     call = call_taking(callback)
-    method = method_of(call)
-    if call is None or method is None or method[1] not in vocabulary().js_iterators:
+    if call is None or called_name(call) not in vocabulary().js_iterators:
         return None
-    given = arguments_of(call)
-    if callback not in given[:2]:
+    given, method = arguments_of(call), method_of(call)
+    source = given[0] if callback in given[1:2] else method[0] if method else None
+    if source is None or callback not in given[:2]:
         return None
     parameters = parameters_of(callback)
-    if method[1].startswith("reduce"):
+    if called_name(call).startswith("reduce"):
         parameters = parameters[1:] + parameters[:1]
     names = tuple(name for one in parameters for name, _ in names_in(one))
-    return Loop(call, callback, method[0] if given[0] is callback else given[0], names)
+    return Loop(call, callback, source, names)
 
 
 def written_size(script: Script, source: Node | None) -> int | None:

@@ -68,6 +68,8 @@ class Request(Struct, frozen=True, array_like=True):
     """The method is not the client's own, but named after a table, as `getOrders` is."""
     is_joined: bool = False
     """The client sends those that start together as one."""
+    is_one: bool = False
+    """It gives one row or one value."""
     eager: tuple[str, ...] = ()
     """Every name among the relations that it loads, at any depth."""
 
@@ -133,6 +135,7 @@ class Reading:
             need_of(script, last, is_list=is_list, under=under) if step.runs == "read" else None,
             is_guessed,
             any(one.joined for _, one in self.steps),
+            not is_list,
             tuple(self._eager),
         )
 
@@ -287,7 +290,7 @@ def _included(node: Node) -> list[str]:
 def lazy_request_of(member: Node) -> Request | None:
     """`await boat.dock`, which is a query if an entity has a lazy relation of that name."""
     found = member_of(member)
-    return Request(found[1], LAZY, None, Statement("read"), 0) if found else None
+    return Request(found[1], LAZY, None, Statement("read"), 0, is_one=True) if found else None
 
 
 def sql_request_of(script: Script, call: Node) -> Request | None:

@@ -18,25 +18,32 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
     scripts, effect = project.once(ProgramEffects).scripts, repeat.effect
     if repeat.note == RESOLVER:
         has_loaders = project.once(Packages).requires(repeat.loop.path, "dataloader")
-        return "" if has_loaders else "its cost depends on what a client asks for"
+        is_relation = has_loaders and repeat.is_bare and len(effect.chain) <= 1
+        return "" if is_relation else "it costs only a client that asks for it on a list"
     handlers = [one for one in scripts.handlers_of(repeat.loop) if not _is_for_staff(one)]
     if not handlers:
         return "only staff wait for it"
     is_alone = repeat.is_bare and len(in_loop) == 1 and not (effect.chain or effect.guards)
     if scripts.turn_writes(repeat.loop):
-        is_bulk = is_alone and _has_bulk_form(repeat)
-        return "" if is_bulk else "each turn makes a change that no one query replaces"
+        is_bulk = is_alone and not effect.what.startswith(_READ_AND_WRITE)
+        return (
+            _why_few_writes(repeat)
+            if is_bulk
+            else "each turn makes a change that no one query replaces"
+        )
     if not is_alone and all(scripts.writes(one.symbol) for one in handlers):
         return "it runs once for a change"
     return ""
 
 
-def _has_bulk_form(repeat: Repeat) -> bool:
-    """Items that a request gives bring their own values, while rows are mostly changed alike."""
-    what = repeat.effect.what
-    return not what.startswith(_READ_AND_WRITE) and bool(
-        repeat.source or not what.startswith(_UPDATES)
-    )
+def _why_few_writes(repeat: Repeat) -> str:
+    """As in Python: a request may change what it was given, or the rows of one parent."""
+    hows = {one.how for one in repeat.source.conditions} if repeat.source else {"among"}
+    if "among" in hows:
+        return "it runs once for a change, over the items that were given"
+    if hows - {"range", "scan", "order"} and not repeat.effect.what.startswith(_UPDATES):
+        return "it runs once for a change, over the rows of one parent"
+    return ""
 
 
 def _is_for_staff(handler: JsHandler) -> bool:

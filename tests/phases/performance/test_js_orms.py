@@ -40,13 +40,20 @@ EACH = "for (const id of ids)"
     [
         (f"{EACH} await Boat.findByPk(id)", 8, ""),
         (f"{EACH} await boat(id)", 8, ""),
-        (f"{EACH} await Boat.create({{ id }})", 7, ""),
+        ("await pMap(ids, async (id) => boat(id), { concurrency: 2 })", 8, ""),
+        (f"{EACH} await Boat.create({{ id }})", 6, "the items that were given"),
         (f"{EACH} await boat(id); await Boat.create({{}})", 6, "once for a change"),
         (f"{EACH} {{ await mail(id); await Boat.create({{ id }}) }}", 6, "no one query"),
         (f"{EACH} try {{ await Boat.create({{ id }}) }} catch {{}}", 6, "no one query"),
-        (f"{EACH} await Boat.update(id, {{ where: {{ id }} }})", 6, "no one query"),
+        (f"{EACH} await Boat.update(id, {{ where: {{ id }} }})", 6, "were given"),
         ("for (const row of await Boat.findAll())\n await row.update({ name: 1 })", 7, ""),
-        ("for (const row of ids) await Boat.create(row)", 7, ""),
+        ("for (const row of ids) await Boat.create(row)", 6, "the items that were given"),
+        ("for (const row of await Boat.findAll())\n await row.destroy()", 7, ""),
+        (
+            "for (const row of await Boat.findAll({ where: { id } }))\n await row.destroy()",
+            6,
+            "one parent",
+        ),
         (f"{EACH} await Boat.findOrCreate({{ where: {{ id }} }})", 6, "no one query"),
         (f"{EACH} try {{ mail(id) }} catch {{ await boat(id) }}", 6, "only some items"),
         (f"{EACH} if (!seen.has(id)) seen.set(id, await boat(id))", 6, "only some items"),
@@ -127,6 +134,7 @@ RESOLVERS = """
     [
         ("boat(dock.boatId)", ', "dataloader": "2"', [8]),
         ("boat(dock.boatId)", "", [6]),
+        ("Boat.findAll({ where: { id: dock.id }, limit })", ', "dataloader": "2"', [6]),
         ("boats.load(dock.boatId)", ', "dataloader": "2"', []),
     ],
 )
