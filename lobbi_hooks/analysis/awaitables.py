@@ -1,115 +1,30 @@
 """Which of the calls that nothing awaits give a promise or a coroutine."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.await_facts import ALWAYS, JS_AWAITS, PYTHON_AWAITS, Awaits, is_of_library
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.javascript.queries import Queries
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.resolve.python import PythonProgram
-from lobbi_hooks.analysis.resources.blocking_requests import rejecting_in
-from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.analysis.schema.model import PRISMA
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages.awaits import Unawaited, Usage
-from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
-from lobbi_hooks.languages.javascript import awaits as js
-from lobbi_hooks.languages.javascript.call_sites import Call
-from lobbi_hooks.languages.javascript.queries import readings_of
-from lobbi_hooks.languages.javascript.tree import Node
-from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.python import awaits as python
 from lobbi_hooks.models.index import without_calls
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extraction import deep_recursion
-from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
-_ALWAYS = "*"
-"""Stands for the name of a call that may be a library's."""
 _MOST_RELAYS = 8
 _Targets = dict[str, list[tuple[str, str]]]
 Found = Iterator[tuple[str, Unawaited, Symbol | None]]
 """Each file, call, and function of the project's that it runs."""
-
-
-class Awaits(Struct, frozen=True, array_like=True):
-    functions: dict[str, bool]
-    """Those that give one. In Python, whether that is sure; in scripts, whether it may reject."""
-    names: str
-    """Those of `calls`, which are decoded only if one of these may be a coroutine's."""
-    calls: bytes
-    awaited: tuple[str, ...] = ()
-    signatures: dict[str, bool] = {}
-    relays: dict[str, Unawaited] = {}
-    queries: dict[int, tuple[Call, bool]] = {}
-    """By `at`, the calls that are written as queries, each with whether it is sent."""
-
-    def among(self, names: set[str]) -> list[Unawaited]:
-        if names.isdisjoint(self.names.split(" ")):
-            return []
-        calls = msgspec.msgpack.decode(self.calls, type=list[Unawaited])
-        return [one for one in calls if one.name in names]
-
-
-def _packed(functions: dict[str, bool], calls: list[Unawaited]) -> Awaits:
-    names = " ".join(sorted({one.name for one in calls})) if calls else "-"
-    return Awaits(functions, names, msgspec.msgpack.encode(calls))
-
-
-def _in_module(module: PythonModule) -> Awaits:
-    packed = _packed(python.coroutines_in(module), [one for _, one in python.unawaited_in(module)])
-    return replace(packed, awaited=tuple(sorted(python.awaited_names(module))))
-
-
-def _in_script(script: Script) -> Awaits:
-    queries: dict[int, tuple[Call, bool]] = {}
-
-    def marked(node: Node, call: Unawaited) -> Unawaited:
-        is_plain = not call.taker and not call.needs_native
-        if is_plain and (query := _query(script, node, call)):
-            queries[call.at] = query
-        elif not _is_of_library(script.names.called(node) or ""):
-            return call
-        return replace(call, name=_ALWAYS)
-
-    calls = [marked(*one) for one in js.unawaited_in(script)]
-    calls = [one for one in calls if one.usage is not Usage.UNSENT or one.at in queries]
-    if js.uses_the_dom(script):
-        calls = [one for one in calls if not one.is_everyday_in_browsers]
-    relays = {key: marked(node, call) for key, node, call in js.relays_in(script)}
-    rejecting = set(rejecting_in(reading_of(script))) if "async" in script.text else set()
-    functions = {key: key in rejecting for key in js.promising_in(script)}
-    signatures = dict(js.signatures_in(script))
-    return replace(_packed(functions, calls), signatures=signatures, relays=relays, queries=queries)
-
-
-def _query(script: Script, node: Node, call: Unawaited) -> tuple[Call, bool] | None:
-    """A builder that a variable holds may be run through that."""
-    readings = list(readings_of(script, node, unsent=True))
-    is_sent = any(reading.is_sent() for _, reading in readings)
-    is_whole = any(reading.starts_in(node) for _, reading in readings)
-    if not (call.usage is not Usage.UNSENT if is_sent else is_whole):
-        return None
-    requests = tuple(request for request, _ in readings)
-    return Call(None, call.written, call.line, call.line, requests=requests, at=call.at), is_sent
-
-
-def _is_of_library(reference: str) -> bool:
-    patterns = vocabulary().promises, vocabulary().requests
-    return any(re.fullmatch(one, reference) for one in patterns)
-
-
-PYTHON_AWAITS = Extractor(name="python-awaits", language=PYTHON, extract=_in_module, returns=Awaits)
-JS_AWAITS = Extractor(name="js-awaits", language=JAVASCRIPT, extract=_in_script, returns=Awaits)
 
 
 def _last(name: str) -> str:
@@ -199,7 +114,7 @@ class Promises:
         facts = self._facts.values()
         keys = [key for one in facts for key in one.functions]
         keys += (name for name, promises in self._signatures.items() if promises)
-        names = {"", _ALWAYS, *map(_last, keys)}
+        names = {"", ALWAYS, *map(_last, keys)}
         relays = [(_last(key), call.name) for one in facts for key, call in one.relays.items()]
         while more := {name for name, inner in relays if inner in names} - names:
             names |= more
@@ -240,7 +155,7 @@ class Promises:
         if call.at in self._facts[path].queries and (path, call.at) in self._queries.found:
             return self._of_query(path, call)
         is_declared = any(map(self._signatures.get, call.declared))
-        is_promise = is_declared or _is_of_library(self._symbols.outside(path, call.reference))
+        is_promise = is_declared or is_of_library(self._symbols.outside(path, call.reference))
         return call.usage if is_promise and call.usage is not Usage.UNSENT else None
 
     def _of_query(self, path: str, call: Unawaited) -> Usage | None:

@@ -159,14 +159,18 @@ def _usage(script: Script, value: Node) -> tuple[Usage, Node] | None:
     if parent.kind == "variable_declarator":
         return _through(script, value, parent)
     if parent.kind == "return_statement" or value.field == "body":
-        function = function_of(value)
-        taker = call_taking(function) if function and "async" not in function.tokens else None
-        usage = _of_callback(taker, called_name(taker)) if taker and method_of(taker) else None
-        return (usage, value) if usage else None
+        return _as_result(value)
     if parent.kind == "await_expression":
         is_all = parent.parent is not None and parent.parent.kind == "expression_statement"
         return (Usage.UNSENT, value) if is_all and value.kind == "call_expression" else None
     return (Usage.READ, value) if _is_read(value, parent) else None
+
+
+def _as_result(value: Node) -> tuple[Usage, Node] | None:
+    function = function_of(value)
+    taker = call_taking(function) if function and "async" not in function.tokens else None
+    usage = _of_callback(taker, called_name(taker)) if taker and method_of(taker) else None
+    return (usage, value) if usage else None
 
 
 def _as_operand(script: Script, value: Node, parent: Node) -> tuple[Usage, Node] | None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.awaitables import JS_AWAITS, PYTHON_AWAITS, Found, Promises, coroutines
+from lobbi_hooks.analysis.await_facts import JS_AWAITS, PYTHON_AWAITS
+from lobbi_hooks.analysis.awaitables import Found, Promises, coroutines
 from lobbi_hooks.analysis.execution_context import is_in_browser
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
