@@ -41,6 +41,8 @@ ALL_ROWS = "a query of "
 GUESSED = 0.8
 _NULLABLE = 0.9
 """A key that is null loads nothing."""
+_MAY_BE_THAT_BRANCH = 0.6
+"""A condition may be the one under which the relation was loaded."""
 _LONGEST_TRAIL = 4
 _METHODS = {"save": "write", "delete": "write", "refresh_from_db": "read"}
 
@@ -118,8 +120,10 @@ def _load(
     """With a `query`, through a related manager, which keeps no rows."""
     is_cached = query is None
     # A row of unknown past may well have its key's row already.
-    is_sure = (row.loading.is_known or not is_cached) and field.name not in row.loading.partly
+    is_sure = row.loading.is_known or not is_cached
     certainty = (GUESSED if row.is_guessed else 1.0) * (_NULLABLE if field.is_nullable else 1.0)
+    if field.name in row.loading.partly and frame.guards:
+        certainty *= _MAY_BE_THAT_BRANCH
     frame.emit(
         "lazy",
         site,

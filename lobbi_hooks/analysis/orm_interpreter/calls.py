@@ -166,8 +166,10 @@ def _place(function: Function) -> tuple[str, str]:
 def _summary(
     frame: Frame, path: str, routine: ir.Routine, receiver: Value, arguments: Arguments
 ) -> Summary | None:
-    """What a call does. A coroutine is not blamed for a branch that its constants rule out."""
+    """What a call does. No row or coroutine is blamed for a branch that constants rule out."""
     bound = parameters.bind(routine, receiver, arguments)
+    if any(isinstance(one, Row) for one in bound.values()):
+        bound |= parameters.flags(routine, receiver, arguments)
     summary = frame.machine.summary(path, routine, bound)
     if summary is None or not any(one.blocks and one.guards for one in summary.effects):
         return summary

@@ -55,7 +55,9 @@ def join(one: Value, other: Value) -> Value:
 def _joined_alike(one: AbstractValue, other: AbstractValue) -> Value:
     match one, other:
         case Row(), Row() if one.model is other.model:
-            loading = together(one.loading, other.loading)
+            is_apart = one.origin and other.origin and one.origin != other.origin
+            is_apart = is_apart and not (one.trail or other.trail or one.turn or other.turn)
+            loading = (_apart if is_apart else _together)(one, other).loading
             return replace(one, loading=loading, turn=one.turn or other.turn)
         case Query(), Query() if one.row.model is other.row.model:
             return _joined_queries(one, other)
@@ -131,18 +133,24 @@ def _either_row(one: Query, other: Query) -> Row:
 
     Of branches that ask for different rows, each must load for itself.
     """
-    loading = together(one.row.loading, other.row.loading)
     mine, theirs = ({(c.field, c.how) for c in query.conditions} for query in (one, other))
     is_refined = one.row.origin == other.row.origin and (mine <= theirs or theirs <= mine)
-    if mine == theirs or is_refined or "loaded" in (one.state, other.state):
-        return replace(one.row, loading=loading)
-    fewer, more = sorted((one.row, other.row), key=lambda row: len(row.loading.eager))
+    is_opaque = any(q.state == "loaded" or q.is_plain or q.relation for q in (one, other))
+    return (_together if mine == theirs or is_refined or is_opaque else _apart)(one.row, other.row)
+
+
+def _together(one: Row, other: Row) -> Row:
+    return replace(one, loading=together(one.loading, other.loading))
+
+
+def _apart(one: Row, other: Row) -> Row:
+    """The row that lacks relations which the other has."""
+    loading = together(one.loading, other.loading)
+    fewer, more = sorted((one, other), key=lambda row: len(row.loading.eager))
     extra = more.loading.eager - fewer.loading.eager
     partly = {path for path in extra if path.partition("__")[0] in fewer.model.fields}
-    if not partly or one.is_plain or other.is_plain or one.relation or other.relation:
-        return replace(one.row, loading=loading)
     loading = replace(loading, eager=loading.eager - partly, partly=loading.partly | partly)
-    return replace(fewer, loading=loading)
+    return replace(fewer if partly else one, loading=loading)
 
 
 def _joined_conditions(

@@ -56,6 +56,12 @@ def switches(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict
     return {name: found for name in names if (found := _switch(given.get(name)))}
 
 
+def flags(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict[str, Value]:
+    """Of the switches, those that are true or false."""
+    found = switches(routine, receiver, arguments).items()
+    return {name: one for name, one in found if type(one) is Certain}
+
+
 def _switch(value: Value) -> Value:
     if value == NOTHING:
         return Absent(False)

@@ -189,6 +189,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     extension_hooks: frozenset[tuple[str, str]]
     command_decorators: Words
     action_names: Words
+    submission_tests: Words
     admin_classes: Names
     field_lists: Words
     save_signals: Names

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lobbi_hooks.analysis.audiences import Audience, Audiences
+from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.orm.write_hooks import hook_of
 from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
 from lobbi_hooks.analysis.orm_interpreter.values import Condition
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
+from lobbi_hooks.analysis.request_kinds import RequestKind, RequestKinds
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
@@ -19,6 +20,7 @@ from lobbi_hooks.project.project import Project
 
 _FEW_ROWS, _FEW_CONSTANTS = 10, 25
 _MANY_CONDITIONS = 2
+_FAR = 2
 
 
 class Rating(NamedTuple):
@@ -50,9 +52,7 @@ def _why_short(repeat: Repeat, program: Program) -> str:
 
 def _is_fixed(loop: Site, program: Program) -> bool:
     """It runs over a constant, a setting, or the fields of a form or model."""
-    routine = program.routine(Symbol(loop.path, loop.symbol))
-    loops = ir.parts_in(program.nodes(routine.body), ir.Loop) if routine else ()
-    source = next((one.source for one in loops if one.line == loop.line), None)
+    source = found.source if (found := _loop_at(loop, program)) else None
     match source:
         case ir.Call(ir.Attribute(owner, "items" | "keys" | "values"), ()):
             source = owner
@@ -62,9 +62,9 @@ def _is_fixed(loop: Site, program: Program) -> bool:
 
 
 def _why_rare(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> str:
-    audiences, origin = project.once(Audiences), repeat.effect.origin
-    audience = min(audiences.of(one) for one in (repeat.loop, origin) if one)
-    if audience is Audience.ADMIN_SITE:
+    kinds, origin = project.once(RequestKinds), repeat.effect.origin
+    kind = min(kinds.of(one) for one in (repeat.loop, origin) if one)
+    if kind is RequestKind.ADMIN_SITE:
         return "only staff wait for it, in the admin"
     if hook := hook_of(repeat.effect, project):
         return f"a bulk write would skip {hook}"
@@ -74,19 +74,28 @@ def _why_rare(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> st
         (one.path, one.symbol) in writing for one in helpers
     )
     is_in_writer = (repeat.loop.path, repeat.loop.symbol) in writing and not _is_over_rows(repeat)
-    if audience is Audience.PAGE and not writes and not is_in_writer:
-        return ""
-    if audience is Audience.STAFF_ACTION or audiences.is_for_staff(repeat.loop):
+    if kind is RequestKind.PAGE and not writes and not is_in_writer:
+        return _why_minor_page(repeat)
+    if kind is RequestKind.STAFF_ACTION or kinds.is_for_staff(repeat.loop):
         return "it is part of a staff action"
-    return _why_bounded_action(repeat, in_loop)
+    return _why_bounded_action(repeat, project.once(Program))
 
 
-def _why_bounded_action(repeat: Repeat, in_loop: Sequence[Repeat]) -> str:
+def _why_minor_page(repeat: Repeat) -> str:
+    if not _is_over_rows(repeat) and repeat.effect.distance >= _FAR:
+        return "nothing shows that the list grows with the data"
+    folders = repeat.loop.path.split("/")[1:-1]
+    is_of_one = repeat.source and any(map(_picks_a_parent, repeat.source.conditions))
+    is_restricted = is_of_one and audience_of(folders) != "anyone"
+    return "it is a back-office page, over the rows of one parent" if is_restricted else ""
+
+
+def _why_bounded_action(repeat: Repeat, program: Program) -> str:
     """An action is rarer than a page, so it counts only if it goes through much of a table."""
     conditions = repeat.source.conditions if repeat.source else ()
     if repeat.source is None or any(one.how == "among" for one in conditions):
         return "it runs once for a change, over the items that were given"
-    if any(map(_picks_a_parent, conditions)) and not _is_one_update(repeat, in_loop):
+    if any(map(_picks_a_parent, conditions)) and not _is_one_update(repeat, program):
         return "it runs once for a change, over the rows of one parent"
     return ""
 
@@ -97,14 +106,25 @@ def _picks_a_parent(condition: Condition) -> bool:
     return condition.how == "owner" or (condition.how == "equal" and is_key)
 
 
-def _is_one_update(repeat: Repeat, in_loop: Sequence[Repeat]) -> bool:
-    """The loop does nothing but save each of its own rows."""
-    effect = repeat.effect
-    saves_item = effect.query is not None and effect.query.row.turn == repeat.loop
-    is_alone = all(one.effect.site == effect.site for one in in_loop)
-    return (
-        saves_item and "save(" in effect.what and is_alone and not (effect.chain or effect.guards)
+def _is_one_update(repeat: Repeat, program: Program) -> bool:
+    """The loop does nothing but give each of its own rows the same values, and save it."""
+    loop = _loop_at(repeat.loop, program)
+    if loop is None or not isinstance(loop.target, ir.Local) or "save(" not in repeat.effect.what:
+        return False
+    *changes, last = loop.body
+    return isinstance(last, ir.Call) and all(
+        isinstance(one, ir.Assign)
+        and isinstance(one.target, ir.Attribute)
+        and ir.last_name(one.target) not in ("pk", "id")
+        and loop.target.name not in {local.name for local in ir.parts_in((one.value,), ir.Local)}
+        for one in changes
     )
+
+
+def _loop_at(site: Site, program: Program) -> ir.Loop | None:
+    routine = program.routine(Symbol(site.path, site.symbol))
+    loops = ir.parts_in(program.nodes(routine.body), ir.Loop) if routine else ()
+    return next((one for one in loops if one.line == site.line), None)
 
 
 def _is_over_rows(repeat: Repeat) -> bool:

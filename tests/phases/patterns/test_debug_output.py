@@ -145,3 +145,8 @@ def test_a_handler_is_no_part_of_the_program_that_starts_its_server(project):
 def test_a_display_function_prints_only_if_it_returns_nothing(project):
     source = "def display_name(a):\n    print(1)\n    return a\ndef display_all():\n    print(2)"
     assert flagged(project, {"a.py": source}) == ["print(1)"]
+
+
+@pytest.mark.parametrize("files", [{"a.py": "breakpoint()"}, {"a.js": "debugger;"}])
+def test_a_debugger_stop_is_worth_stopping(project, files):
+    assert [one.impact for one in project.found("patterns", "debug-output", files)] == [7]

@@ -179,3 +179,33 @@ def test_renaming_the_helper_that_blocks_makes_nothing_new(repo):
     repo.write({"app.py": source.replace("rest", "pause")}).git("add", "-A")
     assert repo.findings("blocking-in-async")
     assert repo.lobbi("hook", "performance").status == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "impact"),
+    [
+        ("os.replace('a', 'b')", 6),
+        ("open('settings.json')", 6),
+        ("open('film', 'rb')", 8),
+        ("open(request.query['name'])", 8),
+        ("setting('a')", 6),
+    ],
+)
+def test_brief_and_cached_waits_only_annotate(project, body, impact):
+    helper = "kept = {}\ndef setting(n):\n if n in kept:\n  return kept[n]\n return open(n, 'rb')"
+    (finding,) = stalls(project, f"{helper}\nasync def page(request): {body}")
+    assert (finding.impact, "Minor" in finding.message) == (impact, impact == 6)
+
+
+def test_a_relation_that_the_row_of_one_branch_lacks(project):
+    source = """
+        from .models import Author
+        async def page(request, pk):
+            if pk:
+                author = await Author.objects.prefetch_related("book_set").aget(pk=pk)
+            else:
+                author = await Author.objects.afirst()
+            author.book_set.exists()  # blocks
+    """
+    reported, marked = reported_and_marked(project, source, DJANGO)
+    assert reported == marked
