@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.changes.accepted_findings import longer_baseline, new_suppressions
-from lobbi_hooks.analysis.enclosing import exists
+from lobbi_hooks.analysis.enclosing import TodaysCode, exists
 from lobbi_hooks.core.comparison import Comparison
 from lobbi_hooks.core.config import Config, check_names
 from lobbi_hooks.core.errors import LobbiError
@@ -138,9 +138,10 @@ def _judged_under(
 
     project = Project(head, store, judgement.own)
     in_force = baseline and _in_force(baseline, revisions)
+    code = TodaysCode(project)
 
     def compare(today: Judgement, before: Sequence[Judgement]) -> Comparison:
-        return Comparison(today, partial(exists, project), before, in_force)
+        return Comparison(today, partial(exists, project), before, in_force, code)
 
     comparison = compare(judgement, bases)
     asked = options.phases or registry.phases

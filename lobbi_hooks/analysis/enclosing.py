@@ -1,8 +1,14 @@
 """The functions of a file, in either language."""
 
+from contextlib import suppress
+from functools import cache, cached_property
+
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.finding import Finding, digest
+from lobbi_hooks.languages.text import decode_any
 from lobbi_hooks.project.project import Project
 
 
@@ -25,3 +31,51 @@ def exists(project: Project, path: str, symbol: str) -> bool:
         return path in project.snapshot
     structure = project.facts(STRUCTURE).get(path) or project.facts(JS_STRUCTURE).get(path)
     return structure is None or symbol in structure.definitions
+
+
+class TodaysCode:
+    """What `core.likeness` asks of a tree."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._text = cache(self._read)
+
+    def definition(self, path: str, symbol: str, *, anywhere: bool) -> str | None:
+        text = self._text(path, symbol)
+        if text is None and anywhere and symbol:
+            modules = self._project.facts(STRUCTURE).items()
+            homes = [home for home, module in modules if symbol in module.definitions]
+            return self._text(homes[0], symbol) if len(homes) == 1 else None
+        return text
+
+    def around(self, finding: Finding) -> str:
+        function = function_at(self._project, finding.path or "", finding.line or 0)
+        return self._text(function.path, function.name) or ""
+
+    def declares(self, subjects: set[str]) -> bool:
+        return not subjects.isdisjoint(self._declared)
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
+        from lobbi_hooks.analysis.schema.schema import Schema
+
+        models = self._project.once(Schema).models
+        prisma = [m for one in self._project.facts(PRISMA_SCHEMAS).values() for m in one.models]
+        names = [one.name for one in models] + [one.name for one in prisma]
+        names += [f"{model.name}.{name}" for model in models for name in model.fields]
+        names += [f"{one.table}.{one.column}" for model in models for one in model.fields.values()]
+        return set(map(digest, names))
+
+    def _read(self, path: str, symbol: str) -> str | None:
+        project = self._project
+        span = slice(None)
+        if (script := project.facts(JS_STRUCTURE).get(path)) and symbol in script.definitions:
+            span = slice(script.definitions[symbol].line - 1, script.definitions[symbol].last_line)
+        elif (module := project.facts(STRUCTURE).get(path)) and symbol in module.definitions:
+            span = slice(module.definitions[symbol].line - 1, module.definitions[symbol].end_line)
+        elif symbol or path not in project.snapshot:
+            return None
+        with suppress(UnreadableError):
+            return "\n".join(decode_any(project.snapshot.read(path)).split("\n")[span])
+        return ""

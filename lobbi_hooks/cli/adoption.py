@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from lobbi_hooks.analysis.enclosing import exists
+from lobbi_hooks.analysis.enclosing import TodaysCode, exists
 from lobbi_hooks.cli.output import say
 from lobbi_hooks.cli.scanning import open_project, run_scan
 from lobbi_hooks.core.errors import LobbiError
@@ -57,21 +57,21 @@ def init(options: argparse.Namespace) -> int:
     if repository and not pre_commit.has_hook(repository):
         source = pre_commit.source_of_hook(options.repo, options.rev)
     report = _complete_scan(revisions, options)
-    changes = changed_thresholds(settings.config, report.scores, reset=options.reset)
+    changes = changed_thresholds(settings.config, report, reset=options.reset)
     with_thresholds(root / settings.source, changes)
 
     if repository and source:
         _add_hook(repository, source)
         # Having a hook is part of the score.
         report = _complete_scan(revisions := for_check(root), options)
-        changes = changed_thresholds(settings.config, report.scores, reset=options.reset)
+        changes = changed_thresholds(settings.config, report, reset=options.reset)
 
     _write_thresholds(root / settings.source, changes)
     today = Past.of(report.judgement)
     accepted = today
     if before:
         project = open_project(root, options, None)
-        accepted = shrunk(before, report.judgement, partial(exists, project))
+        accepted = shrunk(before, report.judgement, partial(exists, project), TodaysCode(project))
     write_baseline(root, accepted)
     say(_baseline_news(before, accepted, today, report), *caveats(report), *_caps(report))
     say(_installed(repository))

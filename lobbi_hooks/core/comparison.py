@@ -9,6 +9,7 @@ from lobbi_hooks.core.causes import as_one, by_cause, cause_of
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.history import Exists, Past, old_among
 from lobbi_hooks.core.judgement import Crash, Judgement, Skipped
+from lobbi_hooks.core.likeness import Code
 from lobbi_hooks.core.score import score
 
 
@@ -21,14 +22,16 @@ class Comparison:
         exists: Exists,
         bases: Sequence[Judgement] = (),
         baseline: Past | None = None,
+        code: Code | None = None,
     ) -> None:
         self.baseline = baseline
         self._exists = exists
+        self._code = code
         self._base_pasts = [Past.of(base) for base in bases]
         self._pasts = [*self._base_pasts, *([baseline] if baseline else [])]
         # A base knows better whether the flow into an accepted call was there before.
         accepted = baseline.carried_over(head) if baseline and not bases else baseline
-        old = old_among(head.findings, self._base_pasts, accepted, exists)
+        old = old_among(head.findings, self._base_pasts, accepted, exists, code)
         self.by_place = (head, *bases)
         """The judgements as they were given. `head` and `bases` have one finding for a cause."""
         self.head, *self.bases = map(_one_for_each_cause, (head, *bases))
@@ -109,7 +112,8 @@ class Comparison:
             return False
         if len(self.bases) > 1:
             # A merge outweighs each parent merely by joining them.
-            inherited = old_among(self.head.findings, self._base_pasts, None, self._exists)
+            pasts = self._base_pasts
+            inherited = old_among(self.head.findings, pasts, None, self._exists, self._code)
             return any(one.id not in inherited for one in now)
         return True
 

@@ -1,10 +1,18 @@
 """What a rule yields (a hit), and what the report holds once it is rated (a finding)."""
 
 import hashlib
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
+
+from lobbi_hooks.core.regex import regex
+
+WORD = regex(r"(?<!%)\b\w+")
+"""The `s` of `%s` is none."""
+WORD_PART = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_MOST_TERMS = 64
 
 Layer = Literal["database", "backend", "network", "frontend"]
 
@@ -38,6 +46,17 @@ def digest(*parts: str) -> str:
     return hashlib.blake2b(data, digest_size=6).hexdigest()
 
 
+def term(word: str) -> str:
+    """Sixteen bits: enough to tell the words of a function apart, too few to confirm a guess."""
+    return digest(word.casefold())[:4]
+
+
+def terms_of(texts: Iterable[str]) -> str:
+    """The term of each word in the texts, in an order that says nothing; none if there are many."""
+    words = {word for text in texts for word in WORD.findall(text)}
+    return " ".join(sorted(set(map(term, words)))) if len(words) <= _MOST_TERMS else ""
+
+
 class Anchor(Struct, frozen=True, array_like=True):
     """What makes a finding the same one after an edit. It holds no line number and no literal."""
 
@@ -51,6 +70,14 @@ class Anchor(Struct, frozen=True, array_like=True):
     """Digest of the enclosing function without its names. It is followed through a rename."""
     statement: str = ""
     """Digest of the whole statement. It tells which of two copies is the older."""
+    kind: str = ""
+    """The sort of fault within its rule. With one, it is known again when spelt another way."""
+    terms: str = ""
+    """The words of what it works on, as `terms_of` gives them."""
+    subjects: str = ""
+    """Digests of the models and fields that it concerns, with spaces between."""
+    sources: str | None = None
+    """A term for each untrusted value that reaches it; None where those are not followed."""
 
 
 class Evidence(Struct, frozen=True, array_like=True):

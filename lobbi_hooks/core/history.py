@@ -7,24 +7,13 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.core.finding import Anchor, Finding
+from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.judgement import Judgement, Skipped
+from lobbi_hooks.core.likeness import Code, Known, Likeness
 from lobbi_hooks.core.rule import Rule
 
 OBSERVED = "observed:"
 """In a baseline, before the rule of a finding that only a test run can make."""
-
-
-class Known(Struct, frozen=True):
-    """As much of a finding as identifies it."""
-
-    rule: str
-    path: str
-    anchor: Anchor
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Known":
-        return cls(finding.rule, finding.path or "", finding.anchor)
 
 
 class Past(Struct, frozen=True):
@@ -83,16 +72,27 @@ _Key = Callable[[Known], tuple[str, ...] | None]
 Exists = Callable[[str, str], bool]
 """Whether today's tree has a file and, unless it is empty, a function or class in it."""
 
-# From the surest likeness to the loosest, so that of two copies the one that stayed is the old one.
-_IN_PLACE: tuple[_Key, ...] = (
-    lambda one: (one.path, one.anchor.symbol, one.anchor.code, one.anchor.statement),
-    lambda one: (one.path, one.anchor.symbol, one.anchor.code),
-    lambda one: (one.path, one.anchor.symbol, one.anchor.shape) if one.anchor.shape else None,
-)
+_Test = Callable[[Known, Finding], bool]
 _ANYWHERE: tuple[_Key, ...] = (
     lambda one: (one.path, one.anchor.code),
     lambda one: (one.anchor.code,),
 )
+
+
+def _in_place(one: Known) -> tuple[str, ...]:
+    return one.path, one.anchor.symbol
+
+
+def _same_statement(one: Known) -> tuple[str, ...]:
+    return *_in_place(one), one.anchor.code, one.anchor.statement
+
+
+def _same_code(one: Known) -> tuple[str, ...]:
+    return *_in_place(one), one.anchor.code
+
+
+def _same_shape(one: Known) -> tuple[str, ...] | None:
+    return (*_in_place(one), one.anchor.shape) if one.anchor.shape else None
 
 
 def _in_moved_symbol(one: Known) -> tuple[str, ...]:
@@ -108,55 +108,78 @@ def _in_renamed_file(one: Known) -> tuple[str, ...] | None:
 
 
 def old_among(
-    findings: Sequence[Finding], bases: Iterable[Past], baseline: Past | None, exists: Exists
+    findings: Sequence[Finding],
+    bases: Iterable[Past],
+    baseline: Past | None,
+    exists: Exists,
+    code: Code | None = None,
 ) -> frozenset[str]:
     """The ids of the findings that a base or the baseline had.
 
     Each past finding accounts for one present finding, so a second copy is new. A base shows
     what this change moved, so its findings are followed anywhere. A baseline's entry may have
-    been mended long ago, so it follows only a function or file that has left its place.
+    been mended long ago, so it follows only a function or file that has left its place. With
+    today's `code`, a fault is also known when it is spelt another way.
     """
     old: set[str] = set()
     for past in (*bases, *([baseline] if baseline else [])):
         # Those already explained go first, or two pasts could each excuse a different copy.
-        waiting = {one.id: Known.of(one) for one in sorted(findings, key=lambda f: f.id not in old)}
-        unclaimed = list(past.findings)
-        for likeness in _IN_PLACE:
-            unclaimed = _claim(waiting, unclaimed, likeness)
-        if past is baseline:
-            rules = {one.rule for one in waiting.values()}
-            unclaimed = [
-                one
-                for one in unclaimed
-                if one.rule in rules and not exists(one.path, one.anchor.symbol)
-            ]
-        anywhere = () if past is baseline else _ANYWHERE
-        for likeness in (_in_moved_symbol, *anywhere, _in_renamed_symbol):
-            unclaimed = _claim(waiting, unclaimed, likeness)
-        _claim(waiting, [one for one in unclaimed if not exists(one.path, "")], _in_renamed_file)
+        waiting = {one.id: one for one in sorted(findings, key=lambda f: f.id not in old)}
+        _pair(waiting, past.findings, exists, code, is_base=past is not baseline)
         old.update(one.id for one in findings if one.id not in waiting)
     return frozenset(old)
 
 
-def _claim(waiting: dict[str, Known], past: Collection[Known], likeness: _Key) -> list[Known]:
+def _pair(
+    waiting: dict[str, Finding],
+    past: Collection[Known],
+    exists: Exists,
+    code: Code | None,
+    *,
+    is_base: bool,
+) -> None:
+    """From the surest likeness to the loosest, so that of two copies the one that stayed is old."""
+    like = Likeness(code, is_base=is_base) if code else None
+
+    def has_left(old: Known, _: Finding) -> bool:
+        return is_base or not exists(old.path, old.anchor.symbol)
+
+    steps: list[tuple[_Key, _Test | None]] = [
+        (_same_statement, None),
+        (_same_code, None),
+        (_same_shape, like.is_renamed if like else None),
+        (_in_moved_symbol, has_left),
+    ]
+    steps += [(key, like.has_moved if like else None) for key in _ANYWHERE if is_base]
+    steps.append((_in_renamed_symbol, has_left))
+    steps.append((_in_renamed_file, lambda old, _: not exists(old.path, "")))
+    if like:
+        steps += [(_in_place, like.is_respelt), (lambda _: (), like.is_respelt_elsewhere)]
+    for key, test in steps:
+        tests = (test, like.has_no_new_source if like else None)
+        past = _claim(waiting, past, key, [one for one in tests if one])
+
+
+def _claim(
+    waiting: dict[str, Finding], past: Collection[Known], key: _Key, tests: Sequence[_Test]
+) -> list[Known]:
     """Take from `waiting` one finding for each like it in `past`; return what found none."""
-    if not waiting or not past:
-        return list(past)
     alike: dict[tuple[str, tuple[str, ...] | None], list[Known]] = defaultdict(list)
-    for one in past:
-        alike[one.rule, likeness(one)].append(one)
-    for finding_id, one in list(waiting.items()):
-        key = likeness(one)
-        if key is not None and alike.get((one.rule, key)):
-            alike[one.rule, key].pop()
-            del waiting[finding_id]
+    for one in past if waiting else ():
+        alike[one.rule, key(one)].append(one)
+    for new in list(waiting.values()):
+        its_key = key(Known.of(new))
+        group = [] if its_key is None else alike.get((new.rule, its_key), [])
+        if old := next((one for one in group if all(test(one, new) for test in tests)), None):
+            group.remove(old)
+            del waiting[new.id]
     return [one for group in alike.values() for one in group]
 
 
-def shrunk(past: Past, today: Judgement, exists: Exists) -> Past:
+def shrunk(past: Past, today: Judgement, exists: Exists, code: Code) -> Past:
     """What is left of a baseline: it follows moved code, and never gains a finding."""
     present = (*today.findings, *today.dormant)
-    old = old_among(present, (), past.carried_over(today), exists)
+    old = old_among(present, (), past.carried_over(today), exists, code)
     # A rule or phase that it did not know can join once it has nothing to accept.
     unclean = {one.phase for one in present if past.is_unread(one.path)}
     return Past(

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Anchor
-from lobbi_hooks.core.history import Known, Past
+from lobbi_hooks.core.history import Past
+from lobbi_hooks.core.likeness import Known
 from lobbi_hooks.project.settings import BASELINE_FILE, refuse_link_outside, setting_file
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.writing import rewrite
@@ -29,12 +30,19 @@ class BaselineFinding(_Strict):
     code: str = Field(description="Digest of the offending code.")
     shape: str = Field("", description="Digest of that code without its names.")
     scope: str = Field("", description="Digest of the enclosing function without its names.")
+    kind: str = Field("", description="The sort of fault within its rule.")
+    terms: str = Field("", description="Short digests of the words of what it works on.")
+    subjects: str = Field("", description="Digests of the models and fields that it concerns.")
+    sources: str | None = Field(None, description="A short digest for each value that reaches it.")
+
+
+_OF_ANCHOR = BaselineFinding.model_fields.keys() - {"path", "rule"}
 
 
 class Baseline(_Strict):
     """The findings that a project has accepted."""
 
-    version: Literal[1]
+    version: Literal[1, 2]
     rules: list[str] = Field(
         description="The rules that ran, and `<phase>:scripts` where they read JavaScript. "
         "Others only annotate."
@@ -59,7 +67,7 @@ def _migrated(stored: Baseline) -> Past:
     marks = {one for one in stored.rules if one.endswith(_READ_JS)}
     phases = frozenset(one.removesuffix(_READ_JS) for one in marks)
     findings = tuple(
-        Known(one.rule, one.path, Anchor(one.code, one.shape, one.symbol, one.scope))
+        Known(one.rule, one.path, Anchor(**one.model_dump(include=_OF_ANCHOR)))
         for one in stored.findings
     )
     return Past(findings, stored.skipped, frozenset(stored.rules) - marks, phases, _JS_FILES)
@@ -68,7 +76,7 @@ def _migrated(stored: Baseline) -> Past:
 def _problem(invalid: ValidationError, text: str) -> str:
     errors = invalid.errors()
     version = next((error["input"] for error in errors if error["loc"] == ("version",)), None)
-    if isinstance(version, int) and version > 1:
+    if isinstance(version, int) and version > 2:
         return f"version {version} was written by a newer Lobbi; upgrade Lobbi"
     cure = "restore it from git, or write it again with `lobbi baseline`"
     if "\n<<<<<<< " in text:
@@ -81,19 +89,14 @@ def write_baseline(root: Path, past: Past) -> None:
     """One sorted entry to a line and no line numbers, so that branches merge without conflict."""
     entries = sorted(
         BaselineFinding(
-            path=one.path,
-            rule=one.rule,
-            symbol=one.anchor.symbol,
-            code=one.anchor.code,
-            shape=one.anchor.shape,
-            scope=one.anchor.scope,
+            path=one.path, rule=one.rule, **{name: getattr(one.anchor, name) for name in _OF_ANCHOR}
         ).model_dump_json(exclude_defaults=True)
         for one in past.findings
     )
     skipped = (f"{json.dumps(path)}: {json.dumps(blob)}" for path, blob in past.skipped.items())
     rules = (*past.rules, *(phase + _READ_JS for phase in past.phases))
     members = (
-        '"version": 1',
+        '"version": 2',
         f'"rules": [{_lines(json.dumps(rule) for rule in rules)}]',
         f'"skipped": {{{_lines(skipped)}}}',
         f'"findings": [{_lines(entries)}]',

@@ -1,7 +1,7 @@
 """Putting thresholds into the configuration, keeping its comments and layout."""
 
 import tomllib
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,27 +12,59 @@ from tomlkit.items import InlineTable
 
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import LobbiError
-from lobbi_hooks.core.score import Scores
+from lobbi_hooks.core.finding import Anchor, Finding, Severity
+from lobbi_hooks.core.report import Report
+from lobbi_hooks.core.score import score
 from lobbi_hooks.project.settings import PYPROJECT, refuse_link_outside
 from lobbi_hooks.project.writing import editable_text
 
-MARGIN = 5
+MARGIN, SLIDE = 5, 5
+"""A threshold leaves room for this many points or this many findings, whichever is more."""
 
 Thresholds = Mapping[str | None, float]
 """`fail_under` by phase; the overall one is under None."""
 _Table = MutableMapping[str, Any]
 
 
-def changed_thresholds(config: Config, scores: Scores, *, reset: bool) -> Thresholds:
-    """Each score less the margin, where that raises its threshold or, with `reset`, differs."""
+def changed_thresholds(config: Config, report: Report, *, reset: bool) -> Thresholds:
+    """Each score after a slide, where that raises its threshold or, with `reset`, differs."""
     changed = {}
-    for phase in (None, *scores.phases):
-        if score := scores.of(phase):
-            least = max(0.0, round(score.value - MARGIN, 1))
+    slid = [
+        score(report.judgement.phases, [*report.findings, *_slide(phase, report)])
+        for phase, today in report.scores.phases.items()
+        if today
+    ]
+    for phase in (None, *report.scores.phases):
+        if today := report.scores.of(phase):
+            after = (found.value for scores in slid if (found := scores.of(phase)))
+            least = max(0.0, round(min([today.value - MARGIN, *after]), 1))
             before = (config.phase(phase) if phase else config).fail_under
             if before is None or least > before or (reset and least != before):
                 changed[phase] = int(least) if least.is_integer() else least
     return changed
+
+
+def _slide(phase: str, report: Report) -> Iterator[Finding]:
+    """Medium findings of unlike rules: on the whole project, as far as the phase has such rules."""
+    on_project = sum(rule.whole_project for rule in report.rules.values() if rule.phase == phase)
+    for number in range(SLIDE):
+        yield Finding(
+            id=f"slide {number}",
+            rule=f"slide {number}",
+            phase=phase,
+            category="",
+            severity=Severity.MEDIUM,
+            impact=5,
+            effort=1,
+            confidence=1.0,
+            message="",
+            path=None,
+            line=None,
+            end_line=None,
+            evidence=(),
+            anchor=Anchor(""),
+            whole_project=number < on_project,
+        )
 
 
 def with_thresholds(file: Path, thresholds: Thresholds) -> str:

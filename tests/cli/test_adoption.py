@@ -54,8 +54,8 @@ def test_init_makes_today_pass_and_installs_the_hook(repo):
     assert report["gate"]["passed"]
     assert not any(one["new"] for one in report["findings"])
     least = tomllib.loads(repo.read("lobbi.toml"))["fail_under"]
-    assert least == pytest.approx(report["scores"]["overall"] - 5)
-    assert security_threshold(repo) == 82.4
+    assert 0 < least <= report["scores"]["overall"] - 5
+    assert 0 < security_threshold(repo) < report["scores"]["phases"]["security"] - 5
     assert "pre-commit" in repo.read(".git/hooks/pre-commit")
     assert repo.run("pre-commit", "validate-config", HOOKS).status == 0
 
@@ -81,13 +81,62 @@ def test_run_again_it_changes_nothing(repo, quick):
 
 def test_thresholds_only_rise_and_the_baseline_only_shrinks_unless_reset(project):
     init(project.write({"a.py": EVAL, "b.py": OTHER_EVAL}))
-    assert (security_threshold(project), accepted(project)) == (71.3, ["a.py", "b.py"])
+    low = security_threshold(project)
+    assert accepted(project) == ["a.py", "b.py"]
     init(project.write({"a.py": CLEAN, "b.py": CLEAN, "moved.py": OTHER_EVAL}))
-    assert (security_threshold(project), accepted(project)) == (82.4, ["moved.py"])
+    assert (high := security_threshold(project)) > low
+    assert accepted(project) == ["moved.py"]
     assert "not accepted" in init(project.write({"a.py": EVAL})).out
-    assert (security_threshold(project), accepted(project)) == (82.4, ["moved.py"])
+    assert (security_threshold(project), accepted(project)) == (high, ["moved.py"])
     init(project, "--reset")
-    assert (security_threshold(project), accepted(project)) == (71.3, ["a.py", "moved.py"])
+    assert (security_threshold(project), accepted(project)) == (low, ["a.py", "moved.py"])
+
+
+def functions(*numbers):
+    body = "def step{0}(rows):\n    total = sum(rows)\n    total += {0}\n    return total\n\n"
+    return "".join(map(body.format, numbers))
+
+
+SMALL = {
+    "package.json": '{"dependencies": {"express": "4"}}',
+    "server.ts": 'import express from "express";\nimport fs from "fs";\nconst app = express();\n',
+    "loose.ts": "export type Loose = [any, any, any, any, any];\n",
+    "steps.py": functions(*range(30)),
+    "tests/test_steps.py": "import steps\ndef test_step():\n    assert steps.step0([1]) == 1\n",
+}
+SPLIT = {f"part{part}.py": functions(*range(part, 30, 3)) for part in range(3)}
+EXISTS = 'app.get("/", async (req, res) => res.json(fs.existsSync("ready")));\n'
+HARMLESS = {
+    "split": SPLIT | {"steps.py": "from part0 import step0\n"},
+    "any": {"cast.ts": "export const pick = (row: any, key: any) => row[key];\n"},
+    "existsSync": {"server.ts": SMALL["server.ts"] + EXISTS},
+}
+
+
+@pytest.mark.parametrize("change", HARMLESS.values(), ids=HARMLESS)
+def test_the_thresholds_let_a_few_annotations_in(repo, quick, change):
+    init(repo.write(SMALL))
+    repo.commit().write(change).git("add", "-A")
+    report = repo.lobbi("hook", "--format=json").json
+    assert any(one["new"] for one in report["findings"])
+    assert report["gate"]["passed"]
+
+
+def test_the_thresholds_stop_a_slide(repo, quick):
+    init(repo.write(SMALL))
+    sloppy = (
+        "def load{0}(rows=[]):\n    try:\n        print(rows)  # TODO\n    except:\n        pass\n"
+    )
+    repo.commit().write({"load.py": "".join(map(sloppy.format, range(40)))}).git("add", "-A")
+    gate = repo.lobbi("hook", "--format=json").json["gate"]
+    assert not gate["failing"]
+    assert any("under fail_under" in reason for reason in gate["reasons"])
+
+
+def test_a_large_project_has_a_margin_of_five_points(project):
+    files = {f"steps{part}.py": functions(*range(100)) for part in range(45)}
+    init(project.write(files))
+    assert security_threshold(project) == 95
 
 
 def test_each_project_of_a_repository_gets_its_own_hook(repo, quick):
@@ -121,7 +170,7 @@ def test_pyproject_keeps_its_settings_and_comments(project, text):
     assert init(project.write({"a.py": EVAL, "pyproject.toml": text})).status == 0
     before, edited = tomllib.loads(text), project.read("pyproject.toml")
     after = tomllib.loads(edited)
-    assert after["tool"]["lobbi"]["phases"]["security"]["fail_under"] == 82.4
+    assert after["tool"]["lobbi"]["phases"]["security"]["fail_under"] > 1
     assert after["tool"].pop("lobbi")["fail_under"] > 1
     before.setdefault("tool", {}).pop("lobbi", None)
     assert after == before

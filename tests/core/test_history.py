@@ -43,10 +43,13 @@ def test_moving_and_renaming_make_nothing_new(new_after, after):
     assert new_after({"a.py": EVAL}, after) == []
 
 
-def test_editing_the_offending_expression_makes_a_new_finding(new_after):
-    assert new_after({"a.py": EVAL}, {"a.py": EVAL.replace("l(text)", "l(text + '1')")}) == [
-        "a.py:2"
-    ]
+def test_editing_the_offending_expression_makes_nothing_new(new_after):
+    assert new_after({"a.py": EVAL}, {"a.py": EVAL.replace("l(text)", "l(text + '1')")}) == []
+
+
+def test_a_fault_on_another_value_beside_a_mended_one_is_new(new_after):
+    after = "def run(text, rule):\n    number = int(text)\n    return eval(rule)\n"
+    assert new_after({"a.py": EVAL}, {"a.py": after}) == ["a.py:3"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.enclosing import exists
+from lobbi_hooks.analysis.enclosing import TodaysCode, exists
 from lobbi_hooks.core.comparison import Comparison
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.history import Past
@@ -23,9 +23,9 @@ from lobbi_hooks.project.snapshot import Snapshot
 
 def longer_baseline(project: Project, today: Comparison, old: Past | None) -> Iterator[Loosening]:
     """One that is written again after a refactor is no longer, and accepts nothing new."""
-    (head, *bases), is_there = today.by_place, partial(exists, project)
-    before, alone = Comparison(head, is_there, (), old), Comparison(head, is_there, bases)
-    accepted = Comparison(head, is_there, (), today.baseline)
+    head, *bases = today.by_place
+    compare = partial(Comparison, head, partial(exists, project), code=TodaysCode(project))
+    before, alone, accepted = compare((), old), compare(bases), compare((), today.baseline)
     hides = [
         one
         for one in alone.findings
@@ -50,9 +50,9 @@ def new_suppressions(
     if any(_counted(today.head) <= _counted(base) for base in today.bases):
         return
     head, *before = map(_as_if_reported, (today.head, *today.bases))
-    silenced = Comparison(head, partial(exists, project), before)
+    compare = partial(Comparison, head, partial(exists, project), code=TodaysCode(project))
     reported = [replace(one, findings=(*one.findings, *one.silenced)) for one in today.by_place[1:]]
-    any_way = Comparison(head, partial(exists, project), reported)
+    silenced, any_way = compare(before), compare(reported)
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for numbered, finding in zip(head.findings, today.head.silenced, strict=True):
         if finding.path and silenced.is_new(numbered):

@@ -119,7 +119,7 @@ class Script(HitsInCode[Node], HitsInMarkup):
 
     @cached_property
     def anchors(self) -> Anchors:
-        return Anchors(self.tree, self.naming)
+        return Anchors(self.tree, self.naming, self.bindings)
 
     @cached_property
     def _markup(self) -> tuple[Element, list[Element]]:

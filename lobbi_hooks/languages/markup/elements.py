@@ -94,4 +94,4 @@ class Element:
         """It stays the same finding while its attributes are edited, but a second one is new."""
         written = sorted(f"{one.name}={one.value}" for one in self.attributes.values())
         words = "".join(filter(str.isalnum, " ".join(written)))
-        return Anchor(digest(self.tag, words), self.tag, symbol)
+        return Anchor(digest(self.tag, words), self.tag, symbol, kind=self.tag)

@@ -1,24 +1,29 @@
 """Digests of code that survive reformatting, moving and renaming."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from lobbi_hooks.core.finding import Anchor, digest
-from lobbi_hooks.languages.python.tree import DEFINITIONS, Definition, Tree, is_docstring
+from lobbi_hooks.core.finding import Anchor, digest, terms_of
+from lobbi_hooks.languages.python.names import Names
+from lobbi_hooks.languages.python.tree import DEFINITIONS, Definition, Tree, is_docstring, text_of
+from lobbi_hooks.languages.secrets import may_be_secret
 
 _NAMING_FIELDS = {"id", "attr", "name"}
 _IGNORED_FIELDS = {"ctx", "kind", "type_comment", "type_params", "str"}
 # Older Pythons read `type X = ...` as an assignment.
 _LOWERED_NAMES = {"TypeAlias": "Assign"}
+_BUILD_TEXT = (ast.JoinedStr, ast.BinOp, ast.Attribute, ast.AugAssign)
+_MOST_FOLLOWED = 12
 
 
 class Anchors:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, names: Callable[[], Names]) -> None:
         self._tree = tree
+        self._names = names
         self._shapes: dict[ast.AST, str] = {}
 
     def of(self, node: ast.AST) -> Anchor:
-        """For a fault in this very code: changing it, names aside, makes another finding."""
+        """For a fault in this very code."""
         function = self._tree.enclosing_function(node)
         statement = self._tree.statement(node)
         return Anchor(
@@ -27,12 +32,15 @@ class Anchors:
             symbol=self._tree.symbol(node),
             scope=self._shape(function) if function else "",
             statement=self._shape(statement) if statement else "",
+            kind="code",
+            terms=terms_of(self._operands(node)),
         )
 
     def of_definition(self, definition: Definition) -> Anchor:
         """For a fault of a whole function or class, which stays one while its body is edited."""
         symbol = self._tree.symbol(definition)
-        return Anchor(digest(symbol), "definition", symbol, self._shape(definition))
+        scope = self._shape(definition)
+        return Anchor(digest(symbol), "definition", symbol, scope, kind="definition")
 
     def of_file(self) -> Anchor:
         """For a fault of the whole file, which is known after a rename by its first names."""
@@ -40,6 +48,23 @@ class Anchors:
         names = [one.name for one in body if isinstance(one, DEFINITIONS)]
         names += [target.id for one in body for target in _assigned(one)]
         return Anchor(digest(*names[:3]), "file")
+
+    def _operands(self, node: ast.AST) -> Iterator[str]:
+        """The names and built text that code works on, through the variables that hold them."""
+        tree = self._tree
+        values: list[ast.AST] = (
+            [*node.args, *node.keywords] if isinstance(node, ast.Call) else [node]
+        )
+        for value in values:
+            for one in tree.subtree(value):
+                if isinstance(one, ast.Attribute):
+                    yield one.attr
+                elif (text := text_of(one)) and isinstance(tree.parent(one), _BUILD_TEXT):
+                    yield "" if may_be_secret(text) else text
+                elif isinstance(one, ast.Name):
+                    yield one.id
+                    held = self._names().bindings_of(one) if len(values) < _MOST_FOLLOWED else ()
+                    values += [b.value for b in held if b.value and b.value not in values]
 
     def _shape(self, node: ast.AST) -> str:
         if node not in self._shapes:

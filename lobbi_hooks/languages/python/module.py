@@ -42,7 +42,7 @@ class PythonModule(HitsInCode[ast.AST]):
             refuse_too_many_pairs(self._variables(ast.Store), self._variables(ast.Load))
             owners = map(self.tree.owner, self.tree.nodes(*ast.stmt.__subclasses__()))
             refuse_too_long_functions(one for one in owners if isinstance(one, FUNCTIONS))
-        self.anchors = Anchors(self.tree)
+        self.anchors = Anchors(self.tree, lambda: self.names)
         self.role = self._corrected(file.role)
 
     def _variables(self, context: type[ast.expr_context]) -> Iterator[tuple[ast.AST, str]]:

@@ -88,6 +88,8 @@ def _hit(effect: Effect, project: Project) -> Hit:
         site,
         with_reason(f"In {caller}, {called} blocks the event loop {waits}; {cure}.", reason),
         identity=[called],
+        kind=effect.blocks,
+        operations=[effect.what],
         evidence=[*evidence, *(one.evidence("this blocks too") for one in effect.alike)],
         impact=impact,
         confidence=0.95 * effect.certainty * doubt,

@@ -1,12 +1,15 @@
 """What the performance rules share: chains as evidence, and identities without line numbers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.core.finding import Anchor, Evidence, Hit, digest
+from lobbi_hooks.core.finding import WORD_PART, Anchor, Evidence, Hit, digest, terms_of
+from lobbi_hooks.core.regex import regex
 
 _MOST_PLACES = 12
+_SUBJECT = regex(r"(?:^|(?<= o[nf] ))[\w.]+$")
+"""As in `Order.customer` and `get() on Customer`."""
 
 
 def chain_of(effect: Effect) -> Iterator[Evidence]:
@@ -21,15 +24,27 @@ def hit_at(
     site: Site,
     message: str,
     *,
-    identity: Iterable[str],
+    identity: Sequence[str],
+    kind: str = "code",
+    operations: Sequence[str] = (),
     home: Site | None = None,
     evidence: Iterable[Evidence] = (),
     impact: int | None = None,
     confidence: float | None = None,
 ) -> Hit:
-    """`identity` says what the fault is; `home` is the code that has it, if not `site`."""
-    what = digest(*identity)
-    anchor = Anchor(what, what, (home or site).symbol, statement=digest((home or site).path))
+    """`identity` says what the fault is; `home` is the code that has it, if not `site`.
+
+    By its `kind` and all the `operations` that it stands for, it is known when spelt another way.
+    """
+    what, home, operations = digest(*identity), home or site, operations or identity[:1]
+    subjects = {digest(name) for one in operations for name in _SUBJECT.findall(one)}
+    anchor = Anchor(
+        *(what, what, home.symbol),
+        statement=digest(home.path),
+        kind=kind,
+        terms=terms_of(WORD_PART.findall(operations[0])),
+        subjects=" ".join(sorted(subjects)),
+    )
     places = tuple(dict.fromkeys(evidence))[:_MOST_PLACES]
     rounded = None if confidence is None else round(confidence, 2)
     return Hit(message, site.path, site.line, site.end_line, anchor, places, impact, rounded)

@@ -116,6 +116,8 @@ def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project)
         effect.site,
         with_reason(message, reason),
         identity=[first.what],
+        kind="read" if is_lazy else effect.kind,
+        operations=[first.what, *(one.effect.what for one in repeats)],
         home=effect.origin or main.loop,
         evidence=_evidence(main, repeats),
         impact=impact,

@@ -97,14 +97,18 @@ def cure(entry: EntryPoint, guard: Guard) -> Remedy:
 def gap(
     entry: EntryPoint, guard: Guard, message: str, evidence: Iterable[Evidence], *, is_sure: bool
 ) -> Hit:
-    """It stays the same finding while the handler is edited or moved."""
+    """It stays the same finding while the handler is edited, moved or renamed."""
     name = entry.name
     identity = digest(name or entry.route or entry.path, *entry.methods, guard.kind)
+    symbol = name * (entry.handler.path == entry.path)
+    route = digest(entry.route, *entry.methods, guard.kind) if entry.route else ""
     return Hit(
         message,
         entry.path,
         entry.line,
-        anchor=Anchor(identity, symbol=name * (entry.handler.path == entry.path)),
+        anchor=Anchor(
+            identity, symbol=symbol, scope=route, kind=digest(*entry.methods, guard.kind)
+        ),
         evidence=tuple(dict.fromkeys(evidence)),
         confidence=None if is_sure else DOUBTFUL,
         remedy=cure(entry, guard),

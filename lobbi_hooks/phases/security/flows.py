@@ -1,15 +1,17 @@
 """What reaches each sink of the project, for the rules on injection to judge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.stored_text import Column
 from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, Reach, reaches_in
 from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
+from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import MODEL_FACTS
@@ -21,7 +23,7 @@ from lobbi_hooks.analysis.resolve.python import (
     PythonProgram,
 )
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
-from lobbi_hooks.core.finding import Evidence, Hit, Reasoning
+from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Reasoning, term
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.words import stem_of
@@ -71,6 +73,14 @@ def trace_of(origin: Origin) -> tuple[Evidence, ...]:
     value = f"`{trace.label}`" if trace.label else "It"
     start = Evidence(trace.path, trace.line, trace.line, f"{value} comes from the {origin.source}.")
     return start, *trace.steps
+
+
+def anchor_of(project: Project, flow: Flow, origins: Iterable[Origin]) -> Anchor | None:
+    """With the values that reach the sink: another of them makes another finding."""
+    read = {(function_at(project, o.trace.path, o.trace.line), (o.name, *o.keys)) for o in origins}
+    sources = " ".join(sorted(term(keys[-1]) for _, keys in read))
+    anchor = flow.place.hit.anchor
+    return anchor and replace(anchor, kind=flow.kind, sources=sources)
 
 
 class _FileFlows(Struct, frozen=True, array_like=True):

@@ -13,7 +13,14 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
-from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, trace_of, writers_in
+from lobbi_hooks.phases.security.flows import (
+    FLOW_FACTS,
+    Flow,
+    anchor_of,
+    flows,
+    trace_of,
+    writers_in,
+)
 from lobbi_hooks.phases.security.html_risks import is_message
 from lobbi_hooks.phases.security.remedies import for_input
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -102,6 +109,7 @@ def _judged(project: Project, flow: Flow) -> Hit:
         hit,
         message=f"Unvalidated {data} {outcome} in {hit.message}.",
         evidence=tuple(dict.fromkeys(step for one in origins for step in trace_of(one))),
+        anchor=anchor_of(project, flow, sure),
         impact=impact,
         confidence=None if sure else _DOUBTFUL,
         remedy=for_input(hit, flow.kind, flow.row, first.trace.label),

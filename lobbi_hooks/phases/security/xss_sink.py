@@ -10,7 +10,7 @@ from lobbi_hooks.analysis.dataflow.taint import HTML, Origin
 from lobbi_hooks.analysis.dataflow.writers import Writers
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, flows, writers_in
+from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, anchor_of, flows, writers_in
 from lobbi_hooks.phases.security.html_risks import (
     Risk,
     risk_in_js,
@@ -40,14 +40,16 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     in_html = list({flow.place if flow.is_response else flow: flow for flow in found}.values())
     writers = writers_in(project, in_html)
     for flow in in_html:
-        rated = () if flow.place.is_inert else _rated(flow, writers)
+        rated = () if flow.place.is_inert else list(_rated(flow, writers))
         risk, origin = max(rated, key=lambda pair: pair[0], default=(Risk.NONE, None))
         if origin is None or risk is Risk.NONE:
             yield replace(flow.place.hit, harmless=True)
         # What is probably a number is no finding, but no proof against bandit's either.
         elif risk is not Risk.NUMBER:
             column = origin.column if risk is Risk.STORED else None
-            yield _judged(flow, origin, risk, writers[column].public if column else ())
+            hit = _judged(flow, origin, risk, writers[column].public if column else ())
+            sure = (one for its_risk, one in rated if its_risk >= Risk.STORED)
+            yield replace(hit, anchor=anchor_of(project, flow, sure))
 
 
 def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, Origin]]:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.core.causes import cause_of
 from lobbi_hooks.core.finding import Finding, Hit
-from lobbi_hooks.core.history import OBSERVED, Known, old_among
+from lobbi_hooks.core.history import OBSERVED, old_among
+from lobbi_hooks.core.likeness import Known
 from lobbi_hooks.core.triage import triage
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role

@@ -3,6 +3,7 @@ import ast
 import pytest
 
 from lobbi_hooks.languages.python.anchors import Anchors
+from lobbi_hooks.languages.python.names import Names
 from lobbi_hooks.languages.python.parsing import parse
 from lobbi_hooks.languages.python.tree import Tree
 
@@ -11,11 +12,12 @@ ORIGINAL = "def run(text):\n    return eval(text + 'a')\n"
 
 def of_call(text):
     tree = Tree(parse(text)[0])
-    return Anchors(tree).of(tree.nodes(ast.Call)[0])
+    return Anchors(tree, lambda: Names(tree)).of(tree.nodes(ast.Call)[0])
 
 
 def of_file(text):
-    return Anchors(Tree(parse(text)[0])).of_file()
+    tree = Tree(parse(text)[0])
+    return Anchors(tree, lambda: Names(tree)).of_file()
 
 
 def test_layout_comments_and_docstrings_change_nothing():

@@ -131,7 +131,8 @@ def _wait(
     component = "" if script.component else script.naming.key(view.scope)
     symbol = script.naming.symbol(view.scope)
     code = digest(symbol) if symbol else script.anchors.of(call).code
-    anchor = Anchor(code, "wait", symbol, script.anchors.shape(view.scope) if symbol else "")
+    scope = script.anchors.shape(view.scope) if symbol else ""
+    anchor = Anchor(code, "wait", symbol, scope, kind="wait")
     lines = call.line, min(call.end_line, call.line + 9)
     return Wait(kind, component, data, *lines, anchor, tuple(requests), is_sure, path)
 
