@@ -40,3 +40,16 @@ def test_a_new_caller_is_new_only_with_a_serious_fault_of_its_own(repo):
     assert compared(repo) == [(3, False)]
     repo.write({"app.py": old + PAGE.format(2)})
     assert compared(repo) == [(4, True)]
+
+
+def test_a_coroutines_missing_relations_and_its_own_queries_are_two_causes(project):
+    sample = """
+        async def page(request):
+            book = await Book.objects.aget(pk=1)
+            print(book.author)
+            print(book.editor)
+            Tag.objects.count()
+            Tag.objects.first()
+    """
+    found = project.found("performance", "blocking-in-async", files_of(sample))
+    assert [len(one.evidence) for one in found] == [1, 1]

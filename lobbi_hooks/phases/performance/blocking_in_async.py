@@ -103,8 +103,8 @@ def _cause(effect: Effect) -> str:
     """The helper that blocks, the query that lacks relations, or the function that queries."""
     if effect.chain:
         return digest(str(effect.site), effect.what)
-    if effect.kind == "lazy" and effect.is_cached and effect.origin:
-        return digest(str(effect.origin), "relations")
+    if effect.kind == "lazy" and effect.is_cached and effect.row and effect.row.origin:
+        return digest(str(effect.row.origin), "relations")
     is_query = effect.blocks == libraries.DATABASE
     return digest(effect.site.path, effect.site.symbol) if is_query else ""
 
