@@ -127,7 +127,16 @@ class Checks:
 
     def _membership(self, item: Term, collection: Term, is_in: bool, atom: Atom) -> Kinds:
         if "separator" in self._library.traits(item):
-            return NO_KIND if is_in else self._on([collection], atom, _SEPARATOR_KINDS)
+            split = terms.definition_of(collection)
+            whole = split.receiver if isinstance(split, Site) and split.name == "split" else None
+            # No segment is `..`, though the path may still be absolute.
+            doubt = self._on([whole], atom, frozenset({DOUBT})) if whole else NO_KIND
+            return NO_KIND if is_in else doubt or self._on([collection], atom, _SEPARATOR_KINDS)
+        listed = [self._library.traits(one) for _, one in getattr(collection, "entries", ())]
+        if listed and not is_in and all("separator" in one for one in listed):
+            # As in `address[1:2] not in ("/", "\\")`.
+            is_part = any(one.root is atom.root for one in self._evaluator.value(item))
+            return frozenset({HOST_DOUBT}) if is_part else NO_KIND
         if is_in and isinstance(collection, terms.Get) and collection.key == "parents":
             return self._on([collection.owner], atom, ALL)
         kinds = self._on([item], atom, ALL) if is_in else NO_KIND

@@ -132,9 +132,15 @@ class _ClassView:
             tuple(one for its in parts for one in its.guards),
             merged(self._lookups(parts, has_row=has_row)),
             writes or any(its.writes for its in parts),
-            any(its.reads_user for its in parts) or (fetches and _FILTERS in self._members),
+            any(its.reads_user for its in (*parts, *self._dispatches()))
+            or (fetches and _FILTERS in self._members),
             edits=own.edits or (writes and has_row),
         )
+
+    def _dispatches(self) -> Iterator[Behaviour]:
+        """One that looks at the user may turn them away by a redirect, which is no known guard."""
+        methods = (one.members.get("dispatch") for one in self._classes)
+        return (self._guards.summary(one).behaviour for one in methods if isinstance(one, Function))
 
     def _lookups(self, parts: list[Behaviour], *, has_row: bool) -> list[Lookup]:
         """The library takes the row that the URL names from what the view queries."""

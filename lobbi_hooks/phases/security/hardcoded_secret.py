@@ -63,7 +63,9 @@ _DISPOSABLE = regex(
     r"|seeds?|factories|mocks?|fixtures?)([/._-]|$)"
 )
 _CI = regex(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
-_SEEDS = regex(r"(^|[/._-])(seeds?|factories|mocks?|fixtures?)[/._-]")
+_OWN_SERVICES = regex(
+    r"(^|[/._-])((seeds?|factories|mocks?|fixtures?)[/._-]|compose[._-](ci|dev)\b|ci\.env$)"
+)
 _OWN_KEY = regex(
     r"(?i)^(django_|flask_|app_)?secret(_?key)?$|jwt|session|cookie|auth_secret|encryption|signing"
     r"|^a (private key|key that signs)"
@@ -110,7 +112,7 @@ def _is_made_up(file: AnyText, place: _Place, found: Found) -> bool:
         near = file.text.split("\n")[max(0, found.line - 3) : found.line]
         said = " ".join([path, *near]).replace(secret.value, "")
         return bool(_SAYS_MADE_UP.search(said)) or file.text.count(secret.value) > 1
-    is_own = _SEEDS.search(path) or _OWN_KEY.search(f"{secret.name or secret.label}")
+    is_own = _OWN_SERVICES.search(path) or _OWN_KEY.search(f"{secret.name or secret.label}")
     is_local = _DISPOSABLE.search(path.replace("compose", "")) or _CI.search(f"{path}.")
     return bool(is_own and is_local) and secret.strength is not Strength.ISSUED
 

@@ -918,6 +918,23 @@ def test_only_a_query_for_the_row_itself_shows_its_owner(project, query, count):
     assert len(found(project, {"app.py": files["app.py"] + view})) == count
 
 
+@pytest.mark.parametrize(("mixin", "fails"), [("", True), ("Members, ", False)])
+def test_a_mixin_that_looks_at_the_user_may_be_the_owners_check(project, mixin, fails):
+    views = """
+class Members:
+    def dispatch(self, request, pk):
+        if Seat.objects.get(user=request.user, note=pk).is_invited:
+            return redirect("home")
+        return super().dispatch(request, pk)
+"""
+    for name in ("Edit", "Move"):
+        views += f"class {name}(LoginRequiredMixin, generic.UpdateView):\n"
+        views += "    def get_queryset(self): return Note.objects.filter(user=self.request.user)\n"
+    views += f"class Drop(LoginRequiredMixin, {mixin}generic.DeleteView):\n    model = Note\n"
+    routes = (f"views.{name}.as_view()" for name in ("Edit", "Move", "Drop"))
+    assert any(one.confidence >= 0.7 for one in found(project, django(views, *routes))) is fails
+
+
 def test_a_url_that_starts_with_a_verb_names_no_resource(project):
     route = 'app.post("/{}/:id", {}(req, res) => pool.query(SQL, [req.params.id]));\n'
     routes = route.format("edit", "members, ") + route.format("add", "members, ")

@@ -118,6 +118,8 @@ def test_fails_the_gate_without_capping_the_score(project, path, text):
         ("demoshop/settings.py", f"SECRET_KEY = '{VALUE}'"),
         ("compose.yml", "DB_PASSWORD: Harbour2019!"),
         (".env.example", f"TOKEN={VALUE}"),
+        ("docker-compose.ci.yml", f"API_TOKEN: {VALUE}"),
+        ("dev/settings.py", f"SECRET_KEY = '{VALUE}'"),
         ("docs/conf.py", f"TOKEN = '{VALUE}'"),
         ("README.md", f"api_key = '{VALUE}'"),
         ("a.ts", f"const googleMapsApiKey = '{GOOGLE}'"),

@@ -43,7 +43,7 @@ def verdict(project, path, text):
         ("location.hash.slice(1)", FAILS),
         ("decodeURIComponent(window.location.search)", FAILS),
         ("new URL(location.href).searchParams.get('id')", FAILS),
-        ("document.getElementById('q').value", FAILS),
+        ("document.getElementById('q').value", ANNOTATES),
         ("'<b>' + a.author.name + '</b>'", FAILS),
         ("a.map((tag) => `<li>${tag.title}</li>`).join('')", FAILS),
         ("a.tags.map(bold).join('')", ANNOTATES),
@@ -139,7 +139,7 @@ def vue(script, markup='<p v-html="h" />'):
         (react("type P = { stars: number }", "post.stars"), SAFE),
         (vue("const p = defineProps(['user']); const h = computed(() => p.user.bio)"), FAILS),
         (vue("const h = ref(''); h.value = location.hash"), FAILS),
-        (vue("const h = ref('')", '<input v-model="h"><p v-html="h" />'), FAILS),
+        (vue("const h = ref('')", '<input v-model="h"><p v-html="h" />'), ANNOTATES),
         (vue("const h = ref(RULE)"), SAFE),
         (vue("", '<p v-for="h in ICONS" v-html="h" />'), SAFE),
         (
