@@ -14,7 +14,7 @@ _AMPLIFYING = {
     frozenset({"n-plus-one", "unbounded-query"}): "{table} has a query per item and no limit",
     frozenset({"unbounded-query", "over-fetching"}): "{table} is over-fetched and has no limit",
 }
-_ADD_TESTS = ("untested-critical", "low-test-ratio")
+_ADD_TESTS = ("untested-critical", "low-test-ratio", "low-coverage")
 
 
 class Pairing(Struct, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lobbi_hooks.core.config import Config
-from lobbi_hooks.core.finding import Finding, Severity
+from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import score
 from lobbi_hooks.core.triage import recounted
@@ -23,9 +23,7 @@ def points_regained(cured: Sequence[Finding], report: Report, config: Config) ->
     if before is None:
         return 0.0
     shown = round((after.value if after else 100) - before.value, 1)
-    is_capped = any(
-        one.severity is Severity.CRITICAL and phase in (None, one.phase) for one in left
-    )
+    is_capped = any(one.caps and phase in (None, one.phase) for one in left)
     if shown or is_capped or after is None:
         return max(shown, 0.0)
     # In a large project one finding is worth less than the score's one decimal.

@@ -10,7 +10,6 @@ from lobbi_hooks.analysis.enclosing import TodaysCode, exists
 from lobbi_hooks.cli.output import say
 from lobbi_hooks.cli.scanning import open_project, run_scan
 from lobbi_hooks.core.errors import LobbiError
-from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.history import Past, accepting_nothing, observed_part, shrunk, updated
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP
@@ -58,7 +57,9 @@ def init(options: argparse.Namespace) -> int:
         source = pre_commit.source_of_hook(options.repo, options.rev)
     report = _complete_scan(revisions, options)
     changes = changed_thresholds(settings.config, report, reset=options.reset)
-    with_thresholds(root / settings.source, changes)
+    # Thresholds that stay as they were may be for the score before.
+    dated = options.reset or not settings.config.has_thresholds
+    with_thresholds(root / settings.source, changes, dated=dated)
 
     if repository and source:
         _add_hook(repository, source)
@@ -66,7 +67,7 @@ def init(options: argparse.Namespace) -> int:
         report = _complete_scan(revisions := for_check(root), options)
         changes = changed_thresholds(settings.config, report, reset=options.reset)
 
-    _write_thresholds(root / settings.source, changes)
+    _write_thresholds(root / settings.source, changes, dated=dated)
     today = Past.of(report.judgement)
     accepted = today
     if before:
@@ -85,9 +86,9 @@ def _add_hook(repository: Repository, source: pre_commit.Source) -> None:
         say(f"warning: it installs Lobbi from {source.url}; change that to a URL your team shares")
 
 
-def _write_thresholds(file: Path, changes: Thresholds) -> None:
-    if changes:
-        rewrite(file, with_thresholds(file, changes))
+def _write_thresholds(file: Path, changes: Thresholds, *, dated: bool) -> None:
+    if changes or dated:
+        rewrite(file, with_thresholds(file, changes, dated=dated))
     listed = ", ".join(f"{phase or 'overall'} {least:g}" for phase, least in changes.items())
     say(f"{file.name}: {f'fail_under is now {listed}' if changes else 'no threshold changed'}")
 
@@ -113,7 +114,7 @@ def _baseline_news(before: Past | None, accepted: Past, today: Past, report: Rep
 
 
 def _caps(report: Report) -> Iterator[str]:
-    critical = [one for one in report.findings if one.severity is Severity.CRITICAL]
+    critical = [one for one in report.findings if one.caps]
     if critical:
         cap = f"the score is capped at {CRITICAL_CAP:g}"
         yield f"{cap} by {count(len(critical), 'critical finding')}, baseline or not:"

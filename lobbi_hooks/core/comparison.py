@@ -123,4 +123,6 @@ def _one_for_each_cause(judgement: Judgement) -> Judgement:
 
 
 def _weight(findings: Iterable[Finding]) -> float:
-    return round(math.fsum(one.weight for one in findings), 6)
+    """Without scales, which drift with every line that is added."""
+    weighing = (one for one in findings if one.weight)
+    return round(math.fsum(one.severity.weight * one.confidence for one in weighing), 6)

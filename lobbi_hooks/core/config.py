@@ -59,6 +59,9 @@ class Config(_Table):
     fail_under: Points | None = setting(None, "Least score of the phases that ran.", ge=0, le=100)
     warn_under: Points | None = setting(None, "Like fail_under, but only annotates.", ge=0, le=100)
     max_drop: Points | None = setting(None, "Most points lost against the base.", ge=0, le=100)
+    score_version: int = setting(
+        1, "That of the score for which the thresholds were set.", ge=1, le=2
+    )
     fail_on: Literal[SeverityName, "never"] = field(
         default="high", metadata={"description": "New findings of this severity or worse fail."}
     )
@@ -75,6 +78,14 @@ class Config(_Table):
     packages: dict[str, PackageConfig] = setting(
         {}, "Thresholds of a workspace's members, by path."
     )
+
+    @property
+    def has_thresholds(self) -> bool:
+        members = self.packages.values()
+        tables: list[Config | PhaseConfig | Thresholds] = [self, *self.phases.values(), *members]
+        tables += (phase for one in members for phase in one.phases.values())
+        least = (value for one in tables for value in (one.fail_under, one.warn_under))
+        return any(one is not None for one in (*least, self.max_drop))
 
     def phase(self, name: str) -> PhaseConfig:
         return self.phases.get(name, _PHASE_DEFAULTS)

@@ -37,6 +37,7 @@ class Severity(StrEnum):
         return _WEIGHTS[self]
 
 
+_SURE = 0.7
 _WEIGHTS = {Severity.LOW: 3, Severity.MEDIUM: 8, Severity.HIGH: 15, Severity.CRITICAL: 25}
 
 
@@ -170,6 +171,8 @@ class Hit(Struct, frozen=True, array_like=True):
     """The rule and anchor of each finding that it absorbed."""
     cause: str = ""
     """The hits of a rule that have the same one are reported as one finding."""
+    scale: float = 1.0
+    """Multiplies its weight in the score, where the fault has a size of its own."""
 
 
 class Confirmation(Struct, frozen=True):
@@ -214,10 +217,16 @@ class Finding(Struct, frozen=True, kw_only=True):
     merged: tuple[tuple[str, Anchor], ...] = ()
     """The rule and anchor of each finding that it absorbed."""
     cause: str = ""
+    scale: float = 1.0
 
     @property
     def weight(self) -> float:
-        return 0.0 if self.free else self.severity.weight * self.confidence
+        return 0.0 if self.free else self.severity.weight * self.confidence * self.scale
+
+    @property
+    def caps(self) -> bool:
+        """It is critical and sure, and so caps the score."""
+        return self.severity is Severity.CRITICAL and self.confidence >= _SURE
 
     @property
     def cure_place(self) -> Evidence | None:

@@ -1,6 +1,7 @@
 """The score: from findings and sizes to points out of 100."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec import Struct
 from lobbi_hooks.core.finding import Finding, Severity
 from lobbi_hooks.core.judgement import PhaseRun
 
-SCORE_VERSION = 1
+SCORE_VERSION = 2
 CRITICAL_CAP = 59.0
 LINES_PER_UNIT = 2000
 
@@ -33,7 +34,7 @@ class Scores(Struct, frozen=True):
 def score(phases: Sequence[PhaseRun], findings: Sequence[Finding]) -> Scores:
     burdens = {phase.name: _burdens(phase, findings) for phase in phases}
     scored = [phase for phase in phases if phase.lines or burdens[phase.name]]
-    critical = [one for one in findings if one.severity is Severity.CRITICAL]
+    critical = [one for one in findings if one.caps]
     uncapped = {
         phase.name: 100 * math.exp(-math.fsum(burdens[phase.name].values()) / 100)
         for phase in scored
@@ -62,12 +63,23 @@ def score(phases: Sequence[PhaseRun], findings: Sequence[Finding]) -> Scores:
 
 
 def _burdens(phase: PhaseRun, findings: Iterable[Finding]) -> dict[str, float]:
+    """A rule's findings weigh as much again as its heaviest each time that they double."""
     size = max(1.0, phase.lines / LINES_PER_UNIT)
-    return {
-        one.id: one.weight if one.whole_project else one.weight / size
-        for one in findings
-        if one.phase == phase.name
-    }
+    by_rule: dict[str, list[Finding]] = defaultdict(list)
+    for finding in (one for one in findings if one.phase == phase.name):
+        by_rule[finding.rule].append(finding)
+    burdens: dict[str, float] = {}
+    for its in by_rule.values():
+        sized = {f.id: f.weight if f.whole_project or f.caps else f.weight / size for f in its}
+        heaviest = max(one.weight for one in its)
+        whole = heaviest and heaviest * math.log2(1 + math.fsum(sized.values()) / heaviest)
+        burdens |= _divide(whole, sized)
+    return burdens
+
+
+def scale_for(grade: float, severity: Severity) -> float:
+    """That of a sure finding which by itself leaves its phase this share of 100."""
+    return round(-100 * math.log(grade) / severity.weight, 4)
 
 
 def _by_confidence(findings: Iterable[Finding]) -> dict[str, float]:

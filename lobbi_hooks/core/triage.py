@@ -192,4 +192,5 @@ def _rated(rule: Rule, hit: Hit, impact: int, config: Config) -> Finding:
         standards=hit.standards,
         merged=hit.merged,
         cause=hit.cause,
+        scale=hit.scale,
     )

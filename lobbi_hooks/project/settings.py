@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lobbi_hooks.core.config import Config, parse_config
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.core.score import SCORE_VERSION
 from lobbi_hooks.core.toml import parse_toml
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.cache import Cache
@@ -137,6 +138,11 @@ def load_settings(snapshot: Snapshot, cache: Cache | None = None) -> Settings:
     parse = partial(parse_config, {} if table is None else table, source)
     config = cache.remembered(Config, parse, "config", repr(table)) if cache else parse()
     _check_patterns(config, source)
+    if config.has_thresholds and config.score_version < SCORE_VERSION:
+        notes.append(
+            f"the thresholds in {source} are taken to be for version 1 of the score; run "
+            f"`lobbi init --reset`, or check them and add `score_version = {SCORE_VERSION}`"
+        )
     return Settings(config, source, tuple(notes))
 
 

@@ -14,7 +14,7 @@ from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Anchor, Finding, Severity
 from lobbi_hooks.core.report import Report
-from lobbi_hooks.core.score import score
+from lobbi_hooks.core.score import SCORE_VERSION, score
 from lobbi_hooks.project.settings import PYPROJECT, refuse_link_outside
 from lobbi_hooks.project.writing import editable_text
 
@@ -67,16 +67,20 @@ def _slide(phase: str, report: Report) -> Iterator[Finding]:
         )
 
 
-def with_thresholds(file: Path, thresholds: Thresholds) -> str:
-    """The text of a configuration file, with these thresholds and nothing else changed."""
+def with_thresholds(file: Path, thresholds: Thresholds, *, dated: bool = False) -> str:
+    """The text of a configuration file, with these thresholds and nothing else changed.
+
+    `dated` also says that they are for today's score.
+    """
     refuse_link_outside(file)
     text = editable_text(file)
     home = ["tool", "lobbi"] if file.name == PYPROJECT else []
-    for phase, least in thresholds.items():
-        keys = [*home, "phases", phase] if phase else home
+    entries = [(home, "score_version", SCORE_VERSION)] if dated else []
+    own = (([*home, "phases", p] if p else home, "fail_under", n) for p, n in thresholds.items())
+    for keys, name, least in (*entries, *own):
         wanted = tomllib.loads(text)
-        _table(wanted, keys, lambda *_: {})["fail_under"] = least
-        edited = _edited(text, keys, least, wanted)
+        _table(wanted, keys, lambda *_: {})[name] = least
+        edited = _edited(text, keys, name, least, wanted)
         if edited is None:
             cure = "move Lobbi's settings to lobbi.toml, under [table] headers"
             raise LobbiError(f"{file.name} cannot be edited safely; {cure}")
@@ -84,14 +88,14 @@ def with_thresholds(file: Path, thresholds: Thresholds) -> str:
     return text
 
 
-def _edited(text: str, keys: Sequence[str], least: float, wanted: _Table) -> str | None:
+def _edited(text: str, keys: Sequence[str], name: str, least: float, wanted: _Table) -> str | None:
     """Tomlkit misplaces a table among dotted keys, so ever more dotted ones are tried."""
     for depth in range(len(keys), -1, -1):
         with suppress(TOMLKitError, ValueError):
             document = tomlkit.parse(text)
-            dotted: Any = tomlkit.key([*keys[depth:], "fail_under"])
+            dotted: Any = tomlkit.key([*keys[depth:], name])
             table = _table(document, keys[:depth], _new_table)
-            table[dotted if keys[depth:] else "fail_under"] = least
+            table[dotted if keys[depth:] else name] = least
             if tomllib.loads(edited := tomlkit.dumps(document)) == wanted:
                 return edited
     return None

@@ -137,7 +137,7 @@ class TestWithABaseline:
 
     def test_max_drop_is_the_points_lost_to_new_findings(self, project):
         assert check(project.write({"lobbi.toml": 'fail_on = "never"\nmax_drop = 2'})).status == 0
-        assert "dropped 11.0 points" in check(project.write({"b.py": OTHER_EVAL})).out
+        assert "dropped 6.6 points" in check(project.write({"b.py": OTHER_EVAL})).out
 
     def test_a_rule_that_it_does_not_know_only_annotates_until_it_is_written_again(self, project):
         stored = json.loads(project.read(BASELINE))

@@ -62,7 +62,7 @@ def test_weight_follows_impact(impact, weight):
 
 @pytest.mark.parametrize(
     ("lines", "whole_project", "expected"),
-    [(10, False, 86.1), (2000, False, 86.1), (6000, False, 95.1), (6000, True, 86.1)],
+    [(10, False, 86.1), (2000, False, 86.1), (6000, False, 94.0), (6000, True, 86.1)],
 )
 def test_only_findings_in_code_are_divided_by_size(lines, whole_project, expected):
     scores = scored([PhaseRun("one", 1, lines)], [finding("high", whole_project=whole_project)])
@@ -112,3 +112,25 @@ def test_another_finding_raises_no_score(phases, findings, another):
 def test_the_order_of_findings_does_not_matter(phases, findings, random):
     shuffled = random.sample(findings, len(findings))
     assert scored(phases, shuffled).overall == scored(phases, findings).overall
+
+
+def test_repeats_of_a_rule_weigh_less_and_less_and_never_empty_a_phase():
+    def left(count):
+        return scored([PhaseRun("one", 1, 10)], [finding("high")] * count).overall.uncapped
+
+    costs = [left(count) - left(count + 1) for count in range(40)]
+    assert costs == sorted(costs, reverse=True)
+    assert costs[-1] > 0
+    assert left(1000) > 20
+
+
+def test_different_rules_add_up():
+    pair = [finding("high"), replace(finding("high"), rule="other")]
+    assert scored([PhaseRun("one", 1, 10)], pair).overall.value == round(100 * math.exp(-0.3), 1)
+
+
+@pytest.mark.parametrize(("confidence", "is_capped"), [(0.95, True), (0.7, True), (0.6, False)])
+def test_only_a_sure_critical_finding_caps(confidence, is_capped):
+    scores = scored([PhaseRun("one", 1, 10**6)], [finding("critical", confidence)])
+    assert (scores.overall.value == 59) == is_capped
+    assert (scores.overall.uncapped < 90) == is_capped

@@ -58,7 +58,7 @@ def test_json_has_the_published_keys(project):
     project.write({"lib/a.py": EVAL, "b.py": BROKEN})
     report = project.lobbi("--phase=security", "--format=json").json
     (finding,) = report["findings"]
-    assert (report["schema_version"], report["score_version"]) == (1, 1)
+    assert (report["schema_version"], report["score_version"]) == (1, 2)
     assert report["scores"] == {"overall": 87.4, "phases": {"security": 87.4}}
     assert report["gate"]["failing"] == [finding.pop("id")]
     assert "eval" in finding.pop("message")

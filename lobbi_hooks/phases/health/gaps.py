@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.analysis.javascript.tooling import JsTooling, purposes_of_package
-from lobbi_hooks.analysis.javascript.workspace import JS_WORKSPACE
+from lobbi_hooks.analysis.javascript.workspace import JS_WORKSPACE, JsWorkspace
 from lobbi_hooks.analysis.tooling import Setup, Tooling
 from lobbi_hooks.analysis.workspace import WORKSPACE
 from lobbi_hooks.core.ecosystems import Purpose
@@ -30,6 +30,16 @@ def anchor_of(toolchain: Toolchain, purpose: Purpose) -> Anchor:
     return Anchor(digest(toolchain.language.lower(), purpose))
 
 
+def share_of(toolchain: Toolchain, project: Project) -> float:
+    """Of the code. A tool that both languages lack is so paid for once."""
+    scripts = project.once(JsWorkspace)
+    js = sum(sum(one.code.values()) for one in scripts.members)
+    if len(project.once(toolchains)) == 1 or not js + scripts.python_lines:
+        return 1.0
+    own = scripts.python_lines if toolchain.language == "Python" else js
+    return round(own / (js + scripts.python_lines), 2)
+
+
 def missing_tool(project: Project, purpose: Purpose, noun: str) -> Iterator[Hit]:
     """One hit a language, however many members lack the tool: the root's would serve them all."""
     for toolchain in project.once(toolchains):
@@ -51,4 +61,5 @@ def missing_tool(project: Project, purpose: Purpose, noun: str) -> Iterator[Hit]
             anchor=anchor_of(toolchain, purpose),
             confidence=_ONLY_INSTALLED if idle else None,
             remedy=toolchain.tool_remedy(purpose, lacking),
+            scale=share_of(toolchain, project),
         )

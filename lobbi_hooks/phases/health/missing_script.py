@@ -1,16 +1,18 @@
 """Everyday tasks for which the project declares no command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.analysis.tooling import Setup
 from lobbi_hooks.core.ecosystems import Purpose
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.phases.health.gaps import TOOLING_FACTS, anchor_of, where
+from lobbi_hooks.languages.source import Role
+from lobbi_hooks.phases.health.gaps import TOOLING_FACTS, anchor_of, share_of, where
 from lobbi_hooks.phases.health.toolchains import toolchains
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
+_TOKEN = 0.1
 # The impact of each gap, what cannot be done, and what would close it for Python.
 _KINDS = {
     Purpose.TEST: (7, "test the {} code", "tests, pytest settings or `test` task"),
@@ -27,12 +29,21 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             if lacking := [one for one in tooling.setups if _lacks(one, purpose, is_python)]:
                 gap = action.format(toolchain.language) + where(lacking, tooling)
                 absent = means if is_python else f"`{purpose}` script in package.json"
+                is_moot = _has_nothing_to_run(project, purpose, lacking)
                 yield Hit(
                     f"No way to {gap} is declared: no {absent}.",
                     anchor=anchor_of(toolchain, purpose),
                     impact=impact,
                     remedy=toolchain.task_remedy(purpose, lacking),
+                    scale=share_of(toolchain, project) * (_TOKEN if is_moot else 1),
                 )
+
+
+def _has_nothing_to_run(project: Project, purpose: Purpose, lacking: Sequence[Setup]) -> bool:
+    """Then `no-linter` or `low-test-ratio` pays for it."""
+    if purpose is Purpose.TEST:
+        return not any(project.roles.of(path) is Role.TEST for path in project.paths)
+    return purpose is Purpose.LINT and not any(purpose in one.served for one in lacking)
 
 
 def _lacks(setup: Setup, purpose: Purpose, settings_count: bool) -> bool:

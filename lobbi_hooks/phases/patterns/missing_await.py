@@ -91,6 +91,7 @@ def _rated(hit: Hit, call: Unawaited, evidence: tuple[Evidence, ...]) -> Hit:
         name=name,
         harm="it never runs" if is_python else "nothing waits for it or learns that it failed",
     )
+    never_runs = call.usage is Usage.UNSENT or (is_python and call.usage is Usage.DROPPED)
     remedy = Remedy(f"Await {name} in {hit.path}", f"await {SAME_CODE}")
     if call.taker:
         step = "Use `for ... of`, or await `Promise.all()` of what `map()` gives."
@@ -104,7 +105,7 @@ def _rated(hit: Hit, call: Unawaited, evidence: tuple[Evidence, ...]) -> Hit:
         evidence=evidence,
         remedy=remedy,
         impact=8 if call.usage is Usage.TESTED else None,
-        confidence=None if call.usage in _FAILING else _DOUBTFUL,
+        confidence=None if call.usage in _FAILING or never_runs else _DOUBTFUL,
     )
 
 

@@ -1,6 +1,5 @@
 """Request data that is run, rendered as a template or deserialized."""
 
-from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.phases.security.bandit_catalogue import nosec_aliases
 from lobbi_hooks.phases.security.injections import check_of, weaknesses_of
@@ -15,7 +14,6 @@ RULE = DocumentedRule(
     summary="Request data is run, becomes a template's source, or reaches an unsafe parser.",
     cure="Read the data as JSON, and give it to a fixed template as a variable.",
     impact=9,
-    severity=Severity.HIGH,
     effort=6,
     innovation=4,
     tags=("injection",),

@@ -1,6 +1,5 @@
 """Request data that reaches a query, a command or a path unchecked."""
 
-from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.phases.security.bandit_catalogue import nosec_aliases
 from lobbi_hooks.phases.security.injections import check_of, weaknesses_of
@@ -15,7 +14,6 @@ RULE = DocumentedRule(
     summary="Request data reaches a query as a whole mapping, or becomes SQL, a command or a path.",
     cure="Pass the data through a form or schema, bind SQL values, and give commands as lists.",
     impact=8,
-    severity=Severity.HIGH,
     effort=6,
     innovation=4,
     tags=("injection", "validation"),

@@ -1,26 +1,22 @@
 """Too few test files for the amount of source."""
 
+import math
 from collections.abc import Iterator
 
-from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
-from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import count, listing
-from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
-from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.tests.critical import public_functions
 from lobbi_hooks.phases.tests.deleted_tests import deleted_tests
+from lobbi_hooks.phases.tests.grading import covered_share, lines_by_path, scale_of
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
 from lobbi_hooks.phases.tests.js_failing import JS_SUITE_FACTS
 from lobbi_hooks.phases.tests.js_reach import subject_of
-from lobbi_hooks.phases.tests.new_tests import NewTests
+from lobbi_hooks.phases.tests.new_tests import NewTests, functions_of
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.extractor import LooseningCheck, ProjectCheck
-from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
 _NAMED = 3
@@ -29,12 +25,9 @@ _UI_KIT = regex(r"(^|/)components/ui/[a-z-]+[./]")
 
 
 def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
-    sources = {
-        path: one.lines_of_code
-        for language in (PYTHON, JAVASCRIPT)
-        for path, one in project.facts(outlines_of(language)).items()
-        if one.role is Role.SOURCE and one.lines_of_code and not TOOL_SETTINGS.search(path)
-    }
+    if covered_share(project) is not None:
+        return
+    sources = lines_by_path(project, Role.SOURCE)
     scripts = (path for path, one in project.facts(JS_BODIES).items() if one.holds_tests)
     tests = project.once(Suite).files.union(scripts)
     if sources and len(tests) / len(sources) < settings.limit:
@@ -43,7 +36,13 @@ def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
             f"{count(len(tests), 'test file')} for {count(len(sources), 'source file')}: "
             f"a ratio of {ratio:g}, under {settings.limit:g}."
         )
-        yield Hit(message, anchor=Anchor(digest("ratio")), remedy=_remedy(project, sources, tests))
+        # A few long files may test as much as many short ones.
+        lines = sum(
+            size for path, size in lines_by_path(project, Role.TEST).items() if path in tests
+        )
+        share = max(len(tests) / len(sources), lines / sum(sources.values())) / settings.limit
+        remedy, scale = _remedy(project, sources, tests), scale_of(math.sqrt(share))
+        yield Hit(message, anchor=Anchor(digest("ratio")), remedy=remedy, scale=scale)
 
 
 def _is_secondary(path: str) -> bool:
@@ -53,7 +52,7 @@ def _is_secondary(path: str) -> bool:
 def _remedy(project: Project, sources: dict[str, int], tests: set[str]) -> Remedy:
     """The largest files for which no test is named come first."""
     tested = {subject_of(one).removeprefix("test_") for one in tests}
-    functions = {path: _functions_of(project, path) for path in sources}
+    functions = {path: functions_of(project, path) for path in sources}
     ranked = sorted(
         sources,
         key=lambda p: (_is_secondary(p), not functions[p], subject_of(p) in tested, -sources[p]),
@@ -61,15 +60,6 @@ def _remedy(project: Project, sources: dict[str, int], tests: set[str]) -> Remed
     first = ranked[0]
     action = f"Write tests for {listing(ranked[:_NAMED])}"
     return project.once(NewTests).remedy(action, first, next(iter(functions[first]), ""))
-
-
-def _functions_of(project: Project, path: str) -> list[str]:
-    """What a test could call. A file of constants has none."""
-    if module := project.facts(STRUCTURE).get(path):
-        return [one.symbol for one in public_functions(module)]
-    script = project.facts(JS_STRUCTURE).get(path)
-    exports = script.exports.items() if script else ()
-    return [name for name, held in exports if script and held[1:] in script.definitions]
 
 
 RULE = DocumentedRule(

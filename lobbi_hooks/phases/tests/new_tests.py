@@ -8,12 +8,13 @@ from collections.abc import Container
 from lobbi_hooks.analysis.handlers import Handler
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.analysis.modules import folders_above
+from lobbi_hooks.analysis.modules import STRUCTURE, folders_above
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Evidence, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
+from lobbi_hooks.phases.tests.critical import public_functions
 from lobbi_hooks.project.project import Project
 
 _FOLDERS = ("tests/", "test/", "__tests__/")
@@ -128,3 +129,12 @@ def _js_body(name: str, ending: str) -> list[str]:
         hook = f"const {{ result }} = renderHook(() => {name}(input));"
         return [hook, "expect(result.current).toEqual(expected);"]
     return [f"expect(await {name}(input)).toEqual(expected);"]
+
+
+def functions_of(project: Project, path: str) -> list[str]:
+    """What a test could call. A file of constants has none."""
+    if module := project.facts(STRUCTURE).get(path):
+        return [one.symbol for one in public_functions(module)]
+    script = project.facts(JS_STRUCTURE).get(path)
+    exports = script.exports.items() if script else ()
+    return [name for name, held in exports if script and held[1:] in script.definitions]

@@ -72,7 +72,7 @@ _JS_STARTS = Extractor(
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    coverage = load_coverage(project)
+    coverage = project.once(load_coverage)
     for modules, reach in ((critical_modules, Reach), (critical_scripts, JsReach)):
         critical = modules(project)
         for path, module in critical.items():

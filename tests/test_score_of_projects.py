@@ -1,0 +1,65 @@
+"""What the score makes of whole projects."""
+
+import pytest
+
+CODE = "".join(f"def price_{n}(net):\n    return net * {n}\n" for n in range(150))
+TEST = "from prices0 import price_1\n\ndef test_price():\n    assert price_1(2) == 2\n"
+SOURCES = {f"prices{n}.py": CODE for n in range(10)}
+
+
+def phase(project, name):
+    return project.scan(name).scores.phases[name].value
+
+
+def test_the_tests_phase_rises_with_the_tests(project):
+    scores = [phase(project.write(SOURCES), "tests")]
+    scores += (phase(project.write({f"test_{n}.py": TEST}), "tests") for n in range(3))
+    assert scores[0] < 20
+    assert scores == sorted(set(scores))
+    assert scores[-1] == 100
+
+
+def test_one_long_file_of_tests_counts_by_its_lines(project):
+    many = TEST + "".join(f"def test_{n}():\n    assert price_1({n})\n" for n in range(500))
+    assert phase(project.write(SOURCES | {"test_all.py": many}), "tests") > 95
+
+
+@pytest.mark.parametrize(("run", "tests", "least", "most"), [(9, 1, 100, 100), (2, 5, 20, 40)])
+def test_measured_coverage_decides(project, run, tests, least, most):
+    lines = "".join(f"DA:{n + 1},{int(n < run)}\n" for n in range(10))
+    report = {"lobbi.toml": 'coverage = "lcov.info"', "lcov.info": f"SF:prices0.py\n{lines}"}
+    project.write(SOURCES | report | {f"test_{n}.py": TEST for n in range(tests)})
+    assert least <= phase(project, "tests") <= most
+
+
+def test_a_package_for_assets_does_not_pay_for_each_absence_again(project):
+    alone = phase(project.write(SOURCES), "health")
+    script = "".join(f"export const show{n} = () => {n};\n" for n in range(300))
+    manifest = '{"dependencies": {}, "scripts": {"build": "webpack"}}'
+    project.write({"package.json": manifest, "assets/main.js": script})
+    assert abs(phase(project, "health") - alone) < 4
+
+
+def test_a_traced_injection_caps_the_score(project):
+    view = """
+        import os
+        from flask import Flask, request
+        app = Flask(__name__)
+
+        @app.get("/ping")
+        def ping():
+            return {"status": os.system("ping " + request.args["host"])}
+    """
+    report = project.write({"app.py": view}).scan("security")
+    assert [one.severity for one in report.findings] == ["critical"]
+    assert report.scores.phases["security"].value == 59
+
+
+def test_thresholds_of_the_first_version_say_what_to_do(project):
+    project.write({"a.py": CODE, "lobbi.toml": "[phases.security]\nfail_under = 50"})
+    assert "`lobbi init --reset`" in project.lobbi("check").out
+    project.lobbi("init")
+    assert "score_version" not in project.read("lobbi.toml")
+    project.lobbi("init", "--reset")
+    assert "score_version = 2" in project.read("lobbi.toml")
+    assert "version 1" not in project.lobbi("check").out
