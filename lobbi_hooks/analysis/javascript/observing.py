@@ -81,6 +81,14 @@ class JsObserver:
         inside = (one for one in calls if not loop or (one.turn and one.turn.line == loop.line))
         return any(self._effects.of_call(function, one, WRITE) for one in inside)
 
+    def request_at(self, site: Site) -> Request:
+        return self._effects.requests[site]
+
+    def is_near_handler(self, loop: Site) -> bool:
+        """It is in a handler, or in a function that one calls."""
+        function = self._effects.functions[loop]
+        return any(one in self._handlers for one in (function, *self._callers_of(function)))
+
     def turn_writes(self, loop: Site) -> bool:
         return self.writes(self._effects.functions[loop], loop)
 

@@ -89,6 +89,11 @@ def written_size(script: Script, source: Node | None) -> int | None:
         if source.kind in ("array", "object"):
             return None if source.of_kind("spread_element") else len(source.children) or None
         method = method_of(source)
+        bounds = (
+            [one.text for one in arguments_of(source)] if method and method[1] == "slice" else []
+        )
+        if bounds[:1] == ["0"] and bounds[-1].isdecimal() and len(bounds[-1]) < 10:
+            return int(bounds[-1]) or None
         if method is None or method[1] not in _SAME_SIZE:
             return None
         source = next(iter(arguments_of(source)), None) if method[0].text == "Object" else method[0]

@@ -70,6 +70,8 @@ class Request(Struct, frozen=True, array_like=True):
     """The client sends those that start together as one."""
     is_one: bool = False
     """It gives one row or one value."""
+    is_top: bool = False
+    """It gives the first few rows of a list."""
     eager: tuple[str, ...] = ()
     """Every name among the relations that it loads, at any depth."""
 
@@ -90,7 +92,7 @@ class Reading:
         self._includes: list[str] = []
         self._eager: list[str] = []
         self._limit: int | None = None
-        self._is_whole = True
+        self._is_whole, self._is_cut = True, False
         self._lazy: list[Node] = []
         """The calls from the first lazy one on."""
 
@@ -136,6 +138,7 @@ class Reading:
             is_guessed,
             any(one.joined for _, one in self.steps),
             not is_list,
+            is_list and self._is_cut,
             tuple(self._eager),
         )
 
@@ -182,6 +185,7 @@ class Reading:
         for one in self._at(step.limit, given):
             size = self._script.bindings.value_of(one).text
             self._limit = int(size) if size.isdecimal() and len(size) < 10 else 0
+            self._is_cut = self._limit != 1
         self.rows += self._at(step.rows, given)
         self._read_selection(step, given)
 

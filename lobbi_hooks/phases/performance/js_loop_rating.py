@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.project.project import Project
 
 _READ_AND_WRITE = ("upsert", "find")
-_UPDATES = ("update", "save", "increment", "decrement")
+_CHANGES = ("post", "put", "patch", "delete")
 
 
 def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> str:
@@ -31,19 +31,22 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
             if is_bulk
             else "each turn makes a change that no one query replaces"
         )
-    if not is_alone and all(scripts.writes(one.symbol) for one in handlers):
-        return "it runs once for a change"
-    return ""
+    if scripts.request_at(effect.site).is_top:
+        return "each item takes its own first rows, which no plain query gives for all"
+    writes = [scripts.writes(one.symbol) for one in handlers]
+    # A search may be posted, and one look-up for each given item is a plain fault in any request.
+    if (is_alone or not any(writes)) and scripts.is_near_handler(repeat.loop):
+        return ""
+    is_change = all(w or one.method in _CHANGES for one, w in zip(handlers, writes, strict=True))
+    return "it runs once for a change" if is_change else ""
 
 
 def _why_few_writes(repeat: Repeat) -> str:
-    """As in Python: a request may change what it was given, or the rows of one parent."""
     hows = {one.how for one in repeat.source.conditions} if repeat.source else {"among"}
     if "among" in hows:
         return "it runs once for a change, over the items that were given"
-    if hows - {"range", "scan", "order"} and not repeat.effect.what.startswith(_UPDATES):
-        return "it runs once for a change, over the rows of one parent"
-    return ""
+    is_narrowed = hows - {"range", "scan", "order"}
+    return "it runs once for a change, over the rows of one parent" if is_narrowed else ""
 
 
 def _is_for_staff(handler: JsHandler) -> bool:

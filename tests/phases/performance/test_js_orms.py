@@ -57,6 +57,8 @@ EACH = "for (const id of ids)"
         (f"{EACH} await Boat.findOrCreate({{ where: {{ id }} }})", 6, "no one query"),
         (f"{EACH} try {{ mail(id) }} catch {{ await boat(id) }}", 6, "only some items"),
         (f"{EACH} if (!seen.has(id)) seen.set(id, await boat(id))", 6, "only some items"),
+        ("for (const id of ids.slice(0, 8)) await boat(id)", 6, "at most 8 turns"),
+        (f"{EACH} await Boat.findAll({{ where: {{ id }}, limit: 3 }})", 6, "first rows"),
         ("for (const { id } of STOCK) await boat(id)", 6, "the code fixes"),
         ("for (const id of [1, 2, 3, 4, 5, 6]) await boat(id)", 6, "at most 6 turns"),
     ],
