@@ -118,7 +118,9 @@ class JsView(SyntaxView):
         if binding is None or binding.kind == "import":
             return Origin("import")
         if binding.kind == "parameter":
-            return Origin("parameter", owner=binding.scope)
+            is_caught = binding.scope.kind == "catch_clause"
+            owner = self.function_of(binding.scope) if is_caught else binding.scope
+            return Origin("parameter", owner=owner)
         if binding not in self._origins:
             self._origins[binding] = self._origin_of(binding)
         return self._origins[binding]

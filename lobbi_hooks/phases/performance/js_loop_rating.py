@@ -33,12 +33,12 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
         )
     if scripts.request_at(effect.site).is_top:
         return "each item takes its own first rows, which no plain query gives for all"
-    writes = [scripts.writes(one.symbol) for one in handlers]
-    # A search may be posted, and one look-up for each given item is a plain fault in any request.
-    if (is_alone or not any(writes)) and scripts.is_near_handler(repeat.loop):
-        return ""
-    is_change = all(w or one.method in _CHANGES for one, w in zip(handlers, writes, strict=True))
-    return "it runs once for a change" if is_change else ""
+    # A search may be posted too.
+    posted = () if scripts.is_near_handler(repeat.loop) else _CHANGES
+    if all(one.method in posted or scripts.writes(one.symbol) for one in handlers):
+        return "it runs once for a change"
+    is_plain = repeat.source or (repeat.is_bare and not effect.guards)
+    return "" if is_plain else "its items are not seen to be rows, and it does other work for each"
 
 
 def _why_few_writes(repeat: Repeat) -> str:

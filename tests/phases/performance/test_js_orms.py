@@ -42,6 +42,8 @@ EACH = "for (const id of ids)"
         (f"{EACH} await boat(id)", 8, ""),
         ("await pMap(ids, async (id) => boat(id), { concurrency: 2 })", 8, ""),
         (f"{EACH} await Boat.create({{ id }})", 6, "the items that were given"),
+        (f"{EACH} if (id) await boat(id)", 6, "not seen to be rows"),
+        ("for (const row of await Boat.findAll())\n if (row.id) await boat(row.id)", 8, ""),
         (f"{EACH} await boat(id); await Boat.create({{}})", 6, "once for a change"),
         (f"{EACH} {{ await mail(id); await Boat.create({{ id }}) }}", 6, "no one query"),
         (f"{EACH} try {{ await Boat.create({{ id }}) }} catch {{}}", 6, "no one query"),
