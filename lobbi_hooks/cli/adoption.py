@@ -1,7 +1,7 @@
 """`lobbi init` and `lobbi baseline`: taking a project on as it is today."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,9 +15,10 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project import pre_commit
+from lobbi_hooks.project import hook_managers, pre_commit
 from lobbi_hooks.project.baseline import load_baseline, write_baseline
 from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.hook_managers import LAUNCHER, Manager
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import BASELINE_FILE, load_settings, project_root
 from lobbi_hooks.project.thresholds import Thresholds, changed_thresholds, with_thresholds
@@ -52,9 +53,8 @@ def init(options: argparse.Namespace) -> int:
     settings = load_settings(revisions.head)
     before = None if options.reset else load_baseline(revisions.head)
     repository = Repository.around(root)
-    source = None
-    if repository and not pre_commit.has_hook(repository):
-        source = pre_commit.source_of_hook(options.repo, options.rev)
+    manager = hook_managers.manager_of(repository) if repository else None
+    files, source = _hook_files(repository, manager, options)
     report = _complete_scan(revisions, options)
     changes = changed_thresholds(settings.config, report, reset=options.reset)
     # Thresholds that stay as they were may be for the score before.
@@ -62,7 +62,7 @@ def init(options: argparse.Namespace) -> int:
     with_thresholds(root / settings.source, changes, dated=dated)
 
     if repository and source:
-        _add_hook(repository, source)
+        _add_hook(repository, files, source)
         # Having a hook is part of the score.
         report = _complete_scan(revisions := for_check(root), options)
         changes = changed_thresholds(settings.config, report, reset=options.reset)
@@ -75,15 +75,51 @@ def init(options: argparse.Namespace) -> int:
         accepted = shrunk(before, report.judgement, partial(exists, project), TodaysCode(project))
     write_baseline(root, accepted)
     say(_baseline_news(before, accepted, today, report), *caveats(report), *_caps(report))
-    say(_installed(repository))
+    if not repository or not manager:
+        raise LobbiError("no hook will run: this is no git repository; run `lobbi init` in one")
+    ours = [repository.prefix + name for name in (settings.source, BASELINE_FILE)]
+    say(*_sharing(repository, manager, dict.fromkeys([manager.file, *files, *ours])))
+    if obstacle := hook_managers.install(repository, manager):
+        raise LobbiError(f"no hook will run: {obstacle}")
+    say(f"The hook is installed, under {manager.name}.")
     return 0
 
 
-def _add_hook(repository: Repository, source: pre_commit.Source) -> None:
-    rewrite(repository.top / pre_commit.CONFIG_FILE, pre_commit.with_hook(repository, source))
-    say(f"{pre_commit.CONFIG_FILE}: added the hook `lobbi`")
+def _hook_files(
+    repository: Repository | None, manager: Manager | None, options: argparse.Namespace
+) -> tuple[dict[str, str], pre_commit.Source | None]:
+    if not repository or not manager:
+        return {}, None
+    needs_launcher = hook_managers.lacks_launcher(repository, manager)
+    repins = options.rev and not manager.installs_lobbi
+    if hook_managers.has_hook(repository, manager) and not (needs_launcher or repins):
+        return {}, None
+    source = pre_commit.source_of_hook(options.repo, options.rev)
+    return hook_managers.with_hook(repository, manager, source), source
+
+
+def _add_hook(repository: Repository, files: dict[str, str], source: pre_commit.Source) -> None:
+    for name, text in files.items():
+        file = repository.top / name
+        is_new_script = text.startswith("#!") and not file.exists()
+        rewrite(file, text)
+        if is_new_script:
+            file.chmod(0o755)
+        news = "installs Lobbi once, with uv or Python 3.11+" if name == LAUNCHER else ""
+        say(f"{name}: {news or 'added the hook `lobbi`'}")
     if source.is_on_this_machine:
-        say(f"warning: it installs Lobbi from {source.url}; change that to a URL your team shares")
+        cure = "change that to a URL your team shares"
+        say(f"warning: the hook installs Lobbi from {source.url}, which colleagues lack; {cure}")
+
+
+def _sharing(repository: Repository, manager: Manager, files: Iterable[str]) -> Iterator[str]:
+    written = [name for name in files if (repository.top / name).exists()]
+    ignored = [name for name in written if repository.ask("check-ignore", "--", name)]
+    for name in ignored:
+        yield f"warning: git ignores {name}, so colleagues will not get it; `git add -f` it"
+    if shared := [name for name in written if name not in ignored]:
+        yield f"Commit {', '.join(shared)}."
+    yield f"In another clone, `{hook_managers.colleagues_command(manager)}` turns the hook on."
 
 
 def _write_thresholds(file: Path, changes: Thresholds, *, dated: bool) -> None:
@@ -121,11 +157,3 @@ def _caps(report: Report) -> Iterator[str]:
         yield from (f"  {one.location}: {one.rule} {one.message}" for one in critical[:_MOST_NAMED])
     if len(critical) > _MOST_NAMED:
         yield f"  ... and {len(critical) - _MOST_NAMED:,} more; `lobbi --all` lists them"
-
-
-def _installed(repository: Repository | None) -> str:
-    if repository is None:
-        return "This is no git repository, so no hook was added; run `lobbi init` again in one."
-    if pre_commit.install(repository):
-        return "The hook is installed. Commit these files."
-    return "The hook is not installed: run `pre-commit install` to see why. Commit these files."

@@ -13,7 +13,7 @@ from lobbi_hooks.core.rule import Category
 _COMMANDS = {
     "report": "show the scores and findings; exits 0 whatever it finds (the default)",
     "check": "the gate, for CI",
-    "hook": "the gate, as pre-commit calls it",
+    "hook": "the gate, as a git hook calls it",
     "init": "write thresholds and a baseline, and install the hook; run again to ratchet",
     "baseline": "accept today's findings, so that only new ones fail",
     "rules": "list the rules",
@@ -86,7 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     hook.add_argument("only", nargs="?", metavar="PHASE", help="only this phase")
     hook.add_argument("--path", help="the project's folder, if it is not the repository's top")
     init.add_argument("--reset", action="store_true", help="start afresh instead of ratcheting")
-    init.add_argument("--repo", metavar="URL", help="where pre-commit gets Lobbi")
+    init.add_argument("--repo", metavar="URL", help="where the hook gets Lobbi")
     init.add_argument("--rev", help="the tag or commit of that repository")
     _add_fixing(commands["fix"], commands["explain"])
     _add_assessing(commands["assess"])

@@ -1,12 +1,11 @@
-"""Adding Lobbi's hook to `.pre-commit-config.yaml`, and having pre-commit install it."""
+"""Where hooks get Lobbi from, and adding its hook to pre-commit's or prek's configuration."""
 
 import json
 import posixpath
+import re
 import shlex
-import shutil
-import subprocess
-import sys
 import textwrap
+import tomllib
 from contextlib import suppress
 from importlib import metadata
 from itertools import pairwise
@@ -15,11 +14,13 @@ from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+import tomlkit
 import yaml
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.hook_steps import after_line
 from lobbi_hooks.project.writing import editable_text
 
 CONFIG_FILE = ".pre-commit-config.yaml"
@@ -35,6 +36,13 @@ class Source(Struct, frozen=True):
     @property
     def is_on_this_machine(self) -> bool:
         return self.url.startswith("file:") or Path(self.url).is_absolute()
+
+    @property
+    def requirement(self) -> str:
+        """As pip takes it."""
+        url = re.sub(r"^([\w.-]+@[\w.-]+):/?", r"ssh://\1/", self.url)
+        url = url if "://" in url else Path(url).resolve().as_uri()
+        return f"lobbi @ git+{url}@{self.revision}" if self.revision else f"lobbi @ {url}"
 
 
 def source_of_hook(url: str | None, revision: str | None) -> Source:
@@ -59,16 +67,20 @@ def source_of_hook(url: str | None, revision: str | None) -> Source:
     return Source(origin["url"])
 
 
-def has_hook(repository: Repository) -> bool:
+def _parsed(text: str, file: str) -> Any:
+    return (tomllib.loads(text) if file.endswith(".toml") else yaml.safe_load(text)) or {}
+
+
+def has_hook(repository: Repository, file: str) -> bool:
     """Whether one of Lobbi's hooks judges this project already."""
     try:
-        config = yaml.safe_load(editable_text(repository.top / CONFIG_FILE)) or {}
+        config = _parsed(editable_text(repository.top / file), file)
         hooks = [hook for repo in config.get("repos") or () for hook in repo.get("hooks") or ()]
         return posixpath.normpath(repository.prefix) in map(_project_of, hooks)
     except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""
-        raise LobbiError(f"{CONFIG_FILE} is not valid{where}; repair it") from error
+        raise LobbiError(f"{file} is not valid{where}; repair it") from error
 
 
 def _project_of(hook: dict[str, Any]) -> str | None:
@@ -82,18 +94,21 @@ def _project_of(hook: dict[str, Any]) -> str | None:
     return posixpath.normpath(folder)
 
 
-def with_hook(repository: Repository, source: Source) -> str:
+def with_hook(repository: Repository, file: str, source: Source) -> str:
     """The text of pre-commit's configuration, with the hook `lobbi` added and nothing else lost."""
-    text = editable_text(repository.top / CONFIG_FILE)
-    config = yaml.safe_load(text) or {}
+    text = editable_text(repository.top / file)
+    config = _parsed(text, file)
     arguments = ["--path", repository.prefix.rstrip("/")] if repository.prefix else []
     entry = _entry(source, arguments)
-    with suppress(yaml.YAMLError):
-        edited = _inserted(text, entry)
-        if yaml.safe_load(edited) == config | {"repos": [*(config.get("repos") or ()), entry]}:
+    with suppress(yaml.YAMLError, tomllib.TOMLDecodeError):
+        is_toml = file.endswith(".toml")
+        edited = (
+            f"{text}\n{tomlkit.dumps({'repos': [entry]})}" if is_toml else _inserted(text, entry)
+        )
+        if _parsed(edited, file) == config | {"repos": [*(config.get("repos") or ()), entry]}:
             return edited
     cure = "add the hook `lobbi` by hand, and run `lobbi init` again"
-    raise LobbiError(f"{CONFIG_FILE} cannot be edited safely; {cure}")
+    raise LobbiError(f"{file} cannot be edited safely; {cure}")
 
 
 def _entry(source: Source, arguments: list[str]) -> dict[str, Any]:
@@ -104,7 +119,7 @@ def _entry(source: Source, arguments: list[str]) -> dict[str, Any]:
         "name": "lobbi",
         "entry": "lobbi hook",
         "language": "python",
-        "additional_dependencies": [f"lobbi @ {source.url}"],
+        "additional_dependencies": [source.requirement],
         "stages": ["pre-commit"],
     }
     hook |= {"pass_filenames": False} | dict.fromkeys(["always_run", "verbose"], True)
@@ -122,7 +137,7 @@ def _inserted(text: str, entry: dict[str, Any]) -> str:
         return f"{text}repos:\n{textwrap.indent(block, '  ')}"
     if not repos.value:
         start, end = repos.start_mark.index, repos.end_mark.index
-        return _after_line(text[:start].rstrip(" ") + text[end:], start - 1, block, indent=2)
+        return after_line(text[:start].rstrip(" ") + text[end:], start - 1, block, indent=2)
     if repos.flow_style:
         end = repos.value[-1].end_mark.index
         return f"{text[:end]}, {json.dumps(entry)}{text[end:]}"
@@ -135,18 +150,4 @@ def _inserted(text: str, entry: dict[str, Any]) -> str:
     end = last.end_mark.index
     if end < repos.value[-1].start_mark.index or "*" in text[end : repos.end_mark.index]:
         end = repos.end_mark.index
-    return _after_line(text, end - 1, block, indent)
-
-
-def _after_line(text: str, position: int, block: str, indent: int) -> str:
-    cut = text.index("\n", position) + 1
-    return text[:cut] + textwrap.indent(block, " " * indent) + text[cut:]
-
-
-def install(repository: Repository) -> bool:
-    """Returns False if pre-commit declines, as it does when `core.hooksPath` is set."""
-    # The user's own pre-commit outlives a temporary environment such as `pipx run` makes.
-    own = shutil.which("pre-commit")
-    command = [own] if own else [sys.executable, "-P", "-m", "pre_commit"]
-    done = subprocess.run([*command, "install"], cwd=repository.top, capture_output=True)
-    return done.returncode == 0
+    return after_line(text, end - 1, block, indent)

@@ -9,7 +9,7 @@ import yaml
 from samples import CLEAN, EVAL, KEY, OTHER_EVAL, SECRET
 from sandbox import Sandbox
 
-from lobbi_hooks.project import pre_commit
+from lobbi_hooks.project import hook_managers, pre_commit
 
 BASELINE, HOOKS = ".lobbi-baseline.json", ".pre-commit-config.yaml"
 URL = "https://example.com/lobbi.git"
@@ -18,7 +18,7 @@ URL = "https://example.com/lobbi.git"
 @pytest.fixture
 def quick(monkeypatch):
     """Leaves out the process that installs the hook."""
-    monkeypatch.setattr(pre_commit, "install", lambda _: True)
+    monkeypatch.setattr(hook_managers, "install", lambda *_: None)
 
 
 @pytest.fixture
@@ -62,7 +62,21 @@ def test_init_makes_today_pass_and_installs_the_hook(repo):
 
 def test_init_says_when_pre_commit_declines(repo):
     repo.git("config", "core.hooksPath", "elsewhere")
-    assert "The hook is not installed" in init(repo).out
+    done = init(repo)
+    assert done.status == 2
+    assert "no hook will run: git's core.hooksPath is elsewhere" in done.err
+
+
+def test_outside_git_the_files_are_written_but_no_hook_will_run(project):
+    done = init(project.write({"a.py": EVAL}))
+    assert (done.status, accepted(project)) == (2, ["a.py"])
+    assert "no git repository" in done.err
+
+
+def test_a_configuration_that_git_ignores_is_not_said_to_be_shared(repo, quick):
+    said = init(repo.write({".gitignore": HOOKS})).out
+    assert f"git ignores {HOOKS}" in said
+    assert f"Commit lobbi.toml, {BASELINE}." in said
 
 
 def test_init_names_the_findings_that_cap_the_score_but_not_the_secret(project):
@@ -166,9 +180,9 @@ TOML_SHAPES = {
 
 
 @pytest.mark.parametrize("text", TOML_SHAPES.values(), ids=TOML_SHAPES)
-def test_pyproject_keeps_its_settings_and_comments(project, text):
-    assert init(project.write({"a.py": EVAL, "pyproject.toml": text})).status == 0
-    before, edited = tomllib.loads(text), project.read("pyproject.toml")
+def test_pyproject_keeps_its_settings_and_comments(repo, quick, text):
+    assert init(repo.write({"a.py": EVAL, "pyproject.toml": text})).status == 0
+    before, edited = tomllib.loads(text), repo.read("pyproject.toml")
     after = tomllib.loads(edited)
     assert after["tool"]["lobbi"]["phases"]["security"]["fail_under"] > 1
     assert after["tool"].pop("lobbi")["fail_under"] > 1
