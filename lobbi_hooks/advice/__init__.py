@@ -3,12 +3,12 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.advice.bundles import pairings
+from lobbi_hooks.advice.bundles import MULTIPLIER, pairings
 from lobbi_hooks.advice.council import council
 from lobbi_hooks.advice.fingerprint import FINGERPRINT_FACTS, fingerprint
 from lobbi_hooks.advice.not_analysed import with_gaps
 from lobbi_hooks.advice.proposals import proposals
-from lobbi_hooks.advice.ranking import shortlist
+from lobbi_hooks.advice.ranking import USUAL_COUNT, shortlist
 from lobbi_hooks.advice.relevance import relevance_of
 from lobbi_hooks.advice.suggestions import Writer
 from lobbi_hooks.core.advice import Advice, Bundle, Mode
@@ -21,7 +21,7 @@ class Wish(Struct, frozen=True, kw_only=True):
     """What advice the reader asked for."""
 
     mode: Mode = "council"
-    count: int = 3
+    count: int = USUAL_COUNT
     focus: Category | None = None
 
 
@@ -34,16 +34,16 @@ def advised(scanned: Scanned, wish: Wish | None = None) -> Report:
     every = proposals(findings, report.rules, relevance_of(findings, project, scanned.bases))
     if wish.mode == "council":
         every = council(every, project)
-    chosen = shortlist(every, wish.mode, wish.count, wish.focus)
+    chosen = shortlist(every, project.config, wish.mode, wish.count, wish.focus)
     write = Writer(report, project, wish.mode)
     bundles = (
         Bundle(
-            parts=tuple(map(write, one.parts)),
-            reason=one.reason,
-            multiplier=one.multiplier,
-            impact=one.impact,
+            parts=(write(one), write(other)),
+            reason=f"one rewrite of the query at {one.places[0]} serves both",
+            multiplier=MULTIPLIER,
+            impact=round((one.impact + other.impact) * MULTIPLIER, 2),
         )
-        for one in (pairings(chosen, every) if wish.mode == "council" else ())
+        for one, other in (pairings(chosen, every) if wish.mode == "council" else ())
     )
     advice = Advice(
         mode=wish.mode,

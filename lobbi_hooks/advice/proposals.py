@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from lobbi_hooks.core.advice import DAY, HOUR
-from lobbi_hooks.core.finding import Finding, Remedy, Severity
+from lobbi_hooks.core.finding import Finding, Remedy
 from lobbi_hooks.core.rule import Category, Rule
 
 MINUTES = {
@@ -36,6 +36,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     relevance: int
     confidence: float
     votes: tuple[Category, ...] = ()
+    parts: tuple[str, ...] = ()
+    """The action of each cure, if it speaks for several."""
 
     @property
     def lead(self) -> Finding:
@@ -69,8 +71,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
 
     @property
     def is_critical(self) -> bool:
-        is_security = self.rule.category == "security"
-        return is_security and any(one.severity is Severity.CRITICAL for one in self.findings)
+        return any(one.caps for one in self.findings)
 
     @property
     def is_confirmed(self) -> bool:

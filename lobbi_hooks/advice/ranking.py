@@ -1,18 +1,20 @@
-"""The two formulas of rank, and the choice of what to show."""
+"""The order of proposals, and the choice of what to show."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
 from lobbi_hooks.advice.council import merged
+from lobbi_hooks.advice.harm import Harm, harm, harm_of
 from lobbi_hooks.advice.proposals import Proposal
+from lobbi_hooks.advice.relevance import BEING_CHANGED
 from lobbi_hooks.core.advice import Mode
+from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.rule import Category
-from lobbi_hooks.core.wording import count
+from lobbi_hooks.project.roles import is_aside
 
-_MOST_PER_CATEGORY = 2
+USUAL_COUNT = 3
 
 
 def rank(one: Proposal, mode: Mode) -> float:
@@ -29,33 +31,72 @@ def rank(one: Proposal, mode: Mode) -> float:
 
 
 def shortlist(
-    proposals: Iterable[Proposal], mode: Mode, most: int, focus: Category | None = None
+    proposals: Iterable[Proposal],
+    config: Config,
+    mode: Mode,
+    most: int,
+    focus: Category | None = None,
 ) -> list[Proposal]:
-    """Every critical security finding, then the best of the rest, in the order to show them."""
-    order = partial(_order, mode)
-    ranked = sorted(proposals, key=order)
+    """The worst of each rule. A reader who asks for more, or for a focus, then gets the rest."""
+    ranked = _with_one_chore(sorted(proposals, key=partial(_order, config, mode)))
+    critical = [one for one in ranked if one.is_critical]
+    rules = dict.fromkeys(one.rule.id for one in critical)
+    urgent = [_carrying([one for one in critical if one.rule.id == rule]) for rule in rules]
     room = most if focus in (None, "security") else 1
-    chosen = _fitted([one for one in ranked if one.is_critical], room)
-    taken = Counter(one.rule.category for one in chosen)
-    for one in ranked:
-        category = one.rule.category
-        is_wanted = category == focus if focus else taken[category] < _MOST_PER_CATEGORY
-        if len(chosen) < most and is_wanted and not one.is_critical:
-            chosen.append(one)
-            taken[category] += 1
-    return sorted(chosen, key=order)
+    if len(urgent) > room:
+        urgent = [*urgent[: room - 1], _carrying(urgent[room - 1 :])]
+
+    wanted = [one for one in ranked if not one.is_critical and focus in (None, one.rule.category)]
+    pressing = _pressing([one for one in wanted if one.rule.id not in rules], config)
+    shown = set(map(id, pressing))
+    rest = [one for one in wanted if id(one) not in shown] if focus or most > USUAL_COUNT else []
+    return [*urgent, *pressing, *rest][:most]
 
 
-def _order(mode: Mode, one: Proposal) -> tuple[bool, float, float, str]:
-    points = sum(finding.points for finding in one.findings)
-    return not one.is_confirmed, -rank(one, mode), -round(points, 6), one.remedy.action
+def _pressing(ranked: Sequence[Proposal], config: Config) -> list[Proposal]:
+    """Tangled code is one card: where it is being changed, or would else come after a chore."""
+    levels = [(harm(one, config), one) for one in ranked]
+    has_chore = any(level is Harm.UPKEEP and _is_chore(one) for level, one in levels)
+    firsts: dict[object, Proposal] = {}
+    for level, one in levels:
+        if level is Harm.TANGLE and (has_chore or one.relevance == BEING_CHANGED):
+            firsts.setdefault(level, one)
+        elif level not in (Harm.TANGLE, Harm.TRIVIA):
+            firsts.setdefault(one.rule.id, one)
+    return list(firsts.values())
 
 
-def _fitted(critical: Sequence[Proposal], room: int) -> list[Proposal]:
-    """Where there are too many, the last to be shown carries the rest."""
-    if len(critical) <= room:
-        return list(critical)
-    last, *rest = critical[room - 1 :]
-    others = count(sum(len(one.findings) for one in rest), "more critical finding")
-    remedy = replace(last.remedy, action=f"{last.remedy.action}, then cure {others}")
-    return [*critical[: room - 1], replace(merged([last, *rest]), remedy=remedy)]
+def _is_chore(one: Proposal) -> bool:
+    return one.rule.phase == "health" and one.rule.whole_project
+
+
+def _order(config: Config, mode: Mode, one: Proposal) -> tuple[object, ...]:
+    """The formula decides only among faults of like harm."""
+    level = harm(one, config)
+    worst = [f for f in one.findings if harm_of(f, one.rule, config) is level]
+    return (
+        level,
+        not one.is_confirmed,
+        not any(finding.new for finding in worst),
+        all(is_aside(finding.path or "") for finding in worst),
+        -round(max(finding.impact * finding.confidence for finding in worst)),
+        -rank(one, mode),
+        -round(sum(finding.points for finding in one.findings), 6),
+        one.remedy.action,
+    )
+
+
+def _with_one_chore(ranked: Sequence[Proposal]) -> list[Proposal]:
+    """Setting up tools is one suggestion, where the first of them stood."""
+    chores = list(filter(_is_chore, ranked))
+    if len(chores) < 2:
+        return list(ranked)
+    whole = replace(merged(chores), parts=tuple(one.remedy.action for one in chores))
+    others = {id(one) for one in chores[1:]}
+    return [whole if one is chores[0] else one for one in ranked if id(one) not in others]
+
+
+def _carrying(critical: Sequence[Proposal]) -> Proposal:
+    """No critical finding is left off the list: the first names the others as its steps."""
+    parts = tuple(part for one in critical for part in one.parts or (one.remedy.action,))
+    return replace(merged(critical), parts=parts) if len(critical) > 1 else critical[0]

@@ -13,6 +13,7 @@ from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.snapshot import Snapshot
 
+BEING_CHANGED = 10
 _COMMIT_STEPS = (2, 4, 8)
 _IMPORTER_STEPS = (1, 3, 10)
 
@@ -20,7 +21,7 @@ _IMPORTER_STEPS = (1, 3, 10)
 def relevance(*, is_changed: bool, commits: int, importers: int) -> int:
     """10 while it is being changed, 5 to 9 with recent commits, else 1 to 4."""
     if is_changed:
-        return 10
+        return BEING_CHANGED
     reach = bisect_right(_IMPORTER_STEPS, importers)
     if commits:
         return 5 + bisect_right(_COMMIT_STEPS, commits) + (reach > 1)

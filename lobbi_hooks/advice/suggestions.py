@@ -27,7 +27,7 @@ class Writer:
         return self._written[ids]
 
     def _write(self, proposal: Proposal, ids: tuple[str, ...]) -> Suggestion:
-        rule, size = proposal.rule, size_of(proposal.minutes)
+        rule, size, parts = proposal.rule, size_of(proposal.minutes), len(proposal.parts)
         snapshot = self._project.snapshot
         change = change_for(proposal, snapshot, self._report.lines_of)
         # A file that is yet to be made has no lines to name.
@@ -36,7 +36,7 @@ class Writer:
             for one in proposal.places
         )
         return Suggestion(
-            title=proposal.remedy.action,
+            title=proposal.remedy.action + f" (first of {parts} steps)" * bool(parts),
             rule=rule.id,
             category=rule.category,
             rank=rank(proposal, self._mode),
@@ -57,7 +57,7 @@ class Writer:
             ),
             change=change,
             first_step=_first_step(proposal, change),
-            steps=_steps(proposal) if size == "strategic" else (),
+            steps=proposal.parts or (_steps(proposal) if size == "strategic" else ()),
         )
 
 

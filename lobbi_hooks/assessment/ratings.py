@@ -2,6 +2,7 @@
 
 from lobbi_hooks.core.finding import Finding, Layer
 from lobbi_hooks.core.rule import Concern, Rule
+from lobbi_hooks.core.wording import effort_in_words
 
 BANDS = ("high", "medium", "low")
 CONCERNS: dict[Concern, str] = {
@@ -21,8 +22,7 @@ def band_of(finding: Finding) -> str:
 
 
 def effort_of(finding: Finding) -> str:
-    word = "Low" if finding.effort >= 7 else "Medium" if finding.effort >= 4 else "High"
-    return f"{word} (ease {finding.effort}/10)"
+    return effort_in_words(finding.effort).capitalize()
 
 
 def concern_of(rule: Rule) -> Concern:

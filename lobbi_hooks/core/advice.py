@@ -55,7 +55,7 @@ class Suggestion(Struct, frozen=True, kw_only=True):
     change: Change
     first_step: str
     steps: tuple[str, ...] = ()
-    """Work of over a day, cut into parts."""
+    """Its cures if it has several; else work of over a day, cut into parts."""
 
 
 class Bundle(Struct, frozen=True, kw_only=True):

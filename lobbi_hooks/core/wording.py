@@ -25,3 +25,8 @@ def words(names: str) -> frozenset[str]:
 def with_reason(message: str, reason: str) -> str:
     """With why its impact is low, if it is."""
     return f"{message} Minor: {reason}." if reason else message
+
+
+def effort_in_words(rating: int) -> str:
+    """The rating counts the other way: 10 is the easiest."""
+    return "low" if rating >= 7 else "medium" if rating >= 4 else "high"

@@ -12,7 +12,7 @@ from lobbi_hooks.core.advice import Advice, Bundle, Change, Suggestion
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.reports.differences import diff
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import dots, duration, gain, inert, meter
+from lobbi_hooks.reports.plain import dots, effort, gain, inert, meter
 
 _MARGIN = "   "
 _MOST_BUNDLES = 1
@@ -27,9 +27,9 @@ def cards(report: Report, advice: Advice, page: Page) -> Iterator[Text]:
     for number, suggestion in enumerate(advice.suggestions, 1):
         yield Text()
         yield from page.wrapped(suggestion.title, "bold", lead=Text(f"{number}. ", "bold"))
+        yield from page.wrapped(_counted(suggestion), lead=_MARGIN)
         yield from page.flowed(_ratings(suggestion, page), "  ", _MARGIN)
         yield from page.flowed(_facts(suggestion, report), page.dot, _MARGIN)
-        yield from page.wrapped(_counted(suggestion), lead=_MARGIN)
         yield from _code(suggestion, page)
         yield from page.wrapped(_first_step(suggestion), lead=Text(f"{_MARGIN}First: ", "bold"))
         if suggestion.steps:
@@ -58,7 +58,7 @@ def _ratings(one: Suggestion, page: Page) -> Iterator[Text]:
     votes = f", {len(one.votes)} votes" if len(one.votes) > 1 else ""
     for name, shown in (
         ("Impact", meter(one.impact, unicode=page.unicode)),
-        ("Effort", meter(one.effort, unicode=page.unicode)),
+        ("Effort", effort(one)),
         ("Confidence", f"{dots(one.confidence, unicode=page.unicode)} {one.confidence:.0%}{votes}"),
     ):
         yield Text.assemble((f"{name} ", "dim"), (shown, "blue"))
@@ -66,8 +66,6 @@ def _ratings(one: Suggestion, page: Page) -> Iterator[Text]:
 
 def _facts(one: Suggestion, report: Report) -> Iterator[Text]:
     yield Text(gain(one, report), "green" if one.points else "dim")
-    size = "" if one.size == "project" else f"{one.size}, "
-    yield Text(f"{size}about {duration(one.minutes)}")
     if "critical" in one.tags:
         yield Text("critical", "bold red")
     yield Text(f"{one.category}: {inert(one.rule)}")
@@ -77,7 +75,7 @@ def _code(one: Suggestion, page: Page) -> Iterator[Text]:
     edit = one.change
     here = edit.path if edit.line is None else f"{edit.path}:{edit.line}"
     others = [place for place in one.places if place not in (here, edit.path)]
-    label = "sketch" if edit.is_sketch else "fix"
+    label = "at" if not edit.after else "change" if edit.is_sketch else "fix"
     heading = Text.assemble(_MARGIN, (f"{label}: ", "bold"), (inert(here), "cyan"))
     if others:
         also = inert(f" also {_some(others, 1, ', ')}")
@@ -118,6 +116,4 @@ def _told(bundle: Bundle, advice: Advice) -> str:
         f"#{advice.suggestions.index(one) + 1}" if one in advice.suggestions else f'"{one.title}"'
         for one in bundle.parts
     )
-    impacts = " + ".join(str(one.impact) for one in bundle.parts)
-    worth = f"({impacts}) x {bundle.multiplier:.2f} = {bundle.impact:.1f}"
-    return f"impact {worth} for {' with '.join(names)}: {bundle.reason}."
+    return f"{' with '.join(names)}: {bundle.reason}."

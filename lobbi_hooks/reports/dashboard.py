@@ -59,7 +59,7 @@ def lines(report: Report, display: Display) -> Iterator[Text]:
     if advice and _shows_cards(report, display):
         yield from cards(report, advice, page)
     elif advice and not display.everything:
-        yield from [Text(), Text("Nothing to suggest in that category.")] if report.findings else ()
+        yield from [Text(), Text("Nothing pressing to suggest.")] if report.findings else ()
     else:
         yield from _findings(report, display)
     yield from _closing(report, display, page)
@@ -111,5 +111,3 @@ def _footnotes(report: Report, display: Display) -> Iterator[str]:
         report.findings or len(report.judgement.skipped) > _MOST_SKIPPED
     ):
         yield "--all lists every one"
-    if _shows_cards(report, display):
-        yield "higher effort is easier"

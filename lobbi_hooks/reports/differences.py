@@ -22,6 +22,7 @@ def diff(edit: Change) -> Iterator[tuple[str, str]]:
         text.expandtabs(4).rstrip("\n").split("\n") if text else []
         for text in (edit.before, edit.after)
     )
+    after = after or before  # where there is no code to give, today's is only quoted
     lines = dedent("\n".join(before + after)).split("\n") if before or after else []
     before, after = lines[: len(before)], lines[len(before) :]
     for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():

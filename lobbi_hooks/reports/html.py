@@ -44,7 +44,7 @@ def render(report: Report, display: Display) -> str:
         count=count,
         cure=partial(annotating.cure, report),
         diff=differences.diff,
-        duration=plain.duration,
+        effort=plain.effort,
         frame=partial(frame, report),
         gain=partial(plain.gain, report=report),
         grade=_grade,

@@ -14,7 +14,7 @@ from lobbi_hooks.reports.plain import (
     LOOSENS,
     bar,
     by_rule,
-    duration,
+    effort,
     gain,
     hidden_by,
     loosening_text,
@@ -128,7 +128,7 @@ def _advice(report: Report, advice: Advice, most: int) -> Iterator[str]:
     for number, suggestion in enumerate(advice.suggestions[:most], 1):
         yield from _suggestion(report, number, suggestion)
     bundles = [
-        f"**Together** (impact {one.impact:.1f}), {prose(one.reason)}"
+        f"**Together:** {prose(one.reason)}"
         + "".join(f"\n  - {prose(part.title)}" for part in one.parts)
         for one in advice.bundles
     ]
@@ -138,17 +138,17 @@ def _advice(report: Report, advice: Advice, most: int) -> Iterator[str]:
 def _suggestion(report: Report, number: int, suggestion: Suggestion) -> Iterator[str]:
     yield f"#### {number}. {prose(suggestion.title)}"
     yield (
-        f"**{gain(suggestion, report)}** for {prose(suggestion.counted.rstrip('.'))}. "
-        f"Impact {suggestion.impact}/10, effort {suggestion.effort}/10 (10 is easiest), "
-        f"confidence {suggestion.confidence:.0%}; {suggestion.category}; "
-        f"{suggestion.size}, about {duration(suggestion.minutes)}."
+        f"{prose(suggestion.counted.rstrip('.'))}. Impact {suggestion.impact}/10; "
+        f"effort {effort(suggestion)}; confidence {suggestion.confidence:.0%}; "
+        f"{suggestion.category}; **{gain(suggestion, report)}**."
     )
-    if len(suggestion.places) > 1:
+    if len(suggestion.places) > 1 or not suggestion.change.after:
         yield f"In {listing([code(place) for place in suggestion.places])}."
     edit = suggestion.change
     place = code(f"{edit.path}:{edit.line}" if edit.line else edit.path)
-    yield f"{'A sketch' if edit.is_sketch else 'The fix'} for {place}:"
-    yield fenced([sign + line for sign, line in diff(edit)], "diff")
+    if edit.after:
+        yield f"{'The change to make' if edit.is_sketch else 'The fix'} in {place}:"
+        yield fenced([sign + line for sign, line in diff(edit)], "diff")
     yield f"**First step:** {prose(suggestion.first_step)}"
     yield "\n".join(f"1. {prose(step)}" for step in suggestion.steps)
 

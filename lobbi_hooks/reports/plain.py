@@ -11,7 +11,7 @@ from lobbi_hooks.core.judgement import Skipped
 from lobbi_hooks.core.packages import package_scores
 from lobbi_hooks.core.report import Loosening, Report
 from lobbi_hooks.core.score import CRITICAL_CAP, Score, Scores
-from lobbi_hooks.core.wording import count, listing
+from lobbi_hooks.core.wording import count, effort_in_words, listing
 
 CAPPED = "  held down by a critical finding"
 LOOSENS = "loosens the gate"
@@ -74,6 +74,10 @@ def duration(minutes: int) -> str:
     unit, name = (HOUR, "hour") if minutes < DAY else (DAY, "day")
     amount = half_up(2 * minutes / unit) / 2
     return f"{amount:g} {name}{'' if amount == 1 else 's'}"
+
+
+def effort(suggestion: Suggestion) -> str:
+    return f"{effort_in_words(suggestion.effort)}, about {duration(suggestion.minutes)}"
 
 
 def gain(suggestion: Suggestion, report: Report) -> str:

@@ -9,6 +9,7 @@ from textwrap import dedent
 
 from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import Phase, Rule
+from lobbi_hooks.core.wording import effort_in_words
 from lobbi_hooks.reports.markdown_text import bullets, table
 from lobbi_hooks.survey.standards.links import named_criteria
 
@@ -93,7 +94,8 @@ def as_page(rule: Rule) -> str:
 
 
 def _facts(rule: Rule) -> str:
-    facts = [f"Severity {_severity(rule)}", f"impact {rule.impact}", f"effort {rule.effort}"]
+    effort = effort_in_words(rule.effort)
+    facts = [f"Severity {_severity(rule)}", f"impact {rule.impact}", f"{effort} effort"]
     facts += [f"limit {rule.limit:g}"] if rule.limit is not None else []
     return ", ".join(facts + [f"level {rule.level}"] * (rule.phase == "performance"))
 

@@ -29,7 +29,7 @@ def test_each_further_specialist_on_a_function_adds_confidence(project, code, vo
 
 def test_quick_mode_has_no_votes_and_no_bundles(project):
     project.write({"a.py": f"{NESTED}    {TEMPORARY}{EVAL}"})
-    advice = advise(project, "patterns", "security", mode="quick").advice
+    advice = advise(project, "patterns", "security", mode="quick", count=9).advice
     assert [(one.confidence, one.votes) for one in advice.suggestions if one.rule == "B108"] == [
         (0.75, ())
     ]
@@ -39,6 +39,6 @@ def test_quick_mode_has_no_votes_and_no_bundles(project):
 def test_two_rules_that_ask_to_split_a_file_are_one_suggestion(project):
     limits = "[rules.large-file]\nlimit = 2\n[rules.low-maintainability]\nlimit = 99"
     code = "def total(a, b):\n    if a > b:\n        return a - b\n    return a + b\n"
-    report = advise(project.write({"a.py": code, "lobbi.toml": limits}), "patterns")
+    report = advise(project.write({"a.py": code, "lobbi.toml": limits}), "patterns", count=9)
     (one,) = report.advice.suggestions
     assert len(one.findings) == len(report.findings) == 2

@@ -4,23 +4,37 @@ import pytest
 from advising import proposal, rule
 
 from lobbi_hooks.advice.ranking import rank, shortlist
-from lobbi_hooks.core.finding import Confirmation
+from lobbi_hooks.core.config import Config
+from lobbi_hooks.core.finding import Confirmation, Remedy
 
-MIXED = [
-    proposal(rule("fast-1", "performance", impact=8)),
-    proposal(rule("fast-2", "performance", impact=7)),
-    proposal(rule("fast-3", "performance", impact=6)),
-    proposal(rule("tidy", "dx", impact=5)),
-    proposal(rule("safe", "security", impact=4)),
+
+def chore(name):
+    return proposal(rule(name, "dx", impact=7, effort=10, phase="health", whole_project=True), 10)
+
+
+def critical(name, **fields):
+    return proposal(rule(name, "security", impact=9, effort=1, **fields))
+
+
+def titles(proposals, most=3, focus=None, **settings):
+    chosen = shortlist(proposals, Config(**settings), "council", most, focus)
+    return [one.remedy.action for one in chosen]
+
+
+SLOW = rule("slow", impact=8)
+TANGLE = rule("tangle", "architecture", impact=7, tags=("refactoring",))
+TIDY = proposal(rule("tidy", "dx", impact=5, effort=10), relevance=10)
+BY_HARM = [
+    critical("sql", tags=("injection",), confidence=0.7),
+    critical("key", confidence=1.0),
+    proposal(rule("hole", "security", impact=7, effort=2)),
+    proposal(SLOW),
+    proposal(rule("B602", "security", impact=8, effort=10, tags=("bandit",))),
+    proposal(rule("alt", "ux", impact=6, effort=10)),
+    proposal(TANGLE),
+    chore("no-linter"),
+    TIDY,
 ]
-
-
-def critical(name):
-    return proposal(rule(name, "security", impact=9, effort=1, confidence=0.1))
-
-
-def titles(*arguments):
-    return [one.remedy.action for one in shortlist(*arguments)]
 
 
 @pytest.mark.parametrize(
@@ -35,36 +49,47 @@ def test_rank(mode, expected):
     assert rank(one, mode) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(
-    ("most", "focus", "expected"),
-    [
-        (1, None, ["fast-1"]),
-        (3, None, ["fast-1", "fast-2", "tidy"]),
-        (9, None, ["fast-1", "fast-2", "tidy", "safe"]),
-        (3, "performance", ["fast-1", "fast-2", "fast-3"]),
-        (3, "ux", []),
-    ],
-)
-def test_at_most_two_of_a_category_unless_it_is_the_focus(most, focus, expected):
-    assert titles(MIXED[::-1], "council", most, focus) == expected
+@pytest.mark.parametrize("start", range(len(BY_HARM) - 3))
+def test_harm_decides_whatever_the_formula_says(start):
+    left = BY_HARM[start:]
+    assert titles(left[::-1]) == [one.remedy.action for one in left[:3]]
 
 
-@pytest.mark.parametrize(
-    ("most", "focus", "expected"),
-    [(1, None, ["key"]), (3, None, ["fast-1", "fast-2", "key"]), (3, "dx", ["tidy", "key"])],
-)
-def test_a_critical_security_finding_makes_the_list_whatever_its_rank(most, focus, expected):
-    assert titles([*MIXED, critical("key")], "council", most, focus) == expected
+def test_no_rule_takes_two_cards_and_trivia_none_unless_more_is_asked_for():
+    found = [proposal(SLOW, 9), proposal(SLOW, remedy=Remedy("again")), TIDY]
+    assert titles(found) == ["slow"]
+    assert titles(found, 4) == ["slow", "again", "tidy"]
+    assert titles(found, focus="dx") == ["tidy"]
+
+
+def test_chores_are_one_card_and_only_if_an_essential_tool_is_missing():
+    minor = [chore("no-pre-commit"), chore("no-formatter")]
+    assert titles(minor) == []
+    (one,) = shortlist([*minor, chore("no-ci")], Config(), "council", 3)
+    assert one.parts == ("no-ci", "no-formatter", "no-pre-commit")
+
+
+def test_a_stricter_gate_puts_what_fails_it_ahead_of_the_chores():
+    assert titles([chore("no-ci"), TIDY]) == ["no-ci"]
+    assert titles([chore("no-ci"), TIDY], fail_on="medium") == ["tidy", "no-ci"]
+
+
+def test_tangled_code_is_suggested_while_it_is_being_changed():
+    assert titles([proposal(TANGLE, 9)]) == []
+    assert titles([proposal(TANGLE, 10)]) == ["tangle"]
+
+
+def test_a_critical_finding_makes_the_list_under_any_focus():
+    assert titles([TIDY, critical("key")], focus="dx") == ["key", "tidy"]
 
 
 def test_critical_findings_beyond_the_count_ride_with_the_last():
     keys = [critical(name) for name in "abcde"]
-    chosen = shortlist([*MIXED, *keys], "council", 3)
-    expected = ["a", "b", "c, then cure 2 more critical findings"]
-    assert [one.remedy.action for one in chosen] == expected
+    chosen = shortlist([proposal(SLOW), *keys], Config(), "council", 3)
+    assert [one.parts for one in chosen] == [(), (), ("c", "d", "e")]
     assert [f for one in chosen for f in one.findings] == [one.lead for one in keys]
 
 
-def test_what_a_test_confirmed_comes_first():
+def test_what_a_test_confirmed_comes_before_other_faults():
     seen = proposal(rule("seen", impact=3), confirmed=Confirmation(12, "test_list"))
-    assert titles([*MIXED, seen], "council", 3) == ["seen", "fast-1", "tidy"]
+    assert titles([proposal(SLOW), seen, critical("key")]) == ["key", "seen", "slow"]

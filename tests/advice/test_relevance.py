@@ -11,7 +11,7 @@ FILES = {"a.py": EVAL, "b é.py": OTHER_EVAL, "main.py": "import a\n"}
 
 
 def by_file(project):
-    found = advise(project, "security").advice.suggestions
+    found = advise(project, "security", count=9).advice.suggestions
     return {one.change.path: one.relevance for one in found}
 
 
@@ -73,7 +73,8 @@ def test_a_project_below_the_top(repo):
 
 def test_with_a_base_the_branch_is_what_is_being_changed(repo):
     edited(repo.commit(FILES))
-    found = repo.lobbi("--phase=security", "--base=HEAD~1", "--format=json").json["suggestions"]
+    flags = "--phase=security", "--base=HEAD~1", "--format=json", "--count=9"
+    found = repo.lobbi(*flags).json["suggestions"]
     assert [(one["change"]["path"], one["relevance"]) for one in found] == [
         ("b é.py", 10),
         ("a.py", 2),

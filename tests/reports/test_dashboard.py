@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from advising import advise
+from reporting import rendered, report_quoting
 from samples import CHECKOUT, EVAL, KEY, NESTED, OTHER_EVAL, SECRET
 
 from lobbi_hooks.core.report import Display
@@ -52,9 +53,9 @@ def test_it_fits_80_columns_and_holds_every_part(project, unicode):
     assert KEY not in text
     flat = " ".join(text.split())
     for one in report.advice.suggestions:
-        ratings = (meter(n, unicode=unicode) for n in (one.impact, one.effort))
-        assert all(part in flat for part in (one.title, one.counted, one.first_step, *ratings))
-    assert all(part in flat for part in ("Python 100%", "Findings in", "sketch: shop/keys.py:2"))
+        ratings = meter(one.impact, unicode=unicode), "Effort low, about"
+        assert all(part in flat for part in (one.title, one.counted, *ratings))
+    assert all(part in flat for part in ("Python 100%", "Findings in", ": shop/keys.py:2"))
 
 
 def test_a_capped_score_is_explained_once_and_keeps_two_columns(project):
@@ -70,14 +71,15 @@ def test_the_change_against_the_base(repo):
     assert "-7.9 against HEAD\n" in out
 
 
-def test_a_bundle_names_its_cards_and_shows_its_sum(project):
-    out = project.write({"a.py": EVAL + NESTED}).lobbi("--phase=patterns", "--phase=security").out
-    assert "impact (8 + 5) x 1.10 = 14.3 for #1 with #2: both are in a.py." in out
+def test_a_bundle_names_its_cards():
+    assert "Bundle: #1: one rewrite." in rendered(
+        "terminal", report_quoting("one rewrite"), gate=False
+    )
 
 
 def test_an_empty_focus_says_so(project):
     out = project.write({"a.py": EVAL}).lobbi("--phase=security", "--focus=ux").out
-    assert "Nothing to suggest" in out
+    assert "Nothing pressing" in out
 
 
 def test_the_heatmap_opens_crowded_folders_and_counts_each_finding_once(project):

@@ -44,7 +44,7 @@ def test_it_shows_the_change_the_cap_and_what_tests_saw():
     assert ">-40.8</span> against the base" in page
     assert "Held down by a critical finding" in page
     page = rendered("html", report_quoting("x"))
-    for words in ("Seen 3 times", "seen only under test", "After (a sketch)", "1 file skipped"):
+    for words in ("Seen 3 times", "seen only under test", ">After<", "1 file skipped"):
         assert words in page
 
 

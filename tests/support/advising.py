@@ -13,7 +13,7 @@ _numbers = count()
 
 def rule(name="trial", category="performance", **fields):
     usual = {"summary": "Always.", "cure": "Mend it.", "impact": 5, "effort": 7, "checks": ()}
-    return Rule(id=name, phase="patterns", category=category, **usual | fields)
+    return Rule(id=name, category=category, **usual | {"phase": "patterns"} | fields)
 
 
 def finding(of, path="a.py", line=1, **fields):
@@ -24,6 +24,7 @@ def finding(of, path="a.py", line=1, **fields):
         "confidence": of.confidence,
         "message": "It is wrong.",
         "end_line": line,
+        "whole_project": of.whole_project,
         "evidence": (),
         "anchor": Anchor(""),
     }
