@@ -155,7 +155,7 @@ def test_it_is_incomplete_if_indexes_were_not_checked(project):
 @pytest.mark.parametrize(
     ("lost", "check"),
     [
-        ("Low (ease 8/10)", "every_finding_has_impact_and_effort"),
+        ("Low", "every_finding_has_impact_and_effort"),
         ("### Network", "layers_apart"),
         ("**Measure first.**", "measuring_comes_first"),
     ],

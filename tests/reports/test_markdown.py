@@ -28,7 +28,7 @@ def test_a_plain_report_passes_no_verdict():
 
 def test_advice_and_test_runs_are_shown():
     text = rendered("markdown", report_quoting("x"))
-    assert "A sketch for `x:1`:\n\n```diff\n x\n-old\n+new\n```" in text
+    assert "The change to make in `x:1`:\n\n```diff\n x\n-old\n+new\n```" in text
     for words in ("**+1.5 points**", "Seen 3 times", "Seen only under test", "Together"):
         assert words in text
 
