@@ -63,3 +63,22 @@ def test_thresholds_of_the_first_version_say_what_to_do(project):
     project.lobbi("init", "--reset")
     assert "score_version = 2" in project.read("lobbi.toml")
     assert "version 1" not in project.lobbi("check").out
+
+
+RANDOM = "Zq8vK2mXw7Rt4YbN" + "c9LpD3hGf6JsA1eU"
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "caps"),
+    [
+        ("shop/db.py", f'DATABASE_PASSWORD = "{RANDOM}"', True),
+        ("shop/settings/prod.py", f'SECRET_KEY = "{RANDOM}"', True),
+        ("shop/settings/base.py", f'SECRET_KEY = "{RANDOM}"', False),
+        ("shop/films.py", f'FILMS_API_KEY = "{RANDOM}"', False),
+        ("shop/pay.py", f'STRIPE = "sk_test_{RANDOM}"', False),
+    ],
+)
+def test_every_secret_fails_and_only_a_sure_and_grave_one_caps(project, path, line, caps):
+    report = project.write({path: line}).scan("security")
+    assert not report.verdict.passed
+    assert [one.caps for one in report.findings] == [caps]

@@ -37,7 +37,7 @@ class Severity(StrEnum):
         return _WEIGHTS[self]
 
 
-_SURE = 0.7
+_SURE = 0.8
 _WEIGHTS = {Severity.LOW: 3, Severity.MEDIUM: 8, Severity.HIGH: 15, Severity.CRITICAL: 25}
 
 

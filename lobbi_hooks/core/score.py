@@ -11,7 +11,7 @@ from lobbi_hooks.core.judgement import PhaseRun
 
 SCORE_VERSION = 2
 CRITICAL_CAP = 59.0
-LINES_PER_UNIT = 2000
+LINES_PER_UNIT = 500
 
 
 class Score(Struct, frozen=True):

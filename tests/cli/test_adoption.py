@@ -148,7 +148,7 @@ def test_the_thresholds_stop_a_slide(repo, quick):
 
 
 def test_a_large_project_has_a_margin_of_five_points(project):
-    files = {f"steps{part}.py": functions(*range(2 * 100)) for part in range(45)}
+    files = {f"steps{part}.py": functions(*range(100)) for part in range(45)}
     init(project.write(files))
     assert security_threshold(project) == 95
 

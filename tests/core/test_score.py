@@ -62,7 +62,7 @@ def test_weight_follows_impact(impact, weight):
 
 @pytest.mark.parametrize(
     ("lines", "whole_project", "expected"),
-    [(10, False, 86.1), (2000, False, 86.1), (6000, False, 94.0), (6000, True, 86.1)],
+    [(10, False, 86.1), (500, False, 86.1), (1500, False, 94.0), (1500, True, 86.1)],
 )
 def test_only_findings_in_code_are_divided_by_size(lines, whole_project, expected):
     scores = scored([PhaseRun("one", 1, lines)], [finding("high", whole_project=whole_project)])
@@ -129,7 +129,7 @@ def test_different_rules_add_up():
     assert scored([PhaseRun("one", 1, 10)], pair).overall.value == round(100 * math.exp(-0.3), 1)
 
 
-@pytest.mark.parametrize(("confidence", "is_capped"), [(0.95, True), (0.7, True), (0.6, False)])
+@pytest.mark.parametrize(("confidence", "is_capped"), [(0.95, True), (0.8, True), (0.75, False)])
 def test_only_a_sure_critical_finding_caps(confidence, is_capped):
     scores = scored([PhaseRun("one", 1, 10**6)], [finding("critical", confidence)])
     assert (scores.overall.value == 59) == is_capped

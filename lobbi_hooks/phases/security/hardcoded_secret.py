@@ -70,6 +70,9 @@ _OWN_KEY = regex(
     r"(?i)^(django_|flask_|app_)?secret(_?key)?$|jwt|session|cookie|auth_secret|encryption|signing"
     r"|^a (private key|key that signs)"
 )
+_OVERRIDDEN = regex(r"(^|/)(settings|config)/(base|common|defaults?)\.\w+$")
+# Free services issue these to programs, which often ship them on purpose.
+_CLIENT_KEY = regex(r"(?i)^(?!.*(secret|private)).*(api|licen[sc]e)[_-]?key")
 _SAYS_MADE_UP = regex(
     r"(?i)fake|dummy|mock|stub|sample|example|not.real|valid|redact|mask|scrub|saniti|expect|assert"
 )
@@ -77,7 +80,7 @@ _DEBUG_ON = regex(r"\nDEBUG = True\b")
 _LARGEST_CONFIGURATION = 1_000_000
 
 _Rating = tuple[int, float]
-"""Impact and confidence. Only an impact of 9 caps the score."""
+"""Impact and confidence. Only an impact of 9 with a confidence of 0.8 caps the score."""
 _ANNOTATION = (5, 0.5)
 _RATINGS: dict[_Place, dict[Strength, _Rating]] = {
     _Place.LIVE: {
@@ -102,7 +105,20 @@ def find(file: AnyText, settings: RuleSettings) -> Iterator[Hit]:
     }
     for one in surest.values():
         if rating := _rating(one.secret, place, file.role):
-            yield _hit(file.path, one, _ANNOTATION if _is_made_up(file, place, one) else rating)
+            is_made_up = _is_made_up(file, place, one)
+            yield _hit(
+                file.path, one, _ANNOTATION if is_made_up else _eased(rating, file.path, one.secret)
+            )
+
+
+def _eased(rating: _Rating, path: str, secret: Secret) -> _Rating:
+    """It still fails a commit, but may guard too little to cap the score."""
+    if rating != _RATINGS[_Place.LIVE][Strength.RANDOM]:
+        return rating
+    name = secret.name or secret.label
+    if "test key" in secret.label or (_OWN_KEY.search(name) and _OVERRIDDEN.search(path)):
+        return 8, rating[1]
+    return (9, 0.75) if _CLIENT_KEY.search(name) else rating
 
 
 def _is_made_up(file: AnyText, place: _Place, found: Found) -> bool:

@@ -58,3 +58,12 @@ def test_grows(project, files):
 )
 def test_bounded(project, files):
     assert found(project, RULE, files) == []
+
+
+def test_a_caught_error_that_is_added_to_lives_no_longer_than_its_function(project):
+    code = """
+        export async function action(request) {
+          try { await run(request) } catch (error) { error.headers.append("a", request.url) }
+        }
+    """
+    assert not project.findings("unbounded-growth", {"route.ts": code})
