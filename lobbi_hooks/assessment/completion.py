@@ -7,7 +7,7 @@ from lobbi_hooks.assessment.roadmap import MEASURE, PARTS
 from lobbi_hooks.assessment.subject import Subject
 from lobbi_hooks.assessment.tables import COLUMNS
 
-_RATED = re.compile(r"(High|Medium|Low) \(.*\d+/10\)")
+_RATED = re.compile(r"(High|Medium|Low)( \(.*\d+/10\))?")
 
 
 def checks_of(text: str, subject: Subject) -> dict[str, bool]:
