@@ -6,4 +6,4 @@ from lobbi_pytest.flag import add_flag
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add_flag(parser, "security")
+    add_flag(parser.getgroup("lobbi").addoption, "security")

@@ -1,46 +1,27 @@
-"""One scan at the end of a test run: its summary section, JUnit properties and exit status."""
+"""The plugin of pytest's controller: the summary section, JUnit properties and exit status."""
 
+import json
 import os
-import sys
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 from _pytest.junitxml import xml_key
-from msgspec.structs import replace
+from _pytest.terminal import TerminalReporter
 
-from lobbi_hooks.advice import advised
-from lobbi_hooks.cli.output import emit
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.report import Report
-from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import is_project, project_around
-from lobbi_hooks.reports import json_report
-from lobbi_hooks.reports.plain import (
-    bar,
-    caveats,
-    in_brief,
-    inert,
-    loosened_lines,
-    not_analysed_lines,
-    one_line,
-    score_rows,
-    skipped_line,
-    tally,
-    worst_first,
-)
-from lobbi_hooks.scan import Options, run
-from lobbi_pytest.watch.joining.coverage import measured
-from lobbi_pytest.watch.joining.watch import Watch
+from lobbi_pytest.scoring import Scoring
+from lobbi_pytest.watch.records import XDIST_KEY
+from lobbi_pytest.watching import Watching
 
-_MOST_FINDINGS = 5
 _RAN_TO_THE_END = (
     pytest.ExitCode.OK,
     pytest.ExitCode.TESTS_FAILED,
     pytest.ExitCode.NO_TESTS_COLLECTED,
 )
-_COULD_NOT = 2
 _ROOT_MARKS = (
     *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml"),
     *("tox.ini", "setup.cfg", "setup.py"),
@@ -48,56 +29,55 @@ _ROOT_MARKS = (
 
 
 class LobbiSession:
-    def __init__(
-        self, options: Options, json_file: Path | None, watch: Watch | None = None
-    ) -> None:
-        self._watch = watch
-        self._options = options
-        self._json_file = json_file
-        self._report: Report | None = None
-        self._error: str | None = None
+    def __init__(self, config: pytest.Config) -> None:
+        if json_file := config.getoption("lobbi_json"):
+            refuse_misplaced_root(config, json_file)
+        try:
+            scoring = Scoring(
+                project_folder(config), vars(config.option), config.invocation_params.dir
+            )
+        except LobbiError as error:
+            raise pytest.UsageError(str(error)) from None
+        self._scoring, self._watch = scoring, scoring.watch
+        watching = Watching(self._watch.folder, lambda: self._watch.plan, self._watch.log)
+        config.pluginmanager.register(watching, "lobbi-watcher")
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        if self._watch.plan:
+            root = os.path.relpath(self._watch.folder, node.config.rootpath.resolve())
+            node.workerinput[XDIST_KEY] = json.dumps([root, self._watch.plan])
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if dumped := getattr(node, "workeroutput", {}).get(XDIST_KEY):
+            self._watch.log.merge(dumped)
+        elif self._watch.plan:
+            self._watch.lost_workers += 1
 
     # First, because pytest writes its JUnit file in this same hook.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if session.exitstatus not in _RAN_TO_THE_END:
             return
-        status = self._scan(session.config)
+        pytest_cov = getattr(session.config.pluginmanager.getplugin("_cov"), "cov_controller", None)
+        status = self._scoring.scan(getattr(pytest_cov, "cov", None))
         if status and session.exitstatus != pytest.ExitCode.TESTS_FAILED:
             session.exitstatus = status
-
-    def _scan(self, config: pytest.Config) -> int:
-        try:
-            # The project's `filterwarnings = error` is meant for its code, not for Lobbi's.
-            with warnings.catch_warnings(action="ignore"):
-                folder = project_folder(config).resolve()
-                revisions = for_check(folder, base=config.getoption("lobbi_base"))
-                scanned = run(revisions, replace(self._options, measured=measured(config, folder)))
-                scanned = self._watch.joined(scanned) if self._watch else scanned
-                self._report = report = advised(scanned)
-            if self._json_file:
-                emit(json_report.render(report), self._json_file)
-        except (LobbiError, OSError) as error:
-            self._error = str(error)
-            return _COULD_NOT
         # The public `record_testsuite_property` is a fixture, and is lost under xdist.
-        if junit := config.stash.get(xml_key, None):
-            for name, value in _properties(report):
+        if self._scoring.report and (junit := session.config.stash.get(xml_key, None)):
+            for name, value in _properties(self._scoring.report):
                 junit.add_global_property(f"lobbi.{name}", value)
-        return report.verdict.exit_status
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self._report is None and self._error is None:
-            return
-        terminalreporter.section("lobbi")
-        if self._report:
-            for line in (*_summary(self._report), *(self._watch.lines if self._watch else ())):
-                terminalreporter.line(line)
-            # Pytest's own last line still says "passed", so the reason must stand out.
-            for reason in self._report.verdict.reasons:
-                terminalreporter.line(f"FAILED: {inert(reason)}", red=True, bold=True)
-        if self._error:
-            terminalreporter.line(f"ERROR: {inert(self._error)}", red=True, bold=True)
+    def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
+        lines, failures = self._scoring.lines(), self._scoring.failures()
+        if lines or failures:
+            terminalreporter.section("lobbi")
+        for line in lines:
+            terminalreporter.line(line)
+        # Pytest's own last line still says "passed", so the reason must stand out.
+        for line in failures:
+            terminalreporter.line(line, red=True, bold=True)
 
 
 def project_folder(config: pytest.Config) -> Path:
@@ -128,22 +108,6 @@ def refuse_misplaced_root(config: pytest.Config, json_file: str) -> None:
             f"pytest took {json_file} for a test, and so {root} for its root folder; "
             f"write --lobbi-json={json_file}"
         )
-
-
-def _summary(report: Report) -> Iterator[str]:
-    unicode = "utf" in (sys.stdout.encoding or "").lower()
-    yield from (f"{name:<12} {bar(score, unicode=unicode)}" for name, score in score_rows(report))
-    new_first = sorted(
-        worst_first(report.findings), key=lambda one: (not one.confirmed, not one.new)
-    )
-    yield from map(one_line, new_first[:_MOST_FINDINGS])
-    for number, suggestion in enumerate(report.advice.suggestions if report.advice else (), 1):
-        yield f"next {number}: {in_brief(suggestion, report)}"
-    yield from map(skipped_line, report.judgement.skipped[:_MOST_FINDINGS])
-    more = "; `lobbi --all` lists them" if len(report.findings) > _MOST_FINDINGS else ""
-    yield tally(report) + more
-    yield from (*loosened_lines(report), *not_analysed_lines(report))
-    yield from (f"warning: {inert(text)}" for text in (*report.verdict.warnings, *caveats(report)))
 
 
 def _properties(report: Report) -> Iterator[tuple[str, str]]:

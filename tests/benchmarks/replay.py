@@ -43,9 +43,9 @@ def stage(clone, commit, adopted):
 def adopt(clone, commit):
     stage(clone, commit, {"lobbi.toml": b""})  # keeps the thresholds out of pyproject.toml
     done = lobbi(clone, "init", "--repo=https://example.com/lobbi.git", "--rev=v1")
-    if done.returncode:
+    if done.returncode and "no hook will run" not in done.stderr:
         sys.exit(done.stderr)
-    adopted = {name: (clone / name).read_bytes() for name in ADOPTED}
+    adopted = {name: (clone / name).read_bytes() for name in ADOPTED if (clone / name).exists()}
     stage(clone, commit, adopted)
     return adopted
 

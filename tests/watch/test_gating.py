@@ -146,3 +146,11 @@ def test_everything_is_put_back(run, project):
     before = state()
     assert run()[1]["observed"]
     assert state() == before
+
+
+def test_accepted_findings_are_counted_and_not_listed(run, project):
+    project.lobbi("baseline")
+    run("--lobbi-accept-observed")
+    result, _ = run()
+    result.stdout.fnmatch_lines(["observed: 1 accepted finding*"])
+    result.stdout.no_fnmatch_line("*store.py:*: n-plus-one*")

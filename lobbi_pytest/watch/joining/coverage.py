@@ -4,7 +4,6 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-import pytest
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Confirmation, Finding
@@ -16,14 +15,8 @@ from lobbi_pytest.watch.joining.sources import Sources
 UNTESTED = "untested-critical"
 
 
-def _coverage_of(config: pytest.Config) -> Any:
-    controller = getattr(config.pluginmanager.getplugin("_cov"), "cov_controller", None)
-    return getattr(controller, "cov", None)
-
-
-def measured(config: pytest.Config, root: Path) -> Measured | None:
+def measured(coverage: Any, root: Path) -> Measured | None:
     """The lines that `coverage xml` would list, or None without pytest-cov."""
-    coverage = _coverage_of(config)
     if coverage is None:
         return None
     from coverage.exceptions import CoverageException
@@ -40,8 +33,7 @@ def measured(config: pytest.Config, root: Path) -> Measured | None:
     return lines_of
 
 
-def with_coverage(scanned: Scanned, config: pytest.Config, sources: Sources) -> Scanned:
-    coverage = _coverage_of(config)
+def with_coverage(scanned: Scanned, coverage: Any, sources: Sources) -> Scanned:
     if coverage is None:
         return scanned
     data, root = coverage.get_data(), scanned.project.snapshot.root

@@ -1,4 +1,4 @@
-"""What the tests showed, as lines of pytest's summary."""
+"""What the tests showed, as lines of the summary. Accepted findings are only counted."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -15,12 +15,11 @@ def summary(report: Report, measures: Mapping[str, str]) -> Iterator[str]:
     """`measures` says, by id, what was counted of each finding that was seen."""
 
     def line(finding: Finding, said: str) -> str:
-        old = "" if finding.new else " (in the baseline)"
-        return inert(f"{finding.location}: {finding.rule}{old}: {said}")
+        return inert(f"{finding.location}: {finding.rule}: {said}") if finding.new else ""
 
     def highest(findings: Sequence[Finding]) -> list[Finding]:
         counts = {f: f.confirmed.count for f in findings if f.confirmed and f.id in measures}
-        return sorted(counts, key=lambda one: (not one.new, -counts[one]))
+        return sorted(counts, key=lambda one: -counts[one])
 
     covered = [one for one in report.findings if one.rule == UNTESTED]
     quiet = [one for one in report.findings if one.not_reproduced and one.rule != UNTESTED]
@@ -42,6 +41,10 @@ def summary(report: Report, measures: Mapping[str, str]) -> Iterator[str]:
         ],
     }
     for label, lines in groups.items():
-        yield from (f"{label}: {one}" for one in lines[:_MOST_OF_EACH])
-        if len(lines) > _MOST_OF_EACH:
-            yield f"{label}: {len(lines) - _MOST_OF_EACH:,} more; --lobbi-json lists them"
+        listed = [*filter(None, lines)][:_MOST_OF_EACH]
+        yield from (f"{label}: {one}" for one in listed)
+        accepted = lines.count("")
+        if more := len(lines) - len(listed) - accepted:
+            yield f"{label}: {more:,} more; --lobbi-json lists them"
+        if accepted:
+            yield f"{label}: {count(accepted, 'accepted finding')}; --lobbi-json lists them"

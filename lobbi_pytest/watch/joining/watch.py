@@ -1,13 +1,10 @@
-"""The plugin of the process that scans: it plans the watch, gathers the logs and joins them."""
+"""The process that scans plans the watch, gathers the logs and joins them."""
 
-import json
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pytest
 from msgspec.structs import replace
 
 from lobbi_hooks.core.causes import cause_of
@@ -25,75 +22,57 @@ from lobbi_pytest.watch.joining.sightings import measure
 from lobbi_pytest.watch.joining.sources import Sources
 from lobbi_pytest.watch.joining.summary import summary
 from lobbi_pytest.watch.recording.patches import describe
-from lobbi_pytest.watch.recording.watcher import Watcher
-from lobbi_pytest.watch.records import XDIST_KEY, Log, Plan
+from lobbi_pytest.watch.records import Log, Plan
 
 _PHASE = "performance"
 
 
 class Watch:
-    def __init__(self, config: pytest.Config, folder: Path, options: Options) -> None:
+    def __init__(self, folder: Path, flags: Mapping[str, Any], options: Options) -> None:
         self.lines: list[str] = []
         """For the summary."""
-        self._config = config
-        self._folder = folder.resolve()
-        self._fails = config.getoption("lobbi_fail_on_observed")
-        self._accepts = config.getoption("lobbi_accept_observed")
+        self.folder = folder
+        self.log = Log()
+        self.lost_workers = 0
+        self._fails = flags["lobbi_fail_on_observed"]
+        self._accepts = flags["lobbi_accept_observed"]
         is_asked = _PHASE in (options.phases or [_PHASE]) and _PHASE not in options.without
-        self._is_on = is_asked and not config.getoption("lobbi_no_watch")
-        self._log = Log()
-        self._lost = 0
+        self._is_on = is_asked and not flags["lobbi_no_watch"]
         self._check_flags()
-        if self._is_on:
-            watcher = Watcher(self._folder, lambda: self._plan, self._log)
-            config.pluginmanager.register(watcher, "lobbi-watcher")
 
     def _check_flags(self) -> None:
         flag = "--lobbi-fail-on-observed" if self._fails else "--lobbi-accept-observed"
         if (self._fails or self._accepts) and not self._is_on:
-            raise pytest.UsageError(f"{flag} needs the performance phase, and no --lobbi-no-watch")
+            raise LobbiError(f"{flag} needs the performance phase, and no --lobbi-no-watch")
         # A baseline made here would know no rule, and so would let every finding through the gate.
-        if self._accepts and not (self._folder / BASELINE_FILE).exists():
-            raise pytest.UsageError(
+        if self._accepts and not (self.folder / BASELINE_FILE).exists():
+            raise LobbiError(
                 f"--lobbi-accept-observed adds to {BASELINE_FILE}; run `lobbi baseline` first"
             )
 
     @cached_property
-    def _plan(self) -> Plan | None:
+    def plan(self) -> Plan | None:
         try:
-            return plan_for(self._folder) if self._is_on else None
+            return plan_for(self.folder) if self._is_on else None
         except Exception as error:
-            self._log.faults.add(describe(error))
+            self.log.faults.add(describe(error))
             return None
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        if self._plan:
-            root = os.path.relpath(self._folder, self._config.rootpath.resolve())
-            node.workerinput[XDIST_KEY] = json.dumps([root, self._plan])
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any) -> None:
-        if dumped := getattr(node, "workeroutput", {}).get(XDIST_KEY):
-            self._log.merge(dumped)
-        elif self._plan:
-            self._lost += 1
-
-    def joined(self, scanned: Scanned) -> Scanned:
+    def joined(self, scanned: Scanned, coverage: Any) -> Scanned:
         """The scan with what the tests showed. Its scores stay as they are."""
         try:
-            return self._joined(scanned)
+            return self._joined(scanned, coverage)
         except (LobbiError, OSError):
             raise
         except Exception as error:
-            self._log.faults.add(describe(error))
+            self.log.faults.add(describe(error))
             return replace(scanned, report=self._gated(scanned.report, []))
 
-    def _joined(self, scanned: Scanned) -> Scanned:
+    def _joined(self, scanned: Scanned, coverage: Any) -> Scanned:
         sources = Sources(scanned.project)
-        scanned = with_coverage(scanned, self._config, sources)
+        scanned = with_coverage(scanned, coverage, sources)
         report, judgement = scanned.report, scanned.report.judgement
-        matched = match((*judgement.findings, *judgement.silenced), self._log, sources)
+        matched = match((*judgement.findings, *judgement.silenced), self.log, sources)
         observed, suppressed = observed_findings(matched.unpredicted, scanned, sources)
         confirmed = {cause_of(one): peak for one, peak in reversed(matched.confirmed.items())}
         quiet = {one.id for one in matched.not_reproduced if cause_of(one) not in confirmed}
@@ -140,7 +119,8 @@ class Watch:
         return replace(report, verdict=verdict)
 
     def _gaps(self) -> Iterable[str]:
-        for fault in sorted(self._log.faults):
+        for fault in sorted(self.log.faults):
             yield f"the watcher failed ({fault}), so it may have missed queries or blocking calls"
-        if self._lost:
-            yield f"{count(self._lost, 'worker')} crashed, with all that had been observed there"
+        if self.lost_workers:
+            lost = count(self.lost_workers, "worker")
+            yield f"{lost} crashed, with all that had been observed there"

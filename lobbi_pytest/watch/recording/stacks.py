@@ -25,7 +25,7 @@ class Part(Enum):
     SET_UP = auto()
     ORM = auto()
     LIBRARY = auto()
-    PYTEST = auto()
+    RUNNER = auto()
 
 
 class File(NamedTuple):
@@ -76,7 +76,7 @@ class Stacks:
         self._paths: dict[str, str] = {}
 
     def take_for_tests(self, files: Iterable[Path]) -> None:
-        """Pytest runs any file that it is given, whatever its name."""
+        """A runner runs any file that it is given, whatever its name."""
         self._roles |= dict.fromkeys(filter(None, map(self.path_of, map(str, files))), "test")
 
     def path_of(self, filename: str) -> str:
@@ -116,8 +116,8 @@ class Stacks:
             return File(Part.SET_UP)
         if role in ("source", "test"):
             return File(Part.PROJECT if role == "source" else Part.TEST, path)
-        if module == "_pytest.runner":
-            return File(Part.PYTEST)
+        if module in ("_pytest.runner", "lobbi_pytest.django"):
+            return File(Part.RUNNER)
         if f"{module}.".startswith(frameworks.ORM_PACKAGES):
             return _ORM
         return File(Part.LIBRARY, "", frameworks.MEANINGS.get(module, {}))
@@ -173,7 +173,7 @@ class Stacks:
                 return True
             if sense is Sense.HANDOFF and (earlier := handed_over.get()):
                 return earlier.is_set_up
-            if file.part is Part.PYTEST:
+            if file.part is Part.RUNNER:
                 break
         return False
 
@@ -191,7 +191,7 @@ class Stacks:
         """What the ORM is loading, if the project's innermost line only read it from a row."""
         found = None
         for frame in outward(sys._getframe(1)):
-            if self.file_of(frame).part in (Part.PROJECT, Part.TEST, Part.PYTEST):
+            if self.file_of(frame).part in (Part.PROJECT, Part.TEST, Part.RUNNER):
                 break
             key = frame.f_globals.get("__name__", ""), frame.f_code.co_name
             if read := frameworks.LOADERS.get(key):
