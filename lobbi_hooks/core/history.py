@@ -158,6 +158,15 @@ def _pair(
     for key, test in steps:
         tests = (test, like.has_no_new_source if like else None)
         past = _claim(waiting, past, key, [one for one in tests if one])
+    if like:
+        _claim_gathered(waiting, past, like)
+
+
+def _claim_gathered(waiting: dict[str, Finding], past: Collection[Known], like: Likeness) -> None:
+    for new in [one for one in waiting.values() if one.anchor.sources]:
+        if replaced := like.gathered(past, new):
+            past = [one for one in past if one not in replaced]
+            del waiting[new.id]
 
 
 def _claim(

@@ -4,6 +4,8 @@ What tells that from a mended fault and a new one beside it: a name that was rep
 mended code is still there, with its names.
 """
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Protocol
 
 from msgspec import Struct
@@ -93,6 +95,23 @@ class Likeness:
         if home is None:
             return self._is_heir(old, new) and self.is_respelt(old, new)
         return self._is_related(old, new, home) and self.is_respelt(old, new)
+
+    def gathered(self, past: Iterable[Known], new: Finding) -> list[Known]:
+        """The sinks that one helper has replaced, if no other value reaches it."""
+        sources = Counter((new.anchor.sources or "").split())
+        replaced = [
+            old
+            for old in past
+            if (old.rule, old.anchor.kind) == (new.rule, new.anchor.kind)
+            and not sources.keys().isdisjoint((old.anchor.sources or "").split())
+            and self._may_call(old, new)
+        ]
+        before = Counter(one for old in replaced for one in (old.anchor.sources or "").split())
+        return replaced if len(replaced) > 1 and sources <= before else []
+
+    def _may_call(self, old: Known, new: Finding) -> bool:
+        home = self._home(old, new) or self._code.definition(old.path, "", anywhere=False)
+        return self._is_base if home is None else self._is_related(old, new, home)
 
     def _home(self, old: Known, new: Finding) -> str | None:
         # A query is at fault in one file and runs in another, such as a template.

@@ -245,7 +245,18 @@ def committed(root: Path, repository: Repository, commit: str | None) -> Snapsho
         mode, _, blob = details.split()
         if mode in _REGULAR_MODES:
             blobs[name] = blob
+    if commit and not any(name.startswith(repository.prefix) for name in blobs):
+        moved = _moved_into_project(repository, commit)
+        blobs = {moved.get(name, name): blob for name, blob in blobs.items()}
     return GitSnapshot(root, repository, blobs, commit)
+
+
+def _moved_into_project(repository: Repository, commit: str) -> dict[str, str]:
+    """Today's name for each file that `git mv` has brought to the project's folder."""
+    renames = ("diff-index", "--cached", "-z", "-M", "--diff-filter=R", "--name-status", commit)
+    fields = repository.records(*renames)
+    pairs = zip(fields[1::3], fields[2::3], strict=True)
+    return {old: new for old, new in pairs if new.startswith(repository.prefix)}
 
 
 def dirty_files(disk: Snapshot, repository: Repository) -> list[str]:

@@ -8,12 +8,18 @@ as it did in the history. The last line gives the totals.
 """
 
 import argparse
+import gc
+import io
 import json
 import os
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
+
+from lobbi_hooks.cli import main as cli
 
 ADOPTED = ("lobbi.toml", ".lobbi-baseline.json", ".pre-commit-config.yaml")
 SETTINGS = {"user.name": "replay", "user.email": "replay@example.com", "core.hooksPath": os.devnull}
@@ -26,9 +32,15 @@ def git(folder, *arguments):
 
 
 def lobbi(clone, *arguments):
-    command = [sys.executable, "-P", "-m", "lobbi_hooks", *arguments, "--jobs=1"]
-    as_in_a_hook = os.environ | {"GIT_INDEX_FILE": ".git/index"}
-    return subprocess.run(command, cwd=clone, env=as_in_a_hook, capture_output=True, text=True)
+    """The command, run in this process, which spares each commit the imports."""
+    with (
+        chdir(clone),
+        patch.dict(os.environ, GIT_INDEX_FILE=".git/index"),  # as in a hook
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as err,
+    ):
+        status = cli.main([*arguments, "--jobs=1"])
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 def stage(clone, commit, adopted):
@@ -60,13 +72,9 @@ def refusal(clone):
     return {"reasons": report["gate"]["reasons"], "failing": failing, "also_new": [*new.values()]}
 
 
-def cpu_seconds():
-    return os.times().children_user + os.times().children_system
-
-
 def replay(clone, commits):
     adopted = adopt(clone, commits[0])
-    refused, start = 0, cpu_seconds()
+    refused = 0
     for commit in commits[1:]:
         git(clone, "commit", "-q", "--allow-empty", "-m", "replayed")
         stage(clone, commit, adopted)
@@ -74,8 +82,7 @@ def replay(clone, commits):
             refused += 1
             subject = git(clone, "log", "-1", "--format=%s", commit)
             yield {"commit": commit, "subject": subject, **refusal(clone)}
-    each = round((cpu_seconds() - start) / (len(commits) - 1), 2)
-    yield {"commits": len(commits) - 1, "refused": refused, "cpu_seconds_per_commit": each}
+    yield {"commits": len(commits) - 1, "refused": refused}
 
 
 def main():
@@ -84,6 +91,7 @@ def main():
     parser.add_argument("count", type=int)
     parser.add_argument("--until", default="HEAD", metavar="REV")
     options = parser.parse_args()
+    gc.set_threshold(200_000, 5, 5)
     last = f"--max-count={max(options.count, 0) + 1}"
     commits = git(options.repository, "rev-list", "--first-parent", last, options.until).split()
     if len(commits) < 2:

@@ -15,6 +15,7 @@ from lobbi_hooks.analysis.javascript.workspace import (
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.mentions import (
     BESIDE_SCRIPTS,
+    EVERY_DEPENDENCY,
     START,
     Mentions,
     mentions_in_js,
@@ -86,7 +87,7 @@ class JsDependencyUse:
         starts = (name[: end + 1] + START for end, one in enumerate(name) if one in "-/.")
         imports = set(map(word_digest, (name, *starts)))
         own = (one for lock in self._locks for one in lock.commands.get(name, ()))
-        words = set(map(word_digest, (name, *ecosystem.commands_of(name), *own)))
+        words = set(map(word_digest, (name, EVERY_DEPENDENCY, *ecosystem.commands_of(name), *own)))
         return (
             not self._unread.isdisjoint(users)
             or any(not imports.isdisjoint(self._imported[one]) for one in users)

@@ -27,6 +27,10 @@ TOOL_SETTINGS = regex(
 START = "*"
 """Follows the fixed beginning of a name that is put together at run time."""
 
+EVERY_DEPENDENCY = "every dependency"
+"""Named by a command that goes through all that package.json lists."""
+
+_EACH_PACKAGE = regex(r"node_modules/[\"']?(\$|\{\}|%)")
 _STYLES = regex(r"\.(css|s[ac]ss|less|styl|pcss|postcss)$", re.IGNORECASE)
 _PAGES = regex(
     r"\.(html?|djhtml|j2|jinja2?|ejs|pug|hbs|handlebars|njk|liquid|twig|erb|php|mdx|svx|astro"
@@ -196,7 +200,10 @@ def _imports(specifiers: Iterable[str]) -> tuple[int, ...]:
 
 
 def _digests(texts: Iterable[str]) -> tuple[int, ...]:
-    names = set(_NAME.findall(_URL.sub("", "\n".join(texts))))
+    text = _URL.sub("", "\n".join(texts))
+    names = set(_NAME.findall(text))
     # A file may be named for its package: `jquery.min.js`.
     names |= {name.partition(".")[0] for name in names}
+    if "dependencies" in text and _EACH_PACKAGE.search(text):
+        names.add(EVERY_DEPENDENCY)
     return tuple(sorted(set(map(word_digest, names))))

@@ -10,6 +10,7 @@ _BUNDLER_OUTPUT = regex(
     r"""webpackBootstrap | webpackJsonp | webpackChunk\w*["'] | function\ __webpack_require__
     | var\ __(defProp|create|commonJS|awaiter|extends|importDefault|assign)\ =
     | function\ _(interopRequireDefault|classCallCheck)\( | parcelRequire
+    | Error\("Cannot\ find\ module\ '"\+\w\+"'"\)  # Browserify
     | Object\.defineProperty\(exports,\ ["']__esModule""",
     re.VERBOSE,
 )

@@ -9,6 +9,7 @@ from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, dotted, is_st
 from lobbi_hooks.project.extractor import FileCheck
 
 _UNTYPED_FILES = (".js", ".jsx", ".mjs", ".cjs")
+_SIGNATURES = ("function_type", "constructor_type")
 _NAMED = (
     *("required_parameter", "optional_parameter", "variable_declarator", "catch_clause"),
     *("property_signature", "public_field_definition", "type_alias_declaration"),
@@ -21,13 +22,22 @@ def find(script: Script, _: RuleSettings) -> Iterator[Hit]:
         return
     remedy = Remedy(f"Replace `any` with real types in {script.path}", swap=("any", "unknown"))
     for node in script.tree.nodes("predefined_type"):
-        if node.text == "any":
+        if node.text == "any" and not _means_any_function(node):
             use = _use(node)
             around = script.tree.around(node.start, node.end)
             shown = script.naming.shown(around)
             message = f"`any` {use}{f', in {shown}' if shown else ''}."
             anchor = Anchor(digest("any", use), "any", script.naming.symbol(around))
             yield script.hit(node, message, anchor=anchor, remedy=remedy)
+
+
+def _means_any_function(node: Node) -> bool:
+    """As in `F extends (...args: any[]) => any`, where `unknown` would admit fewer functions."""
+    signatures = (one for one in node.ancestors() if one.kind in _SIGNATURES)
+    return any(
+        one.field == "right" or (one.parent and one.parent.kind == "constraint")
+        for one in signatures
+    )
 
 
 def _use(node: Node) -> str:

@@ -66,9 +66,9 @@ def _defined(part: Node) -> Node:
 
 
 def lines_of_data(script: Script) -> int:
-    """Those of its tables and texts, less the functions in them."""
+    """Those of its tables, texts and types, less the functions in them."""
     data: set[int] = set()
-    for node in script.tree.nodes(*_LITERALS, *FUNCTIONS):
+    for node in script.tree.nodes(*_LITERALS, "object_type", "interface_body", *FUNCTIONS):
         if node.kind in FUNCTIONS:
             data -= set(range(node.line + 1, node.end_line))
         elif node.end_line > node.line and (node.parent is None or not _is_in_logic(node)):

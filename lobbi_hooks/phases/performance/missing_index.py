@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Hit
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.phases.performance.remedies.indexes import with_remedy
@@ -24,6 +25,8 @@ _CONFIDENCE |= {"order": 0.55}
 _SOMETIMES = 0.6
 """For a query that an index narrows only under a condition."""
 _VERBS = {"join": "joins on", "order": "orders by"}
+_SEEDS = regex(r"(?i)(?<![a-z])(seed(s|ers?|ing)?|fixtures?|populate|demo)(?![a-z])")
+"""Other commands may run every minute."""
 _MYSQL = ("pymysql", "mysql", "aiomysql", "asyncmy", "mariadb")
 _POSTGRES = ("psycopg", "asyncpg", "pg", "postgres")
 
@@ -42,7 +45,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     planner = _Planner(program_effects.schema.indexes, on_mysql=_runs_on_mysql(project))
     by_column: dict[str, list[_Gap]] = defaultdict(list)
     for gap in _lasting_gaps(program_effects.seen.searches, planner):
-        by_column[f"{gap.field.table}.{gap.field.column}"].append(gap)
+        if not (_SEEDS.search(gap.site.path) and program_effects.is_command(gap.site)):
+            by_column[f"{gap.field.table}.{gap.field.column}"].append(gap)
     for column, gaps in by_column.items():
         gaps.sort(key=lambda one: (-one.confidence, -_impact(one, program_effects), one.site))
         main, *others = gaps

@@ -40,6 +40,8 @@ _OTHER_KINDS = words("""
     checkout share invite invitation anonymous public swap
 """)
 _CONSTANTS = ("true", "false", "null", "undefined", "number")
+_MARKER = regex(r"\d?|[A-Za-z_-]{1,15}")
+"""A word that is written in the source is no credential."""
 _SKETCH = under_comment("Delete this once the server sets the token as an HttpOnly cookie.")
 
 
@@ -114,9 +116,8 @@ def _named_store(script: Script, node: Node) -> str:
 
 def _token(script: Script, key: Node, value: Node | None) -> str:
     """The name that shows it to be an auth token, if one does."""
-    if value is not None and (
-        value.kind in _CONSTANTS or text_of(value) in ("", "true", "1", "null")
-    ):
+    text = text_of(value) if value else None
+    if (value and value.kind in _CONSTANTS) or (text is not None and _MARKER.fullmatch(text)):
         return ""
     keys = list(_key_names(script, key))
     if any(_OTHER_KINDS.intersection(_words(one)[-3:]) for one in keys):

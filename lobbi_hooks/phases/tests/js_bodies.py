@@ -30,6 +30,7 @@ from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
 _PLAIN_TITLE = regex(r"[\w ,.'()%$/<>-]{1,80}")
+_UNCALLED = regex(r"(\)|\.to[A-Z]\w*)$")
 _VALUES = ("identifier", "member_expression")
 _TYPES = ("type_annotation", "type_arguments", "type_alias_declaration")
 
@@ -221,11 +222,26 @@ class _Reader:
         return False
 
     def body(self, code: list[Node]) -> JsBody:
-        nodes = [one for node in code for one in self._script.tree.subtree(node)]
+        within = (one for node in code for one in self._script.tree.subtree(node))
+        nodes = [one for one in within if not self._lacks_matcher(one)]
         # Checks come last in a test.
         if any(map(self._can_fail, reversed(nodes))):
             return JsBody(asserts=True)
         return JsBody(False, tuple(dict.fromkeys(self._uses(code, nodes))))
+
+    def _lacks_matcher(self, node: Node) -> bool:
+        """`expect(x);` or `expect(x).toBeNull;`. Chai's `expect(x).to.be.null` does check."""
+        callee = node.child("function") if node.kind == "call_expression" else None
+        if callee is None or callee.text != "expect":
+            return False
+        whole = node
+        while whole.parent and whole.parent.kind in ("member_expression", "await_expression"):
+            whole = whole.parent
+        if not (whole.parent and whole.parent.kind == "expression_statement"):
+            return False
+        module = (self._script.names.called(node) or "").rpartition(":")[0]
+        is_own = self._script.bindings.of(callee) and module[:1] in ("", ".")
+        return not is_own and bool(_UNCALLED.search(whole.text))
 
     def _can_fail(self, node: Node) -> bool:
         if node.kind == "member_expression":

@@ -49,8 +49,10 @@ def _may_get_one(file: Markup, image: Element) -> bool:
 
 
 def _lacks_alternative(image: Element) -> bool:
+    alt = image.attributes.get("alt")
+    # In JSX a bare `alt` is `true`, which React drops.
     return not (
-        "alt" in image.attributes
+        (alt and (image.node is None or alt.expression))
         or accessibility.names_itself(image)
         or accessibility.is_open_ended(image)
         or accessibility.is_presentational(image)

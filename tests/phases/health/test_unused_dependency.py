@@ -99,6 +99,7 @@ def test_follows_dynamic_dependencies_and_circular_includes(project):
         ("python-multipart", "a.py", "import fastapi"),
         ("psycopg", "a.py", "import sqlalchemy"),
         ("types-redis", "a.py", ""),
+        ("trio-typing", "a.py", ""),
         ("shop-plugin-reviews", "a.py", ""),
         ("arrow", "a.py", "def broken(:"),
     ],

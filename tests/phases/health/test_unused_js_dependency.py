@@ -100,3 +100,8 @@ def test_an_excluded_file_counts_and_an_unreadable_one_leaves_it_unknown(project
     files = {"lobbi.toml": 'exclude = ["old/**"]', "old/a.js": 'import "marble";'}
     assert unused(project, ["marble", "slate"], files) == ["slate"]
     assert unused(project, ["slate"], {"src/b.js": b"\0"}) == []
+
+
+def test_a_build_that_copies_each_dependency_uses_them_all(project):
+    copy = "all:\n\tjq -r '.dependencies|keys[]' package.json | xargs -I{} cp -r node_modules/{} ."
+    assert unused(project, ["marble", "slate"], {"Makefile": copy}) == []

@@ -24,6 +24,8 @@ def test_says_where_it_stands(project, source, message):
     [
         ("a.ts", "const any = Promise.any([]); // any\nconst s: unknown = ': any';"),
         ("a.d.ts", "declare const a: any;"),
+        ("a.ts", "function once<F extends (...args: any[]) => any>(f: F) {}"),
+        ("a.ts", "type Made<C> = C extends new (...args: any[]) => infer T ? T : never;"),
         ("a.test.ts", "let a: any;"),
         ("flow.js", "// @flow\nlet a: any;"),
         ("a.ts", "// eslint-disable-next-line @typescript-eslint/no-explicit-any\nlet a: any;"),

@@ -69,6 +69,8 @@ ENTRIES = "".join(f"  key{n}: 'Text',\n" for n in range(30))
         ("fr.js", f"export function messages() {{\n  return {{\n{ENTRIES}  }};\n}}"),
         ("styles.ts", f"export const style = (props) => css`\n{ENTRIES}`;"),
         ("a.d.ts", "declare const a: 1;\n" * 30),
+        ("rows.ts", f"export type A = {{\n{ENTRIES}}};\ninterface B {{\n{ENTRIES}}}"),
+        ("lib.js", """throw new Error("Cannot find module '"+i+"'");\n""" + "step();\n" * 30),
         ("a.js", "/* eslint-disable max-lines */\n" + "step();\n" * 30),
         ("a.vue", "<template><hr></template>\n<style>\n" + "a { top: 0 }\n" * 30 + "</style>"),
     ],

@@ -265,3 +265,16 @@ def test_a_table_that_python_creates(project):
     """
     flagged, marked = flagged_and_marked(project, RULE, code)
     assert flagged == marked
+
+
+@pytest.mark.parametrize(("path", "number"), [("scripts/seed.ts", 0), ("scripts/remind.ts", 1)])
+def test_a_seed_earns_no_index(project, path, number):
+    files = {
+        "package.json": '{"dependencies": {"@prisma/client": "5"}}',
+        "prisma/schema.prisma": "model Member {\n  id Int @id\n  town String\n}\n",
+        path: """
+            import { PrismaClient } from "@prisma/client";
+            await new PrismaClient().member.findFirst({ where: { town: "Ely" } });
+        """,
+    }
+    assert len(project.found("performance", "missing-index", files)) == number

@@ -50,6 +50,7 @@ def test_finds(project, code):
         "localStorage.setItem('tokenExpiresAt', token.expiry)",
         "localStorage.setItem('hasAccessToken', a)",
         "localStorage.setItem('token', '')",
+        "localStorage.token = 'anonymous'",
         "localStorage.setItem('user', JSON.stringify({ name, token: undefined }))",
         "const token = localStorage.token; delete localStorage.token",
         "const localStorage = new Map(); localStorage.set('token', a)",

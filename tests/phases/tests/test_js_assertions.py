@@ -23,6 +23,8 @@ def idle(project, text):
     [
         'it("a", () => { total(1); build(); });',
         'it("a", () => {});',
+        'it("a", () => { expect(total(1) === 1); });',
+        'import { expect } from "vitest"; it("a", () => { expect(total(1)).not.toBeNull; });',
         'import * as v from "vitest"; v.it.each([[]])("a", (row) => total(row.at(0)));',
         'test.concurrent.each([1])("a %i", async (n) => total(n));',
         'test.each`n\n${1}`("a", ({ n }) => total(n));',
@@ -74,3 +76,14 @@ def test_the_tests_of_one_file_share_a_remedy(project):
     assert first.message.startswith('"adds up" checks nothing')
     assert first.remedy == second.remedy
     assert "expect(result)" in first.remedy.sketch
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'it("a", () => { expect(total(1)).to.be.true; });',
+        'function expect(ok) { if (!ok) throw new Error(); } it("a", () => { expect(total(1)); });',
+    ],
+)
+def test_an_expect_that_needs_no_called_matcher(project, text):
+    assert idle(project, text) == []

@@ -34,6 +34,8 @@ def test_every_dialect(project, markup, fires):
         ("a.jsx", 'import Image from "./Image"; <Image src={a} />', None),
         ("a.jsx", "<img src={a} alt={undefined} />", 0.95),
         ("a.jsx", "<img {...rest} />", None),
+        ("a.jsx", "<img src={a} alt />", 0.95),
+        ("a.html", '<img src="a" alt>', None),
         ("a.jsx", '<Photo asChild alt="A"><img src={a} /></Photo>', None),
         ("a.jsx", 'import { ImageResponse } from "next/og"; <img src={a} />', None),
         ("a.vue", '<template><p><nuxt-img :src="a" /></p></template>', 0.95),
