@@ -258,11 +258,19 @@ def needs_of(rules: Iterable[Rule]) -> list[Extractor[Any]]:
 
 def had_files(rule: Rule, project: Project) -> bool:
     """A rule for Python counts as run on a project in Go, where it has read nothing."""
+    return not _languages_of(rule) or bool(files_read(rule, project))
+
+
+def files_read(rule: Rule, project: Project) -> set[str]:
+    """The source files in the rule's languages."""
+    outlines = (project.facts(outlines_of(one)) for one in _languages_of(rule))
+    return {path for each in outlines for path, one in each.items() if one.role in SOURCE_ONLY}
+
+
+def _languages_of(rule: Rule) -> set[Language[Any]]:
     read = {one.language for one in rule.checks if isinstance(one, FileCheck)}
     needed = {n.language for one in rule.checks if isinstance(one, ProjectCheck) for n in one.needs}
-    languages = read | ({one for one in needed if one.required} or needed)
-    outlines = (one for each in languages for one in project.facts(outlines_of(each)).values())
-    return not languages or any(one.role in SOURCE_ONLY for one in outlines)
+    return read | ({one for one in needed if one.required} or needed)
 
 
 def _reviewed(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:

@@ -15,6 +15,7 @@ from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.reports.standards.files import RESEARCH, check_topic, topic_of, write_study
+from lobbi_hooks.reports.standards.summary import tally
 from lobbi_hooks.scan import run
 from lobbi_hooks.survey.standards.catalogue import newest, shipped
 from lobbi_hooks.survey.standards.choice import names_in, users_catalogues
@@ -56,9 +57,7 @@ def standards(options: argparse.Namespace) -> int:
 def _lines(found: Study) -> Iterator[str]:
     yield f"Surfaces: {', '.join(found.surfaces) or 'none recognised'}"
     for one in found.standards:
-        checked = sum(row.was_checked for row in one.rows)
-        failing = sum(bool(row.findings) for row in one.rows)
-        share = f"{checked} of {len(one.rows)} criteria partly checked"
-        yield f"{one.catalogue.label}: {share}{f', {failing} with open findings' * bool(checked)}"
+        failing, checked, unchecked = tally(one)
+        yield f"{one.catalogue.label}: {failing} fail, {checked} checked, {unchecked} not checked"
     if gaps := [one.title + one.hint for one in found.unlisted]:
         yield f"No catalogue, so for a person to review: {listing(gaps, len(gaps))}"

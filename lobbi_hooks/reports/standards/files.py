@@ -38,9 +38,7 @@ def write_study(
         for one in study.standards
         if one.changes is not None and one.changes.new in fetched
     }
-    copies = {
-        tables.copy_name(one.catalogue): tables.copy_of(one.catalogue) for one in study.standards
-    }
+    copies = {tables.copy_name(one.catalogue): tables.copy_of(one) for one in study.standards}
     pages = {SUMMARY: summary(study, diffs, notes), **diffs, **copies}
     for file in (folder / name for name in pages):
         _check_place(file, top)

@@ -1,144 +1,128 @@
-"""`SUMMARY.md`."""
+"""`SUMMARY.md`: what fails, then what nothing checked, then the rest."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
 
-from lobbi_hooks.core.wording import count, listing
+from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.wording import listing
 from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
 from lobbi_hooks.reports.standards import tables
 from lobbi_hooks.reports.standards.tables import name
 from lobbi_hooks.survey.standards.choice import USER_FOLDER
+from lobbi_hooks.survey.standards.coverage import NO_ROUTE, OFF, Row
 from lobbi_hooks.survey.standards.publishers import is_due
 from lobbi_hooks.survey.standards.study import Mapped, Study
 
-_MOST_STEPS, _MOST_CHANGES = 5, 10
+_MOST_GAPS = 6
 _CAUTION = (
-    "This maps Lobbi's rules to published criteria. It is no audit and no statement of "
-    "compliance: a rule tests a part of a criterion, and finding nothing does not show that the "
-    "criterion is met."
-)
-_KINDS = (
-    "A rule either names a criterion, reports a weakness (CWE) that the list puts under it, or is "
-    "only related to it. Findings of the last two kinds may lie outside the "
-    "criterion. Findings that the baseline accepts are still open."
+    "This is no audit and no statement of compliance: a rule tests a part of a criterion, and "
+    "finding nothing does not show that the criterion is met."
 )
 
 
 def summary(study: Study, diffs: Collection[str], notes: Sequence[str]) -> list[str]:
     """The blocks of the page. `diffs` are the names of the files of changes beside it."""
     signs = [f"{surface}: {prose(sign)}" for surface, sign in study.surfaces.items()]
-    rows = (
-        tables.coverage_cells(one.catalogue, row)
-        for one in study.standards
-        for row in one.rows
-        if row.rules
-    )
-    heads = ("Standard", "Why", "Criteria", "Partly checked", "With findings", "List as of")
+    steps = bullets(_steps(study))
+    heads = ("Standard", "Why", "Fails", "Checked", "Not checked", "Every criterion, as of")
     return [
         f"# Standards for {name(study.name)}",
         f"Written on {study.day}. {_CAUTION}",
-        "## Surfaces",
-        bullets(signs) or "No web, API, command-line, mobile or desktop surface was recognised.",
+        "## What Fails",
+        table(("Criteria", "Status", "Start at"), _failures(study), empty="No rule found a fault."),
+        "## Coverage Gaps",
+        bullets(_gaps(study)),
+        "## Checked",
+        table(("Criteria", "Status"), _checked(study), empty="No other criterion was checked."),
         "## Standards",
         table(heads, map(_overview, study.standards)),
-        bullets(map(prose, notes)),
-        "## Criteria",
-        _KINDS,
-        table(("Standard", "Criterion", "Rules", "Evidence", "Open findings"), rows),
-        "## Coverage Gaps",
-        *_gaps(study),
-        "## Changes Between Versions",
-        *(block for one in study.standards for block in _changes(one, diffs)),
-        _without_history(study),
-        "## Next Steps",
-        "\n".join(f"{number}. {step}" for number, step in enumerate(_steps(study), 1)),
+        bullets([*map(prose, notes), *(f"[What changed]({one})" for one in diffs)]),
+        "## Surfaces",
+        bullets(signs) or "No web, API, command-line, mobile or desktop surface was recognised.",
+        steps and f"## Next Steps\n\n{steps}",
     ]
 
 
+def tally(one: Mapped) -> tuple[int, int, int]:
+    """How many criteria fail, were checked, and were not."""
+    failing = sum(bool(row.findings) for row in one.rows)
+    unchecked = len(_unchecked(one))
+    return failing, len(one.rows) - failing - unchecked, unchecked
+
+
+def _unchecked(one: Mapped) -> list[Row]:
+    return [row for row in one.rows if not (row.findings or row.was_checked)]
+
+
 def _overview(one: Mapped) -> tuple[str, ...]:
-    return (
-        name(one.catalogue.label),
-        one.reason,
-        str(len(one.rows)),
-        str(sum(row.was_checked for row in one.rows)),
-        str(sum(bool(row.findings) for row in one.rows)),
-        f"[{one.catalogue.fetched}]({tables.copy_name(one.catalogue)})",
-    )
+    link = f"[{one.catalogue.fetched}]({tables.copy_name(one.catalogue)})"
+    return name(one.catalogue.label), one.reason, *map(str, tally(one)), link
+
+
+def _labelled(study: Study) -> Iterator[tuple[str, Row]]:
+    for one in study.standards:
+        prefix = one.catalogue.prefix.strip()
+        for row in one.rows:
+            yield f"{name(prefix or one.catalogue.title)} {tables.group([row.criterion])}", row
+
+
+def _failures(study: Study) -> Iterator[tuple[str, ...]]:
+    """Criteria that fail for the same findings share a row, and the gravest come first."""
+    alike: dict[tuple[str, ...], list[tuple[str, Row]]] = defaultdict(list)
+    for label, row in _labelled(study):
+        if row.findings:
+            alike[tuple(sorted(one.id for one in row.findings))].append((label, row))
+    for rows in sorted(alike.values(), key=lambda rows: -rows[0][1].findings[0].weight):
+        row = rows[0][1]
+        yield "<br>".join(one for one, _ in rows), tables.status(row), _start(row.findings[0])
+
+
+def _start(first: Finding) -> str:
+    said = f"{code(first.location)} ({first.severity.value}): {prose(first.message)}"
+    return f"{said} `lobbi explain {first.id}`"
+
+
+def _checked(study: Study) -> Iterator[tuple[str, str]]:
+    alike = defaultdict(list)
+    for label, row in _labelled(study):
+        if row.was_checked and not row.findings:
+            alike[tables.status(row)].append(label)
+    return (("<br>".join(labels), status) for status, labels in alike.items())
 
 
 def _gaps(study: Study) -> Iterator[str]:
-    if study.unlisted:
-        yield "### No catalogue"
-        yield bullets(
-            f"{name(one.title)}, for a person to review: {one.reason}" for one in study.unlisted
-        )
-    if study.blind_spots:
-        yield "### Not read"
-        yield bullets(map(prose, study.blind_spots))
-    for one in study.standards:
-        if unchecked := [row for row in one.rows if not row.was_checked]:
-            yield f"### {name(one.catalogue.label)}"
-            share = f"{len(unchecked)} of {len(one.rows)}"
-            yield f"Not checked: {share}. Evidence needed: {prose(one.catalogue.evidence)}."
-            runs = groupby(unchecked, lambda row: (row.criterion.name, bool(row.rules)))
-            yield bullets(
-                tables.group([row.criterion for row in rows]) + " (its rules did not run)" * idle
-                for (_, idle), rows in runs
+    """The standard with the most left unchecked comes first, and in it the largest sections."""
+    idle = (its for _, row in _labelled(study) for its in row.idle.items())
+    if routeless := sorted({code(rule) for rule, why in idle if why == NO_ROUTE}):
+        yield f"No route was recognised, so these checked nothing: {', '.join(routeless)}."
+    for one in sorted(study.standards, key=lambda one: -len(_unchecked(one))):
+        sections = defaultdict(list)
+        for row in (unchecked := _unchecked(one)):
+            sections[row.criterion.name].append(row.criterion)
+        names = [
+            f"{name(title)} ({len(its)})" if its[1:] else tables.group(its)
+            for title, its in sorted(sections.items(), key=lambda section: -len(section[1]))
+        ]
+        if unchecked:
+            link = f"[{name(one.catalogue.label)}]({tables.copy_name(one.catalogue)})"
+            rest = f"; and {len(names) - _MOST_GAPS} more" * (len(names) > _MOST_GAPS)
+            yield (
+                f"{link}: **{len(unchecked)} of {len(one.rows)} not checked**, which needs "
+                f"{prose(one.catalogue.evidence)}. {'; '.join(names[:_MOST_GAPS])}{rest}."
             )
-
-
-def _changes(one: Mapped, diffs: Collection[str]) -> Iterator[str]:
-    if (changes := one.changes) is None:
-        return
-    old, new = changes.old, changes.new
-    since = old.version if old.version != new.version else str(old.fetched)
-    yield f"### {name(new.label)} since {name(since)}"
-    kinds = (
-        f"{kind}: {'; '.join(items) if len(items) <= _MOST_CHANGES else count(len(items), 'name')}"
-        for kind, items in tables.changed(changes)
-    )
-    yield bullets(kinds) or "No number, name or level differs."
-    if changes.file_name in diffs:
-        yield f"[All the changes]({changes.file_name})"
-
-
-def _without_history(study: Study) -> str:
-    titles = [name(one.catalogue.title) for one in study.standards if one.changes is None]
-    return f"No earlier version is held of {listing(titles, len(titles))}." if titles else ""
+    for each in study.unlisted:
+        yield f"{name(each.title)}, for a person to review: {each.reason}. There is no catalogue."
+    yield from (f"Not read: {prose(one)}" for one in study.blind_spots)
 
 
 def _steps(study: Study) -> Iterator[str]:
-    yield from _repairs(study)
-    unchecked = [row for one in study.standards for row in one.rows if not row.was_checked]
-    off = {rule: None for row in unchecked for rule, why in row.idle.items() if why == "off"}
+    unchecked = [row for one in study.standards for row in _unchecked(one)]
+    off = {rule: None for row in unchecked for rule, why in row.idle.items() if why == OFF}
     if off:
         yield f"Turn on {listing(list(map(code, off)))}, or the phase, to reach further criteria."
-    if unchecked:
-        yield f"Have a person review what no rule checked: {len(unchecked)} of the criteria."
     if titles := [name(one.title) for one in study.unlisted]:
         yield f"Review {listing(titles, len(titles))}, or add a catalogue to `{USER_FOLDER}/`."
     if due := [
         name(one.catalogue.title) for one in study.standards if is_due(one.catalogue, study.day)
     ]:
         yield f"Run `lobbi standards --online` to refresh {listing(due)}: 90 days old or more."
-    yield "Review the checked criteria too, for the parts that no rule can see."
-
-
-def _repairs(study: Study) -> Iterator[str]:
-    """The rules with the gravest findings come first."""
-    rows = [(one.catalogue, row) for one in study.standards for row in one.rows]
-    findings = {one.id: one for _, row in rows for one in row.findings}
-    numbers = Counter(one.rule for one in findings.values())
-    gravest = sorted(findings.values(), key=lambda one: (-one.weight, -numbers[one.rule]))
-    for rule in list(dict.fromkeys(one.rule for one in gravest))[:_MOST_STEPS]:
-        first = next(one for one in gravest if one.rule == rule)
-        criteria = [
-            name(each.prefix + row.criterion.id) for each, row in rows if first in row.findings
-        ]
-        action = first.remedy.action if first.remedy else study.report.rules[rule].cure
-        yield (
-            f"Resolve {count(numbers[rule], 'finding')} of {code(rule)}. "
-            f"Start at {code(first.location)} ({listing(criteria)}): {prose(action.rstrip('.'))} "
-            f"(`lobbi explain {first.id}`)."
-        )

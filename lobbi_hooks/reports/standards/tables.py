@@ -1,19 +1,21 @@
-"""Criteria in Markdown: a whole list, the rows of the summary, and the changes to a list."""
+"""Criteria in Markdown: a whole list, the status of one, and the changes to a list."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
 from lobbi_hooks.survey.standards.catalogue import Catalogue
 from lobbi_hooks.survey.standards.changes import Changes, Group
 from lobbi_hooks.survey.standards.coverage import Row
+from lobbi_hooks.survey.standards.study import Mapped
 
 _PLAIN = re.compile(
     r"(?!.*(www\.|//|:\S+:|&\S))[^\W_](?:[^\W_]|[ ,.'\u2018\u2019()&/:-])*", re.IGNORECASE
 )
-_MOST_PLACES = 3
+_BANDIT = re.compile(r"B\d{3}")
+_MOST_OF_BANDIT = 3
 
 
 def name(text: str) -> str:
@@ -25,7 +27,8 @@ def copy_name(catalogue: Catalogue) -> str:
     return f"standards/{catalogue.id}-{catalogue.version}-{catalogue.fetched}.md"
 
 
-def copy_of(catalogue: Catalogue) -> list[str]:
+def copy_of(mapped: Mapped) -> list[str]:
+    catalogue = mapped.catalogue
     facts = {
         "Published": name(catalogue.published),
         "Source": code(catalogue.source),
@@ -34,21 +37,24 @@ def copy_of(catalogue: Catalogue) -> list[str]:
         "Credit": prose(catalogue.licence),
     }
     rows = (
-        (
-            name(one.id),
-            name(one.name),
-            name(one.level),
-            ", ".join(f"CWE-{number}" for number in one.cwes),
-            ", ".join(map(code, one.rules)),
-        )
-        for one in catalogue.criteria
+        (group([row.criterion]), name(row.criterion.level), status(row), ", ".join(_links(row)))
+        for row in mapped.rows
     )
     return [
         f"# {name(catalogue.label)}",
         bullets(f"{key}: {value}" for key, value in facts.items() if value),
         prose(catalogue.note),
-        table(("Criterion", "Name", "Level", "Weaknesses", "Related rules"), rows),
+        table(("Criterion", "Level", "Status", "Mapped by"), rows),
+        *(f"#{one}" if one[0] == "#" else one for one in _history(mapped.changes)),
     ]
+
+
+def _links(row: Row) -> Iterator[str]:
+    return iter(dict.fromkeys(kind for rule, kind in row.rules.items() if rule not in row.idle))
+
+
+def _history(changes: Changes | None) -> list[str]:
+    return [] if changes is None else diff_of(changes)
 
 
 def group(criteria: Group) -> str:
@@ -56,42 +62,35 @@ def group(criteria: Group) -> str:
     return f"{', '.join(name(one.id) for one in criteria)} {name(criteria[0].name)}"
 
 
-def coverage_cells(catalogue: Catalogue, row: Row) -> tuple[str, ...]:
-    kinds = dict.fromkeys(kind for rule, kind in row.rules.items() if rule not in row.idle)
-    return (
-        name(catalogue.label),
-        group([row.criterion]),
-        _rules(row),
-        f"static analysis ({', '.join(kinds)})" if kinds else "none",
-        _findings(row),
-    )
-
-
-def _rules(row: Row) -> str:
-    parts = [", ".join(code(one) for one in row.rules if one not in row.idle)]
-    for reason in dict.fromkeys(row.idle.values()):
-        idle = (code(one) for one, why in row.idle.items() if why == reason)
-        parts.append(f"not run ({reason}): {', '.join(idle)}")
-    return "; ".join(filter(None, parts))
-
-
-def _findings(row: Row) -> str:
+def status(row: Row) -> str:
+    """It fails, was checked, or was not checked."""
     if row.findings:
         by_rule = Counter(one.rule for one in row.findings).most_common()
-        worst = sorted(row.findings, key=lambda one: -one.weight)
-        places = listing(list(dict.fromkeys(code(one.location) for one in worst)), _MOST_PLACES)
-        shares = ", ".join(f"{number:,} {code(rule)}" for rule, number in by_rule)
-        found = f"**{len(row.findings):,}** ({shares}) at {places}"
-    elif not row.was_checked:
-        found = "not checked"
+        said = f"**fails**: {listing([f'{number:,} {code(rule)}' for rule, number in by_rule])}"
+    elif row.was_checked:
+        places = {"route": row.routes, "file": row.files}
+        where = listing([count(number, noun) for noun, number in places.items() if number])
+        ran = _rules([one for one in row.rules if one not in row.idle])
+        said = f"checked by {ran} in {where or 'the project'}"
     else:
-        ran = f" by {len(row.rules) - len(row.idle)} of {count(len(row.rules), 'rule')}"
-        found = f"0 found{ran if row.idle else ''}"
+        said = "**not checked**" + ": no rule for this project" * (not row.rules)
+    idle = (
+        f"{_rules([one for one, its in row.idle.items() if its == why])} did not run ({prose(why)})"
+        for why in dict.fromkeys(row.idle.values())
+    )
     asides = {"suppressed": row.suppressed, "within a rule's limit": row.tolerated}
-    return "; ".join([found, *(f"{number:,} {what}" for what, number in asides.items() if number)])
+    return "; ".join([said, *idle, *(f"{n:,} {what}" for what, n in asides.items() if n)])
 
 
-def changed(changes: Changes) -> Iterator[tuple[str, list[str]]]:
+def _rules(rules: Collection[str]) -> str:
+    bandit = list(filter(_BANDIT.fullmatch, rules))
+    if len(bandit) <= _MOST_OF_BANDIT:
+        return listing(list(map(code, rules)), len(rules))
+    names = [*(code(one) for one in rules if one not in bandit), f"{len(bandit)} tests of bandit"]
+    return listing(names, len(names))
+
+
+def _changed(changes: Changes) -> Iterator[tuple[str, list[str]]]:
     """Each kind of change that there is, with its items."""
     kinds = {
         "Added": list(map(group, changes.added)),
@@ -113,5 +112,5 @@ def _move(old: Group, new: Group) -> str:
 def diff_of(changes: Changes) -> list[str]:
     old, new = (f"{one.version} of {one.fetched}" for one in (changes.old, changes.new))
     blocks = [f"# {name(changes.new.title)}: {name(old)} against {name(new)}"]
-    blocks += [f"## {kind}\n\n{bullets(items)}" for kind, items in changed(changes)]
+    blocks += [f"## {kind}\n\n{bullets(items)}" for kind, items in _changed(changes)]
     return blocks if changes else [*blocks, "No number, name or level differs."]

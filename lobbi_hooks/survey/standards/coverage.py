@@ -5,54 +5,82 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lobbi_hooks.advice.not_analysed import with_gaps
+from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
 from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Rule
-from lobbi_hooks.rule_runner import had_files, needs_of
+from lobbi_hooks.rule_runner import files_read, had_files, needs_of
 from lobbi_hooks.scan import Scanned
 from lobbi_hooks.survey.standards.catalogue import Catalogue, Criterion
-from lobbi_hooks.survey.standards.links import RELATED, Links, narrowed
+from lobbi_hooks.survey.standards.links import Links, narrowed
+
+OFF, NO_ROUTE = "off", "no route was recognised"
+_OF_REQUESTS = frozenset(
+    (
+        "missing-auth",
+        "exposed-field",
+        "unvalidated-input",
+        "code-injection",
+        "ssrf",
+        "open-redirect",
+    )
+)
+"""They start from a request, so their places are routes."""
 
 
 class Row(Struct, frozen=True):
     criterion: Criterion
     rules: dict[str, str]
-    """The kind of link to each rule that covers it."""
+    """The kind of link to each rule that covers it and is for the project's languages."""
     idle: dict[str, str]
     """Why each of those that checked nothing did not."""
     findings: tuple[Finding, ...]
     suppressed: int
     tolerated: int
     """Occurrences within the limit of a rule that counts."""
+    files: int
+    routes: int
 
     @property
     def was_checked(self) -> bool:
-        return len(self.idle) < len(self.rules)
+        """The few other rules under access control are no check of it by themselves."""
+        return len(self.idle) < len(self.rules) and self.idle.get("missing-auth") != NO_ROUTE
 
 
 class Coverage:
     def __init__(self, scanned: Scanned) -> None:
-        report = scanned.report
-        self._rules = report.rules
-        self._findings: dict[str, list[Finding]] = defaultdict(list)
-        for one in report.findings:
-            self._findings[one.rule].append(one)
+        project = self._project = scanned.project
+        project.prepare((*ENTRY_POINT_FACTS, *needs_of(scanned.report.rules.values())))
+        report = self.report = with_gaps(scanned.report, project)
+        self._fired = {one.rule for one in report.findings}
         self._suppressed = Counter(one.rule for one in report.judgement.silenced)
         self._tolerated = Counter(one.rule for one in report.judgement.dormant)
-        self._idle = dict(self._idle_rules(scanned))
+        self._rules = {
+            name: rule
+            for name, rule in report.rules.items()
+            if name in self._fired or (had_files(rule, project) and _is_in_use(rule, report))
+        }
+        self._routes = len(project.once(entry_points))
+        self._idle = dict(self._idle_rules())
 
-    def _idle_rules(self, scanned: Scanned) -> Iterator[tuple[str, str]]:
-        judgement = scanned.report.judgement
+    def _idle_rules(self) -> Iterator[tuple[str, str]]:
+        judgement = self.report.judgement
         crashed = {one.rule for one in judgement.crashes}
         unscored = {one.name for one in judgement.phases if not one.lines}
         for rule in self._rules.values():
             if rule.id not in judgement.rules:
-                yield rule.id, "off"
+                yield rule.id, OFF
             elif any(_is_part_of(rule, name) for name in crashed):
                 yield rule.id, "crashed"
-            elif rule.id not in self._findings and (
-                rule.phase in unscored or not had_files(rule, scanned.project)
-            ):
+            elif rule.id in self._fired or self._suppressed[rule.id]:
+                continue
+            elif rule.phase in unscored:
                 yield rule.id, "no file to read"
+            elif rule.id in _OF_REQUESTS and not self._routes:
+                yield rule.id, NO_ROUTE
+            elif why := self.report.unchecked.get(rule.id):
+                yield rule.id, why.partition(", ")[2].partition(" ")[2]
 
     def rows(self, catalogue: Catalogue) -> list[Row]:
         links = Links(catalogue)
@@ -62,28 +90,34 @@ class Coverage:
                 kinds[link.criterion.id][rule.id] = link.kind
         return [self._row(one, kinds[one.id], links) for one in catalogue.criteria]
 
-    def _row(self, criterion: Criterion, linked: dict[str, str], links: Links) -> Row:
+    def _row(self, criterion: Criterion, rules: dict[str, str], links: Links) -> Row:
         # Where two rules see one fault, only the one that absorbs the other reports it.
-        absorbing = (one for one in self._rules.values() if linked.keys() & one.absorbs)
-        rules = linked | {one.id: RELATED for one in absorbing if one.id not in linked}
         findings = (
-            finding
-            for one in rules
-            for finding in self._findings.get(one, ())
-            if one not in linked or self._falls_under(finding, criterion, links)
+            one
+            for one in self.report.findings
+            if any(rule in rules for rule, _ in one.merged)
+            or (one.rule in rules and self._falls_under(one, criterion, links))
         )
+        ran = rules.keys() - self._idle.keys()
+        by_file = ran - _OF_REQUESTS if self._routes else ran
         return Row(
             criterion,
             rules,
             {one: self._idle[one] for one in rules if one in self._idle},
-            tuple(findings),
+            tuple(sorted(findings, key=lambda one: -one.weight)),
             sum(self._suppressed[one] for one in rules),
             sum(self._tolerated[one] for one in rules),
+            len({path for one in by_file for path in files_read(self._rules[one], self._project)}),
+            self._routes if ran & _OF_REQUESTS else 0,
         )
 
     def _falls_under(self, finding: Finding, criterion: Criterion, links: Links) -> bool:
         rule = narrowed(self._rules[finding.rule], finding)
         return any(one.criterion == criterion for one in links.of(rule))
+
+
+def _is_in_use(rule: Rule, report: Report) -> bool:
+    return rule.enabled or rule.id in report.judgement.rules
 
 
 def _is_part_of(rule: Rule, crashed: str) -> bool:

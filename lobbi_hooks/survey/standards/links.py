@@ -37,6 +37,10 @@ class Links:
             for one in edition.criteria:
                 if len(same := by_name.get(one.name, [])) == 1:
                     self._links[edition.prefix + one.id].append(Link(same[0], CITED))
+                # A list that was fetched under an earlier release lacks the newer mappings.
+                for twin in (each for each in same if each.id == one.id):
+                    for number in one.cwes if edition.version == catalogue.version else ():
+                        self._links[f"CWE-{number}"].append(Link(twin, BY_WEAKNESS))
 
     def of(self, rule: Rule) -> list[Link]:
         """For each criterion, the closest."""

@@ -51,7 +51,7 @@ def study(
     return Study(
         name=kind.name,
         day=day,
-        report=scanned.report,
+        report=coverage.report,
         surfaces=surfaces,
         standards=tuple(
             Mapped(
@@ -63,12 +63,13 @@ def study(
             for one in choice.chosen
         ),
         unlisted=choice.unlisted,
-        blind_spots=tuple(_blind_spots(scanned, kind)),
+        blind_spots=tuple(_blind_spots(scanned, coverage.report, kind)),
     )
 
 
-def _blind_spots(scanned: Scanned, kind: Fingerprint) -> Iterator[str]:
-    judgement = scanned.report.judgement
+def _blind_spots(scanned: Scanned, report: Report, kind: Fingerprint) -> Iterator[str]:
+    judgement = report.judgement
+    yield from (f"{one.what}: {one.why}." for one in report.not_analysed if one.is_library)
     for language, lines in kind.languages.items():
         if language not in _READ_LANGUAGES:
             yield f"{count(lines, 'line')} of {language}, which the rules do not analyse."

@@ -37,6 +37,12 @@ def test_the_lists_are_whole():
         ("B608", "ASVS 5.0.0 V1.2.4", "Injection Prevention"),
         ("hardcoded-secret", "OWASP A07:2021", "Identification and Authentication Failures"),
         ("unbounded-query", "OWASP API4:2023", "Unrestricted Resource Consumption"),
+        ("missing-auth", "ASVS 5.0.0 V8.2.2", "General Authorization Design"),
+        ("missing-auth", "OWASP API5:2023", "Broken Function Level Authorization"),
+        ("exposed-field", "ASVS 5.0.0 V15.3.1", "Defensive Coding"),
+        ("insecure-setting", "ASVS 5.0.0 V3.3.1", "Cookie Setup"),
+        ("ssrf", "ASVS 5.0.0 V1.3.6", "Sanitization"),
+        ("open-redirect", "ASVS 5.0.0 V3.7.2", "Other Browser Security Considerations"),
         ("heavy-asset", "Core Web Vitals LCP", "Largest Contentful Paint"),
     ],
 )
@@ -62,3 +68,9 @@ def test_explain_and_sarif_name_the_criteria(project):
     rule = next(one for one in run["tool"]["driver"]["rules"] if one["id"] == "B307")
     assert "OWASP A05:2025 Injection" in rule["help"]["text"]
     assert {"id": "OWASP A05:2025", "name": "Injection"} in rule["properties"]["criteria"]
+
+
+def test_a_list_fetched_before_a_rule_was_mapped_gains_it():
+    asvs = newest(shipped())["asvs"]
+    stored = replace(asvs, criteria=tuple(replace(one, cwes=()) for one in asvs.criteria))
+    assert [one.criterion.id for one in Links(stored).of(RULES["ssrf"])] == ["V1.3.6"]

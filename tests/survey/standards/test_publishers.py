@@ -38,14 +38,14 @@ def top_25(year):
 
 def test_a_new_edition_is_kept_compared_and_used(project, summary, registry, library_folder):
     registry.replies |= top_25(2099)
-    summary({"app.py": "x = 1\n"})
+    summary({"app.py": "x = 1\n", "openapi.yaml": "openapi: 3.1.0"})
     assert not registry.asked
     assert not library_folder.exists()
 
     text = summary({}, "--online")
     assert "WCAG was not refreshed" not in text  # no web surface, so it is not in use
     assert "OWASP ASVS was not refreshed: its publisher does not have it" in text
-    assert "| CWE Top 25 2099 | CWE-798 " in text
+    assert "CWE Top 25 CWE-798 " in text
     diff = project.read("research/shop/DIFF-cwe-top-25-2025-vs-2099.md")
     assert "## Added\n\n- CWE-798" in diff
     assert "## Removed\n\n- CWE-770" in diff

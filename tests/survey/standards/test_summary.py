@@ -17,34 +17,43 @@ HOUSE = """
     ]
 """
 
+ROUTE = {
+    "views.py": """
+        from flask import Flask, request
+        app = Flask(__name__)
+        @app.get("/a")
+        def a():
+            return "a"
+    """
+}
 ON_EVAL = ("B102", "B307", "code-injection")
 
 
 def row(text, criterion):
-    return next(line for line in text.splitlines() if f"| {criterion} " in line)
+    return next(one for one in text.splitlines() if one[:1] == "|" and f" {criterion} " in one)
 
 
 def gaps(text):
-    return text.partition("## Coverage Gaps")[2].partition("## Changes")[0]
+    return text.partition("## Coverage Gaps")[2].partition("## Checked")[0]
+
+
+def lists(project):
+    return "".join(one.read_text() for one in project.root.glob("research/*/standards/*"))
 
 
 def test_a_web_project(project, summary):
     text = summary(APP | PAGE)
-    assert row(text, "1.1.1").split(" | ")[1:] == [
-        "1.1.1 Non-text Content",
-        "`img-missing-alt`",
-        "static analysis (named by the rule)",
-        "**1** (1 `img-missing-alt`) at `index.html:1` |",
-    ]
-    assert row(text, "3.1.1").endswith("| 0 found |")
+    assert re.findall("(?m)^## (.*)", text)[:3] == ["What Fails", "Coverage Gaps", "Checked"]
+    assert "| **fails**: 1 `img-missing-alt` | `index.html:1` (" in row(text, "1.1.1")
+    assert row(text, "3.1.1").endswith("| checked by `html-missing-lang` in 1 file |")
     assert "app.py:2" in row(text, "A05:2025")
-    assert all(one in gaps(text) for one in ("1.4.3 Contrast", "CLS", "HTML, for a person"))
-    assert "Added: A03:2025" in text
-    assert "Renamed: A07:2025 Authentication Failures (was Identification and" in text
-    assert "A05:2025 Injection (was A03:2021)" in text
-    assert "`B307`" in text.partition("## Next Steps")[2]
-    assert not re.search(r"compliant|complies|passed|POSIX|GDPR|API Top", text)
-    copies = re.findall(r"\]\((standards/.+?-\d{4}-\d\d-\d\d\.md)\)", text)
+    assert all(one in gaps(text) for one in ("of 55 not checked", "CLS", "HTML, for a person"))
+    assert gaps(text).index("ASVS") < gaps(text).index("WCAG")
+    assert "**not checked**: no rule" in row(lists(project), "1.4.3")
+    assert "A07:2025 Authentication Failures (was Identification and" in lists(project)
+    assert "A05:2025 Injection (was A03:2021)" in lists(project)
+    assert not re.search(r"compliant|complies|passed|0 found|POSIX|GDPR|API Top", text)
+    copies = re.findall(r"\| \[.+\]\((standards/.+?-\d{4}-\d\d-\d\d\.md)\)", text)
     assert len(copies) == 5
     assert all("- Source: `https://" in project.read(f"research/shop/{one}") for one in copies)
     assert summary({}) == text
@@ -53,24 +62,33 @@ def test_a_web_project(project, summary):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (APP | {"lobbi.toml": "[phases.security]\nenabled = false"}, "off"),
+        (APP | {"lobbi.toml": "[phases.security]\nenabled = false"}, "did not run (off)"),
         (
             APP | {"lobbi.toml": "".join(f"rules.{one}.enabled = false\n" for one in ON_EVAL)},
-            "off",
+            "did not run (off)",
         ),
-        ({"main.go": "package main\n"}, "no file to read"),
+        ({"main.go": "package main\n"}, "no rule for this project"),
+        ({"main.js": "export const a = 1;\n"}, "did not run (no route was recognised)"),
     ],
 )
-def test_a_criterion_whose_rules_did_not_run_is_not_clean(summary, files, cause):
-    text = summary(files)
-    rules = ", ".join(f"`{one}`" for one in ON_EVAL)
-    assert row(text, "V1.3.2").endswith(f"not run ({cause}): {rules} | none | not checked |")
-    assert "V1.3.2 Sanitization (its rules did not run)" in gaps(text)
+def test_a_criterion_whose_rules_did_not_run_is_not_clean(project, summary, files, cause):
+    assert "V1.3.2" not in summary(files, "--standard=asvs").partition("## Checked")[2]
+    assert "| **not checked**" in row(lists(project), "V1.3.2")
+    assert cause in row(lists(project), "V1.3.2")
 
 
-def test_a_criterion_names_the_rules_that_had_nothing_to_read(summary):
-    found = row(summary({"main.js": "export const a = 1;\n"}), "V1.3.2")
-    assert "`code-injection`; not run (no file to read): `B102`, `B307`" in found
+def test_access_control_is_checked_only_where_there_are_routes(project, summary):
+    assert "A01:2025 Broken Access Control" in gaps(summary({"a.py": "x = 1"} | PAGE))
+    text = summary(ROUTE)
+    assert row(text, "V8.2.1").endswith("| checked by `missing-auth` in 1 route |")
+    assert "No route" not in text
+
+
+def test_only_what_applies_to_the_kind_and_languages_is_listed(project, summary):
+    text = summary({"main.js": "export const a = 1;\n"})
+    assert "CWE Top 25" in text
+    assert "OWASP" not in text
+    assert not re.search(r"bandit|B\d{3}", summary(PAGE) + lists(project))
 
 
 def test_a_crashed_rule_is_not_clean(project, plugin):
@@ -83,13 +101,13 @@ def test_a_crashed_rule_is_not_clean(project, plugin):
                 checks=(ProjectCheck(lambda *_: 1 / 0),))]
     """)
     assert project.write(APP).lobbi("standards").status == 2
-    assert "(crashed)" in row(project.read("research/project/SUMMARY.md"), "CWE-352")
+    assert "`forgery` did not run (crashed)" in row(lists(project), "CWE-352")
 
 
 def test_what_the_scan_left_out_is_said(summary):
     hushed = APP["app.py"].replace("eval(text)", "eval(text)  # nosec")
     text = summary({"app.py": hushed, "old.py": "def (:\n", "main.go": "package main\n"})
-    assert row(text, "V1.3.2").endswith("0 found; 1 suppressed |")
+    assert row(text, "CWE-78").endswith("; 1 suppressed |")
     assert all(one in gaps(text) for one in ("`old.py`", "1 line of Go"))
 
 
@@ -99,19 +117,19 @@ def test_a_finding_counts_under_its_own_weakness_only(summary):
         def view(request):
             os.system("rm " + request.GET["name"] + " *")
     """
-    text = summary({"views.py": view})
+    text = summary({"views.py": view} | PAGE)
     assert all("1 `unvalidated-input`" in row(text, one) for one in ("CWE-78", "CWE-77", "CWE-20"))
-    assert all(row(text, one).endswith("| 0 found |") for one in ("CWE-89", "CWE-22", "V15.3.3"))
+    assert all("| checked by" in row(text, one) for one in ("CWE-89", "CWE-22", "V15.3.3"))
 
 
-def test_named_standards(summary):
+def test_named_standards(project, summary):
     names = ("GDPR", "soc2", "PCI-DSS", "ISO 27001", "gpdr", "owasp-top-10-2021", "WCAG 2.1")
     text = summary(APP | PAGE, *(f"--standard={one}" for one in names))
-    assert "Art. 17 Right to erasure" in gaps(text).replace("`", "")
+    assert "Art. 17 Right to erasure" in lists(project).replace("`", "")
     assert all(f"{one}, for a person" in gaps(text) for one in ("SOC 2", "PCI DSS", "ISO 27001"))
     assert "did you mean `gdpr`" in text
     assert "app.py:2" in row(text, "A03:2021")
-    assert row(text, "1.1.1").startswith("| WCAG 2.1 AA |")
+    assert "| WCAG 2.1 AA | named" in text
 
 
 @pytest.mark.parametrize("place", [".lobbi/standards/ours.toml", "my list é.toml"])
@@ -119,7 +137,7 @@ def test_a_users_catalogue_fills_a_gap_and_stays_text(project, summary, place):
     saved = project.write({place: HOUSE}).read(place).replace("\n", "\r\n").encode("utf-8-sig")
     named = ["--standard", place] * (place[0] != ".")
     text = summary(APP | {place: saved}, "--standard", "HIPAA", *named)
-    assert "| H1 `No [eval](https://example.com)` | `B307`, `code-injection` |" in text
+    assert " H1 `No [eval](https://example.com)`" in row(text, "H1")
     assert "H2 Training" in gaps(text)
     assert "for a person to review" not in text
     assert "<b>" not in text
