@@ -85,6 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     hook, init = commands["hook"], commands["init"]
     hook.add_argument("only", nargs="?", metavar="PHASE", help="only this phase")
     hook.add_argument("--path", help="the project's folder, if it is not the repository's top")
+    hook.add_argument("--push", metavar="REMOTE", help="judge a push, from git's lines on stdin")
     init.add_argument("--reset", action="store_true", help="start afresh instead of ratcheting")
     init.add_argument("--repo", metavar="URL", help="where the hook gets Lobbi")
     init.add_argument("--rev", help="the tag or commit of that repository")

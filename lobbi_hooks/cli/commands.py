@@ -1,15 +1,17 @@
 """What each command does. Each returns its exit status."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from pkgutil import resolve_name
 
 from lobbi_hooks.cli.destinations import deliver, destinations, scan_destinations, write_each
 from lobbi_hooks.cli.scanning import run_scan, run_with_advice
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project.revisions import Revisions, for_check, for_hook
+from lobbi_hooks.project.revisions import Revisions, for_check, for_hook, for_push
 from lobbi_hooks.project.settings import project_root
 
 _Command = Callable[[argparse.Namespace], int]
@@ -28,11 +30,18 @@ def _check(options: argparse.Namespace) -> int:
 
 def _hook(options: argparse.Namespace) -> int:
     options.phase += filter(None, [options.only])
+    root = project_root(options.path)
     # Git answers while the phases are imported.
     with ThreadPoolExecutor(1) as thread:
-        revisions = thread.submit(for_hook, project_root(options.path))
+        asking = thread.submit(_hooked, root, options.push)
         registry = Registry(options.phase)
-    return _scan_and_show(revisions.result(), options, registry, gate=True).verdict.exit_status
+    if (revisions := asking.result()) is None:
+        return 0
+    return _scan_and_show(revisions, options, registry, gate=True).verdict.exit_status
+
+
+def _hooked(root: Path, remote: str | None) -> Revisions | None:
+    return for_hook(root) if remote is None else for_push(root, remote, sys.stdin.read())
 
 
 def _asked_for(options: argparse.Namespace) -> Revisions:
@@ -47,6 +56,10 @@ def _scan_and_show(
         report = run_scan(revisions, options, registry)
     else:
         report = run_with_advice(revisions, options, registry, gate=gate)
+    if revisions.push:
+        from lobbi_hooks.cli.pushed_secrets import with_pushed_secrets
+
+        report = with_pushed_secrets(report, revisions, registry)
     deliver(report, wanted, options, registry, gate=gate)
     return report
 

@@ -77,11 +77,17 @@ def _texts(breaches: list[_Breach], *, fails: bool) -> tuple[str, ...]:
     return tuple(breach.text for breach in breaches if breach.fails == fails)
 
 
-def _fails(finding: Finding, comparison: Comparison, config: Config) -> bool:
+def is_serious(finding: Finding, config: Config) -> bool:
     return (
         config.fail_on != "never"
         and finding.severity.weight >= Severity(config.fail_on).weight
         and finding.confidence >= config.min_confidence
+    )
+
+
+def _fails(finding: Finding, comparison: Comparison, config: Config) -> bool:
+    return (
+        is_serious(finding, config)
         and not finding.whole_project
         and comparison.is_new(finding)
         and not comparison.is_on_trial(finding)

@@ -3,14 +3,16 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
 
 from lobbi_hooks.core.errors import LobbiError
 
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_SETTINGS = r"^(core\.symlinks|filter\..*\.(smudge|process)|remote\..*\.promisor)$"
 
 
 class Repository:
@@ -62,12 +64,55 @@ class Repository:
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
-    def records(self, *arguments: str) -> list[str]:
+    def records(self, *arguments: str, feed: bytes = b"") -> list[str]:
         """The output of a command given `-z`."""
-        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+        return os.fsdecode(self.run(*arguments, feed=feed)).split("\0")[:-1]
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        found = self.ask("config", "-z", "--type=bool-or-str", "--get-regexp", _SETTINGS) or ""
+        return dict(record.partition("\n")[::2] for record in found.split("\0"))
+
+    @property
+    def has_links(self) -> bool:
+        """Without them, as is usual on Windows, a link is checked out as a text file."""
+        return self._settings.get("core.symlinks") != "false"
+
+    @property
+    def is_partial(self) -> bool:
+        return any(k.startswith("remote.") and v == "true" for k, v in self._settings.items())
+
+    def filters(self, names: Iterable[str]) -> dict[str, str]:
+        """The filter of each file that has one in this clone, other than Git LFS."""
+        parts = (key.rpartition(".")[0].partition(".") for key in self._settings)
+        known = {name for section, _, name in parts if section == "filter"} - {"lfs"}
+        if not known:
+            return {}
+        feed = os.fsencode("".join(f"{name}\0" for name in names))
+        said = os.fsdecode(self.run("check-attr", "-z", "--stdin", "filter", feed=feed)).split("\0")
+        return {name: one for name, one in zip(said[::3], said[2::3], strict=False) if one in known}
+
+    def lfs_file(self, digest: str) -> Path:
+        return self._common_folder / "lfs" / "objects" / digest[:2] / digest[2:4] / digest
+
+    @cached_property
+    def _common_folder(self) -> Path:
+        return self.top / (self.ask("rev-parse", "--git-common-dir") or "")
+
+    def absent(self, commits: Iterable[str]) -> set[str]:
+        """The blobs of these commits that a partial clone lacks. Asking for one would fetch it."""
+        listing = ("rev-list", "--objects", "--no-walk", "--missing=print", "--ignore-missing")
+        lines = (self.ask(*listing, *commits, "--") or "").split("\n") if self.is_partial else ()
+        return {line[1:] for line in lines if line.startswith("?")}
+
+    def fetch_differences(self, *trees: str) -> None:
+        """A partial clone gets the changed files' versions that it lacks, in one request."""
+        if self.is_partial:
+            fetching = Repository(self.top, "", self._environment | {"GIT_NO_LAZY_FETCH": "0"})
+            fetching.run("diff", "--shortstat", "--no-renames", "--no-ext-diff", *trees, "--")
 
     def sizes(self, blobs: Sequence[str]) -> list[int | None]:
-        """None for a blob that a partial clone lacks."""
+        """None for a blob that is missing."""
         lines = self.run("cat-file", "--batch-check", feed=_one_per_line(blobs)).splitlines()
         return [None if line.endswith(b"missing") else int(line.split()[2]) for line in lines]
 
@@ -113,7 +158,7 @@ def _environment(root: Path) -> dict[str, str]:
     as a worktree exports it, would make git take a subfolder for the top.
     """
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
-    environment |= {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
     top = _nearest_top(Path.cwd().resolve())
     if top == _nearest_top(root):
         kept = _LOCATING[:3] if "GIT_WORK_TREE" in os.environ else ("GIT_INDEX_FILE",)

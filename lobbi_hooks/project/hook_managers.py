@@ -136,7 +136,9 @@ def _runs_lobbi(repository: Repository, file: Path) -> bool:
         rf"(?m)^(?!\s*(?:#|//)).*?(?:{re.escape(LAUNCHER)}|\blobbi hook\b)(.*)",
         _text(file).replace("; ", "\n"),
     )
-    folders = (re.search(r"--path[= ]('[^']*'|[^\s\"',]+)", step) for step in steps)
+    folders = (
+        re.search(r"--path[= ]('[^']*'|[^\s\"',]+)", step) for step in steps if "--push" not in step
+    )
     judged = {posixpath.normpath(folder[1].strip("'") if folder else "") for folder in folders}
     return posixpath.normpath(repository.prefix) in judged
 

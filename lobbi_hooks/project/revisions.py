@@ -9,6 +9,7 @@ from msgspec import Struct
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project import snapshot
 from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.pushes import Push
 from lobbi_hooks.project.snapshot import Snapshot
 
 
@@ -16,6 +17,7 @@ class Revisions(Struct, frozen=True):
     head: Snapshot
     bases: dict[str, Snapshot] = {}
     """By the name to show. A merge has one for each parent."""
+    push: Push | None = None
 
 
 def for_check(root: Path, *, base: str | None = None, staged: bool = False) -> Revisions:
@@ -25,10 +27,13 @@ def for_check(root: Path, *, base: str | None = None, staged: bool = False) -> R
         return Revisions(snapshot.on_disk(root, repository))
     if repository is None:
         raise LobbiError(f"{root} is not in a git repository; leave out --base and --staged")
-    head = snapshot.staged(root, repository) if staged else snapshot.on_disk(root, repository)
+    trees = ["--cached"] if staged else []
     if base is None:
-        return Revisions(head, _parents(root, repository))
-    return Revisions(head, _fork_point(root, repository, base, "HEAD"))
+        bases = _parents(root, repository)
+    else:
+        bases = _fork_point(root, repository, base, "HEAD", trees)
+    head = snapshot.staged(root, repository) if staged else snapshot.on_disk(root, repository)
+    return Revisions(head, bases)
 
 
 def for_hook(root: Path) -> Revisions:
@@ -37,27 +42,62 @@ def for_hook(root: Path) -> Revisions:
     if repository is None:
         return Revisions(snapshot.on_disk(root, None))
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    remote = os.environ.get("PRE_COMMIT_REMOTE_NAME")
     if start and end:
-        # Pre-commit checks nothing out, so the files on disk may be another commit's.
-        head = snapshot.committed(root, repository, _commit(repository, end))
-        return Revisions(head, _fork_point(root, repository, start, end))
+        push = Push.to(remote, repository, [end], [start]) if remote else None
+        return _between(root, repository, start, end, push)
+    if remote and (end := os.environ.get("PRE_COMMIT_LOCAL_BRANCH")):  # the first push of all
+        return _between(root, repository, None, end, Push.to(remote, repository, [end], []))
     if "GIT_INDEX_FILE" in os.environ or repository.ask("diff", "--cached", "--quiet") is None:
         return Revisions(snapshot.staged(root, repository), _parents(root, repository))
     return Revisions(snapshot.on_disk(root, repository))
 
 
+def for_push(root: Path, remote: str, refs: str) -> Revisions | None:
+    """`refs` is what git gives a pre-push hook on stdin. None if they publish nothing."""
+    repository = Repository.around(root)
+    if repository is None:
+        raise LobbiError(f"{root} is not in a git repository; leave out --push")
+    lines = [line.rsplit(maxsplit=3) for line in refs.splitlines()]
+    if any(len(words) != 4 for words in lines):
+        raise LobbiError("--push reads the lines that git gives to a pre-push hook on stdin")
+    tips, had = ([*filter(None, (repository.commit(one[at]) for one in lines))] for at in (1, 3))
+    for tip in tips:
+        own = Push.to(remote, repository, [tip], had)
+        if repository.ask("rev-list", "-1", *own.commits, "--"):
+            return _between(
+                root, repository, own.start(), tip, Push.to(remote, repository, tips, had)
+            )
+    return None
+
+
+def _between(
+    root: Path, repository: Repository, start: str | None, end: str, push: Push | None
+) -> Revisions:
+    # A hook's runner checks nothing out, so the files on disk may be another commit's.
+    commit = _commit(repository, end)
+    bases = _fork_point(root, repository, start, end, [commit]) if start else {}
+    return Revisions(snapshot.committed(root, repository, commit), bases, push)
+
+
 def _parents(root: Path, repository: Repository) -> dict[str, Snapshot]:
     """The parents of the commit being made."""
     commits = {"HEAD": repository.commit("HEAD")}
+    if commits["HEAD"]:
+        repository.fetch_differences("--cached")
     merging = repository.top / (repository.ask("rev-parse", "--git-path", "MERGE_HEAD") or "")
     if merging.is_file():
         commits |= {commit[:10]: commit for commit in merging.read_text().split()}
     return {name: snapshot.committed(root, repository, one) for name, one in commits.items()}
 
 
-def _fork_point(root: Path, repository: Repository, base: str, head: str) -> dict[str, Snapshot]:
+def _fork_point(
+    root: Path, repository: Repository, base: str, head: str, judged: list[str]
+) -> dict[str, Snapshot]:
+    """`judged` names to `git diff` the tree that it is the base of."""
     fork = repository.ask("merge-base", _commit(repository, base), _commit(repository, head))
     if fork is not None:
+        repository.fetch_differences(fork, *judged)
         return {base: snapshot.committed(root, repository, fork)}
     if _is_shallow(repository):
         cause = f"this shallow clone lacks the commit where {head} forked from {base}"

@@ -18,8 +18,10 @@ from lobbi_hooks.project.own_output import is_in_run, own_output
 from lobbi_hooks.project.walk import is_installed, is_regular, walk
 
 NOT_FETCHED = "missing from this clone; fetch it"
-_REGULAR_MODES = ("100644", "100755")
-_LFS_POINTER = regex(rb"version https://git-lfs\S+\s+oid \S+\s+size (\d+)\s*")
+REGULAR_MODES = ("100644", "100755")
+_LINK_MODE = "120000"
+_PARENTS = ("HEAD", "MERGE_HEAD")
+_LFS_POINTER = regex(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s+size (\d+)\s*")
 _POINTER_SIZES = range(126, 141)
 
 Content = bytes | UnreadableError
@@ -31,6 +33,7 @@ class Snapshot(ABC):
 
     revision: str | None = None
     """What names it to `git diff`: a commit, or `--cached`."""
+    _repository: Repository | None = None
 
     def __init__(self, root: Path, addresses: Mapping[str, str], prefix: str = "") -> None:
         self.root = root
@@ -69,6 +72,13 @@ class Snapshot(ABC):
         """For a project in a subfolder, the files and dot-folders of the folders above it."""
         return tuple(sorted(path for path in self._addresses if path.startswith("../")))
 
+    @cached_property
+    def filters(self) -> dict[str, str]:
+        """By path, the filter through which git stores a file, such as `git-crypt`."""
+        names = (self.prefix + path for path in self._addresses if not path.startswith("../"))
+        found = self._repository.filters(names) if self._repository else {}
+        return {name.removeprefix(self.prefix): one for name, one in found.items()}
+
     @abstractmethod
     def _content_id(self, path: str) -> str: ...
 
@@ -88,7 +98,7 @@ class Snapshot(ABC):
             small = [path for path in new if self.measured[path] in _POINTER_SIZES]
             for path, content in zip(small, self._read_many(small) if small else (), strict=True):
                 if isinstance(content, bytes) and (pointer := _LFS_POINTER.fullmatch(content)):
-                    self.measured[path] = int(pointer[1])
+                    self.measured[path] = int(pointer[2])
         return {path: self.measured[path] for path in paths}
 
     def content_id(self, path: str) -> str:
@@ -126,13 +136,18 @@ class Snapshot(ABC):
 
 
 class DiskSnapshot(Snapshot):
-    def __init__(self, root: Path, paths: Iterable[str], prefix: str = "") -> None:
+    def __init__(
+        self, root: Path, paths: Iterable[str], repository: Repository | None = None
+    ) -> None:
         addresses = {path: f"{root}{os.sep}{path}" for path in paths}
-        super().__init__(
-            root, {path: at for path, at in addresses.items() if is_regular(at)}, prefix
-        )
+        there = {path: at for path, at in addresses.items() if self._is_there(path, at)}
+        super().__init__(root, there, repository.prefix if repository else "")
+        self._repository = repository
         self._seen: dict[str, tuple[str, Content]] = {}
         self._leave_out_own_output()
+
+    def _is_there(self, path: str, file: str) -> bool:
+        return is_regular(file)
 
     def _look(self, path: str) -> tuple[str, Content]:
         # Read once: an edit during the run must not put new facts under an old id.
@@ -156,6 +171,28 @@ class DiskSnapshot(Snapshot):
                 yield None
 
 
+class SparseSnapshot(DiskSnapshot):
+    """A sparse checkout, in which the index stands for the files that are not on disk."""
+
+    def __init__(self, paths: Iterable[str], repository: Repository, rest: Snapshot) -> None:
+        self._rest = rest
+        super().__init__(rest.root, {*paths, *rest.paths, *rest.surroundings}, repository)
+
+    def _is_there(self, path: str, file: str) -> bool:
+        return path in self._rest or is_regular(file)
+
+    def _content_id(self, path: str) -> str:
+        return self._rest.content_id(path) if path in self._rest else super()._content_id(path)
+
+    def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
+        rest = self._rest.read_many([path for path in paths if path in self._rest], limit)
+        return (next(rest) if p in self._rest else _within(self._look(p)[1], limit) for p in paths)
+
+    def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
+        rest = self._rest.sizes([path for path in paths if path in self._rest])
+        return map(rest.get, paths, super()._sizes(paths))
+
+
 class EditedSnapshot(Snapshot):
     """Another snapshot as it would be with new content in some of its files."""
 
@@ -163,6 +200,7 @@ class EditedSnapshot(Snapshot):
         paths = (*original.paths, *original.surroundings)
         super().__init__(original.root, dict.fromkeys(paths, ""), original.prefix)
         self._original = original
+        self._repository = original._repository
         self._files = dict(files)
 
     def _content_id(self, path: str) -> str:
@@ -178,6 +216,10 @@ class EditedSnapshot(Snapshot):
 
 
 class GitSnapshot(Snapshot):
+    """Each file is read as a checkout would write it."""
+
+    _repository: Repository
+
     def __init__(
         self, root: Path, repository: Repository, blobs: Mapping[str, str], revision: str | None
     ) -> None:
@@ -188,41 +230,68 @@ class GitSnapshot(Snapshot):
         self._leave_out_own_output()
 
     def _content_id(self, path: str) -> str:
-        return self._addresses[path]
+        # A clone without the filter reads the same blob otherwise.
+        return self._addresses[path] + self.filters.get(path, "")
 
     def _ids(self) -> Mapping[str, str]:
-        return self._addresses
+        return super()._ids() if self.filters else self._addresses
+
+    @cached_property
+    def _absent(self) -> set[str]:
+        is_commit = self.revision not in (None, "--cached")
+        return self._repository.absent([str(self.revision)] if is_commit else _PARENTS)
 
     def _sizes(self, paths: Sequence[str]) -> Iterable[int | None]:
-        return self._repository.sizes([self._addresses[path] for path in paths])
+        blobs = [self._addresses[path] for path in paths]
+        here = [blob for blob in blobs if blob not in self._absent]
+        sizes = dict(zip(here, self._repository.sizes(here) if here else (), strict=True))
+        return [*map(sizes.get, blobs)]
 
     def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
-        blobs = [self._addresses[path] for path in paths]
-        sizes = self._repository.sizes(blobs)
-        wanted = [b for b, n in zip(blobs, sizes, strict=True) if n is not None and n <= limit]
-        contents = self._repository.contents(wanted)
-        for blob, size in zip(blobs, sizes, strict=True):
+        files = [(p, self._addresses[p], n) for p, n in zip(paths, self._sizes(paths), strict=True)]
+        contents = self._repository.contents(
+            [b for _, b, n in files if n is not None and n <= limit]
+        )
+        for path, blob, size in files:
             if size is None:
                 yield UnreadableError(NOT_FETCHED)
-                continue
-            data = next(contents) if size <= limit else self._repository.start_of(blob, HEAD_BYTES)
-            if is_binary(data):
-                yield data[:HEAD_BYTES]
+            elif size <= limit:
+                yield self._checked_out(path, next(contents), limit)
             else:
-                yield data if size <= limit else too_large(limit)
+                start = self._repository.start_of(blob, HEAD_BYTES)
+                yield start if is_binary(start) else too_large(limit)
+
+    def _checked_out(self, path: str, data: bytes, limit: int) -> Content:
+        if path in self.filters:
+            asked = "cat-file", "--filters", f"--path={self.prefix}{path}", self._addresses[path]
+            data = self._repository.run(*asked)
+        elif len(data) in _POINTER_SIZES and (pointer := _LFS_POINTER.fullmatch(data)):
+            # Its own filter would download what this clone lacks.
+            file = self._repository.lfs_file(pointer[1].decode())
+            return read_file(file, limit) if file.is_file() else data
+        return data[:HEAD_BYTES] if is_binary(data) else _within(data, limit)
 
 
 def on_disk(root: Path, repository: Repository | None) -> Snapshot:
     """What git tracks or would add; outside git, what `.gitignore` leaves."""
     if repository is None:
         return DiskSnapshot(root, walk(root))
-    tracked = repository.records("ls-files", "-z")
+    tracked, elsewhere = [], {}
+    for record in repository.records("ls-files", "-z", "--stage", "-t"):
+        details, name = record.split("\t", 1)
+        tag, mode, blob, _ = details.split()
+        if tag == "S" and mode in REGULAR_MODES and not os.path.lexists(repository.top / name):
+            elsewhere[name] = blob
+        elif mode != _LINK_MODE or repository.has_links:
+            tracked.append(name)
     others = repository.records("ls-files", "-z", "--others", "--exclude-standard")
     environments = tuple(name[: -len("pyvenv.cfg")] for name in others if _marks_environment(name))
     others = [n for n in others if not n.startswith(environments) and not is_installed(n)]
     located = _located(tracked + others, repository.prefix)
     paths = _not_through_links(root, (path for _, path in located))
-    return DiskSnapshot(root, paths, repository.prefix)
+    if elsewhere:
+        return SparseSnapshot(paths, repository, GitSnapshot(root, repository, elsewhere, None))
+    return DiskSnapshot(root, paths, repository)
 
 
 def staged(root: Path, repository: Repository) -> Snapshot:
@@ -232,7 +301,7 @@ def staged(root: Path, repository: Repository) -> Snapshot:
         mode, blob, stage = details.split()
         if stage != "0":
             raise LobbiError(f"{name} has a merge conflict; resolve it and `git add` the file")
-        if mode in _REGULAR_MODES:
+        if mode in REGULAR_MODES:
             blobs[name] = blob
     return GitSnapshot(root, repository, blobs, "--cached")
 
@@ -243,7 +312,7 @@ def committed(root: Path, repository: Repository, commit: str | None) -> Snapsho
     for record in repository.records("ls-tree", "-r", "-z", commit) if commit else ():
         details, name = record.split("\t", 1)
         mode, _, blob = details.split()
-        if mode in _REGULAR_MODES:
+        if mode in REGULAR_MODES:
             blobs[name] = blob
     if commit and not any(name.startswith(repository.prefix) for name in blobs):
         moved = _moved_into_project(repository, commit)

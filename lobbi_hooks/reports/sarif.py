@@ -23,7 +23,7 @@ from lobbi_hooks.survey.standards.links import criteria_of, named_criteria
 
 Json = dict[str, object]
 
-MOST_RESULTS = 25_000
+MOST_RESULTS = 5_000
 _MOST_TAGS = 10
 _MOST_RELATED = 100
 _LONGEST_DESCRIPTION = 1024
@@ -168,6 +168,6 @@ def _notifications(report: Report, found: int) -> Iterator[Json]:
         }
     notes = [*caveats(report), *map(str.strip, loosened_lines(report)), *not_analysed_lines(report)]
     if found > MOST_RESULTS:
-        notes.append(f"left out, as GitHub takes no more: {count(found - MOST_RESULTS, 'finding')}")
+        notes.append(f"left out, as GitHub keeps no more: {count(found - MOST_RESULTS, 'finding')}")
     for note in notes:
         yield {"level": "warning", "message": _message(note)}

@@ -24,7 +24,7 @@ from lobbi_hooks.phases.security.secret_search import (
     in_urls,
 )
 from lobbi_hooks.project.extractor import FileCheck
-from lobbi_hooks.project.project import outlines_of
+from lobbi_hooks.project.project import Project, outlines_of
 
 
 class _Place(Enum):
@@ -198,6 +198,11 @@ def _hit(path: str, found: Found, rating: _Rating) -> Hit:
     )
 
 
+def _unless_encrypted(project: Project, hit: Hit) -> Hit | None:
+    """Git stores only ciphertext of a file under git-crypt or transcrypt."""
+    return None if "crypt" in project.snapshot.filters.get(hit.path or "", "") else hit
+
+
 RULE = DocumentedRule(
     id="hardcoded-secret",
     phase="security",
@@ -223,6 +228,14 @@ RULE = DocumentedRule(
         "biome:*/noSecrets",
     ),
     # The outlines of code give the comments that suppress, and the size that the score needs.
-    checks=(FileCheck(ANY_TEXT, find, EVERY_ROLE, needs=tuple(map(outlines_of, CODE))),),
+    checks=(
+        FileCheck(
+            ANY_TEXT,
+            find,
+            EVERY_ROLE,
+            needs=tuple(map(outlines_of, CODE)),
+            review=_unless_encrypted,
+        ),
+    ),
     module=__file__,
 )
