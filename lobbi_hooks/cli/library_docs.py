@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from lobbi_hooks.cli.output import progress_bar, say, shown_path
 from lobbi_hooks.cli.scanning import open_project
+from lobbi_hooks.core.wording import count
 from lobbi_hooks.project.own_output import LIBRARY_DOCS, evidence_folder, new_run
 from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.reports.library_copies import earlier_copies
@@ -23,10 +24,13 @@ def docs(options: argparse.Namespace) -> int:
     folder = new_run(evidence, LIBRARY_DOCS, now)
     write_run(folder, libraries, project.skipped(), now)
     reasons = Counter(one.why_not for one in libraries if one.why_not)
+    called = [api.declaration.is_deprecated for one in libraries for api in one.api]
     say(
+        f"Called: {count(len(called), 'declaration')}, {sum(called)} deprecated",
         f"Direct dependencies: {tally(libraries)}",
         *(f"  {number} with {reason}" for reason, number in reasons.most_common()),
         *(f"Skipped {one.path}: {one.reason}" for one in project.skipped()),
+        *project.notes,
         f"Wrote {shown_path(folder / 'SUMMARY.md')}",
     )
     return 0

@@ -2,41 +2,63 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from textwrap import fill
 
 import msgspec
 
+from lobbi_hooks.core.wording import listing
 from lobbi_hooks.project.own_output import LIBRARY_DOCS, RUN_ID, earlier_runs
 from lobbi_hooks.reports.markdown_text import code, fenced
 from lobbi_hooks.reports.plain import inert_json
+from lobbi_hooks.survey.library_docs.api import Api
+from lobbi_hooks.survey.library_docs.called import MOST_PLACES
 from lobbi_hooks.survey.library_docs.copies import Copy
 
 SOURCES = "sources"
 
-_NO_MANUAL = "The package carries no README or long description."
+_WIDTH = 100
 _FILE_NAME = re.compile(r".+-(\d{8}T\d{6}Z)\.md")
-_PARTS = re.compile(
-    r"(?ms)^(`{3,})json\n(?P<facts>.*?)\n\1\n\n## Documentation\n\n"
-    rf"(?:(`{{3,}})text\n(?P<manual>.*)\n\3|{_NO_MANUAL})\n\Z"
-)
+_FACTS = re.compile(r"(?ms)^(`{3,})json\n(?P<facts>.*?)\n\1\n")
 
 
-def as_page(copy: Copy, *, is_stale: bool) -> str:
+def as_page(copy: Copy, api: Sequence[Api], *, is_stale: bool) -> str:
     facts = msgspec.to_builtins(copy)
-    manual = facts["package"].pop("manual").strip("\n")
     taken = facts.pop("taken")
     blocks = [
         f"# {code(copy.name)} {code(copy.package.version)}",
+        code(copy.package.summary),
         f"Taken at {taken} from {code(copy.origin)}.",
         *["**STALE:** this copy is 7 days old or more, and could not be refreshed."] * is_stale,
+        *(block for one in api for block in _entry(one)),
+        "## Facts",
         fenced(inert_json(json.dumps(facts, indent=2)).split("\n"), "json"),
-        "## Documentation",
-        # In a fence, a package's HTML, images and links are shown and do nothing.
-        fenced(manual.split("\n"), "text") if copy.has_manual else _NO_MANUAL,
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _entry(api: Api) -> Iterator[str]:
+    one = api.declaration
+    yield f"## {code(one.name)}{' (deprecated)' * one.is_deprecated}"
+    said = {
+        "": one.signature,
+        "    ": one.summary,
+        "Deprecated: " if one.is_deprecated else "Deprecated in some uses: ": one.advice,
+    }
+    # In a fence, a package's HTML, images and links are shown and do nothing.
+    lines = (
+        fill(label + its.text, _WIDTH, subsequent_indent="    ")
+        for label, its in said.items()
+        if its
+    )
+    yield fenced("\n".join(lines).split("\n"), "text")
+    yield f"Declared at {code(api.citations[0][1].place)}. Used at {used_at(api)}."
+
+
+def used_at(api: Api) -> str:
+    return listing(list(map(code, api.places)), MOST_PLACES)
 
 
 def earlier_copies(evidence: Path) -> Iterator[Copy]:
@@ -53,11 +75,10 @@ def earlier_copies(evidence: Path) -> Iterator[Copy]:
 
 def _read(file: Path) -> Copy | None:
     try:
-        parts, named = _PARTS.search(file.read_text("utf-8-sig")), _FILE_NAME.fullmatch(file.name)
+        parts, named = _FACTS.search(file.read_text("utf-8-sig")), _FILE_NAME.fullmatch(file.name)
         if not parts or not named:
             return None
         facts = json.loads(parts["facts"])
-        facts["package"]["manual"] = parts["manual"] or ""
         facts["taken"] = datetime.strptime(named[1], RUN_ID).replace(tzinfo=UTC)
         return msgspec.convert(facts, Copy)
     except (OSError, ValueError, TypeError, KeyError, msgspec.MsgspecError):

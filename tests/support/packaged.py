@@ -7,11 +7,11 @@ import zipfile
 SITE = ".venv/lib/python3.12/site-packages"
 
 
-def metadata(version, name="tin-opener", manual="# Opens tins"):
+def metadata(version, name="tin-opener", summary="Opens tins"):
     return (
         f"Metadata-Version: 2.4\nName: {name}\nVersion: {version}\nLicense-Expression: MIT\n"
         "Requires-Python: >=3.9\nRequires-Dist: lever>=2\nRequires-Dist: oil; extra == 'dev'\n"
-        f"\n{manual}\n"
+        f"Summary: {summary}\n\n# A README\n"
     )
 
 

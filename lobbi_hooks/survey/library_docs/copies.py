@@ -1,4 +1,4 @@
-"""One package's documentation, as it was at one time."""
+"""What one package said of itself at one time."""
 
 from datetime import datetime, timedelta
 
@@ -20,10 +20,6 @@ class Copy(Struct, frozen=True, kw_only=True):
     declared: tuple[str, ...] = ()
     used: tuple[str, ...] = ()
     """The places in the project that import it."""
-
-    @property
-    def has_manual(self) -> bool:
-        return bool(self.package.manual.strip())
 
     def is_fresh(self, now: datetime) -> bool:
         return abs(now - self.taken) < MAX_AGE

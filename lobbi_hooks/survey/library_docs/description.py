@@ -29,7 +29,6 @@ class Description(Struct, frozen=True, kw_only=True):
     deprecation: str = ""
     links: tuple[str, ...] = ()
     """As the package gives them. They are never fetched."""
-    manual: str = ""
 
 
 def fact(text: str) -> str:
@@ -44,10 +43,6 @@ def _facts(texts: Iterable[str]) -> tuple[str, ...]:
 
 def _string(data: object, *path: str) -> str:
     return fact(", ".join(strings_at(data, *path)))
-
-
-def _readme(files: Files) -> str:
-    return files.get(first_named(files, "readme"), "")
 
 
 def _licence_file(files: Files) -> str:
@@ -79,7 +74,6 @@ def of_distribution(metadata: str) -> Description:
         licence=fact(", ".join(fields("License-Expression") or named or classed or begun)),
         deprecation=summary if _SAYS_DEPRECATED.match(summary) else "".join(notices[:1]),
         links=_facts((*fields("Home-page"), *fields("Project-URL"))),
-        manual=metadata.partition("\n\n")[2].strip() or "".join(fields("Description")),
     )
 
 
@@ -103,7 +97,6 @@ def of_node_manifest(data: dict[str, Any], files: Files) -> Description:
         or _licence_file(files),
         deprecation=_string(deprecated) or "marked as deprecated" * bool(deprecated),
         links=_facts((*strings_at(data, "homepage"), *strings_at(data, "repository", "url"))),
-        manual=_readme(files),
     )
 
 
@@ -123,7 +116,6 @@ def of_crate(files: Files) -> Description:
         licence=_string(package, "license") or _licence_file(files),
         deprecation="its maintenance status is deprecated" * is_deprecated,
         links=_facts(_string(package, key) for key in ("documentation", "homepage", "repository")),
-        manual=_readme(files),
     )
 
 
@@ -141,7 +133,6 @@ def of_go_module(files: Files, version: str) -> Description:
         requires=_facts(needed),
         licence=_licence_file(files),
         deprecation=fact(notice[1].replace("\n//", "")) if notice else "",
-        manual=_readme(files) or files.get("doc.go", ""),
     )
 
 
@@ -159,7 +150,6 @@ def of_installed_gem(files: Files, specification: str, version: str) -> Descript
         requires=_facts(map(" ".join, (*ruby, *calls("add_runtime_dependency")))),
         licence=fact("".join(map(", ".join, calls("licenses")))) or _licence_file(files),
         links=_facts(map("".join, calls("homepage"))),
-        manual=_readme(files),
     )
 
 
@@ -170,5 +160,4 @@ def of_packed_gem(files: Files, specification: dict[str, Any], needs: Iterable[s
         requires=_facts(needs),
         licence=_string(specification, "licenses") or _licence_file(files),
         links=_facts(strings_at(specification, "homepage")),
-        manual=_readme(files),
     )

@@ -15,6 +15,8 @@ from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.registries.indexes import Indexes
 from lobbi_hooks.project.registries.web import LookupFailedError, concurrently
+from lobbi_hooks.survey.library_docs.api import Api
+from lobbi_hooks.survey.library_docs.called import Called
 from lobbi_hooks.survey.library_docs.copies import Copy
 from lobbi_hooks.survey.library_docs.description import Description, fact
 from lobbi_hooks.survey.library_docs.installed import Found, Installed
@@ -39,6 +41,7 @@ class Library(Struct, frozen=True):
     copy: Copy | None
     why_not: str = ""
     """Why a copy is stale or missing."""
+    api: tuple[Api, ...] = ()
 
 
 class _Need(Struct, eq=False):
@@ -49,6 +52,8 @@ class _Need(Struct, eq=False):
     version: str
     """Installed or locked; else empty."""
     installed: Copy | None
+    places: dict[DirectDependency, Path] = {}
+    """Where the entries are installed."""
     earlier: Copy | None = None
     is_damaged: bool = False
     """It is installed, but cannot be read."""
@@ -64,9 +69,13 @@ def gather(
     for need in needs:
         need.earlier = _earlier(need, by_name[need.entries[0].ecosystem, need.name])
     indexes, uses = Indexes(root, project.snapshot.paths), Uses(project)
-    asked = [one for one in needs if online and _lacks_a_manual(one, now)]
+    asked = [one for one in needs if online and _lacks_a_copy(one, now)]
     answers = concurrently(lambda one: look_up(one.entries[0], one.version, indexes), asked)
-    return [_library(one, answers.get(one), uses, now) for one in needs]
+    called = Called(project, {entry: at for one in needs for entry, at in one.places.items()})
+    return [
+        replace(_library(one, answers.get(one), uses, now), api=called.of(one.entries))
+        for one in needs
+    ]
 
 
 def _needs(project: Project, now: datetime) -> list[_Need]:
@@ -84,6 +93,8 @@ def _needs(project: Project, now: datetime) -> list[_Need]:
             copy = found and _installed_copy(name, one.ecosystem, found, root, now)
             needs[key] = _Need(name, [], version, copy, is_damaged=one in installed.damaged)
         needs[key].entries.append(one)
+        needs[key].places |= {one: found[0]} if found else {}
+    project.notes.extend(locks.unreadable)
     return [needs[key] for key in sorted(needs)]
 
 
@@ -107,10 +118,8 @@ def _earlier(need: _Need, copies: Sequence[Copy]) -> Copy | None:
     return max(fitting, key=lambda one: one.taken, default=None)
 
 
-def _lacks_a_manual(need: _Need, now: datetime) -> bool:
-    earlier = need.earlier if need.earlier and need.earlier.is_fresh(now) else None
-    was_asked = earlier is not None and not earlier.is_installed
-    return not was_asked and not any(one and one.has_manual for one in (need.installed, earlier))
+def _lacks_a_copy(need: _Need, now: datetime) -> bool:
+    return not (need.installed or (need.earlier and need.earlier.is_fresh(now)))
 
 
 def _library(

@@ -16,8 +16,8 @@ Files = Mapping[str, str]
 """Texts by name, from the top of a package."""
 
 _WANTED = re.compile(
-    r"(readme|(un)?licen[cs]e|mit-license|copying)([.-][\w.-]*)?"
-    r"|package\.json|cargo\.toml|go\.mod|doc\.go|metadata|pkg-info",
+    r"((un)?licen[cs]e|mit-license|copying)([.-][\w.-]*)?"
+    r"|package\.json|cargo\.toml|go\.mod|metadata|pkg-info",
     re.IGNORECASE,
 )
 _BROKEN = (
@@ -42,7 +42,7 @@ def text_of(file: Path) -> str:
 
 
 def in_folder(folder: Path) -> Files:
-    # A package's README may be a link to any file of the user's.
+    # A package's licence may be a link to any file of the user's.
     files = (one for one in sorted(folder.glob("*")) if _WANTED.fullmatch(one.name))
     return {one.name: text_of(one) for one in files if one.is_file() and not one.is_symlink()}
 
@@ -75,7 +75,7 @@ def members(content: bytes, pattern: str, most: int = MAX_BYTES) -> dict[str, by
 
 
 def first_named(files: Files, pattern: str) -> str:
-    """The shortest name is the one without a language, as `README.md` is beside `README.de.md`."""
+    """The shortest name is the one without a language, as `LICENSE` is beside `LICENSE.de`."""
     names = [
         name for name in files if re.match(pattern, name, re.IGNORECASE) and files[name].strip()
     ]

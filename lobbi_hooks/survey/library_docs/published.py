@@ -83,14 +83,7 @@ def _node_package(index: Index, name: str, pick: _Pick) -> Description:
     versions = {key: table_of(one) for key, one in table_at(package, "versions").items()}
     version = pick({key: bool(one.get("deprecated")) for key, one in versions.items()})
     manifest = versions[version] | {"version": version}
-    # The README on a package's page is that of its latest version, and is often left out.
-    is_latest = strings_at(package, "dist-tags", "latest") == [version]
-    readme = "".join(strings_at(manifest, "readme") or strings_at(package, "readme") * is_latest)
-    tarball = strings_at(manifest, "dist", "tarball")
-    if tarball and (not readme.strip() or readme.startswith("ERROR: No README")):
-        packed = in_archive(index.follow(page, tarball[0]), _ONE_FOLDER)
-        return description.of_node_manifest(manifest, packed)
-    return description.of_node_manifest(manifest, {"README": readme})
+    return description.of_node_manifest(manifest, {})
 
 
 def _crate(index: Index, name: str, pick: _Pick) -> Description:

@@ -51,8 +51,7 @@ class Uses:
             for one in entries
             for name in self._names(one)
             for path, line in self._lines.get((one.ecosystem, name), {}).items()
-            # A requirements file, or a Cargo workspace's list, may serve code outside its folder.
-            if path.startswith(folder_of(one.path)) or one.path.endswith((".txt", ".in"))
+            if serves(one, path)
         }
         paths = sorted(lines, key=lambda path: (self._project.role(path) is not Role.SOURCE, path))
         return tuple(f"{path}:{lines[path]}" for path in paths)
@@ -63,6 +62,11 @@ class Uses:
             others = self._declared - {squashed(one.name)}
             return sorted(names_of(canonicalize_name(one.name)) - others)
         return [one.name if one.ecosystem in (Ecosystem.NPM, Ecosystem.GO) else squashed(one.name)]
+
+
+def serves(one: DirectDependency, path: str) -> bool:
+    """A requirements file may serve code outside its folder."""
+    return path.startswith(folder_of(one.path)) or one.path.endswith((".txt", ".in"))
 
 
 def _python(project: Project) -> Iterator[_Import]:

@@ -48,7 +48,8 @@ def folders_up(root: Path, manifest: str) -> list[Path]:
 class Locks:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._read = cache(_locked_in)
+        self._read = cache(self._locked_in)
+        self.unreadable: list[str] = []
 
     def version_of(self, one: DirectDependency) -> str:
         """Empty if nothing holds it to one."""
@@ -64,14 +65,15 @@ class Locks:
                     return max(fitting, key=_numbers)
         return ""
 
-
-def _locked_in(file: Path) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    with suppress(UnreadableError, yaml.YAMLError, RecursionError):
-        for name, version in _pairs(file.name, text_of(file)):
-            if _VERSION.fullmatch(version):
-                found.setdefault(canonicalize_name(name), []).append(version)
-    return found
+    def _locked_in(self, file: Path) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        try:
+            for name, version in _pairs(file.name, text_of(file)) if file.is_file() else ():
+                if _VERSION.fullmatch(version):
+                    found.setdefault(canonicalize_name(name), []).append(version)
+        except (UnreadableError, yaml.YAMLError, RecursionError):
+            self.unreadable.append(f"{file.name} cannot be read, so its versions were not used")
+        return found
 
 
 def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
@@ -79,7 +81,7 @@ def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
     if file_name in _LOCK_FILES[Ecosystem.RUBYGEMS]:
         yield from re.findall(r"(?m)^ {4}([\w.-]+) \(([\w.]+)", text)
     elif file_name == "yarn.lock":
-        for keys, version in re.findall(r'(?m)^([^\s#].*):\r?\n  version:? "?([^"\s]+)', text):
+        for keys, version in re.findall(r'(?m)^([^\s#].*): *\n  version:? "?([^"\s]+)', text):
             yield from ((one.strip('"').replace("@npm:", "@"), version) for one in keys.split(", "))
     elif file_name == "pnpm-lock.yaml":
         yield from _pnpm_pairs(text)

@@ -16,7 +16,9 @@ def saved(project, docs):
     """Leaves a copy of version 1.2 of some age, and nothing installed."""
 
     def save(**age):
-        (file,) = (docs(PYTHON | installed("1.2", manual="Old words")).folder / "sources").iterdir()
+        (file,) = (
+            docs(PYTHON | installed("1.2", summary="Old words")).folder / "sources"
+        ).iterdir()
         shutil.rmtree(project.root / ".venv")
         taken = (datetime.now(UTC) - timedelta(**age)).strftime(RUN_ID)
         return file.rename(file.with_name(f"tin-opener-{taken}.md"))
@@ -73,3 +75,10 @@ def test_its_output_is_not_scanned_and_a_broken_manifest_is_named(project, docs)
     run = docs(PYTHON | installed("1.2") | {"package.json": "{"})
     assert "`package.json`: not valid JSON" in run.summary
     assert not any("e2e-evidence" in one for one in for_check(project.root).head.paths)
+
+
+def test_a_copy_with_a_readme_from_an_earlier_release_is_reused(docs, saved):
+    file = saved(days=1)
+    facts = file.read_text().partition("## Facts")[2]
+    file.write_text(f"# `tin-opener`{facts}\n## Documentation\n\n```text\nA README\n```\n")
+    assert "Old words" in docs().sources[file.name]

@@ -32,7 +32,8 @@ def test_a_python_package(docs, registry):
     (name,) = run.sources
     assert re.fullmatch(r"tin-opener-\d{8}T\d{6}Z\.md", name)
     assert run.summary.count(f"[source: sources/{name}]") == 5
-    assert all(one in run.source for one in ("# Opens tins", "lever>=2", "MIT", "app.py:2"))
+    assert all(one in run.source for one in ("Opens tins", "lever>=2", "MIT", "app.py:2"))
+    assert "README" not in run.source
     assert f"(sources/{name})" in (run.folder / "INDEX.md").read_text()
     assert "1 new" in (run.folder / "README.md").read_text()
     assert not registry.asked
@@ -97,7 +98,7 @@ def test_other_ecosystems(docs, tmp_path, files, home, expected):
     run = docs(files)
     assert "1.2.0`, installed" in run.facts[0]
     assert re.findall("`.+?`", " ".join(run.facts[1:])) == re.findall("`.+?`", expected)
-    assert run.source.endswith("```text\nOpens tins\n```\n")
+    assert "Opens tins" not in run.source
     assert str(tmp_path) not in run.source
 
 
@@ -133,6 +134,7 @@ def test_each_member_has_its_own_environment(docs):
 def test_a_packages_words_stay_text_and_its_links_are_not_followed(project, docs, tmp_path):
     manifest = {
         "version": "1<img>",
+        "description": "```\n<script>\x1b[2J",
         "license": "x\n# [a](b)",
         "dependencies": {"a": "https://me:pw@h/a"},
     }
@@ -140,15 +142,14 @@ def test_a_packages_words_stay_text_and_its_links_are_not_followed(project, docs
         {
             "package.json": json.dumps({"dependencies": {"tin": "1", "../up": "1", "odd": "1"}}),
             "node_modules/tin/package.json": json.dumps(manifest),
-            "node_modules/tin/README.markdown": "```\n<script>\x1b[2J\n",
             "node_modules/odd/package.json": '{"version": 1, "license": 2, "dependencies": [3]}',
             "up/package.json": '{"version": "1"}',
         }
     )
     (tmp_path / "private").write_text("private words")
-    (project.root / "node_modules/tin/README").symlink_to(tmp_path / "private")
+    (project.root / "node_modules/tin/LICENSE").symlink_to(tmp_path / "private")
     run = docs()
-    assert run.source.endswith("````text\n```\n<script>\\x1b[2J\n````\n")
+    assert not re.search("<script>|\x1b|private words", run.source.partition("## Facts")[0])
     assert run.facts[1:3] == ["Requires: `a https://h/a`.", "Licence: `x # [a](b)`."]
     assert "<img>" not in run.summary
     assert run.summary.count("no installed copy") == run.summary.count("cannot be read") == 1

@@ -49,7 +49,6 @@ CASES = {
         {"package.json": '{"dependencies": {"tin": "~1.2"}}'},
         {
             "/NPM/tin": packument("1.3.0", dist={"tarball": "/tin.tgz"}),
-            "/tin.tgz": tarred({"package/README.md": "Opens tins", "package/a/README": "Not this"}),
         },
     ),
     "crate": (
@@ -101,7 +100,7 @@ def test_the_version_that_the_project_means_is_fetched(docs, registry, case):
     run = docs({}, "--online")
     assert "1.2" in run.facts[0].partition("in the registry")[0]
     assert "MIT" in run.facts[2]
-    assert "Opens tins" in run.source
+    assert "README" not in run.source
     assert registry.asked.keys() == replies.keys()
 
 
@@ -141,9 +140,10 @@ def test_what_comes_from_elsewhere_is_not_looked_up(docs, registry):
 def test_credentials_stay_with_the_index(docs, registry, is_own_host):
     with pytest.MonkeyPatch.context() as patch, serving(patch) as other:
         holder = registry if is_own_host else other
-        patch.setenv("LOBBI_NPM_URL", registry.url.replace("//", "//me:word@"))
-        registry.replies["/tin"] = packument("2.0.0", dist={"tarball": f"{holder.url}/t.tgz"})
-        holder.replies["/t.tgz"] = tarred({"package/README": "Opens tins"})
-        run = docs({"package.json": '{"dependencies": {"tin": "1"}}'}, "--online")
+        patch.setenv("LOBBI_PYPI_URL", registry.url.replace("//", "//me:word@"))
+        listed = [{"filename": "tin-1.2.tar.gz", "url": f"{holder.url}/t.tgz"}]
+        registry.replies["/tin/"] = json.dumps({"files": listed})
+        holder.replies["/t.tgz"] = tarred({"t-1.2/PKG-INFO": metadata("1.2")})
+        run = docs({"requirements.txt": "tin"}, "--online")
     assert ("Authorization" in holder.asked["/t.tgz"]) is is_own_host
     assert "word" not in run.source + run.summary

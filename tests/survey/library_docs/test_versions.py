@@ -58,3 +58,8 @@ def test_the_locked_version_is_the_one_meant(tmp_path, file, text):
     ecosystem, name = (Ecosystem.PYPI, "a") if "Pipfile" in file else (Ecosystem.NPM, "@a/b")
     one = DirectDependency(name, ecosystem, "^1.2.0", "web/manifest", 1, True, name)
     assert Locks(tmp_path).version_of(one) == "1.2.9"
+
+
+def test_a_broken_lock_file_is_named(project):
+    project.write({"package.json": '{"dependencies": {"a": "1"}}', "pnpm-lock.yaml": "a:\n\tb: ["})
+    assert "pnpm-lock.yaml cannot be read" in project.lobbi("docs").out

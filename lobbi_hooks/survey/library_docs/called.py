@@ -1,0 +1,118 @@
+"""The API of each installed dependency that the project calls, with citations."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from lobbi_hooks.analysis.direct_dependencies import DirectDependency
+from lobbi_hooks.analysis.javascript.packages import split_specifier
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
+from lobbi_hooks.analysis.modules import Modules
+from lobbi_hooks.core.ecosystems import Ecosystem
+from lobbi_hooks.languages.javascript.names import parts_of
+from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.project.excerpts import MaskedLines
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.survey.facts import Citation
+from lobbi_hooks.survey.library_docs.api import Api, Calls, Declaration
+from lobbi_hooks.survey.library_docs.package_files import text_of
+from lobbi_hooks.survey.library_docs.python_api import PythonApi
+from lobbi_hooks.survey.library_docs.typescript_api import JS_CALLS, TypeScriptApi
+from lobbi_hooks.survey.library_docs.uses import serves
+
+MOST_PLACES = 3
+_MOST_QUOTED = 12
+
+
+class Called:
+    def __init__(self, project: Project, installed: Mapping[DirectDependency, Path]) -> None:
+        self._project, self._root, self._installed = project, project.snapshot.root, installed
+        self._lines = cache(lambda file: MaskedLines(file.name, file.read_bytes()))
+        self._calls: dict[Path, Calls] = defaultdict(lambda: defaultdict(list))
+        for place, declaration, path, line in (*self._python(), *self._scripts()):
+            self._calls[place][declaration].append((path, line))
+
+    def _of(self, ecosystem: Ecosystem) -> dict[DirectDependency, Path]:
+        return {one: its for one, its in self._installed.items() if one.ecosystem is ecosystem}
+
+    def _python(self) -> Iterator[tuple[Path, Declaration, str, int]]:
+        """What an indirect dependency declares goes to the direct one that led there."""
+        installed = self._of(Ecosystem.PYPI)
+        paths = [
+            one
+            for one in self._project.once(Modules).structures
+            if self._project.role(one) in OWN_CODE
+        ]
+        for site in dict.fromkeys(one.parent for one in installed.values()):
+            entries = [one for one, place in installed.items() if place.parent == site]
+            owners: dict[Path | None, Path] = {
+                site / row.partition(",")[0]: installed[one]
+                for one in entries
+                for row in text_of(installed[one] / "RECORD").splitlines()
+            }
+            api = PythonApi(self._project, site)
+            for path in (path for path in paths if any(serves(one, path) for one in entries)):
+                for declaration, entered, line in api.calls_in(path):
+                    if place := owners.get(declaration.file) or owners.get(entered):
+                        yield place, declaration, path, line
+
+    def _scripts(self) -> Iterator[tuple[Path, Declaration, str, int]]:
+        by_name, called = defaultdict(list), cache(TypeScriptApi().called)
+        for one in sorted(self._of(Ecosystem.NPM), key=lambda one: -one.path.count("/")):
+            by_name[one.name].append(one)
+        for path, calls in self._project.facts(JS_CALLS).items() if by_name else ():
+            for local, line, arguments in calls:
+                reference = self._project.once(JsSymbols).outside(path, local)
+                name = split_specifier(parts_of(reference)[0] or "")[0]
+                entry = next((one for one in by_name.get(name, ()) if serves(one, path)), None)
+                found = entry and called((self._root / entry.path).parent, reference, arguments)
+                if entry and found:
+                    yield self._installed[entry], found, path, line
+
+    def of(self, entries: Sequence[DirectDependency]) -> tuple[Api, ...]:
+        """The deprecated come first, and then the most used."""
+        places = dict.fromkeys(self._installed[one] for one in entries if one in self._installed)
+        found = (self._api(*one) for place in places for one in self._calls[place].items())
+        return tuple(
+            sorted(
+                found,
+                key=lambda one: (
+                    not one.declaration.is_deprecated,
+                    -len(one.places),
+                    one.declaration.name,
+                ),
+            )
+        )
+
+    def _api(self, one: Declaration, calls: list[tuple[str, int]]) -> Api:
+        calls = sorted(
+            set(calls), key=lambda at: (self._project.role(at[0]) is not Role.SOURCE, at)
+        )
+        parts = {
+            "is declared": one.signature,
+            "is described": one.summary,
+            "is deprecated, in whole or in part": one.advice,
+        }
+        cited = [
+            (what, self._cite(one.file, its.first, its.last)) for what, its in parts.items() if its
+        ]
+        cited += [
+            ("is used", self._cite(self._root / path, n, n)) for path, n in calls[:MOST_PLACES]
+        ]
+        return Api(one, tuple(f"{path}:{line}" for path, line in calls), tuple(cited))
+
+    def _cite(self, file: Path, first: int, last: int) -> Citation:
+        """Of a place outside the project only the end is kept, since the output may be shared."""
+        quote = list(self._lines(file)[first - 1 : min(last, first + _MOST_QUOTED - 1)])
+        while quote[1:] and not quote[-1].strip():
+            quote.pop()
+        inside = (
+            file.relative_to(top)
+            for top in (self._root, self._root.resolve())
+            if file.is_relative_to(top)
+        )
+        end = re.split(r"/(?:site-packages|node_modules)/", file.as_posix(), maxsplit=1)
+        path = next(map(Path.as_posix, inside), f".../{end[-1] if end[1:] else file.name}")
+        return Citation(path, first, first + len(quote) - 1, tuple(quote))
