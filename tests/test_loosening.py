@@ -34,7 +34,7 @@ def told(entries):
         ("rules.code-injection.enabled = false", "`rules.code-injection` is turned off"),
         (
             'rules.code-injection.severity = "low"',
-            "`rules.code-injection.severity` goes from high to low",
+            "`rules.code-injection.severity` goes from critical to low",
         ),
         (
             'rules.code-injection.exclude = ["*.py"]',
