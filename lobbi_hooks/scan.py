@@ -75,6 +75,8 @@ class Scanned(Struct, frozen=True):
 
     report: Report
     project: Project
+    judge: Callable[[Snapshot, str], Judgement]
+    """Runs one phase on another tree, under the same settings."""
     bases: tuple[Snapshot, ...] = ()
     left_out: tuple[str, ...] = ()
     """The phases that a quick scan did not reach."""
@@ -161,7 +163,11 @@ def _judged_under(
         base_scores=next(iter(comparison.base_scores), None),
     )
     left_out = tuple(phase.name for phase in phases[len(judgement.phases) :])
-    return Scanned(report, project, tuple(revisions.bases.values()), left_out), comparison
+
+    def judge(tree: Snapshot, phase: str) -> Judgement:
+        return RuleRunner([registry.phases[phase]], registry.rules.values(), store).judge(tree)
+
+    return Scanned(report, project, judge, tuple(revisions.bases.values()), left_out), comparison
 
 
 def scan_folder(folder: str | Path, options: Options | None = None) -> Report:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from lobbi_hooks.advice import advised
+from lobbi_hooks.advice import Wish, advised
 from lobbi_hooks.cli.output import emit
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.report import Report
@@ -65,7 +65,8 @@ class Scoring:
                 scanned = run(
                     revisions, replace(self._options, measured=measured(coverage, folder))
                 )
-                self.report = advised(self.watch.joined(scanned, coverage))
+                wish = Wish(in_full=bool(self._json_file))
+                self.report = advised(self.watch.joined(scanned, coverage), wish)
             if self._json_file:
                 emit(json_report.render(self.report), self._json_file)
         except (LobbiError, OSError) as error:

@@ -23,6 +23,8 @@ class Wish(Struct, frozen=True, kw_only=True):
     mode: Mode = "council"
     count: int = USUAL_COUNT
     focus: Category | None = None
+    in_full: bool = True
+    """False where no card is shown, which saves a scan for each one's code."""
 
 
 def advised(scanned: Scanned, wish: Wish | None = None) -> Report:
@@ -35,7 +37,7 @@ def advised(scanned: Scanned, wish: Wish | None = None) -> Report:
     if wish.mode == "council":
         every = council(every, project)
     chosen = shortlist(every, project.config, wish.mode, wish.count, wish.focus)
-    write = Writer(report, project, wish.mode)
+    write = Writer(scanned, wish.mode, in_full=wish.in_full)
     bundles = (
         Bundle(
             parts=(write(one), write(other)),

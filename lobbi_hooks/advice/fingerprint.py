@@ -99,6 +99,11 @@ def _members(project: Project, product: Sequence[str]) -> int:
     return number if number > 1 else 0
 
 
+def libraries_of(project: Project, paths: Sequence[str]) -> set[str]:
+    """Those that these files import or declare."""
+    return {*_declared(project, paths), *_imported(project, paths)}
+
+
 def _declared(project: Project, paths: Sequence[str]) -> Iterator[str]:
     """What the product needs in order to run."""
     manifests, packages = project.facts(MANIFESTS), project.facts(PACKAGES)

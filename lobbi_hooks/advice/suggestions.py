@@ -3,21 +3,24 @@
 import shlex
 from collections import defaultdict
 
-from lobbi_hooks.advice.changes import change_for
+from lobbi_hooks.advice.changes import checked_change, quotation
 from lobbi_hooks.advice.proposals import Proposal, place_of
 from lobbi_hooks.advice.ranking import rank
+from lobbi_hooks.advice.reach import effect_of
 from lobbi_hooks.advice.rescoring import points_regained
 from lobbi_hooks.core.advice import DAY, HOUR, Change, Mode, Size, Suggestion
-from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.wording import count, listing
-from lobbi_hooks.project.project import Project
+from lobbi_hooks.scan import Scanned
 
 
 class Writer:
-    def __init__(self, report: Report, project: Project, mode: Mode) -> None:
-        self._report = report
-        self._project = project
+    def __init__(self, scanned: Scanned, mode: Mode, *, in_full: bool) -> None:
+        """Only `in_full` is code drafted and scanned, and are routes counted."""
+        self._scanned = scanned
+        self._report = scanned.report
+        self._project = scanned.project
         self._mode = mode
+        self._in_full = in_full
         self._written: dict[tuple[str, ...], Suggestion] = {}
 
     def __call__(self, proposal: Proposal) -> Suggestion:
@@ -29,7 +32,8 @@ class Writer:
     def _write(self, proposal: Proposal, ids: tuple[str, ...]) -> Suggestion:
         rule, size, parts = proposal.rule, size_of(proposal.minutes), len(proposal.parts)
         snapshot = self._project.snapshot
-        change = change_for(proposal, snapshot, self._report.lines_of)
+        checked = checked_change(proposal, self._scanned) if self._in_full else None
+        change = checked or quotation(proposal, self._scanned)
         # A file that is yet to be made has no lines to name.
         places = (
             _without_line(one) if _without_line(one) not in snapshot else one
@@ -51,6 +55,7 @@ class Writer:
             votes=proposal.votes,
             tags=_tags(proposal),
             points=points_regained(proposal.findings, self._report, self._project.config),
+            effect=effect_of(proposal, self._project) if self._in_full else "",
             counted=_counted(proposal),
             places=tuple(
                 dict.fromkeys([*places, *(f.location for f in proposal.findings if f.path)])

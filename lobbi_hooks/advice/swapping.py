@@ -26,7 +26,7 @@ def swapped(code: str, old: str, new: str) -> str:
         if matched := _matched(code, found.end(), rest):
             end, kept = matched
             text = _written(new.replace(OWNER, "".join(found.groups())), kept)
-            if text.startswith("await ") and code[end:].startswith((".", "[")):
+            if text.startswith("await ") and code[end:].startswith((".", "[", "?.", "(")):
                 text = f"({text})"
             return code[: found.start()] + text + code[end:]
     return code

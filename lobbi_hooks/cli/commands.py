@@ -16,6 +16,8 @@ from lobbi_hooks.project.settings import project_root
 
 _Command = Callable[[argparse.Namespace], int]
 
+_WITHOUT_CARDS = ("github", "gitlab", "junit", "sarif")
+
 
 def _report(options: argparse.Namespace) -> int:
     _scan_and_show(_asked_for(options), options, Registry(options.phase), gate=False)
@@ -55,7 +57,9 @@ def _scan_and_show(
     if gate and all(one.format == "terminal" for one in wanted):
         report = run_scan(revisions, options, registry)
     else:
-        report = run_with_advice(revisions, options, registry, gate=gate)
+        without_cards = {*_WITHOUT_CARDS, *["terminal"] * (gate or options.all)}
+        in_full = any(one.format not in without_cards for one in wanted)
+        report = run_with_advice(revisions, options, registry, gate=gate, in_full=in_full)
     if revisions.push:
         from lobbi_hooks.cli.pushed_secrets import with_pushed_secrets
 

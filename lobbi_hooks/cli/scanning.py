@@ -31,7 +31,12 @@ def run_scan(
 
 
 def run_with_advice(
-    revisions: Revisions, options: argparse.Namespace, registry: Registry, *, gate: bool
+    revisions: Revisions,
+    options: argparse.Namespace,
+    registry: Registry,
+    *,
+    gate: bool,
+    in_full: bool,
 ) -> Report:
     from lobbi_hooks.advice import Wish, advised
 
@@ -39,7 +44,8 @@ def run_with_advice(
     quick = options.mode == "quick" and not gate
     with progress_bar() as progress:
         scanned = run(revisions, replace(scan_options(options, progress), quick=quick), registry)
-        return advised(scanned, Wish(mode=options.mode, count=options.count, focus=options.focus))
+        wish = Wish(mode=options.mode, count=options.count, focus=options.focus, in_full=in_full)
+        return advised(scanned, wish)
 
 
 def open_project(root: Path, options: argparse.Namespace, progress: Progress | None) -> Project:

@@ -22,6 +22,7 @@ class Change(Struct, frozen=True, kw_only=True):
     """Where `before` starts; None for a file that is yet to be made."""
     before: str
     after: str
+    """It parses, and clears the finding. Empty where there is no such code."""
     is_sketch: bool
     """False only for what `lobbi fix` would write."""
 
@@ -54,6 +55,8 @@ class Suggestion(Struct, frozen=True, kw_only=True):
     """As `path:line`."""
     change: Change
     first_step: str
+    effect: str = ""
+    """In the fault's own units, such as `1 + N queries becomes 2, on 3 routes`."""
     steps: tuple[str, ...] = ()
     """Its cures if it has several; else work of over a day, cut into parts."""
 

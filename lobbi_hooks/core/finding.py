@@ -99,7 +99,7 @@ class Remedy(Struct, frozen=True, array_like=True):
     action: str
     """An imperative without a full stop: `Load customer with the orders in order_list()`."""
     sketch: str = ""
-    """The code as it might be afterwards. It may hold `SAME_CODE`."""
+    """Code for the place's lines, or on line 0 for its file's end. It may hold `SAME_CODE`."""
     swap: tuple[str, str] | None = None
     """Instead of a sketch: today's code, with the first of these words replaced by the second."""
     place: Evidence | None = None
@@ -113,9 +113,11 @@ class Remedy(Struct, frozen=True, array_like=True):
     effort: int | None = None
     """For advice, where this cure is harder or easier than the rule's usual one."""
     swaps: tuple[tuple[str, str], ...] = ()
-    """Tried in order after `swap`, until one fits; see `core.sketching`. Else the sketch shows."""
+    """Tried in order after `swap`, until one fits; see `core.sketching`. Else the sketch."""
     around: str = ""
     """If a swap fits, a sketch in which `SAME_CODE` stands for the swapped code."""
+    effect: str = ""
+    """What the cure changes, in the fault's own units: `1 + N queries becomes 2`."""
 
 
 class Thought(Struct, frozen=True, array_like=True):

@@ -127,10 +127,7 @@ Declares = Literal[
     "table", "view", "model", "column", "primary", "unique", "index", "foreign", "one", "many",
     "coarse", "heavy", "lazy",
 ]  # fmt: skip
-Cure = Literal[
-    "read", "totals", "create", "delete", "update", "page", "index", "migrate",
-    "count", "test", "first", "few", "columns", "sizes",
-]  # fmt: skip
+Cure = Literal["page", "index", "migrate", "count", "test", "first", "few", "columns", "sizes"]
 
 
 class Orm(_Record, frozen=True):

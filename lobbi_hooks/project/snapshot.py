@@ -194,10 +194,10 @@ class SparseSnapshot(DiskSnapshot):
 
 
 class EditedSnapshot(Snapshot):
-    """Another snapshot as it would be with new content in some of its files."""
+    """Another snapshot as it would be with some files edited or added."""
 
     def __init__(self, original: Snapshot, files: Mapping[str, bytes]) -> None:
-        paths = (*original.paths, *original.surroundings)
+        paths = (*original.paths, *original.surroundings, *files)
         super().__init__(original.root, dict.fromkeys(paths, ""), original.prefix)
         self._original = original
         self._repository = original._repository
@@ -208,11 +208,12 @@ class EditedSnapshot(Snapshot):
         return self._original.content_id(path) if edited is None else _blob_id(edited)
 
     def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
-        return map(self._files.get, paths, self._original.read_many(paths, limit))
+        kept = self._original.read_many([one for one in paths if one not in self._files], limit)
+        return (self._files[one] if one in self._files else next(kept) for one in paths)
 
     def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
-        for path, size in self._original.sizes(paths).items():
-            yield len(self._files[path]) if path in self._files else size
+        kept = self._original.sizes([one for one in paths if one not in self._files])
+        return (len(self._files[one]) if one in self._files else kept[one] for one in paths)
 
 
 class GitSnapshot(Snapshot):

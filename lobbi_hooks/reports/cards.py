@@ -12,7 +12,7 @@ from lobbi_hooks.core.advice import Advice, Bundle, Change, Suggestion
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.reports.differences import diff
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import dots, effort, gain, inert, meter
+from lobbi_hooks.reports.plain import dots, effect, effort, gain, inert, meter
 
 _MARGIN = "   "
 _MOST_BUNDLES = 1
@@ -27,6 +27,8 @@ def cards(report: Report, advice: Advice, page: Page) -> Iterator[Text]:
     for number, suggestion in enumerate(advice.suggestions, 1):
         yield Text()
         yield from page.wrapped(suggestion.title, "bold", lead=Text(f"{number}. ", "bold"))
+        if suggestion.effect:
+            yield from page.wrapped(effect(suggestion), "yellow", lead=_MARGIN)
         yield from page.wrapped(_counted(suggestion), lead=_MARGIN)
         yield from page.flowed(_ratings(suggestion, page), "  ", _MARGIN)
         yield from page.flowed(_facts(suggestion, report), page.dot, _MARGIN)

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from lobbi_hooks import __version__
 from lobbi_hooks.core.advice import Fingerprint
-from lobbi_hooks.core.finding import Severity
+from lobbi_hooks.core.finding import Finding, Severity
 from lobbi_hooks.core.report import Display, Report
 from lobbi_hooks.core.score import Score
 from lobbi_hooks.core.wording import count
@@ -21,6 +21,8 @@ from lobbi_hooks.reports.heatmap import heatmap
 from lobbi_hooks.reports.markdown_text import MARKED_AS_CODE
 
 _MOST_FOLDERS = 14
+_MOST_OPEN = 30
+"""With more findings to show than this, their groups start closed."""
 
 
 class _Inline(Struct, frozen=True):
@@ -44,6 +46,7 @@ def render(report: Report, display: Display) -> str:
         count=count,
         cure=partial(annotating.cure, report),
         diff=differences.diff,
+        effect=plain.effect,
         effort=plain.effort,
         frame=partial(frame, report),
         gain=partial(plain.gain, report=report),
@@ -73,6 +76,8 @@ def render(report: Report, display: Display) -> str:
         score_names=[name for name, _ in plain.score_rows(report)],
         phase_of={one.id: one.phase for one in report.findings},
         findings=findings,
+        causes=_by_cause(findings),
+        most_open=_MOST_OPEN,
         by_phase=by_phase,
         by_severity={s: sum(one.severity is s for one in findings) for s in reversed(Severity)},
         by_rule=Counter(one.rule for one in findings),
@@ -83,6 +88,17 @@ def render(report: Report, display: Display) -> str:
     # With these references the page reads the same through any console, and is no CI command.
     defused = page.replace("##", "#&#35;")
     return defused.encode("ascii", "xmlcharrefreplace").decode() + "\n"
+
+
+def _by_cause(findings: list[Finding]) -> dict[str, dict[str, list[Finding]]]:
+    """By rule, and there by the cure that several share. The others have the empty one."""
+    cures = [(one.rule, one.remedy.action if one.remedy else "") for one in findings]
+    sharing = Counter(cures)
+    groups: dict[str, dict[str, list[Finding]]] = {}
+    for finding, (rule, action) in zip(findings, cures, strict=True):
+        shared = action if sharing[rule, action] > 1 else ""
+        groups.setdefault(rule, {}).setdefault(shared, []).append(finding)
+    return groups
 
 
 def _visible(value: object) -> object:

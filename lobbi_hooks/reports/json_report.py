@@ -86,7 +86,9 @@ class Change(_Model):
     path: str
     line: int | None = Field(description="Where `before` starts. Null: the file is yet to be made.")
     before: str
-    after: str
+    after: str = Field(
+        description="It parses and clears the finding. Empty: there is no such code."
+    )
     is_sketch: bool = Field(description="False only for what `lobbi fix` would write.")
 
 
@@ -106,6 +108,7 @@ class Suggestion(_Model):
     votes: list[str] = Field(description="The specialists that flag the same function.")
     tags: list[str]
     points: float = Field(description="What the overall score regains; without one, the phase's.")
+    effect: str = Field(default="", description="In the fault's own units, if they were counted.")
     counted: str
     places: list[str]
     change: Change

@@ -14,6 +14,7 @@ from lobbi_hooks.reports.plain import (
     LOOSENS,
     bar,
     by_rule,
+    effect,
     effort,
     gain,
     hidden_by,
@@ -137,6 +138,8 @@ def _advice(report: Report, advice: Advice, most: int) -> Iterator[str]:
 
 def _suggestion(report: Report, number: int, suggestion: Suggestion) -> Iterator[str]:
     yield f"#### {number}. {prose(suggestion.title)}"
+    if suggestion.effect:
+        yield f"**{prose(effect(suggestion))}**"
     yield (
         f"{prose(suggestion.counted.rstrip('.'))}. Impact {suggestion.impact}/10; "
         f"effort {effort(suggestion)}; confidence {suggestion.confidence:.0%}; "

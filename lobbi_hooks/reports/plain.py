@@ -76,6 +76,12 @@ def duration(minutes: int) -> str:
     return f"{amount:g} {name}{'' if amount == 1 else 's'}"
 
 
+def effect(suggestion: Suggestion) -> str:
+    """As a sentence, if there is one."""
+    said = suggestion.effect
+    return said and f"{said[0].upper()}{said[1:]}."
+
+
 def effort(suggestion: Suggestion) -> str:
     return f"{effort_in_words(suggestion.effort)}, about {duration(suggestion.minutes)}"
 

@@ -1,111 +1,88 @@
-"""The code before and after."""
+"""The code before and after, for any rule."""
 
 import shlex
 
 import pytest
-from advising import advise, proposal, rule
+from advising import advise
 from samples import KEY
 
-from lobbi_hooks.advice.changes import change_for
-from lobbi_hooks.core.finding import SAME_CODE, Evidence, Remedy
-from lobbi_hooks.project.excerpts import Excerpts
-from lobbi_hooks.project.snapshot import on_disk
+CODE = "def run(text):\n    evaluated = risky(\n        text)\n    return evaluated\n"
+BEFORE = "    evaluated = risky("
+PLUGIN = """
+import ast
+from lobbi_hooks.api import PYTHON, SAME_CODE, FileCheck, Remedy, Rule, hookimpl
 
-CODE = "def run(text):\n    evaluated = eval(\n        text)\n    return evaluated\n"
-BEFORE = "    evaluated = eval(\n        text)"
+def find(module, settings):
+    for call in module.tree.nodes(ast.Call):
+        if getattr(call.func, "id", "") == "risky":
+            yield module.hit(call, "Risky.", remedy=Remedy("Mend", %s))
+
+@hookimpl
+def lobbi_rules():
+    return [Rule(id="risky", phase="patterns", category="dx", summary="S.", cure="Mend it.",
+                 impact=8, effort=8, checks=(FileCheck(PYTHON, find),), fix=%s)]
+"""
 
 
-def change(project, remedy=None, fix=None, code=CODE, path="a.py", end_line=3):
-    snapshot = on_disk(project.write({path: code}).root, None)
-    one = proposal(rule(fix=fix), remedy=remedy, path=path, line=2, end_line=end_line)
-    return change_for(one, snapshot, Excerpts(snapshot))
+@pytest.fixture
+def change(project, plugin):
+    def shown(remedy="", fix=None, code=CODE):
+        plugin(PLUGIN % (remedy, fix))
+        done = project.write({"a.py": code}).lobbi("--phase=patterns", "--format=json")
+        return done.json["suggestions"][0]["change"]
+
+    return shown
 
 
-@pytest.mark.parametrize(
-    ("remedy", "after"),
-    [
-        (Remedy("", swap=("eval", "loads")), "    evaluated = loads(\n        text)"),
-        (Remedy("", "if text:\n    pass"), "    if text:\n        pass"),
-        (
-            Remedy("", f"with lock:\n    {SAME_CODE}"),
-            "    with lock:\n        evaluated = eval(\n            text)",
-        ),
-        (Remedy("", swap=("absent", "")), f"    # Mend it.\n{BEFORE}"),
-        (None, f"    # Mend it.\n{BEFORE}"),
-    ],
-)
 @pytest.mark.parametrize("code", [CODE, b"\xef\xbb\xbf" + CODE.replace("\n", "\r\n").encode()])
-def test_a_sketch_is_indented_like_the_code(project, remedy, after, code):
-    found = change(project, remedy, code=code)
-    assert (found.line, found.before, found.after, found.is_sketch) == (2, BEFORE, after, True)
+def test_a_swap_is_made_in_the_users_line_with_the_import_that_it_needs(change, code):
+    assert change('swap=("risky", "ast.literal_eval")', code=code) == {
+        "path": "a.py",
+        "line": 2,
+        "before": BEFORE,
+        "after": "import ast\n...\n    evaluated = ast.literal_eval(",
+        "is_sketch": True,
+    }
+
+
+def test_a_sketch_is_indented_like_the_code_in_the_files_encoding(change):
+    code = ("# coding: latin-1\n" + CODE.replace("text)\n ", "'é')\n ")).encode("latin-1")
+    found = change('"evaluated = int(text)"', code=code)
+    assert (found["before"], found["after"]) == (
+        f"{BEFORE}\n        'é')",
+        "    evaluated = int(text)",
+    )
 
 
 @pytest.mark.parametrize(
-    ("above", "comment"), [("<script>", "// Mend it."), ("<script></script>", "<!-- Mend it. -->")]
-)
-def test_a_comment_suits_its_part_of_a_component(project, above, comment):
-    found = change(project, code=f"{above}\ngo()\n", path="a.vue", end_line=2)
-    assert found.after == f"{comment}\ngo()"
-
-
-def test_a_call_is_quoted_to_its_end(project):
-    assert change(project, end_line=2).before == BEFORE
-
-
-def test_a_general_sketch_is_a_comment_of_the_files_language(project):
-    assert change(project, path="a.tsx").after.startswith("    // Mend it.\n")
-
-
-def test_a_file_that_is_yet_to_be_made(project):
-    found = change(project, Remedy("", "on: push", place=Evidence("ci.yml", 1, 1, "")))
-    assert (found.path, found.line, found.before, found.after) == ("ci.yml", None, "", "on: push")
-
-
-def test_long_code_is_cut_but_keeps_what_is_swapped(project):
-    code = "load(\n" + "    one,\n" * 30 + "    unsafe,\n)\n"
-    found = change(project, Remedy("", swap=("unsafe", "safe")), code=code, end_line=33)
-    assert found.after == "    one,\n" * 7 + "    safe,\n    ..."
-    assert found.line == 25
-
-
-@pytest.mark.parametrize(
-    ("fix", "line", "before", "after"),
+    "remedy",
     [
-        (
-            lambda _, data: b"import json\n" + data.replace(b"eval(", b"json.loads("),
-            2,
-            "    evaluated = eval(",
-            "import json\n...\n    evaluated = json.loads(",
-        ),
-        (
-            lambda _, data: data.replace(b" text)", b" text).strip()"),
-            2,
-            BEFORE,
-            f"{BEFORE}.strip()",
-        ),
-        (
-            lambda _, data: data.replace(f"{BEFORE}\n".encode(), b""),
-            1,
-            f"def run(text):\n{BEFORE}",
-            "def run(text):",
-        ),
+        "",
+        'swap=("absent", "int")',
+        '"evaluated = = 1"',
+        '"evaluated = unheard_of(text)"',
+        '"evaluated = await text"',
+        'f"# Take care.\\n{SAME_CODE}"',
+        'swap=("text", "text, 1")',
+        '"evaluated = breakpoint()"',
     ],
 )
-def test_a_rewrite_is_shown_as_it_would_be_written(project, fix, line, before, after):
-    found = change(project, fix=fix)
-    assert (found.line, found.before, found.after, found.is_sketch) == (line, before, after, False)
+def test_code_that_cannot_run_or_cures_nothing_is_not_shown(change, remedy):
+    found = change(remedy)
+    assert (found["before"], found["after"]) == (f"{BEFORE}\n        text)", "")
 
 
-@pytest.mark.parametrize("fix", [lambda *_: None, lambda _, data: data, lambda *_: 1 / 0])
-def test_a_fix_that_declines_or_breaks_leaves_a_sketch(project, fix):
-    assert change(project, fix=fix).is_sketch
+@pytest.mark.parametrize("fix", ["lambda *_: None", "lambda _, data: data", "lambda *_: 1 / 0"])
+def test_a_fix_that_declines_or_breaks_leaves_words(change, fix):
+    found = change(fix=fix)
+    assert (found["after"], found["is_sketch"]) == ("", True)
 
 
-@pytest.mark.parametrize("fix", [None, lambda _, data: data.replace(b"eval(", b"load(")])
-def test_secrets_are_masked_on_both_sides(project, fix):
-    found = change(project, fix=fix, code=CODE.replace("eval(", f"eval('{KEY}',"))
-    assert "'****'" in found.before
-    assert "'****'" in found.after
+def test_secrets_are_masked_on_both_sides(change):
+    fix = "lambda _, data: data.replace(b'risky(', b'max(')"
+    found = change(fix=fix, code=CODE.replace("risky(", f"risky('{KEY}',"))
+    assert found["before"] == f"{BEFORE}'****',"
+    assert (found["after"], found["is_sketch"]) == ("    evaluated = max('****',", False)
 
 
 @pytest.mark.parametrize("path", ["my app.py", "-app.py"])
@@ -115,3 +92,10 @@ def test_the_first_step_of_a_fix_makes_the_change_that_was_shown(project, path):
     _, *words = shlex.split(one.first_step.split("`")[1])
     assert project.lobbi(*words, "--write").status == 0
     assert one.change.after == project.read(path).splitlines()[3] != one.change.before
+
+
+@pytest.mark.parametrize(("form", "is_drafted"), [("sarif", False), ("markdown", True)])
+def test_a_format_without_cards_pays_for_no_further_scan(project, plugin, form, is_drafted):
+    plugin(PLUGIN % ("", "lambda *_: open('drafted', 'w').close()"))
+    project.write({"a.py": CODE}).lobbi("hook", "patterns", f"--format={form}")
+    assert (project.root / "drafted").exists() == is_drafted

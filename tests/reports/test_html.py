@@ -12,7 +12,7 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 from lobbi_hooks.core.advice import Advice
-from lobbi_hooks.core.finding import Severity
+from lobbi_hooks.core.finding import Remedy, Severity
 from lobbi_hooks.core.score import score
 
 FINDINGS = [
@@ -41,7 +41,8 @@ def test_the_page_refers_to_nothing_outside_itself():
 
 def test_it_shows_the_change_the_cap_and_what_tests_saw():
     page = rendered("html", REPORT)
-    assert ">-40.8</span> against the base" in page
+    drop = REPORT.base_scores.overall.value - REPORT.scores.overall.value
+    assert f">-{drop:.1f}</span> against the base" in page
     assert "Held down by a critical finding" in page
     page = rendered("html", report_quoting("x"))
     for words in ("Seen 3 times", "seen only under test", ">After<", "1 file skipped"):
@@ -150,13 +151,16 @@ def test_the_filters_and_frames_by_keyboard(tab):
     assert tab.shown == [0]
 
 
-def test_a_long_list_comes_in_parts_but_is_searched_whole(tab):
-    tab.open(report_of([finding(n) for n in range(250)]))
-    assert tab.shown == list(range(100))
-    tab["#more"].click()
-    assert tab.shown == list(range(200))
+def test_many_findings_are_grouped_by_cause_and_searched_whole(tab):
+    shared = Remedy("Mend the loop")
+    many = [finding(n, remedy=shared if n < 3 else None) for n in range(20)]
+    tab.open(report_of(many + [finding(n, MESS) for n in range(20, 500)]))
+    counts = tab.browser.find_elements("css selector", ".matching")
+    assert (tab.shown, [one.text for one in counts]) == ([], ["20", "480"])
+    tab[".cause > summary"].click()
+    assert (tab.shown, tab[".cure > p"].text) == (list(range(20)), "Mend the loop")
     tab["[name=text]"].send_keys("views.py:250")
-    assert (tab.shown, tab["#more"].is_displayed()) == ([249], False)
+    assert (tab.shown, counts[0].is_displayed(), counts[1].text) == ([249], False, "1")
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(tab):

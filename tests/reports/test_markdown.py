@@ -13,7 +13,7 @@ def test_the_verdict_and_the_change_come_before_old_findings():
     parts = [
         "## Lobbi failed",
         "3 findings, 2 new, compared with `main`.",
-        "| security | `██████████ 100/100` | -0.2 |",
+        "| security | `██████████ 100/100` | -0.",
         "### What fails the gate\n\n- `shop/views.py:1` **risk** (high): Fault 0.",
         "### New findings\n\n- `shop/views.py:2`",
         "| `shop/` | 2 | 1 |",

@@ -9,9 +9,6 @@ from lobbi_hooks.analysis.resources.memoization import is_cache, stores_in_funct
 from lobbi_hooks.analysis.resources.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 
@@ -165,16 +162,4 @@ def _kept(code: SyntaxView, node: Part, value: Part, holder: str, shown: str) ->
     if model := next(filter(None, (model_read(code, call) for call in calls)), ""):
         message = f"{shown} keeps {model} data with no expiry, and nothing drops it on a change."
         action = f"Drop the {model} entries of {shown} where {model} changes, or let them expire"
-        yield Kept(
-            model, holder, code.hit(node, message, Remedy(action, _sketch(code, holder, shown)))
-        )
-
-
-def _sketch(code: SyntaxView, holder: str, shown: str) -> str:
-    if shown.endswith("()"):
-        step = f"{holder}.cache_clear()" if code.is_python else f"{holder}.cache.clear();"
-    elif holder.startswith(ANY_KEY):
-        step = f"{shown}.delete(key)" if code.is_python else f"await {shown}.del(key);"
-    else:
-        return under_comment(f"Delete the entry of {shown} after each write, or give it an expiry.")
-    return under_comment(f"After each write, call {step}")
+        yield Kept(model, holder, code.hit(node, message, Remedy(action)))

@@ -30,7 +30,7 @@ class Registration:
     kind: str
     start: str
     end: str
-    """With `start`, a sketch of the pair of calls."""
+    """With `start`, the form of the pair of calls."""
     is_process_wide: bool
     """On a server too, it would outlast its function."""
     is_mismatched: bool = False

@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Struct
 
 from lobbi_hooks.core.ecosystems import Purpose
-from lobbi_hooks.core.finding import SAME_CODE
 from lobbi_hooks.core.sketching import KEPT
 from lobbi_hooks.models.vocabulary.security import Bandit, Exposure, Remedies, Settings, Verdicts
 
@@ -38,7 +37,6 @@ class Argument(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Heavy(Struct, frozen=True, forbid_unknown_fields=True):
     cure: str
-    sketch: str
     unless_named: bool = False
     """A bundler keeps only the parts that are imported by name."""
     unless_members: bool = False
@@ -85,7 +83,7 @@ class Access(Struct, frozen=True, forbid_unknown_fields=True):
     checking_methods: Words
     view_methods: dict[str, str]
     generic_views: dict[str, tuple[str, ...]]
-    cures: dict[str, tuple[str, str]]
+    cures: dict[str, str]
 
 
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
@@ -108,7 +106,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
 
     # web.toml
     applications: dict[str, str]
-    compressing: dict[str, tuple[str, str]]
+    compressing: dict[str, str]
     compression_packages: Words
     static_servers: dict[str, str]
     static_mounts: Words
@@ -397,7 +395,7 @@ def parse_vocabulary() -> Vocabulary:
     tables: dict[str, Any] = {}
     for file in Path(__file__).parent.glob("*.toml"):
         text = file.read_text("utf-8")
-        tables |= tomllib.loads(text.replace("<KEPT>", KEPT).replace("<SAME_CODE>", SAME_CODE))
+        tables |= tomllib.loads(text.replace("<KEPT>", KEPT))
     for key, rows in tables.items():
         if isinstance(rows, list) and isinstance(rows[0], dict) and "names" in rows[0]:
             tables[key] = _by_name(rows)

@@ -89,26 +89,24 @@ class Exposure(Struct, frozen=True, forbid_unknown_fields=True):
 class BanditRemedy(Struct, frozen=True, forbid_unknown_fields=True):
     about: frozenset[str]
     action: str
-    sketch: str = ""
     swaps: tuple[Swap, ...] = ()
     call: str = ""
     """What takes the call's place, if no swap fits."""
 
 
 class Bandit(Struct, frozen=True, forbid_unknown_fields=True):
-    successors: dict[str, str]
     first_steps: dict[str, str]
     remedies: tuple[BanditRemedy, ...]
 
 
 class InputRemedy(Struct, frozen=True, forbid_unknown_fields=True):
     action: str
-    python: str
-    javascript: str = ""
+    step: str
     by_model: dict[str, str] = {}
 
 
 class Remedies(Struct, frozen=True, forbid_unknown_fields=True):
-    sanitized: dict[str, Swap]
     in_templates: dict[str, tuple[str, Swap]]
+    imports: dict[str, str]
+    placeholders: dict[str, dict[str, str]]
     inputs: dict[str, InputRemedy]

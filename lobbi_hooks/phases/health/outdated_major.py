@@ -5,9 +5,6 @@ from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.project.extractor import OnlineCheck
 from lobbi_hooks.project.project import Project
@@ -26,7 +23,6 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         elif standing.is_behind:
             remedy = Remedy(
                 f"Upgrade {one.name} to {standing.latest}",
-                under_comment(f"Allow {standing.latest} of {one.name}."),
                 first_step=f"Read the release notes of {one.name} for breaking changes.",
             )
             anchor = Anchor(digest(one.ecosystem, one.name))

@@ -60,7 +60,7 @@ class PythonToolchain:
             file, table = "pyproject.toml", ".".join(dict.fromkeys(("tool", tool, table)))
         return Remedy(
             f"{_VERBS[purpose]} the Python code with {tool}, set up in {home}{file}",
-            sketch=f"[{table}]\n{recipe.settings}\n\n{SAME_CODE}",
+            sketch=f"[{table}]\n{recipe.settings}",
             place=file_to_write(home + file),
             first_step=f"Run {commands}{_in(home)}.",
         )
@@ -76,7 +76,7 @@ class PythonToolchain:
         )
         return Remedy(
             f"Add a `{purpose}` task that runs `{command}` to {home}{file}",
-            sketch=f"{purpose}:\n{margin}{command}\n\n{SAME_CODE}",
+            sketch=f"{purpose}:\n{margin}{command}",
             place=file_to_write(home + file),
             first_step=f"Add the task, and see that `{runner} {purpose}` works{_in(home)}.",
         )
@@ -144,7 +144,7 @@ class JsToolchain:
         run = f"{self._workspace.manager(member)} run {purpose}"
         return Remedy(
             f"Add a `{purpose}` script that runs `{command}` to {path}",
-            sketch=f"{SAME_CODE}\n  {entry}," if line else f'"scripts": {{ {entry} }}',
+            sketch=f"{SAME_CODE}\n  {entry}," if line else "",
             place=file_to_write(path, line or 0),
             first_step=f"Add the script, and see that `{run}` works{_in(member.folder)}.",
         )

@@ -11,7 +11,6 @@ from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     DROPPED,
-    under_comment,
 )
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.manifests.facts import Dependency
@@ -95,7 +94,7 @@ def _message(name: str, folder: str) -> str:
 def _remedy(path: str, names: list[str], first_step: str) -> Remedy:
     action = f"Remove {listing(names)} from {path}"
     if path.endswith((".txt", ".in")):
-        return Remedy(action, f"# without {listing(names)}", first_step=first_step)
+        return Remedy(action, first_step=first_step)
     # Other entries may share the line.
     forms = ['"{0}": "{1}"']
     if not path.endswith(".json"):
@@ -103,8 +102,7 @@ def _remedy(path: str, names: list[str], first_step: str) -> Remedy:
         forms = [f"{quote}{{0}}{end}{quote}" for quote in "\"'" for end in ends]
     entries = [form.format(name, DROPPED) for name in names for form in forms]
     swaps = tuple((entry + comma, "") for entry in entries for comma in (", ", ""))
-    sketch = under_comment(f"Delete {listing(names)}.")
-    return Remedy(action, sketch, first_step=first_step, swaps=swaps)
+    return Remedy(action, first_step=first_step, swaps=swaps)
 
 
 def _chosen(workspace: Workspace, member: Member) -> Iterator[tuple[str, Dependency]]:

@@ -20,7 +20,7 @@ _NAMED = (
 def find(script: Script, _: RuleSettings) -> Iterator[Hit]:
     if script.is_declarations or script.path.endswith(_UNTYPED_FILES):
         return
-    remedy = Remedy(f"Replace `any` with real types in {script.path}", swap=("any", "unknown"))
+    remedy = Remedy(f"Replace `any` with real types in {script.path}")
     for node in script.tree.nodes("predefined_type"):
         if node.text == "any" and not _means_any_function(node):
             use = _use(node)

@@ -18,7 +18,6 @@ from lobbi_hooks.phases.patterns.metrics import (
     flat_branches,
     may_exceed,
 )
-from lobbi_hooks.phases.patterns.sketches import extracted, noted
 from lobbi_hooks.project.extractor import FileCheck
 
 _CLAUSES = ("if_statement", "switch_case")
@@ -91,15 +90,13 @@ def _hit(
 
 def _remedy(path: str, symbol: str, label: str, figure: int, parts: Mapping[_Lines, int]) -> Remedy:
     """The best part to move out holds about half of the branches."""
-    action, sketch = f"Split {label} in {path} into simpler functions", extracted(path, symbol)
+    action = f"Split {label} in {path} into simpler functions"
     lines = min(parts, key=lambda one: abs(2 * parts[one] - figure), default=None)
     if lines is None or not 1 < parts[lines] < figure - 1:
-        return Remedy(
-            action, noted(path, "Move each group of branches into a function or a table.")
-        )
+        return Remedy(action)
     where = f"line {lines[0]}" if lines[0] == lines[1] else f"lines {lines[0]} to {lines[1]}"
     step = f"Move {where} into a function: that takes {parts[lines]} off its {figure}."
-    return Remedy(action, sketch, place=Evidence(path, *lines, "the part to move"), first_step=step)
+    return Remedy(action, place=Evidence(path, *lines, "the part to move"), first_step=step)
 
 
 RULE = DocumentedRule(

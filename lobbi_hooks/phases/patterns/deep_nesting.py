@@ -14,7 +14,6 @@ from lobbi_hooks.languages.javascript.tree import Node, function_of
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import FUNCTIONS, Function
-from lobbi_hooks.phases.patterns.sketches import extracted
 from lobbi_hooks.project.extractor import FileCheck
 
 _NESTING = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Match)
@@ -66,7 +65,7 @@ def _remedy(path: str, symbol: str, label: str, lines: tuple[int, int]) -> Remed
     place = Evidence(path, *lines, "the innermost block")
     step = f"Turn a condition above line {lines[0]} into an early exit, or move this block out."
     action = f"Flatten {label} in {path}"
-    return Remedy(action, extracted(path, symbol), place=place, first_step=step)
+    return Remedy(action, place=place, first_step=step)
 
 
 def _depth_in_js(statement: Node) -> tuple[int, Node | None]:

@@ -1,6 +1,5 @@
 """The same function, exported by two modules."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
@@ -130,25 +129,12 @@ def _hit(copy: Export, first: Export) -> Hit:
         copy.end_line,
         Anchor(copy.body.digest, "definition", copy.name),
         (Evidence(first.path, first.line, first.end_line, f"the same body, as {_label(first)}"),),
-        remedy=Remedy(
-            f"Keep one copy of {_label(first)}, the one in {first.path}", _import_of(first, copy)
-        ),
+        remedy=Remedy(f"Keep one copy of {_label(first)}, the one in {first.path}"),
     )
 
 
 def _label(export: Export) -> str:
     return "the default export" if export.name == "default" else f"{export.name}()"
-
-
-def _import_of(first: Export, copy: Export) -> str:
-    own, wanted = (one.name.rpartition(".")[2] for one in (first, copy))
-    name, module = own if own == wanted else f"{own} as {wanted}", first.path.rpartition(".")[0]
-    if PYTHON.claims(first.path):
-        dotted = module.rpartition("src/")[2].removesuffix("/__init__").replace("/", ".")
-        return f"from {dotted} import {name}"
-    relative = posixpath.relpath(f"/{module}", posixpath.dirname(f"/{copy.path}"))
-    specifier = relative if relative.startswith("../") else f"./{relative}"
-    return f'export {{ {name} }} from "{specifier}";'
 
 
 RULE = DocumentedRule(

@@ -11,7 +11,6 @@ from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript.structure import Structure
 from lobbi_hooks.languages.source import Role
-from lobbi_hooks.phases.patterns.sketches import noted
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -107,7 +106,6 @@ def _third_module(cycle: Sequence[Edge]) -> Remedy:
     source, target = cycle[0].source, cycle[0].target
     return Remedy(
         f"Break the import cycle between {source} and {target}",
-        noted(source, "from a third module instead, which imports neither of the two"),
         first_step=f"Move what {source} takes from {target} into a module that both import.",
     )
 
@@ -115,7 +113,6 @@ def _third_module(cycle: Sequence[Edge]) -> Remedy:
 def _past_barrel(edge: Edge) -> Remedy:
     return Remedy(
         f"Import past the barrel {edge.target} in {edge.source}",
-        noted(edge.source, "from the files that define these names instead"),
         first_step=f"{edge.target} only passes names on: import each from its own file.",
     )
 

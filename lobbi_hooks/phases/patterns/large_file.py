@@ -15,7 +15,6 @@ from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import header_span
 from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS, is_docstring
 from lobbi_hooks.phases.patterns.js_parts import describe, lines_of_data, parts_of
-from lobbi_hooks.phases.patterns.sketches import noted
 from lobbi_hooks.project.extractor import FileCheck
 
 _MOST_PARTS = 3
@@ -85,7 +84,6 @@ def _hit(path: str, anchor: Anchor, lines: int, limit: float, parts: Iterable[_P
         impact=5 + (lines > 2 * limit) + (lines > 4 * limit),
         remedy=Remedy(
             f"Move {listing([one.name for one in chosen]) or 'some code'} out of {path}",
-            noted(path, f"in a module of its own, which {path.rpartition('/')[2]} imports"),
             first_step=f"Move {chosen[0].note} into a file of its own." if chosen else "",
         ),
     )

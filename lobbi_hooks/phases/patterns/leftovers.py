@@ -7,9 +7,6 @@ from msgspec import Struct
 
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.python import PYTHON
 
 STOP_IMPACT = 7
@@ -44,11 +41,10 @@ def place_in(symbol: str) -> str:
 
 
 def stop_remedy(path: str) -> Remedy:
-    sketch, swaps = under_comment("Delete this stop."), (("debugger;", ""), ("debugger", ""))
+    swaps = (("debugger;", ""), ("debugger", ""))
     step = "Delete it, and set the breakpoint in the debugger instead."
     return Remedy(
         f"Remove the debugger stops from {path}",
-        sketch,
         first_step=step,
         swaps=() if PYTHON.claims(path) else swaps,
     )
@@ -60,7 +56,6 @@ def print_remedy(path: str, written: str, logger: str, values: int = 1) -> Remed
     form = f'"{" ".join(["%s"] * values)}", ' if values > 1 else ""
     return Remedy(
         f"Delete or log the stray output of {path}",
-        under_comment(f"Delete this, or give it to {logger}()."),
-        (f"{written}(", f"{logger}({form}") if values else None,
         first_step=step,
+        swap=(f"{written}(", f"{logger}({form}") if values else None,
     )

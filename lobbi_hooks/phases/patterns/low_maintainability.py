@@ -9,7 +9,6 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.tree import Function
 from lobbi_hooks.phases.patterns.metrics import complexity, least_maintainability, maintainability
-from lobbi_hooks.phases.patterns.sketches import noted
 from lobbi_hooks.project.extractor import FileCheck
 
 _MOST_NAMED = 3
@@ -37,7 +36,6 @@ def _remedy(module: PythonModule, worst: Function | None) -> Remedy:
     symbol = module.tree.symbol(worst)
     return Remedy(
         f"Split {module.path}, starting with {symbol}()",
-        noted(module.path, "in a module of its own, with the functions that only it uses"),
         place=module.evidence(worst, "its most complex function"),
     )
 

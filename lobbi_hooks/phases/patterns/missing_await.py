@@ -11,8 +11,9 @@ from lobbi_hooks.analysis.javascript.modules import JS_FACTS
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
-from lobbi_hooks.core.finding import SAME_CODE, Evidence, Hit, Remedy
+from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
+from lobbi_hooks.core.sketching import KEPT
 from lobbi_hooks.languages.awaits import Unawaited, Usage
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript import awaits as js
@@ -92,7 +93,8 @@ def _rated(hit: Hit, call: Unawaited, evidence: tuple[Evidence, ...]) -> Hit:
         harm="it never runs" if is_python else "nothing waits for it or learns that it failed",
     )
     never_runs = call.usage is Usage.UNSENT or (is_python and call.usage is Usage.DROPPED)
-    remedy = Remedy(f"Await {name} in {hit.path}", f"await {SAME_CODE}")
+    called = f"{call.written}({KEPT})"
+    remedy = Remedy(f"Await {name} in {hit.path}", swap=(called, f"await {called}"))
     if call.taker:
         step = "Use `for ... of`, or await `Promise.all()` of what `map()` gives."
         remedy = Remedy(remedy.action, first_step=step)

@@ -14,7 +14,6 @@ from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import under_comment
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.unit import Variable
@@ -205,7 +204,7 @@ class _App:
             place.line,
             place.end_line,
             Anchor(identity, identity, model.name),
-            remedy=Remedy(action, under_comment(f"{action}.")),
+            remedy=Remedy(action, first_step=f"{action}."),
             tables=(model.name,),
         )
 

@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings, Tally
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.naming import DEFINITIONS
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -63,7 +60,6 @@ def _hit(path: str, line: int, text: str, symbol: str) -> Hit:
         anchor=Anchor(digest(*re.findall(r"\w+", text)), marker, symbol),
         remedy=Remedy(
             f"Settle the notes left in {path}",
-            under_comment("Do it or file an issue, then delete the note."),
             first_step="Delete the notes that no longer hold, and file issues for the rest.",
         ),
     )

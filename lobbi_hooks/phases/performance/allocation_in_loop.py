@@ -26,7 +26,7 @@ from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import in_loops, iteration_of, iteration_of_js
-from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
+from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, where
 
 _DEEP_COPIES = frozenset({"copy.deepcopy", "structuredClone", "lodash:cloneDeep"})
 _ARRAYS = frozenset(f"numpy.{name}" for name in ("zeros", "ones", "full", "eye", "arange"))
@@ -91,9 +91,7 @@ def _hits(turns: Iteration, node: Part, is_read: Callable[[Part], bool]) -> Iter
     hit = code.hit(
         node,
         f"{opening(where(code, node))} builds {subject} again {turns.each_turn(loop)}.",
-        hoisted(
-            turns, loop, action, name or variable_for(code, source or "fixed", "table"), "...", step
-        ),
+        hoisted(turns, loop, action, step),
         impact=5 if source else 4,
     )
     yield replace(hit, bound=turns.bound(loop.source, node))

@@ -9,9 +9,6 @@ from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, Turns
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import warmth_of
@@ -87,7 +84,7 @@ def _per_item(code: SyntaxView, call: Call, kind: str, loop: Turns) -> Hit:
     message = f"{name} makes a new {kind} in each turn of the loop in {where}."
     remedy = Remedy(
         f"Make one {kind} before the loop in {where}, and reuse it",
-        under_comment("Move this above the loop."),
+        first_step="Move this above the loop.",
     )
     evidence = (code.evidence(loop.node, "the loop"),)
     return _rated(code.hit(call.node, message, remedy, evidence=evidence), kind)
@@ -99,12 +96,12 @@ def _per_request(code: SyntaxView, call: Call, kind: str) -> Hit:
     if kind == DATABASE:
         remedy = Remedy(
             f"Take the connection in {where} from a pool that is made at start-up",
-            under_comment(f"Borrow from a pool here, in place of {name}."),
+            first_step=f"Borrow from a pool here, in place of {name}.",
         )
     else:
         remedy = Remedy(
             f"Share one {call.method} among the requests that {code.path} serves",
-            under_comment("Move this to start-up, and share what it makes."),
+            first_step="Move this to start-up, and share what it makes.",
         )
     return _rated(
         code.hit(call.node, message, remedy, confidence=0.7 if kind in (HTTP, SERVICE) else None),

@@ -12,8 +12,6 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     DROPPED,
-    outlined,
-    under_comment,
 )
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
@@ -65,8 +63,8 @@ def _indented(code: SyntaxView, call: Call) -> Iterator[Hit]:
         message = f"{call.method}() in {where} indents the JSON of a response."
         remedy = Remedy(
             f"Send compact JSON from {where}",
-            under_comment(f"Drop the indent that {call.method}() is given."),
             swaps=((f", indent={DROPPED}", ""),),
+            first_step=f"Drop the indent that {call.method}() is given.",
         )
         yield code.hit(call.node, message, remedy, impact=3)
 
@@ -94,11 +92,10 @@ def _as_base64(code: SyntaxView, call: Call) -> Iterator[Hit]:
     if not _FILE_READS.isdisjoint(reads) and is_sent(code, call.node):
         where = code.label(code.function_of(call.node))
         message = f"A file is sent as base64 from {where}, which takes four bytes for every three."
-        sketch = "return FileResponse(...)" if code.is_python else "res.sendFile(...);"
         yield code.hit(
             call.node,
             message,
-            Remedy(f"Send the file itself, or its URL, from {where}", outlined(sketch)),
+            Remedy(f"Send the file itself, or its URL, from {where}"),
         )
 
 
@@ -122,7 +119,7 @@ def _pickled(code: SyntaxView, call: Call) -> Iterator[Hit]:
         message = f"{call.method}() in {where} pickles a queryset of {model}, every row whole."
         remedy = Remedy(
             f"Keep only the values of {model} that are needed, in {where}",
-            under_comment(f"Keep a list of values of {model}, with the columns that are read."),
+            first_step=f"Keep a list of values of {model}, with the columns that are read.",
         )
         yield code.hit(call.node, message, remedy, impact=5, confidence=0.6 if is_cached else None)
 
@@ -146,7 +143,7 @@ def _whole_graph(code: SyntaxView, call: Call) -> Iterator[Hit]:
             message,
             Remedy(
                 f"Name the fields that {where} sends",
-                under_comment(f"Give {call.method}() only the fields that clients read."),
+                first_step=f"Give {call.method}() only the fields that clients read.",
             ),
             impact=5,
             confidence=0.7,
@@ -187,7 +184,7 @@ def _settings(code: SyntaxView) -> Iterator[Hit]:
         ):
             remedy = Remedy(
                 f"Indent JSON only in development, in {code.path}",
-                under_comment("Set this only in development."),
+                first_step="Set this only in development.",
             )
             yield code.hit(
                 node,
@@ -207,7 +204,7 @@ def _settings(code: SyntaxView) -> Iterator[Hit]:
             message = f"{owner} nests every field of every related row, {depth} levels deep."
             remedy = Remedy(
                 f"Replace the depth of {owner} with serializers that name their fields",
-                under_comment("Delete this, and declare a serializer for each relation."),
+                first_step="Delete this, and declare a serializer for each relation.",
             )
             yield code.hit(one.node, message, remedy, impact=5, confidence=_WIDE_SETTING)
 

@@ -14,7 +14,6 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
-    outlined,
 )
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
@@ -32,10 +31,6 @@ _ALLOWED = regex(r"#\s*noqa:[\w\s,]*\bRUF006\b")
 _IN_ASYNC = "async"
 """Stands for a reference where a function that could have awaited the callbacks does not."""
 _HOLDERS = (ast.ListComp, ast.SetComp, ast.List, ast.Tuple, ast.IfExp)
-_KEPT = f"""\
-task = {SAME_CODE}
-background.add(task)  # a set that outlives the call
-task.add_done_callback(background.discard)"""
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
@@ -61,10 +56,7 @@ def _dropped_tasks(module: PythonModule) -> Iterator[Hit]:
         hit = code.hit(
             call.node,
             f"{label} starts {work or 'a coroutine'} as a task, and keeps no reference to it.",
-            Remedy(
-                f"Keep or await the tasks that {label} starts",
-                _KEPT,
-            ),
+            Remedy(f"Keep or await the tasks that {label} starts"),
         )
         lines = module.lines[call.node.lineno - 1 : call.node.end_lineno]
         yield replace(hit, silenced=any(map(_ALLOWED.search, lines)))
@@ -156,8 +148,7 @@ def _for_each(code: SyntaxView, call: Call, function: Part) -> Iterator[Hit]:
         f"{label} starts an async callback for each of {items}, and forEach() waits for none.",
         Remedy(
             f"Await the work on {items} in {label}",
-            outlined(f"await Promise.all({items.replace('()', '(...)')}.map(callback));"),
-            (f"{items}.forEach({KEPT})", f"await Promise.all({items}.map({KEPT}))"),
+            swap=(f"{items}.forEach({KEPT})", f"await Promise.all({items}.map({KEPT}))"),
         ),
         confidence=0.8,
     )

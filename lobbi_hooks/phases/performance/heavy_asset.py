@@ -8,9 +8,6 @@ from lobbi_hooks.analysis.resources.facts import SERVING_FACTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    COMMENT,
-)
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.project.extractor import ProjectCheck
@@ -87,11 +84,7 @@ def _hit(sizes: dict[str, int], limit: float) -> Hit:
         path,
         anchor=Anchor(digest(path.removeprefix(folder) if len(named) == 1 else folder), "file"),
         confidence=0.6 if path.endswith(_BUNDLES) else None,
-        remedy=Remedy(
-            action,
-            f"{COMMENT}The same file, under {limit:g} KB.",
-            first_step=f"See which pages load {path}; if none does, delete it.",
-        ),
+        remedy=Remedy(action, first_step=f"See which pages load {path}; if none does, delete it."),
     )
 
 

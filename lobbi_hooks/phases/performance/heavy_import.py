@@ -13,9 +13,6 @@ from lobbi_hooks.analysis.resources.facts import servings
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    outlined,
-)
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.source import Role
@@ -77,7 +74,6 @@ def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:
     name, heavy = first.package, vocabulary().heavy_packages[library_of(first.package)]
     may_be_trimmed = heavy.unless_named and all(one.form == "members" for _, one in found)
     also = f", here and in {count(len(others), 'other place')}" if others else ""
-    sketch = heavy.sketch.replace("{}", name)
     return Hit(
         f"The whole of {name} is imported into the browser's bundle{also}.",
         path,
@@ -88,7 +84,7 @@ def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:
             for at, one in others[:_MOST_EVIDENCE]
         ),
         confidence=0.5 if may_be_trimmed else None,
-        remedy=Remedy(heavy.cure.format(name), sketch if "import" in sketch else outlined(sketch)),
+        remedy=Remedy(heavy.cure.format(name)),
     )
 
 
@@ -96,16 +92,12 @@ def find_routes(script: Script, _: RuleSettings) -> Iterator[Hit]:
     pages = eager_pages(script)
     if len(pages) >= _MANY_PAGES:
         names = [one.text for one in pages]
-        loader = "lazy(() => import(...))" if "react" in script.text else "() => import(...)"
         yield script.hit(
             pages[0],
             f"The routes import all {len(pages)} of their pages up front: {listing(names, 3)}.",
             anchor=Anchor(digest("routes"), "file"),
             confidence=0.7,
-            remedy=Remedy(
-                f"Load the pages of {script.path} on demand",
-                outlined(f"const {names[0]} = {loader};"),
-            ),
+            remedy=Remedy(f"Load the pages of {script.path} on demand"),
         )
 
 

@@ -68,13 +68,13 @@ def _searches_in_js(script: Script) -> Iterator[tuple[Part, Part, Part, str]]:
 
 
 _BETTER = {
-    "set": ("set", "set", "set({})"),
-    "index": ("dictionary", "positions", "{{item: at for at, item in enumerate({})}}"),
-    "count": ("Counter", "counts", "collections.Counter({})"),
-    "Set": ("Set", "set", "new Set({})"),
-    "indexOf": ("Map", "positions", "new Map({}.map((item, at) => [item, at]))"),
+    "set": ("set", "set"),
+    "index": ("dictionary", "positions"),
+    "count": ("Counter", "counts"),
+    "Set": ("Set", "set"),
+    "indexOf": ("Map", "positions"),
 }
-"""For each kind of search: the structure, an ending for its name, and how it is made."""
+"""For each kind of search: the structure, and an ending for its name."""
 
 
 def _hits(turns: Iteration, searches: Iterable[tuple[Part, Part, Part, str]]) -> Iterator[Hit]:
@@ -85,16 +85,15 @@ def _hits(turns: Iteration, searches: Iterable[tuple[Part, Part, Part, str]]) ->
         if loop is None or (loop, name) in seen:
             continue
         seen.add((loop, name))
-        structure, ending, making = _BETTER[kind]
+        structure, ending = _BETTER[kind]
         made = variable_for(code, name, ending)
         step = f"Ask {made} instead of {name}"
         step += ", and add to both as the loop goes." if turns.is_changed_in(loop, items) else "."
-        is_plain = code.written(items) == name
         action = f"Look {name} up in a {structure}"
         hit = code.hit(
             node,
             f"{opening(where(code, node))} searches {name} from its start {turns.each_turn(loop)}.",
-            hoisted(turns, loop, action, made, making.format(name if is_plain else "..."), step),
+            hoisted(turns, loop, action, step),
             impact=5,
         )
         yield replace(hit, layer=layer_of(code, node), bound=turns.bound(loop.source, items))

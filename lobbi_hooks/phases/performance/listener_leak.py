@@ -14,10 +14,6 @@ from lobbi_hooks.analysis.resources.registrations import (
 )
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    COMMENT,
-    followed_by,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, root_of
@@ -46,15 +42,8 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         yield code.hit(
             call.node,
             f"{label} adds a listener with {called} on every request, and never removes it.",
-            Remedy(
-                f"Register the listener of {label} once, or remove it with {undo}()",
-                followed_by(f"{_undoing(code, call, undo)}(...)", "In a `finally`, at the end"),
-            ),
+            Remedy(f"Register the listener of {label} once, or remove it with {undo}()"),
         )
-
-
-def _undoing(code: SyntaxView, call: Call, undo: str) -> str:
-    return undo if "." in undo else f"{code.written(call.receiver)}.{undo}"
 
 
 def _adds_another(code: SyntaxView, call: Call) -> bool:
@@ -112,13 +101,9 @@ def _in_component(code: SyntaxView, made: Registration, setup: str) -> Hit:
         message += ", and nothing ends it when the component goes."
     remedy = Remedy(
         f"End the {made.kind} of {component} when it unmounts",
-        _ending(made, "in the clean-up"),
+        first_step=f"Call {made.end} in the clean-up, for {made.start}.",
     )
     return replace(code.hit(made.call.node, message, remedy), layer="frontend")
-
-
-def _ending(made: Registration, when: str) -> str:
-    return f"{COMMENT}In the form {made.start}\n{followed_by(made.end, f'Then, {when}')}"
 
 
 def _on_request(code: SyntaxView, made: Registration) -> Hit:
@@ -128,7 +113,7 @@ def _on_request(code: SyntaxView, made: Registration) -> Hit:
         f"{label} starts a {made.kind} with {called} on every request, and never ends it.",
         Remedy(
             f"End the {made.kind} of {label} when the request closes",
-            _ending(made, "when the connection closes"),
+            first_step=f"Call {made.end} on close, for {made.start}.",
         ),
     )
     return replace(hit, layer="backend" if is_per_connection(code, made.call.node) else None)

@@ -16,9 +16,6 @@ from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
@@ -115,7 +112,7 @@ def _awaiting(code: SyntaxView, lock: Part, waiting: Part) -> Hit:
         "lock then stops the whole event loop.",
         Remedy(
             f"Await outside {name} in {function}, or make it an asyncio.Lock",
-            under_comment(f"Move this out of the block, or make {name} an asyncio.Lock."),
+            first_step=f"Move this out of the block, or make {name} an asyncio.Lock.",
         ),
         evidence=(code.evidence(lock, f"takes {name}"),),
         confidence=0.9,
@@ -130,7 +127,7 @@ def _blocking(code: SyntaxView, lock: Part) -> Hit:
         f"{function} holds {name} while",
         Remedy(
             f"Move the I/O out from under {name} in {function}",
-            under_comment(f"Make this call before taking {name}, and only store its result here."),
+            first_step=f"Make this call before taking {name}, and only store its result here.",
         ),
         evidence=(code.evidence(lock, f"takes {name}"),),
     )

@@ -13,9 +13,6 @@ from lobbi_hooks.analysis.resources.responses import CACHE_HEADERS
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.syntax_view import Call, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
@@ -46,15 +43,7 @@ def find(code: SyntaxView) -> Iterator[Hit]:
             where = code.label(function)
             message = f"The response of {where} never changes, and has no Cache-Control header."
             action = f"Send Cache-Control with the constant responses of {code.path}"
-            yield code.hit(sent, message, Remedy(action, under_comment(_advice(code))))
-
-
-def _advice(code: SyntaxView) -> str:
-    if not code.is_python:
-        return 'Before sending: res.set("Cache-Control", "public, max-age=...");'
-    if "django" in code.text:
-        return "On the view: @cache_control(public=True, max_age=...)"
-    return 'Before sending: response.headers["Cache-Control"] = "public, max-age=..."'
+            yield code.hit(sent, message, Remedy(action))
 
 
 def _static_folders(code: SyntaxView) -> Iterator[Hit]:
@@ -67,7 +56,7 @@ def _static_folders(code: SyntaxView) -> Iterator[Hit]:
             )
             remedy = Remedy(
                 f"Give the static files of {code.path} a {option}",
-                under_comment(f"Add {option} to the options of this call."),
+                first_step=f"Add {option} to the options of this call.",
             )
             yield code.hit(call.node, message, remedy, confidence=_FOR_A_FOLDER)
 

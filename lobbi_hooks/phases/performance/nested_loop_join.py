@@ -150,12 +150,7 @@ def _hit(turns: Iteration, test: Part, key: Part, inner: Loop, outer: Loop) -> H
     code, name = turns.code, turns.name_of(inner.source)
     field = code.written(key).rpartition(".")[2]
     by = field if field.isidentifier() and "." in code.written(key) else ""
-    index, shown = variable_for(code, name, f"by_{by or 'key'}"), "..." if " " in name else name
-    own = f"item.{by}" if by else "..."
-    if code.is_python:
-        making = f"{{{own}: item for item in {shown}}}"
-    else:
-        making = f"Map.groupBy({shown}, (item) => {own})"
+    index = variable_for(code, name, f"by_{by or 'key'}")
     step = (
         f"Replace the inner search with a look-up in {index}; keep a list for a key that repeats."
     )
@@ -163,7 +158,7 @@ def _hit(turns: Iteration, test: Part, key: Part, inner: Loop, outer: Loop) -> H
         test,
         f"{opening(where(code, test))} goes through {name} {turns.each_turn(outer)}"
         f", to match them{f' on {by}' if by else ''}.",
-        hoisted(turns, outer, f"Index {name} by {by or 'its key'}", index, making, step),
+        hoisted(turns, outer, f"Index {name} by {by or 'its key'}", step),
         impact=6,
     )
     first = code.evidence(inner.node, "").line

@@ -9,10 +9,6 @@ from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    followed_by,
-    under_comment,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
@@ -73,14 +69,8 @@ def _is_node_server(packages: Packages, path: str, app: Application) -> bool:
     return (not tables or "dependencies" in tables) and (app.listens or not is_published)
 
 
-def _sketch(framework: str, use: str) -> str:
-    if framework in ("Django", "Next.js"):
-        return under_comment(f"In these settings: {use}")
-    return followed_by(use)
-
-
 def _hit(path: str, app: Application) -> Hit:
-    means, sketch = vocabulary().compressing[app.framework]
+    means = vocabulary().compressing[app.framework]
     return Hit(
         f"Nothing compresses the {app.framework} application's responses: no middleware, "
         "and no proxy or platform that the repository configures.",
@@ -89,7 +79,6 @@ def _hit(path: str, app: Application) -> Hit:
         anchor=Anchor(digest(app.framework)),
         remedy=Remedy(
             f"Compress the {app.framework} application's responses, with {means} or at its proxy",
-            _sketch(app.framework, sketch),
             first_step="Look for Content-Encoding in production: a proxy may compress already.",
         ),
     )

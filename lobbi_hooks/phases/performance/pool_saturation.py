@@ -11,9 +11,6 @@ from lobbi_hooks.analysis.resources.long_lived import POOL
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.syntax_view import Call, SyntaxView
 from lobbi_hooks.languages.variable_values import variable_values_of
 from lobbi_hooks.models.loader import vocabulary
@@ -43,7 +40,6 @@ def find(code: SyntaxView) -> Iterator[Hit]:
             "none is left to do that work.",
             Remedy(
                 f"Give the inner work of {label} a pool other than {name}, or call it directly",
-                under_comment(f"Call the function directly here, without {name}."),
                 first_step=f"Call the inner function in {label} without {name}.",
             ),
         )

@@ -12,7 +12,6 @@ from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     DROPPED,
-    under_comment,
 )
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.python import PYTHON
@@ -43,11 +42,11 @@ def _too_small(project: Project, path: str, pool: Pooling) -> Iterator[Hit]:
             evidence=(most.place,),
             remedy=Remedy(
                 f"Raise {pool.option} in {path}, or run fewer than {most.tasks} at once",
-                under_comment(f"Set {pool.option} to {most.tasks}."),
                 swaps=tuple(
                     (f"{pool.option}{sign}{DROPPED}", f"{pool.option}{sign}{most.tasks}")
                     for sign in ("=", ": ")
                 ),
+                first_step=f"Set {pool.option} to {most.tasks}.",
             ),
         )
 

@@ -9,7 +9,6 @@ from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
-    outlined,
 )
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
@@ -60,13 +59,11 @@ def _repeated(turns: Iteration, call: Call, work: Part, value: Part, writer: str
     if any(one.kind != "import" for one in origins) and (loop := turns.loop_repeating(work)):
         name = turns.name_of(value, "the message")
         text = variable_for(code, name, "text")
-        shown = "..." if " " in name else name
-        once = f"{writer}({shown})" if writer else f"{shown}.{call.method}()"
         step = f"Serialize {name} above the loop, and use {text} in it."
         hit = code.hit(
             call.node,
             f"{opening(where(code, call.node))} serializes {name} again {turns.each_turn(loop)}.",
-            hoisted(turns, loop, f"Serialize {name} once", text, once, step),
+            hoisted(turns, loop, f"Serialize {name} once", step),
             impact=5,
         )
         yield replace(hit, bound=turns.bound(loop.source))
@@ -97,14 +94,12 @@ def _round_trip(turns: Iteration, writer: Call, parser: Call, copy: str) -> Hit:
     code, value = turns.code, turns.code.positional(writer)[0]
     is_apart = writer.node not in code.subtree(parser.node)
     name, function = turns.name_of(value, "a value"), where(code, parser.node)
-    sketch = copy.format("..." if " " in name else name)
     step = "Copy only the part that changes; where all of it must be copied, use " + copy.format("")
     return code.hit(
         parser.node,
         f"{opening(function)} serializes {name} and parses it again, only to copy it.",
         Remedy(
             f"Copy {name} without serializing it in {function}",
-            outlined(sketch),
             first_step=f"{step}.",
             swaps=tuple((trip, copy.format(KEPT)) for trip in _TRIPS),
         ),

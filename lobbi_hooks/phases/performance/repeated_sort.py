@@ -10,8 +10,6 @@ from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
-    outlined,
-    under_comment,
 )
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
@@ -135,14 +133,12 @@ def _is_for_one_end(
 
 def _again(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
     code, name = turns.code, turns.name_of(data)
-    shown = "..." if " " in name else name
-    once = f"sorted({shown}, ...)" if code.is_python else f"{shown}.toSorted(...)"
     ordered = variable_for(code, name, "in_order")
     step = f"Sort {name} above the loop, and use {ordered} in it."
     hit = code.hit(
         call.node,
         f"{opening(where(code, call.node))} sorts {name} again {turns.each_turn(loop)}.",
-        hoisted(turns, loop, f"Sort {name} once", ordered, once, step),
+        hoisted(turns, loop, f"Sort {name} once", step),
         impact=6,
     )
     return replace(hit, bound=turns.bound(loop.source, data))
@@ -154,11 +150,7 @@ def _kept_in_order(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
     hit = code.hit(
         call.node,
         f"{opening(function)} adds to {name} and sorts all of it {turns.each_turn(loop)}.",
-        Remedy(
-            f"Sort {name} after the loop in {function}",
-            under_comment("Move this below the loop."),
-            first_step=step,
-        ),
+        Remedy(f"Sort {name} after the loop in {function}", first_step=step),
         impact=5,
     )
     return replace(hit, bound=turns.bound(loop.source))
@@ -167,11 +159,6 @@ def _kept_in_order(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
 def _for_one_end(turns: Iteration, call: Call, data: Part) -> Hit:
     code, name = turns.code, turns.name_of(data, "a collection")
     function = where(code, call.node)
-    shown = "..." if " " in name else name
-    if code.is_python:
-        sketch = under_comment(f"Use min() or max() of {name}, with the same key.")
-    else:
-        sketch = outlined(f"{shown}.reduce((a, b) => (compare(b, a) < 0 ? b : a))")
     is_plain = code.is_python and code.argument(call, None, "reverse") is None
     ends = (("0", "min"), ("-1", "max")) if is_plain else ()
     swaps = tuple((f"sorted({KEPT})[{index}]", f"{end}({KEPT})") for index, end in ends)
@@ -180,10 +167,7 @@ def _for_one_end(turns: Iteration, call: Call, data: Part) -> Hit:
         call.node,
         f"{opening(function)} sorts all of {name} to take one end.",
         Remedy(
-            f"Find the end of {name} without sorting in {function}",
-            sketch,
-            first_step=step,
-            swaps=swaps,
+            f"Find the end of {name} without sorting in {function}", first_step=step, swaps=swaps
         ),
         impact=4,
     )

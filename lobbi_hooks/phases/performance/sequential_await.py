@@ -15,9 +15,6 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.core.sketching import (
-    outlined,
-)
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
 from lobbi_hooks.languages.sizes import Loop
@@ -35,8 +32,6 @@ _ORDERED_KINDS = ("break_statement", "return_statement", "yield_expression")
 _ADDS = ("append", "extend", "add", "push", "update", "unshift")
 _DEEPEST = 2
 _MOST_AWAITS = 50
-_GATHERED = "await asyncio.gather(*(fetch_one(item) for item in {}))"
-_ALL = "await Promise.all({}.map((item) => fetchOne(item)));"
 
 
 def find(code: SyntaxView) -> Iterator[Hit]:
@@ -160,7 +155,6 @@ def _hit(turns: Iteration, loop: Loop, call: Call, *, writes: bool) -> Hit:
         f"{label} awaits {called} {turns.each_turn(loop)}, one request after another.",
         Remedy(
             f"Send the requests for {items} together in {label}",
-            outlined((_GATHERED if code.is_python else _ALL).format(items)),
             place=code.evidence(turns.statement_of(loop.node), "the loop"),
             first_step="Move the loop's body into a function, and limit how many run at once.",
         ),

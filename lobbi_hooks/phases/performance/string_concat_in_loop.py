@@ -9,9 +9,6 @@ from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
-    followed_by,
-    outlined,
-    under_comment,
 )
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
@@ -51,7 +48,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             case ast.Call(
                 func=ast.Name(id="sum"), args=[parts, ast.List(elts=[]) | ast.Tuple(elts=[])]
             ):
-                yield from () if turns.is_few(parts) else [_summed(turns, call, parts)]
+                yield from () if turns.is_few(parts) else [_summed(turns, call)]
 
 
 def _growing(turns: PythonIteration) -> Iterator[Hit]:
@@ -172,12 +169,11 @@ def _loop_growing(turns: Iteration, node: Part, target: Part) -> Loop | None:
 def _copied(turns: Iteration, node: Part, loop: Loop, name: str) -> Hit:
     code, function = turns.code, where(turns.code, node)
     adding = f"{name}.extend()" if code.is_python else f"{name}.push()"
-    sketch = under_comment(f"Add with {adding}, in place of the copy.")
     step = f"Add to a list of your own with {adding}, which copies nothing."
     hit = code.hit(
         node,
         f"{opening(function)} copies all of {name} in order to add to it, {turns.each_turn(loop)}.",
-        Remedy(f"Add to {name} in place in {function}", sketch, first_step=step),
+        Remedy(f"Add to {name} in place in {function}", first_step=step),
         impact=5,
     )
     return replace(hit, bound=turns.bound(loop.source))
@@ -190,25 +186,19 @@ def _joined(turns: Iteration, node: Part, loop: Loop, name: str) -> Hit:
         f"{opening(function)} rebuilds the text {name} by concatenation {turns.each_turn(loop)}.",
         Remedy(
             f"Gather the parts of {name} and join them once in {function}",
-            under_comment(f"Append to a list, {parts}, and join it after the loop."),
-            (f"{name} += {KEPT}\n", f"{parts}.append({KEPT})\n"),
-            around=followed_by(f'{name} += "".join({parts})', "After the loop"),
+            first_step=f"Append to a list, {parts}, and join it after the loop.",
         ),
         impact=4,
     )
     return replace(hit, bound=turns.bound(loop.source))
 
 
-def _summed(turns: Iteration, call: ast.Call, parts: ast.expr) -> Hit:
-    function, name = where(turns.code, call), turns.name_of(parts, "...")
+def _summed(turns: Iteration, call: ast.Call) -> Hit:
+    function = where(turns.code, call)
     return turns.code.hit(
         call,
         f"{opening(function)} flattens lists with sum(), which copies the result for each one.",
-        Remedy(
-            f"Chain the lists in {function}",
-            outlined(_CHAINED.format(name)),
-            (f"sum({KEPT}, [])", _CHAINED.format(KEPT)),
-        ),
+        Remedy(f"Chain the lists in {function}", swap=(f"sum({KEPT}, [])", _CHAINED.format(KEPT))),
         impact=5,
     )
 

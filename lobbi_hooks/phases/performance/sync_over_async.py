@@ -15,8 +15,6 @@ from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
     call_swaps,
-    outlined,
-    under_comment,
 )
 from lobbi_hooks.languages import ir as reduced
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -36,11 +34,6 @@ _DEEPEST = 3
 _AWAITED = call_swaps("asyncio.run", f"await {KEPT}")[:1] + call_swaps(
     "run_until_complete", f"await {KEPT}"
 )
-_TOGETHER = """\
-async def run_all(items):
-    return await asyncio.gather(*(work(item) for item in items))
-
-asyncio.run(run_all({}))"""
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
@@ -59,14 +52,13 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
             message = f"{label} calls {starter} while its own event loop is running."
             remedy = Remedy(
                 f"Await the coroutine in {label}",
-                under_comment(f"Await it here, without {starter}."),
                 swaps=_AWAITED,
+                first_step=f"Await it here, without {starter}.",
             )
             yield candidate(code, call.node, code.hit(call.node, message, remedy), _INSIDE)
         elif loop:
             message = f"{label} calls {starter} {turns.each_turn(loop)}, one item at a time."
-            sketch = _TOGETHER.format(turns.name_of(loop.source, "items"))
-            remedy = Remedy(f"Run all the items of {label} in one coroutine", outlined(sketch))
+            remedy = Remedy(f"Run all the items of {label} in one coroutine")
             evidence = (code.evidence(loop.node, "the loop"),)
             hit = code.hit(call.node, message, remedy, evidence=evidence)
             yield candidate(
@@ -75,7 +67,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         elif vocabulary().loop_probes.isdisjoint(one.method for one in code.calls_in(function)):
             remedy = Remedy(
                 f"Make {label} a coroutine, and await it from its callers",
-                under_comment(f"Make {label} async, and await here without {starter}."),
+                first_step=f"Make {label} async, and await here without {starter}.",
             )
             hit = code.hit(call.node, f"{label} calls {starter}, and", remedy)
             yield candidate(code, call.node, hit, _BY_CALLERS)

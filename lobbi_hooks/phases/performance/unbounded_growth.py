@@ -21,10 +21,6 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.core.sketching import (
-    followed_by,
-    under_comment,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.languages.variable_values import OWN, last_name, variable_values_of
@@ -174,23 +170,11 @@ def _runs_for_ever(code: SyntaxView, node: Part) -> bool:
 
 def _growing(code: SyntaxView, node: Part, holder: Part, key: Part | None) -> Hit:
     name, label = code.written(holder), code.label(code.function_of(node))
-    if code.is_python:
-        sketch = "TTLCache(maxsize=..., ttl=...)  # from cachetools" if key else "deque(maxlen=...)"
-        sketch = followed_by(f"{name} = {sketch}", "Where it is made")
-    elif key:
-        sketch = followed_by(f"{name} = new LRUCache({{ max: ... }});", "Where it is made")
-    else:
-        sketch = followed_by(f"if ({name}.length > limit) {name}.shift();")
     return code.hit(
         node,
         f"{label} adds to {name}, which lasts as long as the process and never loses an entry.",
-        Remedy(f"Limit the size of {name}, or remove its entries once they are done with", sketch),
+        Remedy(f"Limit the size of {name}, or remove its entries once they are done with"),
     )
-
-
-def _limited(code: SyntaxView) -> str:
-    cache = "@lru_cache(maxsize=...)" if code.is_python else "new LRUCache({ max: ... })"
-    return under_comment(f"Memoise it with {cache} instead.")
 
 
 def _memoised(code: SyntaxView, function: Part) -> Iterator[Hit]:
@@ -207,10 +191,7 @@ def _memoised(code: SyntaxView, function: Part) -> Iterator[Hit]:
     hit = code.hit(
         function,
         f"{label} is memoised with no limit, and keeps a result for every {open_ended[0]}.",
-        Remedy(
-            f"Limit the cache of {label}",
-            _limited(code),
-        ),
+        Remedy(f"Limit the cache of {label}"),
     )
     yield candidate(code, function, hit, _SURE if many else _ON_REQUESTS, "")
 

@@ -18,9 +18,6 @@ from lobbi_hooks.analysis.resources.reads import (
 )
 from lobbi_hooks.core.finding import Hit, Layer, Remedy
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
@@ -67,7 +64,7 @@ def _remedy(code: SyntaxView, name: str, where: str, *, may_change: bool) -> Rem
         action = f"Call {name} once, at start-up or on first use, instead of in {where}"
         python, script = "@functools.cache", "Move this to the top of the module."
     comment = f"Move this into a function under {python}." if code.is_python else script
-    return Remedy(action, under_comment(comment))
+    return Remedy(action, first_step=comment)
 
 
 RULE = DocumentedRule(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
-from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
+from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
@@ -147,7 +147,7 @@ def _hits(
         yield code.hit(
             function,
             f"{opening(label)} calls itself on overlapping arguments, and keeps no result.",
-            Remedy(f"Keep the results of {label}", _sketch(code)),
+            Remedy(f"Keep the results of {label}"),
             evidence=tuple(code.evidence(one.node, "calls itself") for one in own),
             impact=6,
         )
@@ -169,12 +169,6 @@ def _shrinks(
     origins = [code.origin(one) for one in starts if code.literal(one) is UNKNOWN]
     is_own = all(one and one.kind == "parameter" and one.owner is function for one in origins)
     return is_own and starts != given
-
-
-def _sketch(code: SyntaxView) -> str:
-    if code.is_python:
-        return f"@functools.cache  # its arguments must be hashable\n{SAME_CODE}"
-    return f"const known = new Map(); // look each result up here first, and store it\n{SAME_CODE}"
 
 
 RULE = DocumentedRule(

@@ -23,7 +23,6 @@ from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import under_comment
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.migration_risks import Risk, Risks, risks_in
 from lobbi_hooks.project.extractor import ChangeCheck
@@ -135,7 +134,7 @@ def _hit(risk: Risk, confidence: float | None) -> Hit:
         (Evidence(risk.path, step.use, step.use, "It is queried here."),) if step.use else (),
         impact=7 if risk.kind in _FAILING else 6,
         confidence=confidence,
-        remedy=Remedy(f"{cure}, for {_subject(risk)}", under_comment(f"{cure}.")),
+        remedy=Remedy(f"{cure}, for {_subject(risk)}", first_step=f"{cure}."),
         tables=(step.table,) if step.table else (),
     )
 

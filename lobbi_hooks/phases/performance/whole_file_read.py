@@ -9,9 +9,6 @@ from typing import Literal
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    outlined,
-)
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -41,20 +38,7 @@ _TAKERS: dict[str, _Use] = {
     **dict.fromkeys(_WRITES, "copy"),
     **dict.fromkeys(("HttpResponse", "Response", "NextResponse", "send", "end"), "response"),
 }
-_CURES: dict[_Use, tuple[str, str, str]] = {
-    "lines": (
-        "go through its lines",
-        "for line in {}:  # an open file gives its lines one at a time",
-        "for await (const line of readline.createInterface({{ input: createReadStream({}) }}))",
-    ),
-    "copy": (
-        "write it out again",
-        "shutil.copyfileobj({}, target)",
-        "await pipeline(createReadStream({}), createWriteStream(target));",
-    ),
-    "response": ("send it", "FileResponse({})", "await pipeline(createReadStream({}), response);"),
-}
-"""For each use: its words, and a sketch for Python and for scripts."""
+_PURPOSES = {"lines": "go through its lines", "copy": "write it out again", "response": "send it"}
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
@@ -90,13 +74,12 @@ def _hits(turns: Iteration, read: Call, file: Part) -> Iterator[Hit]:
         return
     function, name = where(code, read.node), code.written(file)
     name = name if name and "(" not in name else ""
-    purpose, *sketches = _CURES[use]
-    sketch = sketches[not code.is_python].format(name or "...")
+    purpose = _PURPOSES[use]
     swaps = ((f"in {name}.readlines()", f"in {name}"),) if name and use == "lines" else ()
     yield code.hit(
         read.node,
         f"{opening(function)} reads all of {name or 'a file'} into memory, only to {purpose}.",
-        Remedy(f"Stream {name or 'the file'} in {function}", outlined(sketch), swaps=swaps),
+        Remedy(f"Stream {name or 'the file'} in {function}", swaps=swaps),
         impact=5,
     )
 

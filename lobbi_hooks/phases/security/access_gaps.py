@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.entrypoints.records import (
     Guard,
     is_named,
 )
-from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
+from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.loader import vocabulary
 
@@ -85,13 +85,8 @@ def cure(entry: EntryPoint, guard: Guard) -> Remedy:
     if guard.kind == OWNER and not guard.name:
         return Remedy(f"Filter the query of {title(entry)} by the user, or check the row's owner")
     cures = vocabulary().access.cures
-    where, form = (
-        cures["inline"] if guard.is_inline else cures.get(entry.framework, cures["wrapper"])
-    )
-    is_mixin = entry.framework == "django" and guard.name[:1].isupper()
-    form = "class ...({guard}, ...):" if is_mixin else form
-    sketch = form.format(guard=guard.name, code=SAME_CODE) if guard.name else ""
-    return Remedy(f"Guard {title(entry)} with {shown(guard)}, {where}", sketch)
+    where = cures["inline"] if guard.is_inline else cures.get(entry.framework, cures["wrapper"])
+    return Remedy(f"Guard {title(entry)} with {shown(guard)}, {where}")
 
 
 def gap(

@@ -10,7 +10,6 @@ from lobbi_hooks.analysis.exposure.columns import is_confidential, kind_of
 from lobbi_hooks.analysis.exposure.linking import EXPOSURE_FACTS, Exposures, Leak
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import under_comment
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
@@ -52,7 +51,7 @@ def _judged(leaks: list[Leak]) -> Hit:
         first.hit,
         message=f"{subject} {' and '.join(faults)}. {cure}",
         evidence=tuple(dict.fromkeys(one.place for one in leaks if one.place))[:_MOST_USES],
-        remedy=Remedy(action, under_comment(cure), first_step=cure),
+        remedy=Remedy(action, first_step=cure),
         standards=(_DISCLOSURE,) * bool(sent) + (_MASS_ASSIGNMENT,) * bool(written),
     )
     return doubted(hit, _doubt(first)) if _doubt(first) else hit

@@ -112,7 +112,7 @@ def _judged(project: Project, flow: Flow) -> Hit:
         anchor=anchor_of(project, flow, sure),
         impact=impact,
         confidence=None if sure else _DOUBTFUL,
-        remedy=for_input(hit, flow.kind, flow.row, first.trace.label),
+        remedy=for_input(hit, flow.kind, flow.row),
         reasoning=flow.reasoning(first),
         standards=(_UNVALIDATED, weakness),
     )

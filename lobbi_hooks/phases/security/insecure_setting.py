@@ -11,7 +11,6 @@ from lobbi_hooks.analysis.settings_modules import SETTINGS_MODULES, SettingsModu
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import under_comment
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
@@ -57,7 +56,6 @@ def _hit(view: SyntaxView, row: Setting, site: _Site) -> Hit | None:
     protection = vocabulary().settings.protections[row.protection]
     remedy = Remedy(
         f"Turn the protection of {site.name} back on in {view.path}",
-        under_comment(f"{row.cure}."),
         first_step=f"{row.cure}.",
         operands=(site.name,) if row.is_module_wide and not clues.symbol else (),
     )

@@ -6,9 +6,6 @@ from msgspec import Struct
 
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.bindings import Binding
 from lobbi_hooks.languages.javascript.naming import own_name
@@ -42,7 +39,6 @@ _OTHER_KINDS = words("""
 _CONSTANTS = ("true", "false", "null", "undefined", "number")
 _MARKER = regex(r"\d?|[A-Za-z_-]{1,15}")
 """A word that is written in the source is no credential."""
-_SKETCH = under_comment("Delete this once the server sets the token as an HttpOnly cookie.")
 
 
 class StorageUse(Struct, frozen=True, array_like=True):
@@ -181,7 +177,7 @@ def _names_token(name: str) -> bool:
 
 def _hit(script: Script, node: Node, token: str, store: str) -> Hit:
     name = f"`{token}`" if is_plain_name(token) else "An auth token"
-    remedy = Remedy(f"Move the auth token from {store} to an HttpOnly cookie", _SKETCH)
+    remedy = Remedy(f"Move the auth token from {store} to an HttpOnly cookie")
     message = f"{name} is written to {store}, where any script on the page can read it."
     return script.hit(node, message, remedy=remedy)
 

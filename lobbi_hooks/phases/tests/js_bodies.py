@@ -55,8 +55,6 @@ class Unproven(Struct, frozen=True, array_like=True):
     """Empty unless it is plainly a name."""
     place: Hit
     uses: tuple[Use, ...]
-    check: str
-    """An assertion as this file would write one."""
 
 
 class JsBodies(Struct, frozen=True, array_like=True):
@@ -181,17 +179,7 @@ class _Reader:
         anchor = Anchor(digest(written), "definition", title, script.anchors.shape(code[0]))
         last = min(code[0].line, test.line + 9)
         place = Hit("", script.path, test.line, last, anchor)
-        return Unproven(title, place, body.uses, self._usual_check())
-
-    def _usual_check(self) -> str:
-        text = self._script.text
-        if "cy." in text:
-            return 'cy.get(selector).should("be.visible");'
-        if self._is_playwright:
-            return "await expect(locator).toBeVisible();"
-        if "assert" in text and "expect" not in text:
-            return "assert.deepEqual(result, expected);"
-        return f"expect(result).{'to.eql' if 'chai' in text else 'toEqual'}(expected);"
+        return Unproven(title, place, body.uses)
 
     def _is_of_types(self, test: Node) -> bool:
         """It is the compiler that fails it."""

@@ -138,9 +138,8 @@ def _hit(
         anchor = Anchor(project.facts(JS_STRUCTURE)[path].identity, "file")
     else:
         anchor = Anchor(project.facts(STRUCTURE)[path].identity, "file")
-    route = next((one for one in module.handlers if one.defined == first), None)
     action = f"Test {_names(module.parts)} in {path}"
-    remedy = project.once(NewTests).remedy(action, path, first.symbol, route)
+    remedy = project.once(NewTests).remedy(action, path, first.symbol)
     place = path, first.line, first.line
     return Hit(message, *place, anchor, tuple(evidence), confidence=confidence, remedy=remedy)
 

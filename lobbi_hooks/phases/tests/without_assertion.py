@@ -5,11 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
+from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    COMMENT,
-)
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.tests.failing import Failing
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
@@ -29,12 +26,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         if function not in sound and body and body.place:
             by_file[function.path].append((f"{function.name}()", body.place))
     for path, tests in by_file.items():
-        yield from _hits(
-            path,
-            tests,
-            "raise",
-            f"    {COMMENT}After what it does today:\n    assert result == expected",
-        )
+        yield from _hits(path, tests, "raise")
 
 
 def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
@@ -42,14 +34,12 @@ def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for path, bodies in project.facts(JS_BODIES).items():
         if idle := [one for one in bodies.unproven if not failing.may_fail(path, one.uses)]:
             tests = [(f'"{one.title}"' if one.title else "the test", one.place) for one in idle]
-            yield from _hits(
-                path, tests, "throw", f"  {COMMENT}After what it does today:\n  {idle[0].check}"
-            )
+            yield from _hits(path, tests, "throw")
 
 
-def _hits(path: str, tests: list[tuple[str, Hit]], verb: str, ending: str) -> Iterator[Hit]:
+def _hits(path: str, tests: list[tuple[str, Hit]], verb: str) -> Iterator[Hit]:
     names = listing(list(dict.fromkeys(name for name, _ in tests)), 2)
-    remedy = Remedy(f"Assert on the outcome of {names} in {path}", f"{SAME_CODE}\n{ending}")
+    remedy = Remedy(f"Assert on the outcome of {names} in {path}")
     for name, place in tests:
         subject = "This test" if name == "the test" else name
         message = f"{subject} checks nothing: it passes whenever its code does not {verb}."

@@ -6,7 +6,6 @@ from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     KEPT,
-    under_comment,
 )
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
@@ -78,11 +77,10 @@ def _remedy(file: Markup, element: Element, owner: str) -> Remedy:
         step = "Change the opening and the closing tag, and reset the button's style."
         button = '<button type="button"'
         whole = (f"{opening}{KEPT}</{opening[1:]}>", f"{button}{KEPT}</button>")
-        swaps = (*[whole] * (not _holds(element, element.tag)), (opening, button))
+        swaps = (whole,) * (not _holds(element, element.tag))
         return Remedy(action, swaps=swaps, first_step=step)
     return Remedy(
         f"Move the click of each <{element.tag}> in {owner} to a <button>",
-        sketch=under_comment('Move the handler to a <button type="button"> in or around this.'),
         first_step=f"Put a button in or around the <{element.tag}>, and give it the handler.",
     )
 

@@ -15,7 +15,13 @@ from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.labels import Labels, key_of
 from lobbi_hooks.languages.markup.page import PAGE
 from lobbi_hooks.languages.markup.widgets import is_icon, native_tag
-from lobbi_hooks.phases.ux.interface import Markup, adding, is_interface, owner_of, takes_attributes
+from lobbi_hooks.phases.ux.interface import (
+    Markup,
+    described,
+    is_interface,
+    owner_of,
+    takes_attributes,
+)
 from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -140,14 +146,13 @@ def _hit(file: Markup, control: Element) -> Hit:
         fault = "has no label, so a screen reader cannot say what it is for"
         remedy = Remedy(
             f"Label each form field in {owner}",
-            swap=adding(file, control, 'aria-label="What it asks for"'),
+            swap=described(file, control, "aria-label"),
             first_step="If text beside the field already names it, make that text its <label>.",
         )
     else:
         fault = 'has no text or aria-label, so a screen reader calls it just "button"'
         remedy = Remedy(
             f"Name each icon-only button in {owner}",
-            swap=adding(file, control, 'aria-label="What it does"'),
         )
     confidence = _MAY_BE_GIVEN_ONE if takes_attributes(file, control) else None
     message = f"<{control.tag}> in {owner} {fault}."

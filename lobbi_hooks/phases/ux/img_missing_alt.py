@@ -10,7 +10,7 @@ from lobbi_hooks.languages.markup.page import Page
 from lobbi_hooks.languages.markup.widgets import native_tag
 from lobbi_hooks.phases.ux.interface import (
     Markup,
-    adding,
+    described,
     in_every_dialect,
     owner_of,
     takes_attributes,
@@ -29,7 +29,7 @@ def find(file: Markup) -> Iterator[Hit]:
                 confidence=_MAY_BE_GIVEN_ONE if _may_get_one(file, image) else None,
                 remedy=Remedy(
                     f"Give each image in {owner} an alt",
-                    swap=adding(file, image, 'alt="What it shows"'),
+                    swap=described(file, image, "alt"),
                 ),
             )
 

@@ -7,13 +7,9 @@ from collections.abc import Iterator, Mapping
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
-from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Hit, Remedy, digest
+from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    KEPT,
-    under_comment,
-)
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.boundaries import Boundaries, boundaries_of
 from lobbi_hooks.languages.javascript.packages import Package
@@ -112,16 +108,12 @@ def _remedy(folder: str, path: str, *, is_mounted: bool) -> Remedy:
     if stem.endswith("/__root"):
         return Remedy(
             f"Give the route in {path} an errorComponent",
-            under_comment(f"Among the route's options: errorComponent: () => {fallback}"),
+            first_step="Among the route's options, give one that renders a message.",
         )
     if not is_mounted and stem.endswith(("/root", "/_layout")):
-        sketch = f"{SAME_CODE}\n\nexport function ErrorBoundary() {{\n  return {fallback};\n}}"
-        return Remedy(f"Export an ErrorBoundary from {path}", sketch)
-    boundary = f"<ErrorBoundary fallback={{{fallback}}}>"
+        return Remedy(f"Export an ErrorBoundary from {path}")
     return Remedy(
         f"Wrap what {path} renders in an error boundary",
-        under_comment(f"Put {boundary} around what this renders."),
-        (f"render(<{KEPT}>)", f"render({boundary}<{KEPT}></ErrorBoundary>)"),
         first_step="Install react-error-boundary, or write a class with getDerivedStateFromError.",
     )
 

@@ -6,10 +6,6 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.javascript.loading import LOADING_FACTS, Waits
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.core.sketching import (
-    followed_by,
-    under_comment,
-)
 from lobbi_hooks.languages.javascript.loading.facts import Wait
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.phases.ux.interface import file_name
@@ -54,27 +50,14 @@ def _remedy(path: str, wait: Wait, name: str) -> Remedy:
         sketch = f"export default function Loading() {{\n  return {_MESSAGE};\n}}"
         return Remedy(f"Add {new}", sketch, place=Evidence(new, 1, 1, "a new file"))
     if wait.kind in ("server", "suspending"):
-        inner = f"<{symbol_of(wait.component)} />"
-        return Remedy(
-            f"Render {name} inside <Suspense>",
-            followed_by(
-                f"<Suspense fallback={{{_MESSAGE}}}>{inner}</Suspense>", "Where it is used"
-            ),
-        )
+        return Remedy(f"Render {name} inside <Suspense>")
     action = f"Show that {name} is loading"
     if wait.kind == "await":
-        return Remedy(action, under_comment(f"Put {_MESSAGE} between {{#await}} and {{:then}}."))
-    flag = f"!{wait.data}" if wait.kind == "hook" else "loading"
-    if path.endswith(".vue"):
-        branch = f'<p v-if="{flag}">Loading...</p>'
-    elif path.endswith(".svelte"):
-        branch = f"{{#if {flag}}}{_MESSAGE}{{/if}}"
-    else:
-        branch = f"if ({flag}) return {_MESSAGE};"
+        return Remedy(action, first_step="Put a message between {#await} and {:then}.")
     step = f"Keep a `loading` flag that is true until `{wait.data}` is set or the request fails."
     if wait.kind == "hook":
         step = "Take the pending flag from the hook's result, and render something while it is set."
-    return Remedy(action, followed_by(branch, "In what it renders"), first_step=step)
+    return Remedy(action, first_step=step)
 
 
 RULE = DocumentedRule(

@@ -1,17 +1,16 @@
 // Filters the findings that the page already holds. Without scripts, they are all simply listed.
 "use strict";
 
-const PAGE = 100;
+const MOST_OPEN = Number(document.querySelector(".list").dataset.mostOpen);
 const byId = (id) => document.getElementById(id);
 const form = byId("filters");
 const fields = form.elements;
 const findings = [...document.querySelectorAll(".finding")].map((element) => ({
   element,
   ...element.dataset,
-  text: `${element.firstElementChild.textContent} ${element.dataset.id}`.toLowerCase(),
+  text: `${element.firstElementChild.textContent} ${element.dataset.rule} ${element.dataset.id}`.toLowerCase(),
 }));
 let scope = null; // the heatmap cell or suggestion that is chosen
-let limit = PAGE;
 
 function matching() {
   const words = fields.text.value.toLowerCase().split(/\s+/);
@@ -26,21 +25,19 @@ function matching() {
   );
 }
 
-function draw() {
-  const found = matching();
-  const shown = new Set(found.slice(0, limit));
-  for (const one of findings) one.element.hidden = !shown.has(one);
-  const [some, all] = [found, findings].map((list) => list.length.toLocaleString("en"));
-  const cut = found.length > limit ? `, the first ${limit.toLocaleString("en")} shown` : "";
-  byId("status").textContent = `${some} of ${all} finding${all === "1" ? "" : "s"}${cut}`;
-  byId("empty").hidden = found.length > 0;
-  byId("more").hidden = !cut;
-  return found;
-}
-
 function filter() {
-  limit = PAGE;
-  draw();
+  const found = new Set(matching());
+  for (const one of findings) one.element.hidden = !found.has(one);
+  const number = (group) => group.querySelectorAll(".finding:not([hidden])").length;
+  for (const group of document.querySelectorAll(".cause, .cure")) group.hidden = !number(group);
+  const causes = document.querySelectorAll(".cause:not([hidden])");
+  for (const cause of causes) {
+    cause.querySelector(".matching").textContent = number(cause).toLocaleString("en");
+    cause.open = found.size <= MOST_OPEN || (causes.length === 1 && found.size < findings.length);
+  }
+  const [some, all] = [found.size, findings.length].map((one) => one.toLocaleString("en"));
+  byId("status").textContent = `${some} of ${all} finding${all === "1" ? "" : "s"}`;
+  byId("empty").hidden = found.size > 0;
 }
 
 function choose(button) {
@@ -71,11 +68,6 @@ byId("clear").addEventListener("click", () => {
   form.reset();
   choose(null);
 });
-byId("more").addEventListener("click", () => {
-  const first = limit;
-  limit *= 2;
-  draw()[first].element.firstElementChild.focus();
-});
 form.addEventListener("input", filter);
 form.addEventListener("change", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
@@ -97,4 +89,4 @@ setDark(systemIsDark.matches);
 
 theme.hidden = false;
 form.hidden = findings.length === 0;
-draw();
+filter();

@@ -118,7 +118,6 @@ TEXT = {"text.js": "export const clean = (s) => s;\nexport const trim = (s) => s
 def test_finds_a_scripts_copy_whatever_its_names_types_and_style(project):
     (finding,) = project.findings("duplicate-export", TEXT | {"a.ts": SLUG, "b.js": COPY})
     assert finding.message == "key() has the same body as slug() in a.ts."
-    assert finding.remedy.sketch == 'export { slug as key } from "./a";'
 
 
 @pytest.mark.parametrize(

@@ -207,7 +207,7 @@ def test_an_include_that_is_never_read(found):
 def test_an_include_that_is_only_counted(found, use, fires):
     query = "await store.buyer.findMany({ include: { orders: true } })"
     findings = found("over-fetching", handler(f"const all = {query}; show(all.map((b) => {use}))"))
-    assert ["_count" in one.remedy.sketch for one in findings] == [True] * fires
+    assert ["_count" in one.remedy.first_step for one in findings] == [True] * fires
 
 
 def test_where_no_request_waits_one_finding_lists_a_functions_calls(found):

@@ -48,16 +48,15 @@ def test_findings_that_one_eager_load_cures_share_it(project):
 
 
 @pytest.mark.parametrize(
-    ("body", "action", "sketch"),
+    ("body", "action"),
     [
-        ("Author.objects.get(pk=key)", "Fetch the Author rows for all", "__in=keys"),
-        ("Tag.objects.create(name=key)", "Write the Tag rows in bulk", "Tag.objects.bulk_create"),
+        ("Author.objects.get(pk=key)", "Fetch the Author rows for all"),
+        ("Tag.objects.create(name=key)", "Write the Tag rows in bulk"),
     ],
 )
-def test_an_explicit_query_is_batched(project, body, action, sketch):
+def test_an_explicit_query_is_batched(project, body, action):
     (finding,) = found(project, "n-plus-one", f"def f(keys):\n for key in keys:\n  {body}\n")
     assert finding.remedy.action.startswith(action)
-    assert sketch in finding.remedy.sketch
 
 
 def test_a_view_s_page_size_bounds_the_loop(project):

@@ -23,22 +23,23 @@ def findings(project, code, lib=""):
 @pytest.mark.parametrize(
     ("code", "rule", "weakness", "impact", "cure"),
     [
-        ("eval(x)", "code-injection", "CWE-95", 9, "literal_eval"),
-        ("import pickle; pickle.loads(x)", "code-injection", "CWE-502", 9, "json.loads"),
+        ("eval(x)", "code-injection", "CWE-95", 9, "as a number"),
+        ("import pickle; pickle.loads(x)", "code-injection", "CWE-502", 9, "JSON"),
         ("import jinja2; jinja2.Template(x)", "code-injection", "CWE-1336", 9, "fixed template"),
-        ("requests.get(x)", "ssrf", "CWE-918", 8, "hostname"),
+        ("requests.get(x)", "ssrf", "CWE-918", 8, "Refuse a host"),
         ("redirect(x)", "open-redirect", "CWE-601", 7, "url_has_allowed_host_and_scheme"),
-        ("import os; os.system(x)", "unvalidated-input", "CWE-78", 9, "subprocess.run"),
-        ("open(x)", "unvalidated-input", "CWE-22", 8, "is_relative_to"),
+        ("import os; os.system(x)", "unvalidated-input", "CWE-78", 9, "argument of its own"),
+        ("open(x)", "unvalidated-input", "CWE-22", 8, "inside the folder"),
     ],
 )
 def test_a_finding_has_its_own_weakness_impact_and_cure(
     project, code, rule, weakness, impact, cure
 ):
     (found,) = findings(project, code)
-    assert (found.rule, found.impact, found.severity) == (rule, impact, "high")
+    assert (found.rule, found.impact) == (rule, impact)
+    assert found.severity == ("critical" if impact == 9 else "high")
     assert set(found.standards) == {"CWE-20", weakness}
-    assert cure in found.remedy.sketch
+    assert cure in found.remedy.first_step
 
 
 @pytest.mark.parametrize(

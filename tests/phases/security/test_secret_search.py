@@ -48,7 +48,7 @@ def test_finds_masks_and_cures(project, path, text):
     report = scanned(project, path, text)
     [finding] = report.findings
     assert (finding.rule, finding.line) == ("hardcoded-secret", 1)
-    assert finding.remedy.sketch
+    assert finding.remedy.action.startswith("Revoke")
     shown = repr(finding) + report.lines_of(path)[0]
     assert VALUE not in shown
     assert BODY not in shown
@@ -90,12 +90,3 @@ def test_only_the_projects_own_unreadable_scripts_are_listed(project):
     files = dict.fromkeys(("src/a.js", "_site/a.js", "static/lib/a.js", "_site/a.html"), b"\0\1")
     skipped = project.write(files).lobbi("--phase", "security", "--format", "json").json["skipped"]
     assert [one["path"] for one in skipped] == ["src/a.js"]
-
-
-def test_the_sketch_reads_the_environment_under_the_secrets_name(project):
-    project.write({"a.py": f'api_key = "{VALUE}"', "b.yml": f"api_key: {VALUE}"})
-    assert [one.remedy.sketch for one in scanned(project, "c.js", "apiKey = '§'").findings] == [
-        'api_key = os.environ["API_KEY"]',
-        "api_key: ${API_KEY}",
-        "const apiKey = process.env.API_KEY; // on the server only",
-    ]

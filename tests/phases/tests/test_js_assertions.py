@@ -75,7 +75,6 @@ def test_the_tests_of_one_file_share_a_remedy(project):
     first, second = idle(project, 'it("adds up", () => total(1));\nit(title, () => total(2));')
     assert first.message.startswith('"adds up" checks nothing')
     assert first.remedy == second.remedy
-    assert "expect(result)" in first.remedy.sketch
 
 
 @pytest.mark.parametrize(

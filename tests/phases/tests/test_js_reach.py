@@ -57,7 +57,6 @@ def test_the_remedy_names_the_routes_and_a_new_file(project):
     remedy = untested(project, {"test/a.spec.ts": ""})[ORDERS].remedy
     assert remedy.action == "Test GET /api/orders/{} and refund() in src/orders.ts"
     assert remedy.place.path == "test/orders.spec.ts"
-    assert 'get("/api/orders/1")' in remedy.sketch
 
 
 def test_coverage_decides(project):

@@ -15,9 +15,6 @@ from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Remedy
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies.eager_obstacles import is_rival, obstacles
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
@@ -27,7 +24,9 @@ from lobbi_hooks.project.project import Project
 
 _Path = tuple[Field, ...]
 
-_CLASSES = {".ModelAdmin": "admin", "Inline": "inline", ".ListView": "view", ".DetailView": "view"}
+_CLASSES = {".ModelAdmin": "admin", "Inline": "inline"}
+_CLASSES |= dict.fromkeys((".ListView", ".DetailView", ".FilterView"), "view")
+_KNOWN_BASES = ("django.", "django_filters.")
 
 
 class Start(Struct, frozen=True):
@@ -100,13 +99,23 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
         operands += (f"option:{_option(start.model, path, lazy)}" for path in paths)
     return Remedy(
         f"Load {names} with the {start.model.name} rows in {where}",
-        under_comment(f"Add .{loads} to the query of the {start.model.name} rows."),
         swaps=adding_to_query(start.model, loads),
         place=start.site.evidence("the query is built here"),
         first_step=f"Add .{loads} to the query at {start.site.path}:{start.site.line}.",
         operands=tuple(dict.fromkeys(operands)),
+        effect=_queries(start.model, paths, lazy),
         obstacle=next(obstacles(start.site, paths, repeats, project), ""),
     )
+
+
+def _queries(model: Model, paths: Sequence[_Path], lazy: Collection[_Path]) -> str:
+    """Before and after, for N rows. A loop inside a collection has no such count."""
+    if not all(one.is_joinable for path in lazy for one in path[:-1]):
+        return ""
+    joins = [path for path in paths if model.orm == DJANGO and all(f.is_joinable for f in path)]
+    joined = {path[:length] for path in joins for length in range(1, len(path) + 1)}
+    each = f"{len(lazy)}N" if len(lazy) > 1 else "N"
+    return f"1 + {each} queries becomes {1 + len(set(lazy) - joined)}"
 
 
 def unplaced_remedy(repeats: Sequence[Repeat], loop: str) -> Remedy:
@@ -124,7 +133,6 @@ def unplaced_remedy(repeats: Sequence[Repeat], loop: str) -> Remedy:
     owner = model.name if lazy[0][0].name in model.fields else "parent"
     return Remedy(
         f"Load {names} with the {owner} rows that {loop} is given",
-        under_comment(f"Add .{loads} to the query that the {owner} rows come from."),
         first_step=f"Find the query whose rows reach {loop}, and add .{loads} to it.",
         obstacle="the query of these rows is out of sight, or in a template",
     )
@@ -244,5 +252,5 @@ def _implied(site: Site, program: Program) -> Iterator[str]:
         return
     bases = program.symbols.library_bases(owner)
     kinds = (kind for end, kind in _CLASSES.items() for one in bases if one.endswith(end))
-    if all(one.startswith("django.") for one in bases) and (kind := next(kinds, None)):
+    if all(one.startswith(_KNOWN_BASES) for one in bases) and (kind := next(kinds, None)):
         yield f"implied:{kind} {owner.name}"

@@ -3,9 +3,6 @@
 import re
 
 from lobbi_hooks.core.finding import Remedy
-from lobbi_hooks.core.sketching import (
-    under_comment,
-)
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
@@ -23,13 +20,10 @@ def variable_for(code: SyntaxView, collection: str, ending: str) -> str:
     return stem + ending.title().replace("_", "")
 
 
-def hoisted(turns: Iteration, loop: Loop, action: str, name: str, value: str, step: str) -> Remedy:
-    """`name = value`, above the loop as it is today."""
+def hoisted(turns: Iteration, loop: Loop, action: str, step: str) -> Remedy:
     code = turns.code
-    line = f"{name} = {value}" if code.is_python else f"const {name} = {value};"
     return Remedy(
         f"{action} in {where(code, loop.node)}",
-        f"{line}\n{under_comment(f'Use {name} in this loop:')}",
         place=code.evidence(turns.statement_of(loop.node), "the loop"),
         first_step=step,
     )

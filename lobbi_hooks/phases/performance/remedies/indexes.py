@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model
+from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, Field, Model
 from lobbi_hooks.analysis.schema.schema import Schema
-from lobbi_hooks.core.finding import Hit, Reasoning, Remedy, Thought
-from lobbi_hooks.core.sketching import KEPT, Swap, followed_by
+from lobbi_hooks.core.finding import SAME_CODE, Hit, Reasoning, Remedy, Thought
+from lobbi_hooks.core.sketching import KEPT, Swap
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.sql import Key
 from lobbi_hooks.phases.performance.remedies.js_cures import cure_for
@@ -23,21 +23,18 @@ def _remedy(field: Field, schema: Schema) -> Remedy:
     model = next(owners, None)
     swaps: tuple[Swap, ...] = ()
     name = f"{model.name}.{field.name}" if model else f"{table}.{column}"
+    sketch = ""
     if field.orm:
         model, name = Model(name=field.owner, orm=field.orm, table=table), field.site.symbol
-        sketch = followed_by(cure_for(model, "index", key=field.name))
-        step = f"Add the index to {field.owner}, then {cure_for(model, 'migrate')}."
+        index = cure_for(model, "index", key=field.name)
+        step = f"Add `{index}` for {field.owner}, then {cure_for(model, 'migrate')}."
+        sketch = f"{SAME_CODE}\n{index}" if model.orm == PRISMA else ""
     elif model is None:
-        statement = f"CREATE INDEX ix_{table}_{column} ON {table} ({column});"
-        sketch = followed_by(statement, "In a new migration")
         step = f"Write a migration that creates the index on {table} ({column})."
     elif model.orm == DJANGO:
-        indexes = f'indexes = [models.Index(fields=["{field.name}"])]'
-        sketch = followed_by(indexes, f"In the Meta of {model.name}")
         swaps = _setting("db_index", "Field")
         step = f"Add the index to {model.name}, then run `manage.py makemigrations`."
     else:
-        sketch = followed_by(f'__table_args__ = (Index("ix_{table}_{column}", "{column}"),)')
         swaps = _setting("index", "mapped_column", "Column", "Field")
         step = f"Add the index to {model.name}, then write the migration that creates it."
     place = field.site.evidence(f"{name} is declared here") if field.site.path else None

@@ -12,7 +12,6 @@ from lobbi_hooks.core.sketching import (
     OWNER,
     Swap,
     call_swaps,
-    under_comment,
 )
 from lobbi_hooks.models.orms import dialects
 
@@ -42,30 +41,28 @@ def unblocking(effect: Effect) -> Remedy:
     form = {"fs": f"fs.promises.{plain}"}.get(module, f"{module}.{plain}")
     if module in ("child_process", "zlib", "crypto") and plain != "spawn":
         form = f"promisify({form})"
-    sketch = under_comment(f"Await {form}() in place of {name}().")
     swaps = call_swaps(blocking, f"await {form}({KEPT})")
     if form == f"{module}.{plain}":
         # The module may be imported under another name.
         swaps = ((f"{OWNER}{name}({KEPT})", f"await {OWNER}{plain}({KEPT})"),)
     if name == "existsSync":
-        plain = "access"
-        sketch = under_comment("Await fs.promises.access(), which rejects if there is no file.")
+        plain, form = "access", "fs.promises.access"
     if name in _UNLIKE:
         swaps = ()
     if not effect.chain:
-        return Remedy(f"Await {plain}() instead of {name}() in {caller}", sketch, swaps=swaps)
+        step = f"Await {form}() in place of {name}(), in a function that is async."
+        action = f"Await {plain}() instead of {name}() in {caller}"
+        return Remedy(action, first_step=step, swaps=swaps)
     helper, place = script_at(effect.site), effect.site.evidence(f"blocks here: {effect.what}")
     if effect.site.symbol.endswith(".constructor"):
         made = effect.site.symbol.removesuffix(".constructor")
         return Remedy(
             f"Move {name}() out of the constructor of {made}",
-            under_comment(f"Await {form}() before {made} is made, and pass the result in."),
             place=place,
             first_step=f"See whether {made} is made only at start-up, where blocking does no harm.",
         )
     return Remedy(
         f"Make {helper} asynchronous, with {plain}() instead of {name}()",
-        sketch,
         swaps=swaps,
         place=place,
         first_step=f"Make {helper} async, and await it in each caller.",

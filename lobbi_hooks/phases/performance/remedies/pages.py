@@ -6,19 +6,11 @@ from lobbi_hooks.analysis.frameworks.api_views import is_api_view
 from lobbi_hooks.analysis.orm_interpreter.effects import Sent
 from lobbi_hooks.analysis.orm_interpreter.values import Query
 from lobbi_hooks.analysis.program import Program, Site
-from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, Model
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Reasoning, Remedy
-from lobbi_hooks.core.sketching import (
-    COMMENT,
-    KEPT,
-    Swap,
-    followed_by,
-    under_comment,
-)
 from lobbi_hooks.languages import ir
-from lobbi_hooks.phases.performance.remedies.js_cures import adding_option, cure_for
-from lobbi_hooks.phases.performance.remedies.naming import code_at, query_of
+from lobbi_hooks.phases.performance.remedies.js_cures import cure_for
+from lobbi_hooks.phases.performance.remedies.naming import code_at
 from lobbi_hooks.project.project import Project
 
 _CHECKS = (
@@ -69,44 +61,17 @@ def with_remedy(hit: Hit, sent: Sent, project: Project) -> Hit:
 def _paging(sent: Sent, project: Project) -> Remedy:
     model, handler = sent.query.row.model, code_at(sent.handler, project.once(Program))
     view = sent.handler.symbol.partition(".")[0]
-    swaps: tuple[Swap, ...] = ()
     if sent.walk:
-        sketch = under_comment("Use annotate() or filter() here, or move this to after pagination.")
         return Remedy(
-            f"Keep the {model.name} queryset of {view} lazy until it is paginated", sketch
+            f"Keep the {model.name} queryset of {view} lazy until it is paginated",
+            first_step="Use annotate() or filter() here, or move this to after pagination.",
         )
     if "paginate_by" in sent.advice:
-        sketch = followed_by("paginate_by = 50", f"In the body of {view}")
         step = f"Set paginate_by on {view}, and add links to the other pages to its template."
     elif "pagination class" in sent.advice:
-        pages = f"{model.name}Pages"
-        sketch = followed_by(f"pagination_class = {pages}", f"In the body of {view}")
-        sketch += f"\n{COMMENT}Above it:\nclass {pages}(PageNumberPagination):\n    page_size = 50"
         step = f"Check that the clients of {view} can follow pages: its response changes shape."
     else:
-        sketch, swaps = _one_page(model)
         step = f"Let {handler} take a page number, and order the rows so that pages are stable."
+        step = f"{step} {cure_for(model, 'page')}".rstrip()
     action = f"Paginate the {model.name} rows that {handler} sends"
-    return Remedy(action, sketch, first_step=step, swaps=swaps)
-
-
-def _one_page(model: Model) -> tuple[str, tuple[Swap, ...]]:
-    if model.orm == SQL:
-        return under_comment(f"End the query of {model.name} with LIMIT and OFFSET."), ()
-    if comment := cure_for(model, "page"):
-        option = adding_option("skip: page * size, take: size")
-        return under_comment(comment), option if model.orm == PRISMA else ()
-    if model.orm == DJANGO:
-        page, rows = "Paginator({}, 50).get_page(number)", query_of(model) + KEPT
-        comment = f"Send {page.format('rows')} in place of all the {model.name} rows."
-        # A query that is given a name may be narrowed later, which a page cannot be.
-        uses = ("list(", "in ", ": ", "return ")
-        return under_comment(comment), tuple((use + rows, use + page.format(rows)) for use in uses)
-    cut = ".offset(start).limit(size)"
-    whole = f"select({model.name}){KEPT}"
-    swaps = [
-        (f"{start}{KEPT}.all()", f"{start}{KEPT}{cut}.all()")
-        for start in (f"query({model.name})", f"{model.name}.query")
-    ]
-    comment = f"End the query of the {model.name} rows with {cut}."
-    return under_comment(comment), (*swaps, (whole, whole + cut))
+    return Remedy(action, first_step=step)

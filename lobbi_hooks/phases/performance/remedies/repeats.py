@@ -14,14 +14,12 @@ from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.sketching import (
     KEPT,
-    under_comment,
 )
 from lobbi_hooks.core.triage import is_silenced
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies import eager_loads, repeat_reasoning
 from lobbi_hooks.phases.performance.remedies.batches import (
     batching,
-    fetched_ahead,
     queried,
 )
 from lobbi_hooks.phases.performance.remedies.naming import adding_to_query, code_at
@@ -64,19 +62,16 @@ def _remedy(repeats: Sequence[Repeat], project: Project) -> Remedy:
     effect, loop = repeats[0].effect, code_at(repeats[0].loop, project.once(Program))
     if hook := hook_of(effect, project):
         step = f"Keep {effect.what} for each row, since a bulk write would skip {hook}."
-        sketch = under_comment("Put the whole loop under `with transaction.atomic():`.")
-        return Remedy(f"Write in one transaction in {loop}", sketch, first_step=step)
+        return Remedy(f"Write in one transaction in {loop}", first_step=step)
     if effect.row is None or effect.field is None or effect.kind != "lazy":
         return batching(effect, loop)
     model = effect.row.model
     if effect.row.turn is None:
-        sketch = fetched_ahead(f"rows = list({model.name.lower()}.{effect.field.name}.all())")
-        return Remedy(f"Fetch {effect.what} once, before the loop in {loop}", sketch)
+        return Remedy(f"Fetch {effect.what} once, before the loop in {loop}")
     if effect.row.loading.is_expired:
         action = f"Keep the {model.name} rows loaded across commit() in {loop}"
-        step = f"Read {effect.what} before the commit, or keep rows after it."
-        sketch = under_comment("Make the session with expire_on_commit=False.")
-        return Remedy(action, sketch, first_step=step)
+        step = f"Read {effect.what} before the commit, or pass expire_on_commit=False."
+        return Remedy(action, first_step=step)
     if effect.is_column:
         names = list(dict.fromkeys(one.effect.path[-1].name for one in repeats))
         quoted = ", ".join(f'"{name}"' for name in names)
@@ -84,7 +79,6 @@ def _remedy(repeats: Sequence[Repeat], project: Project) -> Remedy:
         alchemy = f"options({', '.join(f'undefer({model.name}.{name})' for name in names)})"
         return Remedy(
             f"Select {listing(names)} with the {model.name} rows for {loop}",
-            under_comment(f"Have the query of the {model.name} rows select {listing(names)}."),
             swaps=django if model.orm == DJANGO else adding_to_query(model, alchemy),
             place=effect.origin.evidence("the query is built here") if effect.origin else None,
             first_step=f"Stop leaving {listing(names)} out of the query.",

@@ -16,15 +16,17 @@ from lobbi_hooks.core.finding import Hit, Reasoning, Remedy, Thought
 from lobbi_hooks.core.sketching import (
     KEPT,
     call_swaps,
-    under_comment,
 )
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.phases.performance.evidence import chain_of
 from lobbi_hooks.phases.performance.remedies import js_cures
+from lobbi_hooks.phases.performance.remedies.naming import query_of
 from lobbi_hooks.project.project import Project
 
 _SLEEP = "time.sleep"
+_TWINS = ("get", "first", "last", "count", "exists", "create", "get_or_create", "update", "delete")
+"""The methods of a Django queryset that have an async form, named with an `a`."""
 _CHECKS = ("The call is not handed to a thread or an executor on any step of the chain.",)
 
 
@@ -57,28 +59,23 @@ def _remedy(effect: Effect) -> Remedy:
     called, coroutine = _called(effect), f"{effect.first_site.symbol}()"
     row = effect.row or (effect.query.row if effect.query else None)
     if called == _SLEEP:
-        action = f"Await asyncio.sleep() instead of time.sleep() in {coroutine}"
-        return _handing(action, called, f"await asyncio.sleep({KEPT})")
+        return Remedy(f"Await asyncio.sleep() instead of time.sleep() in {coroutine}")
     if effect.blocks != libraries.DATABASE:
-        action = f"Run {called}() in a thread in {coroutine}"
         step = f"Check that {called}() shares no state with other tasks, then hand it over."
-        return _handing(action, called, f"await asyncio.to_thread({{call}}, {KEPT})", step)
+        return Remedy(f"Run {called}() in a thread in {coroutine}", first_step=step)
     action = f"Move the database work of {coroutine} off the event loop"
     if (row and row.model.orm == DJANGO) or effect.what.startswith(("save", "delete", "django")):
         step = f"Use the ORM's async methods in {coroutine}, or wrap its queries in sync_to_async."
         if effect.chain:
-            return _handing(action, called, f"await sync_to_async({{call}})({KEPT})", step)
-        comment = "Await the ORM's async form, or move this into a function for sync_to_async()."
-        return Remedy(action, under_comment(comment), first_step=step)
+            swaps = call_swaps(called, f"await sync_to_async({{call}})({KEPT})")
+        else:
+            rows = query_of(row.model) + KEPT if row else ""
+            swaps = tuple(
+                (f"{rows}.{one}({KEPT})", f"await {rows}.a{one}({KEPT})") for one in _TWINS if rows
+            )
+        return Remedy(action, first_step=step, swaps=swaps)
     step = f"Use an async driver in {coroutine}, or a function that opens its own connection."
-    comment = "Move this into a function with its own connection, for asyncio.to_thread()."
-    return Remedy(action, under_comment(comment), first_step=step)
-
-
-def _handing(action: str, called: str, new: str, step: str = "") -> Remedy:
-    told = new.replace("{call}", called).replace(KEPT, "...")
-    sketch = under_comment(f"In place of {called}(): {told}")
-    return Remedy(action, sketch, first_step=step, swaps=call_swaps(called, new))
+    return Remedy(action, first_step=step)
 
 
 def _obstacles(effect: Effect, project: Project) -> Iterator[str]:

@@ -9,7 +9,6 @@ from lobbi_hooks.analysis.schema.model import DJANGO, PRISMA, SQL, SQLALCHEMY
 from lobbi_hooks.core.finding import Hit, Reasoning, Remedy
 from lobbi_hooks.core.sketching import (
     Swap,
-    under_comment,
 )
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.phases.performance.remedies.js_cures import adding_option, cure_for
@@ -47,9 +46,9 @@ def with_remedy(hit: Hit, waste: Waste, project: Project) -> Hit:
     site = origin if origin and is_about_the_query else waste.site
     remedy = Remedy(
         f"{_ACTIONS[waste.need].format_map(words)}, in {code_at(site, program)}",
-        under_comment(_comment(waste)),
         swaps=_swaps(waste),
         place=None if site == waste.site else site.evidence("the query is built here"),
+        first_step=_comment(waste),
     )
     if waste.need in ("count", "test") and model.orm in (DJANGO, SQLALCHEMY):
         remedy = _rewritable(remedy, waste, project)

@@ -1,0 +1,49 @@
+"""What a suggestion is worth in its fault's own units, as far as those were counted."""
+
+from lobbi_hooks.advice.proposals import Proposal
+from lobbi_hooks.analysis.enclosing import function_at
+from lobbi_hooks.analysis.entrypoints.records import LOGIN, PUBLIC, EntryPoint
+from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
+from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.wording import count
+from lobbi_hooks.project.project import Project
+
+_ON_REQUESTS = frozenset({"injection", "authorization", "database", "async"})
+
+
+def effect_of(proposal: Proposal, project: Project) -> str:
+    """Such as `1 + N queries becomes 2, on 3 routes`. Empty where nothing was counted."""
+    rule, routes, entries = proposal.rule, [], []
+    if not _ON_REQUESTS.isdisjoint(rule.tags):
+        project.prepare(ENTRY_POINT_FACTS)
+        entries = project.once(entry_points)
+        # A card that carries other cures speaks of its first.
+        own = [one for one in proposal.findings if one.remedy == proposal.lead.remedy]
+        passed = {function for one in own for function in _functions(one, project)}
+        routes = [one for one in entries if one.handler in passed]
+    if routes and rule.id == "blocking-in-async":
+        return f"blocks {count(len({one.handler for one in routes}), 'handler')}"
+    # Where no login check was recognised at all, a missing one shows nothing.
+    has_login = any(guard.kind == LOGIN for one in entries for guard in one.guards)
+    is_open = rule.category == "security" and has_login and any(map(_is_open, routes))
+    number = len({one.route for one in routes if one.route})
+    parts = (
+        proposal.remedy.effect,
+        "reached without login" * is_open,
+        f"on {count(number, 'route')}" * bool(number),
+    )
+    return ", ".join(filter(None, parts))
+
+
+def _functions(finding: Finding, project: Project) -> set[Symbol]:
+    """Those that its evidence and its trace pass through."""
+    trace = finding.reasoning.trace if finding.reasoning else ()
+    places = filter(None, (finding.cure_place, *finding.evidence, *trace))
+    found = {function_at(project, one.path, one.line) for one in places}
+    found.add(function_at(project, finding.path or "", finding.line or 0))
+    return {one for one in found if one.name}
+
+
+def _is_open(entry: EntryPoint) -> bool:
+    return not entry.behaviour.reads_user and all(one.kind == PUBLIC for one in entry.guards)
