@@ -28,12 +28,12 @@ def effect_of(proposal: Proposal, project: Project) -> str:
     has_login = any(guard.kind == LOGIN for one in entries for guard in one.guards)
     is_open = rule.category == "security" and has_login and any(map(_is_open, routes))
     number = len({one.route for one in routes if one.route})
-    parts = (
-        proposal.remedy.effect,
-        "reached without login" * is_open,
-        f"on {count(number, 'route')}" * bool(number),
+    gain = proposal.remedy.effect or "reached without login" * is_open
+    if not number:
+        return gain
+    return (
+        f"{gain}, on {count(number, 'route')}" if gain else f"reached from {count(number, 'route')}"
     )
-    return ", ".join(filter(None, parts))
 
 
 def _functions(finding: Finding, project: Project) -> set[Symbol]:

@@ -1,7 +1,7 @@
 """Suggestions and bundles, as the dashboard shows them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from textwrap import dedent
@@ -34,13 +34,19 @@ def cards(report: Report, advice: Advice, page: Page) -> Iterator[Text]:
         yield from page.flowed(_facts(suggestion, report), page.dot, _MARGIN)
         yield from _code(suggestion, page)
         yield from page.wrapped(_first_step(suggestion), lead=Text(f"{_MARGIN}First: ", "bold"))
-        if suggestion.steps:
-            steps = _some(suggestion.steps, _MOST_STEPS, "; ")
-            yield from page.wrapped(steps, lead=Text(f"{_MARGIN}Steps: ", "bold"))
+        yield from _steps(suggestion, page)
     if advice.bundles:
         yield Text()
     for bundle in advice.bundles[:_MOST_BUNDLES]:
         yield from page.wrapped(_told(bundle, advice), lead=Text("Bundle: ", "bold"))
+
+
+def _steps(one: Suggestion, page: Page) -> Iterator[Text]:
+    """Without the one that is the title."""
+    steps = [step for step in one.steps if not one.title.startswith(f"{step} (")]
+    rest = len(steps) - _MOST_STEPS
+    for step in [*steps[:_MOST_STEPS], *[f"{rest:,} more"] * (rest > 0)]:
+        yield from page.wrapped(step, lead=Text(f"{_MARGIN}Then:  ", "bold"))
 
 
 def _counted(one: Suggestion) -> str:
@@ -80,7 +86,8 @@ def _code(one: Suggestion, page: Page) -> Iterator[Text]:
     label = "at" if not edit.after else "change" if edit.is_sketch else "fix"
     heading = Text.assemble(_MARGIN, (f"{label}: ", "bold"), (inert(here), "cyan"))
     if others:
-        also = inert(f" also {_some(others, 1, ', ')}")
+        more = f" and {len(others) - 1:,} more" * (len(others) > 1)
+        also = inert(f", also {others[0]}{more}")
         fits = heading.cell_len + len(also) <= page.width
         heading.append(also if fits else f" and {len(others):,} more", "dim")
     yield heading
@@ -106,11 +113,6 @@ def _abridged(edit: Change) -> Iterator[tuple[str, str]]:
             yield from (found[0], (sign, "..."), found[-1])
         else:
             yield from (*found[:most], (sign, "..."))
-
-
-def _some(items: Sequence[str], most: int, comma: str) -> str:
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return comma.join(items[:most]) + rest
 
 
 def _told(bundle: Bundle, advice: Advice) -> str:

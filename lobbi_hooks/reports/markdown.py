@@ -98,7 +98,7 @@ def _scores(report: Report, display: Display) -> str:
         row = [
             f"**{name}**" if is_overall else prose(name),
             code(bar(score, unicode=display.unicode))
-            + (f" without {prose(unread)}" if (unread := unread_in(report, name)) else ""),
+            + (f" {prose(unread)} not analysed" if (unread := unread_in(report, name)) else ""),
         ]
         if report.base_scores:
             row.append(change(report, None if is_overall else name))

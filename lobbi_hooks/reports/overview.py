@@ -84,7 +84,7 @@ def _score_line(report: Report, name: str, score: Score | None, width: int, page
         if is_overall:
             line.append(f" against {inert(report.compared_with[0])}", "dim")
     if unread := unread_in(report, name):
-        line.append(f" ! without {unread}", "yellow")
+        line.append(f" ! {unread} not analysed", "yellow")
     return line
 
 

@@ -94,7 +94,7 @@ def test_a_users_model_removes_the_entry(project, files, language, row):
 @pytest.mark.parametrize("name", ["terminal", "markdown", "html"])
 def test_reports_show_it_and_point_to_models(project, name):
     text = " ".join(project.write(PEEWEE).lobbi("report", f"--format={name}").out.split())
-    assert "without Peewee" in text or "Not analysed: Peewee" in text
+    assert "Peewee not analysed" in text or "Not analysed: Peewee" in text
     assert "docs/models.md" in text
 
 

@@ -229,8 +229,8 @@ def test_a_blocking_call_counts_its_handlers(project):
     ("on_it", "elsewhere", "effect"),
     [
         ("", "@login_required\n", "reached without login, on 1 route"),
-        ("@login_required\n", "@login_required\n", "on 1 route"),
-        ("", "", "on 1 route"),
+        ("@login_required\n", "@login_required\n", "reached from 1 route"),
+        ("", "", "reached from 1 route"),
     ],
 )
 def test_no_login_is_claimed_only_where_logins_are_understood(project, on_it, elsewhere, effect):

@@ -31,7 +31,7 @@ class NewTests:
 
     def remedy(self, action: str, path: str, name: str = "") -> Remedy:
         """`name` is the function to begin with."""
-        test, subject = self._path_for(path), name if name and name != "default" else path
+        test, subject = self._path_for(path), f"`{name}`" if name not in ("", "default") else path
         step = f"Create {test}, and test {subject} in its usual case and in a failure."
         return Remedy(action, place=Evidence(test, 0, 0, ""), first_step=step)
 

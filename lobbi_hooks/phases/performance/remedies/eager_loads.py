@@ -98,7 +98,7 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
     else:
         operands += (f"option:{_option(start.model, path, lazy)}" for path in paths)
     return Remedy(
-        f"Load {names} with the {start.model.name} rows in {where}",
+        f"Load {names} with the {start.model.name} rows in {where.removesuffix('.model')}",
         swaps=adding_to_query(start.model, loads),
         place=start.site.evidence("the query is built here"),
         first_step=f"Add .{loads} to the query at {start.site.path}:{start.site.line}.",
@@ -254,3 +254,5 @@ def _implied(site: Site, program: Program) -> Iterator[str]:
     kinds = (kind for end, kind in _CLASSES.items() for one in bases if one.endswith(end))
     if all(one.startswith(_KNOWN_BASES) for one in bases) and (kind := next(kinds, None)):
         yield f"implied:{kind} {owner.name}"
+        if not all(one.startswith("django.") for one in bases):
+            yield "doubt:a filter may order the rows in a way that a join could change"
