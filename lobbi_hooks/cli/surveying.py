@@ -1,18 +1,24 @@
 """`lobbi survey`."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from lobbi_hooks.cli.output import progress_bar, say, shown_path
 from lobbi_hooks.cli.scanning import open_project
+from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.own_output import SURVEY, evidence_folder, new_run
+from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.project.writing import rewrite
 from lobbi_hooks.reports.survey_pages import survey_files, totals
+from lobbi_hooks.scan import Options, scan
 from lobbi_hooks.survey.run import Request, Run, run_survey
+
+_SURE = 0.7
 
 
 def survey(options: argparse.Namespace) -> int:
@@ -21,6 +27,7 @@ def survey(options: argparse.Namespace) -> int:
         evidence=evidence_folder(root, options.output),
         versions=Registry(["health"]).versions(),
         now=datetime.now(UTC),
+        findings=partial(_findings, root, options),
         use_cache=not options.no_cache,
         online=options.online,
         execute=options.execute,
@@ -33,6 +40,19 @@ def survey(options: argparse.Namespace) -> int:
         rewrite(folder / name, text)
     say(*_summary(run, folder))
     return 0
+
+
+def _findings(root: Path, options: argparse.Namespace) -> Sequence[Finding]:
+    """Each place of a cause may be on another route."""
+    wanted = Options(
+        without=("health", "patterns", "tests", "ux"),
+        use_cache=not options.no_cache,
+        use_baseline=False,
+        jobs=options.jobs,
+        debug=options.debug,
+    )
+    found = scan(for_check(root), wanted, Registry()).judgement.findings
+    return [one for one in found if one.path and one.confidence >= _SURE]
 
 
 def _summary(run: Run, folder: Path) -> Iterator[str]:

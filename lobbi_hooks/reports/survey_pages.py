@@ -11,6 +11,7 @@ import msgspec
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
 from lobbi_hooks.reports.plain import inert
+from lobbi_hooks.reports.survey_tables import module_tables, overview, route_tables
 from lobbi_hooks.survey.facts import Fact
 from lobbi_hooks.survey.reuse import FINGERPRINT_FILE, STORE_FILE
 from lobbi_hooks.survey.run import Run
@@ -25,11 +26,11 @@ _CONTENTS = {
     "INVENTORY-FINDINGS.md": "Facts on languages and landmarks",
     "deps-summary.md": "The direct dependencies, by manifest",
     "DEPS-FINDINGS.md": "Facts on dependencies",
-    "hot-paths.md": "Commands, mains and routes",
+    "hot-paths.md": "Each route with its guards and its work; commands and mains",
     "ENTRYPOINTS-FINDINGS.md": "Facts on entry points",
     "proving-commands.json": "The commands that prove a change, for scripts",
     "PROVING-FINDINGS.md": "What each witness says of those commands",
-    "module-map.md": "What each directory is for",
+    "module-map.md": "The modules, the central ones first, and the other directories",
     "MODULES-FINDINGS.md": "Facts on directories",
     "CROSS-VALIDATION.md": "The survey, checked against the project and itself",
     STORE_FILE: "What the next survey may reuse; its format is not stable",
@@ -123,18 +124,21 @@ class _Pages:
         yield _table(("File", "Holds", "Facts"), rows)
 
     def readme(self) -> Iterator[str]:
-        plan = self._run.plan
-        yield f"Commit {code(plan.fingerprint.head or 'none')}; {plan.message}."
+        yield f"Commit {code(self._run.plan.fingerprint.head or 'none')}; {self._run.plan.message}."
         yield bullets(totals(self._run))
-        yield "## Commands that prove a change"
-        yield self._command_table()
-        yield "## Top directories"
-        yield self._folder_table(depth=1)
-        yield from self._skipped()
+        yield "## Run and test"
+        named = (one for one in self._survey.commands if one.value or one.is_disputed)
         yield (
-            "[INDEX.md](INDEX.md) lists the files. An id such as F1 names a fact in one of the "
-            "`*-FINDINGS.md` files, where it stands with the lines that show it."
+            bullets(
+                f"{code(one.key)}: {code(one.value or '') or 'null'}. {prose(one.reason)}"
+                for one in named
+            )
+            or "No manifest, task runner or CI names a command."
         )
+        yield from overview(self._survey)
+        yield from self._skipped()
+        yield "`lobbi docs` lists the deprecated calls that an upgrade may break."
+        yield "[INDEX.md](INDEX.md) lists the files."
 
     def _skipped(self) -> Iterator[str]:
         if skipped := self._survey.skipped:
@@ -187,35 +191,21 @@ class _Pages:
         yield from self._skipped()
 
     def entry_points(self) -> Iterator[str]:
-        for kind in ("command", "main", "route"):
-            rows = (
-                (code(e.name), code(e.target), code(cited.place), code(line), self._ids[e.fact])
+        yield from route_tables(self._survey, self._ids)
+        for kind in ("command", "main"):
+            rows = [
+                (code(e.name), code(e.target), code(e.fact.evidence.place), self._ids[e.fact])
                 for e in self._survey.entry_points
-                for cited in [e.fact.evidence]
-                for line in [cited.quote[0].strip()]
                 if e.kind == kind
-            )
-            yield f"## {kind.title()}s"
-            yield _table(("Name", "Runs", "Where", "Written as", "Fact"), rows)
-        yield "In a route, `{}` is a parameter or a part that the source does not show."
+            ]
+            yield from (
+                f"## {kind.title()}s",
+                _table(("Name", "Runs", "Where", "Fact"), rows),
+            ) * bool(rows)
+        yield "" if self._survey.entry_points else "No command, main or route was found."
 
     def module_map(self) -> Iterator[str]:
-        yield "A purpose with no fact is a guess from the directory's name and contents."
-        yield self._folder_table()
-
-    def _folder_table(self, depth: int | None = None) -> str:
-        rows = (
-            (
-                code(f.path or "./"),
-                f"{f.files:,}",
-                prose(f.purpose),
-                f.confidence,
-                self._of([f.fact]),
-            )
-            for f in self._survey.folders
-            if depth is None or f.path.count("/") <= depth
-        )
-        return _table(("Directory", "Files", "Purpose", "Confidence", "Fact"), rows)
+        return module_tables(self._survey, self._ids)
 
     def validation(self) -> Iterator[str]:
         validation = self._run.validation

@@ -51,6 +51,25 @@ class Dependencies(Struct, frozen=True):
     facts: tuple[Fact, ...]
 
 
+class Work(Struct, frozen=True):
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()
+    """To other hosts and programs."""
+    findings: tuple[tuple[str, str], ...] = ()
+    """Each rule and place, the weightiest first."""
+    cost: float = 0.0
+    """The weight of those on performance."""
+
+
+class Access(Struct, frozen=True):
+    guards: tuple[str, ...]
+    is_public: bool
+    """No guard is sure to stand before it."""
+    changes: bool
+    is_tested: bool
+
+
 class EntryPoint(Struct, frozen=True):
     kind: Literal["command", "main", "route"]
     name: str
@@ -61,6 +80,9 @@ class EntryPoint(Struct, frozen=True):
     missing: bool = False
     """Its target is not in the project."""
     framework: str = ""
+    access: Access | None = None
+    """None where only a line speaks of the route."""
+    work: Work = Work()
 
 
 class Testimony(Struct, frozen=True):
@@ -99,12 +121,29 @@ class Folder(Struct, frozen=True):
     """None where only its name or contents speak."""
 
 
+class Module(Struct, frozen=True):
+    """A folder of the product's code, with the smaller ones that it holds."""
+
+    path: str
+    routes: int
+    models: tuple[str, ...]
+    commands: tuple[str, ...]
+    exports: tuple[str, ...]
+    """The names that most files outside it use, the most used first."""
+    users: tuple[str, ...]
+    """The modules that import it, the heaviest first."""
+    importers: int
+    """The files outside it that do."""
+
+
 class Survey(Struct, frozen=True):
     inventory: Inventory
     dependencies: Dependencies
     entry_points: tuple[EntryPoint, ...]
     commands: tuple[Command, ...]
     folders: tuple[Folder, ...]
+    modules: tuple[Module, ...]
+    """The most central first."""
     skipped: dict[str, str] = {}
     """The files that could not be read, each with the cause."""
 

@@ -116,7 +116,7 @@ def _guess(folder: str, files: list[str], own: list[str]) -> str:
         return f"{purpose}, by its name; {contents}"
     if len({"models.py", "views.py", "urls.py", "apps.py", "admin.py"}.intersection(inside)) > 1:
         return "A web application's models or views, by the names of its files"
-    return f"Not stated; {contents}{such}"
+    return f"{contents[0].upper()}{contents[1:]}{such}"
 
 
 def _claim(folder: str, words: str) -> str:

@@ -1,17 +1,32 @@
 """The URLs that a project serves."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, starmap
 
-from lobbi_hooks.analysis.handlers import Handlers
-from lobbi_hooks.analysis.javascript.handlers import JsHandlers
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.entrypoints import records
+from lobbi_hooks.analysis.entrypoints.service import entry_points
+from lobbi_hooks.analysis.handlers import Handler, Handlers
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
-from lobbi_hooks.core.wording import listing
-from lobbi_hooks.survey.facts import Confidence, EntryPoint, Trial
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.symbols import Symbol, Symbols
+from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
+from lobbi_hooks.analysis.testing.mentions import MENTIONS
+from lobbi_hooks.analysis.testing.routing import RouteTable
+from lobbi_hooks.languages.python.bindings import join
+from lobbi_hooks.languages.python.routes import ANY
+from lobbi_hooks.languages.python.structure import Defined
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.survey.facts import Access, Confidence, EntryPoint, Trial, Work
 from lobbi_hooks.survey.inventory import is_test
+from lobbi_hooks.survey.route_work import RouteWork
 from lobbi_hooks.survey.subject import Subject
 
 _SERVED = Trial(why_not="a route is reached through its server")
+_WITHOUT_URLS = ("trpc", "graphql", "next")
 _VERBS = "get|post|put|patch|delete"
 # The scan does not read these languages, so a route is known by its line alone.
 _BY_LINE = {
@@ -24,28 +39,90 @@ _BY_LINE = {
 
 def routes(subject: Subject) -> Iterator[EntryPoint]:
     project, own = subject.project, set(subject.source)
-    found = []
-    for one in project.once(Handlers).by_symbol.values():
-        if one.urls and one.symbol.path in own:
-            place = one.symbol.path, one.defined.line
-            found.append((*place, listing(one.urls), one.symbol.name, one.framework))
-    for script in project.once(JsHandlers).with_static.values():
-        defined = project.once(JsSymbols).definition(script.symbol)
-        if defined and script.urls and script.symbol.path in own:
-            verb = "" if script.method in ("all", "page", "use") else script.method.upper()
-            name = "a function" if "@" in script.symbol.name else script.symbol.name
-            url = f"{verb} {listing(script.urls)}".strip()
-            found.append((script.symbol.path, defined.line, url, name, script.framework))
-    for path, line, url, name, framework in sorted(found):
-        confidence: Confidence = "MED" if re.match(r"(\w+ )?\{\}", url) else "HIGH"
-        first, last = _heading(subject, path, line)
-        method = re.match(
-            rf"\s*@[\w.]+\.({_VERBS})\(", "".join(subject.lines_of(path)[first - 1 : first])
+    listed = (one for one in project.once(entry_points) if one.path in own)
+    found = _distinct(
+        replace(one, route=one.route.rstrip("/") + one.suffix) if one.suffix else one
+        for one in listed
+        if one.route or (one.name and one.framework in _WITHOUT_URLS)
+    )
+    work = RouteWork(project, subject.findings()) if found else None
+    tested = _tested(project, found)
+    for entry in sorted(found, key=lambda one: (one.path, one.line, one.route, one.methods)):
+        methods = ", ".join(one.upper() for one in entry.methods)
+        name = (
+            f"{methods} {entry.route}".strip() if entry.route else f"{entry.framework} {entry.name}"
         )
-        shown = f"{method[1].upper()} {url}" if method and path.endswith(".py") else url
-        if fact := subject.fact(f"{shown} is served by {name}.", confidence, path, first, last):
-            yield EntryPoint("route", shown, name, fact, _SERVED, framework=framework)
+        handler = entry.name or entry.handler.path or entry.path
+        confidence: Confidence = "MED" if entry.route.startswith(ANY) else "HIGH"
+        lines = _heading(subject, entry.path, entry.line)
+        fact = subject.fact(f"{name} is served by {handler}.", confidence, entry.path, *lines)
+        if fact and work:
+            done = work.of(entry)
+            access = _access(entry, done, is_tested=entry in tested)
+            yield EntryPoint(
+                "route", name, handler, fact, _SERVED, False, entry.framework, access, done
+            )
     yield from _by_line(subject)
+
+
+def _distinct(entries: Iterable[records.EntryPoint]) -> list[records.EntryPoint]:
+    """A setting may put the same URLs below a prefix, which makes them no other routes."""
+    found: dict[object, records.EntryPoint] = {}
+    for one in sorted(entries, key=lambda one: len(one.route)):
+        bare = re.sub(r"^(/?\{\})+(?=/.)", "", one.route)
+        found.setdefault((one.path, one.line, one.name, one.methods, bare), one)
+    return list(found.values())
+
+
+def _access(entry: records.EntryPoint, work: Work, *, is_tested: bool) -> Access:
+    guards = [one for one in entry.guards if one.kind != records.PUBLIC]
+    holding = [one for one in guards if not one.is_partial and not one.is_conditional]
+    is_public, guards = not holding, holding or guards
+    changes = bool(work.writes) or entry.behaviour.writes
+    by_name: dict[str, list[records.Guard]] = defaultdict(list)
+    for guard in guards:
+        by_name[guard.name.rpartition(":")[2].rpartition(".")[2].partition("@")[0]].append(guard)
+    return Access(tuple(starmap(_told, by_name.items())), is_public, changes, is_tested)
+
+
+def _told(name: str, guards: list[records.Guard]) -> str:
+    """One that may demand several things demands what its arguments say."""
+    kinds = dict.fromkeys(
+        "perhaps a guard" if g.kind == records.UNKNOWN else g.kind for g in guards
+    )
+    is_doubtful = all(one.is_partial or one.is_conditional for one in guards)
+    return f"{name or 'its own test'} ({' or '.join(kinds)}{', in some cases' * is_doubtful})"
+
+
+def _tested(project: Project, entries: list[records.EntryPoint]) -> set[records.EntryPoint]:
+    """Those whose URL or route name a test holds, or whose handler it takes by name."""
+    known, symbols = project.once(Handlers).by_symbol, project.once(JsSymbols)
+    stand_ins = []
+    for number, entry in enumerate(entries):
+        handler = known.get(Symbol(entry.handler.path, entry.handler.name.partition(".")[0]))
+        blank = Handler(entry.handler, Defined("", False, 0, 0), entry.framework)
+        urls = (entry.route,) if entry.route else ()
+        stand_ins.append(replace(handler or blank, symbol=Symbol("", str(number)), urls=urls))
+    table, python, scripts = (
+        RouteTable(stand_ins),
+        project.facts(MENTIONS),
+        project.facts(JS_MENTIONS),
+    )
+    held = [one.urls for one in python.values()] + [one.urls for one in scripts.values()]
+    names = {name for one in python.values() for name in one.route_names}
+    asked = chain(*map(table.at, {*chain(*held)}), *map(table.named, names))
+    taken = {symbols.declared(path, its) for path, one in scripts.items() for its in one.references}
+    taken |= {
+        project.once(Symbols).resolve(path, join(one.module, one.name))
+        for path in python
+        for one in project.facts(STRUCTURE)[path].imports
+        if one.name
+    }
+    owners = (
+        (one, Symbol(one.handler.path, one.handler.name.partition(".")[0])) for one in entries
+    )
+    by_name = {one for one, owner in owners if owner in taken or one.handler in taken}
+    return by_name | {entries[int(one.symbol.name)] for one in asked}
 
 
 def _heading(subject: Subject, path: str, line: int) -> tuple[int, int]:

@@ -1,6 +1,6 @@
-"""A survey from start to end: plan, five surveyors at once, look-ups and cross-validation."""
+"""A survey from start to end: plan, surveyors, look-ups and cross-validation."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -9,14 +9,15 @@ from msgspec import Struct
 from lobbi_hooks.analysis.direct_dependencies import (
     DEPENDENCY_FACTS,
     DirectDependency,
-    direct_dependencies,
 )
-from lobbi_hooks.analysis.handlers import HANDLER_FACTS
+from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS
 from lobbi_hooks.analysis.javascript.dependency_use import JS_USE_FACTS
-from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.outdated import Standing, standings
+from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS
+from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
+from lobbi_hooks.analysis.testing.mentions import MENTIONS
 from lobbi_hooks.analysis.workspace import WORKSPACE
-from lobbi_hooks.core.finding import digest
+from lobbi_hooks.core.finding import Finding, digest
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.survey.cross_validation import Validation, validate
 from lobbi_hooks.survey.dependencies import dependencies, outdated
@@ -24,12 +25,15 @@ from lobbi_hooks.survey.entry_points import MAINS, entry_points
 from lobbi_hooks.survey.facts import Fact, Survey
 from lobbi_hooks.survey.inventory import inventory
 from lobbi_hooks.survey.module_map import module_map
+from lobbi_hooks.survey.modules import modules
 from lobbi_hooks.survey.proving import proving_commands
 from lobbi_hooks.survey.reuse import Plan, Stored, plan
 from lobbi_hooks.survey.subject import Subject
 
-_FACTS = (*WORKSPACE, *DEPENDENCY_FACTS, *HANDLER_FACTS, *JS_HANDLER_FACTS, *JS_USE_FACTS)
-_SURVEYORS = 5
+_FACTS = (
+    *WORKSPACE, *DEPENDENCY_FACTS, *JS_USE_FACTS, *ENTRY_POINT_FACTS, *BEHAVIOUR_FACTS,
+    MAINS, MENTIONS, JS_MENTIONS,
+)  # fmt: skip
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -38,6 +42,8 @@ class Request(Struct, frozen=True, kw_only=True):
     versions: str
     """Of all the code that takes part."""
     now: datetime
+    findings: Callable[[], Sequence[Finding]] = tuple
+    """Scans for those on security and performance."""
     use_cache: bool = True
     online: bool = False
     execute: bool = False
@@ -56,10 +62,8 @@ def run_survey(project: Project, request: Request) -> Run:
     disk = project.snapshot
     made_by = digest(request.versions, repr(project.config), str(disk.root))
     chosen = plan(disk, request.evidence, made_by, request.now, use_cache=request.use_cache)
-    # Parsing is done here, in worker processes, so that the surveyors' threads only read.
-    project.prepare((*_FACTS, MAINS))
-    project.once(direct_dependencies)
-    subject = Subject(project, chosen.earlier, chosen.touched or frozenset())
+    project.prepare(_FACTS)
+    subject = Subject(project, chosen.earlier, chosen.touched or frozenset(), request.findings)
     survey = chosen.earlier if chosen.earlier and chosen.touched is None else _surveyed(subject)
     found = standings(survey.dependencies.declared, disk) if request.online else None
     validation = validate(subject, survey, execute=request.execute)
@@ -68,19 +72,9 @@ def run_survey(project: Project, request: Request) -> Run:
 
 
 def _surveyed(subject: Subject) -> Survey:
-    with ThreadPoolExecutor(_SURVEYORS) as pool:
-        files = pool.submit(inventory, subject)
-        declared = pool.submit(dependencies, subject)
-        entries = pool.submit(entry_points, subject)
-        commands = pool.submit(proving_commands, subject)
-        folders = pool.submit(module_map, subject)
+    entries = entry_points(subject)
+    parts = inventory(subject), dependencies(subject), entries, proving_commands(subject)
+    folders = module_map(subject), modules(subject, entries)
     skipped = {one.path: one.reason for one in subject.project.skipped()} | subject.unreadable
     skipped |= {one.path: str(one) for one in subject.project.crashes() if one.path}
-    return Survey(
-        files.result(),
-        declared.result(),
-        entries.result(),
-        commands.result(),
-        folders.result(),
-        dict(sorted(skipped.items())),
-    )
+    return Survey(*parts, *folders, dict(sorted(skipped.items())))

@@ -1,10 +1,11 @@
 """The project as the surveyors see it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.excerpts import Excerpts
@@ -18,10 +19,15 @@ _SAMPLES = re.compile(r"(^|/)(testdata|fixtures)/")
 
 class Subject:
     def __init__(
-        self, project: Project, earlier: Survey | None = None, touched: frozenset[str] = frozenset()
+        self,
+        project: Project,
+        earlier: Survey | None = None,
+        touched: frozenset[str] = frozenset(),
+        findings: Callable[[], Sequence[Finding]] = tuple,
     ) -> None:
         """What the `earlier` survey says of a file still holds, unless the file is `touched`."""
         self.project = project
+        self.findings = findings
         self.earlier = earlier
         self.touched = touched
         self.lines_of = Excerpts(project.snapshot)

@@ -26,7 +26,7 @@ GUARD = 'if __name__ == "__main__":\n    pass'
         ({"Procfile": "web: gunicorn app"}, ["Procfile web"]),
         ({"a/management/commands/sync.py": "class Command: ..."}, ["manage.py sync"]),
         ({"a.py": GUARD, "b.py": f'"""\n{GUARD}\n"""', "tests/test_a.py": GUARD}, ["a.py"]),
-        ({"m.go": 'package main\nfunc main() {\n\tr.GET("/up", up)\n}'}, ["m.go", "/up"]),
+        ({"m.go": 'package main\nfunc main() {\n\tr.GET("/up", up)\n}'}, ["/up", "m.go"]),
         ({"app.rb": "get '/hi' do\nend\n# get '/old' do"}, ["/hi"]),
         (
             {"s.js": "const app = require('express')();\napp.post('/a/:id', (req, res) => {});"},

@@ -11,17 +11,19 @@ from surveys import Surveyed
         ({"pay/one.py": '"""Bills people."""'}, "Bills people. | MED"),
         ({"README.md": "| `pay/` | Takes money |"}, "Takes money | HIGH"),
         ({"README.md": "- `pay/` holds the tills"}, "holds the tills | HIGH"),
-        ({"README.md": "- `pay/` and the rest are built first"}, "Not stated"),
-        ({"pay/a.txt": "", "pay/b.ini": ""}, "Not stated; assorted"),
+        ({"README.md": "- `pay/` and the rest are built first"}, "Mostly"),
+        ({"pay/a.txt": "", "pay/b.ini": ""}, "Assorted"),
         ({"CLAUDE.md": "- **pay/**: takes money"}, "takes money | HIGH"),
         ({"ARCHITECTURE.md": "├── pay/   # takes money"}, "takes money | HIGH"),
         ({"pay/README.md": "# Pay\n\nIt takes [money](x).\n"}, "It takes money. | MED"),
-        ({"pay/README.md": "# Pay\n\n## Setup\n\nRun the installer now.\n"}, "Not stated"),
-        ({"README.md": "- `pay`: the command that pays"}, "Not stated"),
-        ({"pay/__init__.py": '"""Copyright 2020."""'}, "Not stated"),
+        ({"pay/README.md": "# Pay\n\n## Setup\n\nRun the installer now.\n"}, "Assorted"),
+        ({"README.md": "- `pay`: the command that pays"}, "Mostly"),
+        ({"pay/__init__.py": '"""Copyright 2020."""'}, "Assorted"),
     ],
 )
 def test_a_folders_purpose(project, files, expected):
     survey = Surveyed(project.write(files | {"pay/data.csv": ""}), "--no-cache")
     assert f"| {expected}" in survey.line("module-map.md", "| `pay/`")
-    assert ("] pay/: " in survey["MODULES-FINDINGS.md"]) != expected.startswith("Not stated")
+    assert ("] pay/: " in survey["MODULES-FINDINGS.md"]) != expected.startswith(
+        ("Mostly", "Assorted")
+    )

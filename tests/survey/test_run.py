@@ -61,7 +61,10 @@ def test_cross_validation_names_what_is_missing_or_unused(project):
     [
         ({"requirements.txt": "flask==2.0", "requirements-dev.txt": "Flask==3.0"}, "pinned to"),
         ({"requirements.txt": "httpx", "app.py": SHOP["shop/app.py"]}, "served by flask"),
-        ({"pytest.ini": "[pytest]", "Makefile": "test:\n\tnose2"}, "witnesses all differ"),
+        (
+            {"package.json": '{"scripts": {"test": "jest"}}', "Makefile": "test:\n\tmocha"},
+            "witnesses all differ",
+        ),
     ],
 )
 def test_a_contradiction(project, files, said):

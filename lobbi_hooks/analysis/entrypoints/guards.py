@@ -39,6 +39,12 @@ def of_library(models: Models, path: str) -> list[Guard]:
     return [Guard(kind, name)] * (kind not in ("none", "identity"))
 
 
+def _as_named(guards: Iterable[Guard]) -> Iterator[Guard]:
+    """A rate limiter looks at the user too, and one factory may make strict and loose guards."""
+    for guard in (one for one in guards if not is_named("limiter", one.name)):
+        yield replace(guard, is_conditional=True) if is_named("optional", guard.name) else guard
+
+
 class Guards:
     def __init__(self, solver: Callees, summaries: Summaries) -> None:
         self.solver = solver
@@ -52,7 +58,7 @@ class Guards:
         if term not in self._known and self._depth < _DEEPEST:
             self._known[term] = []
             self._depth += 1
-            self._known[term] = list(dict.fromkeys(self._of(term)))
+            self._known[term] = list(dict.fromkeys(_as_named(self._of(term))))
             self._depth -= 1
         return self._known.get(term, [])
 
@@ -91,7 +97,7 @@ class Guards:
                 return [Guard(PERMISSION, name)]
             if self._is_unread(defined):
                 return [Guard(UNKNOWN, name, is_sure=False)]
-        return [replace(one, name=name or one.name) for one in _surest(found)]
+        return list(_as_named(replace(one, name=name or one.name) for one in _surest(found)))
 
     def _is_unread(self, term: Term) -> bool:
         if isinstance(term, Function):
@@ -200,11 +206,12 @@ class Guards:
     def _of_class(self, made: Class) -> list[Guard]:
         methods = vocabulary().access.checking_methods
         found = [one for base in self.lineage(made) for one in self.of_base(base, methods)]
-        members = (one for one in made.members.values() if isinstance(one, Function))
+        members = [one for one in made.members.values() if isinstance(one, Function)]
         # What such a guard of Nest's permits is up to a decorator on each route.
         if any(b"reflector" in one.routine.body for one in members):
             found = [one for one in found if one.kind == LOGIN]
-        return [replace(one, name=made.name) for one in found]
+        spares = any(b"SAFE_METHODS" in one.routine.body for one in members)
+        return [replace(g, name=made.name, spares_reads=spares and g.kind != LOGIN) for g in found]
 
 
 def _wraps_handler(site: Site) -> bool:

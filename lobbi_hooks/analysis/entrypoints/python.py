@@ -137,6 +137,7 @@ class _Linker:
             (*placed(operation.idle), *(one for layer in layers[:above] for one in layer)),
             operation.behaviour,
             handler.defined.line * handler.defined.is_class,
+            operation.suffix,
         )
 
     def _line(self, handler: Handler, guard: Guard) -> int:

@@ -32,6 +32,7 @@ class Guard(Struct, frozen=True, array_like=True):
     """The handler itself tests or calls it."""
     is_conditional: bool = False
     """It does so in one branch of its work."""
+    spares_reads: bool = False
 
 
 class Lookup(Struct, frozen=True, array_like=True):
@@ -86,6 +87,8 @@ class EntryPoint(Struct, frozen=True, array_like=True):
     """Those that are written for it where they have no effect."""
     behaviour: Behaviour = Behaviour()
     class_line: int = 0
+    suffix: str = ""
+    """What a viewset's router adds to `route`."""
 
 
 def is_for_administrators(entry: EntryPoint) -> bool:

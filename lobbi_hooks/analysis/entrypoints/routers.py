@@ -107,6 +107,7 @@ def in_force(guards: Iterable[Guard], methods: tuple[str, ...]) -> tuple[Guard, 
     for guard in guards:
         if guard.kind == PUBLIC:
             kept = [one for one in kept if one.kind != LOGIN or not one.is_shared]
-        if methods != ("get",) or not is_named("guards_writes_only", guard.name):
+        spares_reads = guard.spares_reads or is_named("guards_writes_only", guard.name)
+        if methods != ("get",) or not spares_reads:
             kept.append(guard if guard.is_shared else replace(guard, is_partial=False))
     return tuple(dict.fromkeys(kept))

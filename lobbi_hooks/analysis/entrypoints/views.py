@@ -20,6 +20,7 @@ _FETCHING = ("get_queryset", "get_object")
 _SAVING = ("form_valid", "perform_create", "perform_update", "perform_destroy")
 _EDITING = (".CreateView", ".UpdateView", ".DeleteView")
 _WITHOUT_A_ROW = (".ListView", ".CreateView", ".FormView", ".TemplateView", ".View")
+_ON_ONE_ROW = ("retrieve", "update", "partial_update", "destroy")
 _REQUIRED = {"require_POST": "post", "require_GET": "get", "require_safe": "get"}
 
 
@@ -33,6 +34,8 @@ class Operation(Struct, frozen=True, array_like=True):
     has_policy: bool = False
     """It names permission classes, in place of DRF's defaults."""
     idle: tuple[Guard, ...] = ()
+    suffix: str = ""
+    """What a viewset's router adds to its prefix."""
 
 
 def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]:
@@ -58,6 +61,12 @@ def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]
 def _verbs(lists: list[Term]) -> tuple[str, ...]:
     written = (labels.text_of(one) for listed in lists for one in labels.parts_of(listed))
     return tuple(one.lower() for one in written if one) or ("get",)
+
+
+def _suffix(name: str, action: Site) -> str:
+    detail, path = (action.keywords.get(one) for one in ("detail", "url_path"))
+    is_detail = isinstance(detail, terms.Literal) and detail.value is True
+    return "/{}" * is_detail + f"/{(labels.text_of(path) or '{}') if path else name}"
 
 
 class _ClassView:
@@ -86,6 +95,7 @@ class _ClassView:
         is_rest = any(
             one.startswith("rest_framework") for one in self._lineage if isinstance(one, str)
         )
+        is_set = any(str(one).startswith("rest_framework.viewsets") for one in self._lineage)
         for name in self._members | inherited:
             member = self._members.get(name)
             method = member if isinstance(member, Function) else None
@@ -96,9 +106,11 @@ class _ClassView:
                 verbs = _verbs(
                     [*action.arguments[:1], *filter(None, [action.keywords.get("methods")])]
                 )
-                yield self._operation(name, verbs, method, action.keywords.get(_POLICY))
+                made = self._operation(name, verbs, method, action.keywords.get(_POLICY))
+                yield replace(made, suffix=_suffix(name, action))
             elif verb and (is_rest or verb == name) and (method or name in inherited):
-                yield self._operation(name, (verb,), method, None)
+                made = self._operation(name, (verb,), method, None)
+                yield replace(made, suffix="/{}" * (is_set and name in _ON_ONE_ROW))
 
     def _operation(
         self, name: str, verbs: tuple[str, ...], method: Function | None, policy: Term | None

@@ -32,7 +32,7 @@ _FEW_COLUMNS, _MANY_COLUMNS = 3, 10
 class JsObserver:
     def __init__(self, project: Project, seen: Observations) -> None:
         self._seen = seen
-        self._effects = Effects(project)
+        self._effects = project.once(Effects)
         self._calls = project.once(JsCalls)
         self._handlers = project.once(JsHandlers).by_symbol
         self._symbols = project.once(JsSymbols)

@@ -222,6 +222,8 @@ class Observations:
     """The functions that may go to the database."""
     writing: set[Place] = field(default_factory=set)
     """Those that write to it themselves."""
+    touches: set[tuple[Place, str, str]] = field(default_factory=set)
+    """What each function itself does: `read` or `write` with a model, or `call` with a name."""
 
     def may_be_loaded(self, effect: Effect) -> bool:
         """A row whose query is out of sight may have come with the field, if any query gives it."""

@@ -24,6 +24,8 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
+_BULK_WRITES = ("bulk_", "update", "delete", "insert")
+
 
 class Arguments(Struct, frozen=True):
     site: Site
@@ -142,7 +144,16 @@ class Frame:
             self.machine.seen.querying.add(self.place)
         if kind == "write" and not what.startswith("get_or_create"):
             self.machine.seen.writing.add(self.place)
-        self.effects.append(Effect(kind=kind, site=site, what=what, guards=self.guards, **details))  # type: ignore[arg-type]
+        effect = Effect(kind=kind, site=site, what=what, guards=self.guards, **details)  # type: ignore[arg-type]
+        if effect.query:
+            is_write = kind == "write" or what.startswith(_BULK_WRITES)
+            verb, name = "write" if is_write else "read", effect.query.row.model.name
+            self.machine.seen.touches.add((self.place, verb, name))
+        elif effect.field and effect.field.target:
+            self.machine.seen.touches.add((self.place, "read", effect.field.target.name))
+        elif effect.blocks in ("network", "process"):
+            self.machine.seen.touches.add((self.place, "call", what))
+        self.effects.append(effect)
 
 
 class Frameworks(Protocol):

@@ -99,7 +99,9 @@ def _call(script: Script, node: Node) -> Call | None:
         requests = [sql]
     callee = mapped.body if mapped else callee_of(node)
     reference = script.references.of(callee)
-    if not requests and not (reference and (":" in reference or reference.endswith("Sync"))):
+    if not requests and not (
+        reference and (":" in reference or reference.endswith(("Sync", "fetch")))
+    ):
         return None
     worker, inner = worker_of(node), function_of(node)
     loop = mapped or item_loop(script, node)

@@ -17,7 +17,13 @@ DJANGO, DRF, EVERY_APP = "<django>", "<drf>", "<every app>"
 NO_AUTH = "ninja.auth.None"
 """Stands for `auth=None`."""
 _OPTIONS = ("dependencies", "auth", "decorators", "permission_classes")
-_HOOKS = ("before_request", "middleware", "add_middleware", "before_app_request")
+_HOOKS = (
+    "before_request",
+    "middleware",
+    "add_middleware",
+    "before_app_request",
+    "url_value_preprocessor",
+)
 _SETTINGS = {"MIDDLEWARE": DJANGO, "MIDDLEWARE_CLASSES": DJANGO, "DEFAULT_PERMISSION_CLASSES": DRF}
 _DOTTED = regex(r"[a-z_]\w*(\.\w+)+")
 

@@ -66,6 +66,7 @@ _TOKEN = regex(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6}|[\ud800-\u
 _PARAMETER = regex(r"<[^<>]*>|\{[^{}]*\}")
 _PERCENT_FIELD = regex(r"%(\(\w+\))?\d*[sdr]")
 _DEEPEST_TEMPLATE = 8
+_OPTIONAL_SEGMENT = regex(r"(?<=/)\(\?:[^/]{1,200}/\)\?")
 _REGEX_PART = regex(r"(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\[dwS]|\.(?=[*+]))([*+?]|\{[\d,]+\})?")
 
 
@@ -334,7 +335,12 @@ def _label(node: ast.expr | None) -> str:
 def _url(module: PythonModule, node: ast.expr | None, *, is_regex: bool = False) -> str:
     text = template_of(module, node) if node else ANY
     if is_regex:
-        text = _REGEX_PART.sub(ANY, text).strip("^$").replace("\\", "").replace("/?", "/")
+        text = (
+            _REGEX_PART.sub(ANY, _OPTIONAL_SEGMENT.sub("", text))
+            .strip("^$")
+            .replace("\\", "")
+            .replace("/?", "/")
+        )
     return _TOKEN.sub(ANY, _PARAMETER.sub(ANY, text))
 
 

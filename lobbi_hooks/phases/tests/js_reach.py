@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from lobbi_hooks.analysis.javascript.calls import JS_CALL_FACTS
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
+from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
+from lobbi_hooks.analysis.testing.routing import RouteTable
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.tests.critical import Critical
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
-from lobbi_hooks.phases.tests.js_mentions import JS_MENTIONS
 from lobbi_hooks.phases.tests.reach import is_vague, unreached_by
-from lobbi_hooks.phases.tests.routing import RouteTable
 from lobbi_hooks.project.project import Project
 
 JS_REACH_FACTS = (*JS_CALL_FACTS, JS_BODIES, JS_MENTIONS)

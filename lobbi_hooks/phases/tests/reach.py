@@ -10,13 +10,13 @@ from lobbi_hooks.analysis.handlers import HANDLER_FACTS, Handler
 from lobbi_hooks.analysis.imports import ImportGraph
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbols
+from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
+from lobbi_hooks.analysis.testing.mentions import MENTIONS, OPEN, url_of
+from lobbi_hooks.analysis.testing.routing import RouteTable
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.tests.critical import Critical, path_words
-from lobbi_hooks.phases.tests.js_mentions import JS_MENTIONS
-from lobbi_hooks.phases.tests.mentions import MENTIONS, OPEN, url_of
-from lobbi_hooks.phases.tests.routing import RouteTable
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
 from lobbi_hooks.project.project import Project
 

@@ -7,7 +7,7 @@ from lobbi_hooks.core.wording import listing
 from lobbi_hooks.survey.facts import Command, Confidence, Testimony
 from lobbi_hooks.survey.proving.safe_forms import safe_form
 from lobbi_hooks.survey.proving.tools import KEYS, tool_of
-from lobbi_hooks.survey.proving.witnesses import CI, MANIFEST, RUNNER, Offer, Witnesses
+from lobbi_hooks.survey.proving.witnesses import CI, MANIFEST, RUNNER, SET_UP, Offer, Witnesses
 from lobbi_hooks.survey.subject import Subject
 
 _MOST_OTHERS = 6
@@ -20,7 +20,8 @@ def proving_commands(subject: Subject) -> tuple[Command, ...]:
         offers = witnesses.offers(purpose)
         camp = _strongest(offers, home)
         # What a member does for itself contradicts nothing that is said of the whole.
-        rivals = [one for one in _firm(offers) if not one.folder] or _firm(offers)
+        firm = _run(offers) or _firm(offers)
+        rivals = [one for one in firm if not one.folder] or firm
         if len(_witnesses(camp)) > 1 or len(_witnesses(rivals)) <= 1:
             chosen = min(camp, key=lambda one: _preference(one, camp), default=None)
             commands.append(_agreed(subject, key, chosen, camp, offers))
@@ -33,9 +34,9 @@ def proving_commands(subject: Subject) -> tuple[Command, ...]:
 def _strongest(offers: list[Offer], home: str) -> list[Offer]:
     """The offers that agree and have the most witnesses. Of equals, those for the tested member."""
 
-    def strength(camp: list[Offer]) -> tuple[int, bool, int]:
+    def strength(camp: list[Offer]) -> tuple[bool, int, bool, int]:
         at_home = any(one.folder == home for one in camp)
-        return len(_witnesses(camp)), at_home, len(_witnesses(_firm(camp)))
+        return bool(_run(camp)), len(_witnesses(camp)), at_home, len(_witnesses(_firm(camp)))
 
     marks = dict.fromkeys(mark for one in offers for mark in one.marks)
     camps = ([one for one in offers if mark in one.marks] for mark in marks)
@@ -73,6 +74,11 @@ def _agreed(
 
 def _firm(offers: list[Offer]) -> list[Offer]:
     return [one for one in offers if one.is_firm]
+
+
+def _run(offers: list[Offer]) -> list[Offer]:
+    """Those that CI or a task runs. A tool's settings, or a hook, may be left over."""
+    return [one for one in _firm(offers) if one.witness == CI or one.fitness[0] < SET_UP]
 
 
 def _witnesses(offers: list[Offer]) -> list[str]:

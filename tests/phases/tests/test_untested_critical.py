@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from linking import linked
 
-from lobbi_hooks.phases.tests.mentions import MENTIONS
+from lobbi_hooks.analysis.testing.mentions import MENTIONS
 
 RULE = "untested-critical"
 BLUEPRINT = """

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.testing.mentions import Url, url_in
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.names import imported_by
@@ -19,7 +20,6 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.models.loader import vocabulary
-from lobbi_hooks.phases.tests.mentions import Url, url_in
 from lobbi_hooks.project.extractor import Extractor
 
 _STRINGS = ("string", "template_string")

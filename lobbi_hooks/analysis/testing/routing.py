@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from lobbi_hooks.analysis.handlers import Handler
+from lobbi_hooks.analysis.testing.mentions import OPEN, RouteName, Url, url_of
 from lobbi_hooks.core.finding import digest
-from lobbi_hooks.phases.tests.mentions import OPEN, RouteName, Url, url_of
 
 
 class _Pattern(Struct, frozen=True):

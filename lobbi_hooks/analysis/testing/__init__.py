@@ -1,0 +1,1 @@
+"""What tests mention, and the routes that it leads to."""

@@ -1,0 +1,125 @@
+"""A survey's routes and modules, in the order in which a newcomer needs them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from lobbi_hooks.core.wording import count
+from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
+from lobbi_hooks.survey.facts import EntryPoint, Fact, Folder, Module, Survey
+
+_Ids = Mapping[Fact | None, str]
+_IN_A_CELL, _IN_BRIEF = 5, 3
+_GROUPS = (
+    "Public routes that write",
+    "Other public routes",
+    "Guarded routes",
+    "Routes known by their line alone",
+)
+_HEADS = ("Route", "Handler", "Guards", "Reads", "Writes", "Calls", "Findings", "Tested", "Fact")
+
+
+def _some(names: Sequence[str], most: int = _IN_A_CELL) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(code, names[:most])) + more
+
+
+def _group(route: EntryPoint) -> str:
+    if route.access is None:
+        return _GROUPS[3]
+    return _GROUPS[(not route.access.changes) if route.access.is_public else 2]
+
+
+def _routes(survey: Survey) -> list[EntryPoint]:
+    return [one for one in survey.entry_points if one.kind == "route"]
+
+
+def route_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
+    for title in _GROUPS:
+        if own := [one for one in _routes(survey) if _group(one) == title]:
+            yield f"## {title}"
+            yield table(_HEADS, (_route_row(one, ids) for one in own))
+    if _routes(survey):
+        yield (
+            "`{}` is a parameter, or a part that the source does not show. Public means that no "
+            "guard is seen to hold for every request. Tables and calls are those that Lobbi can "
+            "follow. A route is tested if a test holds its URL or name, or imports its handler."
+        )
+
+
+def _route_row(route: EntryPoint, ids: _Ids) -> tuple[str, ...]:
+    access, work = route.access, route.work
+    name = route.target if route.target != route.fact.evidence.path else ""
+    guards = ["public"] * access.is_public + [*map(prose, access.guards)] if access else []
+    return (
+        code(route.name),
+        f"{code(name)} {code(route.fact.evidence.place)}".strip(),
+        "; ".join(guards) or "not read",
+        _some(work.reads),
+        _some(work.writes) or ("yes" if access and access.changes else ""),
+        _some(work.calls),
+        _some([f"{rule} {place}" for rule, place in work.findings], _IN_BRIEF),
+        ("yes" if access.is_tested else "no") if access else "",
+        ids[route.fact],
+    )
+
+
+def _holds(module: Module) -> str:
+    parts = (
+        count(module.routes, "route") * bool(module.routes),
+        f"models {_some(module.models)}" * bool(module.models),
+        f"commands {_some(module.commands, _IN_BRIEF)}" * bool(module.commands),
+        f"exports {_some(module.exports)}" * bool(module.exports),
+    )
+    return "; ".join(filter(None, parts))
+
+
+def _purpose(folder: Folder, ids: _Ids) -> tuple[str, str, str]:
+    return prose(folder.purpose), folder.confidence, ids[folder.fact] if folder.fact else ""
+
+
+def _described(survey: Survey) -> list[Module]:
+    return [one for one in survey.modules if _holds(one) or one.users]
+
+
+def module_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
+    folders = {one.path: one for one in survey.folders}
+    rows = []
+    for module in _described(survey):
+        folder, users = folders.pop(module.path), [one or "./" for one in module.users]
+        used = f"{count(module.importers, 'file')} in {_some(users)}" if users else ""
+        said = _purpose(folder, ids) if folder.fact else ("", "", "")
+        rows.append((code(module.path or "./"), f"{folder.files:,}", _holds(module), used, *said))
+    if rows:
+        yield "## Code, the most central first"
+        yield "A folder that is not listed counts for the one above it."
+        heads = ("Directory", "Files", "Holds", "Imported by", "Purpose", "Confidence", "Fact")
+        yield table(heads, rows)
+    others = [
+        (code(one.path or "./"), f"{one.files:,}", *_purpose(one, ids))
+        for one in folders.values()
+        if (one.fact and one.confidence != "LOW") or one.path.count("/") <= 1
+    ]
+    if others:
+        yield "## Other directories"
+        yield "A purpose with no fact is a guess from the directory's name and contents."
+        yield table(("Directory", "Files", "Purpose", "Confidence", "Fact"), others)
+
+
+def overview(survey: Survey) -> Iterator[str]:
+    if central := [one for one in _described(survey) if _holds(one)][:_IN_BRIEF]:
+        yield "## [Start reading](module-map.md)"
+        yield bullets(f"{code(one.path or './')}: {_holds(one)}" for one in central)
+    if routes := [one for one in _routes(survey) if one.access]:
+        yield "## [Routes](hot-paths.md)"
+        yield bullets(_routes_in_brief(routes))
+
+
+def _routes_in_brief(routes: Sequence[EntryPoint]) -> Iterator[str]:
+    for title in _GROUPS[:2]:
+        own = list(dict.fromkeys(one.name for one in routes if _group(one) == title))
+        yield f"{title}: {_some(own, _IN_BRIEF) or 'none'}"
+    costs = {one.work.findings: one for one in reversed(routes) if one.work.cost}
+    costly = sorted(costs.values(), key=lambda one: (-one.work.cost, one.name))
+    names = _some([one.name for one in costly[:_IN_BRIEF]])
+    yield f"Costliest, by findings on performance: {names or 'none has one'}"
+    tested = sum(bool(one.access and one.access.is_tested) for one in routes)
+    yield f"Reached by a test: {tested:,} of {len(routes):,}"

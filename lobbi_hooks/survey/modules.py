@@ -1,0 +1,89 @@
+"""The modules of the product's code: what each serves and declares, and who depends on it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from lobbi_hooks.analysis.imports import ImportGraph
+from lobbi_hooks.analysis.javascript.calls import CALLEES
+from lobbi_hooks.analysis.javascript.modules import JsModules
+from lobbi_hooks.analysis.javascript.symbols import JsSymbols
+from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.schema.schema import Schema
+from lobbi_hooks.analysis.schema.scripts import ENTITIES
+from lobbi_hooks.analysis.workspace import folder_of
+from lobbi_hooks.project.project import Project
+from lobbi_hooks.survey.facts import EntryPoint, Module
+from lobbi_hooks.survey.subject import Subject, folders_of
+
+_MOST_MODULES, _MOST_NAMED = 40, 4
+_Use = tuple[str, str, str]
+"""A file, the file that it imports, and a name that it takes from there, if that is known."""
+
+
+def modules(subject: Subject, entries: Sequence[EntryPoint]) -> tuple[Module, ...]:
+    project = subject.project
+    code = {*project.facts(STRUCTURE), *project.once(JsModules).structures} & {*subject.product}
+    uses = {one for one in _uses(project) if one[0] in code and one[1] in code}
+    home = _homes(code, uses, entries)
+    found = []
+    for folder in {*home.values()}:
+        outer = sorted(one for one in uses if home[one[1]] == folder != home[one[0]])
+        importers = sorted({user for user, _, _ in outer})
+        own = [one for one in entries if home.get(one.fact.evidence.path) == folder]
+        found.append(
+            Module(
+                folder,
+                sum(one.kind == "route" for one in own),
+                tuple(
+                    sorted({name for path, name in _models(project) if home.get(path) == folder})
+                ),
+                tuple(one.name for one in own if one.kind != "route"),
+                _commonest(sorted(name for _, _, name in outer if name)),
+                _commonest([home[one] for one in importers]),
+                len(importers),
+            )
+        )
+    return tuple(sorted(found, key=lambda one: (-one.importers - one.routes, one.path)))
+
+
+def _commonest(names: list[str]) -> tuple[str, ...]:
+    return tuple(name for name, _ in Counter(names).most_common(_MOST_NAMED))
+
+
+def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryPoint]) -> dict[str, str]:
+    """Each file's module. A folder that little leads into is rolled up into the one above."""
+    weight: Counter[str] = Counter()
+    for user, used in {one[:2] for one in uses}:
+        weight.update(one for one in folders_of(used) if not user.startswith(one))
+    for entry in entries:
+        weight.update(folders_of(entry.fact.evidence.path))
+    sizes: dict[str, int] = defaultdict(int)
+    for folder in (folder for path in code for folder in folders_of(path)):
+        sizes[folder] += 1
+    ranked = sorted((one for one in weight if sizes[one] > 1), key=lambda one: (-weight[one], one))
+    kept = {"", *ranked[:_MOST_MODULES], *(one for one in sizes if one.count("/") == 1)}
+    return {path: max(kept.intersection(folders_of(folder_of(path))), key=len) for path in code}
+
+
+def _uses(project: Project) -> Iterator[_Use]:
+    graph, scripts, symbols = (
+        project.once(ImportGraph),
+        project.once(JsModules),
+        project.once(JsSymbols),
+    )
+    for path, module in project.facts(STRUCTURE).items():
+        yield from ((path, graph.target_of(path, one) or "", one.name) for one in module.imports)
+    for path, script in scripts.structures.items():
+        yield from ((path, scripts.find(path, one.module) or "", "") for one in script.imports)
+        for references in project.facts(CALLEES).get(path, {}).values():
+            found = filter(None, (symbols.declared(path, one) for one in references))
+            names = ((one.path, one.name.partition(".")[0].partition("(")[0]) for one in found)
+            yield from ((path, home, n) for home, n in names if n != "default" and "@" not in n)
+
+
+def _models(project: Project) -> Iterator[tuple[str, str]]:
+    for model in project.once(Schema).models:
+        own = (one.site.path for one in model.fields.values() if one.owner == model.name)
+        yield model.symbol.path if model.symbol else next(own, ""), model.name
+    for path, entities in project.facts(ENTITIES).items():
+        yield from ((path, one.name) for one in entities if not one.is_abstract)
