@@ -82,3 +82,15 @@ def test_every_secret_fails_and_only_a_sure_and_grave_one_caps(project, path, li
     report = project.write({path: line}).scan("security")
     assert not report.verdict.passed
     assert [one.caps for one in report.findings] == [caps]
+
+
+@pytest.mark.parametrize(("deep", "status"), [(1, 0), (3, 1)])
+def test_a_score_that_was_under_its_threshold_lets_one_annotation_in(repo, deep, status):
+    def nested(number):
+        tests = "".join(f"{'    ' * n}if a > {n + number}:\n" for n in range(1, 5))
+        return f"def step{number}(a):\n{tests}{'    ' * 5}return {number}\n"
+
+    settings = "score_version = 2\n[phases.patterns]\nfail_under = 99"
+    repo.write({"lobbi.toml": settings, "a.py": nested(0)}).commit()
+    repo.write({f"b{n}.py": nested(n + 1) for n in range(deep)}).git("add", "-A")
+    assert repo.lobbi("check", "--staged").status == status

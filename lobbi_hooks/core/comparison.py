@@ -91,7 +91,7 @@ class Comparison:
             return None
         return lowest - self.scores.overall.uncapped
 
-    def adds_weight(self, phase: str | None, min_confidence: float) -> bool:
+    def adds_weight(self, phase: str | None, min_confidence: float, over: float = 0) -> bool:
         """Whether the change is to blame for a score: a phase's, or the overall one."""
         phases = {phase} if phase else {one.name for one in self.head.phases if one.weight}
         # Repairing a skipped file brings its faults to light, but does not add them.
@@ -108,7 +108,7 @@ class Comparison:
             ]
 
         now = weighed(self.head)
-        if any(_weight(now) <= _weight(weighed(base)) for base in self.bases):
+        if any(_weight(now) <= _weight(weighed(base)) + over for base in self.bases):
             return False
         if len(self.bases) > 1:
             # A merge outweighs each parent merely by joining them.

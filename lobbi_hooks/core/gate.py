@@ -147,6 +147,11 @@ def _score_breaches(
 def _excuse(comparison: Comparison, config: Config, threshold: _Threshold) -> str:
     if comparison.bases and not comparison.adds_weight(threshold.phase, config.min_confidence):
         return ", but this change adds no weight to it"
+    before = (scores.of(threshold.phase) for scores in comparison.base_scores)
+    was_under = any(one and one.value < threshold.least for one in before)
+    annotation = Severity.MEDIUM.weight
+    if was_under and not comparison.adds_weight(threshold.phase, config.min_confidence, annotation):
+        return ", but it was so before, and this change adds no more than one annotation"
     settled = comparison.settled_score(threshold.phase)
     if settled is None or settled >= threshold.least:
         return ", but only through rules that the baseline does not know; run `lobbi baseline`"
