@@ -149,7 +149,7 @@ def _excuse(comparison: Comparison, config: Config, threshold: _Threshold) -> st
         return ", but this change adds no weight to it"
     before = (scores.of(threshold.phase) for scores in comparison.base_scores)
     was_under = any(one and one.value < threshold.least for one in before)
-    annotation = Severity.MEDIUM.weight
+    annotation = Severity.MEDIUM.weight * (config.score_version > 1)
     if was_under and not comparison.adds_weight(threshold.phase, config.min_confidence, annotation):
         return ", but it was so before, and this change adds no more than one annotation"
     settled = comparison.settled_score(threshold.phase)

@@ -55,6 +55,7 @@ def with_packages(
             fail_under=own.fail_under,
             warn_under=own.warn_under,
             min_confidence=config.min_confidence,
+            score_version=config.score_version,
             phases=phases,
         )
         its = gate_on_thresholds(compare(head, bases), thresholds)
