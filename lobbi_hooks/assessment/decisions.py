@@ -6,9 +6,12 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import count
+from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.reports.markdown_text import code, prose
 
 _LEAST_CONFIDENCE = 0.6
@@ -19,6 +22,17 @@ class Option(Struct, frozen=True):
     name: str
     good: str
     bad: str
+    when: tuple[str, ...] = ()
+    """It is offered only where the findings' language, or a part of the stack, is among these."""
+    unless: tuple[str, ...] = ()
+
+
+class Orm(Struct, frozen=True):
+    language: str
+    log: str
+    """How to see its queries."""
+    loading: str
+    """How to load related rows together."""
 
 
 class Decision(Struct, frozen=True, kw_only=True):
@@ -37,13 +51,38 @@ class Decision(Struct, frozen=True, kw_only=True):
         return found if round(sum(1 / self.triggers[one.rule] for one in found), 6) >= 1 else []
 
 
-DECISIONS = msgspec.toml.decode(
-    Path(__file__).with_suffix(".toml").read_bytes(), type=dict[str, tuple[Decision, ...]]
-)["decision"]
+class _Data(Struct):
+    decision: tuple[Decision, ...]
+    orms: dict[str, Orm]
 
 
-def record(decision: Decision, grounds: Sequence[Finding], today: date) -> str:
-    return "\n\n".join(_parts(decision, grounds, today)) + "\n"
+_DATA = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=_Data)
+DECISIONS = _DATA.decision
+
+
+def _language_of(finding: Finding) -> str:
+    return "JavaScript" if JAVASCRIPT.claims(finding.path or "") else "Python"
+
+
+def orms_for(stack: Fingerprint, finding: Finding) -> list[Orm]:
+    known = filter(None, map(_DATA.orms.get, stack.orms))
+    return [one for one in known if one.language == _language_of(finding)]
+
+
+def _options(decision: Decision, grounds: Sequence[Finding], stack: Fingerprint) -> list[Option]:
+    parts = {*map(_language_of, grounds), *stack.frameworks, *stack.databases}
+    ways = dict.fromkeys(one.loading for each in grounds for one in orms_for(stack, each))
+    loading = " or ".join(ways) or "a join, or one query for all the keys"
+    return [
+        replace(one, name=one.name.format(loading=loading))
+        for one in decision.options
+        if (not one.when or parts.intersection(one.when)) and parts.isdisjoint(one.unless)
+    ]
+
+
+def record(decision: Decision, grounds: Sequence[Finding], stack: Fingerprint, today: date) -> str:
+    fitting = replace(decision, options=tuple(_options(decision, grounds, stack)))
+    return "\n\n".join(_parts(fitting, grounds, today)) + "\n"
 
 
 def _parts(decision: Decision, grounds: Sequence[Finding], today: date) -> Iterator[str]:

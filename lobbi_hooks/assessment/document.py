@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from lobbi_hooks.assessment import measuring, roadmap, tables
+from lobbi_hooks.assessment import costs, measuring, roadmap, tables
 from lobbi_hooks.assessment.decisions import Decision
 from lobbi_hooks.assessment.ratings import CONCERNS, band_of
 from lobbi_hooks.assessment.subject import Subject
@@ -26,6 +26,7 @@ class Proposed(Struct, frozen=True):
 
 def render(subject: Subject, proposed: Sequence[Proposed]) -> str:
     sections = {
+        costs.TITLE: costs.costliest(subject),
         "Summary": _summary(subject),
         "Findings by Category": tables.by_category(subject),
         "Findings by Layer": tables.by_layer(subject),

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from lobbi_hooks.assessment import completion, document
+from lobbi_hooks.assessment import completion, costs, document
 from lobbi_hooks.assessment.decisions import DECISIONS, Decision, record
 from lobbi_hooks.assessment.state import Counts, State, save_state
 from lobbi_hooks.assessment.subject import Subject
@@ -23,7 +23,8 @@ def refuse_to_overwrite(report: Path, before: State | None) -> None:
     """A file is an earlier report if the state beside it says so, or by its opening lines."""
     text = editable_text(report).replace("\r\n", "\n")
     is_named = before is not None and before.report == report.name
-    if text.strip() and not is_named and not text.startswith(f"{document.TITLE}\n\n## Summary\n"):
+    openings = tuple(f"{document.TITLE}\n\n## {one}\n" for one in (costs.TITLE, "Summary"))
+    if text.strip() and not is_named and not text.startswith(openings):
         raise LobbiError(f"{report} is not an assessment of Lobbi's; give another --output")
 
 
@@ -59,7 +60,7 @@ def _records(
             file = _file_for(decision, folder)
             if not os.path.lexists(file):
                 folder.mkdir(parents=True, exist_ok=True)
-                rewrite(file, record(decision, grounds, now.date()))
+                rewrite(file, record(decision, grounds, subject.stack, now.date()))
             link = quote(Path(os.path.relpath(file, report.parent)).as_posix())
             yield file, document.Proposed(decision, grounds, link)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lobbi_hooks.assessment.decisions import orms_for
 from lobbi_hooks.assessment.observed import Run, Seen
 from lobbi_hooks.assessment.ratings import band_of
 from lobbi_hooks.assessment.subject import Subject
@@ -12,15 +13,10 @@ from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.reports.markdown_text import bullets, code, prose
 
-_QUERY_LOGS = {
-    "Django ORM": "`django.test.utils.CaptureQueriesContext`, or `pytest --lobbi`",
-    "SQLAlchemy": "`echo=True` on the engine, or `pytest --lobbi`",
-    "SQLModel": "`echo=True` on the engine, or `pytest --lobbi`",
-}
-_PRISMA_LOG = '`new PrismaClient({ log: ["query"] })`'
 _PLANS = {
     "PostgreSQL": "`EXPLAIN (ANALYZE, BUFFERS)`",
     "MySQL": "`EXPLAIN ANALYZE`",
+    "MongoDB": '`explain("executionStats")`',
     "SQLite": "`EXPLAIN QUERY PLAN`",
 }
 _PROFILERS = ("`cProfile` or `py-spy record`", "`node --cpu-prof`")
@@ -51,11 +47,10 @@ def method_for(subject: Subject, finding: Finding) -> str:
 
 def _tools(stack: Fingerprint, finding: Finding) -> dict[str, str]:
     is_js = JAVASCRIPT.claims(finding.path or "")
-    logs = [_PRISMA_LOG] if is_js and "Prisma" in stack.orms else []
-    logs += (_QUERY_LOGS[orm] for orm in stack.orms if orm in _QUERY_LOGS and not is_js)
+    logs = [one.log for one in orms_for(stack, finding)]
     plans = [_PLANS[one] for one in stack.databases if one in _PLANS]
     tools = {
-        "log": next(iter(logs), "the database's statement log"),
+        "log": " or ".join(dict.fromkeys(logs)) or "the database's statement log",
         "plan": plans[0] if len(plans) == 1 else "`EXPLAIN`",
         "profiler": _PROFILERS[is_js],
         "heap": "`node --heap-prof`" if is_js else "`tracemalloc`",
@@ -74,7 +69,7 @@ def _tools(stack: Fingerprint, finding: Finding) -> dict[str, str]:
 def recommendations(subject: Subject) -> Iterator[str]:
     by_method: dict[str, list[Finding]] = defaultdict(list)
     for finding in subject.findings:
-        if band_of(finding) == "high" or _outcome(subject.seen(finding)):
+        if band_of(finding) == "high" or outcome(subject.seen(finding)):
             by_method[method_for(subject, finding)].append(finding)
     if not by_method:
         yield "There is no high-impact finding. Each item of the roadmap says what to measure."
@@ -82,7 +77,7 @@ def recommendations(subject: Subject) -> Iterator[str]:
         yield method
         yield bullets(
             f"Finding {subject.number(one)}, {code(one.rule)} at {code(one.location)}."
-            f"{_entry(one)}{_outcome(subject.seen(one))}"
+            f"{_entry(one)}{outcome(subject.seen(one))}"
             for one in findings
         )
     if subject.run:
@@ -95,7 +90,7 @@ def _entry(finding: Finding) -> str:
     return f" It starts at {code(f'{start.path}:{start.line}')}." if start else ""
 
 
-def _outcome(seen: Seen | None) -> str:
+def outcome(seen: Seen | None) -> str:
     if seen and seen.confirmed:
         noun = "blocking calls" if seen.rule == "blocking-in-async" else "queries"
         return f" **Measured:** {seen.confirmed.count} {noun} in {code(seen.confirmed.test)}."
@@ -113,6 +108,6 @@ def _under_test(subject: Subject, run: Run) -> Iterator[str]:
     if run.observed:
         yield bullets(
             f"{code(one.rule)} at {code(f'{one.path}:{one.line}')}: "
-            f"{prose(one.message)}{_outcome(one)}"
+            f"{prose(one.message)}{outcome(one)}"
             for one in run.observed
         )

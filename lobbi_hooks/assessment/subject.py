@@ -1,7 +1,7 @@
 """All that an assessment's sections are written from."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lobbi_hooks.assessment.escalation import Depth
@@ -12,10 +12,19 @@ from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Concern
 from lobbi_hooks.core.wording import listing
+from lobbi_hooks.survey.facts import EntryPoint
 
 
 class Subject:
-    def __init__(self, report: Report, depth: Depth, stack: Fingerprint, run: Run | None) -> None:
+    def __init__(
+        self,
+        report: Report,
+        depth: Depth,
+        stack: Fingerprint,
+        run: Run | None,
+        routes: Sequence[EntryPoint],
+    ) -> None:
+        self.routes = routes
         self.report = report
         self.depth = depth
         self.stack = stack

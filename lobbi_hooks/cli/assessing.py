@@ -20,6 +20,8 @@ from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.reports.plain import not_analysed_lines
 from lobbi_hooks.scan import Scanned, run
+from lobbi_hooks.survey import subject as surveyed
+from lobbi_hooks.survey.routes import routes
 
 _PHASE = "performance"
 
@@ -42,7 +44,8 @@ def assess(options: argparse.Namespace) -> int:
             raise LobbiError(f"the {_PHASE} phase is turned off; enable it under [phases.{_PHASE}]")
         scanned.project.prepare(FINGERPRINT_FACTS)
         found = with_gaps(scanned.report, scanned.project)
-        subject = Subject(found, depth, fingerprint(scanned.project), observed)
+        served = list(routes(surveyed.Subject(scanned.project, findings=lambda: found.findings)))
+        subject = Subject(found, depth, fingerprint(scanned.project), observed, served)
     state = write_assessment(subject, root, report)
     say(*not_analysed_lines(found), *_summary(state, before, report))
     if failed := [name for name, holds in state.checks.items() if not holds]:

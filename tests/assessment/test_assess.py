@@ -6,6 +6,7 @@ from samples import CHECKOUT
 
 from lobbi_hooks.assessment import document
 from lobbi_hooks.assessment.ratings import CONCERNS
+from lobbi_hooks.assessment.state import load_state
 from lobbi_hooks.assessment.tables import COLUMNS
 from lobbi_hooks.plugins import Registry
 
@@ -78,8 +79,8 @@ def test_the_report_has_its_sections_rows_and_bounds(repo):
     state = assess(repo.commit(SHOP | blocking(1)), {}, "--level", "1")
     text = repo.read(REPORT)
     assert re.findall(r"^#{1,2} .*", text, re.MULTILINE) == [
-        *("# Performance Assessment", "## Summary", "## Findings by Category"),
-        *("## Findings by Layer", "## Optimization Roadmap"),
+        *("# Performance Assessment", "## Costliest Entry Points", "## Summary"),
+        *("## Findings by Category", "## Findings by Layer", "## Optimization Roadmap"),
         *("## Measurement Recommendations", "## Decision Points"),
     ]
     assert f"| {' | '.join(COLUMNS)} |" in text
@@ -170,8 +171,14 @@ def test_it_checks_what_it_wrote(project, monkeypatch, lost, check):
 
 def test_a_version_1_state_still_opens(project):
     stored = (CHECKOUT / "tests/fixtures/release-2/state.json").read_bytes()
-    done = project.write(SHOP | {STATE: stored}).lobbi("assess", "--level", "3")
-    assert "208 last time" in done.out
+    project.write(SHOP | {STATE: stored})
+    assert load_state((project.root / STATE).parent).model_dump() == json.loads(stored)
+    assert "208 last time" in project.lobbi("assess", "--level", "3").out
+
+
+def test_a_report_that_opens_with_its_summary_is_an_earlier_one(project):
+    assess(project, {REPORT: "# Performance Assessment\r\n\r\n## Summary\r\n"})
+    assert "Not checked: no entry point was recognised." in project.read(REPORT)
 
 
 def test_checked_and_not_checked_read_differently(project):

@@ -1,8 +1,9 @@
+from datetime import date
 from types import SimpleNamespace
 
 import pytest
 
-from lobbi_hooks.assessment.decisions import DECISIONS
+from lobbi_hooks.assessment.decisions import DECISIONS, record
 
 
 def called_for(confidence=0.9, **numbers):
@@ -39,3 +40,28 @@ def test_each_trigger_has_two_sides(slug, rule, least):
 def test_findings_of_one_kind_add_up_and_others_do_not():
     assert called_for(n_plus_one=2, missing_index=1) == ["database-approach"]
     assert called_for(n_plus_one=2, uncached_read=1, repeated_sort=9) == []
+
+
+@pytest.mark.parametrize(
+    ("slug", "path", "stack", "offered", "left_out"),
+    [
+        ("database-approach", "a.py", {"orms": ["Django ORM", "Prisma"]}, "_related", "`include`"),
+        ("database-approach", "a.ts", {"orms": ["Django ORM", "Prisma"]}, "`include`", "_related"),
+        ("database-approach", "a.py", {}, "a join, or one query", "documents"),
+        ("database-approach", "a.js", {"databases": ["MongoDB"]}, "documents", "tables or views"),
+        ("caching-strategy", "a.py", {"databases": ["Redis"]}, "the Redis", "one more service"),
+        ("caching-strategy", "a.py", {}, "one more service", "Redis"),
+        ("move-to-async", "a.py", {"frameworks": ["Celery"]}, "project's Celery", "to a queue"),
+        ("move-to-async", "a.py", {}, "run it in threads", "Promise.all"),
+        ("move-to-async", "a.ts", {}, "Promise.all", "run it in threads"),
+    ],
+)
+def test_options_fit_the_stack(slug, path, stack, offered, left_out):
+    (decision,) = (one for one in DECISIONS if one.slug == slug)
+    finding = SimpleNamespace(
+        rule="", path=path, location="", message="Slow.", impact=7, confidence=1
+    )
+    stack = SimpleNamespace(**{"orms": [], "frameworks": [], "databases": []} | stack)
+    text = record(decision, [finding], stack, date(2026, 1, 1))
+    assert offered in text
+    assert left_out not in text

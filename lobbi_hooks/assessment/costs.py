@@ -1,0 +1,82 @@
+"""The entry points that cost most: their queries, their waits and what tests measured."""
+
+from collections.abc import Iterator, Sequence
+
+from lobbi_hooks.assessment.measuring import outcome
+from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.wording import listing
+from lobbi_hooks.reports.markdown_text import code, prose, table
+from lobbi_hooks.survey.facts import EntryPoint
+
+TITLE = "Costliest Entry Points"
+_HEADS = ("Entry point", "Queries, for N rows", "Waits", "Under test", "All")
+_MOST = 10
+_GROWS = "n-plus-one"
+_WAITS = {
+    "blocking-in-async": "blocks the event loop",
+    "sync-over-async": "blocks on a coroutine",
+    "sequential-await": "waits for each item in turn",
+    "connection-per-call": "opens a connection each time",
+}
+_READS = {"unbounded-query": "reads with no limit", "missing-index": "searches with no index"}
+
+
+def costliest(subject: Subject) -> Iterator[str]:
+    """What a test confirmed comes first. Routes with the same findings share a row."""
+    if not subject.routes:
+        yield "Not checked: no entry point was recognised."
+        return
+    alike: dict[frozenset[tuple[str, str]], list[EntryPoint]] = {}
+    for route in subject.routes:
+        if route.work.findings:
+            alike.setdefault(frozenset(route.work.findings), []).append(route)
+    rows = [
+        (routes, [one for one in subject.findings if (one.rule, one.location) in places])
+        for places, routes in alike.items()
+    ]
+    rows.sort(key=lambda row: _cost(subject, row[1]), reverse=True)
+    affected = sum(map(len, alike.values()))
+    yield f"Entry points that reach a finding: {affected:,} of {len(subject.routes):,}."
+    if rows:
+        yield table(_HEADS, (_row(subject, *one) for one in rows[:_MOST]))
+
+
+def _cost(subject: Subject, found: Sequence[Finding]) -> tuple[int, bool, float]:
+    seen = filter(None, map(subject.seen, found))
+    measured = sum(one.confirmed.count for one in seen if one.confirmed)
+    return measured, any(one.rule == _GROWS for one in found), sum(one.weight for one in found)
+
+
+def _row(subject: Subject, routes: Sequence[EntryPoint], found: Sequence[Finding]) -> list[str]:
+    first = routes[0]
+    calls = [f"calls {listing(list(map(code, first.work.calls)), 3)}"] * bool(first.work.calls)
+    return [
+        f"{listing([code(one.name) for one in routes], 2)} at {code(first.fact.evidence.place)}",
+        "; ".join([*_growth(subject, found), *_told(subject, found, _READS)]) or "no growth seen",
+        "; ".join([*_told(subject, found, _WAITS), *calls]) or "none seen",
+        "".join(outcome(subject.seen(one)) for one in found).strip() or "not measured",
+        subject.numbers(found),
+    ]
+
+
+def _growth(subject: Subject, found: Sequence[Finding]) -> Iterator[str]:
+    """Two places may loop over different rows, so their counts are not added."""
+    if not subject.was_checked(_GROWS):
+        yield "growth not checked"
+    elif repeats := [one for one in found if one.rule == _GROWS]:
+        bounds = dict.fromkeys(one.bound for one in repeats)
+        limit = f", with {prose(' and '.join(bounds))}" * all(bounds)
+        places = f" in each of {len(repeats)} places" * bool(repeats[1:])
+        yield f"**N more{places}**{_tables(repeats)}{limit} ({subject.numbers(repeats)})"
+
+
+def _told(subject: Subject, found: Sequence[Finding], words: dict[str, str]) -> Iterator[str]:
+    for rule, said in words.items():
+        if own := [one for one in found if one.rule == rule]:
+            yield f"{said}{_tables(own)} ({subject.numbers(own)})"
+
+
+def _tables(found: Sequence[Finding]) -> str:
+    names = list(dict.fromkeys(code(name) for one in found for name in one.tables))
+    return f" on {listing(names, 3)}" if names else ""
