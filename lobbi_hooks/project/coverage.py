@@ -95,8 +95,31 @@ def _lcov(text: str) -> Iterator[_Entry]:
         raise ValueError("it has no SF: record")
     for record in records:
         name, *rows = record.split("\n")
-        counts = (row[3:].split(",")[:2] for row in rows if row.startswith("DA:"))
-        yield _Entry(name.strip(), (), {int(line): int(hits) > 0 for line, hits in counts})
+        yield _Entry(name.strip(), (), _lcov_lines(rows))
+
+
+def _lcov_lines(rows: Iterable[str]) -> Lines:
+    """As in diff-cover, a line with no count of its own goes by its branches or its function."""
+    counted: Lines = {}
+    branches: dict[int, list[bool]] = defaultdict(list)
+    starts: dict[str, int] = {}
+    called: dict[str, bool] = {}
+    for row in rows:
+        kind, _, rest = row.strip().partition(":")
+        first, *others = rest.split(",")
+        if kind == "DA":
+            counted[int(first)] = int(others[0]) > 0
+        elif kind == "BRDA":
+            branches[int(first)].append(others[-1] not in ("-", "0"))
+        elif kind == "FN":
+            starts[others[-1]] = int(first)
+        elif kind == "FNDA":
+            called[others[-1]] = int(first) > 0
+    return (
+        {line: called.get(name, False) for name, line in starts.items()}
+        | {line: all(taken) for line, taken in branches.items()}
+        | {line: ran or any(branches.get(line, ())) for line, ran in counted.items()}
+    )
 
 
 def _placed(report: Iterable[_Entry], paths: Sequence[str], folder: str) -> dict[str, Lines]:

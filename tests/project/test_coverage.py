@@ -45,6 +45,23 @@ def test_a_reported_path_is_found_in_the_project(project, report):
     assert loaded(project, report) == ({"src/shop/db.py": LINES}, [])
 
 
+@pytest.mark.parametrize(
+    ("rows", "ran"),
+    [
+        ("FN:5,f FNDA:2,f", True),
+        ("FN:5,9,f FNDA:0,f", False),
+        ("FN:5,f FNDA:2,f DA:5,0", False),
+        ("BRDA:5,0,0,1 BRDA:5,0,1,3", True),
+        ("BRDA:5,0,0,1 BRDA:5,0,g(a,b),-", False),
+        ("DA:5,0 BRDA:5,0,0,1 BRDA:5,0,1,0", True),
+        ("DA:5,1 BRDA:5,0,0,0", True),
+    ],
+)
+def test_lcov_branches_and_functions_count_as_in_diff_cover(project, rows, ran):
+    report = "\n".join(["SF:src/shop/db.py", *rows.split(), "end_of_record"])
+    assert loaded(project, report)[0] == {"src/shop/db.py": {5: ran}}
+
+
 def test_names_may_have_accents(project):
     assert loaded(project, lcov("shop/café.py"))[0] == {"src/shop/café.py": LINES}
 
