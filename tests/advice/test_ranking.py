@@ -25,7 +25,7 @@ SLOW = rule("slow", impact=8)
 TANGLE = rule("tangle", "architecture", impact=7, tags=("refactoring",))
 TIDY = proposal(rule("tidy", "dx", impact=5, effort=10), relevance=10)
 BY_HARM = [
-    critical("sql", tags=("injection",), confidence=0.7),
+    critical("sql", tags=("injection",), confidence=0.8),
     critical("key", confidence=1.0),
     proposal(rule("hole", "security", impact=7, effort=2)),
     proposal(SLOW),

@@ -75,7 +75,7 @@ def test_a_broken_configuration_names_file_and_key(project, file, head, text, wo
         ("[]", "object"),
         ('{"version": 1, "rules": []}', "findings"),
         ('{"version": 1, "rules": [], "findings": [{"path": "", "rule": ""}]}', "findings.0.code"),
-        ('{"version": 2, "accepted": []}', "upgrade Lobbi"),
+        ('{"version": 99, "accepted": []}', "upgrade Lobbi"),
         ("{\n<<<<<<< HEAD\n", "merge conflict"),
         ("{}".encode("utf-16"), "UTF-8"),
     ],

@@ -173,7 +173,7 @@ def test_explain_names_the_row(project, files, row):
 def test_the_manuals_example_is_a_model():
     page = (CHECKOUT / "docs/models.md").read_text("utf-8")
     examples = re.findall(r"```toml\n(language.*?)```", page, re.S)
-    assert [parse_model("models.md", one).language for one in examples] == ["python"] * 2
+    assert {parse_model("models.md", one).language for one in examples} == {"python", "javascript"}
 
 
 def test_the_base_is_judged_under_todays_models(repo):

@@ -36,7 +36,7 @@ def test_the_marked_lines_and_no_others_have_findings(project, example):
     project.write({f"app/main{Path(example.stem).suffix}": text})
     found = {
         (one.line, one.rule, text.split("\n")[one.line - 1].strip())
-        for one in project.scan(*sorted(phases), use_cache=False).findings
+        for one in project.scan(*sorted(phases), use_cache=False).judgement.findings
         if one.rule in rules
     }
     assert found == marked

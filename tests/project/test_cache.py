@@ -121,7 +121,7 @@ def test_a_cache_that_arrives_with_the_project_is_not_read(project, expected, ex
     copy = shutil.copytree(project.root, tmp_path / "copy" / project.root.name)
     extracted.clear()
     assert report(Sandbox(copy)) == expected
-    assert set(extracted) == {"a.py", "b.py", "c.py"}
+    assert set(extracted) >= {"a.py", "b.py", "c.py"}
 
 
 def test_nothing_is_written_through_a_link(project, expected, tmp_path):

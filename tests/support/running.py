@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sandbox import Done
 
@@ -21,7 +22,8 @@ def started(project, *command, **options):
         stderr=subprocess.PIPE,
         encoding="utf-8",
         process_group=0,
-        **options,
+        # A shell starts a background job, such as this suite may be, with Ctrl-C ignored.
+        **{"preexec_fn": partial(signal.signal, signal.SIGINT, signal.SIG_DFL)} | options,
     ) as process:
         try:
             yield process
