@@ -99,7 +99,7 @@ def set_aside(project: Project) -> Iterator[SetAside]:
             role = outlines[path].role if path in outlines else guess.role
             if role is not Role.SOURCE:
                 why = guess.why if role is guess.role else _SHOWN_BY_CONTENT[role]
-                yield SetAside(path, role, why)
+                yield SetAside(path, role.value, why)
 
 
 class _Adoption:

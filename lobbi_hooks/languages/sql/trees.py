@@ -1,5 +1,7 @@
 """Reading one statement with sqlglot, which is slow to import: so is this module."""
 
+from __future__ import annotations  # `exp.Expr` is new in sqlglot 30
+
 import logging
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +26,7 @@ def _parsed(text: str) -> exp.Expr | None:
             tree = sqlglot.parse_one(text, dialect=dialect)
         except (sqlglot.errors.SqlglotError, RecursionError):
             continue
-        if isinstance(tree, exp.Expr) and not isinstance(tree, exp.Command):
+        if not isinstance(tree, exp.Command):
             return tree
     return None
 
