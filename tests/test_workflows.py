@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 import yaml
-from samples import CHECKOUT, EVAL, OTHER_EVAL
-from sandbox import Sandbox
+from ci_clones import clone, with_pull_request
+from samples import CHECKOUT
 
 GITHUB, GITLAB = (CHECKOUT / f"examples/ci/{name}.yml" for name in ("github", "gitlab"))
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="the examples run in bash")
@@ -19,6 +19,7 @@ needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="the examples r
     ("schema", "files"),
     [
         ("github-workflows", [GITHUB, *(CHECKOUT / ".github/workflows").iterdir()]),
+        ("github-actions", [CHECKOUT / "action.yml"]),
         ("gitlab-ci", [GITLAB]),
     ],
 )
@@ -30,19 +31,7 @@ def test_workflows_fit_their_schemas(project, schema, files):
 
 @pytest.fixture
 def origin(repo):
-    """`topic` adds new.py; `main` has old.py, and has moved on since; `merged` joins the two."""
-    repo.commit({"old.py": EVAL}).git("checkout", "-qb", "topic")
-    repo.commit({"new.py": OTHER_EVAL}).commit().git("checkout", "-q", "main")
-    repo.commit({"later.py": "exec(text)\n"}).git("checkout", "-qb", "merged")
-    repo.git("merge", "-q", "--no-edit", "topic")
-    return repo
-
-
-def clone(origin, branch, depth):
-    folder = origin.root.with_name("clone")
-    shallow = [f"--depth={depth}"] if int(depth) else []
-    origin.git("clone", "-q", f"--branch={branch}", *shallow, origin.root.as_uri(), folder)
-    return Sandbox(folder)
+    return with_pull_request(repo)
 
 
 @needs_bash
