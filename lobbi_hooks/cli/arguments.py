@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn, get_args
 
-from lobbi_hooks import __version__
 from lobbi_hooks.core.advice import Mode
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.rule import Category
@@ -35,6 +34,14 @@ class _Parser(argparse.ArgumentParser):
         raise LobbiError(f"{message}; see `{self.prog} --help`")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from lobbi_hooks.project import installation
+
+        print(installation.in_full())
+        parser.exit()
+
+
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     words = list(arguments)
     if words[:1] == ["--debug"] and words[1:2] and words[1] in _COMMANDS:
@@ -54,7 +61,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="lobbi", description="Score a repository, and gate changes to it.")
-    parser.add_argument("--version", action="version", version=f"lobbi {__version__}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show what a bug report needs")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     commands = {
         name: subparsers.add_parser(name, help=text, description=text, allow_abbrev=False)

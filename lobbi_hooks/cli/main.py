@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.core.errors import LobbiError, origin_of
 
 _COULD_NOT = 2
 _INTERRUPTED = 130
@@ -47,7 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if "--debug" in words:
             import traceback
 
+            from lobbi_hooks.project import installation
+
             traceback.print_exc()
+            print(installation.in_full(), file=sys.stderr)
         from lobbi_hooks.reports.plain import inert
 
         print(f"lobbi: {inert(_explained(error))}", file=sys.stderr)
@@ -59,7 +62,10 @@ def _explained(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.filename or 'the system refused'}: {error.strerror or error}"
-    return f"internal error ({type(error).__name__}); rerun with --debug and report the traceback"
+    from lobbi_hooks.project import installation
+
+    facts = f"{origin_of(error)}; {installation.in_brief()}"
+    return f"internal error ({facts}); rerun with --debug and report the traceback"
 
 
 def _own_the_process() -> None:

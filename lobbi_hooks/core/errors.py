@@ -1,7 +1,9 @@
 """The errors that Lobbi expects."""
 
 import difflib
+import traceback
 from collections.abc import Iterable
+from pathlib import PurePath
 
 
 class LobbiError(Exception):
@@ -17,3 +19,9 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     by_lower_case = {one.lower(): one for one in valid}
     matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0)
     return f"did you mean '{by_lower_case[matches[0]]}'?" if matches else "there is none"
+
+
+def origin_of(error: Exception) -> str:
+    """The error and where it was raised. Its text is left out: it may quote a secret."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {PurePath(frame.filename).name}:{frame.lineno}"

@@ -1,5 +1,7 @@
 """The gate: whether a run passes, and why not."""
 
+import json
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -8,6 +10,8 @@ from lobbi_hooks.core.comparison import Comparison
 from lobbi_hooks.core.config import Config
 from lobbi_hooks.core.finding import Finding, Severity
 from lobbi_hooks.core.wording import count
+
+_MOST_EXCLUDED = 10
 
 
 class Verdict(Struct, frozen=True):
@@ -54,7 +58,7 @@ def gate(comparison: Comparison, config: Config, fail_under: float | None = None
         breaches.append(_Breach(_failing_text(len(failing), comparison, config), fails=True))
     breaches += _score_breaches(comparison, config, thresholds)
     breaches += _drop_breaches(comparison, config)
-    breaches += _coverage_breaches(comparison)
+    breaches += _coverage_breaches(comparison, config)
     return _verdict(breaches, comparison, frozenset(one.id for one in failing))
 
 
@@ -169,11 +173,21 @@ def _drop_breaches(comparison: Comparison, config: Config) -> Iterator[_Breach]:
         yield _Breach(text, fails=True)
 
 
-def _coverage_breaches(comparison: Comparison) -> Iterator[_Breach]:
+def _way_out(paths: list[str], config: Config) -> str:
+    if len(paths) > _MOST_EXCLUDED:
+        return "`lobbi baseline` accepts them, or add their folder to `exclude`"
+    patterns = [*config.exclude, *("/" + re.sub(r"[][*?\\]", r"\\\g<0>", one) for one in paths)]
+    line = f"exclude = {json.dumps(patterns, ensure_ascii=False)}"
+    return f"put this under [tool.lobbi], or at the top of lobbi.toml: {line}"
+
+
+def _coverage_breaches(comparison: Comparison, config: Config) -> Iterator[_Breach]:
     """Not checked is not passed: skipped files, crashed rules and rules on trial."""
     for file in comparison.newly_skipped():
         text = f"{file.path} could not be analysed ({file.reason}); repair or exclude it"
         yield _Breach(text, fails=True)
+    if paths := [file.path for file in comparison.newly_skipped()]:
+        yield _Breach(f"for files that are broken on purpose, {_way_out(paths, config)}", False)
     new_crashes = comparison.new_crashes()
     for crash in {crash.rule: crash for crash in reversed(comparison.head.crashes)}.values():
         if crash in new_crashes:

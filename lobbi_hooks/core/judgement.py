@@ -1,13 +1,12 @@
 """All that the rules said of one tree of files."""
 
-import traceback
 from collections.abc import Sequence
 from itertools import chain
-from pathlib import PurePath
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.core.errors import origin_of
 from lobbi_hooks.core.finding import Finding
 
 
@@ -35,10 +34,7 @@ class Crash(Struct, frozen=True):
 
     @classmethod
     def of(cls, rule: str, path: str | None, error: Exception) -> "Crash":
-        """Name the error and where it was raised. Its text is left out: it may quote a secret."""
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{PurePath(frame.filename).name}:{frame.lineno}"
-        return cls(rule, path, f"{type(error).__name__} at {where}")
+        return cls(rule, path, origin_of(error))
 
     def __str__(self) -> str:
         return f"{self.rule} crashed{f' on {self.path}' if self.path else ''} ({self.cause})"

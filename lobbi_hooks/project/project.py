@@ -11,7 +11,7 @@ from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.extraction import Extractor, Facts
 from lobbi_hooks.project.facts import FactStore, Fetched, Request, claimed_by
 from lobbi_hooks.project.pytest_naming import naming_of
-from lobbi_hooks.project.roles import Roles, matcher
+from lobbi_hooks.project.roles import Roles, is_scaffold, matcher
 from lobbi_hooks.project.snapshot import Snapshot
 
 Built = TypeVar("Built")
@@ -138,7 +138,7 @@ class Project:
         for name, extracted in self._extracted.items():
             required = self._extractors[name].language.required
             for path, reason in extracted.unreadable.items():
-                scored = self.role(path) in required
+                scored = self.role(path) in required and not is_scaffold(path)
                 is_listed = scored or (self.roles.of(path) not in FOREIGN and path not in files)
                 if is_listed and not self.is_excluded(path):
                     files[path] = Skipped(path, reason, self.snapshot.content_id(path), scored)

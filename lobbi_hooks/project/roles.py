@@ -50,6 +50,7 @@ _TEST_PATH = regex(
     | (^|/)(tests?|setupTests|(jest|vitest|test)[.-]setup|test-?[uU]tils)\.\w+$""",
     re.VERBOSE,
 )
+_SCAFFOLD = regex(r"\{\{[^/]+}}|\{%[^/]+%}")
 _ASIDE = regex(
     r"(^|/)(docs?|documentation|examples?|samples?|demos?|benchmarks?|ci|\.\w+"
     r"|(project|app)[-_]templates?|[^/]*\{\{[^/]*)/"
@@ -59,6 +60,11 @@ _ASIDE = regex(
 def is_aside(path: str) -> bool:
     """It lies in documentation, examples or the like, which are no product of their own."""
     return _ASIDE.search(path) is not None
+
+
+def is_scaffold(path: str) -> bool:
+    """Its path is itself a template, as cookiecutter's and copier's are: it is not yet code."""
+    return _SCAFFOLD.search(path) is not None
 
 
 class Guess(Struct, frozen=True):

@@ -53,6 +53,10 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
         yield f"{paint('warning', _YELLOW)}: {warning}"
     for reason in verdict.reasons:
         yield f"{paint('failed', _RED)}: {inert(reason)}"
+    if verdict.undecided:
+        from lobbi_hooks.project import installation
+
+        yield f"For a bug report: {installation.in_brief()}"
     outcome = paint("passed", _GREEN) if verdict.passed else paint("failed", _RED)
     yield f"Lobbi {outcome}: {_score(report)}; {tally(report)}"
 

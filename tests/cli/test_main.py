@@ -1,13 +1,18 @@
 """The command line, and the boundary at which errors become one line."""
 
 import os
+import platform
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import metadata
 
 import pytest
 from samples import CRASHING_PLUGIN, EVAL
 from sandbox import Sandbox
+
+from lobbi_hooks import __version__
+from lobbi_hooks.cli.commands import COMMANDS
 
 BASELINE = ".lobbi-baseline.json"
 SLOW_PLUGIN = CRASHING_PLUGIN.replace(
@@ -137,3 +142,32 @@ def test_the_progress_bar_shows_on_a_terminal_only(project, plugin):
     piped = project.run(*command)
     assert b"Reading files" in shown
     assert (piped.out, piped.err) == (out, "")
+
+
+def test_the_version_names_what_a_bug_report_needs(project, plugin):
+    plugin("")
+    first, *rest = project.run("lobbi", "--version").out.splitlines()
+    assert first == f"lobbi {__version__}"
+    for words in (f"Python {platform.python_version()}", "git version", "libcst 1", "trial 1"):
+        assert words in " ".join(rest)
+
+
+def test_an_internal_error_names_its_place_and_the_commit_but_no_text(project, monkeypatch):
+    origin = '{"url": "https://me:hidden@example.com/l", "vcs_info": {"commit_id": "0a1b2c3d"}}'
+    read_text = metadata.PathDistribution.read_text
+    monkeypatch.setattr(
+        metadata.PathDistribution,
+        "read_text",
+        lambda self, name: origin if name == "direct_url.json" else read_text(self, name),
+    )
+    monkeypatch.setitem(COMMANDS, "check", lambda _: {}["hidden"])
+    done = project.lobbi("check")
+    assert_one_line(done, "KeyError at test_main.py:", __version__, "commit 0a1b2c3d", "Python 3")
+    assert "hidden" not in done.err
+    assert "git version" in project.lobbi("check", "--debug").err
+
+
+def test_a_crashed_rule_names_the_build(project, plugin):
+    plugin(CRASHING_PLUGIN)
+    done = project.write({"explode.txt": "", "a.py": EVAL}).lobbi("check")
+    assert f"bug report: lobbi {__version__}" in done.out

@@ -168,6 +168,25 @@ class TestSkippedFiles:
     def test_it_fails_where_only_a_threshold_is_set(self, project):
         assert check(project.write({"a.py": BROKEN}), "--fail-under=0").status == 1
 
+    def test_the_failure_gives_a_line_that_leaves_out_just_those_files(self, project):
+        files = dict.fromkeys(["old/a.py", "bad.py", "cases/[id] é.py"], BROKEN)
+        done = check(project.write(files | {"lobbi.toml": 'exclude = ["old/"]'}))
+        (line,) = (one.rpartition(": ")[2] for one in done.out.split("\n") if "exclude =" in one)
+        assert (done.status, check(project.write({"lobbi.toml": line})).status) == (1, 0)
+        assert check(project.write({"app/bad.py": BROKEN})).status == 1
+
+    def test_many_are_accepted_at_once(self, project):
+        done = check(project.write({f"cases/{number}.py": BROKEN for number in range(11)}))
+        assert "`lobbi baseline` accepts them" in done.out
+        project.lobbi("baseline")
+        assert check(project).status == 0
+
+    @pytest.mark.parametrize("folder", ["{{ cookiecutter.slug }}", "{% if cli %}cli{% endif %}"])
+    def test_a_project_template_is_only_listed(self, project, folder):
+        done = check(project.write({f"{folder}/a.py": "import {{ slug }}\n"}), "--all")
+        assert (done.status, f"skipped: {folder}/a.py" in done.out) == (0, True)
+        assert check(project.write({f"{folder}/b.py": EVAL})).status == 1
+
     def test_an_excluded_one_passes(self, project):
         assert (
             check(project.write({"a.py": BROKEN, "lobbi.toml": 'exclude = ["a.py"]'})).status == 0
