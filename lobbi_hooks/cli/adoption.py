@@ -78,7 +78,7 @@ def init(options: argparse.Namespace) -> int:
     if not repository or not manager:
         raise LobbiError("no hook will run: this is no git repository; run `lobbi init` in one")
     ours = [repository.prefix + name for name in (settings.source, BASELINE_FILE)]
-    say(*_sharing(repository, manager, dict.fromkeys([manager.file, *files, *ours])))
+    say(*_sharing(repository, manager, dict.fromkeys([manager.file, LAUNCHER, *ours])))
     if obstacle := hook_managers.install(repository, manager):
         raise LobbiError(f"no hook will run: {obstacle}")
     say(f"The hook is installed, under {manager.name}.")
@@ -119,7 +119,8 @@ def _sharing(repository: Repository, manager: Manager, files: Iterable[str]) -> 
         yield f"warning: git ignores {name}, so colleagues will not get it; `git add -f` it"
     if shared := [name for name in written if name not in ignored]:
         yield f"Commit {', '.join(shared)}."
-    yield f"In another clone, `{hook_managers.colleagues_command(manager)}` turns the hook on."
+    command = hook_managers.colleagues_command(repository, manager)
+    yield f"In another clone, `{command}` turns the hook on."
 
 
 def _write_thresholds(file: Path, changes: Thresholds, *, dated: bool) -> None:

@@ -42,6 +42,7 @@ class Manager(Struct, frozen=True):
 
 _STEP = "pre-commit"
 _HUSKY = Manager("husky", ".husky/pre-commit", "husky install")
+_HUSKY_SCRIPT = r'"(prepare|postinstall)"\s*:\s*"(\\.|[^"])*husky'
 _SIMPLE = Manager("simple-git-hooks", "", "simple-git-hooks", (_STEP,), copies_steps=True)
 _PRE_COMMIT = Manager("pre-commit", pre_commit.CONFIG_FILE, "pre-commit install")
 # Each manager's files are in the order in which it reads them. Those that install themselves with
@@ -179,12 +180,17 @@ def install(repository: Repository, manager: Manager) -> str | None:
     # The user's own pre-commit outlives a temporary environment such as `pipx run` makes.
     found = shutil.which(program, path=os.pathsep.join(map(str, folders)))
     if program == "npm" or (not found and manager != _PRE_COMMIT):
-        cure = f"install the project's packages, and run `{colleagues_command(manager)}`"
-        return f"{manager.name} is not installed in this clone; {cure}"
+        cure = (
+            f"install the project's packages, and run `{colleagues_command(repository, manager)}`"
+        )
+        return f"{manager.name} is not installed in this clone; {cure}, then `lobbi init` again"
     command = [found] if found else [sys.executable, "-P", "-m", "pre_commit"]
     done = subprocess.run([*command, *arguments], cwd=repository.top, capture_output=True)
     if _will_run(repository, manager):
         return None
+    if _is_dormant(repository, manager):
+        cure = f"`chmod +x {manager.file}`, which turns on its other steps too, and commit that"
+        return f"git ignores {manager.file}, which is not executable; run {cure}"
     if folder := repository.ask("config", "core.hooksPath"):
         cure = f"unset it, or run {manager.name} from its pre-commit script"
         return f"git's core.hooksPath is {folder}, where {manager.name} is not installed; {cure}"
@@ -198,7 +204,21 @@ def _will_run(repository: Repository, manager: Manager) -> bool:
     return _is_run_by_git(repository, manager)
 
 
-def colleagues_command(manager: Manager) -> str:
+def colleagues_command(repository: Repository, manager: Manager) -> str:
+    """What turns the hook on in a clone that has the project's packages."""
     if manager.install == _HUSKY.install:
-        return "npm run prepare"
-    return f"npx {manager.install}" if manager.copies_steps else manager.install
+        folder = posixpath.dirname(posixpath.dirname(manager.file))
+        for one in dict.fromkeys([folder, repository.prefix.rstrip("/"), ""]):
+            if script := re.search(_HUSKY_SCRIPT, _text(repository.top / one / "package.json")):
+                return shlex.join(["npm", "run", script[1], *(["--prefix", one] if one else [])])
+        return f"npx {manager.install}"
+    is_package = 'lefthook":' in _text(repository.top / "package.json")
+    is_from_npm = manager.copies_steps or (is_package and manager.name == "lefthook")
+    return f"npx {manager.install}" if is_from_npm else manager.install
+
+
+def _is_dormant(repository: Repository, manager: Manager) -> bool:
+    """Git would run the manager's script itself, as under husky before 9, if it were executable."""
+    file = repository.top / manager.file
+    is_hook = file.is_file() and _git_hook(repository).resolve() == file.resolve()
+    return is_hook and not os.access(file, os.X_OK)

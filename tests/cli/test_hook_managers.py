@@ -83,6 +83,32 @@ def test_husky_that_is_not_installed_fails_and_is_left_in_charge(repo):
     assert not (repo.root / ".git/hooks/pre-commit").exists()
 
 
+def test_a_script_that_git_ignores_for_its_mode_is_named_with_the_cure(repo):
+    repo.write({".husky/pre-commit": f"#!/bin/sh\n{OTHER}\n", ".gitignore": "node_modules"})
+    program(repo, "node_modules/.bin/husky", "#!/bin/sh\ngit config core.hooksPath .husky\n")
+    done = init(repo)
+    assert (done.status, "run `chmod +x .husky/pre-commit`" in done.err) == (2, True)
+    repo.run("chmod", "+x", ".husky/pre-commit")
+    done = init(repo)
+    assert (done.status, "Commit .husky/pre-commit, .lobbi-hook.sh," in done.out) == (0, True)
+    assert_gates(repo)
+
+
+@pytest.mark.parametrize(
+    ("file", "manifest", "command"),
+    [
+        (".husky/pre-commit", {"scripts": {"prepare": "husky"}}, "npm run prepare"),
+        (".husky/pre-commit", {"scripts": {"postinstall": "husky"}}, "npm run postinstall"),
+        (".husky/pre-commit", {"scripts": {"prepare": "tsc"}, "husky": 1}, "npx husky install"),
+        ("lefthook.yml", {"devDependencies": {"lefthook": "2"}}, "npx lefthook install"),
+        ("lefthook.yml", {}, "lefthook install"),
+    ],
+)
+def test_colleagues_get_a_command_that_the_project_has(repo, file, manifest, command):
+    done = init(repo.write({file: "", "package.json": json.dumps(manifest)}))
+    assert f"In another clone, `{command}` turns" in done.out
+
+
 def test_each_project_gets_one_step_and_a_new_revision_moves_the_pin(repo):
     husky(repo, OTHER).write({"my api/a.py": CLEAN})
     for flags in (["my api"], ["."], ["my api"], ["--rev", "v2"]):
