@@ -1,50 +1,79 @@
-"""Telling a loop over what one object holds from a loop over a table or over what a caller gave."""
+"""Telling a collection that grows with the data from what one record, page or setting holds."""
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
 from lobbi_hooks.languages.sizes import Loop
-from lobbi_hooks.languages.syntax_view import Part
+from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 
-_LOADS = regex(r"\b(objects|query|execute|scalars|fetch\w*|find\w*|read\w*|split\w*|json)\b")
-_RELATED_ROWS = regex(r"\w+(\.\w+)+\.(all|filter|exclude|order_by)\(\)")
+_LOADS = regex(
+    r"\b(objects|query|execute|scalars|fetch\w*|find[AM]\w*|getMany|select\w*|read\w*|open)\b"
+)
+_DEEPEST = 3
 
 
-def is_minor_search(turns: Iteration, loop: Loop, items: Part, search: Part) -> bool:
-    """Nothing shows either side to be large, and the rest of the turn outweighs the search."""
-    if loop.source is None or _is_open_ended(turns, items) or _is_open_ended(turns, loop.source):
+def is_minor_search(turns: Iteration, loop: Loop, items: Part) -> bool:
+    """A search costs the product of two sizes, so both must be able to grow."""
+    call = turns.code.calls.get(loop.node)
+    # It asks one question of two lists, and stops at the first answer.
+    is_question = call is not None and call.method in ("some", "every", "find")
+    return is_question or not (may_be_many(turns, items) and may_be_long(turns, loop))
+
+
+def may_be_long(turns: Iteration, loop: Loop, depth: int = 0) -> bool:
+    """By itself, or together with the loops around it."""
+    loops = (loop, *turns.loops(loop.node))
+    return any(one.source is not None and may_be_many(turns, one.source, depth) for one in loops)
+
+
+def may_be_many(turns: Iteration, node: Part, depth: int = 0) -> bool:
+    """It is handed over whole, is loaded, or is filled by a loop over such a collection."""
+    code, parts = turns.code, list(turns.lineage(node))
+    last, written = parts[-1], [code.written(one) for one in parts]
+    if depth > _DEEPEST or turns.is_few(node) or any(one.startswith("Object.") for one in written):
         return False
-    return _is_over_related_rows(turns, loop.source) or _asks_first(turns, loop, search)
+    fillers = (one for part in parts for one in turns.growers(part))
+    if any(may_be_long(turns, its, depth + 1) for one in fillers for its in turns.loops(one.node)):
+        return True
+    if origin := code.origin(last):
+        if origin.kind == "parameter":
+            is_item = any(origin.owner in one.parts for one in turns.loops(last))
+            return not is_item and _is_given_many(turns, origin.owner, written[-1], depth)
+        sources = () if origin.kind == "import" else origin.values
+        return not origin.is_plain and any(_is_whole(turns, last, one, depth) for one in sources)
+    if call := code.calls.get(last):
+        return _gives_many(turns, call, depth)
+    return _is_gathered(turns.code, written[-1])
 
 
-def _is_open_ended(turns: Iteration, node: Part) -> bool:
-    """It comes from a caller, a module, a function, a query or a file."""
+def _is_gathered(code: SyntaxView, field: str) -> bool:
+    """The class starts the list and adds to it, as it does not with a row's related rows."""
+    owner, _, name = field.partition(".")
+    adders = (code.written(one.receiver) for one in code.calls_of(("push", "append")))
+    starts = (code.written(one.target) in (field, name) for one in code.stores)
+    return owner in ("self", "this") and field in adders and any(starts)
+
+
+def _gives_many(turns: Iteration, call: Call, depth: int) -> bool:
     code = turns.code
-    last = list(turns.lineage(node))[-1]
-    origin, call = code.origin(last), code.calls.get(last)
-    if origin is not None:
-        return origin.kind != "local"
-    return bool(call and call.receiver is None) or bool(_LOADS.search(code.written(last)))
+    if call.method.startswith("split"):
+        is_of_lines = code.literal(code.argument(call, 0)) == "\n" or not code.arguments(call)
+        return is_of_lines and may_be_many(turns, call.receiver, depth + 1)
+    is_own = code.written(call.receiver) in ("", "self", "this") and not is_pure_call(call)
+    is_load = code.is_python or turns.awaiting(call.node) is not call.node
+    return (is_own and is_load) or bool(_LOADS.search(code.written(call.node)))
 
 
-def _is_over_related_rows(turns: Iteration, source: Part) -> bool:
-    """Such as `order.lines.all()`: those of one row, each of which an ORM has to build."""
-    names = map(turns.code.written, turns.lineage(source))
-    return turns.code.is_python and any(map(_RELATED_ROWS.fullmatch, names))
+def _is_given_many(turns: Iteration, function: Part, name: str, depth: int) -> bool:
+    """Where the file calls the function, its arguments tell."""
+    code = turns.code
+    names = [one for one in code.parameters(function) if one not in ("self", "cls")]
+    position = names.index(name) if name in names else None
+    given = [code.argument(call, position, name) for call in code.callers(function)]
+    return not given or any(may_be_many(turns, one, depth + 1) for one in given if one)
 
 
-def _asks_first(turns: Iteration, loop: Loop, search: Part) -> bool:
-    """A method of the program's own looks at the item before the search is reached."""
-    code, variables = turns.code, {turns.code.written(one) for one in loop.variables}
-    tests = (
-        test for part in loop.parts for one in code.subtree(part) for test in code.conditions(one)
-    )
-    asked = (call for test in set(tests) if turns.is_in(loop, test) for call in code.calls_in(test))
-    line = code.evidence(search, "").line
-    return any(
-        code.written(call.receiver) in {"self", "this", *variables}
-        and bool(code.arguments(call))
-        and not is_pure_call(call)
-        and search not in code.subtree(call.node)
-        and code.evidence(call.node, "").line <= line
-        for call in asked
-    )
+def _is_whole(turns: Iteration, name: Part, value: Part, depth: int) -> bool:
+    """An item of a long list is not long."""
+    stores = turns.code.stores_of.get(value, ())
+    is_assigned = any(turns.code.written(one.target) == turns.code.written(name) for one in stores)
+    return is_assigned and may_be_many(turns, value, depth + 1)

@@ -106,7 +106,7 @@ class Sizes(ABC):
     def size(self, node: Part) -> int | None:
         """How many items it has at most, where the file says so."""
         for part in self.lineage(node):
-            if self._growers(part):
+            if self.growers(part):
                 return None
             # One that starts empty is there to be filled.
             if size := self._spelled_size(part):
@@ -120,7 +120,7 @@ class Sizes(ABC):
         for part in self.lineage(node):
             if self._is_fixed(part):
                 return True
-            if growers := self._growers(part):
+            if growers := self.growers(part):
                 return depth < 2 and self._stays_few(part, growers, depth + 1)
             if depth < 2 and (pieces := self._pieces(part) or self._field_values(part)):
                 return all(self.is_few(one, depth + 1) for one in pieces)
@@ -158,7 +158,7 @@ class Sizes(ABC):
         # Where the file shows how the list is made, that tells more than its capitals do.
         return written.rpartition(".")[2][:1].isupper() and self.holds(part) != "list"
 
-    def _growers(self, part: Part) -> list[Call]:
+    def growers(self, part: Part) -> list[Call]:
         """The calls that add to a variable."""
         code, name = self.code, self.code.written(part)
         if code.origin(part) is None or not code.is_changed(part):

@@ -19,6 +19,7 @@ from lobbi_hooks.languages.javascript.tree import (
     CALLS,
     Node,
 )
+from lobbi_hooks.languages.members import may_be_long
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.sizes import HANDFUL
@@ -76,6 +77,8 @@ def _builds(turns: Iteration, node: Part) -> bool:
 def _hits(turns: Iteration, node: Part, is_read: Callable[[Part], bool]) -> Iterator[Hit]:
     code, loop = turns.code, turns.loop_repeating(node)
     if loop is None or turns.draws(loop) or not _is_only_read(code, node, is_read):
+        return
+    if not may_be_long(turns, loop):
         return
     # Of `set(map(...))`, the outermost that is the same on each turn speaks for the whole.
     around = takewhile(lambda one: turns.is_in(loop, one), code.ancestors(node))

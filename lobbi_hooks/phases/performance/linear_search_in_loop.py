@@ -111,7 +111,7 @@ def _loop_searching(turns: Iteration, node: Part, items: Part, sought: Part) -> 
     loop = next((one for one in turns.long_loops(node) if turns.depends_on(one, sought)), None)
     if loop is None or turns.depends_on(loop, items) or turns.waits(loop) or turns.draws(loop):
         return None
-    if is_minor_search(turns, loop, items, node):
+    if is_minor_search(turns, loop, items):
         return None
     return None if _is_a_queue(turns, loop, node, items) else loop
 

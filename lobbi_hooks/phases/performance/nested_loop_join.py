@@ -141,7 +141,7 @@ def _outer_loop(turns: Iteration, inner: Loop, outers: Sequence[Loop], sought: P
         if turns.depends_on(outer, sought) and outer.source is not None:
             # Beside a wait for the network or a database, the search takes no time.
             matters = turns.is_long(outer) and not turns.waits(outer)
-            matters = matters and not is_minor_search(turns, outer, inner.source, sought)
+            matters = matters and not is_minor_search(turns, outer, inner.source)
             return outer if matters and turns.holds(inner.source) != "text" else None
     return None
 

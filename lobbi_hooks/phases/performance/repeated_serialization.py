@@ -12,12 +12,17 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
-from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
+from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
-from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_of_js
+from lobbi_hooks.phases.performance.loop_checks import (
+    in_scripts_at_scale,
+    iteration_of,
+    iteration_of_js,
+    layer_of,
+)
 from lobbi_hooks.phases.performance.remedies.hoisting import hoisted, variable_for, where
 
 _SERIALIZES_ITSELF = ("model_dump_json", "SerializeToString")
@@ -44,7 +49,8 @@ def _hits(turns: Iteration, copy: str, usual: str) -> Iterator[Hit]:
             # A value that is made on the spot needs no copy, so its trip is a conversion.
             is_held = code.written(given[0])[-1:] not in ("", ")")
             if is_held and (parser := _parser_of(code, call)):
-                yield _round_trip(turns, call, parser, copy)
+                hit = _round_trip(turns, call, parser, copy)
+                yield replace(hit, layer=layer_of(code, call.node))
             elif call.name != "yaml.dump" or len(given) == 1:
                 yield from _repeated(turns, call, call.node, given[0], code.written(call.node)[:-2])
         elif call.method in _SERIALIZES_ITSELF and call.receiver:
@@ -66,7 +72,7 @@ def _repeated(turns: Iteration, call: Call, work: Part, value: Part, writer: str
             hoisted(turns, loop, f"Serialize {name} once", step),
             impact=5,
         )
-        yield replace(hit, bound=turns.bound(loop.source))
+        yield replace(hit, layer=layer_of(code, call.node), bound=turns.bound(loop.source))
 
 
 def _parser_of(code: SyntaxView, call: Call) -> Call | None:
@@ -123,6 +129,6 @@ RULE = DocumentedRule(
     innovation=4,
     tags=("serialization", "cpu"),
     concern="payload",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
+    checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_js)),
     module=__file__,
 )

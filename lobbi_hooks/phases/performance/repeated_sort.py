@@ -20,6 +20,7 @@ from lobbi_hooks.languages.javascript.tree import (
     arguments_of,
     method_of,
 )
+from lobbi_hooks.languages.members import may_be_many
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.sizes import Loop
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
@@ -78,7 +79,7 @@ def _hits(turns: Iteration, takes_an_end: Callable[[Part], bool]) -> Iterator[Hi
     code = turns.code
     for call in (*code.calls_to(_FUNCTIONS), *code.calls_of(_METHODS)):
         data = call.receiver if call.method in _METHODS else code.argument(call, 0)
-        if data is None or turns.is_few(data) or _is_query(code, call):
+        if data is None or not may_be_many(turns, data) or _is_query(code, call):
             continue
         if loop := turns.loop_repeating(call.node):
             yield _again(turns, call, data, loop)

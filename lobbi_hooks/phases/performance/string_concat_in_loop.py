@@ -12,7 +12,7 @@ from lobbi_hooks.core.sketching import (
 )
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
-from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
+from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.iteration import JsIteration
 from lobbi_hooks.languages.javascript.tree import (
     Node,
@@ -23,6 +23,7 @@ from lobbi_hooks.languages.javascript.tree import (
     method_of,
     parameters_of,
 )
+from lobbi_hooks.languages.members import may_be_long
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.sizes import Loop
@@ -31,12 +32,13 @@ from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
     gathered,
     in_loops,
+    in_scripts_at_scale,
     iteration_of,
     iteration_of_js,
 )
 from lobbi_hooks.phases.performance.remedies.hoisting import variable_for, where
 
-_MOST_STEPS = 3
+_MOST_STEPS = 2
 _CHAINED = "list(itertools.chain.from_iterable({}))"
 
 
@@ -76,7 +78,7 @@ def _would_be_joined(turns: PythonIteration, statement: ast.stmt, loop: Loop) ->
         return any(one.method.startswith(("read", "recv")) for one in calls)
     is_local = isinstance(statement, ast.AugAssign) and isinstance(statement.target, ast.Name)
     steps = sum(len(turns.tree.within(part, ast.stmt)) for part in loop.parts)
-    return not turns.waits(loop) and (not is_local or steps <= _MOST_STEPS)
+    return not is_local or steps <= _MOST_STEPS
 
 
 def _sums(turns: PythonIteration) -> Iterator[tuple[ast.stmt, ast.expr, ast.expr]]:
@@ -147,7 +149,9 @@ def _reducing(turns: JsIteration, node: Node, part: Node) -> Loop | None:
     results = [inner for one in turns.tree.returned(callback) for inner in (one, *one.children)]
     is_array = node.kind == "array" or turns.holds(arguments_of(call)[-1]) == "list"
     is_total = [binding.node] == parameters_of(callback)[:1]
-    own = (loop for loop in turns.long_loops(node) if loop.node is call)
+    own = (
+        loop for loop in turns.long_loops(node) if loop.node is call and may_be_long(turns, loop)
+    )
     return next(own, None) if is_array and is_total and node in results else None
 
 
@@ -155,7 +159,9 @@ def _loop_growing(turns: Iteration, node: Part, target: Part) -> Loop | None:
     """The innermost long loop, unless it starts the variable afresh or gives each turn its own."""
     code, name = turns.code, turns.code.written(target)
     loop = next(turns.long_loops(node), None)
-    if loop is None or not name or "[" in name:
+    if loop is None or not name or "[" in name or turns.is_conditional(loop, node):
+        return None
+    if turns.waits(loop) or (loop.source is not None and not may_be_long(turns, loop)):
         return None
     own = (one for one in code.stores if code.written(one.target) == name)
     grown = [one for one in own if turns.is_in(loop, one.node)]
@@ -219,6 +225,6 @@ RULE = DocumentedRule(
     innovation=3,
     tags=("memory", "algorithm"),
     concern="concurrency",
-    checks=(unless_cold(PYTHON, find), unless_cold(JAVASCRIPT, find_in_js)),
+    checks=(unless_cold(PYTHON, find), in_scripts_at_scale(find_in_js)),
     module=__file__,
 )

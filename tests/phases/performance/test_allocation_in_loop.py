@@ -73,3 +73,8 @@ def test_leaves_a_script_alone(body):
 def test_gives_the_size_where_it_is_written():
     (hit,) = in_python(rule, "for r in rows[:50]:\n go(r in set(others))")
     assert hit.bound == "at most 50 items in rows"
+
+
+@pytest.mark.parametrize(("walked", "count"), [("rows", 1), ("value.lines", 0)])
+def test_the_loop_must_be_able_to_grow(walked, count):
+    assert len(in_python(rule, f"for r in {walked}:\n go(r in set(others))")) == count

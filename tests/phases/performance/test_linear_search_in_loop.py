@@ -10,9 +10,8 @@ from lobbi_hooks.phases.performance import linear_search_in_loop as rule
         "seen = []\nfor r in rows:\n if r not in seen:\n  seen.append(r)",
         "BLOCKED = [x.strip() for x in open(value)]\nreturn [r for r in rows if r in BLOCKED]",
         "ids = list(others)\nreturn [r for r in rows if r.id in ids]",
-        "ids = list(others)\nreturn [r for r in value.lines.all() if r.id in ids]",
-        "ids = list(value.ids)\nreturn [r for r in Row.objects.all() if r.id in ids]",
-        "ids = list(value.ids)\nreturn [r for r in value.lines if r.id in ids]",
+        "ids = list(others)\nreturn [r for r in Row.objects.all() if r.id in ids]",
+        "def f(a, b):\n ids = list(b)\n return [r for r in a if r in ids]\nf(rows, others)",
         "seen = []\nfor r in rows:\n if r.fits(value) and r not in seen: seen.append(r)",
         "def f(keywords: list[str]):\n return [r for r in rows if r in keywords]",
         "return [r for r in rows if r.id in [o.id for o in others]]",
@@ -29,6 +28,10 @@ def test_reports_python(body):
     "body",
     [
         "return [r for r in rows if r in others]",
+        "ids = list(others)\nreturn [r for r in value.lines.all() if r.id in ids]",
+        "ids = list(value.ids)\nreturn [r for r in Row.objects.all() if r.id in ids]",
+        "ids = list(value.ids)\nreturn [r for r in value.lines if r.id in ids]",
+        "def f(a, b):\n ids = list(b)\n return [r for r in a if r in ids]\nf(rows, value.ids)",
         "ids = list(others)\nreturn [r for r in value.ancestors() if r in ids]",
         "from tools import table\nids = list(others)\n[k for k, _ in table.items() if k in ids]",
         "found = [value]\nfor r in found:\n found += [p for p in r.parts if p not in found]",
@@ -59,7 +62,8 @@ def test_leaves_python_alone(body):
         "type P = { ids: string[] }; const f = ({ ids }: P) => rows.filter((r) "
         "=> ids.includes(r));",
         "rows.filter((r, at, all) => all.indexOf(r) === at);",
-        "class A { ids = []; f() { rows.forEach((r) => this.ids.indexOf(r)); } }",
+        "class A { ids = []; g(n) { this.ids.push(n); } f() { rows.map((r) "
+        "=> this.ids.indexOf(r)); } }",
     ],
 )
 def test_reports_a_script(body):
@@ -71,6 +75,9 @@ def test_reports_a_script(body):
     "body",
     [
         "rows.filter((r) => others.includes(r));",
+        "const ids = others.map(go); rows.some((r) => ids.includes(r));",
+        "const ids = others.map(go); class A { g(n) { this.tags.push(n); } "
+        "f() { this.tags.filter((t) => ids.includes(t)); } }",
         "const ids = others.map(go); rows.map((r) => <Row on={ids.includes(r)} />);",
         "class A { ids = [1, 2]; f() { rows.filter((r) => this.ids.includes(r)); } }",
         "const seen = []; for (const r of rows) if (!seen.includes(r)) seen.push(await go(r));",

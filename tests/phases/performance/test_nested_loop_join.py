@@ -93,7 +93,14 @@ def test_the_array_that_a_callback_is_handed_stays_the_same():
     assert "goes through rows" in hit.message
 
 
-@pytest.mark.parametrize(("searched", "count"), [("others", 1), ("value.drafts", 0)])
-def test_a_rows_related_rows_count_only_against_what_may_be_many(searched, count):
-    body = f"for r in value.lines.all():\n for o in {searched}:\n  if o.id == r.id: go(o)"
+@pytest.mark.parametrize(
+    ("walked", "searched", "count"),
+    [
+        ("Line.objects.all()", "others", 1),
+        ("value.lines.all()", "others", 0),
+        ("rows", "value.drafts", 0),
+    ],
+)
+def test_both_sides_must_be_able_to_grow(walked, searched, count):
+    body = f"for r in {walked}:\n for o in {searched}:\n  if o.id == r.id: go(o)"
     assert len(in_python(rule, body)) == count

@@ -71,3 +71,13 @@ def test_leaves_a_script_alone(body):
 def test_a_trip_in_two_steps_shows_both():
     (hit,) = in_python(rule, "text = json.dumps(value)\nreturn json.loads(text)")
     assert [one.line for one in hit.evidence] == [hit.line - 1]
+
+
+def test_in_a_browser_only_a_render_counts(project):
+    copy = "JSON.parse(JSON.stringify(form))"
+    files = {
+        "components/Save.jsx": f"export const onSave = (form) => send({copy});",
+        "components/Form.jsx": f"export function Form({{ form }}) {{ return <A b={{{copy}}} />; }}",
+    }
+    found = project.write(files).scan("performance").findings
+    assert [one.path for one in found] == ["components/Form.jsx"]

@@ -66,3 +66,8 @@ def test_reports_a_script(body):
 )
 def test_leaves_a_script_alone(body):
     assert not in_js(rule, body)
+
+
+def test_what_one_record_holds_is_short():
+    assert in_python(rule, "return sorted(rows)[0]")
+    assert not in_python(rule, "return sorted(value.lines)[0]")

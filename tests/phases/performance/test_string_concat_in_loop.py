@@ -29,6 +29,9 @@ def test_reports_python(body):
     [
         "for r in rows:\n a(r)\n b(r)\n c(r)\n value += '!'",
         "def __repr__(self):\n text = ''\n for r in rows: text += r.name",
+        "for r in value.lines:\n others = [*others, r]",
+        "for r in rows:\n if r.late:\n  value = [*value, r]",
+        "for r in rows:\n value = [*value, await go(r)]",
         "total = 0\nfor r in rows:\n total += r.n",
         "for r in rows:\n value += r",
         "for r in rows:\n text = r.name\n text += '!'",
