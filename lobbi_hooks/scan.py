@@ -68,6 +68,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """Also run the rules that ask package registries."""
     measured: Measured | None = None
     """Coverage of a test run in this process, which then stands for the `coverage` file's."""
+    scratch: dict[bytes, bytes] | None = None
+    """Takes the cache's new entries, for a tree that is not worth a place on the disk."""
 
 
 class Scanned(Struct, frozen=True):
@@ -90,6 +92,7 @@ def run(revisions: Revisions, options: Options, registry: Registry | None = None
     registry = registry or Registry(options.phases)
     head = revisions.head
     cache = Cache.of_project(head.root, registry.versions()) if options.use_cache else Cache()
+    cache.scratch = options.scratch
     settings = load_settings(head, cache)
     _check_names(settings, registry, cache)
     judged_under = partial(_judged_under, revisions, options, registry, settings, cache)

@@ -22,6 +22,7 @@ _COMMANDS = {
     "survey": "write down what is here, how it runs, and which commands prove a change",
     "standards": "map the rules and findings to the standards that fit the project",
     "docs": "save the documentation of the project's direct dependencies",
+    "lsp": "show findings in an editor, as a language server on stdin and stdout",
 }
 _WRITE_FILES = ("assess", "standards", "docs")
 _LATEST_VERSIONS = "ask package registries for the latest versions, for outdated-major"
@@ -71,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--debug", action="store_true", help="show tracebacks")
         if name == "survey":
             _add_surveying(command)
+        if name in ("survey", "lsp"):
             continue
         if name not in ("init", *_WRITE_FILES):
             command.add_argument(
@@ -96,6 +98,8 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("--reset", action="store_true", help="start afresh instead of ratcheting")
     init.add_argument("--repo", metavar="URL", help="where the hook gets Lobbi")
     init.add_argument("--rev", help="the tag or commit of that repository")
+    # Clients that are built on VS Code's library add this flag by themselves.
+    commands["lsp"].add_argument("--stdio", action="store_true", help="the only transport")
     _add_fixing(commands["fix"], commands["explain"])
     _add_assessing(commands["assess"])
     _add_research(commands["standards"], commands["docs"])

@@ -101,4 +101,5 @@ COMMANDS: dict[str, _Command] = {
     "survey": _on_demand("surveying:survey"),
     "standards": _on_demand("standards:standards"),
     "docs": _on_demand("library_docs:docs"),
+    "lsp": _on_demand("serving:lsp"),
 }

@@ -5,17 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from lobbi_hooks.cli.output import emit_bytes, say_aside
 from lobbi_hooks.cli.scanning import run_scan
 from lobbi_hooks.core.errors import LobbiError, nearest
 from lobbi_hooks.core.finding import Finding
-from lobbi_hooks.core.history import Past, old_among
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.wording import count, listing
-from lobbi_hooks.fixes.planning import Plan, Planner
+from lobbi_hooks.fixes.planning import Plan, Planner, marked_new
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import project_holding, project_root
@@ -81,9 +78,8 @@ def _rescan(
 ) -> Sequence[Finding]:
     edited = Revisions(EditedSnapshot(head, files))
     narrowed = argparse.Namespace(**vars(options) | {"phase": phases})
-    findings = run_scan(edited, narrowed, registry, use_baseline=False).judgement.findings
-    old = old_among(findings, [Past.of(first.judgement)], None, lambda path, _: path in head)
-    return [replace(one, new=one.id not in old) for one in findings]
+    after = run_scan(edited, narrowed, registry, use_baseline=False)
+    return marked_new(after.judgement, first.judgement, head)
 
 
 def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:

@@ -9,6 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Evidence, Finding
+from lobbi_hooks.core.history import Past, old_among
+from lobbi_hooks.core.judgement import Judgement
 from lobbi_hooks.core.rule import Declined, Rule
 from lobbi_hooks.fixes import Advised, Outcome, load_yaml_safely, low_confidence
 from lobbi_hooks.fixes.formatting import formatted
@@ -119,6 +121,12 @@ class Planner:
         except Exception as error:
             return Declined(f"the rule's fix crashed ({type(error).__name__})")
         return outcome
+
+
+def marked_new(after: Judgement, before: Judgement, tree: Snapshot) -> list[Finding]:
+    """What a `Rescan` gives."""
+    old = old_among(after.findings, [Past.of(before)], None, lambda path, _: path in tree)
+    return [replace(one, new=one.id not in old) for one in after.findings]
 
 
 def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Finding:

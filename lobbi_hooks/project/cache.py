@@ -32,6 +32,8 @@ class Cache:
         self._today = int(time.time() // 86400)
         self._aging: list[bytes] = []
         self._remembered: dict[tuple[str, ...], object] = {}
+        self.scratch: dict[bytes, bytes] | None = None
+        """If set, new entries go here and not to the disk."""
 
     @classmethod
     def of_project(cls, root: Path, versions: str) -> "Cache":
@@ -66,9 +68,10 @@ class Cache:
         return cast("Value", self._remembered[inputs])
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        found = {}
+        scratch = self.scratch or {}
+        found = {key: scratch[key] for key in keys if key in scratch} if scratch else {}
         with self._guarded():
-            for key, value, checksum, day in self._rows(keys):
+            for key, value, checksum, day in self._rows([one for one in keys if one not in found]):
                 if isinstance(value, bytes) and checksum == _checksum(key, value):
                     found[key] = value
                     if day != self._today:
@@ -86,6 +89,9 @@ class Cache:
                 yield from database.execute(query, batch).fetchall()
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
+        if self.scratch is not None:
+            self.scratch |= entries
+            return
         if self._file is None or not (entries or self._aging):
             return
         rows = [(key, value, _checksum(key, value), self._today) for key, value in entries.items()]

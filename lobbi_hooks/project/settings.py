@@ -14,7 +14,7 @@ from lobbi_hooks.core.toml import parse_toml
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.roles import matcher
-from lobbi_hooks.project.snapshot import DiskSnapshot, Snapshot
+from lobbi_hooks.project.snapshot import Snapshot
 
 OWN_FILE = "lobbi.toml"
 PYPROJECT = "pyproject.toml"
@@ -42,7 +42,7 @@ def project_root(given: str | Path | None) -> Path:
 def project_around(folder: Path) -> Path:
     """The nearest project at or above a folder if it is set up for Lobbi, or else the folder."""
     nearest = next(filter(is_project, (folder, *folder.parents)), folder)
-    return nearest if _is_set_up(nearest) else folder
+    return nearest if is_set_up(nearest) else folder
 
 
 def project_holding(given: str | Path) -> Path:
@@ -62,7 +62,7 @@ def is_project(folder: Path) -> bool:
     return any((folder / mark).exists() for mark in _PROJECT_MARKS)
 
 
-def _is_set_up(folder: Path) -> bool:
+def is_set_up(folder: Path) -> bool:
     if (folder / OWN_FILE).exists() or (folder / BASELINE_FILE).exists():
         return True
     file = folder / PYPROJECT
@@ -86,7 +86,7 @@ def refuse_link_outside(file: Path) -> None:
 def setting_file(snapshot: Snapshot, name: str) -> str | None:
     """The text of a file that steers the scan. On disk it counts even if git ignores it."""
     try:
-        if isinstance(snapshot, DiskSnapshot):
+        if snapshot.is_on_disk(name):
             file = snapshot.root / name
             if not file.exists() or leads_outside(file):
                 return None
@@ -118,7 +118,7 @@ def load_settings(snapshot: Snapshot, cache: Cache | None = None) -> Settings:
     notes = [
         f"{name} is not in what is being judged, so it does not apply; `git add` it"
         for name in (OWN_FILE, BASELINE_FILE)
-        if not isinstance(snapshot, DiskSnapshot)
+        if not snapshot.is_on_disk(name)
         and name not in snapshot
         and (snapshot.root / name).exists()
     ]

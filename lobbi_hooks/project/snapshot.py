@@ -63,6 +63,10 @@ class Snapshot(ABC):
     def __contains__(self, path: object) -> bool:
         return path in self._addresses
 
+    def is_on_disk(self, path: str) -> bool:
+        """The disk has this moment's state of the file, even if git ignores it."""
+        return False
+
     @cached_property
     def paths(self) -> tuple[str, ...]:
         return tuple(sorted(path for path in self._addresses if not path.startswith("../")))
@@ -146,6 +150,9 @@ class DiskSnapshot(Snapshot):
         self._seen: dict[str, tuple[str, Content]] = {}
         self._leave_out_own_output()
 
+    def is_on_disk(self, path: str) -> bool:
+        return True
+
     def _is_there(self, path: str, file: str) -> bool:
         return is_regular(file)
 
@@ -202,6 +209,9 @@ class EditedSnapshot(Snapshot):
         self._original = original
         self._repository = original._repository
         self._files = dict(files)
+
+    def is_on_disk(self, path: str) -> bool:
+        return path not in self._files and self._original.is_on_disk(path)
 
     def _content_id(self, path: str) -> str:
         edited = self._files.get(path)

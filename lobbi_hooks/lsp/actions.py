@@ -1,0 +1,125 @@
+"""Code actions: the rewrite that `lobbi fix` would make, and a comment that accepts a finding."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from lsprotocol import types
+
+from lobbi_hooks.core.finding import Finding, Hit
+from lobbi_hooks.fixes.planning import Planner, marked_new
+from lobbi_hooks.languages.any_text import ANY_TEXT, CODE
+from lobbi_hooks.languages.comment_forms import comment_forms
+from lobbi_hooks.languages.source import Language
+from lobbi_hooks.languages.templates.views import VIEW
+from lobbi_hooks.lsp.buffers import Buffers, decoded, encoded
+from lobbi_hooks.lsp.diagnostics import Diagnosis
+from lobbi_hooks.project.project import outlines_of
+from lobbi_hooks.project.snapshot import EditedSnapshot
+
+_PARSED: tuple[Language[Any], ...] = (*CODE, VIEW)
+Edits = dict[str, list[str]]
+"""The lines that each changed file should have."""
+
+
+class Actions:
+    def __init__(self, buffers: Buffers, diagnosis: Diagnosis, crlf: Sequence[str]) -> None:
+        """`crlf` are the open files whose lines end so."""
+        self._buffers = buffers
+        self._diagnosis = diagnosis
+        self._crlf = crlf
+        self._made: dict[str, list[types.CodeAction]] = {}
+
+    def at(self, path: str, first: int, last: int) -> list[types.CodeAction]:
+        """For the findings that start on these lines. The fixes come first."""
+        found = [
+            one
+            for one in self._diagnosis.findings.get(path, ())
+            if first <= (one.line or 1) <= last and path not in self._buffers.half_typed
+        ]
+        for one in found:
+            if one.id not in self._made:
+                self._made[one.id] = list(self._actions(one, path))
+        actions = (action for one in found for action in self._made[one.id])
+        return sorted(actions, key=lambda one: not one.is_preferred)
+
+    def _actions(self, finding: Finding, path: str) -> Iterator[types.CodeAction]:
+        cure = finding.remedy.action if finding.remedy else f"Fix {finding.rule}"
+        where = "file" if finding.line is None else "line"
+        for title, edits in (
+            (cure, self._fix(finding)),
+            (f"Accept {finding.rule} on this {where}", self._suppression(finding, path)),
+        ):
+            if edits:
+                changes = {
+                    self._diagnosis.uri(name): list(self._text_edits(name, lines))
+                    for name, lines in edits.items()
+                }
+                yield types.CodeAction(
+                    title,
+                    types.CodeActionKind.QuickFix,
+                    [self._diagnosis.of(finding)],
+                    is_preferred=title is cure,
+                    edit=types.WorkspaceEdit(changes),
+                )
+
+    def _fix(self, finding: Finding) -> Edits:
+        tree, report = self._diagnosis.tree, self._diagnosis.scanned.report
+        rule = report.rules[finding.rule]
+        if rule.fix is None:
+            return {}
+
+        def rescan(files: Mapping[str, bytes], phases: Sequence[str]) -> Sequence[Finding]:
+            after = self._buffers.scan_of(EditedSnapshot(tree, files), *phases).report
+            return marked_new(after.judgement, report.judgement, tree)
+
+        plan = Planner(tree, {rule.id: rule}, rescan).plan(
+            report.judgement.findings, lambda one: one is finding, lambda _: None
+        )
+        if self._buffers.half_typed.keys() & plan.files:
+            return {}
+        return {path: decoded(path, data).split("\n") for path, data in plan.files.items()}
+
+    def _suppression(self, finding: Finding, path: str) -> Edits:
+        """The first comment that is read as one: a string or a tag may have no room for it."""
+        scanned = self._diagnosis.scanned
+        readers = [one for one in _PARSED if one.claims(path)] or [ANY_TEXT]
+        for lines in _commented(finding, path, self._diagnosis.lines(path)):
+            tree = EditedSnapshot(self._diagnosis.tree, {path: encoded(path, "\n".join(lines))})
+            moved = len(lines) - len(self._diagnosis.lines(path))
+            hit = Hit("", path, finding.line, (finding.end_line or finding.line or 0) + moved)
+            read = (scanned.project.facts_in(tree, outlines_of(one), [path]) for one in readers)
+            found = (one for facts in read if facts for one in facts[path].suppressions)
+            if any(one.silences(scanned.report.rules[finding.rule], hit) for one in found):
+                return {path: lines}
+        return {}
+
+    def _text_edits(self, path: str, new: list[str]) -> Iterator[types.TextEdit]:
+        """One for each run of changed lines, so that the editor's marks and folds stay."""
+        old = self._diagnosis.lines(path)
+        is_crlf = path in self._crlf or b"\r\n" in self._diagnosis.tree.read(path)
+        was, now = ([*(f"{one}\n" for one in lines[:-1]), lines[-1]] for lines in (old, new))
+
+        def before(index: int) -> types.Position:
+            if index < len(old):
+                return types.Position(index, 0)
+            return self._diagnosis.position(path, index - 1, len(old[-1]))
+
+        for tag, start, end, first, last in SequenceMatcher(None, was, now).get_opcodes():
+            if tag != "equal":
+                text = "".join(now[first:last]).replace("\n", "\r\n" if is_crlf else "\n")
+                yield types.TextEdit(types.Range(before(start), before(end)), text)
+
+
+def _commented(finding: Finding, path: str, lines: list[str]) -> Iterator[list[str]]:
+    """The file with the comment above the finding, and then after its last line."""
+    words = f"lobbi: ignore{'' if finding.line else '-file'}[{finding.rule}]"
+    comments = [one.format(words) for one in comment_forms(path, lambda _: lines)]
+    if finding.line is None:
+        yield from ([*lines[: -1 if lines[-1] == "" else None], one, ""] for one in comments)
+        return
+    first, last = finding.line - 1, (finding.end_line or finding.line) - 1
+    indent = lines[first].removesuffix(lines[first].lstrip())
+    if first == 0 or not lines[first - 1].endswith("\\"):
+        yield from ([*lines[:first], indent + one, *lines[first:]] for one in comments)
+    yield from ([*lines[:last], f"{lines[last]}  {one}", *lines[last + 1 :]] for one in comments)

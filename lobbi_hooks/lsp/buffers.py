@@ -1,0 +1,84 @@
+"""Scanning a project as the editor holds it."""
+
+import io
+import tokenize
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.languages import text
+from lobbi_hooks.languages.python import PYTHON, parsing
+from lobbi_hooks.plugins import Registry
+from lobbi_hooks.project.revisions import Revisions, for_check
+from lobbi_hooks.project.settings import BASELINE_FILE, OWN_FILE, PYPROJECT
+from lobbi_hooks.project.snapshot import EditedSnapshot, Snapshot
+from lobbi_hooks.scan import Options, Scanned, run
+
+_READ_WHEN_SAVED = (OWN_FILE, PYPROJECT, BASELINE_FILE)
+_MOST_SCRATCH_BYTES = 100_000_000
+
+
+class Buffers:
+    """One project's open files. A half-typed one stands as it last was when it parsed."""
+
+    def __init__(self, root: Path, registry: Registry) -> None:
+        self.root = root
+        self.half_typed: dict[str, str] = {}
+        self._registry = registry
+        self._whole: dict[str, str] = {}
+        self._scratch: dict[bytes, bytes] = {}
+
+    def scan(self, texts: Mapping[str, str]) -> Scanned:
+        """`texts` are the open files, by path. Only a tree that is saved is kept on the disk."""
+        disk = for_check(self.root).head
+        wanted = {
+            path: one
+            for path, one in texts.items()
+            if path not in _READ_WHEN_SAVED and (path in disk or not (self.root / path).exists())
+        }
+        self.half_typed = {path: one for path, one in wanted.items() if not _parses(path, one)}
+        earlier = {path: one for path, one in self._whole.items() if path in self.half_typed}
+        self._whole = {p: one for p, one in wanted.items() if p not in self.half_typed} | earlier
+        files = {path: encoded(path, one) for path, one in self._whole.items()}
+        edited = {path: data for path, data in files.items() if _differs(disk, path, data)}
+        if not edited or sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES:
+            self._scratch.clear()
+        if not edited:
+            return run(Revisions(disk), Options(), self._registry)
+        return self.scan_of(EditedSnapshot(disk, edited))
+
+    def scan_of(self, tree: Snapshot, *phases: str) -> Scanned:
+        return run(Revisions(tree), Options(phases=phases, scratch=self._scratch), self._registry)
+
+
+def decoded(path: str, data: bytes) -> str:
+    return parsing.decode(data) if PYTHON.claims(path) else text.decode(data)
+
+
+def encoded(path: str, source: str) -> bytes:
+    """As the editor would save it."""
+    data = source.encode(errors="replace")
+    with suppress(SyntaxError):
+        if PYTHON.claims(path):
+            coding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+            return source.removeprefix("\N{BOM}").encode(coding, "replace")
+    return data
+
+
+def _differs(disk: Snapshot, path: str, data: bytes) -> bool:
+    """An editor may hide a BOM and change the ends of lines."""
+    try:
+        return path not in disk or decoded(path, disk.read(path)) != decoded(path, data)
+    except UnreadableError:
+        return True
+
+
+def _parses(path: str, source: str) -> bool:
+    """Of a script or a page, the reader leaves out only the part that is broken."""
+    try:
+        if PYTHON.claims(path):
+            parsing.parse(parsing.decode(encoded(path, source)))
+    except UnreadableError:
+        return False
+    return True
