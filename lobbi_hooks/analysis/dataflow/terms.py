@@ -16,21 +16,23 @@ Keys = tuple[str, ...]
 
 
 class Term:
+    """Terms share their parts, so a generated `repr` or `==` would take exponential time."""
+
     __slots__ = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Literal(Term):
     traits: tuple[str, ...] = ()
     value: object = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Unknown(Term):
     name: str = ""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Parameter(Term):
     function: "Function"
     name: str
@@ -38,7 +40,7 @@ class Parameter(Term):
     annotation: Term | None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Name(Term):
     """A global or an import, which only the resolver can follow."""
 
@@ -46,17 +48,17 @@ class Name(Term):
     name: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Library(Term):
     name: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Module(Term):
     path: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Join(Term):
     """Any of its parts: a phi node."""
 
@@ -69,7 +71,7 @@ class Conditional(Join):
     __slots__ = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Variable(Term):
     name: str
     definition: Term
@@ -77,7 +79,7 @@ class Variable(Term):
     """What inner functions assign to it."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Get(Term):
     owner: Term
     key: str
@@ -87,7 +89,7 @@ class Get(Term):
     """How the code spells it, if it is an attribute."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Text(Term):
     parts: list[Term]
     operator: str
@@ -96,7 +98,7 @@ class Text(Term):
     traits: tuple[str, ...] = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Pack(Term):
     """A collection that is written out. A spread part has no keys."""
 
@@ -105,7 +107,7 @@ class Pack(Term):
     """It is written as one, and not as a tuple."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Test(Term):
     """An operation whose result holds none of its operands."""
 
@@ -113,7 +115,7 @@ class Test(Term):
     operands: list[Term]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Choice(Term):
     """`and` or `or`."""
 
@@ -121,21 +123,21 @@ class Choice(Term):
     value: Term
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Typed(Term):
     """Some instance of an annotation. It tells what can be called, and holds no data."""
 
     annotation: Term
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Number(Term):
     """It is declared to be one, which nothing enforces."""
 
     term: Term
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Guard:
     """What is known on every way to a place: a test's outcome, and all that `before` says."""
 
@@ -149,14 +151,14 @@ class Guard:
     """The ways are those of each iteration, so they speak only of the items."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Guarded(Term):
     term: Term
     guard: Guard | None
     since: Guard | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Site(Term):
     """A call, or an assignment to an attribute."""
 
@@ -190,7 +192,7 @@ class Site(Term):
         return {name for term in given for name in names_of(term)}
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Change(Term):
     """A value after something was stored in it, or after a call that may have done so."""
 
@@ -202,7 +204,7 @@ class Change(Term):
     """Where the call takes the value."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Flow:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     sites: list[Site] = field(default_factory=list)
@@ -220,7 +222,7 @@ class Flow:
     """Those that it takes from any value."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function(Term):
     path: str
     routine: ir.Routine
@@ -272,12 +274,12 @@ class Function(Term):
             yield function
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Returned(Term):
     function: Function
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Computed(Term):
     """What a library gives to a callback."""
 
@@ -285,7 +287,7 @@ class Computed(Term):
     """It is given the solver that asks."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Class(Term):
     path: str
     symbol: str

@@ -90,12 +90,11 @@ class _ClassView:
 
     def operations(self) -> Iterator[Operation]:
         access = vocabulary().access
-        libraries = (one.rpartition(".")[2] for one in self._lineage if isinstance(one, str))
-        inherited = {name: None for one in libraries for name in access.generic_views.get(one, ())}
-        is_rest = any(
-            one.startswith("rest_framework") for one in self._lineage if isinstance(one, str)
-        )
-        is_set = any(str(one).startswith("rest_framework.viewsets") for one in self._lineage)
+        libraries = [one for one in self._lineage if isinstance(one, str)]
+        names = (one.rpartition(".")[2] for one in libraries)
+        inherited = {name: None for one in names for name in access.generic_views.get(one, ())}
+        is_rest = any(one.startswith("rest_framework") for one in libraries)
+        is_set = any(one.startswith("rest_framework.viewsets") for one in libraries)
         for name in self._members | inherited:
             member = self._members.get(name)
             method = member if isinstance(member, Function) else None
