@@ -22,7 +22,7 @@ from lobbi_hooks.project.hook_managers import LAUNCHER, Manager
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import BASELINE_FILE, load_settings, project_root
 from lobbi_hooks.project.thresholds import Thresholds, changed_thresholds, with_thresholds
-from lobbi_hooks.project.writing import rewrite
+from lobbi_hooks.project.writing import editable_text, rewrite
 from lobbi_hooks.reports.plain import caveats
 
 _MOST_NAMED = 10
@@ -77,7 +77,8 @@ def init(options: argparse.Namespace) -> int:
     say(_baseline_news(before, accepted, today, report), *caveats(report), *_caps(report))
     if not repository or not manager:
         raise LobbiError("no hook will run: this is no git repository; run `lobbi init` in one")
-    ours = [repository.prefix + name for name in (settings.source, BASELINE_FILE)]
+    written = (settings.source, BASELINE_FILE, *_keep_from_prettier(root))
+    ours = [repository.prefix + name for name in written]
     say(*_sharing(repository, manager, dict.fromkeys([manager.file, LAUNCHER, *ours])))
     if obstacle := hook_managers.install(repository, manager):
         raise LobbiError(f"no hook will run: {obstacle}")
@@ -110,6 +111,18 @@ def _add_hook(repository: Repository, files: dict[str, str], source: pre_commit.
     if source.is_on_this_machine:
         cure = "change that to a URL your team shares"
         say(f"warning: the hook installs Lobbi from {source.url}, which colleagues lack; {cure}")
+
+
+def _keep_from_prettier(root: Path) -> list[str]:
+    """It would spread each entry of the baseline over lines, or fail a check. Gives the file."""
+    manifest, file = root / "package.json", root / ".prettierignore"
+    if file.is_symlink() or not manifest.is_file() or b'"prettier"' not in manifest.read_bytes():
+        return []
+    text = editable_text(file)
+    if BASELINE_FILE not in text:
+        rewrite(file, "".join(f"{line}\n" for line in [*text.splitlines(), BASELINE_FILE]))
+        say(f"{file.name}: added {BASELINE_FILE}")
+    return [file.name]
 
 
 def _sharing(repository: Repository, manager: Manager, files: Iterable[str]) -> Iterator[str]:

@@ -37,9 +37,10 @@ class _Parser(argparse.ArgumentParser):
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from lobbi_hooks.cli.output import say
         from lobbi_hooks.project import installation
 
-        print(installation.in_full())
+        say(*installation.in_full().splitlines())
         parser.exit()
 
 

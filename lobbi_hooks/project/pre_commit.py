@@ -129,15 +129,14 @@ def _entry(source: Source, arguments: list[str]) -> dict[str, Any]:
 def _inserted(text: str, entry: dict[str, Any]) -> str:
     """The text with one more item under `repos`, in the style of those that are there."""
     text += "\n" if text and not text.endswith("\n") else ""
-    block = yaml.safe_dump([entry], sort_keys=False, allow_unicode=True, width=1000)
     root = yaml.compose(text, yaml.SafeLoader)
     members = root.value if isinstance(root, yaml.MappingNode) else []
     repos = next((value for key, value in members if key.value == "repos"), None)
     if repos is None:
-        return f"{text}repos:\n{textwrap.indent(block, '  ')}"
+        return f"{text}repos:\n{textwrap.indent(_block(entry, 2), '  ')}"
     if not repos.value:
         start, end = repos.start_mark.index, repos.end_mark.index
-        return after_line(text[:start].rstrip(" ") + text[end:], start - 1, block, indent=2)
+        return after_line(text[:start].rstrip(" ") + text[end:], start - 1, _block(entry, 2), 2)
     if repos.flow_style:
         end = repos.value[-1].end_mark.index
         return f"{text[:end]}, {json.dumps(entry)}{text[end:]}"
@@ -150,4 +149,15 @@ def _inserted(text: str, entry: dict[str, Any]) -> str:
     end = last.end_mark.index
     if end < repos.value[-1].start_mark.index or "*" in text[end : repos.end_mark.index]:
         end = repos.end_mark.index
-    return after_line(text, end - 1, block, indent)
+    return after_line(text, end - 1, _block(entry, indent), indent)
+
+
+class _IndentedLists(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+def _block(entry: dict[str, Any], indent: int) -> str:
+    """Its lists are indented if the file's are, or yamllint and Prettier would object."""
+    dumper = _IndentedLists if indent else yaml.SafeDumper
+    return yaml.dump([entry], Dumper=dumper, sort_keys=False, allow_unicode=True, width=1000)

@@ -205,3 +205,20 @@ def test_the_step_follows_the_line_that_starts_an_older_husky():
 def test_gits_short_form_of_ssh_is_spelt_out_for_pip():
     source = Source("git@example.com:team/lobbi.git", "v1")
     assert source.requirement == "lobbi @ git+ssh://git@example.com/team/lobbi.git@v1"
+
+
+@pytest.mark.parametrize("before", [None, b"dist\r\nbuild"])
+def test_prettier_is_kept_off_the_baseline(repo, before):
+    husky(repo, OTHER).write({"package.json": '{"devDependencies": {"prettier": "3"}}'})
+    repo.write({".prettierignore": before} if before else {})
+    for _ in range(2):
+        assert ".lobbi-baseline.json, .prettierignore." in init(repo).out
+    kept, end = (before + b"\r\n", b"\r\n") if before else (b"", b"\n")
+    assert (repo.root / ".prettierignore").read_bytes() == kept + b".lobbi-baseline.json" + end
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_the_added_hook_indents_its_lists_as_the_file_does(repo, indent):
+    text = f"repos:\n{indent}- {{repo: meta, hooks: [{{id: identity}}]}}\n"
+    init(repo.write({".pre-commit-config.yaml": text}))
+    assert repo.read(".pre-commit-config.yaml").endswith(f"hooks:\n{indent * 2}  - id: lobbi\n")
