@@ -27,6 +27,7 @@ _TRAITS = {
     "one-slash": _ONE_SLASH,
     "separator": regex(r"\A(\.\.[/\\]?|[/\\'])\Z"),
     "parent": _PARENT,
+    "slash-among-signs": regex(r"\A(?=.*/)[^\w\s]{2,32}\Z"),
     "dot": regex(r"\A\.\Z"),
     "double-quote": regex(r'\A[";`]\Z'),
     "shell": regex(r"\A([\w/]*/)?(ba|z|da)?sh\Z"),

@@ -321,7 +321,7 @@ class _Builder(Statements):
                 made.members[name] = self._function(member, made)
             elif isinstance(member, ir.Operation) and member.operator == "field":
                 kind = terms.Typed(self._annotation(member.operands[1]) or UNKNOWN)
-                made.members[name] = Join([self.term(member.operands[0]), kind])
+                made.members[name] = Join([*map(self.term, _declaring(member)), kind])
                 made.fields.append(name)
             else:
                 made.members[name] = self.term(member)
@@ -330,6 +330,15 @@ class _Builder(Statements):
 
 def _is_annotated(node: ir.Node) -> bool:
     return isinstance(node, ir.Operation) and ir.last_name(node.operands[0]) == "Annotated"
+
+
+def _declaring(field: ir.Operation) -> list[ir.Node]:
+    """A field's default, and the calls in its `Annotated[...]`."""
+    default, annotation = field.operands
+    if not (isinstance(annotation, ir.Operation) and _is_annotated(annotation)):
+        return [default]
+    parts = getattr(annotation.operands[-1], "items", ())
+    return [default, *(one for one in parts if isinstance(one, ir.Call))]
 
 
 def _constant(_: _Builder, node: ir.Constant) -> Term:

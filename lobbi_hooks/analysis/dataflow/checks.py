@@ -132,6 +132,8 @@ class Checks:
             # No segment is `..`, though the path may still be absolute.
             doubt = self._on([whole], atom, frozenset({DOUBT})) if whole else NO_KIND
             return NO_KIND if is_in else doubt or self._on([collection], atom, _SEPARATOR_KINDS)
+        if not is_in and self._is_each_of_signs(item):
+            return self._on([collection], atom, frozenset({"path"}))
         listed = [self._library.traits(one) for _, one in getattr(collection, "entries", ())]
         if listed and not is_in and all("separator" in one for one in listed):
             # As in `address[1:2] not in ("/", "\\")`.
@@ -141,6 +143,16 @@ class Checks:
             return self._on([collection.owner], atom, ALL)
         kinds = self._on([item], atom, ALL) if is_in else NO_KIND
         return kinds if kinds and self._is_allow_list(collection, atom) else NO_KIND
+
+    def _is_each_of_signs(self, item: Term) -> bool:
+        """As in `any(sign in name for sign in "/:*")`, or with a list that has a separator."""
+        taken = terms.definition_of(item)
+        if not isinstance(taken, terms.Get) or taken.key != terms.ITEM:
+            return False
+        signs = terms.definition_of(taken.owner)
+        listed = (self._library.traits(one) for _, one in getattr(signs, "entries", ()))
+        is_listed = any("separator" in one for one in listed)
+        return is_listed or "slash-among-signs" in self._library.traits(signs)
 
     def _comparison(self, test: Test, outcome: bool, atom: Atom) -> Kinds:
         left, right = test.operands[0], test.operands[-1]

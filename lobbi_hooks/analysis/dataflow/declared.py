@@ -41,7 +41,9 @@ class Declarations:
                 return self.is_free(inner, tuple(names[1:]))
             kinds = {self._evaluator.alias(values.access_path(one)) for one in held}
             if kinds & {FREE_TEXT, "text-column"} and "number" not in kinds:
-                is_decorated = any(one.kind is Kind.FUNCTION for one in held)
+                is_decorated = "validator" in kinds or any(
+                    one.kind is Kind.FUNCTION for one in held
+                )
                 return None if is_decorated or self._is_validated(made, names[0]) else True
         return False
 

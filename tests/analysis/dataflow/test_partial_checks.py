@@ -51,3 +51,81 @@ def test_an_element_is_not_the_value_that_it_was_given(project):
         $("p").html(location.hash); // fails
     """
     assert_as_marked(project, {"app.js": code})
+
+
+def test_a_field_that_is_checked_before_its_object_is_passed_on(project):
+    code = """
+        from fastapi import FastAPI, UploadFile
+        app = FastAPI()
+        def plain(name):
+            if "/" in name:
+                raise ValueError(name)
+        def keep(file):
+            open("/srv/" + file.filename)
+        def keep_any(file):
+            open("/srv/" + file.filename)  # fails
+        @app.post("/")
+        def upload(file: UploadFile):
+            keep_any(file)
+            plain(file.filename)
+            keep(file)
+    """
+    assert_as_marked(project, {"app.py": code}, ("unvalidated-input",))
+
+
+def test_a_validator_in_an_annotation_has_seen_its_field(project):
+    code = """
+        from typing import Annotated
+        from fastapi import FastAPI
+        from pydantic import AfterValidator, BaseModel, Field
+        from .names import plain
+        app = FastAPI()
+        class Note(BaseModel):
+            title: Annotated[str, AfterValidator(plain)] = Field(None)
+            folder: Annotated[str, Field(pattern="^[a-z]+$")]
+            text: Annotated[str, Field(max_length=90)]
+        @app.post("/")
+        def write(note: Note):
+            open("/srv/" + note.title)  # annotates
+            open("/srv/" + note.folder)
+            open("/srv/" + note.text)  # fails
+    """
+    assert_as_marked(project, {"app.py": code}, ("unvalidated-input",))
+
+
+def test_what_a_pattern_captures_may_be_anything(project):
+    script = """
+        const { exec } = require("child_process");
+        require("express")().post("/", (req, res) => {
+          exec("identify " + req.body.text.match(/src=(.*)/)[1]); // annotates
+        });
+    """
+    code = """
+        import re
+        from flask import request
+        def read():
+            open("/srv/" + re.search("src=(.*)", request.args["text"]).group(1))  # annotates
+            open("/srv/" + re.match("src=(.*)", request.args["text"])[1])  # annotates
+    """
+    assert_as_marked(project, {"app.js": script, "app.py": code}, ("unvalidated-input",))
+
+
+def test_a_check_for_each_forbidden_sign(project):
+    code = """
+        from flask import abort, request
+        def plain(name):
+            signs = '<>/|'
+            if any(sign in name for sign in signs):
+                raise ValueError(name)
+        def read():
+            name, other, last = request.args["a"], request.args["b"], request.args["c"]
+            plain(name)
+            open("/srv/" + name)
+            if any(sign in other for sign in ("..", "/")):
+                abort(403)
+            open("/srv/" + other)
+            if any(sign in last for sign in "<>|"):
+                abort(403)
+            open("/srv/" + last)  # fails
+    """
+    assert_as_marked(project, {"app.py": code}, ("unvalidated-input",))
