@@ -10,7 +10,7 @@ from lobbi_hooks.reports.markdown_text import code, prose, table
 from lobbi_hooks.survey.facts import EntryPoint
 
 TITLE = "Costliest Entry Points"
-_HEADS = ("Entry point", "Queries, for N rows", "Waits", "Under test", "All")
+_HEADS = ("Entry point", "Queries, for N rows", "Waits", "Under test", "Other findings")
 _MOST = 10
 _GROWS = "n-plus-one"
 _WAITS = {
@@ -49,14 +49,15 @@ def _cost(subject: Subject, found: Sequence[Finding]) -> tuple[int, bool, float]
 
 
 def _row(subject: Subject, routes: Sequence[EntryPoint], found: Sequence[Finding]) -> list[str]:
-    first = routes[0]
+    first, told = routes[0], {_GROWS, *_READS, *_WAITS}
+    others = {one.rule: code(one.rule) for one in found if one.rule not in told}
     calls = [f"calls {listing(list(map(code, first.work.calls)), 3)}"] * bool(first.work.calls)
     return [
         f"{listing([code(one.name) for one in routes], 2)} at {code(first.fact.evidence.place)}",
         "; ".join([*_growth(subject, found), *_told(subject, found, _READS)]) or "no growth seen",
         "; ".join([*_told(subject, found, _WAITS), *calls]) or "none seen",
         "".join(outcome(subject.seen(one)) for one in found).strip() or "not measured",
-        subject.numbers(found),
+        "; ".join(_told(subject, found, others)),
     ]
 
 

@@ -24,7 +24,7 @@ class Subject:
         run: Run | None,
         routes: Sequence[EntryPoint],
     ) -> None:
-        self.routes = routes
+        self.routes = [one for one in routes if one.access]
         self.report = report
         self.depth = depth
         self.stack = stack

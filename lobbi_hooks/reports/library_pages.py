@@ -119,6 +119,8 @@ def _deprecated(libraries: Sequence[Library]) -> Iterator[str]:
         code(one.name) for one in libraries if one.copy and one.copy.used and not one.api
     ]:
         yield f"Not checked, as no call was followed into them: {listing(unread, len(unread))}."
+    if absent := [code(one.name) for one in libraries if not one.copy]:
+        yield f"Not checked, as they are not installed: {listing(absent, _MOST_CALLS)}."
 
 
 def _citations(libraries: Sequence[Library]) -> Iterator[str]:

@@ -105,12 +105,20 @@ def module_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
 
 
 def overview(survey: Survey) -> Iterator[str]:
-    if central := [one for one in _described(survey) if _holds(one)][:_IN_BRIEF]:
+    if central := _central([one for one in survey.modules if _holds(one)]):
         yield "## [Start reading](module-map.md)"
         yield bullets(f"{code(one.path or './')}: {_holds(one)}" for one in central)
     if routes := [one for one in _routes(survey) if one.access]:
+        unread = _some([one.name for one in _routes(survey) if not one.access], _IN_BRIEF)
+        doubts = [f"Guards not read, so perhaps public: {unread}"] * bool(unread)
         yield "## [Routes](hot-paths.md)"
-        yield bullets(_routes_in_brief(routes))
+        yield bullets([*_routes_in_brief(routes), *doubts])
+
+
+def _central(modules: Sequence[Module]) -> list[Module]:
+    """Where most of the data is declared, and then the most central."""
+    declaring = sorted((one for one in modules if one.models), key=lambda one: -len(one.models))
+    return list(dict.fromkeys([*declaring[:1], *modules[:_IN_BRIEF]]))
 
 
 def _routes_in_brief(routes: Sequence[EntryPoint]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The modules of the product's code: what each serves and declares, and who depends on it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +9,7 @@ from lobbi_hooks.analysis.javascript.calls import CALLEES
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.schema.scripts import ENTITIES
 from lobbi_hooks.analysis.workspace import folder_of
@@ -23,6 +25,8 @@ _Use = tuple[str, str, str]
 def modules(subject: Subject, entries: Sequence[EntryPoint]) -> tuple[Module, ...]:
     project = subject.project
     code = {*project.facts(STRUCTURE), *project.once(JsModules).structures} & {*subject.product}
+    models = set(_models(project))
+    code |= {path for path, _ in models} & {*subject.product}
     uses = {one for one in _uses(project) if one[0] in code and one[1] in code}
     home = _homes(code, uses, entries)
     found = []
@@ -34,9 +38,7 @@ def modules(subject: Subject, entries: Sequence[EntryPoint]) -> tuple[Module, ..
             Module(
                 folder,
                 sum(one.kind == "route" for one in own),
-                tuple(
-                    sorted({name for path, name in _models(project) if home.get(path) == folder})
-                ),
+                tuple(sorted({name for path, name in models if home.get(path) == folder})),
                 tuple(one.name for one in own if one.kind != "route"),
                 _commonest(sorted(name for _, _, name in outer if name)),
                 _commonest([home[one] for one in importers]),
@@ -76,9 +78,11 @@ def _uses(project: Project) -> Iterator[_Use]:
     for path, script in scripts.structures.items():
         yield from ((path, scripts.find(path, one.module) or "", "") for one in script.imports)
         for references in project.facts(CALLEES).get(path, {}).values():
-            found = filter(None, (symbols.declared(path, one) for one in references))
-            names = ((one.path, one.name.partition(".")[0].partition("(")[0]) for one in found)
-            yield from ((path, home, n) for home, n in names if n != "default" and "@" not in n)
+            for reference in references:
+                # The name under which it is imported, not that of what it was made from.
+                name = re.split(r"[.(]", reference.partition(":")[2])[0]
+                if (found := symbols.declared(path, reference)) and name.isidentifier():
+                    yield path, found.path, "" if name == "default" else name
 
 
 def _models(project: Project) -> Iterator[tuple[str, str]]:
@@ -87,3 +91,5 @@ def _models(project: Project) -> Iterator[tuple[str, str]]:
         yield model.symbol.path if model.symbol else next(own, ""), model.name
     for path, entities in project.facts(ENTITIES).items():
         yield from ((path, one.name) for one in entities if not one.is_abstract)
+    for path, schema in project.facts(PRISMA_SCHEMAS).items():
+        yield from ((path, one.name) for one in schema.models)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.entrypoints import records
 from lobbi_hooks.analysis.entrypoints.service import entry_points
-from lobbi_hooks.analysis.handlers import Handler, Handlers
+from lobbi_hooks.analysis.handlers import ROUTING, Handler, Handlers
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
@@ -17,6 +17,7 @@ from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
 from lobbi_hooks.analysis.testing.mentions import MENTIONS
 from lobbi_hooks.analysis.testing.routing import RouteTable
 from lobbi_hooks.languages.python.bindings import join
+from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.routes import ANY
 from lobbi_hooks.languages.python.structure import Defined
 from lobbi_hooks.project.project import Project
@@ -26,7 +27,7 @@ from lobbi_hooks.survey.route_work import RouteWork
 from lobbi_hooks.survey.subject import Subject
 
 _SERVED = Trial(why_not="a route is reached through its server")
-_WITHOUT_URLS = ("trpc", "graphql", "next")
+_WITHOUT_URLS = {"trpc": "tRPC", "graphql": "GraphQL", "next": "server action"}
 _VERBS = "get|post|put|patch|delete"
 # The scan does not read these languages, so a route is known by its line alone.
 _BY_LINE = {
@@ -48,10 +49,7 @@ def routes(subject: Subject) -> Iterator[EntryPoint]:
     work = RouteWork(project, subject.findings()) if found else None
     tested = _tested(project, found)
     for entry in sorted(found, key=lambda one: (one.path, one.line, one.route, one.methods)):
-        methods = ", ".join(one.upper() for one in entry.methods)
-        name = (
-            f"{methods} {entry.route}".strip() if entry.route else f"{entry.framework} {entry.name}"
-        )
+        name = _name(entry)
         handler = entry.name or entry.handler.path or entry.path
         confidence: Confidence = "MED" if entry.route.startswith(ANY) else "HIGH"
         lines = _heading(subject, entry.path, entry.line)
@@ -62,7 +60,44 @@ def routes(subject: Subject) -> Iterator[EntryPoint]:
             yield EntryPoint(
                 "route", name, handler, fact, _SERVED, False, entry.framework, access, done
             )
+    yield from _unread(subject, found)
     yield from _by_line(subject)
+
+
+def _name(entry: records.EntryPoint) -> str:
+    if entry.framework == "trpc":  # its address is its place in the routers, which is not known
+        return f"tRPC {'query' if 'get' in entry.methods else 'mutation'} {entry.name}".strip()
+    if not entry.route:
+        return f"{_WITHOUT_URLS[entry.framework]} {entry.name}"
+    return f"{', '.join(one.upper() for one in entry.methods)} {entry.route}".strip()
+
+
+def _unread(subject: Subject, read: list[records.EntryPoint]) -> Iterator[EntryPoint]:
+    """The URL patterns of Django's whose work is a library's, such as a login page."""
+    symbols, routings = subject.project.once(Symbols), subject.project.facts(ROUTING)
+    views = {Symbol(one.handler.path, one.handler.name.partition(".")[0]) for one in read}
+    routings = {path: routings[path] for path in subject.product if path in routings}
+    patterns = [
+        (path, one.line, one.url.strip("/"), one.target)
+        for path, routing in routings.items()
+        for one in routing.routes
+        if one.framework == "django" and symbols.resolve(path, one.target) not in views
+    ]
+    patterns += [
+        (path, one.line, f"{one.prefix or ''}/{ANY}", one.child)
+        for path, routing in routings.items()
+        for one in routing.mounts
+        if one.owner == LOCAL and one.child and not _is_ours(symbols.resolve(path, one.child))
+    ]
+    for path, line, pattern, target in patterns:
+        url, view = re.sub("/+", "/", f"/{pattern}"), target.lstrip(".")
+        claim = f"{url} is served by {view}, perhaps below a prefix."
+        if fact := subject.fact(claim, "MED", path, line):
+            yield EntryPoint("route", url, view, fact, _SERVED)
+
+
+def _is_ours(symbol: Symbol | None) -> bool:
+    return symbol is not None and bool(symbol.path)
 
 
 def _distinct(entries: Iterable[records.EntryPoint]) -> list[records.EntryPoint]:

@@ -89,3 +89,10 @@ def test_a_scripts_route_is_costed(project):
     _, (posts,) = costs(project.write({"server.ts": server}))
     assert posts[0].startswith("`GET /posts`")
     assert posts[1].startswith("**N more**")
+
+
+def test_a_finding_that_is_no_query_or_wait_is_named(project):
+    view = "def ping(request, a, b):\n return [x for x in a for y in b if x.k == y.k]"
+    files = {"shop/urls.py": SHOP["shop/urls.py"], "shop/views.py": view}
+    _, (ping,) = costs(project.write(files), "--level", "3")
+    assert ping[4] == "`nested-loop-join` (finding 1)"

@@ -150,3 +150,63 @@ def test_what_the_task_runner_runs_outranks_settings_and_hooks_that_are_left_ove
         "  rev: 7.0.0\n  hooks:\n  - id: flake8\n",
     }
     assert Surveyed(project.write(files), "--no-cache").commands["lint_cmd"] == "make lint"
+
+
+def test_a_url_that_a_library_serves_is_listed_as_not_read(project):
+    urls = """
+        from django.contrib import admin
+        from django.contrib.auth import views
+        from django.urls import include, path
+        from django_filters.views import FilterView
+        class Fleet(FilterView): ...
+        own = [path("login/", views.LoginView.as_view()), path("fleet/", Fleet.as_view())]
+        urlpatterns = [
+            path("admin/", admin.site.urls), path("", include(own)), path("", include("yard.urls"))
+        ]
+    """
+    survey = Surveyed(project.write(DJANGO | {"urls.py": urls}), "--no-cache")
+    table = rows(survey["hot-paths.md"])
+    assert [name for name, one in table.items() if one["guards"] == "not read"] == [
+        *("/login", "/admin/{}")
+    ]
+    assert table["GET /fleet"]["guards"] == "public"
+    assert "`/login`, `/admin/{}`" in survey.line("README.md", "Guards not read")
+
+
+TRPC = {
+    "package.json": '{"dependencies": {"@trpc/server": "11", "next": "15"}}',
+    "prisma/schema.prisma": "model Boat {\n  id Int @id\n}\n",
+    "src/trpc.ts": """
+        import { initTRPC } from "@trpc/server";
+        const t = initTRPC.create();
+        export const procedure = t.procedure;
+    """,
+    "api/boats.ts": """
+        import { procedure } from "../src/trpc";
+        export const listBoats = procedure.query(() => []);
+        export const addBoat = procedure.mutation(() => 1);
+    """,
+    "api/actions.ts": '"use server";\nexport async function moor() {}',
+}
+
+
+def test_what_has_no_url_is_not_given_one(project):
+    assert list(rows(Surveyed(project.write(TRPC), "--no-cache")["hot-paths.md"])) == [
+        *("server action moor", "tRPC query listBoats", "tRPC mutation addBoat")
+    ]
+
+
+def test_reading_starts_at_the_schema_and_exports_keep_their_own_names(project):
+    survey = Surveyed(project.write(TRPC), "--no-cache")
+    start = survey["README.md"].partition("(module-map.md)\n\n")[2]
+    assert start.startswith("- `prisma/`: models `Boat`\n")
+    assert "- `src/`: exports `procedure`\n" in start
+
+
+@pytest.mark.parametrize(
+    "task", ['gulp.task("{}", run);', "exports.{} = run;", "export async function {}() {{}}"]
+)
+def test_gulp_is_a_task_runner(project, task):
+    files = {"manage.py": "main()", "gulpfile.js": "\n".join(map(task.format, ("test", "lint")))}
+    commands = Surveyed(project.write(files), "--no-cache").commands
+    assert (commands["test_cmd"], commands["lint_cmd"]) == ("gulp test", "gulp lint")

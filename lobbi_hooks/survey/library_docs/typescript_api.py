@@ -28,10 +28,13 @@ from lobbi_hooks.survey.library_docs.api import Declaration, Passage, passage
 
 _Call = tuple[str, int, int]
 """A reference, its line, and the number of its arguments; -1 if that is unknown."""
+_ONLY_NAMED = -2
+"""In place of that number, for a type or an import, which counts only if it is deprecated."""
 
 _ENDINGS = (".d.ts", ".d.mts", ".d.cts", ".ts", "/index.d.ts")
 _SCOPES = ("program", "statement_block")
 _MODULES = ("internal_module", "module")
+_TYPES = ("interface_declaration", "type_alias_declaration")
 _WRAPPERS = (
     "export_statement", "ambient_declaration", "expression_statement", "lexical_declaration",
     "variable_declaration", "import_statement", "import_clause", "named_imports", "export_clause",
@@ -56,6 +59,12 @@ def _calls(script: Script) -> tuple[_Call, ...]:
     tags = script.tree.nodes("jsx_opening_element", "jsx_self_closing_element")
     found += [(names.of(one.child("name")), one.line, -1) for one in tags]
     found += [(names.base_of(one), one.line, -1) for one in script.tree.nodes(*CLASSES)]
+    for one in script.tree.nodes("import_specifier"):
+        found.append((names.of(one.children[-1]), one.line, _ONLY_NAMED))
+    for one in script.tree.nodes("nested_type_identifier"):
+        owner = names.of(one.children[0]) or ""
+        name = f"{owner}{'.' * (not owner.endswith(':'))}{one.children[-1].text}"
+        found.append((name, one.line, _ONLY_NAMED))
     return tuple((name, line, size) for name, line, size in found if name and ":" in name)
 
 
@@ -79,7 +88,8 @@ class TypeScriptApi:
             for name in members:
                 found = self._members(found, name)
             found += self._members((one for one in found if one.kind == "program"), "default")
-            return self._declaration(found, arguments) if members[-1:] != [RESULT] else None
+            one = self._declaration(found, arguments) if members[-1:] != [RESULT] else None
+            return one if one and (one.is_deprecated or arguments != _ONLY_NAMED) else None
         return None
 
     def _find(self, folder: Path, specifier: str) -> list[Node]:
@@ -200,12 +210,8 @@ class TypeScriptApi:
 
     def _declaration(self, found: list[Node], arguments: int) -> Declaration | None:
         called = [one for one in found if one.child("parameters") or one.kind in CLASSES]
-        values = [
-            one
-            for one in found
-            if one.kind
-            not in ("program", "interface_declaration", "type_alias_declaration", *_MODULES)
-        ]
+        types = () if arguments == _ONLY_NAMED else _TYPES
+        values = [one for one in found if one.kind not in ("program", *types, *_MODULES)]
         fitting = [one for one in called if _takes(one, arguments)] or called or values
         if not fitting:
             return None

@@ -14,7 +14,7 @@ from lobbi_hooks.survey.subject import Subject, folders_of, name_of
 _NODE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
 _MEMBER_OPTIONS = ("--filter", "-F", "-w", "--workspace", "workspace")
-_DEFAULTS = {"rake": "default", "tox": "testenv", "task": "default"}
+_DEFAULTS = {"rake": "default", "tox": "testenv", "task": "default", "gulp": "default"}
 _RUNNERS = ("make", "just", "poe", "nox", "pdm", "hatch", "pixi", *_DEFAULTS)
 _TOX_TESTS = re.compile(r"py(py)?[\d.]*(-.*)?|.*\$.*")
 _NPM_SHORT = (("npm", "test"), ("npm", "start"))

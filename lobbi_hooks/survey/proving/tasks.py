@@ -28,6 +28,10 @@ _RAKE_TASK = re.compile(r"""\s*(?:multi)?task[ (]+:?["']?([\w:]*\w)["']?(?:(?::|
 _RAKE_LIBRARY = re.compile(
     r"""\s*(\w+)::(?:\w+::)?(?:Test|Rake)Task\.\w+[ (]*(?::?["']?([\w:]+))?"""
 )
+_GULP_TASK = re.compile(
+    r"""(?m)^(?:(?:gulp\.)?task\(\s*["']([\w:-]+)"""
+    r"""|export(?:s\.| const | (?:async )?function )(\w+))"""
+)
 _SCRIPT_FOLDER = re.compile(r"(scripts?|bin|tools|hack|ci)/$")
 
 
@@ -158,6 +162,12 @@ def _rakefile(file: _File) -> Iterator[Task]:
             )
 
 
+def _gulpfile(file: _File) -> Iterator[Task]:
+    """A task's work is a function, so only its name speaks."""
+    for one in _GULP_TASK.finditer(file.text):
+        yield file.task("gulp", one[1] or one[2], file.text.count("\n", 0, one.start()) + 1, "")
+
+
 def _hooks(file: _File) -> Iterator[Task]:
     def listed(nodes: "Iterable[Node]", key: str) -> "list[Node]":
         return [one for node in nodes for one in items_of(pipelines.entries_of(node).get(key))]
@@ -192,6 +202,7 @@ _BY_NAME: dict[str, Callable[[_File], Iterator[Task]]] = {
     r"pyproject\.toml": _pyproject,
     r"noxfile\.py": _nox,
     r"[Rr]akefile": _rakefile,
+    r"[Gg]ulpfile\.[cm]?[jt]s": _gulpfile,
     r"\.pre-commit-config\.ya?ml": _hooks,
     r"[^/]+\.(sh|bash)|run_?tests\.py|(scripts?|bin|tools|hack|\.?ci)/[\w-]+": _script,
 }

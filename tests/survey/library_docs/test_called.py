@@ -137,3 +137,27 @@ def test_a_package_without_declarations_is_not_called_clean(docs):
     run = docs(files | {"node_modules/tin/package.json": '{"version": "1.0.0"}'})
     assert "Not checked, as no call was followed into them: `tin`." in run.summary
     assert "None is marked" not in run.summary
+
+
+def test_a_deprecated_type_or_constant_counts_though_it_is_not_called(project, docs):
+    types = """
+        /** @deprecated Use Cap. */
+        export type Top = string;
+        /** @deprecated Use a number. */
+        export declare const SIZES: { big: 1 };
+        export interface Cap {}
+    """
+    use = """
+        import * as tin from "tin";
+        import { SIZES as S, type Cap } from "tin";
+        let top: tin.Top, cap: tin.Cap;
+    """
+    files = {"tin/package.json": '{"version": "1.0.0"}', "tin/index.d.ts": types}
+    run = docs(
+        {f"node_modules/{name}": text for name, text in files.items()}
+        | {"package.json": '{"dependencies": {"tin": "1", "absent": "1"}}', "a.ts": use}
+    )
+    assert deprecated(run) == [("SIZES", "Use a number.", "a.ts:2"), ("Top", "Use Cap.", "a.ts:3")]
+    assert "## `Cap`" not in run.source
+    assert "Not checked, as they are not installed: `absent`." in run.summary
+    assert confirmed(project, run).endswith(" 0 faults\n")
