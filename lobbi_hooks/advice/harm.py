@@ -10,6 +10,8 @@ from lobbi_hooks.project.roles import is_aside
 
 _FELT = ("security", "performance", "ux")
 _UNFELT_TAGS = frozenset({"complexity", "refactoring", "types"})
+_SLIGHT_TAGS = frozenset({"bandit", "algorithm", "cpu"})
+"""Unless such a finding would fail the gate, nothing shows that anyone feels it."""
 _ESSENTIAL_TOOLS = ("no-linter", "no-ci")
 _LEAST_IMPACT, _LEAST_EASE, _LEAST_CONFIDENCE = 6, 7, 0.8
 _HALF_A_PHASE = 69
@@ -67,7 +69,7 @@ def _is_noticed(finding: Finding, rule: Rule) -> bool:
     """A rule that lowers a finding's impact has seen why it is minor."""
     return (
         rule.category in _FELT
-        and "bandit" not in rule.tags
+        and _SLIGHT_TAGS.isdisjoint(rule.tags)
         and finding.impact >= max(_LEAST_IMPACT, rule.impact)
         and finding.effort >= _LEAST_EASE
         and finding.confidence >= _LEAST_CONFIDENCE

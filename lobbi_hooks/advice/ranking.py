@@ -54,12 +54,12 @@ def shortlist(
 
 
 def _pressing(ranked: Sequence[Proposal], config: Config) -> list[Proposal]:
-    """Tangled code is one card: where it is being changed, or would else come after a chore."""
+    """Tangled code is one card: if it is being changed, is the worst fault, or a chore follows."""
     levels = [(harm(one, config), one) for one in ranked]
     has_chore = any(level is Harm.UPKEEP and _is_chore(one) for level, one in levels)
     firsts: dict[object, Proposal] = {}
     for level, one in levels:
-        if level is Harm.TANGLE and (has_chore or one.relevance == BEING_CHANGED):
+        if level is Harm.TANGLE and (has_chore or not firsts or one.relevance == BEING_CHANGED):
             firsts.setdefault(level, one)
         elif level not in (Harm.TANGLE, Harm.TRIVIA):
             firsts.setdefault(one.rule.id, one)

@@ -74,9 +74,15 @@ def test_a_stricter_gate_puts_what_fails_it_ahead_of_the_chores():
     assert titles([chore("no-ci"), TIDY], fail_on="medium") == ["tidy", "no-ci"]
 
 
-def test_tangled_code_is_suggested_while_it_is_being_changed():
-    assert titles([proposal(TANGLE, 9)]) == []
-    assert titles([proposal(TANGLE, 10)]) == ["tangle"]
+def test_tangled_code_is_suggested_while_it_is_being_changed_or_is_the_worst_fault():
+    assert titles([proposal(SLOW), proposal(TANGLE, 9)]) == ["slow"]
+    assert titles([proposal(SLOW), proposal(TANGLE, 10)]) == ["slow", "tangle"]
+    assert titles([proposal(TANGLE, 9), TIDY]) == ["tangle"]
+
+
+def test_wasted_cpu_takes_a_card_only_if_it_would_fail_the_gate():
+    minor, serious = (rule("sort", impact=n, effort=9, tags=("cpu",)) for n in (6, 7))
+    assert (titles([proposal(minor)]), titles([proposal(serious)])) == ([], ["sort"])
 
 
 def test_a_critical_finding_makes_the_list_under_any_focus():

@@ -57,6 +57,15 @@ def flask(driver, *lines):
     return {"a.py": f'{head}\n@app.get("/")\ndef find():\n    {body}\n'}
 
 
+def page(template):
+    line = 'return flask.render_template("a.html", name=name, body=name)'
+    return flask("flask", line) | {"templates/a.html": template}
+
+
+def view(suffix, template):
+    return express('res.render("a", { name: req.query.a });') | {f"views/a.{suffix}": template}
+
+
 def express(line, head="", kind="async "):
     route = f'app.get("/é", {kind}(req, res) => {{\n  {line}\n}});\n'
     return {"a.js": f'const express = require("express");\n{head}\nconst app = express();\n{route}'}
@@ -71,9 +80,10 @@ FS = 'const fs = require("fs");'
 SAVE = "async function save() {\n  return { id: 1 };\n}\n"
 PHASES = {
     "performance": "missing-index n-plus-one blocking-in-async linear-search-in-loop",
-    "security": "B113 B324 B602 hardcoded-secret unvalidated-input xss-sink",
+    "security": "B113 B324 B602 hardcoded-secret unvalidated-input xss-sink insecure-setting "
+    "open-redirect",
     "patterns": "missing-await any-type",
-    "ux": "img-missing-alt no-loading-state",
+    "ux": "control-without-label img-missing-alt no-loading-state",
     "health": "no-linter",
 }
 
@@ -161,11 +171,10 @@ def card(project, rule, files):
             express("await pool.query(`SELECT a FROM b WHERE c = ${req.query.c}`);", PG),
             'await pool.query("SELECT a FROM b WHERE c = $1", [req.query.c]);',
         ),
-        (
-            "img-missing-alt",
-            {"a.html": '<img src="/img/team-photo.png">'},
-            '<img alt="Team photo" src="/img/team-photo.png">',
-        ),
+        ("xss-sink", page("<p>{{ name|safe }}</p>"), "<p>{{ name }}</p>"),
+        ("xss-sink", page("<script></script>\n<p>{{ name | safe }}</p>"), "<p>{{ name }}</p>"),
+        ("xss-sink", view("ejs", "<p><%- name %></p>"), "<p><%= name %></p>"),
+        ("xss-sink", view("hbs", "<p>{{{name}}}</p>"), "<p>{{name}}</p>"),
         (
             "no-linter",
             {"a.py": "x = 1\n", "pyproject.toml": '[project]\nname = "a"\n'},
@@ -200,7 +209,9 @@ def test_the_change_is_real_code(project, rule, files, after):
         ("n-plus-one", django("return [Town.objects.get(id=key) for key in keys]")),
         ("B324", python("import hashlib", "return hashlib.md5(x.password).hexdigest()")),
         ("B602", python("import subprocess", "return subprocess.run(x, shell=True)")),
-        ("img-missing-alt", {"a.html": '<img src="{{ item.url }}">'}),
+        ("img-missing-alt", {"a.html": '<img src="/img/team-photo.png">'}),
+        ("control-without-label", {"a.html": '<form><input name="city"></form>'}),
+        ("xss-sink", page("<p>{{ name|trim|safe }}</p>")),
         ("unvalidated-input", sqlite('f"SELECT a FROM b ORDER BY {name}"')),
         ("unvalidated-input", sqlite('f"SELECT a FROM b WHERE c IN ({name})"')),
         ("unvalidated-input", sqlite('f"SELECT a FROM b WHERE c = ? AND d = {name}", [1]')),
@@ -210,6 +221,35 @@ def test_where_code_would_be_wrong_there_are_only_words(project, rule, files):
     one = card(project, rule, files)
     assert one.change.after == ""
     assert one.first_step.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("files", "cure"),
+    [
+        (page("<script>\nvar a = {{ name|safe }};\n</script>"), "json_script"),
+        (page("<p>a</p><SCRIPT>go({{ name|safe }})</SCRIPT>"), "tojson"),
+        (view("ejs", "<script>\nvar a = <%- name %>;\n</script>"), "`data-` attribute"),
+        (page("<div>{{ body|safe }}</div>"), "sanitizer"),
+    ],
+)
+def test_escaping_is_not_offered_for_a_script_or_for_html(project, files, cure):
+    one = card(project, "xss-sink", files)
+    assert one.change.after == ""
+    assert cure in one.first_step
+
+
+def test_a_title_says_what_to_do(project):
+    files = {
+        "a.py": f'headers = {{"Authorization": "{SECRET}"}}\n',
+        "settings.py": 'DEBUG = True\nALLOWED_HOSTS = ["shop.org"]\n',
+    }
+    secret, debug = (card(project, one, files) for one in ("hardcoded-secret", "insecure-setting"))
+    assert secret.title.startswith("Revoke the secret given to Authorization in a.py")
+    assert debug.title == "Turn debug mode off for production in settings.py"
+
+
+def test_an_open_redirect_is_a_quick_win(project):
+    assert card(project, "open-redirect", express("res.redirect(req.query.to);")).minutes == 30
 
 
 def test_the_effect_is_counted_in_queries_and_routes(project):

@@ -61,6 +61,8 @@ def _kind(code: SyntaxView, call: Call) -> str:
         return DOWNLOAD if _only_gets(code, call) else ""
     if kind == COMMAND:
         return kind if _STEADY_OUTPUT.search(code.words(call.node)) else ""
+    if kind == SECRET:  # a store is told which secret; Pydantic's `SecretStr` holds its own
+        return kind if code.arguments(call) else ""
     if kind == TOTAL:
         return kind if model_read(code, call) and not _CLOCK.search(code.words(call.node)) else ""
     if call.method == "open" and call.name not in vocabulary().reads:

@@ -11,6 +11,8 @@ from lobbi_hooks.languages.javascript.tree import CLASSES, Node, called_name, ke
 from lobbi_hooks.models.loader import vocabulary
 
 _MAY_MOUNT = regex(r"react-dom|ReactDOM|AppRegistry|registerRootComponent")
+_MAY_ROUTE = regex(r"create(Browser|Hash|Memory)Router")
+_DATA_ROUTER = r"react-router(-dom)?:create(Browser|Hash|Memory)Router"
 _MAY_CATCH = regex(
     r"Boundary|DidCatch|StateFromError|[eE]rror(Element|Component)|react-admin|ra-core|boundary"
 )
@@ -27,20 +29,26 @@ class Boundaries(Struct, frozen=True, array_like=True):
     """It puts a boundary to use."""
     defines: bool = False
     """It has a class that catches errors, for another file to use."""
+    router: tuple[int, int] | None = None
+    """The lines that make a data router of React Router, which has a boundary for developers."""
 
 
 def boundaries_of(script: Script) -> Boundaries:
-    calls = script.tree.nodes("call_expression") if _MAY_MOUNT.search(script.text) else ()
-    pattern = vocabulary().root_mounts
-    mounts = (one for one in calls if re.fullmatch(pattern, script.names.called(one) or ""))
-    mount = next(((one.line, one.end_line) for one in mounts), None)
+    mount = _call_of(script, _MAY_MOUNT, vocabulary().root_mounts)
+    router = _call_of(script, _MAY_ROUTE, _DATA_ROUTER)
     if not _MAY_CATCH.search(script.text):
-        return Boundaries(mount)
+        return Boundaries(mount, router=router)
     members = script.tree.nodes("method_definition", "public_field_definition")
     catching = (one for one in members if key_of(one.child("name")) in _CATCHING_METHODS)
     classes = list(filter(None, (one.enclosing(*CLASSES) for one in catching)))
     catches = _uses_one(script) or any(_is_used(script, one) for one in classes)
-    return Boundaries(mount, catches, bool(classes))
+    return Boundaries(mount, catches, bool(classes), router)
+
+
+def _call_of(script: Script, hint: re.Pattern[str], reference: str) -> tuple[int, int] | None:
+    calls = script.tree.nodes("call_expression") if hint.search(script.text) else ()
+    found = (one for one in calls if re.fullmatch(reference, script.names.called(one) or ""))
+    return next(((one.line, one.end_line) for one in found), None)
 
 
 def _uses_one(script: Script) -> bool:

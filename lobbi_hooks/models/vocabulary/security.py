@@ -29,6 +29,7 @@ class Verdict(Conditional, frozen=True, kw_only=True):
 
 class Protection(Struct, frozen=True, forbid_unknown_fields=True):
     harm: str
+    action: str
     cwe: int
     impact: int
 
@@ -107,6 +108,7 @@ class InputRemedy(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Remedies(Struct, frozen=True, forbid_unknown_fields=True):
     in_templates: dict[str, tuple[str, Swap]]
+    in_scripts: dict[str, str]
     imports: dict[str, str]
     placeholders: dict[str, dict[str, str]]
     inputs: dict[str, InputRemedy]

@@ -105,7 +105,7 @@ def find(file: AnyText, settings: RuleSettings) -> Iterator[Hit]:
     }
     for one in surest.values():
         if rating := _rating(one.secret, place, file.role):
-            is_made_up = _is_made_up(file, place, one)
+            is_made_up = one.is_stand_in or _is_made_up(file, place, one)
             yield _hit(
                 file.path, one, _ANNOTATION if is_made_up else _eased(rating, file.path, one.secret)
             )
@@ -113,6 +113,8 @@ def find(file: AnyText, settings: RuleSettings) -> Iterator[Hit]:
 
 def _eased(rating: _Rating, path: str, secret: Secret) -> _Rating:
     """It still fails a commit, but may guard too little to cap the score."""
+    if secret.label.endswith(" webhook"):  # it can only post to a chat channel
+        return rating[0], 0.75
     if rating != _RATINGS[_Place.LIVE][Strength.RANDOM]:
         return rating
     name = secret.name or secret.label

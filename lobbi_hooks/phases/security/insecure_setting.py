@@ -55,7 +55,7 @@ def _hit(view: SyntaxView, row: Setting, site: _Site) -> Hit | None:
         return None
     protection = vocabulary().settings.protections[row.protection]
     remedy = Remedy(
-        f"Turn the protection of {site.name} back on in {view.path}",
+        f"{protection.action} in {view.path}",
         first_step=f"{row.cure}.",
         operands=(site.name,) if row.is_module_wide and not clues.symbol else (),
     )

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.labels import (
     Labelled,
@@ -21,9 +22,11 @@ from lobbi_hooks.languages.secrets import (
     shaped_in,
     signing_key,
 )
-from lobbi_hooks.phases.security.secret_search import ILLUSTRATIONS, Found, by_shape
+from lobbi_hooks.phases.security.secret_search import ILLUSTRATIONS, Found, by_shape, is_help
 
 _LONGEST_SPAN, _SHORTEST = 5, 8
+_DEBUG = regex(r"(not )?([\w.]*\.)?(DEBUG|debug|config\['DEBUG'\])")
+_HELP_OPTIONS = ("help", "help_text", "usage", "epilog")
 
 
 def in_python(module: PythonModule) -> Iterator[Found]:
@@ -33,20 +36,36 @@ def in_python(module: PythonModule) -> Iterator[Found]:
         if secret and literal.node not in reported:
             reported.add(literal.node)
             if not _illustrates(module, literal.node):
-                yield Found(secret, *_lines(literal), _signature(module, literal))
+                is_stand_in = _is_stand_in(module, literal.node)
+                yield Found(secret, *_lines(literal), _signature(module, literal), is_stand_in)
     for literal, is_setting in signing_keys(module):
         if literal.node not in reported and (
             key := signing_key(literal.text, is_setting=is_setting)
         ):
             reported.add(literal.node)
-            yield Found(key, *_lines(literal))
+            yield Found(key, *_lines(literal), is_stand_in=_is_stand_in(module, literal.node))
     for node in module.tree.nodes(ast.Constant):
         text = literal_text(node)
         if not text or len(text) <= _SHORTEST or node in reported:
             continue
         for secret in secrets_within(text):
             if not is_docstring(module.tree.parents[node]) and not _illustrates(module, node):
-                yield Found(secret, *span(node))
+                is_stand_in = is_help(text) or _is_stand_in(module, node)
+                yield Found(secret, *span(node), is_stand_in=is_stand_in)
+
+
+def _is_stand_in(module: PythonModule, node: ast.AST) -> bool:
+    """It is in an option's help, or on the side of a test of `DEBUG` that production leaves."""
+    for parent in module.tree.ancestors(node):
+        if isinstance(parent, ast.keyword) and parent.arg in _HELP_OPTIONS:
+            return True
+        if isinstance(parent, ast.If | ast.IfExp):
+            test = ast.unparse(parent.test)
+            side = parent.orelse if test.startswith("not ") else parent.body
+            if _DEBUG.fullmatch(test) and node in (side if isinstance(side, list) else [side]):
+                return True
+        node = parent
+    return False
 
 
 def _illustrates(module: PythonModule, node: ast.AST) -> bool:

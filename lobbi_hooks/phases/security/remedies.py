@@ -13,6 +13,10 @@ from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.security.flows import Flow
 
 _WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+_NEVER_HTML = regex(
+    r"(?i)(^|[._])((user|display|first|last|full|nick|file)?name|title|email|subject"
+    r"|q|query|search|term|keyword)$"
+)
 
 
 def _place(hit: Hit) -> str:
@@ -24,8 +28,9 @@ def _place(hit: Hit) -> str:
 def for_secret(path: str, secret: Secret) -> Remedy:
     """The swaps fit a value that is masked whole."""
     variable = "_".join(_WORD.findall(secret.name)).upper()
-    what = variable or secret.label[:1].lower() + secret.label[1:]
-    what = re.sub(r"^an? ", "the ", what)
+    # One word, such as `Authorization`, is a header's or a field's name and not the secret's.
+    what = variable if "_" in variable else re.sub(r"^(An?|The) ", "the ", secret.label)
+    what = what.replace("`", "")
     name = secret.name.rpartition(".")[2]
     step = f"Revoke the value in {path}, since history keeps it, and give the server a new one."
     swaps = tuple(
@@ -46,11 +51,9 @@ def _readings(path: str, variable: str) -> list[str]:
 
 
 def for_html(hit: Hit, flow: Flow, value: str) -> Remedy:
-    shown, sink, known = value or "value", hit.message, vocabulary().remedies
+    shown, sink = value or "value", hit.message
     if flow.place.is_template:
-        cure, swap = known.in_templates.get(sink, ("Turn autoescape on for VALUE", None))
-        step = f"{cure.replace('VALUE', shown)}, or sanitize it first if it is meant to be HTML."
-        return Remedy(f"Escape {shown} in {hit.path}", first_step=step, swap=swap)
+        return _in_template(flow, shown)
     if flow.is_response and not sink.startswith(("Http", "Streaming")):
         escape = "escapeHtml" if flow.is_js else "html.escape"
         step = f"Write {escape}({shown}), render a template, or send the response as text or JSON."
@@ -63,6 +66,25 @@ def for_html(hit: Hit, flow: Flow, value: str) -> Remedy:
     builder = "format_html()" if is_django else "Markup.format()"
     step = f"Pass {value or 'each value'} as an argument of {builder}, which escapes it."
     return Remedy(f"Build the HTML of {_place(hit)} with {builder}", first_step=step)
+
+
+def _in_template(flow: Flow, shown: str) -> Remedy:
+    """Escaping breaks a script's data and what is meant to be HTML, so only plain text has code."""
+    hit, known = flow.place.hit, vocabulary().remedies
+    if flow.place.is_in_script:
+        usual = "Write VALUE, escaped, into a `data-` attribute, and have the script read it there."
+        step = known.in_scripts.get(hit.message, usual).replace("VALUE", shown)
+        return Remedy(f"Hand {shown} to the script of {hit.path} as data", first_step=step)
+    cure, swap = known.in_templates.get(hit.message, ("Turn autoescape on for VALUE", ("", "")))
+    cure, old, new = (one.replace("VALUE", shown) for one in (cure, *swap))
+    if old and _NEVER_HTML.search(shown) and not any(one.formatted for one in flow.origins):
+        return Remedy(f"Escape {shown} in {hit.path}", first_step=f"{cure}.", swap=(old, new))
+    sanitizer = "sanitize-html" if flow.is_js else "nh3.clean()"
+    step = (
+        f"If {shown} is meant to be HTML, pass it through a sanitizer such as {sanitizer}. "
+        f"If it is text, {cure[0].lower()}{cure[1:]}."
+    )
+    return Remedy(f"Sanitize or escape {shown} in {hit.path}", first_step=step)
 
 
 def for_misplaced(hit: Hit, value: str) -> Remedy:

@@ -10,6 +10,7 @@ from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.labels import illustrates, labels_of, literals, signing_keys
+from lobbi_hooks.languages.javascript.tree import Node
 from lobbi_hooks.languages.key_values import entries
 from lobbi_hooks.languages.secrets import (
     Secret,
@@ -33,6 +34,8 @@ _STARTED_BY_CI = regex(
     r"|^(django_)?secret_key=|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
 )
 ILLUSTRATIONS = frozenset({"example", "examples", "openapi_examples", "encryptedData"})
+_NODE_ENV = regex(r"""[\w.]*\bNODE_ENV ?([=!])==? ?["'](development|production)["']""")
+_HELP = regex(r"(?im)^[ \t]*(usage|examples?)(:|[ \t]*$)")
 _SHORTEST, _SHORTEST_UNPARSED, _LONGEST_NAME = 8, 20, 60
 
 
@@ -41,6 +44,13 @@ class Found(Struct, frozen=True):
     line: int
     end_line: int
     evidence: tuple[Evidence, ...] = ()
+    is_stand_in: bool = False
+    """It is an example in a program's help, or is used only in development."""
+
+
+def is_help(text: str) -> bool:
+    """It has a heading such as `Usage:`."""
+    return _HELP.search(text) is not None
 
 
 def _placed(text: str, secrets: Iterable[tuple[int, Secret]]) -> Iterator[Found]:
@@ -98,10 +108,22 @@ def _quoted(text: str, is_own: bool) -> Iterator[tuple[int, Secret]]:
                 yield start, one
 
 
+def _is_for_development(node: Node) -> bool:
+    """It is on the side of a test of `NODE_ENV` that production does not take."""
+    for parent in node.ancestors():
+        test = parent.child("condition")
+        if test and (found := _NODE_ENV.fullmatch(test.text)):
+            holds = (found[1] == "=") == (found[2] == "development")
+            if node is parent.child("consequence" if holds else "alternative"):
+                return True
+        node = parent
+    return False
+
+
 def in_js(script: Script) -> Iterator[Found]:
     for text, node in signing_keys(script):
         if key := signing_key(text):
-            yield Found(key, node.line, node.end_line)
+            yield Found(key, node.line, node.end_line, is_stand_in=_is_for_development(node))
     for text, node in literals(script):
         if len(text) < _SHORTEST:
             continue
@@ -114,7 +136,8 @@ def in_js(script: Script) -> Iterator[Found]:
             secrets += (one.secret for one in by_shape(text))
         for secret in secrets or secrets_within(text):
             if not illustrates(node):
-                yield Found(secret, node.line, node.end_line)
+                is_stand_in = is_help(text) or _is_for_development(node)
+                yield Found(secret, node.line, node.end_line, is_stand_in=is_stand_in)
     for element in script.component.markup.descendants() if script.component else ():
         for attribute in getattr(element, "attributes", {}).values():
             value = attribute.value.strip("'") if credential_named(attribute.name) else ""

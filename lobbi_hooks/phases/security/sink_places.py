@@ -55,6 +55,8 @@ class Place(Struct, frozen=True, array_like=True):
     """Its template has words but no tag, as that of a text message does."""
     shown: str = ""
     """The template's own name for the value."""
+    is_in_script: bool = False
+    """The template writes it into a `<script>`."""
 
 
 def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str, Function | None]:
@@ -135,7 +137,8 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
     around = reachable([site.function], lambda one: filter(None, [one.outer]))
     if site.at and all(one.name != TEMPLATE for one in around):
         return in_js(scripts_in(page.path, page.text), site, is_html=is_html)
-    line = page.text.split("\n")[site.lines[0] - 1]
+    *above, line = page.text.split("\n")[: site.lines[0]]
+    before = "".join(above).lower().rpartition("</script")[2]
     name = (
         ESCAPED_PLACES.get(site.name)
         or _RAW_TAGS.get(page.path.rpartition(".")[2])
@@ -152,6 +155,7 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
         is_template=True,
         is_prose=not _TAG.search(text) and bool(_PROSE.search(text)),
         shown=written[-1],
+        is_in_script="<script" in before + line.lower(),
     )
 
 

@@ -1,8 +1,10 @@
 """Something that only a pointer can work."""
 
+import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     KEPT,
@@ -11,7 +13,7 @@ from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
 from lobbi_hooks.languages.markup import accessibility, clicks
 from lobbi_hooks.languages.markup.elements import Attribute, Element
-from lobbi_hooks.phases.ux.interface import Markup, adding, in_every_dialect, owner_of
+from lobbi_hooks.phases.ux.interface import Markup, in_every_dialect, opening_of, owner_of
 
 _LEFT_TO_THE_BROWSER = frozenset(
     {"label", "option", "details", "dialog", "audio", "video", "form", "body", "html"}
@@ -20,12 +22,16 @@ _LEFT_TO_THE_BROWSER = frozenset(
 # The widget around these takes the keys.
 _PARTS_OF_WIDGETS = ("option", "gridcell", "treeitem")
 _MAY_BE_GIVEN_A_CONTROL = 0.5
+_NEAR = 4
+_CALLED = regex(r"(\w+)(?:\(|$)")
+_ARROW = regex(r"ArrowDown|keydown\.down")
 
 
 def find(file: Markup) -> Iterator[Hit]:
     for element in file.elements:
         click = element.attributes.get("onclick")
-        if click and _needs_keys(element) and clicks.acts(element, _code_of(file, click)):
+        code = _code_of(file, click) if click and _needs_keys(element) else ""
+        if code and clicks.acts(element, code) and not _is_option(file, element):
             owner = owner_of(file, element)
             yield file.hit_on(
                 element,
@@ -63,6 +69,19 @@ def _is_widget(element: Element) -> bool:
     return element.tag in ("li", "tr", "td") or bool({"role", "tabindex"} & set(element.attributes))
 
 
+def _is_option(file: Markup, element: Element) -> bool:
+    """Of a combobox: a field nearby takes the arrows, and chooses as a click on this does."""
+    around = list(element.ancestors())[:_NEAR]
+    parts = (one for one in around[-1].descendants() if isinstance(one, Element)) if around else ()
+    fields = [one for one in parts if one.tag.lower().endswith(("input", "textarea"))]
+    if any("aria-activedescendant" in one.attributes for one in fields):
+        return any(one.fixed("role") == "listbox" for one in around)
+    chooser = _CALLED.search(element.written("onclick"))
+    if not (chooser and any(map(_takes_keys, fields)) and _ARROW.search(file.text)):
+        return False
+    return re.search(rf"(?s)\b[eE]nter\b[^<]{{0,200}}?\b{chooser[1]}\b", file.text) is not None
+
+
 def _code_of(file: Markup, click: Attribute) -> str:
     if isinstance(file, Script) and click.expression:
         handler = file.bindings.value_of(click.expression)
@@ -71,7 +90,7 @@ def _code_of(file: Markup, click: Attribute) -> str:
 
 
 def _remedy(file: Markup, element: Element, owner: str) -> Remedy:
-    opening, _ = adding(file, element, "")
+    opening = opening_of(file, element)
     if element.tag in ("div", "span", "a"):
         action = f"Make each clickable <{element.tag}> in {owner} a <button>"
         step = "Change the opening and the closing tag, and reset the button's style."

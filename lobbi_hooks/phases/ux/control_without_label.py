@@ -17,7 +17,6 @@ from lobbi_hooks.languages.markup.page import PAGE
 from lobbi_hooks.languages.markup.widgets import is_icon, native_tag
 from lobbi_hooks.phases.ux.interface import (
     Markup,
-    described,
     is_interface,
     owner_of,
     takes_attributes,
@@ -146,7 +145,6 @@ def _hit(file: Markup, control: Element) -> Hit:
         fault = "has no label, so a screen reader cannot say what it is for"
         remedy = Remedy(
             f"Label each form field in {owner}",
-            swap=described(file, control, "aria-label"),
             first_step="If text beside the field already names it, make that text its <label>.",
         )
     else:

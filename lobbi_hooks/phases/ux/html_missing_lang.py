@@ -7,7 +7,7 @@ from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.markup.accessibility import is_given
 from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.widgets import native_tag
-from lobbi_hooks.phases.ux.interface import Markup, adding, file_name, in_every_dialect
+from lobbi_hooks.phases.ux.interface import Markup, file_name, in_every_dialect
 
 # Next.js fills in the `lang` of its `<Html>` where it is configured with locales.
 _MAY_BE_CONFIGURED = 0.6
@@ -21,9 +21,7 @@ def find(file: Markup) -> Iterator[Hit]:
                 root,
                 f"<{root.tag}> in {name} has no lang, so a screen reader must guess the language.",
                 confidence=_MAY_BE_CONFIGURED if root.is_component else None,
-                remedy=Remedy(
-                    f"Declare the language of {name}", swap=adding(file, root, 'lang="en"')
-                ),
+                remedy=Remedy(f"Declare the language of {name}"),
             )
 
 

@@ -8,13 +8,7 @@ from lobbi_hooks.languages.markup import accessibility
 from lobbi_hooks.languages.markup.elements import Element
 from lobbi_hooks.languages.markup.page import Page
 from lobbi_hooks.languages.markup.widgets import native_tag
-from lobbi_hooks.phases.ux.interface import (
-    Markup,
-    described,
-    in_every_dialect,
-    owner_of,
-    takes_attributes,
-)
+from lobbi_hooks.phases.ux.interface import Markup, in_every_dialect, owner_of, takes_attributes
 
 _MAY_BE_GIVEN_ONE = 0.5
 
@@ -27,10 +21,7 @@ def find(file: Markup) -> Iterator[Hit]:
                 image,
                 f"<{image.tag}> in {owner} has no alt, so a screen reader cannot say what it is.",
                 confidence=_MAY_BE_GIVEN_ONE if _may_get_one(file, image) else None,
-                remedy=Remedy(
-                    f"Give each image in {owner} an alt",
-                    swap=described(file, image, "alt"),
-                ),
+                remedy=Remedy(f"Give each image in {owner} an alt"),
             )
 
 

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
@@ -37,6 +39,7 @@ _ROOTS = (
 _NEXT_BOUNDARY = regex(r"(src/)?(app/(.+/)?(global-)?error|pages/_error)(\.\w+)?\.[jt]sx?")
 _OWN_BOUNDARY = regex(r"\..*boundary", re.IGNORECASE)
 _NOT_THE_PRODUCT = regex(r"(^|/)(playgrounds?|sandbox|storybook|templates?)/")
+_ROUTER = "the router is made here"
 _Files = Mapping[str, Boundaries]
 
 
@@ -48,7 +51,9 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for folder, files in by_package.items():
         start = None if _NOT_THE_PRODUCT.search(folder) else _start(packages, folder, files)
         if start and not _is_guarded(project, folder, by_package):
-            yield _hit(folder, start, is_mounted=files[start.path].mount is not None)
+            hit = _hit(folder, start, is_mounted=files[start.path].mount is not None)
+            routers = (Evidence(path, *f.router, _ROUTER) for path, f in files.items() if f.router)
+            yield _with_router(hit, router) if (router := next(routers, None)) else hit
 
 
 def _start(packages: Packages, folder: str, files: _Files) -> Evidence | None:
@@ -95,6 +100,17 @@ def _hit(folder: str, start: Evidence, *, is_mounted: bool) -> Hit:
         Anchor(digest("application", folder), "application"),
         remedy=_remedy(folder, start.path, is_mounted=is_mounted),
     )
+
+
+def _with_router(hit: Hit, router: Evidence) -> Hit:
+    """React Router catches the error itself, so the page does not go blank."""
+    message = "No route has an errorElement, so users get React Router's own page for an error."
+    step = (
+        "Give it an element with a message and a way to try again; useRouteError() has the error."
+    )
+    action = f"Give the root route in {router.path} an errorElement"
+    remedy = Remedy(action, place=router, first_step=step)
+    return replace(hit, message=message, evidence=(router,), confidence=0.5, remedy=remedy)
 
 
 def _remedy(folder: str, path: str, *, is_mounted: bool) -> Remedy:

@@ -25,6 +25,7 @@ REPEATED = [
     express("fs.readFile('a.json', 'utf8', (error, text) => res.json(JSON.parse(text)));"),
 ]
 NOT_REPEATED = [
+    flask("return sign(key, settings.KEY.get_secret_value())"),
     flask("return requests.get('https://a.example/x', params={'q': key}).json()"),
     flask("return requests.get('https://a.example/x', headers=request.headers).json()"),
     flask("query = {}\nquery['q'] = key\nreturn requests.get('https://a.example', query).json()"),

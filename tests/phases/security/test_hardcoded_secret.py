@@ -177,3 +177,34 @@ def test_the_value_is_in_no_output_and_no_cache(repo, monkeypatch):
 def test_the_name_of_an_option_is_no_default(project, value, count):
     project.write({"settings.py": f"INSTALLED_APPS = []\nSECRET_KEY = {value}"})
     assert [one.rule for one in project.scan("security").findings] == [RULE] * count
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "annotates"),
+    [
+        ("cli.js", "meow(`\n  Usage\n    $ send --api_key=§\n`);", True),
+        ("cli.py", 'TEXT = """Examples:\n  send --api_key=§\n"""', True),
+        ("cli.py", 'parser.add_argument("-o", help="such as api_key=§")', True),
+        ("cli.py", 'run("send --api_key=§")', False),
+        ("a.py", 'INSTALLED_APPS = []\nSECRET_KEY = "hello!" if DEBUG else env("K")', True),
+        ("a.py", 'if settings.DEBUG:\n    API_TOKEN = "§"', True),
+        ("a.py", 'if not DEBUG:\n    pass\nelse:\n    API_TOKEN = "§"', True),
+        ("a.py", 'API_TOKEN = env("K") if DEBUG else "§"', False),
+        ("a.py", 'if not DEBUG:\n    API_TOKEN = "§"', False),
+        ("a.py", 'if DEBUG or hosted:\n    API_TOKEN = "§"', False),
+        ("a.py", f'if DEBUG:\n    API_TOKEN = "{ISSUED}"', False),
+        ("a.js", 'const token = process.env.NODE_ENV === "production" ? read() : "§";', True),
+        ("a.js", 'if (process.env.NODE_ENV === "development") { token = "§"; }', True),
+        ("a.js", 'if (process.env.NODE_ENV !== "development") { token = "§"; }', False),
+    ],
+    ids=range(14),
+)
+def test_a_key_in_help_or_for_development_annotates(project, path, code, annotates):
+    report = project.write({path: code.replace("§", VALUE)}).scan("security")
+    assert [one.confidence < 0.7 for one in report.findings if one.rule == RULE] == [annotates]
+
+
+def test_a_chat_webhook_fails_without_capping_the_score(project):
+    url = "https://hooks.slack.com/" + f"services/T0AB12CD3/B0EF45GH6/{VALUE}"
+    (one,) = project.write({"codecov.yml": f"url: {url}\n"}).scan("security").findings
+    assert (one.impact, one.confidence, one.caps) == (9, 0.75, False)

@@ -59,3 +59,21 @@ def test_content_that_is_handed_in_may_hold_a_control_so_it_only_annotates(proje
         "b.vue": '<template><p @click="go"><slot /></p></template>',
     }
     assert [one.confidence for one in found(project, RULE, files)] == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("field", "role", "click", "fires"),
+    [
+        ("onKeyDown={keys}", "", "choose(tag)", False),
+        ("onKeyDown={keys}", "", "remove(tag)", True),
+        ("", "", "choose(tag)", True),
+        ("aria-activedescendant={id}", 'role="listbox"', "pick(tag)", False),
+        ("aria-activedescendant={id}", "", "pick(tag)", True),
+    ],
+)
+def test_the_options_of_a_combobox(project, field, role, click, fires):
+    text = f"""
+        function keys(e) {{ if (e.key === "ArrowDown") next(); if (e.key === "Enter") choose(at); }}
+        const A = () => <div><input {field} />
+          <div {role}>{{tags.map((tag) => <p onClick={{() => {click}}}>A</p>)}}</div></div>;"""
+    assert len(found(project, RULE, {"a.jsx": text})) == fires

@@ -64,3 +64,11 @@ def test_each_application_of_a_workspace_is_judged(project):
     files["shop/App.jsx"] = 'import Guard from "ui"; export default () => <Guard />;'
     (finding,) = found(project, RULE, files)
     assert (finding.path, finding.whole_project) == ("admin/main.jsx", True)
+
+
+def test_a_data_router_lacks_only_an_error_element(project):
+    routes = 'import { createBrowserRouter } from "react-router-dom";\ncreateBrowserRouter([]);'
+    files = {"package.json": package(), "main.jsx": MAIN, "routes.jsx": routes}
+    (one,) = found(project, RULE, files)
+    assert (one.confidence, one.cure_place.path, one.cure_place.line) == (0.5, "routes.jsx", 2)
+    assert "errorElement" in one.remedy.action

@@ -1,7 +1,7 @@
 import pytest
 from interfaces import found
 
-SURE, PERHAPS = [0.8], [0.55]
+SURE, PERHAPS = [0.65], [0.55]
 LIST = "return <ul>{rows?.map((row) => <Row key={row} row={row} />)}</ul>;"
 STATE = "const [rows, setRows] = useState([]);"
 GET = 'useEffect(() => { axios.get("/a").then((reply) => setRows(reply.data)); }, []);'
@@ -145,3 +145,14 @@ LAYOUT = "export default ({ children }) => <Suspense>{children}</Suspense>;"
 )
 def test_server_components(project, files, expected):
     assert confidences(project, files) == expected
+
+
+@pytest.mark.parametrize("request_", ["await fetch(URL, { token })", "fetch(URL, { token })"])
+def test_it_is_reported_at_the_request(project, request_):
+    code = f"""import {{ getCookie }} from "cookies-next";
+        export function Rows() {{
+          const token = getCookie("session"); {STATE}
+          const load = async () => {{ {request_}.then((one) => one.json()).then(setRows); }};
+          useEffect(() => {{ load(); }}, []); {LIST}
+        }}"""
+    assert [one.line for one in found(project, "no-loading-state", {"a.jsx": code})] == [4]

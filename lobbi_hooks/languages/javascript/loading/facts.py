@@ -11,7 +11,7 @@ from lobbi_hooks.core.finding import Anchor, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.loading.effects import Effects
-from lobbi_hooks.languages.javascript.loading.requests import requests_in
+from lobbi_hooks.languages.javascript.loading.requests import is_waited_for, requests_in
 from lobbi_hooks.languages.javascript.loading.views import Shown, View
 from lobbi_hooks.languages.javascript.naming import DEFINITIONS, own_name
 from lobbi_hooks.languages.javascript.script import Script
@@ -126,7 +126,7 @@ def _wait(
     is_sure: bool,
     path: tuple[str, ...] = (),
 ) -> Wait:
-    call = min(requests.values(), key=lambda one: one.start)
+    call = min(requests.values(), key=lambda one: (not is_waited_for(one), one.start))
     script = view.script
     component = "" if script.component else script.naming.key(view.scope)
     symbol = script.naming.symbol(view.scope)

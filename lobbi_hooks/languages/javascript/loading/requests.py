@@ -13,6 +13,7 @@ from lobbi_hooks.languages.javascript.tree import (
     called_name,
     callee_of,
     dotted,
+    key_of,
     method_of,
     properties_of,
     text_of,
@@ -48,6 +49,14 @@ def settled_by(callback: Node) -> Node | None:
     """The promise to whose `then` it is given."""
     method = method_of(call_taking(callback))
     return method[0] if method and method[1] == "then" else None
+
+
+def is_waited_for(call: Node) -> bool:
+    """Unlike a call that only gives the request a header or a URL."""
+    parent = call.parent
+    return parent is not None and (
+        parent.kind == "await_expression" or key_of(parent.child("property")) == "then"
+    )
 
 
 def requests_in(script: Script, value: Node) -> dict[str, Node]:
