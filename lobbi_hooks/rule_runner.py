@@ -84,7 +84,7 @@ class RuleRunner:
         setup += [repr(self._config), repr(store.models), *map(store.signature, self._extractors)]
         languages = {one.language for one in (*self._extractors, *PROVENANCE_FACTS)}
         self._judgements = Judgements(
-            store.cache, languages, " ".join(setup), self._config.coverage
+            store.cache, languages, " ".join(setup), self._config.coverage, store.remedies
         )
 
     def judge(self, snapshot: Snapshot) -> Judgement:

@@ -64,6 +64,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """Let a crashing rule raise."""
     quick: bool = False
     """Stop after the phase in which a sixth rule has fired, and give no overall score."""
+    remedies: bool = True
+    """False where no cure in the project's own names will be shown."""
     online: bool = False
     """Also run the rules that ask package registries."""
     measured: Measured | None = None
@@ -131,6 +133,7 @@ def _judged_under(
         jobs=options.jobs,
         progress=options.progress,
         debug=options.debug,
+        remedies=options.remedies,
     )
     phases = [
         phase

@@ -55,7 +55,7 @@ def _scan_and_show(
 ) -> Report:
     wanted = scan_destinations(options, registry.formats, gate=gate)
     if gate and all(one.format == "terminal" for one in wanted):
-        report = run_scan(revisions, options, registry)
+        report = run_scan(revisions, options, registry, remedies=False)
     else:
         without_cards = {*_WITHOUT_CARDS, *["terminal"] * (gate or options.all)}
         in_full = any(one.format not in without_cards for one in wanted)

@@ -24,9 +24,12 @@ def run_scan(
     registry: Registry | None = None,
     *,
     use_baseline: bool = True,
+    remedies: bool = True,
 ) -> Report:
     with progress_bar() as progress:
-        wanted = replace(scan_options(options, progress), use_baseline=use_baseline)
+        wanted = replace(
+            scan_options(options, progress), use_baseline=use_baseline, remedies=remedies
+        )
         return scan(revisions, wanted, registry)
 
 

@@ -44,10 +44,10 @@ class Actions:
         return sorted(actions, key=lambda one: not one.is_preferred)
 
     def _actions(self, finding: Finding, path: str) -> Iterator[types.CodeAction]:
-        cure = finding.remedy.action if finding.remedy else f"Fix {finding.rule}"
+        fix = self._fix(finding)
         where = "file" if finding.line is None else "line"
         for title, edits in (
-            (cure, self._fix(finding)),
+            fix,
             (f"Accept {finding.rule} on this {where}", self._suppression(finding, path)),
         ):
             if edits:
@@ -59,26 +59,27 @@ class Actions:
                     title,
                     types.CodeActionKind.QuickFix,
                     [self._diagnosis.of(finding)],
-                    is_preferred=title is cure,
+                    is_preferred=edits is fix[1],
                     edit=types.WorkspaceEdit(changes),
                 )
 
-    def _fix(self, finding: Finding) -> Edits:
-        tree, report = self._diagnosis.tree, self._diagnosis.scanned.report
-        rule = report.rules[finding.rule]
+    def _fix(self, shown: Finding) -> tuple[str, Edits]:
+        tree, rule = self._diagnosis.tree, self._diagnosis.scanned.report.rules[shown.rule]
         if rule.fix is None:
-            return {}
+            return "", {}
+        before = self._buffers.scan_of(tree, rule.phase).report.judgement
 
         def rescan(files: Mapping[str, bytes], phases: Sequence[str]) -> Sequence[Finding]:
             after = self._buffers.scan_of(EditedSnapshot(tree, files), *phases).report
-            return marked_new(after.judgement, report.judgement, tree)
+            return marked_new(after.judgement, before, tree)
 
         plan = Planner(tree, {rule.id: rule}, rescan).plan(
-            report.judgement.findings, lambda one: one is finding, lambda _: None
+            before.findings, lambda one: one.id == shown.id, lambda _: None
         )
         if self._buffers.half_typed.keys() & plan.files:
-            return {}
-        return {path: decoded(path, data).split("\n") for path, data in plan.files.items()}
+            return "", {}
+        title = next((one.remedy.action for one in plan.fixed if one.remedy), rule.cure)
+        return title, {path: decoded(path, data).split("\n") for path, data in plan.files.items()}
 
     def _suppression(self, finding: Finding, path: str) -> Edits:
         """The first comment that is read as one: a string or a tag may have no room for it."""

@@ -44,11 +44,11 @@ class Buffers:
         edited = {path: data for path, data in files.items() if _differs(disk, path, data)}
         if not edited or sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES:
             self._scratch.clear()
-        if not edited:
-            return run(Revisions(disk), Options(), self._registry)
-        return self.scan_of(EditedSnapshot(disk, edited))
+        tree, scratch = (EditedSnapshot(disk, edited), self._scratch) if edited else (disk, None)
+        return run(Revisions(tree), Options(remedies=False, scratch=scratch), self._registry)
 
     def scan_of(self, tree: Snapshot, *phases: str) -> Scanned:
+        """With remedies."""
         return run(Revisions(tree), Options(phases=phases, scratch=self._scratch), self._registry)
 
 

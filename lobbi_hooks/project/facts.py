@@ -77,8 +77,10 @@ class FactStore:
         jobs: int | None = None,
         progress: Progress | None = None,
         debug: bool = False,
+        remedies: bool = True,
     ) -> None:
         self.config = config
+        self.remedies = remedies
         self.models = models
         """Those that the user and plugins add. They hold for the bases too."""
         self.debug = debug

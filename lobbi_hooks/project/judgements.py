@@ -18,6 +18,7 @@ from lobbi_hooks.project.snapshot import NOT_FETCHED, Snapshot
 
 class _Entry(Struct, frozen=True):
     judgement: Judgement
+    has_remedies: bool
     consulted: dict[str, str]
     """The content id of each file that a rule read and that the key does not cover."""
     measured: dict[str, int | None] = {}
@@ -30,13 +31,19 @@ class _Entry(Struct, frozen=True):
 
 class Judgements:
     def __init__(
-        self, cache: Cache, languages: Iterable[Language[Any]], setup: str, coverage: str | None
+        self,
+        cache: Cache,
+        languages: Iterable[Language[Any]],
+        setup: str,
+        coverage: str | None,
+        remedies: bool,
     ) -> None:
         """`setup` spells out the phases, the rules and all their settings."""
         self._cache = cache
         self._languages = list(languages)
         self._setup = setup
         self._coverage = coverage
+        self._remedies = remedies
 
     def of(self, snapshot: Snapshot, judge: Callable[[Snapshot], Judgement]) -> Judgement:
         """The judgement, reused only if every input is the same."""
@@ -46,7 +53,7 @@ class Judgements:
         key = self._key(snapshot, claimed)
         if stored := self._cache.get([key]).get(key):
             entry = msgspec.msgpack.decode(zlib.decompress(stored), type=_Entry)
-            if entry.holds_for(snapshot):
+            if entry.has_remedies >= self._remedies and entry.holds_for(snapshot):
                 self._cache.put({})  # notes that the entry is still in use
                 return entry.judgement
         judgement = judge(snapshot)
@@ -54,7 +61,7 @@ class Judgements:
         if not judgement.crashes and all(one.reason != NOT_FETCHED for one in judgement.skipped):
             others = sorted(snapshot.consulted - claimed)
             consulted = {path: snapshot.content_id(path) for path in others}
-            entry = _Entry(judgement, consulted, snapshot.measured)
+            entry = _Entry(judgement, self._remedies, consulted, snapshot.measured)
             self._cache.put({key: zlib.compress(msgspec.msgpack.encode(entry), 1)})
         return judgement
 

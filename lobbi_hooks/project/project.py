@@ -37,6 +37,8 @@ class Project:
         self.config = store.config
         self.added_models = store.models
         self.cache = store.cache
+        self.wants_remedies = store.remedies
+        """If not, nobody will see them, and a rule may leave out those that are costly."""
         self.is_excluded = matcher(self.config.exclude)
         self.notes: list[str] = []
         """What a rule wants the reader of the report to know."""

@@ -69,6 +69,19 @@ async def test_an_unsaved_edit_of_a_view_marks_the_template(project):
 
 
 @run
+async def test_a_fix_in_the_template_edits_the_view(project):
+    ordered = LAZY_VIEW.replace("all()", 'order_by("pk")')
+    async with editing(project.write(SHOP).root) as editor:
+        editor.open("shop/views.py", ordered)
+        editor.open(PAGE)
+        (found,) = await editor.diagnostics(PAGE)
+        fix, _ = await editor.actions(PAGE, found)
+        editor.apply(fix, "shop/views.py")
+        assert 'order_by("pk").select_related("customer")[:50]' in editor.texts["shop/views.py"]
+        assert await editor.diagnostics(PAGE) == []
+
+
+@run
 async def test_half_typed_code_keeps_its_findings_where_they_now_are(project):
     async with editing(project.write(SHOP | {"shop/sums.py": STOP}).root) as editor:
         editor.open("shop/views.py", LAZY_VIEW)

@@ -152,3 +152,22 @@ def test_a_warm_gate_reads_configuration_and_baseline_without_pydantic(repo, exp
     cold, warm = (repo.run(sys.executable, "-c", script).out for _ in range(2))
     assert warm.endswith(" False\n")
     assert warm == cold.replace(" True\n", " False\n")
+
+
+LAZY = """from django.db import models
+class Owner(models.Model):
+    name = models.TextField()
+class Pet(models.Model):
+    owner = models.ForeignKey(Owner, models.CASCADE)
+def names(request):
+    return [pet.owner.name for pet in Pet.objects.all()]
+"""
+
+
+def test_a_gate_builds_no_remedy_of_a_query_and_costs_a_later_report_none(project, monkeypatch):
+    expected = report(project.write({"pets/models.py": LAZY}), "--no-cache")
+    assert "Load owner with the Pet rows" in expected
+    with monkeypatch.context() as patched:
+        patched.setattr("lobbi_hooks.phases.performance.remedies.repeats.with_remedies", None)
+        assert "n-plus-one" in project.lobbi("check", "--all", "--debug").out
+    assert report(project) == expected

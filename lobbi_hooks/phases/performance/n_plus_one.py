@@ -18,7 +18,6 @@ from lobbi_hooks.fixes import load_eagerly
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
 from lobbi_hooks.phases.performance.loop_rating import rating
-from lobbi_hooks.phases.performance.remedies.repeats import with_remedies
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -65,6 +64,10 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         (_hit(one, by_loop[one[0].loop], project), sorted(one, key=_confidence, reverse=True))
         for one in likely
     ]
+    if not project.wants_remedies:
+        return (hit for hit, _ in found)
+    from lobbi_hooks.phases.performance.remedies.repeats import with_remedies
+
     return with_remedies(found, project, RULE)
 
 
