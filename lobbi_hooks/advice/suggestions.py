@@ -122,7 +122,7 @@ def _steps(proposal: Proposal) -> tuple[str, ...]:
         by_file[_without_line(place_of(finding))][place_of(finding)] = None
     if len(by_file) > 1:
         return tuple(listing(list(places)) for places in by_file.values())
-    if len(proposal.places) > 1:
+    if len(proposal.places) > 1 and proposal.lead.line is not None:
         return proposal.places
     parts = tuple(f"{one.path}:{one.line}: {one.note}" for one in proposal.lead.evidence)
     return parts if len(parts) > 1 else ()
