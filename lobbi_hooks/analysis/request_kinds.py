@@ -8,9 +8,14 @@ from lobbi_hooks.analysis.orm_interpreter.effects import Place
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
+
+_GUARD = regex(r"(?i)required|_only$|passes_?test")
+_MAIL = regex(r"(?<![a-z])e?mails?(?![a-z]).*(?<!\.py)$")
 
 
 class RequestKind(IntEnum):
@@ -37,16 +42,44 @@ class RequestKinds:
 
     def is_for_staff(self, site: Site) -> bool:
         """By the name of its file, its decorators or its class's bases."""
+        return audience_of([site.path, *self._marks(site)]) == "admins"
+
+    def is_guarded(self, site: Site) -> bool:
+        """A decorator or a base of its own, or of each view that renders it, admits only some."""
+        views = [site] if PYTHON.claims(site.path) else self._renderers(site)
+        return bool(views) and all(any(map(_GUARD.search, self._marks(one))) for one in views)
+
+    def is_export(self, site: Site) -> bool:
+        """Its function sends a file to download."""
+        texts = (ir.text(one) or "" for one in ir.parts_in(self._body(site), ir.Constant))
+        return not vocabulary().download_marks.isdisjoint(texts)
+
+    def is_mail(self, site: Site) -> bool:
+        """Its template is named as an e-mail's is, and is rendered only for sending or as text."""
+        views = self._renderers(site) if _MAIL.search(site.path) else []
+        calls = (ir.parts_in(self._body(one), ir.Call) for one in views)
+        names = [{ir.last_name(call.callee) for call in its} for its in calls]
+        return bool(names) and all(one & vocabulary().mail_calls for one in names)
+
+    def _renderers(self, template: Site) -> list[Site]:
+        calls = self._project.once(ProgramEffects).seen.calls
+        users = (at for at in calls if any(path == template.path for path, _ in calls[at]))
+        return [Site(path, 0, 0, symbol) for path, symbol in users if path != template.path]
+
+    def _body(self, site: Site) -> tuple[ir.Node, ...]:
+        routine = self._program.routine(Symbol(site.path, site.symbol))
+        return self._program.nodes(routine.body) if routine else ()
+
+    def _marks(self, site: Site) -> list[str]:
         routine = self._program.routine(Symbol(site.path, site.symbol))
         body = self._program.class_body(Symbol(site.path, site.symbol.partition(".")[0]))
         marks = (*(routine.decorators if routine else ()), *(body.decorators if body else ()))
         names = ir.names_in((*marks, *(body.bases if body else ())))
-        return audience_of([site.path, *(one.rpartition(".")[2] for one in names)]) == "admins"
+        return [one.rpartition(".")[2] for one in names]
 
     def _follows_submission(self, site: Site) -> bool:
         """It stands under a test such as `request.method == "POST"` or `form.is_valid()`."""
-        routine = self._program.routine(Symbol(site.path, site.symbol))
-        branches = ir.parts_in(self._program.nodes(routine.body), ir.Branch) if routine else ()
+        branches = ir.parts_in(self._body(site), ir.Branch)
         return any(
             _is_submission(one.test)
             and any(loop.line == site.line for loop in ir.parts_in(one.then, ir.Loop))

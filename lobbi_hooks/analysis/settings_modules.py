@@ -11,9 +11,9 @@ from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-_SETTINGS = regex(r"(?i)settings|conf")
+SETTINGS = regex(r"(?i)settings|conf")
 _PRODUCTION = regex(r"(?<![a-z])(prod|production|live|staging|deploy|heroku)(?![a-z])[^/]*$")
-_DEVELOPMENT = regex(
+DEVELOPMENT = regex(
     r"(?<![a-z])(dev|devel|develop|development|local|debug|test|testing|ci|e2e|example|sample|demo"
     r"|sandbox|template)s?(?![a-z])"
 )
@@ -36,7 +36,7 @@ class SettingsModule(Struct, frozen=True, array_like=True):
 
 
 def _extract(module: PythonModule) -> SettingsModule | None:
-    if not _SETTINGS.search(module.path):
+    if not SETTINGS.search(module.path):
         return None
     stores = [(getattr(name, "id", ""), value) for name, value in module.tree.assignments()]
     stars = [one for one in module.tree.nodes(ast.ImportFrom) if one.names[0].name == "*"]
@@ -65,7 +65,7 @@ class SettingsModules:
     """Use as `project.once(SettingsModules)`."""
 
     def __init__(self, project: Project) -> None:
-        paths = (one for one in project.paths if one.endswith(".py") and _SETTINGS.search(one))
+        paths = (one for one in project.paths if one.endswith(".py") and SETTINGS.search(one))
         found = ((path, project.facts_of(SETTINGS_MODULES, path)) for path in paths)
         self._modules = {path: module for path, module in found if module}
         launchers = (one for one in filter(_LAUNCHER.search, project.paths) if not is_aside(one))
@@ -77,10 +77,10 @@ class SettingsModules:
         """Whether production runs with the value on that line. None: the evidence is mixed."""
         module = self._modules.get(path)
         if module is None:
-            return not _DEVELOPMENT.search(path)
+            return not DEVELOPMENT.search(path)
         carriers, is_overruled = self._carriers(path, name)
         served = [
-            one for one in carriers if not (_DEVELOPMENT.search(one) or self._modules[one].is_local)
+            one for one in carriers if not (DEVELOPMENT.search(one) or self._modules[one].is_local)
         ]
         is_named = any(map(_PRODUCTION.search, carriers))
         if not is_named and (is_overruled or not served):
@@ -101,7 +101,7 @@ class SettingsModules:
                 if last not in module.parents or heir in carriers:
                     continue
                 if name in module.assigned:
-                    is_overruled |= not _DEVELOPMENT.search(heir)
+                    is_overruled |= not DEVELOPMENT.search(heir)
                 else:
                     carriers.append(heir)
         return carriers, is_overruled

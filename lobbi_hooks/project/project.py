@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash, Skipped
 from lobbi_hooks.core.triage import Suppression
+from lobbi_hooks.languages.javascript.provenance import is_library
 from lobbi_hooks.languages.source import EVERY_ROLE, FOREIGN, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.extraction import Extractor, Facts
@@ -44,13 +46,20 @@ class Project:
         """What a rule wants the reader of the report to know."""
         self._store = store
         self.test_naming = naming_of(snapshot)
-        self.roles = Roles(snapshot, self.test_naming.files, generated_patterns(snapshot), self.own)
+        generated = generated_patterns(snapshot)
+        self.roles = Roles(snapshot, self.test_naming.files, generated, self.own, self._is_library)
         self._claimed: dict[Language[Any], dict[str, Role]] = {}
         self._files: dict[object, dict[str, Role]] = {}
         self._extractors: dict[str, Extractor[Any]] = {}
         self._extracted: dict[str, Fetched] = {}
         self._outlined: list[Fetched] = []
         self._built: dict[Callable[[Project], object], object] = {}
+
+    def _is_library(self, path: str) -> bool:
+        try:
+            return is_library(self.snapshot.read(path).decode("utf-8-sig", "replace"))
+        except UnreadableError:
+            return False
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -14,6 +14,11 @@ _VENDOR_FOLDERS = regex(
     r"_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv",
     re.IGNORECASE,
 )
+_STATIC_FOLDERS = frozenset({"static", "public", "assets", "www", "wwwroot"})
+_PACKAGE_FILES = (
+    *("bower.json", ".bower.json"),
+    *(name + end for name in ("LICENSE", "license", "MIT-LICENSE") for end in ("", ".txt", ".md")),
+)
 _GENERATED_FOLDERS = frozenset({"generated", "_generated", "__generated__"})
 _GENERATED_NAMES = regex(r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py")
 _MIGRATION_FOLDERS = frozenset({"migrations", "south_migrations", "alembic"})
@@ -91,15 +96,18 @@ class Roles:
         test_files: Sequence[str] = (),
         generated: Sequence[str] = (),
         own: Container[str] = (),
+        is_published: Callable[[str], bool] = lambda _: False,
     ) -> None:
         """`test_files` are the project's own patterns for the names of test files.
 
         `own` are the files that are known to be source, whatever their paths suggest.
+        `is_published` tells whether a script opens as a published library does.
         """
         # `*.py` relies on pytest's being pointed at a folder, and says nothing of a name.
         self._test_files = [one for one in test_files if not fnmatchcase("module.py", one)]
         self._paths = paths
         self._own = own
+        self._is_published = is_published
         self._is_marked_generated = matcher(generated)
         self._folders: dict[str, Guess] = {"": _SOURCE}
         self.guess = cache(self._guess)
@@ -140,7 +148,7 @@ class Roles:
     def _below(self, inherited: Role, folder: str, name: str) -> Role:
         if inherited in (Role.VENDORED, Role.GENERATED):
             return inherited
-        if _VENDOR_FOLDERS.fullmatch(name) and not self._is_app(folder):
+        if (_VENDOR_FOLDERS.fullmatch(name) and not self._is_app(folder)) or self._is_copy(folder):
             return Role.VENDORED
         if name in _GENERATED_FOLDERS:
             return Role.GENERATED
@@ -154,6 +162,19 @@ class Roles:
         if name in _MIGRATION_FOLDERS and inherited is Role.SOURCE:
             return Role.MIGRATION
         return inherited
+
+    def _is_copy(self, folder: str) -> bool:
+        """A static folder that is named for a script in it, and is laid out as a release."""
+        *above, name = folder.split("/")
+        # Django's apps keep their own files in `shop/static/shop`.
+        if _STATIC_FOLDERS.isdisjoint(above) or name in above:
+            return False
+        stems = (name, *re.split(r"[-.]", name)[:1])
+        places = (f"{folder}/{inner}{stem}" for inner in ("", "dist/") for stem in stems)
+        scripts = [one for one in places if f"{one}.js" in self._paths]
+        if scripts and any(f"{folder}/{one}" in self._paths for one in _PACKAGE_FILES):
+            return True
+        return any(f"{s}.min.js" in self._paths and self._is_published(f"{s}.js") for s in scripts)
 
     def _is_app(self, folder: str) -> bool:
         return any(f"{folder}/{name}" in self._paths for name in _APP_FILES)

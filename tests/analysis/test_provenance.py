@@ -107,3 +107,31 @@ def test_reports_name_what_was_set_aside_and_why(project):
     assert line in project.lobbi("check", "--all").out
     assert line in project.lobbi("report", "--all").out
     assert "set aside as generated code" in project.lobbi("explain", "b.py:3").err
+
+
+BANNER = "/*! Plot v2.3.0 | (c) Its authors | MIT license */\n"
+
+
+@pytest.mark.parametrize(
+    ("folder", "beside", "is_own"),
+    [
+        ("app/static/plot", {"plot.js": "", "license.txt": ""}, False),
+        ("public/js/plot-2d", {"dist/plot.js": "", "bower.json": "{}"}, False),
+        ("static/plot", {"plot.js": BANNER, "plot.min.js": ""}, False),
+        ("static/plot", {"plot.js": "", "plot.min.js": ""}, True),
+        ("static/js", {"plot.js": BANNER, "plot.min.js": "", "LICENSE": ""}, True),
+        ("plot/static/plot", {"plot.js": BANNER, "plot.min.js": ""}, True),
+        ("packages/plot", {"plot.js": BANNER, "LICENSE": ""}, True),
+    ],
+)
+def test_a_copied_release_is_vendored_with_its_tests(project, folder, beside, is_own):
+    files = {"dev/core.js": SINK, "test/core.js": "it('runs', () => {});", **beside}
+    report = project.write({f"{folder}/{name}": files[name] for name in files}).scan()
+    rules = {one.rule for one in report.findings}
+    assert ("xss-sink" in rules, "test-without-assertion" in rules) == (is_own, is_own)
+
+
+def test_a_licence_inside_the_wrapper_is_a_banner(project):
+    text = ";(function () {\n'use strict';\n/** %s */\nel.innerHTML = location.hash;\n}());"
+    files = {"static/a.js": text % "@license MIT", "static/b.js": text % "v1.2.3 https://a.org"}
+    assert flagged(project, files) == ["static/b.js"]

@@ -17,6 +17,8 @@ _BUNDLER_OUTPUT = regex(
 _SOURCE_MAP = regex(r"^//[#@] sourceMappingURL=\S+\s*\Z", re.MULTILINE)
 _UNIVERSAL_MODULE = regex(r"""typeof define ?===? ?["']function["'] ?&& ?define\.amd""")
 _HEADER = regex(r"(?:\s++|#![^\n]*+|//[^\n]*+|/\*[\s\S]*?\*/|<!--[\s\S]*?-->|<script.*>)*+")
+# The start of a function that wraps the whole file, where a licence follows it.
+_WRAPPER = regex(r"\A[;!(\s]*function ?\([^)]*\)\s*\{[^/]{0,40}(?=/\*(?:[^*]|\*(?!/))*@license)")
 _RELEASE = regex(r"(?<![\w.-])v?\d+\.\d+\.\d+\b|\b(v|version:? )\d+\.\d+\b", re.IGNORECASE)
 _RIGHTS = regex(r"\blicen[sc]e|copyright|\(c\)|©|https?://", re.IGNORECASE)
 _SERVED = regex(r"(^|/)(static|public|assets|media|www|wwwroot|js|javascripts)/")
@@ -43,13 +45,15 @@ def role_of(path: str, role: Role, text: str) -> Role:
         return role
     if _BUNDLER_OUTPUT.search(head) or _SOURCE_MAP.search(text[-500:]) or _is_minified(text):
         return Role.GENERATED
-    return Role.VENDORED if _SERVED.search(path) and _is_library(head, comments) else role
+    return Role.VENDORED if _SERVED.search(path) and is_library(text) else role
 
 
-def _is_library(head: str, comments: str) -> bool:
+def is_library(text: str) -> bool:
     """A published library opens with a banner, or suits every kind of module loader."""
+    head = text[:_HEAD]
     if _MODULE_SYNTAX.search(head):
         return False
+    comments = match[0] if (match := _HEADER.match(_WRAPPER.sub("", head))) else ""
     is_banner = "/*!" in comments or "@license" in comments or _RELEASE.search(comments)
     return bool((is_banner and _RIGHTS.search(comments)) or _UNIVERSAL_MODULE.search(head))
 

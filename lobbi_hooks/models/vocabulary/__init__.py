@@ -190,6 +190,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     submission_tests: Words
     admin_classes: Names
     field_lists: Words
+    download_marks: Words
+    mail_calls: Words
     save_signals: Names
     row_writes: dict[str, str]
 

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.orm.write_hooks import hook_of
-from lobbi_hooks.analysis.orm_interpreter.effects import Repeat
+from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat
 from lobbi_hooks.analysis.orm_interpreter.values import Condition
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
+from lobbi_hooks.analysis.query_caches import QueryCaches
 from lobbi_hooks.analysis.request_kinds import RequestKind, RequestKinds
-from lobbi_hooks.analysis.schema.model import Shape
+from lobbi_hooks.analysis.schema.model import Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
+from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.models.loader import vocabulary
@@ -21,6 +23,7 @@ from lobbi_hooks.project.project import Project
 _FEW_ROWS, _FEW_CONSTANTS = 10, 25
 _MANY_CONDITIONS = 2
 _FAR = 2
+_DETAIL = regex(r"(?i)detail[^/]*$")
 
 
 class Rating(NamedTuple):
@@ -37,9 +40,27 @@ def rating(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> Ratin
         return Rating(6, "no request is seen to wait for it")
     why_rare = why_rare_in_js if JAVASCRIPT.claims(repeat.loop.path) else _why_rare
     reason = _why_short(repeat, project.once(Program)) or why_rare(repeat, in_loop, project)
-    if reason:
+    if reason := reason or _why_cached(repeat, in_loop, project):
         return Rating(6, reason)
     return Rating(7 if repeat.effect.kind == "write" else 8)
+
+
+def _why_cached(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> str:
+    """Look-ups of rows that many items share hit a cache. A query of each item's own may not."""
+    path = repeat.effect.path
+    through = (one for one in in_loop if path and one.effect.path[: len(path)] == path)
+    models = [_looked_up(one.effect) for one in (repeat, *through)]
+    caches = [project.once(QueryCaches).of(one) if one else "" for one in models]
+    return f"{caches[0]} usually has the row in its cache" if all(caches) else ""
+
+
+def _looked_up(effect: Effect) -> Model | None:
+    field = effect.field
+    if effect.kind != "lazy" or field is None:
+        return effect.query.row.model if effect.query and effect.what.startswith("get()") else None
+    back = field.target.fields.get(field.back) if field.target else None
+    is_shared = field.shape is Shape.ONE and not (back and back.shape is Shape.ONE)
+    return field.target if is_shared and not effect.is_column else None
 
 
 def _why_short(repeat: Repeat, program: Program) -> str:
@@ -75,19 +96,29 @@ def _why_rare(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> st
     )
     is_in_writer = (repeat.loop.path, repeat.loop.symbol) in writing and not _is_over_rows(repeat)
     if kind is RequestKind.PAGE and not writes and not is_in_writer:
-        return _why_minor_page(repeat)
+        return _why_minor_page(repeat, kinds)
     if kind is RequestKind.STAFF_ACTION or kinds.is_for_staff(repeat.loop):
         return "it is part of a staff action"
     return _why_bounded_action(repeat, project.once(Program))
 
 
-def _why_minor_page(repeat: Repeat) -> str:
+def _why_minor_page(repeat: Repeat, kinds: RequestKinds) -> str:
+    loop, source = repeat.loop, repeat.source
     if not _is_over_rows(repeat) and repeat.effect.distance >= _FAR:
         return "nothing shows that the list grows with the data"
-    folders = repeat.loop.path.split("/")[1:-1]
-    is_of_one = repeat.source and any(map(_picks_a_parent, repeat.source.conditions))
-    is_restricted = is_of_one and audience_of(folders) != "anyone"
-    return "it is a back-office page, over the rows of one parent" if is_restricted else ""
+    is_export = kinds.is_export(loop)
+    if is_export and (kinds.is_for_staff(loop) or (source is None and kinds.is_guarded(loop))):
+        return "it is an export that only some may ask for"
+    if not (source and any(map(_picks_a_parent, source.conditions))):
+        return ""
+    if is_export or kinds.is_mail(loop):
+        return f"it runs once for an {'export' if is_export else 'e-mail'}, over one parent's rows"
+    if audience_of(loop.path.split("/")[1:-1]) != "anyone":
+        return "it is a back-office page, over the rows of one parent"
+    # Rows that are paged are expected to be many.
+    is_detail = source.limit is None and _DETAIL.search(f"{loop.path} {loop.symbol}")
+    is_minor = is_detail and kinds.is_guarded(loop)
+    return "it is a detail page behind a login, over the rows of one parent" if is_minor else ""
 
 
 def _why_bounded_action(repeat: Repeat, program: Program) -> str:

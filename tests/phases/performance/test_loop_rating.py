@@ -124,3 +124,75 @@ def test_a_queryset_that_is_walked_before_pagination_is_unbounded(project):
     """
     (finding,) = found(project, sample, "unbounded-query")
     assert (finding.impact, "before it paginates" in finding.message) == (7, True)
+
+
+ALL = "for book in Book.objects.all():"
+CACHALOT, CACHEOPS = (f"INSTALLED_APPS = ['{one}']\n" for one in ("cachalot", "cacheops"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "use", "impact"),
+    [
+        (CACHALOT, "book.author", 6),
+        (CACHALOT, "Tag.objects.get(name=book.title)", 6),
+        (CACHALOT, "list(book.tags.all())", 8),
+        (CACHALOT, "book.review_set.count()", 8),
+        (CACHALOT + "CACHALOT_ENABLED = env('CACHE')", "book.author", 8),
+        (CACHALOT + "CACHALOT_UNCACHABLE_TABLES = ('app_author',)", "book.author", 8),
+        (CACHALOT + "CACHALOT_UNCACHABLE_TABLES = ('jobs',)", "book.author", 6),
+        (CACHALOT + "CACHALOT_ONLY_CACHABLE_APPS = ['shop']", "book.author", 8),
+        (CACHALOT + "CACHALOT_ONLY_CACHABLE_APPS = ['app']", "book.author", 6),
+        ("if CACHE: INSTALLED_APPS += ['cachalot']", "book.author", 8),
+        (CACHEOPS, "book.author", 8),
+        (CACHEOPS + "CACHEOPS = {'app.*': {'ops': 'get'}}", "book.author", 6),
+        (CACHEOPS + "CACHEOPS = {'*.*': {'timeout': 60}}", "book.author", 8),
+        (CACHEOPS + "CACHEOPS = {'*.*': {'ops': 'all'}, 'app.author': None}", "book.author", 8),
+        (CACHEOPS + "CACHEOPS_DEFAULTS = {'ops': 'all'}; CACHEOPS = {'*.*': {}}", "book.author", 6),
+    ],
+)
+def test_a_look_up_that_the_project_caches_is_minor(project, settings, use, impact):
+    sample = f"def page(request):\n {ALL} print({use})\n--- site/settings.py\n{settings}\n"
+    (finding,) = found(project, sample)
+    assert (finding.impact, "in its cache" in finding.message) == (impact, impact == 6)
+
+
+@pytest.mark.parametrize(
+    ("guard", "loop", "impact"),
+    [
+        ("", OWN, 6),
+        ("", ALL, 8),
+        ("@staff_member_required\n", ALL, 6),
+        ("@login_required\n", ALL, 8),
+        ("@login_required\n", "for key in chosen(): book = Book.objects.get(pk=key);", 6),
+    ],
+)
+def test_an_export_fails_only_for_a_table_that_users_can_ask_for(project, guard, loop, impact):
+    body = f"out = HttpResponse(content_type='text/csv')\n {loop} out.write(book.editor)"
+    findings = found(project, f"{guard}def page(request):\n {body}\n")
+    assert {one.impact for one in findings} == {impact}
+
+
+@pytest.mark.parametrize(
+    ("guard", "render", "template", "rows", "impact"),
+    [
+        ("@login_required", "render(request, ", "author_detail", "filter(author=key)", 6),
+        ("", "render(request, ", "author_detail", "filter(author=key)", 8),
+        ("@login_required", "render(request, ", "author_detail", "filter(author=key)[:50]", 8),
+        ("@login_required", "render(request, ", "author_detail", "all()", 8),
+        ("@login_required", "render(request, ", "book_list", "filter(author=key)", 8),
+        ("", "render_to_string(", "emails/books", "filter(author=key)", 6),
+        ("", "render_to_string(", "emails/books", "all()", 8),
+        ("", "render(request, ", "emails/books", "filter(author=key)", 8),
+    ],
+)
+def test_one_parents_rows_in_a_template(project, guard, render, template, rows, impact):
+    sample = f"""
+        from django.shortcuts import render
+        from django.template.loader import render_to_string
+        {guard}
+        def page(request, key):
+            return {render}"{template}.html", {{"books": Book.objects.{rows}}})
+        --- app/templates/{template}.html
+        {{% for book in books %}}{{{{ book.editor }}}}{{% endfor %}}
+    """
+    assert [one.impact for one in found(project, sample)] == [impact]
