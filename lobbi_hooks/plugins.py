@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from importlib import metadata
 from itertools import chain
 from pathlib import Path
@@ -93,10 +94,12 @@ class Registry:
             raise LobbiError(f"unknown format '{name}'; {nearest(name, self.formats)}")
         return self.formats[name]
 
+    @cached_property
     def versions(self) -> str:
         """A digest of all the code that can shape a cached fact.
 
         Sources count, not version numbers alone: many commits share one when installed from git.
+        It is taken once, so a server that outlives an upgrade keeps the key of the code that it runs.
         """
         hasher = hashlib.blake2b(sys.version.encode())
         for library in _ANALYSING_LIBRARIES:

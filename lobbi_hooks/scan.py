@@ -93,7 +93,7 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
 def run(revisions: Revisions, options: Options, registry: Registry | None = None) -> Scanned:
     registry = registry or Registry(options.phases)
     head = revisions.head
-    cache = Cache.of_project(head.root, registry.versions()) if options.use_cache else Cache()
+    cache = Cache.of_project(head.root, registry.versions) if options.use_cache else Cache()
     cache.scratch = options.scratch
     settings = load_settings(head, cache)
     _check_names(settings, registry, cache)

@@ -28,7 +28,7 @@ def with_pushed_secrets(report: Report, revisions: Revisions, registry: Registry
 def _reasons(report: Report, revisions: Revisions, push: Push, registry: Registry) -> Iterator[str]:
     head, rule = revisions.head, registry.rules[_RULE]
     config = load_settings(head).config
-    store = FactStore(head, config, Cache.of_project(head.root, registry.versions()))
+    store = FactStore(head, config, Cache.of_project(head.root, registry.versions))
     runner = RuleRunner([registry.phases[rule.phase]], [rule], store)
     found: dict[str, tuple[str, Finding]] = {}
     for tree, commits in push.earlier_versions(head):

@@ -55,7 +55,7 @@ def open_project(root: Path, options: argparse.Namespace, progress: Progress | N
     """The files on disk and their facts, with no rule run."""
     disk = for_check(root).head
     registry = Registry(["health"])
-    cache = Cache() if options.no_cache else Cache.of_project(root, registry.versions())
+    cache = Cache() if options.no_cache else Cache.of_project(root, registry.versions)
     settings = load_settings(disk)
     models = added_models(disk, settings, registry.model_files, cache)
     store = FactStore(

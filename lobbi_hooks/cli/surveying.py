@@ -25,7 +25,7 @@ def survey(options: argparse.Namespace) -> int:
     root = project_root(options.path)
     request = Request(
         evidence=evidence_folder(root, options.output),
-        versions=Registry(["health"]).versions(),
+        versions=Registry(["health"]).versions,
         now=datetime.now(UTC),
         findings=partial(_findings, root, options),
         use_cache=not options.no_cache,
