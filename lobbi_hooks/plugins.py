@@ -99,7 +99,7 @@ class Registry:
         """A digest of all the code that can shape a cached fact.
 
         Sources count, not version numbers alone: many commits share one when installed from git.
-        It is taken once, so a server that outlives an upgrade keeps the key of the code that it runs.
+        It is taken once, so a server that outlives an upgrade keeps the key of its own code.
         """
         hasher = hashlib.blake2b(sys.version.encode())
         for library in _ANALYSING_LIBRARIES:
