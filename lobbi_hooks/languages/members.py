@@ -27,6 +27,12 @@ def may_be_long(turns: Iteration, loop: Loop, depth: int = 0) -> bool:
 
 def may_be_many(turns: Iteration, node: Part, depth: int = 0) -> bool:
     """It is handed over whole, is loaded, or is filled by a loop over such a collection."""
+    if (node, depth) not in turns.many:
+        turns.many[node, depth] = _may_be_many(turns, node, depth)
+    return turns.many[node, depth]
+
+
+def _may_be_many(turns: Iteration, node: Part, depth: int) -> bool:
     code, parts = turns.code, list(turns.lineage(node))
     last, written = parts[-1], [code.written(one) for one in parts]
     if depth > _DEEPEST or turns.is_few(node) or any(one.startswith("Object.") for one in written):
@@ -66,6 +72,8 @@ def _gives_many(turns: Iteration, call: Call, depth: int) -> bool:
 def _is_given_many(turns: Iteration, function: Part, name: str, depth: int) -> bool:
     """Where the file calls the function, its arguments tell."""
     code = turns.code
+    if name == "this":
+        return True
     names = [one for one in code.parameters(function) if one not in ("self", "cls")]
     position = names.index(name) if name in names else None
     given = [code.argument(call, position, name) for call in code.callers(function)]

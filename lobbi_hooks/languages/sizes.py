@@ -4,6 +4,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 from typing import Literal
 
@@ -40,6 +41,11 @@ class Loop:
 class Sizes(ABC):
     def __init__(self, code: SyntaxView) -> None:
         self.code = code
+        # Many ways lead to one collection, so each of these is worked out once.
+        self.is_few = cache(self._is_few)
+        self.growers = cache(self._growers)
+        self.many: dict[tuple[Part, int], bool] = {}
+        """What `may_be_many` has said, by the node and the depth."""
 
     @abstractmethod
     def loops(self, node: Part) -> Iterator[Loop]:
@@ -113,7 +119,7 @@ class Sizes(ABC):
                 return size
         return None
 
-    def is_few(self, node: Part, depth: int = 0) -> bool:
+    def _is_few(self, node: Part, depth: int = 0) -> bool:
         """It has a handful of items, or as many as the program or its settings list."""
         if (size := self.size(node)) is not None:
             return size <= HANDFUL
@@ -158,7 +164,7 @@ class Sizes(ABC):
         # Where the file shows how the list is made, that tells more than its capitals do.
         return written.rpartition(".")[2][:1].isupper() and self.holds(part) != "list"
 
-    def growers(self, part: Part) -> list[Call]:
+    def _growers(self, part: Part) -> list[Call]:
         """The calls that add to a variable."""
         code, name = self.code, self.code.written(part)
         if code.origin(part) is None or not code.is_changed(part):

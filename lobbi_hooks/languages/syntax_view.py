@@ -39,6 +39,7 @@ class SyntaxView(LanguageAdapter):
         self.path: str = parsed.path
         self.text: str = parsed.text
         self._mentions: dict[Part, tuple[dict[str, int], dict[Part, int]]] = {}
+        self._constants: dict[tuple[Part, Part | None, int], bool] = {}
 
     def varies_in(self, loop: Part, node: Part) -> bool:
         """It names a variable that the loop binds."""
@@ -143,6 +144,11 @@ class SyntaxView(LanguageAdapter):
 
     def is_constant(self, node: Part, *, but_for: Part | None = None, depth: int = 0) -> bool:
         """It is the same at each call, or would be if the parameters of `but_for` were."""
+        if (key := (node, but_for, depth)) not in self._constants:
+            self._constants[key] = self._is_constant(*key)
+        return self._constants[key]
+
+    def _is_constant(self, node: Part, but_for: Part | None, depth: int) -> bool:
         settled: set[Part] = set()
         for part in self.subtree(node):
             if part in settled:

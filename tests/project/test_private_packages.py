@@ -115,6 +115,10 @@ WITHHELD = {
         "package.json": SCOPED,
         "yarn.lock": '"@acme/kit@^1":\n  version "1.0.0"\n  resolved "<NPM>/k.tgz"\n',
     },
+    "yarn.lock from an old Mac": {
+        "package.json": SCOPED,
+        "yarn.lock": '"@acme/kit@^1":\r  version "1.0.0"\r  resolved "<NPM>/k.tgz"\r',
+    },
     "pnpm-lock": {
         "package.json": SCOPED,
         "pnpm-lock.yaml": "packages:\n  '@acme/kit@1.0.0':\n    resolution: {tarball: <NPM>/k}\n",

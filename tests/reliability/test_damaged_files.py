@@ -111,3 +111,8 @@ def test_half_a_surrogate_pair_in_a_route_crashes_nothing(project):
     """
     judgement = project.write({"urls.py": urls}).scan(debug=False).judgement
     assert (judgement.crashes, judgement.skipped) == ((), ())
+
+
+def test_a_half_written_migration_crashes_nothing(project):
+    up = 'export const up = (db) => db.schema.createIndex("a").on()'
+    assert scanned(project.write({"migrations/1.js": up})).judgement.skipped == ()

@@ -66,11 +66,14 @@ def _is_content(code: SyntaxView, node: Part, function: Part) -> bool:
         said = f"{code.key(function)} {words_around(code, function)} {code.path}"
         return len(text) >= _LEAST_TEXT or bool(_WELL_KNOWN.search(said))
     return (
-        _REPLY_KEYS.isdisjoint(code.entries(node)) and (_values(code, node) or 0) >= _LEAST_VALUES
+        _REPLY_KEYS.isdisjoint(code.entries(node))
+        and (_values(code, node, {}, 0) or 0) >= _LEAST_VALUES
     )
 
 
-def _values(code: SyntaxView, node: Part, depth: int = 0) -> int | None:
+def _values(
+    code: SyntaxView, node: Part, counted: dict[Part, int | None], depth: int
+) -> int | None:
     """How many it holds, a named table counting as enough. None unless all are fixed."""
     origin = code.origin(node)
     if depth > _DEEPEST or (origin and code.is_changed(node)):
@@ -80,7 +83,9 @@ def _values(code: SyntaxView, node: Part, depth: int = 0) -> int | None:
         is_table = ".json:" in name or (code.word(node).isupper() and _DATA_MODULE.search(name))
         return _LEAST_VALUES if is_table else None
     value = code.value_of(node)
-    counts = [_values(code, one, depth + 1) for one in code.items(value)]
+    for one in (one for one in code.items(value) if one not in counted):
+        counted[one] = _values(code, one, counted, depth + 1)
+    counts = [counted[one] for one in code.items(value)]
     if not counts:
         return None if code.literal(value) is UNKNOWN else 1
     least = _LEAST_VALUES if origin and origin.kind == "global" else 0

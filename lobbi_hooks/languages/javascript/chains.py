@@ -62,17 +62,24 @@ def _first_value(script: Script, name: Node) -> Node | None:
     return binding.value if binding and is_refined else None
 
 
-def is_awaited(script: Script, value: Node, depth: int = 0) -> bool:
+def is_awaited(script: Script, value: Node) -> bool:
     """Or handed to code that will await it: returned, or put in a list of promises."""
-    parent, call = value.parent, call_taking(value)
-    if parent is None or depth > _LONGEST:
-        return False
-    if parent.kind == "variable_declarator":
-        holders = (one for one in holders_of(script, value) if one is not value)
-        return any(is_awaited(script, one, depth + 1) for one in holders)
-    if parent.kind in _HANDING_ON:
-        return is_awaited(script, parent, depth + 1)
-    if call is not None:
+    waiting, seen = [value], set()
+    for one in waiting:
+        if one in seen or one.parent is None:
+            continue
+        seen.add(one)
+        if one.parent.kind == "variable_declarator":
+            waiting += holders_of(script, one)
+        elif one.parent.kind in _HANDING_ON:
+            waiting.append(one.parent)
+        elif _takes_promise(one.parent, one):
+            return True
+    return False
+
+
+def _takes_promise(parent: Node, value: Node) -> bool:
+    if call := call_taking(value):
         return called_name(call) in ("push", "all", "allSettled", "resolve")
     if member := member_of(parent):
         return member[1] in _OF_PROMISES

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
@@ -24,7 +25,7 @@ from lobbi_hooks.models.orms import Dialect
 UNKNOWN = Search("", "", "equal")
 _COLUMN = regex(r"""["`]?(?:(\w+)["`]?\.["`]?)?([^\W\d]\w{0,63})["`]?""")
 _COMPARISON = regex(rf"\s*{_COLUMN.pattern}\s*([<>=!]+|\b[A-Za-z]+\b)(.*)", re.S)
-_DEEPEST = 12
+_DEEPEST, _MOST_PARTS = 12, 200
 
 
 def is_plain(node: Node | None) -> bool:
@@ -45,6 +46,7 @@ class Filters:
     def __init__(self, script: Script, dialect: Dialect) -> None:
         self._script = script
         self._operators = dialect.operators
+        self._parts = count()
         self.aliases = {""}
         """The names by which the query knows its own table."""
         self.lists: list[Node] = []
@@ -81,7 +83,8 @@ class Filters:
 
     def _of(self, written: Node, depth: int) -> Iterator[Search]:
         node = self._value(written)
-        if depth > _DEEPEST or is_added_to(self._script, written):
+        is_too_large = depth > _DEEPEST or next(self._parts) > _MOST_PARTS
+        if is_too_large or is_added_to(self._script, written):
             yield UNKNOWN
         elif node.kind == "array":
             yield from self._joined("or", node.children, depth)

@@ -78,7 +78,7 @@ def _key(script: Script, call: Node) -> Key:
     """Also `createIndex("name").on("t").column("a")` and `collection("t").createIndex(...)`."""
     given, later = arguments_of(call), {called_name(o): arguments_of(o) for o in _later(call)}
     table, listed = given[0], given[1:2]
-    if "on" in later:
+    if later.get("on"):
         table, listed = later["on"][0], later.get("columns") or later.get("column") or []
     elif given[0].kind == "object":
         table, listed = next(iter(arguments_of(links_of(call)[-1])), call), given[:1]

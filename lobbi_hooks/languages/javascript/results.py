@@ -29,7 +29,7 @@ _CARRIERS = frozenset(
 _KEEPING = ("map", "flatMap", "sort", "toSorted", "reverse", "filter")
 _WRAPPING = ("rows", "data")
 _COMPARED_WITH_NOTHING = ("> 0", "=== 0", "== 0", "!== 0", "!= 0", ">= 1", "< 1")
-_FARTHEST = 12
+_MOST_HOLDERS = 200
 
 
 class Need(Struct, frozen=True, array_like=True):
@@ -76,17 +76,21 @@ def _variable_for(script: Script, value: Node, under: str) -> Binding | None:
     return script.bindings.of(next(names, None))
 
 
-def fate_of(script: Script, value: Node, depth: int = 0) -> str:
+def fate_of(script: Script, value: Node) -> str:
     """`SENT` in a response, `LISTED` in a page, `RETURNED`; or empty, if not as a whole."""
-    holders = holders_of(script, value) if depth < _FARTHEST else []
-    fates = {_fate_from(script, one, depth + 1) for one in holders}
+    return _fate(script, value, set())
+
+
+def _fate(script: Script, value: Node, seen: set[Node]) -> str:
+    fates = {_fate_from(script, one, seen) for one in holders_of(script, value)}
     return next((one for one in (SENT, LISTED, RETURNED) if one in fates), "")
 
 
-def _fate_from(script: Script, holder: Node, depth: int) -> str:
+def _fate_from(script: Script, holder: Node, seen: set[Node]) -> str:
     parent = holder.parent
-    if parent is None or holder.field == "condition":
+    if parent is None or holder.field == "condition" or holder in seen or len(seen) > _MOST_HOLDERS:
         return ""
+    seen.add(holder)
     if parent.kind == "return_statement" or (parent.kind, holder.field) == (
         "arrow_function",
         "body",
@@ -95,32 +99,30 @@ def _fate_from(script: Script, holder: Node, depth: int) -> str:
     if parent.kind == "jsx_expression":
         return LISTED
     if parent.kind in _CARRIERS:
-        return fate_of(script, parent, depth)
+        return _fate(script, parent, seen)
     if parent.kind == "assignment_expression":
         return SENT if dotted(parent.child("left")) == "ctx.body" else ""
     if parent.kind in ("member_expression", "variable_declarator"):
-        return _fate_of_part(script, parent, depth)
+        return _fate_of_part(script, parent, seen)
     call = call_taking(holder)
-    return _fate_in(script, call, depth) if call else ""
+    return _fate_in(script, call, seen) if call else ""
 
 
-def _fate_of_part(script: Script, taker: Node, depth: int) -> str:
+def _fate_of_part(script: Script, taker: Node, seen: set[Node]) -> str:
     """As many rows go on through `map()` and its like, and as a result's `rows` or `data`."""
     if member := member_of(taker):
         whole = taker if member[1] in _WRAPPING else taker.parent
-        return (
-            fate_of(script, whole, depth) if whole and member[1] in (*_KEEPING, *_WRAPPING) else ""
-        )
+        return _fate(script, whole, seen) if whole and member[1] in (*_KEEPING, *_WRAPPING) else ""
     rows = (name for name, way in names_in(taker.child("name")) if "".join(way) in _WRAPPING)
     binding = script.bindings.of(next(rows, None))
-    uses = script.bindings.uses(binding) if binding and depth < _FARTHEST else []
-    return next(filter(None, (_fate_from(script, one, depth + 1) for one in uses)), "")
+    uses = script.bindings.uses(binding) if binding else []
+    return next(filter(None, (_fate_from(script, one, seen) for one in uses)), "")
 
 
-def _fate_in(script: Script, call: Node, depth: int) -> str:
+def _fate_in(script: Script, call: Node, seen: set[Node]) -> str:
     name, callee = called_name(call), dotted(callee_of(call))
     if callee == "JSON.stringify":
-        return fate_of(script, call, depth)
+        return _fate(script, call, seen)
     if callee.partition(".")[0] not in (*_RESPONDERS, "json"):
         return ""
     return SENT if name in _SENDING else LISTED if name == "render" else ""

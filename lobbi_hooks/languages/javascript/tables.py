@@ -112,16 +112,22 @@ class _Reader:
         found = [*map(self._of_class, tree.nodes(*CLASSES)), *map(self._of_call, made)]
         entities = [one for one in found if one]
         holders = {one.holder for one in entities}
+        calls = tree.nodes("call_expression") if entities else ()
+        later = [one for one in calls if self._completes(one)]
         for entity in entities:
-            yield self._completed(entity, holders)
+            yield self._completed(entity, holders, later)
+
+    def _completes(self, call: Node) -> bool:
+        roles = self._roles(called_name(call))
+        return "model" in roles or ("index" in roles and method_of(call) is not None)
 
     def _roles(self, name: str) -> set[Declares]:
         declares = self._dialect.declares
         return declares.get(name) or declares.get("*Enum" * name.endswith("Enum"), set())
 
-    def _completed(self, entity: Entity, holders: set[str]) -> Entity:
+    def _completed(self, entity: Entity, holders: set[str], calls: list[Node]) -> Entity:
         """With `schema.index(...)`, and the name that `model("Boat", schema)` gives it."""
-        for call in self._script.tree.nodes("call_expression"):
+        for call in calls:
             roles, given, method = (
                 self._roles(called_name(call)),
                 arguments_of(call),
@@ -213,7 +219,7 @@ class _Reader:
             name or holder.rpartition(".")[2] or written,
             holder,
             self._table_name(rest) or (written if is_named_table else ""),
-            tuple(self._columns(listing)),
+            tuple(self._columns(listing, set())),
             tuple(self._keys_in(rest)),
             is_abstract="model" in self._dialect.orm.declares,
         )
@@ -224,12 +230,12 @@ class _Reader:
         outer = call.parent.parent if call.parent and call.parent.kind == "arguments" else None
         return own_name(call) or (own_name(outer) if outer else "")
 
-    def _columns(self, listing: Node, depth: int = 0) -> Iterator[Column]:
-        for entry in listing.children if listing.kind == "object" and depth < 5 else ():
+    def _columns(self, listing: Node, seen: set[Node]) -> Iterator[Column]:
+        entries = listing.children if listing.kind == "object" and listing not in seen else ()
+        seen.add(listing)
+        for entry in entries:
             if entry.kind == "spread_element":
-                yield from self._columns(
-                    self._script.bindings.value_of(entry.children[0]), depth + 1
-                )
+                yield from self._columns(self._script.bindings.value_of(entry.children[0]), seen)
                 continue
             name = key_of(entry.child("key") or entry) or ""
             value = self._script.bindings.value_of(entry.child("value") or entry)

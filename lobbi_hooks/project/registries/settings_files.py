@@ -1,6 +1,5 @@
 """Reading package managers' settings. What cannot be read or resolved stops the look-up."""
 
-import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +11,7 @@ import yaml
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.json_text import table_of
 from lobbi_hooks.languages.manifests.toml_text import load, value_at
+from lobbi_hooks.languages.text import decode_any
 from lobbi_hooks.project.registries.web import Index, LookupFailedError
 
 Parsed = TypeVar("Parsed")
@@ -33,9 +33,7 @@ class SettingsFiles:
         if (file, parse) not in self._parsed:
             try:
                 data = file.read_bytes() if file.is_file() else b""
-                is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-                text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-                self._parsed[file, parse] = parse(text.replace("\r\n", "\n"))
+                self._parsed[file, parse] = parse(decode_any(data))
             except (OSError, ValueError, RecursionError, UnreadableError, yaml.YAMLError):
                 why = f"{file.name} may name its index, and cannot be read"
                 raise LookupFailedError(why) from None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.source import MAX_BYTES
+from lobbi_hooks.languages.text import decode_any
 from lobbi_hooks.project.snapshot import read_file
 
 Files = Mapping[str, str]
@@ -31,14 +32,10 @@ _BROKEN = (
 )
 
 
-def as_text(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
 def text_of(file: Path) -> str:
     """Empty if there is no such file."""
     content = read_file(file) if file.is_file() else b""
-    return as_text(content) if isinstance(content, bytes) else ""
+    return decode_any(content) if isinstance(content, bytes) else ""
 
 
 def in_folder(folder: Path) -> Files:
@@ -50,7 +47,7 @@ def in_folder(folder: Path) -> Files:
 def in_archive(content: bytes, top: str) -> Files:
     """`top` is a pattern for the folder in a zip or tar file, with its final slash."""
     return {
-        name.rpartition("/")[2]: as_text(data)
+        name.rpartition("/")[2]: decode_any(data)
         for name, data in members(content, rf"(\./)?{top}(?i:{_WANTED.pattern})").items()
     }
 

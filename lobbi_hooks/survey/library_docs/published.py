@@ -17,13 +17,14 @@ from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.json_text import plain_table, table_of
 from lobbi_hooks.languages.manifests.toml_text import strings_at, table_at
+from lobbi_hooks.languages.text import decode_any
 from lobbi_hooks.project.registries.indexes import Indexes
 from lobbi_hooks.project.registries.services import crate_folder, python_files
 from lobbi_hooks.project.registries.web import MAX_BYTES, Index, LookupFailedError, MissingError
 from lobbi_hooks.survey.library_docs import description
 from lobbi_hooks.survey.library_docs.description import Description, fact
 from lobbi_hooks.survey.library_docs.installed import go_escaped, is_package_name
-from lobbi_hooks.survey.library_docs.package_files import as_text, in_archive, members
+from lobbi_hooks.survey.library_docs.package_files import in_archive, members
 from lobbi_hooks.survey.library_docs.versions import best
 
 _Pick = Callable[[dict[str, bool]], str]
@@ -66,7 +67,7 @@ def _distribution(index: Index, name: str, pick: _Pick) -> Description:
     address, metadata = file.url.partition("#")[0], ""
     if file.core_metadata:
         with suppress(MissingError):  # some mirrors copy the mark and not the file
-            metadata = as_text(index.follow(f"{name}/", f"{address}.metadata"))
+            metadata = decode_any(index.follow(f"{name}/", f"{address}.metadata"))
     if not metadata:
         top = r"[^/]+\.dist-info/" if file.filename.endswith(".whl") else _ONE_FOLDER
         packed = in_archive(index.follow(f"{name}/", address), top)
@@ -79,7 +80,7 @@ def _distribution(index: Index, name: str, pick: _Pick) -> Description:
 
 def _node_package(index: Index, name: str, pick: _Pick) -> Description:
     page = quote(name, safe="@")
-    package = plain_table(as_text(index.get(page, "application/json")))
+    package = plain_table(decode_any(index.get(page, "application/json")))
     versions = {key: table_of(one) for key, one in table_at(package, "versions").items()}
     version = pick({key: bool(one.get("deprecated")) for key, one in versions.items()})
     manifest = versions[version] | {"version": version}
@@ -88,10 +89,10 @@ def _node_package(index: Index, name: str, pick: _Pick) -> Description:
 
 def _crate(index: Index, name: str, pick: _Pick) -> Description:
     folder = crate_folder(name)
-    lines = filter(str.strip, as_text(index.get(f"{folder}/{name.lower()}")).split("\n"))
+    lines = filter(str.strip, decode_any(index.get(f"{folder}/{name.lower()}")).split("\n"))
     releases = {"".join(strings_at(one, "vers")): one for one in map(plain_table, lines)}
     version = pick({key: bool(one.get("yanked")) for key, one in releases.items()})
-    template = "".join(strings_at(plain_table(as_text(index.get("config.json"))), "dl"))
+    template = "".join(strings_at(plain_table(decode_any(index.get("config.json"))), "dl"))
     address = template if "{" in template else f"{template}/{{crate}}/{{version}}/download"
     markers = {
         "crate": name,
@@ -113,7 +114,7 @@ def _go_module(index: Index, name: str, version: str) -> Description:
 
 
 def _gem(index: Index, name: str, pick: _Pick) -> Description:
-    lines = as_text(index.get(f"info/{name}")).partition("---\n")[2].splitlines()
+    lines = decode_any(index.get(f"info/{name}")).partition("---\n")[2].splitlines()
     # Of a version's builds, the one for any platform has the shortest name, and is kept.
     builds = sorted((line.partition(" ")[::2] for line in lines), key=lambda one: -len(one[0]))
     releases = {build.partition("-")[0]: (build, rest) for build, rest in builds}

@@ -17,8 +17,8 @@ from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.languages.manifests.facts import squashed
 from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.languages.text import decode_any
 from lobbi_hooks.project.project import Project
-from lobbi_hooks.survey.library_docs.package_files import as_text
 
 _Import = tuple[Ecosystem, str, str, int]
 """With the name of what it takes, its path and its line."""
@@ -91,7 +91,7 @@ def _others(project: Project) -> Iterator[_Import]:
     paths = [path for path in project.paths if path[-3:] in _UNPARSED]
     for path, content in zip(paths, project.snapshot.read_many(paths), strict=True):
         ecosystem, pattern = _UNPARSED[path[-3:]]
-        text = as_text(content) if isinstance(content, bytes) else ""
+        text = decode_any(content) if isinstance(content, bytes) else ""
         for number, line in enumerate(text.split("\n"), 1):
             for name in () if line.lstrip().startswith("//") else pattern.findall(line):
                 parts = name.split("/")

@@ -71,3 +71,8 @@ def test_leaves_a_script_alone(body):
 def test_what_one_record_holds_is_short():
     assert in_python(rule, "return sorted(rows)[0]")
     assert not in_python(rule, "return sorted(value.lines)[0]")
+
+
+def test_a_collection_may_sort_itself():
+    (hit,) = in_js(rule, "for (const r of rows) go(this.toSorted(compare).indexOf(r));")
+    assert hit.remedy.action

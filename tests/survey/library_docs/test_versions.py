@@ -40,6 +40,7 @@ LOCKS = {
         '"@a/b@^1.1", "@a/b@^1.2.0":\r\n  version "1.2.9"\r\n"@a/b@^1.9":\r\n  version "1.10.0"',
     ),
     "yarn": ("yarn.lock", '"@a/b@npm:^1.1, @a/b@npm:^1.2.0":\n  version: 1.2.9\n'),
+    "old Mac": ("yarn.lock", '# a\r\r"@a/b@^1.2.0":\r  version "1.2.9"\r'),
     "pnpm": (
         "pnpm-lock.yaml",
         "importers:\n  web:\n    dependencies:\n      '@a/b':\n"
