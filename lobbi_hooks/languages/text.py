@@ -13,6 +13,7 @@ from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trai
 
 HEAD_BYTES = 8000
 """As much of a file as tells whether it is binary."""
+_STRAY_SHARE = 0.05
 _SURROGATE = regex(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 
 
@@ -22,9 +23,14 @@ def refuse_binary(data: bytes) -> None:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 with or without a BOM, with every kind of line ending as a newline."""
-    refuse_binary(data)
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+    """UTF-8 with or without a BOM, with every kind of line ending as a newline.
+
+    A script's string may hold a NUL, at which parsers stop, so a stray one is read as SUB.
+    """
+    if is_binary(data) or data.count(b"\0") > len(data) * _STRAY_SHARE:
+        refuse_binary(data)
+    plain = io.BytesIO(data.replace(b"\0", b"\x1a"))
+    return io.TextIOWrapper(plain, "utf-8-sig", errors="replace").read()
 
 
 def decode_any(data: bytes) -> str:

@@ -116,3 +116,12 @@ def test_half_a_surrogate_pair_in_a_route_crashes_nothing(project):
 def test_a_half_written_migration_crashes_nothing(project):
     up = 'export const up = (db) => db.schema.createIndex("a").on()'
     assert scanned(project.write({"migrations/1.js": up})).judgement.skipped == ()
+
+
+def test_a_script_may_hold_a_nul_but_utf_16_is_named(project):
+    text = "const gap = 'a\0b'\nel.innerHTML = location.hash + gap\n"
+    report = scanned(project.write({"a.ts": text, "b.ts": text.encode("utf-16")}))
+    assert [(one.path, one.line) for one in report.findings if one.rule == "xss-sink"] == [
+        ("a.ts", 2)
+    ]
+    assert [one.path for one in report.judgement.skipped] == ["b.ts"]
