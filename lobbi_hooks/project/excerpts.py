@@ -10,6 +10,7 @@ from lobbi_hooks.languages import text
 from lobbi_hooks.languages.any_text import CODE
 from lobbi_hooks.languages.python import PYTHON, parsing
 from lobbi_hooks.languages.secrets.masking import MASK, masked, masked_across_lines
+from lobbi_hooks.languages.signing_keys import without_signing_keys
 from lobbi_hooks.project.snapshot import Snapshot
 
 _LONGEST_LINE = 240
@@ -27,7 +28,9 @@ class MaskedLines(Sequence[str]):
         with suppress(UnreadableError):
             decode = parsing.decode if PYTHON.claims(path) else text.decode
             is_code = any(language.claims(path) for language in CODE)
-            hidden = masked_across_lines(decode(data), is_code=is_code)
+            hidden = masked_across_lines(
+                without_signing_keys(path, data, decode(data)), is_code=is_code
+            )
             self._lines = hidden.removesuffix("\n").split("\n")
 
     def __len__(self) -> int:

@@ -251,7 +251,8 @@ def _passed_through(call: ast.Call) -> list[ast.expr]:
         return []
     if called in _LOOK_UPS and len(call.args) > 1 + (called == "getattr"):
         return call.args[-1:]
-    return call.args[:1] if called in _WRAPPERS else []
+    is_setting = called == "str" and isinstance(call.func, ast.Attribute)  # `env.str("NAME")`
+    return call.args[:1] if called in _WRAPPERS and not is_setting else []
 
 
 def _names_an_option(call: ast.Call) -> bool:

@@ -15,7 +15,7 @@ from lobbi_hooks.languages.ir import LITERAL, OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.literals import conversions_in, traits_of, traits_of_pattern
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.folding import outcome_of
-from lobbi_hooks.languages.python.labels import labelled_strings
+from lobbi_hooks.languages.python.labels import labelled_strings, signing_keys
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.tree import Comprehension, Function, called_name, text_of
@@ -45,7 +45,7 @@ def string(value: str) -> Node:
 
 def _credentials(module: PythonModule) -> frozenset[ast.AST]:
     """The literals under names such as `password`, since a real one may look like any word."""
-    labelled = labelled_strings(module, credential_named)
+    labelled = [*labelled_strings(module, credential_named), *(k for k, _ in signing_keys(module))]
     return frozenset(part for one in labelled for part in module.tree.subtree(one.node))
 
 

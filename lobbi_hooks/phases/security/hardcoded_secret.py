@@ -76,7 +76,7 @@ _CLIENT_KEY = regex(r"(?i)^(?!.*(secret|private)).*(api|licen[sc]e)[_-]?key")
 _SAYS_MADE_UP = regex(
     r"(?i)fake|dummy|mock|stub|sample|example|not.real|valid|redact|mask|scrub|saniti|expect|assert"
 )
-_DEBUG_ON = regex(r"\nDEBUG = True\b")
+_NOT_DEPLOYED = regex(r"\n(DEBUG = True|from django\.test import|import pytest)\b")
 _LARGEST_CONFIGURATION = 1_000_000
 
 _Rating = tuple[int, float]
@@ -149,8 +149,8 @@ def _place_of(file: AnyText) -> _Place:
         return _Place.DATA
     if _SAMPLE_FOLDER.search(path) or (not is_code and _SAMPLE_FILE.search(path)):
         return _Place.SAMPLE
-    is_debugged = is_code and _DEBUG_ON.search(f"\n{file.text}")
-    is_disposable = is_debugged or _DISPOSABLE.search(path) or _CI.search(file.path)
+    is_local = is_code and _NOT_DEPLOYED.search(f"\n{file.text}")
+    is_disposable = is_local or _DISPOSABLE.search(path) or _CI.search(file.path)
     return _Place.DISPOSABLE if is_disposable else _Place.LIVE
 
 
