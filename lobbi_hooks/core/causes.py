@@ -4,7 +4,7 @@ A judgement keeps each place apart, so that each is matched against the past by 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -36,17 +36,21 @@ def as_one(group: Sequence[Finding], old: Collection[str]) -> Finding:
     added = [one for one in group if one.id not in old]
     serious = [one for one in added if one.severity.weight >= Severity.HIGH.weight]
     shown = (serious or group)[0]
-    others = (
-        Evidence(one.path, one.line, one.end_line or one.line, SAME_CAUSE + _fault(one))
-        for one in group
-        if one is not shown and one.path and one.line
-    )
-    own = Evidence(
-        shown.path or "", shown.line or 0, shown.end_line or 0, SAME_CAUSE + _fault(shown)
-    )
-    places = [one for one in dict.fromkeys(others) if one != own][:_MOST_PLACES]
+    others = (one for other in group if other is not shown for one in _places(other, shown))
+    own = set(_places(shown, shown))
+    places = [one for one in dict.fromkeys(others) if one not in own][:_MOST_PLACES]
     is_new = bool(serious) or len(added) == len(group)
     return replace(shown, evidence=(*shown.evidence, *places), new=is_new)
+
+
+def _places(finding: Finding, shown: Finding) -> Iterator[Evidence]:
+    """Two that stand on one line differ in the way there, such as their loops."""
+    if finding.path and finding.line:
+        last = finding.end_line or finding.line
+        yield Evidence(finding.path, finding.line, last, SAME_CAUSE + _fault(finding))
+    if finding.location == shown.location:
+        ways = (one for one in finding.evidence if one not in shown.evidence)
+        yield from (replace(one, note=SAME_CAUSE + one.note) for one in ways)
 
 
 def _fault(finding: Finding) -> str:

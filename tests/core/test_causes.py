@@ -53,3 +53,30 @@ def test_a_coroutines_missing_relations_and_its_own_queries_are_two_causes(proje
     """
     found = project.found("performance", "blocking-in-async", files_of(sample))
     assert [len(one.evidence) for one in found] == [1, 1]
+
+
+def test_each_loop_that_reaches_one_query_is_in_the_evidence(project):
+    sample = """
+        def title(key):
+            return Book.objects.get(pk=key).title
+        def first(request):
+            return [title(tag.pk) for tag in Tag.objects.all()]
+        def second(request):
+            return [title(tag.pk) for tag in Tag.objects.all()]
+    """
+    (finding,) = project.found("performance", "n-plus-one", files_of(sample))
+    assert {one.line - finding.line for one in finding.evidence} >= {2, 4}
+
+
+def test_each_loop_of_a_script_is_a_cause_of_its_own(project):
+    loop = "export async function {}(ids) {{\n  for (const id of ids) await load(id);\n}}\n"
+    code = (
+        """import { PrismaClient } from "@prisma/client";
+const prisma = new PrismaClient();
+function load(id) { return prisma.book.findUnique({ where: { id } }); }
+"""
+        + loop.format("first")
+        + loop.format("second")
+    )
+    found = project.found("performance", "n-plus-one", {"src/books.ts": code})
+    assert sorted(one.evidence[0].line for one in found) == [5, 8]

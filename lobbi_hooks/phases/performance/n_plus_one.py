@@ -16,6 +16,7 @@ from lobbi_hooks.core.finding import Evidence, Hit, digest
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing, with_reason
 from lobbi_hooks.fixes import load_eagerly
+from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.phases.performance.evidence import chain_of, hit_at
 from lobbi_hooks.phases.performance.loop_rating import rating
@@ -131,14 +132,18 @@ def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project)
 
 
 def _cause(repeat: Repeat) -> str:
-    """The query that lacks relations, the helper that queries, or else the loop."""
+    """The query that lacks relations, the helper that queries, or else the loop.
+
+    A script's helper is no cause: its services send every loop through a few sound look-ups.
+    """
     effect = repeat.effect
     origin, loop = effect.origin, repeat.loop
     if origin and (origin.path, origin.symbol) == (loop.path, loop.symbol) and not repeat.source:
         origin = None if origin.line > loop.end_line else origin  # the loop fetches the row
     if origin:
         return digest(str(origin), "relations")
-    return digest(str(effect.site), effect.what) if effect.chain else digest(str(repeat.loop))
+    is_helpers = effect.chain and not JAVASCRIPT.claims(loop.path)
+    return digest(str(effect.site), effect.what) if is_helpers else digest(str(loop))
 
 
 def _confidence(repeat: Repeat) -> float:

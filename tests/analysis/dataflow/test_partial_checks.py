@@ -129,3 +129,26 @@ def test_a_check_for_each_forbidden_sign(project):
             open("/srv/" + last)  # fails
     """
     assert_as_marked(project, {"app.py": code}, ("unvalidated-input",))
+
+
+def test_a_graphql_input_has_only_its_declared_fields(project):
+    code = """
+        const mongoose = require("mongoose");
+        const { exec } = require("child_process");
+        const Note = mongoose.model("Note", new mongoose.Schema({}));
+        require("express")().post("/", (req) => Note.create(req.body)); // fails
+        module.exports = {
+          Mutation: {
+            add: async (parent, args) => {
+              await Note.create(args.input);
+              const copy = Object.entries(args.input).reduce((all, [key, value]) => {
+                all[key] = value;
+                return all;
+              }, {});
+              await Note.create(copy); // annotates
+              exec("run " + args.name); // fails
+            },
+          },
+        };
+    """
+    assert_as_marked(project, {"src/resolvers.js": code}, ("unvalidated-input",))

@@ -224,3 +224,12 @@ def test_a_bom_and_crlf_change_nothing(project):
         (project.root / name).write_bytes(text.encode("utf-8-sig"))
     assert before
     assert project.scan("security").findings == before
+
+
+def test_an_unsigned_algorithm_beside_a_key_only_annotates(project):
+    code = """const jwt = require("jsonwebtoken");
+    module.exports = (req) => jwt.verify(req.headers.token, key, { algorithms: ["HS256", "none"] });
+    """
+    (found,) = project.found("security", "insecure-setting", {"auth.js": code})
+    assert found.confidence < 0.7
+    assert "only while the key is empty" in found.message
