@@ -1,5 +1,7 @@
 """What a suggestion is worth in its fault's own units, as far as those were counted."""
 
+from contextlib import suppress
+
 from lobbi_hooks.advice.proposals import Proposal
 from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.entrypoints.records import LOGIN, PUBLIC, EntryPoint
@@ -17,7 +19,8 @@ def effect_of(proposal: Proposal, project: Project) -> str:
     rule, routes, entries = proposal.rule, [], []
     if not _ON_REQUESTS.isdisjoint(rule.tags):
         project.prepare(ENTRY_POINT_FACTS)
-        entries = project.once(entry_points)
+        with suppress(Exception):  # it must not cost the report; `missing-auth` names the crash
+            entries = project.once(entry_points)
         # A card that carries other cures speaks of its first.
         own = [one for one in proposal.findings if one.remedy == proposal.lead.remedy]
         passed = {function for one in own for function in _functions(one, project)}

@@ -125,3 +125,30 @@ def test_a_script_may_hold_a_nul_but_utf_16_is_named(project):
         ("a.ts", 2)
     ]
     assert [one.path for one in report.judgement.skipped] == ["b.ts"]
+
+
+VIEW = """
+    from django.urls import path
+    from django.views import View
+    class Run(View):
+        def get(self, request): return self.run(eval(request.GET["a"]))
+        def run({}): return eval(str(rest))
+    urlpatterns = [path("a/", Run.as_view())]
+"""
+
+
+@pytest.mark.parametrize("parameters", ["*rest", "**rest", "*, rest", "self, rest=f''"])
+def test_a_method_may_have_any_parameters(project, parameters):
+    text = (
+        VIEW.format(parameters) + f"    class Other(View):\n        def post({parameters}): ...\n"
+    )
+    text += "    urlpatterns += [path('b/', Other.as_view())]"
+    found = scanned(project.write({"urls.py": text})).findings
+    assert ("code-injection", 4) in [(one.rule, one.line) for one in found]
+
+
+def test_a_crash_among_the_routes_does_not_cost_the_report(project, monkeypatch):
+    monkeypatch.setattr("lobbi_hooks.analysis.entrypoints.service.js_entry_points", None)
+    report = project.write({"urls.py": VIEW.format("self, rest")}).lobbi("--format=json").json
+    assert "missing-auth" in [one["rule"] for one in report["crashes"]]
+    assert report["suggestions"][0]["rule"] == "code-injection"

@@ -329,7 +329,8 @@ class _Builder(Statements):
 
 
 def _is_annotated(node: ir.Node) -> bool:
-    return isinstance(node, ir.Operation) and ir.last_name(node.operands[0]) == "Annotated"
+    operands = node.operands if isinstance(node, ir.Operation) else ()
+    return "Annotated" in map(ir.last_name, operands[:1])
 
 
 def _declaring(field: ir.Operation) -> list[ir.Node]:

@@ -255,7 +255,8 @@ class Function(Term):
     def receiver(self) -> str:
         """The parameter that takes the instance or the class, if it is a method."""
         is_bound = self.owner and self.routine.parameters and "staticmethod" not in self.marks
-        return self.routine.parameters[0].name if is_bound else ""
+        name = self.routine.parameters[0].name if is_bound else ""
+        return "" if name.startswith("*") else name
 
     def routes(self, names: Container[str]) -> list[Site]:
         """Its decorators of these names, and the method of a view that it stands for."""
