@@ -1,8 +1,8 @@
 """`lobbi lsp`."""
 
 import argparse
+import os
 import sys
-from contextlib import redirect_stdout
 from importlib.util import find_spec
 
 from lobbi_hooks.core.errors import LobbiError
@@ -15,7 +15,8 @@ def lsp(_: argparse.Namespace) -> int:
         )
     from lobbi_hooks.lsp.server import serve
 
-    protocol = sys.stdout.buffer
-    with redirect_stdout(sys.stderr):  # a plugin's print would garble a message
+    # What a plugin prints, here or in a worker, would garble a message.
+    with os.fdopen(os.dup(1), "wb") as protocol:
+        os.dup2(2, 1)
         serve(sys.stdin.buffer, protocol)
     return 0

@@ -15,7 +15,7 @@ from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.lsp.buffers import Buffers, decoded, encoded
 from lobbi_hooks.lsp.diagnostics import Diagnosis
 from lobbi_hooks.project.project import outlines_of
-from lobbi_hooks.project.snapshot import EditedSnapshot
+from lobbi_hooks.project.snapshot import EditedSnapshot, read_file
 
 _PARSED: tuple[Language[Any], ...] = (*CODE, VIEW)
 Edits = dict[str, list[str]]
@@ -23,12 +23,12 @@ Edits = dict[str, list[str]]
 
 
 class Actions:
-    def __init__(self, buffers: Buffers, diagnosis: Diagnosis, crlf: Sequence[str]) -> None:
-        """`crlf` are the open files whose lines end so."""
+    def __init__(self, buffers: Buffers, diagnosis: Diagnosis, texts: Mapping[str, str]) -> None:
+        """`texts` are the open files, by path."""
         self._buffers = buffers
         self._diagnosis = diagnosis
-        self._crlf = crlf
-        self._made: dict[str, list[types.CodeAction]] = {}
+        self._texts = texts
+        self._made: dict[str, list[tuple[types.CodeAction, Edits]]] = {}
 
     def at(self, path: str, first: int, last: int) -> list[types.CodeAction]:
         """For the findings that start on these lines. The fixes come first."""
@@ -40,10 +40,16 @@ class Actions:
         for one in found:
             if one.id not in self._made:
                 self._made[one.id] = list(self._actions(one, path))
-        actions = (action for one in found for action in self._made[one.id])
+        made = (pair for one in found for pair in self._made[one.id])
+        actions = (action for action, edits in made if all(map(self._is_as_scanned, edits)))
         return sorted(actions, key=lambda one: not one.is_preferred)
 
-    def _actions(self, finding: Finding, path: str) -> Iterator[types.CodeAction]:
+    def _is_as_scanned(self, path: str) -> bool:
+        """Another program may have written a closed file since."""
+        tree = self._diagnosis.tree
+        return path in self._texts or read_file(tree.root / path) == tree.read(path)
+
+    def _actions(self, finding: Finding, path: str) -> Iterator[tuple[types.CodeAction, Edits]]:
         fix = self._fix(finding)
         where = "file" if finding.line is None else "line"
         for title, edits in (
@@ -55,13 +61,14 @@ class Actions:
                     self._diagnosis.uri(name): list(self._text_edits(name, lines))
                     for name, lines in edits.items()
                 }
-                yield types.CodeAction(
+                action = types.CodeAction(
                     title,
                     types.CodeActionKind.QuickFix,
                     [self._diagnosis.of(finding)],
                     is_preferred=edits is fix[1],
                     edit=types.WorkspaceEdit(changes),
                 )
+                yield action, edits
 
     def _fix(self, shown: Finding) -> tuple[str, Edits]:
         tree, rule = self._diagnosis.tree, self._diagnosis.scanned.report.rules[shown.rule]
@@ -98,7 +105,9 @@ class Actions:
     def _text_edits(self, path: str, new: list[str]) -> Iterator[types.TextEdit]:
         """One for each run of changed lines, so that the editor's marks and folds stay."""
         old = self._diagnosis.lines(path)
-        is_crlf = path in self._crlf or b"\r\n" in self._diagnosis.tree.read(path)
+        is_crlf = "\r\n" in (
+            self._texts.get(path) or self._diagnosis.tree.read(path).decode("latin-1")
+        )
         was, now = ([*(f"{one}\n" for one in lines[:-1]), lines[-1]] for lines in (old, new))
 
         def before(index: int) -> types.Position:

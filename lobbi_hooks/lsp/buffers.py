@@ -32,13 +32,10 @@ class Buffers:
     def scan(self, texts: Mapping[str, str]) -> Scanned:
         """`texts` are the open files, by path. Only a tree that is saved is kept on the disk."""
         disk = for_check(self.root).head
-        wanted = {
-            path: one
-            for path, one in texts.items()
-            if path not in _READ_WHEN_SAVED and (path in disk or not (self.root / path).exists())
-        }
-        self.half_typed = {path: one for path, one in wanted.items() if not _parses(path, one)}
-        earlier = {path: one for path, one in self._whole.items() if path in self.half_typed}
+        wanted = {p: one for p, one in texts.items() if p in disk or not (self.root / p).exists()}
+        self.half_typed = {p: one for p, one in wanted.items() if not _is_whole(disk, p, one)}
+        unfinished = self.half_typed.keys() - _READ_WHEN_SAVED
+        earlier = {path: one for path, one in self._whole.items() if path in unfinished}
         self._whole = {p: one for p, one in wanted.items() if p not in self.half_typed} | earlier
         files = {path: encoded(path, one) for path, one in self._whole.items()}
         edited = {path: data for path, data in files.items() if _differs(disk, path, data)}
@@ -74,8 +71,10 @@ def _differs(disk: Snapshot, path: str, data: bytes) -> bool:
         return True
 
 
-def _parses(path: str, source: str) -> bool:
+def _is_whole(disk: Snapshot, path: str, source: str) -> bool:
     """Of a script or a page, the reader leaves out only the part that is broken."""
+    if path in _READ_WHEN_SAVED:
+        return not _differs(disk, path, encoded(path, source))
     try:
         if PYTHON.claims(path):
             parsing.parse(parsing.decode(encoded(path, source)))

@@ -94,7 +94,8 @@ class OpenProject:
 
     def _diagnose(self, opened: dict[str, tuple[str, str]]) -> tuple[Actions, Published]:
         """A closed file shows only what the baseline does not accept."""
-        scanned = self._buffers.scan({path: text for path, (_, text) in opened.items()})
+        texts = {path: text for path, (_, text) in opened.items()}
+        scanned = self._buffers.scan(texts)
         diagnosis = Diagnosis(
             scanned, self._server.workspace.position_codec, self._buffers.half_typed
         )
@@ -104,8 +105,7 @@ class OpenProject:
             for path in diagnosis.findings
             if (diagnostics := diagnosis.of_file(path, accepted=path in opened))
         }
-        crlf = [path for path, (_, text) in opened.items() if "\r\n" in text]
-        return Actions(self._buffers, diagnosis, crlf), found
+        return Actions(self._buffers, diagnosis, texts), found
 
     def _publish(self, found: Published) -> None:
         for uri in sorted(found.keys() | self._published.keys() | self._touched):

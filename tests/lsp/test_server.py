@@ -82,6 +82,25 @@ async def test_a_fix_in_the_template_edits_the_view(project):
 
 
 @run
+async def test_no_fix_edits_a_closed_file_that_changed_since_the_scan(project):
+    ordered = LAZY_VIEW.replace("all()", 'order_by("pk")')
+    async with editing(project.write(SHOP | {"shop/views.py": ordered}).root) as editor:
+        editor.open(PAGE)
+        (found,) = await editor.diagnostics(PAGE)
+        assert len(await editor.actions(PAGE, found)) == 2
+        project.write({"shop/views.py": f"import os\n{ordered}"})
+        assert [one.is_preferred for one in await editor.actions(PAGE, found)] == [False]
+
+
+@run
+async def test_settings_count_once_they_are_saved(project):
+    async with editing(project.write({"a.py": STOP, "lobbi.toml": "level = 1"}).root) as editor:
+        editor.open("lobbi.toml", "level = ")
+        editor.open("a.py")
+        assert of("debug-output", await editor.diagnostics("a.py"))
+
+
+@run
 async def test_half_typed_code_keeps_its_findings_where_they_now_are(project):
     async with editing(project.write(SHOP | {"shop/sums.py": STOP}).root) as editor:
         editor.open("shop/views.py", LAZY_VIEW)
