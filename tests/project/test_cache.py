@@ -11,7 +11,10 @@ import pytest
 from samples import BROKEN, EVAL, NESTED
 from sandbox import Sandbox
 
+from lobbi_hooks.analysis.incremental.runs import Runs
 from lobbi_hooks.project import facts
+from lobbi_hooks.project.snapshot import EditedSnapshot
+from lobbi_hooks.scan import Options, run_on_folder
 
 DATABASE = ".lobbi_cache/facts.sqlite"
 
@@ -171,3 +174,15 @@ def test_a_gate_builds_no_remedy_of_a_query_and_costs_a_later_report_none(projec
         patched.setattr("lobbi_hooks.phases.performance.remedies.repeats.with_remedies", None)
         assert "n-plus-one" in project.lobbi("check", "--all", "--debug").out
     assert report(project) == expected
+
+
+def test_an_edit_that_advice_tries_costs_the_next_scan_no_run(project, monkeypatch):
+    scanned = run_on_folder(project.write({"pets/models.py": LAZY}).root, Options())
+    wider = LAZY.replace("    name =", "    age = models.IntegerField()\n    name =").encode()
+    scanned.judge(
+        EditedSnapshot(scanned.project.snapshot, {"pets/models.py": wider}), "performance"
+    )
+    names, run = [], Runs._run
+    monkeypatch.setattr(Runs, "_run", lambda self, name: names.append(name) or run(self, name))
+    project.write({"other.py": NESTED}).scan("performance")
+    assert names == ["other.py"]

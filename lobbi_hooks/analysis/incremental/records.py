@@ -11,6 +11,7 @@ from lobbi_hooks.analysis.incremental.moves import Move, move_between
 from lobbi_hooks.analysis.incremental.packing import with_lines_moved
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.snapshot import EditedSnapshot
 
 
 class Run(Struct, frozen=True, array_like=True):
@@ -80,11 +81,14 @@ class Records:
         return places
 
     def save(self, runs: Mapping[str, Run]) -> None:
-        if self._project.cache.keeps and (self._changes or runs.keys() - self.valid.keys()):
+        cache = self._project.cache
+        # An edit that advice only tries must not displace what the next commit starts from.
+        is_trial = isinstance(self._project.snapshot, EditedSnapshot) and cache.scratch is None
+        if cache.keeps and not is_trial and (self._changes or runs.keys() - self.valid.keys()):
             reads = set[int]().union(*(run.dependencies for run in runs.values()))
             digests = [
                 (key, self._answer(key)) if at in reads else None
                 for at, key in enumerate(self._dependencies)
             ]
             stored = _Stored(self._setting, digests, dict(runs))
-            self._project.cache.put({self._key: msgspec.msgpack.encode(stored)})
+            cache.put({self._key: msgspec.msgpack.encode(stored)})
