@@ -29,7 +29,9 @@ def is_judged_again(project):
             runs.append(snapshot.read("Procfile"))
             return Judgement(phases=(), rules=("a",), crashes=crashes)
 
-        judgements = Judgements(Cache.of_project(project.root, "1"), [PYTHON], setup, "cover.xml")
+        judgements = Judgements(
+            Cache.of_project(project.root, "1"), [PYTHON], setup, "cover.xml", remedies=True
+        )
         assert judgements.of(on_disk(project.root, None), run).rules == ("a",)
         return bool(runs)
 
