@@ -90,8 +90,9 @@ def test_an_accepted_finding_outlasts_edits_and_a_new_baseline(run, project):
     assert (result.ret, moved["observed"][0]["id"]) == (0, report["observed"][0]["id"])
     project.write({"test_store.py": TEST.replace("names", "others")})
     assert run(FAIL)[0].ret == 1
-    project.write({"store.py": STORE.replace("names", "titles")})
-    project.write({"test_store.py": TEST.replace("names", "titles")})
+    # Of another length, since bytecode is reused for a file of the same size and second.
+    project.write({"store.py": STORE.replace("names", "headings")})
+    project.write({"test_store.py": TEST.replace("names", "headings")})
     assert run(FAIL)[0].ret == 0
 
 
