@@ -6,11 +6,12 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 
 from lobbi_hooks.advice.checking import clears, completed
-from lobbi_hooks.advice.drafts import decoded, drafts, encoded, statement_at
+from lobbi_hooks.advice.drafts import drafts, statement_at
 from lobbi_hooks.advice.proposals import Proposal
 from lobbi_hooks.core.advice import Change
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.finding import Evidence
+from lobbi_hooks.languages.encodings import decoded, encoded
 from lobbi_hooks.project.excerpts import MaskedLines
 from lobbi_hooks.scan import Scanned
 

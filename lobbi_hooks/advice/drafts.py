@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from io import BytesIO
 from textwrap import dedent, indent
-from tokenize import detect_encoding
 
 from msgspec import Struct
 
@@ -15,8 +13,8 @@ from lobbi_hooks.advice.swapping import swapped
 from lobbi_hooks.core.finding import SAME_CODE, Evidence, Remedy
 from lobbi_hooks.core.sketching import BINDS_SQL, COMMENT, Swap
 from lobbi_hooks.fixes import Advised
-from lobbi_hooks.languages import text
-from lobbi_hooks.languages.python import PYTHON, parsing
+from lobbi_hooks.languages.encodings import decoded
+from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.secrets.masking import MASK
 from lobbi_hooks.project.excerpts import MaskedLines
 from lobbi_hooks.project.project import Project
@@ -28,18 +26,6 @@ class Draft(Struct, frozen=True):
     text: str
     is_fix: bool = False
     """`lobbi fix` would write it."""
-
-
-def decoded(path: str, data: bytes) -> str:
-    return (parsing.decode if PYTHON.claims(path) else text.decode)(data)
-
-
-def encoded(path: str, content: str) -> bytes:
-    """As a Python file's coding line says."""
-    data = content.encode()
-    return (
-        content.encode(detect_encoding(BytesIO(data).readline)[0]) if PYTHON.claims(path) else data
-    )
 
 
 def drafts(proposal: Proposal, place: Evidence, data: bytes, project: Project) -> Iterator[Draft]:

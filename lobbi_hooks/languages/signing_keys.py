@@ -19,10 +19,10 @@ _INSIDE = regex(r"""(?s)(?<=["'`]).+(?=["'`])""")
 
 def without_signing_keys(path: str, data: bytes, text: str) -> str:
     """`text` is the decoded data. Every line stays where it is."""
+    if not _MAY_SIGN.search(text):
+        return text
     with suppress(UnreadableError):
-        for literal in (
-            _literals(SourceFile(path, Role.SOURCE, data)) if _MAY_SIGN.search(text) else ()
-        ):
+        for literal in _literals(SourceFile(path, Role.SOURCE, data)):
             text = text.replace(literal, _INSIDE.sub(_masked, literal))
     return text
 

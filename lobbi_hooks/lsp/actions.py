@@ -10,9 +10,10 @@ from lobbi_hooks.core.finding import Finding, Hit
 from lobbi_hooks.fixes.planning import Planner, marked_new
 from lobbi_hooks.languages.any_text import ANY_TEXT, CODE
 from lobbi_hooks.languages.comment_forms import comment_forms
+from lobbi_hooks.languages.encodings import decoded
 from lobbi_hooks.languages.source import Language
 from lobbi_hooks.languages.templates.views import VIEW
-from lobbi_hooks.lsp.buffers import Buffers, decoded, encoded
+from lobbi_hooks.lsp.buffers import Buffers, as_saved
 from lobbi_hooks.lsp.diagnostics import Diagnosis
 from lobbi_hooks.project.project import outlines_of
 from lobbi_hooks.project.snapshot import EditedSnapshot, read_file
@@ -93,7 +94,7 @@ class Actions:
         scanned = self._diagnosis.scanned
         readers = [one for one in _PARSED if one.claims(path)] or [ANY_TEXT]
         for lines in _commented(finding, path, self._diagnosis.lines(path)):
-            tree = EditedSnapshot(self._diagnosis.tree, {path: encoded(path, "\n".join(lines))})
+            tree = EditedSnapshot(self._diagnosis.tree, {path: as_saved(path, "\n".join(lines))})
             moved = len(lines) - len(self._diagnosis.lines(path))
             hit = Hit("", path, finding.line, (finding.end_line or finding.line or 0) + moved)
             read = (scanned.project.facts_in(tree, outlines_of(one), [path]) for one in readers)

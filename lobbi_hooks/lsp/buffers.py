@@ -1,13 +1,10 @@
 """Scanning a project as the editor holds it."""
 
-import io
-import tokenize
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.languages import text
+from lobbi_hooks.languages.encodings import decoded, encoded
 from lobbi_hooks.languages.python import PYTHON, parsing
 from lobbi_hooks.plugins import Registry
 from lobbi_hooks.project.revisions import Revisions, for_check
@@ -37,7 +34,7 @@ class Buffers:
         unfinished = self.half_typed.keys() - _READ_WHEN_SAVED
         earlier = {path: one for path, one in self._whole.items() if path in unfinished}
         self._whole = {p: one for p, one in wanted.items() if p not in self.half_typed} | earlier
-        files = {path: encoded(path, one) for path, one in self._whole.items()}
+        files = {path: as_saved(path, one) for path, one in self._whole.items()}
         edited = {path: data for path, data in files.items() if _differs(disk, path, data)}
         if not edited or sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES:
             self._scratch.clear()
@@ -49,18 +46,9 @@ class Buffers:
         return run(Revisions(tree), Options(phases=phases, scratch=self._scratch), self._registry)
 
 
-def decoded(path: str, data: bytes) -> str:
-    return parsing.decode(data) if PYTHON.claims(path) else text.decode(data)
-
-
-def encoded(path: str, source: str) -> bytes:
-    """As the editor would save it."""
-    data = source.encode(errors="replace")
-    with suppress(SyntaxError):
-        if PYTHON.claims(path):
-            coding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-            return source.removeprefix("\N{BOM}").encode(coding, "replace")
-    return data
+def as_saved(path: str, source: str) -> bytes:
+    """An editor may hold what the file's encoding cannot."""
+    return encoded(path, source, "replace")
 
 
 def _differs(disk: Snapshot, path: str, data: bytes) -> bool:
@@ -74,10 +62,10 @@ def _differs(disk: Snapshot, path: str, data: bytes) -> bool:
 def _is_whole(disk: Snapshot, path: str, source: str) -> bool:
     """Of a script or a page, the reader leaves out only the part that is broken."""
     if path in _READ_WHEN_SAVED:
-        return not _differs(disk, path, encoded(path, source))
+        return not _differs(disk, path, as_saved(path, source))
     try:
         if PYTHON.claims(path):
-            parsing.parse(parsing.decode(encoded(path, source)))
+            parsing.parse(parsing.decode(as_saved(path, source)))
     except UnreadableError:
         return False
     return True

@@ -15,7 +15,7 @@ from lobbi_hooks.core.causes import cause_of
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.finding import Finding, Severity
 from lobbi_hooks.core.gate import is_serious
-from lobbi_hooks.lsp.buffers import decoded
+from lobbi_hooks.languages.encodings import decoded
 from lobbi_hooks.scan import Scanned
 
 _CODE_NAME = re.compile(r"\b(?:\w+\.)+(\w+)|\b(\w+)\(")

@@ -69,7 +69,7 @@ class Cache:
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         scratch = self.scratch or {}
-        found = {key: scratch[key] for key in keys if key in scratch} if scratch else {}
+        found = {key: scratch[key] for key in keys if key in scratch}
         with self._guarded():
             for key, value, checksum, day in self._rows([one for one in keys if one not in found]):
                 if isinstance(value, bytes) and checksum == _checksum(key, value):

@@ -6,9 +6,8 @@ from string import ascii_letters, digits
 from typing import overload
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.languages import text
 from lobbi_hooks.languages.any_text import CODE
-from lobbi_hooks.languages.python import PYTHON, parsing
+from lobbi_hooks.languages.encodings import decoded
 from lobbi_hooks.languages.secrets.masking import MASK, masked, masked_across_lines
 from lobbi_hooks.languages.signing_keys import without_signing_keys
 from lobbi_hooks.project.snapshot import Snapshot
@@ -26,10 +25,9 @@ class MaskedLines(Sequence[str]):
         self._longest = longest
         self._lines: list[str] = []
         with suppress(UnreadableError):
-            decode = parsing.decode if PYTHON.claims(path) else text.decode
             is_code = any(language.claims(path) for language in CODE)
             hidden = masked_across_lines(
-                without_signing_keys(path, data, decode(data)), is_code=is_code
+                without_signing_keys(path, data, decoded(path, data)), is_code=is_code
             )
             self._lines = hidden.removesuffix("\n").split("\n")
 
