@@ -87,7 +87,9 @@ def _summary(report: Report) -> Iterator[str]:
     unicode = "utf" in (sys.stdout.encoding or "").lower()
     yield from (f"{name:<12} {bar(score, unicode=unicode)}" for name, score in score_rows(report))
     new = [finding for finding in worst_first(report.findings) if finding.new]
-    yield from map(one_line, sorted(new, key=lambda one: not one.confirmed)[:_MOST_FINDINGS])
+    yield from map(
+        one_line, sorted(new, key=lambda finding: not finding.confirmed)[:_MOST_FINDINGS]
+    )
     for number, suggestion in enumerate(report.advice.suggestions if report.advice else (), 1):
         yield f"next {number}: {in_brief(suggestion, report)}"
     yield from map(skipped_line, report.judgement.skipped[:_MOST_FINDINGS])

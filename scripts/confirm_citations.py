@@ -25,7 +25,7 @@ HIDDEN = re.compile(r"\*{4}|\\(?:x\w{2}|u\w{4}|U\w{8})|\.{3}$")
 
 def is_quoted(quote: str, line: str) -> bool:
     quote, line = ("".join(one.split()) for one in (quote, line))
-    parts = (re.escape(one.replace("\\", "")) for one in HIDDEN.split(quote))
+    parts = (re.escape(part.replace("\\", "")) for part in HIDDEN.split(quote))
     return re.fullmatch(".*".join(parts), line.replace("\\", "")) is not None
 
 

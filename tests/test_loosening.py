@@ -21,7 +21,7 @@ def loosened(repo, before, after, *flags):
 
 
 def told(entries):
-    return [(one["message"], [hidden["rule"] for hidden in one["hides"]]) for one in entries]
+    return [(entry["message"], [hidden["rule"] for hidden in entry["hides"]]) for entry in entries]
 
 
 @pytest.mark.parametrize(

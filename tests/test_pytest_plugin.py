@@ -67,7 +67,7 @@ def test_without_a_flag_it_imports_next_to_nothing(pytester, project):
         ("--lobbi", PHASES),
         ("--lobbi-security", ["security"]),
         ("--lobbi-ux --lobbi-health", ["health", "ux"]),
-        ("--lobbi -p no:lobbi-ux", [one for one in PHASES if one != "ux"]),
+        ("--lobbi -p no:lobbi-ux", [phase for phase in PHASES if phase != "ux"]),
     ],
 )
 def test_flags_choose_the_phases(run, project, flags, phases):

@@ -22,7 +22,7 @@ def checks_of(text: str, subject: Subject) -> dict[str, bool]:
         "n_plus_one_checked": subject.was_checked("n-plus-one"),
         "indexes_checked": subject.was_checked("missing-index"),
         "no_rule_crashed": not subject.report.judgement.crashes,
-        "layers_apart": list(layers) == [one.title() for one in LAYERS]
+        "layers_apart": list(layers) == [layer.title() for layer in LAYERS]
         and sorted(int(row[0]) for row in by_layer if row[0].isdecimal()) == [*range(1, total + 1)],
         "measuring_comes_first": tuple(parts) == PARTS
         and all(body.startswith((MEASURE, "None.")) for body in parts.values()),

@@ -32,31 +32,38 @@ def costliest(subject: Subject) -> Iterator[str]:
         if route.work.findings:
             alike.setdefault(frozenset(route.work.findings), []).append(route)
     rows = [
-        (routes, [one for one in subject.findings if (one.rule, one.location) in places])
+        (
+            routes,
+            [finding for finding in subject.findings if (finding.rule, finding.location) in places],
+        )
         for places, routes in alike.items()
     ]
     rows.sort(key=lambda row: _cost(subject, row[1]), reverse=True)
     affected = sum(map(len, alike.values()))
     yield f"Entry points that reach a finding: {affected:,} of {len(subject.routes):,}."
     if rows:
-        yield table(_HEADS, (_row(subject, *one) for one in rows[:_MOST]))
+        yield table(_HEADS, (_row(subject, *row) for row in rows[:_MOST]))
 
 
 def _cost(subject: Subject, found: Sequence[Finding]) -> tuple[int, bool, float]:
     seen = filter(None, map(subject.seen, found))
     measured = sum(one.confirmed.count for one in seen if one.confirmed)
-    return measured, any(one.rule == _GROWS for one in found), sum(one.weight for one in found)
+    return (
+        measured,
+        any(finding.rule == _GROWS for finding in found),
+        sum(finding.weight for finding in found),
+    )
 
 
 def _row(subject: Subject, routes: Sequence[EntryPoint], found: Sequence[Finding]) -> list[str]:
     first, told = routes[0], {_GROWS, *_READS, *_WAITS}
-    others = {one.rule: code(one.rule) for one in found if one.rule not in told}
+    others = {finding.rule: code(finding.rule) for finding in found if finding.rule not in told}
     calls = [f"calls {listing(list(map(code, first.work.calls)), 3)}"] * bool(first.work.calls)
     return [
         f"{listing([code(one.name) for one in routes], 2)} at {code(first.fact.evidence.place)}",
         "; ".join([*_growth(subject, found), *_told(subject, found, _READS)]) or "no growth seen",
         "; ".join([*_told(subject, found, _WAITS), *calls]) or "none seen",
-        "".join(outcome(subject.seen(one)) for one in found).strip() or "not measured",
+        "".join(outcome(subject.seen(finding)) for finding in found).strip() or "not measured",
         "; ".join(_told(subject, found, others)),
     ]
 
@@ -65,8 +72,8 @@ def _growth(subject: Subject, found: Sequence[Finding]) -> Iterator[str]:
     """Two places may loop over different rows, so their counts are not added."""
     if not subject.was_checked(_GROWS):
         yield "growth not checked"
-    elif repeats := [one for one in found if one.rule == _GROWS]:
-        bounds = dict.fromkeys(one.bound for one in repeats)
+    elif repeats := [finding for finding in found if finding.rule == _GROWS]:
+        bounds = dict.fromkeys(repeat.bound for repeat in repeats)
         limit = f", with {prose(' and '.join(bounds))}" * all(bounds)
         places = f" in each of {len(repeats)} places" * bool(repeats[1:])
         yield f"**N more{places}**{_tables(repeats)}{limit} ({subject.numbers(repeats)})"
@@ -74,10 +81,10 @@ def _growth(subject: Subject, found: Sequence[Finding]) -> Iterator[str]:
 
 def _told(subject: Subject, found: Sequence[Finding], words: dict[str, str]) -> Iterator[str]:
     for rule, said in words.items():
-        if own := [one for one in found if one.rule == rule]:
+        if own := [finding for finding in found if finding.rule == rule]:
             yield f"{said}{_tables(own)} ({subject.numbers(own)})"
 
 
 def _tables(found: Sequence[Finding]) -> str:
-    names = list(dict.fromkeys(code(name) for one in found for name in one.tables))
+    names = list(dict.fromkeys(code(name) for finding in found for name in finding.tables))
     return f" on {listing(names, 3)}" if names else ""

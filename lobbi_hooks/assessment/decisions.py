@@ -48,7 +48,11 @@ class Decision(Struct, frozen=True, kw_only=True):
         found = [
             f for f in findings if f.rule in self.triggers and f.confidence >= _LEAST_CONFIDENCE
         ]
-        return found if round(sum(1 / self.triggers[one.rule] for one in found), 6) >= 1 else []
+        return (
+            found
+            if round(sum(1 / self.triggers[finding.rule] for finding in found), 6) >= 1
+            else []
+        )
 
 
 class _Data(Struct):
@@ -66,17 +70,17 @@ def _language_of(finding: Finding) -> str:
 
 def orms_for(stack: Fingerprint, finding: Finding) -> list[Orm]:
     known = filter(None, map(_DATA.orms.get, stack.orms))
-    return [one for one in known if one.language == _language_of(finding)]
+    return [orm for orm in known if orm.language == _language_of(finding)]
 
 
 def _options(decision: Decision, grounds: Sequence[Finding], stack: Fingerprint) -> list[Option]:
     parts = {*map(_language_of, grounds), *stack.frameworks, *stack.databases}
-    ways = dict.fromkeys(one.loading for each in grounds for one in orms_for(stack, each))
+    ways = dict.fromkeys(orm.loading for ground in grounds for orm in orms_for(stack, ground))
     loading = " or ".join(ways) or "a join, or one query for all the keys"
     return [
-        replace(one, name=one.name.format(loading=loading))
-        for one in decision.options
-        if (not one.when or parts.intersection(one.when)) and parts.isdisjoint(one.unless)
+        replace(option, name=option.name.format(loading=loading))
+        for option in decision.options
+        if (not option.when or parts.intersection(option.when)) and parts.isdisjoint(option.unless)
     ]
 
 
@@ -86,7 +90,7 @@ def record(decision: Decision, grounds: Sequence[Finding], stack: Fingerprint, t
 
 
 def _parts(decision: Decision, grounds: Sequence[Finding], today: date) -> Iterator[str]:
-    gravest = sorted(grounds, key=lambda one: -one.impact * one.confidence)
+    gravest = sorted(grounds, key=lambda ground: -ground.impact * ground.confidence)
     quoted = [f"- {code(f.location)}, {code(f.rule)}: {prose(f.message)}" for f in gravest]
     yield f"---\nstatus: proposed\ndate: {today.isoformat()}\n---"
     yield f"# {decision.title}"

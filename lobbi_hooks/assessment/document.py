@@ -49,7 +49,7 @@ def _summary(subject: Subject) -> Iterator[str]:
     }
     if judgement.suppressed:
         lines["Suppressed, and not listed"] = str(judgement.suppressed)
-    unread = [f"{code(one.path)} ({prose(one.reason)})" for one in judgement.skipped]
+    unread = [f"{code(skipped.path)} ({prose(skipped.reason)})" for skipped in judgement.skipped]
     if unread := [*map(prose, not_analysed_lines(subject.report)), *unread]:
         lines["Not analysed"] = "; ".join(unread)
     if subject.report.notes:

@@ -37,8 +37,8 @@ def scan_deep_enough(scan_at: Callable[[int], Scanned], level: int | None) -> tu
 
 
 def _past_level_1(findings: Sequence[Finding]) -> tuple[bool, str]:
-    high = sum(band_of(one) == "high" for one in findings)
-    in_database = sum(one.layer == "database" for one in findings)
+    high = sum(band_of(finding) == "high" for finding in findings)
+    in_database = sum(finding.layer == "database" for finding in findings)
     counts = (
         f"{count(high, 'high-impact finding')} and {in_database or 'none'} in the database layer"
     )
@@ -51,7 +51,7 @@ def _past_level_1(findings: Sequence[Finding]) -> tuple[bool, str]:
 def _past_level_2(signs: Sequence[Sign]) -> str:
     if not signs:
         return f"Stayed at level 2: a probe met no sign of {CONCURRENCY} or {ALGORITHMS}."
-    by_kind = ([one for one in signs if one.kind == kind] for kind in (CONCURRENCY, ALGORITHMS))
+    by_kind = ([sign for sign in signs if sign.kind == kind] for kind in (CONCURRENCY, ALGORITHMS))
     met = (
         f"{its[0].kind} in {count(len(its), 'file')}, "
         f"such as {its[0].what} at {its[0].path}:{its[0].line}"

@@ -47,8 +47,8 @@ def method_for(subject: Subject, finding: Finding) -> str:
 
 def _tools(stack: Fingerprint, finding: Finding) -> dict[str, str]:
     is_js = JAVASCRIPT.claims(finding.path or "")
-    logs = [one.log for one in orms_for(stack, finding)]
-    plans = [_PLANS[one] for one in stack.databases if one in _PLANS]
+    logs = [orm.log for orm in orms_for(stack, finding)]
+    plans = [_PLANS[database] for database in stack.databases if database in _PLANS]
     tools = {
         "log": " or ".join(dict.fromkeys(logs)) or "the database's statement log",
         "plan": plans[0] if len(plans) == 1 else "`EXPLAIN`",
@@ -99,15 +99,19 @@ def outcome(seen: Seen | None) -> str:
 
 def _under_test(subject: Subject, run: Run) -> Iterator[str]:
     yield "### Seen under test"
-    current = {one.id for one in subject.findings}
-    confirmed = [one for one in run.findings if one.confirmed and one.rule in subject.report.rules]
-    matched = sum(one.id in current for one in confirmed)
+    current = {finding.id for finding in subject.findings}
+    confirmed = [
+        finding
+        for finding in run.findings
+        if finding.confirmed and finding.rule in subject.report.rules
+    ]
+    matched = sum(seen.id in current for seen in confirmed)
     gone = f" {len(confirmed) - matched} more no longer appear." if len(confirmed) > matched else ""
     unforeseen = f"{count(len(run.observed), 'fault')} that no rule predicted"
     yield f"The test run confirmed {count(matched, 'finding')}, and saw {unforeseen}.{gone}"
     if run.observed:
         yield bullets(
-            f"{code(one.rule)} at {code(f'{one.path}:{one.line}')}: "
-            f"{prose(one.message)}{outcome(one)}"
-            for one in run.observed
+            f"{code(seen.rule)} at {code(f'{seen.path}:{seen.line}')}: "
+            f"{prose(seen.message)}{outcome(seen)}"
+            for seen in run.observed
         )

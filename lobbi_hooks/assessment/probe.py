@@ -57,11 +57,11 @@ def _python_signs(module: PythonModule) -> Iterator[_Seen]:
             name = module.names.qualified(call.func) or name
         yield from _of_call(name, call.lineno, in_loop=in_loop, is_awaited=is_awaited)
     for function in tree.functions():
-        calls = (one.func for one in tree.within(function, ast.Call))
-        if sum(isinstance(one, ast.Name) and one.id == function.name for one in calls) > 1:
+        calls = (node.func for node in tree.within(function, ast.Call))
+        if sum(isinstance(node, ast.Name) and node.id == function.name for node in calls) > 1:
             yield ALGORITHMS, f"{function.name}() calls itself more than once", function.lineno
     for test in tree.nodes(ast.Compare):
-        depth = sum(len(getattr(one, "generators", [one])) for one in tree.enclosing_loops(test))
+        depth = sum(len(getattr(loop, "generators", [loop])) for loop in tree.enclosing_loops(test))
         is_search = isinstance(test.ops[0], ast.In | ast.NotIn)
         if depth > 1 and isinstance(test.ops[0], ast.Eq):
             yield ALGORITHMS, "a comparison in nested loops", test.lineno
@@ -77,7 +77,7 @@ def _js_signs(script: Script) -> Iterator[_Seen]:
     for function in script.tree.nodes(*js.FUNCTIONS):
         calls = script.tree.within(function, "call_expression")
         own = f":{script.naming.key(function)}"
-        if sum(script.references.called(one) == own for one in calls) > 1:
+        if sum(script.references.called(node) == own for node in calls) > 1:
             yield ALGORITHMS, "a function that calls itself more than once", function.line
     for test in script.tree.nodes("binary_expression"):
         if test.tokens in (("===",), ("==",)) and len(list(loops.loops_around(test))) > 1:
@@ -102,4 +102,9 @@ _PROBES = (
 def probe(project: Project) -> list[Sign]:
     """The first sign of each kind in each file."""
     project.prepare(_PROBES)
-    return [sign for one in _PROBES for signs in project.facts(one).values() for sign in signs]
+    return [
+        sign
+        for extractor in _PROBES
+        for signs in project.facts(extractor).values()
+        for sign in signs
+    ]

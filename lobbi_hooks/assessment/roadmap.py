@@ -15,20 +15,22 @@ _MOST_STEPS = 10
 
 
 def roadmap(subject: Subject) -> Iterator[str]:
-    def worth(one: Proposal) -> tuple[bool, float]:
-        is_confirmed = any(seen.confirmed for seen in filter(None, map(subject.seen, one.findings)))
-        return not is_confirmed, -sum(f.impact * f.confidence for f in one.findings)
+    def worth(proposal: Proposal) -> tuple[bool, float]:
+        is_confirmed = any(
+            seen.confirmed for seen in filter(None, map(subject.seen, proposal.findings))
+        )
+        return not is_confirmed, -sum(f.impact * f.confidence for f in proposal.findings)
 
     cures = sorted(proposals(subject.findings, subject.report.rules, {}), key=worth)
     for title, is_quick in zip(PARTS, (True, False), strict=True):
-        part = [one for one in cures if (one.minutes <= HOUR) == is_quick]
+        part = [cure for cure in cures if (cure.minutes <= HOUR) == is_quick]
         yield f"### {title}"
         yield "\n".join(_steps(subject, part)) if part else "None."
 
 
 def _steps(subject: Subject, cures: Sequence[Proposal]) -> Iterator[str]:
     shown, rest = cures[:_MOST_STEPS], cures[_MOST_STEPS:]
-    methods = dict.fromkeys(method_for(subject, one.lead) for one in shown)
+    methods = dict.fromkeys(method_for(subject, proposal.lead) for proposal in shown)
     yield f"{MEASURE} Drop what does not show, and keep the figures. {' '.join(methods)}"
     for number, cure in enumerate(shown, 2):
         where = f"{code(cure.places[0])}; {subject.numbers(cure.findings)}"

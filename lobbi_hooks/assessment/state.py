@@ -41,7 +41,7 @@ def load_state(folder: Path) -> State | None:
     try:
         return State.model_validate_json(text) if text.strip() else None
     except ValidationError as invalid:
-        versions = (one["input"] for one in invalid.errors() if one["loc"] == ("version",))
+        versions = (error["input"] for error in invalid.errors() if error["loc"] == ("version",))
         if isinstance(version := next(versions, None), int) and version > 1:
             raise LobbiError(f"{file} was written by a newer Lobbi; upgrade Lobbi") from invalid
         cure = "delete it, or give an --output in another folder"

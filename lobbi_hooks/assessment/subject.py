@@ -24,14 +24,14 @@ class Subject:
         run: Run | None,
         routes: Sequence[EntryPoint],
     ) -> None:
-        self.routes = [one for one in routes if one.access]
+        self.routes = [route for route in routes if route.access]
         self.report = report
         self.depth = depth
         self.stack = stack
         self.run = run
         self.findings = sorted(report.findings, key=self._order)
-        self._seen = {one.id: one for one in run.findings} if run else {}
-        self._numbers = {one.id: number for number, one in enumerate(self.findings, 1)}
+        self._seen = {finding.id: finding for finding in run.findings} if run else {}
+        self._numbers = {finding.id: number for number, finding in enumerate(self.findings, 1)}
 
     def _order(self, finding: Finding) -> tuple[int, int, float]:
         return list(CONCERNS).index(self.concern(finding)), -finding.impact, -finding.confidence

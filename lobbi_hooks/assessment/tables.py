@@ -23,14 +23,14 @@ COLUMNS = ("#", "Impact", "Pattern", "Location", "Optimization", "Effort", "Conf
 def by_category(subject: Subject) -> Iterator[str]:
     for concern, title in CONCERNS.items():
         yield f"### {title}"
-        findings = [one for one in subject.findings if subject.concern(one) == concern]
-        rules = [one for one in subject.report.rules.values() if concern_of(one) == concern]
-        fired = {one.rule for one in findings}
+        findings = [finding for finding in subject.findings if subject.concern(finding) == concern]
+        rules = [rule for rule in subject.report.rules.values() if concern_of(rule) == concern]
+        fired = {finding.rule for finding in findings}
         if findings:
-            yield table(COLUMNS, [_row(subject, one) for one in findings])
+            yield table(COLUMNS, [_row(subject, finding) for finding in findings])
             yield "Why these hurt:"
             yield bullets(f"{code(r.id)}: {prose(harm_of(r))}" for r in rules if r.id in fired)
-        yield from _coverage(subject, [one for one in rules if one.id not in fired])
+        yield from _coverage(subject, [rule for rule in rules if rule.id not in fired])
 
 
 def _row(subject: Subject, finding: Finding) -> list[str]:
@@ -74,8 +74,13 @@ def by_layer(subject: Subject) -> Iterator[str]:
     for layer in LAYERS:
         yield f"### {layer.title()}"
         rows = [
-            (str(subject.number(one)), band_of(one).title(), code(one.rule), code(one.location))
-            for one in subject.findings
-            if layer_of(one) == layer
+            (
+                str(subject.number(finding)),
+                band_of(finding).title(),
+                code(finding.rule),
+                code(finding.location),
+            )
+            for finding in subject.findings
+            if layer_of(finding) == layer
         ]
         yield table(COLUMNS[:4], rows, empty=f"No finding at level {subject.depth.level}.")

@@ -36,7 +36,7 @@ def baseline(options: argparse.Namespace) -> int:
     before = None
     if options.phase or options.level:
         config = load_settings(revisions.head).config
-        rules = (one for one in Registry().rules.values() if config.phase(one.phase).enabled)
+        rules = (rule for rule in Registry().rules.values() if config.phase(rule.phase).enabled)
         before = load_baseline(revisions.head) or accepting_nothing([*filter(config.runs, rules)])
     else:
         with suppress(LobbiError):
@@ -164,10 +164,13 @@ def _baseline_news(before: Past | None, accepted: Past, today: Past, report: Rep
 
 
 def _caps(report: Report) -> Iterator[str]:
-    critical = [one for one in report.findings if one.caps]
+    critical = [finding for finding in report.findings if finding.caps]
     if critical:
         cap = f"the score is capped at {CRITICAL_CAP:g}"
         yield f"{cap} by {count(len(critical), 'critical finding')}, baseline or not:"
-        yield from (f"  {one.location}: {one.rule} {one.message}" for one in critical[:_MOST_NAMED])
+        yield from (
+            f"  {finding.location}: {finding.rule} {finding.message}"
+            for finding in critical[:_MOST_NAMED]
+        )
     if len(critical) > _MOST_NAMED:
         yield f"  ... and {len(critical) - _MOST_NAMED:,} more; `lobbi --all` lists them"

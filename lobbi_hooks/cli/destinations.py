@@ -59,21 +59,25 @@ def scan_destinations(
     found = destinations(options, formats)
     left_to_us = not options.format_given and all(d.file or d.format == "terminal" for d in found)
     if left_to_us and os.environ.get("GITHUB_ACTIONS") == "true":
-        return [Destination("github"), *(one for one in found if one.file)]
+        return [Destination("github"), *(destination for destination in found if destination.file)]
     # A build log must say why it failed, wherever the report went.
-    return [*found, Destination("terminal")] if gate and all(one.file for one in found) else found
+    return (
+        [*found, Destination("terminal")]
+        if gate and all(destination.file for destination in found)
+        else found
+    )
 
 
 def write_each(wanted: Sequence[Destination], render: Callable[[Destination], str]) -> None:
     """Try them all before raising, so that one that fails loses no other."""
     errors: list[Exception] = []
-    for one in wanted:
+    for destination in wanted:
         try:
-            if one.file is None and one.format not in _FOR_LOGS:
+            if destination.file is None and destination.format not in _FOR_LOGS:
                 # A document is UTF-8, though Windows gives a redirected stream its code page.
-                emit_bytes(render(one).encode(errors="backslashreplace"))
+                emit_bytes(render(destination).encode(errors="backslashreplace"))
             else:
-                emit(render(one), one.file)
+                emit(render(destination), destination.file)
         except Exception as error:
             errors.append(error)
     if len(errors) > 1 and all(isinstance(one, LobbiError) for one in errors):
@@ -94,12 +98,16 @@ def deliver(
         display = display_for(options, gate=gate, to_file=to_file)
         return registry.format(name).render(report, display)
 
-    on_stdout = next((one.format for one in wanted if one.file is None), None)
+    on_stdout = next((target.format for target in wanted if target.file is None), None)
     summary = os.environ.get("GITHUB_STEP_SUMMARY")
     try:
-        write_each(wanted, lambda one: render(one.format, to_file=one.file is not None))
+        write_each(wanted, lambda target: render(target.format, to_file=target.file is not None))
     finally:
-        if on_stdout == "github" and summary and all(Path(summary) != one.file for one in wanted):
+        if (
+            on_stdout == "github"
+            and summary
+            and all(Path(summary) != destination.file for destination in wanted)
+        ):
             _add_to_summary(Path(summary), render("markdown", to_file=True))
         # Stdout may be going to a file. JSON is left alone: scripts read it with stderr mixed in.
         if gate and not report.verdict.passed and on_stdout not in (*_FOR_LOGS, "json"):

@@ -35,13 +35,13 @@ def explain(options: argparse.Namespace) -> int:
         root, path = _located(place["path"], root, is_given=options.path is not None)
     report = run_scan(for_check(root), options, registry)
     found = _at(report, path, int(place["line"])) if place else _with_id(report.findings, subject)
-    emit("\n".join(reasoning.render(report, one) for one in found))
+    emit("\n".join(reasoning.render(report, finding) for finding in found))
     return 0
 
 
 def _hint(word: str, rules: Mapping[str, Rule]) -> str:
     """`n+1` and `xss` are no misspellings, but a tag of a rule and a part of an id."""
-    meant = [name for name, one in rules.items() if word in (*one.tags, *name.split("-"))]
+    meant = [name for name, rule in rules.items() if word in (*rule.tags, *name.split("-"))]
     return f"see {listing(meant)}" if meant[1:] else nearest(word, meant or rules)
 
 
@@ -58,22 +58,26 @@ def _located(path: str, root: Path, *, is_given: bool) -> tuple[Path, str]:
 
 
 def _with_id(findings: Sequence[Finding], start: str) -> list[Finding]:
-    found = [one for one in findings if one.id == start]
-    found = found or [one for one in findings if one.id.startswith(start)]
+    found = [finding for finding in findings if finding.id == start]
+    found = found or [finding for finding in findings if finding.id.startswith(start)]
     if not found:
         raise LobbiError(f"no finding has the id {start}; `lobbi --format json` lists today's")
     if len(found) > 1:
-        raise LobbiError(f"{start} starts {listing([one.id for one in found])}; give one in full")
+        raise LobbiError(
+            f"{start} starts {listing([finding.id for finding in found])}; give one in full"
+        )
     return found
 
 
 def _at(report: Report, path: str, line: int) -> list[Finding]:
     """Those that start on the line; else those that span it; else those that cite it."""
-    in_file = [one for one in report.findings if one.path == path]
+    in_file = [finding for finding in report.findings if finding.path == path]
     found = (
-        [one for one in in_file if (one.line or 1) == line]
-        or [one for one in in_file if (one.line or 1) <= line <= (one.end_line or 1)]
-        or [one for one in report.findings if _cites(one, path, line)]
+        [finding for finding in in_file if (finding.line or 1) == line]
+        or [
+            finding for finding in in_file if (finding.line or 1) <= line <= (finding.end_line or 1)
+        ]
+        or [finding for finding in report.findings if _cites(finding, path, line)]
     )
     if not found:
         raise LobbiError(_nothing_at(report, path, line))
@@ -81,14 +85,18 @@ def _at(report: Report, path: str, line: int) -> list[Finding]:
 
 
 def _cites(finding: Finding, path: str, line: int) -> bool:
-    return any((one.path, one.line) == (path, line) for one in finding.evidence)
+    return any((evidence.path, evidence.line) == (path, line) for evidence in finding.evidence)
 
 
 def _nothing_at(report: Report, path: str, line: int) -> str:
-    if skipped := next((one for one in report.judgement.skipped if one.path == path), None):
+    if skipped := next((skip for skip in report.judgement.skipped if skip.path == path), None):
         return f"{path} was skipped: {skipped.reason}"
-    lines = list(dict.fromkeys(str(one.line or 1) for one in report.findings if one.path == path))
+    lines = list(
+        dict.fromkeys(str(finding.line or 1) for finding in report.findings if finding.path == path)
+    )
     hint = f"try line {listing(lines, most=8)}" if lines else "the file has none"
-    if aside := next((one for one in report.judgement.set_aside if one.path == path), None):
+    if aside := next(
+        (candidate for candidate in report.judgement.set_aside if candidate.path == path), None
+    ):
         hint += f", and is set aside as {aside.role} code, since {aside.why}"
     return f"no finding at {path}:{line}; {hint}"

@@ -25,22 +25,26 @@ from lobbi_hooks.reports.plain import skipped_line
 def fix(options: argparse.Namespace) -> int:
     registry = Registry(options.phase)
     rules = _rules(options.rule, options.phase, registry)
-    options.phase = sorted({one.phase for one in rules.values()})
+    options.phase = sorted({rule.phase for rule in rules.values()})
     root = project_root(None) if options.path is None else project_holding(options.path)
     scope = Path(options.path or root).resolve()
     head = for_check(root).head
     report = run_scan(Revisions(head), options, registry, use_baseline=False)
-    if crash := next((one for one in report.judgement.crashes if one.rule in rules), None):
+    if crash := next(
+        (candidate for candidate in report.judgement.crashes if candidate.rule in rules), None
+    ):
         raise LobbiError(f"rule {crash.rule} crashed; rerun with --debug and report the traceback")
 
     def is_inside(path: str | None) -> bool:
         return path is not None and (root / path).is_relative_to(scope)
 
-    def is_wanted(one: Finding) -> bool:
-        return is_inside(one.path) or bool(one.cure_place and is_inside(one.cure_place.path))
+    def is_wanted(finding: Finding) -> bool:
+        return is_inside(finding.path) or bool(
+            finding.cure_place and is_inside(finding.cure_place.path)
+        )
 
-    def bar(one: Finding) -> str | None:
-        path = one.cure_place.path if one.cure_place else ""
+    def bar(finding: Finding) -> str | None:
+        path = finding.cure_place.path if finding.cure_place else ""
         return None if is_inside(path) else f"only {options.path} may be changed"
 
     planner = Planner(head, rules, partial(_rescan, head, report, options, registry))
@@ -91,7 +95,11 @@ def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:
                 replace_unchanged(head.root / path, before, after)
         except LobbiError as error:
             say_aside(f"lobbi: {error}")
-            fixed = [one for one in fixed if not one.cure_place or one.cure_place.path != path]
+            fixed = [
+                finding
+                for finding in fixed
+                if not finding.cure_place or finding.cure_place.path != path
+            ]
             status = 2
             continue
         diff, is_real = patch(path, before, after)
@@ -100,7 +108,7 @@ def _deliver(plan: Plan, head: Snapshot, *, write: bool) -> int:
         if not is_real and not write:
             say_aside(f"note: {path} is masked in the diff, so `git apply` will leave it as it is")
     for cure, refusal in plan.declined.items():
-        for line in dict.fromkeys(_declined(one, refusal.reason) for one in cure.findings):
+        for line in dict.fromkeys(_declined(finding, refusal.reason) for finding in cure.findings):
             say_aside(line)
         for line in advice(cure.place.path, *refusal.advice) if refusal.advice else ():
             say_aside(line)

@@ -23,13 +23,13 @@ def docs(options: argparse.Namespace) -> int:
         libraries = gather(project, earlier, now, online=options.online)
     folder = new_run(evidence, LIBRARY_DOCS, now)
     write_run(folder, libraries, project.skipped(), now)
-    reasons = Counter(one.why_not for one in libraries if one.why_not)
-    called = [api.declaration.is_deprecated for one in libraries for api in one.api]
+    reasons = Counter(library.why_not for library in libraries if library.why_not)
+    called = [api.declaration.is_deprecated for library in libraries for api in library.api]
     say(
         f"Called: {count(len(called), 'declaration')}, {sum(called)} deprecated",
         f"Direct dependencies: {tally(libraries)}",
         *(f"  {number} with {reason}" for reason, number in reasons.most_common()),
-        *(f"Skipped {one.path}: {one.reason}" for one in project.skipped()),
+        *(f"Skipped {skipped.path}: {skipped.reason}" for skipped in project.skipped()),
         *project.notes,
         f"Wrote {shown_path(folder / 'SUMMARY.md')}",
     )

@@ -43,8 +43,8 @@ def standards(options: argparse.Namespace) -> int:
         found = study(scanned, (*shipped(), *fetched), users, named, now.date())
     output = Path(options.output).absolute() if options.output else None
     folder = (output or root / RESEARCH) / (options.topic or topic_of(found.name))
-    titles = tuple(one.catalogue.title for one in found.standards)
-    failures = [one for one in failures if one.startswith(titles)]
+    titles = tuple(standard.catalogue.title for standard in found.standards)
+    failures = [failure for failure in failures if failure.startswith(titles)]
     summary = write_study(found, output or root, folder, fetched, failures)
     for note in dict.fromkeys((*library.notes, *failures)):
         say_aside(f"lobbi: {note}")
@@ -59,5 +59,5 @@ def _lines(found: Study) -> Iterator[str]:
     for one in found.standards:
         failing, checked, unchecked = tally(one)
         yield f"{one.catalogue.label}: {failing} fail, {checked} checked, {unchecked} not checked"
-    if gaps := [one.title + one.hint for one in found.unlisted]:
+    if gaps := [unlisted.title + unlisted.hint for unlisted in found.unlisted]:
         yield f"No catalogue, so for a person to review: {listing(gaps, len(gaps))}"

@@ -52,14 +52,14 @@ def _findings(root: Path, options: argparse.Namespace) -> Sequence[Finding]:
         debug=options.debug,
     )
     found = scan(for_check(root), wanted, Registry()).judgement.findings
-    return [one for one in found if one.path and one.confidence >= _SURE]
+    return [finding for finding in found if finding.path and finding.confidence >= _SURE]
 
 
 def _summary(run: Run, folder: Path) -> Iterator[str]:
     yield run.plan.message
-    for one in run.stored.survey.commands:
-        absent = "null: the witnesses all differ" if one.is_disputed else "null"
-        yield f"  {one.key:<14}{one.value or absent}"
+    for command in run.stored.survey.commands:
+        absent = "null: the witnesses all differ" if command.is_disputed else "null"
+        yield f"  {command.key:<14}{command.value or absent}"
     yield from totals(run)
     yield from (f"Skipped {path}: {why}" for path, why in run.stored.survey.skipped.items())
     yield f"Start at {shown_path(folder / 'README.md')}"

@@ -33,12 +33,12 @@ def _rank(finding: Finding) -> tuple[int, float]:
 
 def as_one(group: Sequence[Finding], old: Collection[str]) -> Finding:
     """A cause is new if all its places are, or a serious one is. It is then shown at that one."""
-    added = [one for one in group if one.id not in old]
-    serious = [one for one in added if one.severity.weight >= Severity.HIGH.weight]
+    added = [finding for finding in group if finding.id not in old]
+    serious = [finding for finding in added if finding.severity.weight >= Severity.HIGH.weight]
     shown = (serious or group)[0]
     others = (one for other in group if other is not shown for one in _places(other, shown))
     own = set(_places(shown, shown))
-    places = [one for one in dict.fromkeys(others) if one not in own][:_MOST_PLACES]
+    places = [other for other in dict.fromkeys(others) if other not in own][:_MOST_PLACES]
     is_new = bool(serious) or len(added) == len(group)
     return replace(shown, evidence=(*shown.evidence, *places), new=is_new)
 
@@ -49,8 +49,8 @@ def _places(finding: Finding, shown: Finding) -> Iterator[Evidence]:
         last = finding.end_line or finding.line
         yield Evidence(finding.path, finding.line, last, SAME_CAUSE + _fault(finding))
     if finding.location == shown.location:
-        ways = (one for one in finding.evidence if one not in shown.evidence)
-        yield from (replace(one, note=SAME_CAUSE + one.note) for one in ways)
+        ways = (evidence for evidence in finding.evidence if evidence not in shown.evidence)
+        yield from (replace(way, note=SAME_CAUSE + way.note) for way in ways)
 
 
 def _fault(finding: Finding) -> str:

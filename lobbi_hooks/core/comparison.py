@@ -42,7 +42,7 @@ class Comparison:
             for group in by_cause(head.findings)
         )
         """As they are reported."""
-        self._new_causes = {cause_of(one) for one in self.findings if one.new}
+        self._new_causes = {cause_of(finding) for finding in self.findings if finding.new}
 
     @property
     def has_past(self) -> bool:
@@ -70,7 +70,7 @@ class Comparison:
 
     def settled_score(self, phase: str | None) -> float | None:
         """The score without the findings that are on trial."""
-        settled = [one for one in self.head.findings if not self.is_on_trial(one)]
+        settled = [finding for finding in self.head.findings if not self.is_on_trial(finding)]
         if len(settled) == len(self.head.findings):
             found = self.scores.of(phase)
         else:
@@ -93,18 +93,18 @@ class Comparison:
 
     def adds_weight(self, phase: str | None, min_confidence: float, over: float = 0) -> bool:
         """Whether the change is to blame for a score: a phase's, or the overall one."""
-        phases = {phase} if phase else {one.name for one in self.head.phases if one.weight}
+        phases = {phase} if phase else {run.name for run in self.head.phases if run.weight}
         # Repairing a skipped file brings its faults to light, but does not add them.
         repaired = {file.path for base in self.bases for file in base.skipped}
 
         def weighed(judgement: Judgement) -> list[Finding]:
             return [
-                one
-                for one in judgement.findings
-                if one.phase in phases
-                and one.confidence >= min_confidence
-                and one.path not in repaired
-                and not self.is_on_trial(one)
+                finding
+                for finding in judgement.findings
+                if finding.phase in phases
+                and finding.confidence >= min_confidence
+                and finding.path not in repaired
+                and not self.is_on_trial(finding)
             ]
 
         now = weighed(self.head)
@@ -114,7 +114,7 @@ class Comparison:
             # A merge outweighs each parent merely by joining them.
             pasts = self._base_pasts
             inherited = old_among(self.head.findings, pasts, None, self._exists, self._code)
-            return any(one.id not in inherited for one in now)
+            return any(finding.id not in inherited for finding in now)
         return True
 
 
@@ -124,5 +124,5 @@ def _one_for_each_cause(judgement: Judgement) -> Judgement:
 
 def _weight(findings: Iterable[Finding]) -> float:
     """Without scales, which drift with every line that is added."""
-    weighing = (one for one in findings if one.weight)
-    return round(math.fsum(one.severity.weight * one.confidence for one in weighing), 6)
+    weighing = (finding for finding in findings if finding.weight)
+    return round(math.fsum(finding.severity.weight * finding.confidence for finding in weighing), 6)

@@ -83,8 +83,8 @@ class Config(_Table):
     def has_thresholds(self) -> bool:
         members = self.packages.values()
         tables: list[Config | PhaseConfig | Thresholds] = [self, *self.phases.values(), *members]
-        tables += (phase for one in members for phase in one.phases.values())
-        least = (value for one in tables for value in (one.fail_under, one.warn_under))
+        tables += (phase for package in members for phase in package.phases.values())
+        least = (value for table in tables for value in (table.fail_under, table.warn_under))
         return any(one is not None for one in (*least, self.max_drop))
 
     def phase(self, name: str) -> PhaseConfig:
@@ -132,7 +132,9 @@ def check_names(
     config: Config, source: str, phases: Collection[str], rules: Mapping[str, Rule]
 ) -> None:
     """Refuse settings for a phase or rule that does not exist."""
-    tables = {f"packages.{path}.": one.phases.keys() for path, one in config.packages.items()}
+    tables = {
+        f"packages.{path}.": package.phases.keys() for path, package in config.packages.items()
+    }
     for home, table in (("", config.phases.keys()), *tables.items()):
         for name in table:
             if name not in phases:

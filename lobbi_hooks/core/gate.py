@@ -50,7 +50,9 @@ def gate(comparison: Comparison, config: Config, fail_under: float | None = None
     failing = []
     breaches = []
     if comparison.has_past or not thresholds:
-        failing = [one for one in comparison.findings if _fails(one, comparison, config)]
+        failing = [
+            finding for finding in comparison.findings if _fails(finding, comparison, config)
+        ]
     else:
         unchecked = "nothing was checked for being new: there is no base and no baseline"
         breaches.append(_Breach(unchecked, fails=False))
@@ -59,7 +61,7 @@ def gate(comparison: Comparison, config: Config, fail_under: float | None = None
     breaches += _score_breaches(comparison, config, thresholds)
     breaches += _drop_breaches(comparison, config)
     breaches += _coverage_breaches(comparison, config)
-    return _verdict(breaches, comparison, frozenset(one.id for one in failing))
+    return _verdict(breaches, comparison, frozenset(finding.id for finding in failing))
 
 
 def gate_on_thresholds(
@@ -152,7 +154,7 @@ def _excuse(comparison: Comparison, config: Config, threshold: _Threshold) -> st
     if comparison.bases and not comparison.adds_weight(threshold.phase, config.min_confidence):
         return ", but this change adds no weight to it"
     before = (scores.of(threshold.phase) for scores in comparison.base_scores)
-    was_under = any(one and one.value < threshold.least for one in before)
+    was_under = any(score and score.value < threshold.least for score in before)
     annotation = Severity.MEDIUM.weight * (config.score_version > 1)
     if was_under and not comparison.adds_weight(threshold.phase, config.min_confidence, annotation):
         return ", but it was so before, and this change adds no more than one annotation"
@@ -176,7 +178,7 @@ def _drop_breaches(comparison: Comparison, config: Config) -> Iterator[_Breach]:
 def _way_out(paths: list[str], config: Config) -> str:
     if len(paths) > _MOST_EXCLUDED:
         return "`lobbi baseline` accepts them, or add their folder to `exclude`"
-    patterns = [*config.exclude, *("/" + re.sub(r"[][*?\\]", r"\\\g<0>", one) for one in paths)]
+    patterns = [*config.exclude, *("/" + re.sub(r"[][*?\\]", r"\\\g<0>", path) for path in paths)]
     line = f"exclude = {json.dumps(patterns, ensure_ascii=False)}"
     return f"put this under [tool.lobbi], or at the top of lobbi.toml: {line}"
 
@@ -194,7 +196,9 @@ def _coverage_breaches(comparison: Comparison, config: Config) -> Iterator[_Brea
             yield _Breach(f"{crash}; rerun with --debug, or disable the rule", fails=True)
         else:
             yield _Breach(f"{crash}, as it does on the base", fails=False)
-    on_trial = sorted({one.rule for one in comparison.head.findings if comparison.is_on_trial(one)})
+    on_trial = sorted(
+        {finding.rule for finding in comparison.head.findings if comparison.is_on_trial(finding)}
+    )
     if on_trial:
         names = ", ".join(on_trial)
         yield _Breach(f"these rules only annotate until `lobbi baseline` is run: {names}", False)

@@ -31,10 +31,10 @@ class Past(Struct, frozen=True):
     @classmethod
     def of(cls, judgement: Judgement) -> "Past":
         return cls(
-            tuple(Known.of(one) for one in (*judgement.findings, *judgement.dormant)),
-            {one.path: one.content for one in judgement.skipped},
+            tuple(Known.of(finding) for finding in (*judgement.findings, *judgement.dormant)),
+            {skipped.path: skipped.content for skipped in judgement.skipped},
             frozenset(judgement.rules),
-            frozenset(one.name for one in judgement.phases),
+            frozenset(phase.name for phase in judgement.phases),
         )
 
     def is_unread(self, path: str | None) -> bool:
@@ -52,11 +52,14 @@ class Past(Struct, frozen=True):
         if self.rules.issuperset(today.rules):
             return self
         heirs = {
-            (rule, one.path, anchor.symbol, anchor.code): Known.of(one)
-            for one in today.findings
-            for rule, anchor in one.merged
+            (rule, finding.path, anchor.symbol, anchor.code): Known.of(finding)
+            for finding in today.findings
+            for rule, anchor in finding.merged
         }
-        keys = ((one.rule, one.path, one.anchor.symbol, one.anchor.code) for one in self.findings)
+        keys = (
+            (finding.rule, finding.path, finding.anchor.symbol, finding.anchor.code)
+            for finding in self.findings
+        )
         return replace(self, findings=tuple(map(heirs.get, keys, self.findings)))
 
     def had_skipped(self, file: Skipped, exists: "Exists") -> bool:
@@ -74,37 +77,37 @@ Exists = Callable[[str, str], bool]
 
 _Test = Callable[[Known, Finding], bool]
 _ANYWHERE: tuple[_Key, ...] = (
-    lambda one: (one.path, one.anchor.code),
-    lambda one: (one.anchor.code,),
+    lambda known: (known.path, known.anchor.code),
+    lambda known: (known.anchor.code,),
 )
 
 
-def _in_place(one: Known) -> tuple[str, ...]:
-    return one.path, one.anchor.symbol
+def _in_place(known: Known) -> tuple[str, ...]:
+    return known.path, known.anchor.symbol
 
 
-def _same_statement(one: Known) -> tuple[str, ...]:
-    return *_in_place(one), one.anchor.code, one.anchor.statement
+def _same_statement(known: Known) -> tuple[str, ...]:
+    return *_in_place(known), known.anchor.code, known.anchor.statement
 
 
-def _same_code(one: Known) -> tuple[str, ...]:
-    return *_in_place(one), one.anchor.code
+def _same_code(known: Known) -> tuple[str, ...]:
+    return *_in_place(known), known.anchor.code
 
 
-def _same_shape(one: Known) -> tuple[str, ...] | None:
-    return (*_in_place(one), one.anchor.shape) if one.anchor.shape else None
+def _same_shape(known: Known) -> tuple[str, ...] | None:
+    return (*_in_place(known), known.anchor.shape) if known.anchor.shape else None
 
 
-def _in_moved_symbol(one: Known) -> tuple[str, ...]:
-    return one.anchor.symbol.rpartition(".")[2], one.anchor.code
+def _in_moved_symbol(known: Known) -> tuple[str, ...]:
+    return known.anchor.symbol.rpartition(".")[2], known.anchor.code
 
 
-def _in_renamed_symbol(one: Known) -> tuple[str, ...] | None:
-    return (one.anchor.scope, one.anchor.shape) if one.anchor.scope else None
+def _in_renamed_symbol(known: Known) -> tuple[str, ...] | None:
+    return (known.anchor.scope, known.anchor.shape) if known.anchor.scope else None
 
 
-def _in_renamed_file(one: Known) -> tuple[str, ...] | None:
-    return (one.anchor.symbol, one.anchor.shape) if one.anchor.shape else None
+def _in_renamed_file(known: Known) -> tuple[str, ...] | None:
+    return (known.anchor.symbol, known.anchor.shape) if known.anchor.shape else None
 
 
 def old_among(
@@ -124,9 +127,11 @@ def old_among(
     old: set[str] = set()
     for past in (*bases, *([baseline] if baseline else [])):
         # Those already explained go first, or two pasts could each excuse a different copy.
-        waiting = {one.id: one for one in sorted(findings, key=lambda f: f.id not in old)}
+        waiting = {
+            finding.id: finding for finding in sorted(findings, key=lambda f: f.id not in old)
+        }
         _pair(waiting, past.findings, exists, code, is_base=past is not baseline)
-        old.update(one.id for one in findings if one.id not in waiting)
+        old.update(finding.id for finding in findings if finding.id not in waiting)
     return frozenset(old)
 
 
@@ -163,9 +168,9 @@ def _pair(
 
 
 def _claim_gathered(waiting: dict[str, Finding], past: Collection[Known], like: Likeness) -> None:
-    for new in [one for one in waiting.values() if one.anchor.sources]:
+    for new in [finding for finding in waiting.values() if finding.anchor.sources]:
         if replaced := like.gathered(past, new):
-            past = [one for one in past if one not in replaced]
+            past = [known for known in past if known not in replaced]
             del waiting[new.id]
 
 
@@ -174,15 +179,15 @@ def _claim(
 ) -> list[Known]:
     """Take from `waiting` one finding for each like it in `past`; return what found none."""
     alike: dict[tuple[str, tuple[str, ...] | None], list[Known]] = defaultdict(list)
-    for one in past if waiting else ():
-        alike[one.rule, key(one)].append(one)
+    for known in past if waiting else ():
+        alike[known.rule, key(known)].append(known)
     for new in list(waiting.values()):
         its_key = key(Known.of(new))
         group = [] if its_key is None else alike.get((new.rule, its_key), [])
-        if old := next((one for one in group if all(test(one, new) for test in tests)), None):
+        if old := next((known for known in group if all(test(known, new) for test in tests)), None):
             group.remove(old)
             del waiting[new.id]
-    return [one for group in alike.values() for one in group]
+    return [known for group in alike.values() for known in group]
 
 
 def shrunk(past: Past, today: Judgement, exists: Exists, code: Code) -> Past:
@@ -190,22 +195,22 @@ def shrunk(past: Past, today: Judgement, exists: Exists, code: Code) -> Past:
     present = (*today.findings, *today.dormant)
     old = old_among(present, (), past.carried_over(today), exists, code)
     # A rule or phase that it did not know can join once it has nothing to accept.
-    unclean = {one.phase for one in present if past.is_unread(one.path)}
+    unclean = {finding.phase for finding in present if past.is_unread(finding.path)}
     return Past(
         (
-            *(Known.of(one) for one in present if one.id in old),
-            *(one for one in past.findings if one.rule not in today.rules),
+            *(Known.of(finding) for finding in present if finding.id in old),
+            *(finding for finding in past.findings if finding.rule not in today.rules),
         ),
-        {one.path: one.content for one in today.skipped if past.had_skipped(one, exists)},
-        past.rules | (set(today.rules) - {one.rule for one in present}),
-        past.phases | ({one.name for one in today.phases} - unclean),
+        {skip.path: skip.content for skip in today.skipped if past.had_skipped(skip, exists)},
+        past.rules | (set(today.rules) - {finding.rule for finding in present}),
+        past.phases | ({phase.name for phase in today.phases} - unclean),
         past.unread,
     )
 
 
 def updated(past: Past, part: Past) -> Past:
     """A baseline with the entries of some of its rules written afresh."""
-    kept = (one for one in past.findings if one.rule not in part.rules)
+    kept = (finding for finding in past.findings if finding.rule not in part.rules)
     return replace(
         past,
         findings=(*kept, *part.findings),
@@ -217,10 +222,14 @@ def updated(past: Past, part: Past) -> Past:
 
 def accepting_nothing(rules: Collection[Rule]) -> Past:
     """A baseline under which every finding of these rules is new."""
-    return Past((), {}, frozenset(one.id for one in rules), frozenset(one.phase for one in rules))
+    return Past(
+        (), {}, frozenset(rule.id for rule in rules), frozenset(rule.phase for rule in rules)
+    )
 
 
 def observed_part(past: Past | None) -> Past:
     """The entries of a baseline that no scan can write again."""
     entries = past.findings if past else ()
-    return Past(tuple(one for one in entries if one.rule.startswith(OBSERVED)), {}, frozenset())
+    return Past(
+        tuple(known for known in entries if known.rule.startswith(OBSERVED)), {}, frozenset()
+    )

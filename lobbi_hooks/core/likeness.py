@@ -67,7 +67,7 @@ class Likeness:
         if old.anchor.scope or not (old.anchor.symbol and old.anchor.terms):
             return True
         home, terms = self._home(old, new), set(old.anchor.terms.split())
-        owners = {one.anchor.symbol.partition(".")[0] for one in (old, new)}
+        owners = {finding.anchor.symbol.partition(".")[0] for finding in (old, new)}
         if home is None or len(owners) == 1 or self._is_related(old, new, home):
             return True
         return 2 * len(terms & _terms_in(home, new)) < len(terms)
@@ -106,7 +106,7 @@ class Likeness:
             and not sources.keys().isdisjoint((old.anchor.sources or "").split())
             and self._may_call(old, new)
         ]
-        before = Counter(one for old in replaced for one in (old.anchor.sources or "").split())
+        before = Counter(word for old in replaced for word in (old.anchor.sources or "").split())
         return replaced if len(replaced) > 1 and sources <= before else []
 
     def _may_call(self, old: Known, new: Finding) -> bool:
@@ -121,14 +121,14 @@ class Likeness:
 
     def _is_related(self, old: Known, new: Finding, home: str) -> bool:
         """One of the two functions names the other."""
-        before, after = (one.anchor.symbol.rpartition(".")[2] for one in (old, new))
+        before, after = (finding.anchor.symbol.rpartition(".")[2] for finding in (old, new))
         if before == after:
             return old.path == new.path or self._file_is_gone(old)
         return after in WORD.findall(home) or before in WORD.findall(self._code.around(new))
 
     def _is_heir(self, old: Known, new: Finding) -> bool:
         """The entry's function is gone, and the finding's may be the same under another name."""
-        before, after = (_parts(one.anchor.symbol) for one in (old, new))
+        before, after = (_parts(finding.anchor.symbol) for finding in (old, new))
         is_alike = 2 * len(before & after) >= max(len(before), len(after))
         is_same_code = old.anchor.code == new.anchor.code and not new.anchor.scope
         if old.path == new.path:

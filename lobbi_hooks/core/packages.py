@@ -26,13 +26,13 @@ def packages_in(judgement: Judgement) -> list[str]:
 def part_of(judgement: Judgement, package: str) -> Judgement:
     """A finding that has no file counts for each member with code in its phase."""
     packages = {package, *packages_in(judgement)}
-    lines = {one.name: one.by_package.get(package, 0) for one in judgement.phases}
+    lines = {phase.name: phase.by_package.get(package, 0) for phase in judgement.phases}
     findings = (
-        one
-        for one in judgement.findings
-        if (package_of(one.path, packages) == package if one.path else lines[one.phase])
+        finding
+        for finding in judgement.findings
+        if (package_of(finding.path, packages) == package if finding.path else lines[finding.phase])
     )
-    phases = tuple(PhaseRun(one.name, one.weight, lines[one.name]) for one in judgement.phases)
+    phases = tuple(PhaseRun(run.name, run.weight, lines[run.name]) for run in judgement.phases)
     return replace(judgement, phases=phases, findings=tuple(findings), crashes=())
 
 
@@ -61,8 +61,8 @@ def with_packages(
         its = gate_on_thresholds(compare(head, bases), thresholds)
         verdict = replace(
             verdict,
-            reasons=(*verdict.reasons, *(f"in {path}, {one}" for one in its.reasons)),
-            warnings=(*verdict.warnings, *(f"in {path}, {one}" for one in its.warnings)),
+            reasons=(*verdict.reasons, *(f"in {path}, {reason}" for reason in its.reasons)),
+            warnings=(*verdict.warnings, *(f"in {path}, {warning}" for warning in its.warnings)),
         )
     return verdict
 

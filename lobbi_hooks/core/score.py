@@ -34,12 +34,14 @@ class Scores(Struct, frozen=True):
 def score(phases: Sequence[PhaseRun], findings: Sequence[Finding]) -> Scores:
     burdens = {phase.name: _burdens(phase, findings) for phase in phases}
     scored = [phase for phase in phases if phase.lines or burdens[phase.name]]
-    critical = [one for one in findings if one.caps]
+    critical = [finding for finding in findings if finding.caps]
     uncapped = {
         phase.name: 100 * math.exp(-math.fsum(burdens[phase.name].values()) / 100)
         for phase in scored
     }
-    capped = uncapped | {one.phase: min(uncapped[one.phase], CRITICAL_CAP) for one in critical}
+    capped = uncapped | {
+        finding.phase: min(uncapped[finding.phase], CRITICAL_CAP) for finding in critical
+    }
     by_phase = {
         name: Score(round(capped[name], 1), uncapped[name]) if name in uncapped else None
         for name in burdens
@@ -84,7 +86,7 @@ def scale_for(grade: float, severity: Severity) -> float:
 
 def _by_confidence(findings: Iterable[Finding]) -> dict[str, float]:
     # Even a critical finding that weighs nothing brings the cap, so it takes a part.
-    return {one.id: one.confidence or 1.0 for one in findings}
+    return {finding.id: finding.confidence or 1.0 for finding in findings}
 
 
 def _mean(values: Mapping[str, float], shares: Mapping[str, float]) -> float:

@@ -135,13 +135,13 @@ def recounted(rule: Rule, findings: Iterable[Finding], config: Config) -> list[F
     rises = rule.tally and rule.tally.impact_by_excess
     hits = [
         Hit(
-            one.message,
-            anchor=one.anchor,
-            impact=None if rises else one.impact,
-            confidence=one.confidence,
-            counted=one.counted,
+            finding.message,
+            anchor=finding.anchor,
+            impact=None if rises else finding.impact,
+            confidence=finding.confidence,
+            counted=finding.counted,
         )
-        for one in findings
+        for finding in findings
     ]
     return [finding for finding, reported in _counted(rule, hits, config) if reported]
 

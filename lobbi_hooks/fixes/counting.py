@@ -121,10 +121,12 @@ def _is_query(draft: Draft, node: ast.expr, seen: tuple[ast.expr, ...] = ()) -> 
     """By its spelling alone, since the analysis overlooks a branch that gives None or a list."""
     if isinstance(node, ast.Name):
         bindings = draft.names.bindings_of(node)
-        values = [one.value for one in bindings if one.kind is Kind.VALUE and one.value]
-        fresh = (one for one in values if one not in seen)
+        values = [
+            binding.value for binding in bindings if binding.kind is Kind.VALUE and binding.value
+        ]
+        fresh = (value for value in values if value not in seen)
         is_plain = bool(values) and len(values) == len(bindings)
-        return is_plain and all(_is_query(draft, one, (*seen, *values)) for one in fresh)
+        return is_plain and all(_is_query(draft, expr, (*seen, *values)) for expr in fresh)
     owner = owner_of(node)
     name = called_name(node) if isinstance(node, ast.Call) else getattr(node, "attr", "")
     if is_django(draft):
@@ -141,15 +143,19 @@ def _starts_at_manager(node: ast.expr) -> bool:
 
 def _check_unshared(draft: Draft, variable: ast.Name) -> None:
     """If other code reads the rows that it keeps, a count is one query more."""
-    targets = (one.node for one in draft.names.bindings_of(variable))
-    for target in (one for one in targets if isinstance(one, ast.Name)):
-        if others := [one for one in reads_of(draft, target) if one is not variable]:
+    targets = (binding.node for binding in draft.names.bindings_of(variable))
+    for target in (node for node in targets if isinstance(node, ast.Name)):
+        if others := [read for read in reads_of(draft, target) if read is not variable]:
             raise UnsureError(f"{variable.id} is used again on line {others[0].lineno}")
 
 
 def _steps(draft: Draft, whole: ast.expr, query: ast.expr) -> list[type]:
     """The kinds of node that lie around the query, outermost first."""
-    around = [type(one) for one in draft.tree.ancestors(query) if draft.tree.contains(whole, one)]
+    around = [
+        type(ancestor)
+        for ancestor in draft.tree.ancestors(query)
+        if draft.tree.contains(whole, ancestor)
+    ]
     return around[::-1]
 
 

@@ -18,13 +18,13 @@ def rewrite(draft: Draft) -> None:
         if call.lineno == draft.place.line
         and (draft.names.callee(call) or called_name(call)).rpartition(".")[2] in _STOPS
     ]
-    if len({ast.dump(one.func) for one in stops}) > 1:
+    if len({ast.dump(call.func) for call in stops}) > 1:
         draft.doubt = "the line has several such calls, and one may be no debugger's"
     statements = [draft.tree.parents[call] for call in stops]
-    if not stops or not all(isinstance(one, ast.Expr) for one in statements):
+    if not stops or not all(isinstance(stmt, ast.Expr) for stmt in statements):
         raise UnsureError("the stop is part of a larger expression")
     stop = stops[0]
-    if any(draft.tree.within(one, ast.Call) for one in (*stop.args, *stop.keywords)):
+    if any(draft.tree.within(node, ast.Call) for node in (*stop.args, *stop.keywords)):
         raise UnsureError("the stop's arguments call other code")
     dropped = [*_own_imports(draft, stop), statements[0]]
     for statement in dropped:
@@ -36,7 +36,11 @@ def rewrite(draft: Draft) -> None:
 
 def _check_neighbours(draft: Draft, dropped: list[ast.AST]) -> None:
     blocks = (value for _, value in ast.iter_fields(draft.tree.parents[dropped[-1]]))
-    block = next(one for one in blocks if isinstance(one, list) and dropped[-1] in one)
+    block = next(
+        candidate
+        for candidate in blocks
+        if isinstance(candidate, list) and dropped[-1] in candidate
+    )
     at = block.index(dropped[-1])
     gone = set(dropped)
     before, after = [one for one in block[:at] if one not in gone][-1:], block[at + 1 : at + 2]
@@ -59,13 +63,13 @@ def _own_imports(draft: Draft, stop: ast.Call) -> list[ast.AST]:
     for use in tree.within(stop.func, ast.Name):
         for binding in draft.names.bindings_of(use):
             statement = tree.parents[binding.node]
-            users = (one for one in tree.nodes(ast.Name) if one.id == use.id and one is not use)
+            users = (name for name in tree.nodes(ast.Name) if name.id == use.id and name is not use)
             if (
                 isinstance(statement, ast.Import | ast.ImportFrom)
                 and len(statement.names) == 1
                 and stop.lineno - statement.lineno in (0, 1, 2)
                 and tree.parents[statement] is tree.parents[tree.parents[stop]]
-                and not any(binding in draft.names.bindings_of(one) for one in users)
+                and not any(binding in draft.names.bindings_of(user) for user in users)
             ):
                 found.append(statement)
     return list(found)

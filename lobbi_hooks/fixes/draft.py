@@ -56,7 +56,7 @@ class Draft:
 
     def given(self, kind: str) -> list[str]:
         """The remedy's operands that are written `kind:value`."""
-        pairs = (one.partition(":") for one in self._operands)
+        pairs = (operand.partition(":") for operand in self._operands)
         return [value for key, _, value in pairs if key == kind]
 
     @contextmanager
@@ -69,11 +69,11 @@ class Draft:
 
     def quoted(self, name: str) -> str:
         """In the quotation marks that the file mostly uses."""
-        strings = [one for one in self.tree.nodes(ast.Constant) if isinstance(one.value, str)]
-        plain = (one for one in strings if not {"'", '"'} & set(str(one.value)))
+        strings = [node for node in self.tree.nodes(ast.Constant) if isinstance(node.value, str)]
+        plain = (string for string in strings if not {"'", '"'} & set(str(string.value)))
         lines = self.module.lines
-        starts = [lines[one.lineno - 1].encode()[one.col_offset :][:3] for one in plain]
-        marks = [one[:1] for one in starts if one != b'"""']
+        starts = [lines[node.lineno - 1].encode()[node.col_offset :][:3] for node in plain]
+        marks = [start[:1] for start in starts if start != b'"""']
         return f"'{name}'" if marks.count(b"'") > marks.count(b'"') else f'"{name}"'
 
     def edit(self, node: ast.expr | ast.stmt, change: Edit) -> None:
@@ -106,8 +106,12 @@ class Draft:
 
     def _edited(self, file: cst.Module, editor: "_Editor") -> cst.Module:
         """Positions are slow to work out, so a definition that holds every edit is taken alone."""
-        written = [one for one in self.tree.root.body if isinstance(one, DEFINITIONS)]
-        parsed = [one for one in file.body if isinstance(one, cst.FunctionDef | cst.ClassDef)]
+        written = [stmt for stmt in self.tree.root.body if isinstance(stmt, DEFINITIONS)]
+        parsed = [
+            statement
+            for statement in file.body
+            if isinstance(statement, cst.FunctionDef | cst.ClassDef)
+        ]
         for node, own in zip(written, parsed, strict=False):
             if all(node.lineno <= line <= span(node)[1] for _, line, *_ in self._edits):
                 above = "".join(map(file.code_for_node, (*own.leading_lines, *own.decorators)))
@@ -119,7 +123,9 @@ class Draft:
                 )
                 part = file.with_changes(header=[cst.EmptyLine()] * lines, body=[own], footer=())
                 (new,) = MetadataWrapper(part, unsafe_skip_copy=True).visit(editor).body
-                return file.with_changes(body=[new if one is own else one for one in file.body])
+                return file.with_changes(
+                    body=[new if statement is own else statement for statement in file.body]
+                )
         return MetadataWrapper(file, unsafe_skip_copy=True).visit(editor)
 
 
@@ -158,7 +164,7 @@ def _comments(node: cst.CSTNode) -> int:
 
 def _without_dropped(line: Any) -> Any:
     """A line that loses all its statements is left with one `pass`."""
-    kept = [one for one in line.body if one is not _DROPPED]
+    kept = [statement for statement in line.body if statement is not _DROPPED]
     if kept and line.body[-1] is _DROPPED:
         kept[-1] = kept[-1].with_changes(semicolon=cst.MaybeSentinel.DEFAULT)
     return line.with_changes(body=kept or [_DROPPED])
@@ -195,4 +201,4 @@ def _is_file(block: Any) -> bool:
 
 def _gap(lines: list[cst.EmptyLine]) -> int:
     """How many blank lines they start with."""
-    return next((at for at, one in enumerate(lines) if one.comment), len(lines))
+    return next((at for at, line in enumerate(lines) if line.comment), len(lines))

@@ -36,16 +36,16 @@ def rewrite(draft: Draft) -> None:
         order = _prove(draft, starts)
         ordered = prefetches_in_order(draft)
         joins = list(dict.fromkeys(joins + draft.given("lead")))
-    if draft.doubt and any(_is_on_a_branch(draft, one) for one in starts):
+    if draft.doubt and any(_is_on_a_branch(draft, node) for node in starts):
         draft.doubt += "; a query on another branch may need the same load"
     if joins:
         # The admin joins these by itself, but only until some key is named.
-        named = {one.partition("__")[0] for one in joins}
+        named = {join.partition("__")[0] for join in joins}
         joins += (one for one in draft.given("joined") if one not in named)
     lookups = {"select_related": joins, "prefetch_related": prefetches, "order_by": order}
     loads = {name: list(map(draft.quoted, given)) for name, given in lookups.items() if given}
     if ordered:
-        plain = (draft.quoted(one) for one in prefetches if one not in ordered)
+        plain = (draft.quoted(prefetch) for prefetch in prefetches if prefetch not in ordered)
         loads["prefetch_related"] = [*ordered.values(), *plain]
     if not starts:
         implied_queries.rewrite(draft, loads)
@@ -58,7 +58,7 @@ def _prove(draft: Draft, starts: Sequence[ast.expr]) -> list[str]:
     if starts:
         check_start(draft, starts[0])
     steps, calls, fetch = followed(draft, starts[0]) if starts else ([], [], None)
-    is_sliced = any(isinstance(one, ast.Subscript) for one in steps)
+    is_sliced = any(isinstance(step, ast.Subscript) for step in steps)
     is_admin = bool(draft.given("admin"))
     check_models(draft)
     if not starts or _goes_to_page(draft, steps[-1]):
@@ -75,7 +75,7 @@ def _prove(draft: Draft, starts: Sequence[ast.expr]) -> list[str]:
     if is_admin or not draft.given("select_related") + draft.given("lead"):
         return []
     order = pinned(draft, calls, is_sliced=is_sliced)
-    if order and (given := [one for one in calls if called_name(one) == "order_by"]):
+    if order and (given := [call for call in calls if called_name(call) == "order_by"]):
         draft.edit(given[-1], partial(extended, values=[draft.quoted(order[-1])]))
         return []
     return order
@@ -92,7 +92,7 @@ def _goes_to_page(draft: Draft, rows: ast.expr) -> bool:
             return bool(draft.given("listing"))
         case "get_context_data", ast.Assign([ast.Subscript(ast.Name(), key)]):
             return (
-                sum(text_of(one) == text_of(key) for one in tree.within(scope, ast.Constant)) == 1
+                sum(text_of(node) == text_of(key) for node in tree.within(scope, ast.Constant)) == 1
             )
         case _, ast.keyword():
             call = tree.parents[holder]
@@ -106,11 +106,11 @@ def _goes_to_page(draft: Draft, rows: ast.expr) -> bool:
 def _is_on_a_branch(draft: Draft, start: ast.expr) -> bool:
     statement = draft.tree.statement(start)
     is_passed_on = isinstance(statement, ast.Return | ast.Assign | ast.AnnAssign)
-    return is_passed_on and any(isinstance(one, ast.If) for one in draft.tree.ancestors(start))
+    return is_passed_on and any(isinstance(outer, ast.If) for outer in draft.tree.ancestors(start))
 
 
 def _rewrite_at(draft: Draft, start: ast.expr, loads: _Loads) -> None:
-    if any(isinstance(one, ast.JoinedStr) for one in draft.tree.ancestors(start)):
+    if any(isinstance(ancestor, ast.JoinedStr) for ancestor in draft.tree.ancestors(start)):
         raise UnsureError("the query stands in an f-string")
     if (others := draft.given("other")) and not _last_name(_model_in(start))[:1].isupper():
         raise UnsureError(f"the same code builds a query of {others[0]} too")
@@ -133,14 +133,14 @@ def _starts(draft: Draft) -> list[ast.expr]:
         for node in nodes
         if node.lineno <= line
         and is_start(draft, node)
-        and line in (_name_line(one) for one in _chain(draft, node))
+        and line in (_name_line(expr) for expr in _chain(draft, node))
     ]
     if len(found) > 1:
-        found = [one for one in found if _name_line(one) == line] or found
+        found = [node for node in found if _name_line(node) == line] or found
     if len(found) > 1:
-        found = [one for one in found if _last_name(_model_in(one)) in draft.given("model")]
-    holders = {draft.tree.parents[_chain(draft, one)[-1]] for one in found}
-    is_choice = len(holders) == 1 and all(isinstance(one, ast.IfExp) for one in holders)
+        found = [node for node in found if _last_name(_model_in(node)) in draft.given("model")]
+    holders = {draft.tree.parents[_chain(draft, node)[-1]] for node in found}
+    is_choice = len(holders) == 1 and all(isinstance(holder, ast.IfExp) for holder in holders)
     if len(found) != 1 and not is_choice:
         raise UnsureError(f"its query of {draft.given('model')[0]} is not plainly written out")
     return found
@@ -165,8 +165,8 @@ def _is_model(draft: Draft, node: ast.expr) -> bool:
     name = _last_name(node)
     if isinstance(node, ast.Attribute) and _last_name(node.value) == "self":
         # A base class that leaves `model` to its subclasses serves any model.
-        owners = (one for one in draft.tree.ancestors(node) if isinstance(one, ast.ClassDef))
-        return any(draft.names.bound_in(one, name) for one in owners)
+        owners = (outer for outer in draft.tree.ancestors(node) if isinstance(outer, ast.ClassDef))
+        return any(draft.names.bound_in(owner, name) for owner in owners)
     return name.lstrip("_")[:1].isupper() or name in ("cls", "get_user_model", "get_model")
 
 
@@ -209,11 +209,11 @@ def _add(draft: Draft, start: ast.expr, loads: _Loads) -> None:
     chain = _chain(draft, start)
     last = chain[-1]
     _check_end(draft, chain)
-    calls = {called_name(one): one for one in chain[1:] if isinstance(one, ast.Call)}
+    calls = {called_name(node): node for node in chain[1:] if isinstance(node, ast.Call)}
     if "select_related" in loads and "select_related" not in calls:
         implied_queries.check_admin_joins(draft, start)
     present = {name: calls[name] for name in loads if name in calls}
-    if any(not one.args or _is_none(one.args[0]) for one in present.values()):
+    if any(not node.args or _is_none(node.args[0]) for node in present.values()):
         raise UnsureError("naming a relation would undo what the query's own call asks for")
     missing = {name: values for name, values in loads.items() if name not in present}
     for name, call in present.items():
@@ -240,11 +240,11 @@ def _check_end(draft: Draft, chain: Sequence[ast.expr]) -> None:
         raise UnsureError(f"{name}() may not work on the query once it loads more")
     if is_django(draft) and not following and isinstance(last, ast.Attribute):
         statement = draft.tree.parents[last]
-        if [_last_name(one) for one in getattr(statement, "targets", ())] != ["queryset"]:
+        if [_last_name(node) for node in getattr(statement, "targets", ())] != ["queryset"]:
             raise UnsureError("the manager itself is kept, and a queryset has other methods")
     rivals = (draft.place.line + int(offset) for offset in draft.given("rival"))
-    lines = {_name_line(one) for one in chain}
-    if (line := next((one for one in rivals if one not in lines), None)) is not None:
+    lines = {_name_line(node) for node in chain}
+    if (line := next((rival for rival in rivals if rival not in lines), None)) is not None:
         raise UnsureError(f"line {line} loads the same relation in a way of its own")
 
 

@@ -74,11 +74,13 @@ def _fitted(
     module: PythonModule, statement: ast.stmt, number: int, width: int, style: Style
 ) -> list[str]:
     line, (first, last) = module.lines[number - 1], header_span(statement)
-    if any(one.type == tokenize.COMMENT for _, one in _tokens(line)):
+    if any(token.type == tokenize.COMMENT for _, token in _tokens(line)):
         raise UnsureError("the line would need wrapping, which would move its comment")
     is_known = len(style.widths) == 1 and line.isascii() and _indents_by_four(module)
     layouts = _clauses_within(module, number) if first != last else _wrapped(statement, line)
-    fitting = is_known and next((one for one in layouts if max(map(len, one)) <= width), None)
+    fitting = is_known and next(
+        (layout for layout in layouts if max(map(len, layout)) <= width), None
+    )
     if not fitting:
         raise UnsureError(f"the line would pass {width} columns, and {_LAYOUT}")
     return fitting
@@ -87,8 +89,8 @@ def _fitted(
 def _statement_at(module: PythonModule, number: int) -> ast.stmt | None:
     """The innermost, unless the line is only in its body."""
     nodes = reversed(module.tree.subtree(module.tree.root))
-    above = (one for one in nodes if isinstance(one, ast.stmt) and one.lineno <= number)
-    return next((one for one in above if number <= header_span(one)[1]), None)
+    above = (node for node in nodes if isinstance(node, ast.stmt) and node.lineno <= number)
+    return next((statement for statement in above if number <= header_span(statement)[1]), None)
 
 
 def _has_only_grown(line: str, gone: str) -> bool:
@@ -104,8 +106,8 @@ def _width(line: str) -> int:
 
 
 def _indents_by_four(module: PythonModule) -> bool:
-    bodies = (one.body[0] for one in module.tree.functions() if not one.col_offset)
-    return "\t" not in module.text and all(one.col_offset == len(_STEP) for one in bodies)
+    bodies = (function.body[0] for function in module.tree.functions() if not function.col_offset)
+    return "\t" not in module.text and all(body.col_offset == len(_STEP) for body in bodies)
 
 
 def _tokens(code: str) -> Iterator[tuple[int, tokenize.TokenInfo]]:
@@ -130,7 +132,7 @@ def _pieces(code: str, starts: list[int], margin: str) -> list[str]:
 
 def _clauses(code: str, margin: str) -> Iterator[list[str]]:
     """The inside of a comprehension, with each `for` and `if` on a line of its own."""
-    words = [(one.string, one.start[1]) for depth, one in _tokens(code) if not depth]
+    words = [(token.string, token.start[1]) for depth, token in _tokens(code) if not depth]
     loops = [at for word, at in words if word == "for" and code[:at].strip()]
     if loops and not code.lstrip().startswith(("for ", "if ")):
         starts = [at for word, at in words if word in ("for", "if") and at >= loops[0]]
@@ -138,16 +140,16 @@ def _clauses(code: str, margin: str) -> Iterator[list[str]]:
         yield clauses
         if source := _SOURCE.fullmatch(clauses[1].strip()):
             links = _chain_layouts(source[1], source[2], margin)
-            yield from ([clauses[0], *one, *clauses[2:]] for one in links)
+            yield from ([clauses[0], *link, *clauses[2:]] for link in links)
 
 
 def _chain_layouts(head: str, chain: str, margin: str) -> Iterator[list[str]]:
     """Within brackets: a call on each line or, if there are only two, the last one opened."""
-    outer = [one for depth, one in _tokens(chain) if not depth and one.type == tokenize.OP]
+    outer = [token for depth, token in _tokens(chain) if not depth and token.type == tokenize.OP]
     if not _is_chain(ast.parse(chain, mode="eval").body):
         return
     if len(dots := _dots(outer)) > 1:
-        yield _pieces(head + chain, [len(head) + one for one in dots], margin)
+        yield _pieces(head + chain, [len(head) + dot for dot in dots], margin)
     elif body := chain[outer[-2].end[1] : -1]:
         yield [margin + head + chain[: outer[-2].end[1]], margin + _STEP + body, f"{margin})"]
 
@@ -179,7 +181,7 @@ def _wrapped(statement: ast.stmt, line: str) -> Iterator[list[str]]:
     if margin.strip() or line[end:] not in ("", ":"):
         return
     code, inner = line[start:end], margin + _STEP
-    outer = [one for depth, one in _tokens(code) if not depth and one.type == tokenize.OP]
+    outer = [token for depth, token in _tokens(code) if not depth and token.type == tokenize.OP]
     dots = _dots(outer)
     if isinstance(value, ast.Call) and len(dots) > 1 and _is_chain(value):
         head, tail = f"{line[:start]}(", f"{margin}){line[end:]}"
@@ -194,7 +196,7 @@ def _wrapped(statement: ast.stmt, line: str) -> Iterator[list[str]]:
         )
         if body:
             yield [head, inner + body, margin + tail]
-            yield from ([head, *one, margin + tail] for one in _clauses(body, inner))
+            yield from ([head, *clause, margin + tail] for clause in _clauses(body, inner))
 
 
 def _is_chain(node: ast.expr) -> bool:
@@ -210,12 +212,12 @@ def _check_import(
 ) -> None:
     """It is in order among the imports from its package, which tell its section."""
     source = import_source(statement)
-    names = [one.name for one in statement.names if not one.asname]
+    names = [alias.name for alias in statement.names if not alias.asname]
     kin = [
-        one
-        for one in module.tree.root.body
-        if isinstance(one, ast.ImportFrom)
-        and import_source(one).partition(".")[0] == source.partition(".")[0]
+        node
+        for node in module.tree.root.body
+        if isinstance(node, ast.ImportFrom)
+        and import_source(node).partition(".")[0] == source.partition(".")[0]
     ]
     sources = list(map(import_source, kin))
     is_sorted = len(names) == len(statement.names) and names == sorted(names, key=import_key)

@@ -19,7 +19,7 @@ _ROOM = 44
 
 def rewrite(draft: Draft, loads: dict[str, list[str]]) -> None:
     kind, name = draft.given("implied")[0].split()
-    owners = [one for one in draft.tree.nodes(ast.ClassDef) if draft.tree.symbol(one) == name]
+    owners = [cls for cls in draft.tree.nodes(ast.ClassDef) if draft.tree.symbol(cls) == name]
     if len(owners) != 1 or owners[0].body[0].lineno == owners[0].lineno:
         raise UnsureError(f"{name} is not one class with an indented body")
     (owner,) = owners
@@ -35,7 +35,7 @@ def rewrite(draft: Draft, loads: dict[str, list[str]]) -> None:
 
 def _listed(values: list[str]) -> str:
     line = ", ".join(values)
-    return line if len(line) <= _ROOM else "\n" + "".join(f"{_STEP}{one},\n" for one in values)
+    return line if len(line) <= _ROOM else "\n" + "".join(f"{_STEP}{value},\n" for value in values)
 
 
 def _join_in_list(draft: Draft, admin: ast.ClassDef, values: list[str]) -> None:
@@ -43,15 +43,17 @@ def _join_in_list(draft: Draft, admin: ast.ClassDef, values: list[str]) -> None:
     if not bindings:
         draft.edit(admin, partial(_with_setting, f"{_JOINS} = [{_listed(values)}]"))
     elif len(bindings) == 1 and isinstance(listed := bindings[0].value, ast.List | ast.Tuple):
-        written = {draft.quoted(text_of(one) or "") for one in listed.elts}
-        draft.edit(listed, partial(extended, values=[one for one in values if one not in written]))
+        written = {draft.quoted(text_of(element) or "") for element in listed.elts}
+        draft.edit(
+            listed, partial(extended, values=[value for value in values if value not in written])
+        )
     else:
         raise UnsureError(f"{_JOINS} is not a plain list")
 
 
 def check_admin_joins(draft: Draft, start: ast.expr) -> None:
-    owners = (one for one in draft.tree.ancestors(start) if isinstance(one, ast.ClassDef))
-    if any(draft.names.bound_in(one, _JOINS) for one in owners):
+    owners = (outer for outer in draft.tree.ancestors(start) if isinstance(outer, ast.ClassDef))
+    if any(draft.names.bound_in(owner, _JOINS) for owner in owners):
         raise UnsureError(f"a select_related() here would turn {_JOINS} off")
 
 
@@ -66,6 +68,8 @@ def _ending_with(code: str, owner: Any) -> Any:
 def _with_setting(code: str, owner: Any) -> Any:
     """After the settings with which the class opens."""
     body = list(owner.body.body)
-    at = next((n for n, one in enumerate(body) if isinstance(one, cst.FunctionDef)), len(body))
+    at = next(
+        (n for n, statement in enumerate(body) if isinstance(statement, cst.FunctionDef)), len(body)
+    )
     body.insert(at, cst.parse_statement(code))
     return owner.with_changes(body=owner.body.with_changes(body=body))

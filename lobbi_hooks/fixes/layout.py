@@ -14,7 +14,7 @@ def called(owner: Any, method: str, values: Sequence[str] = (), *, same_line: bo
     dot = cst.Dot()
     if not same_line and isinstance(before, cst.Attribute):
         dot = cst.Dot(whitespace_before=_without_comments(before.dot.whitespace_before))
-    arguments = [cst.Arg(cst.parse_expression(one)) for one in values]
+    arguments = [cst.Arg(cst.parse_expression(value)) for value in values]
     return cst.Call(cst.Attribute(owner, cst.Name(method), dot), arguments)
 
 
@@ -120,7 +120,7 @@ def _merged(line: Any, name: str, file: cst.Module) -> Any:
     if "\n" in file.code_for_node(first):
         return None
     names = list(first.names)
-    at = sum(import_key(one.evaluated_name) < import_key(name) for one in names)
+    at = sum(import_key(alias.evaluated_name) < import_key(name) for alias in names)
     names.insert(at, cst.ImportAlias(cst.Name(name)))
     return line.with_changes(body=[first.with_changes(names=names), *others])
 
@@ -138,9 +138,9 @@ def _position(sources: dict[int, str], module: str) -> int:
     """Where an import sorter would most likely want it."""
     package = module.partition(".")[0]
     if _is_standard(module):
-        later = (at for at, one in sources.items() if one > module or not _is_standard(one))
+        later = (at for at, other in sources.items() if other > module or not _is_standard(other))
         return min(later, default=max(sources) + 1)
-    kin = [at for at, one in sources.items() if one.partition(".")[0] == package]
+    kin = [at for at, value in sources.items() if value.partition(".")[0] == package]
     if not kin:
         return max(sources) + 1
     return max((at + 1 for at in kin if sources[at] <= module), default=kin[0])

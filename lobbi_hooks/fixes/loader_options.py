@@ -28,7 +28,7 @@ def options_for(draft: Draft, model: ast.expr) -> list[str]:
 
 def class_named(draft: Draft, model: ast.expr, name: str) -> str:
     homes = dict(one.split(" ", 1) for one in draft.given("home"))
-    is_defined = any(one.kind is Kind.DEFINITION for one in visible(draft, model, name))
+    is_defined = any(binding.kind is Kind.DEFINITION for binding in visible(draft, model, name))
     if homes.get(name) == draft.place.path and is_defined and draft.tree.enclosing_function(model):
         return name
     known = (draft.names.qualified(model) or "").rpartition(".")[0]
@@ -38,7 +38,7 @@ def class_named(draft: Draft, model: ast.expr, name: str) -> str:
     module = _module(draft.place.path, known, own_home, homes[name]) if name in homes else None
     if module is None:
         raise UnsureError(f"it is not plain from where to import {name}")
-    imports = (one for one in draft.tree.root.body if isinstance(one, ast.ImportFrom))
+    imports = (node for node in draft.tree.root.body if isinstance(node, ast.ImportFrom))
     if module not in map(import_source, imports):
         draft.doubt = draft.doubt or f"importing {module} here might close a cycle"
     return spelled(draft, model, module, name)

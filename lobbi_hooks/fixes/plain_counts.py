@@ -31,15 +31,15 @@ def check_count(draft: Draft, query: ast.expr) -> None:
         if not all(is_column(draft, one) for one in ordering(draft, calls)):
             raise UnsureError("its ordering may join a table, which a count leaves out")
         return
-    given = (one for call in calls for one in (*call.args, *(k.value for k in call.keywords)))
-    if not all(_stays_in_table(draft, one) for one in given):
+    given = (node for call in calls for node in (*call.args, *(k.value for k in call.keywords)))
+    if not all(_stays_in_table(draft, node) for node in given):
         raise UnsureError("a condition may join another table, so a count may repeat rows")
 
 
 def _calls(draft: Draft, node: ast.expr) -> list[ast.Call]:
     """The methods of a query, from its start and through variables."""
     if isinstance(node, ast.Name):
-        values = [one.value for one in draft.names.bindings_of(node)]
+        values = [binding.value for binding in draft.names.bindings_of(node)]
         if not values or values[0] is None or sole_read(draft, values[0]) is not node:
             raise UnsureError(f"the query in {node.id} is out of sight")
         return _calls(draft, values[0])
@@ -58,13 +58,16 @@ def _stays_in_table(draft: Draft, node: ast.expr) -> bool:
             is_own = (draft.names.qualified(owner) or "").endswith(f".{model}")
             return is_own and is_column(draft, name)
         case ast.Call(ast.Attribute(owner, name), given, []) if name in _COMPARING:
-            return all(_stays_in_table(draft, one) for one in (owner, *given))
+            return all(_stays_in_table(draft, expr) for expr in (owner, *given))
         case ast.Name():
-            types = [getattr(one.node, "annotation", None) for one in draft.names.bindings_of(node)]
+            types = [
+                getattr(binding.node, "annotation", None)
+                for binding in draft.names.bindings_of(node)
+            ]
             return bool(types) and _SCALARS.issuperset(map(draft.names.qualified, types))
         case (
             ast.Constant() | ast.Compare() | ast.BinOp() | ast.UnaryOp() | ast.List() | ast.Tuple()
         ):
-            parts = (one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr))
-            return all(_stays_in_table(draft, one) for one in parts)
+            parts = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+            return all(_stays_in_table(draft, part) for part in parts)
     return False

@@ -52,8 +52,8 @@ def check_call(draft: Draft, call: ast.Call) -> None:
     if name == "distinct" and draft.given("select_related") + draft.given("lead"):
         is_plain = False  # a joined column may be of a type that cannot be compared
     if name == "options":
-        inner = (one for part in call.args for one in draft.tree.within(part, ast.Call))
-        is_plain &= all(isinstance(one, ast.Call) for one in call.args)
+        inner = (node for part in call.args for node in draft.tree.within(part, ast.Call))
+        is_plain &= all(isinstance(arg, ast.Call) for arg in call.args)
         is_plain &= set(map(called_name, inner)) <= _LOADERS
     if not is_plain:
         raise UnsureError(
@@ -64,16 +64,17 @@ def check_call(draft: Draft, call: ast.Call) -> None:
 def reads_of(draft: Draft, target: ast.Name) -> list[ast.Name]:
     """Each place that may read what is stored in a variable here."""
     names = draft.tree.within(draft.names.holder_of(target) or draft.tree.root, ast.Name)
-    if any(one.id in _INTROSPECTING for one in names):
+    if any(name.id in _INTROSPECTING for name in names):
         raise UnsureError(f"{target.id} may be read through locals() or eval()")
     return [
-        one
-        for one in names
-        if one.id == target.id
+        name
+        for name in names
+        if name.id == target.id
         and (
-            not isinstance(one.ctx, ast.Store) or isinstance(draft.tree.parents[one], ast.AugAssign)
+            not isinstance(name.ctx, ast.Store)
+            or isinstance(draft.tree.parents[name], ast.AugAssign)
         )
-        and any(binding.node is target for binding in draft.names.bindings_of(one))
+        and any(binding.node is target for binding in draft.names.bindings_of(name))
     ]
 
 
@@ -140,8 +141,8 @@ def _fetches(draft: Draft, call: ast.Call, query: ast.expr) -> bool:
 
 def ordering(draft: Draft, calls: list[ast.Call]) -> list[str]:
     """What a Django query is ordered by, with `?` for what is not a name."""
-    given = [one for one in calls if called_name(one) == "order_by"]
-    return [text_of(one) or "?" for one in given[-1].args] if given else draft.given("ordering")
+    given = [call for call in calls if called_name(call) == "order_by"]
+    return [text_of(arg) or "?" for arg in given[-1].args] if given else draft.given("ordering")
 
 
 def is_column(draft: Draft, name: str) -> bool:

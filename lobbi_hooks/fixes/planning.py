@@ -56,10 +56,10 @@ class Planner:
         self, findings: Sequence[Finding], is_wanted: Callable[[Finding], bool], bar: Bar
     ) -> Plan:
         """It scans once more if there is an edit, and again in the phases where one fails."""
-        cures = [one for one in self._cures(findings) if any(map(is_wanted, one.findings))]
+        cures = [cure for cure in self._cures(findings) if any(map(is_wanted, cure.findings))]
         declined: dict[Cure, Refusal] = {}
         files, made = self._apply(cures, bar, declined)
-        phases = sorted({one.phase for one in self._rules.values()})
+        phases = sorted({rule.phase for rule in self._rules.values()})
         for is_last in (False, True):
             faults = (
                 list(_faults(list(made), findings, self._rescan(files, phases))) if made else []
@@ -70,22 +70,30 @@ class Planner:
             failed = {cure: why for _, cure, why in faults}
             if is_last:
                 failed = dict.fromkeys(made, "the edits fail another scan together") | failed
-            declined |= {one: Refusal(why, made[one]) for one, why in failed.items()}
-            files, made = self._apply([one for one in made if one not in failed], bar, declined)
-        fixed = tuple(each for cure in made for each in cure.findings)
-        in_order = sorted(declined, key=lambda one: (one.place.path, one.place.line))
-        return Plan(files, fixed, {one: declined[one] for one in in_order})
+            declined |= {cure: Refusal(why, made[cure]) for cure, why in failed.items()}
+            files, made = self._apply([cure for cure in made if cure not in failed], bar, declined)
+        fixed = tuple(finding for cure in made for finding in cure.findings)
+        in_order = sorted(declined, key=lambda cure: (cure.place.path, cure.place.line))
+        return Plan(files, fixed, {cure: declined[cure] for cure in in_order})
 
     def _cures(self, findings: Iterable[Finding]) -> list[Cure]:
         shared: dict[object, list[Finding]] = defaultdict(list)
-        for one in findings:
-            if one.rule in self._rules and one.cure_place and one.cure_place.path in self._snapshot:
-                shared[(one.rule, one.remedy) if one.remedy and one.remedy.place else one].append(
-                    one
-                )
-        cures = [Cure(place, tuple(one)) for one in shared.values() if (place := one[0].cure_place)]
+        for finding in findings:
+            if (
+                finding.rule in self._rules
+                and finding.cure_place
+                and finding.cure_place.path in self._snapshot
+            ):
+                shared[
+                    (finding.rule, finding.remedy)
+                    if finding.remedy and finding.remedy.place
+                    else finding
+                ].append(finding)
+        cures = [
+            Cure(place, tuple(value)) for value in shared.values() if (place := value[0].cure_place)
+        ]
         # From the bottom up, so that an edit seldom moves the next one.
-        return sorted(cures, key=lambda one: (one.place.path, -one.place.line))
+        return sorted(cures, key=lambda cure: (cure.place.path, -cure.place.line))
 
     def _apply(
         self, cures: Sequence[Cure], bar: Bar, declined: dict[Cure, Refusal]
@@ -126,7 +134,7 @@ class Planner:
 def marked_new(after: Judgement, before: Judgement, tree: Snapshot) -> list[Finding]:
     """What a `Rescan` gives."""
     old = old_among(after.findings, [Past.of(before)], None, lambda path, _: path in tree)
-    return [replace(one, new=one.id not in old) for one in after.findings]
+    return [replace(finding, new=finding.id not in old) for finding in after.findings]
 
 
 def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Finding:
@@ -135,7 +143,7 @@ def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Fi
         return finding
     matcher = SequenceMatcher(None, scanned.splitlines(), data.splitlines())
     at = place.line - 1
-    blocks = (one for one in matcher.get_opcodes() if one[1] <= at < one[2])
+    blocks = (opcode for opcode in matcher.get_opcodes() if opcode[1] <= at < opcode[2])
     shift = next((min(new + at - old, max(new, end - 1)) - at for _, old, _, new, end in blocks), 0)
     place = replace(place, line=place.line + shift, end_line=place.end_line + shift)
     if finding.remedy and finding.remedy.place:
@@ -152,12 +160,12 @@ def _faults(
     made: Sequence[Cure], before: Sequence[Finding], after: Sequence[Finding]
 ) -> Iterator[tuple[Finding, Cure, str]]:
     """Each finding that should not be there, with the edit to blame and the reason."""
-    fixed = Counter(_stem(each) for one in made for each in one.findings)
+    fixed = Counter(_stem(each) for cure in made for each in cure.findings)
     surplus = Counter(map(_stem, after)) - (Counter(map(_stem, before)) - fixed)
     for finding in after:
         stem = _stem(finding)
         if stem in fixed and stem in surplus:
-            own = [one for one in made if stem in map(_stem, one.findings)]
+            own = [cure for cure in made if stem in map(_stem, cure.findings)]
             yield finding, _nearest(own, finding), "the finding would still be there"
         elif finding.new:
             what = f"a new {finding.rule} finding in {finding.path or 'the project'}"
@@ -169,7 +177,9 @@ def _nearest(cures: Sequence[Cure], finding: Finding) -> Cure:
     places = [*filter(None, [finding.cure_place]), *finding.evidence]
 
     def distance(cure: Cure) -> tuple[bool, int]:
-        lines = [abs(one.line - cure.place.line) for one in places if one.path == cure.place.path]
+        lines = [
+            abs(place.line - cure.place.line) for place in places if place.path == cure.place.path
+        ]
         return not lines, min(lines, default=0)
 
     return min(cures, key=distance)

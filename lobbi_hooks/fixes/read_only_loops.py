@@ -98,7 +98,9 @@ class _Reader:
             return self._comprehension(node)
         match node:
             case ast.Name():
-                return _only([self._bound(one) for one in self._draft.names.bindings_of(node)])
+                return _only(
+                    [self._bound(binding) for binding in self._draft.names.bindings_of(node)]
+                )
             case ast.Attribute(owner, name):
                 return self._attribute(node, self._value(owner), name)
             case ast.Call():
@@ -111,7 +113,7 @@ class _Reader:
                 return _PLAIN
         if not isinstance(node, _DATA + _DATA_TOO):
             raise _unsure(node, "other code may run, and write")
-        parts = [one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr)]
+        parts = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
         result = self.data(*parts)
         return _PLAIN if isinstance(node, ast.Compare) else result
 
@@ -192,11 +194,11 @@ class _Reader:
         is_consumed = isinstance(call, ast.Call) and called_name(call) in _CONSUMING
         if isinstance(node, ast.GeneratorExp) and not is_consumed:
             raise _unsure(node, "the generator may end early, or other code run between its turns")
-        for one in node.generators:
-            if one.is_async:
+        for clause in node.generators:
+            if clause.is_async:
                 raise _unsure(node, "other tasks may run, and write")
-            self._iterate(one.target, one.iter)
-            for test in one.ifs:
+            self._iterate(clause.target, clause.iter)
+            for test in clause.ifs:
                 self._test(test)
         value = self.data(
             *((node.key, node.value) if isinstance(node, ast.DictComp) else [node.elt])
@@ -216,7 +218,7 @@ class _Reader:
         self._store(target, _Value("one", value.model) if value.model else _widest([value]))
 
     def _call(self, call: ast.Call) -> _Value:
-        name, given = called_name(call), [*call.args, *(one.value for one in call.keywords)]
+        name, given = called_name(call), [*call.args, *(keyword.value for keyword in call.keywords)]
         if self._draft.names.callee(call) == f"builtins.{name}":
             result = self._builtin(call, name)
         elif name in _LOGGING and (owner := owner_of(call)) and self._is_logger(owner):
@@ -236,7 +238,7 @@ class _Reader:
     def _builtin(self, call: ast.Call, name: str) -> _Value | None:
         if (
             name not in _CONVERTING | _CONSUMING
-            or self.data(*(one.value for one in call.keywords)) == _UNKNOWN
+            or self.data(*(keyword.value for keyword in call.keywords)) == _UNKNOWN
         ):
             return None
         if name in ("len", "bool") and len(call.args) == 1:
@@ -249,8 +251,8 @@ class _Reader:
 
     def _consumed(self, nodes: Sequence[ast.expr]) -> _Value | None:
         """Arguments that may be iterated, which an unknown one could answer with a write."""
-        values = [self._value(one) for one in nodes]
-        is_known = all(one in (_PLAIN, _HOLDER) for one in values)
+        values = [self._value(node) for node in nodes]
+        is_known = all(value in (_PLAIN, _HOLDER) for value in values)
         return _widest(values) if is_known else None
 
     def _method(self, receiver: ast.expr, name: str, given: list[ast.expr]) -> _Value | None:

@@ -17,13 +17,13 @@ _EQUAL = ("", "exact", "isnull", "pk", "id")
 def pinned(draft: Draft, calls: list[ast.Call], *, is_sliced: bool) -> list[str]:
     """The arguments of an `order_by()` that keeps today's order; none if it is fixed already."""
     names, keys, indexed = ordering(draft, calls), draft.given("key"), draft.given("indexed")
-    if any(one.lstrip("-") in keys for one in names):
+    if any(name.lstrip("-") in keys for name in names):
         return []
     if is_sliced:
         raise UnsureError("a join may put other rows in the slice; end their ordering with pk")
-    filters = (one for one in calls if called_name(one) in ("filter", "exclude"))
-    is_by_key = all(_is_read_by_key(draft, one) for one in filters)
-    if not (draft.given("serial") and is_by_key and all(is_column(draft, one) for one in names)):
+    filters = (call for call in calls if called_name(call) in ("filter", "exclude"))
+    is_by_key = all(_is_read_by_key(draft, call) for call in filters)
+    if not (draft.given("serial") and is_by_key and all(is_column(draft, name) for name in names)):
         raise UnsureError("a join may put the rows in another order; end their ordering with pk")
     # An index that is read backwards gives equal rows backwards too.
     return [*names, "-pk" if names and names[-1] in [f"-{one}" for one in indexed] else "pk"]
@@ -31,16 +31,16 @@ def pinned(draft: Draft, calls: list[ast.Call], *, is_sliced: bool) -> list[str]
 
 def prefetches_in_order(draft: Draft) -> dict[str, str]:
     """By lookup, a `Prefetch` for each many-to-many relation whose link table would be joined."""
-    listed = (one.value for one in draft.tree.nodes(ast.Attribute) if one.attr == "all")
-    walked = {one.attr for one in listed if isinstance(one, ast.Attribute)}
-    named = [one for one in draft.tree.nodes(ast.Name) if [one.id] == draft.given("model")]
+    listed = (node.value for node in draft.tree.nodes(ast.Attribute) if node.attr == "all")
+    walked = {node.attr for node in listed if isinstance(node, ast.Attribute)}
+    named = [name for name in draft.tree.nodes(ast.Name) if [name.id] == draft.given("model")]
     found = {}
     for lookup, target, manager, *names in map(str.split, draft.given("linked")):
         is_walked = draft.given("page") or lookup.rpartition("__")[2] in walked
-        if is_walked and {"pk", "id"}.isdisjoint(one.lstrip("-") for one in names):
+        if is_walked and {"pk", "id"}.isdisjoint(name.lstrip("-") for name in names):
             if not named:
                 raise UnsureError(f"a prefetch may put the {target} rows in another order")
-            model = min(named, key=lambda one: abs(one.lineno - draft.place.line))
+            model = min(named, key=lambda name: abs(name.lineno - draft.place.line))
             query = f"{class_named(draft, model, target)}.{manager}"
             query += f".order_by({', '.join(map(draft.quoted, [*names, 'pk']))})"
             prefetch = spelled(draft, model, "django.db.models", "Prefetch")
@@ -50,8 +50,8 @@ def prefetches_in_order(draft: Draft) -> dict[str, str]:
 
 def _is_read_by_key(draft: Draft, call: ast.Call, *, is_alone: bool = True) -> bool:
     """The condition makes the database read neither another table nor a range of an index."""
-    inner = [one for part in call.args for one in draft.tree.within(part, ast.Call)]
-    if len(inner) < len(call.args) or any(called_name(one) != "Q" for one in inner):
+    inner = [node for part in call.args for node in draft.tree.within(part, ast.Call)]
+    if len(inner) < len(call.args) or any(called_name(node) != "Q" for node in inner):
         return False
     for keyword in call.keywords:
         name, _, lookup = (keyword.arg or "").partition("__")
@@ -59,4 +59,4 @@ def _is_read_by_key(draft: Draft, call: ast.Call, *, is_alone: bool = True) -> b
         is_own = is_column(draft, name) or is_column(draft, f"{name}_id")
         if not is_scanned and not (is_own and is_alone and lookup in _EQUAL):
             return False
-    return all(_is_read_by_key(draft, one, is_alone=False) for one in inner)
+    return all(_is_read_by_key(draft, node, is_alone=False) for node in inner)

@@ -35,10 +35,10 @@ def _make_safe(draft: Draft, call: ast.Call) -> None:
     if not loader.startswith("yaml.") or loader.rpartition(".")[2] not in _STOCK_LOADERS:
         raise UnsureError("its loader may read the document differently from safe_load()")
     stream = argument(call, 0, "stream")
-    others = {one.arg for one in call.keywords} - {"stream", "Loader"}
-    if stream is None or others or any(isinstance(one, ast.Starred) for one in call.args):
+    others = {keyword.arg for keyword in call.keywords} - {"stream", "Loader"}
+    if stream is None or others or any(isinstance(arg, ast.Starred) for arg in call.args):
         raise UnsureError("its arguments are not all in sight")
-    position = 0 if call.args else [one.arg for one in call.keywords].index("stream")
+    position = 0 if call.args else [keyword.arg for keyword in call.keywords].index("stream")
     is_dotted = isinstance(call.func, ast.Attribute) and called_name(call) == "load"
     name = "" if is_dotted else spelled(draft, call, "yaml", "safe_load")
 

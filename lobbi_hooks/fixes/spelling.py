@@ -26,15 +26,19 @@ def spelled(draft: Draft, at: ast.AST, module: str, name: str, *, by_module: boo
 
 def visible(draft: Draft, at: ast.AST, name: str) -> list[Binding]:
     """The bindings of a name in the nearest scope that has any."""
-    return next(filter(None, (draft.names.bound_in(one, name) for one in _scopes(draft, at))), [])
+    return next(filter(None, (draft.names.bound_in(node, name) for node in _scopes(draft, at))), [])
 
 
 def imported_as(draft: Draft, at: ast.AST, name: str) -> str | None:
     """What a name stands for, if imports alone bind it and one of them surely ran before `at`."""
     bindings = visible(draft, at, name)
-    if len({one.target for one in bindings}) != 1 or bindings[0].kind is not Kind.IMPORT:
+    if len({binding.target for binding in bindings}) != 1 or bindings[0].kind is not Kind.IMPORT:
         return None
-    return bindings[0].target if any(_ran_before(draft, one.node, at) for one in bindings) else None
+    return (
+        bindings[0].target
+        if any(_ran_before(draft, binding.node, at) for binding in bindings)
+        else None
+    )
 
 
 def _ran_before(draft: Draft, alias: ast.AST, at: ast.AST) -> bool:

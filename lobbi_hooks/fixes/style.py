@@ -41,7 +41,7 @@ class Style(Struct, frozen=True):
 
 def style_of(path: str, snapshot: Snapshot) -> Style:
     """From the settings in the file's folder and in those above it."""
-    above = [PurePosixPath(one).parent for one in snapshot.surroundings]
+    above = [PurePosixPath(surrounding).parent for surrounding in snapshot.surroundings]
     folders = dict.fromkeys([*PurePosixPath(path).parents, *above])
     files = (str(folder / name) for folder in folders for name in _FILES + _FILES_TOO)
     texts = {}

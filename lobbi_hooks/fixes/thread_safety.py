@@ -18,9 +18,9 @@ def check_awaiting(draft: Draft, call: ast.Call) -> None:
     _check_arguments(draft, call)
     if not is_path_method and not _runs_anywhere(draft, call.func, set()):
         raise UnsureError(f"{called_name(call)}() may use its thread's state, and would lose it")
-    for outer in (one for one in tree.ancestors(call) if isinstance(one, ast.With)):
+    for outer in (ancestor for ancestor in tree.ancestors(call) if isinstance(ancestor, ast.With)):
         if not all(
-            (names.callee(one.context_expr) or "").startswith(_HARMLESS) for one in outer.items
+            (names.callee(item.context_expr) or "").startswith(_HARMLESS) for item in outer.items
         ):
             raise UnsureError(f"other tasks would run inside the `with` of line {outer.lineno}")
     _check_races(draft, call)
@@ -30,13 +30,13 @@ def _check_races(draft: Draft, call: ast.Call) -> None:
     tree = draft.tree
     coroutine = tree.owner(call) or tree.root
     uses = [
-        (one, ast.unparse(one.value if isinstance(one, ast.Subscript) else one))
-        for one in tree.within(coroutine, ast.Name, ast.Attribute, ast.Subscript)
-        if _is_shared(draft, one, coroutine)
+        (node, ast.unparse(node.value if isinstance(node, ast.Subscript) else node))
+        for node in tree.within(coroutine, ast.Name, ast.Attribute, ast.Subscript)
+        if _is_shared(draft, node, coroutine)
     ]
-    stored = {name for one, name in uses if not isinstance(vars(one)["ctx"], ast.Load)}
-    read = {name for one, name in uses if position(one) < position(tree.statement(call) or call)}
-    read |= {name for one, name in uses if isinstance(tree.parents[one], ast.AugAssign)}
+    stored = {name for node, name in uses if not isinstance(vars(node)["ctx"], ast.Load)}
+    read = {name for node, name in uses if position(node) < position(tree.statement(call) or call)}
+    read |= {name for node, name in uses if isinstance(tree.parents[node], ast.AugAssign)}
     if raced := stored & read:
         raise UnsureError(f"other tasks would run at the new await, and may change {min(raced)}")
 
@@ -48,16 +48,18 @@ def _is_shared(draft: Draft, node: ast.expr, function: ast.AST) -> bool:
         root = root.value
     if not isinstance(root, ast.Name) or draft.names.holder_of(root) is not function:
         return True
-    kinds = {one.kind for one in draft.names.bindings_of(root)}
+    kinds = {binding.kind for binding in draft.names.bindings_of(root)}
     return root is not node and Kind.PARAMETER in kinds
 
 
 def _check_arguments(draft: Draft, call: ast.Call) -> None:
     """They are evaluated on the loop, but code that they carry would run in the thread."""
-    values = map(draft.names.value_of, (*call.args, *(one.value for one in call.keywords)))
-    if any(one.arg in (None, *vocabulary().callback_options) for one in call.keywords) or any(
-        isinstance(one, _LAZY) or _definition(draft, getattr(one, "func", one), ast.Yield)
-        for one in values
+    values = map(draft.names.value_of, (*call.args, *(keyword.value for keyword in call.keywords)))
+    if any(
+        keyword.arg in (None, *vocabulary().callback_options) for keyword in call.keywords
+    ) or any(
+        isinstance(value, _LAZY) or _definition(draft, getattr(value, "func", value), ast.Yield)
+        for value in values
     ):
         raise UnsureError("an argument may carry code, which would lose its thread's state")
 
@@ -65,7 +67,7 @@ def _check_arguments(draft: Draft, call: ast.Call) -> None:
 def _definition(draft: Draft, node: ast.AST | None, *holding: type[ast.AST]) -> ast.AST | None:
     """The undecorated function of this file that a name stands for."""
     bindings = draft.names.bindings_of(node) if isinstance(node, ast.Name) else []
-    match [one.node for one in bindings]:
+    match [binding.node for binding in bindings]:
         case [ast.FunctionDef(decorator_list=[]) as function]:
             return function if not holding or draft.tree.within(function, *holding) else None
     return None
@@ -79,8 +81,8 @@ def _runs_anywhere(draft: Draft, node: ast.expr, seen: set[ast.AST]) -> bool:
     if function in seen:
         return True
     seen.add(function)
-    body = (one for part in getattr(function, "body", ()) for one in ast.walk(part))
-    return all(_is_plain(draft, one, function, seen) for one in body)
+    body = (inner for part in getattr(function, "body", ()) for inner in ast.walk(part))
+    return all(_is_plain(draft, statement, function, seen) for statement in body)
 
 
 def _is_plain(draft: Draft, node: ast.AST, function: ast.AST, seen: set[ast.AST]) -> bool:
@@ -92,15 +94,15 @@ def _is_plain(draft: Draft, node: ast.AST, function: ast.AST, seen: set[ast.AST]
             # The owner is checked in its turn, and must not be an argument.
             bindings = draft.names.bindings_of(owner) if isinstance(owner, ast.Name) else []
             is_made = isinstance(draft.names.value_of(owner), ast.Call | ast.Attribute)
-            is_made |= {one.kind for one in bindings} == {Kind.CONTEXT}
+            is_made |= {binding.kind for binding in bindings} == {Kind.CONTEXT}
             known = vocabulary()
             is_known = name in known.result_members or re.fullmatch(known.path_methods, name)
             return bool(is_made and is_known) or draft.names.qualified(node) == "os.path"
         case ast.Name() if draft.names.holder_of(node) is not function:
             is_owner = isinstance(draft.tree.parents[node], ast.Attribute)
-            is_module = is_owner and {one.kind for one in draft.names.bindings_of(node)} == {
-                Kind.IMPORT
-            }
+            is_module = is_owner and {
+                binding.kind for binding in draft.names.bindings_of(node)
+            } == {Kind.IMPORT}
             is_constant = isinstance(draft.names.value_of(node), ast.Constant)
             return is_module or is_constant or _runs_anywhere(draft, node, seen)
         case ast.withitem(opened):

@@ -22,7 +22,7 @@ _OPENED = ("file", "file archive")
 
 
 def rewrite(draft: Draft) -> None:
-    imported = {one.name for one in draft.tree.nodes(ast.alias)}
+    imported = {alias.name for alias in draft.tree.nodes(ast.alias)}
     imported |= set(map(import_source, draft.tree.nodes(ast.ImportFrom)))
     if other := _OTHER_LOOPS & {name.partition(".")[0] for name in imported}:
         raise UnsureError(f"the file uses {min(other)}, so the loop may not be asyncio's")
@@ -87,8 +87,8 @@ def _check_movable(draft: Draft, call: ast.Call) -> None:
     is_entered = isinstance(draft.tree.parents[call], ast.withitem)
     if is_entered or made_by(name) in _OPENED or called_name(call) == "open":
         raise UnsureError("what it opens is used on the loop too; move the whole block to a thread")
-    parts = (call.func, *call.args, *(one.value for one in call.keywords))
-    for part in (one for one in parts if isinstance(one, ast.Name | ast.Attribute)):
+    parts = (call.func, *call.args, *(keyword.value for keyword in call.keywords))
+    for part in (node for node in parts if isinstance(node, ast.Name | ast.Attribute)):
         holder = part.value if part is call.func and isinstance(part, ast.Attribute) else part
         maker = draft.names.callee(draft.names.value_of(holder)) or ""
         is_held = any(word in made_by(maker) for word in ("session", "connection"))

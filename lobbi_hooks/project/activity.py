@@ -46,7 +46,7 @@ def churn(repository: Repository | None) -> Counter[str]:
         *("--format=%x01%ct", "--name-only", "--no-renames", "-z"),
         f"--relative={repository.prefix}" if repository.prefix else "--no-relative",
     )
-    records = [one.partition("\0") for one in (log or "").split("\x01")]
+    records = [part.partition("\0") for part in (log or "").split("\x01")]
     commits = [
         (int(time), names.strip("\n\0").split("\0"))
         for time, _, names in records

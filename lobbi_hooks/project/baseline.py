@@ -64,11 +64,11 @@ def load_baseline(snapshot: Snapshot) -> Past | None:
 
 def _migrated(stored: Baseline) -> Past:
     """The first baselines list rules that read no JavaScript; later ones mark phases that do."""
-    marks = {one for one in stored.rules if one.endswith(_READ_JS)}
-    phases = frozenset(one.removesuffix(_READ_JS) for one in marks)
+    marks = {rule for rule in stored.rules if rule.endswith(_READ_JS)}
+    phases = frozenset(mark.removesuffix(_READ_JS) for mark in marks)
     findings = tuple(
-        Known(one.rule, one.path, Anchor(**one.model_dump(include=_OF_ANCHOR)))
-        for one in stored.findings
+        Known(finding.rule, finding.path, Anchor(**finding.model_dump(include=_OF_ANCHOR)))
+        for finding in stored.findings
     )
     return Past(findings, stored.skipped, frozenset(stored.rules) - marks, phases, _JS_FILES)
 
@@ -89,9 +89,11 @@ def write_baseline(root: Path, past: Past) -> None:
     """One sorted entry to a line and no line numbers, so that branches merge without conflict."""
     entries = sorted(
         BaselineFinding(
-            path=one.path, rule=one.rule, **{name: getattr(one.anchor, name) for name in _OF_ANCHOR}
+            path=finding.path,
+            rule=finding.rule,
+            **{name: getattr(finding.anchor, name) for name in _OF_ANCHOR},
         ).model_dump_json(exclude_defaults=True)
-        for one in past.findings
+        for finding in past.findings
     )
     skipped = (f"{json.dumps(path)}: {json.dumps(blob)}" for path, blob in past.skipped.items())
     rules = (*past.rules, *(phase + _READ_JS for phase in past.phases))

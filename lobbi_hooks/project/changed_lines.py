@@ -24,7 +24,7 @@ def changed_lines(
     """By file, of those with these endings. A merge changes only what no parent had."""
     first, *others = (dict(_against(repository, head, base, endings)) for base in bases)
     return {
-        path: lines.intersection(*(one.get(path, ()) for one in others))
+        path: lines.intersection(*(other.get(path, ()) for other in others))
         for path, lines in sorted(first.items())
         if path in head
     }
@@ -36,7 +36,7 @@ def _against(
     unseen = {path for path in head.paths if path not in base and path.endswith(tuple(endings))}
     if base.revision:
         trees = filter(None, (base.revision, head.revision))
-        patterns = (f"*{one}" for one in endings)
+        patterns = (f"*{ending}" for ending in endings)
         patch = repository.run(*_DIFF, *trees, "--", *patterns)
         for part in patch.split(b"\ndiff --git "):
             if target := _TARGET.search(part):

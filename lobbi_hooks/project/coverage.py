@@ -80,7 +80,7 @@ def _cobertura(data: bytes) -> Iterator[_Entry]:
     root = ElementTree.fromstring(data)  # nosec B314: expat bounds entities and fetches none
     if root.tag != "coverage" or root.find("packages") is None:
         raise ValueError("it has no <coverage> with <packages>")
-    sources = tuple((one.text or "").strip() for one in root.iter("source"))
+    sources = tuple((element.text or "").strip() for element in root.iter("source"))
     for measured in root.iter("class"):
         lines = {
             int(line.get("number", "")): int(line.get("hits", "")) > 0
@@ -129,8 +129,8 @@ def _placed(report: Iterable[_Entry], paths: Sequence[str], folder: str) -> dict
     found: dict[str, Lines] = {}
     for measured in report:
         name = measured.name.replace("\\", "/")
-        sources = [one.replace("\\", "/") for one in measured.sources] or ["", folder]
-        forms = [posixpath.normpath(posixpath.join(one, name)).split("/") for one in sources]
+        sources = [source.replace("\\", "/") for source in measured.sources] or ["", folder]
+        forms = [posixpath.normpath(posixpath.join(source, name)).split("/") for source in sources]
         if placed := _likeliest(forms, by_name.get(name.rpartition("/")[2], []), name):
             lines = found.setdefault(placed, {})
             lines |= {n: ran or lines.get(n, False) for n, ran in measured.lines.items()}

@@ -170,4 +170,4 @@ def _environment(root: Path) -> dict[str, str]:
 
 
 def _nearest_top(folder: Path) -> Path | None:
-    return next((one for one in (folder, *folder.parents) if (one / ".git").exists()), None)
+    return next((path for path in (folder, *folder.parents) if (path / ".git").exists()), None)

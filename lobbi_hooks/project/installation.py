@@ -17,7 +17,7 @@ def in_brief() -> str:
 
 
 def in_full() -> str:
-    names = (re.split(r"[^\w.-]", one)[0] for one in metadata.requires("lobbi") or ())
+    names = (re.split(r"[^\w.-]", require)[0] for require in metadata.requires("lobbi") or ())
     libraries = dict.fromkeys(names, "missing")
     for name in libraries:
         with suppress(metadata.PackageNotFoundError):

@@ -55,7 +55,9 @@ def _declared(name: str, text: str) -> Iterator[str]:
     if name == "pyproject.toml":
         data = load(text)
         yield from strings_at(data, "tool", "uv", "workspace", "members")
-        yield from (f"!{one}" for one in strings_at(data, "tool", "uv", "workspace", "exclude"))
+        yield from (
+            f"!{string}" for string in strings_at(data, "tool", "uv", "workspace", "exclude")
+        )
     elif name == "package.json":
         data = plain_table(text)
         yield from strings_at(data, "workspaces") + strings_at(data, "workspaces", "packages")
@@ -73,7 +75,7 @@ def _declared(name: str, text: str) -> Iterator[str]:
 def _is_listed(folder: str, patterns: list[str]) -> bool:
     def matches(pattern: str) -> bool:
         pieces = re.split(r"(\*\*/?|[*?])", posixpath.normpath(pattern.removeprefix("!")))
-        glob = "".join(_WILDCARDS.get(one) or re.escape(one) for one in pieces)
+        glob = "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
         # `!**/test/**` leaves out that folder too.
         return any(
             re.fullmatch(glob, one) for one in (folder, f"{folder}/" * (pattern[:1] == "!")) if one

@@ -51,7 +51,7 @@ def new_run(evidence: Path, part: str, now: datetime | None = None) -> Path:
 
 def earlier_runs(evidence: Path, part: str) -> list[Path]:
     """That part of each run, the newest first."""
-    found = (one for one in evidence.glob(f"*/{part}") if re.fullmatch(_RUN_ID, one.parent.name))
+    found = (path for path in evidence.glob(f"*/{part}") if re.fullmatch(_RUN_ID, path.parent.name))
     return sorted(found, reverse=True)
 
 

@@ -34,7 +34,7 @@ class Push(Struct, frozen=True):
             path = name.removeprefix(head.prefix)
             if name.startswith(head.prefix) and (path not in head or head.content_id(path) != blob):
                 versions[name].setdefault(blob, commit)
-        for layer in zip_longest(*(one.items() for one in versions.values())):
+        for layer in zip_longest(*(version.items() for version in versions.values())):
             files = {name: one for name, one in zip(versions, layer, strict=True) if one}
             blobs = {name: blob for name, (blob, _) in files.items()}
             commits = {name: commit for name, (_, commit) in files.items()}

@@ -39,7 +39,9 @@ def naming_of(snapshot: Snapshot) -> Naming:
         for path, data in contents
         if isinstance(data, bytes) and any(key.encode() in data for key in _KEYS)
     ]
-    return Naming(*(tuple(p for one in tables for p in _patterns(one.get(key))) for key in _KEYS))
+    return Naming(
+        *(tuple(p for table in tables for p in _patterns(table.get(key))) for key in _KEYS)
+    )
 
 
 def _options(name: str, data: bytes) -> Mapping[str, Any]:

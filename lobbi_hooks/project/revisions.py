@@ -61,7 +61,7 @@ def for_push(root: Path, remote: str, refs: str) -> Revisions | None:
     lines = [line.rsplit(maxsplit=3) for line in refs.splitlines()]
     if any(len(words) != 4 for words in lines):
         raise LobbiError("--push reads the lines that git gives to a pre-push hook on stdin")
-    tips, had = ([*filter(None, (repository.commit(one[at]) for one in lines))] for at in (1, 3))
+    tips, had = ([*filter(None, (repository.commit(line[at]) for line in lines))] for at in (1, 3))
     for tip in tips:
         own = Push.to(remote, repository, [tip], had)
         if repository.ask("rev-list", "-1", *own.commits, "--"):
@@ -88,7 +88,7 @@ def _parents(root: Path, repository: Repository) -> dict[str, Snapshot]:
     merging = repository.top / (repository.ask("rev-parse", "--git-path", "MERGE_HEAD") or "")
     if merging.is_file():
         commits |= {commit[:10]: commit for commit in merging.read_text().split()}
-    return {name: snapshot.committed(root, repository, one) for name, one in commits.items()}
+    return {name: snapshot.committed(root, repository, value) for name, value in commits.items()}
 
 
 def _fork_point(

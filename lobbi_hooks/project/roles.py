@@ -104,7 +104,7 @@ class Roles:
         `is_published` tells whether a script opens as a published library does.
         """
         # `*.py` relies on pytest's being pointed at a folder, and says nothing of a name.
-        self._test_files = [one for one in test_files if not fnmatchcase("module.py", one)]
+        self._test_files = [file for file in test_files if not fnmatchcase("module.py", file)]
         self._paths = paths
         self._own = own
         self._is_published = is_published
@@ -171,8 +171,8 @@ class Roles:
             return False
         stems = (name, *re.split(r"[-.]", name)[:1])
         places = (f"{folder}/{inner}{stem}" for inner in ("", "dist/") for stem in stems)
-        scripts = [one for one in places if f"{one}.js" in self._paths]
-        if scripts and any(f"{folder}/{one}" in self._paths for one in _PACKAGE_FILES):
+        scripts = [place for place in places if f"{place}.js" in self._paths]
+        if scripts and any(f"{folder}/{file}" in self._paths for file in _PACKAGE_FILES):
             return True
         return any(f"{s}.min.js" in self._paths and self._is_published(f"{s}.js") for s in scripts)
 
@@ -191,4 +191,6 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return lambda _: False
     from pathspec import GitIgnoreSpec
 
-    return cache(GitIgnoreSpec.from_lines(one.removeprefix("./") for one in patterns).match_file)
+    return cache(
+        GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns).match_file
+    )

@@ -55,7 +55,7 @@ def project_holding(given: str | Path) -> Path:
         return marked
     if path.is_file() and here in folders and not Path(given).is_absolute():
         return here
-    return next((one for one in folders if not (one / "__init__.py").exists()), folders[0])
+    return next((folder for folder in folders if not (folder / "__init__.py").exists()), folders[0])
 
 
 def is_project(folder: Path) -> bool:
@@ -73,7 +73,7 @@ def leads_outside(file: Path) -> bool:
     """It is a link out of its repository or, outside git, out of its folder."""
     if not file.is_symlink():
         return False
-    top = next((one for one in file.parents if (one / ".git").exists()), file.parent)
+    top = next((parent for parent in file.parents if (parent / ".git").exists()), file.parent)
     return not Path(os.path.realpath(file)).is_relative_to(top.resolve())
 
 

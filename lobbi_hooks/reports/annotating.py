@@ -15,7 +15,8 @@ def by_urgency(report: Report) -> list[Finding]:
     """What fails the gate, then what is new, then the rest; the worst first within each."""
     failing = report.verdict.failing
     return sorted(
-        worst_first(report.findings), key=lambda one: (one.id not in failing, not one.new)
+        worst_first(report.findings),
+        key=lambda finding: (finding.id not in failing, not finding.new),
     )
 
 

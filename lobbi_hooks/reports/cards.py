@@ -41,48 +41,51 @@ def cards(report: Report, advice: Advice, page: Page) -> Iterator[Text]:
         yield from page.wrapped(_told(bundle, advice), lead=Text("Bundle: ", "bold"))
 
 
-def _steps(one: Suggestion, page: Page) -> Iterator[Text]:
+def _steps(suggestion: Suggestion, page: Page) -> Iterator[Text]:
     """Without the one that is the title."""
-    steps = [step for step in one.steps if not one.title.startswith(f"{step} (")]
+    steps = [step for step in suggestion.steps if not suggestion.title.startswith(f"{step} (")]
     rest = len(steps) - _MOST_STEPS
     for step in [*steps[:_MOST_STEPS], *[f"{rest:,} more"] * (rest > 0)]:
         yield from page.wrapped(step, lead=Text(f"{_MARGIN}Then:  ", "bold"))
 
 
-def _counted(one: Suggestion) -> str:
+def _counted(suggestion: Suggestion) -> str:
     """Without a closing cure, which the title and the code give."""
-    return _CURE.sub(".", one.counted)
+    return _CURE.sub(".", suggestion.counted)
 
 
-def _first_step(one: Suggestion) -> str:
+def _first_step(suggestion: Suggestion) -> str:
     """Without the place, which the card has just named."""
-    here = f"{one.change.path}:{one.change.line}"
-    step = one.first_step.replace(f" at {here}.", ".")
+    here = f"{suggestion.change.path}:{suggestion.change.line}"
+    step = suggestion.first_step.replace(f" at {here}.", ".")
     rest = step.removeprefix(f"At {here}, ")
     return step if rest == step else rest[:1].upper() + rest[1:]
 
 
-def _ratings(one: Suggestion, page: Page) -> Iterator[Text]:
-    votes = f", {len(one.votes)} votes" if len(one.votes) > 1 else ""
+def _ratings(card: Suggestion, page: Page) -> Iterator[Text]:
+    votes = f", {len(card.votes)} votes" if len(card.votes) > 1 else ""
     for name, shown in (
-        ("Impact", meter(one.impact, unicode=page.unicode)),
-        ("Effort", effort(one)),
-        ("Confidence", f"{dots(one.confidence, unicode=page.unicode)} {one.confidence:.0%}{votes}"),
+        ("Impact", meter(card.impact, unicode=page.unicode)),
+        ("Effort", effort(card)),
+        (
+            "Confidence",
+            f"{dots(card.confidence, unicode=page.unicode)} {card.confidence:.0%}{votes}",
+        ),
     ):
         yield Text.assemble((f"{name} ", "dim"), (shown, "blue"))
 
 
-def _facts(one: Suggestion, report: Report) -> Iterator[Text]:
-    yield Text(gain(one, report), "green" if one.points else "dim")
-    if "critical" in one.tags:
+def _facts(suggestion: Suggestion, report: Report) -> Iterator[Text]:
+    yield Text(gain(suggestion, report), "green" if suggestion.points else "dim")
+    if "critical" in suggestion.tags:
         yield Text("critical", "bold red")
-    yield Text(f"{one.category}: {inert(one.rule)}")
+    yield Text(f"{suggestion.category}: {inert(suggestion.rule)}")
 
 
-def _code(one: Suggestion, page: Page) -> Iterator[Text]:
-    edit = one.change
+def _code(suggestion: Suggestion, page: Page) -> Iterator[Text]:
+    edit = suggestion.change
     here = edit.path if edit.line is None else f"{edit.path}:{edit.line}"
-    others = [place for place in one.places if place not in (here, edit.path)]
+    others = [place for place in suggestion.places if place not in (here, edit.path)]
     label = "at" if not edit.after else "change" if edit.is_sketch else "fix"
     heading = Text.assemble(_MARGIN, (f"{label}: ", "bold"), (inert(here), "cyan"))
     if others:
@@ -117,7 +120,9 @@ def _abridged(edit: Change) -> Iterator[tuple[str, str]]:
 
 def _told(bundle: Bundle, advice: Advice) -> str:
     names = (
-        f"#{advice.suggestions.index(one) + 1}" if one in advice.suggestions else f'"{one.title}"'
-        for one in bundle.parts
+        f"#{advice.suggestions.index(suggestion) + 1}"
+        if suggestion in advice.suggestions
+        else f'"{suggestion.title}"'
+        for suggestion in bundle.parts
     )
     return f"{' with '.join(names)}: {bundle.reason}."

@@ -25,20 +25,22 @@ def render(report: Report, log: str) -> str:
 def _annotations(report: Report) -> Iterator[str]:
     """What fails the gate is an error, and what else is new a warning. Old findings stay quiet."""
     ordered = by_urgency(report)
-    failing = [one for one in ordered if one.id in report.verdict.failing]
-    others = [one for one in ordered if one.new and one.id not in report.verdict.failing]
+    failing = [finding for finding in ordered if finding.id in report.verdict.failing]
+    others = [
+        finding for finding in ordered if finding.new and finding.id not in report.verdict.failing
+    ]
     reasons = other_reasons(report)
     if reasons:
         yield _command("error", "\n".join(map(inert, reasons)), title="Lobbi's gate fails")
     loosened = report.loosened[: _MOST_PER_LEVEL // 2 if others else _MOST_PER_LEVEL]
-    yield from (_loosening(report, one) for one in loosened)
+    yield from (_loosening(report, loosening) for loosening in loosened)
     left_out = len(report.loosened) - len(loosened)
     for level, findings, room in (
         ("error", failing, _MOST_PER_LEVEL - bool(reasons)),
         ("warning", others, _MOST_PER_LEVEL - len(loosened)),
         ("notice", report.observed, _MOST_PER_LEVEL - 1),
     ):
-        yield from (_annotation(report, level, one) for one in findings[:room])
+        yield from (_annotation(report, level, finding) for finding in findings[:room])
         left_out += len(findings[room:])
     if left_out:
         text = f"GitHub has no room to annotate {count(left_out, 'more finding')}"

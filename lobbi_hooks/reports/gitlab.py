@@ -17,8 +17,8 @@ _SEVERITIES = {
 
 def render(report: Report) -> str:
     """Old findings too: GitLab tells what is new or fixed from the target branch's report."""
-    issues = [_issue(report, one) for one in (*by_urgency(report), *report.observed)]
-    issues += (_loosening(report, one) for one in report.loosened)
+    issues = [_issue(report, finding) for finding in (*by_urgency(report), *report.observed)]
+    issues += (_loosening(report, loosening) for loosening in report.loosened)
     return inert_json(json.dumps(issues, indent=2)) + "\n"
 
 

@@ -38,19 +38,19 @@ class Heatmap(Struct, frozen=True):
 
 def heatmap(report: Report, most_rows: int = 8) -> Heatmap:
     phases = tuple(name for name, score in report.scores.phases.items() if score)
-    folders = _by_folder([one for one in report.findings if one.path])
-    if unplaced := [one for one in report.findings if not one.path]:
+    folders = _by_folder([finding for finding in report.findings if finding.path])
+    if unplaced := [finding for finding in report.findings if not finding.path]:
         folders[PROJECT] = unplaced
     rows = sorted(folders.items(), key=lambda row: (-_weight(row[1]), row[0]))
     if len(rows) > most_rows:
-        rest = [one for _, findings in rows[most_rows - 1 :] for one in findings]
+        rest = [finding for _, findings in rows[most_rows - 1 :] for finding in findings]
         rows[most_rows - 1 :] = [(ELSEWHERE, rest)]
     grid = [[[f for f in found if f.phase == phase] for phase in phases] for _, found in rows]
     heaviest = max((_weight(cell) for cells in grid for cell in cells), default=0)
     return Heatmap(
         phases,
         tuple(
-            Row(folder, tuple(_cell(one, heaviest) for one in cells), tuple(f.id for f in found))
+            Row(folder, tuple(_cell(cell, heaviest) for cell in cells), tuple(f.id for f in found))
             for (folder, found), cells in zip(rows, grid, strict=True)
         ),
     )
@@ -87,4 +87,4 @@ def _cell(findings: Sequence[Finding], heaviest: float) -> Cell:
 
 
 def _weight(findings: Iterable[Finding]) -> float:
-    return math.fsum(one.weight for one in findings)
+    return math.fsum(finding.weight for finding in findings)

@@ -61,7 +61,7 @@ def render(report: Report, display: Display) -> str:
     )
     findings = [*annotating.by_urgency(report), *report.observed]
     by_phase = Counter(dict.fromkeys(report.scores.phases, 0))
-    by_phase.update(one.phase for one in findings)
+    by_phase.update(finding.phase for finding in findings)
     page = environment.get_template("page.html.j2").render(
         report=report,
         gate=display.gate,
@@ -74,13 +74,15 @@ def render(report: Report, display: Display) -> str:
         heatmap=heatmap(report, _MOST_FOLDERS),
         packages=plain.package_rows(report),
         score_names=[name for name, _ in plain.score_rows(report)],
-        phase_of={one.id: one.phase for one in report.findings},
+        phase_of={finding.id: finding.phase for finding in report.findings},
         findings=findings,
         causes=_by_cause(findings),
         most_open=_MOST_OPEN,
         by_phase=by_phase,
-        by_severity={s: sum(one.severity is s for one in findings) for s in reversed(Severity)},
-        by_rule=Counter(one.rule for one in findings),
+        by_severity={
+            s: sum(finding.severity is s for finding in findings) for s in reversed(Severity)
+        },
+        by_rule=Counter(finding.rule for finding in findings),
         style=_inline("page.css"),
         script=_inline("page.js"),
         version=__version__,

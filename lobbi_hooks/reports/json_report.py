@@ -208,21 +208,21 @@ def render(report: Report) -> str:
         score_version=score.SCORE_VERSION,
         scores=_scores(report.scores),
         packages=[
-            Package(path=path, scores=_scores(one))
-            for path, one in package_rows(report, empty=True).items()
+            Package(path=path, scores=_scores(scores))
+            for path, scores in package_rows(report, empty=True).items()
         ],
-        not_analysed=[NotAnalysed.model_validate(one) for one in report.not_analysed],
+        not_analysed=[NotAnalysed.model_validate(gap) for gap in report.not_analysed],
         findings=[Finding.model_validate(one) for one in report.findings],
         suppressed=report.judgement.suppressed,
-        skipped=[Skipped.model_validate(one) for one in report.judgement.skipped],
-        crashes=[Crash.model_validate(one) for one in report.judgement.crashes],
-        set_aside=[SetAside.model_validate(one) for one in report.judgement.set_aside],
+        skipped=[Skipped.model_validate(skipped) for skipped in report.judgement.skipped],
+        crashes=[Crash.model_validate(crash) for crash in report.judgement.crashes],
+        set_aside=[SetAside.model_validate(aside) for aside in report.judgement.set_aside],
         notes=list(report.notes),
-        suggestions=[Suggestion.model_validate(one) for one in advice.suggestions],
+        suggestions=[Suggestion.model_validate(suggestion) for suggestion in advice.suggestions],
         observed=[Finding.model_validate(one) for one in report.observed],
         mode=advice.mode,
         left_out=list(advice.left_out),
-        bundles=[Bundle.model_validate(one) for one in advice.bundles],
+        bundles=[Bundle.model_validate(bundle) for bundle in advice.bundles],
         fingerprint=Fingerprint.model_validate(report.fingerprint) if report.fingerprint else None,
         gate=Gate(
             passed=verdict.passed,
@@ -230,7 +230,7 @@ def render(report: Report) -> str:
             warnings=list(verdict.warnings),
             failing=sorted(verdict.failing),
             compared_with=list(report.compared_with),
-            loosened=[Loosening.model_validate(one) for one in report.loosened],
+            loosened=[Loosening.model_validate(loosening) for loosening in report.loosened],
         ),
         diff_coverage=DiffCoverage.model_validate(covered)
         if (covered := report.diff_coverage)

@@ -29,9 +29,13 @@ def render(report: Report) -> str:
 
 
 def _phase_cases(report: Report, phase: str) -> Iterator[Element]:
-    findings = [one for one in (*by_urgency(report), *report.observed) if one.phase == phase]
-    yield from (_finding_case(report, one) for one in findings)
-    troubled = {one.rule for one in findings} | {one.rule for one in report.judgement.crashes}
+    findings = [
+        finding for finding in (*by_urgency(report), *report.observed) if finding.phase == phase
+    ]
+    yield from (_finding_case(report, finding) for finding in findings)
+    troubled = {finding.rule for finding in findings} | {
+        crash.rule for crash in report.judgement.crashes
+    }
     for rule in report.judgement.rules:
         if rule not in troubled and report.rules[rule].phase == phase:
             case = _case(phase, rule)
@@ -58,7 +62,7 @@ def _finding_case(report: Report, finding: Finding) -> Element:
 
 def _gate_cases(report: Report) -> Iterator[Element]:
     case = _case("gate", "thresholds and completeness")
-    if reasons := [inert(one) for one in other_reasons(report)]:
+    if reasons := [inert(reason) for reason in other_reasons(report)]:
         kind = "error" if report.verdict.undecided else "failure"
         SubElement(case, kind, message="; ".join(reasons)).text = "\n".join(reasons)
     if warnings := (*report.verdict.warnings, *loosened_lines(report)):

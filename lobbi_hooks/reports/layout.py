@@ -45,7 +45,7 @@ class Page:
             rows[-1] += part
             while len(rows[-1].rstrip()) > self.width:
                 rows[-1:] = rows[-1][: self.width], margin + rows[-1][self.width :]
-        return (Text(one.rstrip(), line.style) for one in rows)
+        return (Text(row.rstrip(), line.style) for row in rows)
 
     def clipped(self, line: Text) -> Text:
         if line.cell_len > self.width:

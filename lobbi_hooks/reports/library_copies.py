@@ -40,12 +40,12 @@ def as_page(copy: Copy, api: Sequence[Api], *, is_stale: bool) -> str:
 
 
 def _entry(api: Api) -> Iterator[str]:
-    one = api.declaration
-    yield f"## {code(one.name)}{' (deprecated)' * one.is_deprecated}"
+    declared = api.declaration
+    yield f"## {code(declared.name)}{' (deprecated)' * declared.is_deprecated}"
     said = {
-        "": one.signature,
-        "    ": one.summary,
-        "Deprecated: " if one.is_deprecated else "Deprecated in some uses: ": one.advice,
+        "": declared.signature,
+        "    ": declared.summary,
+        "Deprecated: " if declared.is_deprecated else "Deprecated in some uses: ": declared.advice,
     }
     # In a fence, a package's HTML, images and links are shown and do nothing.
     lines = (

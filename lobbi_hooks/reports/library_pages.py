@@ -37,8 +37,11 @@ marked stale if that cannot be done.
 
 
 def tally(libraries: Sequence[Library]) -> str:
-    numbers = Counter(one.status for one in libraries)
-    return ", ".join(f"{numbers[one]} {one}" for one in Status if numbers[one]) or "none declared"
+    numbers = Counter(library.status for library in libraries)
+    return (
+        ", ".join(f"{numbers[status]} {status}" for status in Status if numbers[status])
+        or "none declared"
+    )
 
 
 def write_run(
@@ -46,11 +49,14 @@ def write_run(
 ) -> None:
     files = list(zip(libraries, _file_names(libraries), strict=True))
     (folder / SOURCES).mkdir()
-    for one, file in files:
-        if one.copy:
-            rewrite(folder / file, as_page(one.copy, one.api, is_stale=one.status is Status.STALE))
+    for library, file in files:
+        if library.copy:
+            rewrite(
+                folder / file,
+                as_page(library.copy, library.api, is_stale=library.status is Status.STALE),
+            )
     heads = ("Library", "Ecosystem", "Version", "Status", "From", "Copy")
-    index = table(heads, (_index_row(one, file) for one, file in files))
+    index = table(heads, (_index_row(library, file) for library, file in files))
     others = "See also [README.md](README.md) and [SUMMARY.md](SUMMARY.md)."
     rewrite(folder / "SUMMARY.md", "\n\n".join(_summary(files, skipped)) + "\n")
     rewrite(folder / "API-FINDINGS.md", "\n\n".join(_citations(libraries)) + "\n")
@@ -62,70 +68,83 @@ def write_run(
 def _file_names(libraries: Sequence[Library]) -> Iterator[str]:
     """Two packages may share a name, or differ in what a file's name cannot hold."""
     seen: Counter[str] = Counter()
-    for one in libraries:
-        if not one.copy:
+    for library in libraries:
+        if not library.copy:
             yield ""
             continue
-        plain = re.sub(r"[^A-Za-z0-9._-]+", "-", one.name)[-_LONGEST_NAME:].strip(".-") or "package"
+        plain = (
+            re.sub(r"[^A-Za-z0-9._-]+", "-", library.name)[-_LONGEST_NAME:].strip(".-") or "package"
+        )
         seen[plain.lower()] += 1
         number = f"+{seen[plain.lower()]}" if seen[plain.lower()] > 1 else ""
-        yield f"{SOURCES}/{plain}{number}-{one.copy.taken.strftime(RUN_ID)}.md"
+        yield f"{SOURCES}/{plain}{number}-{library.copy.taken.strftime(RUN_ID)}.md"
 
 
-def _index_row(one: Library, file: str) -> tuple[str, ...]:
-    version, origin = (one.copy.package.version, one.copy.origin) if one.copy else ("", "")
+def _index_row(library: Library, file: str) -> tuple[str, ...]:
+    version, origin = (
+        (library.copy.package.version, library.copy.origin) if library.copy else ("", "")
+    )
     link = file and f"[{code(file)}]({file})"
-    return code(one.name), one.ecosystem, code(version), one.status, prose(origin), link
+    return code(library.name), library.ecosystem, code(version), library.status, prose(origin), link
 
 
 def _summary(files: Sequence[tuple[Library, str]], skipped: Sequence[Skipped]) -> Iterator[str]:
     yield "# Libraries"
-    yield f"Direct dependencies: {tally([one for one, _ in files])}."
-    yield from _deprecated([one for one, _ in files])
+    yield f"Direct dependencies: {tally([library for library, _ in files])}."
+    yield from _deprecated([library for library, _ in files])
     for one, file in sorted(files, key=lambda its: -sum(len(api.places) for api in its[0].api)):
         if one.copy:
             yield f"## {code(one.name)} ({one.ecosystem})"
             if one.status is Status.STALE:
                 yield f"**STALE:** taken on {one.copy.taken:%Y-%m-%d}; now {prose(one.why_not)}."
             yield bullets(f"{fact} [source: {file}]" for fact in _facts(one.copy, one.api))
-    if missing := [one for one, _ in files if not one.copy]:
+    if missing := [library for library, _ in files if not library.copy]:
         yield "## Without documentation"
         yield bullets(
-            f"{code(one.name)} ({one.ecosystem}, {_requirement(one.declared[0])}): "
-            f"{prose(one.why_not)}."
-            for one in missing
+            f"{code(library.name)} ({library.ecosystem}, {_requirement(library.declared[0])}): "
+            f"{prose(library.why_not)}."
+            for library in missing
         )
     if skipped:
         yield "## Files that could not be read"
-        yield bullets(f"{code(one.path)}: {prose(one.reason)}" for one in skipped)
+        yield bullets(f"{code(skip.path)}: {prose(skip.reason)}" for skip in skipped)
 
 
 def _deprecated(libraries: Sequence[Library]) -> Iterator[str]:
     yield "## Deprecated"
-    packages = ((one.name, one.copy.package.deprecation) for one in libraries if one.copy)
+    packages = (
+        (library.name, library.copy.package.deprecation) for library in libraries if library.copy
+    )
     rows = [
-        (code(each.name), code(one.declaration.name), code(advice.text), used_at(one))
-        for each in libraries
-        for one in each.api
-        if one.declaration.is_deprecated and (advice := one.declaration.advice)
+        (code(library.name), code(api.declaration.name), code(advice.text), used_at(api))
+        for library in libraries
+        for api in library.api
+        if api.declaration.is_deprecated and (advice := api.declaration.advice)
     ]
     rows += [(code(name), "the whole package", code(said), "") for name, said in packages if said]
-    read = sum(len(one.api) for one in libraries)
+    read = sum(len(library.api) for library in libraries)
     yield f"Read in the installed packages: {count(read, 'declaration')} that the project calls."
     yield table(
         ("Library", "What", "Its advice", "Used at"), rows, empty="None is marked so." * bool(read)
     )
     if unread := [
-        code(one.name) for one in libraries if one.copy and one.copy.used and not one.api
+        code(library.name)
+        for library in libraries
+        if library.copy and library.copy.used and not library.api
     ]:
         yield f"Not checked, as no call was followed into them: {listing(unread, len(unread))}."
-    if absent := [code(one.name) for one in libraries if not one.copy]:
+    if absent := [code(library.name) for library in libraries if not library.copy]:
         yield f"Not checked, as they are not installed: {listing(absent, _MOST_CALLS)}."
 
 
 def _citations(libraries: Sequence[Library]) -> Iterator[str]:
     yield "# Citations"
-    cited = ((api, *one) for each in libraries for api in each.api for one in api.citations)
+    cited = (
+        (api, *citation)
+        for library in libraries
+        for api in library.api
+        for citation in api.citations
+    )
     for number, (api, what, at) in enumerate(cited, 1):
         quote = (_TAG.sub(r"\g<0>\\", f"    {line}".rstrip()) for line in at.quote)
         lines = (

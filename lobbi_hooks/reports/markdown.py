@@ -37,7 +37,7 @@ def render(report: Report, display: Display) -> str:
     """Lists are cut until it fits a comment or, with `--all`, a job summary."""
     room = LARGEST_SUMMARY if display.everything else LARGEST_COMMENT
     everything = len(report.findings) + len(report.judgement.skipped) + len(report.observed)
-    everything += sum(len(one.hides) + 1 for one in report.loosened)
+    everything += sum(len(loosening.hides) + 1 for loosening in report.loosened)
     most = _MOST_LISTED + (everything if display.everything else 0)
     while True:
         text = "\n\n".join(filter(None, _blocks(report, display, most))) + "\n"
@@ -51,33 +51,37 @@ def _blocks(report: Report, display: Display, most: int) -> Iterator[str]:
     yield _scores(report, display)
     if report.loosened:
         yield f"### This change {LOOSENS}"
-        yield _list([_loosening(one, most) for one in report.loosened], most)
+        yield _list([_loosening(loosening, most) for loosening in report.loosened], most)
 
     ordered = by_urgency(report)
     failing = report.verdict.failing if display.gate else frozenset()
     is_compared = bool(report.compared_with)
-    new = {one.id for one in ordered if one.new and is_compared} - failing
+    new = {finding.id for finding in ordered if finding.new and is_compared} - failing
     for title, findings in (
-        ("What fails the gate", [one for one in ordered if one.id in failing]),
-        ("New findings", [one for one in ordered if one.id in new]),
+        ("What fails the gate", [finding for finding in ordered if finding.id in failing]),
+        ("New findings", [finding for finding in ordered if finding.id in new]),
         ("Seen only under test", report.observed),
     ):
         if findings:
             yield f"### {title}"
-            yield _list([_in_full(report, one) for one in findings], most)
+            yield _list([_in_full(report, finding) for finding in findings], most)
     if report.advice:
         yield from _advice(report, report.advice, most)
     yield from _folded("Scores by package", _by_package(report, most))
     yield from _folded("Findings by folder", _by_folder(report))
     yield from _folded("Findings by rule", _by_rule(report))
-    rest = [_in_brief(one) for one in ordered if one.id not in failing and one.id not in new]
+    rest = [
+        _in_brief(finding)
+        for finding in ordered
+        if finding.id not in failing and finding.id not in new
+    ]
     yield from _folded("Other findings" if failing or new else "Findings", _list(rest, most))
     yield from _closing(report, display, most)
 
 
 def _closing(report: Report, display: Display, most: int) -> Iterator[str]:
-    yield _list([f"**Note:** {prose(one)}" for one in notes(report, gate=display.gate)], most)
-    skipped = [f"{code(one.path)}: {prose(one.reason)}" for one in report.judgement.skipped]
+    yield _list([f"**Note:** {prose(note)}" for note in notes(report, gate=display.gate)], most)
+    skipped = [f"{code(skip.path)}: {prose(skip.reason)}" for skip in report.judgement.skipped]
     yield from _folded("Skipped files", _list(skipped, most))
 
 
@@ -88,7 +92,7 @@ def _heading(report: Report, display: Display, most: int) -> Iterator[str]:
     against = listing([code(name) for name in report.compared_with])
     yield f"{tally(report)}{f', compared with {against}' if against else ''}."
     if display.gate:
-        yield _list([f"**Failed:** {prose(one)}" for one in verdict.reasons], most)
+        yield _list([f"**Failed:** {prose(reason)}" for reason in verdict.reasons], most)
 
 
 def _scores(report: Report, display: Display) -> str:
@@ -112,14 +116,17 @@ def _in_brief(finding: Finding) -> str:
 
 
 def _in_full(report: Report, finding: Finding) -> str:
-    details = [f"{code(f'{one.path}:{one.line}')}: {prose(one.note)}" for one in finding.evidence]
+    details = [
+        f"{code(f'{evidence.path}:{evidence.line}')}: {prose(evidence.note)}"
+        for evidence in finding.evidence
+    ]
     if remedy := cure(report, finding):
         details.append(f"Cure: {prose(remedy)}")
     return "\n  - ".join([_in_brief(finding), *details])
 
 
 def _loosening(loosening: Loosening, most: int) -> str:
-    hidden = _list([_in_brief(one) for one in hidden_by(loosening)], most)
+    hidden = _list([_in_brief(finding) for finding in hidden_by(loosening)], most)
     return "\n  ".join([prose(loosening_text(loosening)), *hidden.splitlines()])
 
 
@@ -129,9 +136,9 @@ def _advice(report: Report, advice: Advice, most: int) -> Iterator[str]:
     for number, suggestion in enumerate(advice.suggestions[:most], 1):
         yield from _suggestion(report, number, suggestion)
     bundles = [
-        f"**Together:** {prose(one.reason)}"
-        + "".join(f"\n  - {prose(part.title)}" for part in one.parts)
-        for one in advice.bundles
+        f"**Together:** {prose(bundle.reason)}"
+        + "".join(f"\n  - {prose(part.title)}" for part in bundle.parts)
+        for bundle in advice.bundles
     ]
     yield _list(bundles, most)
 
@@ -161,9 +168,9 @@ def _by_package(report: Report, most: int) -> str:
     rows = [
         [
             code(path),
-            *(f"{s.value:g}" if (s := one.phases.get(n, one.overall)) else "" for n in names),
+            *(f"{s.value:g}" if (s := scores.phases.get(n, scores.overall)) else "" for n in names),
         ]
-        for path, one in package_rows(report).items()
+        for path, scores in package_rows(report).items()
     ]
     return table(["Package", *map(prose, names)], rows[: most * 5], empty="")
 
@@ -171,7 +178,7 @@ def _by_package(report: Report, most: int) -> str:
 def _by_folder(report: Report) -> str:
     found = heatmap(report)
     rows = [
-        [code(row.folder), *(str(one.findings or "") for one in row.cells)] for row in found.rows
+        [code(row.folder), *(str(cell.findings or "") for cell in row.cells)] for row in found.rows
     ]
     return table(["Folder", *map(prose, found.phases)], rows, empty="")
 

@@ -52,4 +52,4 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, empty: str | N
 
 
 def bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {one}" for one in items)
+    return "\n".join(f"- {item}" for item in items)

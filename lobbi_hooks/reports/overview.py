@@ -60,8 +60,8 @@ def scores(report: Report, page: Page) -> Iterator[Text]:
     phases, overall = lines[: len(report.scores.phases)], lines[len(report.scores.phases) :]
     half = (len(phases) + 1) // 2
     left, right = phases[:half], phases[half:]
-    column = max((one.cell_len for one in left), default=0) + 4
-    if len(phases) > 2 and all(column + one.cell_len <= page.width for one in right):
+    column = max((text.cell_len for text in left), default=0) + 4
+    if len(phases) > 2 and all(column + text.cell_len <= page.width for text in right):
         for line, beside in zip(left, right, strict=False):
             line.append(" " * (column - line.cell_len)).append_text(beside)
         phases = left
@@ -94,7 +94,8 @@ def packages(report: Report, page: Page, *, everything: bool) -> Iterator[Text]:
     names = [name for name, _ in score_rows(report)]
     cells = [[one.phases.get(name, one.overall) for name in names] for _, one in shown]
     texts = [
-        [(str(half_up(one.value)) if one else "-", _colour(one)) for one in row] for row in cells
+        [(str(half_up(score.value)) if score else "-", _colour(score)) for score in row]
+        for row in cells
     ]
     yield from _table("Package", names, [path for path, _ in shown], texts, page)
     if len(rows) > len(shown):
@@ -109,7 +110,7 @@ def _colour(score: Score | None) -> str:
 
 def heat(report: Report, page: Page) -> Iterator[Text]:
     found = heatmap(report, _MOST_FOLDERS)
-    cells = [[_cell(one, page) for one in row.cells] for row in found.rows]
+    cells = [[_cell(cell, page) for cell in row.cells] for row in found.rows]
     return _table("Findings in", found.phases, [row.folder for row in found.rows], cells, page)
 
 

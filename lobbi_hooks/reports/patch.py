@@ -33,7 +33,7 @@ class _Side:
 def patch(path: str, before: bytes, after: bytes) -> tuple[bytes, bool]:
     """The diff, and whether it is real: one that needs a masked line is only a comment."""
     old, new = _Side(path, before), _Side(path, after)
-    hunks = [_trimmed(one, old) for one in _hunks(old, new, _CONTEXT)]
+    hunks = [_trimmed(hunk, old) for hunk in _hunks(old, new, _CONTEXT)]
     lines = [line for hunk in hunks for line in _lines(hunk, old, new)]
     if all(side.is_showable(at) for _, side, at in lines):
         head = f"--- {_name('a', path)}\n+++ {_name('b', path)}\n".encode()
@@ -55,7 +55,7 @@ def advice(path: str, before: bytes, after: bytes) -> Iterator[str]:
 
 def _hunks(old: _Side, new: _Side, context: int) -> list[list[_Edit]]:
     matcher = SequenceMatcher(None, old.lines, new.lines, autojunk=False)
-    return [list(one) for one in matcher.get_grouped_opcodes(context)]
+    return [list(opcode) for opcode in matcher.get_grouped_opcodes(context)]
 
 
 def _trimmed(hunk: list[_Edit], old: _Side) -> list[_Edit]:

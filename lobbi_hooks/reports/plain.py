@@ -111,9 +111,9 @@ def score_rows(report: Report) -> list[tuple[str, Score | None]]:
 def package_rows(report: Report, *, empty: bool = False) -> dict[str, Scores]:
     """A workspace's members, the worst first. Only with `empty`, those with nothing to score."""
     rows = [
-        (path, one if report.scores.overall else replace(one, overall=None))
-        for path, one in package_scores(report.judgement).items()
-        if empty or any(one.phases.values())
+        (path, scores if report.scores.overall else replace(scores, overall=None))
+        for path, scores in package_scores(report.judgement).items()
+        if empty or any(scores.phases.values())
     ]
     return dict(
         rows
@@ -123,7 +123,10 @@ def package_rows(report: Report, *, empty: bool = False) -> dict[str, Scores]:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda one: (-one.severity.weight, -one.confidence, -one.points))
+    return sorted(
+        findings,
+        key=lambda finding: (-finding.severity.weight, -finding.confidence, -finding.points),
+    )
 
 
 def by_rule(findings: Iterable[Finding]) -> list[tuple[str, list[Finding], float]]:
@@ -141,11 +144,11 @@ def one_line(finding: Finding) -> str:
 
 def hidden_by(loosening: Loosening) -> list[Finding]:
     """What the change itself brings comes first."""
-    return sorted(worst_first(loosening.hides), key=lambda one: not one.new)
+    return sorted(worst_first(loosening.hides), key=lambda finding: not finding.new)
 
 
 def loosening_text(loosening: Loosening) -> str:
-    hides, new = loosening.hides, sum(one.new for one in loosening.hides)
+    hides, new = loosening.hides, sum(finding.new for finding in loosening.hides)
     effect = f"; it hides {count(len(hides), 'finding')}, {new:,} new" if hides else ""
     return loosening.message + effect
 
@@ -158,10 +161,10 @@ def hidden_lines(loosening: Loosening, most: int | None = _MOST_HIDDEN) -> Itera
 
 
 def loosened_lines(report: Report, *, everything: bool = False) -> Iterator[str]:
-    for one in report.loosened:
-        yield f"{LOOSENS}: {inert(loosening_text(one))}"
+    for loosening in report.loosened:
+        yield f"{LOOSENS}: {inert(loosening_text(loosening))}"
         yield from (
-            f"    {line}" for line in hidden_lines(one, None if everything else _MOST_HIDDEN)
+            f"    {line}" for line in hidden_lines(loosening, None if everything else _MOST_HIDDEN)
         )
 
 
@@ -172,24 +175,24 @@ def skipped_line(file: Skipped) -> str:
 def set_aside_lines(report: Report) -> Iterator[str]:
     """The files that share a reason have one line."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for one in report.judgement.set_aside:
-        groups.setdefault((one.role, one.why), []).append(one.path)
+    for aside in report.judgement.set_aside:
+        groups.setdefault((aside.role, aside.why), []).append(aside.path)
     for (role, why), paths in groups.items():
         yield inert(f"set aside as {role} code, since {why}: {listing(paths)}")
 
 
 def unread_in(report: Report, phase: str | None) -> str:
     """What a phase did not analyse, by name."""
-    return listing([one.what for one in report.not_analysed if one.phase == phase])
+    return listing([gap.what for gap in report.not_analysed if gap.phase == phase])
 
 
 def not_analysed_lines(report: Report) -> Iterator[str]:
     phases: dict[tuple[str, str], list[str]] = {}
-    for one in report.not_analysed:
-        phases.setdefault((one.what, one.why), []).append(one.phase)
+    for gap in report.not_analysed:
+        phases.setdefault((gap.what, gap.why), []).append(gap.phase)
     for (what, why), names in phases.items():
         yield f"{what} is not analysed for {listing(names)}: {why}"
-    if libraries := {one.what: None for one in report.not_analysed if one.is_library}:
+    if libraries := {gap.what: None for gap in report.not_analysed if gap.is_library}:
         yield f"to describe {listing(list(libraries))}, write a model: see Lobbi's docs/models.md"
 
 
@@ -204,7 +207,7 @@ def caveats(report: Report) -> Iterator[str]:
 def tally(report: Report) -> str:
     parts = [count(len(report.findings), "finding")]
     if report.compared_with:
-        parts.append(f"{sum(one.new for one in report.findings):,} new")
+        parts.append(f"{sum(finding.new for finding in report.findings):,} new")
     if report.judgement.suppressed:
         parts.append(f"{report.judgement.suppressed:,} suppressed")
     if report.judgement.skipped:

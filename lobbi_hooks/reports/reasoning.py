@@ -18,7 +18,7 @@ def render(report: Report, finding: Finding) -> str:
     blocks += [["## Hypothesis"], *([line] for line in _hypothesis(report, finding))]
     if criteria := named_criteria(narrowed(report.rules[finding.rule], finding)):
         blocks.append([f"Standards: {'; '.join(criteria)}."])
-    blocks += [["## Verification trace"], [f"- {one}" for one in _checks(report, finding)]]
+    blocks += [["## Verification trace"], [f"- {check}" for check in _checks(report, finding)]]
     return "\n\n".join("\n".join(map(inert, block)) for block in blocks) + "\n"
 
 

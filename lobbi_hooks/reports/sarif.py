@@ -45,16 +45,18 @@ _SECURITY_SEVERITIES = {
 
 def render(report: Report) -> str:
     findings = [*by_urgency(report), *report.observed]
-    worst = {one.rule: one.severity for one in reversed(worst_first(findings))}
+    worst = {finding.rule: finding.severity for finding in reversed(worst_first(findings))}
     rules = [
-        one for one in report.rules.values() if one.id in worst or one.id in report.judgement.rules
+        rule
+        for rule in report.rules.values()
+        if rule.id in worst or rule.id in report.judgement.rules
     ]
     run = {
         "tool": {
             "driver": {
                 "name": "Lobbi",
                 "version": __version__,
-                "rules": [_rule(one, worst.get(one.id)) for one in rules],
+                "rules": [_rule(rule, worst.get(rule.id)) for rule in rules],
             }
         },
         "automationDetails": {"id": _category(report)},
@@ -64,7 +66,7 @@ def render(report: Report) -> str:
                 "toolExecutionNotifications": list(_notifications(report, len(findings))),
             }
         ],
-        "results": [_result(report, one) for one in findings[:MOST_RESULTS]],
+        "results": [_result(report, finding) for finding in findings[:MOST_RESULTS]],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -83,7 +85,7 @@ def _rule(rule: Rule, found: Severity | None) -> Json:
     if rule.standards:
         paragraphs.append(f"Standards: {', '.join(rule.standards)}")
     if criteria := criteria_of(rule):
-        paragraphs.append("\n".join(f"- {one}" for one in named_criteria(rule)))
+        paragraphs.append("\n".join(f"- {criterion}" for criterion in named_criteria(rule)))
     text = "\n\n".join(filter(None, paragraphs))
     properties: Json = {
         "tags": list(dict.fromkeys(_tags(rule)))[:_MOST_TAGS],
@@ -106,7 +108,9 @@ def _rule(rule: Rule, found: Severity | None) -> Json:
 def _tags(rule: Rule) -> Iterator[str]:
     yield from (rule.phase, rule.category)
     # GitHub links a weakness to its catalogue only in this spelling.
-    weaknesses = (one.removeprefix("CWE-") for one in rule.standards if one.startswith("CWE-"))
+    weaknesses = (
+        standard.removeprefix("CWE-") for standard in rule.standards if standard.startswith("CWE-")
+    )
     yield from (f"external/cwe/cwe-{number:0>3}" for number in weaknesses)
     yield from (*rule.standards, *rule.tags)
 
@@ -129,15 +133,15 @@ def _result(report: Report, finding: Finding) -> Json:
         result["baselineState"] = "new" if finding.new else "unchanged"
     if finding.evidence:
         result["relatedLocations"] = [
-            _location(from_top(report, one.path), one.line, one.end_line)
-            | {"id": number, "message": _message(inert(one.note))}
-            for number, one in enumerate(finding.evidence[:_MOST_RELATED], 1)
+            _location(from_top(report, evidence.path), evidence.line, evidence.end_line)
+            | {"id": number, "message": _message(inert(evidence.note))}
+            for number, evidence in enumerate(finding.evidence[:_MOST_RELATED], 1)
         ]
     if trace := finding.reasoning and finding.reasoning.trace:
         steps = [
-            _location(from_top(report, one.path), one.line, one.end_line)
-            | {"message": _message(inert(one.note))}
-            for one in trace
+            _location(from_top(report, evidence.path), evidence.line, evidence.end_line)
+            | {"message": _message(inert(evidence.note))}
+            for evidence in trace
         ]
         steps.append(_location(*pin(report, finding)) | {"message": _message("It is used here.")})
         result["codeFlows"] = [{"threadFlows": [{"locations": [{"location": s} for s in steps]}]}]

@@ -56,8 +56,8 @@ def survey_files(run: Run) -> dict[str, str]:
         STORE_FILE: msgspec.json.encode(run.stored).decode(),
     }
     return {
-        **{name: _TAG.sub(r"\g<0>\\", one).replace(_OURS, "") for name, one in texts.items()},
-        **{name: _TAG.sub(_escaped, one) + "\n" for name, one in documents.items()},
+        **{name: _TAG.sub(r"\g<0>\\", text).replace(_OURS, "") for name, text in texts.items()},
+        **{name: _TAG.sub(_escaped, document) + "\n" for name, document in documents.items()},
         FINGERPRINT_FILE: str(run.plan.fingerprint),
     }
 
@@ -78,13 +78,15 @@ class _Pages:
         self.facts: dict[str, list[Fact]] = {
             "INVENTORY-FINDINGS.md": list(survey.inventory.facts),
             "DEPS-FINDINGS.md": [*survey.dependencies.facts, *run.outdated],
-            "ENTRYPOINTS-FINDINGS.md": [one.fact for one in survey.entry_points],
-            "PROVING-FINDINGS.md": [one.fact for c in survey.commands for one in c.testimonies],
-            "MODULES-FINDINGS.md": [one.fact for one in survey.folders if one.fact],
+            "ENTRYPOINTS-FINDINGS.md": [entry.fact for entry in survey.entry_points],
+            "PROVING-FINDINGS.md": [
+                testimony.fact for c in survey.commands for testimony in c.testimonies
+            ],
+            "MODULES-FINDINGS.md": [folder.fact for folder in survey.folders if folder.fact],
         }
         self.facts = {name: list(dict.fromkeys(facts)) for name, facts in self.facts.items()}
         every = (fact for facts in self.facts.values() for fact in facts)
-        self._ids: dict[Fact | None, str] = {one: f"F{n}" for n, one in enumerate(every, 1)}
+        self._ids: dict[Fact | None, str] = {fact: f"F{n}" for n, fact in enumerate(every, 1)}
 
     def findings(self, name: str) -> Iterator[str]:
         if name == "PROVING-FINDINGS.md":
@@ -127,7 +129,9 @@ class _Pages:
         yield f"Commit {code(self._run.plan.fingerprint.head or 'none')}; {self._run.plan.message}."
         yield bullets(totals(self._run))
         yield "## Run and test"
-        named = (one for one in self._survey.commands if one.value or one.is_disputed)
+        named = (
+            command for command in self._survey.commands if command.value or command.is_disputed
+        )
         yield (
             bullets(
                 f"{code(one.key)}: {code(one.value or '') or 'null'}. {prose(one.reason)}"
@@ -147,23 +151,33 @@ class _Pages:
 
     def _command_table(self) -> str:
         rows = (
-            (code(one.key), code(one.value or "") or "null", prose(one.reason), self._of(facts))
-            for one in self._survey.commands
-            for facts in [[testimony.fact for testimony in one.testimonies]]
+            (
+                code(command.key),
+                code(command.value or "") or "null",
+                prose(command.reason),
+                self._of(facts),
+            )
+            for command in self._survey.commands
+            for facts in [[testimony.fact for testimony in command.testimonies]]
         )
         return _table(("Purpose", "Command", "Why", "Facts"), rows)
 
     def _of(self, facts: Iterable[Fact | None]) -> str:
-        return ", ".join(self._ids[one] for one in facts if one)
+        return ", ".join(self._ids[fact] for fact in facts if fact)
 
     def commands(self) -> dict[str, object]:
         found = self._survey.commands
-        paths = {one.fact.evidence.path for command in found for one in command.testimonies}
-        return {**{one.key: one.value for one in found}, "extracted_from": sorted(paths)}
+        paths = {
+            testimony.fact.evidence.path for command in found for testimony in command.testimonies
+        }
+        return {
+            **{command.key: command.value for command in found},
+            "extracted_from": sorted(paths),
+        }
 
     def inventory(self) -> Iterator[str]:
-        for one in self._survey.inventory.files:
-            yield f"{one.size}\t{one.modified}\t{inert(one.path)}"
+        for file in self._survey.inventory.files:
+            yield f"{file.size}\t{file.modified}\t{inert(file.path)}"
 
     def dependencies(self) -> Iterator[str]:
         declared, standings = self._survey.dependencies.declared, self._run.standings
@@ -178,13 +192,13 @@ class _Pages:
             "Line",
             *(("Latest", "Standing") * bool(standings)),
         )
-        for (path, ecosystem), listed in groupby(declared, lambda one: (one.path, one.ecosystem)):
+        for (path, ecosystem), listed in groupby(declared, lambda dep: (dep.path, dep.ecosystem)):
             rows = []
-            for one in listed:
-                need = "at run time" if one.runtime else "for development, or optional"
-                row = [code(one.name), code(one.requirement), need, str(one.line)]
+            for dep in listed:
+                need = "at run time" if dep.runtime else "for development, or optional"
+                row = [code(dep.name), code(dep.requirement), need, str(dep.line)]
                 if standings:
-                    row += [code(standings[one].latest or "") or "unknown", str(standings[one])]
+                    row += [code(standings[dep].latest or "") or "unknown", str(standings[dep])]
                 rows.append(row)
             yield f"## {code(path)} ({ecosystem})"
             yield _table(heads, rows)
@@ -214,8 +228,8 @@ class _Pages:
             yield f"## {title}"
             yield (
                 bullets(
-                    f"{one.state}: {prose(one.text)} {self._of([one.fact])}".rstrip()
-                    for one in results
+                    f"{result.state}: {prose(result.text)} {self._of([result.fact])}".rstrip()
+                    for result in results
                 )
                 or "There is nothing to check."
             )
@@ -232,16 +246,16 @@ class _Pages:
 
 def totals(run: Run) -> Iterator[str]:
     survey = run.stored.survey
-    kinds = [one.kind for one in survey.entry_points]
+    kinds = [entry.kind for entry in survey.entry_points]
     entries = ", ".join(count(kinds.count(one), one) for one in ("command", "main", "route"))
     yield f"Files: {len(survey.inventory.files):,}; directories: {len(survey.folders):,}"
     line = f"Dependencies: {len(survey.dependencies.declared):,}"
     if run.standings is not None:
-        unknown = sum(bool(one.why_unknown) for one in run.standings.values())
+        unknown = sum(bool(standing.why_unknown) for standing in run.standings.values())
         line += f"; outdated-major: {len(run.outdated)}; unknown: {unknown}"
     yield line
     yield f"Entry points: {entries}"
-    said = [one.outcome.runnable for one in run.validation.attempts]
+    said = [attempt.outcome.runnable for attempt in run.validation.attempts]
     tried = f"; runnable: {said.count('yes')} yes, {said.count('no')} no" * (
         "yes" in said or "no" in said
     )

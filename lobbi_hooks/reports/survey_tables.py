@@ -29,14 +29,14 @@ def _group(route: EntryPoint) -> str:
 
 
 def _routes(survey: Survey) -> list[EntryPoint]:
-    return [one for one in survey.entry_points if one.kind == "route"]
+    return [entry for entry in survey.entry_points if entry.kind == "route"]
 
 
 def route_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
     for title in _GROUPS:
-        if own := [one for one in _routes(survey) if _group(one) == title]:
+        if own := [route for route in _routes(survey) if _group(route) == title]:
             yield f"## {title}"
-            yield table(_HEADS, (_route_row(one, ids) for one in own))
+            yield table(_HEADS, (_route_row(entry, ids) for entry in own))
     if _routes(survey):
         yield (
             "`{}` is a parameter, or a part that the source does not show. Public means that no "
@@ -77,14 +77,14 @@ def _purpose(folder: Folder, ids: _Ids) -> tuple[str, str, str]:
 
 
 def _described(survey: Survey) -> list[Module]:
-    return [one for one in survey.modules if _holds(one) or one.users]
+    return [module for module in survey.modules if _holds(module) or module.users]
 
 
 def module_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
     folders = {one.path: one for one in survey.folders}
     rows = []
     for module in _described(survey):
-        folder, users = folders.pop(module.path), [one or "./" for one in module.users]
+        folder, users = folders.pop(module.path), [user or "./" for user in module.users]
         used = f"{count(module.importers, 'file')} in {_some(users)}" if users else ""
         said = _purpose(folder, ids) if folder.fact else ("", "", "")
         rows.append((code(module.path or "./"), f"{folder.files:,}", _holds(module), used, *said))
@@ -105,11 +105,11 @@ def module_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
 
 
 def overview(survey: Survey) -> Iterator[str]:
-    if central := _central([one for one in survey.modules if _holds(one)]):
+    if central := _central([module for module in survey.modules if _holds(module)]):
         yield "## [Start reading](module-map.md)"
-        yield bullets(f"{code(one.path or './')}: {_holds(one)}" for one in central)
-    if routes := [one for one in _routes(survey) if one.access]:
-        unread = _some([one.name for one in _routes(survey) if not one.access], _IN_BRIEF)
+        yield bullets(f"{code(module.path or './')}: {_holds(module)}" for module in central)
+    if routes := [route for route in _routes(survey) if route.access]:
+        unread = _some([route.name for route in _routes(survey) if not route.access], _IN_BRIEF)
         doubts = [f"Guards not read, so perhaps public: {unread}"] * bool(unread)
         yield "## [Routes](hot-paths.md)"
         yield bullets([*_routes_in_brief(routes), *doubts])
@@ -117,17 +117,19 @@ def overview(survey: Survey) -> Iterator[str]:
 
 def _central(modules: Sequence[Module]) -> list[Module]:
     """Where most of the data is declared, and then the most central."""
-    declaring = sorted((one for one in modules if one.models), key=lambda one: -len(one.models))
+    declaring = sorted(
+        (module for module in modules if module.models), key=lambda module: -len(module.models)
+    )
     return list(dict.fromkeys([*declaring[:1], *modules[:_IN_BRIEF]]))
 
 
 def _routes_in_brief(routes: Sequence[EntryPoint]) -> Iterator[str]:
     for title in _GROUPS[:2]:
-        own = list(dict.fromkeys(one.name for one in routes if _group(one) == title))
+        own = list(dict.fromkeys(route.name for route in routes if _group(route) == title))
         yield f"{title}: {_some(own, _IN_BRIEF) or 'none'}"
-    costs = {one.work.findings: one for one in reversed(routes) if one.work.cost}
-    costly = sorted(costs.values(), key=lambda one: (-one.work.cost, one.name))
-    names = _some([one.name for one in costly[:_IN_BRIEF]])
+    costs = {route.work.findings: route for route in reversed(routes) if route.work.cost}
+    costly = sorted(costs.values(), key=lambda entry: (-entry.work.cost, entry.name))
+    names = _some([entry.name for entry in costly[:_IN_BRIEF]])
     yield f"Costliest, by findings on performance: {names or 'none has one'}"
-    tested = sum(bool(one.access and one.access.is_tested) for one in routes)
+    tested = sum(bool(route.access and route.access.is_tested) for route in routes)
     yield f"Reached by a test: {tested:,} of {len(routes):,}"

@@ -76,7 +76,7 @@ def _suppression(finding: Finding, report: Report) -> str:
     words = f"lobbi: ignore[{finding.rule}] <reason>"
     forms = comment_forms(finding.path, report.lines_of)
     first, *others = (f"`{form.format(words)}`" for form in forms)
-    return f"add {first} to {where}" + "".join(f" ({one} between tags)" for one in others)
+    return f"add {first} to {where}" + "".join(f" ({other} between tags)" for other in others)
 
 
 def _rest(number: int, what: str, display: Display) -> Iterator[str]:

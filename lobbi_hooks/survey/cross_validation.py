@@ -42,7 +42,9 @@ class Validation(Struct, frozen=True):
 
     @property
     def failures(self) -> list[Result]:
-        return [one for found in self.checks.values() for one in found if one.state == "FAILED"]
+        return [
+            result for found in self.checks.values() for result in found if result.state == "FAILED"
+        ]
 
 
 def validate(subject: Subject, survey: Survey, *, execute: bool) -> Validation:
@@ -71,13 +73,15 @@ def _targets(survey: Survey) -> Iterator[Result]:
     declared = [one for one in survey.entry_points if one.kind == "command"]
     lost = {one.name for one in declared if one.missing}
     for command in survey.commands:
-        for one in command.testimonies:
-            what = f"{command.key}: `{one.command}` ({one.witness})"
-            if one.missing:
-                missing = listing(one.missing)
-                yield Result("FAILED", f"{what} needs {missing}, which is missing.", one.fact)
-            elif one is command.testimonies[0] and one.command in {command.value} - lost:
-                yield Result("ok", f"{what} names no missing task or file.", one.fact)
+        for testimony in command.testimonies:
+            what = f"{command.key}: `{testimony.command}` ({testimony.witness})"
+            if testimony.missing:
+                missing = listing(testimony.missing)
+                yield Result("FAILED", f"{what} needs {missing}, which is missing.", testimony.fact)
+            elif (
+                testimony is command.testimonies[0] and testimony.command in {command.value} - lost
+            ):
+                yield Result("ok", f"{what} names no missing task or file.", testimony.fact)
     for entry in (one for one in declared if one.missing):
         yield Result(
             "FAILED", f"`{entry.name}` runs `{entry.target}`, which is missing.", entry.fact
@@ -88,8 +92,8 @@ def _targets(survey: Survey) -> Iterator[Result]:
 
 def _uses(subject: Subject, survey: Survey) -> Iterator[Result]:
     used = 0
-    for one, is_used in uses(subject, survey.dependencies.declared):
-        what = f"`{one.name}` at `{one.path}:{one.line}`"
+    for dependency, is_used in uses(subject, survey.dependencies.declared):
+        what = f"`{dependency.name}` at `{dependency.path}:{dependency.line}`"
         if is_used is None:
             yield Result("unknown", f"{what} is named in no code, but may work without that.")
         elif not is_used:
@@ -100,20 +104,20 @@ def _uses(subject: Subject, survey: Survey) -> Iterator[Result]:
 
 
 def _contradictions(survey: Survey) -> Iterator[Result]:
-    listed = {one.path for one in survey.inventory.files}
+    listed = {file.path for file in survey.inventory.files}
     for fact in survey.facts():
         if fact.evidence.path not in listed:
             yield _contradiction(f"`{fact.evidence.path}` is cited but not in the inventory.", fact)
-    names = " ".join(squashed(one.name) for one in survey.dependencies.declared)
+    names = " ".join(squashed(dependency.name) for dependency in survey.dependencies.declared)
     for command in survey.commands:
         if command.is_disputed:
             yield _contradiction(f"{command.key}: {command.reason}")
         elif command.value and command.testimonies:
-            one = command.testimonies[0]
-            if names and one.tool in _FROM_A_PACKAGE and one.tool not in names:
-                text = f"{command.key} runs {one.tool}, which is not among the dependencies."
-                yield Result("unknown", f"{text} It may be installed another way.", one.fact)
-    served = {one.framework: one.fact for one in reversed(survey.entry_points)}
+            testimony = command.testimonies[0]
+            if names and testimony.tool in _FROM_A_PACKAGE and testimony.tool not in names:
+                text = f"{command.key} runs {testimony.tool}, which is not among the dependencies."
+                yield Result("unknown", f"{text} It may be installed another way.", testimony.fact)
+    served = {entry.framework: entry.fact for entry in reversed(survey.entry_points)}
     for framework in sorted(_FRAMEWORKS & served.keys()):
         if names and framework not in names and _NEAR_KIN.get(framework, framework) not in names:
             text = f"Routes are served by {framework}, which is not among the dependencies."
@@ -124,9 +128,9 @@ def _contradictions(survey: Survey) -> Iterator[Result]:
 def _pins(survey: Survey) -> Iterator[Result]:
     """Two manifests side by side that hold one package to different versions."""
     pins: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for one in survey.dependencies.declared:
-        if one.ecosystem is Ecosystem.PYPI and one.requirement.startswith("=="):
-            pins[folder_of(one.path), one.published_as or one.name][one.path] = one.requirement
+    for dep in survey.dependencies.declared:
+        if dep.ecosystem is Ecosystem.PYPI and dep.requirement.startswith("=="):
+            pins[folder_of(dep.path), dep.published_as or dep.name][dep.path] = dep.requirement
     for (_, name), by_path in pins.items():
         if len(set(by_path.values())) > 1:
             said = listing([f"`{version}` in `{path}`" for path, version in by_path.items()])
@@ -139,17 +143,17 @@ def _contradiction(text: str, fact: Fact | None = None) -> Result:
 
 def _trial(command: Command, survey: Survey) -> Trial:
     """A command that is just an entry point is tried as that is."""
-    cited = [one.fact.evidence for one in command.testimonies[:1]]
-    same = (one.trial for one in survey.entry_points if one.fact.evidence in cited)
+    cited = [testimony.fact.evidence for testimony in command.testimonies[:1]]
+    same = (entry.trial for entry in survey.entry_points if entry.fact.evidence in cited)
     return command.trial if command.trial.words else next(same, command.trial)
 
 
 def _attempts(subject: Subject, survey: Survey, *, execute: bool) -> Iterator[Attempt]:
     wanted: list[tuple[str, Trial]] = [
         *(
-            (f"{one.key} `{one.value}`", _trial(one, survey))
-            for one in survey.commands
-            if one.value
+            (f"{command.key} `{command.value}`", _trial(command, survey))
+            for command in survey.commands
+            if command.value
         ),
         *((f"{e.kind} `{e.name}`", e.trial) for e in survey.entry_points if e.kind != "route"),
     ]

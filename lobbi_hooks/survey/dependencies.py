@@ -25,20 +25,20 @@ _CODE = {
 
 def dependencies(subject: Subject) -> Dependencies:
     declared = tuple(subject.project.once(direct_dependencies))
-    facts = (subject.fact(_claim(one), "HIGH", one.path, one.line) for one in declared)
+    facts = (subject.fact(_claim(dep), "HIGH", dep.path, dep.line) for dep in declared)
     return Dependencies(declared, tuple(filter(None, facts)))
 
 
-def _claim(one: DirectDependency) -> str:
-    need = "a runtime" if one.runtime else "a development or optional"
-    origin = one.ecosystem if one.published_as else f"{one.ecosystem}, not from the registry"
-    return f"{f'{one.name} {one.requirement}'.strip()} is {need} dependency ({origin})."
+def _claim(dep: DirectDependency) -> str:
+    need = "a runtime" if dep.runtime else "a development or optional"
+    origin = dep.ecosystem if dep.published_as else f"{dep.ecosystem}, not from the registry"
+    return f"{f'{dep.name} {dep.requirement}'.strip()} is {need} dependency ({origin})."
 
 
 def outdated(subject: Subject, standings: Mapping[DirectDependency, Standing]) -> list[Fact]:
     facts = (
-        subject.fact(f"outdated-major: {standing.message(one)}", "HIGH", one.path, one.line)
-        for one, standing in standings.items()
+        subject.fact(f"outdated-major: {standing.message(dep)}", "HIGH", dep.path, dep.line)
+        for dep, standing in standings.items()
         if standing.is_behind
     )
     return list(filter(None, facts))
@@ -58,33 +58,33 @@ def uses(
 
     @cache
     def idle_packages(path: str) -> list[str]:
-        names = [one.name for one in declared if one.path == path and one.runtime]
+        names = [dep.name for dep in declared if dep.path == path and dep.runtime]
         member = project.once(JsWorkspace).member_of(path)
         return project.once(JsDependencyUse).unused(member, names)
 
-    for one in (one for one in declared if one.runtime and not is_aside(one.path)):
-        if one.ecosystem is Ecosystem.PYPI:
-            member, key = project.once(Workspace).member_of(one.path), Dependency(one.name, 0).key
-            yield one, project.once(DependencyUse).may_be_used(member, key)
-        elif one.ecosystem is Ecosystem.NPM:
-            yield one, one.name not in idle_packages(one.path)
+    for dep in (dep for dep in declared if dep.runtime and not is_aside(dep.path)):
+        if dep.ecosystem is Ecosystem.PYPI:
+            member, key = project.once(Workspace).member_of(dep.path), Dependency(dep.name, 0).key
+            yield dep, project.once(DependencyUse).may_be_used(member, key)
+        elif dep.ecosystem is Ecosystem.NPM:
+            yield dep, dep.name not in idle_packages(dep.path)
         else:
-            yield one, _is_named(one, code(one.ecosystem, folder_of(one.path)), subject)
+            yield dep, _is_named(dep, code(dep.ecosystem, folder_of(dep.path)), subject)
 
 
-def _is_named(one: DirectDependency, code: str, subject: Subject) -> bool | None:
-    if one.ecosystem is Ecosystem.RUBYGEMS:
+def _is_named(dep: DirectDependency, code: str, subject: Subject) -> bool | None:
+    if dep.ecosystem is Ecosystem.RUBYGEMS:
         # Bundler loads gems that no code names, and many work just by being loaded.
-        return squashed(one.name) in code or None
-    manifest = subject.text(one.path)
-    if one.ecosystem is Ecosystem.GO:
-        is_tool = manifest.count(one.name) > 1
-        return is_tool or re.search(rf'"{re.escape(one.name)}["/]', code) is not None
+        return squashed(dep.name) in code or None
+    manifest = subject.text(dep.path)
+    if dep.ecosystem is Ecosystem.GO:
+        is_tool = manifest.count(dep.name) > 1
+        return is_tool or re.search(rf'"{re.escape(dep.name)}["/]', code) is not None
     # A crate's library may drop a part of its name, and a feature may be all that it is for.
-    stem = re.escape(re.sub(r"^rust-|-rs$", "", one.name).replace("-", "_")).replace("_", "_?")
-    if re.search(rf"\b({re.escape(one.name.replace('-', '_'))}|{stem})\b", code):
+    stem = re.escape(re.sub(r"^rust-|-rs$", "", dep.name).replace("-", "_")).replace("_", "_?")
+    if re.search(rf"\b({re.escape(dep.name.replace('-', '_'))}|{stem})\b", code):
         return True
-    entry = manifest.split("\n")[one.line - 1]
+    entry = manifest.split("\n")[dep.line - 1]
     return (
-        None if one.name.endswith("-sys") or re.search(r"features|optional|^\[", entry) else False
+        None if dep.name.endswith("-sys") or re.search(r"features|optional|^\[", entry) else False
     )

@@ -38,12 +38,12 @@ class Main(Struct, frozen=True, array_like=True):
 
 
 def main_of(module: PythonModule) -> Main:
-    branches = (one for one in module.tree.root.body if isinstance(one, ast.If))
-    guards = (one.lineno for one in branches if is_main_guard(one.test))
+    branches = (statement for statement in module.tree.root.body if isinstance(statement, ast.If))
+    guards = (branch.lineno for branch in branches if is_main_guard(branch.test))
     if not (line := next(guards, 0)):
         return Main()
-    imported = {one.name for one in module.tree.nodes(ast.alias)}
-    imported |= {one.module or "" for one in module.tree.nodes(ast.ImportFrom)}
+    imported = {alias.name for alias in module.tree.nodes(ast.alias)}
+    imported |= {node.module or "" for node in module.tree.nodes(ast.ImportFrom)}
     return Main(line, not _PARSERS.isdisjoint(imported))
 
 
@@ -53,7 +53,7 @@ MAINS = Extractor(name="python-mains", language=PYTHON, extract=main_of, returns
 def entry_points(subject: Subject) -> tuple[EntryPoint, ...]:
     """Commands and routes link several files, so only the mains of unchanged files are kept."""
     earlier = subject.earlier.entry_points if subject.earlier else ()
-    kept = {one.fact.evidence.path: one for one in earlier if one.kind == "main"}
+    kept = {entry.fact.evidence.path: entry for entry in earlier if entry.kind == "main"}
     mains = (
         kept.get(path) if subject.is_unchanged(path) else next(_main(subject, path), None)
         for path in subject.source

@@ -150,6 +150,8 @@ class Survey(Struct, frozen=True):
     def facts(self) -> Iterator[Fact]:
         yield from self.inventory.facts
         yield from self.dependencies.facts
-        yield from (one.fact for one in self.entry_points)
-        yield from (one.fact for command in self.commands for one in command.testimonies)
-        yield from (one.fact for one in self.folders if one.fact)
+        yield from (entry.fact for entry in self.entry_points)
+        yield from (
+            testimony.fact for command in self.commands for testimony in command.testimonies
+        )
+        yield from (folder.fact for folder in self.folders if folder.fact)

@@ -76,9 +76,9 @@ def _pyproject(subject: Subject, path: str) -> Iterator[EntryPoint]:
 def _setuptools(subject: Subject, path: str) -> Iterator[EntryPoint]:
     text = subject.text(path)
     for block in _CONSOLE_SCRIPTS.finditer(text):
-        for one in re.finditer(r"([\w.-]+)\s*=\s*([\w.]+:[\w.]+)", block[1]):
-            line = text.count("\n", 0, block.start(1) + one.start()) + 1
-            yield from _python(subject, path, line, one[1], one[2])
+        for match in re.finditer(r"([\w.-]+)\s*=\s*([\w.]+:[\w.]+)", block[1]):
+            line = text.count("\n", 0, block.start(1) + match.start()) + 1
+            yield from _python(subject, path, line, match[1], match[2])
 
 
 def _package_json(subject: Subject, path: str) -> Iterator[EntryPoint]:
@@ -134,7 +134,9 @@ def _deployed(subject: Subject, path: str) -> Iterator[EntryPoint]:
 
 def _django(subject: Subject, path: str, name: str) -> Iterator[EntryPoint]:
     scripts = (one for one in subject.product if name_of(one) == "manage.py")
-    script = next((one for one in scripts if path.startswith(folder_of(one))), None)
+    script = next(
+        (candidate for candidate in scripts if path.startswith(folder_of(candidate))), None
+    )
     trial = Trial(("python", "manage.py", name, "--help"), folder_of(script or ""))
     trial = trial if script else Trial(why_not="there is no manage.py above it")
     line = subject.line_of(path, r"^class Command\b")

@@ -26,7 +26,7 @@ def language_of(path: str) -> str | None:
 
 def inventory(subject: Subject) -> Inventory:
     earlier = subject.earlier.inventory.files if subject.earlier else ()
-    kept = {one.path: one for one in earlier if subject.is_unchanged(one.path)}
+    kept = {file.path: file for file in earlier if subject.is_unchanged(file.path)}
     files = tuple(kept.get(path) or _file(subject, path) for path in subject.project.paths)
     facts = (*_code(subject, files), *_landmarks(subject))
     return Inventory(files, tuple(filter(None, facts)))

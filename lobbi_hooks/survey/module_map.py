@@ -180,7 +180,7 @@ def _meant(
     """The folder at that path or, failing that, the only one of that name."""
     name = f"{entry['path'].removeprefix('./').strip('/')}/"
     exact = [one for one in (folder_of(overview) + name, name) if one in folders]
-    near = [one for one in folders if one.endswith(f"/{name}")]
+    near = [folder for folder in folders if folder.endswith(f"/{name}")]
     near = [one for one in near if subject.project.role(f"{one}x") is Role.SOURCE]
     is_nested = len(entry["lead"]) > len("├── ")
     if exact and not (is_nested and near):

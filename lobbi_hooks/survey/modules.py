@@ -27,25 +27,25 @@ def modules(subject: Subject, entries: Sequence[EntryPoint]) -> tuple[Module, ..
     code = {*project.facts(STRUCTURE), *project.once(JsModules).structures} & {*subject.product}
     models = set(_models(project))
     code |= {path for path, _ in models} & {*subject.product}
-    uses = {one for one in _uses(project) if one[0] in code and one[1] in code}
+    uses = {use for use in _uses(project) if use[0] in code and use[1] in code}
     home = _homes(code, uses, entries)
     found = []
     for folder in {*home.values()}:
-        outer = sorted(one for one in uses if home[one[1]] == folder != home[one[0]])
+        outer = sorted(use for use in uses if home[use[1]] == folder != home[use[0]])
         importers = sorted({user for user, _, _ in outer})
-        own = [one for one in entries if home.get(one.fact.evidence.path) == folder]
+        own = [entry for entry in entries if home.get(entry.fact.evidence.path) == folder]
         found.append(
             Module(
                 folder,
-                sum(one.kind == "route" for one in own),
+                sum(entry.kind == "route" for entry in own),
                 tuple(sorted({name for path, name in models if home.get(path) == folder})),
-                tuple(one.name for one in own if one.kind != "route"),
+                tuple(entry.name for entry in own if entry.kind != "route"),
                 _commonest(sorted(name for _, _, name in outer if name)),
-                _commonest([home[one] for one in importers]),
+                _commonest([home[importer] for importer in importers]),
                 len(importers),
             )
         )
-    return tuple(sorted(found, key=lambda one: (-one.importers - one.routes, one.path)))
+    return tuple(sorted(found, key=lambda module: (-module.importers - module.routes, module.path)))
 
 
 def _commonest(names: list[str]) -> tuple[str, ...]:
@@ -55,7 +55,7 @@ def _commonest(names: list[str]) -> tuple[str, ...]:
 def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryPoint]) -> dict[str, str]:
     """Each file's module. A folder that little leads into is rolled up into the one above."""
     weight: Counter[str] = Counter()
-    for user, used in {one[:2] for one in uses}:
+    for user, used in {use[:2] for use in uses}:
         weight.update(one for one in folders_of(used) if not user.startswith(one))
     for entry in entries:
         weight.update(folders_of(entry.fact.evidence.path))
@@ -63,7 +63,7 @@ def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryPoint]) -> di
     for folder in (folder for path in code for folder in folders_of(path)):
         sizes[folder] += 1
     ranked = sorted((one for one in weight if sizes[one] > 1), key=lambda one: (-weight[one], one))
-    kept = {"", *ranked[:_MOST_MODULES], *(one for one in sizes if one.count("/") == 1)}
+    kept = {"", *ranked[:_MOST_MODULES], *(size for size in sizes if size.count("/") == 1)}
     return {path: max(kept.intersection(folders_of(folder_of(path))), key=len) for path in code}
 
 
@@ -74,9 +74,14 @@ def _uses(project: Project) -> Iterator[_Use]:
         project.once(JsSymbols),
     )
     for path, module in project.facts(STRUCTURE).items():
-        yield from ((path, graph.target_of(path, one) or "", one.name) for one in module.imports)
+        yield from (
+            (path, graph.target_of(path, imported) or "", imported.name)
+            for imported in module.imports
+        )
     for path, script in scripts.structures.items():
-        yield from ((path, scripts.find(path, one.module) or "", "") for one in script.imports)
+        yield from (
+            (path, scripts.find(path, imported.module) or "", "") for imported in script.imports
+        )
         for references in project.facts(CALLEES).get(path, {}).values():
             for reference in references:
                 # The name under which it is imported, not that of what it was made from.
@@ -87,9 +92,9 @@ def _uses(project: Project) -> Iterator[_Use]:
 
 def _models(project: Project) -> Iterator[tuple[str, str]]:
     for model in project.once(Schema).models:
-        own = (one.site.path for one in model.fields.values() if one.owner == model.name)
+        own = (field.site.path for field in model.fields.values() if field.owner == model.name)
         yield model.symbol.path if model.symbol else next(own, ""), model.name
     for path, entities in project.facts(ENTITIES).items():
-        yield from ((path, one.name) for one in entities if not one.is_abstract)
+        yield from ((path, entity.name) for entity in entities if not entity.is_abstract)
     for path, schema in project.facts(PRISMA_SCHEMAS).items():
         yield from ((path, one.name) for one in schema.models)

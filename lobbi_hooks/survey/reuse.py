@@ -76,9 +76,9 @@ def plan(
     if not (commit := repository.commit(before.head or "none")):
         return afresh("the last one's commit is not in this clone")
     names = repository.records("diff", "--name-only", "--no-renames", "-z", commit, head)
-    inside = (one.removeprefix(disk.prefix) for one in names if one.startswith(disk.prefix))
+    inside = (name.removeprefix(disk.prefix) for name in names if name.startswith(disk.prefix))
     # A file that was there but ignored, or the reverse, is in no diff.
-    listed = {one.path for one in survey.inventory.files}
+    listed = {file.path for file in survey.inventory.files}
     touched = frozenset(inside).difference(disk.own_output) | listed.symmetric_difference(
         disk.paths
     )

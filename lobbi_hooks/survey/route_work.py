@@ -33,7 +33,7 @@ class RouteWork:
     def __init__(self, project: Project, findings: Sequence[Finding]) -> None:
         self._project = project
         self._effects, self._program = project.once(ProgramEffects), project.once(Program)
-        self._models = {one.name for one in self._effects.schema.models}
+        self._models = {model.name for model in self._effects.schema.models}
         self._touches: dict[Place, set[_Touch]] = defaultdict(set)
         for place, verb, what in (*self._effects.seen.touches, *self._of_scripts()):
             self._touches[place].add((verb, what))
@@ -63,16 +63,18 @@ class RouteWork:
         return function.path, function.name
 
     def of(self, entry: EntryPoint) -> Work:
-        touches = {one for place in self._reached(entry) for one in self._touches.get(place, ())}
+        touches = {
+            touch for place in self._reached(entry) for touch in self._touches.get(place, ())
+        }
         touches.update(self._declared(entry))
 
         def named(verb: str) -> tuple[str, ...]:
             return tuple(sorted({w for v, w in touches if v == verb} - {UNNAMED, ""}))
 
         ids = dict.fromkeys((*self._on_line[entry.path, entry.line], *named("finding")))
-        worst = sorted(map(self._findings.__getitem__, ids), key=lambda one: -one.weight)
-        cost = sum(one.weight for one in worst if one.phase == "performance")
-        listed = tuple((one.rule, one.location) for one in worst)
+        worst = sorted(map(self._findings.__getitem__, ids), key=lambda finding: -finding.weight)
+        cost = sum(finding.weight for finding in worst if finding.phase == "performance")
+        listed = tuple((finding.rule, finding.location) for finding in worst)
         return Work(named("read"), named("write"), named("call"), listed, cost)
 
     def _reached(self, entry: EntryPoint) -> set[Place]:
@@ -80,11 +82,11 @@ class RouteWork:
         if JAVASCRIPT.claims(handler.path):
             wrapped = self._project.once(JsHandlers).behind(handler.path, f":{handler.name}")
             found = reachable([handler, *wrapped], self._project.once(JsCalls).callees)
-            return {(one.path, one.name) for one in found}
+            return {(symbol.path, symbol.name) for symbol in found}
         owner, _, method = handler.name.partition(".")
         view = Symbol(handler.path, owner)
         members = self._program.members(view, method) if entry.class_line and method else []
-        starts = {(one.path, one.name) for one in (handler, *members)}
+        starts = {(symbol.path, symbol.name) for symbol in (handler, *members)}
         if entry.class_line:
             # A framework calls a view's other methods too, though not those of other verbs.
             others = {*vocabulary().action_names, *entry.methods} if _only_reads(entry) else set()
@@ -97,7 +99,7 @@ class RouteWork:
         """A generic view works on the model that it names."""
         view = Symbol(entry.handler.path, entry.handler.name.partition(".")[0])
         given = (self._program.attribute(view, one) for one in ("model", "queryset"))
-        values = tuple(one.value for one in given if one) if entry.class_line else ()
+        values = tuple(declared.value for declared in given if declared) if entry.class_line else ()
         for name in self._models.intersection(n.rpartition(".")[2] for n in ir.names_in(values)):
             yield "read" if _only_reads(entry) or not entry.methods else "write", name
 

@@ -40,15 +40,17 @@ _BY_LINE = {
 
 def routes(subject: Subject) -> Iterator[EntryPoint]:
     project, own = subject.project, set(subject.source)
-    listed = (one for one in project.once(entry_points) if one.path in own)
+    listed = (route for route in project.once(entry_points) if route.path in own)
     found = _distinct(
-        replace(one, route=one.route.rstrip("/") + one.suffix) if one.suffix else one
-        for one in listed
-        if one.route or (one.name and one.framework in _WITHOUT_URLS)
+        replace(route, route=route.route.rstrip("/") + route.suffix) if route.suffix else route
+        for route in listed
+        if route.route or (route.name and route.framework in _WITHOUT_URLS)
     )
     work = RouteWork(project, subject.findings()) if found else None
     tested = _tested(project, found)
-    for entry in sorted(found, key=lambda one: (one.path, one.line, one.route, one.methods)):
+    for entry in sorted(
+        found, key=lambda route: (route.path, route.line, route.route, route.methods)
+    ):
         name = _name(entry)
         handler = entry.name or entry.handler.path or entry.path
         confidence: Confidence = "MED" if entry.route.startswith(ANY) else "HIGH"
@@ -69,25 +71,25 @@ def _name(entry: records.EntryPoint) -> str:
         return f"tRPC {'query' if 'get' in entry.methods else 'mutation'} {entry.name}".strip()
     if not entry.route:
         return f"{_WITHOUT_URLS[entry.framework]} {entry.name}"
-    return f"{', '.join(one.upper() for one in entry.methods)} {entry.route}".strip()
+    return f"{', '.join(method.upper() for method in entry.methods)} {entry.route}".strip()
 
 
 def _unread(subject: Subject, read: list[records.EntryPoint]) -> Iterator[EntryPoint]:
     """The URL patterns of Django's whose work is a library's, such as a login page."""
     symbols, routings = subject.project.once(Symbols), subject.project.facts(ROUTING)
-    views = {Symbol(one.handler.path, one.handler.name.partition(".")[0]) for one in read}
+    views = {Symbol(entry.handler.path, entry.handler.name.partition(".")[0]) for entry in read}
     routings = {path: routings[path] for path in subject.product if path in routings}
     patterns = [
-        (path, one.line, one.url.strip("/"), one.target)
+        (path, route.line, route.url.strip("/"), route.target)
         for path, routing in routings.items()
-        for one in routing.routes
-        if one.framework == "django" and symbols.resolve(path, one.target) not in views
+        for route in routing.routes
+        if route.framework == "django" and symbols.resolve(path, route.target) not in views
     ]
     patterns += [
-        (path, one.line, f"{one.prefix or ''}/{ANY}", one.child)
+        (path, mount.line, f"{mount.prefix or ''}/{ANY}", mount.child)
         for path, routing in routings.items()
-        for one in routing.mounts
-        if one.owner == LOCAL and one.child and not _is_ours(symbols.resolve(path, one.child))
+        for mount in routing.mounts
+        if mount.owner == LOCAL and mount.child and not _is_ours(symbols.resolve(path, mount.child))
     ]
     for path, line, pattern, target in patterns:
         url, view = re.sub("/+", "/", f"/{pattern}"), target.lstrip(".")
@@ -103,9 +105,9 @@ def _is_ours(symbol: Symbol | None) -> bool:
 def _distinct(entries: Iterable[records.EntryPoint]) -> list[records.EntryPoint]:
     """A setting may put the same URLs below a prefix, which makes them no other routes."""
     found: dict[object, records.EntryPoint] = {}
-    for one in sorted(entries, key=lambda one: len(one.route)):
-        bare = re.sub(r"^(/?\{\})+(?=/.)", "", one.route)
-        found.setdefault((one.path, one.line, one.name, one.methods, bare), one)
+    for entry in sorted(entries, key=lambda entry: len(entry.route)):
+        bare = re.sub(r"^(/?\{\})+(?=/.)", "", entry.route)
+        found.setdefault((entry.path, entry.line, entry.name, entry.methods, bare), entry)
     return list(found.values())
 
 
@@ -125,7 +127,7 @@ def _told(name: str, guards: list[records.Guard]) -> str:
     kinds = dict.fromkeys(
         "perhaps a guard" if g.kind == records.UNKNOWN else g.kind for g in guards
     )
-    is_doubtful = all(one.is_partial or one.is_conditional for one in guards)
+    is_doubtful = all(guard.is_partial or guard.is_conditional for guard in guards)
     return f"{name or 'its own test'} ({' or '.join(kinds)}{', in some cases' * is_doubtful})"
 
 
@@ -143,20 +145,27 @@ def _tested(project: Project, entries: list[records.EntryPoint]) -> set[records.
         project.facts(MENTIONS),
         project.facts(JS_MENTIONS),
     )
-    held = [one.urls for one in python.values()] + [one.urls for one in scripts.values()]
-    names = {name for one in python.values() for name in one.route_names}
+    held = [mentions.urls for mentions in python.values()] + [
+        mentions.urls for mentions in scripts.values()
+    ]
+    names = {name for mentions in python.values() for name in mentions.route_names}
     asked = chain(*map(table.at, {*chain(*held)}), *map(table.named, names))
-    taken = {symbols.declared(path, its) for path, one in scripts.items() for its in one.references}
+    taken = {
+        symbols.declared(path, its)
+        for path, mentions in scripts.items()
+        for its in mentions.references
+    }
     taken |= {
-        project.once(Symbols).resolve(path, join(one.module, one.name))
+        project.once(Symbols).resolve(path, join(imported.module, imported.name))
         for path in python
-        for one in project.facts(STRUCTURE)[path].imports
-        if one.name
+        for imported in project.facts(STRUCTURE)[path].imports
+        if imported.name
     }
     owners = (
-        (one, Symbol(one.handler.path, one.handler.name.partition(".")[0])) for one in entries
+        (route, Symbol(route.handler.path, route.handler.name.partition(".")[0]))
+        for route in entries
     )
-    by_name = {one for one, owner in owners if owner in taken or one.handler in taken}
+    by_name = {route for route, owner in owners if owner in taken or route.handler in taken}
     return by_name | {entries[int(one.symbol.name)] for one in asked}
 
 
@@ -169,7 +178,7 @@ def _heading(subject: Subject, path: str, line: int) -> tuple[int, int]:
 
 def _by_line(subject: Subject) -> Iterator[EntryPoint]:
     for path in subject.source:
-        patterns = [one for end, one in _BY_LINE.items() if path.endswith(end)]
+        patterns = [value for end, value in _BY_LINE.items() if path.endswith(end)]
         if not patterns or is_test(path) or "spec/" in path:
             continue
         pattern = re.compile(patterns[-1])

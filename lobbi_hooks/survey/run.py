@@ -75,6 +75,6 @@ def _surveyed(subject: Subject) -> Survey:
     entries = entry_points(subject)
     parts = inventory(subject), dependencies(subject), entries, proving_commands(subject)
     folders = module_map(subject), modules(subject, entries)
-    skipped = {one.path: one.reason for one in subject.project.skipped()} | subject.unreadable
-    skipped |= {one.path: str(one) for one in subject.project.crashes() if one.path}
+    skipped = {skip.path: skip.reason for skip in subject.project.skipped()} | subject.unreadable
+    skipped |= {crash.path: str(crash) for crash in subject.project.crashes() if crash.path}
     return Survey(*parts, *folders, dict(sorted(skipped.items())))

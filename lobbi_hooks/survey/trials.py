@@ -29,7 +29,7 @@ class Outcome(Struct, frozen=True):
 def try_all(trials: Iterable[Trial], root: Path) -> dict[Trial, Outcome]:
     distinct = list(dict.fromkeys(trials))
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return dict(zip(distinct, pool.map(lambda one: _try(one, root), distinct), strict=True))
+        return dict(zip(distinct, pool.map(lambda trial: _try(trial, root), distinct), strict=True))
 
 
 def _try(trial: Trial, root: Path) -> Outcome:

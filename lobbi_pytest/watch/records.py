@@ -111,7 +111,7 @@ class Log:
         for fields, peak in peaks:
             raw = Sighting(*fields)
             sighting = raw._replace(
-                stack=tuple(Place(*one) for one in raw.stack),
+                stack=tuple(Place(*place) for place in raw.stack),
                 loops=tuple(raw.loops),
                 relation=raw.relation and Relation(*raw.relation),
                 origins=tuple((path, line) for path, line in raw.origins),

@@ -184,7 +184,9 @@ def test_a_report_that_opens_with_its_summary_is_an_earlier_one(project):
 def test_checked_and_not_checked_read_differently(project):
     assess(project, SHOP)
     _, *tables = project.read(REPORT).partition("## Findings by Layer")[0].split("### ")
-    assert [("Checked, none" in one, "Not checked at this level" in one) for one in tables] == [
+    assert [
+        ("Checked, none" in table, "Not checked at this level" in table) for table in tables
+    ] == [
         *((True, False), (True, True), (True, False)),
         *((True, False), (False, True), (False, True)),
     ]

@@ -62,7 +62,7 @@ def test_queries_that_grow_come_before_waits(project):
 
 def test_what_a_test_measured_comes_first(project):
     run = project.write(SHOP).lobbi("--format", "json", "--phase", "performance").json
-    (slow,) = (one for one in run["findings"] if one["rule"] == "blocking-in-async")
+    (slow,) = (finding for finding in run["findings"] if finding["rule"] == "blocking-in-async")
     slow["confirmed"] = {"count": 3, "test": "test_slow"}
     _, rows = costs(project.write({"run.json": json.dumps(run)}), "--observed", "run.json")
     assert rows[0][0].startswith("`/slow`")

@@ -12,7 +12,7 @@ def called_for(confidence=0.9, **numbers):
         for rule, number in numbers.items()
         for _ in range(number)
     ]
-    return [one.slug for one in DECISIONS if one.grounds(findings)]
+    return [decision.slug for decision in DECISIONS if decision.grounds(findings)]
 
 
 @pytest.mark.parametrize(

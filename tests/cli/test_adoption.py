@@ -41,18 +41,18 @@ def security_threshold(project):
 
 def accepted(project, rule="B307"):
     stored = json.loads(project.read(BASELINE))["findings"]
-    return [one["path"] for one in stored if one["rule"] == rule]
+    return [finding["path"] for finding in stored if finding["rule"] == rule]
 
 
 def contents(project):
-    return {one.name: one.read_bytes() for one in project.root.iterdir() if one.is_file()}
+    return {path.name: path.read_bytes() for path in project.root.iterdir() if path.is_file()}
 
 
 def test_init_makes_today_pass_and_installs_the_hook(repo):
     assert init(repo.commit({"a.py": EVAL})).status == 0
     report = repo.lobbi("check", "--format=json").json
     assert report["gate"]["passed"]
-    assert not any(one["new"] for one in report["findings"])
+    assert not any(finding["new"] for finding in report["findings"])
     least = tomllib.loads(repo.read("lobbi.toml"))["fail_under"]
     assert 0 < least <= report["scores"]["overall"] - 5
     assert 0 < security_threshold(repo) < report["scores"]["phases"]["security"] - 5
@@ -132,7 +132,7 @@ def test_the_thresholds_let_a_few_annotations_in(repo, quick, change):
     init(repo.write(SMALL))
     repo.commit().write(change).git("add", "-A")
     report = repo.lobbi("hook", "--format=json").json
-    assert any(one["new"] for one in report["findings"])
+    assert any(finding["new"] for finding in report["findings"])
     assert report["gate"]["passed"]
 
 
@@ -158,7 +158,7 @@ def test_each_project_of_a_repository_gets_its_own_hook(repo, quick):
     for folder in ("api2", "api", "api", "."):
         assert init(repo, folder).status == 0
     hooks = [one["hooks"][0] for one in yaml.safe_load(repo.read(HOOKS))["repos"]]
-    assert [one.get("args") for one in hooks] == [["--path", "api2"], ["--path", "api"], None]
+    assert [hook.get("args") for hook in hooks] == [["--path", "api2"], ["--path", "api"], None]
     assert (repo.root / "api" / BASELINE).exists()
 
 

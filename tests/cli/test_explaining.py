@@ -29,7 +29,7 @@ INDEX = """
 
 def explained(project, rule, files):
     findings = project.write(files).scan("performance").findings
-    finding = next(one for one in findings if one.rule == rule)
+    finding = next(candidate for candidate in findings if candidate.rule == rule)
     done = project.lobbi("explain", finding.id, "--phase", "performance")
     assert done.status == 0, done.text
     return done.out
@@ -81,9 +81,9 @@ def test_any_finding_is_explained_from_its_place_with_secrets_masked(project):
     secret = "x9Kq" + "T2vLm8Zr4Wp7"
     project.write({"conf.py": f'DB_PASSWORD = "{secret}"  # \x1b[2J\n'})
     findings = project.scan().findings
-    assert {"hardcoded-secret", "no-ci"} <= {one.rule for one in findings}
-    texts = {one.rule: project.lobbi("explain", one.id).out for one in findings}
-    assert all("## Thought 1" in one and "## Hypothesis" in one for one in texts.values())
+    assert {"hardcoded-secret", "no-ci"} <= {finding.rule for finding in findings}
+    texts = {finding.rule: project.lobbi("explain", finding.id).out for finding in findings}
+    assert all("## Thought 1" in text and "## Hypothesis" in text for text in texts.values())
     assert '1 | DB_PASSWORD = "****"  # \\x1b[2J' in texts["hardcoded-secret"]
 
 

@@ -41,7 +41,11 @@ def test_every_other_byte_is_kept(project, saved):
     assert project.lobbi("fix", "--write").err == "Fixed 2 findings in 1 file.\n"
     assert (file.read_bytes(), file.stat().st_mode) == (saved(AFTER), mode)
     assert project.lobbi("fix", "--write").text == "Nothing was changed.\n"
-    assert sorted(one.name for one in project.root.iterdir()) == [".lobbi_cache", "a b é.py", "app"]
+    assert sorted(path.name for path in project.root.iterdir()) == [
+        ".lobbi_cache",
+        "a b é.py",
+        "app",
+    ]
 
 
 def test_git_applies_the_diff(repo):

@@ -70,7 +70,7 @@ def origin(repo):
 @pytest.fixture
 def act(api, tmp_path):
     def run(runner, event, ref="refs/pull/7/merge", **inputs):
-        inputs = {name: one["default"] for name, one in ACTION["inputs"].items()} | inputs
+        inputs = {name: value["default"] for name, value in ACTION["inputs"].items()} | inputs
         values = {f"inputs.{name}": value for name, value in inputs.items()}
         values |= {"steps.install.outputs.python": sys.executable, "runner.temp": str(tmp_path)}
         values |= {"steps.install.outputs.key": "k1", "github.token": "the-token"}
@@ -120,7 +120,7 @@ def test_a_pull_request_fails_for_what_it_adds(origin, act, api, tmp_path, branc
     assert "Lobbi failed" in comment
     assert "Lobbi failed" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text("utf-8")
     reports = Path((tmp_path / "GITHUB_OUTPUT").read_text().strip().removeprefix("reports="))
-    assert {one.suffix for one in reports.iterdir()} == {".html", ".json", ".md", ".sarif"}
+    assert {path.suffix for path in reports.iterdir()} == {".html", ".json", ".md", ".sarif"}
     assert (Path(STEPS[2]["with"]["path"].replace("${{ runner.temp }}", str(tmp_path)))).is_dir()
     assert runner.git("status", "--porcelain", "--ignored") == ""
 

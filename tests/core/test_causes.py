@@ -5,12 +5,12 @@ PAGE = "async def page{}(request): rest()\n"
 
 
 def stalls(report):
-    return [one for one in report.findings if one.rule == "blocking-in-async"]
+    return [finding for finding in report.findings if finding.rule == "blocking-in-async"]
 
 
 def compared(repo):
     report = repo.lobbi("check", "--base", "HEAD", "--phase", "performance", "--format", "json")
-    return [(one["line"], one["new"]) for one in report.json["findings"]]
+    return [(finding["line"], finding["new"]) for finding in report.json["findings"]]
 
 
 def test_the_callers_of_one_helper_are_the_evidence_of_one_finding(project):
@@ -65,7 +65,7 @@ def test_each_loop_that_reaches_one_query_is_in_the_evidence(project):
             return [title(tag.pk) for tag in Tag.objects.all()]
     """
     (finding,) = project.found("performance", "n-plus-one", files_of(sample))
-    assert {one.line - finding.line for one in finding.evidence} >= {2, 4}
+    assert {evidence.line - finding.line for evidence in finding.evidence} >= {2, 4}
 
 
 def test_each_loop_of_a_script_is_a_cause_of_its_own(project):

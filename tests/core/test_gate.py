@@ -59,7 +59,7 @@ class TestWithNoPast:
 
     def test_findings_on_the_whole_project_act_only_through_the_score(self, project):
         done = check(project.write({"a.py": CLEAN}), "--format=json", phase="health")
-        assert "high" in {one["severity"] for one in done.json["findings"]}
+        assert "high" in {finding["severity"] for finding in done.json["findings"]}
         assert done.status == 0
         assert check(project, "--fail-under=90", phase="health").status == 1
 
@@ -171,7 +171,7 @@ class TestSkippedFiles:
     def test_the_failure_gives_a_line_that_leaves_out_just_those_files(self, project):
         files = dict.fromkeys(["old/a.py", "bad.py", "cases/[id] é.py"], BROKEN)
         done = check(project.write(files | {"lobbi.toml": 'exclude = ["old/"]'}))
-        (line,) = (one.rpartition(": ")[2] for one in done.out.split("\n") if "exclude =" in one)
+        (line,) = (part.rpartition(": ")[2] for part in done.out.split("\n") if "exclude =" in part)
         assert (done.status, check(project.write({"lobbi.toml": line})).status) == (1, 0)
         assert check(project.write({"app/bad.py": BROKEN})).status == 1
 

@@ -31,7 +31,7 @@ def new_after(request, repo):
             (repo.root / path).unlink()
         base = ["--base", "HEAD"] if request.param == "base" else []
         report = repo.write(after).lobbi("report", "--format=json", "--phase", phase, *base).json
-        found = [one for one in report["findings"] if one["rule"] == rule]
+        found = [finding for finding in report["findings"] if finding["rule"] == rule]
         assert found
         return [f"{one['path']}:{one['line']}" for one in found if one["new"]]
 

@@ -21,8 +21,10 @@ def cases(in_python, in_js):
 def failing(repo, *command):
     report = repo.lobbi(*command, "--format=json", "--debug").json
     assert not report["skipped"]
-    found = (one for one in report["findings"] if one["id"] in report["gate"]["failing"])
-    return [f"{one['path']}:{one['line']} {one['rule']}" for one in found]
+    found = (
+        finding for finding in report["findings"] if finding["id"] in report["gate"]["failing"]
+    )
+    return [f"{finding['path']}:{finding['line']} {finding['rule']}" for finding in found]
 
 
 def stage(repo, files, edit):
@@ -34,7 +36,7 @@ def stage(repo, files, edit):
 @pytest.mark.parametrize("files", [DJANGO, EXPRESS], ids=["py", "js"])
 def test_the_projects_have_faults_that_fail(project, files):
     report = project.write(files).scan()
-    failing = {one.rule for one in report.findings if one.id in report.verdict.failing}
+    failing = {finding.rule for finding in report.findings if finding.id in report.verdict.failing}
     assert failing >= {"n-plus-one", "blocking-in-async", "unvalidated-input", "img-missing-alt"}
 
 
@@ -91,9 +93,9 @@ def test_the_whole_project_can_be_moved(repo, before, has_baseline):
     if has_baseline:
         assert repo.lobbi("baseline", before or ".").status == 0
     repo.commit()
-    tops = {one.split("/")[0] for one in files} | ({BASELINE} if has_baseline else set())
+    tops = {file.split("/")[0] for file in files} | ({BASELINE} if has_baseline else set())
     (repo.root / "server").mkdir()
-    repo.git("mv", *(before + one for one in tops), "server")
+    repo.git("mv", *(before + top for top in tops), "server")
     assert commits(repo, "--path", "server")
 
 

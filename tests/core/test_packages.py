@@ -18,7 +18,7 @@ NPM = MEMBERS | {"package.json": '{"workspaces": ["apps/*"]}'}
 
 def packages(project, files):
     report = project.write(files).lobbi("report", "--format=json", "--debug").json
-    return {one["path"]: one["scores"] for one in report["packages"]}
+    return {package["path"]: package["scores"] for package in report["packages"]}
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def packages(project, files):
 )
 def test_each_declared_member_has_its_own_scores(project, root):
     found = packages(project, MEMBERS | root)
-    assert {path: one["phases"]["security"] == 100 for path, one in found.items()} == {
+    assert {path: value["phases"]["security"] == 100 for path, value in found.items()} == {
         "apps/api": False,
         "apps/web": True,
     }
@@ -62,7 +62,10 @@ def test_a_uv_workspace_and_its_advice(project):
     ],
 )
 def test_advice_uses_the_package_manager(project, files, add, run):
-    remedies = {one.rule: one.remedy for one in project.write(NPM | files).scan("health").findings}
+    remedies = {
+        finding.rule: finding.remedy
+        for finding in project.write(NPM | files).scan("health").findings
+    }
     assert f"`{add} eslint" in remedies["no-linter"].first_step
     assert f"entry: {run} eslint" in remedies["no-pre-commit"].sketch
 

@@ -30,7 +30,9 @@ def test_a_suppressed_finding_is_counted_and_weighs_nothing(project, body):
     ],
 )
 def test_a_suppression_reaches_no_further_than_it_says(project, text):
-    assert [one.rule for one in project.write({"a.py": text}).scan("security").findings] == ["B307"]
+    assert [
+        finding.rule for finding in project.write({"a.py": text}).scan("security").findings
+    ] == ["B307"]
 
 
 def test_a_count_reports_nothing_at_its_limit_and_everything_past_it(project):
@@ -54,7 +56,9 @@ def test_a_count_reports_nothing_at_its_limit_and_everything_past_it(project):
 def test_settings_apply_to_a_warm_cache(project, settings, expected):
     project.write({"a.py": NESTED, "old/b.py": NESTED}).scan("patterns")
     found = project.write({"lobbi.toml": settings}).scan("patterns").findings
-    assert [(one.path, one.severity) for one in found if one.rule == "deep-nesting"] == expected
+    assert [
+        (finding.path, finding.severity) for finding in found if finding.rule == "deep-nesting"
+    ] == expected
 
 
 def test_copies_have_ids_of_their_own(project):

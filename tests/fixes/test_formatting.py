@@ -68,8 +68,10 @@ JOB += "    return [one.town.name for one in shops]\n"
 
 def passes(project, path):
     checks = (["format", "--check"], ["check", "--select", "I"])
-    runs = (project.run(sys.executable, "-m", "ruff", *one, "--no-cache", path) for one in checks)
-    return not any(one.status for one in runs)
+    runs = (
+        project.run(sys.executable, "-m", "ruff", *check, "--no-cache", path) for check in checks
+    )
+    return not any(run.status for run in runs)
 
 
 @pytest.mark.parametrize("sample", LAYOUTS.values(), ids=LAYOUTS)
@@ -82,7 +84,7 @@ def test_a_line_is_laid_out_as_the_formatter_would(project, sample):
 
 def test_wrapped_lines_end_as_the_file_s_do(project):
     saved = (
-        f"\ufeff{HEAD}{one}".replace("\n", "\r\n") for one in sides(LAYOUTS["a comprehension"])
+        f"\ufeff{HEAD}{side}".replace("\n", "\r\n") for side in sides(LAYOUTS["a comprehension"])
     )
     before, after = map(str.encode, saved)
     fix(project.write(files_of("") | {"app/views.py": before}), "n-plus-one")

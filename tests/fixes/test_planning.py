@@ -18,7 +18,7 @@ def planned(project, fix, rescan, **changes):
 
 
 def reasons(plan):
-    return [one.reason for one in plan.declined.values()]
+    return [value.reason for value in plan.declined.values()]
 
 
 def test_an_edit_that_leaves_its_finding_is_dropped(project):
@@ -34,7 +34,7 @@ def test_a_fix_that_crashes_is_named(project):
 def test_a_plugin_s_fix_of_a_doubtful_finding_is_only_advice(project):
     plan = planned(project, lambda *_: b"", None, confidence=0.4)
     assert (plan.files, reasons(plan)) == ({}, ["the finding's confidence is only 0.40"])
-    assert [one.advice for one in plan.declined.values()] == [(STOPS["a.py"].encode(), b"")]
+    assert [value.advice for value in plan.declined.values()] == [(STOPS["a.py"].encode(), b"")]
 
 
 def test_however_many_edits_fail_it_scans_only_twice_more(project):

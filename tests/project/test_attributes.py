@@ -13,7 +13,7 @@ def test_a_file_that_is_marked_as_generated_gets_no_findings(project, marks):
     files = dict.fromkeys(("api/client.js", "api/own.js", "own.js"), "debugger;")
     assert len(project.findings("debug-output", files)) == 3
     findings = project.findings("debug-output", {".gitattributes": marks})
-    assert sorted(one.path for one in findings) == ["api/own.js", "own.js"]
+    assert sorted(finding.path for finding in findings) == ["api/own.js", "own.js"]
 
 
 @pytest.mark.parametrize("pattern", ["!", "[a", "[z-a]", "a\\", "/"])

@@ -39,7 +39,7 @@ def test_a_filtered_file_is_read_as_it_is_checked_out(repo):
     repo.write({"a.py": CLEAN, "b.py": EVAL}).git("add", "-A")
     report = gate(repo, "hook")
     assert report["skipped"] == []
-    assert {one["path"] for one in report["findings"] if one["new"]} == {"b.py"}
+    assert {finding["path"] for finding in report["findings"] if finding["new"]} == {"b.py"}
 
 
 def test_a_secret_may_be_committed_only_while_git_encrypts_it(repo):
@@ -56,7 +56,9 @@ def test_a_file_in_git_lfs_is_read_from_its_store(repo):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{name}\nsize {len(data)}\n"
     repo.write({"a.py": pointer, f".git/lfs/objects/{name[:2]}/{name[2:4]}/{name}": data})
     repo.git("add", "-A")
-    assert [(one["path"], one["line"]) for one in gate(repo, "hook")["findings"]] == [("a.py", 2)]
+    assert [(finding["path"], finding["line"]) for finding in gate(repo, "hook")["findings"]] == [
+        ("a.py", 2)
+    ]
 
 
 def test_a_sparse_checkout_is_judged_as_the_whole_commit(repo):

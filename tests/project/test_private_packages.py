@@ -233,7 +233,7 @@ def test_a_projects_variables_are_never_sent(ask, servers, monkeypatch):
     monkeypatch.setenv("TOKEN", "hunter2")
     npmrc = "registry=<NPM>\n//<HOST>/:_authToken=${TOKEN}"
     ask(REPLACED["variables as login"] | {"package.json": PLAIN, ".npmrc": npmrc})
-    assert [one["Authorization"] for one in servers[1].asked.values()] == [None, None]
+    assert [value["Authorization"] for value in servers[1].asked.values()] == [None, None]
 
 
 def test_an_override_that_is_public_gets_no_private_name(ask, servers, monkeypatch):

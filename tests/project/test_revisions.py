@@ -22,7 +22,7 @@ def forked(repo):
 
 
 def new_paths(done):
-    return [one["path"] for one in done.json["findings"] if one["new"]]
+    return [finding["path"] for finding in done.json["findings"] if finding["new"]]
 
 
 def test_the_base_is_where_the_branch_forked(forked):

@@ -52,16 +52,16 @@ def test_it_fits_80_columns_and_holds_every_part(project, unicode):
     assert text.isascii() != unicode
     assert KEY not in text
     flat = " ".join(text.split())
-    for one in report.advice.suggestions:
-        ratings = meter(one.impact, unicode=unicode), "Effort low, about"
-        assert all(part in flat for part in (one.title, one.counted, *ratings))
+    for suggestion in report.advice.suggestions:
+        ratings = meter(suggestion.impact, unicode=unicode), "Effort low, about"
+        assert all(part in flat for part in (suggestion.title, suggestion.counted, *ratings))
     assert all(part in flat for part in ("Python 100%", "Findings in", ": shop/keys.py:2"))
 
 
 def test_a_capped_score_is_explained_once_and_keeps_two_columns(project):
     lines = dashboard.render(advise(project.write(SHOP)), Display(width=80)).splitlines()
-    assert [one.split()[0] for one in lines if "held down" in one] == ["overall"]
-    assert any(one.startswith("health") and "security" in one for one in lines)
+    assert [line.split()[0] for line in lines if "held down" in line] == ["overall"]
+    assert any(line.startswith("health") and "security" in line for line in lines)
 
 
 def test_the_change_against_the_base(repo):

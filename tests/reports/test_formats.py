@@ -85,7 +85,7 @@ def test_json_has_the_published_keys(project):
 
 def test_json_points_add_up_and_hold_no_secret(project):
     done = project.write({"a.py": EVAL + NESTED + SECRET}).lobbi("--format=json")
-    lost = sum(one["points"] for one in done.json["findings"])
+    lost = sum(finding["points"] for finding in done.json["findings"])
     assert lost == pytest.approx(100 - done.json["scores"]["overall"], abs=1e-3)
     assert KEY not in done.out
 

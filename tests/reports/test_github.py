@@ -25,7 +25,7 @@ def test_ten_of_each_level_with_a_threshold_first_and_a_count_of_the_rest():
     findings = [finding(n) for n in range(30)]
     verdict = Verdict(("15 fail", "too low"), failing=frozenset(one.id for one in findings[:15]))
     lines = annotations(report_of(findings, verdict=verdict))
-    assert Counter(one.split()[0] for one in lines) == {
+    assert Counter(line.split()[0] for line in lines) == {
         "::error": 10,
         "::warning": 10,
         "::notice": 1,

@@ -156,7 +156,7 @@ def test_many_findings_are_grouped_by_cause_and_searched_whole(tab):
     many = [finding(n, remedy=shared if n < 3 else None) for n in range(20)]
     tab.open(report_of(many + [finding(n, MESS) for n in range(20, 500)]))
     counts = tab.browser.find_elements("css selector", ".matching")
-    assert (tab.shown, [one.text for one in counts]) == ([], ["20", "480"])
+    assert (tab.shown, [count.text for count in counts]) == ([], ["20", "480"])
     tab[".cause > summary"].click()
     assert (tab.shown, tab[".cure > p"].text) == (list(range(20)), "Mend the loop")
     tab["[name=text]"].send_keys("views.py:250")

@@ -93,7 +93,7 @@ class TestText:
     def test_github(self, text):
         annotation = rendered("github", report_quoting(text)).split("\n")[1]
         _, head, message = annotation.split("::", 2)
-        assert [one.split("=")[0] for one in head.split(",")] == [
+        assert [part.split("=")[0] for part in head.split(",")] == [
             "error file", "line", "endLine", "title"
         ]  # fmt: skip
         assert unquote(message).split("\n")[0] == inert(text)

@@ -56,7 +56,7 @@ def test_past_the_limit_the_least_urgent_are_left_out_and_it_says_so(monkeypatch
     monkeypatch.setattr(sarif, "MOST_RESULTS", 2)
     findings = [finding(0, MESS, new=False), finding(1, new=False), finding(2, MESS)]
     run = run_of(report_of(findings, compared_with=("main",)))
-    assert [(one["ruleId"], one["baselineState"]) for one in run["results"]] == [
+    assert [(result["ruleId"], result["baselineState"]) for result in run["results"]] == [
         ("mess", "new"),
         ("risk", "unchanged"),
     ]
@@ -68,5 +68,8 @@ def test_evidence_test_runs_crashes_and_skipped_files_are_kept():
     found, _observed = run["results"]
     assert found["relatedLocations"][0]["message"] == {"text": "x"}
     assert "Seen 3 times in the test x." in found["message"]["text"]
-    notes = [one["message"]["text"] for one in run["invocations"][0]["toolExecutionNotifications"]]
+    notes = [
+        notification["message"]["text"]
+        for notification in run["invocations"][0]["toolExecutionNotifications"]
+    ]
     assert notes[:2] == ["mess crashed on x (KeyError)", "x was skipped: x"]

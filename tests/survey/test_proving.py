@@ -5,7 +5,7 @@ from surveys import Surveyed
 
 
 def ci(*steps):
-    listed = "".join(f"      - run: {json.dumps(one)}\n" for one in steps)
+    listed = "".join(f"      - run: {json.dumps(step)}\n" for step in steps)
     return {".github/workflows/ci.yml": f"jobs:\n  a:\n    steps:\n{listed}"}
 
 

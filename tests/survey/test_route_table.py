@@ -91,7 +91,7 @@ EXPRESS = {
 def rows(text):
     """By route, the cells under their heads."""
     heads = ("handler", "guards", "reads", "writes", "calls", "findings", "tested")
-    lines = (one.replace("`", "").split(" | ") for one in text.splitlines() if one[:3] == "| `")
+    lines = (line.replace("`", "").split(" | ") for line in text.splitlines() if line[:3] == "| `")
     return {cells[0][2:]: dict(zip(heads, cells[1:], strict=False)) for cells in lines}
 
 
@@ -166,7 +166,7 @@ def test_a_url_that_a_library_serves_is_listed_as_not_read(project):
     """
     survey = Surveyed(project.write(DJANGO | {"urls.py": urls}), "--no-cache")
     table = rows(survey["hot-paths.md"])
-    assert [name for name, one in table.items() if one["guards"] == "not read"] == [
+    assert [name for name, value in table.items() if value["guards"] == "not read"] == [
         *("/login", "/admin/{}")
     ]
     assert table["GET /fleet"]["guards"] == "public"

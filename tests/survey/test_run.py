@@ -35,7 +35,7 @@ def test_the_files_and_the_form_of_facts(project):
     assert re.fullmatch(
         r"e2e-evidence/\d{8}T\d{6}Z", survey.folder.parent.relative_to(project.root).as_posix()
     )
-    names = {one.name for one in survey.folder.iterdir()}
+    names = {path.name for path in survey.folder.iterdir()}
     assert names == {"INDEX.md", *re.findall(r"\]\((.+?)\)", survey["INDEX.md"])}
     assert list(survey.commands) == [
         *("test_cmd", "build_cmd", "lint_cmd", "typecheck_cmd", "run_cmd", "extracted_from")

@@ -24,11 +24,11 @@ class Run:
 
     def unconfirmed(self, *, not_reproduced):
         return {
-            self.code_of(one)
-            for one in self.report["findings"]
-            if one["rule"] == "n-plus-one"
-            and "confirmed" not in one
-            and one.get("not_reproduced", False) == not_reproduced
+            self.code_of(finding)
+            for finding in self.report["findings"]
+            if finding["rule"] == "n-plus-one"
+            and "confirmed" not in finding
+            and finding.get("not_reproduced", False) == not_reproduced
         }
 
 

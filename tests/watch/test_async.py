@@ -199,7 +199,9 @@ def test_exact_counts_with_and_without_coverage(project, run, flags):
         "return peer.recv(1)": (1, "test_blocking"),
         'return run("SELECT 1").scalar()': (1, "test_blocking"),
     }
-    refuted = [one["path"] for one in done.report["findings"] if one.get("not_reproduced")]
+    refuted = [
+        finding["path"] for finding in done.report["findings"] if finding.get("not_reproduced")
+    ]
     assert refuted == (["permissions.py"] if flags else [])
     assert {
         "Author.books costs a query for each item.",

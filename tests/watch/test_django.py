@@ -308,7 +308,7 @@ def test_exact_counts_alone_and_shared_out(project, run):
     assert "confirmed" in done.report["findings"][0]
     assert "confirmed" in done.report["suggestions"][0]["tags"]
     threaded = next(one for one in done.report["observed"] if one["confirmed"]["count"] == 3)
-    assert [one["note"] for one in threaded["evidence"][1:]] == [
+    assert [evidence["note"] for evidence in threaded["evidence"][1:]] == [
         "SELECT on shop_customer is sent here",
         "reached from in_threads()",
     ]

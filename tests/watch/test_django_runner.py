@@ -84,7 +84,7 @@ def test_the_tests_confirm_a_finding(project, processes, start):
     assert done.status == 0, done.text
     assert "confirmed: shop/reports.py:4: n-plus-one: 7 queries" in done.out
     report = json.loads(project.read(".out/report.json"))
-    seen = [one["confirmed"] for one in report["findings"] if "confirmed" in one]
+    seen = [finding["confirmed"] for finding in report["findings"] if "confirmed" in finding]
     assert seen == [{"count": 7, "test": "shop/tests.py::Many::test_names"}]
     assert (report["observed"], report["gate"]["warnings"]) == ([], [])
 

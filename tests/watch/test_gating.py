@@ -141,7 +141,7 @@ def test_everything_is_put_back(run, project):
     def state():
         classes = socket.socket, asyncio.BaseEventLoop, ThreadPoolExecutor
         listeners = list(create_engine("sqlite://").dispatch.before_cursor_execute)
-        return [dict(vars(one)) for one in classes], listeners, time.sleep, sys.meta_path[:]
+        return [dict(vars(cls)) for cls in classes], listeners, time.sleep, sys.meta_path[:]
 
     project.write({"jobs.py": "async def job(): ..."})
     before = state()

@@ -24,9 +24,9 @@ class Latest(Struct, frozen=True):
 def latest_versions(packages: Iterable[Wanted], indexes: Indexes) -> dict[Wanted, Latest]:
     """Look all of them up at once. A failure is an answer too, and never raises."""
     # By manifest, so that a package that many of them share is seldom asked for twice at once.
-    wanted = sorted(set(packages), key=lambda one: (one[2], one[:2]))
+    wanted = sorted(set(packages), key=lambda package: (package[2], package[:2]))
     ask = cache(lambda ecosystem, index, name: LATEST[ecosystem](index, name))
-    answers = concurrently(lambda one: _latest(one, indexes, ask), wanted)
+    answers = concurrently(lambda package: _latest(package, indexes, ask), wanted)
     return {
         package: Latest(answer) if isinstance(answer, str) else Latest(None, str(answer))
         for package, answer in answers.items()

@@ -23,7 +23,7 @@ class FindLinks(Index):
             return unquote(project_index(self._address).get().decode(errors="replace"))
         place = self._folder / unquote(re.sub(r"^file:(//)?", "", self._address))
         try:
-            return " ".join(f"{one.name}-0" for one in place.iterdir())
+            return " ".join(f"{path.name}-0" for path in place.iterdir())
         except OSError:
             raise LookupFailedError("a folder of packages that it may be in is missing") from None
 

@@ -44,18 +44,18 @@ class Indexes:
         found = self._allowed(ecosystem, name, self._files.root / manifest)
         if not found:
             raise LookupFailedError("its settings name no index that may be asked")
-        return [one.with_login(self._logins) for one in found]
+        return [index.with_login(self._logins) for index in found]
 
     def _allowed(self, ecosystem: Ecosystem, name: str, manifest: Path) -> list[Index]:
         if ecosystem is Ecosystem.GO and other_indexes.is_private_module(self._files, name):
             return []
-        override = [Index(one) for one in os.environ.get(OVERRIDES[ecosystem], "").split()]
+        override = [Index(word) for word in os.environ.get(OVERRIDES[ecosystem], "").split()]
         if override and not is_public(override[0]):
             return override
         found = self._configured[ecosystem](name, manifest)
         if not any(map(is_public, found)):
             return found
-        others = [one for one in found if not is_public(one)]
+        others = [index for index in found if not is_public(index)]
         if not is_locked_elsewhere(self._files, ecosystem, name, manifest):
             return [*others, *(override or [next(filter(is_public, found))])]
         if not others:

@@ -33,7 +33,10 @@ def npm_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index]:
     while len(place) > len("//"):
         for key, scheme in (("_authToken", "Bearer"), ("_auth", "Basic")):
             values = (one.get(f"{place}/:{key}") or one.get(f"{place}:{key}") for one in places)
-            if value := next((one for one in values if one and not has_variable(one)), None):
+            if value := next(
+                (candidate for candidate in values if candidate and not has_variable(candidate)),
+                None,
+            ):
                 return [project_index(address, f"{scheme} {value}")]
         place = place.rpartition("/")[0]
     return [project_index(address)]

@@ -25,14 +25,14 @@ _OTHER_GEM_SOURCE = re.compile(r"(?m)^source\b(?!.*(//rubygems\.org|:rubygems|\b
 def cargo_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index]:
     folders = files.above(manifest)
     home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-    homes = (*(one / ".cargo" for one in folders), home)
-    configs = [files.toml(one / file) for one in homes for file in ("config", "config.toml")]
-    manifests = (files.toml(one / "Cargo.toml") for one in folders)
+    homes = (*(folder / ".cargo" for folder in folders), home)
+    configs = [files.toml(path / file) for path in homes for file in ("config", "config.toml")]
+    manifests = (files.toml(folder / "Cargo.toml") for folder in folders)
     if any(name in table_at(one, "patch", "crates-io") for one in (*configs, *manifests)):
         return []
 
     def setting(*path: str) -> str:
-        return next((value for one in configs for value in strings_at(one, *path)), "")
+        return next((value for config in configs for value in strings_at(config, *path)), "")
 
     chain = ["crates-io"]
     while (source := setting("source", chain[-1], "replace-with")) and source not in chain:
@@ -47,7 +47,7 @@ def cargo_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index
 
 def bundler_indexes(files: SettingsFiles, _: str, manifest: Path) -> list[Index]:
     folders = files.above(manifest)
-    gemfiles = (one / name for one in folders for name in ("Gemfile", "gems.rb"))
+    gemfiles = (folder / name for folder in folders for name in ("Gemfile", "gems.rb"))
     if _OTHER_GEM_SOURCE.search(next(filter(None, (files.read(f, str) for f in gemfiles)), "")):
         return []
     *own, users = (files.read(f / ".bundle/config", yaml_table) for f in (*folders, Path.home()))
@@ -61,13 +61,13 @@ def bundler_indexes(files: SettingsFiles, _: str, manifest: Path) -> list[Index]
 
 
 def go_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index]:
-    workspaces = (files.read(one / "go.work", str) for one in files.above(manifest))
-    directives = (one for text in workspaces for one in go_directives(text))
+    workspaces = (files.read(path / "go.work", str) for path in files.above(manifest))
+    directives = (directive for text in workspaces for directive in go_directives(text))
     if any(verb == "replace" and words[:1] == [name] for _, verb, words, _ in directives):
         return []
     proxies = re.split("[,|]", _go_setting(files, "GOPROXY") or PUBLIC[Ecosystem.GO])
-    stop = next((n for n, one in enumerate(proxies) if one in ("off", "direct")), None)
-    return [Index(one if "://" in one else f"https://{one}") for one in proxies[:stop]]
+    stop = next((n for n, proxy in enumerate(proxies) if proxy in ("off", "direct")), None)
+    return [Index(proxy if "://" in proxy else f"https://{proxy}") for proxy in proxies[:stop]]
 
 
 def _go_setting(files: SettingsFiles, name: str) -> str:

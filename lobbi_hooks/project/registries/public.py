@@ -14,5 +14,5 @@ _ALIASES = ("pypi.python.org", "www.pypi.org", "registry.yarnpkg.com", "registry
 
 
 def is_public(index: Index) -> bool:
-    hosts = (*(repr(Index(one)) for one in PUBLIC.values()), *_ALIASES)
+    hosts = (*(repr(Index(value)) for value in PUBLIC.values()), *_ALIASES)
     return repr(index).lower().removesuffix(":443") in hosts

@@ -51,9 +51,10 @@ class PythonIndexes:
         if not any(map(_decides, places)):
             places += self._of_installers(folders)
         main = next(
-            (one.main or [] for one in places if _decides(one)), [Index(PUBLIC[Ecosystem.PYPI])]
+            (place.main or [] for place in places if _decides(place)),
+            [Index(PUBLIC[Ecosystem.PYPI])],
         )
-        return sorted([*(index for one in places for index in one.extra), *main], key=is_public)
+        return sorted([*(index for place in places for index in place.extra), *main], key=is_public)
 
     def _pins(self, name: str, folders: list[Path]) -> Iterator[_Sources]:
         """The sources to which this one package is tied."""
@@ -70,7 +71,9 @@ class PythonIndexes:
             pipfile = self._files.toml(folder / "Pipfile")
             yield from _pinned(name, pipfile.values(), "index", tables_at(pipfile, "source"))
             for source in tables_at(tools, "pdm", "source"):
-                if any(fnmatchcase(name, one) for one in strings_at(source, "include_packages")):
+                if any(
+                    fnmatchcase(name, string) for string in strings_at(source, "include_packages")
+                ):
                     yield _Sources(main=_urls([source]))
 
     def _of_project(self, name: str, manifest: Path, folders: list[Path]) -> Iterator[_Sources]:
@@ -83,7 +86,9 @@ class PythonIndexes:
             tools = table_at(self._files.toml(folder / "pyproject.toml"), "tool")
             yield _poetry(list(tables_at(tools, "poetry", "source")))
             pipenv = _urls(tables_at(self._files.toml(folder / "Pipfile"), "source"))
-            yield _Sources([one for one in pipenv[1:] if not is_public(one)], pipenv[:1] or None)
+            yield _Sources(
+                [index for index in pipenv[1:] if not is_public(index)], pipenv[:1] or None
+            )
             yield self._named(tables_at(tools, "pdm", "source"), "pypi", folder)
             yield self._pdm(folder / "pdm.toml")
             yield self._named(tables_at(tools, "rye", "sources"), "default", folder)
@@ -123,7 +128,7 @@ class PythonIndexes:
         links += [one for one in extra if not re.match(r"https?://", one, re.IGNORECASE)]
         main = [*map(project_index, strings_at(table, "index-url"))] or None
         return _Sources(
-            [*(self._links(one, folder) for one in links), *map(project_index, extra)],
+            [*(self._links(link, folder) for link in links), *map(project_index, extra)],
             [] if table.get("no-index") else main,
         )
 
@@ -131,13 +136,13 @@ class PythonIndexes:
         self, given: Mapping[str, str], prefix: str, *, is_users: bool = True
     ) -> _Sources:
         def words(*keys: str) -> list[str]:
-            return [one for key in keys for one in str(given.get(prefix + key, "")).split()]
+            return [word for key in keys for word in str(given.get(prefix + key, "")).split()]
 
         found = self._options(
             {"find-links": words("FIND_LINKS"), "no-index": _is_true(words("NO_INDEX"))},
             self._files.root,
         )
-        index = _uv_index if is_users else lambda one: project_index(_split_name(one)[1])
+        index = _uv_index if is_users else lambda address: project_index(_split_name(address)[1])
         extra = [*found.extra, *map(index, words("INDEX", "EXTRA_INDEX_URL"))]
         main = [*map(index, words("DEFAULT_INDEX", "INDEX_URL")[:1])] or None
         return _Sources(extra, main if found.main is None else found.main)
@@ -160,10 +165,12 @@ class PythonIndexes:
     def _named(self, sources: Iterable[Table], main: str, folder: Path) -> _Sources:
         """The source of this name replaces PyPI, and the others come beside it."""
         given: dict[str, list[str]] = {}
-        for one in sources:
-            option = "find-links" if str(one.get("type")).startswith("find") else "extra-index-url"
-            option = "index-url" if one.get("name") == main else option
-            given.setdefault(option, []).extend(strings_at(one, "url"))
+        for source in sources:
+            option = (
+                "find-links" if str(source.get("type")).startswith("find") else "extra-index-url"
+            )
+            option = "index-url" if source.get("name") == main else option
+            given.setdefault(option, []).extend(strings_at(source, "url"))
         return self._options(given, folder)
 
     @cached_property
@@ -171,11 +178,11 @@ class PythonIndexes:
         chosen = os.environ.get("PIP_CONFIG_FILE", "")
         name = "pip.ini" if sys.platform == "win32" else "pip.conf"
         system = os.environ.get("XDG_CONFIG_DIRS") or os.environ.get("PROGRAMDATA") or "/etc/xdg"
-        folders = [Path(one, "pip") for one in system.split(os.pathsep)]
+        folders = [Path(part, "pip") for part in system.split(os.pathsep)]
         folders += [Path("/etc"), Path.home() / ".pip"]
-        folders += [one / "pip" for one in reversed(user_folders())]
+        folders += [folder / "pip" for folder in reversed(user_folders())]
         folders += [self._files.root / ".venv", Path(os.environ.get("VIRTUAL_ENV", sys.prefix))]
-        files = () if chosen == os.devnull else (*(one / name for one in folders), Path(chosen))
+        files = () if chosen == os.devnull else (*(path / name for path in folders), Path(chosen))
         parsed = [self._files.read(file, _ini) for file in files]
         found = {
             key.replace("_", "-"): value.split()
@@ -208,9 +215,9 @@ def _urls(sources: Iterable[Table]) -> list[Index]:
     """Poetry's source for PyPI has no address."""
     return [
         project_index(url)
-        for one in sources
-        for url in strings_at(one, "url")
-        or [PUBLIC[Ecosystem.PYPI]] * (str(one.get("name")).lower() == "pypi")
+        for source in sources
+        for url in strings_at(source, "url")
+        or [PUBLIC[Ecosystem.PYPI]] * (str(source.get("name")).lower() == "pypi")
     ]
 
 
@@ -229,7 +236,7 @@ def _pinned(
 
 def _poetry(sources: list[Table]) -> _Sources:
     """A primary source turns PyPI off, unless PyPI is listed too."""
-    usable = [one for one in sources if one.get("priority") != "explicit"]
+    usable = [source for source in sources if source.get("priority") != "explicit"]
     later = [
         one
         for one in usable

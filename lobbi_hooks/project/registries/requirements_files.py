@@ -36,7 +36,7 @@ def _parse(text: str) -> _File:
             options.append(
                 (_SHORT.get(short, "") if short else next(known, ""), value.strip("\"'"))
             )
-    return _File(options, {one.key for one in requirements.read(text).dependencies})
+    return _File(options, {dependency.key for dependency in requirements.read(text).dependencies})
 
 
 class RequirementsFiles:
@@ -52,8 +52,8 @@ class RequirementsFiles:
     def options(self, manifest: Path, name: str) -> Iterator[tuple[str, str, Path]]:
         """Each with its value and folder. One option holds for all the files of an install."""
         starts = [manifest] if format_of(manifest.name) is Format.REQUIREMENTS else []
-        starts += [one for one in self._all if self._installs(one, manifest, name)]
-        for file in dict.fromkeys(one for start in starts for one in self._reach(start)):
+        starts += [path for path in self._all if self._installs(path, manifest, name)]
+        for file in dict.fromkeys(path for start in starts for path in self._reach(start)):
             for option, value in self._files.read(file, _parse).options:
                 if option in ("requirement", "constraint") and re.search(r"://|\$\{", value):
                     raise LookupFailedError(f"{file.name} includes a file that is out of reach")
@@ -88,7 +88,7 @@ class RequirementsFiles:
                     for option, value in self._files.read(file, _parse).options
                     if option in ("requirement", "constraint")
                 )
-                found += [one for one in dict.fromkeys(included) if one not in found]
+                found += [path for path in dict.fromkeys(included) if path not in found]
             self._reached[start] = found
         return self._reached[start]
 

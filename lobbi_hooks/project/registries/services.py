@@ -107,7 +107,7 @@ def python_files(index: Index, name: str) -> list[tuple[Version, PythonFile]]:
 
 def _pypi(index: Index, name: str) -> str:
     versions = (version for version, file in python_files(index, name) if file.yanked is False)
-    if stable := [one for one in versions if not one.is_prerelease]:
+    if stable := [version for version in versions if not version.is_prerelease]:
         return max(stable).public
     raise LookupFailedError(_NO_RELEASE)
 
@@ -119,7 +119,7 @@ def _npm(index: Index, name: str) -> str:
     usable = kept or list(package.versions)
     tagged = package.tags.get("latest", "")
     limit = _numbers(tagged.partition("-")[0])
-    return _newest(one for one in usable if not limit or _numbers(one) <= limit)
+    return _newest(version for version in usable if not limit or _numbers(version) <= limit)
 
 
 def crate_folder(name: str) -> str:
@@ -130,7 +130,7 @@ def crate_folder(name: str) -> str:
 def _crates(index: Index, name: str) -> str:
     page = index.get(f"{crate_folder(name)}/{quote(name.lower(), safe='')}")
     lines = filter(bytes.strip, page.splitlines())
-    return _newest(one.vers for line in lines if not (one := _decoded(line, _Crate)).yanked)
+    return _newest(crate.vers for line in lines if not (crate := _decoded(line, _Crate)).yanked)
 
 
 def _rubygems(index: Index, name: str) -> str:
@@ -159,10 +159,10 @@ def _go(index: Index, module: str) -> str:
 
 
 def _go_release(index: Index, module: str) -> str | None:
-    escaped = quote(re.sub("[A-Z]", lambda one: f"!{one[0].lower()}", module), safe="/!")
+    escaped = quote(re.sub("[A-Z]", lambda match: f"!{match[0].lower()}", module), safe="/!")
     listed = index.get(f"{escaped}/@v/list").decode(errors="replace").split()
     versions = sorted(filter(_numbers, listed), key=_numbers)
-    compatible = [one for one in versions if not one.endswith("+incompatible")]
+    compatible = [version for version in versions if not version.endswith("+incompatible")]
     if not versions:
         return None
     text = index.get(f"{escaped}/@v/{(compatible or versions)[-1]}.mod").decode(errors="replace")
@@ -170,14 +170,14 @@ def _go_release(index: Index, module: str) -> str | None:
     # The proxy makes up a file of one line for a version from before modules.
     has_module_file = len(directives) > 1
     retracted = [
-        [_numbers(one) for one in re.findall(r"v[\d.]+", " ".join(words))]
+        [_numbers(version) for version in re.findall(r"v[\d.]+", " ".join(words))]
         for _, verb, words, _ in directives
         if verb == "retract"
     ]
     kept = [
-        one
-        for one in (compatible if compatible and has_module_file else versions)
-        if not any(ends and ends[0] <= _numbers(one) <= ends[-1] for ends in retracted)
+        version
+        for version in (compatible if compatible and has_module_file else versions)
+        if not any(ends and ends[0] <= _numbers(version) <= ends[-1] for ends in retracted)
     ]
     return kept[-1] if kept else None
 

@@ -44,7 +44,7 @@ class SettingsFiles:
 
     def above(self, manifest: Path) -> list[Path]:
         """The nearest first. What lies in the home folder is the user's, not a project's."""
-        return [one for one in manifest.parents if one != Path.home() or one == self.root]
+        return [path for path in manifest.parents if path != Path.home() or path == self.root]
 
 
 def user_folders() -> list[Path]:

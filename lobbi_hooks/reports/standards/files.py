@@ -34,11 +34,14 @@ def write_study(
 ) -> Path:
     """Nothing is written outside `top`. An edition among `fetched` gets a file of its changes."""
     diffs = {
-        one.changes.file_name: tables.diff_of(one.changes)
-        for one in study.standards
-        if one.changes is not None and one.changes.new in fetched
+        standard.changes.file_name: tables.diff_of(standard.changes)
+        for standard in study.standards
+        if standard.changes is not None and standard.changes.new in fetched
     }
-    copies = {tables.copy_name(one.catalogue): tables.copy_of(one) for one in study.standards}
+    copies = {
+        tables.copy_name(standard.catalogue): tables.copy_of(standard)
+        for standard in study.standards
+    }
     pages = {SUMMARY: summary(study, diffs, notes), **diffs, **copies}
     for file in (folder / name for name in pages):
         _check_place(file, top)

@@ -36,34 +36,34 @@ def summary(study: Study, diffs: Collection[str], notes: Sequence[str]) -> list[
         table(("Criteria", "Status"), _checked(study), empty="No other criterion was checked."),
         "## Standards",
         table(heads, map(_overview, study.standards)),
-        bullets([*map(prose, notes), *(f"[What changed]({one})" for one in diffs)]),
+        bullets([*map(prose, notes), *(f"[What changed]({diff})" for diff in diffs)]),
         "## Surfaces",
         bullets(signs) or "No web, API, command-line, mobile or desktop surface was recognised.",
         steps and f"## Next Steps\n\n{steps}",
     ]
 
 
-def tally(one: Mapped) -> tuple[int, int, int]:
+def tally(mapped: Mapped) -> tuple[int, int, int]:
     """How many criteria fail, were checked, and were not."""
-    failing = sum(bool(row.findings) for row in one.rows)
-    unchecked = len(_unchecked(one))
-    return failing, len(one.rows) - failing - unchecked, unchecked
+    failing = sum(bool(row.findings) for row in mapped.rows)
+    unchecked = len(_unchecked(mapped))
+    return failing, len(mapped.rows) - failing - unchecked, unchecked
 
 
-def _unchecked(one: Mapped) -> list[Row]:
-    return [row for row in one.rows if not (row.findings or row.was_checked)]
+def _unchecked(mapped: Mapped) -> list[Row]:
+    return [row for row in mapped.rows if not (row.findings or row.was_checked)]
 
 
-def _overview(one: Mapped) -> tuple[str, ...]:
-    link = f"[{one.catalogue.fetched}]({tables.copy_name(one.catalogue)})"
-    return name(one.catalogue.label), one.reason, *map(str, tally(one)), link
+def _overview(mapped: Mapped) -> tuple[str, ...]:
+    link = f"[{mapped.catalogue.fetched}]({tables.copy_name(mapped.catalogue)})"
+    return name(mapped.catalogue.label), mapped.reason, *map(str, tally(mapped)), link
 
 
 def _labelled(study: Study) -> Iterator[tuple[str, Row]]:
-    for one in study.standards:
-        prefix = one.catalogue.prefix.strip()
-        for row in one.rows:
-            yield f"{name(prefix or one.catalogue.title)} {tables.group([row.criterion])}", row
+    for standard in study.standards:
+        prefix = standard.catalogue.prefix.strip()
+        for row in standard.rows:
+            yield f"{name(prefix or standard.catalogue.title)} {tables.group([row.criterion])}", row
 
 
 def _failures(study: Study) -> Iterator[tuple[str, ...]]:
@@ -71,7 +71,7 @@ def _failures(study: Study) -> Iterator[tuple[str, ...]]:
     alike: dict[tuple[str, ...], list[tuple[str, Row]]] = defaultdict(list)
     for label, row in _labelled(study):
         if row.findings:
-            alike[tuple(sorted(one.id for one in row.findings))].append((label, row))
+            alike[tuple(sorted(finding.id for finding in row.findings))].append((label, row))
     for rows in sorted(alike.values(), key=lambda rows: -rows[0][1].findings[0].weight):
         row = rows[0][1]
         yield "<br>".join(one for one, _ in rows), tables.status(row), _start(row.findings[0])
@@ -95,34 +95,36 @@ def _gaps(study: Study) -> Iterator[str]:
     idle = (its for _, row in _labelled(study) for its in row.idle.items())
     if routeless := sorted({code(rule) for rule, why in idle if why == NO_ROUTE}):
         yield f"No route was recognised, so these checked nothing: {', '.join(routeless)}."
-    for one in sorted(study.standards, key=lambda one: -len(_unchecked(one))):
+    for standard in sorted(study.standards, key=lambda standard: -len(_unchecked(standard))):
         sections = defaultdict(list)
-        for row in (unchecked := _unchecked(one)):
+        for row in (unchecked := _unchecked(standard)):
             sections[row.criterion.name].append(row.criterion)
         names = [
             f"{name(title)} ({len(its)})" if its[1:] else tables.group(its)
             for title, its in sorted(sections.items(), key=lambda section: -len(section[1]))
         ]
         if unchecked:
-            link = f"[{name(one.catalogue.label)}]({tables.copy_name(one.catalogue)})"
+            link = f"[{name(standard.catalogue.label)}]({tables.copy_name(standard.catalogue)})"
             rest = f"; and {len(names) - _MOST_GAPS} more" * (len(names) > _MOST_GAPS)
             yield (
-                f"{link}: **{len(unchecked)} of {len(one.rows)} not checked**, which needs "
-                f"{prose(one.catalogue.evidence)}. {'; '.join(names[:_MOST_GAPS])}{rest}."
+                f"{link}: **{len(unchecked)} of {len(standard.rows)} not checked**, which needs "
+                f"{prose(standard.catalogue.evidence)}. {'; '.join(names[:_MOST_GAPS])}{rest}."
             )
     for each in study.unlisted:
         yield f"{name(each.title)}, for a person to review: {each.reason}. There is no catalogue."
-    yield from (f"Not read: {prose(one)}" for one in study.blind_spots)
+    yield from (f"Not read: {prose(spot)}" for spot in study.blind_spots)
 
 
 def _steps(study: Study) -> Iterator[str]:
-    unchecked = [row for one in study.standards for row in _unchecked(one)]
+    unchecked = [row for standard in study.standards for row in _unchecked(standard)]
     off = {rule: None for row in unchecked for rule, why in row.idle.items() if why == OFF}
     if off:
         yield f"Turn on {listing(list(map(code, off)))}, or the phase, to reach further criteria."
-    if titles := [name(one.title) for one in study.unlisted]:
+    if titles := [name(unlisted.title) for unlisted in study.unlisted]:
         yield f"Review {listing(titles, len(titles))}, or add a catalogue to `{USER_FOLDER}/`."
     if due := [
-        name(one.catalogue.title) for one in study.standards if is_due(one.catalogue, study.day)
+        name(standard.catalogue.title)
+        for standard in study.standards
+        if is_due(standard.catalogue, study.day)
     ]:
         yield f"Run `lobbi standards --online` to refresh {listing(due)}: 90 days old or more."

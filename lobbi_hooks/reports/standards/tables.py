@@ -59,18 +59,18 @@ def _history(changes: Changes | None) -> list[str]:
 
 def group(criteria: Group) -> str:
     """Such as `V1.2.1, V1.2.2 Injection Prevention`."""
-    return f"{', '.join(name(one.id) for one in criteria)} {name(criteria[0].name)}"
+    return f"{', '.join(name(criterion.id) for criterion in criteria)} {name(criteria[0].name)}"
 
 
 def status(row: Row) -> str:
     """It fails, was checked, or was not checked."""
     if row.findings:
-        by_rule = Counter(one.rule for one in row.findings).most_common()
+        by_rule = Counter(finding.rule for finding in row.findings).most_common()
         said = f"**fails**: {listing([f'{number:,} {code(rule)}' for rule, number in by_rule])}"
     elif row.was_checked:
         places = {"route": row.routes, "file": row.files}
         where = listing([count(number, noun) for noun, number in places.items() if number])
-        ran = _rules([one for one in row.rules if one not in row.idle])
+        ran = _rules([rule for rule in row.rules if rule not in row.idle])
         said = f"checked by {ran} in {where or 'the project'}"
     else:
         said = "**not checked**" + ": no rule for this project" * (not row.rules)
@@ -86,7 +86,10 @@ def _rules(rules: Collection[str]) -> str:
     bandit = list(filter(_BANDIT.fullmatch, rules))
     if len(bandit) <= _MOST_OF_BANDIT:
         return listing(list(map(code, rules)), len(rules))
-    names = [*(code(one) for one in rules if one not in bandit), f"{len(bandit)} tests of bandit"]
+    names = [
+        *(code(rule) for rule in rules if rule not in bandit),
+        f"{len(bandit)} tests of bandit",
+    ]
     return listing(names, len(names))
 
 
@@ -102,15 +105,17 @@ def _changed(changes: Changes) -> Iterator[tuple[str, list[str]]]:
 
 
 def _move(old: Group, new: Group) -> str:
-    if [one.id for one in old] != [one.id for one in new]:
-        return f"{group(new)} (was {', '.join(name(one.id) for one in old)})"
+    if [criterion.id for criterion in old] != [criterion.id for criterion in new]:
+        return f"{group(new)} (was {', '.join(name(criterion.id) for criterion in old)})"
     pairs = ((a, b) for a, b in zip(old, new, strict=True) if a.level != b.level)
     levels = (f"{name(b.id)} from {name(a.level)} to {name(b.level)}" for a, b in pairs)
     return f"{name(new[0].name)} ({', '.join(levels)})"
 
 
 def diff_of(changes: Changes) -> list[str]:
-    old, new = (f"{one.version} of {one.fetched}" for one in (changes.old, changes.new))
+    old, new = (
+        f"{catalogue.version} of {catalogue.fetched}" for catalogue in (changes.old, changes.new)
+    )
     blocks = [f"# {name(changes.new.title)}: {name(old)} against {name(new)}"]
     blocks += [f"## {kind}\n\n{bullets(items)}" for kind, items in _changed(changes)]
     return blocks if changes else [*blocks, "No number, name or level differs."]

@@ -35,73 +35,75 @@ class Called:
             self._calls[place][declaration].append((path, line))
 
     def _of(self, ecosystem: Ecosystem) -> dict[DirectDependency, Path]:
-        return {one: its for one, its in self._installed.items() if one.ecosystem is ecosystem}
+        return {dep: its for dep, its in self._installed.items() if dep.ecosystem is ecosystem}
 
     def _python(self) -> Iterator[tuple[Path, Declaration, str, int]]:
         """What an indirect dependency declares goes to the direct one that led there."""
         installed = self._of(Ecosystem.PYPI)
         paths = [
-            one
-            for one in self._project.once(Modules).structures
-            if self._project.role(one) in OWN_CODE
+            structure
+            for structure in self._project.once(Modules).structures
+            if self._project.role(structure) in OWN_CODE
         ]
         for site in dict.fromkeys(one.parent for one in installed.values()):
-            entries = [one for one, place in installed.items() if place.parent == site]
+            entries = [dep for dep, place in installed.items() if place.parent == site]
             owners: dict[Path | None, Path] = {
-                site / row.partition(",")[0]: installed[one]
-                for one in entries
-                for row in text_of(installed[one] / "RECORD").splitlines()
+                site / row.partition(",")[0]: installed[dependency]
+                for dependency in entries
+                for row in text_of(installed[dependency] / "RECORD").splitlines()
             }
             api = PythonApi(self._project, site)
-            for path in (path for path in paths if any(serves(one, path) for one in entries)):
+            for path in (path for path in paths if any(serves(dep, path) for dep in entries)):
                 for declaration, entered, line in api.calls_in(path):
                     if place := owners.get(declaration.file) or owners.get(entered):
                         yield place, declaration, path, line
 
     def _scripts(self) -> Iterator[tuple[Path, Declaration, str, int]]:
         by_name, called = defaultdict(list), cache(TypeScriptApi().called)
-        for one in sorted(self._of(Ecosystem.NPM), key=lambda one: -one.path.count("/")):
-            by_name[one.name].append(one)
+        for dependency in sorted(self._of(Ecosystem.NPM), key=lambda dep: -dep.path.count("/")):
+            by_name[dependency.name].append(dependency)
         for path, calls in self._project.facts(JS_CALLS).items() if by_name else ():
             for local, line, arguments in calls:
                 reference = self._project.once(JsSymbols).outside(path, local)
                 name = split_specifier(parts_of(reference)[0] or "")[0]
-                entry = next((one for one in by_name.get(name, ()) if serves(one, path)), None)
+                entry = next((dep for dep in by_name.get(name, ()) if serves(dep, path)), None)
                 found = entry and called((self._root / entry.path).parent, reference, arguments)
                 if entry and found:
                     yield self._installed[entry], found, path, line
 
     def of(self, entries: Sequence[DirectDependency]) -> tuple[Api, ...]:
         """The deprecated come first, and then the most used."""
-        places = dict.fromkeys(self._installed[one] for one in entries if one in self._installed)
+        places = dict.fromkeys(self._installed[dep] for dep in entries if dep in self._installed)
         found = (self._api(*one) for place in places for one in self._calls[place].items())
         return tuple(
             sorted(
                 found,
-                key=lambda one: (
-                    not one.declaration.is_deprecated,
-                    -len(one.places),
-                    one.declaration.name,
+                key=lambda api: (
+                    not api.declaration.is_deprecated,
+                    -len(api.places),
+                    api.declaration.name,
                 ),
             )
         )
 
-    def _api(self, one: Declaration, calls: list[tuple[str, int]]) -> Api:
+    def _api(self, declaration: Declaration, calls: list[tuple[str, int]]) -> Api:
         calls = sorted(
             set(calls), key=lambda at: (self._project.role(at[0]) is not Role.SOURCE, at)
         )
         parts = {
-            "is declared": one.signature,
-            "is described": one.summary,
-            "is deprecated, in whole or in part": one.advice,
+            "is declared": declaration.signature,
+            "is described": declaration.summary,
+            "is deprecated, in whole or in part": declaration.advice,
         }
         cited = [
-            (what, self._cite(one.file, its.first, its.last)) for what, its in parts.items() if its
+            (what, self._cite(declaration.file, its.first, its.last))
+            for what, its in parts.items()
+            if its
         ]
         cited += [
             ("is used", self._cite(self._root / path, n, n)) for path, n in calls[:MOST_PLACES]
         ]
-        return Api(one, tuple(f"{path}:{line}" for path, line in calls), tuple(cited))
+        return Api(declaration, tuple(f"{path}:{line}" for path, line in calls), tuple(cited))
 
     def _cite(self, file: Path, first: int, last: int) -> Citation:
         """Of a place outside the project only the end is kept, since the output may be shared."""

@@ -60,17 +60,21 @@ def of_distribution(metadata: str) -> Description:
         return [str(one) for one in message.get_all(name, ()) if one != "UNKNOWN"]
 
     classifiers = fields("Classifier")
-    classed = [one.rpartition(":: ")[2] for one in classifiers if one.startswith("License ::")]
+    classed = [
+        classifier.rpartition(":: ")[2]
+        for classifier in classifiers
+        if classifier.startswith("License ::")
+    ]
     # `License` may hold a name or the whole text.
-    named = [one for one in fields("License") if one.strip() and "\n" not in one.strip()]
-    begun = [one.strip().partition("\n")[0] for one in fields("License")]
+    named = [field for field in fields("License") if field.strip() and "\n" not in field.strip()]
+    begun = [field.strip().partition("\n")[0] for field in fields("License")]
     summary = fact(" ".join(fields("Summary")))
-    notices = [one for one in classifiers if one.endswith("7 - Inactive")]
-    needed = (one for one in fields("Requires-Dist") if not _ONLY_WITH_AN_EXTRA.search(one))
+    notices = [classifier for classifier in classifiers if classifier.endswith("7 - Inactive")]
+    needed = (field for field in fields("Requires-Dist") if not _ONLY_WITH_AN_EXTRA.search(field))
     return Description(
         version=fact("".join(fields("Version")[:1])),
         summary=summary,
-        requires=_facts((*(f"Python {one}" for one in fields("Requires-Python")), *needed)),
+        requires=_facts((*(f"Python {field}" for field in fields("Requires-Python")), *needed)),
         licence=fact(", ".join(fields("License-Expression") or named or classed or begun)),
         deprecation=summary if _SAYS_DEPRECATED.match(summary) else "".join(notices[:1]),
         links=_facts((*fields("Home-page"), *fields("Project-URL"))),
@@ -93,7 +97,7 @@ def of_node_manifest(data: dict[str, Any], files: Files) -> Description:
             for table, mark in tables.items()
             for name, versions in table_at(data, table).items()
         ),
-        licence=fact(", ".join(one for one in strings_in(licences) if "://" not in one))
+        licence=fact(", ".join(string for string in strings_in(licences) if "://" not in string))
         or _licence_file(files),
         deprecation=_string(deprecated) or "marked as deprecated" * bool(deprecated),
         links=_facts((*strings_at(data, "homepage"), *strings_at(data, "repository", "url"))),
@@ -112,7 +116,9 @@ def of_crate(files: Files) -> Description:
     return Description(
         version=_string(package, "version"),
         summary=_string(package, "description"),
-        requires=_facts((*(f"Rust {one}" for one in strings_at(package, "rust-version")), *needed)),
+        requires=_facts(
+            (*(f"Rust {string}" for string in strings_at(package, "rust-version")), *needed)
+        ),
         licence=_string(package, "license") or _licence_file(files),
         deprecation="its maintenance status is deprecated" * is_deprecated,
         links=_facts(_string(package, key) for key in ("documentation", "homepage", "repository")),
@@ -143,7 +149,7 @@ def of_installed_gem(files: Files, specification: str, version: str) -> Descript
         lines = re.findall(rf"(?m)^\s*s\.(?:{method})\b(.*)", specification)
         return [[a or b for a, b in _RUBY_STRING.findall(line)] for line in lines]
 
-    ruby = (["Ruby", *one] for one in calls("required_ruby_version"))
+    ruby = (["Ruby", *call] for call in calls("required_ruby_version"))
     return Description(
         version=version,
         summary=fact("".join(map("".join, calls("summary")))),

@@ -17,17 +17,17 @@ def environment_of(folders: list[Path], root: Path) -> Path | None:
     """The one in use for the project; else the nearest in one of these folders."""
     active = _active()
     if active and active.is_relative_to(root.resolve()):
-        return next((one for one in _within(folders[:1]) if one.parent != root), active)
+        return next((node for node in _within(folders[:1]) if node.parent != root), active)
     if nearest := next(_within(folders), None):
         return nearest
     if active and Path.cwd().resolve().is_relative_to(root.resolve()):
         return active
-    return next((one for one in (active, Path(sys.prefix)) if one and _holds(one, root)), None)
+    return next((path for path in (active, Path(sys.prefix)) if path and _holds(path, root)), None)
 
 
 def _within(folders: list[Path]) -> Iterator[Path]:
     for folder in folders:
-        found = {one.parent.name for one in folder.glob("*/pyvenv.cfg")}
+        found = {path.parent.name for path in folder.glob("*/pyvenv.cfg")}
         usual = [name for name in _USUAL_NAMES if name in found or any(_sites(folder / name))]
         yield from (folder / name for name in usual)
         # Under an unusual name, Lobbi's own may have been made for Lobbi alone.
@@ -55,8 +55,8 @@ def _sites(environment: Path) -> Iterator[Path]:
 def _holds(environment: Path, root: Path) -> bool:
     """Whether the project itself was installed into it from its folder."""
     address = f'"{root.resolve().as_uri()}"'
-    files = (one for site in _sites(environment) for one in site.glob("*/direct_url.json"))
-    return any(address in text_of(one) for one in files)
+    files = (path for site in _sites(environment) for path in site.glob("*/direct_url.json"))
+    return any(address in text_of(file) for file in files)
 
 
 def distributions_in(environment: Path) -> dict[str, Path]:

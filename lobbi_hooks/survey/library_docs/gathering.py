@@ -82,18 +82,18 @@ def _needs(project: Project, now: datetime) -> list[_Need]:
     root = project.snapshot.root
     locks, installed = Locks(root), Installed(root)
     needs: dict[tuple[str, Ecosystem, str], _Need] = {}
-    for one in project.once(direct_dependencies):
-        name = one.published_as or one.name
-        name = canonicalize_name(name) if one.ecosystem is Ecosystem.PYPI else name
-        locked = locks.version_of(one)
-        found = installed.find(one, locked)
+    for dependency in project.once(direct_dependencies):
+        name = dependency.published_as or dependency.name
+        name = canonicalize_name(name) if dependency.ecosystem is Ecosystem.PYPI else name
+        locked = locks.version_of(dependency)
+        found = installed.find(dependency, locked)
         version = found[1].version if found else locked
-        key = name, one.ecosystem, version or one.requirement
+        key = name, dependency.ecosystem, version or dependency.requirement
         if key not in needs:
-            copy = found and _installed_copy(name, one.ecosystem, found, root, now)
-            needs[key] = _Need(name, [], version, copy, is_damaged=one in installed.damaged)
-        needs[key].entries.append(one)
-        needs[key].places |= {one: found[0]} if found else {}
+            copy = found and _installed_copy(name, dependency.ecosystem, found, root, now)
+            needs[key] = _Need(name, [], version, copy, is_damaged=dependency in installed.damaged)
+        needs[key].entries.append(dependency)
+        needs[key].places |= {dependency: found[0]} if found else {}
     project.notes.extend(locks.unreadable)
     return [needs[key] for key in sorted(needs)]
 
@@ -114,8 +114,10 @@ def _installed_copy(
 
 def _earlier(need: _Need, copies: Sequence[Copy]) -> Copy | None:
     """The latest copy of a version that the project still means."""
-    fitting = (one for one in copies if best(need.entries[0], need.version, [one.package.version]))
-    return max(fitting, key=lambda one: one.taken, default=None)
+    fitting = (
+        copy for copy in copies if best(need.entries[0], need.version, [copy.package.version])
+    )
+    return max(fitting, key=lambda copy: copy.taken, default=None)
 
 
 def _lacks_a_copy(need: _Need, now: datetime) -> bool:
@@ -126,7 +128,7 @@ def _library(
     need: _Need, answer: Description | LookupFailedError | None, uses: Uses, now: datetime
 ) -> Library:
     first = need.entries[0]
-    declared = tuple(fact(f"{one.path}:{one.line} {one.requirement}") for one in need.entries)
+    declared = tuple(fact(f"{dep.path}:{dep.line} {dep.requirement}") for dep in need.entries)
     copy, status = _choose(need, answer, now)
     if copy:
         used = uses.of(need.entries)

@@ -73,7 +73,7 @@ class Installed:
 
 
 def _first(places: Iterable[Path]) -> Path | None:
-    return next((one for one in places if one.is_dir()), None)
+    return next((place for place in places if place.is_dir()), None)
 
 
 def _home(variable: str, default: str) -> Path:
@@ -90,8 +90,8 @@ def _crate(folders: list[Path], name: str, version: str) -> Found | None:
         folder / "vendor" / one for folder in folders for one in (f"{name}-{version}", name)
     )
     shared = sorted(_home("CARGO_HOME", ".cargo").glob(f"registry/src/*/{name}-{escape(version)}"))
-    places = (one for one in (*vendored, *shared) if (one / "Cargo.toml").is_file())
-    found = ((one, description.of_crate(in_folder(one))) for one in places)
+    places = (path for path in (*vendored, *shared) if (path / "Cargo.toml").is_file())
+    found = ((place, description.of_crate(in_folder(place))) for place in places)
     return next((one for one in found if one[1].version == version), None)
 
 
@@ -110,12 +110,12 @@ def _go_module(folders: list[Path], name: str, version: str) -> Found | None:
 def _gem(folders: list[Path], name: str, version: str) -> Found | None:
     homes = [home for folder in folders for home in sorted(folder.glob("vendor/bundle/*/*"))]
     given = (os.environ.get(one, "") for one in ("GEM_HOME", "GEM_PATH"))
-    homes += [Path(one) for places in given for one in places.split(os.pathsep) if one]
+    homes += [Path(part) for places in given for part in places.split(os.pathsep) if part]
     homes += [home for pattern in _GEM_HOMES for home in sorted(Path.home().glob(pattern))]
     for home in homes:
         # A gem with compiled parts has its platform after its version.
         patterns = (f"specifications/{name}-{version}{platform}.gemspec" for platform in ("", "-*"))
-        for file in (one for pattern in patterns for one in sorted(home.glob(pattern))):
+        for file in (path for pattern in patterns for path in sorted(home.glob(pattern))):
             place = home / "gems" / file.stem
             return place, description.of_installed_gem(in_folder(place), text_of(file), version)
     return None

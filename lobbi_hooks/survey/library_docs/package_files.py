@@ -40,8 +40,8 @@ def text_of(file: Path) -> str:
 
 def in_folder(folder: Path) -> Files:
     # A package's licence may be a link to any file of the user's.
-    files = (one for one in sorted(folder.glob("*")) if _WANTED.fullmatch(one.name))
-    return {one.name: text_of(one) for one in files if one.is_file() and not one.is_symlink()}
+    files = (path for path in sorted(folder.glob("*")) if _WANTED.fullmatch(path.name))
+    return {file.name: text_of(file) for file in files if file.is_file() and not file.is_symlink()}
 
 
 def in_archive(content: bytes, top: str) -> Files:
@@ -58,14 +58,18 @@ def members(content: bytes, pattern: str, most: int = MAX_BYTES) -> dict[str, by
     try:
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as zipped:
-                small = (one for one in zipped.infolist() if one.file_size <= most)
-                return {one.filename: zipped.read(one) for one in small if wanted(one.filename)}
+                small = (member for member in zipped.infolist() if member.file_size <= most)
+                return {
+                    member.filename: zipped.read(member)
+                    for member in small
+                    if wanted(member.filename)
+                }
         with tarfile.open(fileobj=io.BytesIO(content)) as tarred:
             return {
-                one.name: file.read()
-                for one in tarred
-                if one.isfile() and one.size <= most and wanted(one.name)
-                if (file := tarred.extractfile(one))
+                member.name: file.read()
+                for member in tarred
+                if member.isfile() and member.size <= most and wanted(member.name)
+                if (file := tarred.extractfile(member))
             }
     except _BROKEN as error:
         raise UnreadableError("its archive cannot be read") from error

@@ -33,24 +33,24 @@ _WITHDRAWN = "this version is withdrawn (yanked)"
 _ONE_FOLDER = "[^/]+/"
 
 
-def look_up(one: DirectDependency, locked: str, indexes: Indexes) -> Description:
+def look_up(dependency: DirectDependency, locked: str, indexes: Indexes) -> Description:
     """From the first index that has the package, or `LookupFailedError`."""
-    name = one.published_as or ""
+    name = dependency.published_as or ""
     if not is_package_name(name):
         raise LookupFailedError("it does not come from a registry")
 
     def pick(versions: dict[str, bool]) -> str:
         kept = (each for each, is_withdrawn in versions.items() if not is_withdrawn)
-        if version := best(one, locked, kept) or best(one, locked, versions):
+        if version := best(dependency, locked, kept) or best(dependency, locked, versions):
             return version
         raise MissingError("the registry has no version that the project allows")
 
     failure = MissingError("the registry does not have it")
-    for index in indexes.of(one.ecosystem, name, one.path):
+    for index in indexes.of(dependency.ecosystem, name, dependency.path):
         try:
-            if one.ecosystem is Ecosystem.GO:
+            if dependency.ecosystem is Ecosystem.GO:
                 return _go_module(index, name, locked)
-            return _READERS[one.ecosystem](index, name, pick)
+            return _READERS[dependency.ecosystem](index, name, pick)
         except MissingError as missing:
             failure = missing
         except UnreadableError:
@@ -62,7 +62,7 @@ def _distribution(index: Index, name: str, pick: _Pick) -> Description:
     files = python_files(index, name)
     available = {str(version) for version, file in files if file.yanked is False}
     version = pick({str(version): str(version) not in available for version, _ in files})
-    its_files = (file for each, file in files if str(each) == version)
+    its_files = (file for other, file in files if str(other) == version)
     file = max(its_files, key=lambda one: (bool(one.core_metadata), one.filename.endswith(".whl")))
     address, metadata = file.url.partition("#")[0], ""
     if file.core_metadata:
@@ -81,7 +81,7 @@ def _distribution(index: Index, name: str, pick: _Pick) -> Description:
 def _node_package(index: Index, name: str, pick: _Pick) -> Description:
     page = quote(name, safe="@")
     package = plain_table(decode_any(index.get(page, "application/json")))
-    versions = {key: table_of(one) for key, one in table_at(package, "versions").items()}
+    versions = {key: table_of(value) for key, value in table_at(package, "versions").items()}
     version = pick({key: bool(one.get("deprecated")) for key, one in versions.items()})
     manifest = versions[version] | {"version": version}
     return description.of_node_manifest(manifest, {})
@@ -128,7 +128,7 @@ def _gem(index: Index, name: str, pick: _Pick) -> Description:
     found = description.of_packed_gem(
         in_archive(parts.get("data.tar.gz", b""), ""),
         _gem_specification(parts.get("metadata.gz", b"")),
-        (one.replace(":", " ").replace("&", " ") for one in needs),
+        (need.replace(":", " ").replace("&", " ") for need in needs),
     )
     return replace(found, version=fact(version))
 

@@ -56,10 +56,14 @@ class PythonApi:
         module = self._read(file := self._root / path)
         if module is None:
             return
-        used = [one.func for one in module.tree.nodes(ast.Call)]
-        used += [one for each in module.tree.definitions() for one in each.decorator_list]
-        used += [one for each in module.tree.nodes(ast.ClassDef) for one in each.bases]
-        for node in (one for one in used if not isinstance(one, ast.Call)):
+        used = [call.func for call in module.tree.nodes(ast.Call)]
+        used += [
+            decorator
+            for definition in module.tree.definitions()
+            for decorator in definition.decorator_list
+        ]
+        used += [base for cls in module.tree.nodes(ast.ClassDef) for base in cls.bases]
+        for node in (expr for expr in used if not isinstance(expr, ast.Call)):
             with suppress(RecursionError):
                 found = self._value(file, node)
                 entered = found.entered if found and not found.is_instance else None
@@ -115,22 +119,26 @@ class PythonApi:
             yield self._bound(file, bound)
         elif isinstance(node, ast.Module):
             stars = (
-                self._imported(file, one.target[:-1]) for one in module.names.bound_in(node, "*")
+                self._imported(file, binding.target[:-1])
+                for binding in module.names.bound_in(node, "*")
             )
-            yield from (self._member(one, name) for one in stars)
+            yield from (self._member(star, name) for star in stars)
         else:
             # `self.name = ...` in a method, or a bare `name: Type` in the class.
-            for one in module.tree.within(node, ast.Attribute, ast.Name):
-                statement = module.tree.parents[one]
+            for inner in module.tree.within(node, ast.Attribute, ast.Name):
+                statement = module.tree.parents[inner]
                 wanted = name if statement in node.body else f"self.{name}"
-                if isinstance(getattr(one, "ctx", None), ast.Store) and ast.unparse(one) == wanted:
+                if (
+                    isinstance(getattr(inner, "ctx", None), ast.Store)
+                    and ast.unparse(inner) == wanted
+                ):
                     yield self._assigned(file, statement, getattr(statement, "value", None))
             yield from (self._member(self._value(file, base), name) for base in node.bases)
 
     def _bound(self, file: Path, bindings: list[Binding]) -> _Value | None:
         """The implementation comes before its overloads."""
-        ordered = sorted(bindings, key=lambda one: "overload" in _decorators(one.node))
-        return _first(self._held(file, one) for one in ordered)
+        ordered = sorted(bindings, key=lambda binding: "overload" in _decorators(binding.node))
+        return _first(self._held(file, binding) for binding in ordered)
 
     def _held(self, file: Path, binding: Binding) -> _Value | None:
         node, module = binding.node, self._read(file)
@@ -138,11 +146,15 @@ class PythonApi:
         if binding.kind is Kind.IMPORT:
             return self._imported(file, binding.target)
         if isinstance(node, ast.arg) and node.arg == "self":
-            classes = (one for one in module.tree.ancestors(node) if isinstance(one, ast.ClassDef))
-            return _first(_Value(file, one, is_instance=True) for one in classes)
+            classes = (
+                ancestor
+                for ancestor in module.tree.ancestors(node)
+                if isinstance(ancestor, ast.ClassDef)
+            )
+            return _first(_Value(file, cls, is_instance=True) for cls in classes)
         if isinstance(node, ast.arg):
             return self._instance(file, node.annotation)
-        if any(one.endswith("property") for one in _decorators(node)):
+        if any(decorator.endswith("property") for decorator in _decorators(node)):
             return self._instance(file, getattr(node, "returns", None))
         if binding.kind in (Kind.VALUE, Kind.CONTEXT):
             return self._assigned(file, module.tree.parents[node], binding.value)
@@ -249,20 +261,20 @@ def _deprecation(
 ) -> tuple[Passage | None, bool]:
     """The library's advice, and whether it holds for every call."""
     marks = (*node.decorator_list, *function.decorator_list)
-    sure = [one for one in marks if _DEPRECATES.fullmatch(_last_name(one))]
+    sure = [mark for mark in marks if _DEPRECATES.fullmatch(_last_name(mark))]
     calls = (
         module.tree.within(function, ast.Call)
         if function is not node or not isinstance(node, ast.ClassDef)
         else []
     )
     warnings = [
-        one for one in calls if "warn" in called_name(one) and _WARNS.search(ast.unparse(one))
+        call for call in calls if "warn" in called_name(call) and _WARNS.search(ast.unparse(call))
     ]
-    sure += [one for one in warnings if module.tree.statement(one) in function.body]
-    for one in (*sure, *warnings):
-        words = map(_words, module.tree.within(one, ast.Constant, ast.JoinedStr))
-        said = max(words, key=len, default="") or ast.unparse(one)
-        return passage(said, one.lineno, one.end_lineno or 0), bool(sure)
+    sure += [warning for warning in warnings if module.tree.statement(warning) in function.body]
+    for expr in (*sure, *warnings):
+        words = map(_words, module.tree.within(expr, ast.Constant, ast.JoinedStr))
+        said = max(words, key=len, default="") or ast.unparse(expr)
+        return passage(said, expr.lineno, expr.end_lineno or 0), bool(sure)
     return None, False
 
 

@@ -54,17 +54,17 @@ def _calls(script: Script) -> tuple[_Call, ...]:
     names, found = script.references, []
     for call in script.tree.nodes(*CALLS):
         given, callee = arguments_of(call), call.children[0]
-        is_spread = any(one.kind == "spread_element" for one in given)
+        is_spread = any(node.kind == "spread_element" for node in given)
         found.append((names.called(call), callee.end_line, -1 if is_spread else len(given)))
     tags = script.tree.nodes("jsx_opening_element", "jsx_self_closing_element")
-    found += [(names.of(one.child("name")), one.line, -1) for one in tags]
-    found += [(names.base_of(one), one.line, -1) for one in script.tree.nodes(*CLASSES)]
-    for one in script.tree.nodes("import_specifier"):
-        found.append((names.of(one.children[-1]), one.line, _ONLY_NAMED))
-    for one in script.tree.nodes("nested_type_identifier"):
-        owner = names.of(one.children[0]) or ""
-        name = f"{owner}{'.' * (not owner.endswith(':'))}{one.children[-1].text}"
-        found.append((name, one.line, _ONLY_NAMED))
+    found += [(names.of(tag.child("name")), tag.line, -1) for tag in tags]
+    found += [(names.base_of(node), node.line, -1) for node in script.tree.nodes(*CLASSES)]
+    for node in script.tree.nodes("import_specifier"):
+        found.append((names.of(node.children[-1]), node.line, _ONLY_NAMED))
+    for node in script.tree.nodes("nested_type_identifier"):
+        owner = names.of(node.children[0]) or ""
+        name = f"{owner}{'.' * (not owner.endswith(':'))}{node.children[-1].text}"
+        found.append((name, node.line, _ONLY_NAMED))
     return tuple((name, line, size) for name, line, size in found if name and ":" in name)
 
 
@@ -87,9 +87,13 @@ class TypeScriptApi:
         with suppress(RecursionError):
             for name in members:
                 found = self._members(found, name)
-            found += self._members((one for one in found if one.kind == "program"), "default")
-            one = self._declaration(found, arguments) if members[-1:] != [RESULT] else None
-            return one if one and (one.is_deprecated or arguments != _ONLY_NAMED) else None
+            found += self._members((node for node in found if node.kind == "program"), "default")
+            declaration = self._declaration(found, arguments) if members[-1:] != [RESULT] else None
+            return (
+                declaration
+                if declaration and (declaration.is_deprecated or arguments != _ONLY_NAMED)
+                else None
+            )
         return None
 
     def _find(self, folder: Path, specifier: str) -> list[Node]:
@@ -97,17 +101,19 @@ class TypeScriptApi:
             return self._at([folder / specifier])
         name, inner = split_specifier(specifier)
         homes = (name, f"@types/{name.lstrip('@').replace('/', '__')}")
-        places = (up / "node_modules" / one for up in (folder, *folder.parents) for one in homes)
+        places = (up / "node_modules" / home for up in (folder, *folder.parents) for home in homes)
         for place in filter(Path.is_dir, places):
-            if found := self._at(place.resolve() / one for one in _entries(place, inner)):
+            if found := self._at(place.resolve() / entry for entry in _entries(place, inner)):
                 ambient = [
-                    one for one in self._names(found[0]).get(specifier, ()) if one.kind == "module"
+                    node
+                    for node in self._names(found[0]).get(specifier, ())
+                    if node.kind == "module"
                 ]
                 return ambient or found
         return []
 
     def _at(self, places: Iterable[Path]) -> list[Node]:
-        stems = (re.sub(r"(\.d)?\.([cm]?)[jt]sx?$", "", os.path.normpath(one)) for one in places)
+        stems = (re.sub(r"(\.d)?\.([cm]?)[jt]sx?$", "", os.path.normpath(path)) for path in places)
         files = (Path(stem + end) for stem in stems for end in _ENDINGS)
         return self._open(file) if (file := next(filter(Path.is_file, files), None)) else []
 
@@ -126,7 +132,7 @@ class TypeScriptApi:
     def _source(self, node: Node) -> list[Node] | None:
         """The module after the `from` of the statement that holds the node."""
         holders = (node, *node.ancestors())
-        source = next(filter(None, (one.child("source") for one in holders)), None)
+        source = next(filter(None, (holder.child("source") for holder in holders)), None)
         return self._module(self._home(node)[0].parent, text_of(source) or "") if source else None
 
     def _members(self, owners: Iterable[Node], name: str | None) -> list[Node]:
@@ -149,11 +155,11 @@ class TypeScriptApi:
             exported = name.text if name else "" if kind in _UNNAMED else "default"
             return self._members(source, exported) if exported else source
         if kind in ("identifier", "type_identifier", "export_specifier"):
-            scopes = (one for one in node.ancestors() if one.kind in _SCOPES)
+            scopes = (ancestor for ancestor in node.ancestors() if ancestor.kind in _SCOPES)
             word = (name or node).text
             declared = (
-                [one for one in self._names(each).get(word, ()) if one.kind != "export_specifier"]
-                for each in scopes
+                [one for one in self._names(scope).get(word, ()) if one.kind != "export_specifier"]
+                for scope in scopes
             )
             return self._members(next(filter(None, declared), ()), None)
         if kind == "import_alias":
@@ -184,8 +190,10 @@ class TypeScriptApi:
         if name == RESULT:
             return self._members(body.of_kind(*_SIGNATURES), name) or [owner]
         clauses = [*owner.of_kind("extends_type_clause")]
-        clauses += [one for each in owner.of_kind("class_heritage") for one in each.children[:1]]
-        bases = self._members((one for each in clauses for one in each.children), None)
+        clauses += [
+            child for node in owner.of_kind("class_heritage") for child in node.children[:1]
+        ]
+        bases = self._members((child for clause in clauses for child in clause.children), None)
         return self._named(body, name) or self._members([*bases, *self._merged(owner)], name)
 
     def _merged(self, owner: Node) -> Iterator[Node]:
@@ -194,14 +202,18 @@ class TypeScriptApi:
         for path in re.findall(r'(?m)^/// <reference path="(.+?)"', script.text):
             for root in self._at([file.parent / path]):
                 parts = self._home(root)[1].tree.nodes("interface_declaration")
-                yield from (one for one in parts if one.children[0].text == owner.children[0].text)
+                yield from (
+                    part for part in parts if part.children[0].text == owner.children[0].text
+                )
 
     def _exported(self, body: Node, name: str) -> list[Node]:
-        listed = [one for one in self._names(body).get(name, ()) if one.kind == "export_specifier"]
+        listed = [
+            node for node in self._names(body).get(name, ()) if node.kind == "export_specifier"
+        ]
         if found := self._members(listed, None) or self._named(body, name):
             return found
-        stars = (one for one in body.of_kind("export_statement") if "*" in one.tokens)
-        passed = (self._members(self._source(one) or (), name) for one in stars)
+        stars = (node for node in body.of_kind("export_statement") if "*" in node.tokens)
+        passed = (self._members(self._source(star) or (), name) for star in stars)
         if name == "default":
             return []
         # What CommonJS assigns to `exports` stands for the module.
@@ -221,7 +233,7 @@ class TypeScriptApi:
         owners = (
             one.child("name") for one in (node, *node.ancestors()) if one.kind not in _MODULES
         )
-        name = ".".join(reversed([one.text for one in owners if one])) or "default"
+        name = ".".join(reversed([owner.text for owner in owners if owner])) or "default"
         head, body = node.text, node.child("body")
         if body:
             made = self._names(body).get("constructor", [])
@@ -247,8 +259,10 @@ def _entries(package: Path, inner: str) -> Iterator[str]:
             if fits := re.fullmatch(
                 re.escape(key).replace(r"\*", "(.*)"), f"./{inner}".rstrip("/")
             ):
-                files = (one.replace("*", "".join(fits.groups())) for one in strings_in(targets))
-                yield from sorted(files, key=lambda one: ".d." not in one)
+                files = (
+                    string.replace("*", "".join(fits.groups())) for string in strings_in(targets)
+                )
+                yield from sorted(files, key=lambda file: ".d." not in file)
         if not inner:
             yield from strings_in([manifest.get(key) for key in ("types", "typings", "main")])
     yield inner or "index"
@@ -275,9 +289,11 @@ def _declared_in(scope: Node) -> dict[str, list[Node]]:
 
 def _takes(node: Node, arguments: int) -> bool:
     listed = node.child("parameters")
-    names = [one for one in listed.children if not one.text.startswith("this:")] if listed else []
-    rest = sum(one.text.startswith("...") for one in names)
-    least = sum(one.kind == "required_parameter" for one in names) - rest
+    names = (
+        [child for child in listed.children if not child.text.startswith("this:")] if listed else []
+    )
+    rest = sum(name.text.startswith("...") for name in names)
+    least = sum(name.kind == "required_parameter" for name in names) - rest
     return (
         arguments < 0
         or not listed
@@ -288,7 +304,7 @@ def _takes(node: Node, arguments: int) -> bool:
 def _documentation(script: Script, node: Node) -> tuple[Passage | None, Passage | None]:
     """The first paragraph of the JSDoc comment above it, and its `@deprecated` tag."""
     above = (one for one in script.comments if one.end_line == node.line - 1 and one.alone)
-    comment = next((one for one in above if one.text.startswith("/**")), None)
+    comment = next((candidate for candidate in above if candidate.text.startswith("/**")), None)
     if comment is None:
         return None, None
     text = re.sub(r"(?m)^[ \t]*\*? ?", "", comment.text[3:-2])

@@ -34,7 +34,7 @@ class Uses:
     def __init__(self, project: Project) -> None:
         project.prepare((STRUCTURE, *JS_FACTS))
         self._project = project
-        self._declared = {squashed(one.name) for one in project.once(direct_dependencies)}
+        self._declared = {squashed(dep.name) for dep in project.once(direct_dependencies)}
         self._lines: dict[tuple[Ecosystem, str], dict[str, int]] = defaultdict(dict)
         for ecosystem, name, path, line in (
             *_python(project),
@@ -48,42 +48,42 @@ class Uses:
         """The first place in each file, with tests last."""
         lines = {
             path: line
-            for one in entries
-            for name in self._names(one)
-            for path, line in self._lines.get((one.ecosystem, name), {}).items()
-            if serves(one, path)
+            for dependency in entries
+            for name in self._names(dependency)
+            for path, line in self._lines.get((dependency.ecosystem, name), {}).items()
+            if serves(dependency, path)
         }
         paths = sorted(lines, key=lambda path: (self._project.role(path) is not Role.SOURCE, path))
         return tuple(f"{path}:{lines[path]}" for path in paths)
 
-    def _names(self, one: DirectDependency) -> list[str]:
-        if one.ecosystem is Ecosystem.PYPI:
+    def _names(self, dep: DirectDependency) -> list[str]:
+        if dep.ecosystem is Ecosystem.PYPI:
             # With both declared, importing `redis` says nothing of `django-redis`.
-            others = self._declared - {squashed(one.name)}
-            return sorted(names_of(canonicalize_name(one.name)) - others)
-        return [one.name if one.ecosystem in (Ecosystem.NPM, Ecosystem.GO) else squashed(one.name)]
+            others = self._declared - {squashed(dep.name)}
+            return sorted(names_of(canonicalize_name(dep.name)) - others)
+        return [dep.name if dep.ecosystem in (Ecosystem.NPM, Ecosystem.GO) else squashed(dep.name)]
 
 
-def serves(one: DirectDependency, path: str) -> bool:
+def serves(dependency: DirectDependency, path: str) -> bool:
     """A requirements file may serve code outside its folder."""
-    return path.startswith(folder_of(one.path)) or one.path.endswith((".txt", ".in"))
+    return path.startswith(folder_of(dependency.path)) or dependency.path.endswith((".txt", ".in"))
 
 
 def _python(project: Project) -> Iterator[_Import]:
     modules = project.once(Modules)
     for path, structure in modules.structures.items():
-        for one in structure.imports:
-            parts = f"{one.module}.{one.name}".split(".")
+        for imported in structure.imports:
+            parts = f"{imported.module}.{imported.name}".split(".")
             is_library = parts[0] and parts[0] not in sys.stdlib_module_names
             if is_library and not modules.find(path, parts[0]):
                 starts = accumulate(map(squashed, parts))
-                yield from ((Ecosystem.PYPI, start, path, one.line) for start in starts)
+                yield from ((Ecosystem.PYPI, start, path, imported.line) for start in starts)
 
 
 def _scripts(project: Project) -> Iterator[_Import]:
     for path, structure in project.once(JsModules).structures.items():
-        for one in structure.imports:
-            yield Ecosystem.NPM, split_specifier(one.module)[0], path, one.line
+        for imported in structure.imports:
+            yield Ecosystem.NPM, split_specifier(imported.module)[0], path, imported.line
 
 
 def _others(project: Project) -> Iterator[_Import]:

@@ -40,9 +40,9 @@ _COMPARISONS = {
 
 def folders_up(root: Path, manifest: str) -> list[Path]:
     """From a manifest's own up to the top of the repository, where a workspace installs."""
-    inside = [root / one for one in Path(manifest).parents]
-    top = next((one for one in (root, *root.parents) if (one / ".git").exists()), root)
-    return [*inside, *(one for one in root.parents if one.is_relative_to(top))]
+    inside = [root / parent for parent in Path(manifest).parents]
+    top = next((path for path in (root, *root.parents) if (path / ".git").exists()), root)
+    return [*inside, *(parent for parent in root.parents if parent.is_relative_to(top))]
 
 
 class Locks:
@@ -61,7 +61,7 @@ class Locks:
                 by_key = self._read(folder / file)
                 keys = map(canonicalize_name, (f"{name}@{one.requirement}", name))
                 locked = next(filter(None, map(by_key.get, keys)), [])
-                if fitting := [each for each in locked if allows(one, each)]:
+                if fitting := [version for version in locked if allows(one, version)]:
                     return max(fitting, key=_numbers)
         return ""
 
@@ -82,7 +82,9 @@ def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
         yield from re.findall(r"(?m)^ {4}([\w.-]+) \(([\w.]+)", text)
     elif file_name == "yarn.lock":
         for keys, version in re.findall(r'(?m)^([^\s#].*): *\n  version:? "?([^"\s]+)', text):
-            yield from ((one.strip('"').replace("@npm:", "@"), version) for one in keys.split(", "))
+            yield from (
+                (part.strip('"').replace("@npm:", "@"), version) for part in keys.split(", ")
+            )
     elif file_name == "pnpm-lock.yaml":
         yield from _pnpm_pairs(text)
     elif file_name == "Pipfile.lock":
@@ -103,17 +105,23 @@ def _pnpm_pairs(text: str) -> Iterator[tuple[str, str]]:
     data = yaml_table(text)
     for member in (data, *table_at(data, "importers").values()):
         for kind in ("dependencies", "devDependencies", "optionalDependencies"):
-            for name, one in table_at(member, kind).items():
-                wanted, version = ("".join(strings_at(one, k)) for k in ("specifier", "version"))
+            for name, value in table_at(member, kind).items():
+                wanted, version = ("".join(strings_at(value, k)) for k in ("specifier", "version"))
                 yield f"{name}@{wanted}", version.partition("(")[0]
 
 
-def best(one: DirectDependency, locked: str, versions: Iterable[str]) -> str:
+def best(dependency: DirectDependency, locked: str, versions: Iterable[str]) -> str:
     """The locked version; else the newest that is allowed, a pre-release last. Empty: none."""
     if locked:
-        return next((each for each in versions if is_same(each, locked)), "")
-    fitting = (each for each in versions if _VERSION.fullmatch(each) and allows(one, each))
-    return max(fitting, key=lambda each: (_is_stable(each), _numbers(each), each), default="")
+        return next((version for version in versions if is_same(version, locked)), "")
+    fitting = (
+        version
+        for version in versions
+        if _VERSION.fullmatch(version) and allows(dependency, version)
+    )
+    return max(
+        fitting, key=lambda version: (_is_stable(version), _numbers(version), version), default=""
+    )
 
 
 def is_same(version: str, other: str) -> bool:
@@ -131,13 +139,13 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, found[1].split("."))) if found else ()
 
 
-def allows(one: DirectDependency, version: str) -> bool:
+def allows(dependency: DirectDependency, version: str) -> bool:
     """A requirement that is not understood allows anything."""
-    if one.ecosystem is Ecosystem.PYPI:
+    if dependency.ecosystem is Ecosystem.PYPI:
         with suppress(InvalidSpecifier, InvalidVersion):
-            return SpecifierSet(one.requirement).contains(version, prereleases=True)
-    ranges = re.sub(r"(\S+) - (\S+)", r">=\1 <=\2", one.requirement).split("||")
-    bare = "^" if one.ecosystem is Ecosystem.CRATES else "="
+            return SpecifierSet(dependency.requirement).contains(version, prereleases=True)
+    ranges = re.sub(r"(\S+) - (\S+)", r">=\1 <=\2", dependency.requirement).split("||")
+    bare = "^" if dependency.ecosystem is Ecosystem.CRATES else "="
     return any(
         all(
             _holds(_numbers(version), sign or ("=" if wild else bare), _numbers(limit))

@@ -21,9 +21,9 @@ def proving_commands(subject: Subject) -> tuple[Command, ...]:
         camp = _strongest(offers, home)
         # What a member does for itself contradicts nothing that is said of the whole.
         firm = _run(offers) or _firm(offers)
-        rivals = [one for one in firm if not one.folder] or firm
+        rivals = [offer for offer in firm if not offer.folder] or firm
         if len(_witnesses(camp)) > 1 or len(_witnesses(rivals)) <= 1:
-            chosen = min(camp, key=lambda one: _preference(one, camp), default=None)
+            chosen = min(camp, key=lambda offer: _preference(offer, camp), default=None)
             commands.append(_agreed(subject, key, chosen, camp, offers))
             home = chosen.folder if chosen and purpose is Purpose.TEST else home
         else:
@@ -35,17 +35,17 @@ def _strongest(offers: list[Offer], home: str) -> list[Offer]:
     """The offers that agree and have the most witnesses. Of equals, those for the tested member."""
 
     def strength(camp: list[Offer]) -> tuple[bool, int, bool, int]:
-        at_home = any(one.folder == home for one in camp)
+        at_home = any(offer.folder == home for offer in camp)
         return bool(_run(camp)), len(_witnesses(camp)), at_home, len(_witnesses(_firm(camp)))
 
-    marks = dict.fromkeys(mark for one in offers for mark in one.marks)
-    camps = ([one for one in offers if mark in one.marks] for mark in marks)
+    marks = dict.fromkeys(mark for offer in offers for mark in offer.marks)
+    camps = ([offer for offer in offers if mark in offer.marks] for mark in marks)
     return max(camps, key=strength, default=[])
 
 
 def _disputed(subject: Subject, key: str, offers: list[Offer]) -> Command:
     differing = _first_of_each(offers)
-    said = "; ".join(f"the {one.witness} says `{one.command}`" for one in differing)
+    said = "; ".join(f"the {offer.witness} says `{offer.command}`" for offer in differing)
     shown = _testimonies(subject, key, differing, "LOW", "The witnesses all differ")
     return Command(key, None, f"The witnesses all differ, so none is chosen: {said}.", (*shown,))
 
@@ -62,9 +62,9 @@ def _agreed(
     confidence: Confidence = "HIGH" if agreeing[1:] else "MED" if chosen.is_firm else "LOW"
     # One custom is as good as another, so none is passed over in silence.
     rivals = _firm(offers) if _firm(camp) else offers
-    others = {one.command: one for one in rivals if one not in camp}
+    others = {rival.command: rival for rival in rivals if rival not in camp}
     rest = list(others.values())[:_MOST_OTHERS]
-    also = f" Also named: {' and '.join(f'`{one.command}`' for one in rest)}." if rest else ""
+    also = f" Also named: {' and '.join(f'`{offer.command}`' for offer in rest)}." if rest else ""
     testimonies = (
         *_testimonies(subject, key, backing, confidence, reason),
         *_testimonies(subject, key, rest, "LOW", "It was not chosen"),
@@ -73,41 +73,43 @@ def _agreed(
 
 
 def _firm(offers: list[Offer]) -> list[Offer]:
-    return [one for one in offers if one.is_firm]
+    return [offer for offer in offers if offer.is_firm]
 
 
 def _run(offers: list[Offer]) -> list[Offer]:
     """Those that CI or a task runs. A tool's settings, or a hook, may be left over."""
-    return [one for one in _firm(offers) if one.witness == CI or one.fitness[0] < SET_UP]
+    return [offer for offer in _firm(offers) if offer.witness == CI or offer.fitness[0] < SET_UP]
 
 
 def _witnesses(offers: list[Offer]) -> list[str]:
-    return [name for name in (MANIFEST, RUNNER, CI) if any(one.witness == name for one in offers)]
+    return [
+        name for name in (MANIFEST, RUNNER, CI) if any(offer.witness == name for offer in offers)
+    ]
 
 
 def _first_of_each(offers: list[Offer]) -> list[Offer]:
     first: dict[str, Offer] = {}
-    for one in offers:
-        first.setdefault(one.witness, one)
+    for offer in offers:
+        first.setdefault(offer.witness, offer)
     return list(first.values())
 
 
 def _preference(offer: Offer, camp: list[Offer]) -> tuple[bool, bool, tuple[int, ...]]:
     """A member's command gives way to the root's, if that is nearly as fit."""
-    rivals = (one for one in _firm(camp) if not one.folder and offer.folder)
-    gives_way = any(one.fitness[0] <= offer.fitness[0] + 1 for one in rivals)
+    rivals = (other for other in _firm(camp) if not other.folder and offer.folder)
+    gives_way = any(rival.fitness[0] <= offer.fitness[0] + 1 for rival in rivals)
     return bool(offer.missing), gives_way, offer.fitness
 
 
 def _testimonies(
     subject: Subject, key: str, offers: list[Offer], confidence: Confidence, remark: str
 ) -> Iterator[Testimony]:
-    for one in offers:
-        tool = tool_of(one.tool.core) if one.tool else ""
-        runs = f", which runs {tool}" if tool and one.task else ""
-        verb = "gives" if one.is_firm else "suggests"
-        is_indirect = one.caller and not one.command.endswith(one.caller.text)
-        way = f" by way of `{one.caller.text}`" if one.caller and is_indirect else ""
-        claim = f"{key}: the {one.witness} {verb} `{one.command}`{way}{runs}. {remark}."
-        if fact := subject.fact(claim, confidence, one.path, *one.lines):
-            yield Testimony(one.witness, one.command, fact, tool, one.missing)
+    for offer in offers:
+        tool = tool_of(offer.tool.core) if offer.tool else ""
+        runs = f", which runs {tool}" if tool and offer.task else ""
+        verb = "gives" if offer.is_firm else "suggests"
+        is_indirect = offer.caller and not offer.command.endswith(offer.caller.text)
+        way = f" by way of `{offer.caller.text}`" if offer.caller and is_indirect else ""
+        claim = f"{key}: the {offer.witness} {verb} `{offer.command}`{way}{runs}. {remark}."
+        if fact := subject.fact(claim, confidence, offer.path, *offer.lines):
+            yield Testimony(offer.witness, offer.command, fact, tool, offer.missing)

@@ -39,11 +39,11 @@ class Reached(Struct, frozen=True):
 class Calls:
     def __init__(self, subject: Subject, tasks: Sequence[Task]) -> None:
         self._tasks: dict[tuple[str, str], list[Task]] = {}
-        for one in tasks:
-            place = one.path if one.runner == "script" else one.folder
-            self._tasks.setdefault((one.runner, place), []).append(one)
+        for task in tasks:
+            place = task.path if task.runner == "script" else task.folder
+            self._tasks.setdefault((task.runner, place), []).append(task)
         packages = subject.project.once(Packages).by_folder
-        self._members = {one.name: folder for folder, one in packages.items()}
+        self._members = {package.name: folder for folder, package in packages.items()}
 
     def of(self, step: Step) -> list[Call]:
         """The tasks that it asks for, whether or not they exist."""
@@ -64,8 +64,14 @@ class Calls:
             elif not word.startswith("-") and not value and not word.isdecimal():
                 operands.append(word)
         if program in ("pre-commit", "prek") and operands[:1] == ["run"]:
-            hooks = {one.name for one in self._tasks.get(("pre-commit", ""), ())}
-            return [Call("pre-commit", "", next((one for one in operands if one in hooks), ""))]
+            hooks = {task.name for task in self._tasks.get(("pre-commit", ""), ())}
+            return [
+                Call(
+                    "pre-commit",
+                    "",
+                    next((operand for operand in operands if operand in hooks), ""),
+                )
+            ]
         return [Call(runner, folder, name) for runner, name in _asked(program, operands)]
 
     def tasks(self, call: Call) -> list[Task]:
@@ -73,7 +79,7 @@ class Calls:
         places = [call.folder] if call.runner in ("make", "script") else [*folders_of(call.folder)]
         known = next(filter(None, (self._tasks.get((call.runner, p)) for p in places[::-1])), [])
         if call.name:
-            return [one for one in known if one.name == call.name]
+            return [task for task in known if task.name == call.name]
         return known if call.runner in ("pre-commit", "nox") else known[:1]
 
     def reached(self, step: Step, through: tuple[Task, ...] = ()) -> Iterator[Reached]:
@@ -86,7 +92,7 @@ class Calls:
     def within(self, task: Task, through: tuple[Task, ...] = ()) -> Iterator[Reached]:
         if not task.steps:
             yield Reached((*through, task), None)
-        elif len(through) < _DEEPEST and not any(one is task for one in through):
+        elif len(through) < _DEEPEST and not any(other is task for other in through):
             for step in task.steps:
                 yield from self.reached(step, (*through, task))
 
@@ -103,7 +109,9 @@ def _asked(program: str, operands: list[str]) -> list[tuple[str, str]]:
         names = operands[1:2] if operands[:1] == ["run"] else []
         return [(program, name.rpartition(":")[2]) for name in names]
     if program == "tox":
-        operands = [env for one in operands if one not in ("run", "r") for env in one.split(",")]
-        operands = ["testenv" if _TOX_TESTS.fullmatch(one) else one for one in operands]
+        operands = [
+            env for operand in operands if operand not in ("run", "r") for env in operand.split(",")
+        ]
+        operands = ["testenv" if _TOX_TESTS.fullmatch(operand) else operand for operand in operands]
     names = operands or [_DEFAULTS.get(program, "")]
     return [(program, name) for name in names] if program in _RUNNERS else []

@@ -28,7 +28,7 @@ def items_of(node: "Node | None") -> "list[Node]":
 
 
 def scalars_of(node: "Node | None") -> "list[Node]":
-    return [one for one in items_of(node) if getattr(one, "id", "") == "scalar"]
+    return [item for item in items_of(node) if getattr(item, "id", "") == "scalar"]
 
 
 def ci_steps(subject: Subject) -> Iterator[Step]:
@@ -47,8 +47,8 @@ def _scripts(path: str, text: str) -> Iterator[tuple[str, str, int]]:
         for root in roots(text):
             yield from _below(root, "", set())
     elif "jenkinsfile" in path.lower():
-        for one in _IN_JENKINS.finditer(text):
-            yield one[2], "", text.count("\n", 0, one.start(2)) + 1
+        for match in _IN_JENKINS.finditer(text):
+            yield match[2], "", text.count("\n", 0, match.start(2)) + 1
     elif not path.endswith((".py", ".kts", ".jsonnet", ".star")):
         yield text, "", 1
 
@@ -60,13 +60,13 @@ def _below(node: "Node", folder: str, seen: set[int]) -> Iterator[tuple[str, str
     seen.add(id(node))
     entries = entries_of(node)
     settings = entries_of(entries_of(entries.get("defaults")).get("run")) | entries
-    for given in (one for key in _FOLDER_KEYS for one in scalars_of(settings.get(key))):
+    for given in (scalar for key in _FOLDER_KEYS for scalar in scalars_of(settings.get(key))):
         folder = within("", given.value)
-    for one in scalars_of(entries.get("uses")):
+    for scalar in scalars_of(entries.get("uses")):
         arguments = scalars_of(entries_of(entries.get("with")).get("args"))
-        command = vocabulary().action_commands.get(one.value.partition("@")[0], "")
+        command = vocabulary().action_commands.get(scalar.value.partition("@")[0], "")
         if command and not any("format" in given.value for given in arguments):
-            yield command, folder, one.start_mark.line + 1
+            yield command, folder, scalar.start_mark.line + 1
     for key, value in entries.items():
         if key in _COMMANDS and (commands := scalars_of(value)):
             yield "\n".join(one.value for one in commands), folder, commands[0].start_mark.line + 1

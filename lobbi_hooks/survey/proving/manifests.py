@@ -26,14 +26,14 @@ def implied_commands(subject: Subject) -> Iterator[Implied]:
     yield from _by_files(subject, vocabulary().configured_commands, is_custom=False)
     yield from _by_files(subject, vocabulary().customary_commands, is_custom=True)
     product = set(subject.product)
-    for one in subject.project.once(direct_dependencies):
+    for dependency in subject.project.once(direct_dependencies):
         if (
-            one.name.lower() in vocabulary().dependency_commands
-            and not one.runtime
-            and one.path in product
+            dependency.name.lower() in vocabulary().dependency_commands
+            and not dependency.runtime
+            and dependency.path in product
         ):
-            purpose, command = vocabulary().dependency_commands[one.name.lower()]
-            yield Implied(purpose, _step(command, one.path, one.line), is_custom=True)
+            purpose, command = vocabulary().dependency_commands[dependency.name.lower()]
+            yield Implied(purpose, _step(command, dependency.path, dependency.line), is_custom=True)
     yield from _programs(subject)
 
 
@@ -63,13 +63,13 @@ def _completed(subject: Subject, path: str, command: str) -> str:
 
 
 def _programs(subject: Subject) -> Iterator[Implied]:
-    for one in installed_commands(subject):
-        path, line = one.fact.evidence.path, one.fact.evidence.first
+    for entry in installed_commands(subject):
+        path, line = entry.fact.evidence.path, entry.fact.evidence.first
         command = {
             "Cargo.toml": "cargo run",
-            "Procfile": one.target if one.name.endswith(" web") else "",
-            "package.json": shlex.join(["node", one.target.removeprefix(folder_of(path))]),
-            **dict.fromkeys(("pyproject.toml", "setup.cfg", "setup.py"), shlex.quote(one.name)),
+            "Procfile": entry.target if entry.name.endswith(" web") else "",
+            "package.json": shlex.join(["node", entry.target.removeprefix(folder_of(path))]),
+            **dict.fromkeys(("pyproject.toml", "setup.cfg", "setup.py"), shlex.quote(entry.name)),
         }.get(name_of(path))
         if command:
             yield Implied(Purpose.DEV, _step(command, path, line), is_custom=True)

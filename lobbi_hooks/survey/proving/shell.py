@@ -72,7 +72,7 @@ class Step(Struct, frozen=True):
         if _VARIABLE.search(" ".join(words[: max(start, 0)])):
             words = words[start:]
         words[0] = posixpath.basename(words[0]) if _VARIABLE.search(words[0]) else words[0]
-        end = next((n for n, one in enumerate(words) if _VARIABLE.search(one)), len(words))
+        end = next((n for n, word in enumerate(words) if _VARIABLE.search(word)), len(words))
         if end < len(words):
             while end > 1 and re.search("[\"']", " ".join(words[:end])):
                 end -= 1
@@ -109,7 +109,7 @@ def steps_in(
             if not token.startswith("#") and (words or token not in _KEYWORDS):
                 words.append(token if words else token.lstrip("@+(-") or token)
             continue
-        end = next((n for n, one in enumerate(words) if _REDIRECTION.match(one)), len(words))
+        end = next((n for n, word in enumerate(words) if _REDIRECTION.match(word)), len(words))
         if words[:1] == ["cd"] and words[1:]:
             here = within(here, words[1])
         elif end and not is_piped:

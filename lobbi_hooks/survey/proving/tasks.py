@@ -76,7 +76,7 @@ def _package_json(file: _File) -> Iterator[Task]:
     workspace = project.once(JsWorkspace)
     manager = workspace.manager(workspace.member_of(file.path))
     manifest = project.facts(MANIFESTS).get(file.path)
-    real = {one.name for one in manifest.tasks} if manifest else set()  # no placeholder
+    real = {task.name for task in manifest.tasks} if manifest else set()  # no placeholder
     start = file.subject.line_of(file.path, r'"scripts"\s*:') or 1
     for name, script in table_of(plain_table(file.text).get("scripts")).items():
         line = file.subject.line_of(file.path, rf'"{re.escape(name)}"\s*:', start)
@@ -96,9 +96,11 @@ def _makefile(file: _File) -> Iterator[Task]:
         if re.fullmatch(r"\w[\w./-]*", recipe.name):
             head, _, body = recipe.script.partition("\n")
             needs, _, inline = head.partition(";")
-            calls = [f"{runner} {one}" for one in needs.split() if re.fullmatch(r"[\w-]+", one)]
+            calls = [f"{runner} {word}" for word in needs.split() if re.fullmatch(r"[\w-]+", word)]
             script = "\n".join([*calls, inline, body])
-            script = re.sub(r"\$[({](\w+)[)}]", lambda one: values.get(one[1], one[0]), script)
+            script = re.sub(
+                r"\$[({](\w+)[)}]", lambda match: values.get(match[1], match[0]), script
+            )
             yield file.task(runner, recipe.name, recipe.line, script)
 
 
@@ -106,37 +108,41 @@ def _taskfile(file: _File) -> Iterator[Task]:
     for root in pipelines.roots(file.text):
         for name, node in pipelines.entries_of(pipelines.entries_of(root).get("tasks")).items():
             entries = pipelines.entries_of(node)
-            script = [f"task {one.value}" for one in scalars_of(entries.get("deps"))]
+            script = [f"task {scalar.value}" for scalar in scalars_of(entries.get("deps"))]
             for item in items_of(entries.get("cmds") or entries.get("cmd") or node):
                 inner = pipelines.entries_of(item)
-                script += [f"task {one.value}" for one in scalars_of(inner.get("task"))]
-                script += [one.value for one in scalars_of(inner.get("cmd", item))]
+                script += [f"task {scalar.value}" for scalar in scalars_of(inner.get("task"))]
+                script += [scalar.value for scalar in scalars_of(inner.get("cmd", item))]
             line = file.subject.line_of(file.path, rf"^\s+\W?{re.escape(name)}\W?:")
             yield file.task("task", name, line or node.start_mark.line + 1, "\n".join(script))
 
 
 def _tox(file: _File) -> Iterator[Task]:
-    for one in ini.recipes(ini.sections(file.text)):
-        script = re.sub(r"\{(envpython|env_python)\}", "python", one.script)
-        yield file.task("tox -e", one.name, one.line, script, "tox" * (one.name == "testenv"))
+    for recipe in ini.recipes(ini.sections(file.text)):
+        script = re.sub(r"\{(envpython|env_python)\}", "python", recipe.script)
+        yield file.task(
+            "tox -e", recipe.name, recipe.line, script, "tox" * (recipe.name == "testenv")
+        )
 
 
 def _pyproject(file: _File) -> Iterator[Task]:
     tools, lines = table_at(load(file.text), "tool"), KeyLines(file.text)
     for tool, runner in vocabulary().pyproject_runners.items():
-        for one in toml.recipes({tool: tools.get(tool)}, lines):
-            heading = next((h for h in reversed(file.lines[: one.line]) if h[:1] == "["), "")
+        for recipe in toml.recipes({tool: tools.get(tool)}, lines):
+            heading = next((h for h in reversed(file.lines[: recipe.line]) if h[:1] == "["), "")
             env = re.match(r"\[tool\.hatch\.envs\.(?!default\.)([\w-]+)", heading)
-            command = f"{runner} {env[1]}:{one.name}" if env else "tox" * (one.name == "testenv")
-            yield file.task(runner, one.name, one.line, one.script, command)
+            command = (
+                f"{runner} {env[1]}:{recipe.name}" if env else "tox" * (recipe.name == "testenv")
+            )
+            yield file.task(runner, recipe.name, recipe.line, recipe.script, command)
 
 
 def _nox(file: _File) -> Iterator[Task]:
     sessions = r"(?m)^@(?:nox\.)?session\b[^@]*?^def (\w+).*((?:\n(?:[ )].*)?)*)"
-    for one in re.finditer(sessions, file.text):
-        calls = re.findall(r"""\.run\(((?:\s*["'][^"'\n]*["'],?)+)""", one[2])
+    for match in re.finditer(sessions, file.text):
+        calls = re.findall(r"""\.run\(((?:\s*["'][^"'\n]*["'],?)+)""", match[2])
         script = "\n".join(" ".join(re.findall(r"""["']([^"']*)["']""", call)) for call in calls)
-        yield file.task("nox -s", one[1], file.text.count("\n", 0, one.start(1)) + 1, script)
+        yield file.task("nox -s", match[1], file.text.count("\n", 0, match.start(1)) + 1, script)
 
 
 def _rakefile(file: _File) -> Iterator[Task]:
@@ -151,7 +157,7 @@ def _rakefile(file: _File) -> Iterator[Task]:
             body = re.split(r"\n\s*(?:end|task|desc)\b", "\n".join(file.lines[number - 1 :]))[0]
             needs = re.findall(r"\w[\w:]+", re.sub(r"%[iw]|\bdo\b.*|[{#].*", "", task[2] or ""))
             run = re.findall(r"""\b(?:sh|system)[ (]["'](.+?)["']""", body)
-            name, script = task[1], "\n".join([*(f"rake {one}" for one in needs), *run])
+            name, script = task[1], "\n".join([*(f"rake {need}" for need in needs), *run])
         elif re.match(r"""require ["']bundler/gem_tasks""", line):
             name, script = "build", "gem build"
         else:
@@ -164,18 +170,20 @@ def _rakefile(file: _File) -> Iterator[Task]:
 
 def _gulpfile(file: _File) -> Iterator[Task]:
     """A task's work is a function, so only its name speaks."""
-    for one in _GULP_TASK.finditer(file.text):
-        yield file.task("gulp", one[1] or one[2], file.text.count("\n", 0, one.start()) + 1, "")
+    for match in _GULP_TASK.finditer(file.text):
+        yield file.task(
+            "gulp", match[1] or match[2], file.text.count("\n", 0, match.start()) + 1, ""
+        )
 
 
 def _hooks(file: _File) -> Iterator[Task]:
     def listed(nodes: "Iterable[Node]", key: str) -> "list[Node]":
-        return [one for node in nodes for one in items_of(pipelines.entries_of(node).get(key))]
+        return [item for node in nodes for item in items_of(pipelines.entries_of(node).get(key))]
 
     for node in listed(listed(pipelines.roots(file.text), "repos"), "hooks"):
         hook = pipelines.entries_of(node)
-        for name in (one.value for one in scalars_of(hook.get("id"))):
-            entry = [one.value for one in scalars_of(hook.get("entry"))]
+        for name in (scalar.value for scalar in scalars_of(hook.get("id"))):
+            entry = [scalar.value for scalar in scalars_of(hook.get("entry"))]
             script = entry[0] if entry else re.sub(r"-(?=check|format)", " ", name)
             command = f"pre-commit run {shlex.quote(name)} --all-files"
             yield file.task("pre-commit", name, node.start_mark.line + 1, script, command)

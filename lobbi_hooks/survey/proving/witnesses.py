@@ -51,25 +51,27 @@ class Witnesses:
         self._subject = subject
         tasks = tasks_of(subject)
         self._calls = calls = Calls(subject, tasks)
-        self._tasks = [(one, list(calls.within(one))) for one in tasks if not is_ci(one.path)]
-        self._ci = [(one, list(calls.reached(one))) for one in ci_steps(subject)]
+        self._tasks = [(task, list(calls.within(task))) for task in tasks if not is_ci(task.path)]
+        self._ci = [(step, list(calls.reached(step))) for step in ci_steps(subject)]
         self._in_recipes = {
-            step.core for one, _ in self._tasks if one.runner != "npm" for step in one.steps
+            step.core for task, _ in self._tasks if task.runner != "npm" for step in task.steps
         }
         self._implied = list(implied_commands(subject))
 
     def offers(self, purpose: Purpose) -> list[Offer]:
         found = [*self._of_manifests(purpose), *self._of_tasks(purpose), *self._of_ci(purpose)]
         return sorted(
-            (one for one in found if one.command and not _is_apart(one.folder)),
-            key=lambda one: (one.folder.count("/"), one.fitness),
+            (offer for offer in found if offer.command and not _is_apart(offer.folder)),
+            key=lambda offer: (offer.folder.count("/"), offer.fitness),
         )
 
     def _of_manifests(self, purpose: Purpose) -> Iterator[Offer]:
-        for one in self._implied:
-            if one.purpose is purpose:
-                fitness = (SET_UP, one.is_custom)
-                yield self._of_step(MANIFEST, one.step, one.step, fitness, not one.is_custom)
+        for implied in self._implied:
+            if implied.purpose is purpose:
+                fitness = (SET_UP, implied.is_custom)
+                yield self._of_step(
+                    MANIFEST, implied.step, implied.step, fitness, not implied.is_custom
+                )
 
     def _of_tasks(self, purpose: Purpose) -> Iterator[Offer]:
         for task, reached in self._tasks:
@@ -83,7 +85,7 @@ class Witnesses:
     def _of_ci(self, purpose: Purpose) -> Iterator[Offer]:
         for step, reached in self._ci:
             if named := _named_tasks(reached, purpose):
-                yield from (self._of_task(CI, one, reached, purpose, step) for one in named)
+                yield from (self._of_task(CI, task, reached, purpose, step) for task in named)
             elif any(self._is_named(one.step, purpose) for one in reached if not one.tasks):
                 yield self._of_step(CI, step, step, (CI_COMMAND,), is_firm=True)
             elif purpose is not Purpose.DEV:  # a server that CI starts is there for its tests
@@ -97,7 +99,7 @@ class Witnesses:
     def _is_named(self, step: Step | None, purpose: Purpose) -> bool:
         """It asks for a task of the right name, which is nowhere to be seen."""
         calls = self._calls.of(step) if step else []
-        return any(tools.rank_of_name(one.name, purpose) is not None for one in calls)
+        return any(tools.rank_of_name(call.name, purpose) is not None for call in calls)
 
     def _of_step(
         self, witness: str, step: Step, cited: Step, fitness: tuple[int, ...], is_firm: bool
@@ -130,11 +132,11 @@ class Witnesses:
     ) -> Offer:
         inside = [one for one in reached if task in one.tasks]
         rank, work = _rank(task, inside, purpose) or 0, _work(inside, purpose)
-        steps = [one.step for one in inside if one.step]
+        steps = [inner.step for inner in inside if inner.step]
         launcher = self._launcher(work[0], task) if work and task.runner == "script" else ""
-        lacking = (what for one in steps for what in missing(self._subject, self._calls, one))
+        lacking = (what for step in steps for what in missing(self._subject, self._calls, step))
         cited = caller or task
-        last = cited.line if caller else max([task.line, *(one.line for one in task.steps)])
+        last = cited.line if caller else max([task.line, *(step.line for step in task.steps)])
         return Offer(
             witness,
             _from_root(task.folder, launcher + task.command),
@@ -165,7 +167,9 @@ class Witnesses:
         is_python = tool in vocabulary().python_tools or step.path.endswith("pyproject.toml")
         if not is_python or "/" in step.words[0] or "docker" in step.words or is_ci(step.path):
             return ""
-        locks = ((f + name, one) for f in folders_of(place.folder) for name, one in _LOCKS.items())
+        locks = (
+            (f + name, value) for f in folders_of(place.folder) for name, value in _LOCKS.items()
+        )
         launcher = next((one for path, one in locks if self._subject.has(path)), "")
         return f"{launcher} " if launcher and launcher.split()[0] not in step.words else ""
 
@@ -182,7 +186,7 @@ def _named_tasks(reached: list[Reached], purpose: Purpose) -> list[Task]:
 
 
 def _fitness(task: Task, steps: list[Step], rank: int, caller: Step | None) -> int:
-    needs_containers = task.runner == "script" and any("docker" in one.words for one in steps)
+    needs_containers = task.runner == "script" and any("docker" in step.words for step in steps)
     if task.runner == "pre-commit" or needs_containers:
         return LAST_RESORT
     if rank >= tools.LOOSELY_NAMED:
@@ -192,10 +196,10 @@ def _fitness(task: Task, steps: list[Step], rank: int, caller: Step | None) -> i
 
 def _marks(reached: list[Reached], purpose: Purpose) -> tuple[str, ...]:
     steps = (one.step for one in reached if one.step and one.step.core)
-    doing = _work(reached, purpose) or [one for one in steps if one.core[0] not in _CHORES]
+    doing = _work(reached, purpose) or [step for step in steps if step.core[0] not in _CHORES]
     tasks = dict.fromkeys(task for one in reached for task in one.tasks)
-    named = (one for one in tasks if _rank(one, reached, purpose) is not None)
-    marks = (*map(_mark, doing), *(_from_root(one.folder, one.command) for one in named))
+    named = (task for task in tasks if _rank(task, reached, purpose) is not None)
+    marks = (*map(_mark, doing), *(_from_root(task.folder, task.command) for task in named))
     return tuple(dict.fromkeys(marks))
 
 
@@ -207,7 +211,7 @@ def _rank(task: Task, reached: list[Reached], purpose: Purpose) -> int | None:
     if " docs:" in task.command:  # in an environment of hatch
         return None
     if rank is not None and task.runner != "pre-commit":
-        serves_others = any(_work(inside, one) for one in tools.KEYS)
+        serves_others = any(_work(inside, key) for key in tools.KEYS)
         is_vague = task.name in ("run", "testenv", "package", "types")
         return None if is_vague and serves_others and not work else rank
     is_only_job = len(inside) == 1 and len(task.steps) == 1 and task.name != "default"

@@ -53,7 +53,7 @@ class Catalogue(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     criteria: Annotated[tuple[Criterion, ...], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
-        for number, times in Counter(one.id for one in self.criteria).items():
+        for number, times in Counter(criterion.id for criterion in self.criteria).items():
             if times > 1:
                 raise ValueError(f"the criterion '{number}' is listed {times} times")
 
@@ -68,20 +68,22 @@ class Catalogue(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     def by_name(self) -> dict[str, list[Criterion]]:
         """Several criteria may share a name, as the requirements of one section do."""
         found: dict[str, list[Criterion]] = {}
-        for one in self.criteria:
-            found.setdefault(one.name, []).append(one)
+        for criterion in self.criteria:
+            found.setdefault(criterion.name, []).append(criterion)
         return found
 
 
 @cache
 def shipped() -> tuple[Catalogue, ...]:
     files = sorted((Path(__file__).parent / "lists").glob("*.json"))
-    return tuple(msgspec.json.decode(one.read_bytes(), type=Catalogue) for one in files)
+    return tuple(msgspec.json.decode(file.read_bytes(), type=Catalogue) for file in files)
 
 
 def newest(editions: Iterable[Catalogue]) -> dict[str, Catalogue]:
     """Each standard's latest edition, by id."""
-    return {one.id: one for one in sorted(editions, key=lambda one: one.recency)}
+    return {
+        edition.id: edition for edition in sorted(editions, key=lambda edition: edition.recency)
+    }
 
 
 def load_catalogue(file: Path) -> Catalogue:

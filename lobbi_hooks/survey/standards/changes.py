@@ -29,14 +29,21 @@ class Changes(Struct, frozen=True):
     @property
     def file_name(self) -> str:
         same = self.old.version == self.new.version
-        old, new = (one.version + f"-{one.fetched:%Y%m%d}" * same for one in (self.old, self.new))
+        old, new = (
+            catalogue.version + f"-{catalogue.fetched:%Y%m%d}" * same
+            for catalogue in (self.old, self.new)
+        )
         return f"DIFF-{self.new.id}-{old}-vs-{new}.md"
 
 
 def latest_changes(used: Catalogue, editions: Iterable[Catalogue]) -> Changes | None:
     """The last step up to this edition in which the version or the criteria changed."""
-    earlier = (one for one in editions if one.id == used.id and one.recency < used.recency)
-    for new, old in pairwise([used, *sorted(earlier, key=lambda one: one.recency, reverse=True)]):
+    earlier = (
+        edition for edition in editions if edition.id == used.id and edition.recency < used.recency
+    )
+    for new, old in pairwise(
+        [used, *sorted(earlier, key=lambda catalogue: catalogue.recency, reverse=True)]
+    ):
         if (changes := compare(old, new)) or old.version != new.version:
             return changes
     return None
@@ -68,11 +75,11 @@ def compare(old: Catalogue, new: Catalogue) -> Changes:
 
 def _ids(group: Group, edition: Catalogue) -> tuple[str, ...]:
     """`A01:2021` and `A01:2025` are one place."""
-    return tuple(one.id.removesuffix(f":{edition.version}") for one in group)
+    return tuple(criterion.id.removesuffix(f":{edition.version}") for criterion in group)
 
 
 def _places(group: Group, edition: Catalogue) -> list[tuple[str, str]]:
-    return list(zip(_ids(group, edition), (one.level for one in group), strict=True))
+    return list(zip(_ids(group, edition), (criterion.level for criterion in group), strict=True))
 
 
 def _is_renamed(was: Criterion, now: Criterion, old: Catalogue, new: Catalogue) -> bool:

@@ -50,10 +50,10 @@ class Choice(Struct, frozen=True):
 def users_catalogues(root: Path, named: Iterable[str], rules: Collection[str]) -> list[Catalogue]:
     """Those in the project's folder for them, then the files among what `--standard` gave."""
     found: dict[str, Catalogue] = {}
-    kept = {one for one in (root / USER_FOLDER).glob("*") if is_file_name(one.name)}
+    kept = {path for path in (root / USER_FOLDER).glob("*") if is_file_name(path.name)}
     for file in (*sorted(kept), *map(Path, filter(is_file_name, named))):
         catalogue = load_catalogue(file)
-        for rule in (rule for one in catalogue.criteria for rule in one.rules):
+        for rule in (rule for criterion in catalogue.criteria for rule in criterion.rules):
             if rule not in rules:
                 raise LobbiError(f"{file} names an unknown rule '{rule}'; {nearest(rule, rules)}")
         key, surfaces = catalogue.id.lower(), catalogue.surfaces if file in kept else ("all",)
@@ -65,7 +65,7 @@ def users_catalogues(root: Path, named: Iterable[str], rules: Collection[str]) -
 
 def names_in(given: Iterable[str]) -> list[str]:
     """`gdpr,hipaa` names two standards. A file's name is kept whole."""
-    lists = ([one] if is_file_name(one) else re.split(r"\s*,\s*", one) for one in given)
+    lists = ([text] if is_file_name(text) else re.split(r"\s*,\s*", text) for text in given)
     return [name for names in lists for name in names]
 
 
@@ -80,12 +80,15 @@ def choose(
     named: Iterable[str],
 ) -> Choice:
     """A user's catalogue takes the place of Lobbi's with the same id."""
-    latest = newest(editions) | {one.id: one for one in users}
-    chosen = {one.catalogue.id: one for one in _fitting(latest.values(), surfaces)}
+    latest = newest(editions) | {user.id: user for user in users}
+    chosen = {choice.catalogue.id: choice for choice in _fitting(latest.values(), surfaces)}
     by_name = dict(_names(editions, latest.values()))
     unlisted = {}
     called_for = [(title, _reason(its)) for title, (its, _) in _UNLISTED.items() if its in surfaces]
-    for name, reason in (*called_for, *((one, _NAMED) for one in named if not is_file_name(one))):
+    for name, reason in (
+        *called_for,
+        *((text, _NAMED) for text in named if not is_file_name(text)),
+    ):
         title, *others = _also_known_as(name)
         found = [by_name[key] for key in map(_key, (title, *others)) if key in by_name]
         if found:
@@ -97,9 +100,11 @@ def choose(
 
 
 def _fitting(latest: Iterable[Catalogue], surfaces: Collection[Surface]) -> Iterator[Chosen]:
-    for one in latest:
-        if fitting := [each for each in one.surfaces if each == "all" or each in surfaces]:
-            yield Chosen(one, _reason(fitting[0]))
+    for catalogue in latest:
+        if fitting := [
+            surface for surface in catalogue.surfaces if surface == "all" or surface in surfaces
+        ]:
+            yield Chosen(catalogue, _reason(fitting[0]))
 
 
 def _reason(surface: Surface | None) -> str:
@@ -114,11 +119,15 @@ def _names(
     editions: Iterable[Catalogue], latest: Collection[Catalogue]
 ) -> Iterator[tuple[str, Catalogue]]:
     """An edition is named with its version, and the latest without it too."""
-    for one in (*sorted(editions, key=lambda one: one.recency), *latest):
-        for name in (one.id, one.title, *one.aliases):
-            yield _key(name + one.version), one
-            yield _key(name + one.version + one.level), one
-    yield from ((_key(name), one) for one in latest for name in (one.id, one.title, *one.aliases))
+    for catalogue in (*sorted(editions, key=lambda edition: edition.recency), *latest):
+        for name in (catalogue.id, catalogue.title, *catalogue.aliases):
+            yield _key(name + catalogue.version), catalogue
+            yield _key(name + catalogue.version + catalogue.level), catalogue
+    yield from (
+        (_key(name), catalogue)
+        for catalogue in latest
+        for name in (catalogue.id, catalogue.title, *catalogue.aliases)
+    )
 
 
 def _also_known_as(name: str) -> list[str]:

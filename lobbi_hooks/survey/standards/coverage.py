@@ -53,9 +53,9 @@ class Coverage:
         project = self._project = scanned.project
         project.prepare((*ENTRY_POINT_FACTS, *needs_of(scanned.report.rules.values())))
         report = self.report = with_gaps(scanned.report, project)
-        self._fired = {one.rule for one in report.findings}
-        self._suppressed = Counter(one.rule for one in report.judgement.silenced)
-        self._tolerated = Counter(one.rule for one in report.judgement.dormant)
+        self._fired = {finding.rule for finding in report.findings}
+        self._suppressed = Counter(finding.rule for finding in report.judgement.silenced)
+        self._tolerated = Counter(finding.rule for finding in report.judgement.dormant)
         self._rules = {
             name: rule
             for name, rule in report.rules.items()
@@ -66,8 +66,8 @@ class Coverage:
 
     def _idle_rules(self) -> Iterator[tuple[str, str]]:
         judgement = self.report.judgement
-        crashed = {one.rule for one in judgement.crashes}
-        unscored = {one.name for one in judgement.phases if not one.lines}
+        crashed = {crash.rule for crash in judgement.crashes}
+        unscored = {phase.name for phase in judgement.phases if not phase.lines}
         for rule in self._rules.values():
             if rule.id not in judgement.rules:
                 yield rule.id, OFF
@@ -88,32 +88,34 @@ class Coverage:
         for rule in self._rules.values():
             for link in links.of(rule):
                 kinds[link.criterion.id][rule.id] = link.kind
-        return [self._row(one, kinds[one.id], links) for one in catalogue.criteria]
+        return [
+            self._row(criterion, kinds[criterion.id], links) for criterion in catalogue.criteria
+        ]
 
     def _row(self, criterion: Criterion, rules: dict[str, str], links: Links) -> Row:
         # Where two rules see one fault, only the one that absorbs the other reports it.
         findings = (
-            one
-            for one in self.report.findings
-            if any(rule in rules for rule, _ in one.merged)
-            or (one.rule in rules and self._falls_under(one, criterion, links))
+            finding
+            for finding in self.report.findings
+            if any(rule in rules for rule, _ in finding.merged)
+            or (finding.rule in rules and self._falls_under(finding, criterion, links))
         )
         ran = rules.keys() - self._idle.keys()
         by_file = ran - _OF_REQUESTS if self._routes else ran
         return Row(
             criterion,
             rules,
-            {one: self._idle[one] for one in rules if one in self._idle},
-            tuple(sorted(findings, key=lambda one: -one.weight)),
-            sum(self._suppressed[one] for one in rules),
-            sum(self._tolerated[one] for one in rules),
+            {rule: self._idle[rule] for rule in rules if rule in self._idle},
+            tuple(sorted(findings, key=lambda finding: -finding.weight)),
+            sum(self._suppressed[rule] for rule in rules),
+            sum(self._tolerated[rule] for rule in rules),
             len({path for one in by_file for path in files_read(self._rules[one], self._project)}),
             self._routes if ran & _OF_REQUESTS else 0,
         )
 
     def _falls_under(self, finding: Finding, criterion: Criterion, links: Links) -> bool:
         rule = narrowed(self._rules[finding.rule], finding)
-        return any(one.criterion == criterion for one in links.of(rule))
+        return any(link.criterion == criterion for link in links.of(rule))
 
 
 def _is_in_use(rule: Rule, report: Report) -> bool:
@@ -122,5 +124,5 @@ def _is_in_use(rule: Rule, report: Report) -> bool:
 
 def _is_part_of(rule: Rule, crashed: str) -> bool:
     """A crash bears the name of a rule, of an extractor, or of all a phase's file checks."""
-    names = (rule.id, *(one.name for one in needs_of([rule])))
+    names = (rule.id, *(need.name for need in needs_of([rule])))
     return crashed in names or crashed.startswith(f"{rule.phase}-checks-")

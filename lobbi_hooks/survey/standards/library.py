@@ -46,7 +46,7 @@ class Library:
         except LobbiError as error:
             self.notes.append(str(error))
             return []
-        return [edition for one in entries if (edition := self._edition(one))]
+        return [edition for entry in entries if (edition := self._edition(entry))]
 
     def _edition(self, entry: Entry) -> Catalogue | None:
         file = self.folder / entry.path

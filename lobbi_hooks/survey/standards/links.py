@@ -25,21 +25,21 @@ class Links:
     def __init__(self, catalogue: Catalogue) -> None:
         self._links: dict[str, list[Link]] = defaultdict(list)
         self._related: dict[str, list[Link]] = defaultdict(list)
-        for one in catalogue.criteria:
-            self._links[catalogue.prefix + one.id].append(Link(one, CITED))
-            for number in one.cwes:
-                self._links[f"CWE-{number}"].append(Link(one, BY_WEAKNESS))
-            for rule_id in one.rules:
-                self._related[rule_id].append(Link(one, RELATED))
+        for criterion in catalogue.criteria:
+            self._links[catalogue.prefix + criterion.id].append(Link(criterion, CITED))
+            for number in criterion.cwes:
+                self._links[f"CWE-{number}"].append(Link(criterion, BY_WEAKNESS))
+            for rule_id in criterion.rules:
+                self._related[rule_id].append(Link(criterion, RELATED))
         # A rule cites one edition. In another, a criterion is the same if it has the same name.
         by_name = catalogue.by_name()
-        for edition in (one for one in shipped() if one.id == catalogue.id):
-            for one in edition.criteria:
-                if len(same := by_name.get(one.name, [])) == 1:
-                    self._links[edition.prefix + one.id].append(Link(same[0], CITED))
+        for edition in (other for other in shipped() if other.id == catalogue.id):
+            for criterion in edition.criteria:
+                if len(same := by_name.get(criterion.name, [])) == 1:
+                    self._links[edition.prefix + criterion.id].append(Link(same[0], CITED))
                 # A list that was fetched under an earlier release lacks the newer mappings.
-                for twin in (each for each in same if each.id == one.id):
-                    for number in one.cwes if edition.version == catalogue.version else ():
+                for twin in (each for each in same if each.id == criterion.id):
+                    for number in criterion.cwes if edition.version == catalogue.version else ():
                         self._links[f"CWE-{number}"].append(Link(twin, BY_WEAKNESS))
 
     def of(self, rule: Rule) -> list[Link]:
@@ -59,7 +59,9 @@ def narrowed(rule: Rule, finding: Finding) -> Rule:
 
 def criteria_of(rule: Rule) -> dict[str, str]:
     """Names by id: what the rule cites, then where that falls in the latest lists that ship."""
-    return {one: _names().get(one, "") for one in rule.standards} | dict(_derived(rule))
+    return {standard: _names().get(standard, "") for standard in rule.standards} | dict(
+        _derived(rule)
+    )
 
 
 def named_criteria(rule: Rule) -> list[str]:
@@ -68,14 +70,20 @@ def named_criteria(rule: Rule) -> list[str]:
 
 def _derived(rule: Rule) -> Iterator[tuple[str, str]]:
     for prefix, links in _latest():
-        yield from ((prefix + one.criterion.id, one.criterion.name) for one in links.of(rule))
+        yield from ((prefix + link.criterion.id, link.criterion.name) for link in links.of(rule))
 
 
 @cache
 def _names() -> dict[str, str]:
-    return {each.prefix + one.id: one.name for each in shipped() for one in each.criteria}
+    return {
+        catalogue.prefix + criterion.id: criterion.name
+        for catalogue in shipped()
+        for criterion in catalogue.criteria
+    }
 
 
 @cache
 def _latest() -> list[tuple[str, Links]]:
-    return [(one.prefix, Links(one)) for _, one in sorted(newest(shipped()).items())]
+    return [
+        (catalogue.prefix, Links(catalogue)) for _, catalogue in sorted(newest(shipped()).items())
+    ]

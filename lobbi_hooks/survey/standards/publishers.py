@@ -30,9 +30,9 @@ def is_due(catalogue: Catalogue, today: date) -> bool:
 
 def refresh(latest: Iterable[Catalogue], library: Library, now: datetime) -> list[str]:
     """Add today's edition of each that is due. The result says what could not be refreshed."""
-    due = [one for one in latest if is_due(one, now.date())]
+    due = [catalogue for catalogue in latest if is_due(catalogue, now.date())]
     failures = []
-    for old, new in concurrently(lambda one: _fetch(one, now), due).items():
+    for old, new in concurrently(lambda catalogue: _fetch(catalogue, now), due).items():
         try:
             if isinstance(new, LookupFailedError):
                 raise LobbiError(str(new).replace("the registry", "its publisher"))
@@ -63,8 +63,11 @@ def _get(address: str) -> Any:
 
 def _kept_links(old: Catalogue, criteria: Iterable[_Fields]) -> list[_Fields]:
     """A criterion keeps its weaknesses and rules while it keeps its number and name."""
-    links = {(one.id, one.name): {"cwes": one.cwes, "rules": one.rules} for one in old.criteria}
-    return [one | links.get((one["id"], one["name"]), {}) for one in criteria]
+    links = {
+        (criterion.id, criterion.name): {"cwes": criterion.cwes, "rules": criterion.rules}
+        for criterion in old.criteria
+    }
+    return [fields | links.get((fields["id"], fields["name"]), {}) for fields in criteria]
 
 
 def _wcag(old: Catalogue) -> _Fields:
@@ -88,10 +91,10 @@ def _top_25(old: Catalogue) -> _Fields:
     year = max(years)
     view, members = (
         int(years[year]["ID"]),
-        [str(int(one["CweID"])) for one in years[year]["Members"]],
+        [str(int(member["CweID"])) for member in years[year]["Members"]],
     )
     weaknesses = _get(f"{_CWE}/weakness/{','.join(members)}")["Weaknesses"]
-    names = {one["ID"]: one["Name"] for one in weaknesses}
+    names = {weakness["ID"]: weakness["Name"] for weakness in weaknesses}
     return {
         "version": year,
         "published": old.published if year == old.version else year,
@@ -107,10 +110,10 @@ def _asvs(old: Catalogue) -> _Fields:
     file = max(files, key=lambda named: [int(part) for part in named[1].split(".")])
     address = f"raw.githubusercontent.com/OWASP/ASVS/master/{_ASVS_FOLDER}/{file[0]}"
     criteria = (
-        {"id": one["Shortcode"], "name": section["Name"], "level": f"L{one['L']}"}
+        {"id": item["Shortcode"], "name": section["Name"], "level": f"L{item['L']}"}
         for chapter in _get(address)["Requirements"]
         for section in chapter["Items"]
-        for one in section["Items"]
+        for item in section["Items"]
     )
     return {
         "version": file[1],

@@ -55,12 +55,12 @@ def study(
         surfaces=surfaces,
         standards=tuple(
             Mapped(
-                one.catalogue,
-                one.reason,
-                coverage.rows(one.catalogue),
-                latest_changes(one.catalogue, (*editions, *users)),
+                chosen.catalogue,
+                chosen.reason,
+                coverage.rows(chosen.catalogue),
+                latest_changes(chosen.catalogue, (*editions, *users)),
             )
-            for one in choice.chosen
+            for chosen in choice.chosen
         ),
         unlisted=choice.unlisted,
         blind_spots=tuple(_blind_spots(scanned, coverage.report, kind)),
@@ -69,12 +69,12 @@ def study(
 
 def _blind_spots(scanned: Scanned, report: Report, kind: Fingerprint) -> Iterator[str]:
     judgement = report.judgement
-    yield from (f"{one.what}: {one.why}." for one in report.not_analysed if one.is_library)
+    yield from (f"{gap.what}: {gap.why}." for gap in report.not_analysed if gap.is_library)
     for language, lines in kind.languages.items():
         if language not in _READ_LANGUAGES:
             yield f"{count(lines, 'line')} of {language}, which the rules do not analyse."
-    if skipped := [f"`{one.path}`" for one in judgement.skipped]:
+    if skipped := [f"`{skip.path}`" for skip in judgement.skipped]:
         yield f"{count(len(skipped), 'file')} that could not be read: {listing(skipped)}."
     if excluded := [f"`{one}`" for one in scanned.project.config.exclude]:
         yield f"What the configuration excludes: {listing(excluded)}."
-    yield from (f"{one}." for one in judgement.crashes)
+    yield from (f"{crash}." for crash in judgement.crashes)

@@ -32,12 +32,12 @@ def surfaces_of(project: Project) -> dict[Surface, str]:
     project.prepare(SURFACE_FACTS)
     subject = Subject(project)
     product = set(subject.product)
-    served = [one for one in routes(subject) if one.fact.evidence.path in product]
+    served = [route for route in routes(subject) if route.fact.evidence.path in product]
     found: dict[Surface, str] = {}
     for surface, sign in (
         *_commands(subject),
         *_dependencies(project, product),
-        *(_as_api(one) for one in served if _API_URL.search(one.name)),
+        *(_as_api(entry) for entry in served if _API_URL.search(entry.name)),
         *_files(subject),
         *_imports(project, product),
     ):
@@ -45,7 +45,9 @@ def surfaces_of(project: Project) -> dict[Surface, str]:
     # Routes without pages serve other programs, whatever their URLs are.
     if served and "web" not in found:
         found.setdefault(*_as_api(served[0]))
-    return {one: found[one] for one in vocabulary().surface_packages if one in found}
+    return {
+        package: found[package] for package in vocabulary().surface_packages if package in found
+    }
 
 
 def _as_api(route: EntryPoint) -> tuple[Surface, str]:
@@ -53,23 +55,23 @@ def _as_api(route: EntryPoint) -> tuple[Surface, str]:
 
 
 def _commands(subject: Subject) -> _Signs:
-    for one in installed_commands(subject):
-        if (path := one.fact.evidence.path).endswith(_INSTALLERS):
-            yield "cli", f"`{path}` installs the command `{one.name}`"
+    for command in installed_commands(subject):
+        if (path := command.fact.evidence.path).endswith(_INSTALLERS):
+            yield "cli", f"`{path}` installs the command `{command.name}`"
 
 
 def _dependencies(project: Project, product: set[str]) -> _Signs:
     surface_of = {
-        name: one for one, names in vocabulary().surface_packages.items() for name in names
+        name: surface for surface, names in vocabulary().surface_packages.items() for name in names
     }
-    for one in project.once(direct_dependencies):
-        name = re.sub(r"/v\d+$", "", one.published_as or "")
+    for dep in project.once(direct_dependencies):
+        name = re.sub(r"/v\d+$", "", dep.published_as or "")
         if (
             name in surface_of
-            and one.path in product
-            and (one.runtime or name in vocabulary().compiled_away)
+            and dep.path in product
+            and (dep.runtime or name in vocabulary().compiled_away)
         ):
-            yield surface_of[name], f"`{one.path}:{one.line}` requires `{one.name}`"
+            yield surface_of[name], f"`{dep.path}:{dep.line}` requires `{dep.name}`"
 
 
 def _files(subject: Subject) -> _Signs:
@@ -81,5 +83,10 @@ def _files(subject: Subject) -> _Signs:
 def _imports(project: Project, product: set[str]) -> _Signs:
     for path, structure in project.facts(STRUCTURE).items():
         if path in product and not _CHORES.search(path):
-            for one in (one for one in structure.imports if one.module in _MODULES):
-                yield _MODULES[one.module], f"`{path}:{one.line}` imports `{one.module}`"
+            for imported in (
+                imported for imported in structure.imports if imported.module in _MODULES
+            ):
+                yield (
+                    _MODULES[imported.module],
+                    f"`{path}:{imported.line}` imports `{imported.module}`",
+                )

@@ -56,16 +56,19 @@ def _judged(finding: Finding, ran: Collection[int], sources: Sources) -> Finding
     module = sources.module(path)
     if module is None:
         return finding
-    lines = (finding.line or 0, *(one.line for one in finding.evidence if one.path == path))
-    named = [one for line in lines if (one := sources.definition(path, line))]
+    lines = (
+        finding.line or 0,
+        *(evidence.line for evidence in finding.evidence if evidence.path == path),
+    )
+    named = [node for line in lines if (node := sources.definition(path, line))]
     functions = [
         f for f in module.tree.functions() if any(module.tree.contains(n, f) for n in named)
     ]
     # The `def` line runs on import, so a body on that line tells nothing.
     bodies = [
-        range(one.body[0].lineno, span(one)[1] + 1)
-        for one in functions
-        if one.body[0].lineno > one.lineno and not module.tree.enclosing_function(one)
+        range(func.body[0].lineno, span(func)[1] + 1)
+        for func in functions
+        if func.body[0].lineno > func.lineno and not module.tree.enclosing_function(func)
     ]
     idle = sum(not any(line in body for line in ran) for body in bodies)
     if not ran or (bodies and idle == len(bodies)):

@@ -32,8 +32,14 @@ def match(findings: Sequence[Finding], log: Log, sources: Sources) -> Matched:
         seen = Seen(trace := Trace(sighting, sources), peak)
         paths = {site.path for site in trace.sites}
         if sighting.event == Event.TURNS:
-            near = (one for one in predicted if one.loop.path in paths and _is_watched(one))
-            matched.not_reproduced.update(one.finding for one in near if trace.goes_round(one))
+            near = (
+                prediction
+                for prediction in predicted
+                if prediction.loop.path in paths and _is_watched(prediction)
+            )
+            matched.not_reproduced.update(
+                prediction.finding for prediction in near if trace.goes_round(prediction)
+            )
             continue
         if sighting.event == Event.STALL:
             meant = [one for one in findings if one.path in paths and trace.is_stall_of(one)]
@@ -52,8 +58,12 @@ def match(findings: Sequence[Finding], log: Log, sources: Sources) -> Matched:
 def _fits(
     trace: Trace, paths: set[str], predicted: Sequence[Prediction]
 ) -> dict[Finding, tuple[bool, ...]]:
-    near = (one for one in predicted if any(cause.path in paths for cause in one.causes))
-    return {one.finding: fit for one in near if (fit := trace.fit(one))}
+    near = (
+        prediction
+        for prediction in predicted
+        if any(cause.path in paths for cause in prediction.causes)
+    )
+    return {prediction.finding: fit for prediction in near if (fit := trace.fit(prediction))}
 
 
 def _is_watched(prediction: Prediction) -> bool:

@@ -45,9 +45,12 @@ def observed_findings(
     triaged = triage(by_rule, project.suppressions_in, project.config)
     seen_of = {hit.evidence: seen for found in hits.values() for hit, seen in found.items()}
     baseline = load_baseline(project.snapshot)
-    renamed = [replace(one, rule=OBSERVED + one.rule) for one in triaged.findings]
+    renamed = [replace(finding, rule=OBSERVED + finding.rule) for finding in triaged.findings]
     old = old_among(renamed, (), baseline, partial(exists, project))
-    found = {replace(one, new=one.id not in old): seen_of[one.evidence] for one in triaged.findings}
+    found = {
+        replace(finding, new=finding.id not in old): seen_of[finding.evidence]
+        for finding in triaged.findings
+    }
     return found, triaged.suppressed
 
 
@@ -62,10 +65,12 @@ def accept(confirmed: Sequence[Finding], observed: Sequence[Finding], scanned: S
     snapshot = scanned.project.snapshot
     before = load_baseline(snapshot)
     assert before is not None
-    causes = {cause_of(one) for one in confirmed if one.new}
-    places = [one for one in scanned.report.judgement.findings if cause_of(one) in causes]
+    causes = {cause_of(finding) for finding in confirmed if finding.new}
+    places = [
+        finding for finding in scanned.report.judgement.findings if cause_of(finding) in causes
+    ]
     old = old_among(places, (), before, partial(exists, scanned.project))
-    places = [one for one in places if one.id not in old]
-    added = [*places, *(replace(one, rule=OBSERVED + one.rule) for one in observed)]
-    entries = (*before.findings, *(Known.of(one) for one in added if one.new))
+    places = [place for place in places if place.id not in old]
+    added = [*places, *(replace(finding, rule=OBSERVED + finding.rule) for finding in observed)]
+    entries = (*before.findings, *(Known.of(finding) for finding in added if finding.new))
     write_baseline(snapshot.root, replace(before, findings=entries))

@@ -32,10 +32,10 @@ def plan_for(folder: Path) -> Plan | None:
     predicted = list(predictions(scanned.report.judgement.findings))
     return Plan(
         roles={path: role.value for path, role in roles.items()},
-        loops=_by_path(one.loop for one in predicted),
-        origins=_by_path(one.origin for one in predicted if one.origin),
-        has_coroutines=any(b"async def" in one for one in texts.values()),
-        sleepers=[path for path, one in texts.items() if b"sleep" in one],
+        loops=_by_path(prediction.loop for prediction in predicted),
+        origins=_by_path(prediction.origin for prediction in predicted if prediction.origin),
+        has_coroutines=any(b"async def" in text for text in texts.values()),
+        sleepers=[path for path, text in texts.items() if b"sleep" in text],
     )
 
 

@@ -28,12 +28,15 @@ class Prediction(NamedTuple):
 
 def predictions(findings: Sequence[Finding]) -> Iterator[Prediction]:
     for finding in findings:
-        rest = [one for one in finding.evidence if one.note != ORIGIN]
+        rest = [evidence for evidence in finding.evidence if evidence.note != ORIGIN]
         if finding.rule != N_PLUS_ONE or not rest:
             continue
-        origin = next((one for one in finding.evidence if one.note == ORIGIN), None)
-        causes = [_place_of(finding), *(one for one in rest if one.note.startswith(ALSO))]
-        calls = tuple(one for one in rest[1:] if not one.note.startswith(ALSO))
+        origin = next((evidence for evidence in finding.evidence if evidence.note == ORIGIN), None)
+        causes = [
+            _place_of(finding),
+            *(evidence for evidence in rest if evidence.note.startswith(ALSO)),
+        ]
+        calls = tuple(evidence for evidence in rest[1:] if not evidence.note.startswith(ALSO))
         if finding.message.startswith(EXPLICIT):
             causes += calls[:1]  # all that one callee of the loop queries is one finding
         yield Prediction(finding, rest[0], origin, tuple(causes), calls)
@@ -73,7 +76,7 @@ class Trace:
         if not is_in_loop and not self._may_be_in(prediction):
             return None
         finding, relation = prediction.finding, self.sighting.relation
-        said = " ".join([finding.message, *(one.note for one in finding.evidence)])
+        said = " ".join([finding.message, *(evidence.note for evidence in finding.evidence)])
         is_named = relation is not None and relation.field in re.split(r"\W|__", said)
         is_nearest = any(_meets(repeated[0], cause) for cause in prediction.causes)
         return is_named, self._is_from(prediction.origin), is_in_loop, is_nearest
@@ -88,14 +91,15 @@ class Trace:
         # The loop is inside the library, and a finding puts it where the serializer is applied.
         is_written = self._sources.starts_loop(loop.path, loop.line)
         has_cause = any(
-            _meets(turning, one) for one in (*prediction.causes, *prediction.finding.evidence)
+            _meets(turning, evidence)
+            for evidence in (*prediction.causes, *prediction.finding.evidence)
         )
-        return has_cause and not is_written and any(_meets(one, loop) for one in self.sites[1:])
+        return has_cause and not is_written and any(_meets(site, loop) for site in self.sites[1:])
 
     def _is_in(self, loop: Evidence) -> bool:
         here = [site for site in self.sites if site.path == loop.path]
         around = (one for site in here for one in self._sources.loops_around(site.path, site.line))
-        return any(_meets(site, loop) for site in (*here, *(one.header for one in around)))
+        return any(_meets(site, loop) for site in (*here, *(outer.header for outer in around)))
 
     def _may_be_in(self, prediction: Prediction) -> bool:
         """A loop of Jinja's or of a library's leaves no step of its own in a stack."""

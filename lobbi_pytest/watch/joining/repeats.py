@@ -58,7 +58,7 @@ def _hit(loop: Site, group: Sequence[Seen], sources: Sources) -> Hit:
     relation = sighting.relation
     what = f"{relation.model}.{relation.field}" if relation else sighting.what
     # The others of its own test, so that the message is of one run of the loop.
-    others = {one.trace.sighting.what for one in group if one.peak.test == first.peak.test}
+    others = {seen.trace.sighting.what for seen in group if seen.peak.test == first.peak.test}
     also = sorted(others - {sighting.what})
     message = f"{what} costs a query for each item"
     message += f", beside {listing(also, most=3)}." if also else "."

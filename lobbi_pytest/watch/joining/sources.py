@@ -76,14 +76,21 @@ class Sources:
                 return Site(site.path, site.line, site.end_line, name)
         module = self.module(place.path)
         classes = module.tree.nodes(ast.ClassDef) if module else []
-        found = next((one for one in classes if module and module.tree.symbol(one) == name), None)
+        found = next((cls for cls in classes if module and module.tree.symbol(cls) == name), None)
         return Site(place.path, *(span(found) if found else (1, 1)), name)
 
     def definition(self, path: str, line: int) -> Definition | None:
         """The innermost around a line."""
         module = self.module(path)
         definitions = reversed(module.tree.definitions()) if module else ()
-        return next((one for one in definitions if one.lineno <= line <= span(one)[1]), None)
+        return next(
+            (
+                definition
+                for definition in definitions
+                if definition.lineno <= line <= span(definition)[1]
+            ),
+            None,
+        )
 
     def is_in_function(self, path: str, line: int) -> bool:
         return isinstance(self.definition(path, line), FUNCTIONS)
@@ -107,7 +114,7 @@ class Sources:
         source = getattr(loop.node, "iter", None)
         if not (isinstance(function, FUNCTIONS) and isinstance(source, ast.Name)):
             return False
-        parameters = {one.arg for one in ast.walk(function.args) if isinstance(one, ast.arg)}
+        parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
         place = loop.header.path, loop.header.symbol
         return source.id in parameters and any(
             place in called for called in self._project.once(ProgramEffects).seen.calls.values()

@@ -19,25 +19,31 @@ def summary(report: Report, measures: Mapping[str, str]) -> Iterator[str]:
 
     def highest(findings: Sequence[Finding]) -> list[Finding]:
         counts = {f: f.confirmed.count for f in findings if f.confirmed and f.id in measures}
-        return sorted(counts, key=lambda one: -counts[one])
+        return sorted(counts, key=lambda finding: -counts[finding])
 
-    covered = [one for one in report.findings if one.rule == UNTESTED]
-    quiet = [one for one in report.findings if one.not_reproduced and one.rule != UNTESTED]
+    covered = [finding for finding in report.findings if finding.rule == UNTESTED]
+    quiet = [
+        finding
+        for finding in report.findings
+        if finding.not_reproduced and finding.rule != UNTESTED
+    ]
     groups = {
-        "confirmed": [line(one, measures[one.id]) for one in highest(report.findings)],
+        "confirmed": [line(finding, measures[finding.id]) for finding in highest(report.findings)],
         "observed": [
-            line(one, f"{measures[one.id]}. {one.message}") for one in highest(report.observed)
+            line(finding, f"{measures[finding.id]}. {finding.message}")
+            for finding in highest(report.observed)
         ],
         "not reproduced": [
-            line(one, "its loop ran over several rows, and no query repeated") for one in quiet
+            line(finding, "its loop ran over several rows, and no query repeated")
+            for finding in quiet
         ],
         "borne out by coverage": [
-            line(one, f"{count(one.confirmed.count, 'function')} never ran")
-            for one in covered
-            if one.confirmed
+            line(finding, f"{count(finding.confirmed.count, 'function')} never ran")
+            for finding in covered
+            if finding.confirmed
         ],
         "refuted by coverage": [
-            line(one, "its functions ran") for one in covered if one.not_reproduced
+            line(finding, "its functions ran") for finding in covered if finding.not_reproduced
         ],
     }
     for label, lines in groups.items():

@@ -74,8 +74,12 @@ class Watch:
         report, judgement = scanned.report, scanned.report.judgement
         matched = match((*judgement.findings, *judgement.silenced), self.log, sources)
         observed, suppressed = observed_findings(matched.unpredicted, scanned, sources)
-        confirmed = {cause_of(one): peak for one, peak in reversed(matched.confirmed.items())}
-        quiet = {one.id for one in matched.not_reproduced if cause_of(one) not in confirmed}
+        confirmed = {
+            cause_of(finding): peak for finding, peak in reversed(matched.confirmed.items())
+        }
+        quiet = {
+            finding.id for finding in matched.not_reproduced if cause_of(finding) not in confirmed
+        }
         seen = {f: confirmed[cause_of(f)] for f in report.findings if cause_of(f) in confirmed}
         if self._accepts:
             accept(list(seen), list(observed), scanned)

@@ -52,9 +52,11 @@ def _trampoline(function: FunctionType, target: _Target) -> CodeType:
     )
     made = compile(source, code.co_filename, "exec", dont_inherit=True)
     while made.co_name != "inner":
-        made = next(one for one in made.co_consts if isinstance(one, CodeType))
+        made = next(constant for constant in made.co_consts if isinstance(constant, CodeType))
     return made.replace(
-        co_consts=tuple(target if one == "target" else one for one in made.co_consts),
+        co_consts=tuple(
+            target if constant == "target" else constant for constant in made.co_consts
+        ),
         co_name=code.co_name,
         co_qualname=code.co_qualname,
         co_firstlineno=code.co_firstlineno,

@@ -93,7 +93,9 @@ class Patches:
         if rewrite is None and name not in self._waiting:
             return None
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        specs = (one.find_spec(name, path, target) for one in later if hasattr(one, "find_spec"))
+        specs = (
+            finder.find_spec(name, path, target) for finder in later if hasattr(finder, "find_spec")
+        )
         spec = next(filter(None, specs), None)
         if spec and type(spec.loader) is SourceFileLoader:
             self._intercept(spec.loader, rewrite)

@@ -67,10 +67,10 @@ def _statement(label: str, beside: ast.stmt, target: ast.expr | None = None) -> 
 
 def _insert_probes(tree: ast.Module, loops: Collection[int], origins: Collection[int]) -> None:
     functions = [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
-    for node in dict.fromkeys(one for function in functions for one in ast.walk(function)):
+    for node in dict.fromkeys(inner for function in functions for inner in ast.walk(function)):
         for block in (getattr(node, name, None) for name in _BLOCKS):
             if origins and isinstance(block, list):
-                block[:] = [one for old in block for one in _announced(old, origins)]
+                block[:] = [statement for old in block for statement in _announced(old, origins)]
         if isinstance(node, ast.For | ast.AsyncFor | ast.While) and node.lineno in loops:
             target = getattr(node, "target", None)
             node.body.insert(0, _statement(f"{_TURN}{node.lineno}", node.body[0], target))
@@ -109,7 +109,7 @@ class Probes:
         self._on_sleep = on_sleep
         self._seeks_sleeps = plan.has_coroutines and sys.version_info < (3, 13)
         paths = (*plan.loops, *plan.origins, *(plan.sleepers if self._seeks_sleeps else ()))
-        self._paths = {one for one in paths if one.endswith(".py")}
+        self._paths = {path for path in paths if path.endswith(".py")}
         self._probed: dict[str, dict[CodeType, CodeType]] = {}
 
     def install(self) -> None:
@@ -162,7 +162,9 @@ class Probes:
         return {old: new for old, new in pairs if old != new}
 
     def _armed(self, code: CodeType, path: str) -> CodeType:
-        return code.replace(co_consts=tuple(self._constant(one, path) for one in code.co_consts))
+        return code.replace(
+            co_consts=tuple(self._constant(constant, path) for constant in code.co_consts)
+        )
 
     def _constant(self, value: Any, path: str) -> object:
         if isinstance(value, CodeType):

@@ -21,7 +21,7 @@ def possible_sleeps(tree: ast.Module) -> list[ast.Call]:
         for node in nodes
         if isinstance(node, ast.Expr | ast.Return | ast.Lambda)
     )
-    calls = (one for one in values if isinstance(one, ast.Call) and len(one.args) == 1)
+    calls = (value for value in values if isinstance(value, ast.Call) and len(value.args) == 1)
     return [call for call in calls if _names(call.func) & names]
 
 
@@ -37,8 +37,8 @@ def _bindings(node: ast.AST) -> Iterator[_Binding]:
             yield node.arg, node.value
         case ast.arguments():
             positional = reversed([*node.posonlyargs, *node.args])
-            yield from zip((one.arg for one in positional), reversed(node.defaults), strict=False)
-            yield from zip((one.arg for one in node.kwonlyargs), node.kw_defaults, strict=True)
+            yield from zip((arg.arg for arg in positional), reversed(node.defaults), strict=False)
+            yield from zip((arg.arg for arg in node.kwonlyargs), node.kw_defaults, strict=True)
 
 
 def _names(node: ast.AST | str | None) -> set[str]:

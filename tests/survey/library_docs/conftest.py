@@ -16,7 +16,9 @@ class Run:
     def __init__(self, folder):
         self.folder = folder
         self.summary = (folder / "SUMMARY.md").read_text("utf-8")
-        self.sources = {one.name: one.read_text("utf-8") for one in (folder / "sources").iterdir()}
+        self.sources = {
+            path.name: path.read_text("utf-8") for path in (folder / "sources").iterdir()
+        }
         self.facts = re.findall(r"(?m)^- (.*) \[source: sources/.+\]$", self.summary)
 
     @property

@@ -74,7 +74,7 @@ def test_a_copy_is_not_reused_if_it_is_cut_short_or_no_longer_allowed(docs, save
 def test_its_output_is_not_scanned_and_a_broken_manifest_is_named(project, docs):
     run = docs(PYTHON | installed("1.2") | {"package.json": "{"})
     assert "`package.json`: not valid JSON" in run.summary
-    assert not any("e2e-evidence" in one for one in for_check(project.root).head.paths)
+    assert not any("e2e-evidence" in path for path in for_check(project.root).head.paths)
 
 
 def test_a_copy_with_a_readme_from_an_earlier_release_is_reused(docs, saved):

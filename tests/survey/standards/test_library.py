@@ -23,7 +23,7 @@ def stored(library_folder):
 
 
 def contents(folder):
-    return {one: one.read_bytes() for one in folder.glob("*/*.json")}
+    return {path: path.read_bytes() for path in folder.glob("*/*.json")}
 
 
 def test_a_version_1_library_opens_and_only_grows(stored):
@@ -43,8 +43,8 @@ def test_a_version_1_library_opens_and_only_grows(stored):
 def test_runs_at_once_lose_nothing():
     editions = [replace(EDITION, version=str(number // 2)) for number in range(12)]
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda one: Library().add(one, NOW), editions))
-    assert sorted(one.version for one in Library().editions()) == list("012345")
+        list(pool.map(lambda edition: Library().add(edition, NOW), editions))
+    assert sorted(edition.version for edition in Library().editions()) == list("012345")
 
 
 @pytest.mark.parametrize("at", ["INDEX.json", "2026-07"])
@@ -67,7 +67,7 @@ def test_a_changed_file_is_passed_over(stored):
     file = min(contents(stored))
     file.write_text(file.read_text().replace("Sample", "Simple"))
     library = Library()
-    assert [one.label for one in library.editions()] == ["Sample 2"]
+    assert [edition.label for edition in library.editions()] == ["Sample 2"]
     assert "damaged" in library.notes[0]
 
 

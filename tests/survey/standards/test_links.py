@@ -18,11 +18,11 @@ def test_every_criterion_of_a_rule_is_in_a_catalogue():
 def test_a_list_gives_its_origin_and_names_only_real_rules(catalogue):
     assert catalogue.source.startswith("https://")
     assert all((catalogue.published, catalogue.read_from, catalogue.licence))
-    assert {rule for one in catalogue.criteria for rule in one.rules} <= RULES.keys()
+    assert {rule for criterion in catalogue.criteria for rule in criterion.rules} <= RULES.keys()
 
 
 def test_the_lists_are_whole():
-    sizes = {name: len(one.criteria) for name, one in newest(shipped()).items()}
+    sizes = {name: len(value.criteria) for name, value in newest(shipped()).items()}
     tens = {"owasp-top-10": 10, "owasp-api-top-10": 10}
     assert (
         sizes.items() >= (tens | {"wcag": 55, "asvs": 345, "cwe-top-25": 25, "posix": 14}).items()
@@ -53,7 +53,7 @@ def test_criteria_are_cited_or_derived(rule, criterion, name):
 def test_a_citation_is_followed_to_another_edition_and_an_unknown_one_is_kept():
     rule = replace(RISK, standards=("OWASP A03:2021", "House 7"))
     links = Links(newest(shipped())["owasp-top-10"]).of(rule)
-    assert [one.criterion.id for one in links] == ["A05:2025"]
+    assert [link.criterion.id for link in links] == ["A05:2025"]
     assert criteria_of(rule)["House 7"] == ""
 
 
@@ -65,12 +65,16 @@ def test_explain_and_sarif_name_the_criteria(project):
         "OWASP A05:2025 Injection" in project.lobbi("explain", "--phase=security", finding.id).out
     )
     (run,) = project.lobbi("--phase", "security", "--format", "sarif").json["runs"]
-    rule = next(one for one in run["tool"]["driver"]["rules"] if one["id"] == "B307")
+    rule = next(
+        candidate for candidate in run["tool"]["driver"]["rules"] if candidate["id"] == "B307"
+    )
     assert "OWASP A05:2025 Injection" in rule["help"]["text"]
     assert {"id": "OWASP A05:2025", "name": "Injection"} in rule["properties"]["criteria"]
 
 
 def test_a_list_fetched_before_a_rule_was_mapped_gains_it():
     asvs = newest(shipped())["asvs"]
-    stored = replace(asvs, criteria=tuple(replace(one, cwes=()) for one in asvs.criteria))
+    stored = replace(
+        asvs, criteria=tuple(replace(criterion, cwes=()) for criterion in asvs.criteria)
+    )
     assert [one.criterion.id for one in Links(stored).of(RULES["ssrf"])] == ["V1.3.6"]

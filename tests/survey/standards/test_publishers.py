@@ -19,15 +19,18 @@ def aged(catalogue, days):
 
 
 def wcag(criteria):
-    listed = [{"num": one.id, "handle": one.name, "level": one.level} for one in criteria]
+    listed = [
+        {"num": criterion.id, "handle": criterion.name, "level": criterion.level}
+        for criterion in criteria
+    ]
     listed += [{"num": "4.1.1", "handle": "Parsing", "level": ""}]
     return json.dumps({"principles": [{"guidelines": [{"successcriteria": listed}]}]})
 
 
 def top_25(year):
-    names = {one.id[4:]: one.name for one in LATEST["cwe-top-25"].criteria[:-1]}
+    names = {criterion.id[4:]: criterion.name for criterion in LATEST["cwe-top-25"].criteria[:-1]}
     names["798"] = "Use of <b>Hard-coded</b> Credentials"
-    members = [{"CweID": one, "ViewID": "9999"} for one in names]
+    members = [{"CweID": name, "ViewID": "9999"} for name in names]
     views = [{"ID": "9999", "Name": f"Weaknesses in the {year} CWE Top 25", "Members": members}]
     weaknesses = [{"ID": number, "Name": name} for number, name in names.items()]
     return {
@@ -61,7 +64,7 @@ def test_a_list_is_refreshed_from_90_days(registry, days, added):
     old = LATEST["wcag"]
     registry.replies[WCAG] = wcag(old.criteria)
     assert refresh([old], Library(), aged(old, days)) == []
-    assert [one.criteria for one in Library().editions()] == [old.criteria] * added
+    assert [edition.criteria for edition in Library().editions()] == [old.criteria] * added
 
 
 def test_changes_within_a_version_are_told_apart_by_date(registry):
@@ -77,8 +80,8 @@ def test_changes_within_a_version_are_told_apart_by_date(registry):
 def test_a_new_asvs_keeps_the_rules_of_unchanged_requirements(registry):
     old = LATEST["asvs"]
     sections = [
-        {"Name": one.name, "Items": [{"Shortcode": one.id, "L": one.level[1:]}]}
-        for one in old.criteria
+        {"Name": criterion.name, "Items": [{"Shortcode": criterion.id, "L": criterion.level[1:]}]}
+        for criterion in old.criteria
     ]
     listed = [{"name": ASVS_FILE.format(one)} for one in ("5.0.9", "5.0.10")]
     registry.replies |= {

@@ -30,7 +30,7 @@ ON_EVAL = ("B102", "B307", "code-injection")
 
 
 def row(text, criterion):
-    return next(one for one in text.splitlines() if one[:1] == "|" and f" {criterion} " in one)
+    return next(line for line in text.splitlines() if line[:1] == "|" and f" {criterion} " in line)
 
 
 def gaps(text):
@@ -38,7 +38,7 @@ def gaps(text):
 
 
 def lists(project):
-    return "".join(one.read_text() for one in project.root.glob("research/*/standards/*"))
+    return "".join(path.read_text() for path in project.root.glob("research/*/standards/*"))
 
 
 def test_a_web_project(project, summary):
@@ -55,7 +55,7 @@ def test_a_web_project(project, summary):
     assert not re.search(r"compliant|complies|passed|0 found|POSIX|GDPR|API Top", text)
     copies = re.findall(r"\| \[.+\]\((standards/.+?-\d{4}-\d\d-\d\d\.md)\)", text)
     assert len(copies) == 5
-    assert all("- Source: `https://" in project.read(f"research/shop/{one}") for one in copies)
+    assert all("- Source: `https://" in project.read(f"research/shop/{copy}") for copy in copies)
     assert summary({}) == text
 
 
@@ -118,13 +118,18 @@ def test_a_finding_counts_under_its_own_weakness_only(summary):
             os.system("rm " + request.GET["name"] + " *")
     """
     text = summary({"views.py": view} | PAGE)
-    assert all("1 `unvalidated-input`" in row(text, one) for one in ("CWE-78", "CWE-77", "CWE-20"))
-    assert all("| checked by" in row(text, one) for one in ("CWE-89", "CWE-22", "V15.3.3"))
+    assert all(
+        "1 `unvalidated-input`" in row(text, criterion)
+        for criterion in ("CWE-78", "CWE-77", "CWE-20")
+    )
+    assert all(
+        "| checked by" in row(text, criterion) for criterion in ("CWE-89", "CWE-22", "V15.3.3")
+    )
 
 
 def test_named_standards(project, summary):
     names = ("GDPR", "soc2", "PCI-DSS", "ISO 27001", "gpdr", "owasp-top-10-2021", "WCAG 2.1")
-    text = summary(APP | PAGE, *(f"--standard={one}" for one in names))
+    text = summary(APP | PAGE, *(f"--standard={name}" for name in names))
     assert "Art. 17 Right to erasure" in lists(project).replace("`", "")
     assert all(f"{one}, for a person" in gaps(text) for one in ("SOC 2", "PCI DSS", "ISO 27001"))
     assert "did you mean `gdpr`" in text
@@ -178,7 +183,7 @@ def test_a_topic_is_one_folder(project, topic):
 @pytest.mark.parametrize(("name", "folder"), [("@acme/shop", "acme-shop"), ("../..", "project")])
 def test_the_topic_is_the_projects_name(project, name, folder):
     project.write({"package.json": json.dumps({"name": name})}).lobbi("standards", "--output=out")
-    assert [one.name for one in (project.root / "out").iterdir()] == [folder]
+    assert [path.name for path in (project.root / "out").iterdir()] == [folder]
 
 
 def test_a_users_file_and_a_link_outwards_are_left(project, tmp_path):
