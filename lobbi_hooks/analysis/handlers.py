@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages.python import PYTHON
@@ -59,6 +60,10 @@ class Handlers:
 
     def __init__(self, project: Project) -> None:
         self._symbols = project.once(Symbols)
+        self._structures = project.facts(STRUCTURE)
+        self._views = project.once(FileQueries).results(
+            "views", self._structures, self._views_in, dict[str, str]
+        )
         self._routing = project.facts(ROUTING)
         self._mounts: dict[Symbol, list[tuple[Symbol | None, Mount]]] = defaultdict(list)
         for path, routing in self._routing.items():
@@ -125,7 +130,7 @@ class Handlers:
                 router = self.router(owner)
                 if route.tentative and router is None:
                     continue
-                framework = self._marked(symbol, defined) or route.framework
+                framework = self._views[symbol.path].get(symbol.name) or route.framework
                 known = handlers.get(symbol) or Handler(symbol, defined, "")
                 urls = (_joined(prefix, route.url) for prefix in self._prefixes_of(owner))
                 handlers[symbol] = Handler(
@@ -144,16 +149,21 @@ class Handlers:
 
     def _unrouted(self, routed_files: set[str]) -> Iterator[Handler]:
         """Handlers whose routes are made at run time, or by the project that uses this one."""
-        for symbol, defined in self._symbols.definitions():
+        for path, views in self._views.items():
+            for name, framework in views.items():
+                if framework or path not in routed_files:
+                    defined = self._structures[path].definitions[name]
+                    yield Handler(Symbol(path, name), defined, framework or "django")
+
+    def _views_in(self, path: str) -> dict[str, str]:
+        """Each with the framework that marks it, or with none if it only looks like a view."""
+        views = {}
+        for name, defined in self._structures[path].definitions.items():
+            symbol = Symbol(path, name)
             framework = self._marked(symbol, defined) if defined.bases or defined.decorators else ""
-            if (
-                not framework
-                and symbol.path not in routed_files
-                and _is_plain_view(symbol, defined)
-            ):
-                framework = "django"
-            if framework:
-                yield Handler(symbol, defined, framework)
+            if framework or _is_plain_view(symbol, defined):
+                views[name] = framework
+        return views
 
     def _marked(self, symbol: Symbol, defined: Defined) -> str:
         if defined.bases:

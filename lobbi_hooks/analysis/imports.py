@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.modules import Modules
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.structure import Import
 from lobbi_hooks.project.project import Project
 
 
-class Edge(Struct, frozen=True):
+class Edge(Struct, frozen=True, array_like=True):
     source: str
     target: str
     line: int
@@ -23,15 +24,17 @@ class ImportGraph:
 
     def __init__(self, project: Project) -> None:
         self._modules = project.once(Modules)
-        self.edges: Mapping[str, Sequence[Edge]] = {
-            path: [
-                Edge(path, target, one.line, one.end_line, one.at_load)
-                for one in structure.imports
-                if (target := self.target_of(path, one)) and target != path
-            ]
-            for path, structure in self._modules.structures.items()
-        }
+        self.edges: Mapping[str, Sequence[Edge]] = project.once(FileQueries).results(
+            "imports", self._modules.structures, self._edges_from, list[Edge]
+        )
         """By importing file. Importing a submodule is no edge to its package."""
+
+    def _edges_from(self, path: str) -> list[Edge]:
+        return [
+            Edge(path, target, one.line, one.end_line, one.at_load)
+            for one in self._modules.structures[path].imports
+            if (target := self.target_of(path, one)) and target != path
+        ]
 
     def target_of(self, importer: str, statement: Import) -> str | None:
         """The project's file that an import reads; None for a library."""

@@ -2,10 +2,12 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from functools import cached_property
 
+from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.python import PYTHON
-from lobbi_hooks.languages.python.structure import Import, Structure, structure_of
+from lobbi_hooks.languages.python.structure import Structure, structure_of
 from lobbi_hooks.languages.source import EVERY_ROLE
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
@@ -29,26 +31,47 @@ class Modules:
     def __init__(self, project: Project) -> None:
         self.structures: Mapping[str, Structure] = project.facts(STRUCTURE)
         # Skipped files have no structure, but they are still there to be imported.
-        self._files = {path for path in project.paths if path.endswith(".py")}
-        self._folders = {folder for path in self._files for folder in folders_above(path)}
-        self._root_name = project.snapshot.root.name if "__init__.py" in self._files else None
-        self._imported = {one.module.partition(".")[0] for one in self._all_imports()}
-        self._relative = {
-            _folder(path)
-            for path, structure in self.structures.items()
-            if any(one.module.startswith(".") for one in structure.imports)
-        }
+        self.files = {path for path in project.paths if path.endswith(".py")}
+        homes = set(map(_folder, self.files))
+        self._folders = {folder for home in homes for folder in folders_above(home + "_")}
+        self._root_name = project.snapshot.root.name if "__init__.py" in self.files else None
+        self.imported: set[str] = set()
+        """The first part of every name that a module imports."""
+        self._relative: set[str] = set()
+        for path, structure in self.structures.items():
+            modules = [one.module.partition(".")[0] for one in structure.imports]
+            self.imported.update(modules)
+            if "" in modules:
+                self._relative.add(_folder(path))
         self._declared = {
-            _folder(path) for path in project.paths if path.rpartition("/")[2] in _MANIFESTS
+            _folder(path)
+            for path in project.paths
+            if path.endswith(_MANIFESTS) and path.rpartition("/")[2] in _MANIFESTS
         }
-        self._homes = self._shared_homes()
-        self._names = {name for path in self._files for name in path[:-3].split("/")}
+        self._names = {name for home in homes for name in home.split("/") if name}
+        self._names.update(map(_stem, self.files))
+        self.sought: set[str] = set()
+        """The names under which a file has been looked for."""
         self._roots: dict[str, tuple[str, ...]] = {}
         self._outlooks: dict[str, tuple[str, ...]] = {}
         self._found: dict[tuple[object, str], str | None] = {}
 
-    def _all_imports(self) -> Iterator[Import]:
-        return (one for structure in self.structures.values() for one in structure.imports)
+    def layout(self, names: Container[str]) -> str:
+        """A digest of all that decides what is found, if only these names are sought."""
+        files = [path for path, stem in self._stems if stem in names]
+        return digest(self._packages, *files)
+
+    @cached_property
+    def _stems(self) -> list[tuple[str, str]]:
+        return [(path, _stem(path)) for path in sorted(self.files)]
+
+    @cached_property
+    def _packages(self) -> str:
+        folders = [
+            (folder, self._can_be_root(folder), f"{folder}__init__.py" in self.files)
+            for folder in sorted(self._folders)
+        ]
+        return digest(repr((self._root_name, folders, sorted(self._declared))))
 
     def find(self, importer: str, name: str) -> str | None:
         """The file of a module as `importer` names it, or the folder of a namespace package.
@@ -72,6 +95,7 @@ class Modules:
 
     def may_hold(self, top: str) -> bool:
         """False if no module that starts with this name can be the project's."""
+        self.sought.add(top)
         return top in self._names or top == self._root_name
 
     def _find(self, folder: str, name: str) -> str | None:
@@ -95,10 +119,11 @@ class Modules:
         return self._at(_folder(package), [name]) if is_package else None
 
     def _at(self, root: str, parts: list[str]) -> str | None:
-        folder = root + "".join(f"{part}/" for part in parts)
-        if f"{folder}__init__.py" in self._files:
+        folder = root + "/".join([*parts, ""])
+        self.sought.update(parts[-1:])
+        if f"{folder}__init__.py" in self.files:
             return f"{folder}__init__.py"
-        if parts and f"{folder[:-1]}.py" in self._files:
+        if parts and f"{folder[:-1]}.py" in self.files:
             return f"{folder[:-1]}.py"
         return folder if folder in self._folders else None
 
@@ -117,19 +142,20 @@ class Modules:
     def _can_be_root(self, folder: str) -> bool:
         name = folder[:-1].rpartition("/")[2]
         if not folder:
-            return self._root_name not in self._imported
+            return self._root_name not in self.imported
         if folder in self._declared or name in _LAYOUT_FOLDERS:
             return True
-        is_package = f"{folder}__init__.py" in self._files or folder in self._relative
-        return not is_package and name not in self._imported
+        is_package = f"{folder}__init__.py" in self.files or folder in self._relative
+        return not is_package and name not in self.imported
 
-    def _shared_homes(self) -> dict[str, list[str]]:
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
         """For each top-level name, the folders from which the rest of a monorepo may import it."""
         declared = {f"{one}{name}/" for one in self._declared for name in _LAYOUT_FOLDERS}
         homes: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(self._files | self._folders - {""}):
+        for path in sorted(self.files | self._folders - {""}):
             home, name = _folder(path[:-1]), path.rstrip("/").rpartition("/")[2]
-            is_top = f"{path}__init__.py" in self._files and self._can_be_root(home)
+            is_top = f"{path}__init__.py" in self.files and self._can_be_root(home)
             if is_top or home in declared or home in self._declared:
                 homes[name.removesuffix(".py")].append(home)
         return homes
@@ -139,6 +165,10 @@ def _best(candidates: Iterator[str | None]) -> str | None:
     """The first file; as in Python, a bare folder counts only if there is none."""
     found = [one for one in candidates if one]
     return next((one for one in found if one.endswith(".py")), found[0] if found else None)
+
+
+def _stem(path: str) -> str:
+    return path[path.rfind("/") + 1 : -3]
 
 
 def _folder(path: str) -> str:

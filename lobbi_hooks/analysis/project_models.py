@@ -2,7 +2,7 @@
 
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JS_STRUCTURE
 from lobbi_hooks.analysis.javascript.packages import Packages, split_specifier
-from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.models.loader import Models
 from lobbi_hooks.models.schema import Model
 from lobbi_hooks.project.facts import built_in_models
@@ -18,9 +18,7 @@ def all_models(project: Project) -> list[Model]:
 
 def python_models(project: Project) -> Models:
     """Use as `project.once(python_models)`, with `MODEL_FACTS` among the check's needs."""
-    structures = project.facts(STRUCTURE).values()
-    used = {one.module.partition(".")[0] for module in structures for one in module.imports}
-    return Models(project.once(all_models), "python", used)
+    return Models(project.once(all_models), "python", project.once(Modules).imported)
 
 
 def javascript_models(project: Project) -> Models:

@@ -1,13 +1,11 @@
 """Following a qualified name to the file that defines it, through re-exports and aliases."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 
 from lobbi_hooks.analysis.modules import Modules
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.names import LOCAL
-from lobbi_hooks.languages.python.structure import Defined, Import
+from lobbi_hooks.languages.python.structure import Defined, Import, Structure
 from lobbi_hooks.project.project import Project
 
 # A name that is defined by a longer form of itself would grow for ever.
@@ -28,10 +26,12 @@ class Symbols:
     def __init__(self, project: Project) -> None:
         self._modules = project.once(Modules)
         self._structures = self._modules.structures
-        self._resolved: dict[tuple[object, str], Symbol | None] = {}
+        self._resolved: dict[tuple[object, str], tuple[Symbol | None, tuple[str, ...]]] = {}
         self._on_the_way: dict[tuple[str, str], Symbol | None] = {}
         self._bound: dict[str, dict[str, Import]] = {}
-        self._lineages: dict[Symbol, list[Symbol]] = {}
+        self._lineages: dict[Symbol, tuple[list[Symbol], set[str]]] = {}
+        self.consulted: set[str] = set()
+        """The files whose interface the answers so far depend on."""
 
     def resolve(self, path: str, qualified: str) -> Symbol | None:
         """What a name from `Names.qualified` in the file `path` stands for. None if unknown."""
@@ -39,15 +39,24 @@ class Symbols:
         # A name means the same to every file that sees the same modules and is not called so.
         is_own = top in (LOCAL, "") or path.endswith((f"{top}.py", f"{top}/__init__.py"))
         key = path if is_own else self._modules.outlook(path, top), qualified
-        if key in self._resolved or not qualified:
-            return self._resolved.get(key)
-        if self._on_the_way:
-            return self._step(path, qualified)
+        if known := self._resolved.get(key):
+            self.consulted.update(known[1])
+            return known[0]
+        if self._on_the_way or not qualified:
+            return self._step(path, qualified) if qualified else None
+        outer, self.consulted = self.consulted, set()
         try:
-            found = self._resolved[key] = self._step(path, qualified)
+            found = self._step(path, qualified)
+            self._resolved[key] = found, tuple(self.consulted)
         finally:
             self._on_the_way.clear()
+            outer |= self.consulted
+            self.consulted = outer
         return found
+
+    def _structure(self, path: str) -> Structure | None:
+        self.consulted.add(path)
+        return self._structures.get(path)
 
     def _step(self, path: str, qualified: str) -> Symbol | None:
         """Modules may re-export each other in a ring, so its answer holds for one search only."""
@@ -84,7 +93,7 @@ class Symbols:
         return self._within(module, parts[length - 1 :]) if module and not is_attribute else None
 
     def _binds(self, path: str, name: str) -> bool:
-        structure = self._structures.get(path)
+        structure = self._structure(path)
         return structure is not None and (
             name in structure.definitions or name in structure.variables
         )
@@ -92,7 +101,7 @@ class Symbols:
     def _within(self, path: str, parts: list[str]) -> Symbol | None:
         if not parts:
             return Symbol(path, "")
-        structure = self._structures.get(path)
+        structure = self._structure(path)
         first, rest = parts[0], parts[1:]
         imported = self._imports_of(path).get(first)
         if structure and self._binds(path, first):
@@ -117,33 +126,37 @@ class Symbols:
         return next((symbol for symbol in starred if symbol and symbol.path), None)
 
     def _imports_of(self, path: str) -> dict[str, Import]:
+        structure = self._structure(path)
         if path not in self._bound:
-            structure = self._structures.get(path)
             imports = structure.imports if structure else ()
             self._bound[path] = {one.bound: one for one in reversed(imports) if one.bound}
         return self._bound[path]
 
     def definition(self, symbol: Symbol | None) -> Defined | None:
-        structure = self._structures.get(symbol.path) if symbol else None
+        structure = self._structure(symbol.path) if symbol else None
         return structure.definitions.get(symbol.name) if symbol and structure else None
-
-    def definitions(self) -> Iterator[tuple[Symbol, Defined]]:
-        for path, structure in self._structures.items():
-            for name, defined in structure.definitions.items():
-                yield Symbol(path, name), defined
 
     def lineage(self, symbol: Symbol) -> list[Symbol]:
         """A class and all its bases, in the order in which attributes are looked up."""
         if symbol not in self._lineages:
-            self._lineages[symbol] = [symbol]  # broken code may inherit in a ring
-            defined = self.definition(symbol)
-            bases = (self.resolve(symbol.path, base) for base in (defined.bases if defined else ()))
-            inherited = [one for base in bases if base for one in self.lineage(base)]
-            # A base that several parents share comes after all of them.
-            last_places = list(dict.fromkeys(reversed(inherited)))
-            others = [one for one in reversed(last_places) if one != symbol]
-            self._lineages[symbol] = [symbol, *others[:_MOST_BASES]]
-        return self._lineages[symbol]
+            outer, self.consulted = self.consulted, set()
+            # Broken code may inherit in a ring.
+            found, _ = self._lineages[symbol] = [symbol], self.consulted
+            try:
+                found += self._ancestors(symbol)
+            finally:
+                self.consulted = outer
+        lineage, consulted = self._lineages[symbol]
+        self.consulted |= consulted
+        return lineage
+
+    def _ancestors(self, symbol: Symbol) -> list[Symbol]:
+        defined = self.definition(symbol)
+        bases = (self.resolve(symbol.path, base) for base in (defined.bases if defined else ()))
+        inherited = [one for base in bases if base for one in self.lineage(base)]
+        # A base that several parents share comes after all of them.
+        last_places = dict.fromkeys(reversed(inherited))
+        return [one for one in reversed(last_places) if one != symbol][:_MOST_BASES]
 
     def library_bases(self, symbol: Symbol) -> list[str]:
         """The dotted names of the library classes that a class derives from, or is."""

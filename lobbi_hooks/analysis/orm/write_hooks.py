@@ -1,7 +1,10 @@
 """The code that Django runs with each write of a row, and that a bulk write would skip."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from lobbi_hooks.analysis.file_queries import FileQueries
+from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.model import DJANGO
@@ -25,18 +28,25 @@ def hook_of(effect: Effect, project: Project) -> str:
 
 def _senders(project: Project) -> set[str]:
     """The names of the models whose saving has a receiver."""
+    find, paths = partial(_senders_in, project), project.facts(STRUCTURE)
+    return set().union(
+        *project.once(FileQueries).results("senders", paths, find, set[str]).values()
+    )
+
+
+def _senders_in(project: Project, path: str) -> set[str]:
     signals = vocabulary().save_signals
     senders = (
         ir.argument(call, 1, "sender")
-        for call in _registrations(project.once(Program))
+        for call in _registrations(project.once(Program), path)
         if any(name.endswith(signals) for name in ir.names_in((call,)))
     )
     return {(ir.text(one) or ir.last_name(one)).rpartition(".")[2] for one in senders}
 
 
-def _registrations(program: Program) -> Iterator[ir.Call]:
-    words = [one.encode() for one in vocabulary().save_signals]
-    for routine in (one for unit in program.units.values() for one in unit.functions.values()):
+def _registrations(program: Program, path: str) -> Iterator[ir.Call]:
+    words, unit = [one.encode() for one in vocabulary().save_signals], program.units.get(path)
+    for routine in unit.functions.values() if unit else ():
         yield from (one for one in routine.decorators if isinstance(one, ir.Call))
         if any(word in routine.body for word in words):
             yield from ir.calls_in(program.nodes(routine.body))

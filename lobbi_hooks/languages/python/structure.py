@@ -2,8 +2,10 @@
 
 import ast
 
-from msgspec import Struct
+from msgspec import Struct, json
+from msgspec.structs import replace
 
+from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.python.bindings import import_source
 from lobbi_hooks.languages.python.module import PythonModule, span
 from lobbi_hooks.languages.python.tree import FUNCTIONS, Definition, text_of
@@ -42,17 +44,26 @@ class Structure(Struct, frozen=True, array_like=True):
     """Module-level variables, each with the qualified name that it is an alias of, if any."""
     identity: str
     """Stays the same when the file is renamed."""
+    interface: str
+    """A digest of its path, imports, definitions and variables, without their lines."""
 
 
 def structure_of(module: PythonModule) -> Structure:
     tree = module.tree
     imports = [_import(module, alias) for alias in tree.nodes(ast.alias)]
-    definitions = (_defined(module, node) for node in tree.definitions())
+    definitions = [_defined(module, node) for node in tree.definitions()]
+    variables = _variables(module)
+    interface = (
+        [(one.module, one.name, one.bound) for one in imports],
+        [replace(one, line=0, end_line=0) for one in definitions],
+        variables,
+    )
     return Structure(
         imports=tuple(imports),
         definitions={one.symbol: one for one in definitions},
-        variables=_variables(module),
+        variables=variables,
         identity=module.anchors.of_file().code,
+        interface=digest(module.path, json.encode(interface).decode()),
     )
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.handlers import Handler, Handlers
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.languages.python.structure import Defined, Structure
@@ -28,13 +29,17 @@ def critical_modules(project: Project) -> dict[str, Critical]:
     served: dict[str, list[Handler]] = defaultdict(list)
     for symbol, handler in project.once(Handlers).by_symbol.items():
         served[symbol.path].append(handler)
+    structures = project.facts(STRUCTURE)
+    own = (path for path in structures if project.role(path) is Role.SOURCE)
+    sources = [path for path in own if _ASIDE.isdisjoint(path.split("/"))]
+    kinds = project.once(FileQueries).results(
+        "critical", sources, lambda path: _kind(path, structures[path]) or "", str
+    )
     found = {}
-    for path, structure in project.facts(STRUCTURE).items():
-        if project.role(path) is not Role.SOURCE or _ASIDE.intersection(path.split("/")):
-            continue
+    for path, kind in kinds.items():
         if handlers := sorted(served.get(path, ()), key=lambda one: one.defined.line):
             found[path] = Critical("route", tuple(h.defined for h in handlers), tuple(handlers))
-        elif (kind := _kind(path, structure)) and (functions := public_functions(structure)):
+        elif kind and (functions := public_functions(structures[path])):
             found[path] = Critical(kind, functions)
     return found
 

@@ -2,14 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import starmap
+
+from msgspec import Struct
 
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.models.loader import vocabulary
-from lobbi_hooks.phases.tests.bodies import METHOD, PARAMETER, SELF, Body
+from lobbi_hooks.phases.tests.bodies import BODIES, METHOD, PARAMETER, SELF, Body
 from lobbi_hooks.phases.tests.suite import Suite, Test
 from lobbi_hooks.project.project import Project
 
@@ -17,28 +20,65 @@ _UNSEEN = Symbol("", "")
 """Stands for code that cannot be read and may check something."""
 
 
+class Helpers:
+    """What a test may use by its name alone, wherever that is defined."""
+
+    def __init__(self, project: Project | None = None) -> None:
+        """Without a project, nothing is known of them."""
+        self.is_whole = project is not None
+        self.fixtures: dict[str, list[Symbol]] = defaultdict(list)
+        self.methods: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self.guards: list[Symbol] = []
+        for path, bodies in project.facts(BODIES).items() if project else ():
+            is_test = bodies.functions and project and project.role(path) is Role.TEST
+            for name, body in bodies.functions.items():
+                if body.fixture:
+                    self.fixtures[body.fixture].append(Symbol(path, name))
+                elif is_test and "." in name:
+                    self.methods[name.rpartition(".")[2]].append((path, name))
+                if body.guards_all:
+                    self.guards.append(Symbol(path, name))
+
+
+class _Verdicts(Struct, frozen=True, array_like=True):
+    """Of the tests of one file that hold no assertion themselves."""
+
+    sound: list[Symbol]
+    doubtful: list[Test]
+
+
+def tests_that_cannot_fail(project: Project) -> list[Symbol]:
+    """An inherited test is sound if any class that runs it gives it a check.
+
+    Most are proved sound by what they name, which is kept. Only the rest need all the helpers.
+    """
+    judge = Failing(project, Helpers()).verdicts
+    verdicts = project.once(Suite).by_file("failing-tests", judge, _Verdicts).values()
+    sound = {function for verdict in verdicts for function in verdict.sound}
+    doubtful = [test for verdict in verdicts for test in verdict.doubtful]
+    if doubtful := [test for test in doubtful if test.function not in sound]:
+        sound.update(Failing(project, Helpers(project)).verdicts(doubtful).sound)
+    return list(dict.fromkeys(test.function for test in doubtful if test.function not in sound))
+
+
 class Failing:
-    def __init__(self, project: Project) -> None:
-        self._role = project.role
+    def __init__(self, project: Project, helpers: Helpers) -> None:
         self._symbols = project.once(Symbols)
         self._suite = project.once(Suite)
-        self._fixtures: dict[str, list[Symbol]] = defaultdict(list)
-        self._methods: dict[str, list[Symbol]] = defaultdict(list)
-        self._guards: list[Symbol] = []
-        for path, bodies in self._suite.bodies.items():
-            self._index(path, bodies.functions)
+        self._helpers = helpers
 
-    def _index(self, path: str, functions: dict[str, Body]) -> None:
-        is_test = self._role(path) is Role.TEST
-        for name, body in functions.items():
-            if body.fixture:
-                self._fixtures[body.fixture].append(Symbol(path, name))
-            elif is_test and "." in name:
-                self._methods[name.rpartition(".")[2]].append(Symbol(path, name))
-            if body.guards_all:
-                self._guards.append(Symbol(path, name))
+    def verdicts(self, tests: Iterable[Test]) -> _Verdicts:
+        verdicts = _Verdicts([], [])
+        for test in tests:
+            if (body := self._suite.body(test.function)) and body.asserts:
+                continue
+            if self._may_fail(test):
+                verdicts.sound.append(test.function)
+            else:
+                verdicts.doubtful.append(test)
+        return verdicts
 
-    def may_fail(self, test: Test) -> bool:
+    def _may_fail(self, test: Test) -> bool:
         def following(function: Symbol) -> Iterator[Symbol]:
             if body := self._suite.body(function):
                 yield from self._around(test) if function == test.function else ()
@@ -58,7 +98,7 @@ class Failing:
             defined = self._symbols.definition(base)
             for decorator in defined.decorators if defined else ():
                 yield from self._named(base.path, decorator, is_run=False)
-        for guard in self._guards:
+        for guard in self._helpers.guards:
             holder = Symbol(guard.path, guard.name.rpartition(".")[0])
             if holder in lineage or (not holder.name and _is_visible(guard, test)):
                 yield guard
@@ -66,7 +106,7 @@ class Failing:
     def _used_by(self, function: Symbol, body: Body, test: Test) -> Iterator[Symbol]:
         if function == test.function or body.fixture:
             for name in body.fixtures:
-                candidates = self._fixtures.get(name, [])
+                candidates = self._helpers.fixtures.get(name, [])
                 yield from [one for one in candidates if _is_visible(one, test)] or candidates
         for use in body.uses:
             name, is_run = use.removesuffix("()"), use.endswith("()")
@@ -78,7 +118,8 @@ class Failing:
                 yield from self._named(function.path, name, is_run=is_run)
             elif (
                 function == test.function
-                and digest(name.removeprefix(PARAMETER)) not in self._fixtures
+                and self._helpers.is_whole
+                and digest(name.removeprefix(PARAMETER)) not in self._helpers.fixtures
             ):
                 yield _UNSEEN
 
@@ -106,7 +147,7 @@ class Failing:
         return True
 
     def _by_name(self, name: str) -> Iterator[Symbol]:
-        yield from self._methods.get(name, ())
+        yield from starmap(Symbol, self._helpers.methods.get(name, ()))
         if re.search(vocabulary().may_assert, name):
             yield _UNSEEN
 
@@ -130,7 +171,7 @@ class Failing:
         """A call of a library's function, of a variable, or of what cannot be found."""
         if symbol is None:
             yield _UNSEEN
-        elif symbol.path and self._role(symbol.path) is Role.TEST:
+        elif symbol.path and self._suite.is_test_code(symbol.path):
             yield from self._by_name(name) if "." in symbol.name else [_UNSEEN]
         elif re.search(vocabulary().may_assert, name) or _is_test_support(symbol):
             yield _UNSEEN

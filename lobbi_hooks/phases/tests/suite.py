@@ -1,12 +1,13 @@
 """The tests that pytest or unittest would collect and run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import Struct
 
+from lobbi_hooks.analysis.file_queries import FileQueries, Result
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages.source import Role
@@ -20,7 +21,7 @@ SUITE_FACTS = (STRUCTURE, BODIES)
 _USUAL_FILES = ("test*.py", "*_test.py", "*_tests.py")
 
 
-class Test(Struct, frozen=True):
+class Test(Struct, frozen=True, array_like=True):
     function: Symbol
     owner: Symbol
     """The class that runs it, which may inherit it, or else its module."""
@@ -33,26 +34,48 @@ class Suite:
         self._symbols = project.once(Symbols)
         self._structures = project.facts(STRUCTURE)
         self._naming = project.test_naming
-        self.bodies = project.facts(BODIES)
-        self._methods: dict[Symbol, list[Symbol]] = {}
-        paths = [path for path in self.bodies if project.role(path) is Role.TEST]
-        for path in paths:
-            for name in self.bodies[path].functions:
-                owner = Symbol(path, name.rpartition(".")[0])
-                self._methods.setdefault(owner, []).append(Symbol(path, name))
-        self.tests = [test for path in paths for test in self._tests_in(path)]
-        self.files = {test.owner.path for test in self.tests if not self._is_empty(test.function)}
+        self._queries = project.once(FileQueries)
+        self._role = project.role
+        self._methods: dict[str, dict[str, list[Symbol]]] = {}
+        self._paths = [path for path in self._structures if project.role(path) is Role.TEST]
+
+    @cached_property
+    def files(self) -> set[str]:
+        """Those that run a test which is not empty."""
+        holding = self.by_file("test-files", self._any_with_code, bool)
+        return {path for path, holds in holding.items() if holds}
+
+    def by_file(
+        self, name: str, judge: Callable[[Iterator[Test]], Result], kind: type[Result]
+    ) -> dict[str, Result]:
+        """What `judge` makes of the tests that each file runs. It is kept as a file query."""
+        return self._queries.results(
+            name, self._paths, lambda path: judge(self._tests_in(path)), kind, repr(self._naming)
+        )
 
     def body(self, function: Symbol) -> Body | None:
-        bodies = self.bodies.get(function.path)
+        bodies = self._queries.facts_of(BODIES, function.path)
         return bodies.functions.get(function.name) if bodies else None
 
-    def _is_empty(self, function: Symbol) -> bool:
-        body = self.body(function)
-        return body is not None and body.empty
+    def is_test_code(self, path: str) -> bool:
+        self._queries.facts_of(BODIES, path)
+        return self._role(path) is Role.TEST
+
+    def _any_with_code(self, tests: Iterator[Test]) -> bool:
+        return any(body and not body.empty for body in (self.body(test.function) for test in tests))
+
+    def _methods_of(self, owner: Symbol) -> Sequence[Symbol]:
+        path = owner.path
+        bodies = self._queries.facts_of(BODIES, path)
+        if path not in self._methods:
+            methods = self._methods[path] = {}
+            for name in bodies.functions if bodies and self.is_test_code(path) else ():
+                methods.setdefault(name.rpartition(".")[0], []).append(Symbol(path, name))
+        return self._methods[path].get(owner.name, ())
 
     def _tests_in(self, path: str) -> Iterator[Test]:
-        disabled = self.bodies[path].disabled
+        bodies = self._queries.facts_of(BODIES, path)
+        disabled = bodies.disabled if bodies else ("",)
         if "" in disabled:
             return
         name = path.rpartition("/")[2]
@@ -92,20 +115,16 @@ class Suite:
     def _tests_of(self, owner: Symbol, patterns: Sequence[str]) -> Iterator[Test]:
         seen: dict[str, list[Symbol]] = {}
         for base in self._symbols.lineage(owner):
-            for method in self._methods.get(base, ()):
+            for method in self._methods_of(base):
                 seen.setdefault(method.name.rpartition(".")[2], []).append(method)
         # A base that cannot be read may hold a test of any name.
         bases = self._symbols.library_bases(owner)
         is_open = not all(one.startswith(vocabulary().plain_test_bases) for one in bases)
         for function, *overridden in seen.values():
-            body = self.body(function)
+            body = self.body(function) if _matches(function, patterns or ("test",)) else None
             # An empty override is the usual way to switch off an inherited test.
-            if body and body.empty and (overridden or is_open):
-                continue
-            if (
-                body
-                and not (body.inert or body.fixture)
-                and _matches(function, patterns or ("test",))
+            if body and not (
+                body.inert or body.fixture or (body.empty and (overridden or is_open))
             ):
                 yield Test(function, owner)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.phases.tests.failing import Failing
+from lobbi_hooks.phases.tests.failing import tests_that_cannot_fail
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
 from lobbi_hooks.phases.tests.js_failing import JS_SUITE_FACTS, JsFailing
 from lobbi_hooks.phases.tests.suite import SUITE_FACTS, Suite
@@ -17,13 +17,11 @@ from lobbi_hooks.project.project import Project
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    suite, failing = project.once(Suite), Failing(project)
-    # An inherited test is sound if any class that runs it gives it a check.
-    sound = {test.function for test in suite.tests if failing.may_fail(test)}
+    suite = project.once(Suite)
     by_file: dict[str, list[tuple[str, Hit]]] = defaultdict(list)
-    for function in dict.fromkeys(test.function for test in suite.tests):
+    for function in tests_that_cannot_fail(project):
         body = suite.body(function)
-        if function not in sound and body and body.place:
+        if body and body.place:
             by_file[function.path].append((f"{function.name}()", body.place))
     for path, tests in by_file.items():
         yield from _hits(path, tests, "raise")

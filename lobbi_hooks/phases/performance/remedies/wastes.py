@@ -50,7 +50,8 @@ def with_remedy(hit: Hit, waste: Waste, project: Project) -> Hit:
         place=None if site == waste.site else site.evidence("the query is built here"),
         first_step=_comment(waste),
     )
-    if waste.need in ("count", "test") and model.orm in (DJANGO, SQLALCHEMY):
+    is_rewritable = waste.need in ("count", "test") and model.orm in (DJANGO, SQLALCHEMY)
+    if is_rewritable and project.wants_remedies:
         remedy = _rewritable(remedy, waste, project)
     checks = ["Nothing else in the function uses these rows."]
     if waste.query.owner:
