@@ -31,12 +31,12 @@ class Move(Struct, frozen=True):
 def move_between(old: Unit, new: Unit) -> Move | None:
     """None if more than functions changed, or if lines were joined, split or reordered."""
     lines = {(0, 0), (1, 1)}  # which stand for no line, and for the module
-    if not _is_alike(replace(old, functions={}), replace(new, functions={}), lines):
+    if not is_alike(replace(old, functions={}), replace(new, functions={}), lines):
         return None
     changed, bodies = set(), b""
     for symbol in old.functions.keys() | new.functions.keys():
         own: _Lines = set()
-        if _is_alike(old.functions.get(symbol), new.functions.get(symbol), own):
+        if is_alike(old.functions.get(symbol), new.functions.get(symbol), own):
             lines |= own
         else:
             changed.add(symbol.rpartition(".")[2])
@@ -45,7 +45,7 @@ def move_between(old: Unit, new: Unit) -> Move | None:
     return Move(frozenset(changed), dict(lines), bodies) if keeps_order else None
 
 
-def _is_alike(old: Any, new: Any, lines: _Lines) -> bool:
+def is_alike(old: Any, new: Any, lines: _Lines) -> bool:
     """Equal but for their lines, which are noted in pairs."""
     waiting = [(old, new)]
     for old, new in waiting:
