@@ -8,7 +8,7 @@ from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.core.finding import SAME_CODE, Anchor, Evidence, Finding, Hit, Remedy, Severity
 from lobbi_hooks.core.report import Display, Format, Report
 from lobbi_hooks.core.rule import Declined, Example, Phase, Rule, RuleSettings, Tally
-from lobbi_hooks.hookspecs import hookimpl, rules_in
+from lobbi_hooks.hookspecs import hookimpl
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.markup.page import PAGE, Page
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -16,6 +16,7 @@ from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.text import TextFile, text_language
 from lobbi_hooks.project.extractor import Extractor, FileCheck, ProjectCheck
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.project.rule_index import rules_in
 from lobbi_hooks.scan import Options, scan_folder
 
 __all__ = [

@@ -1,7 +1,5 @@
 """What a plugin may add. Built-in phases and formats come in by the same hooks."""
 
-import importlib
-import pkgutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +7,7 @@ import pluggy
 
 from lobbi_hooks.core.report import Format
 from lobbi_hooks.core.rule import Phase, Rule
+from lobbi_hooks.project.cache import Cache
 
 GROUP = "lobbi"
 """The entry-point group, and pluggy's project name."""
@@ -24,8 +23,11 @@ def lobbi_phases() -> Iterable[Phase]:
 
 
 @_hookspec
-def lobbi_rules() -> Iterable[Rule]:
-    """Rules, for the plugin's own phase or any other. Their checks bring their extractors."""
+def lobbi_rules(cache: Cache) -> Iterable[Rule]:
+    """Rules, for the plugin's own phase or any other. Their checks bring their extractors.
+
+    A plugin leaves out `cache`, in which the built-in phases keep their index.
+    """
     raise NotImplementedError
 
 
@@ -39,12 +41,3 @@ def lobbi_formats() -> Iterable[Format]:
 def lobbi_models() -> Iterable[Path]:
     """TOML files that describe libraries."""
     raise NotImplementedError
-
-
-def rules_in(package: str) -> list[Rule]:
-    """The `RULE`, or the `RULES`, of each module in a package."""
-    found: list[Rule] = []
-    for info in pkgutil.iter_modules(importlib.import_module(package).__path__):
-        module = importlib.import_module(f"{package}.{info.name}")
-        found += [module.RULE] if hasattr(module, "RULE") else getattr(module, "RULES", [])
-    return found

@@ -1,7 +1,7 @@
 """Running the rules of some phases on one tree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -31,6 +31,7 @@ from lobbi_hooks.project.facts import FactStore
 from lobbi_hooks.project.judgements import Judgements
 from lobbi_hooks.project.members import members
 from lobbi_hooks.project.project import Project, outlines_of
+from lobbi_hooks.project.rule_index import checks_of, has_check, reading
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.workers import meanwhile
 
@@ -76,22 +77,24 @@ class RuleRunner:
         names = {phase.name for phase in phases}
         running = [rule for rule in rules if rule.phase in names and self._config.runs(rule)]
         self._rules = [rule for rule in running if not is_unscored(rule)]
-        self._inspectors = [one for phase in phases for one in self._inspectors_of(phase)]
-        self._extractors = list(
-            {one.name: one for one in (*self._inspectors, *needs_of(self._rules))}.values()
-        )
         setup = [*(phase.name for phase in phases), *(rule.id for rule in self._rules)]
-        setup += [repr(self._config), repr(store.models), *map(store.signature, self._extractors)]
-        languages = {one.language for one in (*self._extractors, *PROVENANCE_FACTS)}
-        self._judgements = Judgements(
-            store.cache, languages, " ".join(setup), self._config.coverage, store.remedies
-        )
+        setup += [repr(self._config), repr(store.models)]
+        self._judgements = Judgements(store, " ".join(setup), self._extractors)
 
-    def judge(self, snapshot: Snapshot) -> Judgement:
-        return self._judgements.of(snapshot, self._judge)
+    def judge(self, snapshot: Snapshot, bases: Iterable[Snapshot] = ()) -> Judgement:
+        """No rule runs, and few are imported, if it has the facts of a base judged before."""
+        return self._judgements.of(snapshot, self._judge, bases)
+
+    def _extractors(self, languages: Collection[str] | None = None) -> list[Extractor[Any]]:
+        """Those of the named languages, or of all."""
+        rules = self._rules if languages is None else reading(self._rules, languages)
+        wanted = [*self._inspectors(rules), *needs_of(rules), *PROVENANCE_FACTS]
+        wanted += [outlines_of(extractor.language) for extractor in wanted]
+        unique = {extractor.name: extractor for extractor in wanted}.values()
+        return [each for each in unique if languages is None or each.language.name in languages]
 
     def _judge(self, snapshot: Snapshot) -> Judgement:
-        project = load_project(snapshot, self._store, self._extractors)
+        project = load_project(snapshot, self._store, self._extractors())
         run = self._run_all(project)
         outcomes = [run.outcomes[rule.id] for rule in self._rules]
         wanted = [(rule, one.hits) for rule, one in zip(self._rules, outcomes, strict=True)]
@@ -115,12 +118,17 @@ class RuleRunner:
         self, snapshot: Snapshot, head: Judgement, bases: Sequence[Judgement]
     ) -> Judgement:
         """With what rules find in the change itself."""
+        changed = [
+            rule
+            for rule in self._rules
+            if any(base.states.get(rule.id) != head.states.get(rule.id) for base in bases)
+        ]
         wanted = [
             (rule, hits)
-            for rule, check in _change_checks(self._rules)
+            for rule, check in checks_of(changed, ChangeCheck)
             if (
                 hits := check.against(
-                    [one.states.get(rule.id) for one in bases], head.states.get(rule.id)
+                    [base.states.get(rule.id) for base in bases], head.states.get(rule.id)
                 )
             )
         ]
@@ -154,7 +162,7 @@ class RuleRunner:
 
     def _run(self, rules: Sequence[Rule], project: Project) -> _Run:
         hits: dict[str, list[Hit]] = defaultdict(list)
-        for inspector in self._inspectors:
+        for inspector in self._inspectors(self._rules):
             for inspection in project.facts(inspector).values():
                 for rule_id, found in inspection.hits.items():
                     hits[rule_id] += found
@@ -166,7 +174,7 @@ class RuleRunner:
         noted = len(project.notes)
         try:
             hits = _reviewed(rule, in_files, project) + self._project_hits(rule, project)
-            state = b"".join(check.state(project) for _, check in _change_checks([rule]))
+            state = b"".join(check.state(project) for _, check in checks_of([rule], ChangeCheck))
         except Exception as error:
             if self._store.debug or isinstance(error, LobbiError):
                 raise
@@ -177,22 +185,21 @@ class RuleRunner:
     def _rules_of(self, phase: Phase) -> list[Rule]:
         return [rule for rule in self._rules if rule.phase == phase.name]
 
-    def _inspectors_of(self, phase: Phase) -> Iterator[Extractor[Inspection]]:
+    def _inspectors(self, rules: Iterable[Rule]) -> Iterator[Extractor[Inspection]]:
         """A phase's file checks as one extractor for each language, so one cache entry a file."""
-        by_language: dict[Language[Any], list[tuple[str, FileCheck]]] = defaultdict(list)
-        rules = {rule.id: rule for rule in self._rules_of(phase)}
-        for rule in rules.values():
-            for check in rule.checks:
-                if isinstance(check, FileCheck):
-                    by_language[check.language].append((rule.id, check))
-        for language, checks in by_language.items():
+        groups: dict[tuple[str, Language[Any]], list[tuple[Rule, FileCheck]]] = defaultdict(list)
+        for rule, check in checks_of(rules, FileCheck):
+            groups[rule.phase, check.language].append((rule, check))
+        for (phase, language), checks in groups.items():
             yield Extractor(
-                name=f"{phase.name}-checks-{language.name}",
+                name=f"{phase}-checks-{language.name}",
                 language=language,
-                extract=partial(_inspect, checks, self._store.debug),
+                extract=partial(
+                    _inspect, [(r.id, check) for r, check in checks], self._store.debug
+                ),
                 returns=Inspection,
                 roles=frozenset(role for _, check in checks for role in check.roles),
-                settings=partial(_settings, [rules[rule_id] for rule_id, _ in checks]),
+                settings=partial(_settings, [rule for rule, _ in checks]),
             )
 
     def _project_hits(self, rule: Rule, project: Project) -> list[Hit]:
@@ -227,13 +234,9 @@ def _is_built_in(rule: Rule) -> bool:
     return all(str(module).partition(".")[0] == __package__ for module in modules)
 
 
-def _change_checks(rules: Iterable[Rule]) -> list[tuple[Rule, ChangeCheck]]:
-    return [(rule, one) for rule in rules for one in rule.checks if isinstance(one, ChangeCheck)]
-
-
 def is_unscored(rule: Rule) -> bool:
     """It needs more than a tree of files, and so is in no judgement."""
-    return any(isinstance(check, OnlineCheck | CoverageCheck) for check in rule.checks)
+    return has_check(rule, OnlineCheck, CoverageCheck)
 
 
 def unscored_findings(project: Project, hits: Sequence[tuple[Rule, list[Hit]]]) -> list[Finding]:

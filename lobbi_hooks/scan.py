@@ -31,6 +31,7 @@ from lobbi_hooks.project.extractor import CoverageCheck, LooseningCheck, OnlineC
 from lobbi_hooks.project.facts import FactStore, Progress
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.revisions import Revisions, for_check
+from lobbi_hooks.project.rule_index import checks_of
 from lobbi_hooks.project.settings import (
     BASELINE_FILE,
     OWN_FILE,
@@ -93,7 +94,7 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
 def run(revisions: Revisions, options: Options, registry: Registry | None = None) -> Scanned:
     registry = registry or Registry(options.phases)
     head = revisions.head
-    cache = Cache.of_project(head.root, registry.versions) if options.use_cache else Cache()
+    cache = registry.open_cache(head.root) if options.use_cache else Cache()
     cache.scratch = options.scratch
     settings = load_settings(head, cache)
     _check_names(settings, registry, cache)
@@ -189,7 +190,8 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[RuleRunner]) -> list[Jud
     """Each tree's judgement. No further judge is asked once enough rules fire on the first."""
     parts: list[list[Judgement]] = [[] for _ in trees]
     for judge in judges:
-        head, *bases = map(judge.judge, trees)
+        bases = [judge.judge(base) for base in trees[1:]]
+        head = judge.judge(trees[0], trees[1:])
         judged = (judge.compared(trees[0], head, bases), *bases)
         for judgement, its_parts in zip(judged, parts, strict=True):
             its_parts.append(judgement)
@@ -201,7 +203,7 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[RuleRunner]) -> list[Jud
 def _checks(report: Report, config: Config, kind: type[_Kind]) -> list[tuple[Rule, _Kind]]:
     """Those of the rules that are turned on, in the phases that ran."""
     rules = (one for one in report.rules.values() if one.phase in report.scores.phases)
-    return [(r, c) for r in rules if config.runs(r) for c in r.checks if isinstance(c, kind)]
+    return checks_of(filter(config.runs, rules), kind)
 
 
 def _loosened(
@@ -223,8 +225,10 @@ def _loosened(
         with suppress(LobbiError):  # the change repairs it
             yield from longer_baseline(project, comparison, _baseline(bases[0], project.cache))
     yield from new_suppressions(project, comparison, bases)
-    for _, check in _checks(report, project.config, LooseningCheck):
-        yield from check.find(project, bases)
+    head, *before = comparison.by_place
+    if all(head is not base for base in before):  # or else no fact differs
+        for _, check in _checks(report, project.config, LooseningCheck):
+            yield from check.find(project, bases)
 
 
 def _with_diff_coverage(scanned: Scanned, options: Options) -> Report:

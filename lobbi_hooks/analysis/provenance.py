@@ -82,12 +82,9 @@ def load_project(
 ) -> Project:
     """With each file in the role that evidence gives it, and the facts of `extractors` ready."""
     needs = [*extractors, *PROVENANCE_FACTS]
-    project = Project(snapshot, store)
-    project.prepare(needs)
-    if own := _Adoption(project).own():
-        project = Project(snapshot, store, own)
-        project.prepare(needs)
-    return project
+    project = Project(snapshot, store, needs=needs)
+    own = _Adoption(project).own()
+    return Project(snapshot, store, own, needs) if own else project
 
 
 def set_aside(project: Project) -> Iterator[SetAside]:

@@ -38,9 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         from lobbi_hooks.cli import arguments  # in here, so that an early Ctrl-C is quiet too
 
         options = arguments.parse(words)
-        from lobbi_hooks.cli.commands import COMMANDS
+        from lobbi_hooks.cli.commands import run_command
 
-        return COMMANDS[options.command](options)
+        return run_command(options)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception as error:

@@ -8,7 +8,6 @@ from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.gate import is_serious
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.facts import FactStore
 from lobbi_hooks.project.pushes import Push
 from lobbi_hooks.project.revisions import Revisions
@@ -28,7 +27,7 @@ def with_pushed_secrets(report: Report, revisions: Revisions, registry: Registry
 def _reasons(report: Report, revisions: Revisions, push: Push, registry: Registry) -> Iterator[str]:
     head, rule = revisions.head, registry.rules[_RULE]
     config = load_settings(head).config
-    store = FactStore(head, config, Cache.of_project(head.root, registry.versions))
+    store = FactStore(head, config, registry.open_cache(head.root))
     runner = RuleRunner([registry.phases[rule.phase]], [rule], store)
     found: dict[str, tuple[str, Finding]] = {}
     for tree, commits in push.earlier_versions(head):

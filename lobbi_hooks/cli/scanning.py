@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.provenance import load_project
+from lobbi_hooks.cli.destinations import deliver, scan_destinations
 from lobbi_hooks.cli.output import progress_bar
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.plugins import Registry
@@ -14,8 +15,42 @@ from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.facts import FactStore, Progress
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.revisions import Revisions, for_check
-from lobbi_hooks.project.settings import load_settings
+from lobbi_hooks.project.settings import load_settings, project_root
 from lobbi_hooks.scan import Options, run, scan
+
+_WITHOUT_CARDS = ("github", "gitlab", "junit", "sarif")
+
+
+def report(options: argparse.Namespace) -> int:
+    scan_and_show(_asked_for(options), options, Registry(options.phase), gate=False)
+    return 0
+
+
+def check(options: argparse.Namespace) -> int:
+    shown = scan_and_show(_asked_for(options), options, Registry(options.phase), gate=True)
+    return shown.verdict.exit_status
+
+
+def _asked_for(options: argparse.Namespace) -> Revisions:
+    return for_check(project_root(options.path), base=options.base, staged=options.staged)
+
+
+def scan_and_show(
+    revisions: Revisions, options: argparse.Namespace, registry: Registry, *, gate: bool
+) -> Report:
+    wanted = scan_destinations(options, registry.formats, gate=gate)
+    if gate and all(one.format == "terminal" for one in wanted):
+        report = run_scan(revisions, options, registry, remedies=False)
+    else:
+        without_cards = {*_WITHOUT_CARDS, *["terminal"] * (gate or options.all)}
+        in_full = any(one.format not in without_cards for one in wanted)
+        report = run_with_advice(revisions, options, registry, gate=gate, in_full=in_full)
+    if revisions.push:
+        from lobbi_hooks.cli.pushed_secrets import with_pushed_secrets
+
+        report = with_pushed_secrets(report, revisions, registry)
+    deliver(report, wanted, options, registry, gate=gate)
+    return report
 
 
 def run_scan(
@@ -55,7 +90,7 @@ def open_project(root: Path, options: argparse.Namespace, progress: Progress | N
     """The files on disk and their facts, with no rule run."""
     disk = for_check(root).head
     registry = Registry(["health"])
-    cache = Cache() if options.no_cache else Cache.of_project(root, registry.versions)
+    cache = Cache() if options.no_cache else registry.open_cache(root)
     settings = load_settings(disk)
     models = added_models(disk, settings, registry.model_files, cache)
     store = FactStore(

@@ -10,6 +10,7 @@ from lobbi_hooks.cli.output import progress_bar, say, shown_path
 from lobbi_hooks.cli.scanning import open_project
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.plugins import Registry
+from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.own_output import SURVEY, evidence_folder, new_run
 from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
@@ -25,7 +26,7 @@ def survey(options: argparse.Namespace) -> int:
     root = project_root(options.path)
     request = Request(
         evidence=evidence_folder(root, options.output),
-        versions=Registry(["health"]).versions,
+        versions=Registry(["health"]).versions(Cache()),
         now=datetime.now(UTC),
         findings=partial(_findings, root, options),
         use_cache=not options.no_cache,

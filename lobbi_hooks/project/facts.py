@@ -1,8 +1,8 @@
 """Getting facts: from memory, else from the cache, else by extracting them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -30,18 +30,23 @@ from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.workers import available, can_fork, is_worker, run_jobs
 
 _SIGNATURE_DIGITS = 20
-_ROW = msgspec.msgpack.Decoder(dict[str, bytes])
+
+_File = tuple[str, Role, str]
+"""A path, its role and its content id."""
 
 Progress = Callable[[int, int], None]
 """Told how many files are done, and how many there are."""
 
 
-class Extracted(Struct, frozen=True):
-    """What one extractor made of one tree."""
+class _Row(Struct, array_like=True):
+    """What the cache holds of one file, by the signature of each extractor."""
 
-    facts: dict[str, Any]
-    unreadable: dict[str, str]
-    crashes: list[Crash]
+    entries: dict[str, bytes] = {}
+    unreadable: dict[str, str] = {}
+    """The cause, where the entry says so."""
+
+
+_ROW = msgspec.msgpack.Decoder(_Row)
 
 
 class Request(Struct, frozen=True):
@@ -50,14 +55,13 @@ class Request(Struct, frozen=True):
 
 
 def claimed_by(language: Language[Any], snapshot: Snapshot, cache: Cache) -> list[str]:
-    """The paths that a language reads. Most commits add or remove none."""
+    """The paths that a language reads."""
     paths = snapshot.paths + (snapshot.surroundings if language.surroundings else ())
     claims = language.claims
     # A plugin may give its language the name of another.
     maker = [str(getattr(claims, name, "")) for name in ("__module__", "__qualname__")]
-    return cache.remembered(
-        list[str], lambda: list(filter(claims, paths)), "claims", language.name, *maker, *paths
-    )
+    names = "claims", language.name, *maker, snapshot.listing
+    return cache.remembered(list[str], lambda: list(filter(claims, paths)), *names)
 
 
 def built_in_models(cache: Cache) -> list[Model]:
@@ -84,16 +88,14 @@ class FactStore:
         self.models = models
         """Those that the user and plugins add. They hold for the bases too."""
         self.debug = debug
-        self._head = head
+        self.head = head
         self.cache = cache
         self._jobs = jobs
         self._progress = progress
         self._tasks: dict[str, Task] = {}
         self._signatures: dict[str, str] = {}
-        self._key_of = lru_cache(maxsize=None)(cache.key)
-        self._files: dict[bytes, dict[str, bytes]] = {}
-        """Each file's entries, by their extractor's signature. The cache has one row for a file."""
-        self._unfit: dict[tuple[bytes, str], tuple[Crash, ...]] = {}
+        self._rows: dict[_File, _Row] = {}
+        self._unfit: dict[tuple[_File, str], tuple[Crash, ...]] = {}
         """The entries that may be wrong by the next run, and so are not kept."""
         self._decoded: dict[object, dict[bytes, object]] = {}
 
@@ -102,53 +104,65 @@ class FactStore:
         """How many processes may share work that needs what is in memory."""
         return (self._jobs or available()) if can_fork() and not self.debug else 1
 
-    def load(self, snapshot: Snapshot, requests: Sequence[Request]) -> list[Extracted]:
-        """As `fetch`, with every fact decoded at once."""
-        return [
-            Extracted(one.facts, one.unreadable, one.crashes)
-            for one in self.fetch(snapshot, requests)
-        ]
-
     def fetch(self, snapshot: Snapshot, requests: Sequence[Request]) -> list["Fetched"]:
+        """Requests for the same files should share one mapping of them."""
         built_in_models(self.cache)  # so that extractors and rules find them without parsing TOML
         makers = [self.signature(request.extractor) for request in requests]
-        roles = {path: role for request in requests for path, role in request.files.items()}
-        keys = {
-            path: self._key_of(path, role, snapshot.content_id(path))
-            for path, role in roles.items()
-        }
-        unknown = [key for key in keys.values() if key not in self._files]
-        rows = self.cache.get(unknown)
-        self._files |= {key: _ROW.decode(rows[key]) if key in rows else {} for key in unknown}
-        entries = {path: self._files[key] for path, key in keys.items()}
+        groups: dict[int, list[int]] = defaultdict(list)
+        roles: dict[str, Role] = {}
+        for position, request in enumerate(requests):
+            if id(request.files) not in groups:
+                roles |= request.files
+            groups[id(request.files)].append(position)
+        versions = zip(roles, roles.values(), snapshot.content_ids(roles), strict=True)
+        files = dict(zip(roles, versions, strict=True))
+        rows = dict(zip(files, self._rows_of(list(files.values())), strict=True))
 
         missing: dict[str, list[int]] = defaultdict(list)
-        for position, (request, maker) in enumerate(zip(requests, makers, strict=True)):
-            for path in [path for path in request.files if maker not in entries[path]]:
-                missing[path].append(position)
+        for positions in groups.values():
+            wanted = {makers[position] for position in positions}
+            for path in requests[positions[0]].files:
+                if not (entries := rows[path].entries).keys() >= wanted:
+                    missing[path] += (at for at in positions if makers[at] not in entries)
         tasks = [self._task(request.extractor) for request in requests]
-        for path, results in self._extract(snapshot, tasks, missing, roles):
-            for position, (result, is_fit) in zip(missing[path], results, strict=True):
-                entries[path][makers[position]] = result.entry
-                if not is_fit:
-                    self._unfit[keys[path], makers[position]] = result.crashes
-        self.cache.put({keys[path]: self._row(keys[path]) for path in missing})
-        return [self._fetched(one, keys) for one in requests]
+        with snapshot.unrecorded():
+            for path, results in self._extract(snapshot, tasks, missing, roles):
+                for position, (result, is_fit) in zip(missing[path], results, strict=True):
+                    self._add(files[path], makers[position], result, is_fit=is_fit)
+        self.cache.put(
+            {self.cache.key(*files[path]): self._packed(files[path]) for path in missing}
+        )
+        troubled = {path: row for path, row in rows.items() if row.unreadable}
+        return [self._fetched(request, files, rows, troubled) for request in requests]
 
     def kept(
         self, extractor: Extractor[Facts], path: str, role: Role, content: str
     ) -> Facts | None:
-        key = self._key_of(path, role, content)
-        row = self.cache.get([key]).get(key)
-        entry = _ROW.decode(row).get(self.signature(extractor), b"") if row else b""
+        (row,) = self._rows_of([(path, role, content)])
+        entry = row.entries.get(self.signature(extractor), b"")
         is_read = entry.startswith(FACTS)
         return msgspec.msgpack.decode(entry[1:], type=extractor.returns) if is_read else None
+
+    def _rows_of(self, files: Sequence[_File]) -> list[_Row]:
+        keys = {self.cache.key(*file): file for file in files if file not in self._rows}
+        stored = self.cache.get(list(keys))
+        for key, file in keys.items():
+            self._rows[file] = _ROW.decode(stored[key]) if key in stored else _Row()
+        return [self._rows[file] for file in files]
+
+    def _add(self, file: _File, maker: str, result: Result, *, is_fit: bool) -> None:
+        row = self._rows[file]
+        row.entries[maker] = result.entry
+        if result.entry.startswith(UNREADABLE):
+            row.unreadable[maker] = result.entry[1:].decode()
+        if not is_fit:
+            self._unfit[file, maker] = result.crashes
 
     def _task(self, extractor: Extractor[Any]) -> Task:
         # A base is read under today's settings, so that changing them makes no finding new.
         if extractor.name not in self._tasks:
             settings = extractor.settings
-            arguments = (settings(self._head, self.config),) if settings else ()
+            arguments = (settings(self.head, self.config),) if settings else ()
             self._tasks[extractor.name] = Task(extractor, arguments)
         return self._tasks[extractor.name]
 
@@ -182,46 +196,63 @@ class FactStore:
             if self._progress and not is_worker():
                 self._progress(done, len(jobs))
 
-    def _row(self, key: bytes) -> bytes:
-        entries = self._files[key].items()
-        return msgspec.msgpack.encode({m: one for m, one in entries if (key, m) not in self._unfit})
+    def _packed(self, file: _File) -> bytes:
+        row = self._rows[file]
+        fit = (
+            {maker: value for maker, value in part.items() if (file, maker) not in self._unfit}
+            for part in (row.entries, row.unreadable)
+        )
+        return msgspec.msgpack.encode(tuple(fit) if self._unfit else row)
 
-    def _fetched(self, request: Request, keys: Mapping[str, bytes]) -> "Fetched":
-        maker, files = self.signature(request.extractor), request.files
-        entries = {path: self._files[keys[path]][maker] for path in files}
-        unfit = (self._unfit.get((keys[path], maker), ()) for path in files) if self._unfit else ()
-        return Fetched(request.extractor.returns, entries, list(chain(*unfit)), self._decoded)
+    def _fetched(
+        self,
+        request: Request,
+        files: Mapping[str, _File],
+        rows: Mapping[str, _Row],
+        troubled: Mapping[str, _Row],
+    ) -> "Fetched":
+        maker, kind = self.signature(request.extractor), request.extractor.returns
+        unfit = (self._unfit.get((files[path], maker), ()) for path in request.files)
+        causes = {
+            path: row.unreadable[maker]
+            for path, row in troubled.items()
+            if maker in row.unreadable and path in request.files
+        }
+        return Fetched(
+            kind,
+            request.files,
+            lambda path: rows[path].entries[maker],
+            self._decoded.setdefault(kind, {}),
+            causes,
+            list(chain.from_iterable(unfit)) if self._unfit else [],
+        )
 
 
-class Fetched:
+class Fetched(Struct, dict=True):
     """What one extractor made of one tree. The facts are decoded by whoever first needs them."""
 
-    def __init__(
-        self, kind: type, entries: dict[str, bytes], crashes: list[Crash], decoded: dict[Any, Any]
-    ) -> None:
-        self._kind = kind
-        self._entries = entries
-        self._decoded: dict[bytes, object] = decoded.setdefault(kind, {})
-        self.crashes = crashes
-        self.unreadable = {
-            path: entry[1:].decode() for path, entry in entries.items() if entry[:1] == UNREADABLE
-        }
+    kind: type
+    paths: Collection[str]
+    entry: Callable[[str], bytes]
+    decoded: dict[bytes, object]
+    """Equal records are shared: by the trees of a run, and by files with nothing to say."""
+    unreadable: dict[str, str]
+    crashes: list[Crash]
 
     def of(self, path: str) -> Any:
         """One file's facts, without decoding the others'; None if it has none."""
-        entry = self._entries.get(path, b"")
-        if entry[:1] != FACTS:
-            return None
-        return self._decoded.get(entry) or msgspec.msgpack.decode(entry[1:], type=self._kind)
+        entry = self.entry(path) if path in self.paths else b""
+        return self._decode(entry) if entry.startswith(FACTS) else None
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        entries = {path: entry for path, entry in self._entries.items() if entry[:1] == FACTS}
-        decoder: msgspec.msgpack.Decoder[object] = msgspec.msgpack.Decoder(self._kind)
-        if not getattr(getattr(self._kind, "__struct_config__", None), "frozen", False):
-            return {path: decoder.decode(entry[1:]) for path, entry in entries.items()}
-        # Equal records are shared: by the trees of a run, and by files with nothing to say.
-        for entry in entries.values():
-            if entry not in self._decoded:
-                self._decoded[entry] = decoder.decode(entry[1:])
-        return {path: self._decoded[entry] for path, entry in entries.items()}
+        entries = zip(self.paths, map(self.entry, self.paths), strict=True)
+        return {path: self._decode(entry) for path, entry in entries if entry.startswith(FACTS)}
+
+    @cached_property
+    def _decode(self) -> Callable[[bytes], Any]:
+        decode: Callable[[bytes], Any] = msgspec.msgpack.Decoder(self.kind).decode
+        decoded = self.decoded
+        if not getattr(getattr(self.kind, "__struct_config__", None), "frozen", False):
+            return lambda entry: decode(entry[1:])
+        return lambda entry: decoded.get(entry) or decoded.setdefault(entry, decode(entry[1:]))

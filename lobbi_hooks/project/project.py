@@ -1,19 +1,16 @@
 """One tree of files and the facts about it: what a project check is given."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 
-from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.judgement import Crash, Skipped
 from lobbi_hooks.core.triage import Suppression
-from lobbi_hooks.languages.javascript.provenance import is_library
 from lobbi_hooks.languages.source import EVERY_ROLE, FOREIGN, OWN_CODE, Language, Outline, Role
-from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.extraction import Extractor, Facts
 from lobbi_hooks.project.facts import FactStore, Fetched, Request, claimed_by
-from lobbi_hooks.project.pytest_naming import naming_of
-from lobbi_hooks.project.roles import Roles, is_scaffold, matcher
+from lobbi_hooks.project.pytest_naming import Naming
+from lobbi_hooks.project.roles import Roles, is_scaffold, matcher, roles_in
 from lobbi_hooks.project.snapshot import Snapshot
 
 Built = TypeVar("Built")
@@ -32,8 +29,17 @@ def outlines_of(language: Language[Any]) -> Extractor[Outline]:
 
 
 class Project:
-    def __init__(self, snapshot: Snapshot, store: FactStore, own: Collection[str] = ()) -> None:
-        """`own` are the files that are source whatever their paths suggest."""
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        store: FactStore,
+        own: Collection[str] = (),
+        needs: Iterable[Extractor[Any]] = (),
+    ) -> None:
+        """`own` are the files that are source whatever their paths suggest.
+
+        The files of any extractor other than `needs` count as consulted.
+        """
         self.own = frozenset(own)
         self.snapshot = snapshot
         self.config = store.config
@@ -45,21 +51,21 @@ class Project:
         self.notes: list[str] = []
         """What a rule wants the reader of the report to know."""
         self._store = store
-        self.test_naming = naming_of(snapshot)
-        generated = generated_patterns(snapshot)
-        self.roles = Roles(snapshot, self.test_naming.files, generated, self.own, self._is_library)
         self._claimed: dict[Language[Any], dict[str, Role]] = {}
         self._files: dict[object, dict[str, Role]] = {}
         self._extractors: dict[str, Extractor[Any]] = {}
         self._extracted: dict[str, Fetched] = {}
         self._outlined: list[Fetched] = []
         self._built: dict[Callable[[Project], object], object] = {}
+        self._prepare(needs)
 
-    def _is_library(self, path: str) -> bool:
-        try:
-            return is_library(self.snapshot.read(path).decode("utf-8-sig", "replace"))
-        except UnreadableError:
-            return False
+    @cached_property
+    def roles(self) -> Roles:
+        return roles_in(self.snapshot, self.cache, self.own)
+
+    @property
+    def test_naming(self) -> Naming:
+        return self.roles.test_naming
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -81,13 +87,16 @@ class Project:
 
     def facts(self, extractor: Extractor[Facts]) -> Mapping[str, Facts]:
         """By path, in order, for the readable files of the extractor's language and roles."""
-        self.prepare([extractor])
-        return self._extracted[extractor.name].facts
+        return self._fetched(extractor).facts
 
     def facts_of(self, extractor: Extractor[Facts], path: str) -> Facts | None:
         """As `facts`, for a service that needs few of the files."""
-        self.prepare([extractor])
-        return cast("Facts | None", self._extracted[extractor.name].of(path))
+        return cast("Facts | None", self._fetched(extractor).of(path))
+
+    def _fetched(self, extractor: Extractor[Any]) -> Fetched:
+        if extractor.name not in self._extracted:
+            self.prepare([extractor])
+        return self._extracted[extractor.name]
 
     def earlier_facts(self, extractor: Extractor[Facts], path: str, content: str) -> Facts | None:
         """Of a file when it had another content id, if the cache still holds them."""
@@ -99,7 +108,23 @@ class Project:
         """Of a few files as they are in any tree, such as a base."""
         claims = extractor.language.claims
         files = {path: self.roles.of(path) for path in paths if path in tree and claims(path)}
+        tree.consulted.update(files)
         return self._store.fetch(tree, [Request(extractor, files)])[0].facts if files else {}
+
+    def has_same_facts(
+        self, other: Snapshot, extractors: Iterable[Extractor[Any]], paths: Collection[str]
+    ) -> bool:
+        """Whether some files, which both trees have, give each extractor the same in both."""
+        requests = []
+        for extractor in extractors:
+            files = self._files_for(extractor)
+            requests.append(Request(extractor, {p: files[p] for p in paths if p in files}))
+        now, before = (self._store.fetch(tree, requests) for tree in (self.snapshot, other))
+        return all(
+            not ours.crashes and ours.entry(path) == theirs.entry(path)
+            for ours, theirs in zip(now, before, strict=True)
+            for path in ours.paths
+        )
 
     def once(self, build: Callable[["Project"], Built]) -> Built:
         """`build(project)`, made on first use and shared by all rules."""
@@ -109,6 +134,11 @@ class Project:
 
     def prepare(self, extractors: Iterable[Extractor[Any]]) -> None:
         """Extract for all of them in one pass over the files."""
+        for extractor in self._prepare(extractors):
+            self.snapshot.consulted.update(self._files_for(extractor))
+
+    def _prepare(self, extractors: Iterable[Extractor[Any]]) -> Iterable[Extractor[Any]]:
+        """Gives those that were not yet prepared."""
         wanted = {
             one.name: one
             for extractor in extractors
@@ -120,13 +150,15 @@ class Project:
             requests = [Request(one, self._files_for(one)) for one in wanted.values()]
             self._extracted |= zip(wanted, self._store.fetch(self.snapshot, requests), strict=True)
             self._extractors |= wanted
-            self._outlined = [self._extracted[outlines_of(one).name] for one in self._claimed]
+            outlines = (outlines_of(language).name for language in self._claimed)
+            self._outlined = [self._extracted[name] for name in outlines if name in self._extracted]
+        return wanted.values()
 
     def _files_for(self, extractor: Extractor[Any]) -> dict[str, Role]:
         language = extractor.language
         if language not in self._claimed:
             paths = claimed_by(language, self.snapshot, self.cache)
-            self._claimed[language] = {path: self.roles.of(path) for path in paths}
+            self._claimed[language] = self.roles.of_each(paths)
         # Content can show a file of the project's own to be generated, but never the reverse.
         roles = extractor.roles | (OWN_CODE if extractor.roles - OWN_CODE else frozenset())
         kind = language, roles, extractor.reads_excluded or not self.config.exclude
@@ -139,7 +171,7 @@ class Project:
         return self._files[kind]
 
     def _outlines(self, path: str) -> list[Outline]:
-        return [one.facts[path] for one in self._outlined if path in one.facts]
+        return [outline for fetched in self._outlined if (outline := fetched.of(path))]
 
     def suppressions_in(self, path: str) -> list[Suppression]:
         return [one for outline in self._outlines(path) for one in outline.suppressions]

@@ -1,14 +1,20 @@
 """The part that a file plays, as far as paths tell, and the files that the user excludes."""
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 
 from msgspec import Struct
 
+from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import OWN_CODE, Role
+from lobbi_hooks.project.attributes import generated_patterns
+from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.inputs import derived
+from lobbi_hooks.project.pytest_naming import Naming, naming_of
+from lobbi_hooks.project.snapshot import Snapshot
 
 _VENDOR_FOLDERS = regex(
     r"_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv",
@@ -72,7 +78,7 @@ def is_scaffold(path: str) -> bool:
     return _SCAFFOLD.search(path) is not None
 
 
-class Guess(Struct, frozen=True):
+class Guess(Struct, frozen=True, array_like=True):
     """A file's role as its path suggests it."""
 
     role: Role
@@ -82,6 +88,7 @@ class Guess(Struct, frozen=True):
 
 
 _SOURCE = Guess(Role.SOURCE)
+_NO_NAMING = Naming((), (), ())
 _WEB_PATHS = (
     (_BUILT_PATH, Role.GENERATED, "its path is that of built code"),
     (_COPIED_PATH, Role.VENDORED, "its path is that of a copied library"),
@@ -89,38 +96,68 @@ _WEB_PATHS = (
 )
 
 
+class _Kept(Struct, frozen=True):
+    test_naming: Naming
+    generated: list[str]
+    guesses: dict[str, Guess]
+    """Of the files that are not source."""
+
+
+def roles_in(snapshot: Snapshot, cache: Cache, own: Collection[str]) -> "Roles":
+    """The guesses are kept for as long as the paths and the settings behind them stay the same."""
+
+    def is_published(path: str) -> bool:
+        from lobbi_hooks.languages.javascript.provenance import is_library
+
+        try:
+            return is_library(snapshot.read(path).decode("utf-8-sig", "replace"))
+        except UnreadableError:
+            return False
+
+    def guess_all() -> _Kept:
+        naming, generated = naming_of(snapshot), generated_patterns(snapshot)
+        guess = Roles(snapshot, naming, generated, is_published).guess
+        paths = (*snapshot.paths, *snapshot.surroundings)
+        return _Kept(naming, generated, {p: guess(p) for p in paths if guess(p) != _SOURCE})
+
+    kept = derived(cache, snapshot, _Kept, guess_all, "roles")
+    roles = Roles(snapshot, kept.test_naming, kept.generated, is_published)
+    roles.guesses = dict.fromkeys(snapshot.paths, _SOURCE) | kept.guesses
+    roles.guesses |= dict.fromkeys(own, _SOURCE)
+    return roles
+
+
 class Roles:
     def __init__(
         self,
         paths: Container[str],
-        test_files: Sequence[str] = (),
+        test_naming: Naming = _NO_NAMING,
         generated: Sequence[str] = (),
-        own: Container[str] = (),
         is_published: Callable[[str], bool] = lambda _: False,
     ) -> None:
-        """`test_files` are the project's own patterns for the names of test files.
-
-        `own` are the files that are known to be source, whatever their paths suggest.
-        `is_published` tells whether a script opens as a published library does.
-        """
+        """`is_published` tells whether a script opens as a published library does."""
+        self.test_naming = test_naming
         # `*.py` relies on pytest's being pointed at a folder, and says nothing of a name.
-        self._test_files = [file for file in test_files if not fnmatchcase("module.py", file)]
+        self._test_files = [glob for glob in test_naming.files if not fnmatchcase("module.py", glob)]
         self._paths = paths
-        self._own = own
         self._is_published = is_published
-        self._is_marked_generated = matcher(generated)
+        self._generated = generated
         self._folders: dict[str, Guess] = {"": _SOURCE}
-        self.guess = cache(self._guess)
+        self.guesses: dict[str, Guess] = {}
+
+    def guess(self, path: str) -> Guess:
+        return self.guesses.get(path) or self.guesses.setdefault(path, self._guess(path))
 
     def of(self, path: str) -> Role:
         return self.guess(path).role
 
+    def of_each(self, paths: Iterable[str]) -> dict[str, Role]:
+        return {path: (self.guesses.get(path) or self.guess(path)).role for path in paths}
+
     def _guess(self, path: str) -> Guess:
-        if path in self._own:
-            return _SOURCE
         folder, _, name = path.rpartition("/")
         guess = self._of_folder(folder)
-        if guess.role is not Role.VENDORED and self._is_marked_generated(path):
+        if guess.role is not Role.VENDORED and matcher(self._generated)(path):
             return Guess(Role.GENERATED, ".gitattributes marks it so")
         if guess.role is not Role.VENDORED and _GENERATED_NAMES.fullmatch(name):
             return Guess(Role.GENERATED, "it is named as a generator's output is")

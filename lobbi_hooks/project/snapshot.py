@@ -6,6 +6,7 @@ import posixpath
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -40,7 +41,7 @@ class Snapshot(ABC):
         self.prefix = prefix
         """The project's folder in its repository, with a final slash; empty if it is the top."""
         self.consulted: set[str] = set()
-        """The files whose content, or content id, has been asked for."""
+        """The files whose content or content id was asked for, other than to extract facts."""
         self.measured: dict[str, int | None] = {}
         """The sizes that have been asked for."""
         self.own_output: frozenset[str] = frozenset()
@@ -77,6 +78,12 @@ class Snapshot(ABC):
         return tuple(sorted(path for path in self._addresses if path.startswith("../")))
 
     @cached_property
+    def listing(self) -> str:
+        """A digest of the paths and surroundings. Most commits add or remove none."""
+        paths = "\0".join((*self.paths, *self.surroundings))
+        return hashlib.blake2b(paths.encode(errors="surrogatepass")).hexdigest()
+
+    @cached_property
     def filters(self) -> dict[str, str]:
         """By path, the filter through which git stores a file, such as `git-crypt`."""
         names = (self.prefix + path for path in self._addresses if not path.startswith("../"))
@@ -109,6 +116,19 @@ class Snapshot(ABC):
         """Git's blob id, so that the disk, the index and a commit share cache entries."""
         self.consulted.add(path)
         return self._content_id(path)
+
+    def content_ids(self, paths: Iterable[str]) -> list[str]:
+        """For the keys of the cache. The files do not count as consulted."""
+        return list(map(self._content_id, paths))
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """The files that are read meanwhile do not count as consulted."""
+        consulted, self.consulted = self.consulted, set()
+        try:
+            yield
+        finally:
+            self.consulted = consulted
 
     def differs(self, path: str, others: Iterable["Snapshot"]) -> bool:
         """The file is added, deleted or edited against each of them."""
@@ -235,14 +255,18 @@ class GitSnapshot(Snapshot):
         self, root: Path, repository: Repository, blobs: Mapping[str, str], revision: str | None
     ) -> None:
         self.revision = revision
-        located = _located(blobs, repository.prefix)
-        super().__init__(root, {path: blobs[name] for name, path in located}, repository.prefix)
+        if repository.prefix:
+            blobs = {path: blobs[name] for name, path in _located(blobs, repository.prefix)}
+        super().__init__(root, blobs, repository.prefix)
         self._repository = repository
         self._leave_out_own_output()
 
     def _content_id(self, path: str) -> str:
         # A clone without the filter reads the same blob otherwise.
         return self._addresses[path] + self.filters.get(path, "")
+
+    def content_ids(self, paths: Iterable[str]) -> list[str]:
+        return list(map(self._content_id if self.filters else self._addresses.__getitem__, paths))
 
     def _ids(self) -> Mapping[str, str]:
         return super()._ids() if self.filters else self._addresses

@@ -12,7 +12,6 @@ from samples import CRASHING_PLUGIN, EVAL
 from sandbox import Sandbox
 
 from lobbi_hooks import __version__
-from lobbi_hooks.cli.commands import COMMANDS
 
 BASELINE = ".lobbi-baseline.json"
 SLOW_PLUGIN = CRASHING_PLUGIN.replace(
@@ -160,7 +159,7 @@ def test_an_internal_error_names_its_place_and_the_commit_but_no_text(project, m
         "read_text",
         lambda self, name: origin if name == "direct_url.json" else read_text(self, name),
     )
-    monkeypatch.setitem(COMMANDS, "check", lambda _: {}["hidden"])
+    monkeypatch.setattr("lobbi_hooks.cli.scanning.check", lambda _: {}["hidden"])
     done = project.lobbi("check")
     assert_one_line(done, "KeyError at test_main.py:", __version__, "commit 0a1b2c3d", "Python 3")
     assert "hidden" not in done.err

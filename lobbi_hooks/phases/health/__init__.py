@@ -1,7 +1,9 @@
 """The health phase."""
 
 from lobbi_hooks.core.rule import Phase, Rule
-from lobbi_hooks.hookspecs import hookimpl, rules_in
+from lobbi_hooks.hookspecs import hookimpl
+from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.rule_index import indexed_rules
 
 PHASE = Phase(
     name="health",
@@ -18,5 +20,5 @@ def lobbi_phases() -> list[Phase]:
 
 
 @hookimpl
-def lobbi_rules() -> list[Rule]:
-    return rules_in(__name__)
+def lobbi_rules(cache: Cache) -> list[Rule]:
+    return indexed_rules(__name__, cache)

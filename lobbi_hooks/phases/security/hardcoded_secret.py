@@ -14,7 +14,7 @@ from lobbi_hooks.languages.secrets import Secret, Strength
 from lobbi_hooks.languages.source import EVERY_ROLE, FOREIGN, Role
 from lobbi_hooks.phases.security.bandit_catalogue import noqa_aliases
 from lobbi_hooks.phases.security.python_secrets import in_python
-from lobbi_hooks.phases.security.remedies import for_secret
+from lobbi_hooks.phases.security.secret_remedy import for_secret
 from lobbi_hooks.phases.security.secret_search import (
     Found,
     by_shape,
