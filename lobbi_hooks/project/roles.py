@@ -138,7 +138,9 @@ class Roles:
         """`is_published` tells whether a script opens as a published library does."""
         self.test_naming = test_naming
         # `*.py` relies on pytest's being pointed at a folder, and says nothing of a name.
-        self._test_files = [glob for glob in test_naming.files if not fnmatchcase("module.py", glob)]
+        self._test_files = [
+            glob for glob in test_naming.files if not fnmatchcase("module.py", glob)
+        ]
         self._paths = paths
         self._is_published = is_published
         self._generated = generated
