@@ -11,7 +11,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     asking = ("", "_json", "_base", "_fail_on_observed", "_accept_observed")
-    names = (*(f"lobbi{one}" for one in asking), *(f"lobbi_{phase}" for phase in PHASES))
+    names = (*(f"lobbi{end}" for end in asking), *(f"lobbi_{phase}" for phase in PHASES))
     has_threshold = config.getoption("lobbi_fail_under") is not None
     if not (has_threshold or any(config.getoption(name, None) for name in names)):
         return

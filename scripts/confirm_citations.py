@@ -24,7 +24,7 @@ HIDDEN = re.compile(r"\*{4}|\\(?:x\w{2}|u\w{4}|U\w{8})|\.{3}$")
 
 
 def is_quoted(quote: str, line: str) -> bool:
-    quote, line = ("".join(one.split()) for one in (quote, line))
+    quote, line = ("".join(text.split()) for text in (quote, line))
     parts = (re.escape(part.replace("\\", "")) for part in HIDDEN.split(quote))
     return re.fullmatch(".*".join(parts), line.replace("\\", "")) is not None
 

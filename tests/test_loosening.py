@@ -116,6 +116,29 @@ def test_a_longer_baseline(repo):
     ]
 
 
+@pytest.mark.parametrize("settings", ["", 'exclude = ["old/"]\nrules.large-file.limit = 900\n'])
+def test_the_commit_that_adopts_lobbi_loosens_nothing(repo, settings):
+    repo.commit({"a.py": EVAL, "old/b.py": EVAL}).write({"lobbi.toml": settings})
+    assert repo.lobbi("init", "--repo=https://example.com/lobbi", "--rev=v1").status == 0
+    repo.git("add", "-A")
+    done = repo.lobbi("hook")
+    assert (done.status, "loosens" in done.out) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("", "the baseline accepts what this change brings"),
+        ('exclude = ["b.py"]', "`exclude` gains `b.py`, which takes in 1 file"),
+    ],
+)
+def test_adoption_is_no_cover_for_a_new_fault(repo, settings, message):
+    repo.commit({"a.py": "x = 1"}).write({"b.py": EVAL, "lobbi.toml": settings})
+    repo.lobbi("baseline", "--phase=security")
+    done = repo.lobbi("check", "--base=HEAD", "--phase=security", "--format=json")
+    assert told(done.json["gate"]["loosened"]) == [(message, ["code-injection"])]
+
+
 @pytest.mark.parametrize(
     ("path", "before", "after", "name"),
     [

@@ -132,7 +132,7 @@ def test_under_xdist_it_scans_once_fails_the_run_and_writes_junit(project, plugi
     done = project.run("pytest", "-n2", *flags)
     assert (done.status, project.read("scans")) == (1, "x"), done.text
     properties = ElementTree.fromstring(project.read("junit.xml")).iter("property")
-    assert {one.get("name"): one.get("value") for one in properties} == {
+    assert {item.get("name"): item.get("value") for item in properties} == {
         "lobbi.overall": "87.4",
         "lobbi.security": "87.4",
         "lobbi.findings": "1",

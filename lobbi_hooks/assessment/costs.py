@@ -47,7 +47,7 @@ def costliest(subject: Subject) -> Iterator[str]:
 
 def _cost(subject: Subject, found: Sequence[Finding]) -> tuple[int, bool, float]:
     seen = filter(None, map(subject.seen, found))
-    measured = sum(one.confirmed.count for one in seen if one.confirmed)
+    measured = sum(finding.confirmed.count for finding in seen if finding.confirmed)
     return (
         measured,
         any(finding.rule == _GROWS for finding in found),
@@ -60,7 +60,7 @@ def _row(subject: Subject, routes: Sequence[EntryPoint], found: Sequence[Finding
     others = {finding.rule: code(finding.rule) for finding in found if finding.rule not in told}
     calls = [f"calls {listing(list(map(code, first.work.calls)), 3)}"] * bool(first.work.calls)
     return [
-        f"{listing([code(one.name) for one in routes], 2)} at {code(first.fact.evidence.place)}",
+        f"{listing([code(at.name) for at in routes], 2)} at {code(first.fact.evidence.place)}",
         "; ".join([*_growth(subject, found), *_told(subject, found, _READS)]) or "no growth seen",
         "; ".join([*_told(subject, found, _WAITS), *calls]) or "none seen",
         "".join(outcome(subject.seen(finding)) for finding in found).strip() or "not measured",

@@ -99,7 +99,7 @@ def _parts(decision: Decision, grounds: Sequence[Finding], today: date) -> Itera
     yield "\n".join(quoted[:_MOST_QUOTED])
     yield f"They are patterns to profile, not measurements. {decision.question}"
     yield "## Considered Options"
-    yield "\n".join(f"- {one.name}" for one in decision.options)
+    yield "\n".join(f"- {option.name}" for option in decision.options)
     yield "## Decision Outcome"
     yield "Not decided. Measure the findings, then name the chosen option and the reason here."
     yield "## Consequences"

@@ -65,16 +65,20 @@ def _areas(subject: Subject) -> Iterator[str]:
     weights: Counter[str] = Counter()
     for finding in subject.findings:
         weights[subject.concern(finding)] += finding.impact
-    for concern, title in sorted(CONCERNS.items(), key=lambda one: -weights[one[0]])[:_MOST_AREAS]:
-        if found := [one for one in subject.findings if subject.concern(one) == concern]:
-            high = sum(band_of(one) == "high" for one in found)
+    for concern, title in sorted(CONCERNS.items(), key=lambda pair: -weights[pair[0]])[
+        :_MOST_AREAS
+    ]:
+        if found := [
+            finding for finding in subject.findings if subject.concern(finding) == concern
+        ]:
+            high = sum(band_of(finding) == "high" for finding in found)
             yield f"{title} ({count(len(found), 'finding')}, {high} of high impact)"
 
 
 def _decisions(subject: Subject, proposed: Sequence[Proposed]) -> Iterator[str]:
     points = (
-        f"- [{one.decision.title}]({one.link}): {one.decision.question} "
-        f"It rests on {subject.numbers(one.grounds)}."
-        for one in proposed
+        f"- [{record.decision.title}]({record.link}): {record.decision.question} "
+        f"It rests on {subject.numbers(record.grounds)}."
+        for record in proposed
     )
     yield "\n".join(points) or "None: each finding can be cured where it stands."

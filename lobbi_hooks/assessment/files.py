@@ -23,7 +23,7 @@ def refuse_to_overwrite(report: Path, before: State | None) -> None:
     """A file is an earlier report if the state beside it says so, or by its opening lines."""
     text = editable_text(report).replace("\r\n", "\n")
     is_named = before is not None and before.report == report.name
-    openings = tuple(f"{document.TITLE}\n\n## {one}\n" for one in (costs.TITLE, "Summary"))
+    openings = tuple(f"{document.TITLE}\n\n## {title}\n" for title in (costs.TITLE, "Summary"))
     if text.strip() and not is_named and not text.startswith(openings):
         raise LobbiError(f"{report} is not an assessment of Lobbi's; give another --output")
 

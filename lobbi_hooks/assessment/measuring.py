@@ -76,9 +76,9 @@ def recommendations(subject: Subject) -> Iterator[str]:
     for method, findings in by_method.items():
         yield method
         yield bullets(
-            f"Finding {subject.number(one)}, {code(one.rule)} at {code(one.location)}."
-            f"{_entry(one)}{outcome(subject.seen(one))}"
-            for one in findings
+            f"Finding {subject.number(finding)}, {code(finding.rule)} at {code(finding.location)}."
+            f"{_entry(finding)}{outcome(subject.seen(finding))}"
+            for finding in findings
         )
     if subject.run:
         yield from _under_test(subject, subject.run)

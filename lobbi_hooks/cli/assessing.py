@@ -44,10 +44,15 @@ def assess(options: argparse.Namespace) -> int:
             raise LobbiError(f"the {_PHASE} phase is turned off; enable it under [phases.{_PHASE}]")
         scanned.project.prepare(FINGERPRINT_FACTS)
         found = with_gaps(scanned.report, scanned.project)
-        served = list(routes(surveyed.Subject(scanned.project, findings=lambda: found.findings)))
+        code = surveyed.Subject(
+            scanned.project, findings=lambda: found.findings, debug=options.debug
+        )
+        served = routes(code)
         subject = Subject(found, depth, fingerprint(scanned.project), observed, served)
     state = write_assessment(subject, root, report)
     say(*not_analysed_lines(found), *_summary(state, before, report))
+    if code.crash:
+        raise LobbiError(f"the assessment names no routes: {code.crash}; rerun with --debug")
     if failed := [name for name, holds in state.checks.items() if not holds]:
         cure = "turn those rules on, or rerun with --debug if one crashed"
         raise LobbiError(f"the assessment is incomplete: {listing(failed)} did not hold; {cure}")

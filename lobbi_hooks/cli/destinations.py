@@ -34,12 +34,12 @@ def destinations(options: argparse.Namespace, formats: Collection[str]) -> list[
     if all(name for name, _ in named) and (options.format_given or all(d.file for d in found)):
         found.insert(0, Destination(options.format))
     taken: dict[str, Destination] = {}
-    for one in found:
-        if one.format not in formats:
-            raise LobbiError(f"unknown format '{one.format}'; {nearest(one.format, formats)}")
-        other = taken.setdefault(os.path.realpath(one.file) if one.file else "", one)
-        if other.format != one.format:
-            clash = f"{other.format} and {one.format} would both go to {one.file or 'stdout'}"
+    for wanted in found:
+        if wanted.format not in formats:
+            raise LobbiError(f"unknown format '{wanted.format}'; {nearest(wanted.format, formats)}")
+        other = taken.setdefault(os.path.realpath(wanted.file) if wanted.file else "", wanted)
+        if other.format != wanted.format:
+            clash = f"{other.format} and {wanted.format} would both go to {wanted.file or 'stdout'}"
             raise LobbiError(f"{clash}; give each its own --output FORMAT:FILE")
     return list(taken.values())
 
@@ -80,7 +80,7 @@ def write_each(wanted: Sequence[Destination], render: Callable[[Destination], st
                 emit(render(destination), destination.file)
         except Exception as error:
             errors.append(error)
-    if len(errors) > 1 and all(isinstance(one, LobbiError) for one in errors):
+    if len(errors) > 1 and all(isinstance(error, LobbiError) for error in errors):
         raise LobbiError(". Also ".join(map(str, errors)))
     if errors:
         raise errors[0]
@@ -103,11 +103,7 @@ def deliver(
     try:
         write_each(wanted, lambda target: render(target.format, to_file=target.file is not None))
     finally:
-        if (
-            on_stdout == "github"
-            and summary
-            and all(Path(summary) != destination.file for destination in wanted)
-        ):
+        if on_stdout == "github" and summary and all(Path(summary) != to.file for to in wanted):
             _add_to_summary(Path(summary), render("markdown", to_file=True))
         # Stdout may be going to a file. JSON is left alone: scripts read it with stderr mixed in.
         if gate and not report.verdict.passed and on_stdout not in (*_FOR_LOGS, "json"):

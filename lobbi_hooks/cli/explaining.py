@@ -23,7 +23,7 @@ _PLACE = re.compile(r"(?P<path>.+?):(?P<line>\d+)(:\d+)?:?")
 
 def explain(options: argparse.Namespace) -> int:
     subject, registry = options.subject, Registry(options.phase)
-    if rule := {name.lower(): one for name, one in registry.rules.items()}.get(subject.lower()):
+    if rule := {name.lower(): rule for name, rule in registry.rules.items()}.get(subject.lower()):
         emit(reference.as_page(rule))
         return 0
     place = _PLACE.fullmatch(subject)
@@ -47,7 +47,7 @@ def _hint(word: str, rules: Mapping[str, Rule]) -> str:
 
 def _located(path: str, root: Path, *, is_given: bool) -> tuple[Path, str]:
     """The project, and the file in it. A path may start at the project or at this folder."""
-    file = next((one.resolve() for one in (root / path, Path(path)) if one.is_file()), None)
+    file = next((file.resolve() for file in (root / path, Path(path)) if file.is_file()), None)
     if file is None:
         raise LobbiError(f"{path} is no file; give the place as a report prints it")
     if not is_given and Path(path).exists():
@@ -95,8 +95,6 @@ def _nothing_at(report: Report, path: str, line: int) -> str:
         dict.fromkeys(str(finding.line or 1) for finding in report.findings if finding.path == path)
     )
     hint = f"try line {listing(lines, most=8)}" if lines else "the file has none"
-    if aside := next(
-        (candidate for candidate in report.judgement.set_aside if candidate.path == path), None
-    ):
+    if aside := next((file for file in report.judgement.set_aside if file.path == path), None):
         hint += f", and is set aside as {aside.role} code, since {aside.why}"
     return f"no finding at {path}:{line}; {hint}"

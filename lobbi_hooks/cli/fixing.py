@@ -30,9 +30,7 @@ def fix(options: argparse.Namespace) -> int:
     scope = Path(options.path or root).resolve()
     head = for_check(root).head
     report = run_scan(Revisions(head), options, registry, use_baseline=False)
-    if crash := next(
-        (candidate for candidate in report.judgement.crashes if candidate.rule in rules), None
-    ):
+    if crash := next((crash for crash in report.judgement.crashes if crash.rule in rules), None):
         raise LobbiError(f"rule {crash.rule} crashed; rerun with --debug and report the traceback")
 
     def is_inside(path: str | None) -> bool:

@@ -31,17 +31,19 @@ def _reasons(report: Report, revisions: Revisions, push: Push, registry: Registr
     runner = RuleRunner([registry.phases[rule.phase]], [rule], store)
     found: dict[str, tuple[str, Finding]] = {}
     for tree, commits in push.earlier_versions(head):
-        for one in runner.judge(tree).findings:
-            if is_serious(one, config):
-                found.setdefault(one.anchor.code, (commits[f"{head.prefix}{one.path}"], one))
+        for finding in runner.judge(tree).findings:
+            if is_serious(finding, config):
+                found.setdefault(
+                    finding.anchor.code, (commits[f"{head.prefix}{finding.path}"], finding)
+                )
     # Those at the tip are the gate's to judge, and those of the base are published already.
     for judgement in (
         (report.judgement, *map(runner.judge, revisions.bases.values())) if found else ()
     ):
-        for one in (*judgement.findings, *judgement.silenced):
-            found.pop(one.anchor.code, None)
-    for commit, one in found.values():
+        for finding in (*judgement.findings, *judgement.silenced):
+            found.pop(finding.anchor.code, None)
+    for commit, finding in found.values():
         yield (
-            f"commit {commit[:10]} has a secret at {one.location}, which a later commit removes "
-            "but the push would publish; take it out of that commit with `git rebase -i`"
+            f"commit {commit[:10]} has a secret at {finding.location}, which a later commit "
+            "removes but the push would publish; take it out of that commit with `git rebase -i`"
         )

@@ -40,7 +40,9 @@ def standards(options: argparse.Namespace) -> int:
     with progress_bar() as progress:
         wanted = replace(scan_options(options, progress), use_baseline=False, online=False)
         scanned = run(for_check(root), wanted, registry)
-        found = study(scanned, (*shipped(), *fetched), users, named, now.date())
+        found = study(
+            scanned, (*shipped(), *fetched), users, named, now.date(), debug=options.debug
+        )
     output = Path(options.output).absolute() if options.output else None
     folder = (output or root / RESEARCH) / (options.topic or topic_of(found.name))
     titles = tuple(standard.catalogue.title for standard in found.standards)
@@ -49,15 +51,15 @@ def standards(options: argparse.Namespace) -> int:
     for note in dict.fromkeys((*library.notes, *failures)):
         say_aside(f"lobbi: {note}")
     say(*_lines(found), f"Wrote {shown_path(summary)}")
-    if crashes := scanned.report.judgement.crashes:
+    if crashes := found.report.judgement.crashes:
         raise LobbiError(f"the summary is incomplete: {crashes[0]}; rerun with --debug")
     return 0
 
 
 def _lines(found: Study) -> Iterator[str]:
     yield f"Surfaces: {', '.join(found.surfaces) or 'none recognised'}"
-    for one in found.standards:
-        failing, checked, unchecked = tally(one)
-        yield f"{one.catalogue.label}: {failing} fail, {checked} checked, {unchecked} not checked"
+    for mapped in found.standards:
+        failing, checked, rest = tally(mapped)
+        yield f"{mapped.catalogue.label}: {failing} fail, {checked} checked, {rest} not checked"
     if gaps := [unlisted.title + unlisted.hint for unlisted in found.unlisted]:
         yield f"No catalogue, so for a person to review: {listing(gaps, len(gaps))}"

@@ -32,6 +32,7 @@ def survey(options: argparse.Namespace) -> int:
         use_cache=not options.no_cache,
         online=options.online,
         execute=options.execute,
+        debug=options.debug,
     )
     with progress_bar() as progress:
         run = run_survey(open_project(root, options, progress), request)

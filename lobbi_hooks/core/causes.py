@@ -36,9 +36,9 @@ def as_one(group: Sequence[Finding], old: Collection[str]) -> Finding:
     added = [finding for finding in group if finding.id not in old]
     serious = [finding for finding in added if finding.severity.weight >= Severity.HIGH.weight]
     shown = (serious or group)[0]
-    others = (one for other in group if other is not shown for one in _places(other, shown))
+    others = (place for other in group if other is not shown for place in _places(other, shown))
     own = set(_places(shown, shown))
-    places = [other for other in dict.fromkeys(others) if other not in own][:_MOST_PLACES]
+    places = [evidence for evidence in dict.fromkeys(others) if evidence not in own][:_MOST_PLACES]
     is_new = bool(serious) or len(added) == len(group)
     return replace(shown, evidence=(*shown.evidence, *places), new=is_new)
 

@@ -86,7 +86,7 @@ class Comparison:
             before = [score(self.head.phases, kept).overall]
         else:
             return None
-        lowest = min((one.uncapped for one in before if one), default=None)
+        lowest = min((overall.uncapped for overall in before if overall), default=None)
         if lowest is None or self.scores.overall is None:
             return None
         return lowest - self.scores.overall.uncapped

@@ -85,7 +85,7 @@ class Config(_Table):
         tables: list[Config | PhaseConfig | Thresholds] = [self, *self.phases.values(), *members]
         tables += (phase for package in members for phase in package.phases.values())
         least = (value for table in tables for value in (table.fail_under, table.warn_under))
-        return any(one is not None for one in (*least, self.max_drop))
+        return any(value is not None for value in (*least, self.max_drop))
 
     def phase(self, name: str) -> PhaseConfig:
         return self.phases.get(name, _PHASE_DEFAULTS)
@@ -122,7 +122,7 @@ def parse_config(table: object, source: str) -> Config:
         if error["type"] == "unexpected_keyword_argument":
             holders = {"phases": PhaseConfig, "rules": RuleConfig, "packages": PackageConfig}
             holder: Any = holders.get(keys[0], Config)
-            hint = nearest(keys[-1], [one.name for one in fields(holder)])
+            hint = nearest(keys[-1], [key.name for key in fields(holder)])
             raise LobbiError(f"{source}: unknown key '{where}'; {hint}") from invalid
         problem = "Input should be a table" if error["type"] == "dataclass_type" else error["msg"]
         raise LobbiError(f"{source}: {where}: {problem}") from invalid

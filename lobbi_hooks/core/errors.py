@@ -16,7 +16,7 @@ class UnreadableError(Exception):
 
 def nearest(name: str, valid: Iterable[str]) -> str:
     """A hint at the valid name that is closest to a mistyped one."""
-    by_lower_case = {one.lower(): one for one in valid}
+    by_lower_case = {word.lower(): word for word in valid}
     matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0)
     return f"did you mean '{by_lower_case[matches[0]]}'?" if matches else "there is none"
 

@@ -162,7 +162,7 @@ def _pair(
         steps += [(_in_place, like.is_respelt), (lambda _: (), like.is_respelt_elsewhere)]
     for key, test in steps:
         tests = (test, like.has_no_new_source if like else None)
-        past = _claim(waiting, past, key, [one for one in tests if one])
+        past = _claim(waiting, past, key, [test for test in tests if test])
     if like:
         _claim_gathered(waiting, past, like)
 

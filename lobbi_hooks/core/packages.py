@@ -50,7 +50,7 @@ def with_packages(
     """A member's thresholds are judged as the project's are. The first tree is today's."""
     for path, own in config.packages.items():
         head, *bases = (part_of(tree, path) for tree in trees)
-        phases = {name: PhaseConfig(**vars(one)) for name, one in own.phases.items()}
+        phases = {name: PhaseConfig(**vars(table)) for name, table in own.phases.items()}
         thresholds = Config(
             fail_under=own.fail_under,
             warn_under=own.warn_under,

@@ -68,12 +68,12 @@ def _burdens(phase: PhaseRun, findings: Iterable[Finding]) -> dict[str, float]:
     """A rule's findings weigh as much again as its heaviest each time that they double."""
     size = max(1.0, phase.lines / LINES_PER_UNIT)
     by_rule: dict[str, list[Finding]] = defaultdict(list)
-    for finding in (one for one in findings if one.phase == phase.name):
+    for finding in (finding for finding in findings if finding.phase == phase.name):
         by_rule[finding.rule].append(finding)
     burdens: dict[str, float] = {}
     for its in by_rule.values():
         sized = {f.id: f.weight if f.whole_project or f.caps else f.weight / size for f in its}
-        heaviest = max(one.weight for one in its)
+        heaviest = max(finding.weight for finding in its)
         whole = heaviest and heaviest * math.log2(1 + math.fsum(sized.values()) / heaviest)
         burdens |= _divide(whole, sized)
     return burdens

@@ -68,7 +68,7 @@ def triage(
                 kept.append(hit)
         for finding, reported in _counted(rule, kept, config):
             (findings if reported else dormant).append(finding)
-    findings.sort(key=lambda one: (one.path or "", one.line or 0, one.rule))
+    findings.sort(key=lambda finding: (finding.path or "", finding.line or 0, finding.rule))
     return Triaged(tuple(findings), tuple(dormant), len(silenced), tuple(silenced))
 
 
@@ -106,8 +106,8 @@ def _with_merged(
         own = [(r, h) for r, h in by_path[hit.path] if r.id in rule.absorbs and h.line in lines]
         return replace(
             hit,
-            silenced=hit.silenced or any(is_silenced(*one, suppressions_in) for one in own),
-            merged=tuple((other.id, one.anchor) for other, one in own if one.anchor),
+            silenced=hit.silenced or any(is_silenced(*pair, suppressions_in) for pair in own),
+            merged=tuple((other.id, twin.anchor) for other, twin in own if twin.anchor),
         )
 
     return [

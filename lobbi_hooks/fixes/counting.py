@@ -38,7 +38,11 @@ class _Measure(Struct, frozen=True):
 
 
 def rewrite(draft: Draft) -> None:
-    found = [(one, query) for one in _measures(draft) if (query := _query_in(draft, one.rows))]
+    found = [
+        (measure, query)
+        for measure in _measures(draft)
+        if (query := _query_in(draft, measure.rows))
+    ]
     if not found:
         raise UnsureError("it is not plain that what is measured is always an unread query")
     if len(found) > 1 and not all(_starts_at_manager(query) for _, query in found):

@@ -36,14 +36,10 @@ def rewrite(draft: Draft) -> None:
 
 def _check_neighbours(draft: Draft, dropped: list[ast.AST]) -> None:
     blocks = (value for _, value in ast.iter_fields(draft.tree.parents[dropped[-1]]))
-    block = next(
-        candidate
-        for candidate in blocks
-        if isinstance(candidate, list) and dropped[-1] in candidate
-    )
+    block = next(body for body in blocks if isinstance(body, list) and dropped[-1] in body)
     at = block.index(dropped[-1])
     gone = set(dropped)
-    before, after = [one for one in block[:at] if one not in gone][-1:], block[at + 1 : at + 2]
+    before, after = [stmt for stmt in block[:at] if stmt not in gone][-1:], block[at + 1 : at + 2]
     if not before and any(map(is_docstring, after)):
         raise UnsureError("the string below the stop would become a docstring")
     if not after:

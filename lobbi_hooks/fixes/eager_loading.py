@@ -41,7 +41,7 @@ def rewrite(draft: Draft) -> None:
     if joins:
         # The admin joins these by itself, but only until some key is named.
         named = {join.partition("__")[0] for join in joins}
-        joins += (one for one in draft.given("joined") if one not in named)
+        joins += (path for path in draft.given("joined") if path not in named)
     lookups = {"select_related": joins, "prefetch_related": prefetches, "order_by": order}
     loads = {name: list(map(draft.quoted, given)) for name, given in lookups.items() if given}
     if ordered:
@@ -218,7 +218,7 @@ def _add(draft: Draft, start: ast.expr, loads: _Loads) -> None:
     missing = {name: values for name, values in loads.items() if name not in present}
     for name, call in present.items():
         written = [draft.quoted(text) for text in map(text_of, call.args) if text]
-        extend = partial(extended, values=[one for one in loads[name] if one not in written])
+        extend = partial(extended, values=[path for path in loads[name] if path not in written])
         draft.edit(call, extend)
     # A comment at the end of the chain has to stay on the line that it speaks of.
     rest_of_line = draft.module.lines[(last.end_lineno or 1) - 1].encode()[last.end_col_offset :]

@@ -102,7 +102,7 @@ def _has_only_grown(line: str, gone: str) -> bool:
 
 def _width(line: str) -> int:
     """At most: a character beyond ASCII may take two columns."""
-    return len(line.expandtabs(8)) + sum(not one.isascii() for one in line)
+    return len(line.expandtabs(8)) + sum(not char.isascii() for char in line)
 
 
 def _indents_by_four(module: PythonModule) -> bool:

@@ -91,7 +91,7 @@ def _inserted(
         at = _before_from_imports(at, body, sources)
     if sources and at == min(sources):  # the blank lines above the imports stay above them
         above = body[at].leading_lines
-        gap = next((n for n, one in enumerate(above) if one.comment), len(above))
+        gap = next((n for n, line in enumerate(above) if line.comment), len(above))
         new = new.with_changes(leading_lines=above[:gap])
         apart = [cst.EmptyLine()] * (_is_standard(module) and not _is_standard(sources[at]))
         body[at] = body[at].with_changes(leading_lines=[*apart, *above[gap:]])

@@ -27,7 +27,7 @@ def options_for(draft: Draft, model: ast.expr) -> list[str]:
 
 
 def class_named(draft: Draft, model: ast.expr, name: str) -> str:
-    homes = dict(one.split(" ", 1) for one in draft.given("home"))
+    homes = dict(pair.split(" ", 1) for pair in draft.given("home"))
     is_defined = any(binding.kind is Kind.DEFINITION for binding in visible(draft, model, name))
     if homes.get(name) == draft.place.path and is_defined and draft.tree.enclosing_function(model):
         return name

@@ -28,7 +28,7 @@ def check_count(draft: Draft, query: ast.expr) -> None:
         if called_name(call) not in _COUNTABLE:
             raise UnsureError(f"with {called_name(call)}(), a count may find other rows")
     if is_django(draft):
-        if not all(is_column(draft, one) for one in ordering(draft, calls)):
+        if not all(is_column(draft, key) for key in ordering(draft, calls)):
             raise UnsureError("its ordering may join a table, which a count leaves out")
         return
     given = (node for call in calls for node in (*call.args, *(k.value for k in call.keywords)))

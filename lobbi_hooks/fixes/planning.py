@@ -99,11 +99,14 @@ class Planner:
         self, cures: Sequence[Cure], bar: Bar, declined: dict[Cure, Refusal]
     ) -> tuple[dict[str, bytes], dict[Cure, tuple[bytes, bytes]]]:
         """The changed files, and each cure that was made with its file before and after."""
-        scanned = {path: self._snapshot.read(path) for path in {one.place.path for one in cures}}
+        scanned = {path: self._snapshot.read(path) for path in {cure.place.path for cure in cures}}
         files: dict[str, bytes] = {}
         made = {}
         for cure in cures:
-            path, finding = cure.place.path, min(cure.findings, key=lambda one: one.confidence)
+            path, finding = (
+                cure.place.path,
+                min(cure.findings, key=lambda finding: finding.confidence),
+            )
             data = files.get(path, scanned[path])
             match self._outcome(path, _moved(finding, cure.place, scanned[path], data), data):
                 case Advised(reason, new):
@@ -160,7 +163,7 @@ def _faults(
     made: Sequence[Cure], before: Sequence[Finding], after: Sequence[Finding]
 ) -> Iterator[tuple[Finding, Cure, str]]:
     """Each finding that should not be there, with the edit to blame and the reason."""
-    fixed = Counter(_stem(each) for cure in made for each in cure.findings)
+    fixed = Counter(_stem(finding) for cure in made for finding in cure.findings)
     surplus = Counter(map(_stem, after)) - (Counter(map(_stem, before)) - fixed)
     for finding in after:
         stem = _stem(finding)

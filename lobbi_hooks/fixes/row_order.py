@@ -26,7 +26,7 @@ def pinned(draft: Draft, calls: list[ast.Call], *, is_sliced: bool) -> list[str]
     if not (draft.given("serial") and is_by_key and all(is_column(draft, name) for name in names)):
         raise UnsureError("a join may put the rows in another order; end their ordering with pk")
     # An index that is read backwards gives equal rows backwards too.
-    return [*names, "-pk" if names and names[-1] in [f"-{one}" for one in indexed] else "pk"]
+    return [*names, "-pk" if names and names[-1] in [f"-{name}" for name in indexed] else "pk"]
 
 
 def prefetches_in_order(draft: Draft) -> dict[str, str]:

@@ -66,6 +66,6 @@ def _widths(file: str, text: str) -> Iterator[int]:
         settings = tomllib.loads(text) if file.endswith(".toml") else {}
         tools = {"ruff": settings} if file.endswith("ruff.toml") else settings.get("tool", {})
         tables = [tools.get("ruff"), tools.get("black")]
-    for table in (one for one in tables if isinstance(one, dict)):
+    for table in (table for table in tables if isinstance(table, dict)):
         width = table.get("line-length", table.get("line_length", _DEFAULT_WIDTH))
         yield int(str(width)) if str(width).isdecimal() else _DEFAULT_WIDTH

@@ -55,9 +55,7 @@ def _is_shared(draft: Draft, node: ast.expr, function: ast.AST) -> bool:
 def _check_arguments(draft: Draft, call: ast.Call) -> None:
     """They are evaluated on the loop, but code that they carry would run in the thread."""
     values = map(draft.names.value_of, (*call.args, *(keyword.value for keyword in call.keywords)))
-    if any(
-        keyword.arg in (None, *vocabulary().callback_options) for keyword in call.keywords
-    ) or any(
+    if any(kw.arg in (None, *vocabulary().callback_options) for kw in call.keywords) or any(
         isinstance(value, _LAZY) or _definition(draft, getattr(value, "func", value), ast.Yield)
         for value in values
     ):

@@ -14,7 +14,7 @@ _DUMP = regex(rb"(?<!json\.)(?<!pickle\.)\bdump(_all)?\b(?!.*SafeDumper)|\bC?Dum
 
 
 def tag_doubt(snapshot: Snapshot) -> str:
-    paths = [one for one in snapshot.paths if one.endswith(".py") or _DOCUMENT.search(one)]
+    paths = [path for path in snapshot.paths if path.endswith(".py") or _DOCUMENT.search(path)]
     for path, content in zip(paths, snapshot.read_many(paths), strict=True):
         if not isinstance(content, bytes):
             return f"{path} cannot be searched for tags, which safe_load() would reject"

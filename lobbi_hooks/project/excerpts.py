@@ -41,7 +41,7 @@ class MaskedLines(Sequence[str]):
     def __getitem__(self, index: int | slice) -> str | list[str]:
         positions = range(len(self))
         if isinstance(index, slice):
-            return [self[one] for one in positions[index]]
+            return [self[at] for at in positions[index]]
         at = positions[index]
         above = " ".join(self._lines[max(0, at - _LINES_ABOVE) : at])
         line = self._lines[at]

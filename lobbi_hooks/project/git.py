@@ -90,7 +90,9 @@ class Repository:
             return {}
         feed = os.fsencode("".join(f"{name}\0" for name in names))
         said = os.fsdecode(self.run("check-attr", "-z", "--stdin", "filter", feed=feed)).split("\0")
-        return {name: one for name, one in zip(said[::3], said[2::3], strict=False) if one in known}
+        return {
+            name: used for name, used in zip(said[::3], said[2::3], strict=False) if used in known
+        }
 
     def lfs_file(self, digest: str) -> Path:
         return self._common_folder / "lfs" / "objects" / digest[:2] / digest[2:4] / digest

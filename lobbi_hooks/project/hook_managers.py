@@ -208,9 +208,9 @@ def colleagues_command(repository: Repository, manager: Manager) -> str:
     """What turns the hook on in a clone that has the project's packages."""
     if manager.install == _HUSKY.install:
         folder = posixpath.dirname(posixpath.dirname(manager.file))
-        for one in dict.fromkeys([folder, repository.prefix.rstrip("/"), ""]):
-            if script := re.search(_HUSKY_SCRIPT, _text(repository.top / one / "package.json")):
-                return shlex.join(["npm", "run", script[1], *(["--prefix", one] if one else [])])
+        for home in dict.fromkeys([folder, repository.prefix.rstrip("/"), ""]):
+            if script := re.search(_HUSKY_SCRIPT, _text(repository.top / home / "package.json")):
+                return shlex.join(["npm", "run", script[1], *(["--prefix", home] if home else [])])
         return f"npx {manager.install}"
     is_package = 'lefthook":' in _text(repository.top / "package.json")
     is_from_npm = manager.copies_steps or (is_package and manager.name == "lefthook")

@@ -28,19 +28,21 @@ _WILDCARDS = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 def members(project: Project) -> list[str]:
     """Their folders, without the workspace's own. Use as `project.once(members)`."""
     folders: dict[str, list[str]] = defaultdict(list)
-    for path in [one for one in project.paths if one.endswith(tuple(_MANIFESTS))]:
+    for path in [path for path in project.paths if path.endswith(tuple(_MANIFESTS))]:
         if (name := posixpath.basename(path)) in _MANIFESTS:
             folders[name].append(path.removesuffix(name))
     found = set()
     for name, manifest in _MANIFESTS.items():
         for root in folders[name]:
-            inside = [one for one in folders[manifest] if one != root and one.startswith(root)]
+            inside = [home for home in folders[manifest] if home != root and home.startswith(root)]
             # A workspace among a project's test data is not the project's.
             if inside and project.roles.of(root + name) is Role.SOURCE:
                 read = partial(_patterns, project.snapshot, root + name)
                 content = project.snapshot.content_id(root + name)
                 patterns = project.cache.remembered(list[str], read, "members", name, content)
-                found |= {one[:-1] for one in inside if _is_listed(one[len(root) : -1], patterns)}
+                found |= {
+                    home[:-1] for home in inside if _is_listed(home[len(root) : -1], patterns)
+                }
     return sorted(found)
 
 
@@ -78,8 +80,10 @@ def _is_listed(folder: str, patterns: list[str]) -> bool:
         glob = "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
         # `!**/test/**` leaves out that folder too.
         return any(
-            re.fullmatch(glob, one) for one in (folder, f"{folder}/" * (pattern[:1] == "!")) if one
+            re.fullmatch(glob, form)
+            for form in (folder, f"{folder}/" * (pattern[:1] == "!"))
+            if form
         )
 
     matching = list(filter(matches, expanded(tuple(patterns))))
-    return bool(matching) and not any(one.startswith("!") for one in matching)
+    return bool(matching) and not any(pattern.startswith("!") for pattern in matching)

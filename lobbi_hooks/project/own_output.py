@@ -61,17 +61,17 @@ def is_in_run(path: str) -> bool:
 
 def own_output(paths: Collection[str], read: Callable[[str], bytes]) -> Iterator[str]:
     """Those of the paths that Lobbi wrote. `read` gives a file's content, or nothing."""
-    yield from (one for one in paths if is_in_run(one) or one.endswith(DRAFT))
-    for path in (one for one in paths if one.endswith("SUMMARY.md")):
+    yield from (path for path in paths if is_in_run(path) or path.endswith(DRAFT))
+    for path in (path for path in paths if path.endswith("SUMMARY.md")):
         folder = path[: path.rfind("/") + 1]
         if path == f"{folder}SUMMARY.md" and SIGNATURE.encode() in read(path):
-            inside = (one for one in paths if one.startswith(folder))
-            yield from (one for one in inside if _BESIDE_SUMMARY.match(one, len(folder)))
-    for path in (one for one in paths if one.endswith("state.json")):
+            inside = (file for file in paths if file.startswith(folder))
+            yield from (file for file in inside if _BESIDE_SUMMARY.match(file, len(folder)))
+    for path in (path for path in paths if path.endswith("state.json")):
         folder = path.removesuffix("state.json")
         if folder[-1:] in ("", "/") and (report := _assessment_named_in(read(path))):
             written = (path, f"{folder}audit.log", folder + report)
-            yield from (one for one in written if one in paths)
+            yield from (file for file in written if file in paths)
 
 
 def _assessment_named_in(state: bytes) -> str | None:

@@ -35,7 +35,7 @@ class Push(Struct, frozen=True):
             if name.startswith(head.prefix) and (path not in head or head.content_id(path) != blob):
                 versions[name].setdefault(blob, commit)
         for layer in zip_longest(*(version.items() for version in versions.values())):
-            files = {name: one for name, one in zip(versions, layer, strict=True) if one}
+            files = {name: entry for name, entry in zip(versions, layer, strict=True) if entry}
             blobs = {name: blob for name, (blob, _) in files.items()}
             commits = {name: commit for name, (_, commit) in files.items()}
             yield GitSnapshot(head.root, self.repository, blobs, None), commits

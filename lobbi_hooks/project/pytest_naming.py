@@ -67,5 +67,5 @@ def _options(name: str, data: bytes) -> Mapping[str, Any]:
 def _patterns(value: object) -> list[str]:
     values = value if isinstance(value, list) else [value]
     return [
-        pattern.strip("\"'") for one in values if isinstance(one, str) for pattern in one.split()
+        pattern.strip("\"'") for text in values if isinstance(text, str) for pattern in text.split()
     ]

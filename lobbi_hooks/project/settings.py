@@ -50,7 +50,7 @@ def project_holding(given: str | Path) -> Path:
     path, here = Path(given).resolve(), Path.cwd().resolve()
     if not path.exists():
         raise LobbiError(f"{given} does not exist; give a project, or a folder or file in one")
-    folders = [one for one in (path, *path.parents) if one.is_dir()]
+    folders = [folder for folder in (path, *path.parents) if folder.is_dir()]
     if marked := next(filter(is_project, folders), None):
         return marked
     if path.is_file() and here in folders and not Path(given).is_absolute():

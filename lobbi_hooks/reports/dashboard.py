@@ -79,7 +79,7 @@ def _findings(report: Report, display: Display) -> Iterator[Text]:
             (severity, _STYLES[severity]),
             (f"  {len(findings):,} found, {points:.1f} points", "dim"),
         )
-        new_first = sorted(findings, key=lambda one: not one.new)
+        new_first = sorted(findings, key=lambda finding: not finding.new)
         for finding in new_first if display.everything else new_first[:_MOST_PER_RULE]:
             mark = "new " if finding.new and report.compared_with else ""
             place = (inert(finding.location), "cyan")

@@ -24,5 +24,5 @@ def frame(
     last = min(max(line, end_line or line), line + _MOST_MARKED - 1)
     first = max(1, line - around)
     lines = report.lines_of(path)[first - 1 : last + around]
-    texts = dedent("\n".join(one.expandtabs(4) for one in lines)).split("\n") if lines else []
+    texts = dedent("\n".join(line.expandtabs(4) for line in lines)).split("\n") if lines else []
     return [FrameLine(at, text, line <= at <= last) for at, text in enumerate(texts, first)]

@@ -94,7 +94,9 @@ def render(report: Report, display: Display) -> str:
 
 def _by_cause(findings: list[Finding]) -> dict[str, dict[str, list[Finding]]]:
     """By rule, and there by the cure that several share. The others have the empty one."""
-    cures = [(one.rule, one.remedy.action if one.remedy else "") for one in findings]
+    cures = [
+        (finding.rule, finding.remedy.action if finding.remedy else "") for finding in findings
+    ]
     sharing = Counter(cures)
     groups: dict[str, dict[str, list[Finding]]] = {}
     for finding, (rule, action) in zip(findings, cures, strict=True):

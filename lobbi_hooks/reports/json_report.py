@@ -196,7 +196,7 @@ class JsonReport(_Model):
 def _scores(scores: score.Scores) -> Scores:
     return Scores(
         overall=scores.overall.value if scores.overall else None,
-        phases={name: one.value if one else None for name, one in scores.phases.items()},
+        phases={name: score.value if score else None for name, score in scores.phases.items()},
     )
 
 
@@ -212,14 +212,14 @@ def render(report: Report) -> str:
             for path, scores in package_rows(report, empty=True).items()
         ],
         not_analysed=[NotAnalysed.model_validate(gap) for gap in report.not_analysed],
-        findings=[Finding.model_validate(one) for one in report.findings],
+        findings=[Finding.model_validate(finding) for finding in report.findings],
         suppressed=report.judgement.suppressed,
         skipped=[Skipped.model_validate(skipped) for skipped in report.judgement.skipped],
         crashes=[Crash.model_validate(crash) for crash in report.judgement.crashes],
         set_aside=[SetAside.model_validate(aside) for aside in report.judgement.set_aside],
         notes=list(report.notes),
         suggestions=[Suggestion.model_validate(suggestion) for suggestion in advice.suggestions],
-        observed=[Finding.model_validate(one) for one in report.observed],
+        observed=[Finding.model_validate(finding) for finding in report.observed],
         mode=advice.mode,
         left_out=list(advice.left_out),
         bundles=[Bundle.model_validate(bundle) for bundle in advice.bundles],
@@ -241,6 +241,6 @@ def render(report: Report) -> str:
     data = document.model_dump(mode="json", exclude={"findings", "observed"})
     # What only some findings have is left out of the others.
     for key, findings in (("findings", document.findings), ("observed", document.observed)):
-        data[key] = [one.model_dump(mode="json", exclude_defaults=True) for one in findings]
+        data[key] = [finding.model_dump(mode="json", exclude_defaults=True) for finding in findings]
     ordered = {key: data[key] for key in JsonReport.model_fields}
     return inert_json(json.dumps(ordered, indent=2)) + "\n"

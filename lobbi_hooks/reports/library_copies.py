@@ -32,7 +32,7 @@ def as_page(copy: Copy, api: Sequence[Api], *, is_stale: bool) -> str:
         code(copy.package.summary),
         f"Taken at {taken} from {code(copy.origin)}.",
         *["**STALE:** this copy is 7 days old or more, and could not be refreshed."] * is_stale,
-        *(block for one in api for block in _entry(one)),
+        *(block for used in api for block in _entry(used)),
         "## Facts",
         fenced(inert_json(json.dumps(facts, indent=2)).split("\n"), "json"),
     ]

@@ -92,12 +92,13 @@ def _summary(files: Sequence[tuple[Library, str]], skipped: Sequence[Skipped]) -
     yield "# Libraries"
     yield f"Direct dependencies: {tally([library for library, _ in files])}."
     yield from _deprecated([library for library, _ in files])
-    for one, file in sorted(files, key=lambda its: -sum(len(api.places) for api in its[0].api)):
-        if one.copy:
-            yield f"## {code(one.name)} ({one.ecosystem})"
-            if one.status is Status.STALE:
-                yield f"**STALE:** taken on {one.copy.taken:%Y-%m-%d}; now {prose(one.why_not)}."
-            yield bullets(f"{fact} [source: {file}]" for fact in _facts(one.copy, one.api))
+    for library, file in sorted(files, key=lambda its: -sum(len(api.places) for api in its[0].api)):
+        if library.copy:
+            yield f"## {code(library.name)} ({library.ecosystem})"
+            if library.status is Status.STALE:
+                day = library.copy.taken.date()
+                yield f"**STALE:** taken on {day}; now {prose(library.why_not)}."
+            yield bullets(f"{fact} [source: {file}]" for fact in _facts(library.copy, library.api))
     if missing := [library for library, _ in files if not library.copy]:
         yield "## Without documentation"
         yield bullets(
@@ -173,6 +174,6 @@ def _facts(copy: Copy, api: Sequence[Api]) -> Iterator[str]:
     places = listing(list(map(code, copy.used)), _MOST_PLACES)
     files = count(len(copy.used), "file")
     yield f"Used in {files}: {places}." if places else "Used in: no import of it was found."
-    names = dict.fromkeys(code(one.declaration.name) for one in api)
+    names = dict.fromkeys(code(used.declaration.name) for used in api)
     if names:
         yield f"Calls: {listing(list(names), _MOST_CALLS)}."

@@ -92,7 +92,7 @@ def packages(report: Report, page: Page, *, everything: bool) -> Iterator[Text]:
     rows = package_rows(report)
     shown = list(rows.items())[: None if everything else _MOST_PACKAGES]
     names = [name for name, _ in score_rows(report)]
-    cells = [[one.phases.get(name, one.overall) for name in names] for _, one in shown]
+    cells = [[scores.phases.get(name, scores.overall) for name in names] for _, scores in shown]
     texts = [
         [(str(half_up(score.value)) if score else "-", _colour(score)) for score in row]
         for row in cells
@@ -125,7 +125,7 @@ def _table(
         return
     widest = max(len(text) for row in rows for text, _ in row)
     widths = [max(len(name), widest) + 2 for name in names]
-    folders = [inert(one) for one in folders]
+    folders = [inert(folder) for folder in folders]
     room = max(min(max(map(cell_len, folders)), page.width - sum(widths)), len(heading))
     heads = "".join(name.rjust(width) for name, width in zip(names, widths, strict=True))
     yield Text()

@@ -23,7 +23,7 @@ class _Side:
         """Whether the line can be printed byte for byte."""
         if len(self._masked) != len(self.lines):
             return False
-        text = "".join(" " if one.isspace() else one for one in self._masked[at])
+        text = "".join(" " if char.isspace() else char for char in self._masked[at])
         return text.count(MASK) == self.lines[at].count(MASK.encode()) and inert(text) == text
 
     def shown(self, at: int) -> str:

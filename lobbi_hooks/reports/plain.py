@@ -134,7 +134,9 @@ def by_rule(findings: Iterable[Finding]) -> list[tuple[str, list[Finding], float
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
         groups.setdefault(finding.rule, []).append(finding)
-    rows = ((rule, found, sum(one.points for one in found)) for rule, found in groups.items())
+    rows = (
+        (rule, found, sum(finding.points for finding in found)) for rule, found in groups.items()
+    )
     return sorted(rows, key=lambda row: -row[2])
 
 

@@ -52,7 +52,7 @@ def _checks(report: Report, finding: Finding) -> Iterator[str]:
     yield from finding.reasoning.checks if finding.reasoning else ()
     yield f"The condition of {rule.id} holds: {rule.summary}"
     if rule.tally and finding.counted:
-        total = sum(one.rule == rule.id and one.counted for one in report.findings)
+        total = sum(other.rule == rule.id and other.counted for other in report.findings)
         yield f"Counted {total:,} in the project, which is over the rule's limit."
     if finding.path:
         yield f"No `exclude` pattern covers {finding.path}, and no comment suppresses the finding."

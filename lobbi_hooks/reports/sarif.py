@@ -92,7 +92,7 @@ def _rule(rule: Rule, found: Severity | None) -> Json:
         "precision": "high" if rule.confidence >= 0.8 else "medium",
     }
     if criteria:
-        properties["criteria"] = [{"id": one, "name": name} for one, name in criteria.items()]
+        properties["criteria"] = [{"id": cited, "name": name} for cited, name in criteria.items()]
     if rule.category == "security":
         properties["security-severity"] = _SECURITY_SEVERITIES[severity]
     return {

@@ -12,6 +12,7 @@ from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
 from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.reports.survey_tables import module_tables, overview, route_tables
+from lobbi_hooks.survey.cross_validation import Attempt, Result
 from lobbi_hooks.survey.facts import Fact
 from lobbi_hooks.survey.reuse import FINGERPRINT_FILE, STORE_FILE
 from lobbi_hooks.survey.run import Run
@@ -129,16 +130,12 @@ class _Pages:
         yield f"Commit {code(self._run.plan.fingerprint.head or 'none')}; {self._run.plan.message}."
         yield bullets(totals(self._run))
         yield "## Run and test"
-        named = (
-            command for command in self._survey.commands if command.value or command.is_disputed
+        named = bullets(
+            f"{code(command.key)}: {code(command.value or '') or 'null'}. {prose(command.reason)}"
+            for command in self._survey.commands
+            if command.value or command.is_disputed
         )
-        yield (
-            bullets(
-                f"{code(one.key)}: {code(one.value or '') or 'null'}. {prose(one.reason)}"
-                for one in named
-            )
-            or "No manifest, task runner or CI names a command."
-        )
+        yield named or "No manifest, task runner or CI names a command."
         yield from overview(self._survey)
         yield from self._skipped()
         yield "`lobbi docs` lists the deprecated calls that an upgrade may break."
@@ -216,7 +213,10 @@ class _Pages:
                 f"## {kind.title()}s",
                 _table(("Name", "Runs", "Where", "Fact"), rows),
             ) * bool(rows)
-        yield "" if self._survey.entry_points else "No command, main or route was found."
+        if self._survey.crash:
+            yield f"Routes are missing: {prose(str(self._survey.crash))}."
+        elif not self._survey.entry_points:
+            yield "No command, main or route was found."
 
     def module_map(self) -> Iterator[str]:
         return module_tables(self._survey, self._ids)
@@ -226,28 +226,24 @@ class _Pages:
         yield f"{count(len(validation.failures), 'check')} failed; {self._run.plan.message}."
         for title, results in validation.checks.items():
             yield f"## {title}"
-            yield (
-                bullets(
-                    f"{result.state}: {prose(result.text)} {self._of([result.fact])}".rstrip()
-                    for result in results
-                )
-                or "There is nothing to check."
-            )
+            yield bullets(map(self._result, results)) or "There is nothing to check."
         yield "## Entry points and commands run"
-        yield (
-            bullets(
-                f"{prose(one.what)}: verified-runnable{_OURS}: {one.outcome.runnable} "
-                f"({f'{code(one.form)}: ' if one.form else ''}{prose(one.outcome.detail)})"
-                for one in validation.attempts
-            )
-            or "There is nothing to try."
-        )
+        yield bullets(map(_attempt, validation.attempts)) or "There is nothing to try."
+
+    def _result(self, result: Result) -> str:
+        return f"{result.state}: {prose(result.text)} {self._of([result.fact])}".rstrip()
+
+
+def _attempt(attempt: Attempt) -> str:
+    form, outcome = f"{code(attempt.form)}: " if attempt.form else "", attempt.outcome
+    runnable = f"verified-runnable{_OURS}: {outcome.runnable}"
+    return f"{prose(attempt.what)}: {runnable} ({form}{prose(outcome.detail)})"
 
 
 def totals(run: Run) -> Iterator[str]:
     survey = run.stored.survey
     kinds = [entry.kind for entry in survey.entry_points]
-    entries = ", ".join(count(kinds.count(one), one) for one in ("command", "main", "route"))
+    entries = ", ".join(count(kinds.count(kind), kind) for kind in ("command", "main", "route"))
     yield f"Files: {len(survey.inventory.files):,}; directories: {len(survey.folders):,}"
     line = f"Dependencies: {len(survey.dependencies.declared):,}"
     if run.standings is not None:
@@ -255,6 +251,8 @@ def totals(run: Run) -> Iterator[str]:
         line += f"; outdated-major: {len(run.outdated)}; unknown: {unknown}"
     yield line
     yield f"Entry points: {entries}"
+    if survey.crash:
+        yield f"Routes are missing: {survey.crash}; rerun with --debug and report the traceback"
     said = [attempt.outcome.runnable for attempt in run.validation.attempts]
     tried = f"; runnable: {said.count('yes')} yes, {said.count('no')} no" * (
         "yes" in said or "no" in said

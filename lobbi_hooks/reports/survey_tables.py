@@ -81,7 +81,7 @@ def _described(survey: Survey) -> list[Module]:
 
 
 def module_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
-    folders = {one.path: one for one in survey.folders}
+    folders = {folder.path: folder for folder in survey.folders}
     rows = []
     for module in _described(survey):
         folder, users = folders.pop(module.path), [user or "./" for user in module.users]
@@ -94,9 +94,9 @@ def module_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
         heads = ("Directory", "Files", "Holds", "Imported by", "Purpose", "Confidence", "Fact")
         yield table(heads, rows)
     others = [
-        (code(one.path or "./"), f"{one.files:,}", *_purpose(one, ids))
-        for one in folders.values()
-        if (one.fact and one.confidence != "LOW") or one.path.count("/") <= 1
+        (code(folder.path or "./"), f"{folder.files:,}", *_purpose(folder, ids))
+        for folder in folders.values()
+        if (folder.fact and folder.confidence != "LOW") or folder.path.count("/") <= 1
     ]
     if others:
         yield "## Other directories"

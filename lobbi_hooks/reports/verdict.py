@@ -33,9 +33,9 @@ def _lines(report: Report, display: Display) -> Iterator[str]:
         return f"\x1b[{code}m{text}\x1b[0m" if display.colour else text
 
     verdict = report.verdict
-    failing = worst_first(one for one in report.findings if one.id in verdict.failing)
+    failing = worst_first(finding for finding in report.findings if finding.id in verdict.failing)
     others = worst_first(
-        one for one in report.findings if one.new and one.id not in verdict.failing
+        finding for finding in report.findings if finding.new and finding.id not in verdict.failing
     )
     for finding in failing if display.everything else failing[:_MOST_FAILING]:
         yield paint(one_line(finding), _BOLD)

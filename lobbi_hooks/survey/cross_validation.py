@@ -70,23 +70,21 @@ def _citations(subject: Subject, survey: Survey) -> Iterator[Result]:
 
 
 def _targets(survey: Survey) -> Iterator[Result]:
-    declared = [one for one in survey.entry_points if one.kind == "command"]
-    lost = {one.name for one in declared if one.missing}
+    declared = [entry for entry in survey.entry_points if entry.kind == "command"]
+    lost = {entry.name for entry in declared if entry.missing}
     for command in survey.commands:
-        for testimony in command.testimonies:
-            what = f"{command.key}: `{testimony.command}` ({testimony.witness})"
-            if testimony.missing:
-                missing = listing(testimony.missing)
-                yield Result("FAILED", f"{what} needs {missing}, which is missing.", testimony.fact)
-            elif (
-                testimony is command.testimonies[0] and testimony.command in {command.value} - lost
-            ):
-                yield Result("ok", f"{what} names no missing task or file.", testimony.fact)
-    for entry in (one for one in declared if one.missing):
+        for given in command.testimonies:
+            what = f"{command.key}: `{given.command}` ({given.witness})"
+            if given.missing:
+                missing = listing(given.missing)
+                yield Result("FAILED", f"{what} needs {missing}, which is missing.", given.fact)
+            elif given is command.testimonies[0] and given.command in {command.value} - lost:
+                yield Result("ok", f"{what} names no missing task or file.", given.fact)
+    for entry in (entry for entry in declared if entry.missing):
         yield Result(
             "FAILED", f"`{entry.name}` runs `{entry.target}`, which is missing.", entry.fact
         )
-    if whole := sum(not one.missing for one in declared):
+    if whole := sum(not entry.missing for entry in declared):
         yield Result("ok", f"No target is missing for {count(whole, 'declared command')}.")
 
 

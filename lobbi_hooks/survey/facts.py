@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency
+from lobbi_hooks.core.judgement import Crash
 
 Confidence = Literal["HIGH", "MED", "LOW"]
 
@@ -146,6 +147,8 @@ class Survey(Struct, frozen=True):
     """The most central first."""
     skipped: dict[str, str] = {}
     """The files that could not be read, each with the cause."""
+    crash: Crash | None = None
+    """Of route analysis."""
 
     def facts(self) -> Iterator[Fact]:
         yield from self.inventory.facts

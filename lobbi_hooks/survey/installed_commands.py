@@ -102,10 +102,10 @@ def _cargo(subject: Subject, path: str) -> Iterator[EntryPoint]:
     start = subject.line_of(path, r"^\[\[bin\]\]")
     if not listed and subject.has(beside(path, "src/main.rs")):
         listed = [table_at(data, "package") | {"path": "src/main.rs"}]
-    for one in listed if isinstance(listed, list) else ():
-        name = "".join(strings_at(one, "name"))
+    for binary in listed if isinstance(listed, list) else ():
+        name = "".join(strings_at(binary, "name"))
         usual = [f"src/bin/{name}.rs", f"src/bin/{name}/main.rs", "src/main.rs"]
-        files = [beside(path, file) for file in strings_at(one, "path") or usual]
+        files = [beside(path, file) for file in strings_at(binary, "path") or usual]
         file = next(filter(subject.has, files), files[0])
         line = subject.line_of(path, rf"name\s*=\s*.{re.escape(name)}\W", start or 1)
         trial = Trial(why_not=NEEDS_BUILD)
@@ -117,8 +117,8 @@ def _gem(subject: Subject, path: str) -> Iterator[EntryPoint]:
     folder = f"{folder_of(path)}{bindir[1] if bindir else 'bin'}/"
     if line := subject.line_of(path, r"^[^#]*\.executables?\b"):
         said = subject.text(path).split("\n")[line - 1]
-        files = [one for one in subject.source if folder_of(one) == folder]
-        for file in [one for one in files if name_of(one) in said] or files:
+        files = [file for file in subject.source if folder_of(file) == folder]
+        for file in [file for file in files if name_of(file) in said] or files:
             trial = Trial(("ruby", f"./{file}", "--help"))
             yield from _command(subject, path, line, name_of(file), file, trial)
 
@@ -133,10 +133,8 @@ def _deployed(subject: Subject, path: str) -> Iterator[EntryPoint]:
 
 
 def _django(subject: Subject, path: str, name: str) -> Iterator[EntryPoint]:
-    scripts = (one for one in subject.product if name_of(one) == "manage.py")
-    script = next(
-        (candidate for candidate in scripts if path.startswith(folder_of(candidate))), None
-    )
+    scripts = (file for file in subject.product if name_of(file) == "manage.py")
+    script = next((file for file in scripts if path.startswith(folder_of(file))), None)
     trial = Trial(("python", "manage.py", name, "--help"), folder_of(script or ""))
     trial = trial if script else Trial(why_not="there is no manage.py above it")
     line = subject.line_of(path, r"^class Command\b")

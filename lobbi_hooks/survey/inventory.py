@@ -54,10 +54,10 @@ def _code(subject: Subject, files: tuple[File, ...]) -> Iterator[Fact | None]:
         if language and role in OWN_CODE and not project.is_excluded(file.path):
             groups[language].append(file)
             tests += [file] if role is Role.TEST or is_test(file.path) else []
-    ranked = sorted(groups.items(), key=lambda group: -sum(one.size for one in group[1]))
+    ranked = sorted(groups.items(), key=lambda group: -sum(file.size for file in group[1]))
     for title, group in (*ranked, *([("Tests", tests)] if tests else [])):
-        largest = max(group, key=lambda one: one.size)
-        size = f"{count(len(group), 'file')}, {count(sum(one.size for one in group), 'byte')}"
+        largest = max(group, key=lambda file: file.size)
+        size = f"{count(len(group), 'file')}, {count(sum(file.size for file in group), 'byte')}"
         yield _opening(subject, largest.path, f"{title}: {size}; the largest is {largest.path}.")
 
 

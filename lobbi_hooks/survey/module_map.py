@@ -53,10 +53,10 @@ def module_map(subject: Subject) -> tuple[Folder, ...]:
     described = dict(reversed(list(_in_overviews(subject, set(below)))))
     stale = {folder for path in subject.touched for folder in folders_of(path)}
     kept = {
-        one.path: one
-        for one in (subject.earlier.folders if subject.earlier else ())
-        if one.path not in stale and one.path not in described
-        if one.fact is None or one.fact.evidence.path.startswith(one.path)
+        old.path: old
+        for old in (subject.earlier.folders if subject.earlier else ())
+        if old.path not in stale and old.path not in described
+        if old.fact is None or old.fact.evidence.path.startswith(old.path)
     }
     return tuple(
         kept.get(folder) or _folder(subject, folder, files, described.get(folder))
@@ -81,7 +81,7 @@ def _folder(subject: Subject, folder: str, files: list[str], described: Fact | N
 
 def _by_a_module(subject: Subject, folder: str, own: list[str]) -> Fact | None:
     """The first docstring among its modules, which speaks for it if there is no other module."""
-    modules = [one for one in own if one.endswith(".py") and name_of(one) != "__init__.py"]
+    modules = [path for path in own if path.endswith(".py") and name_of(path) != "__init__.py"]
     patterns = {".py": _DOCSTRINGS["__init__.py"]}
     fact = next(_said(subject, folder, modules, patterns, "LOW" if modules[1:] else "MED"), None)
     if fact is None or (modules[1:] and _custom(folder)) or _custom(folder) == "Tests":
@@ -97,7 +97,7 @@ def _custom(folder: str) -> str | None:
     names = folder.lower().split("/")[:-1]
     purposes = [
         next(
-            (p for one, p in vocabulary().folder_purposes.items() if re.fullmatch(one, name)), None
+            (p for key, p in vocabulary().folder_purposes.items() if re.fullmatch(key, name)), None
         )
         for name in names
     ]
@@ -109,7 +109,7 @@ def _guess(folder: str, files: list[str], own: list[str]) -> str:
     kind, most = kinds.most_common(1)[0]
     contents = f"mostly {kind} files" if kind and most * 2 > len(files) else "assorted files"
     inside = dict.fromkeys(path[len(folder) :].partition("/")[0] for path in (*own, *files))
-    names = [one for one in inside if not one.startswith(("_", "."))]
+    names = [name for name in inside if not name.startswith(("_", "."))]
     such = f", such as {' and '.join(names[:2])}" if names else ""
     purpose = _custom(folder)
     if purpose and not (purpose == "Documentation" and kind in ("Go", "Rust", "Ruby")):
@@ -153,7 +153,7 @@ def _plain(markdown: str) -> str:
 
 
 def _in_overviews(subject: Subject, folders: set[str]) -> Iterator[tuple[str, Fact]]:
-    for path in sorted(filter(_OVERVIEW.search, subject.source), key=lambda one: one.count("/")):
+    for path in sorted(filter(_OVERVIEW.search, subject.source), key=lambda path: path.count("/")):
         for number, line in enumerate(subject.text(path).split("\n"), 1):
             entry = _ENTRY.match(line) and _ENTRY.match(subject.lines_of(path)[number - 1])
             meant = entry and _names_a_path(entry, path) and _meant(subject, entry, path, folders)
@@ -179,9 +179,9 @@ def _meant(
 ) -> tuple[str, Confidence] | None:
     """The folder at that path or, failing that, the only one of that name."""
     name = f"{entry['path'].removeprefix('./').strip('/')}/"
-    exact = [one for one in (folder_of(overview) + name, name) if one in folders]
+    exact = [path for path in (folder_of(overview) + name, name) if path in folders]
     near = [folder for folder in folders if folder.endswith(f"/{name}")]
-    near = [one for one in near if subject.project.role(f"{one}x") is Role.SOURCE]
+    near = [path for path in near if subject.project.role(f"{path}x") is Role.SOURCE]
     is_nested = len(entry["lead"]) > len("├── ")
     if exact and not (is_nested and near):
         return exact[0], "HIGH"

@@ -56,14 +56,16 @@ def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryPoint]) -> di
     """Each file's module. A folder that little leads into is rolled up into the one above."""
     weight: Counter[str] = Counter()
     for user, used in {use[:2] for use in uses}:
-        weight.update(one for one in folders_of(used) if not user.startswith(one))
+        weight.update(folder for folder in folders_of(used) if not user.startswith(folder))
     for entry in entries:
         weight.update(folders_of(entry.fact.evidence.path))
     sizes: dict[str, int] = defaultdict(int)
     for folder in (folder for path in code for folder in folders_of(path)):
         sizes[folder] += 1
-    ranked = sorted((one for one in weight if sizes[one] > 1), key=lambda one: (-weight[one], one))
-    kept = {"", *ranked[:_MOST_MODULES], *(size for size in sizes if size.count("/") == 1)}
+    ranked = sorted(
+        (path for path in weight if sizes[path] > 1), key=lambda path: (-weight[path], path)
+    )
+    kept = {"", *ranked[:_MOST_MODULES], *(path for path in sizes if path.count("/") == 1)}
     return {path: max(kept.intersection(folders_of(folder_of(path))), key=len) for path in code}
 
 
@@ -74,14 +76,9 @@ def _uses(project: Project) -> Iterator[_Use]:
         project.once(JsSymbols),
     )
     for path, module in project.facts(STRUCTURE).items():
-        yield from (
-            (path, graph.target_of(path, imported) or "", imported.name)
-            for imported in module.imports
-        )
+        yield from ((path, graph.target_of(path, use) or "", use.name) for use in module.imports)
     for path, script in scripts.structures.items():
-        yield from (
-            (path, scripts.find(path, imported.module) or "", "") for imported in script.imports
-        )
+        yield from ((path, scripts.find(path, use.module) or "", "") for use in script.imports)
         for references in project.facts(CALLEES).get(path, {}).values():
             for reference in references:
                 # The name under which it is imported, not that of what it was made from.
@@ -97,4 +94,4 @@ def _models(project: Project) -> Iterator[tuple[str, str]]:
     for path, entities in project.facts(ENTITIES).items():
         yield from ((path, entity.name) for entity in entities if not entity.is_abstract)
     for path, schema in project.facts(PRISMA_SCHEMAS).items():
-        yield from ((path, one.name) for one in schema.models)
+        yield from ((path, model.name) for model in schema.models)

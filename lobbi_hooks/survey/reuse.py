@@ -66,6 +66,8 @@ def plan(
     if not (last := next(filter(None, loaded), None)):
         return afresh("there is no earlier one to reuse")
     before, survey = last
+    if survey.crash:
+        return afresh("the last one is incomplete")
     if before.dirty:
         return afresh("the last one was of a dirty tree")
     if now - before.surveyed > _LONGEST_KEPT:

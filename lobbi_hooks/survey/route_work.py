@@ -37,7 +37,7 @@ class RouteWork:
         self._touches: dict[Place, set[_Touch]] = defaultdict(set)
         for place, verb, what in (*self._effects.seen.touches, *self._of_scripts()):
             self._touches[place].add((verb, what))
-        self._findings = {one.id: one for one in findings}
+        self._findings = {finding.id: finding for finding in findings}
         self._on_line: dict[tuple[str | None, int | None], list[str]] = defaultdict(list)
         for finding in findings:
             self._on_line[finding.path, finding.line].append(finding.id)
@@ -47,7 +47,7 @@ class RouteWork:
         effects, symbols = self._project.once(Effects), self._project.once(JsSymbols)
         rows = self._project.once(javascript_models).calls
         for path, functions in effects.work.items():
-            for key, call in ((key, one) for key, calls in functions.items() for one in calls):
+            for key, call in ((key, call) for key, calls in functions.items() for call in calls):
                 library = without_calls(symbols.outside(path, call.reference))
                 if found := effects.queries.found.get((path, call.at)):
                     yield (path, key), found[0].statement.kind, found[1].name
@@ -98,7 +98,7 @@ class RouteWork:
     def _declared(self, entry: EntryPoint) -> Iterator[_Touch]:
         """A generic view works on the model that it names."""
         view = Symbol(entry.handler.path, entry.handler.name.partition(".")[0])
-        given = (self._program.attribute(view, one) for one in ("model", "queryset"))
+        given = (self._program.attribute(view, name) for name in ("model", "queryset"))
         values = tuple(declared.value for declared in given if declared) if entry.class_line else ()
         for name in self._models.intersection(n.rpartition(".")[2] for n in ir.names_in(values)):
             yield "read" if _only_reads(entry) or not entry.methods else "write", name

@@ -16,6 +16,8 @@ from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
 from lobbi_hooks.analysis.testing.mentions import MENTIONS
 from lobbi_hooks.analysis.testing.routing import RouteTable
+from lobbi_hooks.core.errors import LobbiError
+from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.routes import ANY
@@ -38,7 +40,19 @@ _BY_LINE = {
 }
 
 
-def routes(subject: Subject) -> Iterator[EntryPoint]:
+def routes(subject: Subject) -> list[EntryPoint]:
+    """If route analysis crashes, `subject.crash` says so, and the rest of the work goes on."""
+    analysed = []
+    try:
+        analysed = list(_analysed(subject))
+    except Exception as error:
+        if subject.debug or isinstance(error, LobbiError):
+            raise
+        subject.crash = Crash.of("route analysis", None, error)
+    return [*analysed, *_by_line(subject)]
+
+
+def _analysed(subject: Subject) -> Iterator[EntryPoint]:
     project, own = subject.project, set(subject.source)
     listed = (route for route in project.once(entry_points) if route.path in own)
     found = _distinct(
@@ -48,9 +62,7 @@ def routes(subject: Subject) -> Iterator[EntryPoint]:
     )
     work = RouteWork(project, subject.findings()) if found else None
     tested = _tested(project, found)
-    for entry in sorted(
-        found, key=lambda route: (route.path, route.line, route.route, route.methods)
-    ):
+    for entry in sorted(found, key=lambda e: (e.path, e.line, e.route, e.methods)):
         name = _name(entry)
         handler = entry.name or entry.handler.path or entry.path
         confidence: Confidence = "MED" if entry.route.startswith(ANY) else "HIGH"
@@ -63,7 +75,6 @@ def routes(subject: Subject) -> Iterator[EntryPoint]:
                 "route", name, handler, fact, _SERVED, False, entry.framework, access, done
             )
     yield from _unread(subject, found)
-    yield from _by_line(subject)
 
 
 def _name(entry: records.EntryPoint) -> str:
@@ -112,8 +123,8 @@ def _distinct(entries: Iterable[records.EntryPoint]) -> list[records.EntryPoint]
 
 
 def _access(entry: records.EntryPoint, work: Work, *, is_tested: bool) -> Access:
-    guards = [one for one in entry.guards if one.kind != records.PUBLIC]
-    holding = [one for one in guards if not one.is_partial and not one.is_conditional]
+    guards = [guard for guard in entry.guards if guard.kind != records.PUBLIC]
+    holding = [guard for guard in guards if not guard.is_partial and not guard.is_conditional]
     is_public, guards = not holding, holding or guards
     changes = bool(work.writes) or entry.behaviour.writes
     by_name: dict[str, list[records.Guard]] = defaultdict(list)
@@ -166,7 +177,7 @@ def _tested(project: Project, entries: list[records.EntryPoint]) -> set[records.
         for route in entries
     )
     by_name = {route for route, owner in owners if owner in taken or route.handler in taken}
-    return by_name | {entries[int(one.symbol.name)] for one in asked}
+    return by_name | {entries[int(handler.symbol.name)] for handler in asked}
 
 
 def _heading(subject: Subject, path: str, line: int) -> tuple[int, int]:

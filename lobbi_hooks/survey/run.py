@@ -47,6 +47,7 @@ class Request(Struct, frozen=True, kw_only=True):
     use_cache: bool = True
     online: bool = False
     execute: bool = False
+    debug: bool = False
 
 
 class Run(Struct, frozen=True):
@@ -63,7 +64,8 @@ def run_survey(project: Project, request: Request) -> Run:
     made_by = digest(request.versions, repr(project.config), str(disk.root))
     chosen = plan(disk, request.evidence, made_by, request.now, use_cache=request.use_cache)
     project.prepare(_FACTS)
-    subject = Subject(project, chosen.earlier, chosen.touched or frozenset(), request.findings)
+    touched = chosen.touched or frozenset()
+    subject = Subject(project, chosen.earlier, touched, request.findings, debug=request.debug)
     survey = chosen.earlier if chosen.earlier and chosen.touched is None else _surveyed(subject)
     found = standings(survey.dependencies.declared, disk) if request.online else None
     validation = validate(subject, survey, execute=request.execute)
@@ -77,4 +79,4 @@ def _surveyed(subject: Subject) -> Survey:
     folders = module_map(subject), modules(subject, entries)
     skipped = {skip.path: skip.reason for skip in subject.project.skipped()} | subject.unreadable
     skipped |= {crash.path: str(crash) for crash in subject.project.crashes() if crash.path}
-    return Survey(*parts, *folders, dict(sorted(skipped.items())))
+    return Survey(*parts, *folders, dict(sorted(skipped.items())), subject.crash)

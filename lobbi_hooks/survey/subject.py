@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.excerpts import Excerpts
@@ -24,6 +25,8 @@ class Subject:
         earlier: Survey | None = None,
         touched: frozenset[str] = frozenset(),
         findings: Callable[[], Sequence[Finding]] = tuple,
+        *,
+        debug: bool = False,
     ) -> None:
         """What the `earlier` survey says of a file still holds, unless the file is `touched`."""
         self.project = project
@@ -39,6 +42,9 @@ class Subject:
             if project.role(path) is Role.SOURCE and not _SAMPLES.search(path)
         ]
         self.product = [path for path in self.source if not is_aside(path)]
+        self.debug = debug
+        self.crash: Crash | None = None
+        """Of route analysis. With `debug` it is raised instead."""
         self.unreadable: dict[str, str] = {}
         self._folders = {folder for path in project.paths for folder in folders_of(path)}
 

@@ -66,7 +66,7 @@ def _find(name: str, folder: str, root: Path) -> str | None:
     """The project's own copy comes before the one on the PATH."""
     if "/" in name:
         return shutil.which(root / folder / name)
-    own = [str(root / one / end) for one in [*folders_of(folder)][::-1] for end in _INSTALLED]
+    own = [str(root / home / end) for home in [*folders_of(folder)][::-1] for end in _INSTALLED]
     if found := shutil.which(name, path=os.pathsep.join(own)):
         return found
     return shutil.which(name) or (sys.executable if name == "python" else None)

@@ -57,7 +57,7 @@ def test_findings_of_one_kind_add_up_and_others_do_not():
     ],
 )
 def test_options_fit_the_stack(slug, path, stack, offered, left_out):
-    (decision,) = (one for one in DECISIONS if one.slug == slug)
+    (decision,) = (decision for decision in DECISIONS if decision.slug == slug)
     finding = SimpleNamespace(
         rule="", path=path, location="", message="Slow.", impact=7, confidence=1
     )

@@ -157,7 +157,7 @@ def test_each_project_of_a_repository_gets_its_own_hook(repo, quick):
     repo.write({"api2/a.py": CLEAN, "api/a.py": CLEAN})
     for folder in ("api2", "api", "api", "."):
         assert init(repo, folder).status == 0
-    hooks = [one["hooks"][0] for one in yaml.safe_load(repo.read(HOOKS))["repos"]]
+    hooks = [entry["hooks"][0] for entry in yaml.safe_load(repo.read(HOOKS))["repos"]]
     assert [hook.get("args") for hook in hooks] == [["--path", "api2"], ["--path", "api"], None]
     assert (repo.root / "api" / BASELINE).exists()
 

@@ -25,7 +25,7 @@ def check(project, *flags):
 def planned(line):
     options = parse(line.split())
     found = scan_destinations(options, FORMATS, gate=options.command == "check")
-    return {one.file or "stdout": one.format for one in found}
+    return {to.file or "stdout": to.format for to in found}
 
 
 @pytest.mark.parametrize(

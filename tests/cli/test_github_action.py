@@ -74,7 +74,7 @@ def act(api, tmp_path):
         values = {f"inputs.{name}": value for name, value in inputs.items()}
         values |= {"steps.install.outputs.python": sys.executable, "runner.temp": str(tmp_path)}
         values |= {"steps.install.outputs.key": "k1", "github.token": "the-token"}
-        (step,) = (one for one in STEPS if one.get("id") == "gate")
+        (step,) = (step for step in STEPS if step.get("id") == "gate")
         env = {
             name: re.sub(r"\$\{\{ (\S+) }}", lambda found: values[found[1]], text)
             for name, text in step["env"].items()

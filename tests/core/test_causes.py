@@ -52,7 +52,7 @@ def test_a_coroutines_missing_relations_and_its_own_queries_are_two_causes(proje
             Tag.objects.first()
     """
     found = project.found("performance", "blocking-in-async", files_of(sample))
-    assert [len(one.evidence) for one in found] == [1, 1]
+    assert [len(finding.evidence) for finding in found] == [1, 1]
 
 
 def test_each_loop_that_reaches_one_query_is_in_the_evidence(project):
@@ -79,4 +79,4 @@ function load(id) { return prisma.book.findUnique({ where: { id } }); }
         + loop.format("second")
     )
     found = project.found("performance", "n-plus-one", {"src/books.ts": code})
-    assert sorted(one.evidence[0].line for one in found) == [5, 8]
+    assert sorted(finding.evidence[0].line for finding in found) == [5, 8]

@@ -33,7 +33,7 @@ def new_after(request, repo):
         report = repo.write(after).lobbi("report", "--format=json", "--phase", phase, *base).json
         found = [finding for finding in report["findings"] if finding["rule"] == rule]
         assert found
-        return [f"{one['path']}:{one['line']}" for one in found if one["new"]]
+        return [f"{finding['path']}:{finding['line']}" for finding in found if finding["new"]]
 
     return run
 

@@ -70,8 +70,8 @@ IN_TYPESCRIPT = edited(EXPRESS, refactors.SAME_IN_JS["TypeScript"][:2])
 
 @pytest.mark.parametrize(
     ("files", "edit"),
-    [pytest.param(DJANGO, refactors.SAME_IN_PYTHON[one], id=one) for one in IN_PYTHON]
-    + [pytest.param(IN_TYPESCRIPT, refactors.SAME_IN_JS[one], id=f"ts: {one}") for one in IN_JS],
+    [pytest.param(DJANGO, refactors.SAME_IN_PYTHON[name], id=name) for name in IN_PYTHON]
+    + [pytest.param(IN_TYPESCRIPT, refactors.SAME_IN_JS[name], id=f"ts: {name}") for name in IN_JS],
 )
 def test_a_refactor_is_committed(repo, files, edit):
     repo.commit(files).git("rm", "-q", *files)

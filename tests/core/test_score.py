@@ -36,7 +36,7 @@ def finding(severity, confidence=1.0, phase="one", whole_project=False, free=Fal
 
 
 def scored(phases, findings):
-    return score(phases, [replace(one, id=str(n)) for n, one in enumerate(findings)])
+    return score(phases, [replace(finding, id=str(n)) for n, finding in enumerate(findings)])
 
 
 any_finding = st.builds(

@@ -38,7 +38,7 @@ def test_a_suppression_reaches_no_further_than_it_says(project, text):
 def test_a_count_reports_nothing_at_its_limit_and_everything_past_it(project):
     assert project.findings("debug-output", {"a.py": prints(5)}) == []
     found = project.findings("debug-output", {"a.py": prints(7)})
-    assert [one.points > 0 for one in found] == [False] * 5 + [True] * 2
+    assert [finding.points > 0 for finding in found] == [False] * 5 + [True] * 2
 
 
 @pytest.mark.parametrize(
@@ -63,4 +63,4 @@ def test_settings_apply_to_a_warm_cache(project, settings, expected):
 
 def test_copies_have_ids_of_their_own(project):
     found = project.write({"a.py": EVAL, "b.py": EVAL}).scan("security").findings
-    assert len({one.id for one in found}) == 2
+    assert len({finding.id for finding in found}) == 2

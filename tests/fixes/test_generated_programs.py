@@ -35,8 +35,8 @@ def test_results_and_layout_are_kept_and_the_fault_is_gone(project, orm, seed, w
     after = outcomes(project)
     changed = {job: new for job in code if (new := project.read(f"app/{job}.py")) != code[job]}
     for job, new in changed.items():
-        assert [one[0] for one in after[job]] == [one[0] for one in before[job]], new
-        assert max(one[1] for one in after[job]) <= MOST_QUERIES, new
+        assert [run[0] for run in after[job]] == [run[0] for run in before[job]], new
+        assert max(run[1] for run in after[job]) <= MOST_QUERIES, new
     assert len(changed) >= JOBS // 4
     ruff(project, "check", "--select", "I")
     ruff(project, "format", "--diff")

@@ -12,7 +12,7 @@ def planned(project, fix, rescan, **changes):
     planner = Planner(
         for_check(project.root).head,
         {RULE.id: replace(RULE, fix=fix)},
-        lambda files, _: [replace(one, new=False) for one in rescan(findings, files)],
+        lambda files, _: [replace(finding, new=False) for finding in rescan(findings, files)],
     )
     return planner.plan([replace(findings[1], **changes)], lambda _: True, lambda _: None)
 

@@ -11,7 +11,7 @@ LINES = {1: True, 2: False}
 
 def cobertura(name, *sources):
     return (
-        f"<coverage><sources>{''.join(f'<source>{one}</source>' for one in sources)}</sources>"
+        f"<coverage><sources>{''.join(f'<source>{path}</source>' for path in sources)}</sources>"
         f'<packages><package><classes><class filename="{name}"><lines><line number="1" hits="3"/>'
         '<line number="2" hits="0"/></lines></class></classes></package></packages></coverage>'
     )

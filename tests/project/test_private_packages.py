@@ -17,7 +17,7 @@ EXPLICIT = SOURCE + 'priority = "explicit"\n'
 PIPFILE = '[[source]]\nname = "ours"\nurl = "<PYPI>"\n'
 PIPFILE_PUBLIC = '[[source]]\nname = "pypi"\nurl = "<PUBLIC>"\n'
 PIN = "acme-kit<2\n"
-PLAIN, SCOPED = (json.dumps({"dependencies": {one: "^1"}}) for one in ("acme-kit", "@acme/kit"))
+PLAIN, SCOPED = (json.dumps({"dependencies": {name: "^1"}}) for name in ("acme-kit", "@acme/kit"))
 CRATE = '[package]\nname = "app"\n[dependencies]\nacme-kit = "1"\n'
 GEMFILE = 'source "https://rubygems.org"\ngem "acme-kit", "~> 1.0"\n'
 GEMSPEC = 'Gem::Specification.new do |s|\n  s.add_dependency "acme-kit", "~> 1.0"\nend\n'
@@ -144,7 +144,7 @@ def each(cases):
 def servers(monkeypatch, tmp_path_factory):
     with serving(monkeypatch) as public, serving(monkeypatch) as private:
         tools = ("PIP", "UV_", "NPM_", "YARN", "PDM", "GO", "XDG_", "CARGO", "BUN", "VIRTUAL")
-        for name in [one for one in os.environ if one.upper().startswith(tools)]:
+        for name in [name for name in os.environ if name.upper().startswith(tools)]:
             monkeypatch.delenv(name)
         for ecosystem, variable in OVERRIDES.items():
             monkeypatch.delenv(variable)
@@ -163,7 +163,7 @@ def ask(project, servers):
     public, private, home = servers
 
     def ask(files, *command):
-        marks = {one.name: f"{private.url}/{one.name}" for one in Ecosystem}
+        marks = {kind.name: f"{private.url}/{kind.name}" for kind in Ecosystem}
         marks |= {"PUBLIC": f"{public.url}/PYPI", "HOST": private.url.partition("//")[2]}
         for path, text in files.items():
             file = home / path[2:] if path.startswith("~/") else project.root / path

@@ -41,7 +41,7 @@ def test_confidence_dots(confidence, full):
 def test_meters_and_durations():
     assert meter(7, unicode=True) == "▰▰▰▰▰▰▰▱▱▱ 7/10"
     expected = ["45 minutes", "1 hour", "1.5 hours", "1 day", "2.5 days"]
-    assert [duration(one) for one in (45, 60, 90, 480, 1200)] == expected
+    assert [duration(minutes) for minutes in (45, 60, 90, 480, 1200)] == expected
 
 
 @pytest.mark.parametrize("unicode", [True, False])

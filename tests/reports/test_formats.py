@@ -92,5 +92,5 @@ def test_json_points_add_up_and_hold_no_secret(project):
 
 def test_rules_are_listed_by_phase(project):
     listed = project.lobbi("rules", "--phase=patterns", "--format=json").json["rules"]
-    assert {one["phase"] for one in listed} == {"patterns"}
-    assert all(one["summary"] in project.lobbi("rules").out for one in listed)
+    assert {rule["phase"] for rule in listed} == {"patterns"}
+    assert all(rule["summary"] in project.lobbi("rules").out for rule in listed)

@@ -23,7 +23,7 @@ def test_what_fails_is_an_error_what_is_new_a_warning_and_the_old_is_quiet():
 
 def test_ten_of_each_level_with_a_threshold_first_and_a_count_of_the_rest():
     findings = [finding(n) for n in range(30)]
-    verdict = Verdict(("15 fail", "too low"), failing=frozenset(one.id for one in findings[:15]))
+    verdict = Verdict(("15 fail", "too low"), failing=frozenset(f.id for f in findings[:15]))
     lines = annotations(report_of(findings, verdict=verdict))
     assert Counter(line.split()[0] for line in lines) == {
         "::error": 10,

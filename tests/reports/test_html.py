@@ -98,7 +98,7 @@ class Tab:
     def shown(self):
         script = """return [...document.querySelectorAll(".finding")]
             .filter((one) => one.checkVisibility()).map((one) => one.dataset.id)"""
-        return sorted(int(one, 16) for one in self.browser.execute_script(script))
+        return sorted(int(text, 16) for text in self.browser.execute_script(script))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from lobbi_hooks.core.gate import Verdict
 
 def outcomes(report):
     root = ElementTree.fromstring(rendered("junit", report))
-    return root, {case.get("name"): [one.tag for one in case] for case in root.iter("testcase")}
+    return root, {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")}
 
 
 def test_only_what_fails_the_gate_is_a_failure():

@@ -53,7 +53,7 @@ class Page(HTMLParser):
     def layout(self):
         """Without what depends on the number of lines and of words set as code."""
         return [
-            one for one in self.shape if one[0] not in ("code", "wbr") and "data-line" not in one
+            tag for tag in self.shape if tag[0] not in ("code", "wbr") and "data-line" not in tag
         ]
 
 
@@ -71,13 +71,14 @@ class TestText:
         assert commands(output) == commands(rendered(name, report_quoting("plain"), gate=gate))
 
     def test_html(self, text):
-        page, usual = (Page(rendered("html", report_quoting(one))) for one in (text, "plain"))
+        page, usual = (Page(rendered("html", report_quoting(quote))) for quote in (text, "plain"))
         assert page.layout == usual.layout
         assert printable(f"{text}/{text}:1") in page.text
 
     def test_markdown(self, text):
         page, usual = (
-            Page(GFM.render(rendered("markdown", report_quoting(one)))) for one in (text, "plain")
+            Page(GFM.render(rendered("markdown", report_quoting(quote))))
+            for quote in (text, "plain")
         )
         assert page.layout == usual.layout
         assert inert(f"{text}/{text}:1") in page.text

@@ -93,7 +93,7 @@ def test_three_that_differ_are_all_shown(project):
         "package.json",
     ]
     said = survey.line("README.md", "all differ")
-    assert all(one in said for one in ("npm test", "make test", "npx vitest"))
+    assert all(command in said for command in ("npm test", "make test", "npx vitest"))
     assert survey["PROVING-FINDINGS.md"].count("] LOW") == 3
 
 
@@ -117,7 +117,7 @@ def test_a_task_that_ci_asks_for_is_missing(project):
 def test_a_custom_that_is_passed_over_is_named(project):
     survey = Surveyed(project.write({"go.mod": "module m", "Cargo.toml": "[package]\nname='m'"}))
     said = survey.line("README.md", "`test_cmd`")
-    assert all(one in said for one in ("cargo test", "go test ./..."))
+    assert all(command in said for command in ("cargo test", "go test ./..."))
 
 
 def test_a_continued_command_is_quoted_whole(project):
@@ -135,4 +135,4 @@ def test_a_command_whose_function_is_missing_is_not_ok(project):
 def test_a_plain_password_is_not_shown(project):
     survey = Surveyed(project.write(ci("DB_PASSWORD=swordfish pytest -q")))
     assert survey.commands["test_cmd"] == "pytest -q"
-    assert not any("swordfish" in survey[one] for one in ("PROVING-FINDINGS.md", "README.md"))
+    assert not any("swordfish" in survey[page] for page in ("PROVING-FINDINGS.md", "README.md"))

@@ -51,7 +51,7 @@ def test_cross_validation_names_what_is_missing_or_unused(project):
     survey = Surveyed(project.write(SHOP))
     failed = re.findall(r"- FAILED: (.*)", survey["CROSS-VALIDATION.md"])
     for words in ("needs tests, which is missing", "shop.app:vanished", "`tenacity` at"):
-        assert sum(words in one for one in failed) == 1
+        assert sum(words in line for line in failed) == 1
     assert len(failed) == 3
     assert set(re.findall(r"verified-runnable: ([a-z ]+) \(", survey.everything)) == {"not tried"}
 

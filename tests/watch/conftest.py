@@ -20,7 +20,10 @@ class Run:
         """For each line that has a confirmed finding, how often it was seen, and in which test."""
         seen = [(self.code_of(f), f["confirmed"]) for f in self.report[key] if "confirmed" in f]
         assert len(seen) == len(dict(seen)), seen
-        return {code: (one["count"], one["test"].rpartition("::")[2]) for code, one in seen}
+        return {
+            code: (sighting["count"], sighting["test"].rpartition("::")[2])
+            for code, sighting in seen
+        }
 
     def unconfirmed(self, *, not_reproduced):
         return {

@@ -207,4 +207,4 @@ def test_exact_counts_with_and_without_coverage(project, run, flags):
         "Author.books costs a query for each item.",
         "In async run_jobs(), spawn() blocks the event loop on another process, "
         "through subprocess.run().",
-    } <= {one["message"] for one in done.report["observed"]}
+    } <= {finding["message"] for finding in done.report["observed"]}

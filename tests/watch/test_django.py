@@ -307,7 +307,9 @@ def test_exact_counts_alone_and_shared_out(project, run):
     assert "hunter2" not in done.text
     assert "confirmed" in done.report["findings"][0]
     assert "confirmed" in done.report["suggestions"][0]["tags"]
-    threaded = next(one for one in done.report["observed"] if one["confirmed"]["count"] == 3)
+    threaded = next(
+        finding for finding in done.report["observed"] if finding["confirmed"]["count"] == 3
+    )
     assert [evidence["note"] for evidence in threaded["evidence"][1:]] == [
         "SELECT on shop_customer is sent here",
         "reached from in_threads()",

@@ -125,7 +125,7 @@ def test_an_installed_copy_stands_for_the_projects_file(
     project.write({"test_store.py": f"import sys; sys.path.insert(0, {str(site)!r})" + TEST})
     result, report = run(FAIL)
     assert result.ret == status
-    assert [one["path"] for one in report["observed"]] == ["store.py"] * status
+    assert [finding["path"] for finding in report["observed"]] == ["store.py"] * status
 
 
 def test_a_file_that_pytest_is_given_is_a_test(run, project):

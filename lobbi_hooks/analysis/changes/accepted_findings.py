@@ -22,7 +22,7 @@ from lobbi_hooks.project.snapshot import Snapshot
 
 
 def longer_baseline(project: Project, today: Comparison, old: Past | None) -> Iterator[Loosening]:
-    """One that is written again after a refactor is no longer, and accepts nothing new."""
+    """The first baseline, or one rewritten after a refactor, loosens only for what is new."""
     head, *bases = today.by_place
     compare = partial(Comparison, head, partial(exists, project), code=TodaysCode(project))
     before, alone, accepted = compare((), old), compare(bases), compare((), today.baseline)
@@ -35,7 +35,7 @@ def longer_baseline(project: Project, today: Comparison, old: Past | None) -> It
         sum(one.rule in head.rules for one in past.findings) + len(past.skipped) if past else 0
         for past in (old, today.baseline)
     )
-    if now > then:
+    if old and now > then:
         message = f"the baseline grows from {then:,} to {count(now, 'finding')}"
         yield Loosening("baseline", message, BASELINE_FILE, hides=tuple(hides))
     elif brought := tuple(one for one in hides if one.new):

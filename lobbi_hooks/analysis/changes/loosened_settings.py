@@ -15,7 +15,13 @@ from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.manifests.toml_text import KeyLines
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import matcher
-from lobbi_hooks.project.settings import PYPROJECT, Settings, load_settings, setting_file
+from lobbi_hooks.project.settings import (
+    BASELINE_FILE,
+    PYPROJECT,
+    Settings,
+    load_settings,
+    setting_file,
+)
 from lobbi_hooks.project.snapshot import Snapshot
 
 _Keys = tuple[str, ...]
@@ -61,12 +67,15 @@ def loosened_settings(
         return [f for f in before.findings if f.id in spared or (f.id, f.location) not in now]
 
     home = ("tool", "lobbi") if settings.source == PYPROJECT else ()
+    # The change that adopts Lobbi has no gate to loosen, but may hide what it brings itself.
+    adopts = old == Config() and BASELINE_FILE in project.snapshot and BASELINE_FILE not in base
     for change in changes:
         text = setting_file(project.snapshot, settings.source)
         line = KeyLines(text).of_key(*home, *change.keys) if text else None
         hides = tuple(filter(change.concerns, hidden())) if change.concerns else ()
         message = f"`{'.'.join(change.keys)}` {change.how}"
-        yield Loosening(change.kind, message, settings.source, line, hides)
+        if not adopts or any(finding.new for finding in hides):
+            yield Loosening(change.kind, message, settings.source, line, hides)
 
 
 def _general(old: Config, new: Config, report: Report, paths: Sequence[str]) -> Iterator[_Change]:

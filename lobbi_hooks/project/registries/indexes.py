@@ -66,7 +66,7 @@ class Indexes:
 def _netrc_logins() -> dict[str, str]:
     """By host. The file's `default` is for any host, and a cloned project could name its own."""
     chosen = os.environ.get("NETRC")
-    for file in [chosen] if chosen else [str(Path.home() / one) for one in (".netrc", "_netrc")]:
+    for file in [chosen] if chosen else [str(Path.home() / name) for name in (".netrc", "_netrc")]:
         with suppress(OSError, ValueError, netrc.NetrcParseError):
             return {
                 host.lower(): basic(f"{login or account}:{password}")

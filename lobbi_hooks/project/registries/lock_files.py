@@ -60,7 +60,7 @@ def _bundler(text: str) -> set[str]:
     def origins() -> Iterator[tuple[str, str]]:
         for section in text.split("\n\n"):
             for remote in re.findall(r"(?m)^  remote: (\S+)", section):
-                yield from ((one, remote) for one in re.findall(r"(?m)^ {4}([\w.-]+) \(", section))
+                yield from ((gem, remote) for gem in re.findall(r"(?m)^ {4}([\w.-]+) \(", section))
 
     return _not_public(origins())
 

@@ -26,16 +26,17 @@ def npm_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index]:
     """A scope's registry comes before the general one, and any other before the public one."""
     places = list(_places(files, manifest))
     keys = [f"{name.partition('/')[0]}:registry"] * name.startswith("@") + ["registry"]
-    named = ([one[key] for one in places if one.get(key)] for key in keys)
+    named = ([place[key] for place in places if place.get(key)] for key in keys)
     addresses = next(filter(None, named), [PUBLIC[Ecosystem.NPM]])
-    address = min(addresses, key=lambda one: is_public(Index(one)))
+    address = min(addresses, key=lambda url: is_public(Index(url)))
     place = f"//{address.partition('//')[2].rstrip('/')}"
     while len(place) > len("//"):
         for key, scheme in (("_authToken", "Bearer"), ("_auth", "Basic")):
-            values = (one.get(f"{place}/:{key}") or one.get(f"{place}:{key}") for one in places)
+            values = (
+                table.get(f"{place}/:{key}") or table.get(f"{place}:{key}") for table in places
+            )
             if value := next(
-                (candidate for candidate in values if candidate and not has_variable(candidate)),
-                None,
+                (value for value in values if value and not has_variable(value)), None
             ):
                 return [project_index(address, f"{scheme} {value}")]
         place = place.rpartition("/")[0]

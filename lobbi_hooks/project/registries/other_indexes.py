@@ -28,7 +28,7 @@ def cargo_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index
     homes = (*(folder / ".cargo" for folder in folders), home)
     configs = [files.toml(path / file) for path in homes for file in ("config", "config.toml")]
     manifests = (files.toml(folder / "Cargo.toml") for folder in folders)
-    if any(name in table_at(one, "patch", "crates-io") for one in (*configs, *manifests)):
+    if any(name in table_at(table, "patch", "crates-io") for table in (*configs, *manifests)):
         return []
 
     def setting(*path: str) -> str:
@@ -80,6 +80,6 @@ def _go_setting(files: SettingsFiles, name: str) -> str:
 def is_private_module(files: SettingsFiles, module: str) -> bool:
     patterns = (_go_setting(files, "GONOPROXY") or _go_setting(files, "GOPRIVATE")).split(",")
     return any(
-        fnmatchcase("/".join(module.split("/")[: one.count("/") + 1]), one)
-        for one in (pattern.strip().rstrip("/") for pattern in patterns)
+        fnmatchcase("/".join(module.split("/")[: glob.count("/") + 1]), glob)
+        for glob in (pattern.strip().rstrip("/") for pattern in patterns)
     )

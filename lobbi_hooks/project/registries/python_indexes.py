@@ -60,7 +60,7 @@ class PythonIndexes:
         """The sources to which this one package is tied."""
         for folder in folders:
             tools = table_at(self._files.toml(folder / "pyproject.toml"), "tool")
-            if any(canonicalize_name(one) == name for one in table_at(tools, "uv", "sources")):
+            if any(canonicalize_name(key) == name for key in table_at(tools, "uv", "sources")):
                 yield _Sources(main=[])
             poetry = table_at(tools, "poetry")
             groups = (poetry, *table_at(poetry, "group").values())
@@ -71,9 +71,7 @@ class PythonIndexes:
             pipfile = self._files.toml(folder / "Pipfile")
             yield from _pinned(name, pipfile.values(), "index", tables_at(pipfile, "source"))
             for source in tables_at(tools, "pdm", "source"):
-                if any(
-                    fnmatchcase(name, string) for string in strings_at(source, "include_packages")
-                ):
+                if any(fnmatchcase(name, glob) for glob in strings_at(source, "include_packages")):
                     yield _Sources(main=_urls([source]))
 
     def _of_project(self, name: str, manifest: Path, folders: list[Path]) -> Iterator[_Sources]:
@@ -96,7 +94,7 @@ class PythonIndexes:
             for table in (pixi, *table_at(pixi, "feature").values()):
                 yield self._options(table_at(table, "pypi-options"), folder)
             hatch = table_at(tools, "hatch"), self._files.toml(folder / "hatch.toml")
-            environments = (table for one in hatch for table in table_at(one, "envs").values())
+            environments = (env for table in hatch for env in table_at(table, "envs").values())
             for table, prefix in product(environments, ("UV_", "PIP_")):
                 yield self._variables(table_at(table, "env-vars"), prefix, is_users=False)
 
@@ -125,7 +123,7 @@ class PythonIndexes:
         for entry in tables_at(table, "find-links"):
             links += [*strings_at(entry, "path"), *strings_at(entry, "url")]
         # Only a look at a folder tells whether it has the package.
-        links += [one for one in extra if not re.match(r"https?://", one, re.IGNORECASE)]
+        links += [link for link in extra if not re.match(r"https?://", link, re.IGNORECASE)]
         main = [*map(project_index, strings_at(table, "index-url"))] or None
         return _Sources(
             [*(self._links(link, folder) for link in links), *map(project_index, extra)],
@@ -159,7 +157,7 @@ class PythonIndexes:
 
     def _pdm(self, file: Path) -> _Sources:
         pypi = table_at(self._files.toml(file), "pypi")
-        sources = [{**table_at(one), "name": name} for name, one in (*pypi.items(), ("pypi", pypi))]
+        sources = [{**table_at(own), "name": name} for name, own in (*pypi.items(), ("pypi", pypi))]
         return self._named(sources, "pypi", file.parent)
 
     def _named(self, sources: Iterable[Table], main: str, folder: Path) -> _Sources:
@@ -224,10 +222,10 @@ def _urls(sources: Iterable[Table]) -> list[Index]:
 def _pinned(
     name: str, lists: Iterable[object], key: str, sources: Iterable[Table]
 ) -> Iterator[_Sources]:
-    by_name = {str(one.get("name")).lower(): one for one in sources}
+    by_name = {str(source.get("name")).lower(): source for source in sources}
     for table in map(table_at, lists):
-        written = (one for one in table if canonicalize_name(one) == name)
-        for entry in (entry for one in written for entry in tables_at(table, one)):
+        written = (given for given in table if canonicalize_name(given) == name)
+        for entry in (entry for given in written for entry in tables_at(table, given)):
             if not entry.keys().isdisjoint({"path", "git", "url", "file"}):
                 yield _Sources(main=[])
             for source in strings_at(entry, key):
@@ -238,11 +236,11 @@ def _poetry(sources: list[Table]) -> _Sources:
     """A primary source turns PyPI off, unless PyPI is listed too."""
     usable = [source for source in sources if source.get("priority") != "explicit"]
     later = [
-        one
-        for one in usable
-        if one.get("priority") in ("supplemental", "secondary") or one.get("secondary")
+        source
+        for source in usable
+        if source.get("priority") in ("supplemental", "secondary") or source.get("secondary")
     ]
-    return _Sources(_urls(later), _urls(one for one in usable if one not in later) or None)
+    return _Sources(_urls(later), _urls(source for source in usable if source not in later) or None)
 
 
 def _split_name(address: str) -> tuple[str, str]:
@@ -257,5 +255,5 @@ def _uv_index(text: str) -> Index:
 
 def _uv_login(name: str) -> str:
     prefix = f"UV_INDEX_{re.sub(r'[^A-Z0-9]', '_', name.upper())}"
-    user, password = (os.environ.get(f"{prefix}_{one}", "") for one in ("USERNAME", "PASSWORD"))
+    user, password = (os.environ.get(f"{prefix}_{key}", "") for key in ("USERNAME", "PASSWORD"))
     return basic(f"{user}:{password}") if user or password else ""

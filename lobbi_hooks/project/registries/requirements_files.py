@@ -27,12 +27,12 @@ def _parse(text: str) -> _File:
     from pip_requirements_parser import CommentLine, preprocess
 
     options = []
-    for _, line in (one for one in preprocess(text) if not isinstance(one, CommentLine)):
+    for _, line in (entry for entry in preprocess(text) if not isinstance(entry, CommentLine)):
         if re.match(r"\.|\w[\w.-]*/", line):  # a folder to install, like one after `-e`
             options.append(("editable", line))
         for long, short, value in _OPTION.findall(line) if line.startswith("-") else ():
             # Pip takes any start of an option's name that fits only one.
-            known = (one for one in _LONG if one.startswith(long.replace("pypi-", "index-")))
+            known = (flag for flag in _LONG if flag.startswith(long.replace("pypi-", "index-")))
             options.append(
                 (_SHORT.get(short, "") if short else next(known, ""), value.strip("\"'"))
             )

@@ -115,7 +115,7 @@ def _pypi(index: Index, name: str) -> str:
 def _npm(index: Index, name: str) -> str:
     """What the `latest` tag names, since that is what npm installs."""
     package = _decoded(index.get(quote(name, safe="@"), _ABBREVIATED), _Packument)
-    kept = [version for version, one in package.versions.items() if not one.deprecated]
+    kept = [version for version, info in package.versions.items() if not info.deprecated]
     usable = kept or list(package.versions)
     tagged = package.tags.get("latest", "")
     limit = _numbers(tagged.partition("-")[0])

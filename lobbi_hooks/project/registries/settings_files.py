@@ -49,10 +49,10 @@ class SettingsFiles:
 
 def user_folders() -> list[Path]:
     """Those that hold the user's settings, the deciding one first."""
-    named = (os.environ.get(one) for one in ("XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"))
+    named = (os.environ.get(name) for name in ("XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"))
     home = Path.home()
     return [
-        *(Path(one) for one in named if one),
+        *(Path(text) for text in named if text),
         home / ".config",
         home / "Library/Application Support",
     ]
@@ -71,7 +71,9 @@ def pairs(text: str) -> dict[str, str]:
 def tables_at(data: object, *path: str) -> Iterator[Table]:
     """The items of a list of tables, or the one table."""
     found = value_at(data, *path)
-    return (one for one in (found if isinstance(found, list) else [found]) if isinstance(one, dict))
+    return (
+        item for item in (found if isinstance(found, list) else [found]) if isinstance(item, dict)
+    )
 
 
 def has_variable(text: str) -> bool:

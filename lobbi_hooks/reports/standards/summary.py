@@ -74,7 +74,7 @@ def _failures(study: Study) -> Iterator[tuple[str, ...]]:
             alike[tuple(sorted(finding.id for finding in row.findings))].append((label, row))
     for rows in sorted(alike.values(), key=lambda rows: -rows[0][1].findings[0].weight):
         row = rows[0][1]
-        yield "<br>".join(one for one, _ in rows), tables.status(row), _start(row.findings[0])
+        yield "<br>".join(label for label, _ in rows), tables.status(row), _start(row.findings[0])
 
 
 def _start(first: Finding) -> str:
@@ -110,8 +110,8 @@ def _gaps(study: Study) -> Iterator[str]:
                 f"{link}: **{len(unchecked)} of {len(standard.rows)} not checked**, which needs "
                 f"{prose(standard.catalogue.evidence)}. {'; '.join(names[:_MOST_GAPS])}{rest}."
             )
-    for each in study.unlisted:
-        yield f"{name(each.title)}, for a person to review: {each.reason}. There is no catalogue."
+    for gap in study.unlisted:
+        yield f"{name(gap.title)}, for a person to review: {gap.reason}. There is no catalogue."
     yield from (f"Not read: {prose(spot)}" for spot in study.blind_spots)
 
 

@@ -45,7 +45,7 @@ def copy_of(mapped: Mapped) -> list[str]:
         bullets(f"{key}: {value}" for key, value in facts.items() if value),
         prose(catalogue.note),
         table(("Criterion", "Level", "Status", "Mapped by"), rows),
-        *(f"#{one}" if one[0] == "#" else one for one in _history(mapped.changes)),
+        *(f"#{line}" if line[0] == "#" else line for line in _history(mapped.changes)),
     ]
 
 
@@ -75,7 +75,7 @@ def status(row: Row) -> str:
     else:
         said = "**not checked**" + ": no rule for this project" * (not row.rules)
     idle = (
-        f"{_rules([one for one, its in row.idle.items() if its == why])} did not run ({prose(why)})"
+        f"{_rules([r for r in row.idle if row.idle[r] == why])} did not run ({prose(why)})"
         for why in dict.fromkeys(row.idle.values())
     )
     asides = {"suppressed": row.suppressed, "within a rule's limit": row.tolerated}

@@ -41,11 +41,11 @@ class Called:
         """What an indirect dependency declares goes to the direct one that led there."""
         installed = self._of(Ecosystem.PYPI)
         paths = [
-            structure
-            for structure in self._project.once(Modules).structures
-            if self._project.role(structure) in OWN_CODE
+            file
+            for file in self._project.once(Modules).structures
+            if self._project.role(file) in OWN_CODE
         ]
-        for site in dict.fromkeys(one.parent for one in installed.values()):
+        for site in dict.fromkeys(home.parent for home in installed.values()):
             entries = [dep for dep, place in installed.items() if place.parent == site]
             owners: dict[Path | None, Path] = {
                 site / row.partition(",")[0]: installed[dependency]
@@ -74,7 +74,7 @@ class Called:
     def of(self, entries: Sequence[DirectDependency]) -> tuple[Api, ...]:
         """The deprecated come first, and then the most used."""
         places = dict.fromkeys(self._installed[dep] for dep in entries if dep in self._installed)
-        found = (self._api(*one) for place in places for one in self._calls[place].items())
+        found = (self._api(*call) for place in places for call in self._calls[place].items())
         return tuple(
             sorted(
                 found,

@@ -57,7 +57,7 @@ def of_distribution(metadata: str) -> Description:
     message = email.message_from_string(metadata)
 
     def fields(name: str) -> list[str]:
-        return [str(one) for one in message.get_all(name, ()) if one != "UNKNOWN"]
+        return [str(value) for value in message.get_all(name, ()) if value != "UNKNOWN"]
 
     classifiers = fields("Classifier")
     classed = [
@@ -108,9 +108,9 @@ def of_crate(files: Files) -> Description:
     data = load(files.get("Cargo.toml", ""))
     package = table_at(data, "package")
     needed = (
-        f"{name} {_string(one) or _string(one, 'version')}"
-        for name, one in table_at(data, "dependencies").items()
-        if not value_at(one, "optional")
+        f"{name} {_string(wanted) or _string(wanted, 'version')}"
+        for name, wanted in table_at(data, "dependencies").items()
+        if not value_at(wanted, "optional")
     )
     is_deprecated = value_at(data, "badges", "maintenance", "status") == "deprecated"
     return Description(

@@ -69,12 +69,12 @@ def gather(
     for need in needs:
         need.earlier = _earlier(need, by_name[need.entries[0].ecosystem, need.name])
     indexes, uses = Indexes(root, project.snapshot.paths), Uses(project)
-    asked = [one for one in needs if online and _lacks_a_copy(one, now)]
-    answers = concurrently(lambda one: look_up(one.entries[0], one.version, indexes), asked)
-    called = Called(project, {entry: at for one in needs for entry, at in one.places.items()})
+    asked = [need for need in needs if online and _lacks_a_copy(need, now)]
+    answers = concurrently(lambda need: look_up(need.entries[0], need.version, indexes), asked)
+    called = Called(project, {entry: at for need in needs for entry, at in need.places.items()})
     return [
-        replace(_library(one, answers.get(one), uses, now), api=called.of(one.entries))
-        for one in needs
+        replace(_library(need, answers.get(need), uses, now), api=called.of(need.entries))
+        for need in needs
     ]
 
 

@@ -46,24 +46,27 @@ class Installed:
         self.damaged: set[DirectDependency] = set()
         """Those for which `find` met a copy that it could not read."""
 
-    def find(self, one: DirectDependency, locked: str) -> Found | None:
+    def find(self, dependency: DirectDependency, locked: str) -> Found | None:
         """Folders that all projects share hold many versions, so there the locked one is needed."""
-        folders, name = folders_up(self._root, one.path), one.published_as or one.name
-        if not is_package_name(one.name) or not is_package_name(name):
+        folders, name = (
+            folders_up(self._root, dependency.path),
+            dependency.published_as or dependency.name,
+        )
+        if not is_package_name(dependency.name) or not is_package_name(name):
             return None
         try:
-            if one.ecosystem is Ecosystem.PYPI:
-                file = self._distributions(one.path).get(canonicalize_name(name))
+            if dependency.ecosystem is Ecosystem.PYPI:
+                file = self._distributions(dependency.path).get(canonicalize_name(name))
                 found = file and (file.parent, description.of_distribution(text_of(file)))
-            elif one.ecosystem is Ecosystem.NPM:
-                found = _node_package(folders, one.name)
+            elif dependency.ecosystem is Ecosystem.NPM:
+                found = _node_package(folders, dependency.name)
             else:
-                found = _SHARED[one.ecosystem](folders, name, locked) if locked else None
+                found = _SHARED[dependency.ecosystem](folders, name, locked) if locked else None
         except (UnreadableError, OSError):
-            self.damaged.add(one)
+            self.damaged.add(dependency)
             return None
         if found and not found[1].version:
-            self.damaged.add(one)
+            self.damaged.add(dependency)
             return None
         return found or None
 
@@ -87,12 +90,12 @@ def _node_package(folders: list[Path], name: str) -> Found | None:
 
 def _crate(folders: list[Path], name: str, version: str) -> Found | None:
     vendored = (
-        folder / "vendor" / one for folder in folders for one in (f"{name}-{version}", name)
+        folder / "vendor" / stem for folder in folders for stem in (f"{name}-{version}", name)
     )
     shared = sorted(_home("CARGO_HOME", ".cargo").glob(f"registry/src/*/{name}-{escape(version)}"))
     places = (path for path in (*vendored, *shared) if (path / "Cargo.toml").is_file())
     found = ((place, description.of_crate(in_folder(place))) for place in places)
-    return next((one for one in found if one[1].version == version), None)
+    return next((pair for pair in found if pair[1].version == version), None)
 
 
 def _go_module(folders: list[Path], name: str, version: str) -> Found | None:
@@ -109,7 +112,7 @@ def _go_module(folders: list[Path], name: str, version: str) -> Found | None:
 
 def _gem(folders: list[Path], name: str, version: str) -> Found | None:
     homes = [home for folder in folders for home in sorted(folder.glob("vendor/bundle/*/*"))]
-    given = (os.environ.get(one, "") for one in ("GEM_HOME", "GEM_PATH"))
+    given = (os.environ.get(name, "") for name in ("GEM_HOME", "GEM_PATH"))
     homes += [Path(part) for places in given for part in places.split(os.pathsep) if part]
     homes += [home for pattern in _GEM_HOMES for home in sorted(Path.home().glob(pattern))]
     for home in homes:

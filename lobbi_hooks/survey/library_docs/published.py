@@ -40,7 +40,7 @@ def look_up(dependency: DirectDependency, locked: str, indexes: Indexes) -> Desc
         raise LookupFailedError("it does not come from a registry")
 
     def pick(versions: dict[str, bool]) -> str:
-        kept = (each for each, is_withdrawn in versions.items() if not is_withdrawn)
+        kept = (number for number, is_withdrawn in versions.items() if not is_withdrawn)
         if version := best(dependency, locked, kept) or best(dependency, locked, versions):
             return version
         raise MissingError("the registry has no version that the project allows")
@@ -63,7 +63,9 @@ def _distribution(index: Index, name: str, pick: _Pick) -> Description:
     available = {str(version) for version, file in files if file.yanked is False}
     version = pick({str(version): str(version) not in available for version, _ in files})
     its_files = (file for other, file in files if str(other) == version)
-    file = max(its_files, key=lambda one: (bool(one.core_metadata), one.filename.endswith(".whl")))
+    file = max(
+        its_files, key=lambda file: (bool(file.core_metadata), file.filename.endswith(".whl"))
+    )
     address, metadata = file.url.partition("#")[0], ""
     if file.core_metadata:
         with suppress(MissingError):  # some mirrors copy the mark and not the file
@@ -82,7 +84,7 @@ def _node_package(index: Index, name: str, pick: _Pick) -> Description:
     page = quote(name, safe="@")
     package = plain_table(decode_any(index.get(page, "application/json")))
     versions = {key: table_of(value) for key, value in table_at(package, "versions").items()}
-    version = pick({key: bool(one.get("deprecated")) for key, one in versions.items()})
+    version = pick({key: bool(release.get("deprecated")) for key, release in versions.items()})
     manifest = versions[version] | {"version": version}
     return description.of_node_manifest(manifest, {})
 
@@ -90,8 +92,10 @@ def _node_package(index: Index, name: str, pick: _Pick) -> Description:
 def _crate(index: Index, name: str, pick: _Pick) -> Description:
     folder = crate_folder(name)
     lines = filter(str.strip, decode_any(index.get(f"{folder}/{name.lower()}")).split("\n"))
-    releases = {"".join(strings_at(one, "vers")): one for one in map(plain_table, lines)}
-    version = pick({key: bool(one.get("yanked")) for key, one in releases.items()})
+    releases = {
+        "".join(strings_at(release, "vers")): release for release in map(plain_table, lines)
+    }
+    version = pick({key: bool(release.get("yanked")) for key, release in releases.items()})
     template = "".join(strings_at(plain_table(decode_any(index.get("config.json"))), "dl"))
     address = template if "{" in template else f"{template}/{{crate}}/{{version}}/download"
     markers = {
@@ -116,7 +120,7 @@ def _go_module(index: Index, name: str, version: str) -> Description:
 def _gem(index: Index, name: str, pick: _Pick) -> Description:
     lines = decode_any(index.get(f"info/{name}")).partition("---\n")[2].splitlines()
     # Of a version's builds, the one for any platform has the shortest name, and is kept.
-    builds = sorted((line.partition(" ")[::2] for line in lines), key=lambda one: -len(one[0]))
+    builds = sorted((line.partition(" ")[::2] for line in lines), key=lambda build: -len(build[0]))
     releases = {build.partition("-")[0]: (build, rest) for build, rest in builds}
     version = pick(dict.fromkeys(releases, False))
     build, rest = releases[version]

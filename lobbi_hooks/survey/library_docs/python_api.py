@@ -125,12 +125,12 @@ class PythonApi:
             yield from (self._member(star, name) for star in stars)
         else:
             # `self.name = ...` in a method, or a bare `name: Type` in the class.
-            for inner in module.tree.within(node, ast.Attribute, ast.Name):
-                statement = module.tree.parents[inner]
+            for part in module.tree.within(node, ast.Attribute, ast.Name):
+                statement = module.tree.parents[part]
                 wanted = name if statement in node.body else f"self.{name}"
                 if (
-                    isinstance(getattr(inner, "ctx", None), ast.Store)
-                    and ast.unparse(inner) == wanted
+                    isinstance(getattr(part, "ctx", None), ast.Store)
+                    and ast.unparse(part) == wanted
                 ):
                     yield self._assigned(file, statement, getattr(statement, "value", None))
             yield from (self._member(self._value(file, base), name) for base in node.bases)

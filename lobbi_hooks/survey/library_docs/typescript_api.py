@@ -158,7 +158,11 @@ class TypeScriptApi:
             scopes = (ancestor for ancestor in node.ancestors() if ancestor.kind in _SCOPES)
             word = (name or node).text
             declared = (
-                [one for one in self._names(scope).get(word, ()) if one.kind != "export_specifier"]
+                [
+                    node
+                    for node in self._names(scope).get(word, ())
+                    if node.kind != "export_specifier"
+                ]
                 for scope in scopes
             )
             return self._members(next(filter(None, declared), ()), None)
@@ -221,28 +225,28 @@ class TypeScriptApi:
         return next(filter(None, passed), None) or self._members(whole, name)
 
     def _declaration(self, found: list[Node], arguments: int) -> Declaration | None:
-        called = [one for one in found if one.child("parameters") or one.kind in CLASSES]
+        called = [node for node in found if node.child("parameters") or node.kind in CLASSES]
         types = () if arguments == _ONLY_NAMED else _TYPES
-        values = [one for one in found if one.kind not in ("program", *types, *_MODULES)]
-        fitting = [one for one in called if _takes(one, arguments)] or called or values
+        values = [node for node in found if node.kind not in ("program", *types, *_MODULES)]
+        fitting = [node for node in called if _takes(node, arguments)] or called or values
         if not fitting:
             return None
-        notices = {one: _documentation(self._home(one)[1], one) for one in fitting}
-        node = min(fitting, key=lambda one: notices[one][1] is not None)
+        notices = {node: _documentation(self._home(node)[1], node) for node in fitting}
+        node = min(fitting, key=lambda node: notices[node][1] is not None)
         (file, _), (summary, advice) = self._home(node), notices[node]
         owners = (
-            one.child("name") for one in (node, *node.ancestors()) if one.kind not in _MODULES
+            outer.child("name") for outer in (node, *node.ancestors()) if outer.kind not in _MODULES
         )
         name = ".".join(reversed([owner.text for owner in owners if owner])) or "default"
         head, body = node.text, node.child("body")
         if body:
             made = self._names(body).get("constructor", [])
             head = " ".join(
-                [node.source.between(node.start, body.start), *(one.text for one in made[:1])]
+                [node.source.between(node.start, body.start), *(part.text for part in made[:1])]
             )
         signature = re.sub(r"(?s)/\*.*?\*/", "", head)
         last = body.line if body else node.end_line
-        others = (its for one, (_, its) in notices.items() if self._home(one)[0] == file)
+        others = (its for key, (_, its) in notices.items() if self._home(key)[0] == file)
         some = next(filter(None, others), None)
         return Declaration(
             name, file, passage(signature, node.line, last), summary, advice or some, bool(advice)
@@ -303,7 +307,7 @@ def _takes(node: Node, arguments: int) -> bool:
 
 def _documentation(script: Script, node: Node) -> tuple[Passage | None, Passage | None]:
     """The first paragraph of the JSDoc comment above it, and its `@deprecated` tag."""
-    above = (one for one in script.comments if one.end_line == node.line - 1 and one.alone)
+    above = (line for line in script.comments if line.end_line == node.line - 1 and line.alone)
     comment = next((candidate for candidate in above if candidate.text.startswith("/**")), None)
     if comment is None:
         return None, None

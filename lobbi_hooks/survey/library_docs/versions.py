@@ -51,17 +51,21 @@ class Locks:
         self._read = cache(self._locked_in)
         self.unreadable: list[str] = []
 
-    def version_of(self, one: DirectDependency) -> str:
+    def version_of(self, dependency: DirectDependency) -> str:
         """Empty if nothing holds it to one."""
-        if one.ecosystem is Ecosystem.GO:
-            return one.requirement if _VERSION.fullmatch(one.requirement) else ""
-        name = one.name if one.ecosystem is Ecosystem.NPM else one.published_as or one.name
-        for folder in folders_up(self._root, one.path):
-            for file in _LOCK_FILES[one.ecosystem]:
+        if dependency.ecosystem is Ecosystem.GO:
+            return dependency.requirement if _VERSION.fullmatch(dependency.requirement) else ""
+        name = (
+            dependency.name
+            if dependency.ecosystem is Ecosystem.NPM
+            else dependency.published_as or dependency.name
+        )
+        for folder in folders_up(self._root, dependency.path):
+            for file in _LOCK_FILES[dependency.ecosystem]:
                 by_key = self._read(folder / file)
-                keys = map(canonicalize_name, (f"{name}@{one.requirement}", name))
+                keys = map(canonicalize_name, (f"{name}@{dependency.requirement}", name))
                 locked = next(filter(None, map(by_key.get, keys)), [])
-                if fitting := [version for version in locked if allows(one, version)]:
+                if fitting := [version for version in locked if allows(dependency, version)]:
                     return max(fitting, key=_numbers)
         return ""
 
@@ -89,16 +93,16 @@ def _pairs(file_name: str, text: str) -> Iterator[tuple[str, str]]:
         yield from _pnpm_pairs(text)
     elif file_name == "Pipfile.lock":
         for packages in plain_table(text).values():
-            for name, one in table_at(packages).items():
-                yield name, "".join(strings_at(one, "version")).removeprefix("==")
+            for name, entry in table_at(packages).items():
+                yield name, "".join(strings_at(entry, "version")).removeprefix("==")
     elif file_name.endswith(".json"):
-        for place, one in table_at(plain_table(text), "packages").items():
+        for place, entry in table_at(plain_table(text), "packages").items():
             if place.count("node_modules/") == 1:
-                yield place.partition("node_modules/")[2], "".join(strings_at(one, "version"))
+                yield place.partition("node_modules/")[2], "".join(strings_at(entry, "version"))
     else:
         packages = load(text).get("package")
-        for one in packages if isinstance(packages, list) else ():
-            yield "".join(strings_at(one, "name")), "".join(strings_at(one, "version"))
+        for entry in packages if isinstance(packages, list) else ():
+            yield "".join(strings_at(entry, "name")), "".join(strings_at(entry, "version"))
 
 
 def _pnpm_pairs(text: str) -> Iterator[tuple[str, str]]:

@@ -69,6 +69,10 @@ def _below(node: "Node", folder: str, seen: set[int]) -> Iterator[tuple[str, str
             yield command, folder, scalar.start_mark.line + 1
     for key, value in entries.items():
         if key in _COMMANDS and (commands := scalars_of(value)):
-            yield "\n".join(one.value for one in commands), folder, commands[0].start_mark.line + 1
+            yield (
+                "\n".join(node.value for node in commands),
+                folder,
+                commands[0].start_mark.line + 1,
+            )
         elif key not in _NOT_STEPS:
             yield from (found for item in items_of(value) for found in _below(item, folder, seen))

@@ -41,7 +41,7 @@ def _by_files(
     subject: Subject, table: Sequence[tuple[str, str, Purpose, str]], *, is_custom: bool
 ) -> Iterator[Implied]:
     names = re.compile("|".join(row[0] for row in table))
-    for path in (one for one in subject.product if names.fullmatch(name_of(one))):
+    for path in (path for path in subject.product if names.fullmatch(name_of(path))):
         for name, pattern, purpose, command in table:
             line = re.fullmatch(name, name_of(path)) and subject.line_of(path, pattern)
             is_there = not command.startswith("bin/") or subject.has(f"{folder_of(path)}bin/rails")

@@ -62,8 +62,10 @@ class _File:
 
 def tasks_of(subject: Subject) -> list[Task]:
     found: list[Task] = []
-    for path in subject.product + [one for one in subject.source if is_ci(one) or one[0] == "."]:
-        reader = next((one for name, one in _READERS if name.search(path)), None)
+    for path in subject.product + [
+        path for path in subject.source if is_ci(path) or path[0] == "."
+    ]:
+        reader = next((read for name, read in _READERS if name.search(path)), None)
         try:
             found += reader(_File(subject, path)) if reader else ()
         except UnreadableError as error:
@@ -146,7 +148,7 @@ def _nox(file: _File) -> Iterator[Task]:
 
 
 def _rakefile(file: _File) -> Iterator[Task]:
-    has_bundle = any(file.subject.has(file.folder + one) for one in ("Gemfile", "gems.rb"))
+    has_bundle = any(file.subject.has(file.folder + name) for name in ("Gemfile", "gems.rb"))
     in_namespace = False
     for number, line in enumerate(file.lines, 1):
         in_namespace = "namespace " in line or (in_namespace and not line.startswith("end"))

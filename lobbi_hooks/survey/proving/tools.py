@@ -31,7 +31,7 @@ def tool_of(core: Sequence[str]) -> str:
     if not core or not _PROVES_NOTHING.isdisjoint(core):
         return ""
     program = posixpath.basename(core[0])
-    operand = next((one for one in core[1:] if not one.startswith(("-", "+"))), "")
+    operand = next((word for word in core[1:] if not word.startswith(("-", "+"))), "")
     names = [
         f"{program} {operand}",
         program,
@@ -39,9 +39,9 @@ def tool_of(core: Sequence[str]) -> str:
     ]
     return next(
         (
-            one
+            tool
             for name in names
-            if (one := vocabulary().tool_aliases.get(name, name)) in _purposes()
+            if (tool := vocabulary().tool_aliases.get(name, name)) in _purposes()
         ),
         "",
     )

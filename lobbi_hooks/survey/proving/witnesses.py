@@ -79,17 +79,17 @@ class Witnesses:
             if _rank(task, reached, purpose) is not None:
                 yield self._of_task(witness, task, reached, purpose)
             elif not tools.is_side_job(task.name):
-                for step in (one for one in _work(reached, purpose) if one.path == task.path):
+                for step in (step for step in _work(reached, purpose) if step.path == task.path):
                     yield self._of_step(witness, step, step, (PART_OF_TASK,), is_firm=False)
 
     def _of_ci(self, purpose: Purpose) -> Iterator[Offer]:
         for step, reached in self._ci:
             if named := _named_tasks(reached, purpose):
                 yield from (self._of_task(CI, task, reached, purpose, step) for task in named)
-            elif any(self._is_named(one.step, purpose) for one in reached if not one.tasks):
+            elif any(self._is_named(at.step, purpose) for at in reached if not at.tasks):
                 yield self._of_step(CI, step, step, (CI_COMMAND,), is_firm=True)
             elif purpose is not Purpose.DEV:  # a server that CI starts is there for its tests
-                yield from (self._of_ci_tool(one, step) for one in _work(reached, purpose))
+                yield from (self._of_ci_tool(work, step) for work in _work(reached, purpose))
 
     def _of_ci_tool(self, tool: Step, step: Step) -> Offer:
         fitness = AS_IN_CI if tool is step and tool.core in self._in_recipes else CI_COMMAND
@@ -130,7 +130,7 @@ class Witnesses:
         purpose: Purpose,
         caller: Step | None = None,
     ) -> Offer:
-        inside = [one for one in reached if task in one.tasks]
+        inside = [at for at in reached if task in at.tasks]
         rank, work = _rank(task, inside, purpose) or 0, _work(inside, purpose)
         steps = [inner.step for inner in inside if inner.step]
         launcher = self._launcher(work[0], task) if work and task.runner == "script" else ""
@@ -170,7 +170,7 @@ class Witnesses:
         locks = (
             (f + name, value) for f in folders_of(place.folder) for name, value in _LOCKS.items()
         )
-        launcher = next((one for path, one in locks if self._subject.has(path)), "")
+        launcher = next((tool for path, tool in locks if self._subject.has(path)), "")
         return f"{launcher} " if launcher and launcher.split()[0] not in step.words else ""
 
 
@@ -180,7 +180,7 @@ def _is_apart(folder: str) -> bool:
 
 def _named_tasks(reached: list[Reached], purpose: Purpose) -> list[Task]:
     """The outermost task for the purpose, and every such hook, since hooks run side by side."""
-    tasks = dict.fromkeys(task for one in reached for task in one.tasks)
+    tasks = dict.fromkeys(task for at in reached for task in at.tasks)
     named = [task for task in tasks if _rank(task, reached, purpose) is not None]
     return [task for task in named if task is named[0] or task.runner == "pre-commit"]
 
@@ -195,9 +195,9 @@ def _fitness(task: Task, steps: list[Step], rank: int, caller: Step | None) -> i
 
 
 def _marks(reached: list[Reached], purpose: Purpose) -> tuple[str, ...]:
-    steps = (one.step for one in reached if one.step and one.step.core)
+    steps = (at.step for at in reached if at.step and at.step.core)
     doing = _work(reached, purpose) or [step for step in steps if step.core[0] not in _CHORES]
-    tasks = dict.fromkeys(task for one in reached for task in one.tasks)
+    tasks = dict.fromkeys(task for at in reached for task in at.tasks)
     named = (task for task in tasks if _rank(task, reached, purpose) is not None)
     marks = (*map(_mark, doing), *(_from_root(task.folder, task.command) for task in named))
     return tuple(dict.fromkeys(marks))
@@ -205,7 +205,7 @@ def _marks(reached: list[Reached], purpose: Purpose) -> tuple[str, ...]:
 
 def _rank(task: Task, reached: list[Reached], purpose: Purpose) -> int | None:
     """How well its name fits the purpose; None if it is not the task for it."""
-    inside = [one for one in reached if task in one.tasks]
+    inside = [at for at in reached if task in at.tasks]
     work = _work(inside, purpose)
     rank = tools.rank_of_name(task.name, purpose)
     if " docs:" in task.command:  # in an environment of hatch
@@ -221,7 +221,7 @@ def _rank(task: Task, reached: list[Reached], purpose: Purpose) -> int | None:
 
 
 def _work(reached: list[Reached], purpose: Purpose) -> list[Step]:
-    return [one.step for one in reached if one.step and purpose in tools.purposes_of(one.step.core)]
+    return [at.step for at in reached if at.step and purpose in tools.purposes_of(at.step.core)]
 
 
 def _mark(step: Step) -> str:

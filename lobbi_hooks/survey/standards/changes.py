@@ -41,9 +41,7 @@ def latest_changes(used: Catalogue, editions: Iterable[Catalogue]) -> Changes | 
     earlier = (
         edition for edition in editions if edition.id == used.id and edition.recency < used.recency
     )
-    for new, old in pairwise(
-        [used, *sorted(earlier, key=lambda catalogue: catalogue.recency, reverse=True)]
-    ):
+    for new, old in pairwise([used, *sorted(earlier, key=lambda e: e.recency, reverse=True)]):
         if (changes := compare(old, new)) or old.version != new.version:
             return changes
     return None

@@ -87,7 +87,7 @@ def choose(
     called_for = [(title, _reason(its)) for title, (its, _) in _UNLISTED.items() if its in surfaces]
     for name, reason in (
         *called_for,
-        *((text, _NAMED) for text in named if not is_file_name(text)),
+        *((word, _NAMED) for word in named if not is_file_name(word)),
     ):
         title, *others = _also_known_as(name)
         found = [by_name[key] for key in map(_key, (title, *others)) if key in by_name]
@@ -96,14 +96,12 @@ def choose(
         else:
             hint = "" if others else _hint(name, latest)
             unlisted[title] = Unlisted(title, reason + hint, hint)
-    return Choice(tuple(chosen[one] for one in sorted(chosen)), tuple(unlisted.values()))
+    return Choice(tuple(chosen[key] for key in sorted(chosen)), tuple(unlisted.values()))
 
 
 def _fitting(latest: Iterable[Catalogue], surfaces: Collection[Surface]) -> Iterator[Chosen]:
     for catalogue in latest:
-        if fitting := [
-            surface for surface in catalogue.surfaces if surface == "all" or surface in surfaces
-        ]:
+        if fitting := [kind for kind in catalogue.surfaces if kind == "all" or kind in surfaces]:
             yield Chosen(catalogue, _reason(fitting[0]))
 
 

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lobbi_hooks.advice.not_analysed import with_gaps
 from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
 from lobbi_hooks.core.finding import Finding
+from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.rule_runner import files_read, had_files, needs_of
@@ -49,10 +51,13 @@ class Row(Struct, frozen=True):
 
 
 class Coverage:
-    def __init__(self, scanned: Scanned) -> None:
+    def __init__(self, scanned: Scanned, crash: Crash | None) -> None:
+        """`crash` is that of route analysis, which then joins those of the scan."""
         project = self._project = scanned.project
         project.prepare((*ENTRY_POINT_FACTS, *needs_of(scanned.report.rules.values())))
-        report = self.report = with_gaps(scanned.report, project)
+        report = with_gaps(scanned.report, project)
+        crashes = (*filter(None, [crash]), *report.judgement.crashes)
+        self.report = replace(report, judgement=replace(report.judgement, crashes=crashes))
         self._fired = {finding.rule for finding in report.findings}
         self._suppressed = Counter(finding.rule for finding in report.judgement.silenced)
         self._tolerated = Counter(finding.rule for finding in report.judgement.dormant)
@@ -61,7 +66,7 @@ class Coverage:
             for name, rule in report.rules.items()
             if name in self._fired or (had_files(rule, project) and _is_in_use(rule, report))
         }
-        self._routes = len(project.once(entry_points))
+        self._routes = 0 if crash else len(project.once(entry_points))
         self._idle = dict(self._idle_rules())
 
     def _idle_rules(self) -> Iterator[tuple[str, str]]:
@@ -109,7 +114,9 @@ class Coverage:
             tuple(sorted(findings, key=lambda finding: -finding.weight)),
             sum(self._suppressed[rule] for rule in rules),
             sum(self._tolerated[rule] for rule in rules),
-            len({path for one in by_file for path in files_read(self._rules[one], self._project)}),
+            len(
+                {path for rule in by_file for path in files_read(self._rules[rule], self._project)}
+            ),
             self._routes if ran & _OF_REQUESTS else 0,
         )
 

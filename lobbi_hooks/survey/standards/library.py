@@ -88,7 +88,7 @@ class Library:
             with FileLock(self.folder / ".lock", timeout=_PATIENCE_SECONDS):
                 index = self._index()
                 rewrite(self.folder / path, content.decode())
-                if all(one["path"] != path for one in index["entries"]):
+                if all(known["path"] != path for known in index["entries"]):
                     index["entries"].append(msgspec.to_builtins(entry))
                     rewrite(self.folder / INDEX, json.dumps(index, indent=2) + "\n")
         except Timeout as error:

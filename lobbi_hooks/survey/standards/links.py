@@ -38,7 +38,7 @@ class Links:
                 if len(same := by_name.get(criterion.name, [])) == 1:
                     self._links[edition.prefix + criterion.id].append(Link(same[0], CITED))
                 # A list that was fetched under an earlier release lacks the newer mappings.
-                for twin in (each for each in same if each.id == criterion.id):
+                for twin in (twin for twin in same if twin.id == criterion.id):
                     for number in criterion.cwes if edition.version == catalogue.version else ():
                         self._links[f"CWE-{number}"].append(Link(twin, BY_WEAKNESS))
 
@@ -65,7 +65,7 @@ def criteria_of(rule: Rule) -> dict[str, str]:
 
 
 def named_criteria(rule: Rule) -> list[str]:
-    return [f"{one} {name}".rstrip() for one, name in criteria_of(rule).items()]
+    return [f"{cited} {name}".rstrip() for cited, name in criteria_of(rule).items()]
 
 
 def _derived(rule: Rule) -> Iterator[tuple[str, str]]:

@@ -73,11 +73,11 @@ def _kept_links(old: Catalogue, criteria: Iterable[_Fields]) -> list[_Fields]:
 def _wcag(old: Catalogue) -> _Fields:
     address = f"www.w3.org/WAI/WCAG{old.version.replace('.', '')}/wcag.json"
     criteria = [
-        {"id": one["num"], "name": one["handle"], "level": one["level"]}
+        {"id": item["num"], "name": item["handle"], "level": item["level"]}
         for principle in _get(address)["principles"]
         for guideline in principle["guidelines"]
-        for one in guideline["successcriteria"]
-        if one["level"] in ("A", "AA")
+        for item in guideline["successcriteria"]
+        if item["level"] in ("A", "AA")
     ]
     return {"read_from": f"https://{address}", "criteria": criteria}
 
@@ -106,7 +106,7 @@ def _top_25(old: Catalogue) -> _Fields:
 
 def _asvs(old: Catalogue) -> _Fields:
     listed = _get(f"api.github.com/repos/OWASP/ASVS/contents/{_ASVS_FOLDER}")
-    files = (named for one in listed if (named := _ASVS_FILE.fullmatch(one["name"])))
+    files = (named for item in listed if (named := _ASVS_FILE.fullmatch(item["name"])))
     file = max(files, key=lambda named: [int(part) for part in named[1].split(".")])
     address = f"raw.githubusercontent.com/OWASP/ASVS/master/{_ASVS_FOLDER}/{file[0]}"
     criteria = (

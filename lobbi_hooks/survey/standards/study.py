@@ -16,6 +16,7 @@ from lobbi_hooks.survey.standards.changes import Changes, latest_changes
 from lobbi_hooks.survey.standards.choice import Unlisted, choose
 from lobbi_hooks.survey.standards.coverage import Coverage, Row
 from lobbi_hooks.survey.standards.surfaces import SURFACE_FACTS, surfaces_of
+from lobbi_hooks.survey.subject import Subject
 
 _READ_LANGUAGES = ("Python", "TypeScript", "JavaScript", "Vue", "Svelte", "HTML", "SQL")
 
@@ -44,10 +45,13 @@ def study(
     users: Sequence[Catalogue],
     named: Sequence[str],
     day: date,
+    *,
+    debug: bool = False,
 ) -> Study:
     scanned.project.prepare((*FINGERPRINT_FACTS, *SURFACE_FACTS))
-    kind, surfaces = fingerprint(scanned.project), surfaces_of(scanned.project)
-    choice, coverage = choose(editions, users, surfaces, named), Coverage(scanned)
+    subject = Subject(scanned.project, debug=debug)
+    kind, surfaces = fingerprint(scanned.project), surfaces_of(subject)
+    choice, coverage = choose(editions, users, surfaces, named), Coverage(scanned, subject.crash)
     return Study(
         name=kind.name,
         day=day,
@@ -75,6 +79,6 @@ def _blind_spots(scanned: Scanned, report: Report, kind: Fingerprint) -> Iterato
             yield f"{count(lines, 'line')} of {language}, which the rules do not analyse."
     if skipped := [f"`{skip.path}`" for skip in judgement.skipped]:
         yield f"{count(len(skipped), 'file')} that could not be read: {listing(skipped)}."
-    if excluded := [f"`{one}`" for one in scanned.project.config.exclude]:
+    if excluded := [f"`{pattern}`" for pattern in scanned.project.config.exclude]:
         yield f"What the configuration excludes: {listing(excluded)}."
     yield from (f"{crash}." for crash in judgement.crashes)

@@ -27,11 +27,10 @@ _API_URL = re.compile(r"/(api|graphql|rest|v\d+)\b")
 _Signs = Iterator[tuple[Surface, str]]
 
 
-def surfaces_of(project: Project) -> dict[Surface, str]:
+def surfaces_of(subject: Subject) -> dict[Surface, str]:
     """Each with the first sign of it, in which code stands between backticks."""
+    project, product = subject.project, set(subject.product)
     project.prepare(SURFACE_FACTS)
-    subject = Subject(project)
-    product = set(subject.product)
     served = [route for route in routes(subject) if route.fact.evidence.path in product]
     found: dict[Surface, str] = {}
     for surface, sign in (
@@ -45,9 +44,7 @@ def surfaces_of(project: Project) -> dict[Surface, str]:
     # Routes without pages serve other programs, whatever their URLs are.
     if served and "web" not in found:
         found.setdefault(*_as_api(served[0]))
-    return {
-        package: found[package] for package in vocabulary().surface_packages if package in found
-    }
+    return {kind: found[kind] for kind in vocabulary().surface_packages if kind in found}
 
 
 def _as_api(route: EntryPoint) -> tuple[Surface, str]:
@@ -83,10 +80,6 @@ def _files(subject: Subject) -> _Signs:
 def _imports(project: Project, product: set[str]) -> _Signs:
     for path, structure in project.facts(STRUCTURE).items():
         if path in product and not _CHORES.search(path):
-            for imported in (
-                imported for imported in structure.imports if imported.module in _MODULES
-            ):
-                yield (
-                    _MODULES[imported.module],
-                    f"`{path}:{imported.line}` imports `{imported.module}`",
-                )
+            for imported in structure.imports:
+                if surface := _MODULES.get(imported.module):
+                    yield surface, f"`{path}:{imported.line}` imports `{imported.module}`"

@@ -25,7 +25,7 @@ class Matched(NamedTuple):
 
 def match(findings: Sequence[Finding], log: Log, sources: Sources) -> Matched:
     predicted = list(predictions(findings))
-    everything = sorted(log.peaks.items(), key=lambda one: (one[1].order(), str(one[0].stack)))
+    everything = sorted(log.peaks.items(), key=lambda pair: (pair[1].order(), str(pair[0].stack)))
     matched = Matched({}, set(), [])
     repeated: set[Finding] = set()
     for sighting, peak in everything:
@@ -42,10 +42,14 @@ def match(findings: Sequence[Finding], log: Log, sources: Sources) -> Matched:
             )
             continue
         if sighting.event == Event.STALL:
-            meant = [one for one in findings if one.path in paths and trace.is_stall_of(one)]
+            meant = [
+                finding
+                for finding in findings
+                if finding.path in paths and trace.is_stall_of(finding)
+            ]
         else:
             fits = _fits(trace, paths, predicted)
-            meant = [one for one, fit in fits.items() if fit == max(fits.values())]
+            meant = [finding for finding, fit in fits.items() if fit == max(fits.values())]
             repeated.update(fits)
         for finding in meant:
             matched.confirmed.setdefault(finding, seen)

@@ -28,7 +28,7 @@ def plan_for(folder: Path) -> Plan | None:
     roles = {p: project.role(p) for p in project.paths if PYTHON.claims(p) or TEMPLATE.claims(p)}
     own = [path for path, role in roles.items() if role is Role.SOURCE and PYTHON.claims(path)]
     contents = zip(own, project.snapshot.read_many(own), strict=True) if BLOCKING in rules else ()
-    texts = {path: one for path, one in contents if isinstance(one, bytes)}
+    texts = {path: data for path, data in contents if isinstance(data, bytes)}
     predicted = list(predictions(scanned.report.judgement.findings))
     return Plan(
         roles={path: role.value for path, role in roles.items()},

@@ -98,7 +98,9 @@ class Trace:
 
     def _is_in(self, loop: Evidence) -> bool:
         here = [site for site in self.sites if site.path == loop.path]
-        around = (one for site in here for one in self._sources.loops_around(site.path, site.line))
+        around = (
+            loop for site in here for loop in self._sources.loops_around(site.path, site.line)
+        )
         return any(_meets(site, loop) for site in (*here, *(outer.header for outer in around)))
 
     def _may_be_in(self, prediction: Prediction) -> bool:

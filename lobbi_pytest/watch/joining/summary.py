@@ -48,7 +48,7 @@ def summary(report: Report, measures: Mapping[str, str]) -> Iterator[str]:
     }
     for label, lines in groups.items():
         listed = [*filter(None, lines)][:_MOST_OF_EACH]
-        yield from (f"{label}: {one}" for one in listed)
+        yield from (f"{label}: {text}" for text in listed)
         accepted = lines.count("")
         if more := len(lines) - len(listed) - accepted:
             yield f"{label}: {more:,} more; --lobbi-json lists them"

@@ -96,7 +96,7 @@ class Watch:
             observed=tuple(map(marked, observed)),
             judgement=replace(judgement, suppressed=judgement.suppressed + suppressed),
         )
-        measures = {finding.id: measure(one) for finding, one in seen.items()}
+        measures = {finding.id: measure(sighting) for finding, sighting in seen.items()}
         self.lines = list(summary(report, measures))
         new = [finding.id for finding in seen if finding.new]
         if self._accepts:

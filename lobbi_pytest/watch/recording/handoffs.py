@@ -63,7 +63,9 @@ def watch_handoffs(patches: Patches, recorder: Recorder) -> None:
         patches.wrap(module.AsyncToSync, "__call__", copying_context)
 
     patches.when_imported("asgiref.sync", asgiref)
-    patches.when_imported("anyio.to_thread", lambda one: patches.wrap(one, "run_sync", awaiting))
+    patches.when_imported(
+        "anyio.to_thread", lambda module: patches.wrap(module, "run_sync", awaiting)
+    )
     patches.when_imported(
         "asyncio", lambda module: patches.wrap(module.BaseEventLoop, "create_task", copying_context)
     )

@@ -76,7 +76,7 @@ class Patches:
 
     def catch_up(self) -> None:
         """Install for the modules that are there, whichever way they were loaded."""
-        for name in [one for one in self._waiting if sys.modules.get(one)]:
+        for name in [name for name in self._waiting if sys.modules.get(name)]:
             self._install(name, sys.modules[name])
 
     def _install(self, name: str, module: ModuleType) -> None:

@@ -119,7 +119,7 @@ class Probes:
         for path in map(PurePosixPath, self._paths):
             name = path.parent.name if path.stem == "__init__" else path.stem
             self._patches.rewrite_on_import(name, self._with_probes)
-        names = tuple(PurePosixPath(one).name for one in self._paths)
+        names = tuple(PurePosixPath(path).name for path in self._paths)
         for function in _functions():
             code = function.__code__
             if code.co_filename.endswith(names) or self._is_sleeping_library(code):
@@ -182,7 +182,7 @@ class Probes:
 
 def _functions() -> list[FunctionType]:
     """Wherever they are kept: behind decorators, in closures or in a framework's registry."""
-    return [one for one in gc.get_objects() if type(one) is FunctionType]
+    return [item for item in gc.get_objects() if type(item) is FunctionType]
 
 
 def _give(function: FunctionType, code: CodeType) -> None:

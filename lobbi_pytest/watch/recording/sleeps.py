@@ -14,7 +14,7 @@ def possible_sleeps(tree: ast.Module) -> list[ast.Call]:
     nodes = list(ast.walk(tree))
     bindings = [(_names(to), _names(value)) for node in nodes for to, value in _bindings(node)]
     names = {"sleep"}
-    while more := {one for to, value in bindings if value & names for one in to} - names:
+    while more := {name for to, value in bindings if value & names for name in to} - names:
         names |= more
     values = (
         node.body if isinstance(node, ast.Lambda) else node.value
@@ -47,7 +47,7 @@ def _names(node: ast.AST | str | None) -> set[str]:
         case str(name) | ast.Name(id=name) | ast.Attribute(attr=name):
             return {name}
         case ast.Call():  # such as `staticmethod(sleep)` or `field(default=sleep)`
-            return {one for part in (*node.args, *node.keywords) for one in _names(part)}
+            return {name for part in (*node.args, *node.keywords) for name in _names(part)}
         case ast.BoolOp() | ast.IfExp() | ast.keyword():
-            return {one for part in ast.iter_child_nodes(node) for one in _names(part)}
+            return {name for part in ast.iter_child_nodes(node) for name in _names(part)}
     return set()

@@ -32,7 +32,7 @@ def test_a_python_package(docs, registry):
     (name,) = run.sources
     assert re.fullmatch(r"tin-opener-\d{8}T\d{6}Z\.md", name)
     assert run.summary.count(f"[source: sources/{name}]") == 5
-    assert all(one in run.source for one in ("Opens tins", "lever>=2", "MIT", "app.py:2"))
+    assert all(words in run.source for words in ("Opens tins", "lever>=2", "MIT", "app.py:2"))
     assert "README" not in run.source
     assert f"(sources/{name})" in (run.folder / "INDEX.md").read_text()
     assert "1 new" in (run.folder / "README.md").read_text()
@@ -124,10 +124,10 @@ def test_an_environment_made_for_lobbi_counts_only_with_the_project_in_it(
 
 
 def test_each_member_has_its_own_environment(docs):
-    files = {f"{one}/requirements.txt": "tin-opener\n" for one in "ab"}
+    files = {f"{name}/requirements.txt": "tin-opener\n" for name in "ab"}
     files |= installed("1.0", "a/.venv/Lib/site-packages") | installed("2.0")
     run = docs(files)
-    assert [one[:14] for one in run.facts[::5]] == ["Version: `1.0`", "Version: `2.0`"]
+    assert [fact[:14] for fact in run.facts[::5]] == ["Version: `1.0`", "Version: `2.0`"]
     assert len(run.sources) == 2
 
 

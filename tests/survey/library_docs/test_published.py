@@ -12,7 +12,8 @@ GEM = "--- !ruby/object:Gem::Specification\nversion: !ruby/object:Gem::Version\n
 
 def simple_page(**marks):
     files = [
-        {"filename": f"tin_opener-{one}.tar.gz", "url": "no"} for one in ("1.1", "1.3b1", "2.0")
+        {"filename": f"tin_opener-{number}.tar.gz", "url": "no"}
+        for number in ("1.1", "1.3b1", "2.0")
     ]
     files += [{"filename": "tin_opener-1.4.tar.gz", "url": "no", "yanked": "broken"}]
     files += [{"filename": WHEEL, "url": f"../../files/{WHEEL}#sha256=00", **marks}]

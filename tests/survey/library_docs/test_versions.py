@@ -57,8 +57,8 @@ LOCKS = {
 def test_the_locked_version_is_the_one_meant(tmp_path, file, text):
     (tmp_path / file).write_bytes(text.encode())
     ecosystem, name = (Ecosystem.PYPI, "a") if "Pipfile" in file else (Ecosystem.NPM, "@a/b")
-    one = DirectDependency(name, ecosystem, "^1.2.0", "web/manifest", 1, True, name)
-    assert Locks(tmp_path).version_of(one) == "1.2.9"
+    dependency = DirectDependency(name, ecosystem, "^1.2.0", "web/manifest", 1, True, name)
+    assert Locks(tmp_path).version_of(dependency) == "1.2.9"
 
 
 def test_a_broken_lock_file_is_named(project):

@@ -10,11 +10,11 @@ RULES = Registry().rules
 
 
 def test_every_criterion_of_a_rule_is_in_a_catalogue():
-    named = ((rule.id, *one) for rule in RULES.values() for one in criteria_of(rule).items())
+    named = ((rule.id, *pair) for rule in RULES.values() for pair in criteria_of(rule).items())
     assert [(rule, criterion) for rule, criterion, name in named if not name] == []
 
 
-@pytest.mark.parametrize("catalogue", shipped(), ids=lambda one: one.label)
+@pytest.mark.parametrize("catalogue", shipped(), ids=lambda edition: edition.label)
 def test_a_list_gives_its_origin_and_names_only_real_rules(catalogue):
     assert catalogue.source.startswith("https://")
     assert all((catalogue.published, catalogue.read_from, catalogue.licence))
@@ -65,9 +65,7 @@ def test_explain_and_sarif_name_the_criteria(project):
         "OWASP A05:2025 Injection" in project.lobbi("explain", "--phase=security", finding.id).out
     )
     (run,) = project.lobbi("--phase", "security", "--format", "sarif").json["runs"]
-    rule = next(
-        candidate for candidate in run["tool"]["driver"]["rules"] if candidate["id"] == "B307"
-    )
+    rule = next(rule for rule in run["tool"]["driver"]["rules"] if rule["id"] == "B307")
     assert "OWASP A05:2025 Injection" in rule["help"]["text"]
     assert {"id": "OWASP A05:2025", "name": "Injection"} in rule["properties"]["criteria"]
 
@@ -77,4 +75,4 @@ def test_a_list_fetched_before_a_rule_was_mapped_gains_it():
     stored = replace(
         asvs, criteria=tuple(replace(criterion, cwes=()) for criterion in asvs.criteria)
     )
-    assert [one.criterion.id for one in Links(stored).of(RULES["ssrf"])] == ["V1.3.6"]
+    assert [link.criterion.id for link in Links(stored).of(RULES["ssrf"])] == ["V1.3.6"]

@@ -83,7 +83,7 @@ def test_a_new_asvs_keeps_the_rules_of_unchanged_requirements(registry):
         {"Name": criterion.name, "Items": [{"Shortcode": criterion.id, "L": criterion.level[1:]}]}
         for criterion in old.criteria
     ]
-    listed = [{"name": ASVS_FILE.format(one)} for one in ("5.0.9", "5.0.10")]
+    listed = [{"name": ASVS_FILE.format(version)} for version in ("5.0.9", "5.0.10")]
     registry.replies |= {
         "/api.github.com/repos/OWASP/ASVS/contents/5.0/docs_en": json.dumps(listed),
         f"/raw.githubusercontent.com/OWASP/ASVS/master/5.0/docs_en/{ASVS_FILE.format('5.0.10')}": (

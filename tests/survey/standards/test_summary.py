@@ -47,7 +47,7 @@ def test_a_web_project(project, summary):
     assert "| **fails**: 1 `img-missing-alt` | `index.html:1` (" in row(text, "1.1.1")
     assert row(text, "3.1.1").endswith("| checked by `html-missing-lang` in 1 file |")
     assert "app.py:2" in row(text, "A05:2025")
-    assert all(one in gaps(text) for one in ("of 55 not checked", "CLS", "HTML, for a person"))
+    assert all(words in gaps(text) for words in ("of 55 not checked", "CLS", "HTML, for a person"))
     assert gaps(text).index("ASVS") < gaps(text).index("WCAG")
     assert "**not checked**: no rule" in row(lists(project), "1.4.3")
     assert "A07:2025 Authentication Failures (was Identification and" in lists(project)
@@ -64,7 +64,7 @@ def test_a_web_project(project, summary):
     [
         (APP | {"lobbi.toml": "[phases.security]\nenabled = false"}, "did not run (off)"),
         (
-            APP | {"lobbi.toml": "".join(f"rules.{one}.enabled = false\n" for one in ON_EVAL)},
+            APP | {"lobbi.toml": "".join(f"rules.{rule}.enabled = false\n" for rule in ON_EVAL)},
             "did not run (off)",
         ),
         ({"main.go": "package main\n"}, "no rule for this project"),
@@ -108,7 +108,7 @@ def test_what_the_scan_left_out_is_said(summary):
     hushed = APP["app.py"].replace("eval(text)", "eval(text)  # nosec")
     text = summary({"app.py": hushed, "old.py": "def (:\n", "main.go": "package main\n"})
     assert row(text, "CWE-78").endswith("; 1 suppressed |")
-    assert all(one in gaps(text) for one in ("`old.py`", "1 line of Go"))
+    assert all(words in gaps(text) for words in ("`old.py`", "1 line of Go"))
 
 
 def test_a_finding_counts_under_its_own_weakness_only(summary):
@@ -131,7 +131,7 @@ def test_named_standards(project, summary):
     names = ("GDPR", "soc2", "PCI-DSS", "ISO 27001", "gpdr", "owasp-top-10-2021", "WCAG 2.1")
     text = summary(APP | PAGE, *(f"--standard={name}" for name in names))
     assert "Art. 17 Right to erasure" in lists(project).replace("`", "")
-    assert all(f"{one}, for a person" in gaps(text) for one in ("SOC 2", "PCI DSS", "ISO 27001"))
+    assert all(f"{name}, for a person" in gaps(text) for name in ("SOC 2", "PCI DSS", "ISO 27001"))
     assert "did you mean `gdpr`" in text
     assert "app.py:2" in row(text, "A03:2021")
     assert "| WCAG 2.1 AA | named" in text

@@ -2,6 +2,7 @@ import pytest
 
 from lobbi_hooks.scan import Options, run_on_folder
 from lobbi_hooks.survey.standards.surfaces import surfaces_of
+from lobbi_hooks.survey.subject import Subject
 
 FLASK = (
     "from flask import Flask\napp = Flask(__name__)\n@app.get('{}')\ndef view():\n    return {{}}\n"
@@ -34,4 +35,4 @@ PAGE = {"templates/home.html": "<p>Hello</p>"}
 )
 def test_surfaces(project, files, expected):
     scanned = run_on_folder(project.write(files).root, Options(phases=("ux",), use_cache=False))
-    assert list(surfaces_of(scanned.project)) == expected.split()
+    assert list(surfaces_of(Subject(scanned.project))) == expected.split()
