@@ -1,42 +1,52 @@
 """The dependency store: a result stays valid while every input that it read has the same digest."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache as memoised
 from typing import Any, Protocol, TypeVar
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from lobbi_hooks.project.cache import Cache
 
 Result = TypeVar("Result")
-_Key = tuple[str, ...]
-"""The name of an input, and its arguments."""
 
 
 class Edit(Protocol):
     """What happened to a file between two of its versions."""
 
     def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
-        """Whether it altered a definition that has one of the names or holds one of the words."""
+        """Whether it altered a definition that goes by the names or holds one of the words."""
+
+    def line(self, earlier: int) -> int:
+        """Today's number for a line of what it left alone."""
 
 
 class Reads(Struct, array_like=True):
-    """What a query looked at in files, where it needed neither all of one nor its line numbers."""
+    """What a query looked at."""
 
-    versions: dict[str, str] = {}
-    """The content id of each file."""
+    inputs: set[str] = set()
+    """Each is the name of an input and its arguments, with NUL between them."""
+    paths: set[str] = set()
+    """The files of which it needed only some definitions, and those without their lines."""
     names: set[str] = set()
-    words: set[str] = set()
+    words: dict[str, set[str]] = {}
+    """What it searched each file for."""
 
 
 class _Entry(Struct, frozen=True, array_like=True):
-    dependencies: list[tuple[_Key, bytes]]
-    reads: Reads
+    inputs: list[str]
+    digests: bytes
+    versions: dict[str, str]
+    sought: msgspec.Raw
+    """The names and the words, which matter only once one of its files is edited."""
     result: msgspec.Raw
+
+
+_ENTRY = msgspec.msgpack.Decoder(_Entry)
+_SOUGHT = msgspec.msgpack.Decoder(tuple[frozenset[str], dict[str, frozenset[str]]])
 
 
 class QueryStore:
@@ -59,75 +69,92 @@ class QueryStore:
         self._scope = scope
         self._inputs = inputs
         self._version, self._edit = memoised(version), memoised(edit)
-        self._values: dict[_Key, Any] = {}
-        self._digests: dict[_Key, bytes] = {}
-        self._dependencies: dict[_Key, None] = {}
+        self._value, self._digest = memoised(self._input), memoised(self._digest_of)
         self.reads = Reads()
-        self._shared: dict[str, tuple[dict[_Key, None], Reads]] = {}
+        self._shared: dict[str, Reads] = {}
         self.computed: list[str] = []
         """The queries that the cache could not answer."""
 
-    def read(self, *key: str) -> Any:
-        self._dependencies[key] = None
-        if key not in self._values:
-            self._values[key] = self._inputs[key[0]](*key[1:])
-        return self._values[key]
+    def read(self, *parts: str) -> Any:
+        key = "\0".join([part.replace("\0", " ") for part in parts])
+        self.reads.inputs.add(key)
+        return self._value(key)
 
-    def read_parts(self, path: str) -> None:
-        self.reads.versions[path] = self._version(path)
+    def search(self, path: str, words: Iterable[str]) -> None:
+        """The query depends on whatever in the file holds one of the words."""
+        self.reads.words.setdefault(path, set()).update(words)
+
+    def _input(self, key: str) -> Any:
+        name, *arguments = key.split("\0")
+        return self._inputs[name](*arguments)
+
+    def _digest_of(self, key: str) -> bytes:
+        return hashlib.blake2b(msgspec.msgpack.encode(self._value(key)), digest_size=8).digest()
 
     @contextmanager
     def sharing(self, name: str) -> Iterator[None]:
         """For work that is memoised between queries: each depends on all that it has ever read."""
-        outer, reads = self._dependencies, self.reads
-        self._dependencies, self.reads = shared = self._shared.setdefault(name, ({}, Reads()))
+        outer = self.reads
+        shared = self.reads = self._shared.setdefault(name, Reads())
         try:
             yield
         finally:
-            self._dependencies, self.reads = outer, reads
-            outer |= shared[0]
-            reads.versions |= shared[1].versions
-            reads.names |= shared[1].names
-            reads.words |= shared[1].words
+            self.reads = outer
+            if outer is not shared:
+                outer.inputs |= shared.inputs
+                outer.paths |= shared.paths
+                outer.names |= shared.names
+                for path, words in shared.words.items():
+                    self.search(path, words)
 
-    def _digest(self, key: _Key) -> bytes:
-        if key not in self._digests:
-            encoded = msgspec.msgpack.encode(self.read(*key))
-            self._digests[key] = hashlib.blake2b(encoded, digest_size=8).digest()
-        return self._digests[key]
-
-    def _brought_forward(self, entry: _Entry) -> _Entry | None:
-        """The entry for today's versions, if it is valid for them."""
-        reads = entry.reads
-        edited = {path: old for path, old in reads.versions.items() if self._version(path) != old}
-        for path, old in edited.items():
-            edit = self._edit(path, old)
-            if edit is None or edit.touches(frozenset(reads.names), frozenset(reads.words)):
+    def _edits_since(self, entry: _Entry) -> dict[str, Edit] | None:
+        """Those of the files that it read. None if it no longer holds."""
+        edits = {}
+        for path in [path for path, old in entry.versions.items() if self._version(path) != old]:
+            edit = self._edit(path, entry.versions[path])
+            names, words = _SOUGHT.decode(entry.sought)
+            if edit is None or edit.touches(names, words.get(path, frozenset())):
                 return None
-        if any(self._digest(key) != digest for key, digest in entry.dependencies):
-            return None
-        versions = reads.versions | {path: self._version(path) for path in edited}
-        return replace(entry, reads=replace(reads, versions=versions)) if edited else entry
+            edits[path] = edit
+        return edits if b"".join(map(self._digest, entry.inputs)) == entry.digests else None
 
     def results(
-        self, queries: Mapping[str, str], compute: Callable[[str], Result], kind: type[Result]
+        self,
+        queries: Mapping[str, str],
+        compute: Callable[[str], Result],
+        kind: type[Result],
+        moved: Callable[[Result, Edit], Result] | None = None,
     ) -> dict[str, Result]:
-        """Each query comes with a version, such as a content id, so branches keep their own."""
+        """Each query comes with a version, such as a content id, so branches keep their own.
+
+        `moved` renumbers a result after an edit of the file that its query is named for.
+        """
         keys = {name: self._cache.key(self._scope, name, one) for name, one in queries.items()}
-        rows = self._cache.get(list(keys.values()))
+        rows, decoder = self._cache.get(list(keys.values())), msgspec.msgpack.Decoder(kind)
         fresh: dict[bytes, bytes] = {}
         results: dict[str, Result] = {}
         for name, key in keys.items():
-            stored = msgspec.msgpack.decode(rows[key], type=_Entry) if key in rows else None
-            if stored and (entry := self._brought_forward(stored)):
-                results[name] = msgspec.msgpack.decode(entry.result, type=kind)
-                fresh |= {} if entry is stored else {key: msgspec.msgpack.encode(entry)}
+            entry = _ENTRY.decode(rows[key]) if key in rows else None
+            edits = self._edits_since(entry) if entry else None
+            if entry is None or edits is None:
+                self.reads = Reads()
+                results[name] = compute(name)
+                self.computed.append(name)
+                fresh |= {key: self._row(results[name])} if self._cache.keeps else {}
                 continue
-            self._dependencies, self.reads = {}, Reads()
-            results[name] = compute(name)
-            self.computed.append(name)
-            if self._cache.keeps:
-                digests = [(one, self._digest(one)) for one in list(self._dependencies)]
-                fresh[key] = msgspec.msgpack.encode((digests, self.reads, results[name]))
+            result = results[name] = decoder.decode(entry.result)
+            if edits:
+                results[name] = moved(result, edits[name]) if moved and name in edits else result
+                versions = entry.versions | {path: self._version(path) for path in edits}
+                row = entry.inputs, entry.digests, versions, entry.sought, results[name]
+                fresh[key] = msgspec.msgpack.encode(row)
         self._cache.put(fresh)
         return results
+
+    def _row(self, result: object) -> bytes:
+        reads = self.reads
+        inputs, versions = list(reads.inputs), {path: self._version(path) for path in reads.paths}
+        digests = b"".join(map(self._digest, inputs))
+        return msgspec.msgpack.encode(
+            (inputs, digests, versions, (reads.names, reads.words), result)
+        )

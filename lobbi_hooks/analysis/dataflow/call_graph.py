@@ -92,7 +92,7 @@ class CallGraph:
             return [atom for atom in called if not atom.under]
         owners = self._receivers(site, site.receiver)
         texts = {atom: trace for atom, trace in owners.items() if not atom.formatted}
-        is_rare = 0 < len(self._program.files_with([f"def:{site.name}"])) <= _MOST_DEFINITIONS
+        is_rare = self._program.is_rare(f"def:{site.name}", _MOST_DEFINITIONS)
         searches = is_rare and not evaluator.models.calls[f"?.{site.name}"]
         members = evaluator.get(self.objects(texts, searches=searches), site.name)
         return [atom for atom in self.objects(members, searches=False) if not atom.under]
@@ -177,6 +177,7 @@ class CallGraph:
         """The names that lead to an instance: of the class, its bases and its singletons."""
         classes = (one for one in self._evaluator.lineage(made) if isinstance(one, Class))
         names = {name for one in classes for name in self._program.names_of(one)}
+        self._program.store.search(made.path, names)
         variables = self._program.module(made.path).flow.variables.items()
         makers = ((name, terms.definition_of(held)) for name, held in variables)
         singletons = (name for name, one in makers if isinstance(one, Site) and one.name in names)

@@ -78,7 +78,7 @@ def _renderings(solver: Solver, path: str) -> list[Site]:
         for function in program.functions_with(file, [word.partition(":")[2], "template_name"]):
             for site in function.flow.sites:
                 found += _of_call(site, means)
-        for view in program.classes_in(file):
+        for view in program.classes_in(file, "template_name"):
             if means(view.members.get("template_name", terms.NOTHING)):
                 found += _of_class(solver, view)
         for function in program.module(file).flow.inner:
@@ -87,7 +87,7 @@ def _renderings(solver: Solver, path: str) -> list[Site]:
             if "inclusion_tag" in function.marks and any(
                 means(terms.Literal((), n)) for n in names
             ):
-                program.store.reads.names.add(function.name)
+                program.note(function.name)
                 found.append(_returning(function))
     return found
 
@@ -106,8 +106,8 @@ def _of_call(site: Site, means: Callable[[Term], bool]) -> Iterator[Site]:
 
 def _of_class(solver: Solver, view: Class) -> Iterator[Site]:
     """A generic view of Django's."""
+    solver.program.note("get_context_data", "model", "queryset", "context_object_name")
     for made in (one for one in solver.lineage(view) if isinstance(one, Class)):
-        solver.program.store.reads.names.add("get_context_data")
         if isinstance(method := made.members.get("get_context_data"), Function):
             yield _returning(method)
     model = view.members.get("model")

@@ -62,7 +62,7 @@ class Declarations:
     def _is_validated(self, made: Class, name: str) -> bool:
         """By a method for this field, or by one for the whole that reads it or goes through all."""
         for home in (one for one in self._evaluator.lineage(made) if isinstance(one, Class)):
-            self._evaluator.program.store.read("content", home.path)
+            self._evaluator.program.note(f"{home.name}.*")
             for method in (one for one in home.members.values() if isinstance(one, Function)):
                 written = method.routine.body + msgspec.msgpack.encode(method.routine.decorators)
                 is_about = method.name.endswith(name) or name.encode() in written

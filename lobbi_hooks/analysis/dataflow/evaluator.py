@@ -151,6 +151,7 @@ class Evaluator(ABC):
 
     def lineage(self, made: Class) -> tuple[Class | str, ...]:
         """A class and its bases, nearest first. A library's class is its access path."""
+        self.program.store.reads.names.add(made.name)
         return self.memo.ask(("lineage", made), partial(self._lineage, made), (made,))
 
     def _lineage(self, made: Class) -> tuple[Class | str, ...]:
@@ -171,14 +172,12 @@ class Evaluator(ABC):
 
     def subclasses(self, made: Class, word: str) -> Iterator[Class]:
         """Those in the files that have the word."""
-        if self.program.files_with(f"base:{name}" for name in self.program.names_of(made)):
-            for path in self.program.files_with([word]):
-                classes = self.program.classes_in(path)
-                name = word.removeprefix("def:")
-                likely = (
-                    one for one in classes if one.bases and (name == word or name in one.members)
-                )
-                yield from (one for one in likely if made in self.lineage(one)[1:])
+        members = [word.removeprefix("def:")] if word.startswith("def:") else []
+        for path in self.program.files_of_heirs(made, word):
+            for heir in self.program.classes_in(path, *members):
+                is_likely = heir.bases and all(name in heir.members for name in members)
+                if is_likely and made in self.lineage(heir)[1:]:
+                    yield heir
 
     def _member(self, atom: Atom, key: str, whole: Value) -> Value:
         made, is_open = cast("Class", atom.root), atom.kind is Kind.ANY_INSTANCE
@@ -216,7 +215,6 @@ class Evaluator(ABC):
     def _stored(self, made: Class, key: str) -> list[Value]:
         """All that any method assigns to a field."""
         word = key.encode()
-        self.program.store.reads.words.add(key)
         return [
             self.get(self.added(change), key)
             for one in self.lineage(made)

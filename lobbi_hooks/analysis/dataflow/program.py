@@ -1,7 +1,6 @@
 """What the solver needs to know of a project, behind one interface for both languages."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ import msgspec
 
 from lobbi_hooks.analysis.dataflow.building import Vocabulary, module_function
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Term
+from lobbi_hooks.analysis.dataflow.word_index import WordIndex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.languages.text import decode
@@ -18,6 +18,9 @@ from lobbi_hooks.models.loader import Models
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit, QueryStore
+
+ANY_CLASS = "<class>"
+"""Among the names that a query depends on: the names and bases of all the classes in its files."""
 
 
 class Program(ABC):
@@ -55,7 +58,8 @@ class Program(ABC):
                 if any(row.sink for *_, row in rows)
             },
         )
-        inputs |= {"content": self._version, "word": lambda word: self.index.get(word, [])}
+        inputs |= {"content": self._version, "word": lambda word: self.index[word]}
+        inputs["rare"] = lambda word, most: 0 < len(self.index[word]) <= int(most)
         # Only the user's and plugins' models may describe the project's own functions.
         added = [model for model in models.files if model in project.added_models]
         self.own_rows = Index(row for model in added for row in model.call)
@@ -68,13 +72,8 @@ class Program(ABC):
         return {**self.project.facts(self.mentions), **self.project.facts(self.page_words)}
 
     @cached_property
-    def index(self) -> dict[str, list[str]]:
-        """The files that have each word."""
-        files = defaultdict(list)
-        for path, words in self.words.items():
-            for word in words.split():
-                files[word].append(path)
-        return files
+    def index(self) -> WordIndex:
+        return WordIndex(self.words, self.project, self.mentions.name)
 
     def _version(self, path: str) -> str:
         project = self.project
@@ -87,9 +86,22 @@ class Program(ABC):
     def files_with(self, words: Iterable[str]) -> list[str]:
         return sorted({path for word in words for path in self.store.read("word", word)})
 
+    def is_rare(self, word: str, most: int) -> bool:
+        """Some file has it, and no more than `most` do."""
+        return bool(self.store.read("rare", word, str(most)))
+
+    def files_of_heirs(self, made: Class, word: str) -> list[str]:
+        """At least those with the word in which a class derives from this one."""
+        is_base = self.files_with(f"base:{name}" for name in self.names_of(made))
+        return self.files_with([word]) if is_base else []
+
+    def note(self, *names: str) -> None:
+        """The query depends on the definitions of these names. A member counts with its class."""
+        self.store.reads.names.update(names)
+
     def module(self, path: str) -> Function:
         """A file's own level, as a function whose variables are its definitions."""
-        self.store.read_parts(path)
+        self.store.reads.paths.add(path)
         if path not in self._modules:
             routine = self._of_page(path) if VIEW.claims(path) else self._routine(path)
             self._modules[path] = module_function(path, routine, self.vocabulary)
@@ -103,7 +115,9 @@ class Program(ABC):
     @abstractmethod
     def _page_code(self, path: str, text: str) -> list[ir.Node]: ...
 
-    def classes_in(self, path: str) -> list[Class]:
+    def classes_in(self, path: str, *members: str) -> list[Class]:
+        """For a search by these members, or else by the classes' names and bases."""
+        self.note(*[f"def:{name}" for name in members] or [ANY_CLASS])
         return self.module(path).flow.classes
 
     @abstractmethod

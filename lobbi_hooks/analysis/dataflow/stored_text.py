@@ -59,8 +59,9 @@ class StoredText:
     def declared(self, field: str) -> str:
         """The owner's class is unknown, so every member of that name in the project is asked."""
         paths = self._program.files_with([f"def:{field}"])
-        self._program.store.reads.names.add(field)
-        classes = (made for path in paths[:_MOST_ASKED] for made in self._program.classes_in(path))
+        classes = (
+            made for path in paths[:_MOST_ASKED] for made in self._program.classes_in(path, field)
+        )
         members = [made.members[field] for made in classes if field in made.members]
         held = [atom for atom in self._solver.all_of(members) if atom.kind is not Kind.TYPE]
         if any(atom.kind is Kind.RESULT and atom.name.endswith("Field") for atom in held):
@@ -118,7 +119,8 @@ class StoredText:
     def _targets(self, relation: str) -> Iterator[str]:
         files = self._program.files_with([f"def:{relation}"])
         for path in files if len(files) <= _MOST_DECLARING else ():
-            keys = (made.members.get(relation) for made in self._program.classes_in(path))
+            classes = self._program.classes_in(path, relation)
+            keys = (made.members.get(relation) for made in classes)
             for key in (one for one in keys if isinstance(one, Site) and one.arguments):
                 named = getattr(key.arguments[0], "value", None) or key.arguments[0]
                 spelled = [named] if isinstance(named, str) else terms.names_of(key.arguments[0])

@@ -19,6 +19,10 @@ from lobbi_hooks.languages import ir
 
 _WRITING = regex(r"a?(create\w*|update\w*|upsert|get_or_create)")
 _MOST_FILES = 40
+_OF_FORMS_AND_VIEWS = (
+    "Meta", "model", "fields", "exclude", "read_only_fields", "form_class", "serializer_class",
+    "permission_classes",
+)  # fmt: skip
 
 
 class Writers(Struct, frozen=True, array_like=True):
@@ -64,7 +68,7 @@ class _WriterSearch:
                 break
             for site in self._writing_sites(path):
                 self._solver.memo.solve(partial(self._write, site))
-            for made in program.classes_in(path):
+            for made in program.classes_in(path, *_OF_FORMS_AND_VIEWS):
                 self._solver.memo.solve(partial(self._form, made))
         # What a form stored is, as a rule, what a later assignment cleans.
         raw = [] if self._always_cleaned else self._raw + self._by_forms * (not self._cleaned)
@@ -153,7 +157,7 @@ class _WriterSearch:
                 # A serializer that is given no data only reads.
                 if any(_is_bound(one, form) for one in calls):
                     yield function
-            for view in self._program.classes_in(path):
+            for view in self._program.classes_in(path, *_OF_FORMS_AND_VIEWS):
                 members = (view.members.get(one) for one in ("form_class", "serializer_class"))
                 is_used = any(form.name in terms.names_of(one) for one in members if one)
                 if is_used and self._saves(view):

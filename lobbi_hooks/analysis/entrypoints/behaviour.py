@@ -57,7 +57,6 @@ class Summaries:
     def of(self, function: Function, given: dict[Parameter, int], depth: int) -> Summary:
         key, store = (function, (depth, *given.values())), self._program.store
         with store.sharing(function.path):
-            store.reads.names.add(function.name)
             if key not in self._known:
                 frame = _Frame(self, self._callees[function.path], function, given, depth)
                 self._known[key] = Summary(frame.behaviour(), frame.returns())
@@ -89,7 +88,6 @@ class _Frame(Labels):
         functions = self._resolver.functions(site.callee)
         if self._asks_row(site):
             functions = functions or self._resolver.methods_named(site.name)
-        self._resolver.program.store.reads.names.add(site.name)
         small = (one for one in functions[:3] if len(one.routine.body) <= _LARGEST[self._depth])
         return [self._summaries.of(one, self._passed(site, one), self._depth + 1) for one in small]
 

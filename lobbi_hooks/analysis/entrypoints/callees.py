@@ -54,7 +54,9 @@ class Callees(Solver):
     def methods_named(self, name: str) -> list[Function]:
         """For the method of a row, whose class the ORM hides."""
         paths = self.program.files_with([f"def:{name}"])
-        classes = [one for path in paths[:_MOST_FILES] for one in self.program.classes_in(path)]
+        classes = [
+            one for path in paths[:_MOST_FILES] for one in self.program.classes_in(path, name)
+        ]
         methods = (one.members.get(name) for one in classes if len(paths) <= _MOST_FILES)
         return [one for one in methods if isinstance(one, Function)]
 

@@ -20,6 +20,7 @@ from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.javascript.lower import EXPORTS
 from lobbi_hooks.languages.javascript.words import stem_of
 from lobbi_hooks.languages.python.names import LOCAL
+from lobbi_hooks.store.queries import Edit
 
 
 class Definition(Struct, frozen=True, array_like=True):
@@ -30,6 +31,20 @@ class Definition(Struct, frozen=True, array_like=True):
     """In Python, how it answers as a view."""
 
 
+def _moved(definitions: dict[str, Definition], edit: Edit) -> dict[str, Definition]:
+    return {
+        name: Definition(
+            definition.guards,
+            definition.behaviour.moved(edit.line),
+            tuple(
+                replace(operation, behaviour=operation.behaviour.moved(edit.line))
+                for operation in definition.operations
+            ),
+        )
+        for name, definition in definitions.items()
+    }
+
+
 class Definitions:
     def __init__(self, program: Program, symbols: Iterable[Symbol | None]) -> None:
         self._program = program
@@ -38,12 +53,10 @@ class Definitions:
         for symbol in symbols:
             if symbol and symbol.path:
                 self._names[symbol.path].add(symbol.name)
-        content_id = program.project.snapshot.content_id
         versions = {
-            path: f"entry points {content_id(path)} {digest(*sorted(names))}"
-            for path, names in self._names.items()
+            path: f"entry points {digest(*sorted(names))}" for path, names in self._names.items()
         }
-        self._found = program.store.results(versions, self._in_file, dict[str, Definition])
+        self._found = program.store.results(versions, self._in_file, dict[str, Definition], _moved)
 
     def __getitem__(self, symbol: Symbol | None) -> Definition:
         if symbol is None:
@@ -77,6 +90,7 @@ class Definitions:
     def _terms(self, path: str, name: str) -> Iterator[Term]:
         """A definition by its symbol, or else a variable and its members."""
         program, (first, *keys) = self._program, name.replace("()", "").split(".")
+        program.note(first, *keys)
         variables = program.module(path).flow.variables
         whole: Term | None = variables.get(first) or variables.get(EXPORTS + first)
         if path.endswith(".py") and whole:

@@ -1,6 +1,6 @@
 """What a decorator, dependency, middleware, mixin or permission class demands of a request."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -179,17 +179,13 @@ class Guards:
         ]
 
     def lineage(self, made: Class) -> tuple[Class | str, ...]:
-        """Any method that one of them gains or loses may matter."""
-        lineage = self.solver.memo.solve(lambda: self.solver.lineage(made))
-        for base in lineage:
-            if isinstance(base, Class):
-                self.solver.program.store.read("content", base.path)
-        return lineage
+        return self.solver.memo.solve(lambda: self.solver.lineage(made))
 
-    def of_base(self, base: Class | str, methods: Iterable[str]) -> list[Guard]:
+    def of_base(self, base: Class | str, methods: Collection[str]) -> list[Guard]:
         """What one class of a lineage adds."""
         if isinstance(base, str):
             return of_library(self.solver.models, base)
+        self.solver.program.note(*base.fields, *methods)
         found = self.of_all(
             one for field in base.fields for one in injectors_in(base.members[field])
         )
@@ -206,6 +202,7 @@ class Guards:
     def _of_class(self, made: Class) -> list[Guard]:
         methods = vocabulary().access.checking_methods
         found = [one for base in self.lineage(made) for one in self.of_base(base, methods)]
+        self.solver.program.note(f"{made.name}.*")
         members = [one for one in made.members.values() if isinstance(one, Function)]
         # What such a guard of Nest's permits is up to a decorator on each route.
         if any(b"reflector" in one.routine.body for one in members):

@@ -1,6 +1,7 @@
 """What is known of an entry point."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from msgspec import Struct
@@ -63,9 +64,12 @@ class Behaviour(Struct, frozen=True, array_like=True):
 
     def at(self, line: int) -> "Behaviour":
         """For one that lies in another file, whose lines may move unseen."""
-        guards = tuple(replace(one, line=line) for one in self.guards)
-        lookups = tuple(replace(one, line=line) for one in self.lookups)
-        return replace(self, line=line, guards=guards, lookups=lookups)
+        return self.moved(lambda _: line)
+
+    def moved(self, line: Callable[[int], int]) -> "Behaviour":
+        guards = tuple(replace(guard, line=line(guard.line)) for guard in self.guards)
+        lookups = tuple(replace(lookup, line=line(lookup.line)) for lookup in self.lookups)
+        return replace(self, line=line(self.line), guards=guards, lookups=lookups)
 
 
 class EntryPoint(Struct, frozen=True, array_like=True):

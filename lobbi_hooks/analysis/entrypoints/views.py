@@ -21,6 +21,11 @@ _SAVING = ("form_valid", "perform_create", "perform_update", "perform_destroy")
 _EDITING = (".CreateView", ".UpdateView", ".DeleteView")
 _WITHOUT_A_ROW = (".ListView", ".CreateView", ".FormView", ".TemplateView", ".View")
 _ON_ONE_ROW = ("retrieve", "update", "partial_update", "destroy")
+_READ = (
+    "@action", "get_permissions", "model", "queryset", "dispatch", _POLICY, _FILTERS,
+    *_LISTED_DECORATORS, *_FETCHING, *_SAVING,
+)  # fmt: skip
+"""The members of a view that matter, beside those that answer requests."""
 _REQUIRED = {"require_POST": "post", "require_GET": "get", "require_safe": "get"}
 
 
@@ -73,6 +78,7 @@ class _ClassView:
     def __init__(self, guards: Guards, made: Class) -> None:
         self._guards = guards
         self._made = made
+        guards.solver.program.note(*vocabulary().access.view_methods, *_READ)
         self._lineage = guards.lineage(made)
         self._classes = [one for one in self._lineage if isinstance(one, Class)]
         self._members = {k: v for one in reversed(self._classes) for k, v in one.members.items()}

@@ -54,10 +54,8 @@ class Callers:
     def _indirect(self, function: Symbol) -> _Places:
         program = self._project.once(JsProgram)
         *owner, name = function.name.split(".")
-        is_override = owner and f"def:{name}" in program.index
-        if not function.name or not (
-            is_override or "@" in name or f"given:{name}" in program.index
-        ):
+        is_override = owner and program.index[f"def:{name}"]
+        if not function.name or not (is_override or "@" in name or program.index[f"given:{name}"]):
             return []
         query = f"callers {function.path} {function.name}"
         versions = {query: self._project.snapshot.content_id(function.path)}

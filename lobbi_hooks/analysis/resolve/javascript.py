@@ -107,7 +107,7 @@ class JsProgram(Program):
         self.module(path)
         return iter(self._functions[path])
 
-    def classes_in(self, path: str) -> list[Class]:
+    def classes_in(self, path: str, *members: str) -> list[Class]:
         return [made for one in self.functions_with(path, ()) for made in one.flow.classes]
 
     def resolve(self, path: str, name: str) -> Term:

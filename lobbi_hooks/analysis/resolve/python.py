@@ -8,10 +8,11 @@ import msgspec
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import UNKNOWN, Class, Function, Keys, Parameter, Term
-from lobbi_hooks.analysis.incremental.moves import move_between
+from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.program import UNITS
 from lobbi_hooks.analysis.project_models import python_models
+from lobbi_hooks.analysis.resolve.python_modules import edit_between, module_body
 from lobbi_hooks.analysis.resolve.python_requests import filled_with, web_modules
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.languages import ir
@@ -19,7 +20,6 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.segments import Segments, segments_of
 from lobbi_hooks.languages.python.structure import Import
-from lobbi_hooks.languages.python.unit import Unit, Variable
 from lobbi_hooks.languages.python.words import SERVES, words_of
 from lobbi_hooks.languages.templates.lower import for_python
 from lobbi_hooks.languages.templates.views import VIEW, python_words
@@ -52,6 +52,7 @@ class PythonProgram(Program):
             web=self._web,
             helpers=self._helpers,
             segments=self._segments_for,
+            heirs=self._heirs,
         )
 
     @cached_property
@@ -73,6 +74,33 @@ class PythonProgram(Program):
     def _symbol(self, path: str, name: str) -> tuple[str, str] | None:
         symbol = self.project.once(Symbols).resolve(path, name)
         return (symbol.path, symbol.name) if symbol else None
+
+    @cached_property
+    def _ancestors(self) -> dict[str, set[str]]:
+        queries, paths = self.project.once(FileQueries), self.project.facts(self.mentions)
+        return queries.results("ancestors", paths, self._ancestors_in, set[str])
+
+    def _ancestors_in(self, path: str) -> set[str]:
+        """The project's classes that those of a file derive from. An empty name may be any."""
+        symbols, structure = self.project.once(Symbols), self.project.facts(STRUCTURE).get(path)
+        definitions = structure.definitions.values() if structure else ()
+        heirs = [Symbol(path, defined.symbol) for defined in definitions if defined.bases]
+        found = set()
+        for made in {base for heir in heirs for base in symbols.lineage(heir) if base.path}:
+            defined = symbols.definition(made)
+            bases = [symbols.resolve(made.path, base) for base in defined.bases] if defined else []
+            found |= {base.name for base in bases if base and base.path}
+            found |= set() if defined and defined.is_class and all(bases) else {""}
+        return found
+
+    def _heirs(self, symbol: str, word: str) -> list[str]:
+        paths = self.index[word] if self.index[f"base:{symbol.rpartition('.')[2]}"] else ()
+        return [
+            path for path in paths if not self._ancestors.get(path, set()).isdisjoint(("", symbol))
+        ]
+
+    def files_of_heirs(self, made: Class, word: str) -> list[str]:
+        return list(self.store.read("heirs", made.symbol, word))
 
     def _imports(self, path: str) -> Sequence[Import]:
         structure = self.project.facts(STRUCTURE).get(path)
@@ -104,21 +132,22 @@ class PythonProgram(Program):
             return None
         old = self.project.earlier_facts(UNITS, path, content)
         new = self.project.facts_of(UNITS, path)
-        return move_between(old, new) if old and new else None
+        return edit_between(old, new, self) if old and new else None
 
     def _routine(self, path: str) -> ir.Routine:
         unit = self.project.facts_of(UNITS, path)
-        return ir.Routine("", 1, (), msgspec.msgpack.encode(list(_body(unit)) if unit else []))
+        return ir.Routine("", 1, (), msgspec.msgpack.encode(module_body(unit) if unit else []))
 
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         own = self.words.get(path, "").split() if len(words) > _FEW_WORDS else words
         module, needles = self.module(path), [word.encode() for word in own if word in words]
         needles += [b"route"] * (ir.RETURN in words)  # A factory declares its views within it.
-        self.store.reads.words.update(words)
+        self.store.search(path, words)
         yield module
         for function in module.flow.inner:
             is_marked = function.decorations or (function.responds_to and ir.RETURN in words)
             if is_marked or any(word in function.routine.body for word in needles):
+                self.note(*[function.owner.name] if function.owner else ())
                 yield from function.within()
 
     def resolve(self, path: str, name: str) -> Term:
@@ -137,7 +166,7 @@ class PythonProgram(Program):
 
     def _defined(self, path: str, dotted: str) -> Term | None:
         name, *keys = dotted.split(".")
-        self.store.reads.names.add(name)
+        self.note(name)
         variable: Term | None = self.module(path).flow.variables.get(name)
         return variable and reduce(terms.Get, keys, variable)
 
@@ -159,7 +188,7 @@ class PythonProgram(Program):
         return filled_with(parameter, keys, self.store.read("web", path), segments)
 
     def has_requests(self) -> bool:
-        return bool(self.project.added_models or SERVES in self.index)
+        return bool(self.project.added_models or self.index[SERVES])
 
     def library_bases(self, made: Class) -> list[str]:
         """A class with a table or with columns is a model, though its bases may be unknown."""
@@ -172,33 +201,3 @@ class PythonProgram(Program):
             for one in names
         )
         return ["model"] * (has_columns or any(one in made.members for one in _TABLE_MARKS))
-
-
-def _body(unit: Unit) -> Iterator[ir.Node]:
-    """A module as the assignments of its definitions."""
-    for name, node in _members(unit, "", unit.variables).items():
-        is_typed = isinstance(node, ir.Operation) and node.operator == "field"
-        yield ir.Assign(ir.Local(name), *(getattr(node, "operands", ()) if is_typed else [node]))
-    yield from unit.unnamed
-
-
-def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str, ir.Node]:
-    members: dict[str, ir.Node] = {
-        name: ir.Operation("field", (one.value, one.annotation), one.line)
-        if one.annotation
-        else one.value
-        for name, one in variables.items()
-    }
-    for symbol, routine in unit.functions.items():
-        if symbol.rpartition(".")[0] == owner:
-            members[symbol.rpartition(".")[2]] = routine
-    for symbol, body in unit.classes.items():
-        if symbol.rpartition(".")[0] == owner:
-            inner = _members(unit, symbol, body.variables)
-            inner |= (
-                {"<table>": ir.LITERAL} if body.keywords.get("table") == ir.Constant(True) else {}
-            )
-            members[symbol.rpartition(".")[2]] = ir.Class(
-                symbol, body.bases, inner, body.line, body.decorators
-            )
-    return members

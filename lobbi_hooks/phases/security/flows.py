@@ -93,9 +93,9 @@ def flows(project: Project) -> list[Flow]:
     found: list[tuple[str, _FileFlows]] = []
     with deep_recursion():
         for program in (project.once(PythonProgram), project.once(JsProgram)):
-            words = frozenset(_sink_words(program)) if program.index else frozenset()
-            paths = sorted({path for word in words for path in program.index.get(word, ())})
-            versions = {path: f"{project.snapshot.content_id(path)} {len(words)}" for path in paths}
+            words = frozenset(_sink_words(program) if program.words else ())
+            paths = sorted({path for word in words for path in program.index[word]})
+            versions = dict.fromkeys(paths, f"flows {len(words)}")
             compute = partial(_in_file, program, words)
             found += program.store.results(versions, compute, _FileFlows).items()
     if cut_short := [path for path, file in found if not file.is_whole]:
@@ -131,10 +131,13 @@ def _sink_words(program: Program) -> Iterator[str]:
 def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
     reaches, is_whole = reaches_in(program, path, words)
     reaches = [one for one in reaches if one.origins or one.kind == HTML]
-    # A trace names lines, which any edit of their file may move.
-    for trace in (origin.trace for one in reaches for origin in one.origins):
-        for quoted in filter(None, (trace.path, *(step.path for step in trace.steps))):
-            program.store.read("content", quoted)
+    # A place and a trace name lines, which any edit of their file may move.
+    traces = [origin.trace for reach in reaches for origin in reach.origins]
+    steps = [step for trace in traces for step in trace.steps]
+    for quoted in filter(
+        None, {path * bool(reaches), *(t.path for t in traces), *(s.path for s in steps)}
+    ):
+        program.store.read("content", quoted)
     file = SourceFile(path, Role.SOURCE, program.project.snapshot.read(path) if reaches else b"")
     is_js = isinstance(program, JsProgram)
     found = [

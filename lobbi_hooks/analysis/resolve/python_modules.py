@@ -1,0 +1,147 @@
+"""A Python module as the solver sees it, and what an edit changes of that."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.dataflow.building import module_function
+from lobbi_hooks.analysis.dataflow.program import ANY_CLASS, Program
+from lobbi_hooks.analysis.dataflow.terms import Class, Function
+from lobbi_hooks.analysis.incremental.moves import is_alike
+from lobbi_hooks.languages import ir
+from lobbi_hooks.languages.python.unit import Unit, Variable
+
+_Key = tuple[str, ...]
+"""The classes around a definition, and its name."""
+
+
+def module_body(unit: Unit) -> list[ir.Node]:
+    """A module as the assignments of its definitions."""
+    body: list[ir.Node] = []
+    for name, node in _members(unit, "", unit.variables).items():
+        is_typed = isinstance(node, ir.Operation) and node.operator == "field"
+        body.append(
+            ir.Assign(ir.Local(name), *getattr(node, "operands", ()) if is_typed else [node])
+        )
+    return [*body, *unit.unnamed]
+
+
+def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str, ir.Node]:
+    members: dict[str, ir.Node] = {
+        name: ir.Operation("field", (one.value, one.annotation), one.line)
+        if one.annotation
+        else one.value
+        for name, one in variables.items()
+    }
+    for symbol, routine in unit.functions.items():
+        if symbol.rpartition(".")[0] == owner:
+            members[symbol.rpartition(".")[2]] = routine
+    for symbol, body in unit.classes.items():
+        if symbol.rpartition(".")[0] == owner:
+            inner = _members(unit, symbol, body.variables)
+            inner |= (
+                {"<table>": ir.LITERAL} if body.keywords.get("table") == ir.Constant(True) else {}
+            )
+            members[symbol.rpartition(".")[2]] = ir.Class(
+                symbol, body.bases, inner, body.line, body.decorators
+            )
+    return members
+
+
+class ModuleEdit(Struct, frozen=True):
+    changed: set[frozenset[str]]
+    """A query is touched if it has noted all the names in one of these."""
+    words: set[str]
+    """Those in the changed code, before and after."""
+    lines: dict[int, int]
+
+    def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
+        return any(map(names.issuperset, self.changed)) or not self.words.isdisjoint(words)
+
+    def line(self, earlier: int) -> int:
+        return self.lines.get(earlier, earlier)
+
+
+def edit_between(old: Unit, new: Unit, program: Program) -> ModuleEdit | None:
+    """None if definitions were reordered."""
+    before, after = _definitions(old), _definitions(new)
+    if [key for key in before if key in after] != [key for key in after if key in before]:
+        return None
+    edit, changed = ModuleEdit(set(), set(), {}), set()
+    for key in before | after:
+        lines: set[tuple[int, int]] = set()
+        if before.get(key) == after.get(key) or is_alike(before.get(key), after.get(key), lines):
+            edit.lines.update(lines)
+        else:
+            changed.add(key)
+    owners = {key[:-1] for key in changed if key[:-1] in before and key[:-1] in after}
+    changed |= {key for key in owners if _kind(before, key, program) != _kind(after, key, program)}
+    # With a class, all that is in it has changed.
+    for key, node in (*before.items(), *after.items()):
+        if any(key[: depth + 1] in changed for depth in range(len(key))):
+            _add(edit, key, node, program)
+    return edit
+
+
+def _definitions(unit: Unit) -> dict[_Key, ir.Node]:
+    """Each class stands apart from its members."""
+    found: dict[_Key, ir.Node] = {}
+    waiting: list[tuple[_Key, dict[str, ir.Node]]] = [((), _members(unit, "", unit.variables))]
+    for owner, members in waiting:
+        for name, node in members.items():
+            found[*owner, name] = node
+            if isinstance(node, ir.Class):
+                found[*owner, name] = replace(node, members={})
+                waiting.append(((*owner, name), node.members))
+    for routine in unit.unnamed:
+        key = tuple(routine.symbol.split("."))
+        while key in found:
+            key = ("", *key)
+        found[key] = routine
+    return found
+
+
+def _built(members: dict[str, ir.Node], program: Program) -> Class:
+    body = msgspec.msgpack.encode([ir.Class("", (), members)])
+    return module_function("", ir.Routine("", 1, (), body), program.vocabulary).flow.classes[0]
+
+
+def _kind(definitions: dict[_Key, ir.Node], owner: _Key, program: Program) -> object:
+    """What the members of a class say of it as a whole."""
+    members = {key[-1]: node for key, node in definitions.items() if key[:-1] == owner}
+    made = _built(members, program)
+    return made.fields, program.library_bases(made)
+
+
+def _add(edit: ModuleEdit, key: _Key, node: ir.Node, program: Program) -> None:
+    *owner, name = key[-2:]
+    names = [name]
+    edit.words.update(_words(msgspec.to_builtins(node, builtin_types=[bytes])))
+    if isinstance(node, ir.Class):
+        edit.changed.update([frozenset([name]), frozenset([ANY_CLASS])])
+    elif isinstance(node, ir.Routine):
+        function = _built({name: node}, program).members[name]
+        assert isinstance(function, Function)
+        stores = function.flow.changes.get(function.receiver, ())
+        names += (key for change in stores for key in change.keys[:1])
+        names += (f"@{mark}" for mark in function.marks)
+        # What a view returns may be a sink.
+        if name in program.vocabulary.responding or any(f.responds_to for f in function.within()):
+            edit.words.add(ir.RETURN)
+    edit.changed.update(frozenset([*owner, one]) for one in (names if owner else [name]))
+    edit.changed.update(frozenset([mark]) for one in owner for mark in (f"def:{name}", f"{one}.*"))
+
+
+def _words(code: object) -> Iterator[str]:
+    """The parts of every name and short text in it."""
+    waiting = [code]
+    for part in waiting:
+        if isinstance(part, str):
+            yield from re.split("[./#]", "_".join(part.split()))
+        elif isinstance(part, bytes):
+            waiting.append(msgspec.msgpack.decode(part))
+        elif isinstance(part, list | tuple | dict):
+            waiting += [*part, *(part.values() if isinstance(part, dict) else ())]
