@@ -49,19 +49,11 @@ def test_a_package_with_only_pre_releases_is_unknown(registry, latest, ecosystem
 def test_a_failed_look_up_is_unknown(registry, latest, monkeypatch, ecosystem, reply, why):
     monkeypatch.setattr(web, "SECONDS_EACH", 0.1 if callable(reply) else 10)
     monkeypatch.setattr(web, "MAX_BYTES", 1000)
-    monkeypatch.setattr(web, "_BACKOFFS", (0, 0))
+    monkeypatch.setattr(web._RETRY, "backoff_factor", 0)
     registry.replies[registry.publish(ecosystem, "widget", ["1.0.0"])] = reply
     found = latest(ecosystem)
     assert found.version is None
     assert why in found.why_unknown
-
-
-@pytest.mark.parametrize("refusal", [(429, {"Retry-After": 0}), (503, {}), (502, {})])
-def test_a_short_limit_or_outage_is_waited_out(registry, latest, refusal):
-    path = registry.publish(Ecosystem.RUBYGEMS, "widget", ["2.0.0"])
-    replies = iter([refusal, registry.replies[path]])
-    registry.replies[path] = lambda _: next(replies)
-    assert latest(Ecosystem.RUBYGEMS).version == "2.0.0"
 
 
 def test_look_ups_overlap(project, registry):

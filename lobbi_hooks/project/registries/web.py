@@ -3,14 +3,16 @@
 import base64
 import re
 import time
-import urllib.request
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http import HTTPStatus
-from http.client import HTTPException
-from typing import Any, TypeVar
-from urllib.error import HTTPError
+from typing import Any, Self, TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3 import exceptions
 
 from lobbi_hooks import __version__
 
@@ -18,9 +20,8 @@ SECONDS_EACH, SECONDS_IN_ALL = 10.0, 60.0
 MAX_BYTES = 64_000_000
 _AT_ONCE = 8
 _LONGEST_PAUSE = 3
-_BACKOFFS = (0.25, 0.5)
-_TRANSIENT = (500, 502, 503, 520, 527)
-"""The statuses after which pip tries again."""
+_MOST_REDIRECTS = 10
+_TIMEOUTS = (TimeoutError, exceptions.ConnectTimeoutError, exceptions.ReadTimeoutError)
 
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
@@ -60,41 +61,69 @@ class Index:
 
     def get(self, path: str = "", accept: str = "*/*") -> bytes:
         """The body at a path below the address, or `LookupFailedError`."""
-        try:
-            return self._get(f"{self._url}/{path}" if path else self._url, accept, _BACKOFFS)
-        except (OSError, HTTPException, ValueError) as error:
-            is_slow = isinstance(getattr(error, "reason", error), TimeoutError)
-            cause = "took too long" if is_slow else "could not be reached"
-            raise LookupFailedError(f"the registry {cause}") from None
-
-    def follow(self, page: str, link: str) -> bytes:
-        """The body at a link on one of its pages. Credentials go only to its own host."""
-        try:
-            url = urljoin(f"{self._url}/{page}", link)
-            is_own = urlsplit(url)[:2] == urlsplit(self._url)[:2]
-        except ValueError:
-            raise LookupFailedError("the registry's link is no address") from None
-        return Index(url, self._authorization if is_own else "").get()
-
-    def _get(self, url: str, accept: str, backoffs: Sequence[float]) -> bytes:
-        if urlsplit(url).scheme not in ("http", "https"):
+        if not self._url.lower().startswith(("http://", "https://")):
             # Such as a folder of wheels, which must not keep the next index from being asked.
             raise MissingError("the registry's address is not HTTP or HTTPS")
-        headers = {"Accept": accept, "User-Agent": f"lobbi/{__version__}"}
-        headers |= {"Authorization": self._authorization} if self._authorization else {}
-        deadline = time.monotonic() + SECONDS_EACH
-        request = urllib.request.Request(url, headers=headers)
         try:
-            with urllib.request.build_opener(_Redirects).open(request, None, SECONDS_EACH) as reply:
-                return _body(reply, deadline)
-        except HTTPError as refusal:
-            refusal.close()
-            asked = refusal.headers.get("Retry-After", "")
-            is_short = asked.isdecimal() and int(asked) <= _LONGEST_PAUSE
-            if backoffs and (is_short or (not asked and refusal.code in _TRANSIENT)):
-                time.sleep(int(asked) if asked else backoffs[0])
-                return self._get(url, accept, backoffs[1:])
-            raise _failure(refusal.code) from None
+            return self._get(f"{self._url}/{path}" if path else self._url, accept)
+        except (exceptions.HTTPError, OSError, ValueError) as error:
+            raise LookupFailedError(_trouble(error)) from None
+
+    def follow(self, page: str, link: str) -> bytes:
+        """The body at a link on one of its pages."""
+        try:
+            url = urljoin(f"{self._url}/{page}", link)
+            return Index(url, self._login_for(url)).get()
+        except ValueError:
+            raise LookupFailedError("the registry's link is no address") from None
+
+    def _login_for(self, url: str) -> str:
+        """Credentials stay with the scheme and host for which they were given."""
+        return self._authorization if urlsplit(url)[:2] == urlsplit(self._url)[:2] else ""
+
+    def _get(self, url: str, accept: str) -> bytes:
+        deadline = time.monotonic() + SECONDS_EACH
+        for _ in range(_MOST_REDIRECTS):  # not left to urllib3, as each may need another proxy
+            headers = {"Accept": accept, "User-Agent": f"lobbi/{__version__}"}
+            headers |= {"Authorization": login} if (login := self._login_for(url)) else {}
+            pool = _pool_for(url)
+            reply = pool.urlopen("GET", url, redirect=False, headers=headers, preload_content=False)
+            with closing(reply):
+                if not (onward := reply.get_redirect_location()):
+                    return _body(reply, deadline)
+            url = urljoin(url, onward)
+        raise LookupFailedError("the registry redirects without end")
+
+
+class _Retry(urllib3.Retry):
+    def increment(self, *args: Any, **kwargs: Any) -> Self:
+        if (response := kwargs.get("response")) is not None:
+            response.close()  # or urllib3 would read the refusal to its end, which may never come
+            if (self.get_retry_after(response) or 0) > _LONGEST_PAUSE:
+                raise exceptions.MaxRetryError(kwargs["_pool"], "")
+        return super().increment(*args, **kwargs)
+
+
+_RETRY = _Retry(
+    total=2,
+    connect=0,
+    read=0,
+    other=0,
+    status_forcelist=(500, 502, 503, 520, 527),  # as in pip
+    backoff_factor=0.25,
+    raise_on_status=False,
+)
+
+
+def _pool_for(url: str) -> urllib3.PoolManager:
+    scheme, host = urlsplit(url)[:2]
+    if not (proxy := getproxies().get(scheme)) or proxy_bypass(host):
+        return urllib3.PoolManager(retries=_RETRY, timeout=SECONDS_EACH)
+    address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    login = {"Proxy-Authorization": basic(unquote(address.auth))} if address.auth else {}
+    return urllib3.ProxyManager(
+        address.url, proxy_headers=login, retries=_RETRY, timeout=SECONDS_EACH
+    )
 
 
 def basic(user_and_password: str) -> str:
@@ -102,17 +131,27 @@ def basic(user_and_password: str) -> str:
     return f"Basic {base64.b64encode(pair.encode()).decode()}"
 
 
-def _body(reply: Any, deadline: float) -> bytes:
+def _body(reply: urllib3.BaseHTTPResponse, deadline: float) -> bytes:
+    if reply.status >= HTTPStatus.MULTIPLE_CHOICES:
+        raise _failure(reply.status)
     body = bytearray()
-    while chunk := reply.read1(1 << 16):
+    while chunk := reply.read1(1 << 16, decode_content=False):
         body += chunk
         if len(body) > MAX_BYTES:
             raise LookupFailedError("the registry's reply is too large")
         if time.monotonic() > deadline:
             raise TimeoutError
-    if reply.length:  # half of a list of versions would pass for a whole one
-        raise LookupFailedError("the registry's reply was cut short")
     return bytes(body)
+
+
+def _trouble(error: Exception) -> str:
+    if isinstance(
+        error, exceptions.ProtocolError
+    ):  # half of a list of versions would pass for a whole one
+        return "the registry's reply was cut short"
+    # Exact types, since urllib3 derives the error of a refused connection from a timeout's.
+    is_slow = type(getattr(error, "reason", error)) in _TIMEOUTS
+    return f"the registry {'took too long' if is_slow else 'could not be reached'}"
 
 
 def _failure(status: int) -> LookupFailedError:
@@ -121,16 +160,6 @@ def _failure(status: int) -> LookupFailedError:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         return LookupFailedError("the registry is limiting requests")
     return LookupFailedError(f"the registry answered with status {status}")
-
-
-class _Redirects(urllib.request.HTTPRedirectHandler):
-    """Credentials stay with the scheme and host for which they were given."""
-
-    def redirect_request(self, req: urllib.request.Request, *rest: Any) -> Any:
-        onward = super().redirect_request(req, *rest)
-        if onward and urlsplit(onward.full_url)[:2] != urlsplit(req.full_url)[:2]:
-            onward.remove_header("Authorization")
-        return onward if onward and onward.type in ("http", "https") else None
 
 
 def concurrently(
