@@ -83,7 +83,7 @@ class InterpreterRoots:
         self._program = machine.program
         self._seen = machine.seen
         self._entrances = entrances
-        self._has_models = bool(machine.schema.models)
+        self._has_models = machine.schema.has_models
 
     def run(self, path: str) -> None:
         """All of a module's views and functions, or a template."""

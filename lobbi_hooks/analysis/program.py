@@ -112,6 +112,11 @@ class Program:
         unit = self.units.get(symbol.path)
         return unit.classes.get(symbol.name) if unit else None
 
+    def setters(self, owner: Symbol, attribute: str) -> tuple[str, ...]:
+        """The class's own methods that set an attribute on `self`."""
+        body = self.class_body(owner)
+        return body.setters.get(attribute, ()) if body else ()
+
     def classes(self) -> Iterator[tuple[Symbol, ClassBody]]:
         for path, unit in self.units.items():
             yield from ((Symbol(path, name), body) for name, body in unit.classes.items())

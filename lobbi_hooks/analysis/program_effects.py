@@ -1,5 +1,7 @@
 """What a whole project does: its queries and blocking calls, and which code serves requests."""
 
+from functools import cached_property
+
 from lobbi_hooks.analysis.folders import is_chore_path
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
@@ -36,7 +38,10 @@ class ProgramEffects:
         self.schema = project.once(Schema)
         self.seen: Observations = Runs(project).observations()
         self.scripts = JsObserver(project, self.seen)
-        self._served = self.reached(self.seen.entries)
+
+    @cached_property
+    def _served(self) -> set[Place]:
+        return self.reached(self.seen.entries)
 
     def serves_requests(self, site: Site) -> bool:
         """Whether the code is seen to run in answer to a request."""

@@ -19,7 +19,8 @@ import sysconfig
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from lobbi_hooks.api import Options, scan_folder
@@ -38,7 +39,7 @@ class Copy:
     cache: Path
     source: Path = Path()
 
-    def run(self, *command: str, **variables: str) -> float:
+    def run(self, *command: str, worst: int = 0, **variables: str) -> float:
         """The seconds that a command takes. One that fails would be quick, so it ends the run."""
         inherited = {
             k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "PRE_COMMIT"))
@@ -47,7 +48,7 @@ class Copy:
         env = inherited | variables | {"LOBBI_CACHE_DIR": str(self.cache)}
         start = time.perf_counter()
         done = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
-        if done.returncode:
+        if not 0 <= done.returncode <= worst:
             sys.exit(f"{' '.join(command)} exited {done.returncode}:\n{done.stdout}{done.stderr}")
         return time.perf_counter() - start
 
@@ -65,39 +66,47 @@ def cold_scan(copy: Copy) -> Round:
     return lambda: (_cold(copy), copy.run(*BANDIT, "-r", "."))
 
 
-def _commit(copy: Copy, file: Path, first: Callable[[], float], second: Callable[[], float]):
-    """A new function goes above the file's first, so that all its code moves."""
-    text = file.read_text("utf-8")
-    added = f"def new_{len(text)}(a):\n    return a.b()\n\n\n"
-    file.write_text(re.sub(r"(?m)^(?=def |class |@)|\Z", added, text, count=1), "utf-8")
-    copy.run(*GIT, "add", str(file))
-    times = first(), second()
+@dataclass(frozen=True)
+class Edit:
+    """An addition to a file. It goes above the first of its kind, so that the code below moves."""
+
+    file: Callable[[Copy], Path]
+    before: str
+    added: str
+
+    def stage(self, copy: Copy) -> Path:
+        file = self.file(copy)
+        text = file.read_text("utf-8")
+        added = self.added.replace("NAME", f"new_{len(text)}")
+        file.write_text(re.sub(rf"(?m)^(?={self.before})|\Z", added, text, count=1), "utf-8")
+        copy.run(*GIT, "add", str(file))
+        return file
+
+
+def _commit(copy: Copy, edit: Edit, *sides: Callable[[Path], float]) -> tuple[float, ...]:
+    file = edit.stage(copy)
+    times = tuple(side(file) for side in sides)
     copy.run(*GIT, "commit", "--no-verify", "-m", "Edit")
     return times
 
 
 def _hook(copy: Copy, *phase: str) -> float:
-    return copy.run(*LOBBI, "hook", *phase, PRE_COMMIT="1")
+    """A refusal takes as long: a new field lacks its migration."""
+    return copy.run(*LOBBI, "hook", *phase, worst=1, PRE_COMMIT="1", GIT_INDEX_FILE=".git/index")
 
 
-def _committing(copy: Copy, files: Callable[[], Path]) -> Round:
-    copy.run(*LOBBI, "report")
-
-    def one_round() -> tuple[float, float]:
-        file = files()
-        return _commit(copy, file, lambda: _hook(copy), lambda: copy.run(*BANDIT, str(file)))
-
-    return one_round
-
-
-def _modules(copy: Copy) -> list[Path]:
-    """Those that hold a function, tests and migrations aside, smallest first."""
+@cache
+def _files(pattern: str, holding: bytes, copy: Copy) -> list[Path]:
+    """Smallest first, as they were at the start, with tests and migrations aside."""
     own = (
         file
-        for file in sorted(copy.root.rglob("*.py"))
+        for file in sorted(copy.root.rglob(pattern))
         if not {"tests", "test", "migrations"} & set(file.relative_to(copy.root).parts)
     )
-    return sorted((f for f in own if b"def " in f.read_bytes()), key=lambda f: f.stat().st_size)
+    return sorted((f for f in own if holding in f.read_bytes()), key=lambda f: f.stat().st_size)
+
+
+_modules = partial(_files, "*.py", b"def ")
 
 
 def _median_view(copy: Copy) -> Path:
@@ -105,28 +114,63 @@ def _median_view(copy: Copy) -> Path:
     return views[len(views) // 2]
 
 
-def one_file_commit(copy: Copy) -> Round:
-    file = _median_view(copy)
-    return _committing(copy, lambda: file)
+def _median_file(pattern: str, holding: bytes, copy: Copy) -> Path:
+    files = _files(pattern, holding, copy)
+    return files[len(files) // 2]
+
+
+FUNCTION = Edit(_median_view, "def |class |@", "def NAME(a):\n    return a.b()\n\n\n")
+FIELD = Edit(
+    partial(_median_file, "*models*.py", b"= models.CharField"),
+    r"    \w+ = models\.",
+    "    NAME = models.IntegerField(default=0)\n",
+)
+SCRIPT = Edit(
+    partial(_median_file, "*.tsx", b"export "),
+    "export |const |function ",
+    "export function NAME(a) {\n  return a.b();\n}\n\n",
+)
+MESSAGE = Edit(partial(_median_file, "*.po", b"msgid"), "#: ", 'msgid "NAME"\nmsgstr ""\n\n')
+
+
+def against_bandit(edit: Edit, copy: Copy) -> Round:
+    copy.run(*LOBBI, "report")
+    return lambda: _commit(copy, edit, lambda _: _hook(copy), lambda f: copy.run(*BANDIT, str(f)))
 
 
 def any_file_commit(copy: Copy) -> Round:
     """Another module each round, drawn by size, as large files change most often."""
     modules, draws = _modules(copy), random.Random(0)
     sizes = [file.stat().st_size for file in modules]
-    return _committing(copy, lambda: draws.choices(modules, sizes)[0])
+    return against_bandit(replace(FUNCTION, file=lambda _: draws.choices(modules, sizes)[0]), copy)
+
+
+def _in_turn(*sides: tuple[Copy, Edit]) -> Round:
+    for copy, _ in sides:
+        copy.run(*LOBBI, "report")
+    return lambda: tuple(_commit(c, edit, lambda _, c=c: _hook(c))[0] for c, edit in sides)
+
+
+def commit_in_ten(edit: Edit, copy: Copy) -> Round:
+    file = edit.file(copy).relative_to(copy.root)
+    in_first = replace(edit, file=lambda many: many.root / "copy0" / file)
+    return _in_turn((_ten(copy), in_first), (copy, edit))
+
+
+def against_oscar(edit: Edit, copy: Copy) -> Round:
+    return _in_turn((copy, edit), (_oscar(copy), FUNCTION))
 
 
 def six_hooks(copy: Copy) -> Round:
-    apart, file = Copy(copy.root, copy.cache.with_name("apart")), _median_view(copy)
+    apart = Copy(copy.root, copy.cache.with_name("apart"))
 
-    def each() -> float:
+    def each(_: Path) -> float:
         return sum(_hook(apart, phase) for phase in PHASES)
 
     for phase in PHASES:
         apart.run(*LOBBI, "report", "--phase", phase)
     copy.run(*LOBBI, "report")
-    return lambda: _commit(copy, file, each, lambda: _hook(copy))
+    return lambda: _commit(copy, FUNCTION, each, lambda _: _hook(copy))
 
 
 def idle_pytest(copy: Copy) -> Round:
@@ -152,17 +196,25 @@ def idle_pytest(copy: Copy) -> Round:
     return one_round
 
 
-def ten_copies(copy: Copy) -> Round:
+def _ten(copy: Copy) -> Copy:
     many = Copy(copy.root.with_name("ten"), copy.cache.with_name("ten-cache"))
     for number in range(10):
         shutil.copytree(copy.root, many.root / f"copy{number}", ignore=shutil.ignore_patterns(".*"))
-    many.run(*GIT, "init")
+    return _committed(many)
+
+
+def _oscar(copy: Copy) -> Copy:
+    return _copied(copy.source.with_name("oscar"), copy.root.with_name("python"))
+
+
+def ten_copies(copy: Copy) -> Round:
+    many = _ten(copy)
     return lambda: (_cold(many), _cold(copy))
 
 
 def per_line(copy: Copy) -> Round:
     """Seconds for 100,000 lines of the project's own code and tests, beside those of oscar."""
-    python = _copied(copy.source.with_name("oscar"), copy.root.with_name("python"))
+    python = _oscar(copy)
     sizes = [
         scan_folder(one.root, Options(phases=("tests",), use_cache=False)).judgement.phases[0].lines
         for one in (copy, python)
@@ -180,8 +232,26 @@ class Row:
 ROWS = {
     "cold": Row("Cold `lobbi report`, against `bandit -r`", cold_scan),
     "lines": Row("The same for 100,000 lines, against oscar", per_line, ("react-admin",)),
-    "hook": Row("Warm `lobbi hook` on one view module, against `bandit` on it", one_file_commit),
+    "hook": Row(
+        "Warm `lobbi hook` on one view module, against `bandit` on it",
+        partial(against_bandit, FUNCTION),
+    ),
+    "field": Row("The same for a new model field", partial(against_bandit, FIELD)),
     "any": Row("The same on modules drawn by size", any_file_commit),
+    "text": Row(
+        "A commit to a translation, against one to a view of oscar", partial(against_oscar, MESSAGE)
+    ),
+    "script": Row(
+        "A commit to a component, against the same",
+        partial(against_oscar, SCRIPT),
+        ("react-admin",),
+    ),
+    "ten-hook": Row(
+        "A commit to a view in ten copies, against one",
+        partial(commit_in_ten, FUNCTION),
+        ("oscar",),
+    ),
+    "ten-field": Row("The same for a new model field", partial(commit_in_ten, FIELD), ("oscar",)),
     "six": Row("The six phase hooks, against the one", six_hooks, ("oscar",)),
     "pytest": Row("pytest without a flag, against pytest without Lobbi", idle_pytest, ("oscar",)),
     "ten": Row("Cold scan of ten copies, against one", ten_copies, ("oscar",)),
@@ -191,6 +261,10 @@ ROWS = {
 def _copied(project: Path, folder: Path) -> Copy:
     copy = Copy(folder / project.name, folder / "cache", project)
     shutil.copytree(project, copy.root, ignore=shutil.ignore_patterns(".git", ".lobbi_cache"))
+    return _committed(copy)
+
+
+def _committed(copy: Copy) -> Copy:
     for step in (("init",), ("add", "-A"), ("commit", "--no-verify", "-m", "Start")):
         copy.run(*GIT, *step)
     return copy

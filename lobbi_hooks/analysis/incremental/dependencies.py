@@ -1,58 +1,22 @@
-"""The project as one interpreter sees it: services that note each dependency key.
+"""The project as one interpreter sees it: services that note each dependency key."""
 
-A key is a kind and its arguments, joined by NUL. Its digest is a string that changes whenever the
-interpreter could tell a difference.
-"""
-
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from lobbi_hooks.analysis.interpreter_roots import Entrances
+from msgspec.structs import replace
+
+from lobbi_hooks.analysis.incremental.moves import variables_of
 from lobbi_hooks.analysis.orm_interpreter.templates import Templates
 from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
-from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.ir import Routine
 from lobbi_hooks.languages.python.structure import Defined
 from lobbi_hooks.languages.python.unit import ClassBody
-from lobbi_hooks.project.project import Project
 
 Facts = TypeVar("Facts")
 
 PARTS = "parts"
-"""Asks for a module's classes and variables, and for those of its functions that a run names."""
-
-
-class Digests:
-    def __init__(self, project: Project) -> None:
-        self._snapshot = project.snapshot
-        self._program = program = project.once(Program)
-        self._templates = templates = project.once(Templates)
-        symbols = program.symbols
-        self._given: dict[str, str] = {}
-        self._kinds: dict[str, Callable[..., object]] = {
-            "file": self._file,
-            PARTS: self._file,
-            "listing": lambda: digest(*program.units, *templates.files),
-            "resolve": symbols.resolve,
-            "lineage": lambda *symbol: symbols.lineage(Symbol(*symbol)),
-            "subclasses": lambda *symbol: program.subclasses(Symbol(*symbol)),
-            "template": templates.find,
-            "helper": templates.helper_named,
-            "entrances": project.once(Entrances).of_file,
-        }
-
-    def __call__(self, key: str) -> str:
-        if key not in self._given:
-            kind, *arguments = key.split("\0")
-            self._given[key] = str(self._kinds[kind](*arguments))
-        return self._given[key]
-
-    def _file(self, path: str) -> str:
-        """Its content id, marked if its code could not be read."""
-        is_read = path in self._program.units or path in self._templates.files
-        content = self._snapshot.content_id(path) if path in self._snapshot else ""
-        return content if is_read else f"unread {content}"
+"""Asks for those of a module's functions, classes and variables that a run names."""
 
 
 class Reads:
@@ -63,9 +27,12 @@ class Reads:
         self.others: set[tuple[str, ...]] = set()
 
     def dependencies(self) -> list[str]:
+        """Each is a kind and its arguments, joined by NUL."""
         files = [("file", path) for path in self.files]
         parts = [(PARTS, path) for path in self.parts - self.files]
-        return sorted(map("\0".join, (*self.others, *files, *parts)))
+        keys = (*self.others, *files, *parts)
+        # A name that holds one is found in no project.
+        return sorted(text for key in keys if (text := "\0".join(key)).count("\0") < len(key))
 
 
 class _Files(Mapping[str, Facts]):
@@ -100,8 +67,6 @@ class _WatchedSymbols(Symbols):
         self._reads = reads
 
     def resolve(self, path: str, qualified: str) -> Symbol | None:
-        # The name may come from a declaration that the schema holds, and so from an unread file.
-        self._reads.parts.add(path)
         self._reads.others.add(("resolve", path, qualified))
         return self._shared.resolve(path, qualified)
 
@@ -124,18 +89,34 @@ class WatchedProgram(Program):
         self._bodies = shared._bodies
         self._owners: set[Symbol] = set()
 
+    def _note(self, path: str, name: str) -> None:
+        self._reads.parts.add(path)
+        self._reads.names.add(name.rpartition(".")[2])
+
     def routine(self, symbol: Symbol) -> Routine | None:
-        self._reads.parts.add(symbol.path)
-        self._reads.names.add(symbol.name.rpartition(".")[2])
+        self._note(symbol.path, symbol.name)
         return self._shared.routine(symbol)
 
     def class_body(self, symbol: Symbol) -> ClassBody | None:
-        self._reads.parts.add(symbol.path)
-        return self._shared.class_body(symbol)
+        """Without its variables and setters, which are asked for by name."""
+        self._note(symbol.path, symbol.name)
+        body = self._shared.class_body(symbol)
+        return body and replace(body, variables=None, setters=None)
+
+    def setters(self, owner: Symbol, attribute: str) -> tuple[str, ...]:
+        self._note(owner.path, attribute)
+        return self._shared.setters(owner, attribute)
 
     def declaration(self, symbol: Symbol | None) -> Declaration | None:
-        self._reads.parts.add(symbol.path if symbol else "")
+        if symbol:
+            self._note(symbol.path, symbol.name)
         return self._shared.declaration(symbol)
+
+    def variables(self, owner: Symbol) -> dict[str, Declaration]:
+        for base in self.symbols.lineage(owner):
+            self._reads.parts.add(base.path)
+            self._reads.names.add(variables_of(base.name))
+        return self._shared.variables(owner)
 
     def members(self, owner: Symbol, name: str) -> list[Symbol]:
         self._reads.names.add(name)

@@ -1,4 +1,4 @@
-"""What an edit did to a module: which functions it changed, and where the rest now stands."""
+"""What an edit did to a module: which definitions it changed, and where the rest now stands."""
 
 from itertools import pairwise
 from typing import Any
@@ -17,32 +17,62 @@ _Lines = set[tuple[int, int]]
 
 class Move(Struct, frozen=True):
     changed: frozenset[str]
-    """The last names of the functions that were added, removed or altered."""
+    """The last names of what was added, removed or altered, and `variables_of` their classes."""
     lines: dict[int, int]
     """Today's number for each earlier line of all the rest."""
     bodies: bytes
-    """The encoded code of the changed functions, before and after."""
+    """The encoded code of the changed definitions, before and after."""
 
     def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
         is_named = not self.changed.isdisjoint(names)
         return is_named or any(word.encode() in self.bodies for word in words)
 
 
-def move_between(old: Unit, new: Unit) -> Move | None:
-    """None if more than functions changed, or if lines were joined, split or reordered."""
+def move_between(old: Unit, new: Unit, *, of_declarations: bool = False) -> Move | None:
+    """None if lines were joined, split or reordered, or if more than functions changed.
+
+    With `of_declarations`, classes and variables may change too.
+    """
     lines = {(0, 0), (1, 1)}  # which stand for no line, and for the module
-    if not is_alike(replace(old, functions={}), replace(new, functions={}), lines):
+    (rest, before), (new_rest, after) = (_taken_apart(unit, of_declarations) for unit in (old, new))
+    if not is_alike(rest, new_rest, lines):
         return None
-    changed, bodies = set(), b""
-    for symbol in old.functions.keys() | new.functions.keys():
+    changed, bodies = set[str](), b""
+    for key in before.keys() | after.keys():
         own: _Lines = set()
-        if is_alike(old.functions.get(symbol), new.functions.get(symbol), own):
+        if is_alike(before.get(key), after.get(key), own):
             lines |= own
         else:
-            changed.add(symbol.rpartition(".")[2])
-            bodies += msgspec.msgpack.encode([unit.functions.get(symbol) for unit in (old, new)])
+            changed.update(key[1:])
+            bodies += msgspec.msgpack.encode([before.get(key), after.get(key)])
     keeps_order = all(a < c and b < d for (a, b), (c, d) in pairwise(sorted(lines)))
     return Move(frozenset(changed), dict(lines), bodies) if keeps_order else None
+
+
+def variables_of(owner: str) -> str:
+    """The name that stands for all the variables of a class, in their order."""
+    return f"{_last(owner)}.*"
+
+
+def _taken_apart(unit: Unit, declarations: bool) -> tuple[Unit, dict[tuple[str, ...], object]]:
+    """What must stay alike, and the definitions. A key is an identity, then the names to report."""
+    parts: dict[tuple[str, ...], object] = {
+        (f"def {symbol}", _last(symbol)): routine for symbol, routine in unit.functions.items()
+    }
+    if not declarations:
+        return replace(unit, functions={}), parts
+    parts |= {(name, name): variable for name, variable in unit.variables.items()}
+    for owner, body in unit.classes.items():
+        every = variables_of(owner)
+        parts[f"class {owner}", _last(owner)] = replace(body, variables={}, setters={})
+        parts[f"order {owner}", every] = tuple(body.variables)
+        parts |= {(owner, name, every): variable for name, variable in body.variables.items()}
+        parts |= {(f"self {owner}", name): methods for name, methods in body.setters.items()}
+    return replace(unit, functions={}, classes={}, variables={}), parts
+
+
+def _last(symbol: str) -> str:
+    return symbol.rpartition(".")[2]
 
 
 def is_alike(old: Any, new: Any, lines: _Lines) -> bool:

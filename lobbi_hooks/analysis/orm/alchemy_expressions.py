@@ -52,7 +52,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
                 replace(arguments, values=(LibraryObject(_AGGREGATE, first),)), "statement"
             )
         case "Table":
-            table = frame.machine.schema.tables.get((text_in(first) or "").lower())
+            table = frame.machine.schema.table((text_in(first) or "").lower())
             return ModelClass(table) if table else None
         case "Load":
             return Option(Loading())
@@ -119,7 +119,7 @@ def searched(frame: Frame, field: Field | None) -> Field | None:
     """The column that a condition on a field searches: for a relation, its key."""
     if field is None or field.shape is Shape.COLUMN:
         return field
-    return frame.machine.schema.columns[field.table].get(field.column)
+    return frame.machine.schema.column(field.table, field.column)
 
 
 def operation(frame: Frame, operator: str, values: list[Value], site: Site) -> Value:

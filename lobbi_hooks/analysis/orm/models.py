@@ -85,8 +85,9 @@ def looked_up(frame: Frame, function: str, arguments: Arguments) -> Value:
         return _loaded_class(frame, arguments.texts() or [])
     if function not in ("get_model", "get_user_model"):
         return None
-    words: list[object] = [text_in(one) for one in arguments.values]
-    model = frame.machine.schema.django.looked_up(function, words)
+    texts = [text_in(value) for value in arguments.values[:2]]
+    words = [text for text in texts if text is not None]
+    model = frame.machine.schema.looked_up(function, *(words if words == texts else ()))
     return ModelClass(model) if model else None
 
 

@@ -48,9 +48,8 @@ def conditions_of(statement: Statement, site: Site, schema: Schema) -> tuple[Con
 
 def _condition(schema: Schema, statement: Statement, search: Search, site: Site) -> Condition:
     def column(table: str, name: str) -> Field | None:
-        columns = schema.columns
         tables = [table] if table else statement.tables
-        found = [columns[one][name] for one in tables if name in columns.get(one, ())]
+        found = [field for each in tables if (field := schema.column(each, name))]
         return found[0] if len(found) == 1 else None
 
     other = column(*search.other) if search.other else None

@@ -56,9 +56,10 @@ class Interpreter:
         frameworks: Frameworks,
         program: Program | None = None,
         pages: templates.Templates | None = None,
+        schema: Schema | None = None,
     ) -> None:
         self.program = program or project.once(Program)
-        self.schema = project.once(Schema)
+        self.schema = schema or project.once(Schema)
         self.templates = pages or project.once(templates.Templates)
         self.libraries = project.once(python_libraries)
         self.frameworks = frameworks

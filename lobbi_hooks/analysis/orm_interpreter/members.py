@@ -41,7 +41,7 @@ def library(machine: Machine, name: str) -> Value:
     if name.startswith(_SETTINGS):
         declaration = machine.program.setting(name.removeprefix(_SETTINGS))
         return machine.declared(declaration) if declaration else None
-    model = machine.schema.django.of_library(name)
+    model = machine.schema.of_library(name)
     return ModelClass(model) if model else Library(name, machine.libraries.made_by(name))
 
 
@@ -186,8 +186,7 @@ def _stored(frame: Frame, owner: Instance, name: str) -> Value:
     setters = [
         Symbol(base.path, f"{base.name}.{setter}")
         for base in program.symbols.lineage(owner.symbol)
-        if (body := program.class_body(base))
-        for setter in body.setters.get(name, ())
+        for setter in program.setters(base, name)
     ]
     for setter in setters:
         if (value := _set_by(frame, setter, name)) not in _VAGUE:
@@ -209,9 +208,7 @@ def _stored_below(frame: Frame, owner: Instance, name: str) -> Value:
     program = frame.machine.program
     subclasses = program.subclasses(owner.symbol) if program.has_coroutines else []
     found = {
-        _stored(frame, Instance(one), name)
-        for one in subclasses
-        if (body := program.class_body(one)) and name in body.setters
+        _stored(frame, Instance(one), name) for one in subclasses if program.setters(one, name)
     }
     only = found.pop() if len(found) == 1 else None
     return only if isinstance(only, LibraryObject) else None

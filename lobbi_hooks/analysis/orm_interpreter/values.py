@@ -5,8 +5,8 @@ from typing import Protocol, TypeAlias
 from msgspec import Struct
 
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field, Model
+from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.ir import Routine
 from lobbi_hooks.languages.sql import Statement
@@ -215,12 +215,12 @@ class Query(AbstractValue, frozen=True):
     """What follows the row in each tuple."""
     joined: tuple[Model, ...] = ()
 
-    def picks_one(self, indexes: Indexes) -> bool:
+    def picks_one(self, schema: Schema) -> bool:
         """Whether it asks for a row by a unique key."""
         table = self.row.model.table
         equal = (c for c in self.conditions if c.how == "equal" and not (c.other or c.is_optional))
         fixed = {one.field.column for one in equal if one.field and one.field.table == table}
-        return indexes.identifies(table, fixed)
+        return schema.identifies(table, fixed)
 
     @classmethod
     def unseen(cls, model: Model, classes: tuple[Symbol, ...] = ()) -> "Query":

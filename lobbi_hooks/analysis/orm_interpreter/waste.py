@@ -45,7 +45,7 @@ def _may_be_prefetched(query: Query) -> bool:
 def measured(frame: Frame, need: str, node: Node, value: Value, site: Site) -> None:
     """The value is only counted, tested, or asked for its first item or a few."""
     query = _own_query(frame, node, value)
-    if query is None or query.limit is not None or query.picks_one(frame.machine.schema.indexes):
+    if query is None or query.limit is not None or query.picks_one(frame.machine.schema):
         return
     # Django limits the query to the items asked for, and SQLAlchemy's queries have no length.
     is_unloaded = value is query and (need in ("first", "few") or query.row.model.orm != DJANGO)

@@ -87,13 +87,12 @@ class Indexes:
     def tables(self) -> list[str]:
         return list(self._keys)
 
+    def unique_keys(self, table: str) -> list[tuple[str, ...]]:
+        """The columns of each."""
+        return [key.columns for key in self.keys_of(table) if key.is_unique and key.columns]
+
     def keys_of(self, table: str) -> list[Key]:
         return self._keys.get(table, [])
-
-    def identifies(self, table: str, fixed: Set[str]) -> bool:
-        """Whether at most one row has any given values in these columns."""
-        keys = self._keys.get(table, ())
-        return any(key.is_unique and key.columns and fixed >= set(key.columns) for key in keys)
 
 
 def _after(change: Statement, keys: list[Key], named: list[Key]) -> list[Key]:

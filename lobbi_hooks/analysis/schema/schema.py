@@ -1,6 +1,7 @@
 """Every model and index of a project."""
 
 from collections import defaultdict
+from collections.abc import Set
 
 from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.alchemy_columns import snake_case
@@ -24,9 +25,9 @@ class Schema:
         declared = [*self.django.keys, *alchemy.keys, *project.once(PrismaModels).keys]
         declared += project.once(ScriptModels).keys
         self.indexes = Indexes(project, declared, self.django)
-        self._by_symbol = self.django.by_symbol | alchemy.by_symbol
-        self.symbols = list(self._by_symbol)
-        self.models = [one for one in self._by_symbol.values() if not one.is_abstract]
+        self.by_symbol = self.django.by_symbol | alchemy.by_symbol
+        self.models = [one for one in self.by_symbol.values() if not one.is_abstract]
+        self.has_models = bool(self.models)
         self.columns: dict[str, dict[str, Field]] = defaultdict(dict, self.indexes.columns)
         """By table and column."""
         self.tables = alchemy.tables
@@ -55,8 +56,26 @@ class Schema:
 
     def model(self, symbol: Symbol) -> Model | None:
         """The model of a class; for an abstract one with a single heir, that heir."""
-        found, heirs = self._by_symbol.get(symbol), self._heirs.get(symbol, [])
+        found, heirs = self.by_symbol.get(symbol), self._heirs.get(symbol, [])
         return heirs[0] if found and found.is_abstract and len(heirs) == 1 else found
+
+    def looked_up(self, function: str, *words: str) -> Model | None:
+        """What Django's `get_model()` or `get_user_model()` gives."""
+        return self.django.looked_up(function, [*words])
+
+    def of_library(self, dotted: str) -> Model | None:
+        return self.django.of_library(dotted)
+
+    def table(self, name: str) -> Model | None:
+        """One that SQLAlchemy's `Table` declares."""
+        return self.tables.get(name)
+
+    def column(self, table: str, name: str) -> Field | None:
+        return self.columns.get(table, {}).get(name)
+
+    def identifies(self, table: str, fixed: Set[str]) -> bool:
+        """Whether at most one row has any given values in these columns."""
+        return any(fixed >= set(columns) for columns in self.indexes.unique_keys(table))
 
     def raw_table(self, name: str) -> Model:
         """A stand-in for a table that SQL names, whose rows are plain values."""

@@ -53,7 +53,7 @@ def _leaves_many(condition: Condition) -> bool:
 
 def _is_unbounded(sent: Sent, schema: Schema) -> bool:
     query, filters = sent.query, _filters(sent.query)
-    if query.limit is not None or query.state == "statement" or query.picks_one(schema.indexes):
+    if query.limit is not None or query.state == "statement" or query.picks_one(schema):
         return False
     is_picked = any(
         one.how in ("among", "owner") or one.field is None or one.field.is_primary

@@ -8,10 +8,11 @@ from lobbi_hooks.languages.source import Role, SourceFile
 BEFORE = "import a\ndef f():\n    a.b(1)\nclass C:\n    def g(self):\n        return lambda: f()\n"
 
 
-def move(old, new):
+def move(old, new, **options):
     texts = BEFORE, BEFORE.replace(old, new, 1)
     return move_between(
-        *(unit_of(PythonModule(SourceFile("a.py", Role.SOURCE, t.encode()))) for t in texts)
+        *(unit_of(PythonModule(SourceFile("a.py", Role.SOURCE, t.encode()))) for t in texts),
+        **options,
     )
 
 
@@ -38,3 +39,16 @@ def test_the_functions_that_changed(old, new, changed):
 @pytest.mark.parametrize(("old", "new"), [("class C:", "class C(a.B):"), ("def f", "x = 1\ndef f")])
 def test_other_edits_are_no_move(old, new):
     assert move(old, new) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("class C:", "class C(a.B):", {"C"}),
+        ("def f", "x = 1\ndef f", {"x"}),
+        ("class C:", "class C:\n    x = 1", {"x", "C.*"}),
+        ("(self):", "(self):\n        self.y = 1", {"g", "y"}),
+    ],
+)
+def test_declarations_change_by_name_for_those_who_ask(old, new, changed):
+    assert move(old, new, of_declarations=True).changed == changed

@@ -1,6 +1,7 @@
 import pytest
 
 from lobbi_hooks.analysis.incremental import runs
+from lobbi_hooks.analysis.incremental.answers import Answers
 from lobbi_hooks.analysis.interpreter_roots import InterpreterRoots
 
 FILES = {
@@ -115,7 +116,7 @@ def test_only_the_files_that_depend_on_an_edit_run_again(project, ran):
         ("def plain", "def added(a):\n    return a\n\ndef plain", []),
         ("get(code=code)", "get(\n  pk=code)", []),
         ("listed()", "listed().all()", ["shop/views.py"]),
-        ("def plain", "LIMIT = 3\ndef plain", ["shop/views.py"]),
+        ("def plain", "LIMIT = 3\ndef plain", []),
         ("objects.listed()", "objects\\\n.listed()", ["shop/views.py"]),
     ],
     ids=["a new function", "another function", "this function", "a variable", "a split line"],
@@ -127,6 +128,45 @@ def test_a_run_stands_while_the_functions_that_it_used_only_move(project, ran, o
     warm = findings(project.write({"shop/queries.py": edited.encode()}))
     assert sorted(ran) == ["shop/queries.py", *others]
     assert warm == findings(project, use_cache=False)
+
+
+USERS = {
+    "shop/buyers.py": "from shop.models import Buyer\ndef f():\n return Buyer.objects.get().name",
+    "shop/notes.py": "from shop.models import Order\ndef f():\n"
+    " for order in Order.objects.all(): order.note.text",
+    "shop/drafts.py": "from shop.models import Order\ndef draft():\n return Order().buyer",
+}
+CODE = "    code = "
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "others"),
+    [
+        (CODE, f"    size = models.IntegerField()\n{CODE}", ["drafts"]),
+        (CODE, f"    note = models.ForeignKey(Buyer, None)\n{CODE}", ["drafts", "notes"]),
+        ("class Order", "class Tag(models.Model):\n word = models.TextField()\nclass Order", []),
+        (CODE, f"    def load(self):\n        self.cache = 1\n{CODE}", []),
+        ("name = models.Char", "name = models.Text", ["buyers", "templatetags/labels", "views"]),
+    ],
+    ids=["a column", "a relation that is read", "a model", "a setter", "a column that is read"],
+)
+def test_a_new_schema_runs_only_the_files_that_asked_for_it(project, ran, old, new, others):
+    findings(project.write(FILES | USERS))
+    ran.clear()
+    edited = project.read("shop/models.py").replace(old, new, 1)
+    warm = findings(project.write({"shop/models.py": edited.encode()}))
+    assert sorted(ran) == sorted(f"shop/{name}.py" for name in ("models", *others))
+    assert warm == findings(project, use_cache=False)
+
+
+def test_a_commit_asks_again_only_the_names_that_lead_through_the_edited_file(project, monkeypatch):
+    findings(project.write(FILES))
+    asked, answer = [], Answers.of
+    monkeypatch.setattr(Answers, "of", lambda self, key: asked.append(key) or answer(self, key))
+    findings(project.write({"shop/base.py": FILES["shop/base.py"] + "def added(): ...\n"}))
+    resolved = [key for key in asked if key.startswith(("resolve", "lineage", "field", "model"))]
+    assert resolved
+    assert all("Base" in key or "shop/base.py" in key for key in resolved)
 
 
 def test_a_method_that_comes_to_override_another_is_seen(project):

@@ -161,15 +161,15 @@ def _operands(model: Model, project: Project) -> Iterator[str]:
 
 def _order_operands(model: Model, project: Project) -> Iterator[str]:
     """Its `ordering`, each unique `key` and `indexed` column, and whether the key is `serial`."""
-    program, indexes = project.once(Program), project.once(ProgramEffects).schema.indexes
+    program, schema = project.once(Program), project.once(ProgramEffects).schema
     yield from (f"ordering:{name}" for name in ordering(model, program))
     for name, field in (model.fields | model.lookups).items():
-        is_unique = field.shape is Shape.COLUMN and indexes.identifies(field.table, {field.column})
+        is_unique = field.shape is Shape.COLUMN and schema.identifies(field.table, {field.column})
         yield from [f"key:{name}"] * (field.is_primary or (is_unique and not field.is_nullable))
         if field.is_primary:
             declared = _declaration(field, program)
             yield from ["serial:"] * (not declared or "AutoField" in ir.last_name(declared.value))
-        elif any(field.column in key.columns for key in indexes.keys_of(field.table)):
+        elif any(field.column in key.columns for key in schema.indexes.keys_of(field.table)):
             yield f"indexed:{name}"
 
 
