@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from enum import Enum, auto
 from functools import cached_property
 
 from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.javascript.calls import JsCalls
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
+from lobbi_hooks.analysis.orm_interpreter.effects import Place
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
 from lobbi_hooks.analysis.routines import Routines
@@ -98,22 +100,23 @@ class ExecutionContext:
 
     def callers_of(self, function: Symbol) -> list[Symbol]:
         """The Python functions that are seen to call it, or to hand it to a thread."""
-        return self._callers.get(function, [])
+        return [Symbol(*caller) for caller in self.callers.get((function.path, function.name), ())]
 
     def _runs_once(self, function: Symbol, seen: tuple[Symbol, ...]) -> bool:
         """It sets the program up, or only such functions call it."""
         name = symbol_of(function.name).rpartition(".")[2]
         if "@" not in function.name and _STARTS_UP.fullmatch(name):
             return True
-        callers = self._callers.get(function, ())
+        callers = self.callers_of(function)
         if len(seen) > 2 or not callers:
             return False
         return all(self._runs_once(one, (*seen, function)) for one in callers)
 
     @cached_property
-    def _callers(self) -> dict[Symbol, list[Symbol]]:
+    def callers(self) -> Mapping[Place, list[Place]]:
+        """Of each Python function and template."""
         callers = defaultdict(list)
         for caller, callees in self._project.once(ProgramEffects).seen.calls.items():
             for callee in callees:
-                callers[Symbol(*callee)].append(Symbol(*caller))
+                callers[callee].append(caller)
         return callers

@@ -14,6 +14,7 @@ from lobbi_hooks.project.extraction import Extractor, Facts
 from lobbi_hooks.project.project import Project
 
 Result = TypeVar("Result")
+_EVERY_FILE = "/"
 
 
 class _Table(Struct, Generic[Result], frozen=True, array_like=True):
@@ -41,9 +42,10 @@ class FileQueries:
 
     @cached_property
     def _contents(self) -> dict[str, str]:
-        content_id, role = self._project.snapshot.content_id, self._project.roles.of
-        paths = self._modules.files.union(self._modules.structures)
-        return {path: digest(path, content_id(path), role(path)) for path in paths}
+        paths = list(self._modules.files.union(self._modules.structures))
+        roles, ids = self._project.roles.of_each(paths), self._project.snapshot.content_ids(paths)
+        versions = dict(zip(paths, map(digest, paths, ids, roles.values()), strict=True))
+        return versions | {_EVERY_FILE: digest(*sorted(versions.values()))}
 
     @cached_property
     def _interfaces(self) -> dict[str, str]:
@@ -62,6 +64,9 @@ class FileQueries:
             self._facts[key] = self._project.facts_of(extractor, path)
         facts: Facts | None = self._facts[key]
         return facts
+
+    def read_every_file(self) -> None:
+        self._read.add(_EVERY_FILE)
 
     def results(
         self,

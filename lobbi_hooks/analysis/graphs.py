@@ -1,6 +1,7 @@
 """Walking a graph of calls or imports."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 Node = TypeVar("Node")
@@ -31,29 +32,31 @@ def reached_from(
     return reached
 
 
-def strongly_connected(graph: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+def strongly_connected(graph: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
     """The groups of two or more nodes that all reach each other: Kosaraju's, without recursion."""
-    reverse: dict[str, list[str]] = {}
+    reverse: dict[str, list[str]] = defaultdict(list)
     for node, targets in graph.items():
         for target in targets:
-            reverse.setdefault(target, []).append(node)
+            reverse[target].append(node)
     visited: set[str] = set()
     finished = [node for start in graph for node in _postorder(graph, start, visited)]
     grouped: set[str] = set()
     for start in reversed(finished):
-        group = sorted(_postorder(reverse, start, grouped))
-        if len(group) > 1:
-            yield group
+        if len(group := _postorder(reverse, start, grouped)) > 1:
+            yield sorted(group)
 
 
-def _postorder(graph: Mapping[str, Sequence[str]], start: str, seen: set[str]) -> Iterator[str]:
+def _postorder(graph: Mapping[str, Collection[str]], start: str, seen: set[str]) -> list[str]:
     """What `start` reaches that is not yet in `seen`, each node after those below it."""
     stack = [] if start in seen else [(start, iter(graph.get(start, ())))]
     seen.add(start)
+    finished = []
     while stack:
-        target = next((one for one in stack[-1][1] if one not in seen), None)
-        if target is None:
-            yield stack.pop()[0]
+        for target in stack[-1][1]:
+            if target not in seen:
+                seen.add(target)
+                stack.append((target, iter(graph.get(target, ()))))
+                break
         else:
-            seen.add(target)
-            stack.append((target, iter(graph.get(target, ()))))
+            finished.append(stack.pop()[0])
+    return finished

@@ -1,9 +1,11 @@
 """Which requests reach a piece of Python: those that show something, or only those that act."""
 
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import cached_property
 
 from lobbi_hooks.analysis.audience import audience_of
+from lobbi_hooks.analysis.execution_context import ExecutionContext
+from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.orm_interpreter.effects import Place
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
@@ -37,7 +39,7 @@ class RequestKinds:
 
     def of(self, site: Site) -> RequestKind:
         """The commonest request that is seen to reach it. Without any, it may be on a page."""
-        kind = self._by_place.get((site.path, site.symbol), RequestKind.PAGE)
+        kind = self._commonest((site.path, site.symbol))
         return min(kind, RequestKind.ACTION) if self._follows_submission(site) else kind
 
     def is_for_staff(self, site: Site) -> bool:
@@ -62,8 +64,8 @@ class RequestKinds:
         return bool(names) and all(one & vocabulary().mail_calls for one in names)
 
     def _renderers(self, template: Site) -> list[Site]:
-        calls = self._project.once(ProgramEffects).seen.calls
-        users = (at for at in calls if any(path == template.path for path, _ in calls[at]))
+        callers = self._project.once(ExecutionContext).callers.items()
+        users = {user: None for (path, _), its in callers if path == template.path for user in its}
         return [Site(path, 0, 0, symbol) for path, symbol in users if path != template.path]
 
     def _body(self, site: Site) -> tuple[ir.Node, ...]:
@@ -79,27 +81,38 @@ class RequestKinds:
 
     def _follows_submission(self, site: Site) -> bool:
         """It stands under a test such as `request.method == "POST"` or `form.is_valid()`."""
-        branches = ir.parts_in(self._body(site), ir.Branch)
+        routine = self._program.routine(Symbol(site.path, site.symbol))
+        tests = (word.encode() for word in vocabulary().submission_tests)
+        may_test = routine and any(word in routine.body for word in tests)
+        branches = ir.parts_in(self._body(site) if may_test else (), ir.Branch)
         return any(
             _is_submission(one.test)
             and any(loop.line == site.line for loop in ir.parts_in(one.then, ir.Loop))
             for one in branches
         )
 
-    @cached_property
-    def _by_place(self) -> dict[Place, RequestKind]:
-        program_effects = self._project.once(ProgramEffects)
-        entries, calls = program_effects.seen.entries, program_effects.seen.calls
-        # A helper that takes the request serves whatever its callers serve.
-        inner = program_effects.reached({to for at in entries for to in calls.get(at, ())})
-        roots = {place: self._of_entry(Site(place[0], 0, 0, place[1])) for place in entries - inner}
-        return {
-            place: kind
-            for kind in RequestKind
-            for place in program_effects.reached({p for p, its in roots.items() if its is kind})
-        }
+    def _commonest(self, place: Place) -> RequestKind:
+        kinds = set()
+        for root in self._roots_above(place):
+            kinds.add(self._of_entry(root))
+            if RequestKind.PAGE in kinds:
+                break
+        return max(kinds, default=RequestKind.PAGE)
 
-    def _of_entry(self, site: Site) -> RequestKind:
+    def _above(self, places: Iterable[Place]) -> Iterator[Place]:
+        callers = self._project.once(ExecutionContext).callers
+        return reachable(places, lambda place: callers.get(place, ()))
+
+    def _roots_above(self, place: Place) -> Iterator[Place]:
+        """A helper that takes the request serves whatever its callers serve."""
+        entries = self._project.once(ProgramEffects).seen.entries
+        callers = self._project.once(ExecutionContext).callers
+        for entry in filter(entries.__contains__, self._above([place])):
+            if entries.isdisjoint(self._above(callers.get(entry, ()))):
+                yield entry
+
+    def _of_entry(self, place: Place) -> RequestKind:
+        site = Site(place[0], 0, 0, place[1])
         owner = Symbol(site.path, site.symbol.partition(".")[0])
         admins = vocabulary().admin_classes
         if site.symbol.startswith(admins) or self._program.derives_from(owner, *admins):

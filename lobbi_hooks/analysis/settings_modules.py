@@ -65,13 +65,23 @@ class SettingsModules:
     """Use as `project.once(SettingsModules)`."""
 
     def __init__(self, project: Project) -> None:
-        paths = (one for one in project.paths if one.endswith(".py") and SETTINGS.search(one))
+        self._project = project
+        paths = project.cache.remembered(
+            list[str], self._candidates, "settings", project.snapshot.listing
+        )
         found = ((path, project.facts_of(SETTINGS_MODULES, path)) for path in paths)
         self._modules = {path: module for path, module in found if module}
-        launchers = (one for one in filter(_LAUNCHER.search, project.paths) if not is_aside(one))
+        launchers = (path for path in filter(_LAUNCHER.search, paths) if not is_aside(path))
         text = b"\n".join(map(project.snapshot.read, launchers)).decode(errors="replace")
         ends = tuple("/" + name.replace(".", "/") for name in _NAMED.findall(text))
         self._launched = {one for one in self._modules if f"/{_stem(one)}".endswith(ends)}
+
+    def _candidates(self) -> list[str]:
+        return [
+            path
+            for path in self._project.paths
+            if (path.endswith(".py") and SETTINGS.search(path)) or _LAUNCHER.search(path)
+        ]
 
     def is_live(self, path: str, name: str, line: int) -> bool | None:
         """Whether production runs with the value on that line. None: the evidence is mixed."""

@@ -14,6 +14,7 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import EVERY_ROLE, OWN_CODE, Role
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
+from lobbi_hooks.project.facts import claimed_by
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
@@ -92,11 +93,13 @@ class Workspace:
         self._project = project
         self._manifests = project.facts(MANIFESTS)
         code = project.facts(USAGE)
-        self._members = {folder: Member(folder) for folder in self._member_folders()}
+        python = claimed_by(PYTHON, project.snapshot, project.cache)
+        self._members = {folder: Member(folder) for folder in self._member_folders(python)}
         self._owners = dict(self._members)
         self.members = list(self._members.values())
         """The root comes first."""
-        for path in (*project.paths, *project.snapshot.surroundings):
+        manifests = claimed_by(MANIFEST, project.snapshot, project.cache)
+        for path in sorted({*python, *manifests}, key=lambda path: (path[:3] == "../", path)):
             if path in code:
                 self.member_of(path).code[path] = code[path]
             manifest = self._manifests.get(path) or (code[path].tasks if path in code else None)
@@ -106,19 +109,19 @@ class Workspace:
                 self.member_of(path).unread.append(path)
 
     def _is_unread(self, path: str, manifest: Manifest | None, *, has_code: bool) -> bool:
-        if PYTHON.claims(path) and not path.startswith("../"):
+        if has_code or (PYTHON.claims(path) and not path.startswith("../")):
             return not has_code and self._project.role(path) is not Role.VENDORED
         if manifest:
             return manifest.unread
-        return MANIFEST.claims(path) and self._project.role(path) is Role.SOURCE
+        return self._project.role(path) is Role.SOURCE
 
-    def _member_folders(self) -> list[str]:
+    def _member_folders(self, python: list[str]) -> list[str]:
         declaring = {
             folder_of(path)
             for path, manifest in self._manifests.items()
             if manifest.is_package or (manifest.dependencies and self._is_entry(path))
         }
-        with_code = {folder_of(path) for path in self._project.paths if PYTHON.claims(path)}
+        with_code = set(map(folder_of, python))
         # `requirements/` or `deploy/` holds no code: its files speak for the folder around it.
         return sorted({""} | {f for f in declaring if any(c.startswith(f) for c in with_code)})
 

@@ -83,7 +83,10 @@ class Project:
 
     def role(self, path: str) -> Role:
         """The part that a file plays, by its content if that has been read."""
-        return next((one.role for one in self._outlines(path)), None) or self.roles.of(path)
+        for outlines in self._outlined:
+            if outline := outlines.facts.get(path):
+                return cast("Role", outline.role)
+        return self.roles.of(path)
 
     def facts(self, extractor: Extractor[Facts]) -> Mapping[str, Facts]:
         """By path, in order, for the readable files of the extractor's language and roles."""

@@ -12,6 +12,8 @@ from msgspec import Struct
 from lobbi_hooks.project.cache import Cache
 
 Result = TypeVar("Result")
+_SEPARATOR = "\0\uffff"
+"""No path holds it, and no name."""
 
 
 class Edit(Protocol):
@@ -28,7 +30,7 @@ class Reads(Struct, array_like=True):
     """What a query looked at."""
 
     inputs: set[str] = set()
-    """Each is the name of an input and its arguments, with NUL between them."""
+    """Each is the name of an input and its arguments, joined."""
     paths: set[str] = set()
     """The files of which it needed only some definitions, and those without their lines."""
     names: set[str] = set()
@@ -76,7 +78,7 @@ class QueryStore:
         """The queries that the cache could not answer."""
 
     def read(self, *parts: str) -> Any:
-        key = "\0".join([part.replace("\0", " ") for part in parts])
+        key = _SEPARATOR.join(parts)
         self.reads.inputs.add(key)
         return self._value(key)
 
@@ -85,7 +87,7 @@ class QueryStore:
         self.reads.words.setdefault(path, set()).update(words)
 
     def _input(self, key: str) -> Any:
-        name, *arguments = key.split("\0")
+        name, *arguments = key.split(_SEPARATOR)
         return self._inputs[name](*arguments)
 
     def _digest_of(self, key: str) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, cast
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
@@ -65,6 +66,9 @@ class Evaluator(ABC):
         """Its parts, each marked with where it would stand in an address or in markup."""
 
     def value(self, term: Term) -> Value:
+        known: Value | None = self.memo.final.get(term)
+        if known is not None:
+            return known
         if type(term) is terms.Literal or type(term) is terms.Test:
             return EMPTY
         return self.memo.ask(term, partial(_VALUES[type(term)], self, term), EMPTY)
@@ -214,7 +218,7 @@ class Evaluator(ABC):
 
     def _stored(self, made: Class, key: str) -> list[Value]:
         """All that any method assigns to a field."""
-        word = key.encode()
+        word = msgpack.encode(key) if made.path.endswith(".py") else key.encode()
         return [
             self.get(self.added(change), key)
             for one in self.lineage(made)

@@ -21,7 +21,7 @@ class Fixpoint:
         """No query has had to make do with its first guess for want of steps."""
         self._budget = self._steps_left = budget
         self._reserve = budget * _BUDGETS
-        self._final: dict[Hashable, Any] = {}
+        self.final: dict[Hashable, Any] = {}
         self._provisional: dict[Hashable, Any] = {}
         self._earlier: dict[Hashable, Any] = {}
         self._active: dict[Hashable, None] = {}
@@ -31,8 +31,8 @@ class Fixpoint:
         self._depth = 0
 
     def ask(self, key: Hashable, compute: Callable[[], Answer], first_guess: Answer) -> Answer:
-        if key in self._final:
-            return cast("Answer", self._final[key])
+        if key in self.final:
+            return cast("Answer", self.final[key])
         if key in self._provisional:
             self._doubts += 1
             return cast("Answer", self._provisional[key])
@@ -55,7 +55,7 @@ class Fixpoint:
         finally:
             self._depth -= 1
             del self._active[key]
-        (self._final if doubts == self._doubts else self._provisional)[key] = answer
+        (self.final if doubts == self._doubts else self._provisional)[key] = answer
         return answer
 
     @property
@@ -82,7 +82,7 @@ class Fixpoint:
                 break
         self._reserve -= granted - self._steps_left
         if self._steps_left > 0:
-            self._final |= self._provisional
+            self.final |= self._provisional
         else:
             self.is_whole = False
         self._provisional = {}

@@ -20,7 +20,7 @@ from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit, QueryStore
 
 ANY_CLASS = "<class>"
-"""Among the names that a query depends on: the names and bases of all the classes in its files."""
+"""As a word that a file is searched for: the names and bases of all its classes."""
 
 
 class Program(ABC):
@@ -58,7 +58,7 @@ class Program(ABC):
                 if any(row.sink for *_, row in rows)
             },
         )
-        inputs |= {"content": self._version, "word": lambda word: self.index[word]}
+        inputs |= {"content": self._content, "word": lambda word: self.index[word]}
         inputs["rare"] = lambda word, most: 0 < len(self.index[word]) <= int(most)
         # Only the user's and plugins' models may describe the project's own functions.
         added = [model for model in models.files if model in project.added_models]
@@ -76,9 +76,18 @@ class Program(ABC):
         return WordIndex(self.words, self.project, self.mentions.name)
 
     def _version(self, path: str) -> str:
-        project = self.project
-        is_there = path in project.snapshot
-        return f"{project.snapshot.content_id(path)} {project.role(path)}" if is_there else ""
+        """A page is read from its text, and any other file from its facts."""
+        snapshot = self.project.snapshot
+        if path not in snapshot:
+            return ""
+        content = (
+            snapshot.content_id(path) if VIEW.claims(path) else snapshot.content_ids([path])[0]
+        )
+        return f"{content} {self.project.role(path)}"
+
+    def _content(self, path: str) -> str:
+        self.project.snapshot.consulted.add(path)
+        return self._version(path)
 
     def _edit(self, path: str, version: str) -> Edit | None:
         return None
@@ -117,7 +126,7 @@ class Program(ABC):
 
     def classes_in(self, path: str, *members: str) -> list[Class]:
         """For a search by these members, or else by the classes' names and bases."""
-        self.note(*[f"def:{name}" for name in members] or [ANY_CLASS])
+        self.store.search(path, [f"def:{name}" for name in members] or [ANY_CLASS])
         return self.module(path).flow.classes
 
     @abstractmethod

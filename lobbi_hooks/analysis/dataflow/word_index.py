@@ -26,7 +26,7 @@ class WordIndex:
         key = cache.key("word-index", name)
         row = cache.get([key]).get(key) if words else None
         kept = msgspec.msgpack.decode(row, type=_Kept) if row else _Kept()
-        contents = {path: project.snapshot.content_id(path) for path in words}
+        contents = dict(zip(words, project.snapshot.content_ids(words), strict=True))
         edited = [path for path, _ in contents.items() - kept.contents.items()]
         if len(edited) > _MOST_EDITED:
             kept, edited = _Kept(contents, _inverted(words)), []

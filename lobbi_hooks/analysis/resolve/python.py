@@ -141,12 +141,15 @@ class PythonProgram(Program):
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         own = self.words.get(path, "").split() if len(words) > _FEW_WORDS else words
         module, needles = self.module(path), [word.encode() for word in own if word in words]
-        needles += [b"route"] * (ir.RETURN in words)  # A factory declares its views within it.
         self.store.search(path, words)
         yield module
         for function in module.flow.inner:
-            is_marked = function.decorations or (function.responds_to and ir.RETURN in words)
-            if is_marked or any(word in function.routine.body for word in needles):
+            # A factory declares its views within it.
+            responds = ir.RETURN in words and (
+                function.responds_to or b"route" in function.routine.body
+            )
+            is_marked = function.decorations or responds
+            if is_marked or _may_mention(function.routine.body, needles):
                 self.note(*[function.owner.name] if function.owner else ())
                 yield from function.within()
 
@@ -201,3 +204,13 @@ class PythonProgram(Program):
             for one in names
         )
         return ["model"] * (has_columns or any(one in made.members for one in _TABLE_MARKS))
+
+
+def _may_mention(body: bytes, words: list[bytes]) -> bool:
+    """As a whole name in the encoded code, or as a part of a dotted name or a path."""
+    return any(
+        form in body
+        for word in words
+        if word in body
+        for form in (msgspec.msgpack.encode(word.decode()), b"." + word, word + b".", b"/" + word)
+    )

@@ -121,7 +121,8 @@ def _add(edit: ModuleEdit, key: _Key, node: ir.Node, program: Program) -> None:
     names = [name]
     edit.words.update(_words(msgspec.to_builtins(node, builtin_types=[bytes])))
     if isinstance(node, ir.Class):
-        edit.changed.update([frozenset([name]), frozenset([ANY_CLASS])])
+        edit.changed.add(frozenset([name]))
+        edit.words.add(ANY_CLASS)
     elif isinstance(node, ir.Routine):
         function = _built({name: node}, program).members[name]
         assert isinstance(function, Function)
@@ -131,8 +132,10 @@ def _add(edit: ModuleEdit, key: _Key, node: ir.Node, program: Program) -> None:
         # What a view returns may be a sink.
         if name in program.vocabulary.responding or any(f.responds_to for f in function.within()):
             edit.words.add(ir.RETURN)
-    edit.changed.update(frozenset([*owner, one]) for one in (names if owner else [name]))
-    edit.changed.update(frozenset([mark]) for one in owner for mark in (f"def:{name}", f"{one}.*"))
+    edit.changed.update(frozenset([*owner, member]) for member in (names if owner else [name]))
+    for made in owner:
+        edit.changed.add(frozenset([f"{made}.*"]))
+        edit.words.add(f"def:{name}")
 
 
 def _words(code: object) -> Iterator[str]:

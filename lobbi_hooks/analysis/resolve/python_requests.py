@@ -35,7 +35,8 @@ _RESOLVER = regex(r"resolve_\w+|mutate\w*|\w+_resolver")
 def web_modules(imports: Iterable[str]) -> list[str]:
     """All that `filled_with` needs of a file's imports."""
     known = (*_FRAMEWORKS, *_VIEW_IMPORTS, *_GRAPHQL)
-    return sorted({name for module in imports for name in known if module.startswith(name)})
+    modules = {module for module in imports if module.startswith(known)}
+    return sorted({name for module in modules for name in known if module.startswith(name)})
 
 
 def filled_with(parameter: Parameter, keys: Keys, imports: list[str], segments: Segments) -> str:

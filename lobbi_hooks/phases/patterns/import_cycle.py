@@ -60,7 +60,7 @@ def _cycles(
         path: {edge.target: edge for edge in reversed(edges) if edge.at_load}
         for path, edges in imports.items()
     }
-    for group in strongly_connected({path: list(targets) for path, targets in graph.items()}):
+    for group in strongly_connected(graph):
         if own := [path for path in group if _is_own(project, path)]:
             yield group, _shortest_cycle(graph, group, own)
 

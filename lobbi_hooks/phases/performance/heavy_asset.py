@@ -17,6 +17,7 @@ from lobbi_hooks.project.walk import is_installed
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp", ".ico")
 _BUNDLES = (".js", ".mjs", ".css")
+_ASSETS = _IMAGES + _BUNDLES
 _SERVED = ("static", "public", "wwwroot", "www", "htdocs", "staticfiles")
 _BUNDLED = ("src/assets", "app/assets")
 """A bundler copies these folders' images to the site. Their scripts are sources."""
@@ -30,11 +31,12 @@ _MOST_APART = 3
 def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
     mounted = [
         name
-        for p, one in project.once(servings).items()
-        if not is_aside(p)
-        for name in one.served_folders
+        for path, serving in project.once(servings).items()
+        for name in serving.served_folders
+        if not is_aside(path)
     ]
-    assets = [path for path in project.paths if _is_served(project, path, mounted)]
+    likely = (path for path in project.paths if path.lower().endswith(_ASSETS))
+    assets = [path for path in likely if _is_served(project, path, mounted)]
     heavy: dict[tuple[str, bool], dict[str, int]] = defaultdict(dict)
     for path, size in project.snapshot.sizes(assets).items():
         if size and size > settings.limit * _KB:
@@ -49,7 +51,8 @@ def _is_served(project: Project, path: str, mounted: list[str]) -> bool:
     if not is_image and not path.endswith(_BUNDLES):
         return False
     folders = (*_SERVED, *mounted, *(_BUNDLED if is_image else ()))
-    if not any(f"/{one}/" in f"/{path}" for one in folders):
+    rooted = f"/{path}"
+    if not any(f"/{folder}/" in rooted for folder in folders):
         return False
     if (
         is_aside(path)

@@ -236,7 +236,9 @@ def _only_grows(project: Project, path: str, reference: str, need: str) -> bool:
         return False
     owner, _, name = home.name.rpartition(".")
     is_shared = kind == COLLECTION or Symbol(home.path, owner) in links.singletons
-    others = (one for other, one in project.once(servings).items() if other != home.path)
+    others = (
+        its for other, its in project.once(servings).items() if its.dropped and other != home.path
+    )
     # Another file may reach an attribute through a variable of its own.
     names = {name, caches.OWN + name} if owner else {name}
     return (is_shared or need == _ENDLESS) and all(names.isdisjoint(one.dropped) for one in others)

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import starmap
 
-from msgspec import Struct
+from msgspec import Struct, json
 
+from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.graphs import reachable
+from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import digest
 from lobbi_hooks.languages.source import Role
@@ -20,24 +21,68 @@ _UNSEEN = Symbol("", "")
 """Stands for code that cannot be read and may check something."""
 
 
+_TEST = "test"
+
+
+class _Offers(Struct, frozen=True, array_like=True):
+    """The functions of one file that a test may use by their names alone."""
+
+    fixtures: list[tuple[str, str]] = []
+    methods: list[str] = []
+    """Without those that are named as tests are, which come and go with most commits."""
+    guards: list[str] = []
+
+
 class Helpers:
     """What a test may use by its name alone, wherever that is defined."""
 
-    def __init__(self, project: Project | None = None) -> None:
-        """Without a project, nothing is known of them."""
-        self.is_whole = project is not None
+    def __init__(self, project: Project) -> None:
+        self._project, self._queries = project, project.once(FileQueries)
+        found = self._queries.results("helpers", project.facts(STRUCTURE), self._offers, _Offers)
+        files = [(path, offers) for path, offers in found.items() if offers != _Offers()]
+        self.version = digest(json.encode(files).decode())
+        self.guards = [Symbol(path, name) for path, offers in files for name in offers.guards]
         self.fixtures: dict[str, list[Symbol]] = defaultdict(list)
-        self.methods: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        self.guards: list[Symbol] = []
-        for path, bodies in project.facts(BODIES).items() if project else ():
-            is_test = bodies.functions and project and project.role(path) is Role.TEST
-            for name, body in bodies.functions.items():
-                if body.fixture:
-                    self.fixtures[body.fixture].append(Symbol(path, name))
-                elif is_test and "." in name:
-                    self.methods[name.rpartition(".")[2]].append((path, name))
-                if body.guards_all:
-                    self.guards.append(Symbol(path, name))
+        self._methods: dict[str, list[Symbol]] = defaultdict(list)
+        for path, offers in files:
+            for fixture, name in offers.fixtures:
+                self.fixtures[fixture].append(Symbol(path, name))
+            for name in offers.methods:
+                self._methods[_last(name)].append(Symbol(path, name))
+
+    def _offers(self, path: str) -> _Offers:
+        functions = self._functions_in(path).items()
+        return _Offers(
+            [(body.fixture, name) for name, body in functions if body.fixture],
+            [name for name in self._methods_in(path) if not _last(name).startswith(_TEST)],
+            [name for name, body in functions if body.guards_all],
+        )
+
+    def _functions_in(self, path: str) -> dict[str, Body]:
+        bodies = self._queries.facts_of(BODIES, path)
+        return bodies.functions if bodies else {}
+
+    def _methods_in(self, path: str) -> list[str]:
+        functions = self._functions_in(path) if self._project.role(path) is Role.TEST else {}
+        return [name for name, body in functions.items() if "." in name and not body.fixture]
+
+    def methods(self, name: str) -> list[Symbol]:
+        if not name.startswith(_TEST):
+            return self._methods.get(name, [])
+        self._queries.read_every_file()
+        if name not in self._methods:
+            every = ((path, self._methods_in(path)) for path in self._project.facts(STRUCTURE))
+            self._methods[name] = [
+                Symbol(path, method)
+                for path, its in every
+                for method in its
+                if _last(method) == name
+            ]
+        return self._methods[name]
+
+
+def _last(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 class _Verdicts(Struct, frozen=True, array_like=True):
@@ -50,22 +95,25 @@ class _Verdicts(Struct, frozen=True, array_like=True):
 def tests_that_cannot_fail(project: Project) -> list[Symbol]:
     """An inherited test is sound if any class that runs it gives it a check.
 
-    Most are proved sound by what they name, which is kept. Only the rest need all the helpers.
+    Most are proved sound by what they name, and so do not depend on the helpers of the project.
     """
-    judge = Failing(project, Helpers()).verdicts
-    verdicts = project.once(Suite).by_file("failing-tests", judge, _Verdicts).values()
-    sound = {function for verdict in verdicts for function in verdict.sound}
-    doubtful = [test for verdict in verdicts for test in verdict.doubtful]
-    if doubtful := [test for test in doubtful if test.function not in sound]:
-        sound.update(Failing(project, Helpers(project)).verdicts(doubtful).sound)
-    return list(dict.fromkeys(test.function for test in doubtful if test.function not in sound))
+    suite = project.once(Suite)
+    verdicts = suite.by_file("named-checks", Failing(project, None).verdicts, _Verdicts)
+    if left := [path for path, verdict in verdicts.items() if verdict.doubtful]:
+        helpers = Helpers(project)
+        judge = Failing(project, helpers).verdicts
+        verdicts |= suite.by_file("any-checks", judge, _Verdicts, left, helpers.version)
+    sound = {function for verdict in verdicts.values() for function in verdict.sound}
+    doubtful = (test.function for verdict in verdicts.values() for test in verdict.doubtful)
+    return [function for function in dict.fromkeys(doubtful) if function not in sound]
 
 
 class Failing:
-    def __init__(self, project: Project, helpers: Helpers) -> None:
+    def __init__(self, project: Project, helpers: Helpers | None) -> None:
         self._symbols = project.once(Symbols)
         self._suite = project.once(Suite)
         self._helpers = helpers
+        self._sought: set[str] = set()
 
     def verdicts(self, tests: Iterable[Test]) -> _Verdicts:
         verdicts = _Verdicts([], [])
@@ -79,6 +127,8 @@ class Failing:
         return verdicts
 
     def _may_fail(self, test: Test) -> bool:
+        self._sought.clear()
+
         def following(function: Symbol) -> Iterator[Symbol]:
             if body := self._suite.body(function):
                 yield from self._around(test) if function == test.function else ()
@@ -98,13 +148,13 @@ class Failing:
             defined = self._symbols.definition(base)
             for decorator in defined.decorators if defined else ():
                 yield from self._named(base.path, decorator, is_run=False)
-        for guard in self._helpers.guards:
+        for guard in self._helpers.guards if self._helpers else ():
             holder = Symbol(guard.path, guard.name.rpartition(".")[0])
             if holder in lineage or (not holder.name and _is_visible(guard, test)):
                 yield guard
 
     def _used_by(self, function: Symbol, body: Body, test: Test) -> Iterator[Symbol]:
-        if function == test.function or body.fixture:
+        if self._helpers and (function == test.function or body.fixture):
             for name in body.fixtures:
                 candidates = self._helpers.fixtures.get(name, [])
                 yield from [one for one in candidates if _is_visible(one, test)] or candidates
@@ -118,7 +168,7 @@ class Failing:
                 yield from self._named(function.path, name, is_run=is_run)
             elif (
                 function == test.function
-                and self._helpers.is_whole
+                and self._helpers
                 and digest(name.removeprefix(PARAMETER)) not in self._helpers.fixtures
             ):
                 yield _UNSEEN
@@ -147,7 +197,10 @@ class Failing:
         return True
 
     def _by_name(self, name: str) -> Iterator[Symbol]:
-        yield from starmap(Symbol, self._helpers.methods.get(name, ()))
+        if name in self._sought:
+            return
+        self._sought.add(name)
+        yield from self._helpers.methods(name) if self._helpers else ()
         if re.search(vocabulary().may_assert, name):
             yield _UNSEEN
 

@@ -23,7 +23,8 @@ def lines_by_path(project: Project, role: Role) -> dict[str, int]:
 
 def covered_share(project: Project) -> float | None:
     """Of the source that the report measures. None without one."""
-    sources, coverage = lines_by_path(project, Role.SOURCE), project.once(load_coverage)
+    coverage = project.once(load_coverage)
+    sources = lines_by_path(project, Role.SOURCE) if coverage else {}
     ran = [one for path, lines in coverage.items() if path in sources for one in lines.values()]
     return sum(ran) / len(ran) if ran else None
 

@@ -46,12 +46,20 @@ class Suite:
         return {path for path, holds in holding.items() if holds}
 
     def by_file(
-        self, name: str, judge: Callable[[Iterator[Test]], Result], kind: type[Result]
+        self,
+        name: str,
+        judge: Callable[[Iterator[Test]], Result],
+        kind: type[Result],
+        paths: Sequence[str] = (),
+        given: str = "",
     ) -> dict[str, Result]:
-        """What `judge` makes of the tests that each file runs. It is kept as a file query."""
-        return self._queries.results(
-            name, self._paths, lambda path: judge(self._tests_in(path)), kind, repr(self._naming)
-        )
+        """What `judge` makes of the tests that some files run, or all. It is a file query."""
+
+        def judged(path: str) -> Result:
+            return judge(self._tests_in(path))
+
+        given += repr(self._naming)
+        return self._queries.results(name, paths or self._paths, judged, kind, given)
 
     def body(self, function: Symbol) -> Body | None:
         bodies = self._queries.facts_of(BODIES, function.path)
