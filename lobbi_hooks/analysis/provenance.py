@@ -28,14 +28,15 @@ class Contents(Struct, frozen=True, array_like=True):
 
 
 _VERB = r"(?:get|post|put|patch|delete|all|route|api_route|websocket)"
-_PYTHON_ROUTE = regex(rf"""\n(?:[ \t]*@[\w.]+\.{_VERB}\(\s*["'][/"']|urlpatterns\b)""")
+_PYTHON_ROUTE = regex(rf"""\n(?:[ \t]*+@[\w.]+\.{_VERB}\(\s*["'][/"']|urlpatterns\b)""")
 _PYTHON_TEST = regex(
-    r"\n[ \t]*(?:(?:async )?def test|class \w+\(.*Test"
+    r"\n[ \t]*+(?:(?:async )?def test|class \w+\(.*Test"
     r"|(?:import|from) (?:pytest|unittest|django\.test|factory|mock|hypothesis)\b)"
 )
-_JS_ROUTE = regex(rf"""(?:[aA]pp|[rR]outer|server|fastify)\.{_VERB}\(\s*["'`]/|@Controller\(""")
+_JS_ROUTE = regex(rf"""\.{_VERB}\(\s*["'`]/""")
+_JS_ROUTERS = ("app", "App", "router", "Router", "server", "fastify")
 _JS_TEST = regex(
-    r"""\n[ \t]*(?:describe|it|test|suite|bench|expect|cy|jest|vi)[.(]"""
+    r"""\n[ \t]*+(?:describe|it|test|suite|bench|expect|cy|jest|vi)[.(]"""
     r"""|from ["'](?:vitest|msw|node:test|@(?:jest|testing-library|playwright|storybook)/)"""
 )
 # The files that a framework serves because of where they lie.
@@ -59,7 +60,8 @@ def _of_js(script: Script) -> Contents:
     if script.role is Role.GENERATED:
         return Contents(has_routes=False, has_tests=False)
     text = f"\n{script.text}"
-    has_routes = _SERVED.search(script.path) or _JS_ROUTE.search(text)
+    on_routers = (text.endswith(_JS_ROUTERS, 0, call.start()) for call in _JS_ROUTE.finditer(text))
+    has_routes = _SERVED.search(script.path) or "@Controller(" in text or any(on_routers)
     return Contents(bool(has_routes), bool(_JS_TEST.search(text)))
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
@@ -49,9 +49,9 @@ class SyntaxView(LanguageAdapter):
 
     def fills(self, store: Store) -> bool:
         """It assigns only what has no value yet, as `??=` and `x = x or ...` do."""
-        chain = self.written(store.target)
+        target = self.written(store.target)
         operators = getattr(store.node, "tokens", ())
-        is_repeated = chain in map(self.written, self.subtree(store.value)[:3])
+        is_repeated = target in map(self.written, self.subtree(store.value)[:3])
         return "??=" in operators or "||=" in operators or is_repeated
 
     def hit(self, node: Part, message: str, remedy: Remedy, **ratings: Any) -> Hit:
@@ -113,26 +113,27 @@ class SyntaxView(LanguageAdapter):
 
     def words(self, *nodes: Part) -> str:
         """Every name and text within them, for a pattern to search. It must not be cached."""
-        return " ".join(filter(None, (self.word(one) for n in nodes for one in self.subtree(n))))
+        return " ".join(filter(None, map(self.word, chain(*map(self.subtree, nodes)))))
 
     def texts(self, node: Part) -> str:
         """The strings that go into it, also through variables. It must not be cached."""
         parts = (part for one in self.sources(node, shared=True) for part in self.subtree(one))
         return " ".join(self.word(part) for part in parts if self.is_text(part))
 
-    def root_origin(self, chain: Part) -> Origin | None:
+    def root_origin(self, node: Part) -> Origin | None:
         """That of `a` in `a.b[c]`."""
-        return next(filter(None, map(self.origin, self.subtree(chain))), None)
+        return next(filter(None, map(self.origin, self.subtree(node))), None)
 
     def is_named_before(self, name: str, node: Part) -> bool:
         """The node's function mentions the name above it."""
         function = self.function_of(node)
         if function not in self._mentions:
-            parts = self.subtree(function)[1:]
-            places = {part: place for place, part in enumerate(parts)}
-            self._mentions[function] = {self.word(p): places[p] for p in reversed(parts)}, places
-        firsts, places = self._mentions[function]
-        return firsts.get(name, len(places)) < places[node]
+            backward = self.subtree(function)[:0:-1]
+            places = range(len(backward))[::-1]
+            firsts = dict(zip(map(self.word, backward), places, strict=True))
+            self._mentions[function] = firsts, dict(zip(backward, places, strict=True))
+        firsts, place_of = self._mentions[function]
+        return firsts.get(name, len(place_of)) < place_of[node]
 
     def sources(self, node: Part, *, shared: bool = False) -> list[Part]:
         """It, and all that is assigned to the locals in it or, if asked, to any variable."""
@@ -198,7 +199,9 @@ class SyntaxView(LanguageAdapter):
         methods |= {"setdefault", "unshift", "shift", "splice", "set", "delete", "discard"}
         chains = [self.written(call.receiver) for call in self.calls_of(methods)]
         chains += [
-            chain for one in self.stores if not (chain := self.written(one.target)).isidentifier()
+            target
+            for store in self.stores
+            if not (target := self.written(store.target)).isidentifier()
         ]
         return set(map(root_of, chains))
 
@@ -235,6 +238,6 @@ class SyntaxView(LanguageAdapter):
         return takewhile(lambda part: part is not function, (node, *self.ancestors(node)))
 
 
-def root_of(chain: str) -> str:
+def root_of(written: str) -> str:
     """`a` of `a.b().c`."""
-    return re.split(r"[.(\[]", chain, maxsplit=1)[0]
+    return written.partition(".")[0].partition("(")[0].partition("[")[0]

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -21,6 +22,7 @@ FACTS, NOT_APPLICABLE, UNREADABLE = b"=", b"-", b"!"
 
 # Enough for radon's and bandit's recursion over the deepest tree that the parser accepts.
 _RECURSION_LIMIT = 10_000
+_decoder: Callable[[Any], msgspec.msgpack.Decoder[object]] = cache(msgspec.msgpack.Decoder)
 
 Facts = TypeVar("Facts")
 
@@ -98,7 +100,7 @@ def _extract(task: Task, file: SourceFile, parsed: object) -> Result:
     crashes = facts.crashes if isinstance(facts, Inspection) else ()
     encoded = msgspec.msgpack.encode(facts)
     # Facts of the wrong type fail here, where the extractor is named for it.
-    msgspec.msgpack.decode(encoded, type=task.extractor.returns)
+    _decoder(task.extractor.returns).decode(encoded)
     return Result(FACTS + encoded, crashes)
 
 

@@ -1,5 +1,6 @@
 """Spreading work over processes."""
 
+import gc
 import os
 import pickle
 import signal
@@ -134,6 +135,7 @@ def _can_start(work: object) -> bool:
 
 
 def _serve(work: Callable[[Any], object], pipe: "Connection") -> None:
+    gc.freeze()  # a collection would touch, and so copy, all that a forked worker shares
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # The parent does the failed work again, and meets the error where it can report it.

@@ -45,7 +45,11 @@ class RowFacts(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 
 def _in_python(module: PythonModule) -> RowFacts:
-    return RowFacts(tuple(_sent(reading_of(module))) if _PYTHON_WORDS.search(module.text) else ())
+    text = module.text
+    may_send = any(word in text for word in (".values()", "fastapi", "FastAPI"))
+    return RowFacts(
+        tuple(_sent(reading_of(module))) if may_send and _PYTHON_WORDS.search(text) else ()
+    )
 
 
 def _in_js(script: Script) -> RowFacts:

@@ -22,7 +22,7 @@ _Mention = tuple[Part, bool, bool]
 """A class's name, and whether rows are sent and written through it."""
 
 _ENDINGS = ("Serializer", "Form", "Schema")
-_ROUTERS = regex(r"\b(fastapi|ninja)\b")
+_ROUTERS = ("fastapi", "ninja")
 _REFUSAL = regex(r"(?i)40[134]|forbidden|denied|redirect|abort|no_permission")
 _INJECTED = regex(r"\b(Depends|Security|Query)\b")
 
@@ -43,7 +43,9 @@ class Views(Struct, frozen=True, array_like=True):
 
 def _extract(module: PythonModule) -> Views:
     view, text = reading_of(module), module.text
-    has_uses = any(one in text for one in _ENDINGS) or _ROUTERS.search(text)
+    has_uses = any(ending in text for ending in _ENDINGS) or any(
+        name in text and re.search(rf"\b{name}\b", text) for name in _ROUTERS
+    )
     users = (one for one in module.tree.root.body if has_uses and isinstance(one, DEFINITIONS))
     defaults = view.words(*(one.value for one in view.settings("DEFAULT_PERMISSION_CLASSES")))
     default = audience_of(re.findall(r"\w+", defaults)) if defaults else None

@@ -107,7 +107,7 @@ def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
             source = text_in(extra.get("source")) or name
             _model_field(frame, row, source, site, _depth(program, symbol))
     factor = _UNSURE_OF_FIELDS if _chooses_fields(program, symbol) else 1.0
-    effects = (replace(one, certainty=one.certainty * factor) for one in frame.effects)
+    effects = [replace(one, certainty=one.certainty * factor) for one in frame.effects]
     return Summary(None, condensed(effects))
 
 

@@ -67,7 +67,7 @@ def untyped(frame: Frame, callee: ir.Attribute, arguments: Arguments) -> Value:
     is_named = (
         callee.name in ("commit", "flush") and ir.last_name(callee.owner).lower() in _SESSION_NAMES
     )
-    if is_named or isinstance(first, SqlText) or _is_mapped(first):
+    if is_named or (first and (type(first) is SqlText or _is_mapped(first))):
         return _work(frame, None, callee.name, arguments)
     return None
 

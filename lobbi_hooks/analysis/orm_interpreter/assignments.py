@@ -27,14 +27,12 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
+_EMPTY = (NOTHING, Sequence(()), Table(), Collection(None))
+
 
 def annotated(frame: Frame, value: Value, annotation: Node | None) -> Value:
     """The value or, where it says little, what its annotation describes."""
-    is_vague = (
-        value is None
-        or isinstance(value, AnyOf)
-        or value in (NOTHING, Sequence(()), Table(), Collection(None))
-    )
+    is_vague = annotation and (value is None or type(value) is AnyOf or value in _EMPTY)
     return (described(frame.evaluate(annotation)) or value) if annotation and is_vague else value
 
 
@@ -46,9 +44,9 @@ def _assign(frame: Frame, node: ir.Assign) -> Value:
 
 def store(frame: Frame, target: Node, value: Value) -> None:
     match target:
-        case ir.Local(name):
-            frame.variables[name] = value
-            frame.fresh.add(name)
+        case ir.Local():
+            frame.variables[target.name] = value
+            frame.fresh.add(target.name)
         case ir.Items(items):
             is_aligned = isinstance(value, Sequence) and len(value.items) >= len(items)
             for position, item in enumerate(items):

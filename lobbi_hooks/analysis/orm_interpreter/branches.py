@@ -10,7 +10,6 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import (
     held,
     join,
-    join_all,
 )
 from lobbi_hooks.analysis.orm_interpreter.loops import loaded, settle
 from lobbi_hooks.analysis.orm_interpreter.values import (
@@ -25,6 +24,9 @@ from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
 Result = TypeVar("Result")
+_EARLY = ("return", "continue")
+_WAYS_OUT = ("", "continue", "break", "return", "raise")
+"""The least final first."""
 
 
 def guarded(
@@ -49,7 +51,7 @@ def truth(frame: Frame, test: Node, line: int) -> bool | None:
         return None if inner is None else not inner
     if (value := frame.evaluate(test)) is None:
         return None
-    if isinstance(value, Query | Collection):
+    if type(value) is Query or type(value) is Collection:
         waste.measured(frame, "test", test, value, frame.site(line))
         loaded(frame, value, frame.site(line))
         _hold(frame, test)
@@ -66,17 +68,17 @@ def _branch(frame: Frame, node: ir.Branch) -> Value:
     if certain is not None:
         return frame.run(node.then if certain else node.otherwise)
     before, start, fresh = frame.variables, len(frame.effects), frozenset(frame.fresh)
-    outcomes = [_alternative(frame, node.then, before)]
+    then = _alternative(frame, node.then, before)
     if len(frame.effects) > start and (_flushes(node) or _fills_cache(frame, node, fresh)):
         settle(frame, start)
     elif frame.distinct and (loop := _singles_out(frame, node.test)):
         frame.effects[start:] = [replace(one, once_in=loop) for one in frame.effects[start:]]
-    outcomes.append(
+    otherwise = (
         _alternative(frame, node.otherwise, before) if node.otherwise else (before, "", None)
     )
     # What follows an early `return` or `continue` is as conditional as an `else`.
-    frame.guards += any(leaving in ("return", "continue") for _, leaving, _ in outcomes)
-    return _merge(frame, outcomes)
+    frame.guards += then[1] in _EARLY or otherwise[1] in _EARLY
+    return _merge(frame, [then, otherwise])
 
 
 _Outcome = tuple[dict[str, Value], str, Value]
@@ -95,17 +97,17 @@ def _alternative(frame: Frame, block: tuple[Node, ...], before: dict[str, Value]
 
 
 def _merge(frame: Frame, outcomes: list[_Outcome]) -> Value:
-    going_on = [one for one in outcomes if one[1] not in ("return", "raise")] or outcomes
-    frame.variables = variables = going_on[0][0]
-    for other, _, _ in going_on[1:]:
+    going_on = [outcome for outcome in outcomes if outcome[1] not in ("return", "raise")]
+    (variables, frame.leaving, result), *others = going_on or outcomes
+    frame.variables = variables
+    for other, leaving, other_result in others:
         for name, value in other.items():
             if variables.setdefault(name, value) is not value:
                 variables[name] = join(variables[name], value)
-    ways = {leaving for _, leaving, _ in outcomes}
-    frame.leaving = (
-        "" if "" in ways else min(ways, key=("continue", "break", "return", "raise").index)
-    )
-    return join_all(value for _, _, value in going_on)
+        if frame.leaving:
+            frame.leaving = min(frame.leaving, leaving, key=_WAYS_OUT.index)
+        result = join(result, other_result)
+    return result
 
 
 def _singles_out(frame: Frame, test: Node) -> Site | None:

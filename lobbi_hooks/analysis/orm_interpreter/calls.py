@@ -54,8 +54,11 @@ from lobbi_hooks.languages import ir
 
 def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
     """A model of the project's own function outranks its body on whether it blocks."""
-    of_own = frame.machine.libraries.of_own
-    if not isinstance(callee, Function | Class) or not (modelled := of_own(callee.symbol)):
+    if type(callee) is Library:
+        return library_calls.function(frame, callee.name, arguments)
+    if type(callee) is not Function and type(callee) is not Class:
+        return _call(frame, callee, arguments)
+    if not (modelled := frame.machine.libraries.of_own(callee.symbol)):
         return _call(frame, callee, arguments)
     start, (effect, result) = len(frame.effects), library_objects.holding(modelled, arguments)
     value = _call(frame, callee, arguments)
@@ -72,8 +75,6 @@ def _call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
             return uses.noted(frame, callee, arguments, _function(frame, callee, arguments))
         case Method():
             return uses.noted(frame, callee, arguments, _method(frame, callee, arguments))
-        case Library():
-            return library_calls.function(frame, callee.name, arguments)
         case Class():
             return _construct(frame, callee, arguments)
         case ModelClass():
@@ -135,7 +136,7 @@ def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
     name = symbol.name.rpartition(".")[2]
     if found := models.looked_up(frame, name, arguments):
         return found
-    if isinstance(receiver, Row) and receiver.model.orm == DJANGO and rows.is_write(name):
+    if type(receiver) is Row and receiver.model.orm == DJANGO and rows.is_write(name):
         return rows.method(frame, receiver, name, arguments)  # whatever else an override does
     summary = _summary(frame, symbol.path, routine, receiver, arguments)
     if summary is None:
@@ -151,7 +152,7 @@ def _function(frame: Frame, function: Function, arguments: Arguments) -> Value:
         )
     result = frame.absorb(summary, Step(arguments.site, f"{symbol.name}()"))
     if (
-        isinstance(receiver, Instance)
+        type(receiver) is Instance
         and not routine.is_async
         and dispatch.is_abstract(machine.program, routine)
     ):
@@ -168,10 +169,12 @@ def _summary(
 ) -> Summary | None:
     """What a call does. No row or coroutine is blamed for a branch that constants rule out."""
     bound = parameters.bind(routine, receiver, arguments)
-    if any(isinstance(one, Row) for one in bound.values()):
+    if Row in map(type, bound.values()):
         bound |= parameters.flags(routine, receiver, arguments)
     summary = frame.machine.summary(path, routine, bound)
-    if summary is None or not any(one.blocks and one.guards for one in summary.effects):
+    if summary is None or not summary.effects:
+        return summary
+    if not any(effect.blocks and effect.guards for effect in summary.effects):
         return summary
     if not frame.is_async and not any(isinstance(one, Certain) for one in arguments.everything()):
         return summary

@@ -1,7 +1,6 @@
 """What code does that costs time, and what the interpreter observed of it across a project."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -120,11 +119,13 @@ def _is_far(effect: Effect) -> bool:
     return len(effect.chain) > _MOST_DOUBTED_CALLS
 
 
-def condensed(effects: Iterable[Effect], *, may_block: bool = True) -> tuple[Effect, ...]:
+def condensed(effects: list[Effect], *, may_block: bool = True) -> tuple[Effect, ...]:
     """What a caller can use: queries that its loops would repeat, and one blocking call.
 
     Far effects never take the place of near ones.
     """
+    if not effects:
+        return ()
     loads: dict[object, Effect] = {}
     queries: dict[Site, Effect] = {}
     blocking = None

@@ -37,13 +37,16 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Value,
     text_in,
 )
+from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.languages import ir
 
 _CACHE_WRITES = ("set", "aset", "get_or_set", "set_many", "setex")
 _CONTEXT_HOOKS = ("__enter__", "__aenter__", "__exit__")
 _UNTYPED = frozenset({Method, Library})
+_CALLED_BY_TEMPLATES = frozenset({Function, Method})
 _CONTAINERS = frozenset({Sequence, Table, Collection})
 _EXPRESSIONS = frozenset({Column, Conditions})
+_ACT_ON_UNKNOWNS = frozenset({"async", "yield", "yield from"})
 _TYPES = (Class, ModelClass, Library, Typed)
 
 
@@ -63,37 +66,40 @@ def _global(frame: Frame, node: ir.Global) -> Value:
 
 
 def _attribute(frame: Frame, node: ir.Attribute) -> Value:
-    owner, site = frame.evaluate(node.owner), frame.site(node.line)
+    machine, line = frame.machine, node.line
+    owner = machine.evaluators[type(node.owner)](frame, node.owner)
+    site = Site(frame.path, line, line, frame.symbol)
     if owner is None:
         value = guessed_member(frame, node, site)
     elif type(owner) in _UNTYPED:
-        value = guessed_member(frame, node, site) or frame.member(owner, node.name, site)
-    elif frame.is_template and isinstance(owner, Table) and node.name in dict(owner.entries):
+        value = guessed_member(frame, node, site) or machine.member(frame, owner, node.name, site)
+    elif frame.is_template and type(owner) is Table and node.name in dict(owner.entries):
         value = owner.get(node.name)
     else:
-        value = frame.machine.member(frame, owner, node.name, site)
-    if node.calls and isinstance(value, Function | Method):
+        value = machine.member(frame, owner, node.name, site)
+    if node.calls and type(value) in _CALLED_BY_TEMPLATES:
         return frame.call(value, Arguments(site))
     return value
 
 
 def _call(frame: Frame, node: ir.Call) -> Value:
-    callee = frame.evaluate(node.callee)
-    if type(node.callee) is ir.Attribute and node.callee.name in _CACHE_WRITES:
-        frame.fills_cache |= "cache" in ir.last_name(node.callee.owner).lower()
+    evaluators, called = frame.machine.evaluators, node.callee
+    callee = evaluators[type(called)](frame, called)
+    if type(called) is ir.Attribute and called.name in _CACHE_WRITES:
+        frame.fills_cache |= "cache" in ir.last_name(called.owner).lower()
     values: list[Value] = []
     keywords: dict[str, Value] = {}
     is_partial = False
-    for one in node.arguments:
-        value = frame.evaluate(one)
-        if type(one) is not ir.Operation or one.operator != "star":
+    for argument in node.arguments:
+        value = evaluators[type(argument)](frame, argument)
+        if type(argument) is not ir.Operation or argument.operator != "star":
             values.append(value)
         elif isinstance(value, Sequence):
             values += value.items
         else:
             is_partial = True
-    for name, one in node.keywords.items():
-        value = frame.evaluate(one)
+    for name, argument in node.keywords.items():
+        value = evaluators[type(argument)](frame, argument)
         if name != ir.SPREAD:
             keywords[name] = value
         else:
@@ -116,10 +122,12 @@ def _contained(value: Value) -> Value:
 
 
 def _items(frame: Frame, node: ir.Items) -> Value:
-    values = [_contained(frame.evaluate(one)) for one in node.items]
-    stars = [type(one) is ir.Operation and one.operator == "star" for one in node.items]
+    values = tuple(map(_contained, frame.evaluate_all(node.items)))
+    if ir.Operation not in map(type, node.items):
+        return Sequence(values)
+    stars = [type(item) is ir.Operation and item.operator == "star" for item in node.items]
     if not any(stars):
-        return Sequence(tuple(values))
+        return Sequence(values)
     parts = [
         value if star else Sequence((value,)) for value, star in zip(values, stars, strict=True)
     ]
@@ -144,11 +152,12 @@ def _operation(frame: Frame, node: ir.Operation) -> Value:
     if node.operator in ("and", "or"):
         values = guarded(frame, node.operands, frame.evaluate)
     else:
-        values = [frame.evaluate(one) for one in node.operands]
+        values = frame.evaluate_all(node.operands)
     if not _EXPRESSIONS.isdisjoint(map(type, values)):
         return alchemy_expressions.operation(frame, node.operator, values, frame.site(node.line))
     apply = _OPERATORS.get(node.operator)
-    return apply(frame, node, values) if apply else None
+    is_moot = not any(values) and node.operator not in _ACT_ON_UNKNOWNS
+    return apply(frame, node, values) if apply and not is_moot else None
 
 
 def _of_library(frame: Frame, owner: Library, key: Value) -> Value:
@@ -159,6 +168,8 @@ def _of_library(frame: Frame, owner: Library, key: Value) -> Value:
 
 def _index(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
     owner, key = values
+    if owner is None:
+        return None
     position = key.value if isinstance(key, Literal) and isinstance(key.value, int) else None
     if isinstance(owner, Library):
         return _of_library(frame, owner, key)
@@ -204,9 +215,9 @@ def _not(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
 
 
 def _text(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
-    for value in values:
+    for value in filter(None, values):
         containers.as_text(frame, value, frame.site(node.line))
-    return values[0] if values and isinstance(values[0], SqlText) else None
+    return values[0] if values and type(values[0]) is SqlText else None
 
 
 def _add(_: Frame, __: ir.Operation, values: list[Value]) -> Value:

@@ -42,7 +42,10 @@ class Arguments(Struct, frozen=True):
     def get(self, position: int | None, *keywords: str) -> Value:
         if position is not None and position < len(self.values):
             return self.values[position]
-        return next((self.keywords[name] for name in keywords if name in self.keywords), None)
+        for name in keywords:
+            if name in self.keywords:
+                return self.keywords[name]
+        return None
 
     def everything(self) -> tuple[Value, ...]:
         return (*self.values, *self.keywords.values())
@@ -107,6 +110,10 @@ class Frame:
     def evaluate(self, node: Node) -> Value:
         return self.machine.evaluators[type(node)](self, node)
 
+    def evaluate_all(self, nodes: Iterable[Node]) -> list[Value]:
+        evaluators = self.machine.evaluators
+        return [evaluators[type(node)](self, node) for node in nodes]
+
     def run(self, nodes: Iterable[Node]) -> Value:
         """Run a block, and give the value of its last node."""
         value, evaluators = None, self.machine.evaluators
@@ -128,15 +135,11 @@ class Frame:
 
     def absorb(self, summary: Summary, step: Step) -> Value:
         """Take a callee's effects as this frame's own, and give its result."""
-        self.effects += [
-            replace(
-                one,
-                chain=(step, *one.chain),
-                guards=one.guards + self.guards,
-                inner_guards=one.guards,
+        for effect in summary.effects:
+            chain, guards = (step, *effect.chain), effect.guards + self.guards
+            self.effects.append(
+                replace(effect, chain=chain, guards=guards, inner_guards=effect.guards)
             )
-            for one in summary.effects
-        ]
         return summary.result
 
     def emit(self, kind: str, site: Site, what: str, **details: object) -> None:

@@ -226,7 +226,7 @@ class Interpreter:
             frame.effects = [replace(e, is_lazy=True) if e.blocks else e for e in frame.effects]
         result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)
         result = assignments.annotated(frame, bounded(result), routine.returns)
-        stores = frame.receiver.attributes if isinstance(frame.receiver, Instance) else ()
-        fills = tuple((name, bounded(frame.variables.get(name))) for name in frame.appended)
+        stores = receiver.attributes if type(receiver := frame.receiver) is Instance else ()
+        fills = tuple([(name, bounded(frame.variables.get(name))) for name in frame.appended])
         effects = condensed(frame.effects, may_block=not routine.is_async)
         return frame, Summary(result, effects, stores, fills)

@@ -230,11 +230,11 @@ def with_rows(value: Value, change: Callable[[Row], Row]) -> Value:
 
 def held(value: Value) -> Value:
     """The value as something keeps it: reading a query again then finds its rows loaded."""
-    if isinstance(value, Query) and not value.is_held and value.state != "manager":
+    if type(value) is Query and not value.is_held and value.state != "manager":
         return replace(value, is_held=True)
-    if isinstance(value, Collection) and value.source and not value.source.is_held:
+    if type(value) is Collection and value.source and not value.source.is_held:
         return replace(value, source=replace(value.source, is_held=True))
-    if isinstance(value, Table) and any(held(one) is not one for _, one in value.entries):
+    if type(value) is Table and any(held(one) is not one for _, one in value.entries):
         return replace(value, entries=tuple((key, held(one)) for key, one in value.entries))
     return value
 
@@ -267,20 +267,20 @@ def context_key(value: Value) -> Value:
     """
     if value is None or not _matters(value):
         return None
-    if isinstance(value, Row) and value.origin and not value.turn and not value.loading.eager:
+    if type(value) is Row and value.origin and not value.turn and not value.loading.eager:
         return replace(value, origin=None, trail=())
     return bounded(value)
 
 
 def _matters(value: Value) -> bool:
-    if isinstance(value, Literal):
+    if type(value) is Literal:
         return isinstance(value.value, str) and is_template_name(value.value)
-    if isinstance(value, Sequence):
+    if type(value) is Sequence:
         # Names of fields, as `select_related(*names)` takes them.
         return any(text_in(one) or _matters(one) for one in value.items)
-    if isinstance(value, Table):
+    if type(value) is Table:
         return any(map(_matters, (value.key, value.value, *(one for _, one in value.entries))))
-    if isinstance(value, Collection):
+    if type(value) is Collection:
         return value.source is not None or value.size is not None or _matters(value.item)
     return value is not None and type(value) not in _PASSING
 
@@ -292,16 +292,16 @@ def bounded(value: Value, depth: int = 0) -> Value:
     if depth > _DEEPEST:
         return None
     depth += 1
-    if isinstance(value, Sequence):
+    if type(value) is Sequence:
         return Sequence(tuple([bounded(one, depth) for one in value.items[:MOST_ENTRIES]]))
-    if isinstance(value, Collection):
+    if type(value) is Collection:
         return replace(value, item=bounded(value.item, depth))
-    if isinstance(value, LibraryObject):
+    if type(value) is LibraryObject:
         return LibraryObject(value.kind, bounded(value.inner, depth)) if value.inner else value
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         kept = [(name, bounded(one, depth + 1)) for name, one in value.attributes]
         return Instance(value.symbol, tuple([pair for pair in kept if pair[1]])) if kept else value
-    return _bounded_table(value, depth) if isinstance(value, Table) else value
+    return _bounded_table(value, depth) if type(value) is Table else value
 
 
 def _bounded_table(value: Table, depth: int) -> Table:

@@ -43,30 +43,22 @@ TYPE_ADAPTER = "pydantic.TypeAdapter"
 
 _MEMORY = LibraryObject("memory")
 
-ProgramEffects = Callable[[Frame, Arguments], Value]
+Behaviour = Callable[[Frame, Arguments], Value]
 
 
 def function(frame: Frame, name: str, arguments: Arguments) -> Value:
-    last = name.rpartition(".")[2]
-    if program_effects := _BEHAVIOURS.get(name):
-        return program_effects(frame, arguments)
-    libraries = frame.machine.libraries
-    if (
-        libraries.made_by(name)
-        or libraries.of_function(name)
-        or name in vocabulary().future_waiters
-    ):
+    if behaviour := _BEHAVIOURS.get(name):
+        return behaviour(frame, arguments)
+    libraries, words, last = frame.machine.libraries, vocabulary(), name.rpartition(".")[2]
+    if libraries.made_by(name) or libraries.of_function(name) or name in words.future_waiters:
         return _described_call(frame, name, arguments)
-    if name in vocabulary().offloaders:
+    if name in words.offloaders:
         return threads.offload(frame, arguments, 0)
-    if last in vocabulary().thread_wrappers:
+    if last in words.thread_wrappers:
         return Offloaded(arguments.get(0))
-    if name.startswith("fastapi.") and last in vocabulary().dependency_declarers:
+    if last in words.dependency_declarers and name.startswith("fastapi."):
         return _product(frame, arguments.get(0, "dependency"), arguments)
-    if (
-        name.startswith(("dataclasses.", "attr", "pydantic."))
-        and last in vocabulary().field_declarers
-    ):
+    if last in words.field_declarers and name.startswith(("dataclasses.", "attr", "pydantic.")):
         return _field(frame, last, arguments)
     if name.startswith(("sqlalchemy.", "sqlmodel.")):
         return alchemy_expressions.function(frame, name, arguments)
@@ -75,7 +67,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     known = django_functions.function(frame, name, arguments)
     known = known or frame.machine.templates.rendered_by(frame, arguments)
     is_response = last.endswith("Response") and "Stream" not in last
-    if known is None and (is_response or last in vocabulary().response_serializers):
+    if known is None and (is_response or last in words.response_serializers):
         return Sequence(arguments.everything())
     return known
 
@@ -153,7 +145,7 @@ def _consume(frame: Frame, arguments: Arguments) -> Value:
     return None
 
 
-def _measure(need: str) -> ProgramEffects:
+def _measure(need: str) -> Behaviour:
     def measure(frame: Frame, arguments: Arguments) -> Value:
         if arguments.node and arguments.node.arguments:
             waste.measured(
@@ -243,7 +235,7 @@ def _cast(_: Frame, arguments: Arguments) -> Value:
     return arguments.get(1) or described(arguments.get(0))
 
 
-_BEHAVIOURS: dict[str, ProgramEffects] = {
+_BEHAVIOURS: dict[str, Behaviour] = {
     **{
         f"builtins.{name}": _copy
         for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")

@@ -48,10 +48,12 @@ def library(machine: Machine, name: str) -> Value:
 def member(frame: Frame, owner: AbstractValue, name: str, site: Site) -> Value:
     machine = frame.machine
     match owner:
-        case Row():
-            return rows.member(frame, owner, name, site) or _inherited(frame, owner, name, site)
         case Instance():
             return _of_instance(frame, owner, name, site)
+        case Row():
+            return rows.member(frame, owner, name, site) or _inherited(frame, owner, name, site)
+        case Method() if type(owner.receiver) is not LibraryObject:
+            return None
         case Library():
             return library(machine, f"{owner.name}.{name}")
         case Query() if name == "model":
@@ -95,11 +97,10 @@ def _entity(result: Sequence, name: str) -> Value:
 
 
 def _classes(owner: AbstractValue) -> tuple[Symbol, ...]:
-    match owner:
-        case Instance(symbol) | Class(symbol):
-            return (symbol,)
-        case Row(model) | ModelClass(model):
-            return (model.symbol,) if model.symbol else ()
+    if type(owner) is Instance or type(owner) is Class:
+        return (owner.symbol,)
+    if type(owner) is Row or type(owner) is ModelClass:
+        return (owner.model.symbol,) if owner.model.symbol else ()
     return getattr(owner, "classes", ())
 
 
@@ -125,8 +126,10 @@ def _bound(frame: Frame, symbol: Symbol, owner: AbstractValue, site: Site) -> Va
     routine = frame.machine.program.routine(symbol)
     if routine is None:
         return frame.machine.value_of(symbol)
-    decorators = [ir.last_name(one) for one in routine.decorators]
-    is_class = isinstance(owner, Class | ModelClass)
+    is_class = type(owner) is Class or type(owner) is ModelClass
+    if not routine.decorators:
+        return Function(symbol, None if is_class else owner)
+    decorators = [*map(ir.last_name, routine.decorators)]
     if "staticmethod" in decorators:
         return Function(symbol)
     if "classmethod" in decorators:

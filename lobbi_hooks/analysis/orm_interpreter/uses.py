@@ -11,7 +11,7 @@ EAGER_LOADING = frozenset({"select_related", "prefetch_related", "options"})
 def noted(frame: Frame, callee: Function | Method, arguments: Arguments, result: Value) -> Value:
     """The result of a call, which is recorded if it is that of a query's method."""
     query = callee.receiver
-    if not isinstance(query, Query):
+    if type(query) is not Query:
         return result
     name = callee.name if isinstance(callee, Method) else callee.symbol.name.rpartition(".")[2]
     after = result if isinstance(result, Query) else query

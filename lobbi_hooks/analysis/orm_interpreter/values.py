@@ -71,7 +71,7 @@ class Instance(AbstractValue, frozen=True):
     """Those known of this very object; others come from its class."""
 
     def get(self, name: str) -> Value:
-        return dict(self.attributes).get(name)
+        return dict(self.attributes).get(name) if self.attributes else None
 
     def having(self, **attributes: Value) -> "Instance":
         return Instance(self.symbol, tuple((dict(self.attributes) | attributes).items()))
@@ -282,4 +282,4 @@ NOTHING = Literal(None)
 
 
 def text_in(value: Value) -> str | None:
-    return value.value if isinstance(value, Literal) and isinstance(value.value, str) else None
+    return value.value if type(value) is Literal and type(value.value) is str else None

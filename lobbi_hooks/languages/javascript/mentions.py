@@ -73,7 +73,8 @@ _IN_STYLE = regex(
 _QUOTED_PATH = regex(r"""["'=]([\w@~./-]{1,200})(?=["'?#\s>])""")
 # What only starts like a comment, as a glob may, is kept with all that follows.
 _COMMENTS = regex(
-    r"(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*//.*|((?:(?<![\w*/])/\*|<!--)[\s\S]*)",
+    r"(?:(?=[/<])|^)"
+    r"(?:(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*+//.*|((?:(?<![\w*/])/\*|<!--)[\s\S]*))",
     re.MULTILINE,
 )
 _URL = regex(r"https?://[^\s\"']+")
@@ -107,7 +108,7 @@ def mentions_in_text(file: TextFile) -> Mentions:
     if file.path.rpartition("/")[2] == "package.json":
         kept = {k: v for k, v in plain_table(file.text).items() if not _DESCRIBES.fullmatch(k)}
         return Mentions(named=_digests([json.dumps(kept).replace("\\", " ")]))
-    text = _COMMENTS.sub(r"\1", file.text)
+    text = _uncommented(file.text)
     if _STYLES.search(file.path):
         return Mentions(_digests(_matches(_IN_STYLE, text)))
     if not _PAGES.search(file.path):
@@ -126,7 +127,7 @@ def mentions_in_js(script: Script) -> Mentions:
     if "import" in script.text.lower() or "<reference" in script.text:
         imported += (one for c in script.comments for one in _matches(_IN_COMMENT, c.text))
     if script.component or not script.is_whole:
-        imported += _specifiers(_COMMENTS.sub(r"\1", script.text))
+        imported += _specifiers(_uncommented(script.text))
     if TOOL_SETTINGS.search(script.path):
         keys = (one.child("key") for one in tree.nodes("pair"))
         named = [*map(_text, strings), *filter(None, map(key_of, keys))]
@@ -181,6 +182,11 @@ def _may_name_package(string: Node, loads_blindly: bool) -> bool:
         return is_loaded or (text.startswith("@") and not dotted(call).startswith("console."))
     key = key_of(parent.child("key") or parent.child("name")) if parent else None
     return loads_blindly or "-" in text or "/" in text or bool(_NAMES_A_PACKAGE.search(key or ""))
+
+
+def _uncommented(text: str) -> str:
+    has_comments = "/*" in text or "<!--" in text or "//" in text
+    return _COMMENTS.sub(r"\1", text) if has_comments else text
 
 
 def _matches(pattern: re.Pattern[str], text: str) -> Iterator[str]:

@@ -16,7 +16,7 @@ from lobbi_hooks.models.loader import vocabulary
 
 # A name, a dotted path, `module:object`, or the scheme of a URL.
 _REFERENCE = regex(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
-_STARTS_PROCESS = regex(r"subprocess|os\.system|os\.exec|invoke|fabric")
+_STARTS_PROCESS = ("subprocess", "os.system", "os.exec", "invoke", "fabric")
 _SCRIPT_FOLDER = regex(r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/")
 _SERVES = frozenset({"run", "run_app", "serve", "serve_forever"})
 _SERVER = regex(r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web")
@@ -40,7 +40,7 @@ def usage_of(module: PythonModule) -> Usage:
     is_manifest = module.path.endswith("setup.py") and "install_requires" in module.text
     words = set() if is_manifest else {word_digest(name) for name in set(_named(module))}
     tasks = None
-    if _STARTS_PROCESS.search(module.text):
+    if any(word in module.text for word in _STARTS_PROCESS):
         words.update(words_in(c for one in commands_run(module) for c in commands_in(one.script)))
         if "invoke" in packages or _SCRIPT_FOLDER.search(module.path):
             tasks = read_tasks(module)

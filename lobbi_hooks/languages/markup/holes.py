@@ -16,12 +16,12 @@ class Hole(Struct, frozen=True):
 
 
 _TEMPLATE = regex(
-    rb"""(?P<comment>\{\#(?:(?!\{\#).){0,10000}?\#\}
+    rb"""(?=[{<])(?: (?P<comment>\{\#(?:(?!\{\#).){0,10000}?\#\}
         | \{%-?\s*comment\b.*?(\{%-?\s*endcomment\s*-?%\}|\Z))
     | (?P<control>\{%[-+]?\s*(end\w*|if\w*|el\w+|for|empty|with|set|load|extends|macro|import|from
         |spaceless|autoescape|raw|verbatim)\b.{0,2000}?%\})
     | (?P<output>\{%-?\s*filter\s+(force_?)?escape\b.{0,10000}?endfilter\s*-?%\}
-        | \{%.{0,2000}?%\} | \{\{.{0,2000}?\}\} | <%.{0,2000}?%> | <\?.{0,2000}?\?>)""",
+        | \{%.{0,2000}?%\} | \{\{.{0,2000}?\}\} | <%.{0,2000}?%> | <\?.{0,2000}?\?>) )""",
     re.DOTALL | re.VERBOSE,
 )
 _RAW = rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)"

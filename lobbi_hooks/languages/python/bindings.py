@@ -69,6 +69,8 @@ def _imported(alias: ast.alias, statement: ast.AST) -> Binding:
 def _stored(tree: Tree, name: ast.Name) -> Binding | None:
     target: ast.AST = name
     parent = tree.parents[name]
+    if isinstance(parent, ast.Assign):
+        return Binding(name.id, Kind.VALUE, name, parent.value)
     while isinstance(parent, ast.Tuple | ast.List | ast.Starred):
         target, parent = parent, tree.parents[parent]
     match parent:

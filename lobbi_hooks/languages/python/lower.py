@@ -13,7 +13,6 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir, sql
 from lobbi_hooks.languages.ir import LITERAL, OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.literals import conversions_in, traits_of, traits_of_pattern
-from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.folding import outcome_of
 from lobbi_hooks.languages.python.labels import labelled_strings, signing_keys
 from lobbi_hooks.languages.python.module import PythonModule, header_span, span
@@ -75,11 +74,14 @@ class Lowerer:
         return translated
 
     def nodes(self, nodes: Iterable[ast.AST | None]) -> tuple[Node, ...]:
-        return tuple(self.node(node) for node in nodes)
+        return tuple([self.node(node) for node in nodes]) if nodes else ()
 
     def block(self, statements: Iterable[ast.stmt]) -> tuple[Node, ...]:
         block: list[Node] = []
         for statement in statements:
+            if not hasattr(statement, "body"):
+                block.append(self.node(statement))
+                continue
             if isinstance(statement, ast.With | ast.AsyncWith):
                 block += [self._entered(item, statement) for item in statement.items]
                 block += self.block(statement.body)
@@ -89,7 +91,7 @@ class Lowerer:
                 block += self.block(statement.finalbody)
             elif isinstance(statement, ast.For | ast.AsyncFor | ast.While):
                 block += self.block(statement.orelse)
-        return tuple(node for node in block if node is not OPAQUE)
+        return tuple([node for node in block if node is not OPAQUE])
 
     def annotation(self, node: ast.expr | None) -> Node | None:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -137,9 +139,8 @@ class Lowerer:
     def _name(self, node: ast.Name) -> Node:
         if node.id in self._loop_names:
             return ir.Local(node.id)
-        if node.id not in self._resolved:
-            self._resolved[node.id] = self._resolve(node.id)
-        found = self._resolved[node.id]
+        if (found := self._resolved.get(node.id)) is None:
+            found = self._resolved[node.id] = self._resolve(node.id)
         if isinstance(node.ctx, ast.Store) and isinstance(found, ir.Local):
             is_nonlocal = not self._module.names.bound_in(self._scope, node.id)
             return ir.Local(found.name, found.sole, is_nonlocal)
@@ -147,9 +148,9 @@ class Lowerer:
 
     def _resolve(self, name: str) -> Node:
         bindings = self._module.names.bound_in(self._scope, name)
-        imported = next((one.target for one in bindings if one.kind is Kind.IMPORT), None)
-        if imported:
-            return ir.Global(imported)
+        for binding in bindings:
+            if binding.target:
+                return ir.Global(binding.target)
         if bindings and self._usage:
             return ir.Local(name, self._usage.is_sole(name))
         if bindings:
@@ -202,7 +203,7 @@ class Lowerer:
 
     def _call(self, node: ast.Call, *, awaited: bool = False) -> Node:
         keywords = {one.arg or SPREAD: self.node(one.value) for one in node.keywords}
-        first, last = span(node.func)[1], span(node)[1]
+        first, last = node.func.end_lineno or node.lineno, node.end_lineno or node.lineno
         callee, arguments, end = self.node(node.func), self.nodes(node.args), node.end_col_offset
         if node.args and called_name(node) in _TAKE_PATTERNS and (text := text_of(node.args[0])):
             traits = (*traits_of(text), *traits_of_pattern(text, is_global=True))

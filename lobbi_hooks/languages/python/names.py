@@ -46,11 +46,11 @@ class Names:
 
     def _binding_scope(self, binding: Binding) -> ast.AST:
         parent = self._tree.parents[binding.node]
-        if binding.kind is Kind.PARAMETER:
+        if isinstance(parent, ast.arguments):
             return self._tree.parents[parent]
         if isinstance(parent, ast.NamedExpr):
             return self._tree.owner(parent) or self._tree.root
-        return self.scope_of(binding.node)
+        return self._tree.scope(binding.node)
 
     def scope_of(self, node: ast.AST) -> ast.AST:
         """The module, class, function, lambda or comprehension in which a node is evaluated."""
@@ -137,6 +137,10 @@ class Names:
             if use.id in _BUILTINS:
                 return f"builtins.{use.id}"
             return join(self._stars[0], use.id) if len(self._stars) == 1 else None
+        if len(bindings) == 1 and bindings[0].target:
+            return bindings[0].target
+        if len(bindings) == 1 and bindings[0].kind is Kind.PARAMETER:
+            return None
         # `try: import x` with `except ImportError: x = None` still means the import.
         meant = [one for one in bindings if not isinstance(one.value, ast.Constant)] or bindings
         first = meant[0]

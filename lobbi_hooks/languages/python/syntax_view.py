@@ -10,7 +10,12 @@ from lobbi_hooks.languages.python.tree import called_name, text_of
 from lobbi_hooks.languages.syntax_view import UNKNOWN, Call, Origin, Part, Store, SyntaxView, Turns
 
 _WHOLE = (Kind.VALUE, Kind.CONTEXT, Kind.DEFINITION)
-_NAME_FIELDS = ("id", "attr", "arg", "name")
+_NAME_FIELDS: dict[type, str] = {ast.Constant: "value"} | {
+    kind: field
+    for kind in vars(ast).values()
+    for field in getattr(kind, "_fields", ())
+    if field in ("id", "attr", "arg", "name")
+}
 
 
 class PythonView(SyntaxView):
@@ -26,16 +31,16 @@ class PythonView(SyntaxView):
     @cached_property
     def calls(self) -> dict[Part, Call]:
         return {
-            one: Call(one, self._called(one), called_name(one), _receiver(one))
-            for one in self._tree.nodes(ast.Call)
+            node: Call(node, self._called(node), called_name(node), _receiver(node))
+            for node in self._tree.nodes(ast.Call)
         }
 
     def _called(self, call: ast.Call, depth: int = 0) -> str:
-        name = self._names.callee(call) or ""
+        name = self._names.qualified(call.func) or ""
         receiver = _receiver(call)
         if receiver is None or depth > 2 or (name and not name.startswith("@")):
             return name
-        made = self.value_of(receiver)
+        made = self.value_of(receiver) if isinstance(receiver, ast.Name) else receiver
         maker = self._called(made, depth + 1) if isinstance(made, ast.Call) else ""
         return f"{maker}().{called_name(call)}" if maker else name
 
@@ -102,8 +107,10 @@ class PythonView(SyntaxView):
         return value.value if isinstance(value, ast.Constant) else UNKNOWN
 
     def word(self, node: Part) -> str:
-        names = (getattr(node, field, None) for field in _NAME_FIELDS)
-        return text_of(node) or next((one for one in names if isinstance(one, str)), "")
+        if (field := _NAME_FIELDS.get(type(node))) is None:
+            return ""
+        word = getattr(node, field)
+        return word if isinstance(word, str) else ""
 
     def written(self, node: Part | None) -> str:
         ending = ""

@@ -3,9 +3,10 @@
 import ast
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import Any, TypeAlias, TypeVar, cast, overload
+from itertools import chain
+from typing import Any, TypeAlias, TypeVar, overload
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.python.parsing import TOO_DEEP
@@ -33,18 +34,10 @@ def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
     return tuple(field for field in reversed(kind._fields) if field not in _LEAF_FIELDS)
 
 
-def _children(node: Any) -> Sequence[ast.AST]:
-    """In reverse. A scan spends a twentieth of its time here, so the commonest come first."""
-    kind: type = type(node)
-    if kind is ast.Attribute or kind is ast.keyword:
-        return (node.value,)
-    if kind is ast.Call:
-        return [node.func, *node.args, *node.keywords][::-1]
-    found: list[Any] = []
-    for field in _child_fields(kind):
-        value = getattr(node, field, None)
-        found += value[::-1] if type(value) is list else (value,)
-    return [one for one in found if isinstance(one, ast.AST)]
+@cache
+def _concrete(kinds: tuple[type, ...]) -> set[type]:
+    """With `ast.If`, `ast.For` and the rest for `ast.stmt`."""
+    return set(kinds).union(*(kind.__subclasses__() for kind in kinds))
 
 
 class Tree:
@@ -59,8 +52,10 @@ class Tree:
         self._walk()
         self._index = dict(zip(self._order, range(len(self._order)), strict=True))
         self._symbols: dict[ast.AST, str] = {}
+        self._instances: dict[tuple[type, ...], list[Any]] = {}
 
     def _walk(self) -> None:
+        """A scan spends a twentieth of its time here."""
         parents, order, by_type, ends = self.parents, self._order, self._by_type, self._ends
         # Below a node's children lies its own place, which comes up when they are done.
         stack: list[Any] = [self.root]
@@ -76,12 +71,16 @@ class Tree:
                 raise UnreadableError(f"{TOO_DEEP} (over {MAX_DEPTH:,} levels)")
             order.append(node)
             by_type[kind].append(node)
-            if kind is not ast.Name and kind is not ast.Constant:
-                stack.append(len(order) - 1)
-                depth += 1
-                for child in _children(node):
-                    parents[child] = node
-                    stack.append(child)
+            if kind is ast.Name or kind is ast.Constant:
+                continue
+            stack.append(len(order) - 1)
+            depth += 1
+            for field in _child_fields(kind):
+                value = getattr(node, field, None)
+                for child in reversed(value) if type(value) is list else (value,):
+                    if isinstance(child, ast.AST):
+                        parents[child] = node
+                        stack.append(child)
 
     @overload
     def nodes(self, first: type[Node], second: type[Other], /) -> list[Node | Other]: ...
@@ -89,18 +88,23 @@ class Tree:
     def nodes(self, *kinds: type[Node]) -> list[Node]: ...
     def nodes(self, *kinds: type[ast.AST]) -> list[Any]:
         """Every node of exactly these types, outer before inner and in the order of the file."""
-        found: list[ast.AST] = []
-        for kind in kinds:
-            found += self._by_type.get(kind, ())
-        if len(kinds) > 1:
-            found.sort(key=self._index.__getitem__)
-        return found
+        return [*self._by_type.get(kinds[0], ())] if len(kinds) == 1 else [*self._of(kinds)]
+
+    def _of(self, kinds: tuple[type, ...]) -> list[Any]:
+        if kinds not in self._instances:
+            groups = [self._by_type[kind] for kind in _concrete(kinds) & self._by_type.keys()]
+            self._instances[kinds] = (
+                groups[0]
+                if len(groups) == 1
+                else sorted(chain(*groups), key=self._index.__getitem__)
+            )
+        return self._instances[kinds]
 
     def functions(self) -> list[Function]:
         return self.nodes(ast.FunctionDef, ast.AsyncFunctionDef)
 
     def definitions(self) -> list[Definition]:
-        return cast("list[Definition]", self.nodes(*DEFINITIONS))
+        return [*self._of(DEFINITIONS)]
 
     def assignments(self) -> Iterator[tuple[ast.expr, ast.expr]]:
         """Each target of `=`, annotated or not, with the value."""
@@ -117,16 +121,17 @@ class Tree:
 
     def subtree(self, node: ast.AST) -> list[ast.AST]:
         """The node and all that it contains."""
-        return self._order[self._stretch(node, node)]
+        start = self._index[node]
+        return self._order[start : self._ends.get(start, start + 1)]
 
     def within(self, node: ast.AST, *kinds: type[Node]) -> list[Node]:
         """The nodes of these types that `node` is or contains, inner functions included."""
-        stretch = self._stretch(node, node)
-        if len(kinds) > 1 or kinds[0] not in self._by_type:
-            return [inner for inner in self._order[stretch] if isinstance(inner, kinds)]
-        every, place = cast("list[Node]", self._by_type[kinds[0]]), self._index.__getitem__
-        start = bisect_left(every, stretch.start, key=place)
-        return every[start : bisect_left(every, stretch.stop, start, key=place)]
+        every, place = self._of(kinds), self._index.__getitem__
+        if not every:
+            return []
+        first = place(node)
+        start = bisect_left(every, first, key=place)
+        return every[start : bisect_left(every, self._ends.get(first, first + 1), start, key=place)]
 
     def contains(self, outer: ast.AST, inner: ast.AST) -> bool:
         start = self._index[outer]
@@ -147,7 +152,9 @@ class Tree:
 
     def statement(self, node: ast.AST) -> ast.stmt | None:
         """The innermost statement that the node is or stands in."""
-        return next((n for n in (node, *self.ancestors(node)) if isinstance(n, ast.stmt)), None)
+        while not isinstance(node, ast.stmt) and node in self.parents:
+            node = self.parents[node]
+        return node if isinstance(node, ast.stmt) else None
 
     def owner(self, node: ast.AST) -> Definition | ast.Lambda | None:
         """The function, lambda or class whose body runs the node; None at module level.

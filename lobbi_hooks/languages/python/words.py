@@ -17,6 +17,7 @@ _FRAMEWORKS = regex(
 )
 _TEMPLATE_NAME = regex(r"[\w./-]{1,120}\.(html?|djhtml|j2|jinja2?|xml|svg)")
 _REGISTERS = regex(r"\bregister\.|Library\(|template_(filter|global)|\.filters\[")
+_REGISTERING_WORDS = ("register.", "Library(", "template_filter", "template_global", ".filters[")
 _REGISTERING = {
     **dict.fromkeys(
         ("filter", "template_filter", "app_template_filter", "add_template_filter"), "|"
@@ -66,8 +67,12 @@ def _of_classes(module: PythonModule) -> Iterator[str]:
 def _of_templates(module: PythonModule) -> Iterator[str]:
     """The templates that it names, and each filter or tag that it defines, as `|name=function`."""
     texts = map(text_of, module.tree.nodes(ast.Constant))
-    yield from (naming(one) for one in texts if one and _TEMPLATE_NAME.fullmatch(one))
-    for mark, name, function in _registered(module) if _REGISTERS.search(module.text) else ():
+    yield from (
+        naming(text) for text in texts if text and "." in text and _TEMPLATE_NAME.fullmatch(text)
+    )
+    text = module.text
+    registers = any(word in text for word in _REGISTERING_WORDS) and _REGISTERS.search(text)
+    for mark, name, function in _registered(module) if registers else ():
         yield from (f"def:{mark}{name or function}", f"{mark}{name or function}={function}")
 
 

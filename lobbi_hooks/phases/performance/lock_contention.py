@@ -1,7 +1,6 @@
 """I/O, or an `await`, while a thread lock is held."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -14,7 +13,6 @@ from lobbi_hooks.analysis.resources.links import Links
 from lobbi_hooks.analysis.resources.long_lived import LOCK
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.module import span
@@ -27,7 +25,6 @@ from lobbi_hooks.phases.performance.requests_served import NEEDS
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
-_NAMED_SO = regex(r"lock|mutex|guard", re.IGNORECASE)
 _AWAITS = "await"
 _WAITS = {
     libraries.NETWORK: ("waits on the network", 0.85),
@@ -40,10 +37,14 @@ _WAITS = {
 """The slowest first, each with the confidence that the lock need not cover it."""
 
 
+def _names_a_lock(text: str) -> bool:
+    return any(map(text.lower().__contains__, ("lock", "mutex", "guard")))
+
+
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     if not module.tree.nodes(ast.With) and ".acquire" not in module.text:
         return
-    if not _NAMED_SO.search(module.text):
+    if not _names_a_lock(module.text):
         return
     code = reading_of(module)
     holdings = variable_values_of(code)
@@ -51,7 +52,7 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         is_known = not holdings.makers(lock).isdisjoint(vocabulary().thread_locks)
         reference = "" if is_known else holdings.reference(lock)
         function = code.function_of(lock)
-        if function is None or not (is_known or (reference and _NAMED_SO.search(reference))):
+        if function is None or not (is_known or (reference and _names_a_lock(reference))):
             continue
         parts = [p for one in body for p in code.subtree(one) if module.tree.owner(p) is function]
         if waiting := next(filter(_is_awaiting, parts), None):

@@ -140,11 +140,8 @@ def _place_of(file: AnyText) -> _Place:
     path, is_code = file.path.lower(), _is_code(file)
     if file.role is Role.TEST or (not is_code and _TEST_DATA.search(path)):
         return _Place.TEST
-    is_dump = len(file.text) > _LARGEST_CONFIGURATION or _DESCRIBES_AN_API.search(
-        file.text, 0, 2000
-    )
-    if (is_dump and not is_code) or (
-        _CATALOGUE.search(path) and (file.role in FOREIGN or not is_code)
+    if (not is_code and _is_dump(file.text)) or (
+        (file.role in FOREIGN or not is_code) and _CATALOGUE.search(path)
     ):
         return _Place.DATA
     if _SAMPLE_FOLDER.search(path) or (not is_code and _SAMPLE_FILE.search(path)):
@@ -152,6 +149,14 @@ def _place_of(file: AnyText) -> _Place:
     is_local = is_code and _NOT_DEPLOYED.search(f"\n{file.text}")
     is_disposable = is_local or _DISPOSABLE.search(path) or _CI.search(file.path)
     return _Place.DISPOSABLE if is_disposable else _Place.LIVE
+
+
+def _is_dump(text: str) -> bool:
+    head = text[:2000]
+    may_describe = any(word in head for word in ("openapi", "swagger", "asyncapi", "operationId"))
+    return len(text) > _LARGEST_CONFIGURATION or bool(
+        may_describe and _DESCRIBES_AN_API.search(head)
+    )
 
 
 def _is_code(file: AnyText) -> bool:

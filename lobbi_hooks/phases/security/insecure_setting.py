@@ -1,5 +1,6 @@
 """Protections that are turned off, as the rows of `settings.toml` describe them."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -9,7 +10,6 @@ from lobbi_hooks.analysis.clues import Clues, doubted
 from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.analysis.settings_modules import SETTINGS_MODULES, SettingsModules
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -33,8 +33,8 @@ class _Site(Struct, frozen=True):
 def find(parsed: PythonModule | Script, _: RuleSettings) -> Iterator[Hit]:
     known, text = vocabulary().settings, parsed.text
     for row in known.python if isinstance(parsed, PythonModule) else known.javascript:
-        is_named = any(name in text for name in (*row.names, *row.calls, *row.decorators))
-        if is_named and regex(row.when.get("file", "")).search(text):
+        is_named = any(map(text.__contains__, (*row.names, *row.calls, *row.decorators)))
+        if is_named and re.search(row.when.get("file", ""), text):
             view = reading_of(parsed)
             yield from filter(None, (_hit(view, row, site) for site in _sites(view, row)))
 
