@@ -57,11 +57,9 @@ class Entrances:
         self._files: dict[str, FileEntrances] = defaultdict(FileEntrances)
         for symbol in handlers:
             self._files[symbol.path].handlers.append(symbol.name)
-        lineages = (program.symbols.lineage(symbol) for symbol, _ in program.classes())
-        parents = {base for lineage in lineages for base in lineage[1:]}
         for symbol, body in program.classes():
             handler = handlers.get(symbol)
-            if body.bases and (symbol not in parents or (handler and handler.urls)):
+            if body.bases and (not program.subclasses(symbol) or (handler and handler.urls)):
                 self._files[symbol.path].views.append(symbol.name)
         managers = (
             models.manager(program, model, name, Site("", 0, 0))

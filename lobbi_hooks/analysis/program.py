@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 from msgspec import Struct
 
+from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.languages import ir
@@ -70,6 +71,7 @@ class Program:
     """Use as `project.once(Program)`, with `UNITS` and `STRUCTURE` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
+        self._project = project
         self.units: Mapping[str, Unit] = project.facts(UNITS)
         self.symbols = project.once(Symbols)
         self._bodies: dict[bytes, tuple[Node, ...]] = {}
@@ -90,11 +92,18 @@ class Program:
 
     @cached_property
     def _subclasses(self) -> dict[Symbol, list[Symbol]]:
+        queries, kind = self._project.once(FileQueries), dict[str, list[Symbol]]
         found: dict[Symbol, list[Symbol]] = {}
-        for symbol, _ in self.classes():
-            for base in self.symbols.lineage(symbol)[1:]:
-                found.setdefault(base, []).append(symbol)
+        for path, classes in queries.results("bases", self.units, self._bases_in, kind).items():
+            for name, bases in classes.items():
+                for base in bases:
+                    found.setdefault(base, []).append(Symbol(path, name))
         return found
+
+    def _bases_in(self, path: str) -> dict[str, list[Symbol]]:
+        """For each class of a file, all that it inherits from within the project."""
+        lineages = (self.symbols.lineage(Symbol(path, name)) for name in self.units[path].classes)
+        return {own.name: [base for base in bases if base.path] for own, *bases in lineages}
 
     def subclasses(self, symbol: Symbol) -> list[Symbol]:
         return self._subclasses.get(symbol, [])

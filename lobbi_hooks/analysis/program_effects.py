@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from lobbi_hooks.analysis.folders import is_chore_path
-from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.handlers import HANDLER_FACTS
 from lobbi_hooks.analysis.incremental.runs import Runs
 from lobbi_hooks.analysis.javascript.observing import JS_WORK_FACTS, JsObserver
@@ -60,4 +59,7 @@ class ProgramEffects:
 
     def reached(self, starts: set[Place]) -> set[Place]:
         """These functions, and all that they are seen to call."""
-        return set(reachable(starts, lambda place: self.seen.calls.get(place, ())))
+        reached, newest, calls = set(starts), starts, self.seen.calls
+        while newest := set[Place]().union(*filter(None, map(calls.get, newest))) - reached:
+            reached |= newest
+        return reached

@@ -159,13 +159,20 @@ class _Adoption:
         """Those of the doubtful files that it imports. Only likely names are resolved."""
         found: Iterable[str | None] = ()
         if module := self._project.facts(STRUCTURE).get(path):
-            names = {n for one in module.imports for n in (one.module, join(one.module, one.name))}
-            likely = (one for one in names if one.rpartition(".")[2] in self._names)
+            stems = self._names
+            likely = {each.module for each in module.imports if _last(each.module) in stems}
+            likely |= {
+                join(each.module, each.name) for each in module.imports if each.name in stems
+            }
             found = (self._project.once(Modules).find(path, one) for one in likely)
         elif script := self._project.facts(JS_STRUCTURE).get(path):
-            likely = (one.module for one in script.imports if _stem(one.module) in self._names)
+            likely = {one.module for one in script.imports if _stem(one.module) in self._names}
             found = (self._project.once(JsModules).find(path, one) for one in likely)
         return (one for one in found if one is not None and one in self._doubtful)
+
+
+def _last(module: str) -> str:
+    return module[module.rfind(".") + 1 :]
 
 
 def _folder(path: str) -> str:

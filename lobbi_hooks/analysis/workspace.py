@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
@@ -60,15 +61,14 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
-@dataclass
-class Member:
+class Member(Struct):
     """A folder that declares dependencies or a package, less the members inside it."""
 
     folder: str
-    manifests: dict[str, Manifest] = field(default_factory=dict)
+    manifests: dict[str, Manifest] = {}
     """The root's include those above it, as `../name`."""
-    code: dict[str, Usage] = field(default_factory=dict)
-    unread: list[str] = field(default_factory=list)
+    code: dict[str, Usage] = {}
+    unread: list[str] = []
     """Its Python files and manifests that could not be read."""
 
     @property

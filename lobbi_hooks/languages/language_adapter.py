@@ -2,16 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
 
 Part: TypeAlias = Any
 """A node of either language's tree. Only the `SyntaxView` that gave it takes it apart."""
 UNKNOWN = object()
 
 
-@dataclass(frozen=True, eq=False)
-class Call:
+class Call(Struct, frozen=True, eq=False):
     node: Part
     name: str
     """What it calls, through imports and aliases, with `()` for a result; empty if unknown."""
@@ -20,8 +20,7 @@ class Call:
     receiver: Part | None
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """Where a name gets its value."""
 
     kind: Literal["import", "global", "local", "parameter"]
@@ -33,8 +32,7 @@ class Origin:
     """The scope that a local or a parameter belongs to."""
 
 
-@dataclass(frozen=True, eq=False)
-class Store:
+class Store(Struct, frozen=True, eq=False):
     """An assignment, or the `as` of a `with`."""
 
     node: Part
@@ -42,8 +40,7 @@ class Store:
     value: Part
 
 
-@dataclass(frozen=True)
-class Turns:
+class Turns(Struct, frozen=True):
     """A loop over a collection."""
 
     node: Part

@@ -3,10 +3,11 @@
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 from typing import Literal
+
+from msgspec import Struct
 
 from lobbi_hooks.languages.short_names import is_fixed, is_picked_by_hand
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
@@ -22,8 +23,7 @@ _SEPARATORS = ("+", ".", "/", ":", ";", "|")
 _DEEPEST = 6
 
 
-@dataclass(frozen=True)
-class Loop:
+class Loop(Struct, frozen=True):
     node: Part
     """Where it is written."""
     parts: frozenset[Part]

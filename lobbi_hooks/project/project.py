@@ -83,8 +83,8 @@ class Project:
 
     def role(self, path: str) -> Role:
         """The part that a file plays, by its content if that has been read."""
-        for outlines in self._outlined:
-            if outline := outlines.facts.get(path):
+        for fetched in self._outlined:
+            if outline := fetched.facts.get(path):
                 return cast("Role", outline.role)
         return self.roles.of(path)
 
@@ -174,7 +174,7 @@ class Project:
         return self._files[kind]
 
     def _outlines(self, path: str) -> list[Outline]:
-        return [outline for fetched in self._outlined if (outline := fetched.of(path))]
+        return [fetched.facts[path] for fetched in self._outlined if path in fetched.facts]
 
     def suppressions_in(self, path: str) -> list[Suppression]:
         return [one for outline in self._outlines(path) for one in outline.suppressions]

@@ -4,7 +4,6 @@ It knows overrides, functions that are passed as values, and services that are h
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar, cast
 
@@ -32,8 +31,7 @@ _CALLABLES = {
 """Annotations that say nothing of what a value is."""
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(Struct, frozen=True):
     site: Site
     function: Function
     is_bound: bool = False

@@ -1,16 +1,16 @@
 """Variables and control flow, while a function's def-use graph is being built."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from lobbi_hooks.analysis.dataflow.terms import Guard, Guarded, Join, Term, Variable
 
 
-@dataclass(eq=False)
-class Cell:
+class Cell(Struct, eq=False):
     """One variable, as the functions that share it see it."""
 
-    assigned: list[Term] = field(default_factory=list)
+    assigned: list[Term] = []
     shared: Join = field(default_factory=Join)
     ever: Join = field(default_factory=Join)
     last: Term | None = None
@@ -18,9 +18,8 @@ class Cell:
     """It was given a new collection or object, which a call may add to."""
 
 
-@dataclass(eq=False)
-class State:
-    definitions: dict[str, Term] = field(default_factory=dict)
+class State(Struct, eq=False):
+    definitions: dict[str, Term] = {}
     guard: Guard | None = None
     is_live: bool = True
 
@@ -31,8 +30,7 @@ class State:
         return State(dict(self.definitions), self.guard, self.is_live)
 
 
-@dataclass(eq=False)
-class Capture:
+class Capture(Struct, eq=False):
     """A scope as it was when an inner function was defined."""
 
     scope: "Scope"

@@ -1,9 +1,10 @@
 """A function's def-use graph, in which each use of a variable points at what defined it."""
 
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct, field
 
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript.words import stem_of
@@ -15,24 +16,21 @@ FIRST = "$first"
 Keys = tuple[str, ...]
 
 
-class Term:
+class Term(Struct, eq=False):
     """Terms share their parts, so a generated `repr` or `==` would take exponential time."""
 
-    __slots__ = ()
+    __repr__ = object.__repr__
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Literal(Term):
     traits: tuple[str, ...] = ()
     value: object = None
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Unknown(Term):
     name: str = ""
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Parameter(Term):
     function: "Function"
     name: str
@@ -40,7 +38,6 @@ class Parameter(Term):
     annotation: Term | None
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Name(Term):
     """A global or an import, which only the resolver can follow."""
 
@@ -48,30 +45,24 @@ class Name(Term):
     name: str
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Library(Term):
     name: str
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Module(Term):
     path: str
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Join(Term):
     """Any of its parts: a phi node."""
 
-    parts: list[Term] = field(default_factory=list)
+    parts: list[Term] = []
 
 
 class Conditional(Join):
     """The value of a conditional expression."""
 
-    __slots__ = ()
 
-
-@dataclass(eq=False, repr=False, slots=True)
 class Variable(Term):
     name: str
     definition: Term
@@ -79,7 +70,6 @@ class Variable(Term):
     """What inner functions assign to it."""
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Get(Term):
     owner: Term
     key: str
@@ -89,7 +79,6 @@ class Get(Term):
     """How the code spells it, if it is an attribute."""
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Text(Term):
     parts: list[Term]
     operator: str
@@ -98,7 +87,6 @@ class Text(Term):
     traits: tuple[str, ...] = ()
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Pack(Term):
     """A collection that is written out. A spread part has no keys."""
 
@@ -107,7 +95,6 @@ class Pack(Term):
     """It is written as one, and not as a tuple."""
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Test(Term):
     """An operation whose result holds none of its operands."""
 
@@ -115,7 +102,6 @@ class Test(Term):
     operands: list[Term]
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Choice(Term):
     """`and` or `or`."""
 
@@ -123,22 +109,19 @@ class Choice(Term):
     value: Term
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Typed(Term):
     """Some instance of an annotation. It tells what can be called, and holds no data."""
 
     annotation: Term
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Number(Term):
     """It is declared to be one, which nothing enforces."""
 
     term: Term
 
 
-@dataclass(eq=False, repr=False, slots=True)
-class Guard:
+class Guard(Struct, eq=False):
     """What is known on every way to a place: a test's outcome, and all that `before` says."""
 
     before: "Guard | None"
@@ -151,15 +134,13 @@ class Guard:
     """The ways are those of each iteration, so they speak only of the items."""
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Guarded(Term):
     term: Term
     guard: Guard | None
     since: Guard | None = None
 
 
-@dataclass(eq=False, repr=False)
-class Site(Term):
+class Site(Term, dict=True):
     """A call, or an assignment to an attribute."""
 
     function: "Function"
@@ -168,7 +149,7 @@ class Site(Term):
     guard: Guard | None = None
     lines: tuple[int, int] = (0, 0)
     at: int = 0
-    keywords: dict[str, Term] = field(default_factory=dict)
+    keywords: dict[str, Term] = {}
     stars: tuple[int, ...] = ()
     """The positions of the arguments that are spread."""
     is_store: bool = False
@@ -192,7 +173,6 @@ class Site(Term):
         return {name for term in given for name in names_of(term)}
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Change(Term):
     """A value after something was stored in it, or after a call that may have done so."""
 
@@ -204,38 +184,36 @@ class Change(Term):
     """Where the call takes the value."""
 
 
-@dataclass(eq=False, repr=False)
-class Flow:
-    parameters: dict[str, Parameter] = field(default_factory=dict)
-    sites: list[Site] = field(default_factory=list)
-    stores: list[Site] = field(default_factory=list)
+class Flow(Struct, eq=False):
+    parameters: dict[str, Parameter] = {}
+    sites: list[Site] = []
+    stores: list[Site] = []
     """The assignments to a variable's attributes and entries."""
-    exits: list[Guarded] = field(default_factory=list)
+    exits: list[Guarded] = []
     returns: Join = field(default_factory=Join)
-    changes: dict[str, list[Change]] = field(default_factory=dict)
+    changes: dict[str, list[Change]] = {}
     """By parameter."""
-    inner: list["Function"] = field(default_factory=list)
-    classes: list["Class"] = field(default_factory=list)
-    variables: dict[str, Join] = field(default_factory=dict)
+    inner: list["Function"] = []
+    classes: list["Class"] = []
+    variables: dict[str, Join] = {}
     """All that each ever holds."""
-    keys: set[str] = field(default_factory=set)
+    keys: set[str] = set()
     """Those that it takes from any value."""
 
 
-@dataclass(eq=False, repr=False)
-class Function(Term):
+class Function(Term, dict=True):
     path: str
     routine: ir.Routine
     build: Callable[["Function"], Flow]
     outer: "Function | None" = None
     owner: "Class | None" = None
-    decorations: list[Site] = field(default_factory=list)
+    decorations: list[Site] = []
     """Each decorator, as a call that is given what the function returns."""
     taken_by: Site | None = None
-    responds_to: list[Site] = field(default_factory=list)
+    responds_to: list[Site] = []
     """The decorators and base methods that may send what it returns."""
-    decorators: list[Term] = field(default_factory=list)
-    injected: list[tuple[str, Term]] = field(default_factory=list)
+    decorators: list[Term] = []
+    injected: list[tuple[str, Term]] = []
     """By parameter, the calls in its default and its annotation, such as `Depends(...)`."""
 
     @cached_property
@@ -275,12 +253,10 @@ class Function(Term):
             yield function
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Returned(Term):
     function: Function
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Computed(Term):
     """What a library gives to a callback."""
 
@@ -288,16 +264,15 @@ class Computed(Term):
     """It is given the solver that asks."""
 
 
-@dataclass(eq=False, repr=False)
 class Class(Term):
     path: str
     symbol: str
     bases: list[Term]
-    members: dict[str, Term] = field(default_factory=dict)
-    fields: list[str] = field(default_factory=list)
+    members: dict[str, Term] = {}
+    fields: list[str] = []
     """Those that are declared with a type, in order."""
     line: int = 0
-    decorators: list[Term] = field(default_factory=list)
+    decorators: list[Term] = []
 
     @property
     def name(self) -> str:

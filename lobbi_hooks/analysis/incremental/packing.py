@@ -103,12 +103,12 @@ class Packer:
 
     def _items(self, value: Any) -> Iterable[object]:
         kind = type(value)
-        if isinstance(value, Struct):
-            return astuple(value)
         if kind is Field or kind is Model:
             if kind is Model and value not in self._parts.names:
                 return value.name, value.orm, value.table
             return [self._parts.names[value]]
+        if isinstance(value, Struct):
+            return astuple(value)
         return map(list, value.items()) if isinstance(value, dict) else cast("list[object]", value)
 
     def _part(self, items: list[Any]) -> Model | Field:

@@ -14,7 +14,7 @@ Part = Model | Field
 
 _LINKS = {"site", "target", "shape", "strategy", "fields", "lookups", "managers"}
 _OF_FIELD, _OF_MODEL = (
-    attrgetter(*(name for name in kind.__dataclass_fields__ if name not in _LINKS))
+    attrgetter(*(name for name in kind.__struct_fields__ if name not in _LINKS))
     for kind in (Field, Model)
 )
 

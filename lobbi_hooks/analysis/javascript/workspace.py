@@ -1,7 +1,8 @@
 """The JavaScript packages of a repository as members of a workspace, with the code of each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, Packages
 from lobbi_hooks.analysis.modules import folders_above
@@ -29,13 +30,12 @@ _SERVED = regex(r"(^|/)(static|templates|media)/")
 _COMPILED = (".ts", ".tsx", ".mts", ".cts", ".jsx", ".vue", ".svelte")
 
 
-@dataclass
-class JsMember:
+class JsMember(Struct):
     """A folder with a package.json, or the root, less the members inside it."""
 
     folder: str
     package: Package | None
-    code: dict[str, int] = field(default_factory=dict)
+    code: dict[str, int] = {}
     """The lines of each script of the product: no tests, settings, examples or chores."""
 
     @property

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words_around
 from lobbi_hooks.analysis.resources.rows import model_read
@@ -27,8 +28,7 @@ _PASSING_ON = frozenset({"read", "decode", "toString"})
 _NOT_A_PLAIN_GET = frozenset({"data", "body", "stream", "cache", "next", "*"})
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(Struct, frozen=True):
     call: Call
     """The library's or, where a helper is given the constants, the helper's."""
     kind: str

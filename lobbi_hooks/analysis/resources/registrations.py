@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.naming import own_name
@@ -24,8 +25,7 @@ _WINDOWS = regex(r"^(window|globalThis)\.(?=matchMedia)")
 _RENDERS = regex(r"use[A-Z]\w*|[A-Z][a-z]\w*")
 
 
-@dataclass(frozen=True)
-class Registration:
+class Registration(Struct, frozen=True):
     call: Call
     kind: str
     start: str

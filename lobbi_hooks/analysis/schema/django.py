@@ -1,17 +1,16 @@
 """Django's models: fields, relations in both directions, inheritance and declared indexes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from lobbi_hooks.analysis.program import Declaration, Program, Site
-from lobbi_hooks.analysis.schema.django_fields import DeclaredField, declared_field, is_django_field
+from lobbi_hooks.analysis.schema.django_fields import DeclaredField, declared_field
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Model, Shape, Strategy
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 from lobbi_hooks.languages.sql import Key
-from lobbi_hooks.models.loader import vocabulary
 
 _LIBRARY_APPS = "django.contrib."
 _DEFAULT_USER = "auth.User"
@@ -20,7 +19,7 @@ _WITH_GROUPS = ("django.contrib.auth.models.AbstractUser", "django.contrib.auth.
 
 
 class DjangoModels:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, classes: Iterable[Symbol]) -> None:
         self._program = program
         self.keys: list[Key] = []
         self.by_symbol: dict[Symbol, Model] = {}
@@ -28,10 +27,8 @@ class DjangoModels:
         self._by_name: dict[str, list[Model]] = defaultdict(list)
         self._reverse: dict[Model, list[tuple[Field, str]]] = defaultdict(list)
         self._declared: dict[Symbol, DeclaredField | None] = {}
-        self._marked: dict[Symbol, bool] = {}
-        for symbol, body in program.classes():
-            if body.bases and any(map(self._marks_model, program.symbols.lineage(symbol))):
-                self._add(symbol)
+        for symbol in classes:
+            self._add(symbol)
         # Parents first, since a child takes over their fields.
         for symbol in sorted(self.by_symbol, key=lambda one: len(program.symbols.lineage(one))):
             self._fill(symbol, self.by_symbol[symbol])
@@ -44,18 +41,6 @@ class DjangoModels:
             for field, query_name in self._reverse[owner]:
                 model.fields.setdefault(field.name, field)
                 model.lookups.setdefault(query_name, field)
-
-    def _marks_model(self, symbol: Symbol) -> bool:
-        if symbol not in self._marked:
-            body = self._program.class_body(symbol)
-            own = (
-                self._program.declaration(Symbol(symbol.path, f"{symbol.name}.{name}"))
-                for name in (body.variables if body else ())
-            )
-            self._marked[symbol] = (
-                not symbol.path and symbol.name.startswith(vocabulary().model_bases)
-            ) or any(one and is_django_field(self._program, one) for one in own)
-        return self._marked[symbol]
 
     def _own_option(self, symbol: Symbol, name: str) -> object:
         declared = self._program.declaration(Symbol(symbol.path, f"{symbol.name}.Meta.{name}"))

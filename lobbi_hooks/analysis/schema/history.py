@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.schema.indexes import by_number, in_order
@@ -68,11 +68,10 @@ def histories(
         yield folder, {path: kept[path] for path in in_order(kept)}
 
 
-@dataclass
-class Table:
+class Table(Struct):
     origin: Operation
     """What made it, or else first named it."""
-    columns: dict[str, Operation] = field(default_factory=dict)
+    columns: dict[str, Operation] = {}
     """What last defined each."""
 
 

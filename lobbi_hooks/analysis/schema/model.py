@@ -1,7 +1,8 @@
 """Models and their fields, whichever ORM declares them."""
 
-from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from lobbi_hooks.analysis.program import Declaration, Site
 from lobbi_hooks.analysis.symbols import Symbol
@@ -26,8 +27,7 @@ class Strategy(Enum):
     """One query for each row as it is loaded."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Field:
+class Field(Struct, frozen=True, eq=False, kw_only=True):
     name: str
     site: Site
     owner: str = ""
@@ -59,8 +59,7 @@ class Field:
         return self.shape is Shape.MANY and bool(self.table) and not self.is_generic
 
 
-@dataclass(eq=False, kw_only=True)
-class Model:
+class Model(Struct, eq=False, kw_only=True):
     """Filled in while the schema is built, since relations run both ways; never changed after."""
 
     name: str
@@ -71,14 +70,14 @@ class Model:
     """None for a model of a library, whose columns are unknown."""
     is_abstract: bool = False
     is_ordered: bool = False
-    fields: dict[str, Field] = field(default_factory=dict)
-    lookups: dict[str, Field] = field(default_factory=dict)
+    fields: dict[str, Field] = {}
+    lookups: dict[str, Field] = {}
     """Django's other names for fields in queries: `pk`, `customer_id`, `line` for `line_set`."""
-    proxies: dict[str, str] = field(default_factory=dict)
+    proxies: dict[str, str] = {}
     """SQLAlchemy's association proxies, each with the relation that it reads."""
     composite_key: tuple[str, ...] = ()
     """The fields of Django's `CompositePrimaryKey`."""
-    managers: dict[str, Declaration] = field(default_factory=dict)
+    managers: dict[str, Declaration] = {}
 
     def lookup(self, name: str) -> Field | None:
         return self.fields.get(name) or self.lookups.get(name)

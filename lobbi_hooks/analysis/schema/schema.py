@@ -8,6 +8,7 @@ from lobbi_hooks.analysis.schema.alchemy_columns import snake_case
 from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import DJANGO, SQL, Field, Model, Shape
+from lobbi_hooks.analysis.schema.model_classes import model_classes
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
 from lobbi_hooks.analysis.schema.scripts import ScriptModels
 from lobbi_hooks.analysis.schema.sqlalchemy import AlchemyModels
@@ -20,8 +21,9 @@ class Schema:
 
     def __init__(self, project: Project) -> None:
         program = project.once(Program)
-        self.django = DjangoModels(program)
-        alchemy = AlchemyModels(program, self.django.by_symbol)
+        classes = model_classes(project).items()
+        self.django = DjangoModels(program, (each for each, orm in classes if orm == DJANGO))
+        alchemy = AlchemyModels(program, (each for each, orm in classes if orm != DJANGO))
         declared = [*self.django.keys, *alchemy.keys, *project.once(PrismaModels).keys]
         declared += project.once(ScriptModels).keys
         self.indexes = Indexes(project, declared, self.django)

@@ -1,7 +1,7 @@
 """SQLAlchemy's tables and models, in the styles of 1.x, 2.0, Flask-SQLAlchemy and SQLModel."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from lobbi_hooks.analysis.program import Declaration, Program
 from lobbi_hooks.analysis.schema.alchemy_columns import (
@@ -26,8 +26,7 @@ _Attributes = dict[str, Declaration]
 
 
 class AlchemyModels:
-    def __init__(self, program: Program, others: Container[Symbol] = ()) -> None:
-        """`others` are the classes that are known to be models of another kind."""
+    def __init__(self, program: Program, candidates: Iterable[Symbol]) -> None:
         self._program = program
         self.keys: list[Key] = []
         self.by_symbol: dict[Symbol, Model] = {}
@@ -36,8 +35,7 @@ class AlchemyModels:
         self._table_variables: dict[Symbol | None, Model] = {}
         self._by_name: dict[str, list[Model]] = defaultdict(list)
         self._add_tables()
-        classes = (one for one, _ in program.classes() if one not in others)
-        found = {one: self._attributes(one) for one in classes if self._is_model(one)}
+        found = {each: self._attributes(each) for each in filter(self._is_model, candidates)}
         # Parents first, since a child takes over their fields.
         for symbol in sorted(found, key=lambda one: len(program.symbols.lineage(one))):
             self._add_model(symbol, found[symbol])
@@ -92,20 +90,8 @@ class AlchemyModels:
     def _attributes(self, symbol: Symbol) -> _Attributes:
         found = self._program.variables(symbol)
         for base in self._program.symbols.lineage(symbol):
-            found = dict(self._declared_attributes(base)) | found
+            found = dict(declared_attributes(self._program, base)) | found
         return found
-
-    def _declared_attributes(self, owner: Symbol) -> Iterator[tuple[str, Declaration]]:
-        """What a class's `declared_attr` methods return."""
-        unit = self._program.units.get(owner.path)
-        for routine in unit.functions.values() if unit else ():
-            holder, _, name = routine.symbol.rpartition(".")
-            decorators = map(ir.last_name, routine.decorators)
-            if holder == owner.name and not {"declared_attr", "directive"}.isdisjoint(decorators):
-                *_, last = ir.OPAQUE, *self._program.nodes(routine.body)
-                value = last.value if isinstance(last, ir.Leave) else ir.OPAQUE
-                variable = Variable(value, routine.returns, routine.line, routine.line)
-                yield name, Declaration(Symbol(owner.path, routine.symbol), variable)
 
     def _parents(self, symbol: Symbol) -> list[Model]:
         lineage = self._program.symbols.lineage(symbol)[1:]
@@ -251,3 +237,16 @@ def _is_readable(argument: Node) -> bool:
     """Whether an argument of a table is written out, and so hides no index."""
     called = ir.last_name(argument) if isinstance(argument, ir.Call) else ""
     return isinstance(argument, ir.Pairs) or called.endswith(("Column", "Index", "Constraint"))
+
+
+def declared_attributes(program: Program, owner: Symbol) -> Iterator[tuple[str, Declaration]]:
+    """What a class's `declared_attr` methods return."""
+    unit = program.units.get(owner.path)
+    for routine in (each for each in unit.functions.values() if each.decorators) if unit else ():
+        holder, _, name = routine.symbol.rpartition(".")
+        decorators = map(ir.last_name, routine.decorators)
+        if holder == owner.name and not {"declared_attr", "directive"}.isdisjoint(decorators):
+            *_, last = ir.OPAQUE, *program.nodes(routine.body)
+            value = last.value if isinstance(last, ir.Leave) else ir.OPAQUE
+            variable = Variable(value, routine.returns, routine.line, routine.line)
+            yield name, Declaration(Symbol(owner.path, routine.symbol), variable)

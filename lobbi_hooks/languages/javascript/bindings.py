@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from lobbi_hooks.languages.javascript.tree import (
     CLASSES,
@@ -25,8 +26,7 @@ _BLOCKS = ("program", "statement_block", "for_statement", "for_in_statement", "s
 _INNER_PATTERN = {"assignment_pattern": "left", "object_assignment_pattern": "left"}
 
 
-@dataclass(eq=False)
-class Binding:
+class Binding(Struct, eq=False):
     kind: Kind
     node: Node
     """The name, where it is declared."""
@@ -38,7 +38,7 @@ class Binding:
     module: str = ""
     """Of an import, as it is written. Its `path` is empty for the default or the whole module."""
     annotation: Node | None = None
-    writes: list[Node] = field(default_factory=list)
+    writes: list[Node] = []
     """The later assignments and updates of it."""
 
     @property

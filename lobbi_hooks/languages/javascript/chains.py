@@ -1,7 +1,8 @@
 """Chains of method calls, followed back through the variables and fields that hold their starts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lobbi_hooks.languages.javascript.results import holders_of
 from lobbi_hooks.languages.javascript.script import Script
@@ -22,8 +23,7 @@ _HANDING_ON = ("array", "ternary_expression", "binary_expression", "spread_eleme
 _LONGEST = 60
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(Struct, frozen=True):
     calls: tuple[Node, ...]
     shared: tuple[Node, ...]
     """Those whose result is in a variable with other uses, which may add to it."""

@@ -1,7 +1,8 @@
 """The loops of a script, written as statements or as callbacks of an array's methods."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lobbi_hooks.languages.javascript.bindings import Binding, names_in
 from lobbi_hooks.languages.javascript.script import Script
@@ -22,8 +23,7 @@ STATEMENTS = ("for_in_statement", "for_statement", "while_statement", "do_statem
 _SAME_SIZE = ("map", "filter", "entries", "keys", "values", "sort", "reverse", "toSorted")
 
 
-@dataclass(frozen=True, eq=False)
-class Loop:
+class Loop(Struct, frozen=True, eq=False):
     node: Node
     """The statement, or the call that takes the callback."""
     body: Node

@@ -1,8 +1,9 @@
 """Markup as one kind of tree, whether it is written as HTML, a template, Vue, Svelte or JSX."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, digest
 from lobbi_hooks.languages.offsets import Span
@@ -11,8 +12,7 @@ if TYPE_CHECKING:
     from lobbi_hooks.languages.javascript.tree import Node
 
 
-@dataclass(eq=False)
-class Attribute:
+class Attribute(Struct, eq=False):
     name: str
     """As HTML spells it, in lower case: `for`, `class`, and `onclick` for `@click` or `onClick`."""
     value: str
@@ -26,8 +26,7 @@ class Attribute:
     modifiers: tuple[str, ...] = ()
 
 
-@dataclass(eq=False)
-class Content:
+class Content(Struct, eq=False):
     """Text; what a template or an expression writes; or what only chooses, as `if` or `for` do."""
 
     kind: Literal["text", "output", "control"]
@@ -36,12 +35,11 @@ class Content:
     line: int
     span: Span
     expression: "Node | None" = None
-    elements: "list[Element]" = field(default_factory=list)
+    elements: "list[Element]" = []
     """The outermost elements inside a JSX expression."""
 
 
-@dataclass(eq=False)
-class Element:
+class Element(Struct, eq=False):
     tag: str
     """In lower case, unless it is a component. Empty for a JSX fragment."""
     is_component: bool
@@ -49,11 +47,11 @@ class Element:
     line: int
     end_line: int
     """Of its opening tag."""
-    attributes: dict[str, Attribute] = field(default_factory=dict)
+    attributes: dict[str, Attribute] = {}
     has_spread: bool = False
     """It may have attributes that cannot be seen."""
-    children: "list[Element | Content]" = field(default_factory=list)
-    parent: "Element | None" = field(default=None, repr=False)
+    children: "list[Element | Content]" = []
+    parent: "Element | None" = None
     node: "Node | None" = None
     """The opening tag, in JSX."""
     origin: str = ""

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loading.requests import requests_in, settled_by
@@ -29,8 +30,7 @@ _DEFERS = ("addEventListener", "setTimeout", "setInterval", "subscribe", "deboun
 _ABOUT_FAILURE = regex(r"err|fail", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Fill:
+class Fill(Struct, frozen=True):
     """A state that starts empty and is given the result of a call."""
 
     name: str
