@@ -80,7 +80,7 @@ class FileQueries:
         cache, modules = self._project.cache, self._modules
         if not cache.keeps:
             return {path: compute(path) for path in paths}
-        key = cache.key("file-queries", name)
+        key = cache.key("file-queries", name, repr(kind))
         given = digest(given, *self._project.config.exclude)
         table: _Table[Result] = _Table("", "", {})
         if row := cache.get([key]).get(key):

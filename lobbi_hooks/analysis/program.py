@@ -94,7 +94,7 @@ class Program:
     def _subclasses(self) -> dict[Symbol, list[Symbol]]:
         queries, kind = self._project.once(FileQueries), dict[str, list[Symbol]]
         found: dict[Symbol, list[Symbol]] = {}
-        for path, classes in queries.results("bases", self.units, self._bases_in, kind).items():
+        for path, classes in queries.results("lineages", self.units, self._bases_in, kind).items():
             for name, bases in classes.items():
                 for base in bases:
                     found.setdefault(base, []).append(Symbol(path, name))
