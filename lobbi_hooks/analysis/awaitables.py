@@ -31,16 +31,16 @@ def _last(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> Iterator[tuple[str, _Targets]]:
+def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> dict[str, _Targets]:
     """Asks the call graph, with one stored query for each file."""
     sought = {path: " ".join(sorted({_place(one) for one in its})) for path, its in calls.items()}
+    contents = program.project.snapshot.content_ids(sought)
     queries = {
-        f"awaits {path}": f"{program.project.snapshot.content_id(path)} {places}"
-        for path, places in sought.items()
+        path: f"{content} {sought[path]}" for path, content in zip(sought, contents, strict=True)
     }
 
-    def solve(query: str) -> _Targets:
-        path, solver, found = query.removeprefix("awaits "), Solver(program), {}
+    def solve(path: str) -> _Targets:
+        solver, found = Solver(program), {}
         places = {(one.line, one.at): _place(one) for one in calls[path]}
         words = {_last(one.written).removesuffix("()") for one in calls[path]}
         for function in program.functions_with(path, words):
@@ -52,8 +52,7 @@ def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> Iterator[tu
         return found
 
     with deep_recursion():
-        results = program.store.results(queries, solve, _Targets)
-    return ((query.removeprefix("awaits "), found) for query, found in results.items())
+        return program.store.results("awaits", queries, solve, _Targets)
 
 
 def _place(call: Unawaited) -> str:
@@ -63,7 +62,7 @@ def _place(call: Unawaited) -> str:
 def _by_call_graph(
     project: Project, kind: type[PythonProgram | JsProgram], calls: dict[str, list[Unawaited]]
 ) -> Iterator[tuple[str, Unawaited, list[Symbol]]]:
-    for path, targets in _targets(project.once(kind), calls) if calls else ():
+    for path, targets in _targets(project.once(kind), calls).items() if calls else ():
         for call in calls[path]:
             yield path, call, [Symbol(*one) for one in targets.get(_place(call), ())]
 

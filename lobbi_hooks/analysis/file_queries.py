@@ -15,13 +15,16 @@ from lobbi_hooks.project.project import Project
 
 Result = TypeVar("Result")
 _EVERY_FILE = "/"
+_ENTRIES_FOR_A_QUERY = 80
 
 
 class _Table(Struct, Generic[Result], frozen=True, array_like=True):
-    sought: str
+    given: str = ""
+    listing: str = ""
+    sought: str = ""
     """The names under which modules were looked for."""
-    layout: str
-    entries: dict[str, tuple[list[str], Result]]
+    layout: str = ""
+    entries: dict[str, tuple[list[str], Result]] = {}
     """For each file, the versions that its result was made of, and that result."""
 
 
@@ -53,8 +56,19 @@ class FileQueries:
         return self._contents | {path: structure.interface for path, structure in readable}
 
     @cached_property
-    def _versions(self) -> set[str]:
-        return {*self._contents.values(), *self._interfaces.values()}
+    def _listing(self) -> str:
+        """Of the modules: it changes whenever any name may lead to another file."""
+        return digest(self._modules.layout(()), *sorted(self._modules.files))
+
+    @cached_property
+    def versions(self) -> set[str]:
+        return {self._listing, *self._contents.values(), *self._interfaces.values()}
+
+    def traced(self, path: str, compute: Callable[[], Result]) -> tuple[Result, list[str]]:
+        """With the `versions` that it rests on, if it reads only the interface of its own file."""
+        consulted = self._symbols.consulted = {path}
+        result = compute()
+        return result, [self._listing, *filter(None, map(self._interfaces.get, consulted))]
 
     def facts_of(self, extractor: Extractor[Facts], path: str) -> Facts | None:
         """The query then depends on all of that file, and on its role."""
@@ -82,23 +96,31 @@ class FileQueries:
             return {path: compute(path) for path in paths}
         key = cache.key("file-queries", name, repr(kind))
         given = digest(given, *self._project.config.exclude)
-        table: _Table[Result] = _Table("", "", {})
-        if row := cache.get([key]).get(key):
+        row = cache.get([key]).get(key)
+        table: _Table[Result] = _Table()
+        if row:
             table = msgspec.msgpack.decode(row, type=_Table[kind])  # type: ignore[valid-type]
-        sought = set(table.sought.split("/"))
-        kept = table.entries if table.layout == given + modules.layout(sought) else {}
-        is_current, entries, computed = self._versions.issuperset, {}, len(self.computed)
+        if table.given != given or not self._finds_the_same(table):
+            table = _Table()
+        is_current, entries, computed = self.versions.issuperset, {}, len(self.computed)
         for path in paths:
-            entry = kept.get(path)
+            entry = table.entries.get(path)
             if entry is None or not is_current(entry[0]):
                 entry = self._entry(path, compute)
                 self.computed.append((name, path))
             entries[path] = entry
-        if len(self.computed) > computed:
-            sought = modules.sought | (sought if kept else set())
-            table = _Table("/".join(sought), given + modules.layout(sought), entries)
+        # A few of many are computed again sooner than all are written.
+        if (len(self.computed) - computed) * _ENTRIES_FOR_A_QUERY > len(entries):
+            sought = modules.sought.union(table.sought.split("/"))
+            table = _Table(given, self._listing, "/".join(sought), modules.layout(sought), entries)
             cache.put({key: msgspec.msgpack.encode(table)})
         return {path: result for path, (_, result) in entries.items()}
+
+    def _finds_the_same(self, table: _Table[Result]) -> bool:
+        """A new or deleted file matters only if its name was ever sought."""
+        if table.listing == self._listing:
+            return True
+        return table.layout == self._modules.layout(set(table.sought.split("/")))
 
     def _entry(self, path: str, compute: Callable[[str], Result]) -> tuple[list[str], Result]:
         consulted = self._symbols.consulted = set()

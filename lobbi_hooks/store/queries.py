@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache as memoised
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +14,7 @@ from lobbi_hooks.project.cache import Cache
 Result = TypeVar("Result")
 _SEPARATOR = "\0\uffff"
 """No path holds it, and no name."""
+_SOUGHT = msgspec.msgpack.Decoder(tuple[frozenset[str], dict[str, frozenset[str]]])
 
 
 class Edit(Protocol):
@@ -26,7 +27,24 @@ class Edit(Protocol):
         """Today's number for a line of what it left alone."""
 
 
-class Reads(Struct, array_like=True):
+class Files(Protocol):
+    def version(self, path: str) -> str: ...
+
+    def edit(self, path: str, earlier: str) -> Edit | None:
+        """From an earlier version to today's. None if anything may have changed."""
+
+    def are_current(self, sources: list[str]) -> bool:
+        """Of those of a `Settled` input."""
+
+
+class Settled(Struct, frozen=True):
+    """The value of an input that need not be asked for again while its sources are current."""
+
+    value: Any
+    sources: list[str]
+
+
+class Reads(Struct):
     """What a query looked at."""
 
     inputs: set[str] = set()
@@ -38,17 +56,28 @@ class Reads(Struct, array_like=True):
     """What it searched each file for."""
 
 
-class _Entry(Struct, frozen=True, array_like=True):
-    inputs: list[str]
-    digests: bytes
-    versions: dict[str, str]
-    sought: msgspec.Raw
-    """The names and the words, which matter only once one of its files is edited."""
-    result: msgspec.Raw
+class _Input(Struct, array_like=True, gc=False):
+    version: str
+    sources: list[str]
+    readers: list[int]
+    """The numbers of the entries that depend on it."""
 
 
-_ENTRY = msgspec.msgpack.Decoder(_Entry)
-_SOUGHT = msgspec.msgpack.Decoder(tuple[frozenset[str], dict[str, frozenset[str]]])
+class _Entry(Struct, Generic[Result], array_like=True):
+    number: int
+    version: str
+    sought: bytes
+    """The key of its names and words, which matter only once one of its files is edited."""
+    result: Result
+
+
+class _Table(Struct, Generic[Result], array_like=True):
+    """One row of the cache for all the queries of a kind, with the reverse index."""
+
+    entries: dict[str, _Entry[Result]] = {}
+    inputs: dict[str, _Input] = {}
+    files: dict[str, _Input] = {}
+    numbered: int = 0
 
 
 class QueryStore:
@@ -58,20 +87,15 @@ class QueryStore:
     """
 
     def __init__(
-        self,
-        cache: Cache,
-        scope: str,
-        inputs: Mapping[str, Callable[..., Any]],
-        version: Callable[[str], str],
-        edit: Callable[[str, str], Edit | None],
+        self, cache: Cache, scope: str, inputs: Mapping[str, Callable[..., Any]], files: Files
     ) -> None:
-        """`scope` names the queries, with every setting that they depend on. `edit` leads from
-        an earlier `version` of a file to today's, and is None if anything may have changed."""
+        """`scope` names the queries, with every setting that they depend on."""
         self._cache = cache
         self._scope = scope
         self._inputs = inputs
-        self._version, self._edit = memoised(version), memoised(edit)
-        self._value, self._digest = memoised(self._input), memoised(self._digest_of)
+        self._files = files
+        self._version, self._edit = memoised(files.version), memoised(files.edit)
+        self._answer = memoised(self._asked)
         self.reads = Reads()
         self._shared: dict[str, Reads] = {}
         self.computed: list[str] = []
@@ -80,18 +104,21 @@ class QueryStore:
     def read(self, *parts: str) -> Any:
         key = _SEPARATOR.join(parts)
         self.reads.inputs.add(key)
-        return self._value(key)
+        return self._answer(key).value
 
     def search(self, path: str, words: Iterable[str]) -> None:
         """The query depends on whatever in the file holds one of the words."""
         self.reads.words.setdefault(path, set()).update(words)
 
-    def _input(self, key: str) -> Any:
+    def _asked(self, key: str) -> Settled:
         name, *arguments = key.split(_SEPARATOR)
-        return self._inputs[name](*arguments)
+        answer = self._inputs[name](*arguments)
+        return answer if type(answer) is Settled else Settled(answer, [])
 
-    def _digest_of(self, key: str) -> bytes:
-        return hashlib.blake2b(msgspec.msgpack.encode(self._value(key)), digest_size=8).digest()
+    def _input(self, key: str, readers: list[int]) -> _Input:
+        answer = self._answer(key)
+        digest = hashlib.blake2b(msgspec.msgpack.encode(answer.value), digest_size=8)
+        return _Input(digest.hexdigest(), answer.sources, readers)
 
     @contextmanager
     def sharing(self, name: str) -> Iterator[None]:
@@ -109,54 +136,92 @@ class QueryStore:
                 for path, words in shared.words.items():
                     self.search(path, words)
 
-    def _edits_since(self, entry: _Entry) -> dict[str, Edit] | None:
-        """Those of the files that it read. None if it no longer holds."""
-        edits = {}
-        for path in [path for path, old in entry.versions.items() if self._version(path) != old]:
-            edit = self._edit(path, entry.versions[path])
-            names, words = _SOUGHT.decode(entry.sought)
-            if edit is None or edit.touches(names, words.get(path, frozenset())):
-                return None
-            edits[path] = edit
-        return edits if b"".join(map(self._digest, entry.inputs)) == entry.digests else None
-
     def results(
         self,
+        title: str,
         queries: Mapping[str, str],
         compute: Callable[[str], Result],
         kind: type[Result],
         moved: Callable[[Result, Edit], Result] | None = None,
     ) -> dict[str, Result]:
-        """Each query comes with a version, such as a content id, so branches keep their own.
+        """Each query comes with a version. Only the last queries under each `title` are kept.
 
         `moved` renumbers a result after an edit of the file that its query is named for.
         """
-        keys = {name: self._cache.key(self._scope, name, one) for name, one in queries.items()}
-        rows, decoder = self._cache.get(list(keys.values())), msgspec.msgpack.Decoder(kind)
-        fresh: dict[bytes, bytes] = {}
-        results: dict[str, Result] = {}
-        for name, key in keys.items():
-            entry = _ENTRY.decode(rows[key]) if key in rows else None
-            edits = self._edits_since(entry) if entry else None
-            if entry is None or edits is None:
-                self.reads = Reads()
-                results[name] = compute(name)
-                self.computed.append(name)
-                fresh |= {key: self._row(results[name])} if self._cache.keeps else {}
-                continue
-            result = results[name] = decoder.decode(entry.result)
-            if edits:
-                results[name] = moved(result, edits[name]) if moved and name in edits else result
-                versions = entry.versions | {path: self._version(path) for path in edits}
-                row = entry.inputs, entry.digests, versions, entry.sought, results[name]
-                fresh[key] = msgspec.msgpack.encode(row)
-        self._cache.put(fresh)
-        return results
+        key = self._cache.key(self._scope, title)
+        row = self._cache.get([key]).get(key) if queries else None
+        table: _Table[Result] = _Table()
+        if row:
+            table = msgspec.msgpack.decode(row, type=_Table[kind])  # type: ignore[valid-type]
+        kept = table.entries.items()
+        table.entries = {name: entry for name, entry in kept if queries.get(name) == entry.version}
+        self._drop_stale(table, moved)
+        rows: dict[bytes, bytes] = {}
+        for name in [name for name in queries if name not in table.entries]:
+            self.reads = Reads()
+            table.numbered += 1
+            table.entries[name] = _Entry(table.numbered, queries[name], b"", compute(name))
+            self.computed.append(name)
+            rows |= self._note_reads(table, table.entries[name]) if self._cache.keeps else {}
+        if rows:
+            _prune(table)
+        if queries and self._cache.keeps and (packed := msgspec.msgpack.encode(table)) != row:
+            self._cache.put(rows | {key: packed})
+        return {name: table.entries[name].result for name in queries}
 
-    def _row(self, result: object) -> bytes:
-        reads = self.reads
-        inputs, versions = list(reads.inputs), {path: self._version(path) for path in reads.paths}
-        digests = b"".join(map(self._digest, inputs))
-        return msgspec.msgpack.encode(
-            (inputs, digests, versions, (reads.names, reads.words), result)
+    def _drop_stale(
+        self, table: _Table[Result], moved: Callable[[Result, Edit], Result] | None
+    ) -> None:
+        """The entries that are left, and all the inputs, are brought up to date."""
+        stale: set[int] = set()
+        for key, old in table.inputs.items():
+            if not (old.sources and self._files.are_current(old.sources)):
+                new = table.inputs[key] = self._input(key, old.readers)
+                stale.update(old.readers if new.version != old.version else ())
+        edited = [path for path, file in table.files.items() if self._version(path) != file.version]
+        for path in edited:
+            file = table.files[path]
+            numbers = set(file.readers) - stale
+            readers = [entry for entry in table.entries.values() if entry.number in numbers]
+            edit = self._edit(path, file.version) if readers else None
+            stale |= numbers - self._untouched(readers, path, edit)
+            file.version, own = self._version(path), table.entries.get(path)
+            if moved and edit and own:
+                own.result = moved(own.result, edit)
+        entries = table.entries.items()
+        table.entries = {name: entry for name, entry in entries if entry.number not in stale}
+
+    def _untouched(self, readers: list[_Entry[Result]], path: str, edit: Edit | None) -> set[int]:
+        rows = self._cache.get([entry.sought for entry in readers] if edit else [])
+        sought = (
+            (entry, _SOUGHT.decode(rows[entry.sought])) for entry in readers if entry.sought in rows
         )
+        return {
+            entry.number
+            for entry, (names, words) in sought
+            if edit and not edit.touches(names, words.get(path, frozenset()))
+        }
+
+    def _note_reads(self, table: _Table[Result], entry: _Entry[Result]) -> dict[bytes, bytes]:
+        """Gives the row of what it sought."""
+        reads = self.reads
+        for key in reads.inputs:
+            if key not in table.inputs:
+                table.inputs[key] = self._input(key, [])
+            table.inputs[key].readers.append(entry.number)
+        for path in reads.paths:
+            file = table.files.setdefault(path, _Input(self._version(path), [], []))
+            file.readers.append(entry.number)
+        sought = msgspec.msgpack.encode((reads.names, reads.words), order="deterministic")
+        entry.sought = self._cache.key("sought", hashlib.blake2b(sought).hexdigest())
+        return {entry.sought: sought}
+
+
+def _prune(table: _Table[Any]) -> None:
+    """Forget the entries that are gone, and the inputs that only they read."""
+    live = {entry.number for entry in table.entries.values()}
+    for index in (table.inputs, table.files):
+        for key in [key for key, read in index.items() if not live.issuperset(read.readers)]:
+            index[key].readers = [number for number in index[key].readers if number in live]
+            if not index[key].readers:
+                del index[key]

@@ -177,7 +177,7 @@ class Evaluator(ABC):
     def subclasses(self, made: Class, word: str) -> Iterator[Class]:
         """Those in the files that have the word."""
         members = [word.removeprefix("def:")] if word.startswith("def:") else []
-        for path in self.program.files_of_heirs(made, word):
+        for path in self.program.files_of_heirs(made, word) if self.program.has_heirs(made) else ():
             for heir in self.program.classes_in(path, *members):
                 is_likely = heir.bases and all(name in heir.members for name in members)
                 if is_likely and made in self.lineage(heir)[1:]:

@@ -40,32 +40,28 @@ class Program(ABC):
         self.project = project
         self.models = models
         self._modules: dict[str, Function] = {}
-        named = models.calls.by_name.items()
-        self.vocabulary = Vocabulary(
-            {name for name, rows in named if any(row.stores for *_, row in rows)},
-            {
-                name
-                for name, rows in named
-                if any(row.check and row.check.when == "called" for *_, row in rows)
-            },
-            {
-                one.replace(":", ".").split(".")[-2]
-                for _, one, _ in models.calls.by_name.get(ir.RETURN, ())
-            },
-            {
-                name
-                for name, rows in models.attributes.by_name.items()
-                if any(row.sink for *_, row in rows)
-            },
-        )
         inputs |= {"content": self._content, "word": lambda word: self.index[word]}
+        inputs["used"] = lambda word: bool(self.index[word])
         inputs["rare"] = lambda word, most: 0 < len(self.index[word]) <= int(most)
         # Only the user's and plugins' models may describe the project's own functions.
         added = [model for model in models.files if model in project.added_models]
         self.own_rows = Index(row for model in added for row in model.call)
         loaded = [row.origin for model in models.files for row in (*model.type, *model.call)[:1]]
-        scope = msgspec.json.encode([self.mentions.name, loaded, added]).decode()
-        self.store = QueryStore(project.cache, scope, inputs, self._version, self._edit)
+        self.scope = msgspec.json.encode([self.mentions.name, loaded, added]).decode()
+        """Names its language and its models."""
+        self.store = QueryStore(project.cache, self.scope, inputs, self)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        calls, attributes = self.models.calls.by_name, self.models.attributes.by_name
+        checks = ((name, row.check) for name, rows in calls.items() for *_, row in rows)
+        returns = (pattern for _, pattern, _ in calls.get(ir.RETURN, ()))
+        return Vocabulary(
+            {name for name, rows in calls.items() if any(row.stores for *_, row in rows)},
+            {name for name, check in checks if check and check.when == "called"},
+            {pattern.replace(":", ".").split(".")[-2] for pattern in returns},
+            {name for name, rows in attributes.items() if any(row.sink for *_, row in rows)},
+        )
 
     @cached_property
     def words(self) -> dict[str, str]:
@@ -75,22 +71,24 @@ class Program(ABC):
     def index(self) -> WordIndex:
         return WordIndex(self.words, self.project, self.mentions.name)
 
-    def _version(self, path: str) -> str:
+    def version(self, path: str) -> str:
         """A page is read from its text, and any other file from its facts."""
         snapshot = self.project.snapshot
         if path not in snapshot:
             return ""
-        content = (
-            snapshot.content_id(path) if VIEW.claims(path) else snapshot.content_ids([path])[0]
-        )
+        is_page = path in self.project.facts(self.page_words)
+        content = snapshot.content_id(path) if is_page else snapshot.content_ids([path])[0]
         return f"{content} {self.project.role(path)}"
 
     def _content(self, path: str) -> str:
         self.project.snapshot.consulted.add(path)
-        return self._version(path)
+        return self.version(path)
 
-    def _edit(self, path: str, version: str) -> Edit | None:
+    def edit(self, path: str, earlier: str) -> Edit | None:
         return None
+
+    def are_current(self, sources: list[str]) -> bool:
+        return False
 
     def files_with(self, words: Iterable[str]) -> list[str]:
         return sorted({path for word in words for path in self.store.read("word", word)})
@@ -101,8 +99,10 @@ class Program(ABC):
 
     def files_of_heirs(self, made: Class, word: str) -> list[str]:
         """At least those with the word in which a class derives from this one."""
-        is_base = self.files_with(f"base:{name}" for name in self.names_of(made))
-        return self.files_with([word]) if is_base else []
+        return self.files_with([word])
+
+    def has_heirs(self, made: Class) -> bool:
+        return any(self.store.read("used", f"base:{name}") for name in sorted(self.names_of(made)))
 
     def note(self, *names: str) -> None:
         """The query depends on the definitions of these names. A member counts with its class."""

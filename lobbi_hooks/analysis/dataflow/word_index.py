@@ -31,6 +31,7 @@ class WordIndex:
         if len(edited) > _MOST_EDITED:
             kept, edited = _Kept(contents, _inverted(words)), []
             cache.put({key: msgspec.msgpack.encode(kept)})
+        self._found: dict[str, list[str]] = {}
         self._files = kept.files
         self._paths = [path * (contents.get(path) == old) for path, old in kept.contents.items()]
         self._edited: dict[str, list[str]] = defaultdict(list)
@@ -40,6 +41,11 @@ class WordIndex:
 
     def __getitem__(self, word: str) -> list[str]:
         """In order."""
+        if word not in self._found:
+            self._found[word] = self._looked_up(word)
+        return self._found[word]
+
+    def _looked_up(self, word: str) -> list[str]:
         positions = msgspec.msgpack.decode(self._files[word]) if word in self._files else ()
         kept = filter(None, map(self._paths.__getitem__, positions))
         return sorted([*kept, *self._edited.get(word, ())])

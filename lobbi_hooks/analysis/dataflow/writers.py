@@ -42,8 +42,10 @@ def writers_of(program: Program, columns: set[Column]) -> dict[Column, Writers]:
             program.store.read("content", step.path)
         return writers
 
-    found = program.store.results(dict.fromkeys(names, "writers"), search, Writers)
-    return {names[name]: one for name, one in found.items()}
+    return {
+        column: program.store.results(f"writers {name}", {name: ""}, search, Writers)[name]
+        for name, column in names.items()
+    }
 
 
 class _WriterSearch:

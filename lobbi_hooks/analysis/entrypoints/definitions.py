@@ -53,10 +53,9 @@ class Definitions:
         for symbol in symbols:
             if symbol and symbol.path:
                 self._names[symbol.path].add(symbol.name)
-        versions = {
-            path: f"entry points {digest(*sorted(names))}" for path, names in self._names.items()
-        }
-        self._found = program.store.results(versions, self._in_file, dict[str, Definition], _moved)
+        versions = {path: digest(*sorted(names)) for path, names in self._names.items()}
+        kind = dict[str, Definition]
+        self._found = program.store.results("entry points", versions, self._in_file, kind, _moved)
 
     def __getitem__(self, symbol: Symbol | None) -> Definition:
         if symbol is None:

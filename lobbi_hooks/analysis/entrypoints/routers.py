@@ -47,6 +47,7 @@ class Routers:
             one for one in every if one.router in self._apps or one.url.strip("/")
         )
         """What may stand before a router whose mount is unknown."""
+        self._anywhere = _possible(self._middleware[None])
         self.reached: set[Layer] = set()
         """The middleware that stands before some route."""
 
@@ -55,9 +56,8 @@ class Routers:
         self.reached.update(one for one in self._middleware[layer.router] if _precedes(one, layer))
 
     def ways_to(self, route: Layer) -> list[Way]:
-        anywhere = _possible(self._middleware[None])
         return [
-            replace(way, guards=(*anywhere, *way.guards))
+            replace(way, guards=(*self._anywhere, *way.guards))
             for way in self._ways(route, Way("", ()), 0)
         ][:_MOST_WAYS]
 

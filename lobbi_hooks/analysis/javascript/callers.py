@@ -58,11 +58,9 @@ class Callers:
         if not function.name or not (is_override or "@" in name or program.index[f"given:{name}"]):
             return []
         query = f"callers {function.path} {function.name}"
-        versions = {query: self._project.snapshot.content_id(function.path)}
         with deep_recursion():
-            return program.store.results(versions, partial(_places, program, function), _Places)[
-                query
-            ]
+            search = partial(_places, program, function)
+            return program.store.results(query, {query: ""}, search, _Places)[query]
 
 
 def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:

@@ -1,7 +1,7 @@
 """Resolving Python's names for the solver, and knowing what its frameworks fill."""
 
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property, partial, reduce
 
 import msgspec
 
@@ -25,7 +25,7 @@ from lobbi_hooks.languages.templates.lower import for_python
 from lobbi_hooks.languages.templates.views import VIEW, python_words
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
-from lobbi_hooks.store.queries import Edit
+from lobbi_hooks.store.queries import Edit, Settled
 
 PYTHON_WORDS = Extractor(name="python-words", language=PYTHON, extract=words_of, returns=str)
 SEGMENTS = Extractor(
@@ -43,13 +43,13 @@ class PythonProgram(Program):
     page_words = TEMPLATE_WORDS
 
     def __init__(self, project: Project) -> None:
-        models = project.once(python_models)
+        models, self._queries = project.once(python_models), project.once(FileQueries)
         super().__init__(
             project,
             models,
-            symbol=self._symbol,
-            stars=self._stars,
-            web=self._web,
+            symbol=partial(self._settled, self._symbol),
+            stars=partial(self._settled, self._stars),
+            web=partial(self._settled, self._web),
             helpers=self._helpers,
             segments=self._segments_for,
             heirs=self._heirs,
@@ -71,14 +71,20 @@ class PythonProgram(Program):
         names = (symbol, symbol.rpartition(".")[0])
         return next(filter(None, (self._segments.get(Symbol(path, one)) for one in names)), {})
 
+    def _settled(self, answer: Callable[..., object], path: str, *arguments: str) -> Settled:
+        return Settled(*self._queries.traced(path, partial(answer, path, *arguments)))
+
+    def are_current(self, sources: list[str]) -> bool:
+        return self._queries.versions.issuperset(sources)
+
     def _symbol(self, path: str, name: str) -> tuple[str, str] | None:
         symbol = self.project.once(Symbols).resolve(path, name)
         return (symbol.path, symbol.name) if symbol else None
 
     @cached_property
     def _ancestors(self) -> dict[str, set[str]]:
-        queries, paths = self.project.once(FileQueries), self.project.facts(self.mentions)
-        return queries.results("ancestors", paths, self._ancestors_in, set[str])
+        paths = self.project.facts(self.mentions)
+        return self._queries.results("ancestors", paths, self._ancestors_in, set[str])
 
     def _ancestors_in(self, path: str) -> set[str]:
         """The project's classes that those of a file derive from. An empty name may be any."""
@@ -94,10 +100,8 @@ class PythonProgram(Program):
         return found
 
     def _heirs(self, symbol: str, word: str) -> list[str]:
-        paths = self.index[word] if self.index[f"base:{symbol.rpartition('.')[2]}"] else ()
-        return [
-            path for path in paths if not self._ancestors.get(path, set()).isdisjoint(("", symbol))
-        ]
+        ancestors, marks = self._ancestors, {"", symbol}
+        return [path for path in self.index[word] if not marks.isdisjoint(ancestors.get(path, ()))]
 
     def files_of_heirs(self, made: Class, word: str) -> list[str]:
         return list(self.store.read("heirs", made.symbol, word))
@@ -114,7 +118,10 @@ class PythonProgram(Program):
 
     def _helpers(self, path: str) -> dict[str, str]:
         """A file's filters, tags and macros, each with the name of its function."""
-        pairs = (word.partition("=") for word in self.words.get(path, "").split() if "=" in word)
+        words = self.words.get(path, "")
+        pairs = (
+            (word.partition("=") for word in words.split() if "=" in word) if "=" in words else ()
+        )
         return {helper: function for helper, _, function in pairs}
 
     def _helper(self, path: str, name: str) -> Term:
@@ -126,9 +133,9 @@ class PythonProgram(Program):
     def _page_code(self, path: str, text: str) -> list[ir.Node]:
         return for_python(path, text)
 
-    def _edit(self, path: str, version: str) -> Edit | None:
-        content, _, role = version.partition(" ")
-        if VIEW.claims(path) or not self._version(path).endswith(f" {role}"):
+    def edit(self, path: str, earlier: str) -> Edit | None:
+        content, _, role = earlier.partition(" ")
+        if VIEW.claims(path) or not self.version(path).endswith(f" {role}"):
             return None
         old = self.project.earlier_facts(UNITS, path, content)
         new = self.project.facts_of(UNITS, path)

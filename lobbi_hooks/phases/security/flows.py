@@ -93,11 +93,13 @@ def flows(project: Project) -> list[Flow]:
     found: list[tuple[str, _FileFlows]] = []
     with deep_recursion():
         for program in (project.once(PythonProgram), project.once(JsProgram)):
-            words = frozenset(_sink_words(program) if program.words else ())
-            paths = sorted({path for word in words for path in program.index[word]})
-            versions = dict.fromkeys(paths, f"flows {len(words)}")
-            compute = partial(_in_file, program, words)
-            found += program.store.results(versions, compute, _FileFlows).items()
+            words = _sink_words_of(program) if program.words else frozenset[str]()
+            paths = sorted(set().union(*(program.index[word] for word in words)))
+            versions, compute = (
+                dict.fromkeys(paths, str(len(words))),
+                partial(_in_file, program, words),
+            )
+            found += program.store.results("flows", versions, compute, _FileFlows).items()
     if cut_short := [path for path, file in found if not file.is_whole]:
         project.notes.append(f"data flow was not followed to its end from {listing(cut_short)}")
     return [flow for _, file in found for flow in file.flows]
@@ -112,6 +114,12 @@ def writers_in(project: Project, reaching: list[Flow]) -> dict[Column, Writers]:
             with deep_recursion():
                 found |= writers_of(project.once(language), columns)
     return found
+
+
+def _sink_words_of(program: Program) -> frozenset[str]:
+    inputs = "sink-words", program.scope, str(program.has_requests())
+    remembered = program.project.cache.remembered
+    return remembered(frozenset[str], lambda: frozenset(_sink_words(program)), *inputs)
 
 
 def _sink_words(program: Program) -> Iterator[str]:
