@@ -3,22 +3,21 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.provenance import PROVENANCE_FACTS, load_project, set_aside
-from lobbi_hooks.core.config import Config
-from lobbi_hooks.core.errors import LobbiError, UnreadableError
+from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Finding, Hit
 from lobbi_hooks.core.judgement import Crash, Judgement, PhaseRun, Skipped
 from lobbi_hooks.core.packages import package_of
-from lobbi_hooks.core.rule import Phase, Rule, RuleSettings
-from lobbi_hooks.core.triage import triage
+from lobbi_hooks.core.rule import Phase, Rule
+from lobbi_hooks.core.triage import Suppression, triage
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.source import OWN_CODE, SOURCE_ONLY, Language
-from lobbi_hooks.project.extraction import Inspection
 from lobbi_hooks.project.extractor import (
     ChangeCheck,
     CoverageCheck,
@@ -27,19 +26,18 @@ from lobbi_hooks.project.extractor import (
     OnlineCheck,
     ProjectCheck,
 )
-from lobbi_hooks.project.facts import FactStore
+from lobbi_hooks.project.facts import ExtractedRows, FactStore
+from lobbi_hooks.project.inspectors import inspectors_of
 from lobbi_hooks.project.judgements import Judgements
 from lobbi_hooks.project.members import members
 from lobbi_hooks.project.project import Project, outlines_of
-from lobbi_hooks.project.rule_index import checks_of, has_check, reading
+from lobbi_hooks.project.rule_index import IndexedRule, checks_of, has_check, reading
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.workers import meanwhile
 
-_Checks = Sequence[tuple[str, FileCheck]]
-"""Each with the id of its rule."""
-
-
 _FILES_FOR_A_WORKER = 400
+_FEW_FILES = 30
+"""If no more differ from a base, parsing them twice costs less than importing all rules first."""
 
 
 class _Outcome(Struct, frozen=True):
@@ -50,22 +48,31 @@ class _Outcome(Struct, frozen=True):
 
 
 class _Run(Struct, frozen=True):
-    """What some rules found, with all that running them left in the project."""
+    """What the rules of some phases found, with all that running them left behind."""
 
     outcomes: dict[str, _Outcome]
-    skipped: tuple[Skipped, ...]
+    phases: dict[str, PhaseRun]
+    suppressions: dict[str, list[Suppression]]
+    skipped: list[Skipped]
     crashes: list[Crash]
+    unread: list[str]
     consulted: set[str]
     measured: dict[str, int | None]
+    extracted: ExtractedRows
 
     def joined(self, other: "_Run") -> "_Run":
-        skipped = {one.path: one for one in (*self.skipped, *other.skipped)}
-        return _Run(
-            self.outcomes | other.outcomes,
-            tuple(skipped[path] for path in sorted(skipped)),
-            list(dict.fromkeys(self.crashes + other.crashes)),
-            self.consulted | other.consulted,
-            self.measured | other.measured,
+        either = sorted((*self.skipped, *other.skipped), key=attrgetter("path", "scored"))
+        return replace(
+            self,
+            outcomes=self.outcomes | other.outcomes,
+            phases=self.phases | other.phases,
+            suppressions={
+                path: self.suppressions.get(path, []) + other.suppressions.get(path, [])
+                for path in self.suppressions | other.suppressions
+            },
+            skipped=list({file.path: file for file in either}.values()),
+            crashes=list(dict.fromkeys(self.crashes + other.crashes)),
+            unread=sorted({*self.unread, *other.unread}),
         )
 
 
@@ -81,37 +88,41 @@ class RuleRunner:
         setup += [repr(self._config), repr(store.models)]
         self._judgements = Judgements(store, " ".join(setup), self._extractors)
 
-    def judge(self, snapshot: Snapshot, bases: Iterable[Snapshot] = ()) -> Judgement:
+    def judge(self, snapshot: Snapshot, bases: Sequence[Snapshot] = ()) -> Judgement:
         """No rule runs, and few are imported, if it has the facts of a base judged before."""
-        return self._judgements.of(snapshot, self._judge, bases)
+        return self._judgements.of(snapshot, partial(self._judge, bases=bases), bases)
 
     def _extractors(self, languages: Collection[str] | None = None) -> list[Extractor[Any]]:
         """Those of the named languages, or of all."""
         rules = self._rules if languages is None else reading(self._rules, languages)
-        wanted = [*self._inspectors(rules), *needs_of(rules), *PROVENANCE_FACTS]
-        wanted += [outlines_of(extractor.language) for extractor in wanted]
-        unique = {extractor.name: extractor for extractor in wanted}.values()
-        return [each for each in unique if languages is None or each.language.name in languages]
+        needed = self._extractors_of(rules)
+        return [each for each in needed if languages is None or each.language.name in languages]
 
-    def _judge(self, snapshot: Snapshot) -> Judgement:
-        project = load_project(snapshot, self._store, self._extractors())
-        run = self._run_all(project)
+    def _extractors_of(self, rules: Sequence[Rule]) -> Iterable[Extractor[Any]]:
+        inspectors = inspectors_of(rules, debug=self._store.debug)
+        wanted = [*inspectors, *needs_of(rules), *PROVENANCE_FACTS]
+        wanted += [outlines_of(extractor.language) for extractor in wanted]
+        return {extractor.name: extractor for extractor in wanted}.values()
+
+    def _judge(self, snapshot: Snapshot, bases: Sequence[Snapshot]) -> Judgement:
+        project, run = self._run_all(snapshot, bases)
         outcomes = [run.outcomes[rule.id] for rule in self._rules]
-        wanted = [(rule, one.hits) for rule, one in zip(self._rules, outcomes, strict=True)]
-        triaged = triage(wanted, project.suppressions_in, self._config)
+        wanted = [(rule, run.outcomes[rule.id].hits) for rule in self._rules]
+        triaged = triage(wanted, lambda path: run.suppressions.get(path, ()), self._config)
+        notes = sorted({note for outcome in outcomes for note in outcome.notes})
         return Judgement(
-            phases=tuple(self._phase_run(phase, project) for phase in self._phases),
+            phases=tuple(run.phases[phase.name] for phase in self._phases),
             rules=tuple(rule.id for rule in self._rules),
             findings=triaged.findings,
             dormant=triaged.dormant,
             suppressed=triaged.suppressed,
-            skipped=run.skipped,
-            crashes=(*run.crashes, *(one.crash for one in outcomes if one.crash)),
-            notes=(*(note for one in outcomes for note in one.notes), *_partly_read(project)),
+            skipped=tuple(run.skipped),
+            crashes=(*run.crashes, *(outcome.crash for outcome in outcomes if outcome.crash)),
+            notes=(*notes, *_partly_read(run.unread)),
             silenced=triaged.silenced,
             set_aside=tuple(set_aside(project)),
             own=tuple(sorted(project.own)),
-            states={rule: one.state for rule, one in run.outcomes.items() if one.state},
+            states={name: found.state for name, found in run.outcomes.items() if found.state},
         )
 
     def compared(
@@ -141,34 +152,54 @@ class RuleRunner:
         kept = tuple(one for one in head.findings if (one.rule, one.anchor) not in cleared)
         return replace(head, findings=kept).with_findings(found.findings, found.silenced)
 
-    def _run_all(self, project: Project) -> _Run:
-        """One phase links far more than the others, which a worker can judge in the meantime."""
-        heaviest = max(self._phases, key=self._breadth, default=None)
-        lighter = {phase.name for phase in self._phases if phase is not heaviest}
-        theirs = [rule for rule in self._rules if rule.phase in lighter and _is_built_in(rule)]
-        apart = {rule.id for rule in theirs}
-        ours = [rule for rule in self._rules if rule.id not in apart]
-        is_worth = bool(theirs) and project.forks > 1 and len(project.paths) > _FILES_FOR_A_WORKER
-        with meanwhile(partial(self._run, theirs, project), apart=is_worth) as their_run:
-            run = self._run(ours, project).joined(their_run())
-        project.snapshot.consulted |= run.consulted
-        project.snapshot.measured |= run.measured
-        return run
+    def _run_all(self, snapshot: Snapshot, bases: Sequence[Snapshot]) -> tuple[Project, _Run]:
+        """The last phase links as much as all the others, so two processes share the work.
 
-    def _breadth(self, phase: Phase) -> int:
-        checks = (check for rule in self._rules_of(phase) for check in rule.checks)
-        finders = (check.find for check in checks if isinstance(check, ProjectCheck))
-        return len({getattr(find, "func", find) for find in finders})
+        After a small change they part at once, and each imports only its own rules.
+        """
+        is_large = self._store.forks > 1 and len(snapshot.paths) > _FILES_FOR_A_WORKER
+        is_quick = is_large and bool(bases) and len(snapshot.differing(bases)) <= _FEW_FILES
+        phases = self._phases if is_large else ()
+        movable = [phase for phase in phases if all(map(_is_built_in, self._rules_of([phase])))]
+        # The last is better off here if it has much to do, since a worker can start no others.
+        theirs = (movable[-1:] if is_quick else movable[:-1]) if len(movable) > 1 else []
+        whole = None if is_quick else self._loaded(snapshot, self._phases)
 
-    def _run(self, rules: Sequence[Rule], project: Project) -> _Run:
-        hits: dict[str, list[Hit]] = defaultdict(list)
-        for inspector in self._inspectors(self._rules):
+        def run(phases: Sequence[Phase]) -> tuple[Project, _Run]:
+            before = len(self._store.extracted)
+            project = whole or self._loaded(snapshot, phases)
+            return project, self._run(phases, project, before)
+
+        if not theirs:
+            return run(self._phases)
+        with meanwhile(lambda: run(theirs)[1], apart=True) as their_result:
+            project, ours = run([phase for phase in self._phases if phase not in theirs])
+            other = their_result()
+        snapshot.consulted |= other.consulted
+        snapshot.measured |= other.measured
+        self._store.adopt(other.extracted)
+        return project, ours.joined(other)
+
+    def _loaded(self, snapshot: Snapshot, phases: Sequence[Phase]) -> Project:
+        return load_project(snapshot, self._store, self._extractors_of(self._rules_of(phases)))
+
+    def _run(self, phases: Sequence[Phase], project: Project, extracted_before: int) -> _Run:
+        rules, hits = self._rules_of(phases), defaultdict[str, list[Hit]](list)
+        for inspector in inspectors_of(rules, debug=self._store.debug):
             for inspection in project.facts(inspector).values():
                 for rule_id, found in inspection.hits.items():
                     hits[rule_id] += found
-        outcomes = {rule.id: self._outcome(rule, hits[rule.id], project) for rule in rules}
-        tree = project.snapshot
-        return _Run(outcomes, project.skipped(), project.crashes(), tree.consulted, tree.measured)
+        return _Run(
+            {rule.id: self._outcome(rule, hits[rule.id], project) for rule in rules},
+            {phase.name: self._phase_run(phase, project) for phase in phases},
+            project.suppressions(),
+            project.skipped(),
+            project.crashes(),
+            project.unread_parts(),
+            project.snapshot.consulted,
+            project.snapshot.measured,
+            self._store.rows_since(extracted_before),
+        )
 
     def _outcome(self, rule: Rule, in_files: list[Hit], project: Project) -> _Outcome:
         noted = len(project.notes)
@@ -182,25 +213,9 @@ class RuleRunner:
         kept = _not_excluded(rule, hits, project)
         return _Outcome(kept, project.notes[noted:], state=state)
 
-    def _rules_of(self, phase: Phase) -> list[Rule]:
-        return [rule for rule in self._rules if rule.phase == phase.name]
-
-    def _inspectors(self, rules: Iterable[Rule]) -> Iterator[Extractor[Inspection]]:
-        """A phase's file checks as one extractor for each language, so one cache entry a file."""
-        groups: dict[tuple[str, Language[Any]], list[tuple[Rule, FileCheck]]] = defaultdict(list)
-        for rule, check in checks_of(rules, FileCheck):
-            groups[rule.phase, check.language].append((rule, check))
-        for (phase, language), checks in groups.items():
-            yield Extractor(
-                name=f"{phase}-checks-{language.name}",
-                language=language,
-                extract=partial(
-                    _inspect, [(r.id, check) for r, check in checks], self._store.debug
-                ),
-                returns=Inspection,
-                roles=frozenset(role for _, check in checks for role in check.roles),
-                settings=partial(_settings, [rule for rule, _ in checks]),
-            )
+    def _rules_of(self, phases: Iterable[Phase]) -> list[Rule]:
+        names = {phase.name for phase in phases}
+        return [rule for rule in self._rules if rule.phase in names]
 
     def _project_hits(self, rule: Rule, project: Project) -> list[Hit]:
         settings = self._config.settings_of(rule)
@@ -208,7 +223,7 @@ class RuleRunner:
         return [hit for check in checks for hit in check.find(project, settings)]
 
     def _phase_run(self, phase: Phase, project: Project) -> PhaseRun:
-        rules = self._rules_of(phase)
+        rules = self._rules_of([phase])
         languages = {one.language for one in needs_of(rules)}
         languages |= {c.language for r in rules for c in r.checks if isinstance(c, FileCheck)}
         roles = OWN_CODE if phase.counts_tests else SOURCE_ONLY
@@ -229,6 +244,8 @@ class RuleRunner:
 
 def _is_built_in(rule: Rule) -> bool:
     """Another's rule may start processes or read a new language, which a worker cannot."""
+    if isinstance(rule, IndexedRule):
+        return True
     finders = (getattr(check, "find", None) for check in rule.checks)
     modules = (getattr(getattr(one, "func", one), "__module__", "") for one in finders)
     return all(str(module).partition(".")[0] == __package__ for module in modules)
@@ -249,8 +266,8 @@ def _not_excluded(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:
     return [hit for hit in hits if hit.path is None or project.applies(rule.id, hit.path)]
 
 
-def _partly_read(project: Project) -> Iterator[str]:
-    if places := project.unread_parts():
+def _partly_read(places: list[str]) -> Iterator[str]:
+    if places:
         yield f"the parser did not understand, and Lobbi left out, the code at {listing(places)}"
 
 
@@ -283,25 +300,3 @@ def _reviewed(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:
             kept = (review(project, hit) if claims(hit.path or "") else hit for hit in hits)
             hits = [hit for hit in kept if hit]
     return hits
-
-
-def _settings(rules: Iterable[Rule], _: Snapshot, config: Config) -> dict[str, RuleSettings]:
-    return {rule.id: config.settings_of(rule) for rule in rules}
-
-
-def _inspect(
-    checks: _Checks, debug: bool, parsed: Any, settings: dict[str, RuleSettings]
-) -> Inspection:
-    hits: dict[str, tuple[Hit, ...]] = {}
-    crashes = []
-    for rule_id, check in checks:
-        try:
-            if parsed.role in check.roles and (
-                found := tuple(check.find(parsed, settings[rule_id]))
-            ):
-                hits[rule_id] = hits.get(rule_id, ()) + found
-        except Exception as error:
-            if debug or isinstance(error, UnreadableError):
-                raise
-            crashes.append(Crash.of(rule_id, parsed.path, error))
-    return Inspection(hits, tuple(crashes))

@@ -34,6 +34,8 @@ _SIGNATURE_DIGITS = 20
 _File = tuple[str, Role, str]
 """A path, its role and its content id."""
 
+ExtractedRows = dict[_File, bytes]
+
 Progress = Callable[[int, int], None]
 """Told how many files are done, and how many there are."""
 
@@ -95,6 +97,8 @@ class FactStore:
         self._tasks: dict[str, Task] = {}
         self._signatures: dict[str, str] = {}
         self._rows: dict[_File, _Row] = {}
+        self.extracted: list[_File] = []
+        """The files that gained entries, in turn."""
         self._unfit: dict[tuple[_File, str], tuple[Crash, ...]] = {}
         """The entries that may be wrong by the next run, and so are not kept."""
         self._decoded: dict[object, dict[bytes, object]] = {}
@@ -129,9 +133,7 @@ class FactStore:
             for path, results in self._extract(snapshot, tasks, missing, roles):
                 for position, (result, is_fit) in zip(missing[path], results, strict=True):
                     self._add(files[path], makers[position], result, is_fit=is_fit)
-        self.cache.put(
-            {self.cache.key(*files[path]): self._packed(files[path]) for path in missing}
-        )
+        self._keep([files[path] for path in missing])
         troubled = {path: row for path, row in rows.items() if row.unreadable}
         return [self._fetched(request, files, rows, troubled) for request in requests]
 
@@ -142,6 +144,23 @@ class FactStore:
         entry = row.entries.get(self.signature(extractor), b"")
         is_read = entry.startswith(FACTS)
         return msgspec.msgpack.decode(entry[1:], type=extractor.returns) if is_read else None
+
+    def rows_since(self, count: int) -> ExtractedRows:
+        """For a worker to hand over: those of the files after the first so many of `extracted`."""
+        return {file: self._packed(file) for file in self.extracted[count:]} if is_worker() else {}
+
+    def adopt(self, rows: ExtractedRows) -> None:
+        """A file has one row, so what two processes made of it is joined."""
+        for ours, theirs in zip(
+            self._rows_of([*rows]), map(_ROW.decode, rows.values()), strict=True
+        ):
+            ours.entries |= theirs.entries
+            ours.unreadable |= theirs.unreadable
+        self._keep([*rows])
+
+    def _keep(self, files: Sequence[_File]) -> None:
+        self.extracted += files
+        self.cache.put({self.cache.key(*file): self._packed(file) for file in files})
 
     def _rows_of(self, files: Sequence[_File]) -> list[_Row]:
         keys = {self.cache.key(*file): file for file in files if file not in self._rows}

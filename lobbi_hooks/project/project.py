@@ -179,7 +179,12 @@ class Project:
     def suppressions_in(self, path: str) -> list[Suppression]:
         return [one for outline in self._outlines(path) for one in outline.suppressions]
 
-    def skipped(self) -> tuple[Skipped, ...]:
+    def suppressions(self) -> dict[str, list[Suppression]]:
+        """Of each file that has any."""
+        outlines = (pair for fetched in self._outlined for pair in fetched.facts.items())
+        return {path: self.suppressions_in(path) for path, its in outlines if its.suppressions}
+
+    def skipped(self) -> list[Skipped]:
         files: dict[str, Skipped] = {}
         for name, extracted in self._extracted.items():
             required = self._extractors[name].language.required
@@ -188,7 +193,7 @@ class Project:
                 is_listed = scored or (self.roles.of(path) not in FOREIGN and path not in files)
                 if is_listed and not self.is_excluded(path):
                     files[path] = Skipped(path, reason, self.snapshot.content_id(path), scored)
-        return tuple(files[path] for path in sorted(files))
+        return [files[path] for path in sorted(files)]
 
     def unread_parts(self) -> list[str]:
         """As `path:line`, where the first such part of each file starts."""

@@ -105,7 +105,7 @@ def test_no_rule_runs_for_a_commit_that_changes_no_input(repo, monkeypatch, chan
     repo.write(change).git("add", "-A")
     judged, judge = [], RuleRunner._judge
     with monkeypatch.context() as patch:
-        patch.setattr(RuleRunner, "_judge", lambda *given: judged.append(1) or judge(*given))
+        patch.setattr(RuleRunner, "_judge", lambda *a, **k: judged.append(1) or judge(*a, **k))
         warm = report()
     assert bool(judged) == is_judged
     assert warm == report("--no-cache")

@@ -10,7 +10,7 @@ from samples import BROKEN, CRASHING_PLUGIN, EVAL, NESTED, SECRET, prints
 from lobbi_hooks import rule_runner
 from lobbi_hooks.analysis.incremental import runs
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project import workers
+from lobbi_hooks.project import extraction, workers
 
 DYING_PLUGIN = CRASHING_PLUGIN.replace(
     '    if "explode" in module.text:\n        raise ValueError(module.text)',
@@ -105,3 +105,27 @@ def test_a_worker_spreads_nothing_further():
 
 def pid(_=None):
     return os.getpid()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
+def test_for_a_small_commit_each_process_imports_only_its_own_rules(repo, monkeypatch):
+    hook = (
+        "import sys, lobbi_hooks.cli.main as m; m.main(['hook', '--jobs=2']); print(*sys.modules)"
+    )
+    repo.write({f"notes/{number}.txt": "" for number in range(rule_runner._FILES_FOR_A_WORKER)})
+    repo.commit(Registry().rules["n-plus-one"].example.bad | {"a.py": "x = 1", "b.py": BROKEN})
+    repo.lobbi("check", "--staged")
+    repo.write({"a.py": EVAL}).git("add", "-A")
+    done = repo.run(sys.executable, "-c", hook)
+    assert "B307" in done.text
+    assert "lobbi_hooks.phases.security.xss_sink" in done.out.split()
+    assert "lobbi_hooks.phases.performance.n_plus_one" not in done.out.split()
+
+    def report(*flags):
+        return repo.lobbi("check", "--staged", "--format=sarif", *flags).out
+
+    cold = report("--no-cache", "--jobs=1")
+    # What both processes extracted of the file is in its one row.
+    monkeypatch.setattr(extraction, "_extract", None)
+    assert report() == cold
+    assert "n-plus-one" in cold
