@@ -21,6 +21,8 @@ from lobbi_hooks.store.queries import Edit, QueryStore
 
 ANY_CLASS = "<class>"
 """As a word that a file is searched for: the names and bases of all its classes."""
+ANYWHERE = "~"
+"""Starts such a word if it may be a part of a longer name."""
 
 
 class Program(ABC):

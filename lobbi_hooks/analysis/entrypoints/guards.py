@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.program import ANYWHERE
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind
 from lobbi_hooks.analysis.entrypoints import labels
@@ -26,6 +27,7 @@ from lobbi_hooks.models.loader import Models, vocabulary
 _INJECTORS = ("Depends", "Security")
 _CARRIED = ("Header", "Cookie")
 _OPTIONS = ("decorator", "dependency")
+_NEST, _READS = "reflector", "SAFE_METHODS"
 _DEEPEST = 60
 
 
@@ -202,12 +204,12 @@ class Guards:
     def _of_class(self, made: Class) -> list[Guard]:
         methods = vocabulary().access.checking_methods
         found = [one for base in self.lineage(made) for one in self.of_base(base, methods)]
-        self.solver.program.note(f"{made.name}.*")
+        self.solver.program.store.search(made.path, [ANYWHERE + _NEST, ANYWHERE + _READS])
         members = [one for one in made.members.values() if isinstance(one, Function)]
         # What such a guard of Nest's permits is up to a decorator on each route.
-        if any(b"reflector" in one.routine.body for one in members):
+        if any(_NEST.encode() in one.routine.body for one in members):
             found = [one for one in found if one.kind == LOGIN]
-        spares = any(b"SAFE_METHODS" in one.routine.body for one in members)
+        spares = any(_READS.encode() in one.routine.body for one in members)
         return [replace(g, name=made.name, spares_reads=spares and g.kind != LOGIN) for g in found]
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.building import module_function
-from lobbi_hooks.analysis.dataflow.program import ANY_CLASS, Program
+from lobbi_hooks.analysis.dataflow.program import ANY_CLASS, ANYWHERE, Program
 from lobbi_hooks.analysis.dataflow.terms import Class, Function
 from lobbi_hooks.analysis.incremental.moves import is_alike
 from lobbi_hooks.languages import ir
@@ -59,7 +59,12 @@ class ModuleEdit(Struct, frozen=True):
     lines: dict[int, int]
 
     def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
-        return any(map(names.issuperset, self.changed)) or not self.words.isdisjoint(words)
+        parts = [word.removeprefix(ANYWHERE) for word in words if word.startswith(ANYWHERE)]
+        return (
+            any(map(names.issuperset, self.changed))
+            or not self.words.isdisjoint(words)
+            or any(part in word for part in parts for word in self.words)
+        )
 
     def line(self, earlier: int) -> int:
         return self.lines.get(earlier, earlier)

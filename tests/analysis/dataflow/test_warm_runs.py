@@ -6,8 +6,7 @@ import pytest
 
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.resolve.python import PythonProgram
-from lobbi_hooks.api import Options
-from lobbi_hooks.scan import run_on_folder
+from tests.support.counting import built_by_scan
 
 RULES = ("unvalidated-input", "xss-sink", "blocking-in-async")
 ROWS = (
@@ -117,15 +116,8 @@ def computed(project, monkeypatch):
     """Scans, and gives the files whose sinks the cache could not answer for."""
 
     def scan(program):
-        stores, original = [], program.__init__
-
-        def noting(self, *arguments):
-            original(self, *arguments)
-            stores.append(self.store)
-
-        monkeypatch.setattr(program, "__init__", noting)
-        run_on_folder(project.root, Options(phases=("security",), jobs=1))
-        return {one for store in stores for one in store.computed}
+        programs = built_by_scan(project, monkeypatch, program, "security")
+        return {query for built in programs for query in built.store.computed}
 
     return scan
 

@@ -1,0 +1,117 @@
+"""An edit of one definition costs only the flows and entry points that depend on it."""
+
+import random
+
+import pytest
+
+from lobbi_hooks.analysis.entrypoints import service
+from lobbi_hooks.analysis.resolve.python import PythonProgram
+from tests.support.counting import built_by_scan
+
+HEAD = """import os
+from django.contrib.auth.mixins import LoginRequiredMixin
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.utils.safestring import mark_safe
+from django.views import View
+from rest_framework.decorators import action
+from rest_framework.permissions import AllowAny, IsAdminUser
+from rest_framework.viewsets import ModelViewSet
+import base, notes
+"""
+REFUSES = "if not request.user.is_staff: raise PermissionDenied"
+# Each file is a row of places, and each place has one of these texts: at first, the first.
+PLACES = {
+    "base.py": [
+        ["", "\n\n", "def idle(): return 1", "class Idle(View):\n def get(self, request): pass"],
+        ["PREFIX = 'ls '", "PREFIX = 5", ""],
+        ["def tidy(text): return text", "def tidy(text): return int(text)"],
+        [f"class Base({bases}):" for bases in ("View", "LoginRequiredMixin, View")],
+        [" title = 'a'", " title = 'b'"],
+        ["", f" def dispatch(self, request):\n  {REFUSES}"],
+        [" def load(self, request): self.kept = 'x'", " def load(self, request): pass"],
+        ["", " def more(self, request): self.kept = request.GET['k']"],
+        [" def check(self, request): pass", f" def check(self, request):\n  {REFUSES}", ""],
+        [" def run(self, text): os.system(PREFIX + tidy(text))", " def run(self, text): pass"],
+        ["", " @property\n def size(self): pass\n @size.setter\n def size(self, v): open(v)"],
+        ["class Rows(ModelViewSet):\n queryset = notes.Note.objects.all()"],
+        ["", " permission_classes = [AllowAny]", " permission_classes = [IsAdminUser]"],
+        ["", " def mark(self, request): pass", " @action(True)\n def mark(self, request): pass"],
+    ],
+    "notes.py": [
+        ["class Note(models.Model):", "class Note:"],
+        [" body = models.TextField()", " body = models.IntegerField()", " pass"],
+        ["", " rank = models.IntegerField()"],
+        ["def show(note): return mark_safe(f'<b>{note.body}')"],
+    ],
+    "views.py": [
+        ["", "\n", "def idle(): return 1"],
+        ["class Page(base.Base):", "class Page(View):"],
+        [" def get(self, request):\n  self.check(request)", " def get(self, request):"],
+        ["  self.run(request.GET['a'])", "  open(self.kept)", "\n  pass"],
+        ["", " def post(self, request): notes.Note.objects.create(body=request.POST['b'])"],
+        ["", " def run(self, text): eval(text)"],
+        ["class Notes(base.Rows): pass"],
+    ],
+    "heirs.py": [
+        ["class Heir:", "class Heir(base.Base):"],
+        [" pass", " def tidy(self): pass", f" def check(self, request):\n  {REFUSES}"],
+        ["", " def run(self, text): open(text)"],
+    ],
+}
+
+
+def write(project, chosen):
+    for path, places in PLACES.items():
+        texts = (texts[chosen.get((path, at), 0)] for at, texts in enumerate(places))
+        (project.root / path).write_text(HEAD + "\n".join(filter(None, texts)) + "\n")
+
+
+@pytest.fixture
+def outcome(project, monkeypatch):
+    """Scans, and gives the findings and the last entry points that were linked."""
+    linked, link = [], service.python_entry_points
+    monkeypatch.setattr(
+        service, "python_entry_points", lambda built: linked.append(link(built)) or linked[-1]
+    )
+    return lambda **options: (project.scan("security", jobs=1, **options).findings, linked[-1])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_warm_equals_cold_after_random_edits_of_definitions(project, outcome, seed):
+    chance, chosen, seen = random.Random(seed), {}, set()
+    choices = [
+        (path, at, len(texts))
+        for path, places in PLACES.items()
+        for at, texts in enumerate(places)
+        if len(texts) > 1
+    ]
+    for _ in range(30):
+        write(project, chosen)
+        cold = outcome(use_cache=False)
+        assert outcome() == cold
+        seen.add(repr(cold))
+        path, at, count = chance.choice(choices)
+        chosen[path, at] = (chosen.get((path, at), 0) + chance.randrange(1, count)) % count
+    assert len(seen) > 10
+
+
+@pytest.mark.parametrize(
+    ("path", "at", "text", "again"),
+    [
+        ("views.py", 0, 2, []),
+        ("base.py", 4, 1, []),
+        ("notes.py", 2, 1, ["notes.py"]),
+        ("heirs.py", 1, 1, []),
+        ("base.py", 5, 1, ["base.py", "base.py", "views.py"]),
+    ],
+    ids=["function", "attribute", "field", "method of a stranger", "guard of a base"],
+)
+def test_an_edit_costs_only_what_it_bears_on(project, monkeypatch, path, at, text, again):
+    """A file in which a finding's trace has lines is solved again after any edit."""
+    calm = {("views.py", 3): 2}
+    write(project, calm)
+    project.scan("security")
+    write(project, calm | {(path, at): text})
+    (program,) = built_by_scan(project, monkeypatch, PythonProgram, "security")
+    assert sorted(program.store.computed) == again
