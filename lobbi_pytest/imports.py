@@ -1,4 +1,4 @@
-"""Importing Lobbi under pytest as fast as anywhere else."""
+"""Keeping pytest from rewriting the assertions in Lobbi's modules, which slows their import."""
 
 import sys
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class _Unrewritten:
 
 
 def spare_rewriting(config: pytest.Config) -> None:
-    """pytest would compile all of a plugin's distribution anew, to rewrite its assertions."""
+    """Exempt Lobbi's packages. By default pytest recompiles a plugin's whole distribution."""
     finder = _Unrewritten()
     sys.meta_path.insert(0, finder)
     config.add_cleanup(lambda: sys.meta_path.remove(finder))

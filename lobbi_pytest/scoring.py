@@ -14,10 +14,9 @@ from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.reports import json_report
+from lobbi_hooks.reports.gauges import bar, in_brief
 from lobbi_hooks.reports.plain import (
-    bar,
     caveats,
-    in_brief,
     inert,
     loosened_lines,
     not_analysed_lines,

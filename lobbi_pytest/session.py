@@ -81,7 +81,7 @@ class LobbiSession:
 
 
 def project_folder(config: pytest.Config) -> Path:
-    """Pytest's root is where its ini file lies, which may be `tests/` or `ci/`."""
+    """The project at or above pytest's root, which may be a folder such as `tests/`."""
     root, started_in = config.rootpath, config.invocation_params.dir
     if not is_project(root) and is_project(started_in) and root.is_relative_to(started_in):
         return started_in
@@ -89,7 +89,7 @@ def project_folder(config: pytest.Config) -> Path:
 
 
 def refuse_misplaced_root(config: pytest.Config, json_file: str) -> None:
-    """Pytest picks its root before it knows of Lobbi's flags, and takes a lone FILE for a test."""
+    """Refuse `--lobbi-json FILE` where pytest took FILE for a test and moved its root."""
     started_in, root = config.invocation_params.dir, config.rootpath
     words = (*config.invocation_params.args, *os.environ.get("PYTEST_ADDOPTS", "").split())
     file = Path(os.path.normpath(started_in / json_file))

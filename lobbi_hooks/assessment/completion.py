@@ -4,13 +4,13 @@ import re
 
 from lobbi_hooks.assessment.ratings import LAYERS
 from lobbi_hooks.assessment.roadmap import MEASURE, PARTS
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.assessment.tables import COLUMNS
 
 _RATED = re.compile(r"(High|Medium|Low)( \(.*\d+/10\))?")
 
 
-def checks_of(text: str, subject: Subject) -> dict[str, bool]:
+def checks_of(text: str, subject: Assessment) -> dict[str, bool]:
     sections = _split(text, "##")
     rows = _rows(sections.get("Findings by Category", ""))
     layers = _split(sections.get("Findings by Layer", ""), "###")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.assessment.measuring import outcome
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.reports.markdown_text import code, prose, table
-from lobbi_hooks.survey.facts import EntryPoint
+from lobbi_hooks.survey.facts import EntryFact
 
 TITLE = "Costliest Entry Points"
 _HEADS = ("Entry point", "Queries, for N rows", "Waits", "Under test", "Other findings")
@@ -22,12 +22,12 @@ _WAITS = {
 _READS = {"unbounded-query": "reads with no limit", "missing-index": "searches with no index"}
 
 
-def costliest(subject: Subject) -> Iterator[str]:
+def costliest(subject: Assessment) -> Iterator[str]:
     """What a test confirmed comes first. Routes with the same findings share a row."""
     if not subject.routes:
         yield "Not checked: no entry point was recognised."
         return
-    alike: dict[frozenset[tuple[str, str]], list[EntryPoint]] = {}
+    alike: dict[frozenset[tuple[str, str]], list[EntryFact]] = {}
     for route in subject.routes:
         if route.work.findings:
             alike.setdefault(frozenset(route.work.findings), []).append(route)
@@ -45,7 +45,7 @@ def costliest(subject: Subject) -> Iterator[str]:
         yield table(_HEADS, (_row(subject, *row) for row in rows[:_MOST]))
 
 
-def _cost(subject: Subject, found: Sequence[Finding]) -> tuple[int, bool, float]:
+def _cost(subject: Assessment, found: Sequence[Finding]) -> tuple[int, bool, float]:
     seen = filter(None, map(subject.seen, found))
     measured = sum(finding.confirmed.count for finding in seen if finding.confirmed)
     return (
@@ -55,7 +55,7 @@ def _cost(subject: Subject, found: Sequence[Finding]) -> tuple[int, bool, float]
     )
 
 
-def _row(subject: Subject, routes: Sequence[EntryPoint], found: Sequence[Finding]) -> list[str]:
+def _row(subject: Assessment, routes: Sequence[EntryFact], found: Sequence[Finding]) -> list[str]:
     first, told = routes[0], {_GROWS, *_READS, *_WAITS}
     others = {finding.rule: code(finding.rule) for finding in found if finding.rule not in told}
     calls = [f"calls {listing(list(map(code, first.work.calls)), 3)}"] * bool(first.work.calls)
@@ -68,8 +68,8 @@ def _row(subject: Subject, routes: Sequence[EntryPoint], found: Sequence[Finding
     ]
 
 
-def _growth(subject: Subject, found: Sequence[Finding]) -> Iterator[str]:
-    """Two places may loop over different rows, so their counts are not added."""
+def _growth(subject: Assessment, found: Sequence[Finding]) -> Iterator[str]:
+    """Describe the N+1 queries. Their counts are not added, as loops differ in their rows."""
     if not subject.was_checked(_GROWS):
         yield "growth not checked"
     elif repeats := [finding for finding in found if finding.rule == _GROWS]:
@@ -79,7 +79,7 @@ def _growth(subject: Subject, found: Sequence[Finding]) -> Iterator[str]:
         yield f"**N more{places}**{_tables(repeats)}{limit} ({subject.numbers(repeats)})"
 
 
-def _told(subject: Subject, found: Sequence[Finding], words: dict[str, str]) -> Iterator[str]:
+def _told(subject: Assessment, found: Sequence[Finding], words: dict[str, str]) -> Iterator[str]:
     for rule, said in words.items():
         if own := [finding for finding in found if finding.rule == rule]:
             yield f"{said}{_tables(own)} ({subject.numbers(own)})"

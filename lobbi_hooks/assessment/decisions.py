@@ -12,7 +12,7 @@ from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.reports.markdown_text import code, prose
+from lobbi_hooks.reports.markdown_text import code, document, prose
 
 _LEAST_CONFIDENCE = 0.6
 _MOST_QUOTED = 10
@@ -27,7 +27,7 @@ class Option(Struct, frozen=True):
     unless: tuple[str, ...] = ()
 
 
-class Orm(Struct, frozen=True):
+class OrmAdvice(Struct, frozen=True):
     language: str
     log: str
     """How to see its queries."""
@@ -57,7 +57,7 @@ class Decision(Struct, frozen=True, kw_only=True):
 
 class _Data(Struct):
     decision: tuple[Decision, ...]
-    orms: dict[str, Orm]
+    orms: dict[str, OrmAdvice]
 
 
 _DATA = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=_Data)
@@ -68,7 +68,7 @@ def _language_of(finding: Finding) -> str:
     return "JavaScript" if JAVASCRIPT.claims(finding.path or "") else "Python"
 
 
-def orms_for(stack: Fingerprint, finding: Finding) -> list[Orm]:
+def orms_for(stack: Fingerprint, finding: Finding) -> list[OrmAdvice]:
     known = filter(None, map(_DATA.orms.get, stack.orms))
     return [orm for orm in known if orm.language == _language_of(finding)]
 
@@ -86,7 +86,7 @@ def _options(decision: Decision, grounds: Sequence[Finding], stack: Fingerprint)
 
 def record(decision: Decision, grounds: Sequence[Finding], stack: Fingerprint, today: date) -> str:
     fitting = replace(decision, options=tuple(_options(decision, grounds, stack)))
-    return "\n\n".join(_parts(fitting, grounds, today)) + "\n"
+    return document(_parts(fitting, grounds, today))
 
 
 def _parts(decision: Decision, grounds: Sequence[Finding], today: date) -> Iterator[str]:

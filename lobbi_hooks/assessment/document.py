@@ -8,10 +8,10 @@ from msgspec import Struct
 from lobbi_hooks.assessment import costs, measuring, roadmap, tables
 from lobbi_hooks.assessment.decisions import Decision
 from lobbi_hooks.assessment.ratings import CONCERNS, band_of
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.reports.markdown_text import code, prose
+from lobbi_hooks.reports.markdown_text import code, document, prose
 from lobbi_hooks.reports.plain import not_analysed_lines
 
 TITLE = "# Performance Assessment"
@@ -24,7 +24,7 @@ class Proposed(Struct, frozen=True):
     link: str
 
 
-def render(subject: Subject, proposed: Sequence[Proposed]) -> str:
+def render(subject: Assessment, proposed: Sequence[Proposed]) -> str:
     sections = {
         costs.TITLE: costs.costliest(subject),
         "Summary": _summary(subject),
@@ -35,10 +35,10 @@ def render(subject: Subject, proposed: Sequence[Proposed]) -> str:
         "Decision Points": _decisions(subject, proposed),
     }
     parts = [part for title, body in sections.items() for part in (f"## {title}", *body)]
-    return "\n\n".join([TITLE, *parts]) + "\n"
+    return document([TITLE, *parts])
 
 
-def _summary(subject: Subject) -> Iterator[str]:
+def _summary(subject: Assessment) -> Iterator[str]:
     depth, judgement = subject.depth, subject.report.judgement
     lines = {
         "Depth": f"Level {depth.level}",
@@ -61,21 +61,18 @@ def _summary(subject: Subject) -> Iterator[str]:
     )
 
 
-def _areas(subject: Subject) -> Iterator[str]:
+def _areas(subject: Assessment) -> Iterator[str]:
     weights: Counter[str] = Counter()
     for finding in subject.findings:
         weights[subject.concern(finding)] += finding.impact
-    for concern, title in sorted(CONCERNS.items(), key=lambda pair: -weights[pair[0]])[
-        :_MOST_AREAS
-    ]:
-        if found := [
-            finding for finding in subject.findings if subject.concern(finding) == concern
-        ]:
+    for concern in sorted(CONCERNS, key=weights.__getitem__, reverse=True)[:_MOST_AREAS]:
+        found = [finding for finding in subject.findings if subject.concern(finding) == concern]
+        if found:
             high = sum(band_of(finding) == "high" for finding in found)
-            yield f"{title} ({count(len(found), 'finding')}, {high} of high impact)"
+            yield f"{CONCERNS[concern]} ({count(len(found), 'finding')}, {high} of high impact)"
 
 
-def _decisions(subject: Subject, proposed: Sequence[Proposed]) -> Iterator[str]:
+def _decisions(subject: Assessment, proposed: Sequence[Proposed]) -> Iterator[str]:
     points = (
         f"- [{record.decision.title}]({record.link}): {record.decision.question} "
         f"It rests on {subject.numbers(record.grounds)}."

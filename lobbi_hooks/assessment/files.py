@@ -10,7 +10,7 @@ from urllib.parse import quote
 from lobbi_hooks.assessment import completion, costs, document
 from lobbi_hooks.assessment.decisions import DECISIONS, Decision, record
 from lobbi_hooks.assessment.state import Counts, State, save_state
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.writing import editable_text, rewrite
@@ -28,7 +28,7 @@ def refuse_to_overwrite(report: Path, before: State | None) -> None:
         raise LobbiError(f"{report} is not an assessment of Lobbi's; give another --output")
 
 
-def write_assessment(subject: Subject, root: Path, report: Path) -> State:
+def write_assessment(subject: Assessment, root: Path, report: Path) -> State:
     now = datetime.now(UTC)
     report.parent.mkdir(parents=True, exist_ok=True)
     proposed = dict(_records(subject, root / RECORDS, report, now))
@@ -53,7 +53,7 @@ def write_assessment(subject: Subject, root: Path, report: Path) -> State:
 
 
 def _records(
-    subject: Subject, folder: Path, report: Path, now: datetime
+    subject: Assessment, folder: Path, report: Path, now: datetime
 ) -> Iterator[tuple[Path, document.Proposed]]:
     for decision in DECISIONS:
         if grounds := decision.grounds(subject.findings):

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.assessment.decisions import orms_for
-from lobbi_hooks.assessment.observed import Run, Seen
+from lobbi_hooks.assessment.observed import ObservedFinding, ObservedRun
 from lobbi_hooks.assessment.ratings import band_of
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.wording import count
@@ -35,7 +35,7 @@ _BY_CONCERN = {
 }
 
 
-def method_for(subject: Subject, finding: Finding) -> str:
+def method_for(subject: Assessment, finding: Finding) -> str:
     """One sentence of Markdown."""
     rule = subject.report.rules[finding.rule]
     tagged = (text for tag, text in _BY_TAG.items() if tag in rule.tags)
@@ -66,7 +66,7 @@ def _tools(stack: Fingerprint, finding: Finding) -> dict[str, str]:
     return tools
 
 
-def recommendations(subject: Subject) -> Iterator[str]:
+def recommendations(subject: Assessment) -> Iterator[str]:
     by_method: dict[str, list[Finding]] = defaultdict(list)
     for finding in subject.findings:
         if band_of(finding) == "high" or outcome(subject.seen(finding)):
@@ -90,14 +90,14 @@ def _entry(finding: Finding) -> str:
     return f" It starts at {code(f'{start.path}:{start.line}')}." if start else ""
 
 
-def outcome(seen: Seen | None) -> str:
+def outcome(seen: ObservedFinding | None) -> str:
     if seen and seen.confirmed:
         noun = "blocking calls" if seen.rule == "blocking-in-async" else "queries"
         return f" **Measured:** {seen.confirmed.count} {noun} in {code(seen.confirmed.test)}."
     return " **Not reproduced** under test." if seen and seen.not_reproduced else ""
 
 
-def _under_test(subject: Subject, run: Run) -> Iterator[str]:
+def _under_test(subject: Assessment, run: ObservedRun) -> Iterator[str]:
     yield "### Seen under test"
     current = {finding.id for finding in subject.findings}
     confirmed = [

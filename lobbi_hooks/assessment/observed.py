@@ -12,7 +12,7 @@ class _Confirmed(BaseModel):
     test: str
 
 
-class Seen(BaseModel):
+class ObservedFinding(BaseModel):
     id: str
     rule: str
     path: str | None = None
@@ -22,17 +22,17 @@ class Seen(BaseModel):
     not_reproduced: bool = False
 
 
-class Run(BaseModel):
+class ObservedRun(BaseModel):
     """Only what an assessment quotes, so that the report of any release opens."""
 
-    findings: list[Seen]
-    observed: list[Seen] = []
+    findings: list[ObservedFinding]
+    observed: list[ObservedFinding] = []
 
 
-def read_run(file: Path) -> Run:
+def read_run(file: Path) -> ObservedRun:
     cure = "write one with `pytest --lobbi --lobbi-json FILE`"
     try:
-        return Run.model_validate_json(file.read_text("utf-8-sig"))
+        return ObservedRun.model_validate_json(file.read_text("utf-8-sig"))
     except FileNotFoundError as error:
         raise LobbiError(f"{file} does not exist; {cure}") from error
     except (ValidationError, UnicodeDecodeError) as error:

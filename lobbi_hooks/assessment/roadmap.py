@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lobbi_hooks.advice.proposals import Proposal, proposals
 from lobbi_hooks.assessment.measuring import method_for
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.core.advice import HOUR
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.markdown_text import code, prose
@@ -14,7 +14,7 @@ MEASURE = "1. **Measure first.**"
 _MOST_STEPS = 10
 
 
-def roadmap(subject: Subject) -> Iterator[str]:
+def roadmap(subject: Assessment) -> Iterator[str]:
     def worth(proposal: Proposal) -> tuple[bool, float]:
         is_confirmed = any(
             seen.confirmed for seen in filter(None, map(subject.seen, proposal.findings))
@@ -28,7 +28,7 @@ def roadmap(subject: Subject) -> Iterator[str]:
         yield "\n".join(_steps(subject, part)) if part else "None."
 
 
-def _steps(subject: Subject, cures: Sequence[Proposal]) -> Iterator[str]:
+def _steps(subject: Assessment, cures: Sequence[Proposal]) -> Iterator[str]:
     shown, rest = cures[:_MOST_STEPS], cures[_MOST_STEPS:]
     methods = dict.fromkeys(method_for(subject, proposal.lead) for proposal in shown)
     yield f"{MEASURE} Drop what does not show, and keep the figures. {' '.join(methods)}"

@@ -1,28 +1,28 @@
-"""All that an assessment's sections are written from."""
+"""The findings, routes and test results from which an assessment is written."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lobbi_hooks.assessment.escalation import Depth
-from lobbi_hooks.assessment.observed import Run, Seen
+from lobbi_hooks.assessment.observed import ObservedFinding, ObservedRun
 from lobbi_hooks.assessment.ratings import BANDS, CONCERNS, band_of, concern_of
 from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Concern
 from lobbi_hooks.core.wording import listing
-from lobbi_hooks.survey.facts import EntryPoint
+from lobbi_hooks.survey.facts import EntryFact
 
 
-class Subject:
+class Assessment:
     def __init__(
         self,
         report: Report,
         depth: Depth,
         stack: Fingerprint,
-        run: Run | None,
-        routes: Sequence[EntryPoint],
+        run: ObservedRun | None,
+        routes: Sequence[EntryFact],
     ) -> None:
         self.routes = [route for route in routes if route.access]
         self.report = report
@@ -47,7 +47,7 @@ class Subject:
         rows = [str(number) for number in sorted(map(self.number, findings))]
         return f"finding{'s' * (len(rows) != 1)} {listing(rows, most=12)}"
 
-    def seen(self, finding: Finding) -> Seen | None:
+    def seen(self, finding: Finding) -> ObservedFinding | None:
         """What the test run says of it."""
         return self._seen.get(finding.id)
 

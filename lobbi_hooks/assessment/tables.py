@@ -11,7 +11,7 @@ from lobbi_hooks.assessment.ratings import (
     effort_of,
     layer_of,
 )
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.core.wording import listing
@@ -20,7 +20,7 @@ from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
 COLUMNS = ("#", "Impact", "Pattern", "Location", "Optimization", "Effort", "Confidence")
 
 
-def by_category(subject: Subject) -> Iterator[str]:
+def by_category(subject: Assessment) -> Iterator[str]:
     for concern, title in CONCERNS.items():
         yield f"### {title}"
         findings = [finding for finding in subject.findings if subject.concern(finding) == concern]
@@ -33,7 +33,7 @@ def by_category(subject: Subject) -> Iterator[str]:
         yield from _coverage(subject, [rule for rule in rules if rule.id not in fired])
 
 
-def _row(subject: Subject, finding: Finding) -> list[str]:
+def _row(subject: Assessment, finding: Finding) -> list[str]:
     cure = finding.remedy.action if finding.remedy else subject.report.rules[finding.rule].cure
     bound = f" Known bound: {prose(finding.bound)}." if finding.bound else ""
     return [
@@ -48,19 +48,19 @@ def _row(subject: Subject, finding: Finding) -> list[str]:
 
 
 def harm_of(rule: Rule) -> str:
-    """An explanation opens with the harm."""
+    """The first sentence of the rule's explanation, which names the harm."""
     first, stop, _ = " ".join((rule.explanation or rule.summary).split()).partition(". ")
     return first + stop.strip()
 
 
-def _coverage(subject: Subject, silent: Sequence[Rule]) -> Iterator[str]:
+def _coverage(subject: Assessment, silent: Sequence[Rule]) -> Iterator[str]:
     by_status = defaultdict(list)
     for rule in silent:
         by_status[_status(subject, rule)].append(code(rule.id))
     yield from (f"{status}: {listing(ids, len(ids))}." for status, ids in sorted(by_status.items()))
 
 
-def _status(subject: Subject, rule: Rule) -> str:
+def _status(subject: Assessment, rule: Rule) -> str:
     if subject.was_checked(rule.id):
         return subject.report.unchecked.get(rule.id, "Checked, none found")
     if rule.level > subject.depth.level:
@@ -70,7 +70,7 @@ def _status(subject: Subject, rule: Rule) -> str:
     return "Turned off in the configuration"
 
 
-def by_layer(subject: Subject) -> Iterator[str]:
+def by_layer(subject: Assessment) -> Iterator[str]:
     for layer in LAYERS:
         yield f"### {layer.title()}"
         rows = [

@@ -10,15 +10,17 @@ from lobbi_hooks.analysis.enclosing import TodaysCode, exists
 from lobbi_hooks.cli.output import say
 from lobbi_hooks.cli.scanning import open_project, run_scan
 from lobbi_hooks.core.errors import LobbiError
-from lobbi_hooks.core.history import Past, accepting_nothing, observed_part, shrunk, updated
+from lobbi_hooks.core.history import Past
+from lobbi_hooks.core.ratchet import accepting_nothing, observed_part, shrunk, updated
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import CRITICAL_CAP
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project import hook_managers, pre_commit
+from lobbi_hooks.project import hook_managers
 from lobbi_hooks.project.baseline import load_baseline, write_baseline
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.hook_managers import LAUNCHER, Manager
+from lobbi_hooks.project.installation import InstallSource, source_of_hook
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.settings import BASELINE_FILE, load_settings, project_root
 from lobbi_hooks.project.thresholds import Thresholds, changed_thresholds, with_thresholds
@@ -88,18 +90,18 @@ def init(options: argparse.Namespace) -> int:
 
 def _hook_files(
     repository: Repository | None, manager: Manager | None, options: argparse.Namespace
-) -> tuple[dict[str, str], pre_commit.Source | None]:
+) -> tuple[dict[str, str], InstallSource | None]:
     if not repository or not manager:
         return {}, None
     needs_launcher = hook_managers.lacks_launcher(repository, manager)
     repins = options.rev and not manager.installs_lobbi
     if hook_managers.has_hook(repository, manager) and not (needs_launcher or repins):
         return {}, None
-    source = pre_commit.source_of_hook(options.repo, options.rev)
+    source = source_of_hook(options.repo, options.rev)
     return hook_managers.with_hook(repository, manager, source), source
 
 
-def _add_hook(repository: Repository, files: dict[str, str], source: pre_commit.Source) -> None:
+def _add_hook(repository: Repository, files: dict[str, str], source: InstallSource) -> None:
     for name, text in files.items():
         file = repository.top / name
         is_new_script = text.startswith("#!") and not file.exists()
@@ -114,7 +116,7 @@ def _add_hook(repository: Repository, files: dict[str, str], source: pre_commit.
 
 
 def _keep_from_prettier(root: Path) -> list[str]:
-    """It would spread each entry of the baseline over lines, or fail a check. Gives the file."""
+    """List the baseline in `.prettierignore`, and return that file's name if it applies."""
     manifest, file = root / "package.json", root / ".prettierignore"
     if file.is_symlink() or not manifest.is_file() or b'"prettier"' not in manifest.read_bytes():
         return []

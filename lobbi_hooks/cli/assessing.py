@@ -11,7 +11,7 @@ from lobbi_hooks.assessment.escalation import scan_deep_enough
 from lobbi_hooks.assessment.files import REPORT, refuse_to_overwrite, write_assessment
 from lobbi_hooks.assessment.observed import read_run
 from lobbi_hooks.assessment.state import AUDIT_FILE, STATE_FILE, State, load_state
-from lobbi_hooks.assessment.subject import Subject
+from lobbi_hooks.assessment.subject import Assessment
 from lobbi_hooks.cli.output import progress_bar, say, shown_path
 from lobbi_hooks.cli.scanning import scan_options
 from lobbi_hooks.core.errors import LobbiError
@@ -20,8 +20,8 @@ from lobbi_hooks.project.revisions import for_check
 from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.reports.plain import not_analysed_lines
 from lobbi_hooks.scan import Scanned, run
-from lobbi_hooks.survey import subject as surveyed
 from lobbi_hooks.survey.routes import routes
+from lobbi_hooks.survey.subject import Subject
 
 _PHASE = "performance"
 
@@ -44,15 +44,13 @@ def assess(options: argparse.Namespace) -> int:
             raise LobbiError(f"the {_PHASE} phase is turned off; enable it under [phases.{_PHASE}]")
         scanned.project.prepare(FINGERPRINT_FACTS)
         found = with_gaps(scanned.report, scanned.project)
-        code = surveyed.Subject(
-            scanned.project, findings=lambda: found.findings, debug=options.debug
-        )
-        served = routes(code)
-        subject = Subject(found, depth, fingerprint(scanned.project), observed, served)
-    state = write_assessment(subject, root, report)
+        subject = Subject(scanned.project, findings=lambda: found.findings, debug=options.debug)
+        stack = fingerprint(scanned.project)
+        assessment = Assessment(found, depth, stack, observed, routes(subject))
+    state = write_assessment(assessment, root, report)
     say(*not_analysed_lines(found), *_summary(state, before, report))
-    if code.crash:
-        raise LobbiError(f"the assessment names no routes: {code.crash}; rerun with --debug")
+    if subject.crash:
+        raise LobbiError(f"the assessment names no routes: {subject.crash}; rerun with --debug")
     if failed := [name for name, holds in state.checks.items() if not holds]:
         cure = "turn those rules on, or rerun with --debug if one crashed"
         raise LobbiError(f"the assessment is incomplete: {listing(failed)} did not hold; {cure}")

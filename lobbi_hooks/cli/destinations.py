@@ -69,7 +69,7 @@ def scan_destinations(
 
 
 def write_each(wanted: Sequence[Destination], render: Callable[[Destination], str]) -> None:
-    """Try them all before raising, so that one that fails loses no other."""
+    """Write every report before raising, so that one failure costs no other report."""
     errors: list[Exception] = []
     for destination in wanted:
         try:
@@ -111,7 +111,7 @@ def deliver(
 
 
 def _add_to_summary(file: Path, text: str) -> None:
-    """Other commands of the step share the file. Nobody asked for it, so it fails no build."""
+    """Append to GitHub's job summary. A failure is a warning, as nobody asked for it."""
     data = f"\n{text}".encode()
     try:
         with file.open("ab") as summary:

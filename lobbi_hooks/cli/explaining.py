@@ -40,7 +40,7 @@ def explain(options: argparse.Namespace) -> int:
 
 
 def _hint(word: str, rules: Mapping[str, Rule]) -> str:
-    """`n+1` and `xss` are no misspellings, but a tag of a rule and a part of an id."""
+    """Suggest rules by tag or by a part of the id, as for `n+1` and `xss`, or else by spelling."""
     meant = [name for name, rule in rules.items() if word in (*rule.tags, *name.split("-"))]
     return f"see {listing(meant)}" if meant[1:] else nearest(word, meant or rules)
 
@@ -70,7 +70,7 @@ def _with_id(findings: Sequence[Finding], start: str) -> list[Finding]:
 
 
 def _at(report: Report, path: str, line: int) -> list[Finding]:
-    """Those that start on the line; else those that span it; else those that cite it."""
+    """The findings that start on the line; else those that span it; else those that cite it."""
     in_file = [finding for finding in report.findings if finding.path == path]
     found = (
         [finding for finding in in_file if (finding.line or 1) == line]

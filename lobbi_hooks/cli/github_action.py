@@ -55,7 +55,7 @@ def _gate(event: dict[str, Any], reports: Path) -> int:
 
 
 def _base(repository: Repository, event: dict[str, Any]) -> str | None:
-    """With enough of its history fetched. None where the event is no change."""
+    """The commit to compare with, fetched if need be. None if the event is no change."""
     if request := event.get("pull_request"):
         return _base_of_request(repository, request["base"]["sha"], request["head"]["sha"])
     if group := event.get("merge_group"):
@@ -81,9 +81,9 @@ def _base_of_request(repository: Repository, target: str, tip: str) -> str:
 
 
 def _fetched(repository: Repository, base: str, source: str = "") -> str:
-    """In part of a history a merge base may be too old, unless it is the base itself."""
+    """Deepen a shallow clone until its merge base with `base` can be trusted."""
     for depth in _DEEPER:
-        is_shallow = repository.ask("rev-parse", "--is-shallow-repository") == "true"
+        is_shallow = repository.is_shallow()
         if _holds(repository, base) or (not is_shallow and repository.commit(base)):
             break
         wanted = [*filter(None, [repository.commit("HEAD")]), source + base]

@@ -14,7 +14,7 @@ _SECONDS = 30
 
 
 def keep_comment(number: int, key: str, text: str) -> None:
-    """Writes it, or edits the one with this key. The job summary has the same, so nothing fails."""
+    """Post the comment, or edit the one with this key. A failure is only a notice."""
     # All workflows comment as one user. A report may quote anything, so the mark comes first.
     mark = f"<!-- lobbi action {key} -->\n"
     comments = f"{number}/comments"

@@ -50,7 +50,7 @@ def emit(text: str, file: Path | None = None) -> None:
 
 
 def say(*lines: str) -> None:
-    """To stdout. They may hold text from the user's files."""
+    """Print lines to stdout, with any control characters from the user's files escaped."""
     emit("".join(f"{inert(line)}\n" for line in lines))
 
 

@@ -10,9 +10,8 @@ from lobbi_hooks.core.errors import LobbiError
 
 def lsp(_: argparse.Namespace) -> int:
     if find_spec("pygls") is None:
-        raise LobbiError(
-            'the language server needs pygls; run `pip install ".[editor]"` in a clone'
-        )
+        cure = f"install lobbi[editor], or run `{sys.executable} -m pip install pygls`"
+        raise LobbiError(f"the language server needs pygls; {cure}")
     from lobbi_hooks.lsp.server import serve
 
     # What a plugin prints, here or in a worker, would garble a message.

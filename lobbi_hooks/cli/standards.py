@@ -19,7 +19,7 @@ from lobbi_hooks.reports.standards.summary import tally
 from lobbi_hooks.scan import run
 from lobbi_hooks.survey.standards.catalogue import newest, shipped
 from lobbi_hooks.survey.standards.choice import names_in, users_catalogues
-from lobbi_hooks.survey.standards.library import Library
+from lobbi_hooks.survey.standards.library import EditionLibrary
 from lobbi_hooks.survey.standards.publishers import refresh
 from lobbi_hooks.survey.standards.study import Study, study
 
@@ -32,7 +32,7 @@ def standards(options: argparse.Namespace) -> int:
     if not all(name.strip() for name in named):
         raise LobbiError("--standard is empty; give a standard's name or a catalogue file")
     users = users_catalogues(root, named, registry.rules)
-    library = Library()
+    library = EditionLibrary()
     fetched, failures = library.editions(), []
     if options.online:
         failures = refresh(newest((*shipped(), *fetched)).values(), library, now)

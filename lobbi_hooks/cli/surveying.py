@@ -17,14 +17,14 @@ from lobbi_hooks.project.settings import project_root
 from lobbi_hooks.project.writing import rewrite
 from lobbi_hooks.reports.survey_pages import survey_files, totals
 from lobbi_hooks.scan import Options, scan
-from lobbi_hooks.survey.run import Request, Run, run_survey
+from lobbi_hooks.survey.run import SurveyRequest, SurveyRun, run_survey
 
 _SURE = 0.7
 
 
 def survey(options: argparse.Namespace) -> int:
     root = project_root(options.path)
-    request = Request(
+    request = SurveyRequest(
         evidence=evidence_folder(root, options.output),
         versions=Registry(["health"]).versions(Cache()),
         now=datetime.now(UTC),
@@ -45,7 +45,7 @@ def survey(options: argparse.Namespace) -> int:
 
 
 def _findings(root: Path, options: argparse.Namespace) -> Sequence[Finding]:
-    """Each place of a cause may be on another route."""
+    """The sure findings on security and performance, not merged by cause: routes differ."""
     wanted = Options(
         without=("health", "patterns", "tests", "ux"),
         use_cache=not options.no_cache,
@@ -57,7 +57,7 @@ def _findings(root: Path, options: argparse.Namespace) -> Sequence[Finding]:
     return [finding for finding in found if finding.path and finding.confidence >= _SURE]
 
 
-def _summary(run: Run, folder: Path) -> Iterator[str]:
+def _summary(run: SurveyRun, folder: Path) -> Iterator[str]:
     yield run.plan.message
     for command in run.stored.survey.commands:
         absent = "null: the witnesses all differ" if command.is_disputed else "null"

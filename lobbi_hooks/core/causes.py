@@ -19,7 +19,7 @@ def cause_of(finding: Finding) -> tuple[str, str]:
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Each group has its weightiest first."""
+    """Group findings by their cause, with the weightiest first in each group."""
     groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
         groups[cause_of(finding)].append(finding)
@@ -32,7 +32,7 @@ def _rank(finding: Finding) -> tuple[int, float]:
 
 
 def as_one(group: Sequence[Finding], old: Collection[str]) -> Finding:
-    """A cause is new if all its places are, or a serious one is. It is then shown at that one."""
+    """Merge a cause's findings. The result is new if all of them are, or a serious one is."""
     added = [finding for finding in group if finding.id not in old]
     serious = [finding for finding in added if finding.severity.weight >= Severity.HIGH.weight]
     shown = (serious or group)[0]
@@ -44,7 +44,7 @@ def as_one(group: Sequence[Finding], old: Collection[str]) -> Finding:
 
 
 def _places(finding: Finding, shown: Finding) -> Iterator[Evidence]:
-    """Two that stand on one line differ in the way there, such as their loops."""
+    """A finding's place as evidence. On the shown line, its own evidence tells it apart."""
     if finding.path and finding.line:
         last = finding.end_line or finding.line
         yield Evidence(finding.path, finding.line, last, SAME_CAUSE + _fault(finding))

@@ -1,4 +1,4 @@
-"""A judgement set beside its bases and its baseline."""
+"""Today's judgement compared with its bases and its baseline."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -52,7 +52,7 @@ class Comparison:
         return cause_of(finding) in self._new_causes
 
     def is_on_trial(self, finding: Finding) -> bool:
-        """The baseline is older than its rule, and no base shows it to be new: it annotates."""
+        """Whether it only annotates: its rule is newer than the baseline, and no base objects."""
         if self.baseline is None or (self.bases and self.is_new(finding)):
             return False
         return not self.baseline.could_have_found(finding)
@@ -123,6 +123,6 @@ def _one_for_each_cause(judgement: Judgement) -> Judgement:
 
 
 def _weight(findings: Iterable[Finding]) -> float:
-    """Without scales, which drift with every line that is added."""
+    """The findings' total weight, without their scales, which drift as lines are added."""
     weighing = (finding for finding in findings if finding.weight)
     return round(math.fsum(finding.severity.weight * finding.confidence for finding in weighing), 6)

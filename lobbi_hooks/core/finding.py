@@ -10,7 +10,7 @@ from msgspec import Struct
 from lobbi_hooks.core.regex import regex
 
 WORD = regex(r"(?<!%)\b\w+")
-"""The `s` of `%s` is none."""
+"""A word, but not the `s` of `%s`."""
 WORD_PART = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _MOST_TERMS = 64
 
@@ -48,12 +48,12 @@ def digest(*parts: str) -> str:
 
 
 def term(word: str) -> str:
-    """Sixteen bits: enough to tell the words of a function apart, too few to confirm a guess."""
+    """A word's 16-bit digest: enough to tell words apart, too short to confirm a guess."""
     return digest(word.casefold())[:4]
 
 
 def terms_of(texts: Iterable[str]) -> str:
-    """The term of each word in the texts, in an order that says nothing; none if there are many."""
+    """The sorted digests of the words in the texts; empty if there are too many words."""
     words = {word for text in texts for word in WORD.findall(text)}
     return " ".join(sorted(set(map(term, words)))) if len(words) <= _MOST_TERMS else ""
 

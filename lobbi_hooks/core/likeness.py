@@ -1,4 +1,4 @@
-"""Whether a finding is an earlier one that has been spelt another way.
+"""Fuzzy matching: whether a finding is an earlier one whose code was refactored.
 
 What tells that from a mended fault and a new one beside it: a name that was replaced is gone, while
 mended code is still there, with its names.
@@ -14,7 +14,7 @@ from lobbi_hooks.core.finding import WORD, WORD_PART, Anchor, Finding, term
 
 
 class Known(Struct, frozen=True):
-    """As much of a finding as identifies it."""
+    """A past finding, reduced to what identifies it."""
 
     rule: str
     path: str
@@ -58,12 +58,12 @@ class Likeness:
         return is_same_code and not self._remains(set(before) - set(after), new)
 
     def is_renamed(self, old: Known, new: Finding) -> bool:
-        """Of two with the same shape: the names that differ have left the function."""
+        """For findings of one shape: whether the names that differ have left the function."""
         was_edited = old.anchor.scope != new.anchor.scope
         return not (was_edited and self._remains(_changed(old.anchor, new.anchor), new))
 
     def has_moved(self, old: Known, new: Finding) -> bool:
-        """Of two with the same code. Where that is a mere name, it must have left its function."""
+        """For two findings with the same code: whether the old one left its place."""
         if old.anchor.scope or not (old.anchor.symbol and old.anchor.terms):
             return True
         home, terms = self._home(old, new), set(old.anchor.terms.split())
@@ -88,7 +88,7 @@ class Likeness:
         return (is_near or bool(after.sources)) and not self._remains(lost, new)
 
     def is_respelt_elsewhere(self, old: Known, new: Finding) -> bool:
-        """Its function was renamed or moved, or has handed the code to another."""
+        """Whether it is the old fault in a renamed, moved or extracted function."""
         if not new.anchor.kind or (old.path, old.anchor.symbol) == (new.path, new.anchor.symbol):
             return False
         home = self._home(old, new)
@@ -97,7 +97,7 @@ class Likeness:
         return self._is_related(old, new, home) and self.is_respelt(old, new)
 
     def gathered(self, past: Iterable[Known], new: Finding) -> list[Known]:
-        """The sinks that one helper has replaced, if no other value reaches it."""
+        """The old sinks that were merged into this helper, if no new source reaches it."""
         sources = Counter((new.anchor.sources or "").split())
         replaced = [
             old
@@ -127,7 +127,7 @@ class Likeness:
         return after in WORD.findall(home) or before in WORD.findall(self._code.around(new))
 
     def _is_heir(self, old: Known, new: Finding) -> bool:
-        """The entry's function is gone, and the finding's may be the same under another name."""
+        """Whether the finding's function may be the entry's vanished one, renamed."""
         before, after = (_parts(finding.anchor.symbol) for finding in (old, new))
         is_alike = 2 * len(before & after) >= max(len(before), len(after))
         is_same_code = old.anchor.code == new.anchor.code and not new.anchor.scope
@@ -139,7 +139,7 @@ class Likeness:
         return self._code.definition(old.path, "", anywhere=False) is None
 
     def _remains(self, lost: set[str], new: Finding) -> bool:
-        """Most of the words that the fault has lost are still around it."""
+        """Whether most of the words that the fault lost are still in the code around it."""
         around = _terms_in(self._code.around(new), new) if lost else set()
         return 2 * len(lost & around - set(new.anchor.terms.split())) > len(lost)
 

@@ -65,7 +65,7 @@ def score(phases: Sequence[PhaseRun], findings: Sequence[Finding]) -> Scores:
 
 
 def _burdens(phase: PhaseRun, findings: Iterable[Finding]) -> dict[str, float]:
-    """A rule's findings weigh as much again as its heaviest each time that they double."""
+    """Each finding's share of the phase's burden, which grows with log2 of a rule's findings."""
     size = max(1.0, phase.lines / LINES_PER_UNIT)
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in (finding for finding in findings if finding.phase == phase.name):
@@ -80,7 +80,7 @@ def _burdens(phase: PhaseRun, findings: Iterable[Finding]) -> dict[str, float]:
 
 
 def scale_for(grade: float, severity: Severity) -> float:
-    """That of a sure finding which by itself leaves its phase this share of 100."""
+    """The scale at which one sure finding leaves its phase at `grade` times 100."""
     return round(-100 * math.log(grade) / severity.weight, 4)
 
 

@@ -1,4 +1,4 @@
-"""Marks by which a remedy, which may hold no literal, speaks of the code that is there today."""
+"""Wildcards for a remedy's swaps, which match today's code without holding its literals."""
 
 KEPT = "\ue000"
 """In a swap, code with whole brackets, which the second half repeats in the same order.

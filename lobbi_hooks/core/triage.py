@@ -34,7 +34,7 @@ class Suppression(Struct, frozen=True, array_like=True):
 
 
 def _is_among(name: str, aliases: Iterable[str]) -> bool:
-    """A comment may name a whole group, and an alias may leave its group open."""
+    """Whether a comment names one of the aliases. Either side may be a wildcard."""
     return any(fnmatchcase(alias, name) or fnmatchcase(name, alias) for alias in aliases)
 
 
@@ -79,7 +79,7 @@ def _order(hit: Hit) -> tuple[str, int]:
 def _absorbed_lines(
     hits: Iterable[tuple[Rule, Sequence[Hit]]],
 ) -> dict[tuple[str, str | None], set[int]]:
-    """For each rule and file, the lines on which another rule speaks for it."""
+    """By rule and file, the lines where the rule's hits merge into another rule's."""
     lines: dict[tuple[str, str | None], set[int]] = defaultdict(set)
     for rule, found in hits:
         for absorbed, hit in product(rule.absorbs, found):

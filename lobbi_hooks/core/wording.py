@@ -23,10 +23,10 @@ def words(names: str) -> frozenset[str]:
 
 
 def with_reason(message: str, reason: str) -> str:
-    """With why its impact is low, if it is."""
+    """The message, followed by the reason for a low impact if there is one."""
     return f"{message} Minor: {reason}." if reason else message
 
 
 def effort_in_words(rating: int) -> str:
-    """The rating counts the other way: 10 is the easiest."""
+    """`low`, `medium` or `high`, for a rating in which 10 is the easiest."""
     return "low" if rating >= 7 else "medium" if rating >= 4 else "high"

@@ -13,7 +13,7 @@ def is_django(draft: Draft) -> bool:
 
 
 def refining(draft: Draft) -> frozenset[str]:
-    """The methods that give a query again: the ORM's, and those of the project's seen to."""
+    """The names of the methods that return a query, the ORM's and the project's own."""
     return vocabulary().refining_methods[draft.given("orm")[0]] | set(draft.given("method"))
 
 

@@ -97,7 +97,7 @@ def _measure_of(draft: Draft, node: ast.Call | ast.Name) -> _Measure | None:
 
 
 def _is_tested(draft: Draft, node: ast.expr, *, negated: bool = True) -> bool:
-    """Only its truth is used."""
+    """Whether only its truth value is used."""
     parent = draft.tree.parents[node]
     if isinstance(parent, ast.BoolOp):
         return _is_tested(draft, parent)
@@ -122,7 +122,7 @@ def _query_in(draft: Draft, rows: ast.expr) -> ast.expr | None:
 
 
 def _is_query(draft: Draft, node: ast.expr, seen: tuple[ast.expr, ...] = ()) -> bool:
-    """By its spelling alone, since the analysis overlooks a branch that gives None or a list."""
+    """Whether it is spelt as a query. The analysis overlooks a branch that gives None or a list."""
     if isinstance(node, ast.Name):
         bindings = draft.names.bindings_of(node)
         values = [
@@ -146,7 +146,7 @@ def _starts_at_manager(node: ast.expr) -> bool:
 
 
 def _check_unshared(draft: Draft, variable: ast.Name) -> None:
-    """If other code reads the rows that it keeps, a count is one query more."""
+    """Decline if other code reads the loaded rows, as a count would then add a query."""
     targets = (binding.node for binding in draft.names.bindings_of(variable))
     for target in (node for node in targets if isinstance(node, ast.Name)):
         if others := [read for read in reads_of(draft, target) if read is not variable]:
@@ -182,7 +182,7 @@ def _asked(steps: list[type], question: Edit, is_bare: bool, node: Any) -> Any:
 
 
 def _breaks_at_a_dot(node: Any) -> bool:
-    """Then only the parentheses around it hold its lines together."""
+    """Whether a line starts with a dot, so that the chain needs its parentheses."""
     while isinstance(node, cst.Call | cst.Attribute) and not node.lpar:
         if isinstance(node, cst.Attribute) and not node.dot.whitespace_before.empty:
             return True

@@ -8,11 +8,11 @@ import libcst as cst
 from lobbi_hooks.fixes.chains import owner_of
 from lobbi_hooks.fixes.draft import Draft, Edit
 from lobbi_hooks.fixes.layout import called
+from lobbi_hooks.fixes.plain_queries import EXECUTING
 from lobbi_hooks.fixes.spelling import imported_as, spelled
 from lobbi_hooks.languages.python.tree import called_name
 
 _READING = ("all", "fetchall")
-_EXECUTING = ("scalars", "execute", "exec")
 
 
 def execution_in(rows: ast.expr) -> ast.expr | None:
@@ -23,7 +23,7 @@ def execution_in(rows: ast.expr) -> ast.expr | None:
     if isinstance(result, ast.Call) and called_name(result) == "scalars" and not result.args:
         result = owner_of(result)
     match result.value if isinstance(result, ast.Await) else result:
-        case ast.Call(ast.Attribute(_, name), [ast.Call() | ast.Name()], []) if name in _EXECUTING:
+        case ast.Call(ast.Attribute(_, name), [ast.Call() | ast.Name()], []) if name in EXECUTING:
             return result
     return None
 
@@ -58,7 +58,7 @@ def asking(draft: Draft, execution: ast.expr, need: str) -> Edit:
 
 
 def _named(draft: Draft, at: ast.expr, name: str) -> str:
-    """Several modules export it, SQLModel's among them."""
+    """How this file names a function of SQLAlchemy's, which SQLModel exports too."""
     if (imported_as(draft, at, name) or "").startswith(("sqlalchemy.", "sqlmodel.")):
         return name
     return spelled(draft, at, "sqlalchemy", name)

@@ -29,7 +29,7 @@ class UnsureError(Exception):
 
 @lru_cache(maxsize=2)
 def read(path: str, data: bytes) -> PythonModule:
-    """Cures come file by file, and one that is declined leaves its file as it was."""
+    """Parse a file, or reuse the last parse: consecutive cures are mostly in one file."""
     return PythonModule(SourceFile(path, Role.SOURCE, data))
 
 
@@ -61,7 +61,7 @@ class Draft:
 
     @contextmanager
     def proof(self) -> Iterator[None]:
-        """If it fails, the rewrite is still made, as advice."""
+        """A block of safety checks. If one fails, the rewrite is still made, but only as advice."""
         try:
             yield
         except UnsureError as error:

@@ -54,7 +54,7 @@ def rewrite(draft: Draft) -> None:
 
 
 def _prove(draft: Draft, starts: Sequence[ast.expr]) -> list[str]:
-    """That nothing can tell the difference, once the rows have the ordering that it returns."""
+    """Prove that the eager load changes no result, and return the ordering that this needs."""
     if starts:
         check_start(draft, starts[0])
     steps, calls, fetch = followed(draft, starts[0]) if starts else ([], [], None)
@@ -82,7 +82,7 @@ def _prove(draft: Draft, starts: Sequence[ast.expr]) -> list[str]:
 
 
 def _goes_to_page(draft: Draft, rows: ast.expr) -> bool:
-    """As a list view's queryset, or in the context of a template."""
+    """Whether the rows become a list view's queryset, or a template's context."""
     tree, holder = draft.tree, draft.tree.parents[rows]
     scope = tree.owner(rows) or tree.root
     match getattr(scope, "name", ""), holder:

@@ -94,14 +94,14 @@ def _statement_at(module: PythonModule, number: int) -> ast.stmt | None:
 
 
 def _has_only_grown(line: str, gone: str) -> bool:
-    """Then the brackets around it break where they did. A chain has one call on each line."""
+    """Whether the edit only added code, so that the brackets around it break as before."""
     is_longer = "\n" not in gone and len(line) > len(gone)
     is_crowded = gone.lstrip().startswith(".") and line.count(").") > gone.count(").")
     return is_longer and not is_crowded and _is_balanced(line)
 
 
 def _width(line: str) -> int:
-    """At most: a character beyond ASCII may take two columns."""
+    """An upper bound on a line's columns: a character beyond ASCII may take two."""
     return len(line.expandtabs(8)) + sum(not char.isascii() for char in line)
 
 
@@ -111,7 +111,7 @@ def _indents_by_four(module: PythonModule) -> bool:
 
 
 def _tokens(code: str) -> Iterator[tuple[int, tokenize.TokenInfo]]:
-    """Each with the number of brackets around it. A bracket is not within itself."""
+    """Each token with its depth in brackets. A bracket has the depth outside it."""
     depth = 0
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(code).readline):

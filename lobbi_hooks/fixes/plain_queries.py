@@ -9,7 +9,7 @@ from lobbi_hooks.languages.python.tree import FUNCTIONS, called_name, text_of
 _PLAIN = {"all", "filter", "exclude", "order_by", "select_related", "prefetch_related"}
 _PLAIN |= {"filter_by", "where", "join", "outerjoin", "limit", "offset", "distinct", "options"}
 _LOADERS = {"joinedload", "selectinload"}
-_EXECUTING = ("scalars", "execute", "exec")
+EXECUTING = ("scalars", "execute", "exec")
 _INTROSPECTING = {"locals", "vars", "eval", "exec"}
 
 
@@ -19,7 +19,7 @@ def check_models(draft: Draft) -> None:
 
 
 def check_start(draft: Draft, start: ast.expr) -> None:
-    """It is `Model.objects`, `Model.query`, `session.query(Model)` or `select(Model)`."""
+    """Decline unless it is `Model.objects`, `Model.query`, `session.query()` or `select()`."""
     (name,) = draft.given("model")
     model = None
     if draft.given("listing") and ast.unparse(start) == "super().get_queryset()":
@@ -44,7 +44,7 @@ def check_start(draft: Draft, start: ast.expr) -> None:
 
 
 def check_call(draft: Draft, call: ast.Call) -> None:
-    """A method in the query's chain."""
+    """Decline unless this method of the query's chain is known to be harmless."""
     name = called_name(call)
     is_plain = name in _PLAIN and name not in draft.given("own")
     if name in ("select_related", "prefetch_related"):
@@ -135,7 +135,7 @@ def _is_limit(index: ast.expr) -> bool:
 def _fetches(draft: Draft, call: ast.Call, query: ast.expr) -> bool:
     if call.args != [query] or call.keywords:
         return False
-    is_executed = not is_django(draft) and owner_of(call) and called_name(call) in _EXECUTING
+    is_executed = not is_django(draft) and owner_of(call) and called_name(call) in EXECUTING
     return bool(is_executed) or draft.names.callee(call) in ("builtins.list", "builtins.tuple")
 
 

@@ -55,7 +55,7 @@ class Planner:
     def plan(
         self, findings: Sequence[Finding], is_wanted: Callable[[Finding], bool], bar: Bar
     ) -> Plan:
-        """It scans once more if there is an edit, and again in the phases where one fails."""
+        """Apply the cures and scan again, dropping each cure that fails, until the rest hold."""
         cures = [cure for cure in self._cures(findings) if any(map(is_wanted, cure.findings))]
         declined: dict[Cure, Refusal] = {}
         files, made = self._apply(cures, bar, declined)
@@ -135,7 +135,7 @@ class Planner:
 
 
 def marked_new(after: Judgement, before: Judgement, tree: Snapshot) -> list[Finding]:
-    """What a `Rescan` gives."""
+    """The findings after an edit, each marked as new or not, as a `Rescan` returns them."""
     old = old_among(after.findings, [Past.of(before)], None, lambda path, _: path in tree)
     return [replace(finding, new=finding.id not in old) for finding in after.findings]
 
@@ -155,7 +155,7 @@ def _moved(finding: Finding, place: Evidence, scanned: bytes, data: bytes) -> Fi
 
 
 def _stem(finding: Finding) -> str:
-    """Copies of a finding are numbered, and move up when one of them goes."""
+    """A finding's id without its copy number, which changes when another copy is fixed."""
     return finding.id.partition("-")[0]
 
 

@@ -44,7 +44,7 @@ _PLAIN, _HOLDER, _UNKNOWN = map(_Value, ("data", "holder", "unknown"))
 
 
 def check_loop(draft: Draft, rows: ast.expr, fetch: ast.expr | None) -> None:
-    """`fetch` loads the rows, if the loop does not."""
+    """Decline unless the loop only reads. `fetch` loads the rows, if the loop does not."""
     tree = draft.tree
     source = tree.parents[rows]
     is_numbered = draft.names.callee(source) == "builtins.enumerate"
@@ -74,7 +74,7 @@ class _Reader:
         self._variables: dict[ast.AST, _Value] = {}
 
     def data(self, *nodes: ast.AST | None, printed: bool = False) -> _Value:
-        """The values may be kept or passed on, so none may be a row."""
+        """Check values that may be kept or passed on, none of which may be a row."""
         values = []
         for node in filter(None, nodes):
             value = self._value(node)
@@ -139,7 +139,7 @@ class _Reader:
                 raise _unsure(node, "other code may run, and write")
 
     def _test(self, node: ast.expr) -> None:
-        """A row may be tested, though not kept."""
+        """Check a condition, in which a row may be tested, though not kept."""
         match node:
             case ast.BoolOp(_, parts):
                 for part in parts:
@@ -276,12 +276,12 @@ class _Reader:
 
 
 def _widest(values: Sequence[_Value]) -> _Value:
-    """Of what is made from these."""
+    """The kind of a value that is built from these parts."""
     return _UNKNOWN if _UNKNOWN in values or _HOLDER in values else _PLAIN
 
 
 def _only(values: list[_Value]) -> _Value:
-    """Of a variable, from each of its bindings."""
+    """The kind of a variable, from those of its bindings."""
     return values[0] if len(values) == 1 else _widest(values or [_UNKNOWN])
 
 

@@ -15,7 +15,7 @@ _SWEEP = 100
 def changed(
     paths: Iterable[str], head: Snapshot, bases: Sequence[Snapshot], repository: Repository | None
 ) -> set[str]:
-    """Those that differ from every base; without one, from the last commit."""
+    """The paths that differ from every base or, without a base, from the last commit."""
     if not bases and repository and (commit := repository.commit("HEAD")):
         bases = [committed(head.root, repository, commit)]
     found = {path for path in paths if path in head} if bases else set()
@@ -36,7 +36,7 @@ def _lines(content: Content) -> list[bytes]:
 
 
 def churn(repository: Repository | None) -> Counter[str]:
-    """By path, its commits in the 90 days before the newest, so the date of a run is no input."""
+    """Count each path's commits in the 90 days before the newest commit, not before today."""
     if repository is None:
         return Counter()
     log = repository.ask(

@@ -54,7 +54,7 @@ def _against(
 def edited_after(
     repository: Repository, head: Snapshot, paths: Sequence[str], moment: float
 ) -> Iterator[str]:
-    """A checkout touches every file, so what is committed is no younger than its commit."""
+    """The paths edited after `moment`. A committed file goes by its commit's time."""
     files = {path: head.root / path for path in paths}
     for path, file in files.items():
         if not file.exists() or file.stat().st_mtime > moment:

@@ -57,14 +57,11 @@ class Excerpts:
         self._snapshot = snapshot
         self._files: dict[str, Sequence[str]] = {}
 
-    def __call__(self, path: str) -> Sequence[str]:
-        return self.lines_of(path)
-
     def __eq__(self, other: object) -> bool:
         """So that two reports on the same files are equal."""
         return isinstance(other, Excerpts) and self._snapshot.paths == other._snapshot.paths
 
-    def lines_of(self, path: str) -> Sequence[str]:
+    def __call__(self, path: str) -> Sequence[str]:
         """Empty for a file that is not there or cannot be read."""
         if path not in self._files:
             (content,) = self._snapshot.read_many([path]) if path in self._snapshot else (None,)

@@ -1,4 +1,4 @@
-"""Asking git."""
+"""Running git commands."""
 
 import os
 import subprocess
@@ -57,12 +57,15 @@ class Repository:
         return done.stdout
 
     def ask(self, *arguments: str) -> str | None:
-        """The answer to a question that git may answer with a failure."""
+        """A command's output, or None if it fails."""
         done = self._run(arguments, b"")
         return None if done.returncode else os.fsdecode(done.stdout).strip()
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
     def records(self, *arguments: str, feed: bytes = b"") -> list[str]:
         """The output of a command given `-z`."""
@@ -119,7 +122,7 @@ class Repository:
         return [None if line.endswith(b"missing") else int(line.split()[2]) for line in lines]
 
     def contents(self, blobs: Sequence[str]) -> Iterator[bytes]:
-        """One at a time, so that a tree's images are never all in memory."""
+        """Stream the blobs one at a time, so that a tree's images are never all in memory."""
         with self._reading("cat-file", "--batch", feed=_one_per_line(blobs)) as output:
             for blob in blobs:
                 header = output.readline().split()
@@ -161,8 +164,8 @@ def _environment(root: Path) -> dict[str, str]:
     """
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
     environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
-    top = _nearest_top(Path.cwd().resolve())
-    if top == _nearest_top(root):
+    top = nearest_top(Path.cwd().resolve())
+    if top == nearest_top(root):
         kept = _LOCATING[:3] if "GIT_WORK_TREE" in os.environ else ("GIT_INDEX_FILE",)
         start = top or Path.cwd()
         environment |= {
@@ -171,5 +174,5 @@ def _environment(root: Path) -> dict[str, str]:
     return environment
 
 
-def _nearest_top(folder: Path) -> Path | None:
+def nearest_top(folder: Path) -> Path | None:
     return next((path for path in (folder, *folder.parents) if (path / ".git").exists()), None)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.project import hook_steps, pre_commit
 from lobbi_hooks.project.git import Repository
-from lobbi_hooks.project.pre_commit import Source
+from lobbi_hooks.project.installation import InstallSource
 from lobbi_hooks.project.writing import editable_text
 
 LAUNCHER = ".lobbi-hook.sh"
@@ -149,7 +149,7 @@ def lacks_launcher(repository: Repository, manager: Manager) -> bool:
     return is_named and not (repository.top / LAUNCHER).exists()
 
 
-def with_hook(repository: Repository, manager: Manager, source: Source) -> dict[str, str]:
+def with_hook(repository: Repository, manager: Manager, source: InstallSource) -> dict[str, str]:
     """The new text of each file. The manager's is left out if it cannot be edited safely."""
     if manager.installs_lobbi:
         return {manager.file: pre_commit.with_hook(repository, manager.file, source)}

@@ -21,7 +21,7 @@ _OTHER_LANGUAGE = regex(r"#!(?!.*\b(ba|da|z|k)?sh\b)")
 
 
 def in_script(text: str, command: str) -> str:
-    """First, since a later line may never be reached, or may run in another folder."""
+    """Insert the command first, since a later line may never run, or run in another folder."""
     if _OTHER_LANGUAGE.match(text):
         raise ValueError("not a shell script")
     text += "" if text.endswith("\n") or not text else "\n"

@@ -60,7 +60,7 @@ def is_in_run(path: str) -> bool:
 
 
 def own_output(paths: Collection[str], read: Callable[[str], bytes]) -> Iterator[str]:
-    """Those of the paths that Lobbi wrote. `read` gives a file's content, or nothing."""
+    """The paths that Lobbi wrote. `read` gives a file's content, or nothing."""
     yield from (path for path in paths if is_in_run(path) or path.endswith(DRAFT))
     for path in (path for path in paths if path.endswith("SUMMARY.md")):
         folder = path[: path.rfind("/") + 1]

@@ -1,70 +1,24 @@
-"""Where hooks get Lobbi from, and adding its hook to pre-commit's or prek's configuration."""
+"""Adding Lobbi's hook to pre-commit's or prek's configuration."""
 
 import json
 import posixpath
-import re
 import shlex
 import textwrap
 import tomllib
 from contextlib import suppress
-from importlib import metadata
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 import tomlkit
 import yaml
-from msgspec import Struct
 
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.hook_steps import after_line
+from lobbi_hooks.project.installation import InstallSource
 from lobbi_hooks.project.writing import editable_text
 
 CONFIG_FILE = ".pre-commit-config.yaml"
-_MANIFEST = ".pre-commit-hooks.yaml"
-
-
-class Source(Struct, frozen=True):
-    """A git repository and a revision or, with no revision, anything that pip can install."""
-
-    url: str
-    revision: str | None = None
-
-    @property
-    def is_on_this_machine(self) -> bool:
-        return self.url.startswith("file:") or Path(self.url).is_absolute()
-
-    @property
-    def requirement(self) -> str:
-        """As pip takes it."""
-        url = re.sub(r"^([\w.-]+@[\w.-]+):/?", r"ssh://\1/", self.url)
-        url = url if "://" in url else Path(url).resolve().as_uri()
-        return f"lobbi @ git+{url}@{self.revision}" if self.revision else f"lobbi @ {url}"
-
-
-def source_of_hook(url: str | None, revision: str | None) -> Source:
-    """What the user names, or else where this Lobbi was installed from."""
-    if url and revision:
-        return Source(url, revision)
-    if url:
-        raise LobbiError("--repo needs --rev; give a tag or commit of that repository")
-    recorded = metadata.distribution("lobbi").read_text("direct_url.json")
-    if recorded is None:
-        raise LobbiError("there is no record of where Lobbi came from; give --repo and --rev")
-    origin = json.loads(recorded)
-    if "vcs_info" in origin:
-        return Source(origin["url"], revision or origin["vcs_info"]["commit_id"])
-    if "dir_info" in origin:
-        folder = Path(url2pathname(urlparse(origin["url"]).path))
-        checkout = Repository.around(folder) if (folder / ".git").exists() else None
-        if checkout and checkout.ask("cat-file", "-e", f"HEAD:{_MANIFEST}") is not None:
-            return Source(str(folder), revision or checkout.commit("HEAD"))
-    if revision:
-        raise LobbiError("Lobbi was not installed from git, so --rev needs --repo")
-    return Source(origin["url"])
 
 
 def _parsed(text: str, file: str) -> Any:
@@ -94,7 +48,7 @@ def _project_of(hook: dict[str, Any]) -> str | None:
     return posixpath.normpath(folder)
 
 
-def with_hook(repository: Repository, file: str, source: Source) -> str:
+def with_hook(repository: Repository, file: str, source: InstallSource) -> str:
     """The text of pre-commit's configuration, with the hook `lobbi` added and nothing else lost."""
     text = editable_text(repository.top / file)
     config = _parsed(text, file)
@@ -111,7 +65,7 @@ def with_hook(repository: Repository, file: str, source: Source) -> str:
     raise LobbiError(f"{file} cannot be edited safely; {cure}")
 
 
-def _entry(source: Source, arguments: list[str]) -> dict[str, Any]:
+def _entry(source: InstallSource, arguments: list[str]) -> dict[str, Any]:
     hook: dict[str, Any] = {"id": "lobbi"} | ({"args": arguments} if arguments else {})
     if source.revision:
         return {"repo": source.url, "rev": source.revision, "hooks": [hook]}

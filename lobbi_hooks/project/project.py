@@ -9,7 +9,7 @@ from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.source import EVERY_ROLE, FOREIGN, OWN_CODE, Language, Outline, Role
 from lobbi_hooks.project.extraction import Extractor, Facts
 from lobbi_hooks.project.facts import FactStore, Fetched, Request, claimed_by
-from lobbi_hooks.project.pytest_naming import Naming
+from lobbi_hooks.project.pytest_naming import PytestNaming
 from lobbi_hooks.project.roles import Roles, is_scaffold, matcher, roles_in
 from lobbi_hooks.project.snapshot import Snapshot
 
@@ -64,7 +64,7 @@ class Project:
         return roles_in(self.snapshot, self.cache, self.own)
 
     @property
-    def test_naming(self) -> Naming:
+    def test_naming(self) -> PytestNaming:
         return self.roles.test_naming
 
     @property

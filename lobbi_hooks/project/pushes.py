@@ -25,7 +25,7 @@ class Push(Struct, frozen=True):
         return next((line[1:] for line in (lines or "").split() if line.startswith("-")), None)
 
     def earlier_versions(self, head: Snapshot) -> Iterator[tuple[Snapshot, dict[str, str]]]:
-        """The files that its commits write and that do not last, with each one's commit by name.
+        """Trees of the file versions that later commits replace, with each file's commit.
 
         A tree holds one version of a path, so there are as many as one file has versions.
         """
@@ -41,7 +41,7 @@ class Push(Struct, frozen=True):
             yield GitSnapshot(head.root, self.repository, blobs, None), commits
 
     def _written(self) -> Iterator[tuple[str, str, str]]:
-        """Oldest first. Of a merge, only what no parent had."""
+        """Each file's commit, path and blob, oldest first. Of a merge, what no parent had."""
         commits = self.repository.run("rev-list", "--reverse", "--topo-order", *self.commits, "--")
         asked = "diff-tree", "--stdin", "-r", "-c", "--root", "--raw", "--no-renames", "-z"
         records, commit = iter(self.repository.records(*asked, feed=commits)), ""

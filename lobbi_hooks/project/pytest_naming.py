@@ -23,7 +23,7 @@ _SECTIONS = {
 }
 
 
-class Naming(Struct, frozen=True):
+class PytestNaming(Struct, frozen=True):
     """Patterns from every pytest configuration in the project; empty where none is set."""
 
     files: tuple[str, ...]
@@ -31,7 +31,7 @@ class Naming(Struct, frozen=True):
     functions: tuple[str, ...]
 
 
-def naming_of(snapshot: Snapshot) -> Naming:
+def naming_of(snapshot: Snapshot) -> PytestNaming:
     paths = [path for path in snapshot.paths if path.rpartition("/")[2] in _SECTIONS]
     contents = zip(paths, snapshot.read_many(paths), strict=True) if paths else ()
     tables = [
@@ -39,7 +39,7 @@ def naming_of(snapshot: Snapshot) -> Naming:
         for path, data in contents
         if isinstance(data, bytes) and any(key.encode() in data for key in _KEYS)
     ]
-    return Naming(
+    return PytestNaming(
         *(tuple(p for table in tables for p in _patterns(table.get(key))) for key in _KEYS)
     )
 

@@ -99,7 +99,7 @@ def _fork_point(
     if fork is not None:
         repository.fetch_differences(fork, *judged)
         return {base: snapshot.committed(root, repository, fork)}
-    if _is_shallow(repository):
+    if repository.is_shallow():
         cause = f"this shallow clone lacks the commit where {head} forked from {base}"
         raise LobbiError(f"{cause}; {_how_to_fetch(repository, base)}")
     raise LobbiError(f"{head} and {base} have no commit in common; name another base")
@@ -110,12 +110,8 @@ def _commit(repository: Repository, revision: str) -> str:
         return found
     if revision == "HEAD":
         raise LobbiError("this repository has no commit yet; use --staged without --base")
-    where = "this shallow clone" if _is_shallow(repository) else "this repository"
+    where = "this shallow clone" if repository.is_shallow() else "this repository"
     raise LobbiError(f"{where} has no commit '{revision}'; {_how_to_fetch(repository, revision)}")
-
-
-def _is_shallow(repository: Repository) -> bool:
-    return repository.ask("rev-parse", "--is-shallow-repository") == "true"
 
 
 def _how_to_fetch(repository: Repository, revision: str) -> str:
@@ -134,6 +130,6 @@ def _how_to_fetch(repository: Repository, revision: str) -> str:
         source = f'{usual} "+refs/heads/*:refs/remotes/{usual}/*"'
     else:
         source = f"{usual} {name}:refs/remotes/{name}"  # a place that takes a branch or a tag
-    if not _is_shallow(repository):
+    if not repository.is_shallow():
         return f"check the name, or run `git fetch {source}`"
     return f"run `git fetch --unshallow {source}`, or check out with `fetch-depth: 0`"

@@ -13,7 +13,7 @@ from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.inputs import derived
-from lobbi_hooks.project.pytest_naming import Naming, naming_of
+from lobbi_hooks.project.pytest_naming import PytestNaming, naming_of
 from lobbi_hooks.project.snapshot import Snapshot
 
 _VENDOR_FOLDERS = regex(
@@ -88,7 +88,7 @@ class Guess(Struct, frozen=True, array_like=True):
 
 
 _SOURCE = Guess(Role.SOURCE)
-_NO_NAMING = Naming((), (), ())
+_NO_NAMING = PytestNaming((), (), ())
 _WEB_PATHS = (
     (_BUILT_PATH, Role.GENERATED, "its path is that of built code"),
     (_COPIED_PATH, Role.VENDORED, "its path is that of a copied library"),
@@ -97,7 +97,7 @@ _WEB_PATHS = (
 
 
 class _Kept(Struct, frozen=True):
-    test_naming: Naming
+    test_naming: PytestNaming
     generated: list[str]
     guesses: dict[str, Guess]
     """Of the files that are not source."""
@@ -131,7 +131,7 @@ class Roles:
     def __init__(
         self,
         paths: Container[str],
-        test_naming: Naming = _NO_NAMING,
+        test_naming: PytestNaming = _NO_NAMING,
         generated: Sequence[str] = (),
         is_published: Callable[[str], bool] = lambda _: False,
     ) -> None:

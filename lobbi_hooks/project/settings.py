@@ -13,6 +13,7 @@ from lobbi_hooks.core.score import SCORE_VERSION
 from lobbi_hooks.core.toml import parse_toml
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.cache import Cache
+from lobbi_hooks.project.git import nearest_top
 from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.project.snapshot import Snapshot
 
@@ -73,7 +74,7 @@ def leads_outside(file: Path) -> bool:
     """It is a link out of its repository or, outside git, out of its folder."""
     if not file.is_symlink():
         return False
-    top = next((parent for parent in file.parents if (parent / ".git").exists()), file.parent)
+    top = nearest_top(file.parent) or file.parent
     return not Path(os.path.realpath(file)).is_relative_to(top.resolve())
 
 

@@ -27,7 +27,7 @@ _Table = MutableMapping[str, Any]
 
 
 def changed_thresholds(config: Config, report: Report, *, reset: bool) -> Thresholds:
-    """Each score after a slide, where that raises its threshold or, with `reset`, differs."""
+    """The thresholds to write: those that rise or, with `reset`, those that differ."""
     changed = {}
     slid = [
         score(report.judgement.phases, [*report.findings, *_slide(phase, report)])
@@ -45,7 +45,7 @@ def changed_thresholds(config: Config, report: Report, *, reset: bool) -> Thresh
 
 
 def _slide(phase: str, report: Report) -> Iterator[Finding]:
-    """Medium findings of unlike rules: on the whole project, as far as the phase has such rules."""
+    """Made-up medium findings, each of another rule, for which a threshold leaves room."""
     on_project = sum(rule.whole_project for rule in report.rules.values() if rule.phase == phase)
     for number in range(SLIDE):
         yield Finding(
@@ -89,7 +89,7 @@ def with_thresholds(file: Path, thresholds: Thresholds, *, dated: bool = False) 
 
 
 def _edited(text: str, keys: Sequence[str], name: str, least: float, wanted: _Table) -> str | None:
-    """Tomlkit misplaces a table among dotted keys, so ever more dotted ones are tried."""
+    """The text with one key set. Tomlkit misplaces some tables, so dotted keys are tried too."""
     for depth in range(len(keys), -1, -1):
         with suppress(TOMLKitError, ValueError):
             document = tomlkit.parse(text)

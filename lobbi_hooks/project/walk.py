@@ -27,7 +27,7 @@ def is_installed(path: str) -> bool:
 
 
 def is_regular(address: str) -> bool:
-    """It is no link, which may lead anywhere, and no pipe or device, which may never end."""
+    """Whether it is an ordinary file: a link may lead anywhere, and a pipe may never end."""
     try:
         return stat.S_ISREG(os.lstat(address).st_mode)
     except PermissionError:

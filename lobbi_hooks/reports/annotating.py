@@ -1,4 +1,4 @@
-"""What the formats for code review say of a finding, and where they pin it."""
+"""A finding's text and place, as the formats for code review share them."""
 
 import posixpath
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def cure(report: Report, finding: Finding) -> str:
 
 
 def told(report: Report, finding: Finding, *, evidence: bool = True) -> list[str]:
-    """The finding in full, as lines of inert text."""
+    """The finding's message, evidence and cure, as escaped lines."""
 
     def lines() -> Iterator[str]:
         yield finding.message

@@ -11,8 +11,9 @@ from rich.text import Text
 from lobbi_hooks.core.advice import Advice, Bundle, Change, Suggestion
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.reports.differences import diff
+from lobbi_hooks.reports.gauges import dots, effect, effort, gain, meter
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import dots, effect, effort, gain, inert, meter
+from lobbi_hooks.reports.plain import inert
 
 _MARGIN = "   "
 _MOST_BUNDLES = 1
@@ -42,7 +43,7 @@ def cards(report: Report, advice: Advice, page: Page) -> Iterator[Text]:
 
 
 def _steps(suggestion: Suggestion, page: Page) -> Iterator[Text]:
-    """Without the one that is the title."""
+    """A card's further steps, without the one that is its title."""
     steps = [step for step in suggestion.steps if not suggestion.title.startswith(f"{step} (")]
     rest = len(steps) - _MOST_STEPS
     for step in [*steps[:_MOST_STEPS], *[f"{rest:,} more"] * (rest > 0)]:
@@ -50,12 +51,12 @@ def _steps(suggestion: Suggestion, page: Page) -> Iterator[Text]:
 
 
 def _counted(suggestion: Suggestion) -> str:
-    """Without a closing cure, which the title and the code give."""
+    """What was counted, without the closing cure, which the title and the code give."""
     return _CURE.sub(".", suggestion.counted)
 
 
 def _first_step(suggestion: Suggestion) -> str:
-    """Without the place, which the card has just named."""
+    """The first step, without the place, which the card has just named."""
     here = f"{suggestion.change.path}:{suggestion.change.line}"
     step = suggestion.first_step.replace(f" at {here}.", ".")
     rest = step.removeprefix(f"At {here}, ")

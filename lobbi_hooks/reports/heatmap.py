@@ -15,16 +15,16 @@ ELSEWHERE = "(elsewhere)"
 _LARGEST_SHARE = 1 / 3
 
 
-class Cell(Struct, frozen=True):
+class HeatCell(Struct, frozen=True):
     findings: int
     heat: int
     """0 without findings; else up to `HOTTEST`, by their weight against the heaviest cell's."""
 
 
-class Row(Struct, frozen=True):
+class HeatRow(Struct, frozen=True):
     folder: str
     """`a/b/` with all below it, `a/*` for the files right in `a`, `PROJECT` or `ELSEWHERE`."""
-    cells: tuple[Cell, ...]
+    cells: tuple[HeatCell, ...]
     """One for each of the map's phases."""
     findings: tuple[str, ...]
     """Their ids."""
@@ -32,7 +32,7 @@ class Row(Struct, frozen=True):
 
 class Heatmap(Struct, frozen=True):
     phases: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[HeatRow, ...]
     """The heaviest first. Each finding is in one row."""
 
 
@@ -50,7 +50,9 @@ def heatmap(report: Report, most_rows: int = 8) -> Heatmap:
     return Heatmap(
         phases,
         tuple(
-            Row(folder, tuple(_cell(cell, heaviest) for cell in cells), tuple(f.id for f in found))
+            HeatRow(
+                folder, tuple(_cell(cell, heaviest) for cell in cells), tuple(f.id for f in found)
+            )
             for (folder, found), cells in zip(rows, grid, strict=True)
         ),
     )
@@ -80,10 +82,10 @@ def _opened(folder: str, findings: Iterable[Finding]) -> dict[str, list[Finding]
     return dict(inside)
 
 
-def _cell(findings: Sequence[Finding], heaviest: float) -> Cell:
+def _cell(findings: Sequence[Finding], heaviest: float) -> HeatCell:
     share = _weight(findings) / heaviest if heaviest else 0
     # By the square root, or one crowded cell would leave all the others looking cold.
-    return Cell(len(findings), max(1, math.ceil(HOTTEST * math.sqrt(share))) if findings else 0)
+    return HeatCell(len(findings), max(1, math.ceil(HOTTEST * math.sqrt(share))) if findings else 0)
 
 
 def _weight(findings: Iterable[Finding]) -> float:

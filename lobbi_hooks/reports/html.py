@@ -13,9 +13,8 @@ from lobbi_hooks import __version__
 from lobbi_hooks.core.advice import Fingerprint
 from lobbi_hooks.core.finding import Finding, Severity
 from lobbi_hooks.core.report import Display, Report
-from lobbi_hooks.core.score import Score
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.reports import annotating, differences, plain
+from lobbi_hooks.reports import annotating, differences, gauges, plain
 from lobbi_hooks.reports.frames import frame
 from lobbi_hooks.reports.heatmap import heatmap
 from lobbi_hooks.reports.markdown_text import MARKED_AS_CODE
@@ -46,18 +45,18 @@ def render(report: Report, display: Display) -> str:
         count=count,
         cure=partial(annotating.cure, report),
         diff=differences.diff,
-        effect=plain.effect,
-        effort=plain.effort,
+        effect=gauges.effect,
+        effort=gauges.effort,
         frame=partial(frame, report),
-        gain=partial(plain.gain, report=report),
-        grade=_grade,
+        gain=partial(gauges.gain, report=report),
+        grade=gauges.grade,
         hidden_lines=plain.hidden_lines,
         loosening_text=plain.loosening_text,
-        is_capped=plain.is_capped,
+        is_capped=gauges.is_capped,
         split_at_code=MARKED_AS_CODE.split,
         under_test=annotating.under_test,
         unread_in=partial(plain.unread_in, report),
-        whole=plain.half_up,
+        whole=gauges.half_up,
     )
     findings = [*annotating.by_urgency(report), *report.observed]
     by_phase = Counter(dict.fromkeys(report.scores.phases, 0))
@@ -93,7 +92,7 @@ def render(report: Report, display: Display) -> str:
 
 
 def _by_cause(findings: list[Finding]) -> dict[str, dict[str, list[Finding]]]:
-    """By rule, and there by the cure that several share. The others have the empty one."""
+    """Group findings by rule, then by a cure that several share. The rest go under ""."""
     cures = [
         (finding.rule, finding.remedy.action if finding.remedy else "") for finding in findings
     ]
@@ -115,12 +114,6 @@ def _inline(name: str) -> _Inline:
     return _Inline(
         text, f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
     )
-
-
-def _grade(score: Score | None) -> str:
-    if score is None:
-        return ""
-    return "good" if score.value >= 80 else "fair" if score.value >= 60 else "poor"
 
 
 def _facts(project: Fingerprint) -> list[tuple[str, str]]:

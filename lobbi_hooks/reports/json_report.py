@@ -3,6 +3,7 @@
 import json
 from typing import Literal
 
+from msgspec.structs import asdict
 from pydantic import BaseModel, ConfigDict, Field
 
 from lobbi_hooks.core import score
@@ -194,47 +195,26 @@ class JsonReport(_Model):
 
 
 def _scores(scores: score.Scores) -> Scores:
-    return Scores(
-        overall=scores.overall.value if scores.overall else None,
-        phases={name: score.value if score else None for name, score in scores.phases.items()},
-    )
+    phases = {name: found.value if found else None for name, found in scores.phases.items()}
+    return Scores(overall=scores.overall.value if scores.overall else None, phases=phases)
 
 
 def render(report: Report) -> str:
-    verdict = report.verdict
-    advice = report.advice or Advice(mode="council", suggestions=())
-    document = JsonReport(
-        schema_version=1,
-        score_version=score.SCORE_VERSION,
-        scores=_scores(report.scores),
-        packages=[
-            Package(path=path, scores=_scores(scores))
-            for path, scores in package_rows(report, empty=True).items()
-        ],
-        not_analysed=[NotAnalysed.model_validate(gap) for gap in report.not_analysed],
-        findings=[Finding.model_validate(finding) for finding in report.findings],
-        suppressed=report.judgement.suppressed,
-        skipped=[Skipped.model_validate(skipped) for skipped in report.judgement.skipped],
-        crashes=[Crash.model_validate(crash) for crash in report.judgement.crashes],
-        set_aside=[SetAside.model_validate(aside) for aside in report.judgement.set_aside],
-        notes=list(report.notes),
-        suggestions=[Suggestion.model_validate(suggestion) for suggestion in advice.suggestions],
-        observed=[Finding.model_validate(finding) for finding in report.observed],
-        mode=advice.mode,
-        left_out=list(advice.left_out),
-        bundles=[Bundle.model_validate(bundle) for bundle in advice.bundles],
-        fingerprint=Fingerprint.model_validate(report.fingerprint) if report.fingerprint else None,
-        gate=Gate(
-            passed=verdict.passed,
-            reasons=list(verdict.reasons),
-            warnings=list(verdict.warnings),
-            failing=sorted(verdict.failing),
-            compared_with=list(report.compared_with),
-            loosened=[Loosening.model_validate(loosening) for loosening in report.loosened],
-        ),
-        diff_coverage=DiffCoverage.model_validate(covered)
-        if (covered := report.diff_coverage)
-        else None,
+    verdict, judgement = report.verdict, report.judgement
+    packages = package_rows(report, empty=True)
+    gate = {"passed": verdict.passed, "failing": sorted(verdict.failing)}
+    # Each model takes the keys that it declares, and leaves the rest.
+    document = JsonReport.model_validate(
+        asdict(judgement)
+        | asdict(report)
+        | asdict(report.advice or Advice(mode="council", suggestions=()))
+        | {
+            "schema_version": 1,
+            "score_version": score.SCORE_VERSION,
+            "scores": _scores(report.scores),
+            "packages": [Package(path=path, scores=_scores(packages[path])) for path in packages],
+            "gate": asdict(report) | asdict(verdict) | gate,
+        }
     )
     for finding in document.findings:
         finding.points = round(finding.points, 6)

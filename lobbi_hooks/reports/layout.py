@@ -20,7 +20,7 @@ class Page:
         self.dot = " · " if display.unicode else " | "
 
     def wrapped(self, text: str, style: str = "", *, lead: Text | str = "") -> Iterator[Text]:
-        """Hung from `lead`. No word is broken: a path must stay whole for an editor to open it."""
+        """Wrap text with a hanging indent. No word is broken, so an editor can open a path."""
         room = self.width - len(lead)
         lines = textwrap.wrap(inert(text), room, break_long_words=False, break_on_hyphens=False)
         for number, line in enumerate(lines):

@@ -11,7 +11,7 @@ import msgspec
 
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.project.own_output import LIBRARY_DOCS, RUN_ID, earlier_runs
-from lobbi_hooks.reports.markdown_text import code, fenced
+from lobbi_hooks.reports.markdown_text import code, document, fenced
 from lobbi_hooks.reports.plain import inert_json
 from lobbi_hooks.survey.library_docs.api import Api
 from lobbi_hooks.survey.library_docs.called import MOST_PLACES
@@ -36,7 +36,7 @@ def as_page(copy: Copy, api: Sequence[Api], *, is_stale: bool) -> str:
         "## Facts",
         fenced(inert_json(json.dumps(facts, indent=2)).split("\n"), "json"),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return document(blocks)
 
 
 def _entry(api: Api) -> Iterator[str]:

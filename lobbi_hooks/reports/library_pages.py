@@ -11,7 +11,7 @@ from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.project.own_output import RUN_ID
 from lobbi_hooks.project.writing import rewrite
 from lobbi_hooks.reports.library_copies import SOURCES, as_page, used_at
-from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
+from lobbi_hooks.reports.markdown_text import bullets, code, document, fenced, prose, table
 from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.survey.library_docs.api import Api
 from lobbi_hooks.survey.library_docs.copies import Copy
@@ -58,8 +58,8 @@ def write_run(
     heads = ("Library", "Ecosystem", "Version", "Status", "From", "Copy")
     index = table(heads, (_index_row(library, file) for library, file in files))
     others = "See also [README.md](README.md) and [SUMMARY.md](SUMMARY.md)."
-    rewrite(folder / "SUMMARY.md", "\n\n".join(_summary(files, skipped)) + "\n")
-    rewrite(folder / "API-FINDINGS.md", "\n\n".join(_citations(libraries)) + "\n")
+    rewrite(folder / "SUMMARY.md", document(_summary(files, skipped)))
+    rewrite(folder / "API-FINDINGS.md", document(_citations(libraries)))
     rewrite(folder / "INDEX.md", f"# Index\n\n{others}\n\n{index}\n")
     moment = f"{now:%Y-%m-%dT%H:%M:%SZ}"
     rewrite(folder / "README.md", _README.format(now=moment, tally=tally(libraries)))

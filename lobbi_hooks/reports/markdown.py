@@ -8,15 +8,12 @@ from lobbi_hooks.core.report import Display, Loosening, Report
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.reports.annotating import by_urgency, cure, notes, under_test
 from lobbi_hooks.reports.differences import change, diff
+from lobbi_hooks.reports.gauges import bar, effect, effort, gain
 from lobbi_hooks.reports.heatmap import heatmap
-from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
+from lobbi_hooks.reports.markdown_text import bullets, code, document, fenced, prose, table
 from lobbi_hooks.reports.plain import (
     LOOSENS,
-    bar,
     by_rule,
-    effect,
-    effort,
-    gain,
     hidden_by,
     loosening_text,
     package_rows,
@@ -40,7 +37,7 @@ def render(report: Report, display: Display) -> str:
     everything += sum(len(loosening.hides) + 1 for loosening in report.loosened)
     most = _MOST_LISTED + (everything if display.everything else 0)
     while True:
-        text = "\n\n".join(filter(None, _blocks(report, display, most))) + "\n"
+        text = document(_blocks(report, display, most))
         if len(text.encode()) <= room or not most:
             return text
         most = most * 2 // 3

@@ -18,7 +18,7 @@ _WORD = re.compile(r"`[^`]+`\S*|\S+")
 
 
 def code(text: str) -> str:
-    """Safe in a table's cell too."""
+    """The text as inline code, which is safe in a table's cell too."""
     text = inert(text)
     if _UNSAFE_IN_SPAN.search(text):
         return f"<code>{_PUNCTUATION.sub(lambda mark: f'&#{ord(mark[0])};', text)}</code>"
@@ -53,3 +53,8 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]], *, empty: str | N
 
 def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
+
+
+def document(blocks: Iterable[str]) -> str:
+    """Without the blocks that are empty."""
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -10,24 +10,17 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.score import Score
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.differences import change
-from lobbi_hooks.reports.heatmap import Cell, heatmap
+from lobbi_hooks.reports.gauges import CAPPED, bar, grade, half_up
+from lobbi_hooks.reports.heatmap import HeatCell, heatmap
 from lobbi_hooks.reports.layout import Page
-from lobbi_hooks.reports.plain import (
-    CAPPED,
-    bar,
-    half_up,
-    inert,
-    not_analysed_lines,
-    package_rows,
-    score_rows,
-    unread_in,
-)
+from lobbi_hooks.reports.plain import inert, not_analysed_lines, package_rows, score_rows, unread_in
 
 _MOST_LANGUAGES = 4
 _MOST_FOLDERS = 4
 _MOST_PACKAGES = 6
 _Styled = tuple[str, str]
 _SHADES, _ASCII_SHADES = " ░▒▓█", " .:*#"
+_COLOURS = {"good": "green", "fair": "yellow", "poor": "red", "": "dim"}
 _HEAT_STYLES = ("dim", "green", "yellow", "yellow", "red")
 
 
@@ -74,7 +67,7 @@ def _score_line(report: Report, name: str, score: Score | None, width: int, page
     is_overall = name not in report.scores.phases
     line = Text.assemble(
         (f"{name:<{width}}  ", "bold" if is_overall else ""),
-        (bar(score, unicode=page.unicode), _colour(score)),
+        (bar(score, unicode=page.unicode), _COLOURS[grade(score)]),
     )
     if not is_overall and len(score_rows(report)) > len(report.scores.phases):
         line.remove_suffix(CAPPED)  # the overall score says so, and two columns still fit
@@ -94,18 +87,12 @@ def packages(report: Report, page: Page, *, everything: bool) -> Iterator[Text]:
     names = [name for name, _ in score_rows(report)]
     cells = [[scores.phases.get(name, scores.overall) for name in names] for _, scores in shown]
     texts = [
-        [(str(half_up(score.value)) if score else "-", _colour(score)) for score in row]
+        [(str(half_up(score.value)) if score else "-", _COLOURS[grade(score)]) for score in row]
         for row in cells
     ]
     yield from _table("Package", names, [path for path, _ in shown], texts, page)
     if len(rows) > len(shown):
         yield Text(f"... and {len(rows) - len(shown):,} more that score no worse", "dim")
-
-
-def _colour(score: Score | None) -> str:
-    if score is None:
-        return "dim"
-    return "green" if score.value >= 80 else "yellow" if score.value >= 60 else "red"
 
 
 def heat(report: Report, page: Page) -> Iterator[Text]:
@@ -136,7 +123,7 @@ def _table(
         yield Text.assemble((set_cell_size(tail, room), "cyan"), *cells)
 
 
-def _cell(cell: Cell, page: Page) -> _Styled:
+def _cell(cell: HeatCell, page: Page) -> _Styled:
     shade = (_SHADES if page.unicode else _ASCII_SHADES)[cell.heat]
     text = f"{cell.findings} {shade}" if cell.findings else "-"
     return text, _HEAT_STYLES[cell.heat]

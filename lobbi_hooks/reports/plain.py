@@ -1,23 +1,18 @@
 """Plain text that the terminal reports and pytest share."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.core.advice import DAY, HOUR, Suggestion
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.judgement import Skipped
 from lobbi_hooks.core.packages import package_scores
 from lobbi_hooks.core.report import Loosening, Report
-from lobbi_hooks.core.score import CRITICAL_CAP, Score, Scores
-from lobbi_hooks.core.wording import count, effort_in_words, listing
+from lobbi_hooks.core.score import Score, Scores
+from lobbi_hooks.core.wording import count, listing
 
-CAPPED = "  held down by a critical finding"
 LOOSENS = "loosens the gate"
 _MOST_HIDDEN = 5
-_CELLS = 10
-_DOTS = 5
 
 
 def printable(text: str) -> str:
@@ -28,7 +23,7 @@ def printable(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Text from a user's files, unable to start a line, move the cursor or give CI a command."""
+    """Escape a user's text, so that it cannot start a line, move the cursor or command CI."""
     defused = printable(text).replace("##[", "#\\#[").replace("##vso[", "#\\#vso[")
     return f"./{defused}" if defused.lstrip().startswith("::") else defused
 
@@ -36,69 +31,6 @@ def inert(text: str) -> str:
 def inert_json(document: str) -> str:
     """The same JSON, without the `##[` that a CI log would take for a command."""
     return document.replace("##", "#\\u0023")
-
-
-def half_up(value: float) -> int:
-    return math.floor(value + 0.5)
-
-
-def is_capped(score: Score | None) -> bool:
-    return score is not None and score.value <= CRITICAL_CAP < round(score.uncapped, 1)
-
-
-def bar(score: Score | None, *, unicode: bool) -> str:
-    if score is None:
-        return f"{'-':<{_CELLS}} nothing to check"
-    full, empty = "█░" if unicode else "#."
-    cells = half_up(score.value / _CELLS)
-    note = CAPPED if is_capped(score) else ""
-    return f"{full * cells}{empty * (_CELLS - cells)} {half_up(score.value)}/100{note}"
-
-
-def meter(rating: int, *, unicode: bool) -> str:
-    full, empty = "▰▱" if unicode else "=-"
-    return f"{full * rating}{empty * (_CELLS - rating)} {rating}/10"
-
-
-def dots(confidence: float, *, unicode: bool) -> str:
-    """One for each whole fifth."""
-    full, empty = "●○" if unicode else "*."
-    number = math.floor(round(confidence * _DOTS, 6))
-    return full * number + empty * (_DOTS - number)
-
-
-def duration(minutes: int) -> str:
-    """A day is a working day."""
-    if (rounded := 5 * half_up(minutes / 5)) < HOUR:
-        return f"{rounded} minutes"
-    unit, name = (HOUR, "hour") if minutes < DAY else (DAY, "day")
-    amount = half_up(2 * minutes / unit) / 2
-    return f"{amount:g} {name}{'' if amount == 1 else 's'}"
-
-
-def effect(suggestion: Suggestion) -> str:
-    """As a sentence, if there is one."""
-    said = suggestion.effect
-    return said and f"{said[0].upper()}{said[1:]}."
-
-
-def effort(suggestion: Suggestion) -> str:
-    return f"{effort_in_words(suggestion.effort)}, about {duration(suggestion.minutes)}"
-
-
-def gain(suggestion: Suggestion, report: Report) -> str:
-    """The points that it regains, or why there are none yet."""
-    phase = None if report.scores.overall else report.rules[suggestion.rule].phase
-    if suggestion.points:
-        digits = 1 if suggestion.points >= 0.1 else 2 if suggestion.points >= 0.01 else 3
-        return f"+{suggestion.points:.{digits}f} {f'{phase} ' if phase else ''}points"
-    score = report.scores.of(phase)
-    return "0 points while capped" if score and is_capped(score) else "0 points"
-
-
-def in_brief(suggestion: Suggestion, report: Report) -> str:
-    worth = f"{gain(suggestion, report)}, about {duration(suggestion.minutes)}"
-    return inert(f"{suggestion.title} ({suggestion.places[0]}; {worth})")
 
 
 def score_rows(report: Report) -> list[tuple[str, Score | None]]:
@@ -145,7 +77,7 @@ def one_line(finding: Finding) -> str:
 
 
 def hidden_by(loosening: Loosening) -> list[Finding]:
-    """What the change itself brings comes first."""
+    """The findings that a loosening hides, the new ones first."""
     return sorted(worst_first(loosening.hides), key=lambda finding: not finding.new)
 
 
@@ -175,7 +107,7 @@ def skipped_line(file: Skipped) -> str:
 
 
 def set_aside_lines(report: Report) -> Iterator[str]:
-    """The files that share a reason have one line."""
+    """One line for each reason for which files are not taken for source."""
     groups: dict[tuple[str, str], list[str]] = {}
     for aside in report.judgement.set_aside:
         groups.setdefault((aside.role, aside.why), []).append(aside.path)

@@ -10,7 +10,7 @@ from textwrap import dedent
 from lobbi_hooks.core.finding import Severity
 from lobbi_hooks.core.rule import Phase, Rule
 from lobbi_hooks.core.wording import effort_in_words
-from lobbi_hooks.reports.markdown_text import bullets, table
+from lobbi_hooks.reports.markdown_text import bullets, document, table
 from lobbi_hooks.survey.standards.links import named_criteria
 
 _FENCES = {".py": "python", ".yml": "yaml", ".txt": "text", "": "text"}
@@ -55,7 +55,7 @@ def as_markdown(phases: Iterable[Phase], rules: Iterable[Rule]) -> str:
         blocks += [block for rule in own if rule.example for block in _section(rule)]
         if brief := [rule for rule in own if not rule.example]:
             blocks += [f"### Further {phase.name} rules", _table(brief)]
-    return "\n\n".join(blocks) + "\n"
+    return document(blocks)
 
 
 def as_page(rule: Rule) -> str:
@@ -90,7 +90,7 @@ def as_page(rule: Rule) -> str:
     blocks = [f"# {rule.id}"]
     for title, parts in sections.items():
         blocks += [f"## {title}", *filter(None, parts)] if any(parts) else []
-    return "\n\n".join(blocks) + "\n"
+    return document(blocks)
 
 
 def _facts(rule: Rule) -> str:

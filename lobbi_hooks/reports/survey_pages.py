@@ -9,13 +9,13 @@ from itertools import groupby
 import msgspec
 
 from lobbi_hooks.core.wording import count
-from lobbi_hooks.reports.markdown_text import bullets, code, fenced, prose, table
+from lobbi_hooks.reports.markdown_text import bullets, code, document, fenced, prose, table
 from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.reports.survey_tables import module_tables, overview, route_tables
-from lobbi_hooks.survey.cross_validation import Attempt, Result
+from lobbi_hooks.survey.cross_validation import CheckResult, TrialResult
 from lobbi_hooks.survey.facts import Fact
 from lobbi_hooks.survey.reuse import FINGERPRINT_FILE, STORE_FILE
-from lobbi_hooks.survey.run import Run
+from lobbi_hooks.survey.run import SurveyRun
 
 _TAG = re.compile(r"(?<=\[)(CB-FINDING|EVIDENCE|CONFIDENCE)(?=:)|verified-runnable(?=:)")
 _OURS = "\0"
@@ -39,7 +39,7 @@ _CONTENTS = {
 }
 
 
-def survey_files(run: Run) -> dict[str, str]:
+def survey_files(run: SurveyRun) -> dict[str, str]:
     """By name. The fingerprint comes last, so that an interrupted run is never reused."""
     pages = _Pages(run)
     texts = {
@@ -58,7 +58,7 @@ def survey_files(run: Run) -> dict[str, str]:
     }
     return {
         **{name: _TAG.sub(r"\g<0>\\", text).replace(_OURS, "") for name, text in texts.items()},
-        **{name: _TAG.sub(_escaped, document) + "\n" for name, document in documents.items()},
+        **{name: _TAG.sub(_escaped, text) + "\n" for name, text in documents.items()},
         FINGERPRINT_FILE: str(run.plan.fingerprint),
     }
 
@@ -69,11 +69,11 @@ def _escaped(tag: re.Match[str]) -> str:
 
 
 def _page(title: str, blocks: Iterable[str]) -> str:
-    return "\n\n".join([f"# {title}", *filter(None, blocks)]) + "\n"
+    return document([f"# {title}", *blocks])
 
 
 class _Pages:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: SurveyRun) -> None:
         self._run = run
         self._survey = survey = run.stored.survey
         self.facts: dict[str, list[Fact]] = {
@@ -96,7 +96,7 @@ class _Pages:
         yield "" if self.facts[name] else "Nothing was found that lines of a file could show."
 
     def _fact(self, fact: Fact) -> str:
-        """In a fence, so that it reads the same to a person and to grep."""
+        """A fact as a code block, so that it reads the same to a person and to grep."""
         number, cited = self._ids[fact], fact.evidence
         fence, claim, evidence, *quote, confidence, end = fenced(
             [
@@ -230,17 +230,17 @@ class _Pages:
         yield "## Entry points and commands run"
         yield bullets(map(_attempt, validation.attempts)) or "There is nothing to try."
 
-    def _result(self, result: Result) -> str:
+    def _result(self, result: CheckResult) -> str:
         return f"{result.state}: {prose(result.text)} {self._of([result.fact])}".rstrip()
 
 
-def _attempt(attempt: Attempt) -> str:
+def _attempt(attempt: TrialResult) -> str:
     form, outcome = f"{code(attempt.form)}: " if attempt.form else "", attempt.outcome
     runnable = f"verified-runnable{_OURS}: {outcome.runnable}"
     return f"{prose(attempt.what)}: {runnable} ({form}{prose(outcome.detail)})"
 
 
-def totals(run: Run) -> Iterator[str]:
+def totals(run: SurveyRun) -> Iterator[str]:
     survey = run.stored.survey
     kinds = [entry.kind for entry in survey.entry_points]
     entries = ", ".join(count(kinds.count(kind), kind) for kind in ("command", "main", "route"))

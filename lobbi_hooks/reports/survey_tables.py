@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
-from lobbi_hooks.survey.facts import EntryPoint, Fact, Folder, Module, Survey
+from lobbi_hooks.survey.facts import CodeFolder, EntryFact, Fact, Folder, Survey
 
 _Ids = Mapping[Fact | None, str]
 _IN_A_CELL, _IN_BRIEF = 5, 3
@@ -22,13 +22,13 @@ def _some(names: Sequence[str], most: int = _IN_A_CELL) -> str:
     return ", ".join(map(code, names[:most])) + more
 
 
-def _group(route: EntryPoint) -> str:
+def _group(route: EntryFact) -> str:
     if route.access is None:
         return _GROUPS[3]
     return _GROUPS[(not route.access.changes) if route.access.is_public else 2]
 
 
-def _routes(survey: Survey) -> list[EntryPoint]:
+def _routes(survey: Survey) -> list[EntryFact]:
     return [entry for entry in survey.entry_points if entry.kind == "route"]
 
 
@@ -45,7 +45,7 @@ def route_tables(survey: Survey, ids: _Ids) -> Iterator[str]:
         )
 
 
-def _route_row(route: EntryPoint, ids: _Ids) -> tuple[str, ...]:
+def _route_row(route: EntryFact, ids: _Ids) -> tuple[str, ...]:
     access, work = route.access, route.work
     name = route.target if route.target != route.fact.evidence.path else ""
     guards = ["public"] * access.is_public + [*map(prose, access.guards)] if access else []
@@ -62,7 +62,7 @@ def _route_row(route: EntryPoint, ids: _Ids) -> tuple[str, ...]:
     )
 
 
-def _holds(module: Module) -> str:
+def _holds(module: CodeFolder) -> str:
     parts = (
         count(module.routes, "route") * bool(module.routes),
         f"models {_some(module.models)}" * bool(module.models),
@@ -76,7 +76,7 @@ def _purpose(folder: Folder, ids: _Ids) -> tuple[str, str, str]:
     return prose(folder.purpose), folder.confidence, ids[folder.fact] if folder.fact else ""
 
 
-def _described(survey: Survey) -> list[Module]:
+def _described(survey: Survey) -> list[CodeFolder]:
     return [module for module in survey.modules if _holds(module) or module.users]
 
 
@@ -115,7 +115,7 @@ def overview(survey: Survey) -> Iterator[str]:
         yield bullets([*_routes_in_brief(routes), *doubts])
 
 
-def _central(modules: Sequence[Module]) -> list[Module]:
+def _central(modules: Sequence[CodeFolder]) -> list[CodeFolder]:
     """Where most of the data is declared, and then the most central."""
     declaring = sorted(
         (module for module in modules if module.models), key=lambda module: -len(module.models)
@@ -123,7 +123,7 @@ def _central(modules: Sequence[Module]) -> list[Module]:
     return list(dict.fromkeys([*declaring[:1], *modules[:_IN_BRIEF]]))
 
 
-def _routes_in_brief(routes: Sequence[EntryPoint]) -> Iterator[str]:
+def _routes_in_brief(routes: Sequence[EntryFact]) -> Iterator[str]:
     for title in _GROUPS[:2]:
         own = list(dict.fromkeys(route.name for route in routes if _group(route) == title))
         yield f"{title}: {_some(own, _IN_BRIEF) or 'none'}"

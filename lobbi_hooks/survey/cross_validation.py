@@ -23,13 +23,13 @@ _FRAMEWORKS = {"django", "flask", "fastapi", "express", "fastify", "koa", "hono"
 _NEAR_KIN = {"flask": "quart", "fastapi": "starlette", "django": "wagtail"}
 
 
-class Result(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
     state: Literal["ok", "FAILED", "unknown"]
     text: str
     fact: Fact | None = None
 
 
-class Attempt(Struct, frozen=True):
+class TrialResult(Struct, frozen=True):
     what: str
     form: str
     """What was started; empty if nothing was."""
@@ -37,11 +37,11 @@ class Attempt(Struct, frozen=True):
 
 
 class Validation(Struct, frozen=True):
-    checks: dict[str, tuple[Result, ...]]
-    attempts: tuple[Attempt, ...]
+    checks: dict[str, tuple[CheckResult, ...]]
+    attempts: tuple[TrialResult, ...]
 
     @property
-    def failures(self) -> list[Result]:
+    def failures(self) -> list[CheckResult]:
         return [
             result for found in self.checks.values() for result in found if result.state == "FAILED"
         ]
@@ -53,23 +53,23 @@ def validate(subject: Subject, survey: Survey, *, execute: bool) -> Validation:
         "Cited lines say what is quoted": tuple(_citations(subject, survey)),
         "Commands and their targets exist": tuple(_targets(survey)),
         "Declared dependencies are used": tuple(_uses(subject, survey)),
-        "Surveyors agree": contradictions or (Result("ok", "No contradiction was found."),),
+        "Surveyors agree": contradictions or (CheckResult("ok", "No contradiction was found."),),
     }
     return Validation(checks, tuple(_attempts(subject, survey, execute=execute)))
 
 
-def _citations(subject: Subject, survey: Survey) -> Iterator[Result]:
+def _citations(subject: Subject, survey: Survey) -> Iterator[CheckResult]:
     facts, holding = list(survey.facts()), 0
     for fact in facts:
         cited = fact.evidence
         if tuple(subject.lines_of(cited.path)[cited.first - 1 : cited.last]) == cited.quote:
             holding += 1
         else:
-            yield Result("FAILED", f"`{cited.place}` no longer says what is quoted.", fact)
-    yield Result("ok", f"{holding:,} of {count(len(facts), 'citation')} hold.")
+            yield CheckResult("FAILED", f"`{cited.place}` no longer says what is quoted.", fact)
+    yield CheckResult("ok", f"{holding:,} of {count(len(facts), 'citation')} hold.")
 
 
-def _targets(survey: Survey) -> Iterator[Result]:
+def _targets(survey: Survey) -> Iterator[CheckResult]:
     declared = [entry for entry in survey.entry_points if entry.kind == "command"]
     lost = {entry.name for entry in declared if entry.missing}
     for command in survey.commands:
@@ -77,31 +77,35 @@ def _targets(survey: Survey) -> Iterator[Result]:
             what = f"{command.key}: `{given.command}` ({given.witness})"
             if given.missing:
                 missing = listing(given.missing)
-                yield Result("FAILED", f"{what} needs {missing}, which is missing.", given.fact)
+                yield CheckResult(
+                    "FAILED", f"{what} needs {missing}, which is missing.", given.fact
+                )
             elif given is command.testimonies[0] and given.command in {command.value} - lost:
-                yield Result("ok", f"{what} names no missing task or file.", given.fact)
+                yield CheckResult("ok", f"{what} names no missing task or file.", given.fact)
     for entry in (entry for entry in declared if entry.missing):
-        yield Result(
+        yield CheckResult(
             "FAILED", f"`{entry.name}` runs `{entry.target}`, which is missing.", entry.fact
         )
     if whole := sum(not entry.missing for entry in declared):
-        yield Result("ok", f"No target is missing for {count(whole, 'declared command')}.")
+        yield CheckResult("ok", f"No target is missing for {count(whole, 'declared command')}.")
 
 
-def _uses(subject: Subject, survey: Survey) -> Iterator[Result]:
+def _uses(subject: Subject, survey: Survey) -> Iterator[CheckResult]:
     used = 0
     for dependency, is_used in uses(subject, survey.dependencies.declared):
         what = f"`{dependency.name}` at `{dependency.path}:{dependency.line}`"
         if is_used is None:
-            yield Result("unknown", f"{what} is named in no code, but may work without that.")
+            yield CheckResult("unknown", f"{what} is named in no code, but may work without that.")
         elif not is_used:
-            yield Result("FAILED", f"{what} is unused: nothing imports or names it.")
+            yield CheckResult("FAILED", f"{what} is unused: nothing imports or names it.")
         used += bool(is_used)
     rest = "Development and optional ones are not judged"
-    yield Result("ok", f"Runtime dependencies in use, or that need no import: {used:,}. {rest}.")
+    yield CheckResult(
+        "ok", f"Runtime dependencies in use, or that need no import: {used:,}. {rest}."
+    )
 
 
-def _contradictions(survey: Survey) -> Iterator[Result]:
+def _contradictions(survey: Survey) -> Iterator[CheckResult]:
     listed = {file.path for file in survey.inventory.files}
     for fact in survey.facts():
         if fact.evidence.path not in listed:
@@ -114,7 +118,9 @@ def _contradictions(survey: Survey) -> Iterator[Result]:
             testimony = command.testimonies[0]
             if names and testimony.tool in _FROM_A_PACKAGE and testimony.tool not in names:
                 text = f"{command.key} runs {testimony.tool}, which is not among the dependencies."
-                yield Result("unknown", f"{text} It may be installed another way.", testimony.fact)
+                yield CheckResult(
+                    "unknown", f"{text} It may be installed another way.", testimony.fact
+                )
     served = {entry.framework: entry.fact for entry in reversed(survey.entry_points)}
     for framework in sorted(_FRAMEWORKS & served.keys()):
         if names and framework not in names and _NEAR_KIN.get(framework, framework) not in names:
@@ -123,7 +129,7 @@ def _contradictions(survey: Survey) -> Iterator[Result]:
     yield from _pins(survey)
 
 
-def _pins(survey: Survey) -> Iterator[Result]:
+def _pins(survey: Survey) -> Iterator[CheckResult]:
     """Two manifests side by side that hold one package to different versions."""
     pins: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for dep in survey.dependencies.declared:
@@ -135,8 +141,8 @@ def _pins(survey: Survey) -> Iterator[Result]:
             yield _contradiction(f"`{name}` is pinned to {said}.")
 
 
-def _contradiction(text: str, fact: Fact | None = None) -> Result:
-    return Result("FAILED", f"Contradiction: {text}", fact)
+def _contradiction(text: str, fact: Fact | None = None) -> CheckResult:
+    return CheckResult("FAILED", f"Contradiction: {text}", fact)
 
 
 def _trial(command: Command, survey: Survey) -> Trial:
@@ -146,7 +152,7 @@ def _trial(command: Command, survey: Survey) -> Trial:
     return command.trial if command.trial.words else next(same, command.trial)
 
 
-def _attempts(subject: Subject, survey: Survey, *, execute: bool) -> Iterator[Attempt]:
+def _attempts(subject: Subject, survey: Survey, *, execute: bool) -> Iterator[TrialResult]:
     wanted: list[tuple[str, Trial]] = [
         *(
             (f"{command.key} `{command.value}`", _trial(command, survey))
@@ -159,4 +165,4 @@ def _attempts(subject: Subject, survey: Survey, *, execute: bool) -> Iterator[At
     outcomes = try_all((trial for _, trial in wanted), root) if execute else {}
     for what, trial in wanted:
         outcome = outcomes.get(trial, Outcome("not tried", "give --execute to try it"))
-        yield Attempt(what, shlex.join(trial.words) if execute else "", outcome)
+        yield TrialResult(what, shlex.join(trial.words) if execute else "", outcome)

@@ -10,7 +10,7 @@ from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.project.extractor import Extractor
-from lobbi_hooks.survey.facts import EntryPoint, Trial
+from lobbi_hooks.survey.facts import EntryFact, Trial
 from lobbi_hooks.survey.installed_commands import NEEDS_BUILD, installed_commands
 from lobbi_hooks.survey.inventory import is_test
 from lobbi_hooks.survey.routes import routes
@@ -50,7 +50,7 @@ def main_of(module: PythonModule) -> Main:
 MAINS = Extractor(name="python-mains", language=PYTHON, extract=main_of, returns=Main)
 
 
-def entry_points(subject: Subject) -> tuple[EntryPoint, ...]:
+def entry_points(subject: Subject) -> tuple[EntryFact, ...]:
     """Commands and routes link several files, so only the mains of unchanged files are kept."""
     earlier = subject.earlier.entry_points if subject.earlier else ()
     kept = {entry.fact.evidence.path: entry for entry in earlier if entry.kind == "main"}
@@ -61,7 +61,7 @@ def entry_points(subject: Subject) -> tuple[EntryPoint, ...]:
     return (*installed_commands(subject), *filter(None, mains), *routes(subject))
 
 
-def _main(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _main(subject: Subject, path: str) -> Iterator[EntryFact]:
     suffix = path[path.rfind(".") :]
     if main := subject.project.facts(MAINS).get(path):
         is_package = name_of(path) == "__main__.py"
@@ -76,7 +76,7 @@ def _main(subject: Subject, path: str) -> Iterator[EntryPoint]:
     else:
         return
     if fact := subject.fact(f"{path} can be run as a program.", "HIGH", path, line, line + 1):
-        yield EntryPoint("main", path, path, fact, trial)
+        yield EntryFact("main", path, path, fact, trial)
 
 
 def _python_trial(subject: Subject, path: str, main: Main) -> Trial:

@@ -29,21 +29,21 @@ class Fact(Struct, frozen=True):
 
 
 class Trial(Struct, frozen=True):
-    """A harmless way to start something, or the reason that there is none."""
+    """A harmless way to start a program, such as `--help`, or the reason that there is none."""
 
     words: tuple[str, ...] = ()
     folder: str = ""
     why_not: str = ""
 
 
-class File(Struct, frozen=True):
+class ListedFile(Struct, frozen=True):
     path: str
     size: int
     modified: str
 
 
 class Inventory(Struct, frozen=True):
-    files: tuple[File, ...]
+    files: tuple[ListedFile, ...]
     facts: tuple[Fact, ...]
 
 
@@ -63,7 +63,7 @@ class Work(Struct, frozen=True):
     """The weight of those on performance."""
 
 
-class Access(Struct, frozen=True):
+class RouteAccess(Struct, frozen=True):
     guards: tuple[str, ...]
     is_public: bool
     """No guard is sure to stand before it."""
@@ -71,7 +71,7 @@ class Access(Struct, frozen=True):
     is_tested: bool
 
 
-class EntryPoint(Struct, frozen=True):
+class EntryFact(Struct, frozen=True):
     kind: Literal["command", "main", "route"]
     name: str
     target: str
@@ -81,7 +81,7 @@ class EntryPoint(Struct, frozen=True):
     missing: bool = False
     """Its target is not in the project."""
     framework: str = ""
-    access: Access | None = None
+    access: RouteAccess | None = None
     """None where only a line speaks of the route."""
     work: Work = Work()
 
@@ -122,7 +122,7 @@ class Folder(Struct, frozen=True):
     """None where only its name or contents speak."""
 
 
-class Module(Struct, frozen=True):
+class CodeFolder(Struct, frozen=True):
     """A folder of the product's code, with the smaller ones that it holds."""
 
     path: str
@@ -140,10 +140,10 @@ class Module(Struct, frozen=True):
 class Survey(Struct, frozen=True):
     inventory: Inventory
     dependencies: Dependencies
-    entry_points: tuple[EntryPoint, ...]
+    entry_points: tuple[EntryFact, ...]
     commands: tuple[Command, ...]
     folders: tuple[Folder, ...]
-    modules: tuple[Module, ...]
+    modules: tuple[CodeFolder, ...]
     """The most central first."""
     skipped: dict[str, str] = {}
     """The files that could not be read, each with the cause."""

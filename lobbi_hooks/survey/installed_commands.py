@@ -12,7 +12,7 @@ from lobbi_hooks.languages.json_text import plain_table, table_of
 from lobbi_hooks.languages.manifests.formats import Format, format_of
 from lobbi_hooks.languages.manifests.toml_text import KeyLines, load, strings_at, table_at, value_at
 from lobbi_hooks.languages.secrets.masking import masked
-from lobbi_hooks.survey.facts import EntryPoint, Trial
+from lobbi_hooks.survey.facts import EntryFact, Trial
 from lobbi_hooks.survey.subject import Subject, name_of
 
 NEEDS_BUILD = "it would have to be built first"
@@ -23,7 +23,7 @@ _DJANGO_COMMAND = re.compile(r"(^|/)management/commands/(?P<name>[a-z]\w*)\.py$"
 _BUILT = re.compile(r"(^|/)(dist|build|lib|out)/")
 
 
-def installed_commands(subject: Subject) -> Iterator[EntryPoint]:
+def installed_commands(subject: Subject) -> Iterator[EntryFact]:
     for path in subject.product:
         name = name_of(path)
         with suppress(UnreadableError):  # it is listed as skipped
@@ -45,13 +45,13 @@ def _command(
     target: str,
     trial: Trial,
     missing: bool = False,
-) -> Iterator[EntryPoint]:
+) -> Iterator[EntryFact]:
     name, target = masked(name), masked(target)
     if fact := subject.fact(f"The command `{name}` runs {target}.", "HIGH", path, line):
-        yield EntryPoint("command", name, target, fact, trial, missing)
+        yield EntryFact("command", name, target, fact, trial, missing)
 
 
-def _python(subject: Subject, path: str, line: int, name: str, target: str) -> Iterator[EntryPoint]:
+def _python(subject: Subject, path: str, line: int, name: str, target: str) -> Iterator[EntryFact]:
     if not (reference := _REFERENCE.match(target)):
         return
     module, function = reference.groups()
@@ -65,7 +65,7 @@ def _python(subject: Subject, path: str, line: int, name: str, target: str) -> I
     yield from _command(subject, path, line, name, reference[0], trial, not is_there)
 
 
-def _pyproject(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _pyproject(subject: Subject, path: str) -> Iterator[EntryFact]:
     text = subject.text(path)
     data, lines = load(text), KeyLines(text)
     for table in _SCRIPT_TABLES:
@@ -73,7 +73,7 @@ def _pyproject(subject: Subject, path: str) -> Iterator[EntryPoint]:
             yield from _python(subject, path, lines.of_key(*table, name), name, str(target))
 
 
-def _setuptools(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _setuptools(subject: Subject, path: str) -> Iterator[EntryFact]:
     text = subject.text(path)
     for block in _CONSOLE_SCRIPTS.finditer(text):
         for match in re.finditer(r"([\w.-]+)\s*=\s*([\w.]+:[\w.]+)", block[1]):
@@ -81,7 +81,7 @@ def _setuptools(subject: Subject, path: str) -> Iterator[EntryPoint]:
             yield from _python(subject, path, line, match[1], match[2])
 
 
-def _package_json(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _package_json(subject: Subject, path: str) -> Iterator[EntryFact]:
     data = plain_table(subject.text(path))
     given, start = data.get("bin"), subject.line_of(path, r'"bin"\s*:')
     programs = (
@@ -96,7 +96,7 @@ def _package_json(subject: Subject, path: str) -> Iterator[EntryPoint]:
         yield from _command(subject, path, line, name, file, trial, missing)
 
 
-def _cargo(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _cargo(subject: Subject, path: str) -> Iterator[EntryFact]:
     data = load(subject.text(path))
     listed = value_at(data, "bin")
     start = subject.line_of(path, r"^\[\[bin\]\]")
@@ -112,7 +112,7 @@ def _cargo(subject: Subject, path: str) -> Iterator[EntryPoint]:
         yield from _command(subject, path, line, name, file, trial, not subject.has(file))
 
 
-def _gem(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _gem(subject: Subject, path: str) -> Iterator[EntryFact]:
     bindir = re.search(r"""\.bindir\s*=\s*["'](\w+)""", subject.text(path))
     folder = f"{folder_of(path)}{bindir[1] if bindir else 'bin'}/"
     if line := subject.line_of(path, r"^[^#]*\.executables?\b"):
@@ -123,7 +123,7 @@ def _gem(subject: Subject, path: str) -> Iterator[EntryPoint]:
             yield from _command(subject, path, line, name_of(file), file, trial)
 
 
-def _deployed(subject: Subject, path: str) -> Iterator[EntryPoint]:
+def _deployed(subject: Subject, path: str) -> Iterator[EntryFact]:
     is_procfile = name_of(path) == "Procfile"
     pattern = r"([\w-]+):\s*(.+)" if is_procfile else r"(CMD|ENTRYPOINT)\s+(.+)"
     for number, line in enumerate(subject.lines_of(path), 1):
@@ -132,7 +132,7 @@ def _deployed(subject: Subject, path: str) -> Iterator[EntryPoint]:
             yield from _command(subject, path, number, f"{path} {found[1]}", found[2], trial)
 
 
-def _django(subject: Subject, path: str, name: str) -> Iterator[EntryPoint]:
+def _django(subject: Subject, path: str, name: str) -> Iterator[EntryFact]:
     scripts = (file for file in subject.product if name_of(file) == "manage.py")
     script = next((file for file in scripts if path.startswith(folder_of(file))), None)
     trial = Trial(("python", "manage.py", name, "--help"), folder_of(script or ""))

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from lobbi_hooks.core.wording import count
 from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.models.loader import vocabulary
-from lobbi_hooks.survey.facts import Fact, File, Inventory
+from lobbi_hooks.survey.facts import Fact, Inventory, ListedFile
 from lobbi_hooks.survey.subject import Subject
 
 _LANDMARKS = {
@@ -32,22 +32,22 @@ def inventory(subject: Subject) -> Inventory:
     return Inventory(files, tuple(filter(None, facts)))
 
 
-def _file(subject: Subject, path: str) -> File:
+def _file(subject: Subject, path: str) -> ListedFile:
     try:
         status = (subject.project.snapshot.root / path).stat()
         modified = datetime.fromtimestamp(status.st_mtime, UTC)
     except (OSError, ValueError):
-        return File(path, 0, "unknown")
-    return File(path, status.st_size, modified.strftime("%Y-%m-%dT%H:%M:%SZ"))
+        return ListedFile(path, 0, "unknown")
+    return ListedFile(path, status.st_size, modified.strftime("%Y-%m-%dT%H:%M:%SZ"))
 
 
 def _opening(subject: Subject, path: str, claim: str) -> Fact | None:
     return subject.fact(claim, "HIGH", path, subject.line_of(path, r"\w"))
 
 
-def _code(subject: Subject, files: tuple[File, ...]) -> Iterator[Fact | None]:
+def _code(subject: Subject, files: tuple[ListedFile, ...]) -> Iterator[Fact | None]:
     project = subject.project
-    groups: dict[str, list[File]] = defaultdict(list)
+    groups: dict[str, list[ListedFile]] = defaultdict(list)
     tests = []
     for file in files:
         language, role = language_of(file.path), project.role(file.path)
@@ -62,7 +62,7 @@ def _code(subject: Subject, files: tuple[File, ...]) -> Iterator[Fact | None]:
 
 
 def is_test(path: str) -> bool:
-    """By the customs of languages that the scan does not read."""
+    """Whether it is named as a test of Go or Ruby, whose roles the scan does not know."""
     return path.endswith(("_test.go", "_spec.rb", "_test.rb"))
 
 

@@ -14,7 +14,7 @@ from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.schema.scripts import ENTITIES
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.project.project import Project
-from lobbi_hooks.survey.facts import EntryPoint, Module
+from lobbi_hooks.survey.facts import CodeFolder, EntryFact
 from lobbi_hooks.survey.subject import Subject, folders_of
 
 _MOST_MODULES, _MOST_NAMED = 40, 4
@@ -22,7 +22,7 @@ _Use = tuple[str, str, str]
 """A file, the file that it imports, and a name that it takes from there, if that is known."""
 
 
-def modules(subject: Subject, entries: Sequence[EntryPoint]) -> tuple[Module, ...]:
+def modules(subject: Subject, entries: Sequence[EntryFact]) -> tuple[CodeFolder, ...]:
     project = subject.project
     code = {*project.facts(STRUCTURE), *project.once(JsModules).structures} & {*subject.product}
     models = set(_models(project))
@@ -35,7 +35,7 @@ def modules(subject: Subject, entries: Sequence[EntryPoint]) -> tuple[Module, ..
         importers = sorted({user for user, _, _ in outer})
         own = [entry for entry in entries if home.get(entry.fact.evidence.path) == folder]
         found.append(
-            Module(
+            CodeFolder(
                 folder,
                 sum(entry.kind == "route" for entry in own),
                 tuple(sorted({name for path, name in models if home.get(path) == folder})),
@@ -52,7 +52,7 @@ def _commonest(names: list[str]) -> tuple[str, ...]:
     return tuple(name for name, _ in Counter(names).most_common(_MOST_NAMED))
 
 
-def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryPoint]) -> dict[str, str]:
+def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryFact]) -> dict[str, str]:
     """Each file's module. A folder that little leads into is rolled up into the one above."""
     weight: Counter[str] = Counter()
     for user, used in {use[:2] for use in uses}:
@@ -70,11 +70,8 @@ def _homes(code: set[str], uses: set[_Use], entries: Sequence[EntryPoint]) -> di
 
 
 def _uses(project: Project) -> Iterator[_Use]:
-    graph, scripts, symbols = (
-        project.once(ImportGraph),
-        project.once(JsModules),
-        project.once(JsSymbols),
-    )
+    graph = project.once(ImportGraph)
+    scripts, symbols = project.once(JsModules), project.once(JsSymbols)
     for path, module in project.facts(STRUCTURE).items():
         yield from ((path, graph.target_of(path, use) or "", use.name) for use in module.imports)
     for path, script in scripts.structures.items():

@@ -18,7 +18,7 @@ _DATE = "%Y-%m-%dT%H:%M:%SZ"
 _LONGEST_KEPT = timedelta(days=7)
 
 
-class Fingerprint(Struct, frozen=True):
+class CacheFingerprint(Struct, frozen=True):
     head: str | None
     dirty: int
     surveyed: datetime
@@ -38,8 +38,8 @@ class Stored(Struct, frozen=True):
     survey: Survey
 
 
-class Plan(Struct, frozen=True):
-    fingerprint: Fingerprint
+class ReusePlan(Struct, frozen=True):
+    fingerprint: CacheFingerprint
     message: str
     earlier: Survey | None = None
     touched: frozenset[str] | None = None
@@ -48,13 +48,13 @@ class Plan(Struct, frozen=True):
 
 def plan(
     disk: Snapshot, evidence: Path, made_by: str, now: datetime, *, use_cache: bool = True
-) -> Plan:
+) -> ReusePlan:
     repository = Repository.around(disk.root)
     head = repository.commit("HEAD") if repository else None
     dirty = len(dirty_files(disk, repository)) if repository else 0
 
-    def afresh(reason: str) -> Plan:
-        return Plan(Fingerprint(head, dirty, now), f"full survey: {reason}")
+    def afresh(reason: str) -> ReusePlan:
+        return ReusePlan(CacheFingerprint(head, dirty, now), f"full survey: {reason}")
 
     if not use_cache:
         return afresh("--no-cache was given")
@@ -72,9 +72,9 @@ def plan(
         return afresh("the last one was of a dirty tree")
     if now - before.surveyed > _LONGEST_KEPT:
         return afresh("the last one is over 7 days old")
-    fingerprint = Fingerprint(head, 0, before.surveyed)
+    fingerprint = CacheFingerprint(head, 0, before.surveyed)
     if before.head == head:
-        return Plan(fingerprint, f"using cache from {before.date}", survey)
+        return ReusePlan(fingerprint, f"using cache from {before.date}", survey)
     if not (commit := repository.commit(before.head or "none")):
         return afresh("the last one's commit is not in this clone")
     names = repository.records("diff", "--name-only", "--no-renames", "-z", commit, head)
@@ -85,10 +85,10 @@ def plan(
         disk.paths
     )
     redone = f"{count(len(touched), 'touched file')}, dependencies and commands"
-    return Plan(fingerprint, f"new HEAD: redid {redone}", survey, touched)
+    return ReusePlan(fingerprint, f"new HEAD: redid {redone}", survey, touched)
 
 
-def _load(folder: Path, made_by: str) -> tuple[Fingerprint, Survey] | None:
+def _load(folder: Path, made_by: str) -> tuple[CacheFingerprint, Survey] | None:
     """None for a run that is damaged, unfinished, or of another project or Lobbi."""
     try:
         file = folder / FINGERPRINT_FILE
@@ -99,7 +99,7 @@ def _load(folder: Path, made_by: str) -> tuple[Fingerprint, Survey] | None:
             datetime.strptime(folder.parent.name, RUN_ID).replace(tzinfo=UTC),
             datetime.fromtimestamp(file.stat().st_mtime + 1, UTC),
         )
-        fingerprint = Fingerprint(said["HEAD"], int(said["dirty"]), oldest)
+        fingerprint = CacheFingerprint(said["HEAD"], int(said["dirty"]), oldest)
     except (OSError, ValueError, KeyError, msgspec.MsgspecError):
         return None
     return (fingerprint, stored.survey) if stored.made_by == made_by else None

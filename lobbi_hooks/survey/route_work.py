@@ -35,7 +35,7 @@ class RouteWork:
         self._effects, self._program = project.once(ProgramEffects), project.once(Program)
         self._models = {model.name for model in self._effects.schema.models}
         self._touches: dict[Place, set[_Touch]] = defaultdict(set)
-        for place, verb, what in (*self._effects.seen.touches, *self._of_scripts()):
+        for place, verb, what in (*self._effects.seen.touches, *self._of_javascript()):
             self._touches[place].add((verb, what))
         self._findings = {finding.id: finding for finding in findings}
         self._on_line: dict[tuple[str | None, int | None], list[str]] = defaultdict(list)
@@ -43,7 +43,7 @@ class RouteWork:
             self._on_line[finding.path, finding.line].append(finding.id)
             self._touches[self._start_of(finding)].add(("finding", finding.id))
 
-    def _of_scripts(self) -> Iterator[tuple[Place, str, str]]:
+    def _of_javascript(self) -> Iterator[tuple[Place, str, str]]:
         effects, symbols = self._project.once(Effects), self._project.once(JsSymbols)
         rows = self._project.once(javascript_models).calls
         for path, functions in effects.work.items():
@@ -55,7 +55,7 @@ class RouteWork:
                     yield (path, key), "call", f"{library.replace(':', '.').rstrip('.')}()"
 
     def _start_of(self, finding: Finding) -> Place:
-        """A helper is at fault only on the routes whose data or loop comes to it."""
+        """The function to which a finding is charged: where its data or loop starts."""
         trace = finding.reasoning.trace if finding.reasoning else ()
         starts = trace or (finding.evidence if finding.rule == "n-plus-one" else ())
         path, line = (starts[0].path, starts[0].line) if starts else (finding.path, finding.line)
@@ -96,12 +96,17 @@ class RouteWork:
         return self._effects.reached(starts)
 
     def _declared(self, entry: EntryPoint) -> Iterator[_Touch]:
-        """A generic view works on the model that it names."""
-        view = Symbol(entry.handler.path, entry.handler.name.partition(".")[0])
+        """The read or write that a generic view makes on its `model` or `queryset`."""
+        view = view_of(entry)
         given = (self._program.attribute(view, name) for name in ("model", "queryset"))
         values = tuple(declared.value for declared in given if declared) if entry.class_line else ()
         for name in self._models.intersection(n.rpartition(".")[2] for n in ir.names_in(values)):
             yield "read" if _only_reads(entry) or not entry.methods else "write", name
+
+
+def view_of(entry: EntryPoint) -> Symbol:
+    """The class of its handler, or the handler itself if that is a function."""
+    return Symbol(entry.handler.path, entry.handler.name.partition(".")[0])
 
 
 def _only_reads(entry: EntryPoint) -> bool:

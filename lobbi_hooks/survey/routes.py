@@ -3,30 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, starmap
+from itertools import starmap
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.entrypoints import records
+from lobbi_hooks.analysis.entrypoints.records import EntryPoint
 from lobbi_hooks.analysis.entrypoints.service import entry_points
-from lobbi_hooks.analysis.handlers import ROUTING, Handler, Handlers
-from lobbi_hooks.analysis.javascript.symbols import JsSymbols
-from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.handlers import ROUTING
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
-from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
-from lobbi_hooks.analysis.testing.mentions import MENTIONS
-from lobbi_hooks.analysis.testing.routing import RouteTable
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.judgement import Crash
-from lobbi_hooks.languages.python.bindings import join
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.routes import ANY
-from lobbi_hooks.languages.python.structure import Defined
-from lobbi_hooks.project.project import Project
-from lobbi_hooks.survey.facts import Access, Confidence, EntryPoint, Trial, Work
+from lobbi_hooks.survey.facts import Confidence, EntryFact, RouteAccess, Trial, Work
 from lobbi_hooks.survey.inventory import is_test
-from lobbi_hooks.survey.route_work import RouteWork
+from lobbi_hooks.survey.route_work import RouteWork, view_of
 from lobbi_hooks.survey.subject import Subject
+from lobbi_hooks.survey.tested_routes import tested_routes
 
 _SERVED = Trial(why_not="a route is reached through its server")
 _WITHOUT_URLS = {"trpc": "tRPC", "graphql": "GraphQL", "next": "server action"}
@@ -40,7 +35,7 @@ _BY_LINE = {
 }
 
 
-def routes(subject: Subject) -> list[EntryPoint]:
+def routes(subject: Subject) -> list[EntryFact]:
     """If route analysis crashes, `subject.crash` says so, and the rest of the work goes on."""
     analysed = []
     try:
@@ -52,7 +47,7 @@ def routes(subject: Subject) -> list[EntryPoint]:
     return [*analysed, *_by_line(subject)]
 
 
-def _analysed(subject: Subject) -> Iterator[EntryPoint]:
+def _analysed(subject: Subject) -> Iterator[EntryFact]:
     project, own = subject.project, set(subject.source)
     listed = (route for route in project.once(entry_points) if route.path in own)
     found = _distinct(
@@ -61,8 +56,8 @@ def _analysed(subject: Subject) -> Iterator[EntryPoint]:
         if route.route or (route.name and route.framework in _WITHOUT_URLS)
     )
     work = RouteWork(project, subject.findings()) if found else None
-    tested = _tested(project, found)
-    for entry in sorted(found, key=lambda e: (e.path, e.line, e.route, e.methods)):
+    tested = tested_routes(project, found)
+    for entry in sorted(found, key=attrgetter("path", "line", "route", "methods")):
         name = _name(entry)
         handler = entry.name or entry.handler.path or entry.path
         confidence: Confidence = "MED" if entry.route.startswith(ANY) else "HIGH"
@@ -71,13 +66,13 @@ def _analysed(subject: Subject) -> Iterator[EntryPoint]:
         if fact and work:
             done = work.of(entry)
             access = _access(entry, done, is_tested=entry in tested)
-            yield EntryPoint(
+            yield EntryFact(
                 "route", name, handler, fact, _SERVED, False, entry.framework, access, done
             )
     yield from _unread(subject, found)
 
 
-def _name(entry: records.EntryPoint) -> str:
+def _name(entry: EntryPoint) -> str:
     if entry.framework == "trpc":  # its address is its place in the routers, which is not known
         return f"tRPC {'query' if 'get' in entry.methods else 'mutation'} {entry.name}".strip()
     if not entry.route:
@@ -85,10 +80,10 @@ def _name(entry: records.EntryPoint) -> str:
     return f"{', '.join(method.upper() for method in entry.methods)} {entry.route}".strip()
 
 
-def _unread(subject: Subject, read: list[records.EntryPoint]) -> Iterator[EntryPoint]:
+def _unread(subject: Subject, read: list[EntryPoint]) -> Iterator[EntryFact]:
     """The URL patterns of Django's whose work is a library's, such as a login page."""
     symbols, routings = subject.project.once(Symbols), subject.project.facts(ROUTING)
-    views = {Symbol(entry.handler.path, entry.handler.name.partition(".")[0]) for entry in read}
+    views = set(map(view_of, read))
     routings = {path: routings[path] for path in subject.product if path in routings}
     patterns = [
         (path, route.line, route.url.strip("/"), route.target)
@@ -106,23 +101,23 @@ def _unread(subject: Subject, read: list[records.EntryPoint]) -> Iterator[EntryP
         url, view = re.sub("/+", "/", f"/{pattern}"), target.lstrip(".")
         claim = f"{url} is served by {view}, perhaps below a prefix."
         if fact := subject.fact(claim, "MED", path, line):
-            yield EntryPoint("route", url, view, fact, _SERVED)
+            yield EntryFact("route", url, view, fact, _SERVED)
 
 
 def _is_ours(symbol: Symbol | None) -> bool:
     return symbol is not None and bool(symbol.path)
 
 
-def _distinct(entries: Iterable[records.EntryPoint]) -> list[records.EntryPoint]:
-    """A setting may put the same URLs below a prefix, which makes them no other routes."""
-    found: dict[object, records.EntryPoint] = {}
+def _distinct(entries: Iterable[EntryPoint]) -> list[EntryPoint]:
+    """Drop the routes that repeat another below a configurable prefix."""
+    found: dict[object, EntryPoint] = {}
     for entry in sorted(entries, key=lambda entry: len(entry.route)):
         bare = re.sub(r"^(/?\{\})+(?=/.)", "", entry.route)
         found.setdefault((entry.path, entry.line, entry.name, entry.methods, bare), entry)
     return list(found.values())
 
 
-def _access(entry: records.EntryPoint, work: Work, *, is_tested: bool) -> Access:
+def _access(entry: EntryPoint, work: Work, *, is_tested: bool) -> RouteAccess:
     guards = [guard for guard in entry.guards if guard.kind != records.PUBLIC]
     holding = [guard for guard in guards if not guard.is_partial and not guard.is_conditional]
     is_public, guards = not holding, holding or guards
@@ -130,54 +125,16 @@ def _access(entry: records.EntryPoint, work: Work, *, is_tested: bool) -> Access
     by_name: dict[str, list[records.Guard]] = defaultdict(list)
     for guard in guards:
         by_name[guard.name.rpartition(":")[2].rpartition(".")[2].partition("@")[0]].append(guard)
-    return Access(tuple(starmap(_told, by_name.items())), is_public, changes, is_tested)
+    return RouteAccess(tuple(starmap(_told, by_name.items())), is_public, changes, is_tested)
 
 
 def _told(name: str, guards: list[records.Guard]) -> str:
-    """One that may demand several things demands what its arguments say."""
+    """Describe a guard by its name and all that it may demand."""
     kinds = dict.fromkeys(
         "perhaps a guard" if g.kind == records.UNKNOWN else g.kind for g in guards
     )
     is_doubtful = all(guard.is_partial or guard.is_conditional for guard in guards)
     return f"{name or 'its own test'} ({' or '.join(kinds)}{', in some cases' * is_doubtful})"
-
-
-def _tested(project: Project, entries: list[records.EntryPoint]) -> set[records.EntryPoint]:
-    """Those whose URL or route name a test holds, or whose handler it takes by name."""
-    known, symbols = project.once(Handlers).by_symbol, project.once(JsSymbols)
-    stand_ins = []
-    for number, entry in enumerate(entries):
-        handler = known.get(Symbol(entry.handler.path, entry.handler.name.partition(".")[0]))
-        blank = Handler(entry.handler, Defined("", False, 0, 0), entry.framework)
-        urls = (entry.route,) if entry.route else ()
-        stand_ins.append(replace(handler or blank, symbol=Symbol("", str(number)), urls=urls))
-    table, python, scripts = (
-        RouteTable(stand_ins),
-        project.facts(MENTIONS),
-        project.facts(JS_MENTIONS),
-    )
-    held = [mentions.urls for mentions in python.values()] + [
-        mentions.urls for mentions in scripts.values()
-    ]
-    names = {name for mentions in python.values() for name in mentions.route_names}
-    asked = chain(*map(table.at, {*chain(*held)}), *map(table.named, names))
-    taken = {
-        symbols.declared(path, its)
-        for path, mentions in scripts.items()
-        for its in mentions.references
-    }
-    taken |= {
-        project.once(Symbols).resolve(path, join(imported.module, imported.name))
-        for path in python
-        for imported in project.facts(STRUCTURE)[path].imports
-        if imported.name
-    }
-    owners = (
-        (route, Symbol(route.handler.path, route.handler.name.partition(".")[0]))
-        for route in entries
-    )
-    by_name = {route for route, owner in owners if owner in taken or route.handler in taken}
-    return by_name | {entries[int(handler.symbol.name)] for handler in asked}
 
 
 def _heading(subject: Subject, path: str, line: int) -> tuple[int, int]:
@@ -187,7 +144,7 @@ def _heading(subject: Subject, path: str, line: int) -> tuple[int, int]:
     return line - (decorators[0].count("\n") + 1 if decorators else 0), line
 
 
-def _by_line(subject: Subject) -> Iterator[EntryPoint]:
+def _by_line(subject: Subject) -> Iterator[EntryFact]:
     for path in subject.source:
         patterns = [value for end, value in _BY_LINE.items() if path.endswith(end)]
         if not patterns or is_test(path) or "spec/" in path:
@@ -197,4 +154,4 @@ def _by_line(subject: Subject) -> Iterator[EntryPoint]:
             url = pattern.search(line) and pattern.search(subject.lines_of(path)[number - 1])
             claim = f"A route is declared for {url[1]}, perhaps below a prefix." if url else ""
             if url and (fact := subject.fact(claim, "MED", path, number)):
-                yield EntryPoint("route", url[1], "", fact, _SERVED)
+                yield EntryFact("route", url[1], "", fact, _SERVED)

@@ -23,11 +23,11 @@ from lobbi_hooks.survey.cross_validation import Validation, validate
 from lobbi_hooks.survey.dependencies import dependencies, outdated
 from lobbi_hooks.survey.entry_points import MAINS, entry_points
 from lobbi_hooks.survey.facts import Fact, Survey
+from lobbi_hooks.survey.folder_purposes import folder_purposes
 from lobbi_hooks.survey.inventory import inventory
-from lobbi_hooks.survey.module_map import module_map
 from lobbi_hooks.survey.modules import modules
 from lobbi_hooks.survey.proving import proving_commands
-from lobbi_hooks.survey.reuse import Plan, Stored, plan
+from lobbi_hooks.survey.reuse import ReusePlan, Stored, plan
 from lobbi_hooks.survey.subject import Subject
 
 _FACTS = (
@@ -36,7 +36,7 @@ _FACTS = (
 )  # fmt: skip
 
 
-class Request(Struct, frozen=True, kw_only=True):
+class SurveyRequest(Struct, frozen=True, kw_only=True):
     evidence: Path
     """The folder of all runs."""
     versions: str
@@ -50,8 +50,8 @@ class Request(Struct, frozen=True, kw_only=True):
     debug: bool = False
 
 
-class Run(Struct, frozen=True):
-    plan: Plan
+class SurveyRun(Struct, frozen=True):
+    plan: ReusePlan
     stored: Stored
     validation: Validation
     standings: dict[DirectDependency, Standing] | None = None
@@ -59,7 +59,7 @@ class Run(Struct, frozen=True):
     outdated: tuple[Fact, ...] = ()
 
 
-def run_survey(project: Project, request: Request) -> Run:
+def run_survey(project: Project, request: SurveyRequest) -> SurveyRun:
     disk = project.snapshot
     made_by = digest(request.versions, repr(project.config), str(disk.root))
     chosen = plan(disk, request.evidence, made_by, request.now, use_cache=request.use_cache)
@@ -70,13 +70,13 @@ def run_survey(project: Project, request: Request) -> Run:
     found = standings(survey.dependencies.declared, disk) if request.online else None
     validation = validate(subject, survey, execute=request.execute)
     behind = tuple(outdated(subject, found or {}))
-    return Run(chosen, Stored(made_by, survey), validation, found, behind)
+    return SurveyRun(chosen, Stored(made_by, survey), validation, found, behind)
 
 
 def _surveyed(subject: Subject) -> Survey:
     entries = entry_points(subject)
     parts = inventory(subject), dependencies(subject), entries, proving_commands(subject)
-    folders = module_map(subject), modules(subject, entries)
+    folders = folder_purposes(subject), modules(subject, entries)
     skipped = {skip.path: skip.reason for skip in subject.project.skipped()} | subject.unreadable
     skipped |= {crash.path: str(crash) for crash in subject.project.crashes() if crash.path}
     return Survey(*parts, *folders, dict(sorted(skipped.items())), subject.crash)

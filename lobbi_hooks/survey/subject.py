@@ -56,7 +56,7 @@ class Subject:
         return path in self.project.snapshot or f"{path.rstrip('/')}/" in self._folders
 
     def text(self, path: str) -> str:
-        """As it is written, so only for reading. Empty if it is not there or is no text."""
+        """A file's unmasked text, which must not be shown. Empty if it is missing or binary."""
         with suppress(UnreadableError):
             if path in self.project.snapshot:
                 return decode(self.project.snapshot.read(path))

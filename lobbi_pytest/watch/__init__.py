@@ -1,1 +1,1 @@
-"""Watching what tests do, and setting it beside what the rules predicted."""
+"""Recording what tests do, and comparing it with what the rules predicted."""

@@ -88,7 +88,7 @@ class Peak(NamedTuple):
     test: str
 
     def order(self) -> tuple[int, str]:
-        """Least for the highest, and the same however the tests were shared out."""
+        """A sort key that puts the highest count first, however the tests were shared out."""
         return -self.number, self.test
 
 

@@ -9,7 +9,7 @@ import yaml
 from samples import CLEAN, EVAL, KEY, OTHER_EVAL, SECRET
 from sandbox import Sandbox
 
-from lobbi_hooks.project import hook_managers, pre_commit
+from lobbi_hooks.project import hook_managers, installation
 
 BASELINE, HOOKS = ".lobbi-baseline.json", ".pre-commit-config.yaml"
 URL = "https://example.com/lobbi.git"
@@ -26,7 +26,7 @@ def installed_from(monkeypatch, quick):
     def record(origin):
         distribution = SimpleNamespace(read_text=lambda _: origin and json.dumps(origin))
         fake = SimpleNamespace(distribution=lambda _: distribution)
-        monkeypatch.setattr(pre_commit, "metadata", fake)
+        monkeypatch.setattr(installation, "metadata", fake)
 
     return record
 

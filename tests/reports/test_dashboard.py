@@ -11,8 +11,8 @@ from samples import CHECKOUT, EVAL, KEY, NESTED, OTHER_EVAL, SECRET
 from lobbi_hooks.core.report import Display
 from lobbi_hooks.core.score import Score
 from lobbi_hooks.reports import dashboard
+from lobbi_hooks.reports.gauges import bar, dots, duration, meter
 from lobbi_hooks.reports.heatmap import heatmap
-from lobbi_hooks.reports.plain import bar, dots, duration, meter
 
 SHOP = {"shop/rules.py": EVAL + NESTED, "shop/keys.py": SECRET, "tools/load.py": OTHER_EVAL}
 

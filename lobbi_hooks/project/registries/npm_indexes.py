@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from lobbi_hooks.core.ecosystems import Ecosystem
@@ -32,12 +33,9 @@ def npm_indexes(files: SettingsFiles, name: str, manifest: Path) -> list[Index]:
     place = f"//{address.partition('//')[2].rstrip('/')}"
     while len(place) > len("//"):
         for key, scheme in (("_authToken", "Bearer"), ("_auth", "Basic")):
-            values = (
-                table.get(f"{place}/:{key}") or table.get(f"{place}:{key}") for table in places
-            )
-            if value := next(
-                (value for value in values if value and not has_variable(value)), None
-            ):
+            spellings = (f"{place}/:{key}", f"{place}:{key}")
+            values = filter(None, (table.get(form) for table in places for form in spellings))
+            if value := next(filterfalse(has_variable, values), None):
                 return [project_index(address, f"{scheme} {value}")]
         place = place.rpartition("/")[0]
     return [project_index(address)]

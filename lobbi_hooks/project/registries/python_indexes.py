@@ -29,7 +29,7 @@ from lobbi_hooks.project.registries.web import Index, basic
 
 
 class _Sources(Struct):
-    """What one place says."""
+    """The indexes that one settings file, or the environment, names."""
 
     extra: list[Index] = []
     main: list[Index] | None = None

@@ -23,6 +23,7 @@ _SIMPLE_API = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 _ABBREVIATED = "application/vnd.npm.install-v1+json, application/json;q=0.8"
 _GO_MAJOR = regex(r"(gopkg\.in/.+\.v)(\d+)|(.+/v)([2-9]|[1-9]\d+)")
 _MOST_GO_MAJORS = 20
+MALFORMED = "the registry's reply is not what its protocol says"
 _NO_RELEASE = "it has only pre-releases or withdrawn releases"
 
 
@@ -56,7 +57,7 @@ def _decoded(body: bytes, shape: type[Reply]) -> Reply:
     try:
         return msgspec.json.decode(body, type=shape)
     except (ValueError, RecursionError, msgspec.MsgspecError):
-        raise LookupFailedError("the registry's reply is not what its protocol says") from None
+        raise LookupFailedError(MALFORMED) from None
 
 
 def _numbers(version: str) -> tuple[int, ...]:
@@ -137,7 +138,7 @@ def _rubygems(index: Index, name: str) -> str:
     """The compact index lists no yanked version. A platform follows a hyphen."""
     lines = index.get(f"info/{quote(name, safe='')}").decode(errors="replace").splitlines()
     if "---" not in lines:
-        raise LookupFailedError("the registry's reply is not what its protocol says")
+        raise LookupFailedError(MALFORMED)
     return _newest(re.split("[ -]", line)[0] for line in lines[lines.index("---") + 1 :])
 
 
@@ -158,8 +159,13 @@ def _go(index: Index, module: str) -> str:
     return _newest([latest or ""])
 
 
+def go_escaped(text: str) -> str:
+    """As Go's proxy and module cache spell capitals."""
+    return re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", text)
+
+
 def _go_release(index: Index, module: str) -> str | None:
-    escaped = quote(re.sub("[A-Z]", lambda match: f"!{match[0].lower()}", module), safe="/!")
+    escaped = quote(go_escaped(module), safe="/!")
     listed = index.get(f"{escaped}/@v/list").decode(errors="replace").split()
     versions = sorted(filter(_numbers, listed), key=_numbers)
     compatible = [version for version in versions if not version.endswith("+incompatible")]

@@ -58,8 +58,8 @@ def user_folders() -> list[Path]:
     ]
 
 
-def yaml_table(text: str) -> Table:
-    # The base loader builds only strings, lists and tables.
+def yaml_table(text: str | bytes) -> Table:
+    # The base loader passes over tags, and builds only strings, lists and tables.
     return table_of(yaml.BaseLoader(text).get_single_data())
 
 
@@ -81,7 +81,7 @@ def has_variable(text: str) -> bool:
 
 
 def project_index(address: str, authorization: str = "") -> Index:
-    """Variables are not filled in, since a cloned project could send them anywhere."""
+    """An index that the project names. Its variables are not expanded, or they could leak."""
     address = re.sub(rf"(?<=://)[^/@]*({_VARIABLE})[^/]*@", "", address)
     return _Unresolved("") if has_variable(address) else Index(address, authorization)
 

@@ -1,12 +1,13 @@
 """Writing `research/<topic>/`."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.own_output import SIGNATURE
 from lobbi_hooks.project.writing import rewrite
+from lobbi_hooks.reports.markdown_text import document
 from lobbi_hooks.reports.standards import tables
 from lobbi_hooks.reports.standards.summary import summary
 from lobbi_hooks.survey.standards.catalogue import Catalogue
@@ -47,7 +48,7 @@ def write_study(
         _check_place(file, top)
     for name, blocks in pages.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        rewrite(folder / name, _page(blocks))
+        rewrite(folder / name, document([SIGNATURE, *blocks]))
     return folder / SUMMARY
 
 
@@ -57,7 +58,3 @@ def _check_place(file: Path, top: Path) -> None:
         raise LobbiError(f"a link leads {file} out of {top}; {cure}")
     if file.exists() and SIGNATURE.encode() not in file.read_bytes():
         raise LobbiError(f"{file} was not written by Lobbi, and is left; {cure}")
-
-
-def _page(blocks: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, [SIGNATURE, *blocks])) + "\n"

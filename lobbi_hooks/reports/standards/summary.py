@@ -9,9 +9,9 @@ from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
 from lobbi_hooks.reports.standards import tables
 from lobbi_hooks.reports.standards.tables import name
 from lobbi_hooks.survey.standards.choice import USER_FOLDER
-from lobbi_hooks.survey.standards.coverage import NO_ROUTE, OFF, Row
+from lobbi_hooks.survey.standards.coverage import NO_ROUTE, OFF, CoverageRow
 from lobbi_hooks.survey.standards.publishers import is_due
-from lobbi_hooks.survey.standards.study import Mapped, Study
+from lobbi_hooks.survey.standards.study import MappedStandard, Study
 
 _MOST_GAPS = 6
 _CAUTION = (
@@ -43,23 +43,23 @@ def summary(study: Study, diffs: Collection[str], notes: Sequence[str]) -> list[
     ]
 
 
-def tally(mapped: Mapped) -> tuple[int, int, int]:
+def tally(mapped: MappedStandard) -> tuple[int, int, int]:
     """How many criteria fail, were checked, and were not."""
     failing = sum(bool(row.findings) for row in mapped.rows)
     unchecked = len(_unchecked(mapped))
     return failing, len(mapped.rows) - failing - unchecked, unchecked
 
 
-def _unchecked(mapped: Mapped) -> list[Row]:
+def _unchecked(mapped: MappedStandard) -> list[CoverageRow]:
     return [row for row in mapped.rows if not (row.findings or row.was_checked)]
 
 
-def _overview(mapped: Mapped) -> tuple[str, ...]:
+def _overview(mapped: MappedStandard) -> tuple[str, ...]:
     link = f"[{mapped.catalogue.fetched}]({tables.copy_name(mapped.catalogue)})"
     return name(mapped.catalogue.label), mapped.reason, *map(str, tally(mapped)), link
 
 
-def _labelled(study: Study) -> Iterator[tuple[str, Row]]:
+def _labelled(study: Study) -> Iterator[tuple[str, CoverageRow]]:
     for standard in study.standards:
         prefix = standard.catalogue.prefix.strip()
         for row in standard.rows:
@@ -68,7 +68,7 @@ def _labelled(study: Study) -> Iterator[tuple[str, Row]]:
 
 def _failures(study: Study) -> Iterator[tuple[str, ...]]:
     """Criteria that fail for the same findings share a row, and the gravest come first."""
-    alike: dict[tuple[str, ...], list[tuple[str, Row]]] = defaultdict(list)
+    alike: dict[tuple[str, ...], list[tuple[str, CoverageRow]]] = defaultdict(list)
     for label, row in _labelled(study):
         if row.findings:
             alike[tuple(sorted(finding.id for finding in row.findings))].append((label, row))

@@ -8,8 +8,8 @@ from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.reports.markdown_text import bullets, code, prose, table
 from lobbi_hooks.survey.standards.catalogue import Catalogue
 from lobbi_hooks.survey.standards.changes import Changes, Group
-from lobbi_hooks.survey.standards.coverage import Row
-from lobbi_hooks.survey.standards.study import Mapped
+from lobbi_hooks.survey.standards.coverage import CoverageRow
+from lobbi_hooks.survey.standards.study import MappedStandard
 
 _PLAIN = re.compile(
     r"(?!.*(www\.|//|:\S+:|&\S))[^\W_](?:[^\W_]|[ ,.'\u2018\u2019()&/:-])*", re.IGNORECASE
@@ -27,7 +27,7 @@ def copy_name(catalogue: Catalogue) -> str:
     return f"standards/{catalogue.id}-{catalogue.version}-{catalogue.fetched}.md"
 
 
-def copy_of(mapped: Mapped) -> list[str]:
+def copy_of(mapped: MappedStandard) -> list[str]:
     catalogue = mapped.catalogue
     facts = {
         "Published": name(catalogue.published),
@@ -49,7 +49,7 @@ def copy_of(mapped: Mapped) -> list[str]:
     ]
 
 
-def _links(row: Row) -> Iterator[str]:
+def _links(row: CoverageRow) -> Iterator[str]:
     return iter(dict.fromkeys(kind for rule, kind in row.rules.items() if rule not in row.idle))
 
 
@@ -62,7 +62,7 @@ def group(criteria: Group) -> str:
     return f"{', '.join(name(criterion.id) for criterion in criteria)} {name(criteria[0].name)}"
 
 
-def status(row: Row) -> str:
+def status(row: CoverageRow) -> str:
     """It fails, was checked, or was not checked."""
     if row.findings:
         by_rule = Counter(finding.rule for finding in row.findings).most_common()

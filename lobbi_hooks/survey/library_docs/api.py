@@ -24,7 +24,7 @@ def passage(text: str, first: int, last: int) -> Passage | None:
     return Passage(shown, first, max(first, last)) if line else None
 
 
-class Declaration(Struct, frozen=True):
+class ApiDeclaration(Struct, frozen=True):
     name: str
     file: Path
     signature: Passage | None
@@ -35,12 +35,12 @@ class Declaration(Struct, frozen=True):
     """With advice and without this, only some ways of calling it are."""
 
 
-Calls = dict[Declaration, list[tuple[str, int]]]
+Calls = dict[ApiDeclaration, list[tuple[str, int]]]
 """Each with the path and line of its calls."""
 
 
 class Api(Struct, frozen=True):
-    declaration: Declaration
+    declaration: ApiDeclaration
     places: tuple[str, ...]
     citations: tuple[tuple[str, Citation], ...]
     """Each after what it shows. The declaration's is the first."""

@@ -16,7 +16,7 @@ from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.excerpts import MaskedLines
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.survey.facts import Citation
-from lobbi_hooks.survey.library_docs.api import Api, Calls, Declaration
+from lobbi_hooks.survey.library_docs.api import Api, ApiDeclaration, Calls
 from lobbi_hooks.survey.library_docs.package_files import text_of
 from lobbi_hooks.survey.library_docs.python_api import PythonApi
 from lobbi_hooks.survey.library_docs.typescript_api import JS_CALLS, TypeScriptApi
@@ -26,18 +26,18 @@ MOST_PLACES = 3
 _MOST_QUOTED = 12
 
 
-class Called:
+class CalledApi:
     def __init__(self, project: Project, installed: Mapping[DirectDependency, Path]) -> None:
         self._project, self._root, self._installed = project, project.snapshot.root, installed
         self._lines = cache(lambda file: MaskedLines(file.name, file.read_bytes()))
         self._calls: dict[Path, Calls] = defaultdict(lambda: defaultdict(list))
-        for place, declaration, path, line in (*self._python(), *self._scripts()):
+        for place, declaration, path, line in (*self._python(), *self._javascript()):
             self._calls[place][declaration].append((path, line))
 
     def _of(self, ecosystem: Ecosystem) -> dict[DirectDependency, Path]:
         return {dep: its for dep, its in self._installed.items() if dep.ecosystem is ecosystem}
 
-    def _python(self) -> Iterator[tuple[Path, Declaration, str, int]]:
+    def _python(self) -> Iterator[tuple[Path, ApiDeclaration, str, int]]:
         """What an indirect dependency declares goes to the direct one that led there."""
         installed = self._of(Ecosystem.PYPI)
         paths = [
@@ -58,7 +58,7 @@ class Called:
                     if place := owners.get(declaration.file) or owners.get(entered):
                         yield place, declaration, path, line
 
-    def _scripts(self) -> Iterator[tuple[Path, Declaration, str, int]]:
+    def _javascript(self) -> Iterator[tuple[Path, ApiDeclaration, str, int]]:
         by_name, called = defaultdict(list), cache(TypeScriptApi().called)
         for dependency in sorted(self._of(Ecosystem.NPM), key=lambda dep: -dep.path.count("/")):
             by_name[dependency.name].append(dependency)
@@ -86,7 +86,7 @@ class Called:
             )
         )
 
-    def _api(self, declaration: Declaration, calls: list[tuple[str, int]]) -> Api:
+    def _api(self, declaration: ApiDeclaration, calls: list[tuple[str, int]]) -> Api:
         calls = sorted(
             set(calls), key=lambda at: (self._project.role(at[0]) is not Role.SOURCE, at)
         )

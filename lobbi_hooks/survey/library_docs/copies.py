@@ -1,4 +1,4 @@
-"""What one package said of itself at one time."""
+"""A dated copy of one package's metadata."""
 
 from datetime import datetime, timedelta
 

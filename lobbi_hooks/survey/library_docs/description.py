@@ -1,4 +1,4 @@
-"""What a package says of itself, in each ecosystem's format."""
+"""Reading a package's metadata, in each ecosystem's format."""
 
 import email
 import re

@@ -17,7 +17,7 @@ def environment_of(folders: list[Path], root: Path) -> Path | None:
     """The one in use for the project; else the nearest in one of these folders."""
     active = _active()
     if active and active.is_relative_to(root.resolve()):
-        return next((node for node in _within(folders[:1]) if node.parent != root), active)
+        return next((path for path in _within(folders[:1]) if path.parent != root), active)
     if nearest := next(_within(folders), None):
         return nearest
     if active and Path.cwd().resolve().is_relative_to(root.resolve()):

@@ -16,7 +16,7 @@ from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.registries.indexes import Indexes
 from lobbi_hooks.project.registries.web import LookupFailedError, concurrently
 from lobbi_hooks.survey.library_docs.api import Api
-from lobbi_hooks.survey.library_docs.called import Called
+from lobbi_hooks.survey.library_docs.called import CalledApi
 from lobbi_hooks.survey.library_docs.copies import Copy
 from lobbi_hooks.survey.library_docs.description import Description, fact
 from lobbi_hooks.survey.library_docs.installed import Found, Installed
@@ -71,7 +71,7 @@ def gather(
     indexes, uses = Indexes(root, project.snapshot.paths), Uses(project)
     asked = [need for need in needs if online and _lacks_a_copy(need, now)]
     answers = concurrently(lambda need: look_up(need.entries[0], need.version, indexes), asked)
-    called = Called(project, {entry: at for need in needs for entry, at in need.places.items()})
+    called = CalledApi(project, {entry: at for need in needs for entry, at in need.places.items()})
     return [
         replace(_library(need, answers.get(need), uses, now), api=called.of(need.entries))
         for need in needs

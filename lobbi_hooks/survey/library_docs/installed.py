@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency
 from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.core.errors import UnreadableError
+from lobbi_hooks.project.registries.services import go_escaped
 from lobbi_hooks.survey.library_docs import description
 from lobbi_hooks.survey.library_docs.description import Description
 from lobbi_hooks.survey.library_docs.environments import distributions_in, environment_of
@@ -33,10 +34,6 @@ _GEM_HOMES = (
 def is_package_name(name: str) -> bool:
     """Only such a name becomes part of a path or an address."""
     return len(name) <= 214 and _NAME.fullmatch(name) is not None
-
-
-def go_escaped(text: str) -> str:
-    return re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", text)
 
 
 class Installed:

@@ -19,11 +19,17 @@ from lobbi_hooks.languages.json_text import plain_table, table_of
 from lobbi_hooks.languages.manifests.toml_text import strings_at, table_at
 from lobbi_hooks.languages.text import decode_any
 from lobbi_hooks.project.registries.indexes import Indexes
-from lobbi_hooks.project.registries.services import crate_folder, python_files
+from lobbi_hooks.project.registries.services import (
+    MALFORMED,
+    crate_folder,
+    go_escaped,
+    python_files,
+)
+from lobbi_hooks.project.registries.settings_files import yaml_table
 from lobbi_hooks.project.registries.web import MAX_BYTES, Index, LookupFailedError, MissingError
 from lobbi_hooks.survey.library_docs import description
 from lobbi_hooks.survey.library_docs.description import Description, fact
-from lobbi_hooks.survey.library_docs.installed import go_escaped, is_package_name
+from lobbi_hooks.survey.library_docs.installed import is_package_name
 from lobbi_hooks.survey.library_docs.package_files import in_archive, members
 from lobbi_hooks.survey.library_docs.versions import best
 
@@ -54,7 +60,7 @@ def look_up(dependency: DirectDependency, locked: str, indexes: Indexes) -> Desc
         except MissingError as missing:
             failure = missing
         except UnreadableError:
-            raise LookupFailedError("the registry's reply is not what its protocol says") from None
+            raise LookupFailedError(MALFORMED) from None
     raise failure
 
 
@@ -139,9 +145,7 @@ def _gem(index: Index, name: str, pick: _Pick) -> Description:
 
 def _gem_specification(packed: bytes) -> dict[str, Any]:
     try:
-        text = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_BYTES)
-        # The base loader passes over Ruby's tags, and builds only strings, lists and tables.
-        return table_of(yaml.BaseLoader(text).get_single_data())
+        return yaml_table(gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_BYTES))
     except (OSError, EOFError, RecursionError, zlib.error, yaml.YAMLError) as error:
         raise UnreadableError from error
 

@@ -18,7 +18,7 @@ from lobbi_hooks.languages.python.tree import called_name, text_of
 from lobbi_hooks.languages.source import Role, SourceFile
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.snapshot import read_file
-from lobbi_hooks.survey.library_docs.api import Declaration, Passage, passage
+from lobbi_hooks.survey.library_docs.api import ApiDeclaration, Passage, passage
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _DEPRECATES = re.compile(r"_?(deprecated?|became_legacy)(_\d+)?")
@@ -51,7 +51,7 @@ class PythonApi:
         self._members: dict[tuple[_Value, str], _Value | None] = {}
         self._values: dict[ast.AST, _Value | None] = {}
 
-    def calls_in(self, path: str) -> Iterator[tuple[Declaration, Path | None, int]]:
+    def calls_in(self, path: str) -> Iterator[tuple[ApiDeclaration, Path | None, int]]:
         """With the file by which each enters a library, and its line. Subclassing counts."""
         module = self._read(file := self._root / path)
         if module is None:
@@ -209,7 +209,7 @@ class PythonApi:
         made = self._instance(called.file, returns)
         return made and replace(made, entered=called.entered or made.entered)
 
-    def _declaration(self, file: Path, node: _Definition) -> Declaration:
+    def _declaration(self, file: Path, node: _Definition) -> ApiDeclaration:
         module = self._read(file)
         assert module
         made = module.names.bound_in(node, "__init__") if isinstance(node, ast.ClassDef) else []
@@ -217,7 +217,7 @@ class PythonApi:
         text, docstring = ast.get_docstring(node) or "", node.body[0]
         summary = text.partition("\n\n")[0]
         advice, is_deprecated = _deprecation(module, node, function)
-        return Declaration(
+        return ApiDeclaration(
             module.tree.symbol(node),
             file,
             passage(_signature(node.name, function), function.lineno, function.body[0].lineno - 1),

@@ -24,7 +24,7 @@ from lobbi_hooks.languages.json_text import plain_table, strings_in
 from lobbi_hooks.languages.source import OWN_CODE, Role, SourceFile
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.survey.library_docs import package_files
-from lobbi_hooks.survey.library_docs.api import Declaration, Passage, passage
+from lobbi_hooks.survey.library_docs.api import ApiDeclaration, Passage, passage
 
 _Call = tuple[str, int, int]
 """A reference, its line, and the number of its arguments; -1 if that is unknown."""
@@ -80,7 +80,7 @@ class TypeScriptApi:
         self._module, self._open = cache(self._find), cache(self._parse)
         self._names = cache(_declared_in)
 
-    def called(self, folder: Path, reference: str, arguments: int) -> Declaration | None:
+    def called(self, folder: Path, reference: str, arguments: int) -> ApiDeclaration | None:
         """It is deprecated only if every overload that takes so many arguments is."""
         module, members = parts_of(reference)
         found = [*self._module(folder, module or "")]
@@ -224,7 +224,7 @@ class TypeScriptApi:
         whole = self._named(body, "default")
         return next(filter(None, passed), None) or self._members(whole, name)
 
-    def _declaration(self, found: list[Node], arguments: int) -> Declaration | None:
+    def _declaration(self, found: list[Node], arguments: int) -> ApiDeclaration | None:
         called = [node for node in found if node.child("parameters") or node.kind in CLASSES]
         types = () if arguments == _ONLY_NAMED else _TYPES
         values = [node for node in found if node.kind not in ("program", *types, *_MODULES)]
@@ -248,7 +248,7 @@ class TypeScriptApi:
         last = body.line if body else node.end_line
         others = (its for key, (_, its) in notices.items() if self._home(key)[0] == file)
         some = next(filter(None, others), None)
-        return Declaration(
+        return ApiDeclaration(
             name, file, passage(signature, node.line, last), summary, advice or some, bool(advice)
         )
 

@@ -38,7 +38,7 @@ class Uses:
         self._lines: dict[tuple[Ecosystem, str], dict[str, int]] = defaultdict(dict)
         for ecosystem, name, path, line in (
             *_python(project),
-            *_scripts(project),
+            *_javascript(project),
             *_others(project),
         ):
             if project.role(path) in OWN_CODE:
@@ -80,7 +80,7 @@ def _python(project: Project) -> Iterator[_Import]:
                 yield from ((Ecosystem.PYPI, start, path, imported.line) for start in starts)
 
 
-def _scripts(project: Project) -> Iterator[_Import]:
+def _javascript(project: Project) -> Iterator[_Import]:
     for path, structure in project.once(JsModules).structures.items():
         for imported in structure.imports:
             yield Ecosystem.NPM, split_specifier(imported.module)[0], path, imported.line

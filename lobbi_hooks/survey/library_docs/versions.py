@@ -17,6 +17,7 @@ from lobbi_hooks.core.ecosystems import Ecosystem
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.json_text import plain_table
 from lobbi_hooks.languages.manifests.toml_text import load, strings_at, table_at
+from lobbi_hooks.project.git import nearest_top
 from lobbi_hooks.project.registries.settings_files import yaml_table
 from lobbi_hooks.survey.library_docs.package_files import text_of
 
@@ -41,7 +42,7 @@ _COMPARISONS = {
 def folders_up(root: Path, manifest: str) -> list[Path]:
     """From a manifest's own up to the top of the repository, where a workspace installs."""
     inside = [root / parent for parent in Path(manifest).parents]
-    top = next((path for path in (root, *root.parents) if (path / ".git").exists()), root)
+    top = nearest_top(root) or root
     return [*inside, *(parent for parent in root.parents if parent.is_relative_to(top))]
 
 

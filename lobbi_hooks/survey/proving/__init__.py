@@ -32,7 +32,7 @@ def proving_commands(subject: Subject) -> tuple[Command, ...]:
 
 
 def _strongest(offers: list[Offer], home: str) -> list[Offer]:
-    """The offers that agree and have the most witnesses. Of equals, those for the tested member."""
+    """The group of agreeing offers with the most witnesses; on a tie, the tested member's."""
 
     def strength(camp: list[Offer]) -> tuple[bool, int, bool, int]:
         at_home = any(offer.folder == home for offer in camp)
@@ -77,7 +77,7 @@ def _firm(offers: list[Offer]) -> list[Offer]:
 
 
 def _run(offers: list[Offer]) -> list[Offer]:
-    """Those that CI or a task runs. A tool's settings, or a hook, may be left over."""
+    """The offers that CI or a task really runs. A tool's settings, or a hook, may be stale."""
     return [offer for offer in _firm(offers) if offer.witness == CI or offer.fitness[0] < SET_UP]
 
 
@@ -95,7 +95,7 @@ def _first_of_each(offers: list[Offer]) -> list[Offer]:
 
 
 def _preference(offer: Offer, camp: list[Offer]) -> tuple[bool, bool, tuple[int, ...]]:
-    """A member's command gives way to the root's, if that is nearly as fit."""
+    """A sort key, by which a member's command yields to the root's if that is nearly as fit."""
     rivals = (other for other in _firm(camp) if not other.folder and offer.folder)
     gives_way = any(rival.fitness[0] <= offer.fitness[0] + 1 for rival in rivals)
     return bool(offer.missing), gives_way, offer.fitness

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.survey.proving.shell import Step, within
-from lobbi_hooks.survey.proving.tasks import Task
+from lobbi_hooks.survey.proving.tasks import RunnerTask
 from lobbi_hooks.survey.subject import Subject, folders_of, name_of
 
 _NODE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -21,7 +21,7 @@ _NPM_SHORT = (("npm", "test"), ("npm", "start"))
 _DEEPEST = 6
 
 
-class Call(Struct, frozen=True):
+class TaskCall(Struct, frozen=True):
     runner: str
     folder: str
     name: str
@@ -31,28 +31,28 @@ class Call(Struct, frozen=True):
 class Reached(Struct, frozen=True):
     """A command that starts no task, with the tasks that lead to it, outermost first."""
 
-    tasks: tuple[Task, ...]
+    tasks: tuple[RunnerTask, ...]
     step: Step | None
     """None in a task whose work is out of sight."""
 
 
-class Calls:
-    def __init__(self, subject: Subject, tasks: Sequence[Task]) -> None:
-        self._tasks: dict[tuple[str, str], list[Task]] = {}
+class TaskGraph:
+    def __init__(self, subject: Subject, tasks: Sequence[RunnerTask]) -> None:
+        self._tasks: dict[tuple[str, str], list[RunnerTask]] = {}
         for task in tasks:
             place = task.path if task.runner == "script" else task.folder
             self._tasks.setdefault((task.runner, place), []).append(task)
         packages = subject.project.once(Packages).by_folder
         self._members = {package.name: folder for folder, package in packages.items()}
 
-    def of(self, step: Step) -> list[Call]:
+    def of(self, step: Step) -> list[TaskCall]:
         """The tasks that it asks for, whether or not they exist."""
         if not (core := step.core):
             return []
         program, folder = name_of(core[0]), step.folder
         script = posixpath.normpath(folder + core[0])
         if ("script", script) in self._tasks:
-            return [Call("script", script, "")]
+            return [TaskCall("script", script, "")]
         operands, words = [], iter(core[1 : core.index("--") if "--" in core else None])
         for word in words:
             option, _, value = word.partition("=")
@@ -65,16 +65,10 @@ class Calls:
                 operands.append(word)
         if program in ("pre-commit", "prek") and operands[:1] == ["run"]:
             hooks = {task.name for task in self._tasks.get(("pre-commit", ""), ())}
-            return [
-                Call(
-                    "pre-commit",
-                    "",
-                    next((operand for operand in operands if operand in hooks), ""),
-                )
-            ]
-        return [Call(runner, folder, name) for runner, name in _asked(program, operands)]
+            return [TaskCall("pre-commit", "", next(filter(hooks.__contains__, operands), ""))]
+        return [TaskCall(runner, folder, name) for runner, name in _asked(program, operands)]
 
-    def tasks(self, call: Call) -> list[Task]:
+    def tasks(self, call: TaskCall) -> list[RunnerTask]:
         # All but make look for their file in the folders above too.
         places = [call.folder] if call.runner in ("make", "script") else [*folders_of(call.folder)]
         known = next(filter(None, (self._tasks.get((call.runner, p)) for p in places[::-1])), [])
@@ -82,14 +76,14 @@ class Calls:
             return [task for task in known if task.name == call.name]
         return known if call.runner in ("pre-commit", "nox") else known[:1]
 
-    def reached(self, step: Step, through: tuple[Task, ...] = ()) -> Iterator[Reached]:
+    def reached(self, step: Step, through: tuple[RunnerTask, ...] = ()) -> Iterator[Reached]:
         tasks = [task for call in self.of(step) for task in self.tasks(call)]
         if not tasks:
             yield Reached(through, step)
         for task in tasks:
             yield from self.within(task, through)
 
-    def within(self, task: Task, through: tuple[Task, ...] = ()) -> Iterator[Reached]:
+    def within(self, task: RunnerTask, through: tuple[RunnerTask, ...] = ()) -> Iterator[Reached]:
         if not task.steps:
             yield Reached((*through, task), None)
         elif len(through) < _DEEPEST and not any(other is task for other in through):

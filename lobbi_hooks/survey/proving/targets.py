@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.survey.proving.calls import Call, Calls
+from lobbi_hooks.survey.proving.calls import TaskCall, TaskGraph
 from lobbi_hooks.survey.proving.shell import Step
 from lobbi_hooks.survey.proving.tools import tool_of
 from lobbi_hooks.survey.subject import Subject
@@ -16,8 +16,8 @@ _FILE = re.compile(r"[\w./-]+\.(py|sh|rb|[cm]?js)|(\./)?(tests?|spec|src)(/[\w./
 _OUTPUT = re.compile(r"(^|/)(dist|build|node_modules)/")
 
 
-def missing(subject: Subject, calls: Calls, step: Step) -> Iterator[str]:
-    """For a command that starts no known task."""
+def missing(subject: Subject, calls: TaskGraph, step: Step) -> Iterator[str]:
+    """The tasks and files that a command needs and the project lacks."""
     for call in calls.of(step):
         if call.runner in _TASK_FILES and _is_missing(subject, call, step):
             yield f"the task {call.name} in {call.folder}{_TASK_FILES[call.runner]}"
@@ -29,7 +29,7 @@ def missing(subject: Subject, calls: Calls, step: Step) -> Iterator[str]:
             yield from [path] if is_path and not is_there and not _OUTPUT.search(path) else ()
 
 
-def _is_missing(subject: Subject, call: Call, step: Step) -> bool:
+def _is_missing(subject: Subject, call: TaskCall, step: Step) -> bool:
     if not re.fullmatch(r"[\w:-]+", call.name) or not {"-f", "--if-present"}.isdisjoint(step.core):
         return False
     text = subject.text(call.folder + _TASK_FILES[call.runner])

@@ -35,7 +35,7 @@ _GULP_TASK = re.compile(
 _SCRIPT_FOLDER = re.compile(r"(scripts?|bin|tools|hack|ci)/$")
 
 
-class Task(Struct, frozen=True):
+class RunnerTask(Struct, frozen=True):
     runner: str
     """Such as `make`; `npm` for any package.json, and `script` for a file that is the task."""
     name: str
@@ -53,18 +53,19 @@ class _File:
         self.text = subject.text(path)
         self.lines = self.text.split("\n")
 
-    def task(self, runner: str, name: str, line: int, script: str, command: str = "") -> Task:
+    def task(self, runner: str, name: str, line: int, script: str, command: str = "") -> RunnerTask:
         apart = runner in ("make", "just", "task")
         steps = steps_in(script, self.folder, self.path, self.lines, line, apart=apart)
         typed = masked(command or f"{runner} {shlex.quote(name)}")
-        return Task(runner.split()[0], name, typed, self.folder, self.path, line, tuple(steps))
+        return RunnerTask(
+            runner.split()[0], name, typed, self.folder, self.path, line, tuple(steps)
+        )
 
 
-def tasks_of(subject: Subject) -> list[Task]:
-    found: list[Task] = []
-    for path in subject.product + [
-        path for path in subject.source if is_ci(path) or path[0] == "."
-    ]:
+def tasks_of(subject: Subject) -> list[RunnerTask]:
+    found: list[RunnerTask] = []
+    hidden = (path for path in subject.source if is_ci(path) or path.startswith("."))
+    for path in (*subject.product, *hidden):
         reader = next((read for name, read in _READERS if name.search(path)), None)
         try:
             found += reader(_File(subject, path)) if reader else ()
@@ -73,7 +74,7 @@ def tasks_of(subject: Subject) -> list[Task]:
     return list(dict.fromkeys(found))
 
 
-def _package_json(file: _File) -> Iterator[Task]:
+def _package_json(file: _File) -> Iterator[RunnerTask]:
     project = file.subject.project
     workspace = project.once(JsWorkspace)
     manager = workspace.manager(workspace.member_of(file.path))
@@ -88,7 +89,7 @@ def _package_json(file: _File) -> Iterator[Task]:
             yield file.task("npm", name, line or start, str(script), command)
 
 
-def _makefile(file: _File) -> Iterator[Task]:
+def _makefile(file: _File) -> Iterator[RunnerTask]:
     runner = "just" if "just" in name_of(file.path).lower() else "make"
     # Masked first, since a value that is put in its place no longer has a name to give it away.
     shown = "\n".join(file.subject.lines_of(file.path))
@@ -106,7 +107,7 @@ def _makefile(file: _File) -> Iterator[Task]:
             yield file.task(runner, recipe.name, recipe.line, script)
 
 
-def _taskfile(file: _File) -> Iterator[Task]:
+def _taskfile(file: _File) -> Iterator[RunnerTask]:
     for root in pipelines.roots(file.text):
         for name, node in pipelines.entries_of(pipelines.entries_of(root).get("tasks")).items():
             entries = pipelines.entries_of(node)
@@ -119,7 +120,7 @@ def _taskfile(file: _File) -> Iterator[Task]:
             yield file.task("task", name, line or node.start_mark.line + 1, "\n".join(script))
 
 
-def _tox(file: _File) -> Iterator[Task]:
+def _tox(file: _File) -> Iterator[RunnerTask]:
     for recipe in ini.recipes(ini.sections(file.text)):
         script = re.sub(r"\{(envpython|env_python)\}", "python", recipe.script)
         yield file.task(
@@ -127,7 +128,7 @@ def _tox(file: _File) -> Iterator[Task]:
         )
 
 
-def _pyproject(file: _File) -> Iterator[Task]:
+def _pyproject(file: _File) -> Iterator[RunnerTask]:
     tools, lines = table_at(load(file.text), "tool"), KeyLines(file.text)
     for tool, runner in vocabulary().pyproject_runners.items():
         for recipe in toml.recipes({tool: tools.get(tool)}, lines):
@@ -139,7 +140,7 @@ def _pyproject(file: _File) -> Iterator[Task]:
             yield file.task(runner, recipe.name, recipe.line, recipe.script, command)
 
 
-def _nox(file: _File) -> Iterator[Task]:
+def _nox(file: _File) -> Iterator[RunnerTask]:
     sessions = r"(?m)^@(?:nox\.)?session\b[^@]*?^def (\w+).*((?:\n(?:[ )].*)?)*)"
     for match in re.finditer(sessions, file.text):
         calls = re.findall(r"""\.run\(((?:\s*["'][^"'\n]*["'],?)+)""", match[2])
@@ -147,7 +148,7 @@ def _nox(file: _File) -> Iterator[Task]:
         yield file.task("nox -s", match[1], file.text.count("\n", 0, match.start(1)) + 1, script)
 
 
-def _rakefile(file: _File) -> Iterator[Task]:
+def _rakefile(file: _File) -> Iterator[RunnerTask]:
     has_bundle = any(file.subject.has(file.folder + name) for name in ("Gemfile", "gems.rb"))
     in_namespace = False
     for number, line in enumerate(file.lines, 1):
@@ -170,7 +171,7 @@ def _rakefile(file: _File) -> Iterator[Task]:
             )
 
 
-def _gulpfile(file: _File) -> Iterator[Task]:
+def _gulpfile(file: _File) -> Iterator[RunnerTask]:
     """A task's work is a function, so only its name speaks."""
     for match in _GULP_TASK.finditer(file.text):
         yield file.task(
@@ -178,7 +179,7 @@ def _gulpfile(file: _File) -> Iterator[Task]:
         )
 
 
-def _hooks(file: _File) -> Iterator[Task]:
+def _hooks(file: _File) -> Iterator[RunnerTask]:
     def listed(nodes: "Iterable[Node]", key: str) -> "list[Node]":
         return [item for node in nodes for item in items_of(pipelines.entries_of(node).get(key))]
 
@@ -191,7 +192,7 @@ def _hooks(file: _File) -> Iterator[Task]:
             yield file.task("pre-commit", name, node.start_mark.line + 1, script, command)
 
 
-def _script(file: _File) -> Iterator[Task]:
+def _script(file: _File) -> Iterator[RunnerTask]:
     """It is taken to run from the folder around `scripts/`."""
     name, _, suffix = name_of(file.path).partition(".")
     is_shell = suffix in ("sh", "bash") or re.match(r"#!.*\b(ba|z)?sh\b", file.text)
@@ -204,7 +205,7 @@ def _script(file: _File) -> Iterator[Task]:
     yield file.task("script", name, line, file.text if is_shell else "", command)
 
 
-_BY_NAME: dict[str, Callable[[_File], Iterator[Task]]] = {
+_BY_NAME: dict[str, Callable[[_File], Iterator[RunnerTask]]] = {
     r"package\.json": _package_json,
     r"(GNUm|M|m)akefile|\.?[Jj]ustfile": _makefile,
     r"[Tt]askfile(\.dist)?\.ya?ml": _taskfile,

@@ -10,12 +10,12 @@ from lobbi_hooks.languages.manifests.formats import is_ci
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.survey.proving import tools
-from lobbi_hooks.survey.proving.calls import Calls, Reached
+from lobbi_hooks.survey.proving.calls import Reached, TaskGraph
 from lobbi_hooks.survey.proving.ci import ci_steps
 from lobbi_hooks.survey.proving.manifests import implied_commands
 from lobbi_hooks.survey.proving.shell import Step
 from lobbi_hooks.survey.proving.targets import missing
-from lobbi_hooks.survey.proving.tasks import Task, tasks_of
+from lobbi_hooks.survey.proving.tasks import RunnerTask, tasks_of
 from lobbi_hooks.survey.subject import Subject, folders_of
 
 MANIFEST, RUNNER, CI = "manifest", "task runner", "CI"
@@ -38,7 +38,7 @@ class Offer(Struct, frozen=True):
     is_firm: bool
     """The witness means it for this purpose, so it counts against a different command."""
     folder: str
-    task: Task | None
+    task: RunnerTask | None
     tool: Step | None
     """The first command that does the work."""
     missing: tuple[str, ...]
@@ -50,7 +50,7 @@ class Witnesses:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         tasks = tasks_of(subject)
-        self._calls = calls = Calls(subject, tasks)
+        self._calls = calls = TaskGraph(subject, tasks)
         self._tasks = [(task, list(calls.within(task))) for task in tasks if not is_ci(task.path)]
         self._ci = [(step, list(calls.reached(step))) for step in ci_steps(subject)]
         self._in_recipes = {
@@ -97,7 +97,7 @@ class Witnesses:
         return self._of_step(CI, tool, step, (fitness, len(tool.words)), is_firm)
 
     def _is_named(self, step: Step | None, purpose: Purpose) -> bool:
-        """It asks for a task of the right name, which is nowhere to be seen."""
+        """Whether the step calls a task that is named for the purpose, even a missing one."""
         calls = self._calls.of(step) if step else []
         return any(tools.rank_of_name(call.name, purpose) is not None for call in calls)
 
@@ -125,7 +125,7 @@ class Witnesses:
     def _of_task(
         self,
         witness: str,
-        task: Task,
+        task: RunnerTask,
         reached: list[Reached],
         purpose: Purpose,
         caller: Step | None = None,
@@ -159,7 +159,7 @@ class Witnesses:
             last += 1
         return first, last
 
-    def _launcher(self, step: Step, place: Step | Task) -> str:
+    def _launcher(self, step: Step, place: Step | RunnerTask) -> str:
         """What must stand before a bare tool for it to be found among the dependencies."""
         tool = tools.tool_of(step.core)
         if step.path.endswith("package.json") and tool in vocabulary().js_tools and place is step:
@@ -178,14 +178,14 @@ def _is_apart(folder: str) -> bool:
     return is_aside(folder) or not {"fuzz", "benches"}.isdisjoint(folder.split("/"))
 
 
-def _named_tasks(reached: list[Reached], purpose: Purpose) -> list[Task]:
+def _named_tasks(reached: list[Reached], purpose: Purpose) -> list[RunnerTask]:
     """The outermost task for the purpose, and every such hook, since hooks run side by side."""
     tasks = dict.fromkeys(task for at in reached for task in at.tasks)
     named = [task for task in tasks if _rank(task, reached, purpose) is not None]
     return [task for task in named if task is named[0] or task.runner == "pre-commit"]
 
 
-def _fitness(task: Task, steps: list[Step], rank: int, caller: Step | None) -> int:
+def _fitness(task: RunnerTask, steps: list[Step], rank: int, caller: Step | None) -> int:
     needs_containers = task.runner == "script" and any("docker" in step.words for step in steps)
     if task.runner == "pre-commit" or needs_containers:
         return LAST_RESORT
@@ -203,7 +203,7 @@ def _marks(reached: list[Reached], purpose: Purpose) -> tuple[str, ...]:
     return tuple(dict.fromkeys(marks))
 
 
-def _rank(task: Task, reached: list[Reached], purpose: Purpose) -> int | None:
+def _rank(task: RunnerTask, reached: list[Reached], purpose: Purpose) -> int | None:
     """How well its name fits the purpose; None if it is not the task for it."""
     inside = [at for at in reached if task in at.tasks]
     work = _work(inside, purpose)

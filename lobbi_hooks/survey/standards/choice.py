@@ -85,10 +85,8 @@ def choose(
     by_name = dict(_names(editions, latest.values()))
     unlisted = {}
     called_for = [(title, _reason(its)) for title, (its, _) in _UNLISTED.items() if its in surfaces]
-    for name, reason in (
-        *called_for,
-        *((word, _NAMED) for word in named if not is_file_name(word)),
-    ):
+    called_for += [(name, _NAMED) for name in named if not is_file_name(name)]
+    for name, reason in called_for:
         title, *others = _also_known_as(name)
         found = [by_name[key] for key in map(_key, (title, *others)) if key in by_name]
         if found:

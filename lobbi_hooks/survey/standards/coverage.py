@@ -12,26 +12,20 @@ from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.judgement import Crash
 from lobbi_hooks.core.report import Report
 from lobbi_hooks.core.rule import Rule
+from lobbi_hooks.core.wording import words
 from lobbi_hooks.rule_runner import files_read, had_files, needs_of
 from lobbi_hooks.scan import Scanned
 from lobbi_hooks.survey.standards.catalogue import Catalogue, Criterion
 from lobbi_hooks.survey.standards.links import Links, narrowed
 
 OFF, NO_ROUTE = "off", "no route was recognised"
-_OF_REQUESTS = frozenset(
-    (
-        "missing-auth",
-        "exposed-field",
-        "unvalidated-input",
-        "code-injection",
-        "ssrf",
-        "open-redirect",
-    )
+_OF_REQUESTS = words(
+    "missing-auth exposed-field unvalidated-input code-injection ssrf open-redirect"
 )
-"""They start from a request, so their places are routes."""
+"""The rules that start from a request, and so check routes rather than files."""
 
 
-class Row(Struct, frozen=True):
+class CoverageRow(Struct, frozen=True):
     criterion: Criterion
     rules: dict[str, str]
     """The kind of link to each rule that covers it and is for the project's languages."""
@@ -46,7 +40,7 @@ class Row(Struct, frozen=True):
 
     @property
     def was_checked(self) -> bool:
-        """The few other rules under access control are no check of it by themselves."""
+        """Whether a rule ran for it. Access control counts only if `missing-auth` saw routes."""
         return len(self.idle) < len(self.rules) and self.idle.get("missing-auth") != NO_ROUTE
 
 
@@ -87,7 +81,7 @@ class Coverage:
             elif why := self.report.unchecked.get(rule.id):
                 yield rule.id, why.partition(", ")[2].partition(" ")[2]
 
-    def rows(self, catalogue: Catalogue) -> list[Row]:
+    def rows(self, catalogue: Catalogue) -> list[CoverageRow]:
         links = Links(catalogue)
         kinds: dict[str, dict[str, str]] = defaultdict(dict)
         for rule in self._rules.values():
@@ -97,7 +91,7 @@ class Coverage:
             self._row(criterion, kinds[criterion.id], links) for criterion in catalogue.criteria
         ]
 
-    def _row(self, criterion: Criterion, rules: dict[str, str], links: Links) -> Row:
+    def _row(self, criterion: Criterion, rules: dict[str, str], links: Links) -> CoverageRow:
         # Where two rules see one fault, only the one that absorbs the other reports it.
         findings = (
             finding
@@ -107,7 +101,7 @@ class Coverage:
         )
         ran = rules.keys() - self._idle.keys()
         by_file = ran - _OF_REQUESTS if self._routes else ran
-        return Row(
+        return CoverageRow(
             criterion,
             rules,
             {rule: self._idle[rule] for rule in rules if rule in self._idle},
@@ -130,6 +124,6 @@ def _is_in_use(rule: Rule, report: Report) -> bool:
 
 
 def _is_part_of(rule: Rule, crashed: str) -> bool:
-    """A crash bears the name of a rule, of an extractor, or of all a phase's file checks."""
+    """Whether a crash affects the rule: it names the rule, an extractor or a phase's checks."""
     names = (rule.id, *(need.name for need in needs_of([rule])))
     return crashed in names or crashed.startswith(f"{rule.phase}-checks-")

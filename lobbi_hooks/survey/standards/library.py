@@ -21,7 +21,7 @@ _SCHEMA_VERSION = 1
 _PATIENCE_SECONDS = 30
 
 
-class Entry(Struct, frozen=True):
+class IndexEntry(Struct, frozen=True):
     standard: str
     version: str
     fetched: datetime
@@ -30,10 +30,10 @@ class Entry(Struct, frozen=True):
 
 
 class _Index(Struct):
-    entries: list[Entry]
+    entries: list[IndexEntry]
 
 
-class Library:
+class EditionLibrary:
     def __init__(self, folder: Path | None = None) -> None:
         given = folder or os.environ.get("LOBBI_LIBRARY_DIR")
         self.folder = Path(given) if given else user_cache_path("lobbi", False) / "standards"
@@ -48,7 +48,7 @@ class Library:
             return []
         return [edition for entry in entries if (edition := self._edition(entry))]
 
-    def _edition(self, entry: Entry) -> Catalogue | None:
+    def _edition(self, entry: IndexEntry) -> Catalogue | None:
         file = self.folder / entry.path
         try:
             content = (
@@ -82,7 +82,7 @@ class Library:
         content = msgspec.json.encode(edition)  # one line, so the same bytes on every system
         digest = hashlib.sha256(content).hexdigest()
         path = f"{edition.id}/{edition.version}-{edition.fetched}-{digest[:12]}.json"
-        entry = Entry(edition.id, edition.version, now.replace(microsecond=0), path, digest)
+        entry = IndexEntry(edition.id, edition.version, now.replace(microsecond=0), path, digest)
         try:
             (self.folder / edition.id).mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock", timeout=_PATIENCE_SECONDS):

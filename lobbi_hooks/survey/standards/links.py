@@ -20,7 +20,7 @@ class Link(Struct, frozen=True):
 
 
 class Links:
-    """The ways into one catalogue."""
+    """An index from rules to the criteria of one catalogue."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._links: dict[str, list[Link]] = defaultdict(list)
@@ -43,7 +43,7 @@ class Links:
                         self._links[f"CWE-{number}"].append(Link(twin, BY_WEAKNESS))
 
     def of(self, rule: Rule) -> list[Link]:
-        """For each criterion, the closest."""
+        """The rule's closest link to each criterion."""
         found = [link for cited in rule.standards for link in self._links.get(cited, ())]
         found.sort(key=lambda link: link.kind != CITED)
         closest: dict[str, Link] = {}

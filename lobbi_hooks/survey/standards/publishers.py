@@ -11,7 +11,7 @@ import msgspec
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.project.registries.web import Index, LookupFailedError, concurrently
 from lobbi_hooks.survey.standards.catalogue import Catalogue
-from lobbi_hooks.survey.standards.library import Library
+from lobbi_hooks.survey.standards.library import EditionLibrary
 
 MAX_AGE = timedelta(days=90)
 MIRROR = "LOBBI_STANDARDS_URL"
@@ -28,7 +28,7 @@ def is_due(catalogue: Catalogue, today: date) -> bool:
     return catalogue.id in _READERS and today - catalogue.fetched >= MAX_AGE
 
 
-def refresh(latest: Iterable[Catalogue], library: Library, now: datetime) -> list[str]:
+def refresh(latest: Iterable[Catalogue], library: EditionLibrary, now: datetime) -> list[str]:
     """Add today's edition of each that is due. The result says what could not be refreshed."""
     due = [catalogue for catalogue in latest if is_due(catalogue, now.date())]
     failures = []

@@ -1,4 +1,4 @@
-"""A project held against its standards: all that the summary is written from."""
+"""A project mapped to its standards: the data from which the summary is written."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -14,17 +14,17 @@ from lobbi_hooks.scan import Scanned
 from lobbi_hooks.survey.standards.catalogue import Catalogue
 from lobbi_hooks.survey.standards.changes import Changes, latest_changes
 from lobbi_hooks.survey.standards.choice import Unlisted, choose
-from lobbi_hooks.survey.standards.coverage import Coverage, Row
+from lobbi_hooks.survey.standards.coverage import Coverage, CoverageRow
 from lobbi_hooks.survey.standards.surfaces import SURFACE_FACTS, surfaces_of
 from lobbi_hooks.survey.subject import Subject
 
 _READ_LANGUAGES = ("Python", "TypeScript", "JavaScript", "Vue", "Svelte", "HTML", "SQL")
 
 
-class Mapped(Struct, frozen=True):
+class MappedStandard(Struct, frozen=True):
     catalogue: Catalogue
     reason: str
-    rows: list[Row]
+    rows: list[CoverageRow]
     changes: Changes | None
 
 
@@ -33,7 +33,7 @@ class Study(Struct, frozen=True, kw_only=True):
     day: date
     report: Report
     surfaces: dict[Surface, str]
-    standards: tuple[Mapped, ...]
+    standards: tuple[MappedStandard, ...]
     unlisted: tuple[Unlisted, ...]
     blind_spots: tuple[str, ...]
     """What the scan did not read."""
@@ -58,7 +58,7 @@ def study(
         report=coverage.report,
         surfaces=surfaces,
         standards=tuple(
-            Mapped(
+            MappedStandard(
                 chosen.catalogue,
                 chosen.reason,
                 coverage.rows(chosen.catalogue),

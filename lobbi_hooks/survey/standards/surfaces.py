@@ -1,4 +1,4 @@
-"""Where a project meets its users, each with the file that shows it."""
+"""Detecting a project's surfaces, such as web, API or command line, each with its evidence."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.vocabulary import Surface
 from lobbi_hooks.project.project import Project
-from lobbi_hooks.survey.facts import EntryPoint
+from lobbi_hooks.survey.facts import EntryFact
 from lobbi_hooks.survey.installed_commands import installed_commands
 from lobbi_hooks.survey.routes import routes
 from lobbi_hooks.survey.subject import Subject
@@ -47,7 +47,7 @@ def surfaces_of(subject: Subject) -> dict[Surface, str]:
     return {kind: found[kind] for kind in vocabulary().surface_packages if kind in found}
 
 
-def _as_api(route: EntryPoint) -> tuple[Surface, str]:
+def _as_api(route: EntryFact) -> tuple[Surface, str]:
     return "api", f"`{route.fact.evidence.path}` serves `{route.name}`"
 
 

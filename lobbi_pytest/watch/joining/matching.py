@@ -1,4 +1,4 @@
-"""Setting what was seen beside what the rules predicted."""
+"""Matching what the tests did with the findings that predicted it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""From what no rule predicted to findings, under the project's settings and comments."""
+"""Making findings of what no rule predicted, under the project's settings and suppressions."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""What a static finding says that a test would be seen to do, and whether a sighting is that."""
+"""What a static finding predicts of a test run, and whether a sighting matches it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -82,7 +82,7 @@ class Trace:
         return is_named, self._is_from(prediction.origin), is_in_loop, is_nearest
 
     def goes_round(self, prediction: Prediction) -> bool:
-        """Whether this is the finding's loop turning, over the rows that the finding means."""
+        """Whether this is an iteration of the finding's loop, over the rows that it names."""
         if self.sighting.event != Event.TURNS or not self._is_from(prediction.origin):
             return False
         loop, turning = prediction.loop, self.sites[0]
@@ -113,7 +113,7 @@ class Trace:
         return all(any(_meets(site, call) for site in self.sites) for call in prediction.calls[:1])
 
     def _is_from(self, origin: Evidence | None) -> bool:
-        """One template or helper may serve several queries, of which only some are at fault."""
+        """Whether the rows come from the finding's query, of several that a helper serves."""
         if origin is None or (origin.path, origin.line) in self.sighting.origins:
             return True
         if self._sources.is_in_function(origin.path, origin.line):

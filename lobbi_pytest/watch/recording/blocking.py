@@ -1,4 +1,4 @@
-"""Hearing of calls that block while one of the project's coroutines runs on an event loop."""
+"""Detecting calls that block while one of the project's coroutines runs on an event loop."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Learning that a loop went round in a Django template or inside a serializer."""
+"""Counting the iterations of loops in Django templates and serializers."""
 
 import copy
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Changing other modules for the length of a session, without importing any of them."""
+"""Monkeypatching other modules for the length of a session, without importing any of them."""
 
 import sys
 import traceback

@@ -1,4 +1,4 @@
-"""Learning that a finding's loop went round, though it made no query that would tell.
+"""Instrumenting a finding's loop, to count iterations even where they make no query.
 
 Tracing would slow every test and displace coverage. So, much as pytest rewrites assertions, the
 few functions that hold such a loop are compiled again with one more call in them. They keep their

@@ -1,4 +1,4 @@
-"""Hearing of each query that Django or SQLAlchemy makes, on any database and in any thread."""
+"""Intercepting each query that Django or SQLAlchemy makes, on any database and in any thread."""
 
 from collections.abc import Callable
 from typing import Any

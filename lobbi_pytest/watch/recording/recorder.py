@@ -1,4 +1,4 @@
-"""Counting what happens while one test runs, and keeping only the most of each thing."""
+"""Counting queries and blocking calls during each test, and keeping the peak of each."""
 
 import itertools
 from types import FrameType

@@ -10,7 +10,7 @@ from samples import CHECKOUT
 
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.survey.standards.catalogue import newest, shipped
-from lobbi_hooks.survey.standards.library import Library
+from lobbi_hooks.survey.standards.library import EditionLibrary
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 EDITION = newest(shipped())["core-web-vitals"]
@@ -27,7 +27,7 @@ def contents(folder):
 
 
 def test_a_version_1_library_opens_and_only_grows(stored):
-    library, files = Library(), contents(stored)
+    library, files = EditionLibrary(), contents(stored)
     index = json.loads((stored / "INDEX.json").read_text())
     index["entries"][0]["from_a_later_release"] = True
     (stored / "INDEX.json").write_text(json.dumps(index))
@@ -43,8 +43,8 @@ def test_a_version_1_library_opens_and_only_grows(stored):
 def test_runs_at_once_lose_nothing():
     editions = [replace(EDITION, version=str(number // 2)) for number in range(12)]
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda edition: Library().add(edition, NOW), editions))
-    assert sorted(edition.version for edition in Library().editions()) == list("012345")
+        list(pool.map(lambda edition: EditionLibrary().add(edition, NOW), editions))
+    assert sorted(edition.version for edition in EditionLibrary().editions()) == list("012345")
 
 
 @pytest.mark.parametrize("at", ["INDEX.json", "2026-07"])
@@ -57,16 +57,16 @@ def test_an_interrupted_run_leaves_it_whole(stored, monkeypatch, at):
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", interrupted)
         with pytest.raises(KeyboardInterrupt):
-            Library().add(EDITION, NOW)
-    assert len(Library().editions()) == 2
-    Library().add(EDITION, NOW)
-    assert len(Library().editions()) == 3
+            EditionLibrary().add(EDITION, NOW)
+    assert len(EditionLibrary().editions()) == 2
+    EditionLibrary().add(EDITION, NOW)
+    assert len(EditionLibrary().editions()) == 3
 
 
 def test_a_changed_file_is_passed_over(stored):
     file = min(contents(stored))
     file.write_text(file.read_text().replace("Sample", "Simple"))
-    library = Library()
+    library = EditionLibrary()
     assert [edition.label for edition in library.editions()] == ["Sample 2"]
     assert "damaged" in library.notes[0]
 
@@ -76,7 +76,7 @@ def test_a_changed_file_is_passed_over(stored):
 )
 def test_an_unreadable_index_is_left_as_it_is(stored, index, cure):
     (stored / "INDEX.json").write_text(index)
-    library = Library()
+    library = EditionLibrary()
     assert library.editions() == []
     assert cure in library.notes[0]
     with pytest.raises(LobbiError, match=cure):

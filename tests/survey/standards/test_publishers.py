@@ -5,7 +5,7 @@ import pytest
 
 from lobbi_hooks.survey.standards.catalogue import newest, shipped
 from lobbi_hooks.survey.standards.changes import compare
-from lobbi_hooks.survey.standards.library import Library
+from lobbi_hooks.survey.standards.library import EditionLibrary
 from lobbi_hooks.survey.standards.publishers import refresh
 
 LATEST = newest(shipped())
@@ -63,16 +63,16 @@ def test_a_new_edition_is_kept_compared_and_used(project, summary, registry, lib
 def test_a_list_is_refreshed_from_90_days(registry, days, added):
     old = LATEST["wcag"]
     registry.replies[WCAG] = wcag(old.criteria)
-    assert refresh([old], Library(), aged(old, days)) == []
-    assert [edition.criteria for edition in Library().editions()] == [old.criteria] * added
+    assert refresh([old], EditionLibrary(), aged(old, days)) == []
+    assert [edition.criteria for edition in EditionLibrary().editions()] == [old.criteria] * added
 
 
 def test_changes_within_a_version_are_told_apart_by_date(registry):
     old = LATEST["wcag"]
     reply = wcag(old.criteria).replace("Non-text Content", "Pictures")
     registry.replies[WCAG] = reply.replace('"Reflow", "level": "AA"', '"Reflow", "level": "A"')
-    refresh([old], Library(), aged(old, 100))
-    changes = compare(old, *Library().editions())
+    refresh([old], EditionLibrary(), aged(old, 100))
+    changes = compare(old, *EditionLibrary().editions())
     assert changes.file_name == "DIFF-wcag-2.2-20241218-vs-2.2-20250328.md"
     assert [new[0].name for _, new in (*changes.renamed, *changes.moved)] == ["Pictures", "Reflow"]
 
@@ -90,8 +90,8 @@ def test_a_new_asvs_keeps_the_rules_of_unchanged_requirements(registry):
             json.dumps({"Requirements": [{"Items": sections}]})
         ),
     }
-    refresh([old], Library(), aged(old, 90))
-    (new,) = Library().editions()
+    refresh([old], EditionLibrary(), aged(old, 90))
+    (new,) = EditionLibrary().editions()
     assert (new.version, new.criteria) == ("5.0.10", old.criteria)
 
 
@@ -108,6 +108,6 @@ def test_a_new_asvs_keeps_the_rules_of_unchanged_requirements(registry):
 )
 def test_a_bad_reply_stays_out_of_the_library(registry, library_folder, reply):
     registry.replies[WCAG] = reply
-    (failure,) = refresh([LATEST["wcag"]], Library(), aged(LATEST["wcag"], 90))
+    (failure,) = refresh([LATEST["wcag"]], EditionLibrary(), aged(LATEST["wcag"], 90))
     assert failure.startswith("WCAG was not refreshed: its publisher")
     assert not library_folder.exists()

@@ -13,7 +13,7 @@ from samples import CLEAN, EVAL
 from sandbox import Sandbox
 
 from lobbi_hooks.project.hook_steps import in_script, in_settings
-from lobbi_hooks.project.pre_commit import Source
+from lobbi_hooks.project.installation import InstallSource
 
 URL = "https://example.com/lobbi.git"
 STEP = "sh .lobbi-hook.sh"
@@ -64,7 +64,7 @@ def test_husky_keeps_its_steps_and_lobbi_is_installed_once(repo, installer):
     assert not (repo.root / ".pre-commit-config.yaml").exists()
     assert_gates(repo)
     installs = [line for line in installer.read("log").splitlines() if "install" in line]
-    assert installs == [f"pip install -q --python . lobbi @ git+{URL}@v1 index="]
+    assert installs == [f"pip install -q --python . git+{URL}@v1 index="]
 
 
 def test_a_failed_install_refuses_the_commit_and_says_why(repo, installer):
@@ -73,7 +73,7 @@ def test_a_failed_install_refuses_the_commit_and_says_why(repo, installer):
     for _ in range(2):
         done = committing(repo, {"fine.py": CLEAN})
         assert done.status == 1
-        assert f"cannot install lobbi @ git+{URL}@v1" in done.err
+        assert f"cannot install git+{URL}@v1" in done.err
 
 
 def test_husky_that_is_not_installed_fails_and_is_left_in_charge(repo):
@@ -203,8 +203,12 @@ def test_the_step_follows_the_line_that_starts_an_older_husky():
 
 
 def test_gits_short_form_of_ssh_is_spelt_out_for_pip():
-    source = Source("git@example.com:team/lobbi.git", "v1")
-    assert source.requirement == "lobbi @ git+ssh://git@example.com/team/lobbi.git@v1"
+    source = InstallSource("git@example.com:team/lobbi.git", "v1")
+    assert source.requirement == "git+ssh://git@example.com/team/lobbi.git@v1"
+
+
+def test_a_local_repository_is_spelt_as_every_pip_reads_it(tmp_path):
+    assert InstallSource(str(tmp_path), "v1").requirement == f"git+{tmp_path.as_uri()}@v1"
 
 
 @pytest.mark.parametrize("before", [None, b"dist\r\nbuild"])

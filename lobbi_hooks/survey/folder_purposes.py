@@ -1,4 +1,4 @@
-"""The module map: what each folder is for, by the repository's own words where it has any."""
+"""What each folder is for, in the repository's own words where it has any."""
 
 import posixpath
 import re
@@ -43,7 +43,7 @@ _FIRST_PARAGRAPH = {
 _LEGAL = re.compile(r"copyright|licen[cs]ed|SPDX", re.IGNORECASE)
 
 
-def module_map(subject: Subject) -> tuple[Folder, ...]:
+def folder_purposes(subject: Subject) -> tuple[Folder, ...]:
     below: dict[str, list[str]] = defaultdict(list)
     for path in subject.paths:
         for folder in folders_of(path):
@@ -80,7 +80,7 @@ def _folder(subject: Subject, folder: str, files: list[str], described: Fact | N
 
 
 def _by_a_module(subject: Subject, folder: str, own: list[str]) -> Fact | None:
-    """The first docstring among its modules, which speaks for it if there is no other module."""
+    """A folder's purpose from a module's docstring; doubtful unless it is the only module."""
     modules = [path for path in own if path.endswith(".py") and name_of(path) != "__init__.py"]
     patterns = {".py": _DOCSTRINGS["__init__.py"]}
     fact = next(_said(subject, folder, modules, patterns, "LOW" if modules[1:] else "MED"), None)
@@ -93,7 +93,7 @@ def _by_a_module(subject: Subject, folder: str, own: list[str]) -> Fact | None:
 
 
 def _custom(folder: str) -> str | None:
-    """Whatever lies among tests is for tests."""
+    """The customary purpose of a folder of this name. Any folder among tests is for tests."""
     names = folder.lower().split("/")[:-1]
     purposes = [
         next(
