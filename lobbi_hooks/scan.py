@@ -28,7 +28,7 @@ from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.coverage import Measured
 from lobbi_hooks.project.excerpts import Excerpts
 from lobbi_hooks.project.extractor import CoverageCheck, LooseningCheck, OnlineCheck
-from lobbi_hooks.project.facts import FactStore, Progress
+from lobbi_hooks.project.facts import FactStore, Memory, Progress
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.revisions import Revisions, for_check
 from lobbi_hooks.project.rule_index import checks_of
@@ -73,6 +73,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """Coverage of a test run in this process, which then stands for the `coverage` file's."""
     scratch: dict[bytes, bytes] | None = None
     """Takes the cache's new entries, for a tree that is not worth a place on the disk."""
+    memory: Memory | None = None
+    """The facts that earlier scans in this process have read."""
 
 
 class Scanned(Struct, frozen=True):
@@ -135,6 +137,7 @@ def _judged_under(
         progress=options.progress,
         debug=options.debug,
         remedies=options.remedies,
+        memory=options.memory,
     )
     phases = [
         phase

@@ -1,19 +1,23 @@
 """Scanning a project as the editor holds it."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.languages.encodings import decoded, encoded
 from lobbi_hooks.languages.python import PYTHON, parsing
 from lobbi_hooks.plugins import Registry
-from lobbi_hooks.project.revisions import Revisions, for_check
+from lobbi_hooks.project.facts import Memory
+from lobbi_hooks.project.git import Repository
+from lobbi_hooks.project.revisions import Revisions
 from lobbi_hooks.project.settings import BASELINE_FILE, OWN_FILE, PYPROJECT
-from lobbi_hooks.project.snapshot import EditedSnapshot, Snapshot
+from lobbi_hooks.project.snapshot import DiskSnapshot, EditedSnapshot, Snapshot, on_disk
 from lobbi_hooks.scan import Options, Scanned, run
 
 _READ_WHEN_SAVED = (OWN_FILE, PYPROJECT, BASELINE_FILE)
 _MOST_SCRATCH_BYTES = 100_000_000
+_MOST_OLD_VERSIONS = 200
 
 
 class Buffers:
@@ -25,10 +29,17 @@ class Buffers:
         self._registry = registry
         self._whole: dict[str, str] = {}
         self._scratch: dict[bytes, bytes] = {}
+        self._memory = Memory()
+        self._disk: Snapshot | None = None
 
     def scan(self, texts: Mapping[str, str]) -> Scanned:
         """`texts` are the open files, by path. Only a tree that is saved is kept on the disk."""
-        disk = for_check(self.root).head
+        disk = on_disk(self.root, Repository.around(self.root))
+        if isinstance(disk, DiskSnapshot) and isinstance(self._disk, DiskSnapshot):
+            disk.take_over(self._disk)
+        self._disk = disk
+        if len(self._memory.rows) > len(disk.paths) + _MOST_OLD_VERSIONS:
+            self._memory = Memory()
         wanted = {p: one for p, one in texts.items() if p in disk or not (self.root / p).exists()}
         self.half_typed = {p: one for p, one in wanted.items() if not _is_whole(disk, p, one)}
         unfinished = self.half_typed.keys() - _READ_WHEN_SAVED
@@ -39,11 +50,13 @@ class Buffers:
         if not edited or sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES:
             self._scratch.clear()
         tree, scratch = (EditedSnapshot(disk, edited), self._scratch) if edited else (disk, None)
-        return run(Revisions(tree), Options(remedies=False, scratch=scratch), self._registry)
+        options = Options(remedies=False, scratch=scratch, memory=self._memory)
+        return run(Revisions(tree), options, self._registry)
 
     def scan_of(self, tree: Snapshot, *phases: str) -> Scanned:
         """With remedies."""
-        return run(Revisions(tree), Options(phases=phases, scratch=self._scratch), self._registry)
+        options = Options(phases=phases, scratch=self._scratch, memory=self._memory)
+        return run(Revisions(tree), options, self._registry)
 
 
 def as_saved(path: str, source: str) -> bytes:
@@ -63,9 +76,13 @@ def _is_whole(disk: Snapshot, path: str, source: str) -> bool:
     """Of a script or a page, the reader leaves out only the part that is broken."""
     if path in _READ_WHEN_SAVED:
         return not _differs(disk, path, as_saved(path, source))
+    return not PYTHON.claims(path) or _parses(path, source)
+
+
+@lru_cache
+def _parses(path: str, source: str) -> bool:
     try:
-        if PYTHON.claims(path):
-            parsing.parse(parsing.decode(as_saved(path, source)))
+        parsing.parse(parsing.decode(as_saved(path, source)))
     except UnreadableError:
         return False
     return True

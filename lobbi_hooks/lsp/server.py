@@ -23,7 +23,7 @@ Made = TypeVar("Made")
 Published = dict[str, list[types.Diagnostic]]
 """By URI."""
 
-_PAUSE_SECONDS = 0.1
+_PAUSE_SECONDS = 0.02
 _EVENTS = (
     types.TEXT_DOCUMENT_DID_OPEN,
     types.TEXT_DOCUMENT_DID_CHANGE,

@@ -51,6 +51,15 @@ class _Row(Struct, array_like=True):
 _ROW = msgspec.msgpack.Decoder(_Row)
 
 
+class Memory(Struct, frozen=True):
+    """The facts that are at hand. A server keeps them from one scan to the next."""
+
+    rows: dict[_File, _Row] = {}
+    unfit: dict[tuple[_File, str], tuple[Crash, ...]] = {}
+    """The entries that may be wrong by the next run, and so are not kept in the cache."""
+    decoded: dict[object, dict[bytes, object]] = {}
+
+
 class Request(Struct, frozen=True):
     extractor: Extractor[Any]
     files: Mapping[str, Role]
@@ -84,6 +93,7 @@ class FactStore:
         progress: Progress | None = None,
         debug: bool = False,
         remedies: bool = True,
+        memory: Memory | None = None,
     ) -> None:
         self.config = config
         self.remedies = remedies
@@ -96,12 +106,10 @@ class FactStore:
         self._progress = progress
         self._tasks: dict[str, Task] = {}
         self._signatures: dict[str, str] = {}
-        self._rows: dict[_File, _Row] = {}
+        memory = memory or Memory()
+        self._rows, self._unfit, self._decoded = memory.rows, memory.unfit, memory.decoded
         self.extracted: list[_File] = []
         """The files that gained entries, in turn."""
-        self._unfit: dict[tuple[_File, str], tuple[Crash, ...]] = {}
-        """The entries that may be wrong by the next run, and so are not kept."""
-        self._decoded: dict[object, dict[bytes, object]] = {}
 
     @property
     def forks(self) -> int:

@@ -4,11 +4,14 @@ import hashlib
 import os
 import posixpath
 import sys
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
 from lobbi_hooks.core.regex import regex
@@ -25,7 +28,15 @@ _PARENTS = ("HEAD", "MERGE_HEAD")
 _LFS_POINTER = regex(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s+size (\d+)\s*")
 _POINTER_SIZES = range(126, 141)
 
+_CLOCK_TICK_SECONDS = 2
+
 Content = bytes | UnreadableError
+
+
+class _Read(Struct, frozen=True):
+    id: str
+    content: Content
+    stamp: tuple[int, ...] | None
 
 
 class Snapshot(ABC):
@@ -163,11 +174,13 @@ class DiskSnapshot(Snapshot):
     def __init__(
         self, root: Path, paths: Iterable[str], repository: Repository | None = None
     ) -> None:
+        self._taken = time.time()
         addresses = {path: f"{root}{os.sep}{path}" for path in paths}
         there = {path: at for path, at in addresses.items() if self._is_there(path, at)}
         super().__init__(root, there, repository.prefix if repository else "")
         self._repository = repository
-        self._seen: dict[str, tuple[str, Content]] = {}
+        self._seen: dict[str, _Read] = {}
+        self._earlier: dict[str, _Read] = {}
         self._leave_out_own_output()
 
     def is_on_disk(self, path: str) -> bool:
@@ -176,19 +189,26 @@ class DiskSnapshot(Snapshot):
     def _is_there(self, path: str, file: str) -> bool:
         return is_regular(file)
 
-    def _look(self, path: str) -> tuple[str, Content]:
+    def take_over(self, earlier: "DiskSnapshot") -> None:
+        """The files that it has read, and that are untouched since, will not be read again."""
+        self._earlier = earlier._seen
+
+    def _look(self, path: str) -> "_Read":
         # Read once: an edit during the run must not put new facts under an old id.
         if path not in self._seen:
-            content = read_file(self._addresses[path], MAX_TEXT_BYTES)
-            data = content if isinstance(content, bytes) else b"\0" + str(content).encode()
-            self._seen[path] = _blob_id(data), content
+            stamp, read = _stamp(self._addresses[path]), self._earlier.get(path)
+            if read is None or stamp is None or read.stamp != stamp:
+                content = read_file(self._addresses[path], MAX_TEXT_BYTES)
+                data = content if isinstance(content, bytes) else b"\0" + str(content).encode()
+                read = _Read(_blob_id(data), content, stamp)
+            self._seen[path] = read
         return self._seen[path]
 
     def _content_id(self, path: str) -> str:
-        return self._look(path)[0]
+        return self._look(path).id
 
     def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
-        return (_within(self._look(path)[1], limit) for path in paths)
+        return (_within(self._look(path).content, limit) for path in paths)
 
     def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
         for path in paths:
@@ -213,7 +233,9 @@ class SparseSnapshot(DiskSnapshot):
 
     def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
         rest = self._rest.read_many([path for path in paths if path in self._rest], limit)
-        return (next(rest) if p in self._rest else _within(self._look(p)[1], limit) for p in paths)
+        return (
+            next(rest) if p in self._rest else _within(self._look(p).content, limit) for p in paths
+        )
 
     def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
         rest = self._rest.sizes([path for path in paths if path in self._rest])
@@ -386,6 +408,15 @@ def read_file(file: str | Path, limit: int = MAX_BYTES) -> Content:
             return head + stream.read() if is_small else too_large(limit)
     except OSError as error:
         return UnreadableError(f"cannot be read: {error.strerror}")
+
+
+def _stamp(file: str) -> tuple[int, ...] | None:
+    """It changes with the file. None for one so new that another edit could get the same times."""
+    with suppress(OSError):
+        status = os.lstat(file)
+        if max(status.st_mtime, status.st_ctime) < time.time() - _CLOCK_TICK_SECONDS:
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return None
 
 
 def _within(content: Content, limit: int) -> Content:

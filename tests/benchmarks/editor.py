@@ -4,6 +4,7 @@ PYTHONPATH=tests/support python tests/benchmarks/editor.py PROJECT FILE [ROUNDS]
 """
 
 import asyncio
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +27,8 @@ async def main(root, path, rounds="9"):
             bandits.append(perf_counter() - start)
             await asyncio.sleep(2)  # the server collects its garbage
             start = perf_counter()
-            editor.type(path, f"{text}\n\ndef added_{number}(request):\n    return request.user\n")
+            added = f"def added_{number}(request):\n    return request.user\n\n\n"
+            editor.type(path, re.sub(r"(?m)^(?=def |class |@)|\Z", added, text, count=1))
             await editor.diagnostics(path)
             ours.append(perf_counter() - start)
             await asyncio.sleep(2)

@@ -4,6 +4,8 @@ import pytest
 from samples import EVAL
 from sandbox import Sandbox
 
+from lobbi_hooks.project import snapshot
+
 
 def flagged(project):
     return [one.path for one in project.scan("security").findings]
@@ -57,3 +59,18 @@ def test_a_scan_runs_none_of_the_projects_code(project):
     project.write(dict.fromkeys(["setup.py", "conftest.py", "yaml.py", "bandit.py"], tripwire))
     assert project.run("lobbi").status == 0
     assert not (project.root / "ran").exists()
+
+
+@pytest.mark.parametrize(("tick", "read_again"), [(-1, ["b.py"]), (60, ["a.py", "b.py"])])
+def test_a_later_snapshot_reads_only_what_may_have_changed(project, monkeypatch, tick, read_again):
+    monkeypatch.setattr(snapshot, "_CLOCK_TICK_SECONDS", tick)
+    earlier = snapshot.on_disk(project.write({"a.py": "a = 1", "b.py": "b = 1"}).root, None)
+    earlier.content_ids(earlier.paths)
+    later = snapshot.on_disk(project.write({"b.py": "b = 22"}).root, None)
+    later.take_over(earlier)
+    opened, read = [], snapshot.read_file
+    monkeypatch.setattr(
+        snapshot, "read_file", lambda *given: opened.append(given[0]) or read(*given)
+    )
+    assert list(later.read_many(later.paths)) == [b"a = 1", b"b = 22"]
+    assert [file[-4:] for file in opened] == read_again
