@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -83,7 +84,7 @@ class Scanned(Struct, frozen=True):
     report: Report
     project: Project
     judge: Callable[[Snapshot, str], Judgement]
-    """Runs one phase on another tree, under the same settings."""
+    """Runs one phase on another tree, under the same settings but without remedies."""
     bases: tuple[Snapshot, ...] = ()
     left_out: tuple[str, ...] = ()
     """The phases that a quick scan did not reach."""
@@ -175,7 +176,9 @@ def _judged_under(
     left_out = tuple(phase.name for phase in phases[len(judgement.phases) :])
 
     def judge(tree: Snapshot, phase: str) -> Judgement:
-        return RuleRunner([registry.phases[phase]], registry.rules.values(), store).judge(tree)
+        plain = copy(store)  # with the same facts
+        plain.remedies = False
+        return RuleRunner([registry.phases[phase]], registry.rules.values(), plain).judge(tree)
 
     return Scanned(report, project, judge, tuple(revisions.bases.values()), left_out), comparison
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import PACKAGES, split_specifier
@@ -43,7 +43,7 @@ def fingerprint(project: Project) -> Fingerprint:
     sizes = _sizes(project, own)
     lines: Counter[str] = Counter()
     for path, size in sizes.items():
-        lines[vocabulary().languages[PurePosixPath(path).suffix]] += size
+        lines[vocabulary().languages[splitext(path)[1]]] += size
     around = [*project.snapshot.surroundings, *product]
     return Fingerprint(
         name=_name(project),
@@ -75,13 +75,13 @@ def _named(table: Mapping[str, Sequence[str]], packages: set[str]) -> tuple[str,
 
 
 def _shown_by(table: Mapping[str, str], paths: Sequence[str]) -> tuple[str, ...]:
-    listed = "\n".join(paths)
-    return tuple(name for name, end in table.items() if re.search(rf"(?m)(^|/)({end})$", listed))
+    listed = "".join(f"/{path}\n" for path in paths)
+    return tuple(name for name, end in table.items() if re.search(rf"(?m)/({end})$", listed))
 
 
 def _sizes(project: Project, paths: Sequence[str]) -> dict[str, int]:
     """Lines of code; in a language that Lobbi does not read, the lines that are not blank."""
-    code = [path for path in paths if PurePosixPath(path).suffix in vocabulary().languages]
+    code = [path for path in paths if splitext(path)[1] in vocabulary().languages]
     outlines = {**project.facts(outlines_of(PYTHON)), **project.facts(outlines_of(JAVASCRIPT))}
     sizes = {path: outlines[path].lines_of_code for path in code if path in outlines}
     others = [path for path in code if path not in outlines]

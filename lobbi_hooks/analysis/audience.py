@@ -13,10 +13,12 @@ _WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 def audience_of(names: Iterable[str]) -> Audience:
     known = vocabulary().exposure
-    phrases = [" ".join(_WORD.findall(one)).lower() for one in names if one not in known.for_anyone]
-    of_staff = [one for one in phrases if re.search(known.for_admins, one)]
-    if of_staff and not any(re.search(known.for_others_too, one) for one in of_staff):
+    phrases = {_phrase(name) for name in set(names) if name not in known.for_anyone}
+    of_staff = list(filter(re.compile(known.for_admins).search, phrases))
+    if of_staff and not any(map(re.compile(known.for_others_too).search, of_staff)):
         return "admins"
-    return (
-        "some" if of_staff or any(re.search(known.for_some, one) for one in phrases) else "anyone"
-    )
+    return "some" if of_staff or any(map(re.compile(known.for_some).search, phrases)) else "anyone"
+
+
+def _phrase(name: str) -> str:
+    return " ".join(_WORD.findall(name)).lower()

@@ -4,51 +4,64 @@ import re
 
 from lobbi_hooks.core.regex import regex
 
-_ONE_SLASH = regex(r"\A\^\\?/\(?(\?!|\[(\^|a-z|\\w))")
+_ONE_SLASH = r"\A\^\\?/\(?(\?!|\[(\^|a-z|\\w))"
 """A pattern for a path that does not start with two slashes."""
-_PARENT = regex(r"\A(\\?\.){2}(\\?/|\\+|\[[\\/]+\])\Z")
+_PARENT = r"\A(\\?\.){2}(\\?/|\\+|\[[\\/]+\])\Z"
 """`../`, which `....//` still holds once that is taken out."""
-_TRAITS = {
-    "sql": regex(r"(?is)\A\W*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b"),
-    # MySQL's drivers spread an object there.
-    "sets-row": regex(r"(?i)\bSET \?"),
-    "html": regex(r"<"),
-    "in-tag": regex(r"<\w[^<>]*=[^<>]*([?%{]|\Z)"),
-    "media-type": regex(r"\A(text|application|image)/"),
-    "html-type": regex(r"(?i)\A(\.?html\Z|text/html|application/xhtml|image/svg)"),
-    "type-header": regex(r"(?i)\Acontent-(type|disposition)\Z"),
-    "tag-start": regex(r"\A<\Z"),
-    "rooted": regex(r"\A/"),
-    "bare": regex(r"\A/?\Z"),
-    "opens-host": regex(r"\A[\w+.-]*:?//[^/?#]*\Z"),
-    "any-host": regex(r"\A(/[/\\]|://)\Z"),
-    "fixes-host": regex(r"\A(([\w+.-]*:)?//[^/?#]+[/?#]|/[^/\\])"),
-    "location": regex(r"\A[Ll]ocation\Z"),
-    "one-slash": _ONE_SLASH,
-    "separator": regex(r"\A(\.\.[/\\]?|[/\\'])\Z"),
-    "parent": _PARENT,
-    "slash-among-signs": regex(r"\A(?=.*/)[^\w\s]{2,32}\Z"),
-    "dot": regex(r"\A\.\Z"),
-    "double-quote": regex(r'\A[";`]\Z'),
-    "shell": regex(r"\A([\w/]*/)?(ba|z|da)?sh\Z"),
-    "anchored": regex(r"(?s)\A(\^|\\A).*(\$|\\Z)\Z"),
-    "to-end": regex(r"(\$|\\Z)\Z"),
-    "login": regex(r"\A[\w/]{0,24}/(log|sign)[-_]?in\b"),
-    "refusal": regex(
-        r"(?i)\A.{0,24}?(unauth|forbidden|not.auth|(access|permission).denied|(log|sign)g?ed.in)"
+_ANCHORED = r"(?s)\A(\^|\\A).*(\$|\\Z)\Z"
+_TRAITS: tuple[tuple[str, tuple[str, ...], str], ...] = (
+    (
+        "sql",
+        ("select", "insert", "update", "delete"),
+        r"(?is)\A\W*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b",
     ),
-}
+    # MySQL's drivers spread an object there.
+    ("sets-row", ("set ?",), r"(?i)\bSET \?"),
+    ("html", ("<",), r"<"),
+    ("in-tag", ("<",), r"<\w[^<>]*=[^<>]*([?%{]|\Z)"),
+    ("media-type", ("/",), r"\A(text|application|image)/"),
+    (
+        "html-type",
+        ("html", "image/svg"),
+        r"(?i)\A(\.?html\Z|text/html|application/xhtml|image/svg)",
+    ),
+    ("type-header", ("content-",), r"(?i)\Acontent-(type|disposition)\Z"),
+    ("tag-start", ("<",), r"\A<\Z"),
+    ("rooted", ("/",), r"\A/"),
+    ("bare", ("",), r"\A/?\Z"),
+    ("opens-host", ("//",), r"\A[\w+.-]*:?//[^/?#]*\Z"),
+    ("any-host", ("//", "/\\"), r"\A(/[/\\]|://)\Z"),
+    ("fixes-host", ("/",), r"\A(([\w+.-]*:)?//[^/?#]+[/?#]|/[^/\\])"),
+    ("location", ("location",), r"\A[Ll]ocation\Z"),
+    ("one-slash", ("^",), _ONE_SLASH),
+    ("separator", ("..", "/", "\\", "'"), r"\A(\.\.[/\\]?|[/\\'])\Z"),
+    ("parent", ("..", ".\\."), _PARENT),
+    ("slash-among-signs", ("/",), r"\A(?=.*/)[^\w\s]{2,32}\Z"),
+    ("dot", (".",), r"\A\.\Z"),
+    ("double-quote", ('"', ";", "`"), r'\A[";`]\Z'),
+    ("shell", ("sh",), r"\A([\w/]*/)?(ba|z|da)?sh\Z"),
+    ("anchored", ("^", "\\a"), _ANCHORED),
+    ("to-end", ("$", "\\z"), r"(\$|\\Z)\Z"),
+    ("login", ("/log", "/sign"), r"\A[\w/]{0,24}/(log|sign)[-_]?in\b"),
+    (
+        "refusal",
+        ("auth", "forbidden", "denied", "log", "sign"),
+        r"(?i)\A.{0,24}?(unauth|forbidden|not.auth|(access|permission).denied|(log|sign)g?ed.in)",
+    ),
+)
+"""A trait's pattern is tried only on a text that, in lower case, has one of its signs."""
+_SIGNS = [(sign, trait, pattern) for trait, signs, pattern in _TRAITS for sign in signs]
 # Of a pattern that is replaced everywhere: `<` alone or in a class, or all but some characters.
 _REPLACING = {
-    "keeps-only": regex(r"\A(\[\^[^\]]*\]|\\W|\\D)\+?\Z"),
-    "removes-tags": regex(r"(?<!\?)<(?!\\?/?[a-z])|\A\[\^|\\W|\\D|\\x3c|\\u003c"),
+    "keeps-only": r"\A(\[\^[^\]]*\]|\\W|\\D)\+?\Z",
+    "removes-tags": r"(?<!\?)<(?!\\?/?[a-z])|\A\[\^|\\W|\\D|\\x3c|\\u003c",
 }
 _OF_PATTERNS = {
-    "from-start": regex(r"\A\^"),
+    "from-start": r"\A\^",
     "one-slash": _ONE_SLASH,
     "parent": _PARENT,
-    "removes-quotes": regex(r"""['"]"""),
-    "removes-slashes": regex(r"\.\.|\\\.\\\.|/(?!\]?\w)"),
+    "removes-quotes": r"""['"]""",
+    "removes-slashes": r"\.\.|\\\.\\\.|/(?!\]?\w)",
 }
 _CONVERSION = regex(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
 _FIELD = r"\{(\w*)[^{}]*\}|%[sdr]"
@@ -75,20 +88,24 @@ def place_after(markup: str) -> str:
 
 def traits_of(text: str) -> tuple[str, ...]:
     text = text[:_READ]
-    traits = [trait for trait, pattern in _TRAITS.items() if pattern.search(text)]
+    lowered = text.lower()
+    likely = {trait: pattern for sign, trait, pattern in _SIGNS if sign in lowered}
+    traits = [trait for trait, pattern in likely.items() if re.search(pattern, text)]
     gaps = re.finditer(rf"{_FIELD}|\Z", text) if "<" in text else ()
     places = enumerate(place_after(text[: gap.start()]) for gap in gaps)
     traits += (f"{place}:{at}" for at, place in places if place)
-    start = _THROUGH_HOST.match(text)
+    start = _THROUGH_HOST.match(text) if "{" in text or "%" in text else None
     fields = enumerate(re.findall(_FIELD, start[0]) if start else ())
     return "literal", *traits, *(f"{HOST}{name or at}" for at, name in fields)
 
 
 def traits_of_pattern(pattern: str, *, is_global: bool) -> tuple[str, ...]:
     """Of a regular expression."""
-    traits = ["literal", *(["anchored"] if _TRAITS["anchored"].search(pattern) else ())]
-    traits += (name for name, shape in _REPLACING.items() if is_global and shape.search(pattern))
-    return *traits, *(name for name, shape in _OF_PATTERNS.items() if shape.search(pattern))
+    traits = ["literal", *(["anchored"] if re.search(_ANCHORED, pattern) else ())]
+    traits += (
+        name for name, shape in _REPLACING.items() if is_global and re.search(shape, pattern)
+    )
+    return *traits, *(name for name, shape in _OF_PATTERNS.items() if re.search(shape, pattern))
 
 
 def conversions_in(template: str) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Finding the rows that match an access path."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
@@ -29,9 +28,10 @@ def patterns_of(row: Row) -> Iterator[str]:
 def expanded(names: Names) -> Iterator[str]:
     waiting = [without_calls(pattern) for pattern in each(names)]
     for pattern in waiting:
-        if braces := re.search(r"\{([^{}]*)\}", pattern):
-            before, after = pattern[: braces.start()], pattern[braces.end() :]
-            waiting += (before + choice.strip() + after for choice in braces[1].split(","))
+        start, brace, after = pattern.partition("}")
+        if brace and "{" in start:
+            before, _, choices = start.rpartition("{")
+            waiting += [before + choice.strip() + after for choice in choices.split(",")]
         else:
             yield pattern
 
@@ -56,7 +56,15 @@ class Index(Generic[Found]):
             matching = sorted(
                 (pattern.startswith("*"), number, row)
                 for number, pattern, row in candidates
-                if path == pattern or ("*" in pattern and fnmatchcase(path, pattern))
+                if path == pattern or ("*" in pattern and _fits(path, pattern))
             )
             self._found[path] = tuple(dict.fromkeys(row for _, _, row in matching))
         return self._found[path]
+
+
+def _fits(path: str, pattern: str) -> bool:
+    """Nearly all have one `*`, which is not worth compiling a regular expression for."""
+    start, _, rest = pattern.partition("*")
+    if "?" in pattern or "[" in pattern or "*" in rest:
+        return fnmatchcase(path, pattern)
+    return path.startswith(start) and path[len(start) :].endswith(rest)

@@ -23,6 +23,7 @@ Made = TypeVar("Made")
 _BYTES_PER_WORKER = 150_000
 _ITEMS_PER_BATCH = 8
 _MOST_BY_DEFAULT = 8
+_NICENESS = 3
 
 
 def run_jobs(
@@ -89,13 +90,16 @@ def _in_workers(
     items: Sequence[Item], work: Callable[[Item], Made], workers: int
 ) -> Generator[Made, None, None]:
     """Each worker has a pipe of its own: a pool hangs if one is killed while it holds theirs."""
+    from multiprocessing import active_children
     from multiprocessing.connection import wait
 
+    # Work that can be spread gives way to a worker whose work cannot, or that would finish alone.
+    niceness = _NICENESS if active_children() and can_fork() else 0
     starts = range(0, len(items), _ITEMS_PER_BATCH)
     waiting = iter(starts)
     done: dict[int, list[Made]] = {}
     with suppress(OSError, EOFError), ExitStack() as stack:
-        idle = [stack.enter_context(_worker(work)) for _ in range(workers)]
+        idle = [stack.enter_context(_worker(work, niceness)) for _ in range(workers)]
         busy: dict[Connection, int] = {}
         for wanted in starts:
             while wanted not in done:
@@ -110,12 +114,12 @@ def _in_workers(
 
 
 @contextmanager
-def _worker(work: Callable[[Any], object]) -> Iterator["Connection"]:
+def _worker(work: Callable[[Any], object], niceness: int = 0) -> Iterator["Connection"]:
     import multiprocessing
 
     context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+    process = context.Process(target=_serve, args=(work, theirs, niceness), daemon=True)
     with ours, theirs:
         process.start()
         theirs.close()
@@ -134,7 +138,9 @@ def _can_start(work: object) -> bool:
         return False
 
 
-def _serve(work: Callable[[Any], object], pipe: "Connection") -> None:
+def _serve(work: Callable[[Any], object], pipe: "Connection", niceness: int) -> None:
+    if niceness:
+        os.nice(niceness)
     gc.freeze()  # a collection would touch, and so copy, all that a forked worker shares
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

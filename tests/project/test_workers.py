@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from multiprocessing.connection import Connection
 
 import pytest
 from samples import BROKEN, CRASHING_PLUGIN, EVAL, NESTED, SECRET, prints
@@ -101,6 +102,30 @@ def test_a_worker_spreads_nothing_further():
     with workers.meanwhile(lambda: {*workers.spread(pid, range(40), 2), pid()}, apart=True) as pids:
         (only,) = pids()
     assert only != os.getpid()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
+def test_a_worker_that_is_killed_halfway_through_its_answer_hangs_nothing():
+    """`concurrent.futures` would wait for ever for the rest, on the pipe that its workers share."""
+    here = os.getpid()
+
+    def work(number):
+        if os.getpid() != here:
+            send = Connection._send
+            Connection._send = lambda pipe, data: (send(pipe, data[:-1]), os._exit(1))
+        return number
+
+    assert list(workers.spread(work, range(40), 2)) == list(range(40))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
+def test_work_that_is_spread_gives_way_only_to_a_worker_that_is_apart():
+    def niceness():
+        return set(workers.spread(lambda _: os.nice(0), range(40), 2))
+
+    assert niceness() == {os.nice(0)}
+    with workers.meanwhile(os.getpid, apart=True):
+        assert niceness() == {min(os.nice(0) + workers._NICENESS, 19)}
 
 
 def pid(_=None):

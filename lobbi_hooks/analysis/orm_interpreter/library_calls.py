@@ -49,16 +49,22 @@ Behaviour = Callable[[Frame, Arguments], Value]
 def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     if behaviour := _BEHAVIOURS.get(name):
         return behaviour(frame, arguments)
-    libraries, words, last = frame.machine.libraries, vocabulary(), name.rpartition(".")[2]
-    if libraries.made_by(name) or libraries.of_function(name) or name in words.future_waiters:
+    libraries, last = frame.machine.libraries, name.rpartition(".")[2]
+    if (
+        libraries.made_by(name)
+        or libraries.of_function(name)
+        or name in vocabulary().future_waiters
+    ):
         return _described_call(frame, name, arguments)
-    if name in words.offloaders:
+    if name in vocabulary().offloaders:
         return threads.offload(frame, arguments, 0)
-    if last in words.thread_wrappers:
+    if last in vocabulary().thread_wrappers:
         return Offloaded(arguments.get(0))
-    if last in words.dependency_declarers and name.startswith("fastapi."):
+    if last in vocabulary().dependency_declarers and name.startswith("fastapi."):
         return _product(frame, arguments.get(0, "dependency"), arguments)
-    if last in words.field_declarers and name.startswith(("dataclasses.", "attr", "pydantic.")):
+    if last in vocabulary().field_declarers and name.startswith(
+        ("dataclasses.", "attr", "pydantic.")
+    ):
         return _field(frame, last, arguments)
     if name.startswith(("sqlalchemy.", "sqlmodel.")):
         return alchemy_expressions.function(frame, name, arguments)
@@ -67,7 +73,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
     known = django_functions.function(frame, name, arguments)
     known = known or frame.machine.templates.rendered_by(frame, arguments)
     is_response = last.endswith("Response") and "Stream" not in last
-    if known is None and (is_response or last in words.response_serializers):
+    if known is None and (is_response or last in vocabulary().response_serializers):
         return Sequence(arguments.everything())
     return known
 

@@ -37,16 +37,13 @@ def _key_of(code: SyntaxView, key: Part | None) -> str:
 
 def dropped(code: SyntaxView) -> Iterator[str]:
     """The holders of which the file drops or replaces an entry."""
+    sets, drops = vocabulary().cache_sets, re.compile(vocabulary().cache_drops)
     for call in code.calls.values():
-        if call.method in vocabulary().cache_sets and _is_map(code, call.receiver):
+        if call.method in sets and _is_map(code, call.receiver):
             yield from [_dropped_name(code, call.receiver)] if _replaces(code, call.node) else []
-        elif (
-            call.method in vocabulary().cache_sets
-            and is_cache(code, call)
-            and _replaces(code, call.node)
-        ):
+        elif call.method in sets and is_cache(code, call) and _replaces(code, call.node):
             yield from {_key_of(code, code.argument(call, 0, "key"))} - {ANY_KEY}
-        elif re.fullmatch(vocabulary().cache_drops, call.method):
+        elif drops.fullmatch(call.method):
             yield from _dropped_by(code, call)
     yield from (_dropped_name(code, one) for one in code.deleted)
     for store in stores_in_functions(code):

@@ -23,8 +23,9 @@ from lobbi_hooks.languages.sql import Search
 from lobbi_hooks.models.orms import Dialect
 
 UNKNOWN = Search("", "", "equal")
-_COLUMN = regex(r"""["`]?(?:(\w+)["`]?\.["`]?)?([^\W\d]\w{0,63})["`]?""")
-_COMPARISON = regex(rf"\s*{_COLUMN.pattern}\s*([<>=!]+|\b[A-Za-z]+\b)(.*)", re.S)
+_COLUMN_NAME = r"""["`]?(?:(\w+)["`]?\.["`]?)?([^\W\d]\w{0,63})["`]?"""
+_COLUMN = regex(_COLUMN_NAME)
+_COMPARISON = regex(rf"\s*{_COLUMN_NAME}\s*([<>=!]+|\b[A-Za-z]+\b)(.*)", re.S)
 _DEEPEST, _MOST_PARTS = 12, 200
 
 

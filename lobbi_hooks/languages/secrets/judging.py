@@ -21,6 +21,7 @@ from lobbi_hooks.languages.secrets.values import (
     grants_nothing,
     is_chosen_password,
     is_fake,
+    is_prose,
     is_random,
     is_template,
     is_word,
@@ -159,9 +160,14 @@ def _strength(value: str, kind: Credential) -> Strength | None:
         return Strength.RANDOM if is_made and kind is not Credential.TOKEN else None
     if _is_open_jwt(value):
         return None
-    # What has a provider's shape is judged by that shape alone.
-    if len(value) < _SHORTEST_PASSWORD or grants_nothing(value) or has_shape(value):
+    if len(value) < _SHORTEST_PASSWORD or is_prose(value):
         return None
+    strength = _apparent_strength(value, kind)
+    # What has a provider's shape is judged by that shape alone.
+    return None if strength is None or grants_nothing(value) or has_shape(value) else strength
+
+
+def _apparent_strength(value: str, kind: Credential) -> Strength | None:
     if decoded := _from_base64(value):
         if any(shaped_in(decoded)):
             return Strength.RANDOM

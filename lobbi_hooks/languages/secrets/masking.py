@@ -29,8 +29,9 @@ _PRIVATE_KEY = regex(
     r"((?:[\w\s+/=\\\"'`,#*:.]|-(?!-)){40,20000}+)"
 )
 _KEY_TEXT = regex(r"\\+[rn]|([A-Za-z\d/=][A-Za-z\d+/=]*+)")
-_LITERAL = regex("|".join(rf"{quote}(?:[^\s{quote}\\]|\\\S){{1,4096}}+{quote}" for quote in "\"'`"))
-_LITERALS = regex(rf"(?:{_LITERAL.pattern})(?:[\s+\\]*+b?(?:{_LITERAL.pattern}))*+")
+_STRING = "|".join(rf"{quote}(?:[^\s{quote}\\]|\\\S){{1,4096}}+{quote}" for quote in "\"'`")
+_LITERAL = regex(_STRING)
+_LITERALS = regex(rf"(?:{_STRING})(?:[\s+\\]*+b?(?:{_STRING}))*+")
 _SHELL_SETTING = regex(
     r"(?<![\w.-])([A-Z][A-Z\d_]*+|--[a-z][a-z-]*+)=([^\s\"'`$;&|,()\[\]]{4,200}+)(?=[\s\"';&|]|$)"
 )

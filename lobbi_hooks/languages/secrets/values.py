@@ -136,12 +136,15 @@ def is_template(text: str) -> bool:
     return bool(_TEMPLATE.search(text))
 
 
+def is_prose(text: str) -> bool:
+    return len(text) > _LONGEST or not (text.isascii() and text.isprintable()) or " " in text
+
+
 def grants_nothing(text: str) -> bool:
     """Whether it is prose, a stand-in, a reference, a hash, ciphertext or public by design."""
-    if len(text) > _LONGEST or not (text.isascii() and text.isprintable()) or " " in text:
-        return True
     return bool(
-        is_fake(text)
+        is_prose(text)
+        or is_fake(text)
         or is_template(text)
         or _DIGEST_OR_CIPHERTEXT.match(text)
         or _PUBLIC.match(text)

@@ -17,6 +17,10 @@ _STATEMENT = regex(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_OPENINGS = (
+    *("select", "with", "insert", "replace", "update", "delete", "create", "drop", "alter"),
+    *("--", "/*", "begin", "pragma"),
+)
 _NOISE = regex(
     r"--[^\n]*|^#[^\n]*|/\*.*?(?:\*/|\Z)|(?:'[^']*')+"
     r"|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$",
@@ -34,7 +38,8 @@ _START = 2_000
 
 
 def looks_like_sql(text: str) -> bool:
-    return _STATEMENT.match(text[:_START]) is not None
+    start = text[:_START]
+    return start.lstrip().lower().startswith(_OPENINGS) and _STATEMENT.match(start) is not None
 
 
 def split_script(text: str) -> Iterator[tuple[str, int]]:

@@ -6,6 +6,7 @@ import tokenize
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
+from math import log
 from tokenize import TokenInfo
 
 from lobbi_hooks.core.regex import regex
@@ -90,16 +91,18 @@ def maintainability(module: PythonModule) -> float:
 
 def least_maintainability(module: PythonModule, enough: float = 100) -> float:
     """A figure that the index cannot be under, from counts alone; the first that is `enough`."""
-    from radon.metrics import mi_compute
-
     tree = module.tree
     terms = 3 * len(tree.nodes(ast.BinOp, ast.UnaryOp, ast.AugAssign))
     terms += sum(1 + len(one.values) for one in tree.nodes(ast.BoolOp))
     terms += sum(1 + 2 * len(one.ops) for one in tree.nodes(ast.Compare))
     total = 1 + len(tree.functions()) + sum(map(_branches, tree.nodes(*_DECISIONS)))
     volume, logical = terms * terms.bit_length(), _most_logical_lines(tree)
-    if (least := float(mi_compute(volume, total, logical, _WORST_SHARE))) >= enough:
+    # The index's formula, with the term for comments at its worst: most files need no radon.
+    worst = 171 - 5.2 * log(volume or 1) - 0.23 * total - 16.2 * log(logical or 1) - 50
+    if (least := worst * 100 / 171) >= enough:
         return least
+    from radon.metrics import mi_compute
+
     shares = _share_bounds(module)
     shares += [_WORST_SHARE] if shares[-1] > _HARMLESS_SHARE else []
     return float(min(mi_compute(volume, total, logical, share) for share in shares))

@@ -98,8 +98,11 @@ _RATINGS: dict[_Place, dict[Strength, _Rating]] = {
 
 
 def find(file: AnyText, settings: RuleSettings) -> Iterator[Hit]:
-    place = _place_of(file)
-    found = [*by_shape(file.text), *(_by_name(file) if place in _RATINGS else ())]
+    as_data = _place_as_data(file)
+    found = [*by_shape(file.text), *(() if as_data else _by_name(file))]
+    if not found:
+        return
+    place = as_data or _place_of(file)
     surest = {
         (one.line, one.secret.value): one for one in sorted(found, key=lambda f: f.secret.strength)
     }
@@ -135,8 +138,8 @@ def _is_made_up(file: AnyText, place: _Place, found: Found) -> bool:
     return bool(is_own and is_local) and secret.strength is not Strength.ISSUED
 
 
-def _place_of(file: AnyText) -> _Place:
-    """A name may lower the rating of a secret in source. Only in data may it hide one."""
+def _place_as_data(file: AnyText) -> _Place | None:
+    """Only here may a name hide a secret, which is then known by its shape alone."""
     path, is_code = file.path.lower(), _is_code(file)
     if file.role is Role.TEST or (not is_code and _TEST_DATA.search(path)):
         return _Place.TEST
@@ -144,6 +147,12 @@ def _place_of(file: AnyText) -> _Place:
         (file.role in FOREIGN or not is_code) and _CATALOGUE.search(path)
     ):
         return _Place.DATA
+    return None
+
+
+def _place_of(file: AnyText) -> _Place:
+    """A name may lower the rating of a secret in source."""
+    path, is_code = file.path.lower(), _is_code(file)
     if _SAMPLE_FOLDER.search(path) or (not is_code and _SAMPLE_FILE.search(path)):
         return _Place.SAMPLE
     is_local = is_code and _NOT_DEPLOYED.search(f"\n{file.text}")
