@@ -15,7 +15,7 @@ from lobbi_hooks.project.project import Project
 
 Result = TypeVar("Result")
 _EVERY_FILE = "/"
-_ENTRIES_FOR_A_QUERY = 80
+_ENTRIES_FOR_A_QUERY = 200
 
 
 class _Table(Struct, Generic[Result], frozen=True, array_like=True):

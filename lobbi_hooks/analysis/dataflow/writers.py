@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.dataflow import terms, values
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import ANYWHERE, Program
 from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, GuardedSolver, Solver
 from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText, row_names
 from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Search
@@ -18,6 +18,8 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 
 _WRITING = regex(r"a?(create\w*|update\w*|upsert|get_or_create)")
+_VERBS = ("create", "update", "upsert")
+"""Each name that `_WRITING` matches holds one."""
 _MOST_FILES = 40
 _OF_FORMS_AND_VIEWS = (
     "Meta", "model", "fields", "exclude", "read_only_fields", "form_class", "serializer_class",
@@ -78,6 +80,7 @@ class _WriterSearch:
         return Writers(public, bool(raw), self._cleaned)
 
     def _writing_sites(self, path: str) -> Iterator[Site]:
+        self._program.store.search(path, (ANYWHERE + verb for verb in _VERBS))
         for function in self._program.functions_with(path, [self._field, self._table]):
             yield from (one for one in function.flow.stores if one.name == self._field)
             yield from filter(self._may_write, function.flow.sites)
