@@ -96,9 +96,14 @@ def scan(revisions: Revisions, options: Options, registry: Registry | None = Non
 
 def run(revisions: Revisions, options: Options, registry: Registry | None = None) -> Scanned:
     registry = registry or Registry(options.phases)
-    head = revisions.head
-    cache = registry.open_cache(head.root) if options.use_cache else Cache()
+    cache = registry.open_cache(revisions.head.root) if options.use_cache else Cache()
     cache.scratch = options.scratch
+    with cache.held_open():
+        return _run(revisions, options, registry, cache)
+
+
+def _run(revisions: Revisions, options: Options, registry: Registry, cache: Cache) -> Scanned:
+    head = revisions.head
     settings = load_settings(head, cache)
     _check_names(settings, registry, cache)
     judged_under = partial(_judged_under, revisions, options, registry, settings, cache)

@@ -6,7 +6,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -31,6 +31,8 @@ class Cache:
         self._hasher = hashlib.blake2b(salt.encode(), digest_size=20)
         self._today = int(time.time() // 86400)
         self._aging: list[bytes] = []
+        self._open: dict[int, sqlite3.Connection] | None = None
+        """By process, since a forked worker must not use its parent's."""
         self._remembered: dict[tuple[str, ...], object] = {}
         self.scratch: dict[bytes, bytes] | None = None
         """If set, new entries go here and not to the disk."""
@@ -81,7 +83,7 @@ class Cache:
     def _rows(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, object, object, object]]:
         if not keys or self._file is None or not self._file.exists():
             return
-        with _connect(self._file) as database:
+        with self._connected(self._file) as database:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 batch = keys[start : start + _KEYS_PER_QUERY]
                 marks = ",".join("?" * len(batch))
@@ -96,7 +98,7 @@ class Cache:
             return
         rows = [(key, value, _checksum(key, value), self._today) for key, value in entries.items()]
         aging, self._aging = [(self._today, key) for key in self._aging], []
-        with self._guarded(), _connect(self._file) as database:
+        with self._guarded(), self._connected(self._file) as database:
             database.execute("PRAGMA synchronous = OFF")
             with database:
                 database.execute(_SCHEMA)
@@ -107,20 +109,42 @@ class Cache:
                     database.execute("DELETE FROM entry WHERE day < ?", (self._today - _KEPT_DAYS,))
 
     @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """A scan asks some ninety times, and connecting takes longer than most answers."""
+        self._open = {}
+        try:
+            yield
+        finally:
+            self._close()
+            self._open = None
+
+    def _connected(self, file: Path) -> AbstractContextManager[sqlite3.Connection]:
+        if self._open is None:
+            return closing(_connect(file))
+        if os.getpid() not in self._open:
+            self._open[os.getpid()] = _connect(file)
+        return nullcontext(self._open[os.getpid()])
+
+    def _close(self) -> None:
+        if self._open and os.getpid() in self._open:
+            self._open.pop(os.getpid()).close()
+
+    @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError, ValueError, TypeError, MemoryError) as error:
             is_busy = "locked" in str(error)
+            self._close()
             if self._file and not is_busy:
                 with suppress(OSError):
                     self._file.unlink()
 
 
-def _connect(file: Path) -> closing[sqlite3.Connection]:
+def _connect(file: Path) -> sqlite3.Connection:
     database = sqlite3.connect(file, timeout=_WAIT_SECONDS)
     database.set_authorizer(_only_our_statements)
-    return closing(database)
+    return database
 
 
 def _only_our_statements(*access: object) -> int:
