@@ -6,7 +6,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
 
 from lobbi_hooks.core.errors import LobbiError, origin_of
@@ -16,24 +15,13 @@ _INTERRUPTED = 130
 
 
 def run() -> NoReturn:
-    """The command. It leaves without taking its many objects apart, as Python would."""
-    status = main()
-    atexit._run_exitfuncs()
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError, AttributeError):  # closed, or never there
-            stream.flush()
-    os._exit(status)
-
-
-# CPython maps and unmaps memory each time that calls cross the end of a 16 kB block of frames.
-# One large frame gets a block with room for all the others, in forked workers too.
-run.__code__ = run.__code__.replace(co_stacksize=1 << 16)
+    """The command, in a process of its own."""
+    _own_the_process()
+    sys.exit(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
-    if argv is None:
-        _own_the_process()
     try:
         from lobbi_hooks.cli import arguments  # in here, so that an early Ctrl-C is quiet too
 
