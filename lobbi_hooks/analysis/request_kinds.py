@@ -53,13 +53,13 @@ class RequestKinds:
 
     def is_export(self, site: Site) -> bool:
         """Its function sends a file to download."""
-        texts = (ir.text(one) or "" for one in ir.parts_in(self._body(site), ir.Constant))
-        return not vocabulary().download_marks.isdisjoint(texts)
+        marks = vocabulary().download_marks
+        return not marks.isdisjoint(map(ir.text, ir.parts_in(self._body(site, marks), ir.Constant)))
 
     def is_mail(self, site: Site) -> bool:
         """Its template is named as an e-mail's is, and is rendered only for sending or as text."""
         views = self._renderers(site) if _MAIL.search(site.path) else []
-        calls = (ir.parts_in(self._body(one), ir.Call) for one in views)
+        calls = (ir.parts_in(self._body(one, vocabulary().mail_calls), ir.Call) for one in views)
         names = [{ir.last_name(call.callee) for call in its} for its in calls]
         return bool(names) and all(one & vocabulary().mail_calls for one in names)
 
@@ -68,9 +68,12 @@ class RequestKinds:
         users = {user: None for (path, _), its in callers if path == template.path for user in its}
         return [Site(path, 0, 0, symbol) for path, symbol in users if path != template.path]
 
-    def _body(self, site: Site) -> tuple[ir.Node, ...]:
+    def _body(self, site: Site, words: Iterable[str]) -> tuple[ir.Node, ...]:
+        """Nothing, unless it holds one of the words."""
         routine = self._program.routine(Symbol(site.path, site.symbol))
-        return self._program.nodes(routine.body) if routine else ()
+        if routine is None or not any(word.encode() in routine.body for word in words):
+            return ()
+        return self._program.nodes(routine.body)
 
     def _marks(self, site: Site) -> list[str]:
         routine = self._program.routine(Symbol(site.path, site.symbol))
@@ -81,10 +84,7 @@ class RequestKinds:
 
     def _follows_submission(self, site: Site) -> bool:
         """It stands under a test such as `request.method == "POST"` or `form.is_valid()`."""
-        routine = self._program.routine(Symbol(site.path, site.symbol))
-        tests = (word.encode() for word in vocabulary().submission_tests)
-        may_test = routine and any(word in routine.body for word in tests)
-        branches = ir.parts_in(self._body(site) if may_test else (), ir.Branch)
+        branches = ir.parts_in(self._body(site, vocabulary().submission_tests), ir.Branch)
         return any(
             _is_submission(one.test)
             and any(loop.line == site.line for loop in ir.parts_in(one.then, ir.Loop))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from lobbi_hooks.analysis.program import Declaration, Program, Site
 from lobbi_hooks.analysis.schema.django_fields import DeclaredField, declared_field
@@ -27,6 +27,7 @@ class DjangoModels:
         self._by_name: dict[str, list[Model]] = defaultdict(list)
         self._reverse: dict[Model, list[tuple[Field, str]]] = defaultdict(list)
         self._declared: dict[Symbol, DeclaredField | None] = {}
+        self._app = cache(self._app_of)
         for symbol in classes:
             self._add(symbol)
         # Parents first, since a child takes over their fields.
@@ -46,7 +47,7 @@ class DjangoModels:
         declared = self._program.declaration(Symbol(symbol.path, f"{symbol.name}.Meta.{name}"))
         return declared and self._program.constant(declared.path, declared.value)
 
-    def _app(self, symbol: Symbol) -> str:
+    def _app_of(self, symbol: Symbol) -> str:
         declared = self._program.meta(symbol, "app_label")
         return (declared and ir.text(declared.value)) or app_of(symbol.path)
 

@@ -1,5 +1,7 @@
 """Reading the declaration of a Django model's field."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 from lobbi_hooks.analysis.program import Declaration, Program
@@ -12,7 +14,7 @@ _HEAVY = ("TextField", "JSONField", "BinaryField", "StreamField", "ArrayField")
 _INDEXING = ("primary_key", "unique", "db_index")
 
 
-class DeclaredField(Struct, frozen=True):
+class DeclaredField(Struct, frozen=True, dict=True):
     declaration: Declaration
     call: ir.Call
     kind: str
@@ -46,7 +48,7 @@ class DeclaredField(Struct, frozen=True):
         default = accessor if "related_name" in self.call.keywords else model.name.lower()
         return field, ir.text(self.call.keywords.get("related_query_name")) or default
 
-    @property
+    @cached_property
     def is_indexed(self) -> bool:
         by_default = self.kind in ("key", "one") or self.base == "SlugField"
         is_asked = any(self.flag(name) for name in _INDEXING) or ir.SPREAD in self.call.keywords
