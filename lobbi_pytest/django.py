@@ -15,9 +15,9 @@ from django.core.management import CommandError
 from django.test.runner import DiscoverRunner, ParallelTestSuite
 from django.test.utils import iter_test_cases
 
-from lobbi_pytest.flag import PHASES, add_flag, add_shared_flags
+from lobbi_pytest.flags import PHASES, add_flag, add_shared_flags
 from lobbi_pytest.watch.recording.watcher import Watcher
-from lobbi_pytest.watch.records import Log, Plan
+from lobbi_pytest.watch.records import Log, WatchPlan
 
 if TYPE_CHECKING:
     from lobbi_pytest.scoring import Scoring
@@ -110,11 +110,11 @@ class _Worker:
 @cache
 def _log_of_this_process(folder: Path) -> Log:
     root, plan, files = json.loads((folder / _ORDERS).read_text("utf-8"))
-    _watcher(Path(root), Plan(*plan), log := Log(), files)
+    _watcher(Path(root), WatchPlan(*plan), log := Log(), files)
     return log
 
 
-def _watcher(root: Path, plan: Plan, log: Log, files: list[str]) -> Watcher:
+def _watcher(root: Path, plan: WatchPlan, log: Log, files: list[str]) -> Watcher:
     watcher = Watcher(root, plan, log, map(Path, files))
 
     def wrapper_of(original: Callable[..., object]) -> Callable[..., object]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lobbi_pytest.flag import PHASES, add_shared_flags
+from lobbi_pytest.flags import PHASES, add_shared_flags
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -16,7 +16,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if not (has_threshold or any(config.getoption(name, None) for name in names)):
         return
 
-    from lobbi_pytest.imports import spare_rewriting
+    from lobbi_pytest.assert_rewriting import spare_rewriting
 
     spare_rewriting(config)
     if hasattr(config, "workerinput"):  # under xdist the controller scans

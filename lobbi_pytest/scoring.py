@@ -27,9 +27,9 @@ from lobbi_hooks.reports.plain import (
     worst_first,
 )
 from lobbi_hooks.scan import Options, run
-from lobbi_pytest.flag import PHASES
+from lobbi_pytest.flags import PHASES
 from lobbi_pytest.watch.joining.coverage import measured
-from lobbi_pytest.watch.joining.watch import Watch
+from lobbi_pytest.watch.joining.watch import WatchController
 
 _MOST_FINDINGS = 5
 COULD_NOT = 2
@@ -51,7 +51,7 @@ class Scoring:
         self._base = flags["lobbi_base"]
         self._json_file = started_in / json_file if json_file else None
         self._error: str | None = None
-        self.watch = Watch(folder.resolve(), flags, self._options)
+        self.watch = WatchController(folder.resolve(), flags, self._options)
         self.report: Report | None = None
 
     def scan(self, coverage: Any = None) -> int:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lobbi_pytest.flag import add_flag
+from lobbi_pytest.flags import add_flag
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

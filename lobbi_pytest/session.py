@@ -15,7 +15,7 @@ from lobbi_hooks.core.report import Report
 from lobbi_hooks.project.settings import is_project, project_around
 from lobbi_pytest.scoring import Scoring
 from lobbi_pytest.watch.records import XDIST_KEY
-from lobbi_pytest.watching import Watching
+from lobbi_pytest.watching import WatchPlugin
 
 _RAN_TO_THE_END = (
     pytest.ExitCode.OK,
@@ -39,7 +39,7 @@ class LobbiSession:
         except LobbiError as error:
             raise pytest.UsageError(str(error)) from None
         self._scoring, self._watch = scoring, scoring.watch
-        watching = Watching(self._watch.folder, lambda: self._watch.plan, self._watch.log)
+        watching = WatchPlugin(self._watch.folder, lambda: self._watch.plan, self._watch.log)
         config.pluginmanager.register(watching, "lobbi-watcher")
 
     @pytest.hookimpl(optionalhook=True)

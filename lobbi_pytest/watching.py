@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from lobbi_pytest.watch.recording.watcher import Watcher
-from lobbi_pytest.watch.records import XDIST_KEY, Log, Plan
+from lobbi_pytest.watch.records import XDIST_KEY, Log, WatchPlan
 
 
-class Watching:
-    def __init__(self, root: Path, plan: Callable[[], Plan | None], log: Log) -> None:
+class WatchPlugin:
+    def __init__(self, root: Path, plan: Callable[[], WatchPlan | None], log: Log) -> None:
         """`plan` is asked for once there are tests to run. Without one, nothing is watched."""
         self._root = root
         self._plan = plan
@@ -54,7 +54,7 @@ class Watching:
 def join_as_worker(config: pytest.Config) -> None:
     if orders := getattr(config, "workerinput", {}).get(XDIST_KEY):
         root, plan = json.loads(orders)
-        watcher = Watching((config.rootpath / root).resolve(), lambda: Plan(*plan), Log())
+        watcher = WatchPlugin((config.rootpath / root).resolve(), lambda: WatchPlan(*plan), Log())
         config.pluginmanager.register(watcher, "lobbi-watcher")
 
 

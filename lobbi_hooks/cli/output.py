@@ -23,9 +23,7 @@ _PATIENCE_SECONDS = 0.5
 _REFRESH_SECONDS = 0.1
 
 
-def display_for(options: argparse.Namespace, *, gate: bool, to_file: bool | None = None) -> Display:
-    if to_file is None:
-        to_file = options.output is not None
+def display_for(options: argparse.Namespace, *, gate: bool, to_file: bool) -> Display:
     wants_colour = sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
     refuses_colour = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
     return Display(

@@ -10,7 +10,7 @@ Line = tuple[str, int]
 """A path in the project, and a line of that file."""
 
 
-class Plan(NamedTuple):
+class WatchPlan(NamedTuple):
     """What a process needs to know of the project in order to watch it."""
 
     roles: dict[str, str]
@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     """The source files that mention `sleep`."""
 
 
-class Kind(StrEnum):
+class FrameKind(StrEnum):
     FUNCTION = "function"
     COROUTINE = "coroutine"
     TEMPLATE = "template"
@@ -57,8 +57,8 @@ class Relation(NamedTuple):
 class Event(StrEnum):
     REPEAT = "repeat"
     """One statement ran more than once from one stack, in one request or call."""
-    TURNS = "turns"
-    """A finding's loop went round more than once."""
+    ITERATIONS = "iterations"
+    """A finding's loop iterated more than once."""
     STALL = "stall"
     """A call blocked a running event loop."""
 

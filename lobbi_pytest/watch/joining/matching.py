@@ -11,15 +11,15 @@ from lobbi_pytest.watch.records import Event, Log, Peak
 _RAW_SQL = "() of SQL"
 
 
-class Seen(NamedTuple):
+class Observation(NamedTuple):
     trace: Trace
     peak: Peak
 
 
 class Matched(NamedTuple):
-    confirmed: dict[Finding, Seen]
+    confirmed: dict[Finding, Observation]
     not_reproduced: set[Finding]
-    unpredicted: list[Seen]
+    unpredicted: list[Observation]
     """The highest first."""
 
 
@@ -29,16 +29,13 @@ def match(findings: Sequence[Finding], log: Log, sources: Sources) -> Matched:
     matched = Matched({}, set(), [])
     repeated: set[Finding] = set()
     for sighting, peak in everything:
-        seen = Seen(trace := Trace(sighting, sources), peak)
+        seen = Observation(trace := Trace(sighting, sources), peak)
         paths = {site.path for site in trace.sites}
-        if sighting.event == Event.TURNS:
-            near = (
-                prediction
-                for prediction in predicted
-                if prediction.loop.path in paths and _is_watched(prediction)
-            )
+        if sighting.event == Event.ITERATIONS:
             matched.not_reproduced.update(
-                prediction.finding for prediction in near if trace.goes_round(prediction)
+                prediction.finding
+                for prediction in filter(_is_watched, predicted)
+                if prediction.loop.path in paths and trace.iterates(prediction)
             )
             continue
         if sighting.event == Event.STALL:

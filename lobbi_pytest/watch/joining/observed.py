@@ -16,9 +16,8 @@ from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.templates import TEMPLATE
 from lobbi_hooks.project.baseline import load_baseline, write_baseline
 from lobbi_hooks.project.project import outlines_of
-from lobbi_hooks.project.roles import matcher
 from lobbi_hooks.scan import Scanned
-from lobbi_pytest.watch.joining.matching import Seen
+from lobbi_pytest.watch.joining.matching import Observation
 from lobbi_pytest.watch.joining.predictions import BLOCKING, N_PLUS_ONE
 from lobbi_pytest.watch.joining.repeats import repeat_hits
 from lobbi_pytest.watch.joining.sources import Sources
@@ -26,8 +25,8 @@ from lobbi_pytest.watch.joining.stalls import stall_hits
 
 
 def observed_findings(
-    unpredicted: Sequence[Seen], scanned: Scanned, sources: Sources
-) -> tuple[dict[Finding, Seen], int]:
+    unpredicted: Sequence[Observation], scanned: Scanned, sources: Sources
+) -> tuple[dict[Finding, Observation], int]:
     """Each with what was seen of it; and how many more are suppressed."""
     report, project = scanned.report, scanned.project
     if not unpredicted:
@@ -56,8 +55,7 @@ def observed_findings(
 
 def _is_judged(rule: str, hit: Hit, scanned: Scanned) -> bool:
     project, path = scanned.project, hit.path or ""
-    left_alone = matcher(project.config.rule(rule).exclude)
-    return project.role(path) is Role.SOURCE and not (project.is_excluded(path) or left_alone(path))
+    return project.role(path) is Role.SOURCE and project.applies(rule, path)
 
 
 def accept(confirmed: Sequence[Finding], observed: Sequence[Finding], scanned: Scanned) -> None:

@@ -12,10 +12,10 @@ from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.templates import TEMPLATE
 from lobbi_hooks.scan import Options, run_on_folder
 from lobbi_pytest.watch.joining.predictions import BLOCKING, N_PLUS_ONE, predictions
-from lobbi_pytest.watch.records import Plan
+from lobbi_pytest.watch.records import WatchPlan
 
 
-def plan_for(folder: Path) -> Plan | None:
+def plan_for(folder: Path) -> WatchPlan | None:
     """None if both rules are off, or if the scan fails: the one after the tests then says why."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -30,7 +30,7 @@ def plan_for(folder: Path) -> Plan | None:
     contents = zip(own, project.snapshot.read_many(own), strict=True) if BLOCKING in rules else ()
     texts = {path: data for path, data in contents if isinstance(data, bytes)}
     predicted = list(predictions(scanned.report.judgement.findings))
-    return Plan(
+    return WatchPlan(
         roles={path: role.value for path, role in roles.items()},
         loops=_by_path(prediction.loop for prediction in predicted),
         origins=_by_path(prediction.origin for prediction in predicted if prediction.origin),

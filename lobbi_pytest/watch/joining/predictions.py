@@ -9,7 +9,7 @@ from lobbi_hooks.core.finding import Evidence, Finding
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.phases.performance.n_plus_one import ALSO, EXPLICIT, ORIGIN
 from lobbi_pytest.watch.joining.sources import Sources
-from lobbi_pytest.watch.records import Event, Kind, Sighting
+from lobbi_pytest.watch.records import Event, FrameKind, Sighting
 
 N_PLUS_ONE, BLOCKING = "n-plus-one", "blocking-in-async"
 
@@ -68,7 +68,7 @@ class Trace:
         repeated = [
             site
             for place, site in zip(stack[:last], self.sites, strict=False)
-            if place.kind not in (Kind.VIEW, Kind.LISTING)
+            if place.kind not in (FrameKind.VIEW, FrameKind.LISTING)
         ]
         if not any(_meets(site, cause) for site in repeated for cause in prediction.causes):
             return None
@@ -81,12 +81,12 @@ class Trace:
         is_nearest = any(_meets(repeated[0], cause) for cause in prediction.causes)
         return is_named, self._is_from(prediction.origin), is_in_loop, is_nearest
 
-    def goes_round(self, prediction: Prediction) -> bool:
+    def iterates(self, prediction: Prediction) -> bool:
         """Whether this is an iteration of the finding's loop, over the rows that it names."""
-        if self.sighting.event != Event.TURNS or not self._is_from(prediction.origin):
+        if self.sighting.event != Event.ITERATIONS or not self._is_from(prediction.origin):
             return False
         loop, turning = prediction.loop, self.sites[0]
-        if self.sighting.stack[0].kind != Kind.LISTING:
+        if self.sighting.stack[0].kind != FrameKind.LISTING:
             return (turning.path, turning.line) == (loop.path, loop.line)
         # The loop is inside the library, and a finding puts it where the serializer is applied.
         is_written = self._sources.starts_loop(loop.path, loop.line)
@@ -98,10 +98,9 @@ class Trace:
 
     def _is_in(self, loop: Evidence) -> bool:
         here = [site for site in self.sites if site.path == loop.path]
-        around = (
-            loop for site in here for loop in self._sources.loops_around(site.path, site.line)
-        )
-        return any(_meets(site, loop) for site in (*here, *(outer.header for outer in around)))
+        around = (self._sources.loops_around(site.path, site.line) for site in here)
+        headers = (outer.header for loops in around for outer in loops)
+        return any(_meets(site, loop) for site in (*here, *headers))
 
     def _may_be_in(self, prediction: Prediction) -> bool:
         """A loop of Jinja's or of a library's leaves no step of its own in a stack."""

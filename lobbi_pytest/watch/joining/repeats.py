@@ -6,19 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.wording import listing
-from lobbi_pytest.watch.joining.matching import Seen
+from lobbi_pytest.watch.joining.matching import Observation
 from lobbi_pytest.watch.joining.sightings import hit_of, name_of
 from lobbi_pytest.watch.joining.sources import Loop, Sources
-from lobbi_pytest.watch.records import Event, Kind, Relation
+from lobbi_pytest.watch.records import Event, FrameKind, Relation
 
 _LEAST_WITHOUT_LOOP = 3
 """Where no loop is in sight, twice may be a pair, as the admin's two counts are."""
 _WRITE_IMPACT, _READ_IMPACT = 6, 7
 
 
-def repeat_hits(unpredicted: Iterable[Seen], sources: Sources) -> Iterator[tuple[Hit, Seen]]:
+def repeat_hits(
+    unpredicted: Iterable[Observation], sources: Sources
+) -> Iterator[tuple[Hit, Observation]]:
     """One for each line of a loop's body, whatever that line leads to."""
-    groups: dict[tuple[Site, Site], list[Seen]] = defaultdict(list)
+    groups: dict[tuple[Site, Site], list[Observation]] = defaultdict(list)
     for seen in unpredicted:
         is_repeat = seen.trace.sighting.event == Event.REPEAT
         if is_repeat and (found := _loop_and_line(seen, sources)):
@@ -26,14 +28,14 @@ def repeat_hits(unpredicted: Iterable[Seen], sources: Sources) -> Iterator[tuple
     return ((_hit(loop, group, sources), group[0]) for (loop, _), group in groups.items())
 
 
-def _loop_and_line(seen: Seen, sources: Sources) -> tuple[Site, Site] | None:
+def _loop_and_line(seen: Observation, sources: Sources) -> tuple[Site, Site] | None:
     """None if each loop that repeated the query is of a kind that the rule leaves alone."""
     sighting, sites = seen.trace.sighting, seen.trace.sites
     for at in sighting.loops:
         site, kind = sites[at], sighting.stack[at].kind
         written = [] if sighting.stack[at].name else sources.loops_around(site.path, site.line)
         # With none, the loop is in a template or a library, or is a recursion.
-        is_in_sight = kind in (Kind.TEMPLATE_LOOP, Kind.LISTING)
+        is_in_sight = kind in (FrameKind.TEMPLATE_LOOP, FrameKind.LISTING)
         if not written and (is_in_sight or seen.peak.number >= _LEAST_WITHOUT_LOOP):
             return site, sites[max(at - 1, 0)]
         for loop in written:
@@ -42,17 +44,17 @@ def _loop_and_line(seen: Seen, sources: Sources) -> tuple[Site, Site] | None:
     return None
 
 
-def _is_at_fault(loop: Loop, seen: Seen, sources: Sources, *, is_outermost: bool) -> bool:
-    turns = seen.peak.number
+def _is_at_fault(loop: Loop, seen: Observation, sources: Sources, *, is_outermost: bool) -> bool:
+    iterations = seen.peak.number
     if seen.trace.sighting.relation is None:
-        return loop.is_per_item(turns) and not sources.is_over_a_handful(loop, turns)
+        return loop.is_per_item(iterations) and not sources.is_over_a_handful(loop, iterations)
     # Rows that the test passed in say nothing of those that the project's own callers load.
     if is_outermost and sources.is_fed_by_callers(loop):
         return False
-    return not sources.is_over_a_handful(loop, turns)
+    return not sources.is_over_a_handful(loop, iterations)
 
 
-def _hit(loop: Site, group: Sequence[Seen], sources: Sources) -> Hit:
+def _hit(loop: Site, group: Sequence[Observation], sources: Sources) -> Hit:
     first = group[0]
     sighting, site = first.trace.sighting, first.trace.sites[0]
     relation = sighting.relation
@@ -78,24 +80,13 @@ def _hit(loop: Site, group: Sequence[Seen], sources: Sources) -> Hit:
 
 def _eager_remedy(relation: Relation, loop: Site) -> Remedy:
     model, field, loader = relation
-    if loader == "only":
-        sketch = f'{model}.objects.only(..., "{field}")'
-    elif loader.endswith("load"):
-        sketch = f"select({model}).options({loader}({model}.{field}))"
-    else:
-        sketch = f'{model}.objects.{loader}("{field}")'
     return Remedy(
         f"Load {field} with the {model} rows of {name_of(loop)}",
-        sketch,
         first_step=f"Add {loader}() to the query behind the loop at {loop.path}:{loop.line}.",
     )
 
 
 def _bulk_remedy(what: str, loop: Site) -> Remedy:
     verb, _, table = what.partition(" on ")
-    table, is_read = table or "the table", verb == "SELECT"
-    sketch = f"# Before the loop, one SELECT on {table} for the keys of all items, kept in a dict."
-    if not is_read:
-        sketch = f"# In the loop, collect the rows. After it, one {verb} on {table} for them all."
-    action = "Read" if is_read else "Write"
-    return Remedy(f"{action} {table} once for all items in {name_of(loop)}", sketch)
+    action = "Read" if verb == "SELECT" else "Write"
+    return Remedy(f"{action} {table or 'the table'} once for all items in {name_of(loop)}")

@@ -5,9 +5,9 @@ import posixpath
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.wording import count
-from lobbi_pytest.watch.joining.matching import Seen
+from lobbi_pytest.watch.joining.matching import Observation
 from lobbi_pytest.watch.joining.sources import Sources
-from lobbi_pytest.watch.records import Event, Kind
+from lobbi_pytest.watch.records import Event, FrameKind
 
 _MOST_PLACES = 12
 _CERTAINTY = 0.95
@@ -20,7 +20,7 @@ def name_of(site: Site) -> str:
     return site.symbol if site.symbol.rpartition(".")[2][0].isupper() else f"{site.symbol}()"
 
 
-def measure(seen: Seen) -> str:
+def measure(seen: Observation) -> str:
     """`41 queries from orders.html:4 in test_order_list`."""
     number, test = seen.peak
     if seen.trace.sighting.event == Event.STALL:
@@ -32,7 +32,7 @@ def measure(seen: Seen) -> str:
 
 
 def hit_of(
-    seen: Seen,
+    seen: Observation,
     site: Site,
     message: str,
     *,
@@ -51,7 +51,7 @@ def hit_of(
     scope = module.anchors.of_definition(definition).scope if module and definition else ""
     symbol = home.symbol or name_of(home)
     anchor = Anchor(digest(what, identity, symbol), what, symbol, scope)
-    is_written = sighting.stack[0].kind not in (Kind.VIEW, Kind.LISTING)
+    is_written = sighting.stack[0].kind not in (FrameKind.VIEW, FrameKind.LISTING)
     return Hit(
         message,
         site.path,
@@ -66,7 +66,7 @@ def hit_of(
     )
 
 
-def _stack(seen: Seen) -> list[Evidence]:
+def _stack(seen: Observation) -> list[Evidence]:
     """Innermost first. Each is one line, or any comment in a class would silence it."""
     first, *outer = dict.fromkeys(seen.trace.sites)
     verb = "blocks" if seen.trace.sighting.event == Event.STALL else "is sent"

@@ -15,7 +15,7 @@ from lobbi_hooks.languages.python.module import header_span, span
 from lobbi_hooks.languages.python.tree import FUNCTIONS, Definition, called_name
 from lobbi_hooks.languages.source import Role, SourceFile
 from lobbi_hooks.project.project import Project
-from lobbi_pytest.watch.records import Kind, Place
+from lobbi_pytest.watch.records import FrameKind, Place
 
 _LoopNode = ast.For | ast.AsyncFor | ast.While | ast.comprehension
 
@@ -26,7 +26,7 @@ class Loop(NamedTuple):
     header: Site
     node: _LoopNode
 
-    def is_per_item(self, turns: int) -> bool:
+    def is_per_item(self, iterations: int) -> bool:
         """False for the batches, pages and retries that `n-plus-one` leaves alone."""
         if isinstance(self.node, ast.While):
             return False
@@ -34,7 +34,7 @@ class Loop(NamedTuple):
         called = called_name(source) if isinstance(source, ast.Call) else ""
         if isinstance(source, ast.Call) and called == "range":
             names = " ".join(map(ast.unparse, (self.node.target, *source.args))).lower()
-            return len(source.args) < 3 and turns > HANDFUL and not BATCHING.search(names)
+            return len(source.args) < 3 and iterations > HANDFUL and not BATCHING.search(names)
         return not BATCHING.search(f"{called} {ast.unparse(self.node.target).replace('page', '')}")
 
 
@@ -67,7 +67,7 @@ class Sources:
 
     def _declared(self, place: Place) -> Site:
         name = place.name.replace("<locals>.", "")
-        if place.kind == Kind.MEMBER:
+        if place.kind == FrameKind.MEMBER:
             name, _, member = name.rpartition(".")
             program, owner = self._project.once(Program), Symbol(place.path, name)
             declared = program.attribute(owner, member) or program.meta(owner, "fields")
@@ -83,30 +83,23 @@ class Sources:
         """The innermost around a line."""
         module = self.module(path)
         definitions = reversed(module.tree.definitions()) if module else ()
-        return next(
-            (
-                definition
-                for definition in definitions
-                if definition.lineno <= line <= span(definition)[1]
-            ),
-            None,
-        )
+        return next((node for node in definitions if node.lineno <= line <= span(node)[1]), None)
 
     def is_in_function(self, path: str, line: int) -> bool:
         return isinstance(self.definition(path, line), FUNCTIONS)
 
     def loops_around(self, path: str, line: int) -> list[Loop]:
-        """The loops of its own function on whose turns a line of Python runs, innermost first."""
-        symbol = self.site(Place(Kind.FUNCTION, path, line)).symbol
+        """The loops of its own function whose iterations run a line of Python, innermost first."""
+        symbol = self.site(Place(FrameKind.FUNCTION, path, line)).symbol
         around = (loop for lines, loop in reversed(self._loops_in(path)) if line in lines)
         return [loop for loop in around if loop.header.symbol == symbol]
 
     def starts_loop(self, path: str, line: int) -> bool:
         return any(loop.header.line == line for _, loop in self._loops_in(path))
 
-    def is_over_a_handful(self, loop: Loop, turns: int) -> bool:
+    def is_over_a_handful(self, loop: Loop, iterations: int) -> bool:
         where = loop.header.path, loop.header.line
-        return turns <= HANDFUL and where in self._project.once(ProgramEffects).seen.handfuls
+        return iterations <= HANDFUL and where in self._project.once(ProgramEffects).seen.handfuls
 
     def is_fed_by_callers(self, loop: Loop) -> bool:
         """It runs over a parameter of a function that the project itself calls."""
@@ -129,7 +122,7 @@ class Sources:
 
 
 def _loop(module: PythonModule, node: _LoopNode) -> tuple[range, Loop]:
-    """With the lines that it may run on each turn."""
+    """With the lines that it may run in each iteration."""
     if isinstance(node, ast.comprehension):
         header, (first, last) = span(node.iter), span(module.tree.parents[node])
     else:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
-from lobbi_pytest.watch.joining.matching import Seen
+from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_pytest.watch.joining.matching import Observation
 from lobbi_pytest.watch.joining.sightings import hit_of, name_of
 from lobbi_pytest.watch.joining.sources import Sources
 from lobbi_pytest.watch.records import Event
@@ -19,16 +19,18 @@ _WAITS = {
 _IMPACT = 7
 
 
-def stall_hits(unpredicted: Iterable[Seen], sources: Sources) -> Iterator[tuple[Hit, Seen]]:
+def stall_hits(
+    unpredicted: Iterable[Observation], sources: Sources
+) -> Iterator[tuple[Hit, Observation]]:
     """One for each line of a coroutine, as the rule has it."""
-    by_line: dict[Site, Seen] = {}
+    by_line: dict[Site, Observation] = {}
     for seen in unpredicted:
         if seen.trace.sighting.event == Event.STALL:
             by_line.setdefault(seen.trace.sites[-1], seen)
     return ((_hit(site, seen, sources), seen) for site, seen in by_line.items())
 
 
-def _hit(site: Site, seen: Seen, sources: Sources) -> Hit:
+def _hit(site: Site, seen: Observation, sources: Sources) -> Hit:
     sighting, sites = seen.trace.sighting, seen.trace.sites
     operation = sighting.what if " " in sighting.what else f"{sighting.what}()"
     called, waits = operation, _WAITS[sighting.waits_for]
@@ -42,8 +44,5 @@ def _hit(site: Site, seen: Seen, sources: Sources) -> Hit:
         identity=called,
         sources=sources,
         impact=_IMPACT,
-        remedy=Remedy(
-            f"Move {called} off the event loop in {name_of(site)}",
-            f"def blocking():\n    {SAME_CODE}\nawait asyncio.to_thread(blocking)",
-        ),
+        remedy=Remedy(f"Move {called} off the event loop in {name_of(site)}"),
     )

@@ -15,19 +15,19 @@ from lobbi_hooks.core.wording import count
 from lobbi_hooks.project.settings import BASELINE_FILE
 from lobbi_hooks.scan import Options, Scanned
 from lobbi_pytest.watch.joining.coverage import with_coverage
-from lobbi_pytest.watch.joining.matching import Seen, match
+from lobbi_pytest.watch.joining.matching import Observation, match
 from lobbi_pytest.watch.joining.observed import accept, observed_findings
 from lobbi_pytest.watch.joining.planning import plan_for
 from lobbi_pytest.watch.joining.sightings import measure
 from lobbi_pytest.watch.joining.sources import Sources
 from lobbi_pytest.watch.joining.summary import summary
 from lobbi_pytest.watch.recording.patches import describe
-from lobbi_pytest.watch.records import Log, Plan
+from lobbi_pytest.watch.records import Log, WatchPlan
 
 _PHASE = "performance"
 
 
-class Watch:
+class WatchController:
     def __init__(self, folder: Path, flags: Mapping[str, Any], options: Options) -> None:
         self.lines: list[str] = []
         """For the summary."""
@@ -51,7 +51,7 @@ class Watch:
             )
 
     @cached_property
-    def plan(self) -> Plan | None:
+    def plan(self) -> WatchPlan | None:
         try:
             return plan_for(self.folder) if self._is_on else None
         except Exception as error:
@@ -103,7 +103,7 @@ class Watch:
             self.lines.append(f"{BASELINE_FILE}: accepted {count(len(new), 'more finding')}")
         return replace(scanned, report=self._gated(report, [] if self._accepts else new))
 
-    def _confirmed(self, finding: Finding, seen: Seen) -> Finding:
+    def _confirmed(self, finding: Finding, seen: Observation) -> Finding:
         is_new = finding.new and not self._accepts
         return replace(finding, confirmed=Confirmation(*seen.peak), new=is_new)
 

@@ -10,7 +10,7 @@ from lobbi_pytest.watch.recording.in_place import is_trampoline
 from lobbi_pytest.watch.recording.patches import Patches
 from lobbi_pytest.watch.recording.recorder import Recorder
 from lobbi_pytest.watch.recording.stacks import ASYNC, Part, outward
-from lobbi_pytest.watch.records import Event, Kind, Place, Sighting
+from lobbi_pytest.watch.records import Event, FrameKind, Place, Sighting
 
 _FILE_EVENTS = """open os.listdir os.scandir os.remove os.rename os.mkdir os.rmdir shutil.copyfile
     shutil.rmtree"""
@@ -109,7 +109,7 @@ class Stalls:
             file, package = stacks.file_of(frame), _package(frame)
             if file.part is Part.PROJECT:
                 places.append(stacks.place_of(frame, file.path))
-                if places[-1].kind == Kind.COROUTINE:
+                if places[-1].kind == FrameKind.COROUTINE:
                     break
             elif package == "lobbi_pytest" or is_trampoline(frame):
                 continue

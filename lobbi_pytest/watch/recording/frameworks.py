@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from lobbi_pytest.watch.records import Kind, Place, Relation
+from lobbi_pytest.watch.records import FrameKind, Place, Relation
 
 Variables = Mapping[str, Any]
 
@@ -28,7 +28,7 @@ class Meaning(NamedTuple):
     """The path of the place is still the file's full name."""
 
 
-def of_class(kind: Kind, owner: object, member: str = "") -> Place | None:
+def of_class(kind: FrameKind, owner: object, member: str = "") -> Place | None:
     module = sys.modules.get(owner.__module__) if isinstance(owner, type) else None
     if not isinstance(owner, type) or not (file := getattr(module, "__file__", None)):
         return None
@@ -40,30 +40,30 @@ def _template_node(variables: Variables) -> Place | None:
     origin, token = getattr(node, "origin", None), getattr(node, "token", None)
     if origin is None or token is None or not isinstance(origin.name, str):
         return None
-    kind = Kind.TEMPLATE_LOOP if type(node).__name__ == "ForNode" else Kind.TEMPLATE
+    kind = FrameKind.TEMPLATE_LOOP if type(node).__name__ == "ForNode" else FrameKind.TEMPLATE
     return Place(kind, origin.name, token.lineno or 0)
 
 
 def _serializer(variables: Variables) -> Place | None:
     serializer = variables["self"]
     if (field := variables.get("field")) is not None:
-        return of_class(Kind.MEMBER, type(serializer), field.field_name)
-    return of_class(Kind.LISTING, type(getattr(serializer, "child", None)))
+        return of_class(FrameKind.MEMBER, type(serializer), field.field_name)
+    return of_class(FrameKind.LISTING, type(getattr(serializer, "child", None)))
 
 
 def _admin_row(variables: Variables) -> Place | None:
-    return of_class(Kind.MEMBER, type(variables["cl"].model_admin), "list_display")
+    return of_class(FrameKind.MEMBER, type(variables["cl"].model_admin), "list_display")
 
 
 def _routed_view(variables: Variables) -> Place | None:
     view = variables.get("callback")
     admin = getattr(view, "model_admin", None)
     owner = getattr(view, "view_class", None) or getattr(view, "cls", None)
-    return of_class(Kind.VIEW, type(admin) if admin else owner)
+    return of_class(FrameKind.VIEW, type(admin) if admin else owner)
 
 
 def _view(variables: Variables) -> Place | None:
-    return of_class(Kind.VIEW, type(variables["self"]))
+    return of_class(FrameKind.VIEW, type(variables["self"]))
 
 
 _REQUEST, _HANDOFF = Meaning(Sense.REQUEST), Meaning(Sense.HANDOFF)

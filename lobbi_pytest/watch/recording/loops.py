@@ -7,14 +7,14 @@ from typing import Any
 from lobbi_pytest.watch.recording.frameworks import of_class
 from lobbi_pytest.watch.recording.patches import Patches
 from lobbi_pytest.watch.recording.recorder import Recorder
-from lobbi_pytest.watch.records import Kind, Place, Plan
+from lobbi_pytest.watch.records import FrameKind, Place, WatchPlan
 
 
-class _Turns:
+class _IterationCounter:
     """A node of a template that renders as nothing."""
 
-    def __init__(self, went_round: Callable[[], object]) -> None:
-        self._went_round = went_round
+    def __init__(self, iterated: Callable[[], object]) -> None:
+        self._went_round = iterated
         self._number = 0
 
     def render_annotated(self, context: object) -> str:
@@ -24,8 +24,8 @@ class _Turns:
         return ""
 
 
-def watch_loops(patches: Patches, recorder: Recorder, plan: Plan) -> None:
-    went_round = patches.guarded(recorder.went_round)
+def watch_loops(patches: Patches, recorder: Recorder, plan: WatchPlan) -> None:
+    iterated = patches.guarded(recorder.iterated)
 
     @patches.guarded
     def counting(node: Any) -> object:
@@ -34,8 +34,8 @@ def watch_loops(patches: Patches, recorder: Recorder, plan: Plan) -> None:
         path = recorder.stacks.path_of(name) if isinstance(name, str) else ""
         if path not in plan.loops or node.token.lineno not in plan.loops[path]:
             return None
-        loop, twin = Place(Kind.TEMPLATE_LOOP, path, node.token.lineno), copy.copy(node)
-        twin.nodelist_loop = [_Turns(lambda: went_round(loop)), *node.nodelist_loop]
+        loop, twin = Place(FrameKind.TEMPLATE_LOOP, path, node.token.lineno), copy.copy(node)
+        twin.nodelist_loop = [_IterationCounter(lambda: iterated(loop)), *node.nodelist_loop]
         return twin
 
     def rendering(original: Callable[..., object]) -> Callable[..., object]:
@@ -47,9 +47,9 @@ def watch_loops(patches: Patches, recorder: Recorder, plan: Plan) -> None:
 
     @patches.guarded
     def listed(serializer: Any, rows: list[object]) -> None:
-        place = of_class(Kind.LISTING, type(serializer.child)) if len(rows) > 1 else None
+        place = of_class(FrameKind.LISTING, type(serializer.child)) if len(rows) > 1 else None
         if place and (path := recorder.stacks.path_of(place.path)):
-            recorder.went_round(place._replace(path=path))
+            recorder.iterated(place._replace(path=path))
 
     def serializing(original: Callable[..., list[object]]) -> Callable[..., object]:
         def wrapper(self: object, *arguments: object, **keywords: object) -> object:

@@ -21,9 +21,9 @@ from lobbi_pytest.watch.recording.patches import Patches
 from lobbi_pytest.watch.recording.recorder import Recorder
 from lobbi_pytest.watch.recording.sleeps import possible_sleeps
 from lobbi_pytest.watch.recording.stacks import ASYNC
-from lobbi_pytest.watch.records import Kind, Place, Plan
+from lobbi_pytest.watch.records import FrameKind, Place, WatchPlan
 
-_TURN, _ORIGIN, _SLEEP = "\0lobbi turn ", "\0lobbi origin ", "\0lobbi sleep"
+_ITERATION, _ORIGIN, _SLEEP = "\0lobbi turn ", "\0lobbi origin ", "\0lobbi sleep"
 _BLOCKS = ("body", "orelse", "finalbody")
 
 
@@ -34,7 +34,7 @@ class _Probe:
         self._notice = notice
 
     def passed(self, item: object = None) -> bool:
-        if type(item) is not str:  # a turn for a form's key or a file's line is none for a row
+        if type(item) is not str:  # a form's key or a file's line is no row
             self._notice(sys._getframe(1))
         return True
 
@@ -73,9 +73,9 @@ def _insert_probes(tree: ast.Module, loops: Collection[int], origins: Collection
                 block[:] = [statement for old in block for statement in _announced(old, origins)]
         if isinstance(node, ast.For | ast.AsyncFor | ast.While) and node.lineno in loops:
             target = getattr(node, "target", None)
-            node.body.insert(0, _statement(f"{_TURN}{node.lineno}", node.body[0], target))
+            node.body.insert(0, _statement(f"{_ITERATION}{node.lineno}", node.body[0], target))
         elif isinstance(node, ast.comprehension) and node.iter.lineno in loops:
-            node.ifs.insert(0, _call(f"{_TURN}{node.iter.lineno}", node.target, node.target))
+            node.ifs.insert(0, _call(f"{_ITERATION}{node.iter.lineno}", node.target, node.target))
 
 
 def _insert_sleep_probes(tree: ast.Module) -> None:
@@ -101,7 +101,11 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 class Probes:
     def __init__(
-        self, plan: Plan, patches: Patches, recorder: Recorder, on_sleep: Callable[[object], None]
+        self,
+        plan: WatchPlan,
+        patches: Patches,
+        recorder: Recorder,
+        on_sleep: Callable[[object], None],
     ) -> None:
         self._plan = plan
         self._patches = patches
@@ -169,15 +173,15 @@ class Probes:
     def _constant(self, value: Any, path: str) -> object:
         if isinstance(value, CodeType):
             return self._armed(value, path)
-        if not (isinstance(value, str) and value.startswith((_TURN, _ORIGIN, _SLEEP))):
+        if not (isinstance(value, str) and value.startswith((_ITERATION, _ORIGIN, _SLEEP))):
             return value
         if value == _SLEEP:
             return _Probe(self._patches.guarded(self._on_sleep))
         line, recorder = int(value.rpartition(" ")[2]), self._recorder
         if value.startswith(_ORIGIN):
             return _Probe(self._patches.guarded(lambda _: recorder.passed((path, line))))
-        loop = Place(Kind.FUNCTION, path, line)
-        return _Probe(self._patches.guarded(partial(recorder.turn, loop=loop)))
+        loop = Place(FrameKind.FUNCTION, path, line)
+        return _Probe(self._patches.guarded(partial(recorder.iteration, loop=loop)))
 
 
 def _functions() -> list[FunctionType]:

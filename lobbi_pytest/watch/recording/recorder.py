@@ -56,7 +56,7 @@ class Recorder:
         self._marks.release()
         for sighting, number in list(numbers.items()):
             # Where the database is a mock, no query repeats and nothing follows from it.
-            if sighting.event != Event.TURNS or self._sees_queries:
+            if sighting.event != Event.ITERATIONS or self._sees_queries:
                 self._log.add(sighting._replace(origins=origins), Peak(number, test))
         self._sees_queries = False
 
@@ -93,16 +93,16 @@ class Recorder:
         )
         self._numbers[sighting] = max(number, self._numbers.get(sighting, 0))
 
-    def turn(self, frame: FrameType, loop: Place) -> None:
-        """A turn of a finding's loop begins in this frame."""
+    def iteration(self, frame: FrameType, loop: Place) -> None:
+        """An iteration of a finding's loop begins in this frame."""
         notes = self._marks.of(frame).notes
-        notes[loop] = turns = notes.get(loop, 0) + 1
-        if turns == 2:
-            self.went_round(loop)
+        notes[loop] = iterations = notes.get(loop, 0) + 1
+        if iterations == 2:
+            self.iterated(loop)
 
-    def went_round(self, loop: Place) -> None:
+    def iterated(self, loop: Place) -> None:
         if self.is_on and not (stack := self.stacks.here()).is_set_up:
-            self._numbers[Sighting(Event.TURNS, (loop, *stack.calls))] = 2
+            self._numbers[Sighting(Event.ITERATIONS, (loop, *stack.calls))] = 2
 
     def passed(self, origin: Line) -> None:
         self._origins.add(origin)

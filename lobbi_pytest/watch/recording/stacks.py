@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lobbi_pytest.watch.recording import frameworks
 from lobbi_pytest.watch.recording.frameworks import Meaning, Sense
 from lobbi_pytest.watch.recording.marks import Mark, Marks
-from lobbi_pytest.watch.records import Kind, Place, Relation
+from lobbi_pytest.watch.records import FrameKind, Place, Relation
 
 ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -124,8 +124,8 @@ class Stacks:
 
     def place_of(self, frame: FrameType, path: str) -> Place:
         if jinja := frame.f_globals.get("__jinja_template__"):
-            return Place(Kind.TEMPLATE, path, jinja.get_corresponding_lineno(frame.f_lineno))
-        kind = Kind.COROUTINE if frame.f_code.co_flags & ASYNC else Kind.FUNCTION
+            return Place(FrameKind.TEMPLATE, path, jinja.get_corresponding_lineno(frame.f_lineno))
+        kind = FrameKind.COROUTINE if frame.f_code.co_flags & ASYNC else FrameKind.FUNCTION
         return Place(kind, path, frame.f_lineno or 0)
 
     def here(self) -> Stack:
@@ -183,7 +183,7 @@ class Stacks:
         if place is None or self._roles.get(path) != "source":
             return None
         # The blocks and conditions around a template's line say nothing.
-        if place.kind == Kind.TEMPLATE and inner and next(reversed(inner)).path == path:
+        if place.kind == FrameKind.TEMPLATE and inner and next(reversed(inner)).path == path:
             return None
         return place._replace(path=path)
 

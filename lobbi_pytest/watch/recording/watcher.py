@@ -12,13 +12,13 @@ from lobbi_pytest.watch.recording.probes import Probes
 from lobbi_pytest.watch.recording.queries import watch_queries
 from lobbi_pytest.watch.recording.recorder import Recorder
 from lobbi_pytest.watch.recording.stacks import Stacks
-from lobbi_pytest.watch.records import Log, Plan
+from lobbi_pytest.watch.records import Log, WatchPlan
 
 
 class Watcher:
     """It watches until its `patches` are undone."""
 
-    def __init__(self, root: Path, plan: Plan, log: Log, test_files: Iterable[Path]) -> None:
+    def __init__(self, root: Path, plan: WatchPlan, log: Log, test_files: Iterable[Path]) -> None:
         self.patches = patches = Patches(log.faults)
         stacks = Stacks(root, plan.roles, marks := Marks())
         stacks.take_for_tests(test_files)
