@@ -1,4 +1,4 @@
-"""Rewriting SQL that is built from values, so that the driver is given them apart."""
+"""Rewriting SQL that is built from values into a parameterised query."""
 
 import ast
 import re

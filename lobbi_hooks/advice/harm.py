@@ -1,4 +1,4 @@
-"""Who would feel a proposal's faults, which decides its place before any formula does."""
+"""Classifying a proposal by its harm, which ranks it before any formula does."""
 
 from enum import IntEnum
 

@@ -1,4 +1,4 @@
-"""What a suggestion is worth in its fault's own units, as far as those were counted."""
+"""A suggestion's effect in its fault's own units, such as queries saved and routes reached."""
 
 from contextlib import suppress
 

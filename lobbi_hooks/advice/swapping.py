@@ -1,4 +1,4 @@
-"""Making a remedy's swap in the code as it is written."""
+"""Applying a remedy's swap: a search and replace, with wildcards, in today's code."""
 
 import re
 from collections.abc import Iterator, Sequence

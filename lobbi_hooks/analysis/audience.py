@@ -1,4 +1,4 @@
-"""Whom a view admits, by the names of its guards, its route and its file."""
+"""Telling staff-only views from public ones, by the names of their guards, routes and files."""
 
 import re
 from collections.abc import Iterable

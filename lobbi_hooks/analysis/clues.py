@@ -1,4 +1,4 @@
-"""What surrounds a piece of code, as texts for the rows of a table to match."""
+"""The code around a node, as texts that the patterns of a verdict table can match."""
 
 import ast
 from functools import cached_property

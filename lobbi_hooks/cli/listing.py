@@ -15,6 +15,6 @@ def rules(options: argparse.Namespace) -> int:
     }
     wanted = destinations(options, forms)
     registry = Registry(options.phase)
-    phases = [one for name, one in registry.phases.items() if name in (options.phase or [name])]
-    write_each(wanted, lambda one: forms[one.format](phases, registry.rules.values()))
+    phases = [phase for name, phase in registry.phases.items() if name in (options.phase or [name])]
+    write_each(wanted, lambda to: forms[to.format](phases, registry.rules.values()))
     return 0

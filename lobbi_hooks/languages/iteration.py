@@ -1,4 +1,4 @@
-"""What a loop repeats, and over how much data, asked in the same way in Python and in scripts."""
+"""What a loop repeats, and over how much data, asked in the same way in Python and in JS/TS."""
 
 import re
 from abc import abstractmethod

@@ -1,4 +1,4 @@
-"""The comments by which ESLint, oxlint, Biome and Svelte are told to pass over code.
+"""The suppression comments of ESLint, oxlint, Biome and Svelte.
 
 A rule lists its counterparts among its aliases, as `eslint:alt-text` (without the plugin's name),
 `biome:a11y/useAltText` or `svelte:a11y_missing_attribute`.

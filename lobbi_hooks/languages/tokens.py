@@ -1,4 +1,4 @@
-"""The limits that bound the work on a file. They are counted, so they are the same everywhere."""
+"""The limits on a file's tokens and nesting. They are counted, so they are the same everywhere."""
 
 import re
 from collections import Counter

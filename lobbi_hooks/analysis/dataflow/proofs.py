@@ -1,4 +1,4 @@
-"""What a check of one value proves of another, as a set of kinds."""
+"""How a check of one value carries over to the values derived from it, as a set of sink kinds."""
 
 from collections.abc import Iterable
 from functools import reduce

@@ -1,4 +1,4 @@
-"""The tests by which a function turns a request away."""
+"""Detecting the conditions under which a function rejects a request."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property, reduce

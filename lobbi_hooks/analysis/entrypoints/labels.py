@@ -1,4 +1,4 @@
-"""What a value has to do with the sender of a request: a backward slice of the def-use graph."""
+"""Labelling values that identify the request's user, by a backward slice of the def-use graph."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Who calls a function of a script, for effects to be handed up to."""
+"""The reverse call graph of JS/TS, along which effects pass up to callers."""
 
 from collections import defaultdict
 from functools import cached_property, partial

@@ -1,4 +1,4 @@
-"""The call graph of scripts, and which of their functions serve requests."""
+"""The call graph of JS/TS, and which of their functions serve requests."""
 
 import re
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""What each function of a script does that costs time, with all that it calls."""
+"""What each function of a JS/TS file does that costs time, with all that it calls."""
 
 from collections.abc import Iterator
 from heapq import heappop, heappush

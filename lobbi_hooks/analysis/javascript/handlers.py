@@ -1,4 +1,4 @@
-"""The functions of scripts that serve requests, with their URLs."""
+"""The functions of JS/TS that serve requests, with their URLs."""
 
 import re
 from collections import defaultdict

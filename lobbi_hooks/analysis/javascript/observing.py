@@ -1,4 +1,4 @@
-"""What scripts do, as the observations that the interpreter makes of Python."""
+"""JS/TS effects, in the form of the observations that the ORM interpreter makes of Python."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""Which calls of a script are queries, and what they are in the terms of the schema."""
+"""Which calls of a JS/TS file are queries, and what they are in the terms of the schema."""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,4 +1,4 @@
-"""What cannot simply be moved to another thread."""
+"""Thread affinity: the objects that cannot be handed to another thread."""
 
 import re
 

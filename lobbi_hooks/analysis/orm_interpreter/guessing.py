@@ -1,4 +1,4 @@
-"""What can be told of an untyped object from the schema and from what is done with it."""
+"""Inferring the model of an untyped object from the schema and from how it is used."""
 
 from lobbi_hooks.analysis.orm import models, rows, sessions
 from lobbi_hooks.analysis.orm_interpreter.containers import as_text

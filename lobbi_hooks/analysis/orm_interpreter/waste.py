@@ -1,4 +1,4 @@
-"""Noticing rows that are loaded for less than they hold."""
+"""Detecting over-fetching: rows that are loaded for less than they hold."""
 
 from lobbi_hooks.analysis.orm.rows import is_deferred, is_loaded
 from lobbi_hooks.analysis.orm_interpreter.effects import Waste

@@ -1,4 +1,4 @@
-"""`for`, `while` and comprehensions, and which of them have a turn for each item."""
+"""`for`, `while` and comprehensions, and which of them iterate once for each item."""
 
 from collections.abc import Callable
 from typing import Any

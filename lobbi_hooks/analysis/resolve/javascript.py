@@ -1,4 +1,4 @@
-"""Resolving the imports of scripts for the solver, and knowing what their frameworks fill."""
+"""Resolving the imports of JS/TS for the solver, and knowing what their frameworks fill."""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import reduce

@@ -1,4 +1,4 @@
-"""What a script adds to a bundle: whole libraries, and the pages of all its routes."""
+"""What a JS/TS file adds to a bundle: whole libraries, and the pages of all its routes."""
 
 from collections.abc import Iterator
 

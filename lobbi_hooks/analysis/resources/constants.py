@@ -1,4 +1,4 @@
-"""The functions whose whole work is to send something that never changes."""
+"""Detecting handlers whose response never changes."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""The one record of each file from which the rules on serving link what they need."""
+"""Each file's facts on caches, pools, locks and responses, for the rules on resources to link."""
 
 from collections.abc import Mapping
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The expensive reads of a file that have the same arguments each time, and are not kept."""
+"""Detecting expensive reads that have constant arguments and are not cached."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The listeners, timers and subscriptions that a script starts and does not end."""
+"""The listeners, timers and subscriptions that a JS/TS file starts and does not end."""
 
 import re
 from collections.abc import Iterator

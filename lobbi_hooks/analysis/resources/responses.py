@@ -1,4 +1,4 @@
-"""What a function sends, and what says how long it may be cached."""
+"""A handler's responses, and their caching headers."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The models and indexes that scripts declare for their ORMs."""
+"""The models and indexes that JS/TS files declare for their ORMs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What one test script names and requests. Whatever comes from a string is kept as a digest."""
+"""What one JS/TS test file names and requests. Whatever comes from a string is kept as a digest."""
 
 import re
 

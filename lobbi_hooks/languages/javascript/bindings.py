@@ -1,4 +1,4 @@
-"""Which declaration each name in a script means."""
+"""Which declaration each name in a JS/TS file means."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Where a script starts a React application, and how it catches errors in rendering."""
+"""The roots and error boundaries of a React application."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The calls of a script that may query, block or lead to either, with the loops around them."""
+"""The calls of a JS/TS file that may query, block or lead to either, with the loops around them."""
 
 from collections import defaultdict
 

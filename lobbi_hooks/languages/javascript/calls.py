@@ -1,4 +1,4 @@
-"""Which functions each function of a script calls or hands on."""
+"""Which functions each function of a JS/TS file calls or hands on."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""The loops and collections of a script."""
+"""The loops and collections of a JS/TS file."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""String literals, by the names under which a script keeps, passes or compares them."""
+"""String literals, by the names under which a JS/TS file keeps, passes or compares them."""
 
 from collections.abc import Iterator
 

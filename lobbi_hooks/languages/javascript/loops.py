@@ -1,4 +1,4 @@
-"""The loops of a script, written as statements or as callbacks of an array's methods."""
+"""The loops of a JS/TS file, written as statements or as callbacks of an array's methods."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""From a script to the IR: one routine, whose variables `exports.NAME` are what it exports."""
+"""From a JS/TS file to the IR: one routine, whose variables `exports.NAME` are what it exports."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile

@@ -1,4 +1,4 @@
-"""From the expressions of a script to the IR.
+"""From the expressions of a JS/TS file to the IR.
 
 Each binding gets a name of its own. An import is `Global("module:name")`, what a component is
 given is `$props`, and what a user types into a control is `$control`.

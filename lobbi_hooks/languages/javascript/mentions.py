@@ -1,4 +1,4 @@
-"""The packages that a script, a stylesheet, a page or a tool's settings import or name.
+"""The packages that a JS/TS file, a stylesheet, a page or a tool's settings import or name.
 
 Each is kept as a `word_digest`, since any string may be a secret.
 """

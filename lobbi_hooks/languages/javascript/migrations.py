@@ -1,4 +1,4 @@
-"""The tables and indexes that a script's migrations make, with SQL or with a schema builder.
+"""The tables and indexes that a JS/TS file's migrations make, with SQL or with a schema builder.
 
 What a migration drops is taken to be still there, since the order of the files is not known.
 """

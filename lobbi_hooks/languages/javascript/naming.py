@@ -1,4 +1,4 @@
-"""What the functions and classes of a script are called."""
+"""What the functions and classes of a JS/TS file are called."""
 
 from lobbi_hooks.languages.javascript.tree import (
     CLASSES,

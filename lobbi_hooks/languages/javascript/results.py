@@ -1,4 +1,4 @@
-"""What becomes of a call's result: whether it is sent or returned, and how much of it is used."""
+"""How a call's result is used: whether it is sent or returned, and how much of it is read."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Where a script answers requests: routes on a router, and the conventions of frameworks."""
+"""Where a JS/TS file answers requests: routes on a router, and the conventions of frameworks."""
 
 from collections.abc import Iterator
 

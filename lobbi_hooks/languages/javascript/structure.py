@@ -1,4 +1,4 @@
-"""What a script imports, exports and defines: the facts from which files are linked."""
+"""What a JS/TS file imports, exports and defines: the facts from which files are linked."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The tables and indexes that a script declares for an ORM, with decorators or with objects."""
+"""The tables and indexes that a JS/TS file declares for an ORM, with decorators or with objects."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""The syntax tree of a script, so that rules can ask for nodes and their surroundings.
+"""The syntax tree of a JS/TS file, so that rules can ask for nodes and their surroundings.
 
 Kinds and fields are those of tree-sitter's TypeScript grammar. Comments, parentheses, casts and
 whatever the parser did not understand are left out.

@@ -1,4 +1,4 @@
-"""The words by which a script can be found: what it calls, hands on, imports and defines."""
+"""The words by which a JS/TS file can be found: what it calls, hands on, imports and defines."""
 
 from collections.abc import Iterator
 

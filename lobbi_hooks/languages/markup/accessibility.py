@@ -1,4 +1,4 @@
-"""What assistive technology makes of an element. What cannot be seen may give it a name."""
+"""An element's accessible name and role. Content that is out of sight is taken to name it."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""The places where a template or a component computes its markup."""
+"""The interpolations and tags by which a template or a component computes its markup."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Whether an expression is a list, a text or a hashed collection, as far as its file shows."""
+"""Inferring, within one file, whether an expression is a list, a string or a hashed collection."""
 
 import ast
 from collections.abc import Iterable, Iterator

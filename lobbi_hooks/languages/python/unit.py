@@ -1,4 +1,4 @@
-"""One Python module as `code`: its functions, classes and variables."""
+"""One Python module in the IR: its functions, classes and variables."""
 
 import ast
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Reading one statement with sqlglot, which is slow to import: so is this module."""
+"""Parsing one statement with sqlglot. Import this module lazily, as sqlglot is slow to load."""
 
 from __future__ import annotations  # `exp.Expr` is new in sqlglot 30
 

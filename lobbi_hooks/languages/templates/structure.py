@@ -1,4 +1,4 @@
-"""A template's tags as `code`."""
+"""A template's tags in the IR."""
 
 from collections.abc import Callable, Iterator
 

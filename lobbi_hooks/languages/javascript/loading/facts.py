@@ -1,4 +1,4 @@
-"""The components of a script that show no wait, and what linking needs to judge them."""
+"""The components of a JS/TS file that show no wait, and what linking needs to judge them."""
 
 import re
 from collections.abc import Iterator
