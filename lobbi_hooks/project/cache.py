@@ -100,6 +100,7 @@ class Cache:
         aging, self._aging = [(self._today, key) for key in self._aging], []
         with self._guarded(), self._connected(self._file) as database:
             database.execute("PRAGMA synchronous = OFF")
+            database.execute("PRAGMA page_size = 16384")  # of a new file: most rows outgrow 4 kB
             with database:
                 database.execute(_SCHEMA)
                 database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", rows)
