@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from lobbi_hooks.analysis.incremental import runs
@@ -157,6 +159,34 @@ def test_a_new_schema_runs_only_the_files_that_asked_for_it(project, ran, old, n
     warm = findings(project.write({"shop/models.py": edited.encode()}))
     assert sorted(ran) == sorted(f"shop/{name}.py" for name in ("models", *others))
     assert warm == findings(project, use_cache=False)
+
+
+TOGGLES = [
+    ("shop/models.py", CODE, f"    note = models.ForeignKey(Buyer, None)\n{CODE}"),
+    ("shop/models.py", "buyer = models.ForeignKey(", "buyer = models.ManyToManyField("),
+    ("shop/models.py", "code = models.CharField(", "code = models.CharField(unique=True, "),
+    ("shop/models.py", "= Orders()", "= Joined()"),
+    ("shop/models.py", "class Order(models.Model)", "class Order(object)"),
+    ("shop/models.py", "class Buyer", "LIMIT = 3\nclass Buyer"),
+    ("shop/managers.py", "class Orders(models.Manager)", "class Orders(Joined)"),
+    ("shop/queries.py", "def plain", "def first(): ...\ndef plain"),
+    ("shop/api.py", "import plain", "import joined"),
+    ("templates/row.html", "|label", ".note.name"),
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_record_that_many_commits_have_patched_equals_a_cold_scan(project, seed):
+    draws, seen = random.Random(seed), set()
+    bystanders = {f"other/m{number}.py": "def f(): ..." for number in range(30)}
+    findings(project.write(FILES | USERS | bystanders))
+    for path, one_way, other_way in draws.choices(TOGGLES, k=10):
+        text = project.read(path)
+        old, new = (other_way, one_way) if other_way in text else (one_way, other_way)
+        warm = findings(project.write({path: text.replace(old, new, 1).encode()}))
+        assert warm == findings(project, use_cache=False)
+        seen.add(warm)
+    assert len(seen) > 2
 
 
 def test_a_commit_asks_again_only_the_names_that_lead_through_the_edited_file(project, monkeypatch):
