@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.javascript.queries import Queries
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
+from lobbi_hooks.analysis.resolve.js_edits import any_edit_of
 from lobbi_hooks.analysis.resolve.python import PythonProgram
 from lobbi_hooks.analysis.schema.model import PRISMA
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
@@ -48,6 +49,7 @@ def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> dict[str, _
                 if place := places.get((site.lines[1], site.at)):
                     run = solver.memo.solve(partial(solver.graph.targets, site))
                     own = [(one.function.path, one.function.routine.symbol) for one in run.edges]
+                    program.note(*(any_edit_of(home) for home, key in own if "@" in key))
                     found[place] = [*own, *(("", without_calls(one)) for one in run.paths)]
         return found
 

@@ -81,6 +81,7 @@ class _Builder(Statements):
         if kind := self._annotation(self.function.routine.returns):
             flow.returns.parts.append(terms.Typed(kind))
         flow.variables = {name: cell.ever for name, cell in self.scope.cells.items()}
+        flow.shared = self.scope.shared
         return flow
 
     def term(self, node: ir.Node) -> Term:

@@ -158,13 +158,7 @@ class CallGraph:
         else:
             paths.update(program.files_with(names))
         read = (path for path in sorted(paths) if self._memo.spend(_STEPS_OF_A_FILE))
-        holders = (one for path in read for one in program.functions_with(path, names))
-        found = [
-            site
-            for one in holders
-            for site in one.flow.sites
-            if not names.isdisjoint(site.mentions)
-        ]
+        found = [site for path in read for site in program.sites_with(path, names)]
         return [*found, *filter(None, [function.taken_by])]
 
     def _subclasses(self, made: Class) -> Iterator[Class]:

@@ -29,6 +29,7 @@ class Library:
         self._evaluator = evaluator
         self._graph = graph
         self._models = evaluator.models
+        self._traits: dict[tuple[Term, int], Collection[str]] = {}
 
     def rows(self, site: Site) -> tuple[CallRow, ...]:
         """Those that hold for a call, the most exact first."""
@@ -100,7 +101,12 @@ class Library:
 
     def traits(self, term: Term, depth: int = 0) -> Collection[str]:
         """What is known of a value from how it is written."""
-        term = terms.definition_of(term)
+        known = self._plain._traits
+        if (term, depth) not in known:
+            known[term, depth] = self._traits_of(terms.definition_of(term), depth)
+        return known[term, depth]
+
+    def _traits_of(self, term: Term, depth: int) -> Collection[str]:
         inner: list[Term] = []
         own: tuple[str, ...] = ("computed",)
         match term if depth < _DEEPEST else None:

@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from lobbi_hooks.analysis.dataflow.building import Vocabulary, module_function
-from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Term
+from lobbi_hooks.analysis.dataflow.edits import ANY_CLASS
+from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.word_index import WordIndex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.templates.views import VIEW
@@ -19,11 +20,6 @@ from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit, QueryStore
 
-ANY_CLASS = "<class>"
-"""As a word that a file is searched for: the names and bases of all its classes."""
-ANYWHERE = "~"
-"""Starts such a word if it may be a part of a longer name."""
-
 
 class Program(ABC):
     """Every look at the project goes through the store, which notes it as a dependency."""
@@ -33,6 +29,7 @@ class Program(ABC):
     """A field of a parameter in HTML is followed to the callers, and not judged as it is."""
     has_middleware = False
     """Its frameworks are given a route's validators beside its handler."""
+    code: Extractor[Any]
     mentions: Extractor[str]
     """A file's words: the names that it calls or hands on, `def:NAME` and `base:NAME`."""
     page_words: Extractor[str]
@@ -87,7 +84,16 @@ class Program(ABC):
         return self.version(path)
 
     def edit(self, path: str, earlier: str) -> Edit | None:
-        return None
+        content, _, role = earlier.partition(" ")
+        if VIEW.claims(path) or not self.version(path).endswith(f" {role}"):
+            return None
+        old = self.project.earlier_facts(self.code, path, content)
+        new = self.project.facts_of(self.code, path)
+        return self._edit_between(path, old, new) if old and new else None
+
+    @abstractmethod
+    def _edit_between(self, path: str, old: Any, new: Any) -> Edit | None:
+        """Each is what the extractor of `code` made of the file."""
 
     def are_current(self, sources: list[str]) -> bool:
         return False
@@ -137,6 +143,11 @@ class Program(ABC):
     @abstractmethod
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         """At least those of a file's functions in which one of the words occurs."""
+
+    def sites_with(self, path: str, names: set[str]) -> Iterable[Site]:
+        """The calls in a file that mention one of the names."""
+        sites = (site for holder in self.functions_with(path, names) for site in holder.flow.sites)
+        return (site for site in sites if not names.isdisjoint(site.mentions))
 
     @abstractmethod
     def resolve(self, path: str, name: str) -> Term:

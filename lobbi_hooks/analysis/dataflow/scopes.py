@@ -43,6 +43,8 @@ class Scope:
         self.state = State(guard=outer.guard if outer else None)
         self.cells: dict[str, Cell] = {}
         self._outer = outer
+        self._module: Scope = outer.scope._module if outer else self
+        self.shared: list[str] = []
         self._captured: dict[str, tuple[Cell, Term]] = {}
 
     def capture(self) -> Capture:
@@ -89,6 +91,7 @@ class Scope:
 
     def share(self, name: str, value: Term) -> None:
         cell = self.cell(name)
+        self._module.shared += [name] * (self._module.cells.get(name) is cell)
         cell.shared.parts.append(value)
         cell.ever.parts.append(value)
 

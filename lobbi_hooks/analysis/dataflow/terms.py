@@ -199,6 +199,8 @@ class Flow(Struct, eq=False):
     """All that each ever holds."""
     keys: set[str] = set()
     """Those that it takes from any value."""
+    shared: list[str] = field(default_factory=list)
+    """Of a module: its variables, each time that a function which is built adds to one."""
 
 
 class Function(Term, dict=True):
@@ -215,9 +217,24 @@ class Function(Term, dict=True):
     decorators: list[Term] = []
     injected: list[tuple[str, Term]] = []
     """By parameter, the calls in its default and its annotation, such as `Depends(...)`."""
+    note: Callable[[], None] | None = None
+    """Makes the running query depend on its body, where no name does that."""
+
+    @property
+    def flow(self) -> Flow:
+        if self.note:
+            self.note()
+        return self.built
+
+    @property
+    def size(self) -> int:
+        if self.note:
+            self.note()
+        return len(self.routine.body)
 
     @cached_property
-    def flow(self) -> Flow:
+    def built(self) -> Flow:
+        """The `flow`, for a search that says by itself what it depends on."""
         return self.build(self)
 
     @cached_property

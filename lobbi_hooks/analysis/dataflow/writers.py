@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.dataflow import terms, values
-from lobbi_hooks.analysis.dataflow.program import ANYWHERE, Program
+from lobbi_hooks.analysis.dataflow.edits import ANYWHERE
+from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, GuardedSolver, Solver
 from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText, row_names
 from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Search

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.call_graph import is_super
+from lobbi_hooks.analysis.dataflow.edits import SIZE_STEP
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import Function, Parameter, Site
 from lobbi_hooks.analysis.entrypoints import labels, queries
@@ -35,7 +36,7 @@ from lobbi_hooks.analysis.entrypoints.records import (
     is_named,
 )
 
-_LARGEST = (20_000, 5_000, 2_500, 1_500)
+_LARGEST = tuple(steps * SIZE_STEP for steps in (40, 10, 5, 3))
 """By the caller's depth, the most bytes of IR in a function that is entered. Checks are short."""
 _VERDICTS = USER | labels.RIGHT | labels.OWNS | labels.SIGNED
 
@@ -88,7 +89,7 @@ class _Frame(Labels):
         functions = self._resolver.functions(site.callee)
         if self._asks_row(site):
             functions = functions or self._resolver.methods_named(site.name)
-        small = (one for one in functions[:3] if len(one.routine.body) <= _LARGEST[self._depth])
+        small = (one for one in functions[:3] if one.size <= _LARGEST[self._depth])
         return [self._summaries.of(one, self._passed(site, one), self._depth + 1) for one in small]
 
     def _asks_row(self, site: Site) -> bool:

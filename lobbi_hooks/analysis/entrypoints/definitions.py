@@ -89,7 +89,7 @@ class Definitions:
     def _terms(self, path: str, name: str) -> Iterator[Term]:
         """A definition by its symbol, or else a variable and its members."""
         program, (first, *keys) = self._program, name.replace("()", "").split(".")
-        program.note(first, *keys)
+        program.note(first, *keys, EXPORTS + first)
         variables = program.module(path).flow.variables
         whole: Term | None = variables.get(first) or variables.get(EXPORTS + first)
         if path.endswith(".py") and whole:
@@ -101,7 +101,7 @@ class Definitions:
         for function in functions:
             if function.routine.symbol == name:
                 yield function
-            yield from (one for one in function.flow.classes if one.symbol == name)
+            yield from (one for one in function.built.classes if one.symbol == name)
             if name.rpartition(".")[0] == function.routine.symbol and keys:
                 yield from filter(None, [function.flow.variables.get(keys[-1])])
         for key in keys if whole else ():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
-from lobbi_hooks.analysis.dataflow.program import ANYWHERE
+from lobbi_hooks.analysis.dataflow.edits import ANYWHERE
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind
 from lobbi_hooks.analysis.entrypoints import labels

@@ -1,13 +1,14 @@
 """The reverse call graph of JS/TS, along which effects pass up to callers."""
 
 from collections import defaultdict
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
+from lobbi_hooks.analysis.resolve.js_edits import any_edit_of
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.call_sites import Call, Work
@@ -23,6 +24,7 @@ class Callers:
     def __init__(self, project: Project, work: dict[str, Work]) -> None:
         self._project = project
         self._work = work
+        self._indirect = cache(self._searched)
 
     def of(self, function: Symbol) -> list[Caller]:
         """By its name, and by the call graph where it is a method or is handed on."""
@@ -51,7 +53,7 @@ class Callers:
         maker = made and self._project.once(JsModules).structures[made.path].variables[made.name]
         return wrapped[0] if made and not _SAVES_CALLS.search(maker or "") else None
 
-    def _indirect(self, function: Symbol) -> _Places:
+    def _searched(self, function: Symbol) -> _Places:
         program = self._project.once(JsProgram)
         *owner, name = function.name.split(".")
         is_override = owner and program.index[f"def:{name}"]
@@ -74,4 +76,7 @@ def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
         for edge in edges
         if edge.within or edge.is_bound
     )
-    return [(site.function.path, site.at) for site in sites]
+    places = [(site.function.path, site.at) for site in sites]
+    paths = [path for path, _ in places] + [symbol.path] * ("@" in symbol.name or not function)
+    program.note(*map(any_edit_of, paths))
+    return places

@@ -1,6 +1,7 @@
 """Which file an import means: by relative path, index file, alias or workspace."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from lobbi_hooks.analysis.imports import Edge
 from lobbi_hooks.analysis.javascript.packages import (
@@ -51,6 +52,8 @@ class JsModules:
         self._packages = project.once(Packages)
         self._files = project.snapshot
         self._found: dict[tuple[str, str], str | None] = {}
+        self._file_at = cache(self._sought_at)
+        self._edges: dict[str, list[Edge]] = {}
         self._aliases: dict[str, list[_Aliases]] = {}
         self._prisma_clients = tuple(
             f"{beside(schema, folder)}/"
@@ -68,6 +71,8 @@ class JsModules:
 
     def generated_library(self, importer: str, specifier: str) -> str | None:
         """`@prisma/client` for what a schema generates, which is seldom in the repository."""
+        if not self._prisma_clients:
+            return None
         clients = tuple(
             folder for folder in self._prisma_clients if not importer.startswith(folder)
         )
@@ -79,7 +84,7 @@ class JsModules:
 
     def edges(self) -> dict[str, list[Edge]]:
         """By importing file, as `ImportGraph` has them for Python."""
-        return {
+        self._edges = self._edges or {
             path: [
                 Edge(path, target, one.line, one.end_line, one.at_load and not one.is_forward)
                 for one in structure.imports
@@ -87,6 +92,7 @@ class JsModules:
             ]
             for path, structure in self.structures.items()
         }
+        return self._edges
 
     def programs(self) -> set[str]:
         """The scripts that packages install as commands, or run for a chore."""
@@ -121,7 +127,7 @@ class JsModules:
             yield beside(folder, file)
         yield beside(folder, f"src/{entry}")
 
-    def _file_at(self, place: str) -> str | None:
+    def _sought_at(self, place: str) -> str | None:
         stem = _COMPILED.sub("", place)
         index = f"{place}/index".lstrip("/")
         tried = (start + ending for start in (stem, place, index) for ending in SUFFIXES)

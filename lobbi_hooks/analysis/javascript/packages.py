@@ -54,6 +54,7 @@ class Packages:
         self.by_folder: Mapping[str, Package] = {
             path.removesuffix("package.json"): one for path, one in project.facts(PACKAGES).items()
         }
+        self._homes: dict[str, str | None] = {}
         self._configs: dict[str, TsConfig | None] = dict(project.facts(TSCONFIGS))
         local = {r.name for p in self.by_folder.values() for r in p.requirements if r.is_local}
         self.members: Mapping[str, str] = {
@@ -72,7 +73,11 @@ class Packages:
 
     def folder_of(self, path: str) -> str | None:
         """That of the package in which a file lies."""
-        return next((one for one in folders_above(path) if one in self.by_folder), None)
+        folder = path[: path.rfind("/") + 1]
+        if folder not in self._homes:
+            around = folders_above(f"{folder}_")
+            self._homes[folder] = next(filter(self.by_folder.__contains__, around), None)
+        return self._homes[folder]
 
     def requires(self, path: str, *names: str) -> bool:
         """Whether a file's package, or one around it, lists any of these."""

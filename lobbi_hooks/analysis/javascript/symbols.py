@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JsModules
@@ -23,6 +23,7 @@ class JsSymbols:
         self._roles = project.roles
         self._structures = self._modules.structures
         self._known: dict[tuple[str, str, bool], Symbol | None] = {}
+        self._parts = cache(parts_of)
         self._exporters: dict[str, dict[str, str]] = {}
 
     def resolve(self, path: str, reference: str | None) -> Symbol | None:
@@ -63,7 +64,7 @@ class JsSymbols:
 
     def _walk(self, path: str, reference: str, follows: bool) -> Symbol | None:
         for _ in range(_MOST_STEPS):
-            module, members = parts_of(reference)
+            module, members = self._parts(reference)
             if members[1:2] == [RESULT] and (
                 made := self._implementation(path, module, members[0])
             ):

@@ -1,7 +1,8 @@
 """Resolving the imports of JS/TS for the solver, and knowing what their frameworks fill."""
 
-from collections.abc import Callable, Collection, Iterator
-from functools import reduce
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial, reduce
+from typing import Any
 
 import msgspec
 
@@ -20,6 +21,7 @@ from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE, JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.project_models import javascript_models
+from lobbi_hooks.analysis.resolve.js_edits import any_edit_of, edit_between, outermost
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
@@ -32,6 +34,7 @@ from lobbi_hooks.languages.templates.lower import for_js
 from lobbi_hooks.languages.templates.views import VIEW, js_words
 from lobbi_hooks.project.extraction import Extractor
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.store.queries import Edit
 
 JS_CODE = Extractor(
     name="javascript-code",
@@ -51,6 +54,7 @@ _WITHOUT_REQUEST = ("", "nest", "trpc", "graphql")
 class JsProgram(Program):
     constructor = "constructor"
     has_middleware = traces_fields = True
+    code = JS_CODE
     mentions = JS_WORDS
     page_words = PAGE_WORDS
 
@@ -89,6 +93,9 @@ class JsProgram(Program):
     def table_with_text(self, table: str, field: str) -> str:
         return str(self.store.read("table", table, field))
 
+    def _edit_between(self, path: str, old: ir.Routine, new: ir.Routine) -> Edit | None:
+        return edit_between(path, old, new, self.vocabulary)
+
     def _routine(self, path: str) -> ir.Routine:
         empty = ir.Routine("", 1, (), msgspec.msgpack.encode([]))
         return self.project.facts_of(JS_CODE, path) or empty
@@ -101,14 +108,29 @@ class JsProgram(Program):
         module = super().module(path)
         if path not in self._functions:
             self._functions[path] = list(module.within())
+            for key, outer in outermost(module).items():
+                for function in list(outer.within()):
+                    function.note = partial(self.note, key)
         return module
 
     def functions_with(self, path: str, words: Collection[str]) -> Iterator[Function]:
         self.module(path)
+        self.note(*[any_edit_of(path)] * bool(words))
         return iter(self._functions[path])
 
+    def _searched(self, path: str, words: Iterable[str]) -> Iterator[terms.Flow]:
+        """The query depends only on those of the file's functions that hold one of the words."""
+        self.module(path)
+        self.store.search(path, words)
+        return (function.built for function in self._functions[path])
+
+    def sites_with(self, path: str, names: set[str]) -> Iterable[terms.Site]:
+        sites = (site for flow in self._searched(path, names) for site in flow.sites)
+        return [site for site in sites if not names.isdisjoint(site.mentions)]
+
     def classes_in(self, path: str, *members: str) -> list[Class]:
-        return [made for one in self.functions_with(path, ()) for made in one.flow.classes]
+        flows = self._searched(path, [f"def:{name}" for name in members])
+        return [made for flow in flows for made in flow.classes]
 
     def resolve(self, path: str, name: str) -> Term:
         if name == PROPS.name and path.endswith(("+page.svelte", "+layout.svelte")):
@@ -141,6 +163,7 @@ class JsProgram(Program):
 
     def _exported(self, path: str, name: str) -> Term | None:
         home, reference = self.store.read("export", path, name) or (path, "")
+        self.note(EXPORTS + name)
         if own := self.module(home).flow.variables.get(EXPORTS + name):
             return own
         # A re-export is a term of its own, so that a cycle of them is the solver's to end.
@@ -172,7 +195,7 @@ class JsProgram(Program):
 
     def filled_with(self, parameter: Parameter, keys: Keys) -> str:
         function, name = parameter.function, parameter.name.partition("#")[0]
-        handler = self.store.read("handler", function.path, function.routine.symbol)
+        handler = self._handler_of(function)
         framework, method, is_action = handler or ("", "", False)
         if isinstance(decorator := parameter.declared.default, ir.Call):
             return _decorated(parameter.declared, decorator)
@@ -192,8 +215,13 @@ class JsProgram(Program):
         is_named = name in _REQUESTS or (name and framework in _WITHOUT_REQUEST)
         return f"parameter:{name}" if is_named else "context"
 
+    def _handler_of(self, function: Function) -> Any:
+        symbol = function.routine.symbol
+        self.note(*[any_edit_of(function.path)] * ("@" in symbol))
+        return self.store.read("handler", function.path, symbol)
+
     def is_entry_point(self, function: Function) -> bool:
-        handler = self.store.read("handler", function.path, function.routine.symbol)
+        handler = self._handler_of(function)
         return bool(handler and handler[1])
 
 

@@ -20,6 +20,7 @@ from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.segments import Segments, segments_of
 from lobbi_hooks.languages.python.structure import Import
+from lobbi_hooks.languages.python.unit import Unit
 from lobbi_hooks.languages.python.words import SERVES, words_of
 from lobbi_hooks.languages.templates.lower import for_python
 from lobbi_hooks.languages.templates.views import VIEW, python_words
@@ -39,6 +40,7 @@ _COLUMNS = ("Field", "Column", "mapped_column")
 
 class PythonProgram(Program):
     constructor = "__init__"
+    code = UNITS
     mentions = PYTHON_WORDS
     page_words = TEMPLATE_WORDS
 
@@ -133,13 +135,8 @@ class PythonProgram(Program):
     def _page_code(self, path: str, text: str) -> list[ir.Node]:
         return for_python(path, text)
 
-    def edit(self, path: str, earlier: str) -> Edit | None:
-        content, _, role = earlier.partition(" ")
-        if VIEW.claims(path) or not self.version(path).endswith(f" {role}"):
-            return None
-        old = self.project.earlier_facts(UNITS, path, content)
-        new = self.project.facts_of(UNITS, path)
-        return edit_between(old, new, self) if old and new else None
+    def _edit_between(self, path: str, old: Unit, new: Unit) -> Edit | None:
+        return edit_between(old, new, self)
 
     def _routine(self, path: str) -> ir.Routine:
         unit = self.project.facts_of(UNITS, path)

@@ -1,16 +1,12 @@
 """A Python module as the solver sees it, and what an edit changes of that."""
 
-import re
-from collections.abc import Iterator
-
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.building import module_function
-from lobbi_hooks.analysis.dataflow.program import ANY_CLASS, ANYWHERE, Program
+from lobbi_hooks.analysis.dataflow.edits import ANY_CLASS, ModuleEdit
+from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import Class, Function
-from lobbi_hooks.analysis.incremental.moves import is_alike
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.unit import Unit, Variable
 
@@ -51,37 +47,13 @@ def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str
     return members
 
 
-class ModuleEdit(Struct, frozen=True):
-    changed: set[frozenset[str]]
-    """A query is touched if it has noted all the names in one of these."""
-    words: set[str]
-    """Those in the changed code, before and after."""
-    lines: dict[int, int]
-
-    def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
-        parts = [word.removeprefix(ANYWHERE) for word in words if word.startswith(ANYWHERE)]
-        return (
-            any(map(names.issuperset, self.changed))
-            or not self.words.isdisjoint(words)
-            or any(part in word for part in parts for word in self.words)
-        )
-
-    def line(self, earlier: int) -> int:
-        return self.lines.get(earlier, earlier)
-
-
 def edit_between(old: Unit, new: Unit, program: Program) -> ModuleEdit | None:
     """None if definitions were reordered."""
     before, after = _definitions(old), _definitions(new)
     if [key for key in before if key in after] != [key for key in after if key in before]:
         return None
-    edit, changed = ModuleEdit(set(), set(), {}), set()
-    for key in before | after:
-        lines: set[tuple[int, int]] = set()
-        if before.get(key) == after.get(key) or is_alike(before.get(key), after.get(key), lines):
-            edit.lines.update(lines)
-        else:
-            changed.add(key)
+    edit = ModuleEdit()
+    changed = {key for key in before | after if not edit.keeps(before.get(key), after.get(key))}
     owners = {key[:-1] for key in changed if key[:-1] in before and key[:-1] in after}
     changed |= {key for key in owners if _kind(before, key, program) != _kind(after, key, program)}
     # With a class, all that is in it has changed.
@@ -122,34 +94,14 @@ def _kind(definitions: dict[_Key, ir.Node], owner: _Key, program: Program) -> ob
 
 
 def _add(edit: ModuleEdit, key: _Key, node: ir.Node, program: Program) -> None:
-    *owner, name = key[-2:]
-    names = [name]
-    edit.words.update(_words(msgspec.to_builtins(node, builtin_types=[bytes])))
+    owner, name = ("", *key)[-2:]
+    member = _built({name: node}, program).members[name] if isinstance(node, ir.Routine) else None
+    function = member if isinstance(member, Function) else None
+    edit.add(owner, name, node, function)
     if isinstance(node, ir.Class):
         edit.changed.add(frozenset([name]))
         edit.words.add(ANY_CLASS)
-    elif isinstance(node, ir.Routine):
-        function = _built({name: node}, program).members[name]
-        assert isinstance(function, Function)
-        stores = function.flow.changes.get(function.receiver, ())
-        names += (key for change in stores for key in change.keys[:1])
-        names += (f"@{mark}" for mark in function.marks)
-        # What a view returns may be a sink.
-        if name in program.vocabulary.responding or any(f.responds_to for f in function.within()):
-            edit.words.add(ir.RETURN)
-    edit.changed.update(frozenset([*owner, member]) for member in (names if owner else [name]))
-    for made in owner:
-        edit.changed.add(frozenset([f"{made}.*"]))
-        edit.words.add(f"def:{name}")
-
-
-def _words(code: object) -> Iterator[str]:
-    """The parts of every name and short text in it."""
-    waiting = [code]
-    for part in waiting:
-        if isinstance(part, str):
-            yield from re.split("[./#]", "_".join(part.split()))
-        elif isinstance(part, bytes):
-            waiting.append(msgspec.msgpack.decode(part))
-        elif isinstance(part, list | tuple | dict):
-            waiting += [*part, *(part.values() if isinstance(part, dict) else ())]
+    # What a view returns may be a sink.
+    inner = function.within() if function else ()
+    if name in program.vocabulary.responding or any(view.responds_to for view in inner):
+        edit.words.add(ir.RETURN)

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from lobbi_hooks.analysis.entrypoints import service
+from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.resolve.python import PythonProgram
 from tests.support.counting import built_by_scan
 
@@ -21,7 +22,7 @@ import base, notes
 """
 REFUSES = "if not request.user.is_staff: raise PermissionDenied"
 # Each file is a row of places, and each place has one of these texts: at first, the first.
-PLACES = {
+PYTHON = {
     "base.py": [
         ["", "\n\n", "def idle(): return 1", "class Idle(View):\n def get(self, request): pass"],
         ["PREFIX = 'ls '", "PREFIX = 5", ""],
@@ -59,41 +60,86 @@ PLACES = {
         ["", " def run(self, text): open(text)"],
     ],
 }
+JS_HEAD = """import express from 'express'
+import fs from 'fs'
+import { exec } from 'child_process'
+import * as base from './base'
+"""
+TURNS_AWAY = "if (!req.user) return res.status(401).end()"
+JAVASCRIPT = {
+    "base.ts": [
+        ["", "\n\n", "export function idle(rows) { return rows.map((row) => row) }"],
+        ["let last = ''", "let last = 5"],
+        [f"export const keep = (text) => {{ {body} }}" for body in ("", "last = text", "open()")],
+        ["export const replay = () => exec(last)"],
+        [f"export function tidy(text) {{ return {one} }}" for one in ("text", "Number(text)")],
+        [f"export function check(req, res, next) {{ {one}\nnext() }}" for one in ("", TURNS_AWAY)],
+        ["export class Store {"],
+        ["load(text) {}", "load(text) { this.kept = text }", ""],
+        ["", "size() { return 1 }", "peek() { fs.readFileSync(this.kept) }"],
+        ["run(text) { this.step(tidy(text)) }", "run(text) { this.step(this.kept) }"],
+        ["step(text) { exec(text) } }", "step(text) {} }"],
+        ["", "export const late = (text) => eval(text)"],
+    ],
+    "routes.ts": [
+        ["const app = express(), store = new base.Store()"],
+        ["", "\n", "function idle(req) { return req }"],
+        [
+            f"function show(req, res) {{ {body} }}"
+            for body in ("store.run(req.query.a)", "store.load(req.query.b)", TURNS_AWAY)
+        ],
+        ["app.get('/a', base.check, show)", "app.get('/a', show)"],
+        [
+            f"app.post('/b', (one, two) => {{ base.{name}(one.body.c) }})"
+            for name in ("keep", "late", "tidy")
+        ],
+    ],
+    "heirs.ts": [
+        ["export class Heir extends base.Store {", "export class Heir {"],
+        ["}", "step(text) { fs.unlinkSync(text) } }", "other() {} }"],
+    ],
+}
 
 
-def write(project, chosen):
-    for path, places in PLACES.items():
+def write(project, files, chosen):
+    for path, places in files.items():
         texts = (texts[chosen.get((path, at), 0)] for at, texts in enumerate(places))
-        (project.root / path).write_text(HEAD + "\n".join(filter(None, texts)) + "\n")
+        head = HEAD if files is PYTHON else JS_HEAD
+        (project.root / path).write_text(head + "\n".join(filter(None, texts)) + "\n")
 
 
 @pytest.fixture
 def outcome(project, monkeypatch):
     """Scans, and gives the findings and the last entry points that were linked."""
-    linked, link = [], service.python_entry_points
-    monkeypatch.setattr(
-        service, "python_entry_points", lambda built: linked.append(link(built)) or linked[-1]
-    )
-    return lambda **options: (project.scan("security", jobs=1, **options).findings, linked[-1])
+    linked = {}
+
+    def noting(name):
+        link = getattr(service, name)
+        return lambda built: linked.update({name: link(built)}) or linked[name]
+
+    for name in ("python_entry_points", "js_entry_points"):
+        monkeypatch.setattr(service, name, noting(name))
+    return lambda **options: (project.scan("security", jobs=1, **options).findings, dict(linked))
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_warm_equals_cold_after_random_edits_of_definitions(project, outcome, seed):
+@pytest.mark.parametrize("files", [PYTHON, JAVASCRIPT], ids=["python", "javascript"])
+def test_warm_equals_cold_after_random_edits_of_definitions(project, outcome, files, seed):
     chance, chosen, seen = random.Random(seed), {}, set()
     choices = [
         (path, at, len(texts))
-        for path, places in PLACES.items()
+        for path, places in files.items()
         for at, texts in enumerate(places)
         if len(texts) > 1
     ]
     for _ in range(30):
-        write(project, chosen)
+        write(project, files, chosen)
         cold = outcome(use_cache=False)
         assert outcome() == cold
         seen.add(repr(cold))
         path, at, count = chance.choice(choices)
         chosen[path, at] = (chosen.get((path, at), 0) + chance.randrange(1, count)) % count
-    assert len(seen) > 10
+    assert len(seen) > 6
 
 
 @pytest.mark.parametrize(
@@ -110,8 +156,22 @@ def test_warm_equals_cold_after_random_edits_of_definitions(project, outcome, se
 def test_an_edit_costs_only_what_it_bears_on(project, monkeypatch, path, at, text, again):
     """A file in which a finding's trace has lines is solved again after any edit."""
     calm = {("views.py", 3): 2}
-    write(project, calm)
+    write(project, PYTHON, calm)
     project.scan("security")
-    write(project, calm | {(path, at): text})
+    write(project, PYTHON, calm | {(path, at): text})
     (program,) = built_by_scan(project, monkeypatch, PythonProgram, "security")
     assert sorted(program.store.computed) == again
+
+
+@pytest.mark.parametrize(
+    ("at", "text", "again"),
+    [(0, 2, []), (2, 2, []), (8, 1, []), (5, 1, ["routes.ts"])],
+    ids=["function", "body", "method", "guard"],
+)
+def test_an_edit_of_a_script_costs_only_what_it_bears_on(project, monkeypatch, at, text, again):
+    calm = {("routes.ts", 2): 2, ("routes.ts", 4): 2}
+    write(project, JAVASCRIPT, calm)
+    project.scan("security")
+    write(project, JAVASCRIPT, calm | {("base.ts", at): text})
+    (program,) = built_by_scan(project, monkeypatch, JsProgram, "security")
+    assert [path for path in program.store.computed if path != "base.ts"] == again

@@ -1,0 +1,110 @@
+"""What an edit changes of a module as the solver sees it, in either language."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from lobbi_hooks.analysis.dataflow.terms import Function
+from lobbi_hooks.languages import ir
+
+ANY_CLASS = "<class>"
+"""As a word that a file is searched for: the names and bases of all its classes."""
+ANYWHERE = "~"
+"""Starts such a word if it may be a part of a longer name."""
+SIZE_STEP = 500
+"""Of a function's size in bytes, which varies with its place, only the multiple of this counts."""
+
+_BODY = msgspec.msgpack.Decoder(tuple[ir.Node, ...])
+_LINES = ("line", "end_line", "first_line")
+_NUMBERED = r"(?<=[#@])\d+"
+
+
+class ModuleEdit(Struct, frozen=True):
+    changed: set[frozenset[str]] = set()
+    """A query is touched if it has noted all the names in one of these."""
+    words: set[str] = set()
+    """Those in the changed code, before and after."""
+    lines: dict[int, int] = {}
+
+    def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
+        parts = [word.removeprefix(ANYWHERE) for word in words if word.startswith(ANYWHERE)]
+        return (
+            any(map(names.issuperset, self.changed))
+            or not self.words.isdisjoint(words)
+            or any(part in word for part in parts for word in self.words)
+        )
+
+    def line(self, earlier: int) -> int:
+        return self.lines.get(earlier, earlier)
+
+    def keeps(self, old: object, new: object) -> bool:
+        """Whether some code has at most moved. If so, its lines are noted."""
+        lines: dict[int, int] = {}
+        names: dict[str, str] = {}
+        waiting = [(old, new)]
+        for before, after in waiting:
+            if before == after:
+                continue
+            if type(before) is str and type(after) is str:
+                # A script's locals and anonymous functions are named for their offsets.
+                is_alike = re.sub(_NUMBERED, "", before) == re.sub(_NUMBERED, "", after)
+                if not is_alike or names.setdefault(before, after) != after:
+                    return False
+            elif (parts := _paired(before, after, lines)) is None:
+                return False
+            else:
+                waiting += parts
+        self.lines.update(lines)
+        return True
+
+    def add(self, owner: str, name: str, node: ir.Node, function: Function | None = None) -> None:
+        """A definition has changed: one of the module's own, or a member of a class."""
+        self.words.update(_words(msgspec.to_builtins(node, builtin_types=[bytes])))
+        if not owner:
+            self.changed.add(frozenset([name]))
+            return
+        names = [name]
+        if function:
+            stores = function.built.changes.get(function.receiver, ())
+            names += (key for change in stores for key in change.keys[:1])
+            names += (f"@{mark}" for mark in function.marks)
+        self.changed.update(frozenset([owner, member]) for member in names)
+        self.changed.add(frozenset([f"{owner}.*"]))
+        self.words.add(f"def:{name}")
+
+
+def _paired(old: Any, new: Any, lines: dict[int, int]) -> Iterable[tuple[Any, Any]] | None:
+    """Their parts, unless they differ in shape."""
+    kind = type(old)
+    if kind is not type(new):
+        return None
+    if kind is bytes and (len(old) - 1) // SIZE_STEP == (len(new) - 1) // SIZE_STEP:
+        return [(_BODY.decode(old), _BODY.decode(new))]
+    if kind is dict:
+        return [(tuple(old.items()), tuple(new.items()))]
+    if kind is tuple and len(old) == len(new):
+        return zip(old, new, strict=True)
+    if not isinstance(old, Struct):
+        return None
+    fields = dict(
+        zip(old.__struct_fields__, zip(astuple(old), astuple(new), strict=True), strict=True)
+    )
+    lines.update(fields.pop(name) for name in _LINES if name in fields)
+    fields.pop("at", None)
+    return fields.values()
+
+
+def _words(code: object) -> Iterator[str]:
+    """The parts of every name and short text in it."""
+    waiting = [code]
+    for part in waiting:
+        if isinstance(part, str):
+            yield from re.split("[./#]", "_".join(part.split()))
+        elif isinstance(part, bytes):
+            waiting.append(msgspec.msgpack.decode(part))
+        elif isinstance(part, list | tuple | dict):
+            waiting += [*part, *(part.values() if isinstance(part, dict) else ())]
