@@ -48,11 +48,8 @@ class Decision(Struct, frozen=True, kw_only=True):
         found = [
             f for f in findings if f.rule in self.triggers and f.confidence >= _LEAST_CONFIDENCE
         ]
-        return (
-            found
-            if round(sum(1 / self.triggers[finding.rule] for finding in found), 6) >= 1
-            else []
-        )
+        share = sum(1 / self.triggers[finding.rule] for finding in found)
+        return found if round(share, 6) >= 1 else []
 
 
 class _Data(Struct):

@@ -61,11 +61,8 @@ def scan_destinations(
     if left_to_us and os.environ.get("GITHUB_ACTIONS") == "true":
         return [Destination("github"), *(destination for destination in found if destination.file)]
     # A build log must say why it failed, wherever the report went.
-    return (
-        [*found, Destination("terminal")]
-        if gate and all(destination.file for destination in found)
-        else found
-    )
+    is_silent = all(destination.file for destination in found)
+    return [*found, Destination("terminal")] if gate and is_silent else found
 
 
 def write_each(wanted: Sequence[Destination], render: Callable[[Destination], str]) -> None:

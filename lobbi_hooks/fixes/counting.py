@@ -22,11 +22,9 @@ _HOLDERS = (ast.Return, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Call, ast.
 _COPIES = ("builtins.list", "builtins.tuple")
 _INNER: dict[type, str] = {ast.Compare: "left", ast.UnaryOp: "expression", ast.Attribute: "value"}
 _IS_ANY: dict[tuple[type, int], bool] = {
-    (ast.Gt, 0): True,
-    (ast.NotEq, 0): True,
-    (ast.GtE, 1): True,
+    **dict.fromkeys([(ast.Gt, 0), (ast.NotEq, 0), (ast.GtE, 1)], True),
+    **dict.fromkeys([(ast.Eq, 0), (ast.Lt, 1)], False),
 }
-_IS_ANY |= {(ast.Eq, 0): False, (ast.Lt, 1): False}
 
 
 class _Measure(Struct, frozen=True):
@@ -155,12 +153,8 @@ def _check_unshared(draft: Draft, variable: ast.Name) -> None:
 
 def _steps(draft: Draft, whole: ast.expr, query: ast.expr) -> list[type]:
     """The kinds of node that lie around the query, outermost first."""
-    around = [
-        type(ancestor)
-        for ancestor in draft.tree.ancestors(query)
-        if draft.tree.contains(whole, ancestor)
-    ]
-    return around[::-1]
+    around = (node for node in draft.tree.ancestors(query) if draft.tree.contains(whole, node))
+    return list(map(type, around))[::-1]
 
 
 def _asked(steps: list[type], question: Edit, is_bare: bool, node: Any) -> Any:

@@ -60,10 +60,8 @@ def _stays_in_table(draft: Draft, node: ast.expr) -> bool:
         case ast.Call(ast.Attribute(owner, name), given, []) if name in _COMPARING:
             return all(_stays_in_table(draft, expr) for expr in (owner, *given))
         case ast.Name():
-            types = [
-                getattr(binding.node, "annotation", None)
-                for binding in draft.names.bindings_of(node)
-            ]
+            bindings = draft.names.bindings_of(node)
+            types = [getattr(binding.node, "annotation", None) for binding in bindings]
             return bool(types) and _SCALARS.issuperset(map(draft.names.qualified, types))
         case (
             ast.Constant() | ast.Compare() | ast.BinOp() | ast.UnaryOp() | ast.List() | ast.Tuple()

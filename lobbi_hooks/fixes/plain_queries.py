@@ -21,15 +21,11 @@ def check_models(draft: Draft) -> None:
 def check_start(draft: Draft, start: ast.expr) -> None:
     """Decline unless it is `Model.objects`, `Model.query`, `session.query()` or `select()`."""
     (name,) = draft.given("model")
-    model = None
+    model, managers = None, ("query", *MANAGERS, *draft.given("manager"))
     if draft.given("listing") and ast.unparse(start) == "super().get_queryset()":
         return
     match start:
-        case ast.Attribute(owner, manager) if manager in (
-            "query",
-            *MANAGERS,
-            *draft.given("manager"),
-        ):
+        case ast.Attribute(owner, manager) if manager in managers:
             model = owner
         case ast.Call(_, [only], []) if not is_django(draft):
             model = only if called_name(start) in ("query", "select") else None

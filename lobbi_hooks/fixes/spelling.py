@@ -34,11 +34,8 @@ def imported_as(draft: Draft, at: ast.AST, name: str) -> str | None:
     bindings = visible(draft, at, name)
     if len({binding.target for binding in bindings}) != 1 or bindings[0].kind is not Kind.IMPORT:
         return None
-    return (
-        bindings[0].target
-        if any(_ran_before(draft, binding.node, at) for binding in bindings)
-        else None
-    )
+    has_run = any(_ran_before(draft, binding.node, at) for binding in bindings)
+    return bindings[0].target if has_run else None
 
 
 def _ran_before(draft: Draft, alias: ast.AST, at: ast.AST) -> bool:

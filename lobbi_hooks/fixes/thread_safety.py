@@ -18,11 +18,11 @@ def check_awaiting(draft: Draft, call: ast.Call) -> None:
     _check_arguments(draft, call)
     if not is_path_method and not _runs_anywhere(draft, call.func, set()):
         raise UnsureError(f"{called_name(call)}() may use its thread's state, and would lose it")
-    for outer in (ancestor for ancestor in tree.ancestors(call) if isinstance(ancestor, ast.With)):
-        if not all(
-            (names.callee(item.context_expr) or "").startswith(_HARMLESS) for item in outer.items
-        ):
-            raise UnsureError(f"other tasks would run inside the `with` of line {outer.lineno}")
+    for outer in tree.ancestors(call):
+        held = (item.context_expr for item in outer.items) if isinstance(outer, ast.With) else ()
+        if not all((names.callee(context) or "").startswith(_HARMLESS) for context in held):
+            line = position(outer)[0]
+            raise UnsureError(f"other tasks would run inside the `with` of line {line}")
     _check_races(draft, call)
 
 
@@ -55,7 +55,8 @@ def _is_shared(draft: Draft, node: ast.expr, function: ast.AST) -> bool:
 def _check_arguments(draft: Draft, call: ast.Call) -> None:
     """They are evaluated on the loop, but code that they carry would run in the thread."""
     values = map(draft.names.value_of, (*call.args, *(keyword.value for keyword in call.keywords)))
-    if any(kw.arg in (None, *vocabulary().callback_options) for kw in call.keywords) or any(
+    keywords = {keyword.arg for keyword in call.keywords}
+    if not keywords.isdisjoint((None, *vocabulary().callback_options)) or any(
         isinstance(value, _LAZY) or _definition(draft, getattr(value, "func", value), ast.Yield)
         for value in values
     ):
@@ -80,7 +81,7 @@ def _runs_anywhere(draft: Draft, node: ast.expr, seen: set[ast.AST]) -> bool:
         return True
     seen.add(function)
     body = (inner for part in getattr(function, "body", ()) for inner in ast.walk(part))
-    return all(_is_plain(draft, statement, function, seen) for statement in body)
+    return all(_is_plain(draft, inner, function, seen) for inner in body)
 
 
 def _is_plain(draft: Draft, node: ast.AST, function: ast.AST, seen: set[ast.AST]) -> bool:
@@ -98,9 +99,8 @@ def _is_plain(draft: Draft, node: ast.AST, function: ast.AST, seen: set[ast.AST]
             return bool(is_made and is_known) or draft.names.qualified(node) == "os.path"
         case ast.Name() if draft.names.holder_of(node) is not function:
             is_owner = isinstance(draft.tree.parents[node], ast.Attribute)
-            is_module = is_owner and {
-                binding.kind for binding in draft.names.bindings_of(node)
-            } == {Kind.IMPORT}
+            kinds = {binding.kind for binding in draft.names.bindings_of(node)}
+            is_module = is_owner and kinds == {Kind.IMPORT}
             is_constant = isinstance(draft.names.value_of(node), ast.Constant)
             return is_module or is_constant or _runs_anywhere(draft, node, seen)
         case ast.withitem(opened):

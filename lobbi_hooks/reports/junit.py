@@ -33,9 +33,8 @@ def _phase_cases(report: Report, phase: str) -> Iterator[Element]:
         finding for finding in (*by_urgency(report), *report.observed) if finding.phase == phase
     ]
     yield from (_finding_case(report, finding) for finding in findings)
-    troubled = {finding.rule for finding in findings} | {
-        crash.rule for crash in report.judgement.crashes
-    }
+    troubled = {finding.rule for finding in findings}
+    troubled |= {crash.rule for crash in report.judgement.crashes}
     for rule in report.judgement.rules:
         if rule not in troubled and report.rules[rule].phase == phase:
             case = _case(phase, rule)

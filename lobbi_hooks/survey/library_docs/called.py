@@ -40,11 +40,8 @@ class CalledApi:
     def _python(self) -> Iterator[tuple[Path, ApiDeclaration, str, int]]:
         """What an indirect dependency declares goes to the direct one that led there."""
         installed = self._of(Ecosystem.PYPI)
-        paths = [
-            file
-            for file in self._project.once(Modules).structures
-            if self._project.role(file) in OWN_CODE
-        ]
+        modules = self._project.once(Modules).structures
+        paths = [path for path in modules if self._project.role(path) in OWN_CODE]
         for site in dict.fromkeys(home.parent for home in installed.values()):
             entries = [dep for dep, place in installed.items() if place.parent == site]
             owners: dict[Path | None, Path] = {
