@@ -2,7 +2,9 @@
 
 import ast
 import builtins
+import gc
 import json
+import sys
 import tomllib
 import warnings
 from collections import Counter
@@ -24,6 +26,8 @@ from lobbi_hooks.rule_runner import is_unscored
 from lobbi_hooks.scan import Scanned
 
 _JS_GLOBALS = frozenset({"Promise", "structuredClone", "process"})
+_MANY_OBJECTS = 2_500_000
+"""About 300 MB."""
 
 
 def completed(path: str, old: str, new: str, project: Project) -> str | None:
@@ -106,6 +110,8 @@ def clears(proposal: Proposal, path: str, data: bytes, scanned: Scanned) -> bool
     rule, before = proposal.rule, scanned.report.judgement
     if is_unscored(rule) or any(isinstance(one, ChangeCheck) for one in rule.checks):
         return False  # such a finding is missing from a plain scan, cured or not
+    if sys.getallocatedblocks() > _MANY_OBJECTS:
+        gc.collect()  # what the last scan linked, whose memory this one can then use
     after = scanned.judge(EditedSnapshot(scanned.project.snapshot, {path: data}), rule.phase)
     then, now = ([*one.findings, *one.dormant] for one in (before, after))
     stem = proposal.lead.id.partition("-")[0]

@@ -21,7 +21,7 @@ Made = TypeVar("Made")
 
 # Below this, starting a worker takes longer than the work it would do.
 _BYTES_PER_WORKER = 150_000
-_ITEMS_PER_BATCH = 8
+_FILES_PER_BATCH = 8
 _MOST_BY_DEFAULT = 8
 _NICENESS = 3
 
@@ -32,11 +32,11 @@ def run_jobs(
     """The results of each job, in order."""
     worth = 1 if debug else sum(len(job.file.data) for job in jobs) // _BYTES_PER_WORKER
     work = partial(run_job, tasks=tasks, debug=debug)
-    return spread(work, jobs, min(most_workers or available(), worth))
+    return spread(work, jobs, min(most_workers or available(), worth), _FILES_PER_BATCH)
 
 
 def spread(
-    work: Callable[[Item], Made], items: Sequence[Item], workers: int
+    work: Callable[[Item], Made], items: Sequence[Item], workers: int, batch: int = 1
 ) -> Generator[Made, None, None]:
     """`map(work, items)`. What `work` changes is lost in a worker, so only its result may matter.
 
@@ -44,7 +44,7 @@ def spread(
     """
     done, workers = 0, min(workers, len(items))
     if workers > 1 and not is_worker() and _can_start(work):
-        with closing(_in_workers(items, work, workers)) as results:
+        with closing(_in_workers(items, work, workers, batch)) as results:
             for made in results:
                 done += 1
                 yield made
@@ -87,7 +87,7 @@ def can_fork() -> bool:
 
 
 def _in_workers(
-    items: Sequence[Item], work: Callable[[Item], Made], workers: int
+    items: Sequence[Item], work: Callable[[Item], Made], workers: int, batch: int
 ) -> Generator[Made, None, None]:
     """Each worker has a pipe of its own: a pool hangs if one is killed while it holds theirs."""
     from multiprocessing import active_children
@@ -95,7 +95,7 @@ def _in_workers(
 
     # Work that can be spread gives way to a worker whose work cannot, or that would finish alone.
     niceness = _NICENESS if active_children() and can_fork() else 0
-    starts = range(0, len(items), _ITEMS_PER_BATCH)
+    starts = range(0, len(items), batch)
     waiting = iter(starts)
     done: dict[int, list[Made]] = {}
     with suppress(OSError, EOFError), ExitStack() as stack:
@@ -108,7 +108,7 @@ def _in_workers(
                     idle.append(pipe)
                 while idle and (start := next(waiting, None)) is not None:
                     pipe = idle.pop()
-                    pipe.send(items[start : start + _ITEMS_PER_BATCH])
+                    pipe.send(items[start : start + batch])
                     busy[pipe] = start
             yield from done.pop(wanted)
 
