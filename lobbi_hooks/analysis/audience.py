@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from lobbi_hooks.core.regex import regex
+from lobbi_hooks.core.finding import WORD_PART
 from lobbi_hooks.models.loader import vocabulary
 
 Audience = Literal["admins", "some", "anyone"]
-_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def audience_of(names: Iterable[str]) -> Audience:
@@ -21,4 +20,4 @@ def audience_of(names: Iterable[str]) -> Audience:
 
 
 def _phrase(name: str) -> str:
-    return " ".join(_WORD.findall(name)).lower()
+    return " ".join(WORD_PART.findall(name)).lower()

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
+from lobbi_hooks.core.finding import WORD_PART
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.values import is_word
 
@@ -22,7 +23,6 @@ def _words(text: str) -> frozenset[str]:
 STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "pepper", "_pat", "jwt")
 """Every name of a credential holds one of these, in lower case."""
 
-_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOUNS = (
     (regex(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
     (regex(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
@@ -81,7 +81,7 @@ def credential_named(name: str) -> Credential | None:
     lowered = name.lower()
     if len(name) > _LONGEST_NAME or not mentions_credential(name):
         return None
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = [word.lower() for word in WORD_PART.findall(name)]
     while words and words[-1] in _SUFFIXES:
         words.pop()
     if not words or not _HARMLESS.isdisjoint(words[-4:]):
@@ -99,7 +99,7 @@ def is_secret_like(name: str) -> bool:
     """More than `credential_named` accepts: `test_password` and `page_token` too."""
     if len(name) > _LONGEST_NAME or not mentions_credential(name):
         return False
-    words = _WORD.findall(name)
+    words = WORD_PART.findall(name)
     return any(credential_named("_".join(words[start:])) for start in (0, -2, -1))
 
 
@@ -122,6 +122,6 @@ def is_plain_name(name: str) -> bool:
     """Whether it is made of words, and so cannot itself be a secret."""
     if not re.fullmatch(r"[A-Za-z_.-]{1,60}\d{0,2}", name):
         return False
-    words = _WORD.findall(name)
+    words = WORD_PART.findall(name)
     known = sum(len(one) for one in words if is_word(one) or credential_named(one))
     return len(words) <= 8 and known * 2 >= sum(map(len, words))

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.folders import SCRIPTS, is_example
+from lobbi_hooks.core.finding import WORD_PART
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.names import imported_by
@@ -43,7 +44,6 @@ _PROGRAM_PATHS = regex(
 _SERVED_PATHS = regex(r"(^|/)(static|public|assets|www|wwwroot)/")
 _TERMINAL_NAMES = ("process.argv", "process:argv", "process.stdin", "require.main", "Deno.args")
 _BROWSER_NAMES = ("document", "window", "$", "jQuery")
-_WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _PRINTING_WORDS = {"print", "printer", "echo", "log", "logger", "logging", "debug"}
 _ASKED_FOR = regex(
     r"verbos|quiet|silent|dry_?run|debug|logging|log_?level|NODE_ENV|^_*(is)?dev_*$", re.IGNORECASE
@@ -147,7 +147,7 @@ def _is_stray(script: Script, call: Node) -> bool:
 
 def _is_named_for_printing(name: str) -> bool:
     """`logError` and `ConsoleLogger`, but neither `logIn` nor `AuditLogPage`."""
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = [word.lower() for word in WORD_PART.findall(name)]
     if not words or words[:2] in (["log", "in"], ["log", "out"]):
         return False
     is_verb = words[0] in _PRINTING_WORDS and (len(words) == 1 or not name[0].isupper())

@@ -7,6 +7,7 @@ from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER
 from lobbi_hooks.analysis.dataflow.taint import Origin
 from lobbi_hooks.analysis.dataflow.values import Kind
 from lobbi_hooks.analysis.dataflow.writers import Writers
+from lobbi_hooks.core.finding import WORD_PART
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.words import stem_of
 from lobbi_hooks.phases.security.sink_places import Place
@@ -54,7 +55,6 @@ _DOM_TEXT = words("""
     dataset attr() data() getAttribute() textContent innerText text() getItem() responseText
 """)
 _MESSAGE = regex(r"(e|ev|evt|event)\.data\b")
-_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NUMBERS = words("""
     id ids pk uuid count total index idx depth width height size percent percentage year month day
     hours minutes seconds number num length price amount quantity qty score rating offset
@@ -158,7 +158,7 @@ def _risk_by_name(origin: Origin, place: Place) -> Risk:
     label = origin.trace.label
     keys = [key for key in origin.keys if key not in _NO_NAMES and not key.isdigit()]
     name = keys[-1] if keys else label.rpartition(".")[2]
-    said = [word.lower() for word in _WORD.findall(name)] or [""]
+    said = [word.lower() for word in WORD_PART.findall(name)] or [""]
     if said[-1] in _NUMBERS or said[0] in ("num", "is", "has"):
         # A variable of one letter that is the whole of the HTML may be anything.
         return Risk.UNKNOWN if len(label) == 1 and not origin.formatted else Risk.NONE
@@ -190,7 +190,7 @@ def _is_raw_field(origin: Origin, keys: list[str]) -> bool:
         *keys[:-1],
         *filter(_SETTINGS.__contains__, files),
     ]
-    said = {word.lower() for owner in owners for word in _WORD.findall(owner)[-1:]}
+    said = {word.lower() for owner in owners for word in WORD_PART.findall(owner)[-1:]}
     is_loaded = origin.kind is Kind.RESULT and _LOADS_DATA.search(origin.name)
     is_record = is_loaded or origin.kind is Kind.PARAMETER or origin.name == "$props"
     if not (keys and is_record) or _SETTINGS & said or not _DOM_TEXT.isdisjoint(keys):

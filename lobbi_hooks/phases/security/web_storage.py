@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.finding import Hit, Remedy
+from lobbi_hooks.core.finding import WORD_PART, Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.bindings import Binding
@@ -27,7 +27,6 @@ from lobbi_hooks.project.extractor import Extractor
 _STORE = regex(r"(^|[.:$])((local|session)Storage)(\(\))?$")
 _HOOK = regex(r"(use|set|saveTo|writeTo|atomWith)(Local|Session|)Storage(State|Item|Value)?")
 _MAY_MATTER = regex(r"Storage|[tT]oken|TOKEN|jwt|JWT")
-_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ENDINGS = words("key name storage local session value string str data v item")
 _OF_AUTH = words("auth access refresh id session user bearer oauth jwt login api")
 _OTHER_KINDS = words("""
@@ -157,7 +156,7 @@ def _value_names(script: Script, value: Node) -> Iterator[str]:
 
 
 def _words(name: str) -> list[str]:
-    return [one.lower() for one in _WORD.findall(name)]
+    return [one.lower() for one in WORD_PART.findall(name)]
 
 
 def _names_token(name: str) -> bool:
