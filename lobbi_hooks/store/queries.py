@@ -1,7 +1,8 @@
 """The dependency store: a result stays valid while every input that it read has the same digest."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache as memoised
 from typing import Any, Generic, Protocol, TypeVar
@@ -26,6 +27,13 @@ class Edit(Protocol):
     def line(self, earlier: int) -> int:
         """Today's number for a line of what it left alone."""
 
+    def at(self, earlier: int) -> int:
+        """Likewise for the number that tells a call from the others."""
+
+
+Moved = Callable[[str, Result, str, Edit], Result]
+"""Renumbers the result of a query, after an edit of a file that left it valid."""
+
 
 class Files(Protocol):
     def version(self, path: str) -> str: ...
@@ -44,7 +52,7 @@ class Settled(Struct, frozen=True):
     sources: list[str]
 
 
-class Reads(Struct):
+class Reads(Struct, eq=False):
     """What a query looked at."""
 
     inputs: set[str] = set()
@@ -54,6 +62,20 @@ class Reads(Struct):
     names: set[str] = set()
     words: dict[str, set[str]] = {}
     """What it searched each file for."""
+    shared: "set[Reads]" = set()
+    """Those of the memoised work that it used."""
+
+    def whole(self) -> "Reads":
+        parts, whole = [self], Reads()
+        for part in parts:
+            parts += part.shared - whole.shared
+            whole.shared |= part.shared
+            whole.inputs |= part.inputs
+            whole.paths |= part.paths
+            whole.names |= part.names
+            for path, words in part.words.items():
+                whole.words.setdefault(path, set()).update(words)
+        return whole
 
 
 class _Input(Struct, array_like=True, gc=False):
@@ -97,7 +119,7 @@ class QueryStore:
         self._version, self._edit = memoised(files.version), memoised(files.edit)
         self._answer = memoised(self._asked)
         self.reads = Reads()
-        self._shared: dict[str, Reads] = {}
+        self._shared: dict[Hashable, Reads] = defaultdict(Reads)
         self.computed: list[str] = []
         """The queries that the cache could not answer."""
 
@@ -121,20 +143,15 @@ class QueryStore:
         return _Input(digest.hexdigest(), answer.sources, readers)
 
     @contextmanager
-    def sharing(self, name: str) -> Iterator[None]:
+    def sharing(self, name: Hashable) -> Iterator[None]:
         """For work that is memoised between queries: each depends on all that it has ever read."""
         outer = self.reads
-        shared = self.reads = self._shared.setdefault(name, Reads())
+        self.reads = self._shared[name]
+        outer.shared.add(self.reads)
         try:
             yield
         finally:
             self.reads = outer
-            if outer is not shared:
-                outer.inputs |= shared.inputs
-                outer.paths |= shared.paths
-                outer.names |= shared.names
-                for path, words in shared.words.items():
-                    self.search(path, words)
 
     def results(
         self,
@@ -142,12 +159,9 @@ class QueryStore:
         queries: Mapping[str, str],
         compute: Callable[[str], Result],
         kind: type[Result],
-        moved: Callable[[Result, Edit], Result] | None = None,
+        moved: Moved[Result] | None = None,
     ) -> dict[str, Result]:
-        """Each query comes with a version. Only the last queries under each `title` are kept.
-
-        `moved` renumbers a result after an edit of the file that its query is named for.
-        """
+        """Each query comes with a version. Only the last queries under each `title` are kept."""
         key = self._cache.key(self._scope, title)
         row = self._cache.get([key]).get(key) if queries else None
         table: _Table[Result] = _Table()
@@ -169,9 +183,7 @@ class QueryStore:
             self._cache.put(rows | {key: packed})
         return {name: table.entries[name].result for name in queries}
 
-    def _drop_stale(
-        self, table: _Table[Result], moved: Callable[[Result, Edit], Result] | None
-    ) -> None:
+    def _drop_stale(self, table: _Table[Result], moved: Moved[Result] | None) -> None:
         """The entries that are left, and all the inputs, are brought up to date."""
         stale: set[int] = set()
         for key, old in table.inputs.items():
@@ -185,9 +197,10 @@ class QueryStore:
             readers = [entry for entry in table.entries.values() if entry.number in numbers]
             edit = self._edit(path, file.version) if readers else None
             stale |= numbers - self._untouched(readers, path, edit)
-            file.version, own = self._version(path), table.entries.get(path)
-            if moved and edit and own:
-                own.result = moved(own.result, edit)
+            file.version = self._version(path)
+            for name, entry in table.entries.items():
+                if moved and edit and entry.number in numbers:
+                    entry.result = moved(name, entry.result, path, edit)
         entries = table.entries.items()
         table.entries = {name: entry for name, entry in entries if entry.number not in stale}
 
@@ -204,7 +217,7 @@ class QueryStore:
 
     def _note_reads(self, table: _Table[Result], entry: _Entry[Result]) -> dict[bytes, bytes]:
         """Gives the row of what it sought."""
-        reads = self.reads
+        reads = self.reads.whole()
         for key in reads.inputs:
             if key not in table.inputs:
                 table.inputs[key] = self._input(key, [])

@@ -116,7 +116,10 @@ def test_an_edit_costs_the_queries_that_sought_what_it_changed_and_moves_the_oth
             store.search("b", ["word"])
             return 1
 
-        return store.results("", {"a": ""}, first_line, int, lambda line, edit: edit.line(line))
+        def moved(name, line, path, edit):
+            return edit.line(line) if path == name else line
+
+        return store.results("", {"a": ""}, first_line, int, moved)
 
     assert lines({"a": "", "b": ""}) == {"a": 1}
     assert lines({"a": "word", "b": ""}) == {"a": 2}

@@ -19,7 +19,7 @@ SIZE_STEP = 500
 """Of a function's size in bytes, which varies with its place, only the multiple of this counts."""
 
 _BODY = msgspec.msgpack.Decoder(tuple[ir.Node, ...])
-_LINES = ("line", "end_line", "first_line")
+_PLACES = {"line": "line", "end_line": "line", "first_line": "line", "at": "at"}
 _NUMBERED = r"(?<=[#@])\d+"
 
 
@@ -28,7 +28,8 @@ class ModuleEdit(Struct, frozen=True):
     """A query is touched if it has noted all the names in one of these."""
     words: set[str] = set()
     """Those in the changed code, before and after."""
-    lines: dict[int, int] = {}
+    numbers: dict[tuple[str, int], int] = {}
+    """Today's `line` and `at` for each earlier one."""
 
     def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
         parts = [word.removeprefix(ANYWHERE) for word in words if word.startswith(ANYWHERE)]
@@ -39,11 +40,14 @@ class ModuleEdit(Struct, frozen=True):
         )
 
     def line(self, earlier: int) -> int:
-        return self.lines.get(earlier, earlier)
+        return self.numbers.get(("line", earlier), earlier)
+
+    def at(self, earlier: int) -> int:
+        return self.numbers.get(("at", earlier), earlier)
 
     def keeps(self, old: object, new: object) -> bool:
         """Whether some code has at most moved. If so, its lines are noted."""
-        lines: dict[int, int] = {}
+        numbers: dict[tuple[str, int], int] = {}
         names: dict[str, str] = {}
         waiting = [(old, new)]
         for before, after in waiting:
@@ -54,11 +58,11 @@ class ModuleEdit(Struct, frozen=True):
                 is_alike = re.sub(_NUMBERED, "", before) == re.sub(_NUMBERED, "", after)
                 if not is_alike or names.setdefault(before, after) != after:
                     return False
-            elif (parts := _paired(before, after, lines)) is None:
+            elif (parts := _paired(before, after, numbers)) is None:
                 return False
             else:
                 waiting += parts
-        self.lines.update(lines)
+        self.numbers.update(numbers)
         return True
 
     def add(self, owner: str, name: str, node: ir.Node, function: Function | None = None) -> None:
@@ -77,7 +81,9 @@ class ModuleEdit(Struct, frozen=True):
         self.words.add(f"def:{name}")
 
 
-def _paired(old: Any, new: Any, lines: dict[int, int]) -> Iterable[tuple[Any, Any]] | None:
+def _paired(
+    old: Any, new: Any, numbers: dict[tuple[str, int], int]
+) -> Iterable[tuple[Any, Any]] | None:
     """Their parts, unless they differ in shape."""
     kind = type(old)
     if kind is not type(new):
@@ -93,8 +99,9 @@ def _paired(old: Any, new: Any, lines: dict[int, int]) -> Iterable[tuple[Any, An
     fields = dict(
         zip(old.__struct_fields__, zip(astuple(old), astuple(new), strict=True), strict=True)
     )
-    lines.update(fields.pop(name) for name in _LINES if name in fields)
-    fields.pop("at", None)
+    for name in _PLACES.keys() & fields.keys():
+        earlier, later = fields.pop(name)
+        numbers[_PLACES[name], earlier] = later
     return fields.values()
 
 

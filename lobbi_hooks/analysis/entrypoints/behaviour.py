@@ -1,8 +1,9 @@
 """Function summaries for authorization: what a function checks, queries and changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -36,6 +37,8 @@ from lobbi_hooks.analysis.entrypoints.records import (
     is_named,
 )
 
+_Term = TypeVar("_Term")
+_Answer = TypeVar("_Answer")
 _LARGEST = tuple(steps * SIZE_STEP for steps in (40, 10, 5, 3))
 """By the caller's depth, the most bytes of IR in a function that is entered. Checks are short."""
 _VERDICTS = USER | labels.RIGHT | labels.OWNS | labels.SIGNED
@@ -57,7 +60,7 @@ class Summaries:
 
     def of(self, function: Function, given: dict[Parameter, int], depth: int) -> Summary:
         key, store = (function, (depth, *given.values())), self._program.store
-        with store.sharing(function.path):
+        with store.sharing(key):
             if key not in self._known:
                 frame = _Frame(self, self._callees[function.path], function, given, depth)
                 self._known[key] = Summary(frame.behaviour(), frame.returns())
@@ -79,14 +82,19 @@ class _Frame(Labels):
         self._depth = depth
         self._gates = {one: Gates(one, self) for one in function.within()}
         self._sites = [site for one in function.within() for site in one.flow.sites]
-        self._kind = cache(resolver.kind)
+        self._kind = cache(partial(self._resolved, resolver.kind))
         self._model = cache(partial(queries.model_of, labelled=self))
         self._callees = cache(self._enter)
+
+    def _resolved(self, ask: Callable[[_Term], _Answer], term: _Term) -> _Answer:
+        """All the functions of a file share a resolver, which remembers."""
+        with self._resolver.program.store.sharing(self._function.path):
+            return ask(term)
 
     def _enter(self, site: Site) -> list[Summary]:
         if not self._is_worth_entering(site):
             return []
-        functions = self._resolver.functions(site.callee)
+        functions = self._resolved(self._resolver.functions, site.callee)
         if self._asks_row(site):
             functions = functions or self._resolver.methods_named(site.name)
         small = (one for one in functions[:3] if one.size <= _LARGEST[self._depth])

@@ -31,7 +31,12 @@ class Definition(Struct, frozen=True, array_like=True):
     """In Python, how it answers as a view."""
 
 
-def _moved(definitions: dict[str, Definition], edit: Edit) -> dict[str, Definition]:
+def _moved(
+    home: str, definitions: dict[str, Definition], path: str, edit: Edit
+) -> dict[str, Definition]:
+    """They hold lines of their own file only."""
+    if path != home:
+        return definitions
     return {
         name: Definition(
             definition.guards,

@@ -14,6 +14,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.call_sites import Call, Work
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.store.queries import Edit
 
 Caller = tuple[Symbol, Call]
 _Places = list[tuple[str, int]]
@@ -62,7 +63,7 @@ class Callers:
         query = f"callers {function.path} {function.name}"
         with deep_recursion():
             search = partial(_places, program, function)
-            return program.store.results(query, {query: ""}, search, _Places)[query]
+            return program.store.results(query, {query: ""}, search, _Places, _moved)[query]
 
 
 def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
@@ -76,7 +77,9 @@ def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
         for edge in edges
         if edge.within or edge.is_bound
     )
-    places = [(site.function.path, site.at) for site in sites]
-    paths = [path for path, _ in places] + [symbol.path] * ("@" in symbol.name or not function)
-    program.note(*map(any_edit_of, paths))
-    return places
+    program.note(*[any_edit_of(symbol.path)] * ("@" in symbol.name or not function))
+    return [(site.function.path, site.at) for site in sites]
+
+
+def _moved(_: str, places: _Places, edited: str, edit: Edit) -> _Places:
+    return [(path, edit.at(at) if path == edited else at) for path, at in places]
