@@ -165,8 +165,8 @@ def test_an_edit_costs_only_what_it_bears_on(project, monkeypatch, path, at, tex
 
 @pytest.mark.parametrize(
     ("at", "text", "again"),
-    [(0, 2, []), (2, 2, []), (8, 1, []), (5, 1, ["routes.ts"])],
-    ids=["function", "body", "method", "guard"],
+    [(0, 2, []), (2, 2, []), (8, 1, []), (4, 1, ["routes.ts"])],
+    ids=["function", "body", "method", "callee"],
 )
 def test_an_edit_of_a_script_costs_only_what_it_bears_on(project, monkeypatch, at, text, again):
     calm = {("routes.ts", 2): 2, ("routes.ts", 4): 2}
