@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ SIZE_STEP = 500
 """Of a function's size in bytes, which varies with its place, only the multiple of this counts."""
 
 _BODY = msgspec.msgpack.Decoder(tuple[ir.Node, ...])
-_PLACES = {"line": "line", "end_line": "line", "first_line": "line", "at": "at"}
+_LINES = ("line", "end_line", "first_line")
 _NUMBERED = r"(?<=[#@])\d+"
 
 
@@ -30,6 +31,8 @@ class ModuleEdit(Struct, frozen=True):
     """Those in the changed code, before and after."""
     numbers: dict[tuple[str, int], int] = {}
     """Today's `line` and `at` for each earlier one."""
+    has_offsets: bool = False
+    """As in a script, calls and some names are numbered from the start of the file."""
 
     def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
         parts = [word.removeprefix(ANYWHERE) for word in words if word.startswith(ANYWHERE)]
@@ -46,22 +49,21 @@ class ModuleEdit(Struct, frozen=True):
         return self.numbers.get(("at", earlier), earlier)
 
     def keeps(self, old: object, new: object) -> bool:
-        """Whether some code has at most moved. If so, its lines are noted."""
-        numbers: dict[tuple[str, int], int] = {}
-        names: dict[str, str] = {}
-        waiting = [(old, new)]
-        for before, after in waiting:
-            if before == after:
-                continue
-            if type(before) is str and type(after) is str:
-                # A script's locals and anonymous functions are named for their offsets.
-                is_alike = re.sub(_NUMBERED, "", before) == re.sub(_NUMBERED, "", after)
-                if not is_alike or names.setdefault(before, after) != after:
-                    return False
-            elif (parts := _paired(before, after, numbers)) is None:
-                return False
-            else:
+        """Whether some code has at most moved, with no line split or joined. If so, it is noted."""
+        pairs: set[tuple[str, Any, Any]] = set()
+        waiting = [] if old == new else [("", old, new)]
+        for field, before, after in waiting:
+            if field in _LINES:
+                pairs.add(("line", before, after))
+            elif self.has_offsets and (field == "at" or _is_renumbered(before, after)):
+                pairs.add(("at", before, after))
+            elif (parts := _paired(before, after)) is not None:
                 waiting += parts
+            elif before != after or type(before) is not type(after):
+                return False
+        numbers = {(kind, before): after for kind, before, after in pairs}
+        if not len(pairs) == len(numbers) == len({(kind, after) for kind, _, after in pairs}):
+            return False
         self.numbers.update(numbers)
         return True
 
@@ -81,28 +83,27 @@ class ModuleEdit(Struct, frozen=True):
         self.words.add(f"def:{name}")
 
 
-def _paired(
-    old: Any, new: Any, numbers: dict[tuple[str, int], int]
-) -> Iterable[tuple[Any, Any]] | None:
-    """Their parts, unless they differ in shape."""
+def _is_renumbered(old: object, new: object) -> bool:
+    """As the name of a script's local or anonymous function may be."""
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return False
+    return old == new or re.sub(_NUMBERED, "", old) == re.sub(_NUMBERED, "", new)
+
+
+def _paired(old: Any, new: Any) -> Iterable[tuple[str, Any, Any]] | None:
+    """Their parts, each with the name of its field. None unless they have the same shape."""
     kind = type(old)
     if kind is not type(new):
         return None
     if kind is bytes and (len(old) - 1) // SIZE_STEP == (len(new) - 1) // SIZE_STEP:
-        return [(_BODY.decode(old), _BODY.decode(new))]
+        return [("", _BODY.decode(old), _BODY.decode(new))]
     if kind is dict:
-        return [(tuple(old.items()), tuple(new.items()))]
+        return [("", tuple(old.items()), tuple(new.items()))]
     if kind is tuple and len(old) == len(new):
-        return zip(old, new, strict=True)
-    if not isinstance(old, Struct):
-        return None
-    fields = dict(
-        zip(old.__struct_fields__, zip(astuple(old), astuple(new), strict=True), strict=True)
-    )
-    for name in _PLACES.keys() & fields.keys():
-        earlier, later = fields.pop(name)
-        numbers[_PLACES[name], earlier] = later
-    return fields.values()
+        return zip(repeat(""), old, new)
+    if isinstance(old, Struct):
+        return zip(old.__struct_fields__, astuple(old), astuple(new), strict=True)
+    return None
 
 
 def _words(code: object) -> Iterator[str]:

@@ -34,7 +34,7 @@ def edit_between(
     path: str, old: ir.Routine, new: ir.Routine, words: Vocabulary
 ) -> ModuleEdit | None:
     before, after = module_function(path, old, words), module_function(path, new, words)
-    edit = ModuleEdit({frozenset([any_edit_of(path)])})
+    edit = ModuleEdit({frozenset([any_edit_of(path)])}, has_offsets=True)
     if not edit.keeps(_skeleton(before, after, edit), _skeleton(after, before, edit)):
         return None
     functions = outermost(before), outermost(after)

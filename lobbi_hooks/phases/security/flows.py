@@ -1,15 +1,17 @@
 """What reaches each sink of the project, for the rules on injection to judge."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.stored_text import Column
-from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, Reach, reaches_in
+from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, reaches_in
+from lobbi_hooks.analysis.dataflow.terms import Site
+from lobbi_hooks.analysis.dataflow.values import Kind, Trace
 from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
 from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
@@ -33,9 +35,10 @@ from lobbi_hooks.languages.templates.expressions import FILTER
 from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.models.index import Index
 from lobbi_hooks.models.schema import each
-from lobbi_hooks.phases.security.sink_places import Place, in_js, in_page, in_python
+from lobbi_hooks.phases.security.sink_places import Place, PythonSink, in_js, in_page, in_python
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
+from lobbi_hooks.store.queries import Edit
 
 FLOW_FACTS = (
     *MODEL_FACTS,
@@ -49,6 +52,7 @@ FLOW_FACTS = (
     PAGE_WORDS,
     PRISMA_SCHEMAS,
 )
+_Lined = TypeVar("_Lined", Hit, Evidence, Trace)
 
 
 class Flow(Struct, frozen=True, array_like=True):
@@ -86,6 +90,8 @@ def anchor_of(project: Project, flow: Flow, origins: Iterable[Origin]) -> Anchor
 class _FileFlows(Struct, frozen=True, array_like=True):
     flows: list[Flow]
     is_whole: bool
+    unplaced: dict[int, PythonSink] = {}
+    """By position. A place is read from the text, so it lasts less long than its flow."""
 
 
 def flows(project: Project) -> list[Flow]:
@@ -99,10 +105,10 @@ def flows(project: Project) -> list[Flow]:
                 dict.fromkeys(paths, str(len(words))),
                 partial(_in_file, program, words),
             )
-            found += program.store.results("flows", versions, compute, _FileFlows).items()
+            found += program.store.results("flows", versions, compute, _FileFlows, _moved).items()
     if cut_short := [path for path, file in found if not file.is_whole]:
         project.notes.append(f"data flow was not followed to its end from {listing(cut_short)}")
-    return [flow for _, file in found for flow in file.flows]
+    return [flow for path, file in found for flow in _placed(project, path, file)]
 
 
 def writers_in(project: Project, reaching: list[Flow]) -> dict[Column, Writers]:
@@ -139,28 +145,71 @@ def _sink_words(program: Program) -> Iterator[str]:
 def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
     reaches, is_whole = reaches_in(program, path, words)
     reaches = [one for one in reaches if one.origins or one.kind == HTML]
-    # A place and a trace name lines, which any edit of their file may move.
-    traces = [origin.trace for reach in reaches for origin in reach.origins]
-    steps = [step for trace in traces for step in trace.steps]
-    for quoted in filter(
-        None, {path * bool(reaches), *(t.path for t in traces), *(s.path for s in steps)}
-    ):
-        program.store.read("content", quoted)
-    file = SourceFile(path, Role.SOURCE, program.project.snapshot.read(path) if reaches else b"")
-    is_js = isinstance(program, JsProgram)
-    found = [
-        Flow(_place(program, file, one), one.kind, one.row, one.origins, one.is_response, is_js)
-        for one in reaches
+    is_js, origins = isinstance(program, JsProgram), [o for r in reaches for o in r.origins]
+    # These are named for their offsets, which `_moved` does not follow.
+    if (reaches and is_js) or any(origin.kind is Kind.SOURCE for origin in origins):
+        quoted = {step.path for origin in origins for step in trace_of(origin)}
+        for file in filter(None, {path, *quoted}):
+            program.store.read("content", file)
+    found = _FileFlows([], is_whole)
+    text = cache(lambda: SourceFile(path, Role.SOURCE, program.project.snapshot.read(path)))
+    for reach in reaches:
+        site, place = reach.site, Place(Hit("", path, *reach.site.lines))
+        is_shown, is_html = reach.origins or site.at < 0, reach.kind == HTML
+        if is_shown and VIEW.claims(path):
+            place = in_page(text().parsed(VIEW), site, is_html=is_html)
+        elif is_shown and is_js:
+            place = in_js(text().parsed(JAVASCRIPT), site, is_html=is_html)
+        elif is_shown:
+            found.unplaced[len(found.flows)] = _in_python(program, site)
+        found.flows.append(
+            Flow(place, reach.kind, reach.row, reach.origins, reach.is_response, is_js)
+        )
+    return found
+
+
+def _in_python(program: Program, site: Site) -> PythonSink:
+    is_filter = any(name.startswith(FILTER) for name in program.names_of(site.function))
+    return PythonSink(site.name, site.lines, site.at, site.is_store, site.next_member, is_filter)
+
+
+def _placed(project: Project, path: str, found: _FileFlows) -> list[Flow]:
+    if not found.unplaced:
+        return found.flows
+
+    def places() -> dict[int, Place]:
+        module = SourceFile(path, Role.SOURCE, project.snapshot.read(path)).parsed(PYTHON)
+        with deep_recursion():
+            return {at: in_python(module, sink) for at, sink in found.unplaced.items()}
+
+    inputs = "places", path, project.snapshot.content_id(path), repr(found.unplaced)
+    known = project.cache.remembered(dict[int, Place], places, *inputs)
+    return [replace(flow, place=known.get(at, flow.place)) for at, flow in enumerate(found.flows)]
+
+
+def _moved(home: str, found: _FileFlows, path: str, edit: Edit) -> _FileFlows:
+    def moved(place: _Lined) -> _Lined:
+        if place.path != path or place.line is None:
+            return place
+        end = getattr(place, "end_line", None)
+        return replace(
+            place, line=edit.line(place.line), **{"end_line": edit.line(end)} if end else {}
+        )
+
+    def traced(origin: Origin) -> Origin:
+        steps = tuple(map(moved, origin.trace.steps))
+        return replace(origin, trace=replace(moved(origin.trace), steps=steps))
+
+    flows = [
+        replace(
+            flow,
+            place=replace(flow.place, hit=moved(flow.place.hit)),
+            origins=tuple(map(traced, flow.origins)),
+        )
+        for flow in found.flows
     ]
-    return _FileFlows(found, is_whole)
-
-
-def _place(program: Program, file: SourceFile, reach: Reach) -> Place:
-    if not reach.origins and reach.site.at >= 0:
-        return Place(Hit("", file.path, *reach.site.lines))
-    if VIEW.claims(file.path):
-        return in_page(file.parsed(VIEW), reach.site, is_html=reach.kind == HTML)
-    if PYTHON.claims(file.path):
-        is_filter = any(one.startswith(FILTER) for one in program.names_of(reach.site.function))
-        return in_python(file.parsed(PYTHON), reach.site, is_filter=is_filter)
-    return in_js(file.parsed(JAVASCRIPT), reach.site, is_html=reach.kind == HTML)
+    unplaced = {
+        at: replace(sink, lines=tuple(map(edit.line, sink.lines))) if home == path else sink
+        for at, sink in found.unplaced.items()
+    }
+    return _FileFlows(flows, found.is_whole, unplaced)

@@ -59,7 +59,20 @@ class Place(Struct, frozen=True, array_like=True):
     """The template writes it into a `<script>`."""
 
 
-def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str, Function | None]:
+class PythonSink(Struct, frozen=True, array_like=True):
+    """As much of a site as finds it in its file."""
+
+    name: str
+    lines: tuple[int, int]
+    at: int
+    is_store: bool
+    next_member: str
+    is_filter: bool
+
+
+def _in_tree(
+    module: PythonModule, site: PythonSink
+) -> tuple[ast.expr | ast.stmt, str, Function | None]:
     """The call or decorator, its name, and the function that it is in or on."""
     if site.at < 0:
         function = next(one for one in module.tree.functions() if one.lineno == site.lines[0])
@@ -81,7 +94,7 @@ def _in_tree(module: PythonModule, site: Site) -> tuple[ast.expr | ast.stmt, str
     return call, f"{called_name(call)}()", module.tree.enclosing_function(call)
 
 
-def in_python(module: PythonModule, site: Site, *, is_filter: bool) -> Place:
+def in_python(module: PythonModule, site: PythonSink) -> Place:
     tree, (node, name, function) = module.tree, _in_tree(module, site)
     tests = (one.test for one in tree.ancestors(node) if isinstance(one, ast.If | ast.IfExp))
     words = (getattr(n, "attr", "") or getattr(n, "id", "") for t in tests for n in tree.subtree(t))
@@ -92,7 +105,7 @@ def in_python(module: PythonModule, site: Site, *, is_filter: bool) -> Place:
         module.hit(node, name),
         is_reviewed or any(map(_SAYS_SAFE.search, words)),
         site.next_member in ("unescape", "striptags"),
-        is_filter,
+        site.is_filter,
         _filled_by_form(function.name, function.args) if function else (),
     )
 

@@ -43,7 +43,7 @@ PYTHON = {
         ["class Note(models.Model):", "class Note:"],
         [" body = models.TextField()", " body = models.IntegerField()", " pass"],
         ["", " rank = models.IntegerField()"],
-        ["def show(note): return mark_safe(f'<b>{note.body}')"],
+        [f"def show(note): return mark_safe({gap}f'<b>{{note.body}}')" for gap in ("", " ", "\n")],
     ],
     "views.py": [
         ["", "\n", "def idle(): return 1"],
@@ -147,14 +147,13 @@ def test_warm_equals_cold_after_random_edits_of_definitions(project, outcome, fi
     [
         ("views.py", 0, 2, []),
         ("base.py", 4, 1, []),
-        ("notes.py", 2, 1, ["notes.py"]),
+        ("notes.py", 2, 1, []),
         ("heirs.py", 1, 1, []),
         ("base.py", 5, 1, ["base.py", "base.py", "views.py"]),
     ],
     ids=["function", "attribute", "field", "method of a stranger", "guard of a base"],
 )
 def test_an_edit_costs_only_what_it_bears_on(project, monkeypatch, path, at, text, again):
-    """A file in which a finding's trace has lines is solved again after any edit."""
     calm = {("views.py", 3): 2}
     write(project, PYTHON, calm)
     project.scan("security")
