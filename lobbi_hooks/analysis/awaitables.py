@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.await_facts import ALWAYS, JS_AWAITS, PYTHON_AWAITS, Awaits, is_of_library
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.javascript.queries import Queries
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
@@ -41,6 +40,8 @@ def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> dict[str, _
     }
 
     def solve(path: str) -> _Targets:
+        from lobbi_hooks.analysis.dataflow.solver import Solver
+
         solver, found = Solver(program), {}
         places = {(one.line, one.at): _place(one) for one in calls[path]}
         words = {_last(one.written).removesuffix("()") for one in calls[path]}

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.fixpoint import Fixpoint
+from lobbi_hooks.analysis.dataflow.origins import BUILT
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.terms import (
     Change,
@@ -33,7 +34,6 @@ from lobbi_hooks.analysis.dataflow.values import (
 )
 from lobbi_hooks.core.finding import Evidence
 
-BUILT = "It is built into text here."
 _BUDGET = 15_000
 _PROPERTIES = {"property", "cached_property", "hybrid_property", "reify"}
 _OPERATOR_METHODS = {"+": "__add__", "%": "__mod__"}

@@ -8,7 +8,8 @@ from typing import cast
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, positional
-from lobbi_hooks.analysis.dataflow.evaluator import BUILT, Evaluator
+from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
+from lobbi_hooks.analysis.dataflow.origins import BUILT
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term, Text
 from lobbi_hooks.analysis.dataflow.values import EMPTY, Atom, Kind, Trace, Value, merged, nested
 from lobbi_hooks.core.finding import Evidence

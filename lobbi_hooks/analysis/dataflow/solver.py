@@ -12,6 +12,7 @@ from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, Edge, positional
 from lobbi_hooks.analysis.dataflow.checks import Checks
 from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.origins import SOUNDS_LIKE_AN_ESCAPER
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.sources import Sources
 from lobbi_hooks.analysis.dataflow.terms import (
@@ -28,13 +29,8 @@ from lobbi_hooks.analysis.dataflow.terms import (
 )
 from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Trace, Value, merged
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.schema import Callback, CallRow, Flow, each
 
-SOUNDS_LIKE_AN_ESCAPER = regex(
-    r"(?i)(?<!un)escap|saniti[sz]|purif|^_?esc($|(?-i:[A-Z_]))|(?<!un)safe_?(html|text|tags|string)"
-    r"|xss|(html|xml|attr)_?(encode|entities|special|esc|safe)|(encode|clean|strip)_?(html|tags|entit)"
-)
 _STORED_UNDER = {"same": (), "list": (ITEM,), "entry": (ENTRY,)}
 
 

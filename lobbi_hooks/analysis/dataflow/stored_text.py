@@ -3,31 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from msgspec import Struct
-
 from lobbi_hooks.analysis.dataflow import terms, values
+from lobbi_hooks.analysis.dataflow.origins import Column
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Trace, Value
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.models.schema import Kind as SinkKind
 
 _OF_ANY_TABLE = regex(
     r"objects?(_list)?|query(set)?|all|first|last|items|results|rows|data|instance"
 )
 _OF_A_GENERIC_VIEW = regex(r"(\w+)_(?:detail|list)\.html$")
 _MOST_DECLARING, _MOST_ASKED = 8, 20
-
-
-class Column(Struct, frozen=True, array_like=True):
-    """One that holds free text."""
-
-    table: str
-    """The name of its model."""
-    field: str
-    kind: SinkKind = "html"
-    """That of the sink which it reaches."""
 
 
 class StoredText:

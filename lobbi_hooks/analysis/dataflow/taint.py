@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import Edge
 from lobbi_hooks.analysis.dataflow.contexts import from_context
 from lobbi_hooks.analysis.dataflow.middleware import Middleware
+from lobbi_hooks.analysis.dataflow.origins import HTML, SPREADING, Column, Origin
 from lobbi_hooks.analysis.dataflow.program import Program
 from lobbi_hooks.analysis.dataflow.responses import (
     as_sent,
@@ -20,7 +21,7 @@ from lobbi_hooks.analysis.dataflow.responses import (
 )
 from lobbi_hooks.analysis.dataflow.solver import GuardedSolver, Solver
 from lobbi_hooks.analysis.dataflow.sources import REQUEST, Source
-from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText
+from lobbi_hooks.analysis.dataflow.stored_text import StoredText
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Class, Function, Parameter, Site
 from lobbi_hooks.analysis.dataflow.values import NOWHERE, Atom, Kind, Trace, Value, merged
 from lobbi_hooks.core.finding import Evidence
@@ -30,9 +31,6 @@ from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.models.schema import Kind as SinkKind
 from lobbi_hooks.models.schema import Sink, each
 
-HTML = "html"
-SPREADING = frozenset({"**", "defaults"})
-"""A sink that is only at these is looked for by them, whatever the call is named."""
 _MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
 _NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
 _NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
@@ -40,32 +38,6 @@ _IN_A_BROWSER = ("code", "redirect")
 _OF_STORED_TEXT = (HTML, "url", "path", "command", "sql", "code", "template")
 _READ_FILES = ("deserializer", "xml")
 _MOST_ATOMS, _NEAR = 2000, 12
-
-
-class Origin(Struct, frozen=True, array_like=True):
-    """Something that reaches a sink, and that cannot be followed further."""
-
-    kind: Kind
-    name: str
-    keys: tuple[str, ...]
-    trace: Trace
-    formatted: bool
-    doubted: bool
-    numeric: bool
-    source: str = ""
-    row: str = ""
-    """The model's row that makes it a source."""
-    is_local: bool = True
-    """It was found without going to the callers of the sink's function."""
-    is_followed: bool = False
-    """It is a parameter, and what its callers give is listed too."""
-    is_constant: bool = False
-    """It is a parameter, and its callers give it only what is safe."""
-    declared: str = ""
-    """`plain` if every class declares a field of this name as no text, `text` if one does."""
-    column: Column | None = None
-    is_misplaced: bool = False
-    """It is escaped for HTML, in a place where that is no protection."""
 
 
 class Reach(Struct, frozen=True):

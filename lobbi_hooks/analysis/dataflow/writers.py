@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from functools import partial
 
-from msgspec import Struct
-
 from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.edits import ANYWHERE
+from lobbi_hooks.analysis.dataflow.origins import (
+    HTML,
+    SOUNDS_LIKE_AN_ESCAPER,
+    SPREADING,
+    Column,
+    Writers,
+)
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER, GuardedSolver, Solver
-from lobbi_hooks.analysis.dataflow.stored_text import Column, StoredText, row_names
-from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Search
+from lobbi_hooks.analysis.dataflow.solver import GuardedSolver, Solver
+from lobbi_hooks.analysis.dataflow.stored_text import StoredText, row_names
+from lobbi_hooks.analysis.dataflow.taint import Search
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Kind, Value
 from lobbi_hooks.core.finding import Evidence
@@ -28,27 +33,11 @@ _OF_FORMS_AND_VIEWS = (
 )  # fmt: skip
 
 
-class Writers(Struct, frozen=True, array_like=True):
-    public: tuple[Evidence, ...] = ()
-    """How a request that is not known to be staff's gets its text stored as it is."""
-    by_staff: bool = False
-    cleaned: bool = False
-    """Some code sanitizes it on the way in."""
-
-
-def writers_of(program: Program, columns: set[Column]) -> dict[Column, Writers]:
-    names = {f"{one.table}.{one.field} {one.kind}": one for one in sorted(columns, key=repr)}
-
-    def search(name: str) -> Writers:
-        writers = _WriterSearch(program, names[name]).writers()
-        for step in writers.public:
-            program.store.read("content", step.path)
-        return writers
-
-    return {
-        column: program.store.results(f"writers {name}", {name: ""}, search, Writers)[name]
-        for name, column in names.items()
-    }
+def writers_of(program: Program, column: Column) -> Writers:
+    writers = _WriterSearch(program, column).writers()
+    for step in writers.public:
+        program.store.read("content", step.path)
+    return writers
 
 
 class _WriterSearch:

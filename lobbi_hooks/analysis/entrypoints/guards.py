@@ -19,26 +19,15 @@ from lobbi_hooks.analysis.entrypoints.records import (
     UNKNOWN,
     Guard,
     is_named,
+    of_library,
 )
-from lobbi_hooks.languages.javascript.words import stem_of
-from lobbi_hooks.models.index import last_name, without_calls
-from lobbi_hooks.models.loader import Models, vocabulary
+from lobbi_hooks.models.loader import vocabulary
 
 _INJECTORS = ("Depends", "Security")
 _CARRIED = ("Header", "Cookie")
 _OPTIONS = ("decorator", "dependency")
 _NEST, _READS = "reflector", "SAFE_METHODS"
 _DEEPEST = 60
-
-
-def of_library(models: Models, path: str) -> list[Guard]:
-    """By the models, or else by its name."""
-    path = without_calls(path)
-    name = last_name(path) or stem_of(path.rstrip(":"))
-    kind = next((row.guard for row in models.guards[path]), None)
-    if kind is None:
-        return [Guard(UNKNOWN, name, is_sure=False)] * is_named("guard", name)
-    return [Guard(kind, name)] * (kind not in ("none", "identity"))
 
 
 def _as_named(guards: Iterable[Guard]) -> Iterator[Guard]:

@@ -7,9 +7,8 @@ from itertools import product
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.entrypoints.definitions import Definitions
-from lobbi_hooks.analysis.entrypoints.records import PUBLIC, EntryPoint, Guard
+from lobbi_hooks.analysis.entrypoints.records import PUBLIC, EntryPoint, Guard, Operation
 from lobbi_hooks.analysis.entrypoints.routers import Layer, Routers, Way, in_force, joined
-from lobbi_hooks.analysis.entrypoints.views import Operation
 from lobbi_hooks.analysis.handlers import ROUTING, Handler, Handlers
 from lobbi_hooks.analysis.modules import STRUCTURE
 from lobbi_hooks.analysis.program import UNITS

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.audience import audience_of
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.models.loader import vocabulary
+from lobbi_hooks.languages.javascript.words import stem_of
+from lobbi_hooks.models.index import last_name, without_calls
+from lobbi_hooks.models.loader import Models, vocabulary
 
 LOGIN, PERMISSION, OWNER, SIGNATURE = "login", "permission", "owner", "signature"
 PUBLIC, UNKNOWN = "public", "unknown"
@@ -72,6 +74,28 @@ class Behaviour(Struct, frozen=True, array_like=True):
         return replace(self, line=line(self.line), guards=guards, lookups=lookups)
 
 
+class Operation(Struct, frozen=True, array_like=True):
+    name: str
+    """Of the method; empty for a function."""
+    methods: tuple[str, ...]
+    layers: tuple[tuple[Guard, ...], ...]
+    """What stands before its body. For a function, one for each decorator and then the rest."""
+    behaviour: Behaviour
+    has_policy: bool = False
+    """It names permission classes, in place of DRF's defaults."""
+    idle: tuple[Guard, ...] = ()
+    suffix: str = ""
+    """What a viewset's router adds to its prefix."""
+
+
+class Definition(Struct, frozen=True, array_like=True):
+    guards: tuple[Guard, ...] = ()
+    """What it demands when it stands before a handler."""
+    behaviour: Behaviour = Behaviour()
+    operations: tuple[Operation, ...] = ()
+    """In Python, how it answers as a view."""
+
+
 class EntryPoint(Struct, frozen=True, array_like=True):
     framework: str
     route: str
@@ -116,3 +140,13 @@ def is_named(key: str, name: str, *, anywhere: bool = False) -> bool:
     pattern = access.calls.get(key) or access.words[key]
     search = re.search if anywhere else re.fullmatch
     return search(pattern, re.sub(r"[-_$]", "", name.lower())) is not None
+
+
+def of_library(models: Models, path: str) -> list[Guard]:
+    """By the models, or else by its name."""
+    path = without_calls(path)
+    name = last_name(path) or stem_of(path.rstrip(":"))
+    kind = next((row.guard for row in models.guards[path]), None)
+    if kind is None:
+        return [Guard(UNKNOWN, name, is_sure=False)] * is_named("guard", name)
+    return [Guard(kind, name)] * (kind not in ("none", "identity"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms
@@ -10,7 +9,14 @@ from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.entrypoints import labels
 from lobbi_hooks.analysis.entrypoints.behaviour import merged
 from lobbi_hooks.analysis.entrypoints.guards import Guards
-from lobbi_hooks.analysis.entrypoints.records import PERMISSION, PUBLIC, Behaviour, Guard, Lookup
+from lobbi_hooks.analysis.entrypoints.records import (
+    PERMISSION,
+    PUBLIC,
+    Behaviour,
+    Guard,
+    Lookup,
+    Operation,
+)
 from lobbi_hooks.models.loader import vocabulary
 
 _POLICY, _FILTERS = "permission_classes", "filter_backends"
@@ -27,20 +33,6 @@ _READ = (
 )  # fmt: skip
 """The members of a view that matter, beside those that answer requests."""
 _REQUIRED = {"require_POST": "post", "require_GET": "get", "require_safe": "get"}
-
-
-class Operation(Struct, frozen=True, array_like=True):
-    name: str
-    """Of the method; empty for a function."""
-    methods: tuple[str, ...]
-    layers: tuple[tuple[Guard, ...], ...]
-    """What stands before its body. For a function, one for each decorator and then the rest."""
-    behaviour: Behaviour
-    has_policy: bool = False
-    """It names permission classes, in place of DRF's defaults."""
-    idle: tuple[Guard, ...] = ()
-    suffix: str = ""
-    """What a viewset's router adds to its prefix."""
 
 
 def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]:

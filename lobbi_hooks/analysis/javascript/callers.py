@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import cache, cached_property, partial
 
-from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
@@ -68,6 +67,8 @@ class Callers:
 
 def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
     """A callback is called, in effect, by whoever hands it to a function of the project's."""
+    from lobbi_hooks.analysis.dataflow.solver import Solver
+
     solver = Solver(program)
     functions = program.functions_with(symbol.path, ())
     function = next((one for one in functions if one.routine.symbol == symbol.name), None)

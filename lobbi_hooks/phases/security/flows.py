@@ -7,12 +7,10 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lobbi_hooks.analysis.dataflow.origins import HTML, SPREADING, Column, Origin, Writers
 from lobbi_hooks.analysis.dataflow.program import Program
-from lobbi_hooks.analysis.dataflow.stored_text import Column
-from lobbi_hooks.analysis.dataflow.taint import HTML, SPREADING, Origin, reaches_in
 from lobbi_hooks.analysis.dataflow.terms import Site
 from lobbi_hooks.analysis.dataflow.values import Kind, Trace
-from lobbi_hooks.analysis.dataflow.writers import Writers, writers_of
 from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS
 from lobbi_hooks.analysis.program import UNITS
@@ -116,10 +114,18 @@ def writers_in(project: Project, reaching: list[Flow]) -> dict[Column, Writers]:
     found: dict[Column, Writers] = {}
     for is_js, language in ((False, PythonProgram), (True, JsProgram)):
         origins = (one for flow in reaching if flow.is_js is is_js for one in flow.origins)
-        if columns := {one.column for one in origins if one.column}:
-            with deep_recursion():
-                found |= writers_of(project.once(language), columns)
+        for column in sorted({origin.column for origin in origins if origin.column}, key=repr):
+            program, name = project.once(language), f"{column.table}.{column.field} {column.kind}"
+            search = partial(_writers_of, program, column)
+            found[column] = program.store.results(name, {name: ""}, search, Writers)[name]
     return found
+
+
+def _writers_of(program: Program, column: Column, _: str) -> Writers:
+    from lobbi_hooks.analysis.dataflow.writers import writers_of
+
+    with deep_recursion():
+        return writers_of(program, column)
 
 
 def _sink_words_of(program: Program) -> frozenset[str]:
@@ -143,6 +149,8 @@ def _sink_words(program: Program) -> Iterator[str]:
 
 
 def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
+    from lobbi_hooks.analysis.dataflow.taint import reaches_in
+
     reaches, is_whole = reaches_in(program, path, words)
     reaches = [one for one in reaches if one.origins or one.kind == HTML]
     is_js, origins = isinstance(program, JsProgram), [o for r in reaches for o in r.origins]

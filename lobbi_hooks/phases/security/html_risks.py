@@ -3,10 +3,8 @@
 import re
 from enum import IntEnum, auto
 
-from lobbi_hooks.analysis.dataflow.solver import SOUNDS_LIKE_AN_ESCAPER
-from lobbi_hooks.analysis.dataflow.taint import Origin
+from lobbi_hooks.analysis.dataflow.origins import SOUNDS_LIKE_AN_ESCAPER, Origin, Writers
 from lobbi_hooks.analysis.dataflow.values import Kind
-from lobbi_hooks.analysis.dataflow.writers import Writers
 from lobbi_hooks.core.finding import WORD_PART
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.words import stem_of

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.dataflow.taint import Origin
+from lobbi_hooks.analysis.dataflow.origins import Origin
 from lobbi_hooks.analysis.enclosing import function_at
 from lobbi_hooks.analysis.entrypoints.records import is_for_administrators
 from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.dataflow.evaluator import BUILT
-from lobbi_hooks.analysis.dataflow.stored_text import Column
-from lobbi_hooks.analysis.dataflow.taint import HTML, Origin
-from lobbi_hooks.analysis.dataflow.writers import Writers
+from lobbi_hooks.analysis.dataflow.origins import BUILT, HTML, Column, Origin, Writers
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, anchor_of, flows, writers_in

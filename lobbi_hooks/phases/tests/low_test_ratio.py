@@ -41,7 +41,8 @@ def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
             size for path, size in lines_by_path(project, Role.TEST).items() if path in tests
         )
         share = max(len(tests) / len(sources), lines / sum(sources.values())) / settings.limit
-        remedy, scale = _remedy(project, sources, tests), scale_of(math.sqrt(share))
+        remedy = _remedy(project, sources, tests) if project.wants_remedies else None
+        scale = scale_of(math.sqrt(share))
         yield Hit(message, anchor=Anchor(digest("ratio")), remedy=remedy, scale=scale)
 
 

@@ -1,6 +1,9 @@
 """An edit of one definition costs only the flows and entry points that depend on it."""
 
 import random
+import subprocess
+import sys
+from functools import partial
 
 import pytest
 
@@ -174,3 +177,16 @@ def test_an_edit_of_a_script_costs_only_what_it_bears_on(project, monkeypatch, a
     write(project, JAVASCRIPT, calm | {("base.ts", at): text})
     (program,) = built_by_scan(project, monkeypatch, JsProgram, "security")
     assert [path for path in program.store.computed if path != "base.ts"] == again
+
+
+def test_a_scan_that_solves_nothing_imports_no_solver(project):
+    write(project, PYTHON, {})
+    scan = (
+        "import sys, pathlib\nfrom lobbi_hooks import api, scan\n"
+        "scan.run_on_folder(pathlib.Path(), api.Options(jobs=1))\n"
+        "print('lobbi_hooks.analysis.dataflow.solver' in sys.modules)"
+    )
+    run = partial(subprocess.check_output, [sys.executable, "-c", scan], cwd=project.root)
+    assert run().strip() == b"True"
+    write(project, PYTHON, {("views.py", 0): 2})
+    assert run().strip() == b"False"
