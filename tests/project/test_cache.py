@@ -176,6 +176,13 @@ def test_a_gate_builds_no_remedy_of_a_query_and_costs_a_later_report_none(projec
     assert report(project) == expected
 
 
+def test_an_edit_that_advice_tries_builds_no_remedy_of_a_query(project, monkeypatch):
+    scanned = run_on_folder(project.write({"pets/models.py": LAZY}).root, Options(debug=True))
+    monkeypatch.setattr("lobbi_hooks.phases.performance.remedies.repeats.with_remedies", None)
+    edited = EditedSnapshot(scanned.project.snapshot, {"pets/models.py": f"\n{LAZY}".encode()})
+    assert "n-plus-one" in {found.rule for found in scanned.judge(edited, "performance").findings}
+
+
 def test_an_edit_that_advice_tries_costs_the_next_scan_no_run(project, monkeypatch):
     scanned = run_on_folder(project.write({"pets/models.py": LAZY}).root, Options())
     wider = LAZY.replace("    name =", "    age = models.IntegerField()\n    name =").encode()
