@@ -73,4 +73,5 @@ def test_terms_are_told_apart_by_identity():
     ]
     classes = [one for one in kinds if isinstance(one, type)]
     assert terms.Site in classes
-    assert [one for one in classes if one.__hash__ is not object.__hash__] == []
+    assert [kind for kind in classes if kind.__struct_config__.eq] == []
+    assert len({terms.Literal(), terms.Literal()}) == 2
