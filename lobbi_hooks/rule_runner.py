@@ -172,7 +172,7 @@ class RuleRunner:
 
         if not theirs:
             return run(self._phases)
-        with meanwhile(lambda: run(theirs)[1], apart=True) as their_result:
+        with meanwhile(lambda: run(theirs)[1]) as their_result:
             project, ours = run([phase for phase in self._phases if phase not in theirs])
             other = their_result()
         snapshot.consulted |= other.consulted

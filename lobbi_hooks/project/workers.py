@@ -52,12 +52,12 @@ def spread(
 
 
 @contextmanager
-def meanwhile(work: Callable[[], Made], *, apart: bool) -> Iterator[Callable[[], Made]]:
-    """Gives a function for the result of `work`, which a forked worker starts on if `apart`."""
+def meanwhile(work: Callable[[], Made]) -> Iterator[Callable[[], Made]]:
+    """Gives a function for the result of `work`, which a forked worker starts on."""
     with ExitStack() as stack:
         pipe = None
         with suppress(OSError):
-            if apart and not is_worker():
+            if not is_worker():
                 pipe = stack.enter_context(_worker(lambda _: work()))
                 pipe.send([None])
 

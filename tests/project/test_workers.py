@@ -62,7 +62,7 @@ def test_the_work_of_a_killed_worker_is_still_done(report, from_workers, plugin)
 def linked(project, monkeypatch):
     """A scan in which the flow analysis and the lighter phases go to workers at any size."""
     monkeypatch.setattr(rule_runner, "_FILES_FOR_A_WORKER", 0)
-    monkeypatch.setattr(runs, "_FUNCTIONS_PER_WORKER", 1)
+    monkeypatch.setattr(runs, "_ROOTS_PER_WORKER", 1)
     rules = (Registry().rules[one] for one in ("n-plus-one", "import-cycle", "untested-critical"))
     for rule in rules:
         project.write(rule.example.bad)
@@ -91,15 +91,15 @@ def test_a_plugins_project_check_stays_in_the_main_process(linked, plugin):
 @pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
 def test_work_that_fails_in_a_worker_is_done_here():
     here = os.getpid()
-    with workers.meanwhile(os.getpid, apart=True) as result:
+    with workers.meanwhile(os.getpid) as result:
         assert result() != here
-    with workers.meanwhile(lambda: 1 // (os.getpid() == here), apart=True) as result:
+    with workers.meanwhile(lambda: 1 // (os.getpid() == here)) as result:
         assert result() == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only forked workers link")
 def test_a_worker_spreads_nothing_further():
-    with workers.meanwhile(lambda: {*workers.spread(pid, range(40), 2), pid()}, apart=True) as pids:
+    with workers.meanwhile(lambda: {*workers.spread(pid, range(40), 2), pid()}) as pids:
         (only,) = pids()
     assert only != os.getpid()
 
@@ -124,7 +124,7 @@ def test_work_that_is_spread_gives_way_only_to_a_worker_that_is_apart():
         return set(workers.spread(lambda _: os.nice(0), range(40), 2))
 
     assert niceness() == {os.nice(0)}
-    with workers.meanwhile(os.getpid, apart=True):
+    with workers.meanwhile(os.getpid):
         assert niceness() == {min(os.nice(0) + workers._NICENESS, 19)}
 
 

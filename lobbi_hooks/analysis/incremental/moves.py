@@ -20,33 +20,23 @@ class Move(Struct, frozen=True):
     """The last names of what was added, removed or altered, and `variables_of` their classes."""
     lines: dict[int, int]
     """Today's number for each earlier line of all the rest."""
-    bodies: bytes
-    """The encoded code of the changed definitions, before and after."""
-
-    def touches(self, names: frozenset[str], words: frozenset[str]) -> bool:
-        is_named = not self.changed.isdisjoint(names)
-        return is_named or any(word.encode() in self.bodies for word in words)
 
 
-def move_between(old: Unit, new: Unit, *, of_declarations: bool = False) -> Move | None:
-    """None if lines were joined, split or reordered, or if more than functions changed.
-
-    With `of_declarations`, classes and variables may change too.
-    """
+def move_between(old: Unit, new: Unit) -> Move | None:
+    """None if lines were joined, split or reordered, or if more than definitions changed."""
     lines = {(0, 0), (1, 1)}  # which stand for no line, and for the module
-    (rest, before), (new_rest, after) = (_taken_apart(unit, of_declarations) for unit in (old, new))
-    if not is_alike(rest, new_rest, lines):
+    (rest, before), (new_rest, after) = map(_taken_apart, (old, new))
+    if not _is_alike(rest, new_rest, lines):
         return None
-    changed, bodies = set[str](), b""
+    changed: set[str] = set()
     for key in before.keys() | after.keys():
         own: _Lines = set()
-        if is_alike(before.get(key), after.get(key), own):
+        if _is_alike(before.get(key), after.get(key), own):
             lines |= own
         else:
             changed.update(key[1:])
-            bodies += msgspec.msgpack.encode([before.get(key), after.get(key)])
     keeps_order = all(a < c and b < d for (a, b), (c, d) in pairwise(sorted(lines)))
-    return Move(frozenset(changed), dict(lines), bodies) if keeps_order else None
+    return Move(frozenset(changed), dict(lines)) if keeps_order else None
 
 
 def variables_of(owner: str) -> str:
@@ -54,13 +44,11 @@ def variables_of(owner: str) -> str:
     return f"{_last(owner)}.*"
 
 
-def _taken_apart(unit: Unit, declarations: bool) -> tuple[Unit, dict[tuple[str, ...], object]]:
+def _taken_apart(unit: Unit) -> tuple[Unit, dict[tuple[str, ...], object]]:
     """What must stay alike, and the definitions. A key is an identity, then the names to report."""
     parts: dict[tuple[str, ...], object] = {
         (f"def {symbol}", _last(symbol)): routine for symbol, routine in unit.functions.items()
     }
-    if not declarations:
-        return replace(unit, functions={}), parts
     parts |= {(name, name): variable for name, variable in unit.variables.items()}
     for owner, body in unit.classes.items():
         every = variables_of(owner)
@@ -75,7 +63,7 @@ def _last(symbol: str) -> str:
     return symbol.rpartition(".")[2]
 
 
-def is_alike(old: Any, new: Any, lines: _Lines) -> bool:
+def _is_alike(old: Any, new: Any, lines: _Lines) -> bool:
     """Equal but for their lines, which are noted in pairs."""
     waiting = [(old, new)]
     for old, new in waiting:

@@ -75,7 +75,7 @@ class Records:
             return None
         old = self._project.earlier_facts(UNITS, path, earlier.text)
         new = self._project.facts(UNITS).get(path)
-        move = move_between(old, new, of_declarations=True) if old and new else None
+        move = move_between(old, new) if old and new else None
         return (path, move) if move else None
 
     def _brought_forward(self, run: Run) -> Run | None:

@@ -24,9 +24,10 @@ from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.workers import spread
 
-_LEAST_BUDGET, _PER_FUNCTION, _PER_FUNCTION_SO_FAR = 3000, 7, 20
-"""How many calls separate runs may follow. Django applications need 2 to 6 for each function."""
-_FUNCTIONS_PER_WORKER = 250
+_LEAST_BUDGET, _PER_ROOT, _PER_ROOT_SO_FAR = 3000, 7, 20
+"""How many calls separate runs may follow. A root is a function or a class that may be a view, and
+Django applications need up to 7 for each."""
+_ROOTS_PER_WORKER = 250
 
 
 _Made = tuple[list[str], str, Packed, int]
@@ -59,12 +60,14 @@ class Runs:
 
     def _add_modules(self) -> None:
         """Views first, as they know their rows best."""
-        sizes = {path: len(unit.functions) for path, unit in self._program.units.items()}
-        paths = sorted(sizes, key=lambda path: not self._entrances.of_file(path).views)
+        units = self._program.units
+        views = {path: len(self._entrances.of_file(path).views) for path in units}
+        sizes = {path: len(unit.functions) + views[path] for path, unit in units.items()}
+        paths = sorted(sizes, key=lambda path: not views[path])
         # Files that shared a run which stay valid are likely to share it again.
         covered = {path for name in self._records.valid for path in name.split("\0")}
         stale = [path for path in paths if path not in covered]
-        worth = sum(map(sizes.__getitem__, stale)) // _FUNCTIONS_PER_WORKER
+        worth = sum(map(sizes.__getitem__, stale)) // _ROOTS_PER_WORKER
         budgets = _budgets([sizes[path] for path in paths])
         with closing(spread(self._run, stale, min(self._project.forks, worth))) as fresh:
             for path, budget in zip(paths, budgets, strict=True):
@@ -100,6 +103,6 @@ class Runs:
 
 
 def _budgets(sizes: list[int]) -> list[int]:
-    """What may be spent before each file, by the number of functions in each."""
-    most = _PER_FUNCTION * sum(sizes)
-    return [_LEAST_BUDGET + min(most, _PER_FUNCTION_SO_FAR * n) for n in accumulate(sizes)]
+    """What may be spent before each file, by the number of roots in each."""
+    most = _PER_ROOT * sum(sizes)
+    return [_LEAST_BUDGET + min(most, _PER_ROOT_SO_FAR * n) for n in accumulate(sizes)]

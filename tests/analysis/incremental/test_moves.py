@@ -8,11 +8,10 @@ from lobbi_hooks.languages.source import Role, SourceFile
 BEFORE = "import a\ndef f():\n    a.b(1)\nclass C:\n    def g(self):\n        return lambda: f()\n"
 
 
-def move(old, new, **options):
+def move(old, new):
     texts = BEFORE, BEFORE.replace(old, new, 1)
     return move_between(
-        *(unit_of(PythonModule(SourceFile("a.py", Role.SOURCE, t.encode()))) for t in texts),
-        **options,
+        *(unit_of(PythonModule(SourceFile("a.py", Role.SOURCE, t.encode()))) for t in texts)
     )
 
 
@@ -36,9 +35,11 @@ def test_the_functions_that_changed(old, new, changed):
     assert move(old, new).changed == changed
 
 
-@pytest.mark.parametrize(("old", "new"), [("class C:", "class C(a.B):"), ("def f", "x = 1\ndef f")])
-def test_other_edits_are_no_move(old, new):
-    assert move(old, new) is None
+def test_an_edit_that_reorders_definitions_is_no_move():
+    assert (
+        move(BEFORE, "import a\n" + BEFORE[BEFORE.index("class") :] + "def f():\n    a.b(1)\n")
+        is None
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,5 +51,5 @@ def test_other_edits_are_no_move(old, new):
         ("(self):", "(self):\n        self.y = 1", {"g", "y"}),
     ],
 )
-def test_declarations_change_by_name_for_those_who_ask(old, new, changed):
-    assert move(old, new, of_declarations=True).changed == changed
+def test_declarations_change_by_name(old, new, changed):
+    assert move(old, new).changed == changed

@@ -209,10 +209,21 @@ def test_a_method_that_comes_to_override_another_is_seen(project):
     assert before != warm == findings(project, use_cache=False)
 
 
+def test_views_without_methods_count_toward_the_budget(project, ran, monkeypatch):
+    monkeypatch.setattr(runs, "_LEAST_BUDGET", 0)
+    view = "class Page{}(ListView):\n    model = Order\n    template_name = 'page.html'\n"
+    text = "from django.views.generic import ListView\nfrom shop.models import Order\n"
+    pages = {f"shop/a{n}.py": text + "".join(map(view.format, range(9))) for n in range(40)}
+    findings(project.write(FILES | pages))
+    ran.clear()
+    findings(project.write({"other.py": "def unrelated():\n    return 2\n"}))
+    assert ran == ["other.py"]
+
+
 def test_past_the_budget_the_rest_share_a_run_with_the_same_findings(project, monkeypatch):
     apart = findings(project.write(FILES), use_cache=False)
     monkeypatch.setattr(runs, "_LEAST_BUDGET", 0)
-    monkeypatch.setattr(runs, "_PER_FUNCTION", 0)
+    monkeypatch.setattr(runs, "_PER_ROOT", 0)
     assert findings(project) == apart
     project.write({"shop/api.py": "from shop.queries import joined as orders"})
     assert findings(project) == findings(project, use_cache=False) != apart
