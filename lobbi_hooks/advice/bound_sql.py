@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lobbi_hooks.advice.fingerprint import libraries_of
-from lobbi_hooks.advice.sql_pieces import Query, Value, in_javascript, in_python
+from lobbi_hooks.advice.sql_pieces import SqlCall, Value, in_javascript, in_python
 from lobbi_hooks.core.finding import Evidence
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.models.loader import vocabulary
@@ -37,7 +37,7 @@ def with_bound_values(place: Evidence, text: str, project: Project) -> str | Non
     return None
 
 
-def _mark(query: Query, path: str, project: Project) -> str:
+def _mark(query: SqlCall, path: str, project: Project) -> str:
     """By the drivers that the file imports, else by those of the project, if they agree."""
     if "sequelize" in query.callee.lower():
         return "?"
@@ -50,7 +50,7 @@ def _mark(query: Query, path: str, project: Project) -> str:
     return ""
 
 
-def _bound(query: Query, mark: str) -> tuple[str, list[str]] | None:
+def _bound(query: SqlCall, mark: str) -> tuple[str, list[str]] | None:
     whole = "".join(_HOLE if isinstance(one, Value) else one for one in query.pieces)
     whole = whole.replace("%", "%%") if mark == "%s" else whole
     given = iter(one.code for one in query.pieces if isinstance(one, Value))

@@ -19,7 +19,7 @@ from lobbi_hooks.languages.source import Role
 from lobbi_hooks.models.index import patterns_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.schema import Model, Row
-from lobbi_hooks.models.vocabulary import Library
+from lobbi_hooks.models.vocabulary import NamedLibrary
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.rule_runner import had_files
@@ -104,10 +104,10 @@ class _Stack:
             imports = (one.module for one in scripts.structures[path].imports)
             yield from (one for one in imports if one[:1] != "." and not scripts.find(path, one))
 
-    def used(self, table: Mapping[str, Iterable[Library]]) -> list[tuple[str, Library]]:
+    def used(self, table: Mapping[str, Iterable[NamedLibrary]]) -> list[tuple[str, NamedLibrary]]:
         """Each with its language."""
 
-        def is_for_development(library: Library) -> bool:
+        def is_for_development(library: NamedLibrary) -> bool:
             names = [one for one in self._declared if _is_in(one, library)]
             return bool(names) and self._runtime.isdisjoint(names)
 
@@ -120,7 +120,7 @@ class _Stack:
         ]
 
     def describes(
-        self, language: str, library: Library, rows_of: Callable[[Model], Iterable[Row]]
+        self, language: str, library: NamedLibrary, rows_of: Callable[[Model], Iterable[Row]]
     ) -> bool:
         """A loaded model has such a row, by the library's names or under its packages."""
         return any(
@@ -141,7 +141,7 @@ class _Stack:
                 yield from (NotAnalysed(phase, name, why, is_library=False) for phase in one.phases)
 
 
-def _is_in(name: str, library: Library) -> bool:
+def _is_in(name: str, library: NamedLibrary) -> bool:
     """For a package, a module or an access path."""
     ends = ("", ".", "/", ":")
     return any(name.startswith(one) and name[len(one) :][:1] in ends for one in library.modules)

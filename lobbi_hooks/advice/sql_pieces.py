@@ -33,7 +33,7 @@ class Value(Struct, frozen=True):
 _Pieces = list[str | Value]
 
 
-class Query(Struct, frozen=True, kw_only=True):
+class SqlCall(Struct, frozen=True, kw_only=True):
     file: bytes
     callee: str
     pieces: _Pieces
@@ -63,7 +63,7 @@ class Query(Struct, frozen=True, kw_only=True):
         )
 
 
-def in_python(text: str, place: Evidence) -> Iterator[Query]:
+def in_python(text: str, place: Evidence) -> Iterator[SqlCall]:
     module, file = ast.parse(text), text.encode()
     starts = [0, *(one.end() for one in re.finditer(b"\n", file))]
 
@@ -84,7 +84,7 @@ def in_python(text: str, place: Evidence) -> Iterator[Query]:
             )
             if callee.endswith((".execute", ".raw")):
                 built = _assigned(inner, module)
-                yield Query(
+                yield SqlCall(
                     file=file,
                     callee=callee,
                     pieces=_python_pieces(built, text),
@@ -153,7 +153,7 @@ def _python_pieces(node: ast.expr, text: str) -> _Pieces:
     return [*(piece for (lead, _), one in pairs for piece in (lead, value(one))), tail]
 
 
-def in_javascript(text: str, place: Evidence) -> Iterator[Query]:
+def in_javascript(text: str, place: Evidence) -> Iterator[SqlCall]:
     script = Script(SourceFile(place.path, Role.SOURCE, text.encode()))
     for call in script.tree.nodes("call_expression"):
         callee, given = callee_of(call), arguments_of(call)
@@ -166,7 +166,7 @@ def in_javascript(text: str, place: Evidence) -> Iterator[Query]:
         is_bound = properties_of(options).keys() & {"replacements", "bind"}
         if not is_bound and all(one is options or one.kind in FUNCTIONS for one in given[1:]):
             built = _declared(given[0], script)
-            yield Query(
+            yield SqlCall(
                 file=text.encode(),
                 callee=callee.text,
                 pieces=_js_pieces(built),

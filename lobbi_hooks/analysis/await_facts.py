@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.languages.awaits import Unawaited, Usage
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript import awaits as js
-from lobbi_hooks.languages.javascript.call_sites import Call
+from lobbi_hooks.languages.javascript.call_sites import CallSite
 from lobbi_hooks.languages.javascript.queries import readings_of
 from lobbi_hooks.languages.javascript.tree import Node
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -32,7 +32,7 @@ class Awaits(Struct, frozen=True, array_like=True):
     awaited: tuple[str, ...] = ()
     signatures: dict[str, bool] = {}
     relays: dict[str, Unawaited] = {}
-    queries: dict[int, tuple[Call, bool]] = {}
+    queries: dict[int, tuple[CallSite, bool]] = {}
     """By `at`, the calls that are written as queries, each with whether it is sent."""
 
     def among(self, names: set[str]) -> list[Unawaited]:
@@ -53,7 +53,7 @@ def _in_module(module: PythonModule) -> Awaits:
 
 
 def _in_script(script: Script) -> Awaits:
-    queries: dict[int, tuple[Call, bool]] = {}
+    queries: dict[int, tuple[CallSite, bool]] = {}
 
     def marked(node: Node, call: Unawaited) -> Unawaited:
         is_plain = not call.taker and not call.needs_native
@@ -74,7 +74,7 @@ def _in_script(script: Script) -> Awaits:
     return replace(_packed(functions, calls), signatures=signatures, relays=relays, queries=queries)
 
 
-def _query(script: Script, node: Node, call: Unawaited) -> tuple[Call, bool] | None:
+def _query(script: Script, node: Node, call: Unawaited) -> tuple[CallSite, bool] | None:
     """A builder that a variable holds may be run through that."""
     readings = list(readings_of(script, node, unsent=True))
     is_sent = any(reading.is_sent() for _, reading in readings)
@@ -82,7 +82,9 @@ def _query(script: Script, node: Node, call: Unawaited) -> tuple[Call, bool] | N
     if not (call.usage is not Usage.UNSENT if is_sent else is_whole):
         return None
     requests = tuple(request for request, _ in readings)
-    return Call(None, call.written, call.line, call.line, requests=requests, at=call.at), is_sent
+    return CallSite(
+        None, call.written, call.line, call.line, requests=requests, at=call.at
+    ), is_sent
 
 
 def is_of_library(reference: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.await_facts import ALWAYS, JS_AWAITS, PYTHON_AWAITS, Awaits, is_of_library
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.javascript.queries import Queries
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
@@ -31,7 +31,7 @@ def _last(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _targets(program: Program, calls: dict[str, list[Unawaited]]) -> dict[str, _Targets]:
+def _targets(program: FlowProgram, calls: dict[str, list[Unawaited]]) -> dict[str, _Targets]:
     """Asks the call graph, with one stored query for each file."""
     sought = {path: " ".join(sorted({_place(one) for one in its})) for path, its in calls.items()}
     contents = program.project.snapshot.content_ids(sought)

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.javascript.calls import JsCalls
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.orm_interpreter.effects import Place
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Layer
@@ -21,7 +21,7 @@ from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.project.project import Project
 
-HEAT_FACTS = BEHAVIOUR_FACTS
+HEAT_FACTS = EFFECT_FACTS
 
 _STARTS_UP = regex(
     r"""_*(main | ready | bootstrap | \w*lifespan | (on_?)?(start_?up|shut_?down) | autodiscover

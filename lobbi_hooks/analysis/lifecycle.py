@@ -14,7 +14,7 @@ _MOST_CALLERS_DEEP = 3
 
 
 class Lifecycle:
-    """Use as `project.once(Lifecycle)`, with `BEHAVIOUR_FACTS` among the check's needs."""
+    """Use as `project.once(Lifecycle)`, with `EFFECT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._program = project.once(Program)

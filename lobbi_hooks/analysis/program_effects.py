@@ -10,13 +10,13 @@ from lobbi_hooks.analysis.orm_interpreter.effects import Observations, Place
 from lobbi_hooks.analysis.orm_interpreter.templates import TEMPLATES
 from lobbi_hooks.analysis.program import UNITS, Program, Site
 from lobbi_hooks.analysis.schema.indexes import MIGRATIONS, SQL_FILES
+from lobbi_hooks.analysis.schema.javascript import ENTITIES, JS_MIGRATIONS
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.schema.schema import Schema
-from lobbi_hooks.analysis.schema.scripts import ENTITIES, SCRIPT_MIGRATIONS
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.project.project import Project
 
-BEHAVIOUR_FACTS = (
+EFFECT_FACTS = (
     *HANDLER_FACTS,
     UNITS,
     TEMPLATES,
@@ -24,13 +24,13 @@ BEHAVIOUR_FACTS = (
     SQL_FILES,
     PRISMA_SCHEMAS,
     ENTITIES,
-    SCRIPT_MIGRATIONS,
+    JS_MIGRATIONS,
     *JS_WORK_FACTS,
 )
 
 
 class ProgramEffects:
-    """Use as `project.once(ProgramEffects)`, with `BEHAVIOUR_FACTS` among the check's needs."""
+    """Use as `project.once(ProgramEffects)`, with `EFFECT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._program = project.once(Program)

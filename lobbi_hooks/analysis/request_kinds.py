@@ -31,7 +31,7 @@ class RequestKind(IntEnum):
 
 
 class RequestKinds:
-    """Use as `project.once(RequestKinds)`, with `BEHAVIOUR_FACTS` among the check's needs."""
+    """Use as `project.once(RequestKinds)`, with `EFFECT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

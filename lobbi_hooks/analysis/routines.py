@@ -15,7 +15,7 @@ from lobbi_hooks.project.project import Project
 
 
 class Routines:
-    """Use as `project.once(Routines)`, with `BEHAVIOUR_FACTS` among the check's needs."""
+    """Use as `project.once(Routines)`, with `EFFECT_FACTS` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

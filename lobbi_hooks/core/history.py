@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Finding
 from lobbi_hooks.core.judgement import Judgement, Skipped
-from lobbi_hooks.core.likeness import Code, Known, Likeness
+from lobbi_hooks.core.likeness import Code, Likeness, PastFinding
 
 OBSERVED = "observed:"
 """In a baseline, before the rule of a finding that only a test run can make."""
@@ -18,7 +18,7 @@ OBSERVED = "observed:"
 class Past(Struct, frozen=True):
     """What a base or a baseline held."""
 
-    findings: tuple[Known, ...]
+    findings: tuple[PastFinding, ...]
     skipped: dict[str, str]
     """The content id of each skipped file, by path."""
     rules: frozenset[str]
@@ -30,7 +30,7 @@ class Past(Struct, frozen=True):
     @classmethod
     def of(cls, judgement: Judgement) -> "Past":
         return cls(
-            tuple(Known.of(finding) for finding in (*judgement.findings, *judgement.dormant)),
+            tuple(PastFinding.of(finding) for finding in (*judgement.findings, *judgement.dormant)),
             {skipped.path: skipped.content for skipped in judgement.skipped},
             frozenset(judgement.rules),
             frozenset(phase.name for phase in judgement.phases),
@@ -51,7 +51,7 @@ class Past(Struct, frozen=True):
         if self.rules.issuperset(today.rules):
             return self
         heirs = {
-            (rule, finding.path, anchor.symbol, anchor.code): Known.of(finding)
+            (rule, finding.path, anchor.symbol, anchor.code): PastFinding.of(finding)
             for finding in today.findings
             for rule, anchor in finding.merged
         }
@@ -70,42 +70,42 @@ class Past(Struct, frozen=True):
         )
 
 
-_Key = Callable[[Known], tuple[str, ...] | None]
+_Key = Callable[[PastFinding], tuple[str, ...] | None]
 Exists = Callable[[str, str], bool]
 """Whether today's tree has a file and, unless it is empty, a function or class in it."""
 
-_Test = Callable[[Known, Finding], bool]
+_Test = Callable[[PastFinding, Finding], bool]
 _ANYWHERE: tuple[_Key, ...] = (
     lambda known: (known.path, known.anchor.code),
     lambda known: (known.anchor.code,),
 )
 
 
-def _in_place(known: Known) -> tuple[str, ...]:
+def _in_place(known: PastFinding) -> tuple[str, ...]:
     return known.path, known.anchor.symbol
 
 
-def _same_statement(known: Known) -> tuple[str, ...]:
+def _same_statement(known: PastFinding) -> tuple[str, ...]:
     return *_in_place(known), known.anchor.code, known.anchor.statement
 
 
-def _same_code(known: Known) -> tuple[str, ...]:
+def _same_code(known: PastFinding) -> tuple[str, ...]:
     return *_in_place(known), known.anchor.code
 
 
-def _same_shape(known: Known) -> tuple[str, ...] | None:
+def _same_shape(known: PastFinding) -> tuple[str, ...] | None:
     return (*_in_place(known), known.anchor.shape) if known.anchor.shape else None
 
 
-def _in_moved_symbol(known: Known) -> tuple[str, ...]:
+def _in_moved_symbol(known: PastFinding) -> tuple[str, ...]:
     return known.anchor.symbol.rpartition(".")[2], known.anchor.code
 
 
-def _in_renamed_symbol(known: Known) -> tuple[str, ...] | None:
+def _in_renamed_symbol(known: PastFinding) -> tuple[str, ...] | None:
     return (known.anchor.scope, known.anchor.shape) if known.anchor.scope else None
 
 
-def _in_renamed_file(known: Known) -> tuple[str, ...] | None:
+def _in_renamed_file(known: PastFinding) -> tuple[str, ...] | None:
     return (known.anchor.symbol, known.anchor.shape) if known.anchor.shape else None
 
 
@@ -136,7 +136,7 @@ def old_among(
 
 def _pair(
     waiting: dict[str, Finding],
-    past: Collection[Known],
+    past: Collection[PastFinding],
     exists: Exists,
     code: Code | None,
     *,
@@ -145,7 +145,7 @@ def _pair(
     """Remove from `waiting` what `past` had. Exact matches go first, so a second copy stays new."""
     like = Likeness(code, is_base=is_base) if code else None
 
-    def has_left(old: Known, _: Finding) -> bool:
+    def has_left(old: PastFinding, _: Finding) -> bool:
         return is_base or not exists(old.path, old.anchor.symbol)
 
     steps: list[tuple[_Key, _Test | None]] = [
@@ -166,7 +166,9 @@ def _pair(
         _claim_gathered(waiting, past, like)
 
 
-def _claim_gathered(waiting: dict[str, Finding], past: Collection[Known], like: Likeness) -> None:
+def _claim_gathered(
+    waiting: dict[str, Finding], past: Collection[PastFinding], like: Likeness
+) -> None:
     for new in [finding for finding in waiting.values() if finding.anchor.sources]:
         if replaced := like.gathered(past, new):
             past = [known for known in past if known not in replaced]
@@ -174,14 +176,14 @@ def _claim_gathered(waiting: dict[str, Finding], past: Collection[Known], like: 
 
 
 def _claim(
-    waiting: dict[str, Finding], past: Collection[Known], key: _Key, tests: Sequence[_Test]
-) -> list[Known]:
+    waiting: dict[str, Finding], past: Collection[PastFinding], key: _Key, tests: Sequence[_Test]
+) -> list[PastFinding]:
     """Take from `waiting` one finding for each like it in `past`; return what found none."""
-    alike: dict[tuple[str, tuple[str, ...] | None], list[Known]] = defaultdict(list)
+    alike: dict[tuple[str, tuple[str, ...] | None], list[PastFinding]] = defaultdict(list)
     for known in past if waiting else ():
         alike[known.rule, key(known)].append(known)
     for new in list(waiting.values()):
-        its_key = key(Known.of(new))
+        its_key = key(PastFinding.of(new))
         group = [] if its_key is None else alike.get((new.rule, its_key), [])
         if old := next((known for known in group if all(test(known, new) for test in tests)), None):
             group.remove(old)

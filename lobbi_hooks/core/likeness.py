@@ -13,7 +13,7 @@ from msgspec import Struct
 from lobbi_hooks.core.finding import WORD, WORD_PART, Anchor, Finding, term
 
 
-class Known(Struct, frozen=True):
+class PastFinding(Struct, frozen=True):
     """A past finding, reduced to what identifies it."""
 
     rule: str
@@ -21,7 +21,7 @@ class Known(Struct, frozen=True):
     anchor: Anchor
 
     @classmethod
-    def of(cls, finding: Finding) -> "Known":
+    def of(cls, finding: Finding) -> "PastFinding":
         return cls(finding.rule, finding.path or "", finding.anchor)
 
 
@@ -45,7 +45,7 @@ class Likeness:
         self._code = code
         self._is_base = is_base
 
-    def has_no_new_source(self, old: Known, new: Finding) -> bool:
+    def has_no_new_source(self, old: PastFinding, new: Finding) -> bool:
         if old.anchor.sources is None or new.anchor.sources is None:
             return True
         before, after = old.anchor.sources.split(), new.anchor.sources.split()
@@ -57,12 +57,12 @@ class Likeness:
         is_same_code = old.anchor.shape == new.anchor.shape or not _changed(old.anchor, new.anchor)
         return is_same_code and not self._remains(set(before) - set(after), new)
 
-    def is_renamed(self, old: Known, new: Finding) -> bool:
+    def is_renamed(self, old: PastFinding, new: Finding) -> bool:
         """For findings of one shape: whether the names that differ have left the function."""
         was_edited = old.anchor.scope != new.anchor.scope
         return not (was_edited and self._remains(_changed(old.anchor, new.anchor), new))
 
-    def has_moved(self, old: Known, new: Finding) -> bool:
+    def has_moved(self, old: PastFinding, new: Finding) -> bool:
         """For two findings with the same code: whether the old one left its place."""
         if old.anchor.scope or not (old.anchor.symbol and old.anchor.terms):
             return True
@@ -72,7 +72,7 @@ class Likeness:
             return True
         return 2 * len(terms & _terms_in(home, new)) < len(terms)
 
-    def is_respelt(self, old: Known, new: Finding) -> bool:
+    def is_respelt(self, old: PastFinding, new: Finding) -> bool:
         before, after = old.anchor, new.anchor
         if not after.kind or before.kind not in ("", after.kind):
             return False
@@ -87,7 +87,7 @@ class Likeness:
         is_near = len(lost) <= max(2, len(before.terms.split()) / 2)
         return (is_near or bool(after.sources)) and not self._remains(lost, new)
 
-    def is_respelt_elsewhere(self, old: Known, new: Finding) -> bool:
+    def is_respelt_elsewhere(self, old: PastFinding, new: Finding) -> bool:
         """Whether it is the old fault in a renamed, moved or extracted function."""
         if not new.anchor.kind or (old.path, old.anchor.symbol) == (new.path, new.anchor.symbol):
             return False
@@ -96,7 +96,7 @@ class Likeness:
             return self._is_heir(old, new) and self.is_respelt(old, new)
         return self._is_related(old, new, home) and self.is_respelt(old, new)
 
-    def gathered(self, past: Iterable[Known], new: Finding) -> list[Known]:
+    def gathered(self, past: Iterable[PastFinding], new: Finding) -> list[PastFinding]:
         """The old sinks that were merged into this helper, if no new source reaches it."""
         sources = Counter((new.anchor.sources or "").split())
         replaced = [
@@ -109,24 +109,24 @@ class Likeness:
         before = Counter(word for old in replaced for word in (old.anchor.sources or "").split())
         return replaced if len(replaced) > 1 and sources <= before else []
 
-    def _may_call(self, old: Known, new: Finding) -> bool:
+    def _may_call(self, old: PastFinding, new: Finding) -> bool:
         home = self._home(old, new) or self._code.definition(old.path, "", anywhere=False)
         return self._is_base if home is None else self._is_related(old, new, home)
 
-    def _home(self, old: Known, new: Finding) -> str | None:
+    def _home(self, old: PastFinding, new: Finding) -> str | None:
         # A query is at fault in one file and runs in another, such as a template.
         return self._code.definition(
             old.path, old.anchor.symbol, anywhere=bool(new.anchor.subjects)
         )
 
-    def _is_related(self, old: Known, new: Finding, home: str) -> bool:
+    def _is_related(self, old: PastFinding, new: Finding, home: str) -> bool:
         """One of the two functions names the other."""
         before, after = (finding.anchor.symbol.rpartition(".")[2] for finding in (old, new))
         if before == after:
             return old.path == new.path or self._file_is_gone(old)
         return after in WORD.findall(home) or before in WORD.findall(self._code.around(new))
 
-    def _is_heir(self, old: Known, new: Finding) -> bool:
+    def _is_heir(self, old: PastFinding, new: Finding) -> bool:
         """Whether the finding's function may be the entry's vanished one, renamed."""
         before, after = (_parts(finding.anchor.symbol) for finding in (old, new))
         is_alike = 2 * len(before & after) >= max(len(before), len(after))
@@ -135,7 +135,7 @@ class Likeness:
             return is_alike or is_same_code or self._is_base
         return before == after or ((is_alike or is_same_code) and self._file_is_gone(old))
 
-    def _file_is_gone(self, old: Known) -> bool:
+    def _file_is_gone(self, old: PastFinding) -> bool:
         return self._code.definition(old.path, "", anywhere=False) is None
 
     def _remains(self, lost: set[str], new: Finding) -> bool:

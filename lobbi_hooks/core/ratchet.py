@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.core.history import OBSERVED, Exists, Past, old_among
 from lobbi_hooks.core.judgement import Judgement
-from lobbi_hooks.core.likeness import Code, Known
+from lobbi_hooks.core.likeness import Code, PastFinding
 from lobbi_hooks.core.rule import Rule
 
 
@@ -18,7 +18,7 @@ def shrunk(past: Past, today: Judgement, exists: Exists, code: Code) -> Past:
     unclean = {finding.phase for finding in present if past.is_unread(finding.path)}
     return Past(
         (
-            *(Known.of(finding) for finding in present if finding.id in old),
+            *(PastFinding.of(finding) for finding in present if finding.id in old),
             *(finding for finding in past.findings if finding.rule not in today.rules),
         ),
         {skip.path: skip.content for skip in today.skipped if past.had_skipped(skip, exists)},

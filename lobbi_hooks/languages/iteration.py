@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 
-from lobbi_hooks.languages.sizes import Loop, Sizes
+from lobbi_hooks.languages.sizes import SizedLoop, Sizes
 from lobbi_hooks.languages.syntax_view import Call, Part, root_of
 from lobbi_hooks.models.loader import vocabulary
 
@@ -21,7 +21,7 @@ class Iteration(Sizes):
         """The `await` of it, if there is one; else itself."""
 
     @abstractmethod
-    def waits(self, loop: Loop) -> bool:
+    def waits(self, loop: SizedLoop) -> bool:
         """A turn may await something before the next one starts."""
 
     @abstractmethod
@@ -40,26 +40,26 @@ class Iteration(Sizes):
     def is_written_to(self, node: Part) -> bool:
         """It is an attribute or an item that is assigned or deleted."""
 
-    def draws(self, loop: Loop) -> bool:
+    def draws(self, loop: SizedLoop) -> bool:
         """Each turn makes an element of an interface, which costs more than a look-up."""
         return False
 
-    def is_in(self, loop: Loop, node: Part) -> bool:
+    def is_in(self, loop: SizedLoop, node: Part) -> bool:
         return node in loop.parts or not loop.parts.isdisjoint(self.code.ancestors(node))
 
-    def depends_on(self, loop: Loop, expression: Part) -> bool:
+    def depends_on(self, loop: SizedLoop, expression: Part) -> bool:
         """It names a variable that the loop binds or assigns."""
         own = self.code.subtree(expression)
         binders = (binder for name in own for binder in self._binders(name))
         return any(one not in own and self.is_in(loop, one) for one in binders)
 
-    def is_item_of(self, loop: Loop, target: Part) -> bool:
+    def is_item_of(self, loop: SizedLoop, target: Part) -> bool:
         """It is the loop's own variable, or a part of something that each turn binds."""
         if self.code.origin(target) is None:
             return self.depends_on(loop, target)
         return self.code.written(target) in map(self.code.written, loop.variables)
 
-    def is_changed_in(self, loop: Loop, expression: Part) -> bool:
+    def is_changed_in(self, loop: SizedLoop, expression: Part) -> bool:
         """The loop may change what it reads, by a store, a method or a call that is given it."""
         code = self.code
         skipped = {*code.subtree(expression), *code.ancestors(expression)}
@@ -91,10 +91,10 @@ class Iteration(Sizes):
         calls = self.code.calls_in(expression)
         return all(is_pure_call(call) or call.node is but_for for call in calls)
 
-    def is_conditional(self, loop: Loop, node: Part) -> bool:
+    def is_conditional(self, loop: SizedLoop, node: Part) -> bool:
         return any(self.is_in(loop, test) for test in self.code.conditions(node))
 
-    def loop_repeating(self, work: Part) -> Loop | None:
+    def loop_repeating(self, work: Part) -> SizedLoop | None:
         """The loop over a collection whose every turn gets the same result from it."""
         for loop in self.loops(work):
             if self.depends_on(loop, work) or self._is_rare(loop, work):
@@ -105,7 +105,7 @@ class Iteration(Sizes):
                 return loop
         return None
 
-    def _is_rare(self, loop: Loop, work: Part) -> bool:
+    def _is_rare(self, loop: SizedLoop, work: Part) -> bool:
         """It is done for the one item that matches, or only until its result is kept."""
         code = self.code
         kept = {code.written(one.target) for one in code.stores_of.get(work, ())} - {""}

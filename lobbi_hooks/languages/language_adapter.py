@@ -40,7 +40,7 @@ class Store(Struct, frozen=True, eq=False):
     value: Part
 
 
-class Turns(Struct, frozen=True):
+class ForLoop(Struct, frozen=True):
     """A loop over a collection."""
 
     node: Part
@@ -150,7 +150,7 @@ class LanguageAdapter(ABC):
         """The tests that it stands under."""
 
     @abstractmethod
-    def loops(self, node: Part) -> list[Turns]:
+    def loops(self, node: Part) -> list[ForLoop]:
         """Innermost first. One that retries, or that ends at its first success, is left out."""
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 
 _LOADS = regex(
@@ -11,7 +11,7 @@ _LOADS = regex(
 _DEEPEST = 3
 
 
-def is_minor_search(turns: Iteration, loop: Loop, items: Part) -> bool:
+def is_minor_search(turns: Iteration, loop: SizedLoop, items: Part) -> bool:
     """A search costs the product of two sizes, so both must be able to grow."""
     call = turns.code.calls.get(loop.node)
     # It asks one question of two lists, and stops at the first answer.
@@ -19,7 +19,7 @@ def is_minor_search(turns: Iteration, loop: Loop, items: Part) -> bool:
     return is_question or not (may_be_many(turns, items) and may_be_long(turns, loop))
 
 
-def may_be_long(turns: Iteration, loop: Loop, depth: int = 0) -> bool:
+def may_be_long(turns: Iteration, loop: SizedLoop, depth: int = 0) -> bool:
     """By itself, or together with the loops around it."""
     loops = (loop, *turns.loops(loop.node))
     return any(one.source is not None and may_be_many(turns, one.source, depth) for one in loops)

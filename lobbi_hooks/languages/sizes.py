@@ -23,7 +23,7 @@ _SEPARATORS = ("+", ".", "/", ":", ";", "|")
 _DEEPEST = 6
 
 
-class Loop(Struct, frozen=True):
+class SizedLoop(Struct, frozen=True):
     node: Part
     """Where it is written."""
     parts: frozenset[Part]
@@ -48,7 +48,7 @@ class Sizes(ABC):
         """What `may_be_many` has said, by the node and the depth."""
 
     @abstractmethod
-    def loops(self, node: Part) -> Iterator[Loop]:
+    def loops(self, node: Part) -> Iterator[SizedLoop]:
         """Those that may run it more than once, innermost first, within its own function."""
 
     @abstractmethod
@@ -71,14 +71,14 @@ class Sizes(ABC):
     def _spelled_size(self, node: Part) -> int | None:
         """Of a literal, a range or a slice."""
 
-    def is_long(self, loop: Loop) -> bool:
+    def is_long(self, loop: SizedLoop) -> bool:
         return not self._is_short(loop, 0)
 
-    def long_loops(self, node: Part) -> Iterator[Loop]:
+    def long_loops(self, node: Part) -> Iterator[SizedLoop]:
         """Those that may take more than a handful of turns."""
         return filter(self.is_long, self.loops(node))
 
-    def _is_short(self, loop: Loop, depth: int) -> bool:
+    def _is_short(self, loop: SizedLoop, depth: int) -> bool:
         if loop.is_retry or loop.source is None:
             return loop.is_retry
         return self.is_few(loop.source, depth) or is_picked_by_hand(self.name_of(loop.source))
@@ -206,7 +206,7 @@ class Sizes(ABC):
             (name for name in names if name and "(" not in name and name[-1] != "]"), otherwise
         )
 
-    def each_turn(self, loop: Loop) -> str:
+    def each_turn(self, loop: SizedLoop) -> str:
         """For a message: `for each of orders`."""
         name = self.name_of(loop.source, "") or self.code.written(loop.source)
         is_telling = name not in ("", "range()") and "[" not in name

@@ -12,15 +12,15 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.language_adapter import (
     UNKNOWN,
     Call,
+    ForLoop,
     LanguageAdapter,
     Origin,
     Part,
     Store,
-    Turns,
 )
 from lobbi_hooks.models.loader import vocabulary
 
-__all__ = ["UNKNOWN", "Call", "Origin", "Part", "Store", "SyntaxView", "Turns", "root_of"]
+__all__ = ["UNKNOWN", "Call", "ForLoop", "Origin", "Part", "Store", "SyntaxView", "root_of"]
 
 _CONFIGURATION = regex(
     r"_*(\w+_|get)?(settings|config(Service)?|conf|cfg|env|dsn|(database|db)_?url)", re.IGNORECASE

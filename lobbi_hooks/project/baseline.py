@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from lobbi_hooks.core.errors import LobbiError
 from lobbi_hooks.core.finding import Anchor
 from lobbi_hooks.core.history import Past
-from lobbi_hooks.core.likeness import Known
+from lobbi_hooks.core.likeness import PastFinding
 from lobbi_hooks.project.settings import BASELINE_FILE, refuse_link_outside, setting_file
 from lobbi_hooks.project.snapshot import Snapshot
 from lobbi_hooks.project.writing import rewrite
@@ -67,7 +67,7 @@ def _migrated(stored: Baseline) -> Past:
     marks = {rule for rule in stored.rules if rule.endswith(_READ_JS)}
     phases = frozenset(mark.removesuffix(_READ_JS) for mark in marks)
     findings = tuple(
-        Known(finding.rule, finding.path, Anchor(**finding.model_dump(include=_OF_ANCHOR)))
+        PastFinding(finding.rule, finding.path, Anchor(**finding.model_dump(include=_OF_ANCHOR)))
         for finding in stored.findings
     )
     return Past(findings, stored.skipped, frozenset(stored.rules) - marks, phases, _JS_FILES)

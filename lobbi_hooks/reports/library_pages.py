@@ -15,7 +15,7 @@ from lobbi_hooks.reports.markdown_text import bullets, code, document, fenced, p
 from lobbi_hooks.reports.plain import inert
 from lobbi_hooks.survey.library_docs.api import Api
 from lobbi_hooks.survey.library_docs.copies import Copy
-from lobbi_hooks.survey.library_docs.gathering import Library, Status
+from lobbi_hooks.survey.library_docs.gathering import DocumentedLibrary, Status
 
 _LONGEST_NAME = 100
 _MOST_REQUIREMENTS, _MOST_PLACES, _MOST_CALLS = 4, 3, 8
@@ -36,7 +36,7 @@ marked stale if that cannot be done.
 """
 
 
-def tally(libraries: Sequence[Library]) -> str:
+def tally(libraries: Sequence[DocumentedLibrary]) -> str:
     numbers = Counter(library.status for library in libraries)
     return (
         ", ".join(f"{numbers[status]} {status}" for status in Status if numbers[status])
@@ -45,7 +45,7 @@ def tally(libraries: Sequence[Library]) -> str:
 
 
 def write_run(
-    folder: Path, libraries: Sequence[Library], skipped: Sequence[Skipped], now: datetime
+    folder: Path, libraries: Sequence[DocumentedLibrary], skipped: Sequence[Skipped], now: datetime
 ) -> None:
     files = list(zip(libraries, _file_names(libraries), strict=True))
     (folder / SOURCES).mkdir()
@@ -65,7 +65,7 @@ def write_run(
     rewrite(folder / "README.md", _README.format(now=moment, tally=tally(libraries)))
 
 
-def _file_names(libraries: Sequence[Library]) -> Iterator[str]:
+def _file_names(libraries: Sequence[DocumentedLibrary]) -> Iterator[str]:
     """Two packages may share a name, or differ in what a file's name cannot hold."""
     seen: Counter[str] = Counter()
     for library in libraries:
@@ -80,7 +80,7 @@ def _file_names(libraries: Sequence[Library]) -> Iterator[str]:
         yield f"{SOURCES}/{plain}{number}-{library.copy.taken.strftime(RUN_ID)}.md"
 
 
-def _index_row(library: Library, file: str) -> tuple[str, ...]:
+def _index_row(library: DocumentedLibrary, file: str) -> tuple[str, ...]:
     version, origin = (
         (library.copy.package.version, library.copy.origin) if library.copy else ("", "")
     )
@@ -88,7 +88,9 @@ def _index_row(library: Library, file: str) -> tuple[str, ...]:
     return code(library.name), library.ecosystem, code(version), library.status, prose(origin), link
 
 
-def _summary(files: Sequence[tuple[Library, str]], skipped: Sequence[Skipped]) -> Iterator[str]:
+def _summary(
+    files: Sequence[tuple[DocumentedLibrary, str]], skipped: Sequence[Skipped]
+) -> Iterator[str]:
     yield "# Libraries"
     yield f"Direct dependencies: {tally([library for library, _ in files])}."
     yield from _deprecated([library for library, _ in files])
@@ -111,7 +113,7 @@ def _summary(files: Sequence[tuple[Library, str]], skipped: Sequence[Skipped]) -
         yield bullets(f"{code(skip.path)}: {prose(skip.reason)}" for skip in skipped)
 
 
-def _deprecated(libraries: Sequence[Library]) -> Iterator[str]:
+def _deprecated(libraries: Sequence[DocumentedLibrary]) -> Iterator[str]:
     yield "## Deprecated"
     packages = (
         (library.name, library.copy.package.deprecation) for library in libraries if library.copy
@@ -138,7 +140,7 @@ def _deprecated(libraries: Sequence[Library]) -> Iterator[str]:
         yield f"Not checked, as they are not installed: {listing(absent, _MOST_CALLS)}."
 
 
-def _citations(libraries: Sequence[Library]) -> Iterator[str]:
+def _citations(libraries: Sequence[DocumentedLibrary]) -> Iterator[str]:
     yield "# Citations"
     cited = (
         (api, *citation)

@@ -9,9 +9,9 @@ from lobbi_hooks.analysis.javascript.calls import CALLEES
 from lobbi_hooks.analysis.javascript.modules import JsModules
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import STRUCTURE
+from lobbi_hooks.analysis.schema.javascript import ENTITIES
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.schema.schema import Schema
-from lobbi_hooks.analysis.schema.scripts import ENTITIES
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.survey.facts import CodeFolder, EntryFact

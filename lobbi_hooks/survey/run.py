@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.direct_dependencies import (
 from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS
 from lobbi_hooks.analysis.javascript.dependency_use import JS_USE_FACTS
 from lobbi_hooks.analysis.outdated import Standing, standings
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS
 from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
 from lobbi_hooks.analysis.testing.mentions import MENTIONS
 from lobbi_hooks.analysis.workspace import WORKSPACE
@@ -31,7 +31,7 @@ from lobbi_hooks.survey.reuse import ReusePlan, Stored, plan
 from lobbi_hooks.survey.subject import Subject
 
 _FACTS = (
-    *WORKSPACE, *DEPENDENCY_FACTS, *JS_USE_FACTS, *ENTRY_POINT_FACTS, *BEHAVIOUR_FACTS,
+    *WORKSPACE, *DEPENDENCY_FACTS, *JS_USE_FACTS, *ENTRY_POINT_FACTS, *EFFECT_FACTS,
     MAINS, MENTIONS, JS_MENTIONS,
 )  # fmt: skip
 

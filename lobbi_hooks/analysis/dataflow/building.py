@@ -18,7 +18,7 @@ from lobbi_hooks.analysis.dataflow.terms import (
     NOTHING,
     UNKNOWN,
     Change,
-    Flow,
+    DefUseGraph,
     Function,
     Get,
     Join,
@@ -53,7 +53,7 @@ def module_function(path: str, routine: ir.Routine, words: Vocabulary) -> Functi
     return Function(path, routine, partial(_build, words, None))
 
 
-def _build(words: Vocabulary, outer: Capture | None, function: Function) -> Flow:
+def _build(words: Vocabulary, outer: Capture | None, function: Function) -> DefUseGraph:
     flow = _Builder(function, outer, words).build()
     # An inner function may add to the variables around it.
     for inner in flow.inner if outer else ():
@@ -67,7 +67,7 @@ class _Builder(Statements):
         self._words = words
         self._path = function.path
 
-    def build(self) -> Flow:
+    def build(self) -> DefUseGraph:
         flow = self.flow
         for declared in self.function.routine.parameters:
             if name := declared.name.lstrip("*"):

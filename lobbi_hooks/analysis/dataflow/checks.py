@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, Edge
 from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
-from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.library import LibraryModels
 from lobbi_hooks.analysis.dataflow.proofs import (
     ALL,
     DOUBT,
@@ -54,7 +54,7 @@ class Checks:
         self,
         evaluator: Evaluator,
         graph: CallGraph,
-        library: Library,
+        library: LibraryModels,
         sources: Sources,
     ) -> None:
         self._evaluator = evaluator

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.fixpoint import Fixpoint
 from lobbi_hooks.analysis.dataflow.origins import BUILT
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import (
     Change,
     Class,
@@ -42,7 +42,7 @@ _OPERATOR_METHODS = {"+": "__add__", "%": "__mod__"}
 class Evaluator(ABC):
     """Values are symbolic in their function's parameters, so that each is computed once."""
 
-    def __init__(self, program: Program, memo: Fixpoint | None) -> None:
+    def __init__(self, program: FlowProgram, memo: Fixpoint | None) -> None:
         self.program = program
         self.models = program.models
         self.memo = memo or Fixpoint(_BUDGET)

@@ -24,8 +24,10 @@ _DEEPEST = 12
 _OF_A_MODULE = regex(r"(?:[a-z_]\w*\.)*([a-z_]\w*\.\w+)|([\w-]+):(get|post|put|patch|delete)")
 
 
-class Library:
-    def __init__(self, evaluator: Evaluator, graph: CallGraph, plain: "Library | None") -> None:
+class LibraryModels:
+    def __init__(
+        self, evaluator: Evaluator, graph: CallGraph, plain: "LibraryModels | None"
+    ) -> None:
         self._plain = plain or self
         self._evaluator = evaluator
         self._graph = graph

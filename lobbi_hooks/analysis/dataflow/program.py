@@ -21,7 +21,7 @@ from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit, QueryStore
 
 
-class Program(ABC):
+class FlowProgram(ABC):
     """Every look at the project goes through the store, which notes it as a dependency."""
 
     constructor: str

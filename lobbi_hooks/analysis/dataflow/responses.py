@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow import terms
-from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.library import LibraryModels
 from lobbi_hooks.analysis.dataflow.sources import Source
 from lobbi_hooks.analysis.dataflow.terms import Guard, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value, changed
@@ -19,7 +19,7 @@ _TAKES_HEADERS = regex(r"[Hh]ead|^(set|update|append)$|Response")
 _NAMES_THE_TYPE = regex(r"(?i)(content[-_]?|media_|mime|)type|content-disposition|attachment")
 
 
-def is_sent_as_text(library: Library, site: Site, sink: Sink) -> bool:
+def is_sent_as_text(library: LibraryModels, site: Site, sink: Sink) -> bool:
     """It is a response, and not known to be HTML."""
     if sink.sent_as is None:
         return False
@@ -51,14 +51,14 @@ def may_be_sent_as_json(source: Source, sink: Sink) -> bool:
     return sink.sent_as == "html" and source.form == "json"
 
 
-def by_its_body(library: Library, site: Site, sink: Sink) -> Sink:
+def by_its_body(library: LibraryModels, site: Site, sink: Sink) -> Sink:
     """A response in which markup is written out is a page, whatever fills it."""
     bodies = (term for selector in each(sink.at) for term in library.terms(site, selector))
     is_page = sink.sent_as == "html" and any("html" in library.traits(one) for one in bodies)
     return replace(sink, sent_as="sniffed") if is_page else sink
 
 
-def _types_in(library: Library, given: list[Term]) -> Iterator[Term]:
+def _types_in(library: LibraryModels, given: list[Term]) -> Iterator[Term]:
     yield from (term for term in given if "media-type" in library.traits(term))
     for pack in (one for one in reachable(given, _contents) if isinstance(one, terms.Pack)):
         named = ((keys[0], one) for keys, one in pack.entries if keys)
@@ -74,7 +74,7 @@ def _contents(term: Term) -> list[Term]:
     return []
 
 
-def _set_by(library: Library, setter: Site) -> list[Term]:
+def _set_by(library: LibraryModels, setter: Site) -> list[Term]:
     if _NAMES_THE_TYPE.fullmatch(setter.name):
         return setter.arguments or [terms.UNKNOWN]
     if any("type-header" in library.traits(one) for one in setter.arguments[:1]):

@@ -11,9 +11,9 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import CallGraph, Edge, positional
 from lobbi_hooks.analysis.dataflow.checks import Checks
 from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
-from lobbi_hooks.analysis.dataflow.library import Library
+from lobbi_hooks.analysis.dataflow.library import LibraryModels
 from lobbi_hooks.analysis.dataflow.origins import SOUNDS_LIKE_AN_ESCAPER
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.sources import Sources
 from lobbi_hooks.analysis.dataflow.terms import (
     ENTRY,
@@ -37,10 +37,12 @@ _STORED_UNDER = {"same": (), "list": (ITEM,), "entry": (ENTRY,)}
 class Solver(Evaluator):
     """It heeds no guards, which only take away and are slow to judge."""
 
-    def __init__(self, program: Program, plain: "Solver | None" = None) -> None:
+    def __init__(self, program: FlowProgram, plain: "Solver | None" = None) -> None:
         super().__init__(program, plain.memo if plain else None)
         self.graph: CallGraph = CallGraph(self, plain.graph if plain else None)
-        self.library: Library = Library(self, self.graph, plain.library if plain else None)
+        self.library: LibraryModels = LibraryModels(
+            self, self.graph, plain.library if plain else None
+        )
         self.sources: Sources = plain.sources if plain else Sources(self)
         self._callbacks: dict[tuple[Site, Term], Site] = plain._callbacks if plain else {}
 

@@ -8,7 +8,7 @@ from lobbi_hooks.analysis.dataflow.terms import (
     ITEM,
     NOTHING,
     Conditional,
-    Flow,
+    DefUseGraph,
     Function,
     Get,
     Guard,
@@ -26,7 +26,7 @@ _FOREVER = ir.Constant(True)
 class Statements(ABC):
     def __init__(self, function: Function, outer: Capture | None) -> None:
         self.function = function
-        self.flow = Flow()
+        self.flow = DefUseGraph()
         self.scope = Scope(outer)
         self.yielded = Pack([])
         self._jumps: list[dict[str, list[State]]] = []

@@ -11,7 +11,7 @@ from lobbi_hooks.analysis.dataflow.call_graph import Edge
 from lobbi_hooks.analysis.dataflow.contexts import from_context
 from lobbi_hooks.analysis.dataflow.middleware import Middleware
 from lobbi_hooks.analysis.dataflow.origins import HTML, SPREADING, Column, Origin
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.responses import (
     as_sent,
     by_its_body,
@@ -48,7 +48,7 @@ class Reach(Struct, frozen=True):
     is_response: bool
 
 
-def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list[Reach], bool]:
+def reaches_in(program: FlowProgram, path: str, words: frozenset[str]) -> tuple[list[Reach], bool]:
     """With whether the budget of steps sufficed.
 
     Each file has solvers of its own, so that its findings do not depend on which others were asked.
@@ -64,7 +64,7 @@ def reaches_in(program: Program, path: str, words: frozenset[str]) -> tuple[list
     return found, solver.memo.is_whole
 
 
-def _may_be_sink(site: Site, words: frozenset[str], program: Program) -> bool:
+def _may_be_sink(site: Site, words: frozenset[str], program: FlowProgram) -> bool:
     if not words.isdisjoint(terms.names_of(site.callee)):
         return True
     if words >= SPREADING and not SPREADING.isdisjoint(site.keywords):

@@ -184,7 +184,7 @@ class Change(Term):
     """Where the call takes the value."""
 
 
-class Flow(Struct, eq=False):
+class DefUseGraph(Struct, eq=False):
     parameters: dict[str, Parameter] = {}
     sites: list[Site] = []
     stores: list[Site] = []
@@ -206,7 +206,7 @@ class Flow(Struct, eq=False):
 class Function(Term, dict=True):
     path: str
     routine: ir.Routine
-    build: Callable[["Function"], Flow]
+    build: Callable[["Function"], DefUseGraph]
     outer: "Function | None" = None
     owner: "Class | None" = None
     decorations: list[Site] = []
@@ -221,7 +221,7 @@ class Function(Term, dict=True):
     """Makes the running query depend on its body, where no name does that."""
 
     @property
-    def flow(self) -> Flow:
+    def flow(self) -> DefUseGraph:
         if self.note:
             self.note()
         return self.built
@@ -233,7 +233,7 @@ class Function(Term, dict=True):
         return len(self.routine.body)
 
     @cached_property
-    def built(self) -> Flow:
+    def built(self) -> DefUseGraph:
         """The `flow`, for a search that says by itself what it depends on."""
         return self.build(self)
 

@@ -13,7 +13,7 @@ from lobbi_hooks.analysis.dataflow.origins import (
     Column,
     Writers,
 )
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.solver import GuardedSolver, Solver
 from lobbi_hooks.analysis.dataflow.stored_text import StoredText, row_names
 from lobbi_hooks.analysis.dataflow.taint import Search
@@ -33,7 +33,7 @@ _OF_FORMS_AND_VIEWS = (
 )  # fmt: skip
 
 
-def writers_of(program: Program, column: Column) -> Writers:
+def writers_of(program: FlowProgram, column: Column) -> Writers:
     writers = _WriterSearch(program, column).writers()
     for step in writers.public:
         program.store.read("content", step.path)
@@ -41,7 +41,7 @@ def writers_of(program: Program, column: Column) -> Writers:
 
 
 class _WriterSearch:
-    def __init__(self, program: Program, column: Column) -> None:
+    def __init__(self, program: FlowProgram, column: Column) -> None:
         self._program = program
         self._solver = GuardedSolver(Solver(program))
         self._search = Search(self._solver)

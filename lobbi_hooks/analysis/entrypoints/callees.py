@@ -4,7 +4,7 @@ from functools import partial
 
 from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.call_graph import is_super, method_around
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.terms import Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import EMPTY, NOWHERE, Atom, Kind, Value
@@ -15,7 +15,7 @@ _MOST_FILES = 8
 
 
 class Callees(Solver):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: FlowProgram) -> None:
         super().__init__(program)
         self._atoms: dict[Term, list[Atom]] = {}
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from lobbi_hooks.analysis.dataflow import terms
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Term
-from lobbi_hooks.analysis.entrypoints.behaviour import Summaries
 from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.entrypoints.guards import Guards
-from lobbi_hooks.analysis.entrypoints.records import Behaviour, Definition
+from lobbi_hooks.analysis.entrypoints.records import AccessSummary, Definition
+from lobbi_hooks.analysis.entrypoints.summaries import Summaries
 from lobbi_hooks.analysis.entrypoints.views import operations_of
 from lobbi_hooks.languages.javascript.lower import EXPORTS
 from lobbi_hooks.languages.javascript.words import stem_of
@@ -17,7 +17,7 @@ from lobbi_hooks.languages.python.names import LOCAL
 
 
 class Definer:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: FlowProgram) -> None:
         self._program = program
         self._summaries = Summaries(program)
 
@@ -30,7 +30,7 @@ class Definer:
         term = terms.definition_of(next(self._terms(path, name), terms.UNKNOWN))
         functions = guards.solver.functions(term) if isinstance(term, Function | terms.Get) else []
         views = [term] if path.endswith(".py") and isinstance(term, Function | Class) else []
-        behaviour = guards.summary(functions[0]).behaviour if functions else Behaviour()
+        behaviour = guards.summary(functions[0]).behaviour if functions else AccessSummary()
         own = name.rpartition(".")[2] * ("@" not in name)
         is_here = all(one.path == path for one in functions[:1])
         return Definition(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.entrypoints.records import Definition, Guard, of_library
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import digest
@@ -33,7 +33,7 @@ def _moved(
 
 
 class Definitions:
-    def __init__(self, program: Program, symbols: Iterable[Symbol | None]) -> None:
+    def __init__(self, program: FlowProgram, symbols: Iterable[Symbol | None]) -> None:
         self._program = program
         self._names: dict[str, set[str]] = defaultdict(set)
         for symbol in symbols:

@@ -9,7 +9,6 @@ from lobbi_hooks.analysis.dataflow.edits import ANYWHERE
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind
 from lobbi_hooks.analysis.entrypoints import labels
-from lobbi_hooks.analysis.entrypoints.behaviour import Summaries, Summary
 from lobbi_hooks.analysis.entrypoints.callees import Callees
 from lobbi_hooks.analysis.entrypoints.gates import kinds_of
 from lobbi_hooks.analysis.entrypoints.records import (
@@ -21,6 +20,7 @@ from lobbi_hooks.analysis.entrypoints.records import (
     is_named,
     of_library,
 )
+from lobbi_hooks.analysis.entrypoints.summaries import Summaries, Summary
 from lobbi_hooks.models.loader import vocabulary
 
 _INJECTORS = ("Depends", "Security")

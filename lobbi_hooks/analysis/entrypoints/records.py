@@ -50,7 +50,7 @@ class Lookup(Struct, frozen=True, array_like=True):
     """It is filtered by the user."""
 
 
-class Behaviour(Struct, frozen=True, array_like=True):
+class AccessSummary(Struct, frozen=True, array_like=True):
     """What a function does, with all that it calls."""
 
     line: int = 0
@@ -64,11 +64,11 @@ class Behaviour(Struct, frozen=True, array_like=True):
     edits: bool = False
     """It writes to a row that the sender chose."""
 
-    def at(self, line: int) -> "Behaviour":
+    def at(self, line: int) -> "AccessSummary":
         """For one that lies in another file, whose lines may move unseen."""
         return self.moved(lambda _: line)
 
-    def moved(self, line: Callable[[int], int]) -> "Behaviour":
+    def moved(self, line: Callable[[int], int]) -> "AccessSummary":
         guards = tuple(replace(guard, line=line(guard.line)) for guard in self.guards)
         lookups = tuple(replace(lookup, line=line(lookup.line)) for lookup in self.lookups)
         return replace(self, line=line(self.line), guards=guards, lookups=lookups)
@@ -80,7 +80,7 @@ class Operation(Struct, frozen=True, array_like=True):
     methods: tuple[str, ...]
     layers: tuple[tuple[Guard, ...], ...]
     """What stands before its body. For a function, one for each decorator and then the rest."""
-    behaviour: Behaviour
+    behaviour: AccessSummary
     has_policy: bool = False
     """It names permission classes, in place of DRF's defaults."""
     idle: tuple[Guard, ...] = ()
@@ -91,7 +91,7 @@ class Operation(Struct, frozen=True, array_like=True):
 class Definition(Struct, frozen=True, array_like=True):
     guards: tuple[Guard, ...] = ()
     """What it demands when it stands before a handler."""
-    behaviour: Behaviour = Behaviour()
+    behaviour: AccessSummary = AccessSummary()
     operations: tuple[Operation, ...] = ()
     """In Python, how it answers as a view."""
 
@@ -113,7 +113,7 @@ class EntryPoint(Struct, frozen=True, array_like=True):
     """In the order in which they run, the handler's own checks last."""
     idle_guards: tuple[Guard, ...] = ()
     """Those that are written for it where they have no effect."""
-    behaviour: Behaviour = Behaviour()
+    behaviour: AccessSummary = AccessSummary()
     class_line: int = 0
     suffix: str = ""
     """What a viewset's router adds to `route`."""

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.entrypoints import labels
-from lobbi_hooks.analysis.entrypoints.behaviour import merged
 from lobbi_hooks.analysis.entrypoints.guards import Guards
 from lobbi_hooks.analysis.entrypoints.records import (
     PERMISSION,
     PUBLIC,
-    Behaviour,
+    AccessSummary,
     Guard,
     Lookup,
     Operation,
 )
+from lobbi_hooks.analysis.entrypoints.summaries import merged
 from lobbi_hooks.models.loader import vocabulary
 
 _POLICY, _FILTERS = "permission_classes", "filter_backends"
@@ -126,9 +126,9 @@ class _ClassView:
         behaviour = self._behaviour(name, method)
         return Operation(name, verbs, (tuple(found),), behaviour, bool(policy), tuple(self._idle))
 
-    def _behaviour(self, name: str, method: Function | None) -> Behaviour:
+    def _behaviour(self, name: str, method: Function | None) -> AccessSummary:
         """With that of the hooks which the library's own method calls."""
-        own = self._guards.summary(method).behaviour if method else Behaviour()
+        own = self._guards.summary(method).behaviour if method else AccessSummary()
         own = own if method and method.owner is self._made else own.at(0)
         called = {one.name for one in method.flow.sites} if method else {"super"}
         fetches = not called.isdisjoint(("super", *_FETCHING))
@@ -136,7 +136,7 @@ class _ClassView:
         parts = [own, *self._hooks(_FETCHING * fetches + _SAVING * saves, own.line)]
         has_row = fetches and name not in ("list", "create") and not self._library(*_WITHOUT_A_ROW)
         writes = saves and (name in ("create", "update", "destroy") or self._library(*_EDITING))
-        return Behaviour(
+        return AccessSummary(
             own.line,
             tuple(one for its in parts for one in its.guards),
             merged(self._lookups(parts, has_row=has_row)),
@@ -146,12 +146,12 @@ class _ClassView:
             edits=own.edits or (writes and has_row),
         )
 
-    def _dispatches(self) -> Iterator[Behaviour]:
+    def _dispatches(self) -> Iterator[AccessSummary]:
         """One that looks at the user may turn them away by a redirect, which is no known guard."""
         methods = (one.members.get("dispatch") for one in self._classes)
         return (self._guards.summary(one).behaviour for one in methods if isinstance(one, Function))
 
-    def _lookups(self, parts: list[Behaviour], *, has_row: bool) -> list[Lookup]:
+    def _lookups(self, parts: list[AccessSummary], *, has_row: bool) -> list[Lookup]:
         """The library takes the row that the URL names from what the view queries."""
         found = [one for its in parts for one in its.lookups]
         return (
@@ -160,7 +160,7 @@ class _ClassView:
             else found
         )
 
-    def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[Behaviour]:
+    def _hooks(self, names: tuple[str, ...], line: int) -> Iterator[AccessSummary]:
         for name in names:
             if isinstance(hook := self._members.get(name), Function):
                 found = self._guards.summary(hook, is_hook=True).behaviour.at(line)

@@ -10,11 +10,11 @@ from lobbi_hooks.analysis.orm_interpreter.joining import each_of, source_of, uns
 from lobbi_hooks.analysis.orm_interpreter.values import (
     NOTHING,
     Class,
+    Dictionary,
     Instance,
-    Library,
+    LibraryName,
     Literal,
     Query,
-    Table,
     Value,
     text_in,
 )
@@ -101,10 +101,10 @@ def _pages(frame: Frame, view: Instance) -> bool:
         program.members(view.symbol, name) for name in ("paginate_queryset", "paginator")
     )
     declaration = program.setting("REST_FRAMEWORK")
-    options = machine.declared(declaration) if declaration else Table()
+    options = machine.declared(declaration) if declaration else Dictionary()
     if (
         overrides
-        or not isinstance(options, Table)
+        or not isinstance(options, Dictionary)
         or not options.is_whole
         or not program.is_resolved(view.symbol)
     ):
@@ -125,7 +125,7 @@ def _pages(frame: Frame, view: Instance) -> bool:
         return declaration is None and not program.setting("INSTALLED_APPS")
     if isinstance(paginator, Class):
         return has_size or any(program.members(paginator.symbol, name) for name in _PAGE_SIZES)
-    if isinstance(paginator, Library) and paginator.name.startswith("rest_framework."):
+    if isinstance(paginator, LibraryName) and paginator.name.startswith("rest_framework."):
         return has_size
     return paginator != NOTHING
 

@@ -8,11 +8,11 @@ from lobbi_hooks.analysis.orm_interpreter.loops import for_each
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Class,
     Collection,
+    Dictionary,
     Instance,
     LibraryObject,
     Query,
     Row,
-    Table,
     Value,
 )
 from lobbi_hooks.analysis.program import Declaration, Program, Site
@@ -41,7 +41,7 @@ def method(frame: Frame, owner: Instance | Class, name: str, arguments: Argument
     if name != "__new__":
         return None
     fields = arguments.keywords
-    _validate(frame, Table(tuple(fields.items())), made, arguments.site)
+    _validate(frame, Dictionary(tuple(fields.items())), made, arguments.site)
     return made.having(
         **{
             key: one
@@ -81,7 +81,7 @@ def _validate(frame: Frame, value: Value, shape: Value, site: Site, depth: int =
             lambda item: _validate(frame, item, shape.item, site, depth + 1),
             note="each item goes through the response model here",
         )
-    elif isinstance(shape, Instance) and isinstance(value, Row | Table):
+    elif isinstance(shape, Instance) and isinstance(value, Row | Dictionary):
         for name, declared, wanted in _fields(frame, shape):
             if isinstance(value, Row):
                 inner = frame.member(value, name, declared.site)

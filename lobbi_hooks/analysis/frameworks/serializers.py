@@ -11,11 +11,11 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import context_key, unsure
 from lobbi_hooks.analysis.orm_interpreter.loops import for_each
 from lobbi_hooks.analysis.orm_interpreter.values import (
+    Dictionary,
     Instance,
     Literal,
     Query,
     Row,
-    Table,
     Value,
     text_in,
 )
@@ -100,7 +100,7 @@ def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
     }
     options = _extra_options(frame, symbol)
     for name, site in _field_names(program, symbol, row, declared):
-        extra = options.get(name, Table())
+        extra = options.get(name, Dictionary())
         if name in declared:
             _declared_field(frame, serializer, row, name, declared[name])
         elif extra.get("write_only") != Literal(True):
@@ -127,11 +127,11 @@ def _depth(program: Program, symbol: Symbol) -> int:
     return min(depth, _DEEPEST) if isinstance(depth, int) else 1
 
 
-def _extra_options(frame: Frame, symbol: Symbol) -> dict[str, Table]:
+def _extra_options(frame: Frame, symbol: Symbol) -> dict[str, Dictionary]:
     declared = frame.machine.program.meta(symbol, "extra_kwargs")
     options = frame.machine.declared(declared) if declared else None
-    entries = options.entries if isinstance(options, Table) else ()
-    return {name: one for name, one in entries if isinstance(one, Table)}
+    entries = options.entries if isinstance(options, Dictionary) else ()
+    return {name: one for name, one in entries if isinstance(one, Dictionary)}
 
 
 def _field_names(

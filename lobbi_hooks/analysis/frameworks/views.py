@@ -9,13 +9,13 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import source_of
 from lobbi_hooks.analysis.orm_interpreter.values import (
     NOTHING,
+    Dictionary,
     Instance,
     Literal,
     ModelClass,
     Query,
     Row,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -112,7 +112,7 @@ def attribute(frame: Frame, view: Instance, name: str, site: Site) -> Value:
     return None
 
 
-def _context(frame: Frame, view: Instance, arguments: Arguments) -> Table:
+def _context(frame: Frame, view: Instance, arguments: Arguments) -> Dictionary:
     program, site = frame.machine.program, arguments.site
     entries: dict[str, Value] = {"view": view}
     name = text_in(setting(frame, view, "context_object_name"))
@@ -123,17 +123,17 @@ def _context(frame: Frame, view: Instance, arguments: Arguments) -> Table:
             listed = rows.sliced(listed, None)
         default = f"{source.row.model.name.lower()}_list" if source else ""
         if _is(program, view, ("FilterView",)):
-            entries["filter"] = Table((("qs", source),), is_whole=False)
+            entries["filter"] = Dictionary((("qs", source),), is_whole=False)
         entries |= dict.fromkeys(("object_list", "page_obj", name or default), listed)
     elif _is(program, view, _DETAILS):
         shown = frame.member(view, "object", site)
         default = shown.model.name.lower() if isinstance(shown, Row) else ""
         entries |= dict.fromkeys(("object", name or default), shown)
-    context = Table(tuple(entries.items()), is_whole=False).merged(
+    context = Dictionary(tuple(entries.items()), is_whole=False).merged(
         setting(frame, view, "extra_context")
     )
     return context.merged(
-        Table(tuple((k, v) for k, v in arguments.keywords.items() if k != "object_list"))
+        Dictionary(tuple((k, v) for k, v in arguments.keywords.items() if k != "object_list"))
     )
 
 

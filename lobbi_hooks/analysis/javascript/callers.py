@@ -10,12 +10,12 @@ from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.resolve.js_edits import any_edit_of
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.javascript.call_sites import Call, Work
+from lobbi_hooks.languages.javascript.call_sites import CallSite, Work
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.store.queries import Edit
 
-Caller = tuple[Symbol, Call]
+Caller = tuple[Symbol, CallSite]
 _Places = list[tuple[str, int]]
 _SAVES_CALLS = regex(r"(?i)cache|memo|loader|batch|debounce|throttle|once|lazy|queue|^$")
 

@@ -16,7 +16,7 @@ from lobbi_hooks.analysis.orm_interpreter.values import Query
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.languages.javascript import JAVASCRIPT
-from lobbi_hooks.languages.javascript.call_sites import Call, Work, call_sites_of
+from lobbi_hooks.languages.javascript.call_sites import CallSite, Work, call_sites_of
 from lobbi_hooks.languages.javascript.naming import symbol_of
 from lobbi_hooks.languages.javascript.queries import LAZY, Request
 from lobbi_hooks.languages.javascript.results import RETURNED
@@ -59,12 +59,12 @@ class Effects:
         self.functions[site] = function
         return site
 
-    def query(self, function: Symbol, call: Call) -> Query | None:
+    def query(self, function: Symbol, call: CallSite) -> Query | None:
         if (function.path, call.at) not in self.queries.found:
             return None
         return self.queries.of(call, self.site(function, call.line, call.end_line))
 
-    def of_call(self, function: Symbol, call: Call, asked: str) -> Effect | None:
+    def of_call(self, function: Symbol, call: CallSite, asked: str) -> Effect | None:
         if asked not in self._known:
             self._known[asked] = self._solved(asked)
         return self._known[asked].get((function, call.at, call.line))
@@ -75,7 +75,7 @@ class Effects:
         waiting: list[tuple[tuple[bool, int, int], int, int, Symbol, Effect]] = []
         done: set[Symbol] = set()
 
-        def note(function: Symbol, call: Call, effect: Effect) -> None:
+        def note(function: Symbol, call: CallSite, effect: Effect) -> None:
             effects[function, call.at, call.line] = effect
             # A loop or an async function answers for what is inside it.
             is_reported = call.in_async if asked == BLOCKING else call.turn is not None
@@ -107,7 +107,7 @@ class Effects:
             done.add(callee)
         return effects
 
-    def _direct(self, function: Symbol, call: Call, asked: str) -> Effect | None:
+    def _direct(self, function: Symbol, call: CallSite, asked: str) -> Effect | None:
         if asked != BLOCKING:
             effect = self._own(function, call)
             return None if effect and asked == WRITE and effect.kind != WRITE else effect
@@ -135,7 +135,7 @@ class Effects:
             yield from ((own.name, row) for row in self._libraries.of_own(own) if row.effect)
         yield from ((name, row) for row in self._libraries.of_reference(library) if row.effect)
 
-    def _own(self, function: Symbol, call: Call) -> Effect | None:
+    def _own(self, function: Symbol, call: CallSite) -> Effect | None:
         query = self.query(function, call)
         if query is None or query.row.origin is None:
             return None

@@ -17,7 +17,7 @@ from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.resolve.javascript import JS_CODE, JS_WORDS
 from lobbi_hooks.analysis.schema.model import Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.languages.javascript.call_sites import Call, Turn
+from lobbi_hooks.languages.javascript.call_sites import CallSite, Iteration
 from lobbi_hooks.languages.javascript.queries import Request
 from lobbi_hooks.languages.javascript.results import LISTED, RETURNED, Need
 from lobbi_hooks.models.orms import dialects
@@ -92,13 +92,13 @@ class JsObserver:
     def turn_writes(self, loop: Site) -> bool:
         return self.writes(self._effects.functions[loop], loop)
 
-    def _observe_blocking(self, function: Symbol, call: Call) -> None:
+    def _observe_blocking(self, function: Symbol, call: CallSite) -> None:
         if not (call.in_async or function in self._handlers):
             return
         if effect := self._effects.of_call(function, call, BLOCKING):
             self._stalls[function].append(effect)
 
-    def _observe_queries(self, function: Symbol, call: Call) -> None:
+    def _observe_queries(self, function: Symbol, call: CallSite) -> None:
         if query := self._effects.query(function, call):
             self._seen.searches[query.conditions] = None
             request, _ = self._effects.queries.found[function.path, call.at]
@@ -111,7 +111,7 @@ class JsObserver:
         if call.fate:
             self._observe_response(function, call)
 
-    def _observe_loop(self, function: Symbol, call: Call, turn: Turn) -> None:
+    def _observe_loop(self, function: Symbol, call: CallSite, turn: Iteration) -> None:
         effect = self._effects.of_call(function, call, QUERY)
         if effect is None:
             return
@@ -126,7 +126,7 @@ class JsObserver:
         repeat = Repeat(loop, note, source, repeated, turn.size, is_fixed, turn.is_bare)
         self._seen.repeats.append(repeat)
 
-    def _observe_resolver(self, function: Symbol, call: Call) -> None:
+    def _observe_resolver(self, function: Symbol, call: CallSite) -> None:
         effect, place = (
             self._effects.of_call(function, call, QUERY),
             self._symbols.definition(function),
@@ -137,7 +137,7 @@ class JsObserver:
             is_bare = request.is_one and call.fate == RETURNED
             self._seen.repeats.append(Repeat(loop, RESOLVER, None, repeated, is_bare=is_bare))
 
-    def _observe_response(self, function: Symbol, call: Call) -> None:
+    def _observe_response(self, function: Symbol, call: CallSite) -> None:
         handler = self._handlers.get(function)
         # Express and Koa pay no heed to what a handler returns.
         answers = handler and (call.fate != RETURNED or handler.framework not in ("express", "koa"))

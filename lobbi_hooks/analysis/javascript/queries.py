@@ -7,12 +7,12 @@ from lobbi_hooks.analysis.orm.raw_sql import conditions_of
 from lobbi_hooks.analysis.orm_interpreter.values import ANY_CONDITION, Condition, Query, Row
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.project_models import javascript_models
+from lobbi_hooks.analysis.schema.javascript import JsModels, folded
 from lobbi_hooks.analysis.schema.model import PRISMA, Field, Model, Shape
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
 from lobbi_hooks.analysis.schema.schema import Schema
-from lobbi_hooks.analysis.schema.scripts import ScriptModels, folded
-from lobbi_hooks.languages.javascript.call_sites import Call, Work
-from lobbi_hooks.languages.javascript.queries import LAZY, Request, Table
+from lobbi_hooks.languages.javascript.call_sites import CallSite, Work
+from lobbi_hooks.languages.javascript.queries import LAZY, Request, TableClue
 from lobbi_hooks.languages.sql import Search, Statement
 from lobbi_hooks.models.index import Index, last_name, without_calls
 from lobbi_hooks.models.orms import dialects
@@ -26,7 +26,7 @@ class Queries:
     def __init__(self, project: Project, work: Mapping[str, Work]) -> None:
         self._symbols = project.once(JsSymbols)
         self._prisma = project.once(PrismaModels)
-        self._models = project.once(ScriptModels)
+        self._models = project.once(JsModels)
         self._schema = project.once(Schema)
         self._used = {one.orm.name for one in project.once(javascript_models).files if one.orm}
         rows = [row for one in project.added_models for row in one.call if row.query]
@@ -42,7 +42,7 @@ class Queries:
         for at in (at for at in lazy if self.found[at][0].method in eager):
             del self.found[at]
 
-    def of(self, call: Call, site: Site) -> Query | None:
+    def of(self, call: CallSite, site: Site) -> Query | None:
         if (site.path, call.at) not in self.found:
             return None
         request, model = self.found[site.path, call.at]
@@ -54,7 +54,7 @@ class Queries:
         row, is_plain = Row(model, origin=site), not request.orm
         return Query(row, "loaded", conditions=conditions, limit=request.limit, is_plain=is_plain)
 
-    def _find(self, path: str, calls: list[Call]) -> None:
+    def _find(self, path: str, calls: list[CallSite]) -> None:
         seen: set[str] = set()
         for is_second_try in (False, True):
             for call in calls if seen or not is_second_try else ():
@@ -66,7 +66,7 @@ class Queries:
                         self.found[path, call.at] = request, model
                         seen.add(request.orm)
 
-    def _requests(self, path: str, call: Call) -> Iterator[Request]:
+    def _requests(self, path: str, call: CallSite) -> Iterator[Request]:
         """A user's model says that a call is a query, and no more."""
         symbol = self._symbols.resolve(path, call.reference) if self._added else None
         name = without_calls(symbol.name) if symbol and not symbol.path else ""
@@ -100,14 +100,14 @@ class Queries:
             return model or self._stand_in(request)
         return model if request.spelling == "declared" else None
 
-    def _named(self, path: str, table: Table, orm: str) -> Model | None:
+    def _named(self, path: str, table: TableClue, orm: str) -> Model | None:
         if orm == PRISMA:
             return self._prisma.model(path, table.name)
         return self._models.named(path, table.name, orm)
 
     def _stand_in(self, request: Request) -> Model:
         """A table that only migrations declare, or that nothing does."""
-        table = request.tables[0] if request.tables else Table(UNNAMED)
+        table = request.tables[0] if request.tables else TableClue(UNNAMED)
         name = table.name[:1].upper() + table.name[1:] if request.orm == PRISMA else table.name
         if (request.orm, name) not in self._undeclared:
             known = (one for one in self._schema.columns if folded(one) == folded(name))

@@ -17,10 +17,10 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Column,
     Condition,
     Conditions,
+    Dictionary,
     ModelClass,
     Query,
     Row,
-    Table,
     Value,
     text_in,
 )
@@ -156,7 +156,7 @@ def _limit(_: Frame, query: Query, arguments: Arguments) -> Value:
 
 def _values(_: Frame, query: Query, arguments: Arguments) -> Query:
     """An INSERT that is given anything but a dictionary may be given a list of rows."""
-    if not arguments.values or isinstance(arguments.get(0), Table) or query.conditions:
+    if not arguments.values or isinstance(arguments.get(0), Dictionary) or query.conditions:
         return query
     return replace(query, conditions=(Condition(None, "among", arguments.site),))
 

@@ -8,12 +8,12 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import each_of, item_of, unsure, with_rows
 from lobbi_hooks.analysis.orm_interpreter.loops import loaded, settle
 from lobbi_hooks.analysis.orm_interpreter.values import (
+    Dictionary,
     LibraryObject,
     ModelClass,
     Query,
     Row,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -50,7 +50,7 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
         case "import_string":
             return frame.machine.named(frame.path, text_in(arguments.get(0)) or "")
         case "Context" | "RequestContext":
-            return next((one for one in arguments.values if isinstance(one, Table)), None)
+            return next((one for one in arguments.values if isinstance(one, Dictionary)), None)
     return models.looked_up(frame, last, arguments)
 
 
@@ -66,7 +66,7 @@ def method(frame: Frame, thing: LibraryObject, name: str, arguments: Arguments) 
     if thing.kind == "paginator" and name in ("page", "get_page"):
         return page_of(frame, thing.inner, arguments.site)
     if thing.kind == "template" and name == "render":
-        context = Table(tuple(arguments.keywords.items())).merged(arguments.get(0))
+        context = Dictionary(tuple(arguments.keywords.items())).merged(arguments.get(0))
         frame.machine.templates.render(frame, text_in(thing.inner), context, arguments.site)
     return None
 

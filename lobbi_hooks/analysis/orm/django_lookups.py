@@ -8,11 +8,11 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     NOTHING,
     Condition,
+    Dictionary,
     LibraryObject,
     Literal,
     Query,
     Sequence,
-    Table,
     Value,
 )
 from lobbi_hooks.analysis.program import Site
@@ -29,19 +29,19 @@ _HOWS |= dict.fromkeys(("gt", "gte", "lt", "lte", "range", "year"), "range")
 
 def q(arguments: Arguments) -> LibraryObject:
     own = LibraryObject(
-        Q, Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
+        Q, Dictionary(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
     )
     return combined("&", [own, *arguments.values])
 
 
 def combined(operator: str, parts: list[Value]) -> LibraryObject:
     if operator == "~":
-        return LibraryObject(Q, Table())
+        return LibraryObject(Q, Dictionary())
     sides = [part.inner if isinstance(part, LibraryObject) else None for part in parts]
     if operator == "|":
-        names = (name for side in sides if isinstance(side, Table) for name, _ in side.entries)
-        return LibraryObject(Q, Table(((_EITHER + ",".join(names), Sequence(tuple(sides))),)))
-    lookups = Table()
+        names = (name for side in sides if isinstance(side, Dictionary) for name, _ in side.entries)
+        return LibraryObject(Q, Dictionary(((_EITHER + ",".join(names), Sequence(tuple(sides))),)))
+    lookups = Dictionary()
     for side in sides:
         lookups = lookups.merged(side)
     return LibraryObject(Q, lookups)
@@ -65,7 +65,7 @@ def conditions(
 def _conditions(
     model: Model, lookups: Value, site: Site, without: tuple[str, ...] = ()
 ) -> tuple[Condition, ...]:
-    if not isinstance(lookups, Table):
+    if not isinstance(lookups, Dictionary):
         return (ANY_CONDITION,)
     found = [
         _either(model, value, site)

@@ -11,8 +11,9 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     UNSURE,
     Collection,
     Condition,
+    Dictionary,
     Function,
-    Library,
+    LibraryName,
     Literal,
     Loading,
     Method,
@@ -20,7 +21,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Query,
     Row,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -164,7 +164,7 @@ def _in_fetch_mode(frame: Frame, query: Query, mode: Value) -> Query:
     def keys(model: Model | None) -> list[Field]:
         return [one for one in model.fields.values() if one.shape is Shape.ONE] if model else []
 
-    in_batches = not (isinstance(mode, Library) and mode.name.endswith(".FETCH_ONE"))
+    in_batches = not (isinstance(mode, LibraryName) and mode.name.endswith(".FETCH_ONE"))
     if in_batches:  # for the rows whose query is out of sight, which may be this one
         for key in reachable(keys(query.row.model), lambda one: keys(one.target)):
             paths = (f"{key.name}__{after.name}" for after in keys(key.target))
@@ -302,5 +302,5 @@ def _run(frame: Frame, query: Query, name: str, arguments: Arguments, *, awaited
     if name in _SEARCHES:
         return Sequence((Row(model, UNSURE), None))
     if name == "in_bulk":
-        return Table(value=query.row, is_whole=False)
+        return Dictionary(value=query.row, is_whole=False)
     return Collection(rows.unsaved(model)) if name == "bulk_create" else None

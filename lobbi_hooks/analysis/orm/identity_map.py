@@ -1,13 +1,15 @@
 """The rows that a SQLAlchemy session holds already, and gives by key without a query."""
 
 from lobbi_hooks.analysis.orm_interpreter.frame import Frame
-from lobbi_hooks.analysis.orm_interpreter.values import Collection, Query, Table
+from lobbi_hooks.analysis.orm_interpreter.values import Collection, Dictionary, Query
 from lobbi_hooks.analysis.schema.model import Model
 
 
 def holds(frame: Frame, model: Model | None) -> bool:
     """Whether the function has loaded a model's whole table, or a batch of it by key."""
-    kept = (one.source for one in frame.variables.values() if isinstance(one, Collection | Table))
+    kept = (
+        one.source for one in frame.variables.values() if isinstance(one, Collection | Dictionary)
+    )
     return any(_loads_all(one, model) for one in (*kept, *frame.sources) if one)
 
 

@@ -4,11 +4,11 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
     Condition,
+    Dictionary,
     Query,
     Row,
     Sequence,
     SqlText,
-    Table,
 )
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field
@@ -36,7 +36,7 @@ def run(frame: Frame, method: str, arguments: Arguments, blocks: str) -> Query |
 def _kind(statements: tuple[Statement, ...], arguments: Arguments) -> str:
     if not statements:
         # Unknown SQL that a loop varies is as likely a script as one query per item.
-        return "read" if isinstance(arguments.get(1), Sequence | Table) else "bulk"
+        return "read" if isinstance(arguments.get(1), Sequence | Dictionary) else "bulk"
     first = statements[0]
     is_batch = {one.how for one in first.searches} == {"among"}
     return first.kind if first.kind in ("read", "write") and not is_batch else "bulk"

@@ -10,6 +10,7 @@ from lobbi_hooks.analysis.orm_interpreter.joining import item_of, with_rows
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
     Column,
+    Dictionary,
     LibraryObject,
     Literal,
     ModelClass,
@@ -17,7 +18,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Row,
     Sequence,
     SqlText,
-    Table,
     Value,
     text_in,
 )
@@ -121,7 +121,11 @@ def _blocks(session: LibraryObject | None, arguments: Arguments) -> str:
 
 def _execute(frame: Frame, statement: Query, name: str, arguments: Arguments) -> Value:
     kind = "write" if statement.writes else "read"
-    if statement.writes and len(arguments.values) > 1 and not isinstance(arguments.get(1), Table):
+    if (
+        statement.writes
+        and len(arguments.values) > 1
+        and not isinstance(arguments.get(1), Dictionary)
+    ):
         kind = "bulk"
     if name in _GIVE_ONE or name == "paginate":
         statement = replace(statement, limit=0 if name == "paginate" else 1)

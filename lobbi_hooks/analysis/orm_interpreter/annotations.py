@@ -5,14 +5,14 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     UNSURE,
     Class,
     Collection,
+    Dictionary,
     Instance,
-    Library,
+    LibraryName,
     LibraryObject,
     ModelClass,
     Query,
     Row,
     Sequence,
-    Table,
     Typed,
     Value,
 )
@@ -29,7 +29,7 @@ def described(annotation: Value) -> Value:
             return Instance(symbol)
         case ModelClass(model):
             return Row(model, UNSURE)
-        case Library() if annotation.makes:
+        case LibraryName() if annotation.makes:
             return LibraryObject(annotation.makes)
         case Typed(value):
             return value
@@ -42,7 +42,7 @@ def either(*alternatives: Value) -> Typed:
     return Typed(described(meant[0]) if len(meant) == 1 else None)
 
 
-def subscripted(generic: Library, key: Value) -> Typed:
+def subscripted(generic: LibraryName, key: Value) -> Typed:
     name = generic.name.rpartition(".")[2]
     parameters = (key.items if isinstance(key, Sequence) else (key,)) or (None,)
     first = described(parameters[0])
@@ -59,7 +59,7 @@ def subscripted(generic: Library, key: Value) -> Typed:
     if name in vocabulary().collection_types:
         return Typed(Collection(first))
     if name in _MAPPINGS:
-        return Typed(Table((), first, described(parameters[-1]), is_whole=False))
+        return Typed(Dictionary((), first, described(parameters[-1]), is_whole=False))
     if name in ("type", "Type") and isinstance(parameters[0], Class | ModelClass):
         return Typed(parameters[0])
     if name == "QuerySet" and isinstance(first, Row):

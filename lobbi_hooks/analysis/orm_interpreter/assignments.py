@@ -17,17 +17,17 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     AnyOf,
     Closure,
     Collection,
+    Dictionary,
     Instance,
     Row,
     Sequence,
-    Table,
     Value,
     text_in,
 )
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
-_EMPTY = (NOTHING, Sequence(()), Table(), Collection(None))
+_EMPTY = (NOTHING, Sequence(()), Dictionary(), Collection(None))
 
 
 def annotated(frame: Frame, value: Value, annotation: Node | None) -> Value:
@@ -74,12 +74,12 @@ def _with_attribute(owner: Value, name: str, value: Value) -> Value:
 def with_entry(table: Value, key: Value, value: Value) -> Value:
     name = text_in(key)
     if table is None and name and value is not None:
-        table = Table(is_whole=False)
-    if not isinstance(table, Table):
+        table = Dictionary(is_whole=False)
+    if not isinstance(table, Dictionary):
         return table
     if name:
-        return table.merged(Table(((name, value),)))
-    return Table(table.entries, key or table.key, value or table.value, is_whole=False)
+        return table.merged(Dictionary(((name, value),)))
+    return Dictionary(table.entries, key or table.key, value or table.value, is_whole=False)
 
 
 def _closure(frame: Frame, node: ir.Routine) -> Value:

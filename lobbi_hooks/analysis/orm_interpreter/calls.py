@@ -31,9 +31,10 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Closure,
     Collection,
     Column,
+    Dictionary,
     Function,
     Instance,
-    Library,
+    LibraryName,
     LibraryObject,
     Literal,
     Method,
@@ -45,7 +46,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Row,
     Sequence,
     SqlText,
-    Table,
     Value,
 )
 from lobbi_hooks.analysis.schema.model import DJANGO
@@ -54,7 +54,7 @@ from lobbi_hooks.languages import ir
 
 def call(frame: Frame, callee: Value, arguments: Arguments) -> Value:
     """A model of the project's own function outranks its body on whether it blocks."""
-    if type(callee) is Library:
+    if type(callee) is LibraryName:
         return library_calls.function(frame, callee.name, arguments)
     if type(callee) is not Function and type(callee) is not Class:
         return _call(frame, callee, arguments)
@@ -111,7 +111,7 @@ def _method(frame: Frame, method: Method, arguments: Arguments) -> Value:
             return rows.method(frame, owner, name, arguments)
         case LibraryObject():
             return library_objects.method(frame, owner, name, arguments)
-        case Sequence() | Collection() | Table():
+        case Sequence() | Collection() | Dictionary():
             return containers.method(frame, owner, name, arguments)
         case Column() | Option():
             return alchemy_expressions.method(frame, owner, name, arguments)

@@ -18,10 +18,10 @@ from lobbi_hooks.analysis.orm_interpreter.joining import (
 from lobbi_hooks.analysis.orm_interpreter.loops import for_each, loaded
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
+    Dictionary,
     Query,
     Row,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -48,7 +48,7 @@ def any_item(frame: Frame, item: Value) -> Value:
     return with_rows(item, lambda row: replace(row, turn=frame.turn)) if frame.turn else item
 
 
-def looked_up(frame: Frame, table: Table, key: Value) -> Value:
+def looked_up(frame: Frame, table: Dictionary, key: Value) -> Value:
     name = text_in(key)
     if name:
         return table.get(name)
@@ -61,9 +61,9 @@ def by_key(frame: Frame, items: Value, key: Value, site: Site) -> Value:
 
 
 def method(
-    frame: Frame, owner: Sequence | Collection | Table, name: str, arguments: Arguments
+    frame: Frame, owner: Sequence | Collection | Dictionary, name: str, arguments: Arguments
 ) -> Value:
-    if isinstance(owner, Table):
+    if isinstance(owner, Dictionary):
         result, changed = _table_method(frame, owner, name, arguments)
     else:
         result, changed = _list_method(frame, owner, name, arguments)
@@ -101,7 +101,7 @@ def _write_back(frame: Frame, holder: ir.Node, value: Value) -> None:
             frame.variables[name] = value
         case ir.Operation("index", (ir.Local(name), _)) | ir.Call(
             ir.Attribute(ir.Local(name), "setdefault")
-        ) if isinstance(table := frame.variables.get(name), Table):
+        ) if isinstance(table := frame.variables.get(name), Dictionary):
             key = holder.operands[1] if isinstance(holder, ir.Operation) else holder.arguments[0]
             named = frame.evaluate(key) if isinstance(key, ir.Constant | ir.Local) else None
             frame.variables[name] = with_entry(table, named, value)
@@ -130,7 +130,7 @@ def _list_method(
 
 
 def _table_method(
-    frame: Frame, owner: Table, name: str, arguments: Arguments
+    frame: Frame, owner: Dictionary, name: str, arguments: Arguments
 ) -> tuple[Value, Value]:
     first, second = arguments.get(0), arguments.get(1)
     size = len(owner.entries) if owner.is_whole and owner.entries else None
@@ -142,7 +142,7 @@ def _table_method(
             found = looked_up(frame, owner, first) or second
             return found, with_entry(owner, first, found)
         case "update":
-            more = Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
+            more = Dictionary(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
             return None, (owner.merged(first) if arguments.values else owner).merged(more)
         case "keys" | "values" | "items":
             items = {"keys": owner.key, "values": values, "items": Sequence((owner.key, values))}

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.orm_interpreter.effects import Summary
 from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import held
-from lobbi_hooks.analysis.orm_interpreter.values import Closure, Function, Library, Row, Value
+from lobbi_hooks.analysis.orm_interpreter.values import Closure, Function, LibraryName, Row, Value
 from lobbi_hooks.languages import ir
 from lobbi_hooks.models.loader import vocabulary
 
-_PROBE = Library("time.sleep")
+_PROBE = LibraryName("time.sleep")
 """Given to a decorator, to see whether calling what it returns still blocks."""
 
 

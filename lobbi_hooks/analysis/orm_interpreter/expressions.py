@@ -22,9 +22,10 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
     Column,
     Conditions,
+    Dictionary,
     Function,
     Instance,
-    Library,
+    LibraryName,
     LibraryObject,
     Literal,
     Method,
@@ -32,7 +33,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Query,
     Sequence,
     SqlText,
-    Table,
     Typed,
     Value,
     text_in,
@@ -42,12 +42,12 @@ from lobbi_hooks.languages import ir
 
 _CACHE_WRITES = ("set", "aset", "get_or_set", "set_many", "setex")
 _CONTEXT_HOOKS = ("__enter__", "__aenter__", "__exit__")
-_UNTYPED = frozenset({Method, Library})
+_UNTYPED = frozenset({Method, LibraryName})
 _CALLED_BY_TEMPLATES = frozenset({Function, Method})
-_CONTAINERS = frozenset({Sequence, Table, Collection})
+_CONTAINERS = frozenset({Sequence, Dictionary, Collection})
 _EXPRESSIONS = frozenset({Column, Conditions})
 _ACT_ON_UNKNOWNS = frozenset({"async", "yield", "yield from"})
-_TYPES = (Class, ModelClass, Library, Typed)
+_TYPES = (Class, ModelClass, LibraryName, Typed)
 
 
 def _local(frame: Frame, node: ir.Local) -> Value:
@@ -73,7 +73,7 @@ def _attribute(frame: Frame, node: ir.Attribute) -> Value:
         value = guessed_member(frame, node, site)
     elif type(owner) in _UNTYPED:
         value = guessed_member(frame, node, site) or machine.member(frame, owner, node.name, site)
-    elif frame.is_template and type(owner) is Table and node.name in dict(owner.entries):
+    elif frame.is_template and type(owner) is Dictionary and node.name in dict(owner.entries):
         value = owner.get(node.name)
     else:
         value = machine.member(frame, owner, node.name, site)
@@ -103,8 +103,8 @@ def _call(frame: Frame, node: ir.Call) -> Value:
         if name != ir.SPREAD:
             keywords[name] = value
         else:
-            keywords.update(value.entries if isinstance(value, Table) else ())
-            is_partial |= not (isinstance(value, Table) and value.is_whole)
+            keywords.update(value.entries if isinstance(value, Dictionary) else ())
+            is_partial |= not (isinstance(value, Dictionary) and value.is_whole)
     arguments = Arguments(
         frame.site(node.line, node.end_line), tuple(values), keywords, is_partial, node
     )
@@ -136,7 +136,7 @@ def _items(frame: Frame, node: ir.Items) -> Value:
 
 def _pairs(frame: Frame, node: ir.Pairs) -> Value:
     entries: dict[str, Value] = {}
-    table = Table()
+    table = Dictionary()
     for key, one in zip(node.keys, node.values, strict=True):
         name, value = text_in(frame.evaluate(key)), _contained(frame.evaluate(one))
         if name == ir.SPREAD:
@@ -144,8 +144,8 @@ def _pairs(frame: Frame, node: ir.Pairs) -> Value:
         elif name:
             entries[name] = value
         else:
-            table = Table(table.entries, None, value, is_whole=False)
-    return table.merged(Table(tuple(entries.items())))
+            table = Dictionary(table.entries, None, value, is_whole=False)
+    return table.merged(Dictionary(tuple(entries.items())))
 
 
 def _operation(frame: Frame, node: ir.Operation) -> Value:
@@ -160,7 +160,7 @@ def _operation(frame: Frame, node: ir.Operation) -> Value:
     return apply(frame, node, values) if apply and not is_moot else None
 
 
-def _of_library(frame: Frame, owner: Library, key: Value) -> Value:
+def _of_library(frame: Frame, owner: LibraryName, key: Value) -> Value:
     """An entry of a registry such as `connections`, or else a generic type."""
     rows = frame.machine.libraries.of_function(f"{owner.name}.__getitem__")
     return LibraryObject(rows[0].gives) if rows and rows[0].gives else subscripted(owner, key)
@@ -171,11 +171,11 @@ def _index(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
     if owner is None:
         return None
     position = key.value if isinstance(key, Literal) and isinstance(key.value, int) else None
-    if isinstance(owner, Library):
+    if isinstance(owner, LibraryName):
         return _of_library(frame, owner, key)
     if isinstance(owner, Sequence) and position is not None:
         return owner.items[position] if position < len(owner.items) else None
-    if isinstance(owner, Table):
+    if isinstance(owner, Dictionary):
         return containers.looked_up(frame, owner, key)
     if isinstance(owner, Query | Collection | Sequence):
         if position == 0 or _is_minus_one(node.operands[1]):
@@ -240,7 +240,7 @@ def _combine(_: Frame, node: ir.Operation, values: list[Value]) -> Value:
         return django_lookups.combined(node.operator, values)
     if (isinstance(left, _TYPES) or left == NOTHING) and node.operator == "|":
         return either(*values)
-    if isinstance(left, Table):
+    if isinstance(left, Dictionary):
         return left.merged(right)
     return django_lookups.united(left, right) if isinstance(left, Query) else None
 

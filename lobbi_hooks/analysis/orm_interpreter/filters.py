@@ -7,11 +7,11 @@ from lobbi_hooks.analysis.orm_interpreter.joining import item_of, with_rows
 from lobbi_hooks.analysis.orm_interpreter.loops import for_each, loaded
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
+    Dictionary,
     Function,
     Loading,
     Method,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -60,7 +60,7 @@ def _having_read(items: Value, path: str) -> Collection:
 def _result(name: str, items: Value) -> Value:
     match name:
         case "regroup":
-            return Collection(Table((("list", items),), is_whole=False))
+            return Collection(Dictionary((("list", items),), is_whole=False))
         case "groupby":
             return Collection(Sequence((None, items)))
         case "batch":

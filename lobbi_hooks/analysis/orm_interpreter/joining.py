@@ -15,6 +15,7 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Closure,
     Collection,
     Condition,
+    Dictionary,
     Function,
     Instance,
     LibraryObject,
@@ -24,7 +25,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Query,
     Row,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -33,7 +33,7 @@ from lobbi_hooks.languages.templates import is_template_name
 _DEEPEST = 4
 MOST_ENTRIES = 60
 _MOST_OPTIONS = 12
-_HOLDERS = frozenset({Sequence, Collection, Table, Instance, LibraryObject})
+_HOLDERS = frozenset({Sequence, Collection, Dictionary, Instance, LibraryObject})
 _PASSING = frozenset({Method, Certain, Absent})
 _CHOICES = (Instance, Class, Function, AnyOf)
 
@@ -61,7 +61,7 @@ def _joined_alike(one: AbstractValue, other: AbstractValue) -> Value:
             return replace(one, loading=loading, turn=one.turn or other.turn)
         case Query(), Query() if one.row.model is other.row.model:
             return _joined_queries(one, other)
-        case Table(), Table():
+        case Dictionary(), Dictionary():
             mine, theirs = dict(one.entries), dict(other.entries)
             shared = {name: join(mine[name], theirs[name]) for name in mine if name in theirs}
             return replace(one.merged(other), entries=tuple((mine | theirs | shared).items()))
@@ -107,7 +107,7 @@ def _beside_unknown(value: Value) -> Value:
         return value if is_template_name(str(value.value)) else None
     if isinstance(value, Sequence):
         return Collection(item_of(value)) if value.items else None
-    if isinstance(value, Table):
+    if isinstance(value, Dictionary):
         return value.merged(None)
     return unsure(value)
 
@@ -188,7 +188,7 @@ def item_of(value: Value) -> Value:
         return value.item
     if isinstance(value, Sequence):
         return join_all(one for one in value.items if one is not None)
-    return value.key if isinstance(value, Table) else None
+    return value.key if isinstance(value, Dictionary) else None
 
 
 def each_of(value: Value) -> tuple[Value, ...]:
@@ -204,7 +204,7 @@ def size_of(value: Value) -> int | None:
     """The most items that it can hold, if that is known."""
     if isinstance(value, Query):
         return value.limit or None
-    if isinstance(value, Table):
+    if isinstance(value, Dictionary):
         return len(value.entries) if value.is_whole and value.entries else None
     if isinstance(value, Sequence):
         return len(value.items) or None
@@ -221,7 +221,7 @@ def with_rows(value: Value, change: Callable[[Row], Row]) -> Value:
         return replace(value, item=with_rows(value.item, change))
     if isinstance(value, Sequence):
         return Sequence(tuple(with_rows(one, change) for one in value.items))
-    if isinstance(value, Table) and (value.key or value.value):
+    if isinstance(value, Dictionary) and (value.key or value.value):
         return replace(
             value, key=with_rows(value.key, change), value=with_rows(value.value, change)
         )
@@ -234,7 +234,7 @@ def held(value: Value) -> Value:
         return replace(value, is_held=True)
     if type(value) is Collection and value.source and not value.source.is_held:
         return replace(value, source=replace(value.source, is_held=True))
-    if type(value) is Table and any(held(one) is not one for _, one in value.entries):
+    if type(value) is Dictionary and any(held(one) is not one for _, one in value.entries):
         return replace(value, entries=tuple((key, held(one)) for key, one in value.entries))
     return value
 
@@ -252,7 +252,7 @@ def parts_of(value: Value) -> Iterator[AbstractValue]:
     for one in waiting:
         if isinstance(one, Sequence):
             waiting += one.items
-        elif isinstance(one, Table):
+        elif isinstance(one, Dictionary):
             waiting += [one.source, one.value, *(entry for _, entry in one.entries)]
         elif isinstance(one, Collection):
             waiting += [one.item, one.source]
@@ -278,7 +278,7 @@ def _matters(value: Value) -> bool:
     if type(value) is Sequence:
         # Names of fields, as `select_related(*names)` takes them.
         return any(text_in(one) or _matters(one) for one in value.items)
-    if type(value) is Table:
+    if type(value) is Dictionary:
         return any(map(_matters, (value.key, value.value, *(one for _, one in value.entries))))
     if type(value) is Collection:
         return value.source is not None or value.size is not None or _matters(value.item)
@@ -301,11 +301,11 @@ def bounded(value: Value, depth: int = 0) -> Value:
     if type(value) is Instance:
         kept = [(name, bounded(one, depth + 1)) for name, one in value.attributes]
         return Instance(value.symbol, tuple([pair for pair in kept if pair[1]])) if kept else value
-    return _bounded_table(value, depth) if type(value) is Table else value
+    return _bounded_table(value, depth) if type(value) is Dictionary else value
 
 
-def _bounded_table(value: Table, depth: int) -> Table:
+def _bounded_table(value: Dictionary, depth: int) -> Dictionary:
     entries = tuple([(name, bounded(one, depth)) for name, one in value.entries[:MOST_ENTRIES]])
     is_whole = value.is_whole and len(entries) == len(value.entries)
     key, any_value = bounded(value.key, depth), bounded(value.value, depth)
-    return Table(entries, key, any_value, is_whole, value.source)
+    return Dictionary(entries, key, any_value, is_whole, value.source)

@@ -23,6 +23,7 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     NOTHING,
     Certain,
     Collection,
+    Dictionary,
     Instance,
     LibraryObject,
     Offloaded,
@@ -30,7 +31,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Row,
     Sequence,
     Super,
-    Table,
     Value,
     text_in,
 )
@@ -132,7 +132,7 @@ def _copy(frame: Frame, arguments: Arguments) -> Value:
         containers.by_key(frame, items, key, arguments.site)
     if frame.effects and frame.effects[-1].is_lazy:  # the iterator is read here
         frame.effects[-1] = replace(frame.effects[-1], is_lazy=False)
-    return Collection(items.key, size=size_of(items)) if isinstance(items, Table) else items
+    return Collection(items.key, size=size_of(items)) if isinstance(items, Dictionary) else items
 
 
 def _one(frame: Frame, arguments: Arguments) -> Value:
@@ -207,11 +207,11 @@ def _group(frame: Frame, arguments: Arguments) -> Value:
 
 def _dict(frame: Frame, arguments: Arguments) -> Value:
     first = _first(frame, arguments)
-    more = Table(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
+    more = Dictionary(tuple(arguments.keywords.items()), is_whole=not arguments.is_partial)
     pair = item_of(first)
-    if isinstance(pair, Sequence) and len(pair.items) == 2 and not isinstance(first, Table):
-        return Table((), *pair.items, is_whole=False)
-    return Table().merged(first).merged(more) if arguments.values else more
+    if isinstance(pair, Sequence) and len(pair.items) == 2 and not isinstance(first, Dictionary):
+        return Dictionary((), *pair.items, is_whole=False)
+    return Dictionary().merged(first).merged(more) if arguments.values else more
 
 
 def _getattr(frame: Frame, arguments: Arguments) -> Value:
@@ -275,10 +275,10 @@ _BEHAVIOURS: dict[str, Behaviour] = {
     "builtins.filter": _filter,
     "builtins.getattr": _getattr,
     "builtins.hasattr": _hasattr,
-    "builtins.locals": lambda frame, _: Table(tuple(frame.variables.items())),
+    "builtins.locals": lambda frame, _: Dictionary(tuple(frame.variables.items())),
     "builtins.super": _super,
     "builtins.type": lambda _, arguments: class_of(arguments.get(0)),
-    "collections.defaultdict": lambda frame, arguments: Table(
+    "collections.defaultdict": lambda frame, arguments: Dictionary(
         value=frame.call(arguments.get(0), Arguments(arguments.site)), is_whole=False
     ),
     **dict.fromkeys(

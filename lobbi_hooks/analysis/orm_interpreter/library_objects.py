@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import item_of
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
-    Library,
+    LibraryName,
     LibraryObject,
     Literal,
     Method,
@@ -119,7 +119,7 @@ def _traits(value: Value) -> set[str]:
     match value:
         case Literal(int(number)):
             return {"any", f"={number}", "true" if number else "false"}
-        case Literal(text) | Library(text):
+        case Literal(text) | LibraryName(text):
             return {"any", f"={text}"}
     return {"any"}
 

@@ -10,10 +10,10 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import item_of, size_of, source_of, with_rows
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Collection,
+    Dictionary,
     Query,
     Row,
     Sequence,
-    Table,
     Value,
 )
 from lobbi_hooks.analysis.program import Site
@@ -71,7 +71,7 @@ def for_each(
 def _carried(item: Value, loop: Site) -> Value:
     """What an earlier loop put into each dictionary or tuple varies in this loop too."""
     match item:
-        case Table() if item.entries:
+        case Dictionary() if item.entries:
             entries = tuple((name, _carried(one, loop)) for name, one in item.entries)
             return replace(item, entries=entries)
         case Sequence():

@@ -12,9 +12,10 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     AnyOf,
     Class,
     Collection,
+    Dictionary,
     Function,
     Instance,
-    Library,
+    LibraryName,
     LibraryObject,
     Method,
     ModelClass,
@@ -23,7 +24,6 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Row,
     Sequence,
     Super,
-    Table,
     Value,
 )
 from lobbi_hooks.analysis.program import Site
@@ -32,7 +32,7 @@ from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.names import LOCAL
 
 _SETTINGS = "django.conf.settings."
-_VAGUE = (None, NOTHING, Sequence(()), Table())
+_VAGUE = (None, NOTHING, Sequence(()), Dictionary())
 
 
 def library(machine: Machine, name: str) -> Value:
@@ -42,7 +42,7 @@ def library(machine: Machine, name: str) -> Value:
         declaration = machine.program.setting(name.removeprefix(_SETTINGS))
         return machine.declared(declaration) if declaration else None
     model = machine.schema.of_library(name)
-    return ModelClass(model) if model else Library(name, machine.libraries.made_by(name))
+    return ModelClass(model) if model else LibraryName(name, machine.libraries.made_by(name))
 
 
 def member(frame: Frame, owner: AbstractValue, name: str, site: Site) -> Value:
@@ -54,7 +54,7 @@ def member(frame: Frame, owner: AbstractValue, name: str, site: Site) -> Value:
             return rows.member(frame, owner, name, site) or _inherited(frame, owner, name, site)
         case Method() if type(owner.receiver) is not LibraryObject:
             return None
-        case Library():
+        case LibraryName():
             return library(machine, f"{owner.name}.{name}")
         case Query() if name == "model":
             return ModelClass(owner.row.model)

@@ -9,11 +9,11 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     NOTHING,
     Absent,
     Certain,
+    Dictionary,
     Instance,
     LibraryObject,
     Literal,
     Sequence,
-    Table,
     Value,
     text_in,
 )
@@ -33,7 +33,7 @@ def bind(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict[str
             values = []
         elif keywords:
             rest = tuple((key, context_key(one)) for key, one in keywords.items())
-            value = Table(rest, is_whole=not arguments.is_partial)
+            value = Dictionary(rest, is_whole=not arguments.is_partial)
         if (kept := context_key(value)) is not None:
             bound[name.lstrip("*")] = kept
     return bound

@@ -12,10 +12,10 @@ from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import context_key, each_of, held
 from lobbi_hooks.analysis.orm_interpreter.tags import registered
 from lobbi_hooks.analysis.orm_interpreter.values import (
+    Dictionary,
     Function,
-    Library,
+    LibraryName,
     LibraryObject,
-    Table,
     Value,
     text_in,
 )
@@ -76,11 +76,11 @@ class Templates:
         symbol = self.helper_named(name)
         routine = self._program.routine(symbol) if symbol else None
         if symbol is None or routine is None:
-            return Library(name) if name.startswith(FILTER) else None
+            return LibraryName(name) if name.startswith(FILTER) else None
         if not routine.parameters or routine.parameters[0].name != "context":
             return Function(symbol)
         named = (one for one in _visible(frame).items() if one[0].encode() in routine.body)
-        return Function(symbol, Table(tuple(named), is_whole=False))
+        return Function(symbol, Dictionary(tuple(named), is_whole=False))
 
     def macro(self, path: str, name: str) -> Value:
         template = self.files[path]
@@ -89,7 +89,7 @@ class Templates:
         source, macro = template.imports.get(name, ("", name))
         home = self.find(source, path) if source else path
         if home and not macro:
-            return Table(
+            return Dictionary(
                 tuple((one, Function(Symbol(home, one))) for one in self.files[home].macros)
             )
         return Function(Symbol(home, macro)) if home and macro in self.files[home].macros else None
@@ -119,15 +119,15 @@ class Templates:
             return None
         if called in ("get_template", "select_template"):
             return LibraryObject("template", given[0])
-        context = Table(tuple(arguments.keywords.items()))
-        for table in (one for one in given if isinstance(one, Table)):
+        context = Dictionary(tuple(arguments.keywords.items()))
+        for table in (one for one in given if isinstance(one, Dictionary)):
             context = context.merged(table)
         self.render(frame, name, context, arguments.site)
         return LibraryObject("page")
 
     def render(self, frame: Frame, name: str | None, context: Value, site: Site) -> None:
         if name and (path := self.find(name, frame.path)):
-            entries = context.entries if isinstance(context, Table) else ()
+            entries = context.entries if isinstance(context, Dictionary) else ()
             self.run(frame, path, dict(entries), site, name.partition("#")[2])
 
     def run(
@@ -214,7 +214,7 @@ def _include(frame: Frame, node: ir.Include) -> Value:
     template = text_in(frame.evaluate(node.template))
     bindings = {name: frame.evaluate(value) for name, value in node.bindings.items()}
     outer = {} if node.only else _visible(frame)
-    context = Table(tuple((outer | bindings).items()))
+    context = Dictionary(tuple((outer | bindings).items()))
     frame.machine.templates.render(frame, template, context, frame.site(node.line))
     return None
 

@@ -42,7 +42,7 @@ class Module(AbstractValue, frozen=True):
     path: str
 
 
-class Library(AbstractValue, frozen=True):
+class LibraryName(AbstractValue, frozen=True):
     """A module, class or function from outside the project, by its dotted name."""
 
     name: str
@@ -256,7 +256,7 @@ class Collection(AbstractValue, frozen=True):
     size: int | None = None
 
 
-class Table(AbstractValue, frozen=True):
+class Dictionary(AbstractValue, frozen=True):
     """A dictionary: its entries under constant keys, and what any other key and value are."""
 
     entries: tuple[tuple[str, Value], ...] = ()
@@ -270,12 +270,12 @@ class Table(AbstractValue, frozen=True):
     def get(self, name: str) -> Value:
         return dict(self.entries).get(name)
 
-    def merged(self, other: Value) -> "Table":
-        if not isinstance(other, Table):
-            return Table(self.entries, self.key, self.value, is_whole=False)
+    def merged(self, other: Value) -> "Dictionary":
+        if not isinstance(other, Dictionary):
+            return Dictionary(self.entries, self.key, self.value, is_whole=False)
         entries = tuple(dict(self.entries + other.entries).items())
         is_whole = self.is_whole and other.is_whole
-        return Table(entries, other.key or self.key, other.value or self.value, is_whole)
+        return Dictionary(entries, other.key or self.key, other.value or self.value, is_whole)
 
 
 NOTHING = Literal(None)

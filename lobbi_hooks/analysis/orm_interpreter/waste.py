@@ -4,7 +4,7 @@ from lobbi_hooks.analysis.orm.rows import is_deferred, is_loaded
 from lobbi_hooks.analysis.orm_interpreter.effects import Waste
 from lobbi_hooks.analysis.orm_interpreter.frame import Frame
 from lobbi_hooks.analysis.orm_interpreter.joining import item_of, source_of
-from lobbi_hooks.analysis.orm_interpreter.values import Query, Row, Table, Value
+from lobbi_hooks.analysis.orm_interpreter.values import Dictionary, Query, Row, Value
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Field, Shape
 from lobbi_hooks.languages import ir
@@ -25,7 +25,7 @@ def _own_query(frame: Frame, node: Node, value: Value) -> Query | None:
         return None
     is_result = not isinstance(node, ir.Collect) and (query.is_plain or query.in_tuples)
     has_its_rows = value is query or is_result or isinstance(item_of(value), Row)
-    return query if has_its_rows and not isinstance(value, Table) else None
+    return query if has_its_rows and not isinstance(value, Dictionary) else None
 
 
 def _is_sole(node: Node) -> bool:

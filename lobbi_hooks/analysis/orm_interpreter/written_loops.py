@@ -22,12 +22,12 @@ from lobbi_hooks.analysis.orm_interpreter.loops import HANDFUL, for_each
 from lobbi_hooks.analysis.orm_interpreter.values import (
     Class,
     Collection,
+    Dictionary,
     LibraryObject,
     Method,
     Query,
     Row,
     Sequence,
-    Table,
     Value,
 )
 from lobbi_hooks.core.regex import regex
@@ -50,7 +50,7 @@ def _loop(frame: Frame, node: ir.Loop) -> Value:
         store(frame, target or ir.OPAQUE, item)
         if item is None and frame.turn is site:
             frame.unknown_items[name] = site
-        if isinstance(source, Sequence | Table) and source not in (Sequence(()), Table()):
+        if isinstance(source, Sequence | Dictionary) and source not in (Sequence(()), Dictionary()):
             frame.distinct[name] = site
         frame.run(node.body)
         frame.unknown_items.pop(name, None)
@@ -78,7 +78,9 @@ def _is_batching(node: ir.Loop, source: Value) -> bool:
     if source_of(source) or isinstance(item_of(source), Row):
         return False
     called = ir.last_name(node.source) if isinstance(node.source, ir.Call) else ""
-    is_group = isinstance(item_of(source), Collection | Query) and not isinstance(source, Table)
+    is_group = isinstance(item_of(source), Collection | Query) and not isinstance(
+        source, Dictionary
+    )
     return is_group or bool(
         BATCHING.search(called) or BATCHING.search(ir.last_name(node.target).replace("page", ""))
     )
@@ -129,7 +131,7 @@ def _collect(frame: Frame, node: ir.Collect) -> Value:
     is_nested = isinstance(node.loop.body[0], ir.Loop)
     kept = source_of(source) if isinstance(node.loop.body[0], ir.Operation) else None
     if node.pairs and isinstance(item, Sequence):
-        return Table((), item.items[0], item.items[1], is_whole=False, source=kept)
+        return Dictionary((), item.items[0], item.items[1], is_whole=False, source=kept)
     return Collection(item, kept, None if is_nested else size_of(source))
 
 

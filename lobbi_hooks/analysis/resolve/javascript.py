@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from lobbi_hooks.analysis.dataflow import terms
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import (
     NOTHING,
     UNKNOWN,
@@ -51,7 +51,7 @@ _REQUESTS = ("req", "request")
 _WITHOUT_REQUEST = ("", "nest", "trpc", "graphql")
 
 
-class JsProgram(Program):
+class JsProgram(FlowProgram):
     constructor = "constructor"
     has_middleware = traces_fields = True
     code = JS_CODE
@@ -118,7 +118,7 @@ class JsProgram(Program):
         self.note(*[any_edit_of(path)] * bool(words))
         return iter(self._functions[path])
 
-    def _searched(self, path: str, words: Iterable[str]) -> Iterator[terms.Flow]:
+    def _searched(self, path: str, words: Iterable[str]) -> Iterator[terms.DefUseGraph]:
         """The query depends only on those of the file's functions that hold one of the words."""
         self.module(path)
         self.store.search(path, words)

@@ -6,7 +6,7 @@ from functools import cached_property, partial, reduce
 import msgspec
 
 from lobbi_hooks.analysis.dataflow import terms
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import UNKNOWN, Class, Function, Keys, Parameter, Term
 from lobbi_hooks.analysis.file_queries import FileQueries
 from lobbi_hooks.analysis.modules import STRUCTURE
@@ -38,7 +38,7 @@ _TABLE_MARKS = ("__tablename__", "__table__", "<table>")
 _COLUMNS = ("Field", "Column", "mapped_column")
 
 
-class PythonProgram(Program):
+class PythonProgram(FlowProgram):
     constructor = "__init__"
     code = UNITS
     mentions = PYTHON_WORDS

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.building import module_function
 from lobbi_hooks.analysis.dataflow.edits import ANY_CLASS, ModuleEdit
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import Class, Function
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.unit import Unit, Variable
@@ -47,7 +47,7 @@ def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str
     return members
 
 
-def edit_between(old: Unit, new: Unit, program: Program) -> ModuleEdit | None:
+def edit_between(old: Unit, new: Unit, program: FlowProgram) -> ModuleEdit | None:
     """None if definitions were reordered."""
     before, after = _definitions(old), _definitions(new)
     if [key for key in before if key in after] != [key for key in after if key in before]:
@@ -81,19 +81,19 @@ def _definitions(unit: Unit) -> dict[_Key, ir.Node]:
     return found
 
 
-def _built(members: dict[str, ir.Node], program: Program) -> Class:
+def _built(members: dict[str, ir.Node], program: FlowProgram) -> Class:
     body = msgspec.msgpack.encode([ir.Class("", (), members)])
     return module_function("", ir.Routine("", 1, (), body), program.vocabulary).flow.classes[0]
 
 
-def _kind(definitions: dict[_Key, ir.Node], owner: _Key, program: Program) -> object:
+def _kind(definitions: dict[_Key, ir.Node], owner: _Key, program: FlowProgram) -> object:
     """What the members of a class say of it as a whole."""
     members = {key[-1]: node for key, node in definitions.items() if key[:-1] == owner}
     made = _built(members, program)
     return made.fields, program.library_bases(made)
 
 
-def _add(edit: ModuleEdit, key: _Key, node: ir.Node, program: Program) -> None:
+def _add(edit: ModuleEdit, key: _Key, node: ir.Node, program: FlowProgram) -> None:
     owner, name = ("", *key)[-2:]
     member = _built({name: node}, program).members[name] if isinstance(node, ir.Routine) else None
     function = member if isinstance(member, Function) else None

@@ -36,7 +36,7 @@ from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
 
-class Serving(Struct, frozen=True, omit_defaults=True):
+class Resources(Struct, frozen=True, omit_defaults=True):
     keepers: tuple[str, ...] = ()
     """The keys of the functions that remember their work."""
     kept: tuple[Kept, ...] = ()
@@ -63,9 +63,9 @@ def reading_of(parsed: PythonModule | Script) -> SyntaxView:
     return JsView(parsed) if isinstance(parsed, Script) else PythonView(parsed)
 
 
-def serving_of(parsed: PythonModule | Script) -> Serving:
+def resources_of(parsed: PythonModule | Script) -> Resources:
     code = reading_of(parsed)
-    return Serving(
+    return Resources(
         keepers=tuple(sorted(map(code.key, keepers(code)))),
         kept=tuple(kept_for_ever(code)),
         dropped=tuple(sorted(set(dropped(code)))),
@@ -89,8 +89,8 @@ _BY_LANGUAGE = tuple(
     Extractor(
         name=f"{one.name}-serving",
         language=one,
-        extract=serving_of,
-        returns=Serving,
+        extract=resources_of,
+        returns=Resources,
         reads_excluded=True,
     )
     for one in (PYTHON, JAVASCRIPT)
@@ -102,11 +102,11 @@ DEPLOYMENTS = Extractor(
     returns=Deployment,
     reads_excluded=True,
 )
-SERVING_FACTS: tuple[Extractor[Any], ...] = (*_BY_LANGUAGE, DEPLOYMENTS)
+RESOURCE_FACTS: tuple[Extractor[Any], ...] = (*_BY_LANGUAGE, DEPLOYMENTS)
 
 
-def servings(project: Project) -> Mapping[str, Serving]:
-    """Use as `project.once(servings)`, with `SERVING_FACTS` among the check's needs."""
+def servings(project: Project) -> Mapping[str, Resources]:
+    """Use as `project.once(servings)`, with `RESOURCE_FACTS` among the check's needs."""
     return {
         path: one for extractor in _BY_LANGUAGE for path, one in project.facts(extractor).items()
     }

@@ -14,7 +14,7 @@ from lobbi_hooks.project.project import Project
 
 
 class Links:
-    """Use as `project.once(Links)`, with `HEAT_FACTS` and `SERVING_FACTS` as needs."""
+    """Use as `project.once(Links)`, with `HEAT_FACTS` and `RESOURCE_FACTS` as needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

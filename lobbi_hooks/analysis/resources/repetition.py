@@ -16,7 +16,7 @@ from lobbi_hooks.project.project import Project
 
 
 class Repetition:
-    """Use as `project.once(Repetition)`, with `HEAT_FACTS` and `SERVING_FACTS` as needs."""
+    """Use as `project.once(Repetition)`, with `HEAT_FACTS` and `RESOURCE_FACTS` as needs."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

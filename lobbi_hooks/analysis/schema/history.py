@@ -68,22 +68,22 @@ def histories(
         yield folder, {path: kept[path] for path in in_order(kept)}
 
 
-class Table(Struct):
+class MigratedTable(Struct):
     origin: Operation
     """What made it, or else first named it."""
     columns: dict[str, Operation] = {}
     """What last defined each."""
 
 
-def apply(tables: dict[str, Table], step: Operation) -> None:
+def apply(tables: dict[str, MigratedTable], step: Operation) -> None:
     if step.kind == "create":
-        tables[step.table] = Table(step)
+        tables[step.table] = MigratedTable(step)
     elif step.kind == "drop" and not step.column:
         tables.pop(step.table, None)
     elif step.kind == "rename" and not step.column:
-        tables[step.name] = tables.pop(step.table, Table(replace(step, name="")))
+        tables[step.name] = tables.pop(step.table, MigratedTable(replace(step, name="")))
     elif step.column:
-        columns = tables.setdefault(step.table, Table(Operation("", step.table))).columns
+        columns = tables.setdefault(step.table, MigratedTable(Operation("", step.table))).columns
         before = columns.pop(step.column, step)
         if step.kind == "rename":
             columns[step.name] = before

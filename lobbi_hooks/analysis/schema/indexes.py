@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.program import UNITS, Site
 from lobbi_hooks.analysis.schema.django import DjangoModels
+from lobbi_hooks.analysis.schema.javascript import JS_MIGRATIONS, JsModels
 from lobbi_hooks.analysis.schema.model import Field
-from lobbi_hooks.analysis.schema.scripts import SCRIPT_MIGRATIONS, ScriptModels
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.migrations import ANY_TABLE, MODEL, Migration, migration_of
 from lobbi_hooks.languages.source import Role
@@ -53,7 +53,7 @@ class Indexes:
             made = _after(change, made, [self._on_table(path, key) for key in change.keys])
             self._add_columns(change, Site(path, change.line, change.line))
         self._keys: dict[str, list[Key]] = defaultdict(list)
-        respelt = (one for key in made for one in project.once(ScriptModels).respelt(key))
+        respelt = (one for key in made for one in project.once(JsModels).respelt(key))
         for key in (*declared, *made, *respelt):
             self._keys[key.table].append(key)
 
@@ -124,7 +124,7 @@ def _changes(project: Project) -> Iterator[tuple[str, Statement]]:
     migrations = project.facts(MIGRATIONS)
     for path in in_order(migrations):
         yield from ((path, one) for one in migrations[path].changes)
-    for path, changes in project.facts(SCRIPT_MIGRATIONS).items():
+    for path, changes in project.facts(JS_MIGRATIONS).items():
         yield from ((path, one) for one in changes)
     for path, unit in project.facts(UNITS).items():
         yield from ((path, one) for one in unit.definitions)

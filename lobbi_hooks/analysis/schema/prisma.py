@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.program import Site
+from lobbi_hooks.analysis.schema.javascript import nearest
 from lobbi_hooks.analysis.schema.model import PRISMA, Field, Model, Shape
-from lobbi_hooks.analysis.schema.scripts import nearest
 from lobbi_hooks.languages import prisma
 from lobbi_hooks.languages.prisma import PrismaField, PrismaModel, PrismaSchema
 from lobbi_hooks.languages.sql import Key

@@ -7,10 +7,10 @@ from lobbi_hooks.analysis.program import Program
 from lobbi_hooks.analysis.schema.alchemy_columns import snake_case
 from lobbi_hooks.analysis.schema.django import DjangoModels
 from lobbi_hooks.analysis.schema.indexes import Indexes
+from lobbi_hooks.analysis.schema.javascript import JsModels
 from lobbi_hooks.analysis.schema.model import DJANGO, SQL, Field, Model, Shape
 from lobbi_hooks.analysis.schema.model_classes import model_classes
 from lobbi_hooks.analysis.schema.prisma import PrismaModels
-from lobbi_hooks.analysis.schema.scripts import ScriptModels
 from lobbi_hooks.analysis.schema.sqlalchemy import AlchemyModels
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.project.project import Project
@@ -25,7 +25,7 @@ class Schema:
         self.django = DjangoModels(program, (each for each, orm in classes if orm == DJANGO))
         alchemy = AlchemyModels(program, (each for each, orm in classes if orm != DJANGO))
         declared = [*self.django.keys, *alchemy.keys, *project.once(PrismaModels).keys]
-        declared += project.once(ScriptModels).keys
+        declared += project.once(JsModels).keys
         self.indexes = Indexes(project, declared, self.django)
         self.by_symbol = self.django.by_symbol | alchemy.by_symbol
         self.models = [one for one in self.by_symbol.values() if not one.is_abstract]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 
 from lobbi_hooks.core.regex import regex
-from lobbi_hooks.languages.javascript.loops import Loop, varies_in, written_size
+from lobbi_hooks.languages.javascript.loops import JsLoop, varies_in, written_size
 from lobbi_hooks.languages.javascript.per_item_calls import (
     guards_of,
     is_done_once,
@@ -14,7 +14,7 @@ from lobbi_hooks.languages.javascript.per_item_calls import (
     worker_of,
 )
 from lobbi_hooks.languages.javascript.queries import (
-    Reading,
+    QueryReader,
     Request,
     lazy_request_of,
     readings_of,
@@ -39,7 +39,7 @@ from lobbi_hooks.models.schema import each
 _TAKES_LIST = regex(r"Many|^bulk")
 
 
-class Turn(Struct, frozen=True, array_like=True):
+class Iteration(Struct, frozen=True, array_like=True):
     """A loop over items, as one call in it sees it."""
 
     line: int
@@ -56,7 +56,7 @@ class Turn(Struct, frozen=True, array_like=True):
     """A turn waits for nothing else, and catches no error of its own."""
 
 
-class Call(Struct, frozen=True, array_like=True):
+class CallSite(Struct, frozen=True, array_like=True):
     reference: str | None
     written: str
     """The callee, such as `this.prisma.user.count`."""
@@ -65,7 +65,7 @@ class Call(Struct, frozen=True, array_like=True):
     guards: int = 0
     in_async: bool = False
     is_done_once: bool = False
-    turn: Turn | None = None
+    turn: Iteration | None = None
     fate: str = ""
     requests: tuple[Request, ...] = ()
     """The query that it may be, as each client that could be meant would read it."""
@@ -73,12 +73,12 @@ class Call(Struct, frozen=True, array_like=True):
     """As in the IR."""
 
 
-Work = dict[str, tuple[Call, ...]]
+Work = dict[str, tuple[CallSite, ...]]
 """By the key of the function, whose loops' and transactions' callbacks count as part of it."""
 
 
 def call_sites_of(script: Script) -> Work:
-    found: dict[str, list[Call]] = defaultdict(list)
+    found: dict[str, list[CallSite]] = defaultdict(list)
     for node in script.tree.nodes(*CALLS):
         if call := _call(script, node):
             found[script.naming.key(worker_of(node))].append(call)
@@ -91,7 +91,7 @@ def call_sites_of(script: Script) -> Work:
     return {key: tuple(calls) for key, calls in found.items()}
 
 
-def _call(script: Script, node: Node) -> Call | None:
+def _call(script: Script, node: Node) -> CallSite | None:
     readings = list(readings_of(script, node))
     requests = [request for request, _ in readings]
     mapped = None if requests else _mapped(script, node)
@@ -108,7 +108,7 @@ def _call(script: Script, node: Node) -> Call | None:
     is_batched = loop and any(_is_batched(script, loop, node, one) for _, one in readings)
     if sql and {one.how for one in sql.statement.searches} == {"among"}:
         loop = None
-    return Call(
+    return CallSite(
         reference,
         dotted(callee),
         *header_span(node),
@@ -122,11 +122,11 @@ def _call(script: Script, node: Node) -> Call | None:
     )
 
 
-def _awaited_member(script: Script, node: Node) -> Call | None:
+def _awaited_member(script: Script, node: Node) -> CallSite | None:
     if (request := lazy_request_of(node)) is None:
         return None
     loop = item_loop(script, node)
-    return Call(
+    return CallSite(
         None,
         dotted(node),
         *header_span(node),
@@ -137,20 +137,20 @@ def _awaited_member(script: Script, node: Node) -> Call | None:
     )
 
 
-def _rendered(script: Script, tag: Node) -> Call | None:
+def _rendered(script: Script, tag: Node) -> CallSite | None:
     """A component that is shown for each item. On the server, it may query."""
     name = tag.child("name")
     if name is None or not name.text[:1].isupper() or not (loop := item_loop(script, tag)):
         return None
     reference, turn = script.references.of(name), _turn(script, loop, tag)
     return (
-        Call(reference, name.text, *header_span(tag), turn=turn, at=tag.index)
+        CallSite(reference, name.text, *header_span(tag), turn=turn, at=tag.index)
         if reference
         else None
     )
 
 
-def _mapped(script: Script, call: Node) -> Loop | None:
+def _mapped(script: Script, call: Node) -> JsLoop | None:
     """`rows.map(helper)`, as a loop whose body is the helper."""
     method, given = method_of(call), arguments_of(call)
     if (
@@ -160,15 +160,15 @@ def _mapped(script: Script, call: Node) -> Loop | None:
         or not dotted(given[0])
     ):
         return None
-    loop = Loop(call, given[0], method[0], ())
+    loop = JsLoop(call, given[0], method[0], ())
     return loop if is_over_items(script, loop) else None
 
 
-def _turn(script: Script, loop: Loop, call: Node) -> Turn:
+def _turn(script: Script, loop: JsLoop, call: Node) -> Iteration:
     first, last = header_span(loop.node)
     value = script.bindings.value_of(loop.source) if loop.source else None
     origins = script.tree.within(value, *CALLS) if value else []
-    return Turn(
+    return Iteration(
         first,
         last if loop.node.kind.endswith("statement") else first,
         dotted(loop.source),
@@ -187,7 +187,7 @@ def _collection(script: Script, source: Node | None) -> Node | None:
     return next(iter(arguments_of(value)), None) if value and is_of_object else source
 
 
-def _is_batched(script: Script, loop: Loop, call: Node, reading: Reading) -> bool:
+def _is_batched(script: Script, loop: JsLoop, call: Node, reading: QueryReader) -> bool:
     """The turn's query takes many items, or the client sends all the turns' queries together."""
     if loop.node.kind == "call_expression":
         takers = filter(None, map(call_taking, holders_of(script, loop.node)))
@@ -201,13 +201,13 @@ def _is_batched(script: Script, loop: Loop, call: Node, reading: Reading) -> boo
     return any(_is_part(script, loop, one) for one in (*reading.filters.lists, *rows))
 
 
-def _starts_together(script: Script, loop: Loop, call: Node) -> bool:
+def _starts_together(script: Script, loop: JsLoop, call: Node) -> bool:
     """It is made before anything is awaited."""
     waits = script.tree.within(loop.body, "await_expression")
     return not any(one.end <= call.start for one in waits)
 
 
-def _is_part(script: Script, loop: Loop, items: Node) -> bool:
+def _is_part(script: Script, loop: JsLoop, items: Node) -> bool:
     """They are the turn's own share of a longer list, or those that the last turns gathered."""
     value, binding = script.bindings.value_of(items), script.bindings.of(items)
     if binding and not loop.node.contains(binding.node):

@@ -6,7 +6,7 @@ from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS
 from lobbi_hooks.languages.javascript.contents import Contents
 from lobbi_hooks.languages.javascript.loops import STATEMENTS, loop_of_callback, loops_around
-from lobbi_hooks.languages.javascript.loops import Loop as WrittenLoop
+from lobbi_hooks.languages.javascript.loops import JsLoop as WrittenLoop
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -17,7 +17,7 @@ from lobbi_hooks.languages.javascript.tree import (
     parameters_of,
     statement_of,
 )
-from lobbi_hooks.languages.sizes import Holds, Loop
+from lobbi_hooks.languages.sizes import Holds, SizedLoop
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 _EXITS = ("return_statement", "throw_statement", "break_statement")
@@ -50,25 +50,25 @@ class JsIteration(Iteration):
         is_test = node.kind == "binary_expression" and node.tokens in (("===",), ("==",))
         return (node.children[0], node.children[-1]) if is_test else None
 
-    def loops(self, node: Part) -> Iterator[Loop]:
+    def loops(self, node: Part) -> Iterator[SizedLoop]:
         for loop in loops_around(node):
             if loop.body.kind in FUNCTIONS:
                 if not self._is_left_after(node, loop):
-                    yield Loop(
+                    yield SizedLoop(
                         loop.node, frozenset([loop.body]), loop.source, variables=loop.variables
                     )
             elif not self._is_left_after(node, loop):
                 yield self._statement(loop)
 
-    def _statement(self, loop: WrittenLoop) -> Loop:
+    def _statement(self, loop: WrittenLoop) -> SizedLoop:
         statement = loop.node
         parts = frozenset(one for one in statement.children if one.field != "right")
         test = statement.child("condition")
         if statement.kind != "for_statement" or loop.source or test is None or not test.children:
-            return Loop(statement, parts, loop.source, variables=loop.variables, test=test)
+            return SizedLoop(statement, parts, loop.source, variables=loop.variables, test=test)
         limit = test.children[-1]
         may_end = bool(self.tree.within(loop.body, "break_statement", "return_statement"))
-        return Loop(statement, parts, limit, is_retry=may_end)
+        return SizedLoop(statement, parts, limit, is_retry=may_end)
 
     def _is_left_after(self, node: Node, loop: WrittenLoop) -> bool:
         """A `return` or `break` ends only the nearest callback, loop or switch."""
@@ -90,12 +90,12 @@ class JsIteration(Iteration):
     def awaiting(self, node: Part) -> Part:
         return node.parent if node.parent.kind == "await_expression" else node
 
-    def waits(self, loop: Loop) -> bool:
+    def waits(self, loop: SizedLoop) -> bool:
         return loop.node.kind in STATEMENTS and bool(
             self.tree.within(loop.node.children[-1], "await_expression")
         )
 
-    def draws(self, loop: Loop) -> bool:
+    def draws(self, loop: SizedLoop) -> bool:
         kinds = ("jsx_element", "jsx_self_closing_element")
         return any(self.tree.within(part, *kinds) for part in loop.parts)
 

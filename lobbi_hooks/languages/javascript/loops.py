@@ -23,7 +23,7 @@ STATEMENTS = ("for_in_statement", "for_statement", "while_statement", "do_statem
 _SAME_SIZE = ("map", "filter", "entries", "keys", "values", "sort", "reverse", "toSorted")
 
 
-class Loop(Struct, frozen=True, eq=False):
+class JsLoop(Struct, frozen=True, eq=False):
     node: Node
     """The statement, or the call that takes the callback."""
     body: Node
@@ -34,7 +34,7 @@ class Loop(Struct, frozen=True, eq=False):
     """The names that each turn binds, the item first."""
 
 
-def loops_around(node: Node) -> Iterator[Loop]:
+def loops_around(node: Node) -> Iterator[JsLoop]:
     """The loops that run the node each turn, innermost first, within its own function."""
     inner = node
     for outer in node.ancestors():
@@ -47,21 +47,21 @@ def loops_around(node: Node) -> Iterator[Loop]:
         inner = outer
 
 
-def loop_of_statement(statement: Node) -> Loop:
+def loop_of_statement(statement: Node) -> JsLoop:
     body = statement.child("body") or statement
     if statement.kind == "for_in_statement":
         names = tuple(name for name, _ in names_in(statement.child("left")))
-        return Loop(statement, body, statement.child("right"), names)
+        return JsLoop(statement, body, statement.child("right"), names)
     start, test = statement.child("initializer"), statement.child("condition")
     declarators = start.of_kind("variable_declarator") if start else []
     sides = [*(test.children if test else ()), *(one.child("value") for one in declarators)]
     sides += [inner for side in sides if side for inner in side.of_kind("member_expression")]
     sized = (member[0] for one in sides if (member := member_of(one)) and member[1] == "length")
     counters = tuple(name for one in declarators for name, _ in names_in(one.child("name")))
-    return Loop(statement, body, next(sized, None) if start else None, counters)
+    return JsLoop(statement, body, next(sized, None) if start else None, counters)
 
 
-def loop_of_callback(callback: Node) -> Loop | None:
+def loop_of_callback(callback: Node) -> JsLoop | None:
     """For `rows.map(callback)`, `_.map(rows, callback)` and `pMap(rows, callback)`."""
     call = call_taking(callback)
     if call is None or called_name(call) not in vocabulary().js_iterators:
@@ -74,7 +74,7 @@ def loop_of_callback(callback: Node) -> Loop | None:
     if called_name(call).startswith("reduce"):
         parameters = parameters[1:] + parameters[:1]
     names = tuple(name for one in parameters for name, _ in names_in(one))
-    return Loop(call, callback, source, names)
+    return JsLoop(call, callback, source, names)
 
 
 def written_size(script: Script, source: Node | None) -> int | None:
@@ -105,7 +105,7 @@ def _grows(script: Script, binding: Binding) -> bool:
     return any(one is not None and one[1] in ("push", "unshift", "splice") for one in members)
 
 
-def varies_in(script: Script, loop: Loop, expression: Node) -> bool:
+def varies_in(script: Script, loop: JsLoop, expression: Node) -> bool:
     """Whether it names the loop's variable, or one that the loop declares or assigns."""
     names = script.tree.within(expression, "identifier", "shorthand_property_identifier")
     scope = loop.body if loop.body.kind in FUNCTIONS else loop.node

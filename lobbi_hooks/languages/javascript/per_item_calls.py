@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loops import (
-    Loop,
+    JsLoop,
     loop_of_callback,
     loops_around,
     written_size,
@@ -47,7 +47,7 @@ def worker_of(node: Node) -> Node | None:
     return next((one for one in around if not runs_inline(one)), None)
 
 
-def item_loop(script: Script, node: Node) -> Loop | None:
+def item_loop(script: Script, node: Node) -> JsLoop | None:
     """The innermost loop that runs the node for each of any number of items."""
     inner: Node | None = node
     while inner is not None:
@@ -59,11 +59,11 @@ def item_loop(script: Script, node: Node) -> Loop | None:
     return None
 
 
-def _repeats(script: Script, loop: Loop, node: Node) -> bool:
+def _repeats(script: Script, loop: JsLoop, node: Node) -> bool:
     return is_over_items(script, loop) and not _ends_loop(loop, node)
 
 
-def is_over_items(script: Script, loop: Loop) -> bool:
+def is_over_items(script: Script, loop: JsLoop) -> bool:
     """It is no batching, paging or retry loop, and not one over a handful of things."""
     # Blog pages are items; what `for await` gives by that name is not.
     is_counted = loop.node.kind == "for_statement" or "await" in loop.node.tokens
@@ -77,7 +77,7 @@ def is_over_items(script: Script, loop: Loop) -> bool:
     return loop.source is not None and (written_size(script, loop.source) or _FEW + 1) > _FEW
 
 
-def _empties_a_list(script: Script, loop: Loop) -> bool:
+def _empties_a_list(script: Script, loop: JsLoop) -> bool:
     """As `while (left.length) left.pop()` does."""
     test = loop.node.child("condition")
     sizes = map(dotted, script.tree.within(test, "member_expression")) if test else ()
@@ -87,7 +87,7 @@ def _empties_a_list(script: Script, loop: Loop) -> bool:
     return any(not _NOT_ITEMS.search(one) for one in taken)
 
 
-def _counts_items(script: Script, loop: Loop) -> bool:
+def _counts_items(script: Script, loop: JsLoop) -> bool:
     step, test = loop.node.child("increment"), loop.node.child("condition")
     if step is None or test is None or test.kind != "binary_expression":
         return False
@@ -101,7 +101,7 @@ def _counts_items(script: Script, loop: Loop) -> bool:
     return not is_few and not _NOT_ITEMS.search(dotted(bound).rpartition(".")[2])
 
 
-def _ends_loop(loop: Loop, node: Node) -> bool:
+def _ends_loop(loop: JsLoop, node: Node) -> bool:
     """The block that it stands in goes on to leave the loop."""
     statement = statement_of(node)
     if loop.body.kind in FUNCTIONS or not loop.body.contains(statement) or not statement.parent:

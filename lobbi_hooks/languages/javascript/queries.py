@@ -39,7 +39,7 @@ _TABLE = regex(r"(?:\w+\.)?([^\W\d]\w{0,63})(?: as (\w+))?")
 _NAMES = ("identifier", "member_expression")
 
 
-class Table(Struct, frozen=True, array_like=True):
+class TableClue(Struct, frozen=True, array_like=True):
     """Something that may say which table a query is on."""
 
     name: str
@@ -57,7 +57,7 @@ class Request(Struct, frozen=True, array_like=True):
     """Of an ORM, the kind and the searches, whose columns are the names of fields."""
     limit: int | None = None
     """0 for a limit whose size is unknown."""
-    tables: tuple[Table, ...] = ()
+    tables: tuple[TableClue, ...] = ()
     spelling: str = ""
     """As `Dialect.spelling_of` gives it."""
     is_whole: bool = False
@@ -76,7 +76,7 @@ class Request(Struct, frozen=True, array_like=True):
     """Every name among the relations that it loads, at any depth."""
 
 
-class Reading:
+class QueryReader:
     """A chain of calls, read as a query of one client."""
 
     def __init__(self, script: Script, dialect: Dialect, chain: Chain) -> None:
@@ -87,7 +87,7 @@ class Reading:
         self.steps: list[tuple[Node, Step]] = []
         self.rows: list[Node] = []
         """What it writes: a row, or a list of them."""
-        self._tables: list[Table] = []
+        self._tables: list[TableClue] = []
         self._searches: list[Search] = []
         self._includes: list[str] = []
         self._eager: list[str] = []
@@ -223,7 +223,7 @@ class Reading:
 
     def _find_table(self, call: Node, step: Step, given: list[Node]) -> None:
         if step.table == "name":
-            self._tables.append(Table(called_name(call).lstrip("abcdefghijklmnopqrstuvwxyz")))
+            self._tables.append(TableClue(called_name(call).lstrip("abcdefghijklmnopqrstuvwxyz")))
         elif step.table != "receiver":
             for one in given[-1:] if step.table == "last" else given[:1]:
                 self._name_table(one)
@@ -238,16 +238,16 @@ class Reading:
             member = member_of(node)
             name = member[1] if member else dotted(written).removesuffix("()").rpartition(".")[2]
             if name.isidentifier():
-                self._tables.append(Table(name, self._script.references.of(written)))
+                self._tables.append(TableClue(name, self._script.references.of(written)))
                 self.filters.aliases.add(name)
         elif (found := _TABLE.fullmatch(text)) and not may_be_secret(text):
-            self._tables.append(Table(found[1], is_text=True))
+            self._tables.append(TableClue(found[1], is_text=True))
             self.filters.aliases.update(filter(None, found.groups()))
 
 
 def readings_of(
     script: Script, call: Node, *, unsent: bool = False
-) -> Iterator[tuple[Request, Reading]]:
+) -> Iterator[tuple[Request, QueryReader]]:
     """The queries that may end with this call, one for each client that could be meant."""
     if call.kind != "call_expression" or called_name(call) in ("then", "catch", "finally"):
         return
@@ -257,7 +257,7 @@ def readings_of(
     is_started = chain.calls[1:] or any(map(text_of, arguments_of(first)[:1]))
     meant = {one for name in (*names, *[CLIENT] * bool(is_started)) for one in running(name)}
     for dialect in (one for one in dialects().values() if one in meant):
-        reading = Reading(script, dialect, chain)
+        reading = QueryReader(script, dialect, chain)
         request = reading.request(unsent=unsent)
         references = (request.callee, *(one.reference for one in request.tables)) if request else ()
         if request and (request.spelling or any(":" in (one or "") for one in references)):

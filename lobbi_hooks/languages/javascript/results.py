@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.languages.javascript.bindings import Binding, names_in
-from lobbi_hooks.languages.javascript.loops import Loop, loop_of_callback, loop_of_statement
+from lobbi_hooks.languages.javascript.loops import JsLoop, loop_of_callback, loop_of_statement
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     CALLS,
@@ -197,7 +197,7 @@ def _is_tested(length: Node) -> bool:
     return parent.kind == "binary_expression" and parent.text.endswith(_COMPARED_WITH_NOTHING)
 
 
-def _need_of_loop(script: Script, loop: Loop) -> Need | None:
+def _need_of_loop(script: Script, loop: JsLoop) -> Need | None:
     first = script.bindings.of(loop.variables[0]) if loop.variables else None
     if first is None:
         return None

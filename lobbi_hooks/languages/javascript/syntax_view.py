@@ -6,7 +6,7 @@ from functools import cached_property
 from lobbi_hooks.languages.javascript import tree
 from lobbi_hooks.languages.javascript.bindings import Binding, names_in
 from lobbi_hooks.languages.javascript.loops import (
-    Loop,
+    JsLoop,
     loop_of_callback,
     loops_around,
     written_size,
@@ -14,7 +14,15 @@ from lobbi_hooks.languages.javascript.loops import (
 from lobbi_hooks.languages.javascript.routes import METHODS, url_pattern
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import CALLS, FUNCTIONS, Node
-from lobbi_hooks.languages.syntax_view import UNKNOWN, Call, Origin, Part, Store, SyntaxView, Turns
+from lobbi_hooks.languages.syntax_view import (
+    UNKNOWN,
+    Call,
+    ForLoop,
+    Origin,
+    Part,
+    Store,
+    SyntaxView,
+)
 
 _KEYWORDS = {"true": True, "false": False, "null": None, "undefined": None}
 _VARIABLES = ("identifier", "shorthand_property_identifier")
@@ -190,15 +198,15 @@ class JsView(SyntaxView):
         )
         return [test for one in around if (test := one.child("condition"))]
 
-    def loops(self, node: Part) -> list[Turns]:
+    def loops(self, node: Part) -> list[ForLoop]:
         return [
-            Turns(loop.node, loop.source, written_size(self._script, loop.source))
+            ForLoop(loop.node, loop.source, written_size(self._script, loop.source))
             for loop in loops_around(node)
             if loop.source and not _always_ends(loop)
         ]
 
 
-def _always_ends(loop: Loop) -> bool:
+def _always_ends(loop: JsLoop) -> bool:
     last = loop.body.children[-1:] if loop.body.kind == "statement_block" else []
     return any(one.kind in ("break_statement", "return_statement") for one in last)
 

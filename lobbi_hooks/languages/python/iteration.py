@@ -7,7 +7,7 @@ from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.python.contents import Contents
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import COMPREHENSIONS, DEFINITIONS, Comprehension
-from lobbi_hooks.languages.sizes import Holds, Loop
+from lobbi_hooks.languages.sizes import Holds, SizedLoop
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 _STATEMENTS = (ast.For, ast.AsyncFor, ast.While)
@@ -30,7 +30,7 @@ class PythonIteration(Iteration):
                 return left, right
         return None
 
-    def loops(self, node: Part) -> Iterator[Loop]:
+    def loops(self, node: Part) -> Iterator[SizedLoop]:
         inner, breaks = node, False
         for outer in self.tree.ancestors(node):
             leaving = self.exit_after(inner, outer)
@@ -56,9 +56,9 @@ class PythonIteration(Iteration):
         rest = block[block.index(statement) :]
         return None if any(self.tree.within(one, ast.Continue) for one in rest) else block[-1]
 
-    def _loop(self, statement: ast.For | ast.AsyncFor | ast.While) -> Loop:
+    def _loop(self, statement: ast.For | ast.AsyncFor | ast.While) -> SizedLoop:
         if isinstance(statement, ast.While):
-            return Loop(
+            return SizedLoop(
                 statement, frozenset([statement.test, *statement.body]), None, test=statement.test
             )
         counts = self.module.names.callee(statement.iter) == "builtins.range"
@@ -68,14 +68,14 @@ class PythonIteration(Iteration):
         )
         parts = frozenset([statement.target, *statement.body])
         names = tuple(self.tree.within(statement.target, ast.Name))
-        return Loop(statement, parts, statement.iter, is_retry=is_retry, variables=names)
+        return SizedLoop(statement, parts, statement.iter, is_retry=is_retry, variables=names)
 
-    def _clauses(self, whole: Comprehension) -> Iterator[Loop]:
+    def _clauses(self, whole: Comprehension) -> Iterator[SizedLoop]:
         clauses = whole.generators
         results = [whole.key, whole.value] if isinstance(whole, ast.DictComp) else [whole.elt]
         for at, clause in reversed(list(enumerate(clauses))):
             parts = frozenset([clause.target, *clause.ifs, *clauses[at + 1 :], *results])
-            yield Loop(clause.iter, parts, clause.iter)
+            yield SizedLoop(clause.iter, parts, clause.iter)
 
     def statement_of(self, node: Part) -> Part:
         return self.tree.statement(node)
@@ -83,7 +83,7 @@ class PythonIteration(Iteration):
     def awaiting(self, node: Part) -> Part:
         return parent if isinstance(parent := self.tree.parents[node], ast.Await) else node
 
-    def waits(self, loop: Loop) -> bool:
+    def waits(self, loop: SizedLoop) -> bool:
         return any(self.tree.within(part, ast.Await) for part in loop.parts)
 
     def is_iterated(self, node: Part) -> bool:

@@ -7,7 +7,15 @@ from functools import cached_property
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import called_name, text_of
-from lobbi_hooks.languages.syntax_view import UNKNOWN, Call, Origin, Part, Store, SyntaxView, Turns
+from lobbi_hooks.languages.syntax_view import (
+    UNKNOWN,
+    Call,
+    ForLoop,
+    Origin,
+    Part,
+    Store,
+    SyntaxView,
+)
 
 _WHOLE = (Kind.VALUE, Kind.CONTEXT, Kind.DEFINITION)
 _NAME_FIELDS: dict[type, str] = {ast.Constant: "value"} | {
@@ -187,9 +195,9 @@ class PythonView(SyntaxView):
     def conditions(self, node: Part) -> list[Part]:
         return [one.test for one in self.ancestors(node) if isinstance(one, ast.If | ast.IfExp)]
 
-    def loops(self, node: Part) -> list[Turns]:
+    def loops(self, node: Part) -> list[ForLoop]:
         return [
-            Turns(loop, source, len(self.items(self.value_of(source))) or None)
+            ForLoop(loop, source, len(self.items(self.value_of(source))) or None)
             for loop in self._tree.enclosing_loops(node)
             for source in self._sources_of(loop)
         ]

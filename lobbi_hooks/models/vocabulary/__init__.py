@@ -60,7 +60,7 @@ class ToolRecipe(Struct, frozen=True, forbid_unknown_fields=True):
     table: str = ""
 
 
-class Library(Struct, frozen=True, forbid_unknown_fields=True):
+class NamedLibrary(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     modules: Names
     is_read: bool = False
@@ -253,8 +253,8 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
 
     # reach.toml
     bundling_frameworks: Names
-    database_clients: dict[str, tuple[Library, ...]]
-    web_frameworks: dict[str, tuple[Library, ...]]
+    database_clients: dict[str, tuple[NamedLibrary, ...]]
+    web_frameworks: dict[str, tuple[NamedLibrary, ...]]
     unread_languages: dict[str, UnreadLanguage]
 
     # commands.toml

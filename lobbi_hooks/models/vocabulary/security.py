@@ -55,7 +55,7 @@ class Verdicts(Struct, frozen=True, forbid_unknown_fields=True):
     rows: tuple[Verdict, ...]
 
 
-class Query(Struct, frozen=True, forbid_unknown_fields=True):
+class QueryCure(Struct, frozen=True, forbid_unknown_fields=True):
     code: str
     cure: str
 
@@ -84,7 +84,7 @@ class Exposure(Struct, frozen=True, forbid_unknown_fields=True):
     copies: frozenset[str]
     table_makers: frozenset[str]
     narrowing: frozenset[str]
-    queries: tuple[Query, ...]
+    queries: tuple[QueryCure, ...]
 
 
 class BanditRemedy(Struct, frozen=True, forbid_unknown_fields=True):

@@ -38,7 +38,7 @@ from lobbi_hooks.phases.patterns.leftovers import (
     reads_as_output,
     stop_remedy,
 )
-from lobbi_hooks.phases.patterns.programs import SCRIPTS, Program, is_web_library
+from lobbi_hooks.phases.patterns.programs import SCRIPTS, CommandSigns, is_web_library
 from lobbi_hooks.project.extractor import Extractor, ProjectCheck
 from lobbi_hooks.project.project import Project
 
@@ -57,7 +57,7 @@ _NOT_SCRIPTS = regex(r"(^|/)(settings|config|conf|__init__|wsgi|asgi)(\.py$|/)")
 
 def _leftovers_in(module: PythonModule) -> Leftovers:
     by_path = is_program_path(module.path)
-    program = Program(module)
+    program = CommandSigns(module)
     stops, prints = [], []
     may_hold_one = any(word in module.text for word in _TELLING_WORDS)
     for call in module.tree.nodes(ast.Call) if may_hold_one else ():

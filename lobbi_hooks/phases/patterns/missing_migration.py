@@ -9,7 +9,13 @@ from msgspec import Struct
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.program import UNITS, dotted_name
-from lobbi_hooks.analysis.schema.history import PYTHON_OPERATIONS, Table, apply, histories, versions
+from lobbi_hooks.analysis.schema.history import (
+    PYTHON_OPERATIONS,
+    MigratedTable,
+    apply,
+    histories,
+    versions,
+)
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
@@ -58,7 +64,7 @@ def _migrated(project: Project, paths: list[str]) -> _Migrated | None:
         return None
     history = (one for _, every in histories(project, paths) for one in every.values())
     steps = [step for one in history if one.framework == "django" for step in one.steps]
-    tables: dict[str, Table] = {}
+    tables: dict[str, MigratedTable] = {}
     doubtful = set()
     for step in steps:
         if step.kind == "unread":

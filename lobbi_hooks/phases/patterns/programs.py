@@ -51,7 +51,7 @@ SCRIPTS = Extractor(
 )
 
 
-class Program:
+class CommandSigns:
     """What one file shows of being run from a terminal."""
 
     def __init__(self, module: PythonModule) -> None:

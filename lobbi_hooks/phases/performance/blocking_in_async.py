@@ -14,7 +14,7 @@ from lobbi_hooks.analysis.lazy_initialization import fills_memo, is_behind_cache
 from lobbi_hooks.analysis.lifecycle import Lifecycle
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Program, Site
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, digest
 from lobbi_hooks.core.regex import regex
@@ -175,6 +175,6 @@ RULE = DocumentedRule(
     fix=unblock,
     aliases=("eslint:no-sync",),
     concern="io",
-    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    checks=(ProjectCheck(find, EFFECT_FACTS),),
     module=__file__,
 )

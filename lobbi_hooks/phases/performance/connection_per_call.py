@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words
 from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
-from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, Turns
+from lobbi_hooks.languages.syntax_view import Call, ForLoop, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import warmth_of
 from lobbi_hooks.phases.performance.requests_served import if_repeated, in_both_languages
@@ -69,7 +69,7 @@ def _destination(code: SyntaxView, call: Call, kind: str) -> list[Part]:
     return code.arguments(call)
 
 
-def _loop_sharing(code: SyntaxView, node: Part, given: list[Part]) -> Turns | None:
+def _loop_sharing(code: SyntaxView, node: Part, given: list[Part]) -> ForLoop | None:
     """A loop over many items, each turn of which connects to the same place."""
     for loop in code.loops(node):
         if any(code.varies_in(loop.node, one) for one in given):
@@ -79,7 +79,7 @@ def _loop_sharing(code: SyntaxView, node: Part, given: list[Part]) -> Turns | No
     return None
 
 
-def _per_item(code: SyntaxView, call: Call, kind: str, loop: Turns) -> Hit:
+def _per_item(code: SyntaxView, call: Call, kind: str, loop: ForLoop) -> Hit:
     name, where = f"{call.method}()", code.label(code.function_of(loop.node))
     message = f"{name} makes a new {kind} in each turn of the loop in {where}."
     remedy = Remedy(

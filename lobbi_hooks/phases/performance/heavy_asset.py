@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.modules import folders_above
-from lobbi_hooks.analysis.resources.facts import SERVING_FACTS, servings
+from lobbi_hooks.analysis.resources.facts import RESOURCE_FACTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
@@ -105,6 +105,6 @@ RULE = DocumentedRule(
     tags=("payload", "assets"),
     layer="frontend",
     concern="payload",
-    checks=(ProjectCheck(find, SERVING_FACTS),),
+    checks=(ProjectCheck(find, RESOURCE_FACTS),),
     module=__file__,
 )

@@ -16,7 +16,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.members import is_minor_search
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Part
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
@@ -99,7 +99,7 @@ def _hits(turns: Iteration, searches: Iterable[tuple[Part, Part, Part, str]]) ->
         yield replace(hit, layer=layer_of(code, node), bound=turns.bound(loop.source, items))
 
 
-def _loop_searching(turns: Iteration, node: Part, items: Part, sought: Part) -> Loop | None:
+def _loop_searching(turns: Iteration, node: Part, items: Part, sought: Part) -> SizedLoop | None:
     if not any(turns.loops(node)) or turns.holds(items) not in ("list", "tuple"):
         return None
     if turns.is_few(items) or turns.holds(sought) in ("list", "hashed"):
@@ -116,7 +116,7 @@ def _loop_searching(turns: Iteration, node: Part, items: Part, sought: Part) -> 
     return None if _is_a_queue(turns, loop, node, items) else loop
 
 
-def _is_a_queue(turns: Iteration, loop: Loop, search: Part, items: Part) -> bool:
+def _is_a_queue(turns: Iteration, loop: SizedLoop, search: Part, items: Part) -> bool:
     """It is a list for the sake of its order: reordered, or added to while a loop walks it."""
     written = turns.code.written
     walks = (one for one in turns.loops(search) if written(one.source) == written(items))

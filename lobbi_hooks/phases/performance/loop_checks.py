@@ -18,7 +18,7 @@ from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
 from lobbi_hooks.languages.python.tree import COMPREHENSIONS
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.project.extractor import FileCheck
@@ -68,7 +68,7 @@ def in_loops(module: PythonModule, *kinds: type[ast.AST]) -> list[Part]:
     return list(dict.fromkeys(one for loop in loops for one in module.tree.within(loop, *kinds)))
 
 
-def calls_on(turns: Iteration, loop: Loop, items: Part, methods: Collection[str]) -> bool:
+def calls_on(turns: Iteration, loop: SizedLoop, items: Part, methods: Collection[str]) -> bool:
     """The loop calls one of these methods of the collection."""
     code = turns.code
     calls = (one for one in code.calls_of(methods) if turns.is_in(loop, one.node))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.analysis.schema.history import Table, apply, histories
+from lobbi_hooks.analysis.schema.history import MigratedTable, apply, histories
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.operations import Operation, Operations
 from lobbi_hooks.models.loader import vocabulary
@@ -57,7 +57,7 @@ def risks_in(project: Project, paths: Iterable[str], settings: Iterable[str]) ->
     for folder, history in histories(project, paths):
         beside = (one for path, one in named.items() if path.startswith(f"{folder}/"))
         databases = _databases(folder) or set().union(*beside) or set().union(*named.values())
-        tables: dict[str, Table] = {}
+        tables: dict[str, MigratedTable] = {}
         own: list[Risk] = []
         for age, (path, migration) in enumerate(history.items(), -len(history)):
             own += _of_migration(path, migration, tables, made, is_recent=age >= -_RECENT)
@@ -76,7 +76,7 @@ def _databases(text: str) -> set[str]:
     }
 
 
-def _stays_gone(step: Operation, tables: dict[str, Table]) -> bool:
+def _stays_gone(step: Operation, tables: dict[str, MigratedTable]) -> bool:
     """A column that goes with its table is not told apart."""
     table = tables.get(step.table)
     return bool(table and step.column not in table.columns) if step.column else table is None
@@ -85,7 +85,7 @@ def _stays_gone(step: Operation, tables: dict[str, Table]) -> bool:
 def _of_migration(
     path: str,
     migration: Operations,
-    tables: dict[str, Table],
+    tables: dict[str, MigratedTable],
     made: Counter[str],
     *,
     is_recent: bool,
@@ -96,7 +96,7 @@ def _of_migration(
     writes = any(one.kind == "write" for one in real)
     unfilled, seen = set(), set()
     for step in migration.steps:
-        table = tables.get(step.table) or Table(Operation("", step.table))
+        table = tables.get(step.table) or MigratedTable(Operation("", step.table))
         origin, place = table.origin, (step.table, step.column)
         if step.kind == "empty":
             new.add(origin.table)
@@ -115,7 +115,7 @@ def _of_migration(
         apply(tables, step)
 
 
-def _harm(step: Operation, table: Table, *, is_unfilled: bool) -> str:
+def _harm(step: Operation, table: MigratedTable, *, is_unfilled: bool) -> str:
     flags, before = set(step.flags), table.columns.get(step.column)
     lacks_value = "required" in flags and not flags & _FILLED
     if step.kind == "add":

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.orm_interpreter.values import ANY_CONDITION, Condition
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.workspace import MANIFESTS
@@ -179,6 +179,6 @@ RULE = DocumentedRule(
     tags=("database", "index"),
     layer="database",
     concern="database",
-    checks=(ProjectCheck(find, (*BEHAVIOUR_FACTS, MANIFESTS)),),
+    checks=(ProjectCheck(find, (*EFFECT_FACTS, MANIFESTS)),),
     module=__file__,
 )

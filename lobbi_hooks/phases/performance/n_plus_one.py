@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.javascript.observing import RESOLVER
 from lobbi_hooks.analysis.orm.write_hooks import hook_of
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect, Repeat
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.query_caches import CACHING
 from lobbi_hooks.analysis.schema.model import DJANGO, Field
 from lobbi_hooks.core.finding import Evidence, Hit, digest
@@ -219,6 +219,6 @@ RULE = DocumentedRule(
     layer="database",
     fix=load_eagerly,
     concern="database",
-    checks=(ProjectCheck(find, (*BEHAVIOUR_FACTS, CACHING)),),
+    checks=(ProjectCheck(find, (*EFFECT_FACTS, CACHING)),),
     module=__file__,
 )

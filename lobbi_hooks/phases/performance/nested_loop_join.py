@@ -20,7 +20,7 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.languages.members import is_minor_search
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Part
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
@@ -133,7 +133,9 @@ def _hits(turns: Iteration, tests: Iterable[tuple[Part, Part, Part]]) -> Iterato
             yield _hit(turns, test, key, inner, outer)
 
 
-def _outer_loop(turns: Iteration, inner: Loop, outers: Sequence[Loop], sought: Part) -> Loop | None:
+def _outer_loop(
+    turns: Iteration, inner: SizedLoop, outers: Sequence[SizedLoop], sought: Part
+) -> SizedLoop | None:
     """The one that brings what is sought, while the collection searched stays the same."""
     for outer in outers:
         if turns.depends_on(outer, inner.source):
@@ -146,7 +148,7 @@ def _outer_loop(turns: Iteration, inner: Loop, outers: Sequence[Loop], sought: P
     return None
 
 
-def _hit(turns: Iteration, test: Part, key: Part, inner: Loop, outer: Loop) -> Hit:
+def _hit(turns: Iteration, test: Part, key: Part, inner: SizedLoop, outer: SizedLoop) -> Hit:
     code, name = turns.code, turns.name_of(inner.source)
     field = code.written(key).rpartition(".")[2]
     by = field if field.isidentifier() and "." in code.written(key) else ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.orm_interpreter.effects import Waste
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
@@ -75,6 +75,6 @@ RULE = DocumentedRule(
     layer="database",
     fix=count_in_database,
     concern="database",
-    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    checks=(ProjectCheck(find, EFFECT_FACTS),),
     module=__file__,
 )

@@ -22,7 +22,7 @@ from lobbi_hooks.languages.javascript.tree import (
 )
 from lobbi_hooks.languages.members import may_be_many
 from lobbi_hooks.languages.python import PYTHON, PythonModule
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import calls_on, iteration_of, iteration_of_js
@@ -97,7 +97,7 @@ def _is_query(code: SyntaxView, call: Call) -> bool:
     )
 
 
-def _loop_resorting(turns: Iteration, call: Call, data: Part) -> Loop | None:
+def _loop_resorting(turns: Iteration, call: Call, data: Part) -> SizedLoop | None:
     """It adds to one list, and sorts all of it each time."""
     loop = next(turns.long_loops(call.node), None)
     if loop is None or turns.depends_on(loop, call.node) or turns.is_conditional(loop, call.node):
@@ -132,7 +132,7 @@ def _is_for_one_end(
     return len(ends) == 1 and all(use in ends or turns.is_measured(use) for use in uses)
 
 
-def _again(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
+def _again(turns: Iteration, call: Call, data: Part, loop: SizedLoop) -> Hit:
     code, name = turns.code, turns.name_of(data)
     ordered = variable_for(code, name, "in_order")
     step = f"Sort {name} above the loop, and use {ordered} in it."
@@ -145,7 +145,7 @@ def _again(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
     return replace(hit, bound=turns.bound(loop.source, data))
 
 
-def _kept_in_order(turns: Iteration, call: Call, data: Part, loop: Loop) -> Hit:
+def _kept_in_order(turns: Iteration, call: Call, data: Part, loop: SizedLoop) -> Hit:
     code, name, function = turns.code, turns.name_of(data), where(turns.code, call.node)
     step = "If each turn needs the order, keep a heap or insert each item in its place."
     hit = code.hit(

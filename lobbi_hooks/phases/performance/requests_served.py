@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.javascript.handlers import JsHandlers
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
-from lobbi_hooks.analysis.resources.facts import SERVING_FACTS, reading_of
+from lobbi_hooks.analysis.resources.facts import RESOURCE_FACTS, reading_of
 from lobbi_hooks.analysis.resources.repetition import Repetition
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Evidence, Hit
@@ -24,7 +24,7 @@ from lobbi_hooks.project.extractor import Extractor, FileCheck
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-NEEDS: tuple[Extractor[Any], ...] = (*HEAT_FACTS, *SERVING_FACTS)
+NEEDS: tuple[Extractor[Any], ...] = (*HEAT_FACTS, *RESOURCE_FACTS)
 
 
 def _read_by(

@@ -17,7 +17,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, root_of
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.candidates import candidate, opened, warmth_of
@@ -38,7 +38,7 @@ def find(code: SyntaxView) -> Iterator[Hit]:
     if "await " not in code.text and "async with" not in code.text:
         return
     turns = (iteration_of if code.is_python else iteration_of_js)(code.parsed)
-    by_loop: dict[Loop, list[Call]] = {}
+    by_loop: dict[SizedLoop, list[Call]] = {}
     for call in code.calls.values():
         if loop := _is_awaited(code, call.node) and next(turns.long_loops(call.node), None):
             by_loop.setdefault(loop, []).append(call)
@@ -63,11 +63,11 @@ def _is_awaited(code: SyntaxView, node: Part) -> bool:
     )
 
 
-def _inside(code: SyntaxView, loop: Loop) -> list[Part]:
+def _inside(code: SyntaxView, loop: SizedLoop) -> list[Part]:
     return [part for one in loop.parts for part in code.subtree(one)]
 
 
-def _is_free(turns: Iteration, loop: Loop) -> bool:
+def _is_free(turns: Iteration, loop: SizedLoop) -> bool:
     """It goes through a whole collection, and shows no reason to keep to an order or a pace."""
     code = turns.code
     if loop.source is None or _is_stream(code, loop):
@@ -87,7 +87,7 @@ def _is_free(turns: Iteration, loop: Loop) -> bool:
     return not any(re.search(vocabulary().pacing, one) for one in (*called, *held))
 
 
-def _strides(code: SyntaxView, loop: Loop) -> bool:
+def _strides(code: SyntaxView, loop: SizedLoop) -> bool:
     """It counts in steps, taking a batch each turn."""
     if code.is_python:
         maker = code.calls.get(loop.source)
@@ -97,7 +97,7 @@ def _strides(code: SyntaxView, loop: Loop) -> bool:
     return step is not None and code.number(step) != 1
 
 
-def _is_stream(code: SyntaxView, loop: Loop) -> bool:
+def _is_stream(code: SyntaxView, loop: SizedLoop) -> bool:
     """Its items come one by one, or each turn is a callback that no other waits for."""
     if code.is_python:
         holder = code.parsed.tree.parents[loop.source]
@@ -105,7 +105,7 @@ def _is_stream(code: SyntaxView, loop: Loop) -> bool:
     return "await" in loop.node.tokens or any(one.kind in FUNCTIONS for one in loop.parts)
 
 
-def _is_independent(turns: Iteration, loop: Loop, call: Call) -> bool:
+def _is_independent(turns: Iteration, loop: SizedLoop, call: Call) -> bool:
     """It is about the turn's item, and reads nothing that an earlier turn left."""
     code = turns.code
     if not turns.depends_on(loop, call.node):
@@ -132,7 +132,7 @@ def _is_later(code: SyntaxView, value: Part, line: int) -> bool:
     return code.evidence(value, "").end_line >= line
 
 
-def _candidates(turns: Iteration, loop: Loop, calls: list[Call]) -> Iterator[Hit]:
+def _candidates(turns: Iteration, loop: SizedLoop, calls: list[Call]) -> Iterator[Hit]:
     """Each carries the calls before it, so that a loop is reported once."""
     code = turns.code
     for call in calls:
@@ -147,7 +147,7 @@ def _candidates(turns: Iteration, loop: Loop, calls: list[Call]) -> Iterator[Hit
             yield candidate(code, call.node, _hit(turns, loop, call, writes=False), *names)
 
 
-def _hit(turns: Iteration, loop: Loop, call: Call, *, writes: bool) -> Hit:
+def _hit(turns: Iteration, loop: SizedLoop, call: Call, *, writes: bool) -> Hit:
     code, items = turns.code, turns.name_of(loop.source, "items")
     label, called = code.label(code.function_of(call.node)), code.written(call.node)
     hit = code.hit(

@@ -26,7 +26,7 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.languages.members import may_be_long
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.iteration import PythonIteration
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Part
 from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.phases.performance.loop_checks import (
@@ -68,7 +68,7 @@ def _growing(turns: PythonIteration) -> Iterator[Hit]:
             yield _copied(turns, node, loop, name)
 
 
-def _would_be_joined(turns: PythonIteration, statement: ast.stmt, loop: Loop) -> bool:
+def _would_be_joined(turns: PythonIteration, statement: ast.stmt, loop: SizedLoop) -> bool:
     """CPython extends a local in place, so a `+=` of one counts only if it is the loop's job."""
     if where(turns.code, statement).endswith("__repr__()"):
         return False
@@ -126,7 +126,7 @@ def _copied_into(node: Node) -> list[Node]:
     return [inner for one in node.of_kind("spread_element") for inner in one.children]
 
 
-def _assigning(turns: JsIteration, node: Node, part: Node) -> Loop | None:
+def _assigning(turns: JsIteration, node: Node, part: Node) -> SizedLoop | None:
     """For `all = [...all, one]`."""
     name = turns.code.written(part)
     is_assigned = node.parent is not None and node.parent.kind == "assignment_expression"
@@ -140,7 +140,7 @@ def _assigning(turns: JsIteration, node: Node, part: Node) -> Loop | None:
     return _loop_growing(turns, node, part) if is_array else None
 
 
-def _reducing(turns: JsIteration, node: Node, part: Node) -> Loop | None:
+def _reducing(turns: JsIteration, node: Node, part: Node) -> SizedLoop | None:
     """For `rows.reduce((all, row) => [...all, row], [])`."""
     binding, callback = turns.script.bindings.of(part), function_of(node)
     call = call_taking(callback) if callback else None
@@ -155,7 +155,7 @@ def _reducing(turns: JsIteration, node: Node, part: Node) -> Loop | None:
     return next(own, None) if is_array and is_total and node in results else None
 
 
-def _loop_growing(turns: Iteration, node: Part, target: Part) -> Loop | None:
+def _loop_growing(turns: Iteration, node: Part, target: Part) -> SizedLoop | None:
     """The innermost long loop, unless it starts the variable afresh or gives each turn its own."""
     code, name = turns.code, turns.code.written(target)
     loop = next(turns.long_loops(node), None)
@@ -172,7 +172,7 @@ def _loop_growing(turns: Iteration, node: Part, target: Part) -> Loop | None:
     return None if is_reset or is_items or is_tested else loop
 
 
-def _copied(turns: Iteration, node: Part, loop: Loop, name: str) -> Hit:
+def _copied(turns: Iteration, node: Part, loop: SizedLoop, name: str) -> Hit:
     code, function = turns.code, where(turns.code, node)
     adding = f"{name}.extend()" if code.is_python else f"{name}.push()"
     step = f"Add to a list of your own with {adding}, which copies nothing."
@@ -185,7 +185,7 @@ def _copied(turns: Iteration, node: Part, loop: Loop, name: str) -> Hit:
     return replace(hit, bound=turns.bound(loop.source))
 
 
-def _joined(turns: Iteration, node: Part, loop: Loop, name: str) -> Hit:
+def _joined(turns: Iteration, node: Part, loop: SizedLoop, name: str) -> Hit:
     function, parts = where(turns.code, node), variable_for(turns.code, name, "parts")
     hit = turns.code.hit(
         node,

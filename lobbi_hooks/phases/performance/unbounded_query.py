@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lobbi_hooks.analysis.orm_interpreter.effects import Sent
 from lobbi_hooks.analysis.orm_interpreter.values import Condition, Query
 from lobbi_hooks.analysis.program import Site
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS, ProgramEffects
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
@@ -104,6 +104,6 @@ RULE = DocumentedRule(
     tags=("database", "pagination"),
     layer="database",
     concern="database",
-    checks=(ProjectCheck(find, BEHAVIOUR_FACTS),),
+    checks=(ProjectCheck(find, EFFECT_FACTS),),
     module=__file__,
 )

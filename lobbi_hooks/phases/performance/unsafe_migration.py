@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.analysis.program_effects import BEHAVIOUR_FACTS
+from lobbi_hooks.analysis.program_effects import EFFECT_FACTS
 from lobbi_hooks.analysis.schema.django import app_of
 from lobbi_hooks.analysis.schema.history import (
     PYTHON_OPERATIONS,
@@ -154,7 +154,7 @@ RULE = DocumentedRule(
     checks=(
         ChangeCheck(
             find,
-            (*BEHAVIOUR_FACTS, PYTHON_OPERATIONS, SQL_OPERATIONS),
+            (*EFFECT_FACTS, PYTHON_OPERATIONS, SQL_OPERATIONS),
             state=lambda project: msgspec.msgpack.encode(project.once(_state)),
             compare=_compare,
         ),

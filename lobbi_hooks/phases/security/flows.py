@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.dataflow.origins import HTML, SPREADING, Column, Origin, Writers
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import Site
 from lobbi_hooks.analysis.dataflow.values import Kind, Trace
 from lobbi_hooks.analysis.enclosing import function_at
@@ -53,7 +53,7 @@ FLOW_FACTS = (
 _Lined = TypeVar("_Lined", Hit, Evidence, Trace)
 
 
-class Flow(Struct, frozen=True, array_like=True):
+class TaintFlow(Struct, frozen=True, array_like=True):
     place: Place
     kind: str
     row: str
@@ -77,7 +77,7 @@ def trace_of(origin: Origin) -> tuple[Evidence, ...]:
     return start, *trace.steps
 
 
-def anchor_of(project: Project, flow: Flow, origins: Iterable[Origin]) -> Anchor | None:
+def anchor_of(project: Project, flow: TaintFlow, origins: Iterable[Origin]) -> Anchor | None:
     """With the values that reach the sink: another of them makes another finding."""
     read = {(function_at(project, o.trace.path, o.trace.line), (o.name, *o.keys)) for o in origins}
     sources = " ".join(sorted(term(keys[-1]) for _, keys in read))
@@ -86,13 +86,13 @@ def anchor_of(project: Project, flow: Flow, origins: Iterable[Origin]) -> Anchor
 
 
 class _FileFlows(Struct, frozen=True, array_like=True):
-    flows: list[Flow]
+    flows: list[TaintFlow]
     is_whole: bool
     unplaced: dict[int, PythonSink] = {}
     """By position. A place is read from the text, so it lasts less long than its flow."""
 
 
-def flows(project: Project) -> list[Flow]:
+def flows(project: Project) -> list[TaintFlow]:
     """Use as `project.once(flows)`, with `FLOW_FACTS` among the check's needs."""
     found: list[tuple[str, _FileFlows]] = []
     with deep_recursion():
@@ -109,7 +109,7 @@ def flows(project: Project) -> list[Flow]:
     return [flow for path, file in found for flow in _placed(project, path, file)]
 
 
-def writers_in(project: Project, reaching: list[Flow]) -> dict[Column, Writers]:
+def writers_in(project: Project, reaching: list[TaintFlow]) -> dict[Column, Writers]:
     """Who writes each column that these flows start from."""
     found: dict[Column, Writers] = {}
     for is_js, language in ((False, PythonProgram), (True, JsProgram)):
@@ -121,20 +121,20 @@ def writers_in(project: Project, reaching: list[Flow]) -> dict[Column, Writers]:
     return found
 
 
-def _writers_of(program: Program, column: Column, _: str) -> Writers:
+def _writers_of(program: FlowProgram, column: Column, _: str) -> Writers:
     from lobbi_hooks.analysis.dataflow.writers import writers_of
 
     with deep_recursion():
         return writers_of(program, column)
 
 
-def _sink_words_of(program: Program) -> frozenset[str]:
+def _sink_words_of(program: FlowProgram) -> frozenset[str]:
     inputs = "sink-words", program.scope, str(program.has_requests())
     remembered = program.project.cache.remembered
     return remembered(frozenset[str], lambda: frozenset(_sink_words(program)), *inputs)
 
 
-def _sink_words(program: Program) -> Iterator[str]:
+def _sink_words(program: FlowProgram) -> Iterator[str]:
     """A file that has none of these has no sink."""
     models, has_requests = program.models, program.has_requests()
     indexes: list[Index[Any]] = [models.calls, models.attributes]
@@ -148,7 +148,7 @@ def _sink_words(program: Program) -> Iterator[str]:
                 yield name or stem_of(pattern.rstrip(":"))
 
 
-def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
+def _in_file(program: FlowProgram, words: frozenset[str], path: str) -> _FileFlows:
     from lobbi_hooks.analysis.dataflow.taint import reaches_in
 
     reaches, is_whole = reaches_in(program, path, words)
@@ -171,17 +171,17 @@ def _in_file(program: Program, words: frozenset[str], path: str) -> _FileFlows:
         elif is_shown:
             found.unplaced[len(found.flows)] = _in_python(program, site)
         found.flows.append(
-            Flow(place, reach.kind, reach.row, reach.origins, reach.is_response, is_js)
+            TaintFlow(place, reach.kind, reach.row, reach.origins, reach.is_response, is_js)
         )
     return found
 
 
-def _in_python(program: Program, site: Site) -> PythonSink:
+def _in_python(program: FlowProgram, site: Site) -> PythonSink:
     is_filter = any(name.startswith(FILTER) for name in program.names_of(site.function))
     return PythonSink(site.name, site.lines, site.at, site.is_store, site.next_member, is_filter)
 
 
-def _placed(project: Project, path: str, found: _FileFlows) -> list[Flow]:
+def _placed(project: Project, path: str, found: _FileFlows) -> list[TaintFlow]:
     if not found.unplaced:
         return found.flows
 

@@ -15,7 +15,7 @@ from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.phases.security.flows import (
     FLOW_FACTS,
-    Flow,
+    TaintFlow,
     anchor_of,
     flows,
     trace_of,
@@ -69,7 +69,9 @@ def _find(kinds: tuple[str, ...], project: Project, _: RuleSettings) -> Iterator
     return iter(hits.values())
 
 
-def _of_stored(project: Project, flow: Flow, origin: Origin, written: tuple[Evidence, ...]) -> Hit:
+def _of_stored(
+    project: Project, flow: TaintFlow, origin: Origin, written: tuple[Evidence, ...]
+) -> Hit:
     """It only annotates, as a check on the way into the database is easily missed."""
     hit = _judged(project, replace(flow, origins=(origin,)))
     message = f"`{origin.trace.label}`, which a user can write, {_KINDS[flow.kind][0]}"
@@ -99,7 +101,7 @@ def _administered(project: Project) -> dict[Symbol, bool]:
     return found
 
 
-def _judged(project: Project, flow: Flow) -> Hit:
+def _judged(project: Project, flow: TaintFlow) -> Hit:
     hit, (outcome, weakness, impact) = flow.place.hit, _KINDS[flow.kind]
     sure = [one for one in flow.origins if _is_sure(project, flow.kind, one)]
     origins = (sure or flow.origins)[:_MOST_TRACES]

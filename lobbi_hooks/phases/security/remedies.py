@@ -4,7 +4,7 @@ from lobbi_hooks.core.finding import Hit, Remedy
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import BINDS_SQL
 from lobbi_hooks.models.loader import vocabulary
-from lobbi_hooks.phases.security.flows import Flow
+from lobbi_hooks.phases.security.flows import TaintFlow
 
 _NEVER_HTML = regex(
     r"(?i)(^|[._])((user|display|first|last|full|nick|file)?name|title|email|subject"
@@ -18,7 +18,7 @@ def _place(hit: Hit) -> str:
     return f"{symbol}()" if is_telling else hit.path or ""
 
 
-def for_html(hit: Hit, flow: Flow, value: str) -> Remedy:
+def for_html(hit: Hit, flow: TaintFlow, value: str) -> Remedy:
     shown, sink = value or "value", hit.message
     if flow.place.is_template:
         return _in_template(flow, shown)
@@ -36,7 +36,7 @@ def for_html(hit: Hit, flow: Flow, value: str) -> Remedy:
     return Remedy(f"Build the HTML of {_place(hit)} with {builder}", first_step=step)
 
 
-def _in_template(flow: Flow, shown: str) -> Remedy:
+def _in_template(flow: TaintFlow, shown: str) -> Remedy:
     """Escaping breaks a script's data and what is meant to be HTML, so only plain text has code."""
     hit, known = flow.place.hit, vocabulary().remedies
     if flow.place.is_in_script:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow.origins import BUILT, HTML, Column, Origin, Writers
 from lobbi_hooks.core.finding import Evidence, Hit
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
-from lobbi_hooks.phases.security.flows import FLOW_FACTS, Flow, anchor_of, flows, writers_in
+from lobbi_hooks.phases.security.flows import FLOW_FACTS, TaintFlow, anchor_of, flows, writers_in
 from lobbi_hooks.phases.security.html_risks import (
     Risk,
     risk_in_js,
@@ -49,7 +49,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             yield replace(hit, anchor=anchor_of(project, flow, sure))
 
 
-def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, Origin]]:
+def _rated(flow: TaintFlow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, Origin]]:
     place, in_code = flow.place, risk_in_js if flow.is_js else risk_in_python
     rate = risk_in_template if place.is_template else in_code
     # A filter that marks its argument is at fault only through what a template gives it.
@@ -67,7 +67,7 @@ def _rated(flow: Flow, writers: dict[Column, Writers]) -> Iterator[tuple[Risk, O
         yield Risk.UNKNOWN if is_excused else risk, origin
 
 
-def _judged(flow: Flow, origin: Origin, risk: Risk, written: tuple[Evidence, ...]) -> Hit:
+def _judged(flow: TaintFlow, origin: Origin, risk: Risk, written: tuple[Evidence, ...]) -> Hit:
     hit, trace = flow.place.hit, origin.trace
     value = f"`{trace.label}`" if trace.label else "a value"
     message = f"{value[0].upper()}{value[1:]} reaches {hit.message} without being escaped."

@@ -33,7 +33,7 @@ class Status(StrEnum):
     MISSING = "missing"
 
 
-class Library(Struct, frozen=True):
+class DocumentedLibrary(Struct, frozen=True):
     name: str
     ecosystem: Ecosystem
     declared: tuple[str, ...]
@@ -61,7 +61,7 @@ class _Need(Struct, eq=False):
 
 def gather(
     project: Project, earlier: Iterable[Copy], now: datetime, *, online: bool
-) -> list[Library]:
+) -> list[DocumentedLibrary]:
     root, needs = project.snapshot.root, _needs(project, now)
     by_name = defaultdict(list)
     for copy in earlier:
@@ -126,7 +126,7 @@ def _lacks_a_copy(need: _Need, now: datetime) -> bool:
 
 def _library(
     need: _Need, answer: Description | LookupFailedError | None, uses: Uses, now: datetime
-) -> Library:
+) -> DocumentedLibrary:
     first = need.entries[0]
     declared = tuple(fact(f"{dep.path}:{dep.line} {dep.requirement}") for dep in need.entries)
     copy, status = _choose(need, answer, now)
@@ -136,7 +136,7 @@ def _library(
     cure = "install it, or use --online" if first.published_as else "it comes from no registry"
     lack = "an installed copy that cannot be read" if need.is_damaged else "no installed copy"
     why_not = f"{lack}; {answer or cure}" if status in (Status.STALE, Status.MISSING) else ""
-    return Library(need.name, first.ecosystem, declared, status, copy, why_not)
+    return DocumentedLibrary(need.name, first.ecosystem, declared, status, copy, why_not)
 
 
 def _choose(

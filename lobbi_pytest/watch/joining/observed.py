@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.enclosing import exists
 from lobbi_hooks.core.causes import cause_of
 from lobbi_hooks.core.finding import Finding, Hit
 from lobbi_hooks.core.history import OBSERVED, old_among
-from lobbi_hooks.core.likeness import Known
+from lobbi_hooks.core.likeness import PastFinding
 from lobbi_hooks.core.triage import triage
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.source import Role
@@ -70,5 +70,5 @@ def accept(confirmed: Sequence[Finding], observed: Sequence[Finding], scanned: S
     old = old_among(places, (), before, partial(exists, scanned.project))
     places = [place for place in places if place.id not in old]
     added = [*places, *(replace(finding, rule=OBSERVED + finding.rule) for finding in observed)]
-    entries = (*before.findings, *(Known.of(finding) for finding in added if finding.new))
+    entries = (*before.findings, *(PastFinding.of(finding) for finding in added if finding.new))
     write_baseline(snapshot.root, replace(before, findings=entries))

@@ -8,7 +8,7 @@ from lobbi_hooks.core.finding import Evidence, Hit, Remedy
 from lobbi_hooks.core.wording import listing
 from lobbi_pytest.watch.joining.matching import Observation
 from lobbi_pytest.watch.joining.sightings import hit_of, name_of
-from lobbi_pytest.watch.joining.sources import Loop, Sources
+from lobbi_pytest.watch.joining.sources import SourceLoop, Sources
 from lobbi_pytest.watch.records import Event, FrameKind, Relation
 
 _LEAST_WITHOUT_LOOP = 3
@@ -44,7 +44,9 @@ def _loop_and_line(seen: Observation, sources: Sources) -> tuple[Site, Site] | N
     return None
 
 
-def _is_at_fault(loop: Loop, seen: Observation, sources: Sources, *, is_outermost: bool) -> bool:
+def _is_at_fault(
+    loop: SourceLoop, seen: Observation, sources: Sources, *, is_outermost: bool
+) -> bool:
     iterations = seen.peak.number
     if seen.trace.sighting.relation is None:
         return loop.is_per_item(iterations) and not sources.is_over_a_handful(loop, iterations)

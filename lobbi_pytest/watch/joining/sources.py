@@ -20,7 +20,7 @@ from lobbi_pytest.watch.records import FrameKind, Place
 _LoopNode = ast.For | ast.AsyncFor | ast.While | ast.comprehension
 
 
-class Loop(NamedTuple):
+class SourceLoop(NamedTuple):
     """A `for`, a `while` or one clause of a comprehension."""
 
     header: Site
@@ -43,7 +43,7 @@ class Sources:
         self._project = project
         self._modules: dict[str, PythonModule | None] = {}
         self._sites: dict[Place, Site] = {}
-        self._loops: dict[str, list[tuple[range, Loop]]] = {}
+        self._loops: dict[str, list[tuple[range, SourceLoop]]] = {}
 
     def module(self, path: str) -> PythonModule | None:
         if path not in self._modules:
@@ -88,7 +88,7 @@ class Sources:
     def is_in_function(self, path: str, line: int) -> bool:
         return isinstance(self.definition(path, line), FUNCTIONS)
 
-    def loops_around(self, path: str, line: int) -> list[Loop]:
+    def loops_around(self, path: str, line: int) -> list[SourceLoop]:
         """The loops of its own function whose iterations run a line of Python, innermost first."""
         symbol = self.site(Place(FrameKind.FUNCTION, path, line)).symbol
         around = (loop for lines, loop in reversed(self._loops_in(path)) if line in lines)
@@ -97,11 +97,11 @@ class Sources:
     def starts_loop(self, path: str, line: int) -> bool:
         return any(loop.header.line == line for _, loop in self._loops_in(path))
 
-    def is_over_a_handful(self, loop: Loop, iterations: int) -> bool:
+    def is_over_a_handful(self, loop: SourceLoop, iterations: int) -> bool:
         where = loop.header.path, loop.header.line
         return iterations <= HANDFUL and where in self._project.once(ProgramEffects).seen.handfuls
 
-    def is_fed_by_callers(self, loop: Loop) -> bool:
+    def is_fed_by_callers(self, loop: SourceLoop) -> bool:
         """It runs over a parameter of a function that the project itself calls."""
         function = self.definition(loop.header.path, loop.header.line)
         source = getattr(loop.node, "iter", None)
@@ -113,7 +113,7 @@ class Sources:
             place in called for called in self._project.once(ProgramEffects).seen.calls.values()
         )
 
-    def _loops_in(self, path: str) -> list[tuple[range, Loop]]:
+    def _loops_in(self, path: str) -> list[tuple[range, SourceLoop]]:
         if path not in self._loops:
             module = self.module(path)
             nodes = module.tree.nodes(*get_args(_LoopNode)) if module else []
@@ -121,11 +121,13 @@ class Sources:
         return self._loops[path]
 
 
-def _loop(module: PythonModule, node: _LoopNode) -> tuple[range, Loop]:
+def _loop(module: PythonModule, node: _LoopNode) -> tuple[range, SourceLoop]:
     """With the lines that it may run in each iteration."""
     if isinstance(node, ast.comprehension):
         header, (first, last) = span(node.iter), span(module.tree.parents[node])
     else:
         header, last = header_span(node), span(node.body[-1])[1]
         first = node.lineno if isinstance(node, ast.While) else node.body[0].lineno
-    return range(first, last + 1), Loop(Site(module.path, *header, module.tree.symbol(node)), node)
+    return range(first, last + 1), SourceLoop(
+        Site(module.path, *header, module.tree.symbol(node)), node
+    )

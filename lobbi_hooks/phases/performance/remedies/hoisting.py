@@ -4,7 +4,7 @@ import re
 
 from lobbi_hooks.core.finding import Remedy
 from lobbi_hooks.languages.iteration import Iteration
-from lobbi_hooks.languages.sizes import Loop
+from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 
 
@@ -20,7 +20,7 @@ def variable_for(code: SyntaxView, collection: str, ending: str) -> str:
     return stem + ending.title().replace("_", "")
 
 
-def hoisted(turns: Iteration, loop: Loop, action: str, step: str) -> Remedy:
+def hoisted(turns: Iteration, loop: SizedLoop, action: str, step: str) -> Remedy:
     code = turns.code
     return Remedy(
         f"{action} in {where(code, loop.node)}",

@@ -12,7 +12,7 @@ from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.migrations import schema_changes_of
-from lobbi_hooks.languages.javascript.queries import Table
+from lobbi_hooks.languages.javascript.queries import TableClue
 from lobbi_hooks.languages.javascript.tables import Column, Entity, entities_of
 from lobbi_hooks.languages.source import Role
 from lobbi_hooks.languages.sql import Key, Statement
@@ -26,7 +26,7 @@ ENTITIES = Extractor(
     returns=tuple[Entity, ...],
     reads_excluded=True,
 )
-SCRIPT_MIGRATIONS = Extractor(
+JS_MIGRATIONS = Extractor(
     name="javascript-migrations",
     language=JAVASCRIPT,
     extract=schema_changes_of,
@@ -60,8 +60,8 @@ def nearest(path: str, candidates: Sequence[tuple[str, Model]]) -> Model | None:
     return max(candidates, key=nearness)[1] if candidates else None
 
 
-class ScriptModels:
-    """Use as `project.once(ScriptModels)`."""
+class JsModels:
+    """Use as `project.once(JsModels)`."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -76,7 +76,7 @@ class ScriptModels:
             if not entity.is_abstract:
                 self._add(path, entity)
 
-    def held_by(self, path: str, table: Table, orm: str) -> Model | None:
+    def held_by(self, path: str, table: TableClue, orm: str) -> Model | None:
         """The model that an expression is seen to be, or to be an instance of."""
         reference = (table.reference or "").removesuffix("()")
         symbol = self._project.once(JsSymbols).declared(path, reference) if self._entities else None

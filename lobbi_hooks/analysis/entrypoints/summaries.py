@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow import terms
 from lobbi_hooks.analysis.dataflow.call_graph import is_super
 from lobbi_hooks.analysis.dataflow.edits import SIZE_STEP
-from lobbi_hooks.analysis.dataflow.program import Program
+from lobbi_hooks.analysis.dataflow.program import FlowProgram
 from lobbi_hooks.analysis.dataflow.terms import Function, Parameter, Site
 from lobbi_hooks.analysis.entrypoints import labels, queries
 from lobbi_hooks.analysis.entrypoints.callees import Callees
@@ -31,7 +31,7 @@ from lobbi_hooks.analysis.entrypoints.records import (
     LOGIN,
     OWNER,
     UNKNOWN,
-    Behaviour,
+    AccessSummary,
     Guard,
     Lookup,
     is_named,
@@ -45,7 +45,7 @@ _VERDICTS = USER | labels.RIGHT | labels.OWNS | labels.SIGNED
 
 
 class Summary(Struct, frozen=True):
-    behaviour: Behaviour
+    behaviour: AccessSummary
     returns: int
     """The labels of its result."""
 
@@ -53,7 +53,7 @@ class Summary(Struct, frozen=True):
 class Summaries:
     """Each function is summarised once for each way in which its arguments are labelled."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: FlowProgram) -> None:
         self._program = program
         self._callees: dict[str, Callees] = defaultdict(partial(Callees, program))
         self._known: dict[tuple[Function, tuple[int, ...]], Summary] = {}
@@ -200,7 +200,7 @@ class _Frame(Labels):
         seen = tested | self.of_all(self._sites) | self.of_all(given) | self.returns()
         return bool(seen & (OF_USER | labels.SIGNED))
 
-    def behaviour(self) -> Behaviour:
+    def behaviour(self) -> AccessSummary:
         sites = self._sites
         inner = [callee.behaviour for site in sites for callee in self._callees(site)]
         tested = self.of_all(one for its in self._gates.values() for _, one, *_ in its.conditions)
@@ -208,7 +208,7 @@ class _Frame(Labels):
         guards = list(self._guards()) or (self._caught() if reads_user else [])
         written = [one for one in sites if queries.writes(one, self)]
         answers = (*sites, *self._function.flow.exits) * (self._depth < 2)
-        return Behaviour(
+        return AccessSummary(
             self._function.routine.line,
             _inline(guards, looks_at_url=bool(tested & labels.PATH)),
             merged([one for site in sites for one in self._lookups(site)]),
