@@ -1,5 +1,6 @@
 """The libraries and languages that a project uses, and that Lobbi does not understand."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
@@ -9,7 +10,6 @@ from lobbi_hooks.analysis.javascript.packages import PACKAGES
 from lobbi_hooks.analysis.modules import Modules
 from lobbi_hooks.analysis.project_models import javascript_models, python_models
 from lobbi_hooks.analysis.workspace import MANIFESTS
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.report import NotAnalysed, Report
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT
@@ -24,7 +24,7 @@ from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 from lobbi_hooks.rule_runner import had_files
 
-_CHORES = regex(r"^((apps|packages)/[^/]+/)?(scripts?|tools|tooling)/|(^|/)seed(s|ers)?[./]")
+_CHORES = r"^((apps|packages)/[^/]+/)?(scripts?|tools|tooling)/|(^|/)seed(s|ers)?[./]"
 _MODELS = {"python": python_models, "javascript": javascript_models}
 _LEAST_SHARE, _MANY_FILES = 0.05, 20
 
@@ -67,7 +67,7 @@ class _Stack:
             path
             for path in project.paths
             if project.role(path) is Role.SOURCE and not project.is_excluded(path)
-            if not (is_aside(path) or _CHORES.search(path) or TOOL_SETTINGS.search(path))
+            if not (is_aside(path) or re.search(_CHORES, path) or TOOL_SETTINGS.search(path))
         ]
         declared = list(self._dependencies())
         self._declared = {name for name, _ in declared}

@@ -1,12 +1,12 @@
 """The code around a node, as texts that the patterns of a verdict table can match."""
 
 import ast
+import re
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.constant_text import TEXT_METHODS, is_constant_text, is_formatted
 from lobbi_hooks.languages.python.structure import is_main_guard
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
@@ -32,7 +32,7 @@ class Clues:
 
     def fit(self, row: Conditional) -> bool:
         def has(clue: tuple[str, str]) -> bool:
-            return regex(clue[1]).search(getattr(self, clue[0])) is not None
+            return re.compile(clue[1]).search(getattr(self, clue[0])) is not None
 
         return all(map(has, row.when.items())) and not any(map(has, row.unless.items()))
 

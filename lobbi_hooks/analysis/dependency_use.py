@@ -1,16 +1,16 @@
 """Whether anything in a workspace uses the dependencies that a member declares."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
 from lobbi_hooks.analysis import distributions
 from lobbi_hooks.analysis.distributions import names_of
 from lobbi_hooks.analysis.workspace import Member, Workspace
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import squashed, word_digest
 from lobbi_hooks.project.project import Project
 
-_API_VERSION = regex(r"_v\d\w*$")
+_API_VERSION = r"_v\d\w*$"
 # Too many distributions share these for them to tell one from another.
 _GENERIC = frozenset({"python", "django", "flask", "client", "core", "tools", "utils", "common"})
 _SHORTEST_LIKENESS = 4
@@ -111,7 +111,7 @@ class DependencyUse:
 
 @cache
 def _prefixes(module: str) -> tuple[str, ...]:
-    parts = [_API_VERSION.sub("", part) for part in module.split(".")]
+    parts = [re.sub(_API_VERSION, "", part) for part in module.split(".")]
     return tuple(squashed("".join(parts[:end])) for end in range(1, len(parts) + 1))
 
 

@@ -1,5 +1,6 @@
 """The packages that a project asks for by name, in every ecosystem."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -8,7 +9,6 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, PACKAGES, Packages
 from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of, is_lock
 from lobbi_hooks.core.ecosystems import Ecosystem
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Dependency, Manifest, squashed
 from lobbi_hooks.languages.manifests.formats import Format, format_of
 from lobbi_hooks.languages.manifests.other_ecosystems import OTHER_MANIFEST, Declared, declared_in
@@ -26,7 +26,7 @@ OTHER_MANIFESTS = Extractor(
 )
 DEPENDENCY_FACTS = (MANIFESTS, OTHER_MANIFESTS, *PACKAGE_FACTS)
 
-_FOR_DEVELOPMENT = regex(
+_FOR_DEVELOPMENT = (
     r"(^|[/_.-])(dev(el(op(ment)?)?)?|test(s|ing)?|docs?|lint|typ(es|ing)|build|local|ci)[/_.-]"
 )
 
@@ -107,7 +107,7 @@ def _lists(manifests: dict[str, Manifest]) -> Iterator[tuple[str, bool]]:
 
 
 def _is_for_development(path: str) -> bool:
-    return format_of(path) is Format.REQUIREMENTS and _FOR_DEVELOPMENT.search(path) is not None
+    return format_of(path) is Format.REQUIREMENTS and re.search(_FOR_DEVELOPMENT, path) is not None
 
 
 def _node(project: Project) -> Iterator[DirectDependency]:

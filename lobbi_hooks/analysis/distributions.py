@@ -4,22 +4,21 @@ import re
 from collections.abc import Set
 from functools import cache
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import squashed
 from lobbi_hooks.models.loader import vocabulary
 
 _FRAMEWORKS = frozenset({"django", "flask", "fastapi", "quart", "sanic", "wagtail"})
 
 
-_PREFIX = regex(r"^(python\d?-|py-?|django-|drf-|dj-|wagtail-)")
-_SUFFIX = regex(r"(-?(python|py)\d?|-(binary|bin|sdk|client|api|ng|lite|cpu|gpu|redux)|-?\d+)$")
+_PREFIX = r"^(python\d?-|py-?|django-|drf-|dj-|wagtail-)"
+_SUFFIX = r"(-?(python|py)\d?|-(binary|bin|sdk|client|api|ng|lite|cpu|gpu|redux)|-?\d+)$"
 
 
 @cache
 def names_of(key: str) -> frozenset[str]:
     """The modules and commands that a distribution is likely to provide, `squashed`."""
-    shorter = _SUFFIX.sub("", key)
-    names = {key, shorter, _PREFIX.sub("", key), _PREFIX.sub("", shorter)}
+    shorter = re.sub(_SUFFIX, "", key)
+    names = {key, shorter, re.sub(_PREFIX, "", key), re.sub(_PREFIX, "", shorter)}
     names.add(key.replace("djangorestframework", "rest_framework"))
     names.update(vocabulary().import_names.get(key, ()))
     return frozenset(squashed(name) for name in names if name)

@@ -15,7 +15,6 @@ from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.routines import Routines
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Layer
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import last_name
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.naming import symbol_of
@@ -23,13 +22,11 @@ from lobbi_hooks.project.project import Project
 
 HEAT_FACTS = EFFECT_FACTS
 
-_STARTS_UP = regex(
-    r"""_*(main | ready | bootstrap | \w*lifespan | (on_?)?(start_?up|shut_?down) | autodiscover
+_STARTS_UP = r"""(?xi)
+    _*(main | ready | bootstrap | \w*lifespan | (on_?)?(start_?up|shut_?down) | autodiscover
     | (create|make|init|build|get)_?(app|application|server) | includeme | onModuleInit
-    | __init_subclass__ | contribute_to_class | get_urls)_*""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_IN_BROWSER = regex(
+    | __init_subclass__ | contribute_to_class | get_urls)_*"""
+_IN_BROWSER = (
     r"\.(jsx|tsx|vue|svelte)$|(^|/)(static|public|assets|frontend|client|components|hooks)/"
 )
 _BROWSER_LIBRARIES = ("react", "vue", "svelte", "@angular/", "lit", "jquery", "preact", "solid-js")
@@ -39,7 +36,7 @@ def is_in_browser(project: Project, path: str) -> bool:
     """By a script's place and its imports."""
     script = project.facts(JS_STRUCTURE).get(path)
     renders = script and any(one.module.startswith(_BROWSER_LIBRARIES) for one in script.imports)
-    return bool(renders or (script and _IN_BROWSER.search(path)))
+    return bool(renders or (script and re.search(_IN_BROWSER, path)))
 
 
 class Frequency(Enum):
@@ -105,7 +102,7 @@ class ExecutionContext:
     def _runs_once(self, function: Symbol, seen: tuple[Symbol, ...]) -> bool:
         """It sets the program up, or only such functions call it."""
         name = symbol_of(function.name).rpartition(".")[2]
-        if "@" not in function.name and _STARTS_UP.fullmatch(name):
+        if "@" not in function.name and re.fullmatch(_STARTS_UP, name):
             return True
         callers = self.callers_of(function)
         if len(seen) > 2 or not callers:

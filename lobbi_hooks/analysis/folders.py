@@ -4,34 +4,32 @@ A folder's name is weak evidence, and each question risks something else by trus
 share the names that always hold, and each adds its own.
 """
 
-from lobbi_hooks.core.regex import regex
+import re
 
 SCRIPTS = "scripts?|bin|cli"
 EXAMPLES = "examples?|docs|benchmarks"
 
-_EXAMPLE = regex(
-    rf"(^|/)({EXAMPLES}|samples?|demos?|tutorials?|docs?(_src)?|notebooks|bench(mark)?)/"
-)
-_PRINTS = regex(
+_EXAMPLE = rf"(^|/)({EXAMPLES}|samples?|demos?|tutorials?|docs?(_src)?|notebooks|bench(mark)?)/"
+_PRINTS = (
     rf"^(tools|ci|hooks|\.[\w-]+)/|(^|/)({SCRIPTS}|_scripts?|management/commands)/"
     r"|(^|/)(__main__|_?cli|\w+_cli|cli_\w+|setup|manage|noxfile|fabfile|dodo|hatch_build"
     r"|example|demo)\.pyw?$"
 )
-_CHORE = regex(
+_CHORE = (
     rf"(^|/)({SCRIPTS}|{EXAMPLES}|commands|tools|fixtures|seeds)/"
     r"|(^|/)(cli|commands|__main__|setup|manage|factories)\.py$"
 )
 
 
 def is_example(path: str) -> bool:
-    return bool(_EXAMPLE.search(path))
+    return bool(re.search(_EXAMPLE, path))
 
 
 def is_program_path(path: str) -> bool:
     """Python that speaks to a terminal, so that its prints are meant."""
-    return is_example(path) or bool(_PRINTS.search(path))
+    return is_example(path) or bool(re.search(_PRINTS, path))
 
 
 def is_chore_path(path: str) -> bool:
     """Python that someone runs by hand, so that no visitor waits for it."""
-    return bool(_CHORE.search(path))
+    return bool(re.search(_CHORE, path))

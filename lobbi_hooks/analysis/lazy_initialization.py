@@ -1,13 +1,14 @@
 """Detect lazy initialization: a function that fills a variable once and then returns it."""
 
+import re
+
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
 _RECEIVERS = {"self", "cls"}
-_STORES = regex(r"(?i)session|db|repo|client|objects|query")
+_STORES = r"(?i)session|db|repo|client|objects|query"
 """Their `get` is itself a look-up in the database."""
 
 
@@ -59,7 +60,7 @@ def _looked_into(node: Node) -> str:
             is_own = isinstance(holder, ir.Attribute) and ir.last_name(holder.owner) in _RECEIVERS
             name = ir.last_name(holder)
             is_kept = is_own or isinstance(holder, ir.Global) or "cache" in name.lower()
-            return name if is_kept and not _STORES.search(name) else ""
+            return name if is_kept and not re.search(_STORES, name) else ""
     return ""
 
 

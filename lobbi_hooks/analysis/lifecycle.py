@@ -1,15 +1,16 @@
 """The coroutines that run as a program starts or stops, or on a loop of their own."""
 
+import re
+
 from lobbi_hooks.analysis.execution_context import ExecutionContext
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
-_APP_FACTORY = regex(r"(create|make|init|build|get)_app(lication)?|app_factory")
+_APP_FACTORY = r"(create|make|init|build|get)_app(lication)?|app_factory"
 _MOST_CALLERS_DEEP = 3
 
 
@@ -41,7 +42,7 @@ class Lifecycle:
         """It sets something up, or only such code waits for it. A task that it starts lives on."""
         routine, name = self._program.routine(function), _own_name(function)
         first = routine.parameters[0].name if routine and routine.parameters else ""
-        is_factory = _APP_FACTORY.fullmatch(function.name)
+        is_factory = re.fullmatch(_APP_FACTORY, function.name)
         if self._is_hook(function) or is_factory or (name, first) in vocabulary().extension_hooks:
             return True
         callers = [

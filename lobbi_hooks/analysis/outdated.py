@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from lobbi_hooks.analysis.direct_dependencies import DirectDependency
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.project.registries import Latest, latest_versions
 from lobbi_hooks.project.registries.indexes import Indexes
 from lobbi_hooks.project.snapshot import Snapshot
 
-_CLAUSE = regex(r"(?P<sign>[<>=!~^]*)\s*v?(?P<major>\d{1,18})(?P<rest>[\w.*+!-]*)")
-_ANY = regex(r"\s*([*xX]|latest)?\s*")
+_CLAUSE = r"(?P<sign>[<>=!~^]*)\s*v?(?P<major>\d{1,18})(?P<rest>[\w.*+!-]*)"
+_ANY = r"\s*([*xX]|latest)?\s*"
 _FIRST_YEAR = 1000
 
 
@@ -55,10 +54,10 @@ def standings(
 def _standing(requirement: str, latest: Latest) -> Standing:
     if latest.version is None:
         return Standing(None, why_unknown=latest.why_unknown)
-    if _ANY.fullmatch(requirement):
+    if re.fullmatch(_ANY, requirement):
         return Standing(latest.version)
-    newest = _CLAUSE.match(latest.version)
-    if not newest or "!" in latest.version or not _CLAUSE.match(requirement.strip()):
+    newest = re.match(_CLAUSE, latest.version)
+    if not newest or "!" in latest.version or not re.match(_CLAUSE, requirement.strip()):
         return Standing(latest.version, why_unknown="the versions cannot be compared")
     major = int(newest["major"])
     if all(_is_below(choice, major) for choice in re.split(r"\|+", requirement)):
@@ -70,7 +69,7 @@ def _standing(requirement: str, latest: Latest) -> Standing:
 
 def _is_below(versions: str, major: int) -> bool:
     """Whether the range allows nothing of this major version, nor of a later one."""
-    for clause in _CLAUSE.finditer(versions.rpartition(" - ")[2]):
+    for clause in re.finditer(_CLAUSE, versions.rpartition(" - ")[2]):
         stops_short = clause["sign"] == "<" and not re.match(r"[.0]*[1-9]", clause["rest"])
         if not clause["sign"].startswith((">", "!")) and int(clause["major"]) - stops_short < major:
             return True

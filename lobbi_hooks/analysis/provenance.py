@@ -11,7 +11,6 @@ from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JS_STRUCTURE, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.core.judgement import SetAside
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.bindings import join
@@ -28,19 +27,19 @@ class Contents(Struct, frozen=True, array_like=True):
 
 
 _VERB = r"(?:get|post|put|patch|delete|all|route|api_route|websocket)"
-_PYTHON_ROUTE = regex(rf"""\n(?:[ \t]*+@[\w.]+\.{_VERB}\(\s*["'][/"']|urlpatterns\b)""")
-_PYTHON_TEST = regex(
+_PYTHON_ROUTE = rf"""\n(?:[ \t]*+@[\w.]+\.{_VERB}\(\s*["'][/"']|urlpatterns\b)"""
+_PYTHON_TEST = (
     r"\n[ \t]*+(?:(?:async )?def test|class \w+\(.*Test"
     r"|(?:import|from) (?:pytest|unittest|django\.test|factory|mock|hypothesis)\b)"
 )
-_JS_ROUTE = regex(rf"""\.{_VERB}\(\s*["'`]/""")
+_JS_ROUTE = rf"""\.{_VERB}\(\s*["'`]/"""
 _JS_ROUTERS = ("app", "App", "router", "Router", "server", "fastify")
-_JS_TEST = regex(
+_JS_TEST = (
     r"""\n[ \t]*+(?:describe|it|test|suite|bench|expect|cy|jest|vi)[.(]"""
     r"""|from ["'](?:vitest|msw|node:test|@(?:jest|testing-library|playwright|storybook)/)"""
 )
 # The files that a framework serves because of where they lie.
-_SERVED = regex(
+_SERVED = (
     r"(?:^|/)(?:app/(?:.+/)?(?:route|page)|(?:pages|server)/api/(?:.+/)?[^/.]+"
     r"|routes/(?:.+/)?\+(?:server|page(?:\.server)?))\.\w+$"
 )
@@ -53,16 +52,18 @@ _SHOWN_BY_CONTENT = {
 
 def _of_module(module: PythonModule) -> Contents:
     text = f"\n{module.text}"
-    return Contents(bool(_PYTHON_ROUTE.search(text)), bool(_PYTHON_TEST.search(text)))
+    return Contents(bool(re.search(_PYTHON_ROUTE, text)), bool(re.search(_PYTHON_TEST, text)))
 
 
 def _of_js(script: Script) -> Contents:
     if script.role is Role.GENERATED:
         return Contents(has_routes=False, has_tests=False)
     text = f"\n{script.text}"
-    on_routers = (text.endswith(_JS_ROUTERS, 0, call.start()) for call in _JS_ROUTE.finditer(text))
-    has_routes = _SERVED.search(script.path) or "@Controller(" in text or any(on_routers)
-    return Contents(bool(has_routes), bool(_JS_TEST.search(text)))
+    on_routers = (
+        text.endswith(_JS_ROUTERS, 0, call.start()) for call in re.finditer(_JS_ROUTE, text)
+    )
+    has_routes = re.search(_SERVED, script.path) or "@Controller(" in text or any(on_routers)
+    return Contents(bool(has_routes), bool(re.search(_JS_TEST, text)))
 
 
 _CONTENTS = tuple(
@@ -134,9 +135,9 @@ class _Adoption:
             return True
         if contents.has_tests:
             return False
-        if _SERVED.search(path):
+        if re.search(_SERVED, path):
             # An application that lies in a folder of tests is there to be tested.
-            return not guess.folder or _SERVED.search(f"{guess.folder}route.ts") is not None
+            return not guess.folder or re.search(_SERVED, f"{guess.folder}route.ts") is not None
         if guess.role is Role.VENDORED:
             return False
         if not guess.folder and PYTHON.claims(path):

@@ -1,5 +1,6 @@
 """Which requests reach a piece of Python: those that show something, or only those that act."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
@@ -10,14 +11,13 @@ from lobbi_hooks.analysis.orm_interpreter.effects import Place
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
 
-_GUARD = regex(r"(?i)required|_only$|passes_?test")
-_MAIL = regex(r"(?<![a-z])e?mails?(?![a-z]).*(?<!\.py)$")
+_GUARD = r"(?i)required|_only$|passes_?test"
+_MAIL = r"(?<![a-z])e?mails?(?![a-z]).*(?<!\.py)$"
 
 
 class RequestKind(IntEnum):
@@ -49,7 +49,9 @@ class RequestKinds:
     def is_guarded(self, site: Site) -> bool:
         """A decorator or a base of its own, or of each view that renders it, admits only some."""
         views = [site] if PYTHON.claims(site.path) else self._renderers(site)
-        return bool(views) and all(any(map(_GUARD.search, self._marks(one))) for one in views)
+        return bool(views) and all(
+            any(re.search(_GUARD, text) for text in self._marks(one)) for one in views
+        )
 
     def is_export(self, site: Site) -> bool:
         """Its function sends a file to download."""
@@ -58,7 +60,7 @@ class RequestKinds:
 
     def is_mail(self, site: Site) -> bool:
         """Its template is named as an e-mail's is, and is rendered only for sending or as text."""
-        views = self._renderers(site) if _MAIL.search(site.path) else []
+        views = self._renderers(site) if re.search(_MAIL, site.path) else []
         calls = (ir.parts_in(self._body(one, vocabulary().mail_calls), ir.Call) for one in views)
         names = [{ir.last_name(call.callee) for call in its} for its in calls]
         return bool(names) and all(one & vocabulary().mail_calls for one in names)

@@ -1,25 +1,27 @@
 """Which of a project's Python settings modules decide a setting in production."""
 
 import ast
+import re
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-SETTINGS = regex(r"(?i)settings|conf")
-_PRODUCTION = regex(r"(?<![a-z])(prod|production|live|staging|deploy|heroku)(?![a-z])[^/]*$")
-DEVELOPMENT = regex(
+SETTINGS = re.compile(r"(?i)settings|conf")
+_PRODUCTION = r"(?<![a-z])(prod|production|live|staging|deploy|heroku)(?![a-z])[^/]*$"
+DEVELOPMENT = re.compile(
     r"(?<![a-z])(dev|devel|develop|development|local|debug|test|testing|ci|e2e|example|sample|demo"
     r"|sandbox|template)s?(?![a-z])"
 )
-_LAUNCHER = regex(r"(^|/)([wa]sgi\.py|Procfile|Dockerfile[^/]*|fly\.toml|[^/]*uwsgi[^/]*\.ini)$")
-_NAMED = regex(r"DJANGO_SETTINGS_MODULE\W+([\w.]+)")
-_LOCAL_HOST = regex(r"\.?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|testserver")
+_LAUNCHER = re.compile(
+    r"(^|/)([wa]sgi\.py|Procfile|Dockerfile[^/]*|fly\.toml|[^/]*uwsgi[^/]*\.ini)$"
+)
+_NAMED = r"DJANGO_SETTINGS_MODULE\W+([\w.]+)"
+_LOCAL_HOST = r"\.?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|testserver"
 
 
 class SettingsModule(Struct, frozen=True, array_like=True):
@@ -43,13 +45,13 @@ def _extract(module: PythonModule) -> SettingsModule | None:
     always = (one for one in stars if one in module.tree.root.body)
     listed = getattr(dict(stores).get("ALLOWED_HOSTS"), "elts", None)
     hosts = [str(getattr(one, "value", "")) for one in listed or ()]
-    others = [host for host in hosts if not _LOCAL_HOST.fullmatch(host)]
+    others = [host for host in hosts if not re.fullmatch(_LOCAL_HOST, host)]
     return SettingsModule(
         {name: value.lineno for name, value in stores if name.isupper()},
         tuple((one.module or "").rpartition(".")[2] for one in always),
         max((one.lineno for one in stars), default=0),
         is_local=listed is not None and not others,
-        is_public=any(regex(r"[\w.-]+\.[a-z]+").fullmatch(host) for host in others),
+        is_public=any(re.compile(r"[\w.-]+\.[a-z]+").fullmatch(host) for host in others),
     )
 
 
@@ -73,7 +75,7 @@ class SettingsModules:
         self._modules = {path: module for path, module in found if module}
         launchers = (path for path in filter(_LAUNCHER.search, paths) if not is_aside(path))
         text = b"\n".join(map(project.snapshot.read, launchers)).decode(errors="replace")
-        ends = tuple("/" + name.replace(".", "/") for name in _NAMED.findall(text))
+        ends = tuple("/" + name.replace(".", "/") for name in re.findall(_NAMED, text))
         self._launched = {one for one in self._modules if f"/{_stem(one)}".endswith(ends)}
 
     def _candidates(self) -> list[str]:
@@ -92,7 +94,7 @@ class SettingsModules:
         served = [
             one for one in carriers if not (DEVELOPMENT.search(one) or self._modules[one].is_local)
         ]
-        is_named = any(map(_PRODUCTION.search, carriers))
+        is_named = any(re.search(_PRODUCTION, text) for text in carriers)
         if not is_named and (is_overruled or not served):
             return False
         if max(module.assigned.get(name, 0), module.last_star) > line:

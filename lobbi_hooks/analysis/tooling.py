@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.workspace import Member, Workspace
 from lobbi_hooks.core.ecosystems import Purpose
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.formats import Format, format_of, is_ci
 from lobbi_hooks.languages.manifests.tools import RUFF_SETTINGS, known_tools, tools_by_file
 from lobbi_hooks.languages.python import PYTHON
@@ -17,7 +16,7 @@ from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project, outlines_of
 from lobbi_hooks.project.roles import is_aside
 
-_HOOK_SCRIPT = regex(r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?|vite-)?hooks/pre-commit)$")
+_HOOK_SCRIPT = r"(^|/)(\.husky/[\w-]+|\.?(git[-_]?|vite-)?hooks/pre-commit)$"
 HOLDS_NO_TOOLS = (None, Format.SETTINGS, Format.NOTEBOOK, Format.REQUIREMENTS)
 SCRIPT_FORMATS = (Format.PACKAGE_JSON, Format.BIOME, Format.DENO, Format.TARGETS)
 """Their tasks are JavaScript's, whatever they are called."""
@@ -42,7 +41,7 @@ def tool_files(project: Project) -> list[tuple[str, tuple[str, ...]]]:
     found = []
     for path in (*project.paths, *project.snapshot.surroundings):
         tools = tools_by_file().get(path.rpartition("/")[2], ())
-        if ("hooks/" in path or ".husky/" in path) and _HOOK_SCRIPT.search(path):
+        if ("hooks/" in path or ".husky/" in path) and re.search(_HOOK_SCRIPT, path):
             tools = ("git-hooks",)
         if tools and project.role(path) in OWN_CODE:
             found.append((path, tools))

@@ -1,12 +1,12 @@
 """The members of a workspace, with the files, dependencies and manifests of each."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import MANIFEST, Document
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.formats import Format, format_of
@@ -38,7 +38,7 @@ WORKSPACE = (MANIFESTS, USAGE)
 """What a check needs in order to use `Workspace`."""
 
 _PINNED_SHARE = 0.9
-_RUNTIME_FILE = regex(
+_RUNTIME_FILE = (
     r"(^|/)(requirements([-_./](base|common|core|main|prod|production|runtime|app|requirements))?"
     r"|(base|prod|production)[-_.]requirements)\.(txt|in|pip)$"
 )
@@ -128,7 +128,9 @@ class Workspace:
     @staticmethod
     def _is_entry(path: str) -> bool:
         """An installation starts from this file, without another one including it."""
-        return format_of(path) is not Format.REQUIREMENTS or _RUNTIME_FILE.search(path) is not None
+        return (
+            format_of(path) is not Format.REQUIREMENTS or re.search(_RUNTIME_FILE, path) is not None
+        )
 
     def member_of(self, path: str) -> Member:
         folder = folder_of(path)

@@ -1,17 +1,16 @@
 """What a rule yields (a hit), and what the report holds once it is rated (a finding)."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
-
-WORD = regex(r"(?<!%)\b\w+")
+WORD = re.compile(r"(?<!%)\b\w+")
 """A word, but not the `s` of `%s`."""
-WORD_PART = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _MOST_TERMS = 64
 
 Layer = Literal["database", "backend", "network", "frontend"]

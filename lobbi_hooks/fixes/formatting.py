@@ -2,13 +2,13 @@
 
 import ast
 import io
+import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes import Advised
 from lobbi_hooks.fixes.draft import UnsureError, read
 from lobbi_hooks.fixes.layout import import_key
@@ -20,8 +20,8 @@ from lobbi_hooks.languages.python.tree import COMPREHENSIONS
 
 _STEP = "    "
 _ISORT_WIDTH = 79
-_SOURCE = regex(r"(for [\w, ]+? in )(.+)")
-_OPENING_OR_MEMBER = regex(r" +([\w =.]+\(|[\w.\"']+,)")
+_SOURCE = r"(for [\w, ]+? in )(.+)"
+_OPENING_OR_MEMBER = r" +([\w =.]+\(|[\w.\"']+,)"
 _LAYOUT = "a formatter might lay the new code out differently"
 _ORDER = "an import sorter might want the new import elsewhere"
 
@@ -61,7 +61,7 @@ def _laid_out(module: PythonModule, number: int, gone: str, style: Style) -> lis
     elif first != last and not (first < number < last and _has_only_grown(line, gone)):
         # After a trailing comma, each member keeps a line of its own.
         is_spread = module.lines[last - 2].endswith(",")
-        if not (is_spread and _OPENING_OR_MEMBER.fullmatch(line)):
+        if not (is_spread and re.fullmatch(_OPENING_OR_MEMBER, line)):
             raise UnsureError(_LAYOUT)
     if style.has_single_quotes and line.count('"') > gone.count('"'):
         raise UnsureError(_LAYOUT)
@@ -138,7 +138,7 @@ def _clauses(code: str, margin: str) -> Iterator[list[str]]:
         starts = [at for word, at in words if word in ("for", "if") and at >= loops[0]]
         clauses = _pieces(code, starts, margin)
         yield clauses
-        if source := _SOURCE.fullmatch(clauses[1].strip()):
+        if source := re.fullmatch(_SOURCE, clauses[1].strip()):
             links = _chain_layouts(source[1], source[2], margin)
             yield from ([clauses[0], *link, *clauses[2:]] for link in links)
 

@@ -2,21 +2,21 @@
 
 import ast
 import posixpath
+import re
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import imported_as, spelled, visible
 from lobbi_hooks.languages.python.bindings import Kind, import_source
 from lobbi_hooks.languages.python.names import LOCAL
 
-_STEP = regex(r"(\w+)\((\w+)\.(\w+)\)")
+_STEP = r"(\w+)\((\w+)\.(\w+)\)"
 
 
 def options_for(draft: Draft, model: ast.expr) -> list[str]:
     """`model` is the class as the query names it."""
     options = []
     for option in draft.given("option"):
-        (loader, _, relation), *others = _STEP.findall(option)
+        (loader, _, relation), *others = re.findall(_STEP, option)
         first = spelled(draft, model, "sqlalchemy.orm", loader)
         steps = [f"{first}({ast.unparse(model)}.{relation})"]
         steps += (

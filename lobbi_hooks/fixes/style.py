@@ -10,7 +10,6 @@ from typing import Any
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import decode
 from lobbi_hooks.project.snapshot import Snapshot
 
@@ -18,15 +17,14 @@ _DEFAULT_WIDTH = 88
 _HOOKS = ".pre-commit-config.yaml"
 _FILES = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".isort.cfg")
 _FILES_TOO = (".editorconfig", ".flake8", "Makefile", "requirements-dev.txt", _HOOKS)
-_WIDTH_FLAG = regex(r"(?:--line-length|[\s\"'\[]-l)\W{1,12}(\d+)")
-_SINGLE_QUOTES = regex(r"quote-style\W+single")
-_FORMATTER = regex(r"\b(black|ruff|yapf|flake8|pycodestyle)\b")
-_SORTER = regex(r"\b(isort|ruff|reorder.python.imports)\b")
-_OWN_ORDER = regex(
-    r"force.(single|sort|alphabetical|to.top|grid.wrap\W+[1-9])|order.by.type|case.sensitive"
+_WIDTH_FLAG = r"(?:--line-length|[\s\"'\[]-l)\W{1,12}(\d+)"
+_SINGLE_QUOTES = r"quote-style\W+single"
+_FORMATTER = r"\b(black|ruff|yapf|flake8|pycodestyle)\b"
+_SORTER = r"\b(isort|ruff|reorder.python.imports)\b"
+_OWN_ORDER = (
+    r"(?i)force.(single|sort|alphabetical|to.top|grid.wrap\W+[1-9])|order.by.type|case.sensitive"
     r"|length.sort|from.first|sort.order|reverse.sort|reorder.python.imports"
-    r"|profile\W+(google|open_stack|pycharm|plone|attrs|hug|wemake|appnexus)",
-    re.IGNORECASE,
+    r"|profile\W+(google|open_stack|pycharm|plone|attrs|hug|wemake|appnexus)"
 )
 
 
@@ -51,16 +49,16 @@ def style_of(path: str, snapshot: Snapshot) -> Style:
     widths = {width for file, text in texts.items() for width in _widths(file, text)}
     return Style(
         frozenset(widths or {_DEFAULT_WIDTH}),
-        any(map(_SINGLE_QUOTES.search, texts.values())),
-        any(map(_OWN_ORDER.search, texts.values())),
-        any(map(_FORMATTER.search, [*texts, *texts.values()])),
-        any(map(_SORTER.search, [*texts, *texts.values()])),
+        any(re.search(_SINGLE_QUOTES, text) for text in texts.values()),
+        any(re.search(_OWN_ORDER, text) for text in texts.values()),
+        any(re.search(_FORMATTER, text) for text in [*texts, *texts.values()]),
+        any(re.search(_SORTER, text) for text in [*texts, *texts.values()]),
     )
 
 
 def _widths(file: str, text: str) -> Iterator[int]:
     if file.endswith(_HOOKS):
-        yield from map(int, _WIDTH_FLAG.findall(text))
+        yield from map(int, re.findall(_WIDTH_FLAG, text))
     tables: list[Any] = []
     with suppress(tomllib.TOMLDecodeError, AttributeError):
         settings = tomllib.loads(text) if file.endswith(".toml") else {}

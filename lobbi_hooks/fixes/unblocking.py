@@ -9,7 +9,6 @@ import libcst as cst
 
 from lobbi_hooks.analysis.libraries.affinity import is_thread_bound
 from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.fixes.draft import Draft, UnsureError
 from lobbi_hooks.fixes.spelling import spelled
 from lobbi_hooks.fixes.thread_safety import check_awaiting
@@ -17,7 +16,7 @@ from lobbi_hooks.languages.python.bindings import import_source
 from lobbi_hooks.languages.python.tree import called_name
 
 _OTHER_LOOPS = {"trio", "curio", "twisted"}
-_EXCLUSIVE = regex(r"lock|mutex|semaphore|condition|atomic|transaction|begin|chdir", re.I)
+_EXCLUSIVE = re.compile(r"lock|mutex|semaphore|condition|atomic|transaction|begin|chdir", re.I)
 _OPENED = ("file", "file archive")
 
 

@@ -2,8 +2,6 @@
 
 import re
 
-from lobbi_hooks.core.regex import regex
-
 _AUTO = r"(?:auto(?:matically)?|machine)[- ]?generated"
 _BY = r"(?:by|from|with|using|via)\b"
 _THIS = r"this (?:\w+ )?(?:file|module)"
@@ -15,26 +13,23 @@ _MARKERS = (
     rf"(?:this is an? )?{_AUTO}(?: (?:{_BY}|(?:file|code|module)\b)|\W*$)",
     rf"(?:code |file )?generated {_BY}:? (?!(?:an?|the|our|each|every) )\S",
 )
-_MARKER = regex("|".join(_MARKERS), re.IGNORECASE)
-_HANDS_OFF = regex(
-    r"DO NOT (?:EDIT|MODIFY)|(?i:^\W*do not (?:edit|modify)(?: this file| by hand| manually|\W*$))",
-    re.MULTILINE,
+_MARKER = "(?i)" + "|".join(_MARKERS)
+_HANDS_OFF = (
+    r"(?m)DO NOT (?:EDIT|MODIFY)|(?i:^\W*do not (?:edit|modify)(?: this file| by hand| manually"
+    r"|\W*$))"
 )
 # These write a first draft, which people then keep up by hand.
-_SCAFFOLDS = regex(
-    r"django-admin|sphinx-quickstart|cookiecutter|chatgpt|copilot|claude|cursor|\bAI\b",
-    re.IGNORECASE,
-)
-_WRAPPED = regex(r"(?<= )([a-z]+ [a-z]+,?)[ \t]*\n[\s#*/]*(?=[a-z])")
-_BREAK = regex(r"\n|(?<=[.!;]) | - ")
+_SCAFFOLDS = r"(?i)django-admin|sphinx-quickstart|cookiecutter|chatgpt|copilot|claude|cursor|\bAI\b"
+_WRAPPED = r"(?<= )([a-z]+ [a-z]+,?)[ \t]*\n[\s#*/]*(?=[a-z])"
+_BREAK = r"\n|(?<=[.!;]) | - "
 
 
 def says_generated(header: str) -> bool:
     """`header` is the comments, and the docstring, before a file's first statement."""
     if "generated" not in header.lower():
         return False
-    pieces = _BREAK.split(_WRAPPED.sub(r"\1 ", header))
+    pieces = re.split(_BREAK, re.sub(_WRAPPED, r"\1 ", header))
     sentences = (re.sub(r"^[^\w@]+", "", one) for one in pieces)
-    if any(_HANDS_OFF.search(one) for one in pieces):
+    if any(re.search(_HANDS_OFF, one) for one in pieces):
         return True
-    return any(_MARKER.match(one) and not _SCAFFOLDS.search(one) for one in sentences)
+    return any(re.match(_MARKER, one) and not re.search(_SCAFFOLDS, one) for one in sentences)

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import without_surrogates
 
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
-_COMMENT_OR_LAST_COMMA = regex(
-    rf"""("(?:[^"\\\n]++|\\.)*+"?|/\*(?!.*?\*/).*)|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[\]}}])""",
-    re.DOTALL,
+_COMMENT_OR_LAST_COMMA = (
+    rf"""(?s)("(?:[^"\\\n]++|\\.)*+"?|/\*(?!.*?\*/).*)|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[\]}}])"""
 )
 
 
@@ -26,7 +24,7 @@ def plain_table(text: str) -> dict[str, Any]:
 def commented_table(text: str) -> dict[str, Any]:
     """Comments and trailing commas are allowed."""
     try:
-        return plain_table(_COMMENT_OR_LAST_COMMA.sub(r"\1", text))
+        return plain_table(re.sub(_COMMENT_OR_LAST_COMMA, r"\1", text))
     except UnreadableError:
         import json5  # it takes a second for ten kilobytes
     try:

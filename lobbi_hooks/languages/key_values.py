@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
-
 
 class Entry(Struct, frozen=True):
     key: str
@@ -21,27 +19,27 @@ class Entry(Struct, frozen=True):
 
 
 _QUOTED = r""""(?P<double>(?:[^"\\]++|\\.)*+)"?|'(?P<single>[^']*+)'?"""
-_STRING = regex(_QUOTED)
-_JSON_TOKEN = regex(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}]')
-_FLOW_TOKEN = regex(
+_STRING = _QUOTED
+_JSON_TOKEN = r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}]'
+_FLOW_TOKEN = (
     rf"""(?:{_QUOTED}|(?P<bare>[^\s,:=\[\]{{}}"']++))(?P<is_key>\s*+[:=])?|(?P<comment>\s\#)"""
 )
-_YAML_KEY = regex(r"""["']?([\w./@-]++)["']?\s*+:(?:\s++|$)""")
-_ASSIGNMENT = regex(
+_YAML_KEY = r"""["']?([\w./@-]++)["']?\s*+:(?:\s++|$)"""
+_ASSIGNMENT = (
     r"""(?:(?:export|local|readonly|set|ENV|ARG)\s++|//\S*:(?=_))?"""
     r"""["']?([\w.-]++)["']?\s*+(?:[:?]?=|:)\s*+"""
 )
-_YAML_DECORATION = regex(r"(?:(?:&[\w-]++|!!str)\s++)*+")
-_COMMENT = regex(r"(?:^|\s)[#;](?:\s|$)|\s#")
-_OPENS_BLOCK = regex(r"[|>][+-]?|\"{3}|'{3}|\[|\\|")
-_ENV_NAME = regex(r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv|credentials")
-_BUILD_NAME = regex(r"(.*\.)?(docker|container|(gnu)?make)file([.-].*)?")
-_TEMPLATE_SUFFIX = regex(r"\.(example|sample|template|dist|tmpl|tpl|j2|local)$")
+_YAML_DECORATION = r"(?:(?:&[\w-]++|!!str)\s++)*+"
+_COMMENT = r"(?:^|\s)[#;](?:\s|$)|\s#"
+_OPENS_BLOCK = r"[|>][+-]?|\"{3}|'{3}|\[|\\|"
+_ENV_NAME = r"\.env([._-].*)?|.*\.env|\.envrc|\.flaskenv|credentials"
+_BUILD_NAME = r"(.*\.)?(docker|container|(gnu)?make)file([.-].*)?"
+_TEMPLATE_SUFFIX = r"\.(example|sample|template|dist|tmpl|tpl|j2|local)$"
 
 
 def _json(source: str) -> Iterator[Entry]:
     keys, line, counted = ["", ""], 1, 0
-    for token in _JSON_TOKEN.finditer(source):
+    for token in re.finditer(_JSON_TOKEN, source):
         if token[2]:
             keys[-1] = token[1]
         elif token[1]:
@@ -64,12 +62,12 @@ def _yaml(source: str) -> Iterator[Entry]:
         indent = len(line[: -len(text)].expandtabs(2))
         while above[-1][0] >= indent:
             above.pop()
-        if key := _YAML_KEY.match(text):
+        if key := re.match(_YAML_KEY, text):
             above.append((indent, key[1]))
             text = text[key.end() :]
-        text = _YAML_DECORATION.sub("", text, count=1)
+        text = re.sub(_YAML_DECORATION, "", text, count=1)
         runs_on = has_value and not key and not line.lstrip().startswith("- ")
-        has_value = not _OPENS_BLOCK.fullmatch(_uncommented(text))
+        has_value = not re.fullmatch(_OPENS_BLOCK, _uncommented(text))
         # An alias or a tag stands for a value that is elsewhere.
         if not text.startswith(("*", "!")):
             yield from _values("" if runs_on else above[-1][1], text, number, above[-2][1])
@@ -82,12 +80,12 @@ def _assignments(source: str) -> Iterator[Entry]:
         text = line.strip()
         if not text or text.startswith(("#", ";")):
             continue
-        key = _ASSIGNMENT.match(text)
+        key = re.match(_ASSIGNMENT, text)
         if line.startswith("[") and text.endswith("]"):
             section, open_key = text.strip("[]"), ""
         elif key and not text.startswith("//", key.end()):
             rest = text[key.end() :]
-            open_key = key[1] if _OPENS_BLOCK.fullmatch(rest) else ""
+            open_key = key[1] if re.fullmatch(_OPENS_BLOCK, rest) else ""
             yield from _values(key[1], rest, number, section)
         else:
             yield from _values(open_key, text, number, section)
@@ -99,14 +97,14 @@ def _values(key: str, text: str, line: int, parent: str) -> Iterator[Entry]:
         text = text[2:]
     if text.startswith(("[", "{")) and not text.startswith(("{{", "{%")) and _is_flow(text):
         yield from _flow(key, text, line, parent)
-    elif quoted := _STRING.match(text):
+    elif quoted := re.match(_STRING, text):
         yield Entry(key, quoted["double"] or quoted["single"] or "", line, parent)
-    elif not _OPENS_BLOCK.fullmatch(value := _uncommented(text)):
+    elif not re.fullmatch(_OPENS_BLOCK, value := _uncommented(text)):
         yield Entry(key, value, line, parent)
 
 
 def _uncommented(text: str) -> str:
-    return _COMMENT.split(text, maxsplit=1)[0].strip()
+    return re.split(_COMMENT, text, maxsplit=1)[0].strip()
 
 
 def _is_flow(text: str) -> bool:
@@ -117,7 +115,7 @@ def _is_flow(text: str) -> bool:
 def _flow(outer: str, text: str, line: int, parent: str) -> Iterator[Entry]:
     """A list or table on one line."""
     key = outer
-    for token in _FLOW_TOKEN.finditer(text):
+    for token in re.finditer(_FLOW_TOKEN, text):
         if token["comment"]:
             return
         word = token["double"] or token["single"] or token["bare"] or ""
@@ -138,11 +136,11 @@ _READERS: dict[str, _Reader] = {
 
 def _reader(path: str) -> _Reader | None:
     name = path.rpartition("/")[2].lower()
-    _, dot, suffix = _TEMPLATE_SUFFIX.sub("", name).rpartition(".")
+    _, dot, suffix = re.sub(_TEMPLATE_SUFFIX, "", name).rpartition(".")
     if dot and suffix in _READERS:
         return _READERS[suffix]
-    is_env = _ENV_NAME.fullmatch(name) or (suffix == "env" and dot) or "/.envs/" in f"/{path}"
-    is_read = is_env or _BUILD_NAME.fullmatch(name)
+    is_env = re.fullmatch(_ENV_NAME, name) or (suffix == "env" and dot) or "/.envs/" in f"/{path}"
+    is_read = is_env or re.fullmatch(_BUILD_NAME, name)
     return _assignments if is_read and not name.endswith((".py", ".js", ".ts")) else None
 
 

@@ -2,8 +2,6 @@
 
 import re
 
-from lobbi_hooks.core.regex import regex
-
 _ONE_SLASH = r"\A\^\\?/\(?(\?!|\[(\^|a-z|\\w))"
 """A pattern for a path that does not start with two slashes."""
 _PARENT = r"\A(\\?\.){2}(\\?/|\\+|\[[\\/]+\])\Z"
@@ -63,27 +61,31 @@ _OF_PATTERNS = {
     "removes-quotes": r"""['"]""",
     "removes-slashes": r"\.\.|\\\.\\\.|/(?!\]?\w)",
 }
-_CONVERSION = regex(r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))")
+_CONVERSION = r"%(?:%|(?:\(\w+\))?[-+#\d.]*([a-zA-Z]))"
 _FIELD = r"\{(\w*)[^{}]*\}|%[sdr]"
-_THROUGH_HOST = regex(rf"(?:{_FIELD}|[\w+.-]*):?//[^/?#]*|/?(?:{_FIELD})")
+_THROUGH_HOST = rf"(?:{_FIELD}|[\w+.-]*):?//[^/?#]*|/?(?:{_FIELD})"
 _READ = 2000
 HOST = "host:"
 """Starts a trait that names a field of a template which, in an address, chooses the host."""
 SCRIPT, LINK = "in-script", "in-link"
 """Where HTML escaping does not protect a value. With a field's position, they are traits."""
-_HANDLER = regex(r"""\son[a-z]+=("[^"<>]*|'[^'<>]*)\Z""")
-_SCRIPT = regex(r"(?is)<script\b(?![^>]*type=\W?text/(?!java))[^>]*>((?!</script).)*\Z")
-_OPERAND = regex(r"""(?:[^"'`]|"[^"]*"|'[^']*'|`[^`]*`)*[=(,:\[]\s*""")
-_LINK = regex(r"""<a\s[^<>]*(?<![\w-])href=["']?\Z""")
+_HANDLER = r"""\son[a-z]+=("[^"<>]*|'[^'<>]*)\Z"""
+_SCRIPT = r"(?is)<script\b(?![^>]*type=\W?text/(?!java))[^>]*>((?!</script).)*\Z"
+_OPERAND = r"""(?:[^"'`]|"[^"]*"|'[^']*'|`[^`]*`)*[=(,:\[]\s*"""
+_LINK = r"""<a\s[^<>]*(?<![\w-])href=["']?\Z"""
 
 
 def place_after(markup: str) -> str:
     """What a value that follows this markup is part of, if that is no text and no quoted string."""
     markup = markup[-_READ:]
-    is_operand = _SCRIPT.search(markup) and _OPERAND.fullmatch(
-        re.split(r"\n|<script.*?>", markup)[-1]
+    is_operand = re.search(_SCRIPT, markup) and re.fullmatch(
+        _OPERAND, re.split(r"\n|<script.*?>", markup)[-1]
     )
-    return SCRIPT if is_operand or _HANDLER.search(markup) else LINK * bool(_LINK.search(markup))
+    return (
+        SCRIPT
+        if is_operand or re.search(_HANDLER, markup)
+        else LINK * bool(re.search(_LINK, markup))
+    )
 
 
 def traits_of(text: str) -> tuple[str, ...]:
@@ -94,7 +96,7 @@ def traits_of(text: str) -> tuple[str, ...]:
     gaps = re.finditer(rf"{_FIELD}|\Z", text) if "<" in text else ()
     places = enumerate(place_after(text[: gap.start()]) for gap in gaps)
     traits += (f"{place}:{at}" for at, place in places if place)
-    start = _THROUGH_HOST.match(text) if "{" in text or "%" in text else None
+    start = re.match(_THROUGH_HOST, text) if "{" in text or "%" in text else None
     fields = enumerate(re.findall(_FIELD, start[0]) if start else ())
     return "literal", *traits, *(f"{HOST}{name or at}" for at, name in fields)
 
@@ -110,4 +112,4 @@ def traits_of_pattern(pattern: str, *, is_global: bool) -> tuple[str, ...]:
 
 def conversions_in(template: str) -> tuple[str, ...]:
     """The letter of each of its `%` fields."""
-    return tuple(letter for letter in _CONVERSION.findall(template) if letter)
+    return tuple(letter for letter in re.findall(_CONVERSION, template) if letter)

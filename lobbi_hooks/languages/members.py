@@ -1,13 +1,12 @@
 """Telling a collection that grows with the data from what one record, page or setting holds."""
 
-from lobbi_hooks.core.regex import regex
+import re
+
 from lobbi_hooks.languages.iteration import Iteration, is_pure_call
 from lobbi_hooks.languages.sizes import SizedLoop
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 
-_LOADS = regex(
-    r"\b(objects|query|execute|scalars|fetch\w*|find[AM]\w*|getMany|select\w*|read\w*|open)\b"
-)
+_LOADS = r"\b(objects|query|execute|scalars|fetch\w*|find[AM]\w*|getMany|select\w*|read\w*|open)\b"
 _DEEPEST = 3
 
 
@@ -66,7 +65,7 @@ def _gives_many(turns: Iteration, call: Call, depth: int) -> bool:
         return is_of_lines and may_be_many(turns, call.receiver, depth + 1)
     is_own = code.written(call.receiver) in ("", "self", "this") and not is_pure_call(call)
     is_load = code.is_python or turns.awaiting(call.node) is not call.node
-    return (is_own and is_load) or bool(_LOADS.search(code.written(call.node)))
+    return (is_own and is_load) or bool(re.search(_LOADS, code.written(call.node)))
 
 
 def _is_given_many(turns: Iteration, function: Part, name: str, depth: int) -> bool:

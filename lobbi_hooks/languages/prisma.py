@@ -6,23 +6,21 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_COMMENT = regex(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
-_BLOCK = regex(
-    r"^[ \t]*(model|view|enum|datasource|generator)\s+(\w+)\s*\{((?:\"[^\"\n]*\"|[^{}\"])*+)\}",
-    re.MULTILINE,
+_COMMENT = r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)'
+_BLOCK = (
+    r"(?m)^[ \t]*(model|view|enum|datasource|generator)\s+(\w+)\s*\{((?:\"[^\"\n]*\"|[^{}\"])*+)\}"
 )
 # An entry goes on past the end of its line while a parenthesis is open.
-_ENTRY = regex(r"\S(?:\((?:[^()]|\([^()]*+\))*+\)|[^\n])*+")
-_FIELD = regex(r"(\w+)\s+(\w+)(\[\])?")
-_KEY = regex(r"@@(id|unique|index|fulltext)\s*\((?:[^\[]*\[([^\]]*)\]|\s*(\w+)\s*\))?")
-_MAPPED = regex(r'@map\(\s*(?:name:\s*)?"(\w+)"')
-_FOREIGN = regex(r"@relation\([^)]*\bfields:\s*\[([^\]]*)\]")
-_SETTING = regex(r'(provider|relationMode)\s*=\s*"(\w+)"')
-_CLIENT = regex(r'\bprovider\s*=\s*"prisma-client(-js)?"')
-_OUTPUT = regex(r'\boutput\s*=\s*"([\w@$. /-]+)"')
+_ENTRY = re.compile(r"\S(?:\((?:[^()]|\([^()]*+\))*+\)|[^\n])*+")
+_FIELD = r"(\w+)\s+(\w+)(\[\])?"
+_KEY = r"@@(id|unique|index|fulltext)\s*\((?:[^\[]*\[([^\]]*)\]|\s*(\w+)\s*\))?"
+_MAPPED = r'@map\(\s*(?:name:\s*)?"(\w+)"'
+_FOREIGN = r"@relation\([^)]*\bfields:\s*\[([^\]]*)\]"
+_SETTING = r'(provider|relationMode)\s*=\s*"(\w+)"'
+_CLIENT = re.compile(r'\bprovider\s*=\s*"prisma-client(-js)?"')
+_OUTPUT = r'\boutput\s*=\s*"([\w@$. /-]+)"'
 
 
 class PrismaField(Struct, frozen=True, array_like=True):
@@ -67,32 +65,32 @@ PRISMA = text_language("prisma", _claims)
 
 
 def _without_comments(file: TextFile) -> str:
-    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), file.text)
+    return re.sub(_COMMENT, lambda found: found[1] or "\n" * found[0].count("\n"), file.text)
 
 
 def client_folders_of(file: TextFile) -> tuple[str, ...]:
     """Where it has the client generated, relative to itself."""
-    bodies = (block[3] for block in _BLOCK.finditer(_without_comments(file)))
+    bodies = (block[3] for block in re.finditer(_BLOCK, _without_comments(file)))
     return tuple(
-        folder for body in filter(_CLIENT.search, bodies) for folder in _OUTPUT.findall(body)
+        folder for body in filter(_CLIENT.search, bodies) for folder in re.findall(_OUTPUT, body)
     )
 
 
 def schema_of(file: TextFile) -> PrismaSchema:
     text = _without_comments(file)
-    blocks = list(_BLOCK.finditer(text))
+    blocks = list(re.finditer(_BLOCK, text))
     sources = (block[3] for block in blocks if block[1] == "datasource")
     breaks = [one.start() for one in re.finditer("\n", text)]
     return PrismaSchema(
         models=tuple(_model(block, breaks) for block in blocks if block[1] in ("model", "view")),
         enums=tuple(block[2] for block in blocks if block[1] == "enum"),
-        settings={name: value for body in sources for name, value in _SETTING.findall(body)},
+        settings={name: value for body in sources for name, value in re.findall(_SETTING, body)},
     )
 
 
 def _model(block: re.Match[str], breaks: list[int]) -> PrismaModel:
     entries = list(_ENTRY.finditer(block.string, *block.span(3)))
-    tables = (_MAPPED.search(one[0]) for one in entries if one[0].startswith("@@map"))
+    tables = (re.search(_MAPPED, one[0]) for one in entries if one[0].startswith("@@map"))
     fields = (_field(one[0], bisect_left(breaks, one.start()) + 1) for one in entries)
     return PrismaModel(
         name=block[2],
@@ -104,9 +102,9 @@ def _model(block: re.Match[str], breaks: list[int]) -> PrismaModel:
 
 
 def _field(text: str, line: int) -> PrismaField | None:
-    if (declared := _FIELD.match(text)) is None:
+    if (declared := re.match(_FIELD, text)) is None:
         return None
-    mapped, foreign = _MAPPED.search(text), _FOREIGN.search(text)
+    mapped, foreign = re.search(_MAPPED, text), re.search(_FOREIGN, text)
     return PrismaField(
         name=declared[1],
         column=mapped[1] if mapped else declared[1],
@@ -119,9 +117,9 @@ def _field(text: str, line: int) -> PrismaField | None:
 
 
 def _keys(entry: str) -> Iterator[PrismaKey]:
-    if key := _KEY.match(entry):
+    if key := re.match(_KEY, entry):
         yield PrismaKey(key[1], _names(key[2] or key[3] or ""))
-    elif declared := _FIELD.match(entry):
+    elif declared := re.match(_FIELD, entry):
         yield from (
             PrismaKey(kind, (declared[1],)) for kind in re.findall(r"@(id|unique)\b", entry)
         )

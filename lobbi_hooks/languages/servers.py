@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.text import TextFile, text_language
 from lobbi_hooks.models.loader import vocabulary
 
@@ -14,17 +13,15 @@ _NAMES = ("caddyfile", "dockerfile", "procfile", "_headers", "web.config")
 _GENERAL_SUFFIXES = ("yml", "yaml", "toml", "cfg", "json", "default")
 """Files with these count only where their path speaks of deployment."""
 _TEMPLATES = ("j2", "tmpl", "template", "example", "sample", "dist", "prod", "production")
-_DEPLOYMENT = regex(
-    r"""nginx|apache|httpd|caddy|traefik|haproxy|envoy|uwsgi|ingress|compose|values|serverless
-    |cloudf|deploy|k8s|kubernetes|helm|charts/|infra|proxy|sites-""",
-    re.VERBOSE,
-)
+_DEPLOYMENT = r"""(?x)
+    nginx|apache|httpd|caddy|traefik|haproxy|envoy|uwsgi|ingress|compose|values|serverless
+    |cloudf|deploy|k8s|kubernetes|helm|charts/|infra|proxy|sites-"""
 _PLATFORMS = (
     *("vercel.json", "now.json", "netlify.toml", "fly.toml", "render.yaml", "firebase.json"),
     *("wrangler.toml", "wrangler.json", "wrangler.jsonc", "amplify.yml"),
 )
 """These hosts compress whatever they serve."""
-_COMMENT = regex(r"(^|\s)(#|//\s).*|^\s*;.*")
+_COMMENT = r"(^|\s)(#|//\s).*|^\s*;.*"
 
 
 class Deployment(Struct, frozen=True, array_like=True):
@@ -45,14 +42,16 @@ def _claims(path: str) -> bool:
         return True
     if name in _PLATFORMS or name.startswith(_NAMES) or suffix in _NAMES:
         return True
-    return (is_template or suffix in _GENERAL_SUFFIXES) and bool(_DEPLOYMENT.search(path.lower()))
+    return (is_template or suffix in _GENERAL_SUFFIXES) and bool(
+        re.search(_DEPLOYMENT, path.lower())
+    )
 
 
 SERVER_CONFIGURATION = text_language("server-configuration", _claims, surroundings=True)
 
 
 def deployment_of(file: TextFile) -> Deployment:
-    lines = [_COMMENT.sub("", line[:1000]) for line in file.lines]
+    lines = [re.sub(_COMMENT, "", line[:1000]) for line in file.lines]
     text = "\n".join(filter(str.strip, lines))
     is_platform = file.path.rpartition("/")[2] in _PLATFORMS
     return Deployment(

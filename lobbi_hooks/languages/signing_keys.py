@@ -6,24 +6,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript import labels as js_labels
 from lobbi_hooks.languages.python import PYTHON, labels
 from lobbi_hooks.languages.secrets.masking import MASK
 from lobbi_hooks.languages.source import Role, SourceFile
 
-_MAY_SIGN = regex(r"(?i)jwt|jsonwebtoken|session|cookie|itsdangerous|secret")
-_INSIDE = regex(r"""(?s)(?<=["'`]).+(?=["'`])""")
+_MAY_SIGN = r"(?i)jwt|jsonwebtoken|session|cookie|itsdangerous|secret"
+_INSIDE = r"""(?s)(?<=["'`]).+(?=["'`])"""
 
 
 def without_signing_keys(path: str, data: bytes, text: str) -> str:
     """`text` is the decoded data. Every line stays where it is."""
-    if not _MAY_SIGN.search(text):
+    if not re.search(_MAY_SIGN, text):
         return text
     with suppress(UnreadableError):
         for literal in _literals(SourceFile(path, Role.SOURCE, data)):
-            text = text.replace(literal, _INSIDE.sub(_masked, literal))
+            text = text.replace(literal, re.sub(_INSIDE, _masked, literal))
     return text
 
 

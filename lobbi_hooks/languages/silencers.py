@@ -8,17 +8,13 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.triage import Suppression
 
-_DIRECTIVE = regex(
-    r"""\W*(?: (?:es|ox)lint-(?P<eslint>disable(?:-next-line|-line)?|enable)
+_DIRECTIVE = r"""(?xs)\W*(?: (?:es|ox)lint-(?P<eslint>disable(?:-next-line|-line)?|enable)
     | biome-(?P<biome>ignore(?:-all|-start|-end)?) | (?P<svelte>svelte-ignore) )
-    (?![\w-])(?P<rest>.*)""",
-    re.VERBOSE | re.DOTALL,
-)
-_SETTINGS = regex(r"/\*\s*eslint\s")
-_TURNED_OFF = regex(r"""([\w-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b""")
+    (?![\w-])(?P<rest>.*)"""
+_SETTINGS = r"/\*\s*eslint\s"
+_TURNED_OFF = r"""([\w-]+)["']?\s*:\s*\[?\s*["']?(?:off|0)\b"""
 _OPENING, _CLOSING = ("disable", "ignore-start"), ("enable", "ignore-end")
 
 
@@ -26,10 +22,10 @@ def silenced_by(comments: Iterable[tuple[str, int, int]]) -> Iterator[Suppressio
     """Each comment comes with its own line and the next line of code."""
     opened: dict[str, int] = {}
     for text, line, following in comments:
-        if _SETTINGS.match(text):
-            off = _TURNED_OFF.findall(text)
+        if re.match(_SETTINGS, text):
+            off = re.findall(_TURNED_OFF, text)
             yield from (Suppression((f"eslint:{name}",), None) for name in off)
-        match = _DIRECTIVE.match(text)
+        match = re.match(_DIRECTIVE, text)
         if match is None:
             continue
         verb, names = match["eslint"] or match["biome"], _names(match)

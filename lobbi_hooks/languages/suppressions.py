@@ -6,27 +6,26 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.triage import Suppression
 from lobbi_hooks.languages.offsets import Span, Text
 from lobbi_hooks.languages.silencers import silenced_by
 
-MARKER = regex(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow|(?i:noqa):[\w ,]*\bS\d")
+MARKER = re.compile(r"lobbi:\s*ignore|nosec|allowlist|gitleaks:allow|(?i:noqa):[\w ,]*\bS\d")
 _MARKER_WORDS = ("lobbi:", "nosec", "allowlist", "gitleaks:", "qa:", "QA:")
-_FOREIGN = regex(r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore")
-_IGNORE = regex(r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]")
-_NOSEC = regex(r"#\s*nosec\b(?P<rest>[^#]*)")
+_FOREIGN = r"lint-(dis|en)able|^/\*\s*eslint\s|(biome|svelte)-ignore"
+_IGNORE = r"lobbi:\s*ignore(?P<file>-file)?\[(?P<names>[\w\s,.-]+)\]"
+_NOSEC = r"#\s*nosec\b(?P<rest>[^#]*)"
 # A comment that names a check, even a misspelt one, is not meant for every rule.
-_NAMED_CHECK = regex(r"\b(?:[Bb](?=\w{0,3}\d)\w{2,4}\b|hardcoded_\w+)|(?<=^\s)[a-z]+(?:_\w+)+\s*$")
+_NAMED_CHECK = r"\b(?:[Bb](?=\w{0,3}\d)\w{2,4}\b|hardcoded_\w+)|(?<=^\s)[a-z]+(?:_\w+)+\s*$"
 _BANDIT_IDS = {
     "hardcoded_password_string": "B105",
     "hardcoded_password_funcarg": "B106",
     "hardcoded_password_default": "B107",
     "hardcoded_sql_expressions": "B608",
 }
-_NOQA = regex(r"#\s*(?P<file>(ruff|flake8):\s*)?(?i:noqa):(?P<codes>([\s,]*[A-Z]+\d+\b)+)")
+_NOQA = r"#\s*(?P<file>(ruff|flake8):\s*)?(?i:noqa):(?P<codes>([\s,]*[A-Z]+\d+\b)+)"
 # As detect-secrets and gitleaks spell it.
-_ALLOWED_SECRET = regex(r"pragma: ?allowlist[ -](?P<next>nextline[ -])?secret|gitleaks:allow")
+_ALLOWED_SECRET = r"pragma: ?allowlist[ -](?P<next>nextline[ -])?secret|gitleaks:allow"
 _COMMENT_STARTS = ("#", "//", ";", "--", "/*", "{/*", "<!--", "{# ")
 
 
@@ -57,7 +56,7 @@ def comments_at(source: Text, spans: Iterable[Span]) -> list[Comment]:
 
 
 def suppressions_in(comments: Iterable[Comment], lines: Sequence[str]) -> tuple[Suppression, ...]:
-    marked = [one for one in comments if MARKER.search(one.text) or _FOREIGN.search(one.text)]
+    marked = [one for one in comments if MARKER.search(one.text) or re.search(_FOREIGN, one.text)]
     code = [n for n, line in enumerate(lines, 1) if _is_code(line)] if marked else []
     followed = [(one, _first_after(one.end_line, code)) for one in marked]
     foreign = ((one.text, one.line, following) for one, following in followed)
@@ -65,18 +64,18 @@ def suppressions_in(comments: Iterable[Comment], lines: Sequence[str]) -> tuple[
 
 
 def _read(comment: Comment, following: int) -> Iterator[Suppression]:
-    for match in _IGNORE.finditer(comment.text):
+    for match in re.finditer(_IGNORE, comment.text):
         names = tuple(match["names"].replace(",", " ").split())
         line = following if comment.alone else comment.line
         yield Suppression(names, None if match["file"] else line)
-    if nosec := _NOSEC.search(comment.text):
-        ids = [_BANDIT_IDS.get(one, one) for one in _NAMED_CHECK.findall(nosec["rest"])]
+    if nosec := re.search(_NOSEC, comment.text):
+        ids = [_BANDIT_IDS.get(one, one) for one in re.findall(_NAMED_CHECK, nosec["rest"])]
         yield Suppression(tuple(f"nosec:{one}" for one in ids) or ("nosec",), comment.line)
-    if noqa := _NOQA.search(comment.text):
+    if noqa := re.search(_NOQA, comment.text):
         codes = tuple(f"noqa:{one}" for one in re.findall(r"\w+", noqa["codes"]))
         if comment.alone or not noqa["file"]:
             yield Suppression(codes, None if noqa["file"] else comment.line)
-    if allowed := _ALLOWED_SECRET.search(comment.text):
+    if allowed := re.search(_ALLOWED_SECRET, comment.text):
         yield Suppression(("allowlist-secret",), comment.line + bool(allowed["next"]))
 
 

@@ -8,7 +8,6 @@ from itertools import chain, islice, takewhile
 from typing import Any
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.language_adapter import (
     UNKNOWN,
     Call,
@@ -22,9 +21,7 @@ from lobbi_hooks.models.loader import vocabulary
 
 __all__ = ["UNKNOWN", "Call", "ForLoop", "Origin", "Part", "Store", "SyntaxView", "root_of"]
 
-_CONFIGURATION = regex(
-    r"_*(\w+_|get)?(settings|config(Service)?|conf|cfg|env|dsn|(database|db)_?url)", re.IGNORECASE
-)
+_CONFIGURATION = r"(?i)_*(\w+_|get)?(settings|config(Service)?|conf|cfg|env|dsn|(database|db)_?url)"
 _PER_REQUEST = frozenset({"request", "g", "session", "current_user"})
 _DEEPEST = 6
 _MOST_SOURCES = 40
@@ -172,7 +169,7 @@ class SyntaxView(LanguageAdapter):
 
     def _is_steady(self, call: Call) -> bool:
         owner = self.written(call.receiver).rpartition(".")[2]
-        is_look_up = owner == "environ" or _CONFIGURATION.fullmatch(owner or call.method)
+        is_look_up = owner == "environ" or re.fullmatch(_CONFIGURATION, owner or call.method)
         return call.method in vocabulary().steady_calls or bool(is_look_up)
 
     def _is_fixed(self, name: Part, origin: Origin, but_for: Part | None, depth: int) -> bool:

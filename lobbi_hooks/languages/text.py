@@ -2,19 +2,19 @@
 
 import io
 import json
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from functools import cached_property
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import Language, Outline, Role, SourceFile
 from lobbi_hooks.languages.suppressions import has_marker, suppressions_in, trailing_comments
 
 HEAD_BYTES = 8000
 """As much of a file as tells whether it is binary."""
 _STRAY_SHARE = 0.05
-_SURROGATE = regex(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_SURROGATE = r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
 
 
 def refuse_binary(data: bytes) -> None:
@@ -49,7 +49,7 @@ def is_binary(data: bytes) -> bool:
 
 def without_surrogates(text: str) -> str:
     """JSON and YAML can escape half of a character, which could be neither stored nor shown."""
-    return _SURROGATE.sub(lambda found: found[1] or r"\ufffd", text)
+    return re.sub(_SURROGATE, lambda found: found[1] or r"\ufffd", text)
 
 
 class TextFile:

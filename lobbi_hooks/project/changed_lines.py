@@ -2,14 +2,14 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator, Sequence
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.project.git import Repository
 from lobbi_hooks.project.snapshot import Snapshot
 
-_TARGET = regex(rb'(?m)^\+\+\+ "?b/(.*?)"?\t?$')
-_HUNK = regex(rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
+_TARGET = rb'(?m)^\+\+\+ "?b/(.*?)"?\t?$'
+_HUNK = rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@"
 # The user's settings of git must not change the answer.
 _DIFF = (
     *("-c", "core.quotePath=true", "diff", "-U0", "--inter-hunk-context=0", "--find-renames"),
@@ -39,9 +39,9 @@ def _against(
         patterns = (f"*{ending}" for ending in endings)
         patch = repository.run(*_DIFF, *trees, "--", *patterns)
         for part in patch.split(b"\ndiff --git "):
-            if target := _TARGET.search(part):
+            if target := re.search(_TARGET, part):
                 name = os.fsdecode(codecs.escape_decode(target[1])[0])
-                hunks = ((int(start), int(size or 1)) for start, size in _HUNK.findall(part))
+                hunks = ((int(start), int(size or 1)) for start, size in re.findall(_HUNK, part))
                 lines = {line for start, size in hunks for line in range(start, start + size)}
                 if name.startswith(head.prefix):
                     yield name.removeprefix(head.prefix), lines

@@ -14,18 +14,16 @@ from typing import Any
 import tomlkit
 import yaml
 
-from lobbi_hooks.core.regex import regex
-
-_PREAMBLE = regex(r"(?s:.*_/husky\.sh[^\n]*\n)|(#!.*\n)*")
-_OTHER_LANGUAGE = regex(r"#!(?!.*\b(ba|da|z|k)?sh\b)")
+_PREAMBLE = r"(?s:.*_/husky\.sh[^\n]*\n)|(#!.*\n)*"
+_OTHER_LANGUAGE = r"#!(?!.*\b(ba|da|z|k)?sh\b)"
 
 
 def in_script(text: str, command: str) -> str:
     """Insert the command first, since a later line may never run, or run in another folder."""
-    if _OTHER_LANGUAGE.match(text):
+    if re.match(_OTHER_LANGUAGE, text):
         raise ValueError("not a shell script")
     text += "" if text.endswith("\n") or not text else "\n"
-    cut = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
+    cut = preamble.end() if (preamble := re.match(_PREAMBLE, text)) else 0
     return f"{text[:cut]}{command} || exit\n{text[cut:]}"
 
 

@@ -11,7 +11,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from lobbi_hooks.core.errors import LobbiError
-from lobbi_hooks.core.regex import regex
 
 EVIDENCE = "e2e-evidence"
 SURVEY, LIBRARY_DOCS = "codebase-analysis", "library-docs-fetch"
@@ -24,8 +23,8 @@ DRAFT = ".lobbi-draft"
 
 _RUN_ID = r"\d{8}T\d{6}Z"
 _DOCUMENT = r"\.(md|txt|json)$"  # so that no source can hide among them
-_IN_RUN = regex(rf"(^|/){_RUN_ID}/({SURVEY}|{LIBRARY_DOCS})/.+{_DOCUMENT}")
-_BESIDE_SUMMARY = regex(rf"(SUMMARY|DIFF-[^/]+|standards/[^/]+){_DOCUMENT}")
+_IN_RUN = rf"(^|/){_RUN_ID}/({SURVEY}|{LIBRARY_DOCS})/.+{_DOCUMENT}"
+_BESIDE_SUMMARY = re.compile(rf"(SUMMARY|DIFF-[^/]+|standards/[^/]+){_DOCUMENT}")
 
 
 def evidence_folder(root: Path, output: str | Path | None) -> Path:
@@ -56,7 +55,7 @@ def earlier_runs(evidence: Path, part: str) -> list[Path]:
 
 
 def is_in_run(path: str) -> bool:
-    return "Z/" in path and _IN_RUN.search(path) is not None
+    return "Z/" in path and re.search(_IN_RUN, path) is not None
 
 
 def own_output(paths: Collection[str], read: Callable[[str], bytes]) -> Iterator[str]:

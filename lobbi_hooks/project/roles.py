@@ -8,7 +8,6 @@ from functools import cache
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.project.attributes import generated_patterns
 from lobbi_hooks.project.cache import Cache
@@ -16,9 +15,9 @@ from lobbi_hooks.project.inputs import derived
 from lobbi_hooks.project.pytest_naming import PytestNaming, naming_of
 from lobbi_hooks.project.snapshot import Snapshot
 
-_VENDOR_FOLDERS = regex(
-    r"_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv",
-    re.IGNORECASE,
+_VENDOR_FOLDERS = (
+    r"(?i)_?vendor(ed|s)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages"
+    r"|\.?venv"
 )
 _STATIC_FOLDERS = frozenset({"static", "public", "assets", "www", "wwwroot"})
 _PACKAGE_FILES = (
@@ -26,43 +25,36 @@ _PACKAGE_FILES = (
     *(name + end for name in ("LICENSE", "license", "MIT-LICENSE") for end in ("", ".txt", ".md")),
 )
 _GENERATED_FOLDERS = frozenset({"generated", "_generated", "__generated__"})
-_GENERATED_NAMES = regex(r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py")
+_GENERATED_NAMES = r".*(_pb2|_pb2_grpc|_generated|\.generated|\.min)\.\w+|versioneer\.py"
 _MIGRATION_FOLDERS = frozenset({"migrations", "south_migrations", "alembic"})
-_TEST_FOLDERS = regex(
-    r"(\w+[_-])?tests|tests[_-]\w+|__tests__|testing|e2e|unittests?|(unit|integration)[_-]test"
-    r"|test([_-]?(suite|utils|app|project|data))?",
-    re.IGNORECASE,
+_TEST_FOLDERS = (
+    r"(?i)(\w+[_-])?tests|tests[_-]\w+|__tests__|testing|e2e|unittests?|(unit|integration)[_-]test"
+    r"|test([_-]?(suite|utils|app|project|data))?"
 )
 _KINDS_OF_SUITE = ("unit", "integration", "functional", "smoke", "acceptance")
-_TEST_NAMES = regex(r"(tests?_.*|.*_tests?|tests?|conftest)\.py")
+_TEST_NAMES = r"(tests?_.*|.*_tests?|tests?|conftest)\.py"
 # A marketplace's `vendor` app is the project's own.
 _APP_FILES = ("models.py", "views.py", "apps.py", "urls.py", "admin.py")
 # Folders such as `dist` and `lib` say of a script or a page what they do not of Python.
-_FOR_THE_WEB = regex(r"\.([cm]?[jt]s|[jt]sx|vue|svelte|html?|djhtml|j2|jinja2?)$", re.IGNORECASE)
-_BUILT_PATH = regex(
-    r"""(^|/)(dist(-\w+)?|\.next|\.nuxt|\.output|\.svelte-kit|\.docusaurus|storybook-static
+_FOR_THE_WEB = r"(?i)\.([cm]?[jt]s|[jt]sx|vue|svelte|html?|djhtml|j2|jinja2?)$"
+_BUILT_PATH = r"""(?x)
+    (^|/)(dist(-\w+)?|\.next|\.nuxt|\.output|\.svelte-kit|\.docusaurus|storybook-static
         |lcov-report|htmlcov|_build|_site|staticfiles|webpack_bundles)/
     | ^(?!(.*/)?(src|app|pages|routes|templates)/)(.*/)?(build|out|coverage)/
     | [.-](min|bundle|umd|chunk|gen|pack|packed)\.\w+$ | (^|/)bundle\.js$ | _pb\.\w+$
-    | (^|/)(next-env\.d\.ts|mockServiceWorker\.js|auto-imports\.d\.ts)$""",
-    re.VERBOSE,
-)
-_COPIED_PATH = regex(
-    r"""(^|/)(\.yarn|\.pnp\.[cm]?js|jspm_packages|flow-typed|node_modules)(/|$)
+    | (^|/)(next-env\.d\.ts|mockServiceWorker\.js|auto-imports\.d\.ts)$"""
+_COPIED_PATH = r"""(?xi)
+    (^|/)(\.yarn|\.pnp\.[cm]?js|jspm_packages|flow-typed|node_modules)(/|$)
     | (^|/)(static|public|assets|media|www|wwwroot)/(.+/)?(libs?|libraries|external|bower)/
     | [-_.@]v?\d+\.\d+\.\d+[\w.-]*(/|\.js$)
     | (^|/)(jquery([.-][\w.-]+)?|bootstrap-[\w.-]+|modernizr[\w.-]*|html5shiv|moment-[\w.-]+)\.js$
-    | (^|/)(static|public|assets)/(.+/)?(tiny_?mce|ckeditor\d?|codemirror|mathjax|select2|ace)/""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_TEST_PATH = regex(
-    r"""[.-](test|spec|cy|e2e|stories|story|test-d|bench)\.\w+$ | _(test|spec)\.\w+$
+    | (^|/)(static|public|assets)/(.+/)?(tiny_?mce|ckeditor\d?|codemirror|mathjax|select2|ace)/"""
+_TEST_PATH = r"""(?x)
+    [.-](test|spec|cy|e2e|stories|story|test-d|bench)\.\w+$ | _(test|spec)\.\w+$
     | (^|/)(__mocks__|__fixtures__|cypress|playwright|spec|specs|\.storybook|stories)/
-    | (^|/)(tests?|setupTests|(jest|vitest|test)[.-]setup|test-?[uU]tils)\.\w+$""",
-    re.VERBOSE,
-)
-_SCAFFOLD = regex(r"\{\{[^/]+}}|\{%[^/]+%}")
-_ASIDE = regex(
+    | (^|/)(tests?|setupTests|(jest|vitest|test)[.-]setup|test-?[uU]tils)\.\w+$"""
+_SCAFFOLD = r"\{\{[^/]+}}|\{%[^/]+%}"
+_ASIDE = (
     r"(^|/)(docs?|documentation|examples?|samples?|demos?|benchmarks?|ci|\.\w+"
     r"|(project|app)[-_]templates?|[^/]*\{\{[^/]*)/"
 )
@@ -70,12 +62,12 @@ _ASIDE = regex(
 
 def is_aside(path: str) -> bool:
     """It lies in documentation, examples or the like, which are no product of their own."""
-    return _ASIDE.search(path) is not None
+    return re.search(_ASIDE, path) is not None
 
 
 def is_scaffold(path: str) -> bool:
     """Its path is itself a template, as cookiecutter's and copier's are: it is not yet code."""
-    return _SCAFFOLD.search(path) is not None
+    return re.search(_SCAFFOLD, path) is not None
 
 
 class Guess(Struct, frozen=True, array_like=True):
@@ -161,18 +153,18 @@ class Roles:
         guess = self._of_folder(folder)
         if guess.role is not Role.VENDORED and matcher(self._generated)(path):
             return Guess(Role.GENERATED, ".gitattributes marks it so")
-        if guess.role is not Role.VENDORED and _GENERATED_NAMES.fullmatch(name):
+        if guess.role is not Role.VENDORED and re.fullmatch(_GENERATED_NAMES, name):
             return Guess(Role.GENERATED, "it is named as a generator's output is")
-        if guess.role in OWN_CODE and _FOR_THE_WEB.search(name):
+        if guess.role in OWN_CODE and re.search(_FOR_THE_WEB, name):
             for pattern, role, why in _WEB_PATHS:
-                if role is not guess.role and pattern.search(path):
+                if role is not guess.role and re.search(pattern, path):
                     return Guess(role, why)
         if guess.role is Role.SOURCE and self._is_test_name(name):
             return Guess(Role.TEST, "it is named as a test is")
         return guess
 
     def _is_test_name(self, name: str) -> bool:
-        is_usual = _TEST_NAMES.fullmatch(name) is not None
+        is_usual = re.fullmatch(_TEST_NAMES, name) is not None
         return is_usual or any(fnmatchcase(name, pattern) for pattern in self._test_files)
 
     def _of_folder(self, folder: str) -> Guess:
@@ -187,7 +179,9 @@ class Roles:
     def _below(self, inherited: Role, folder: str, name: str) -> Role:
         if inherited in (Role.VENDORED, Role.GENERATED):
             return inherited
-        if (_VENDOR_FOLDERS.fullmatch(name) and not self._is_app(folder)) or self._is_copy(folder):
+        if (re.fullmatch(_VENDOR_FOLDERS, name) and not self._is_app(folder)) or self._is_copy(
+            folder
+        ):
             return Role.VENDORED
         if name in _GENERATED_FOLDERS:
             return Role.GENERATED
@@ -196,7 +190,7 @@ class Roles:
             f"{folder}/{n}" in self._paths for n in _APP_FILES[:2]
         )
         is_suite = name in _KINDS_OF_SUITE and f"{folder}/conftest.py" in self._paths
-        if is_suite or (_TEST_FOLDERS.fullmatch(name) and not is_app):
+        if is_suite or (re.fullmatch(_TEST_FOLDERS, name) and not is_app):
             return Role.TEST
         if name in _MIGRATION_FOLDERS and inherited is Role.SOURCE:
             return Role.MIGRATION

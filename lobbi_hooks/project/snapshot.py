@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+import re
 import sys
 import time
 from abc import ABC, abstractmethod
@@ -14,7 +15,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import LobbiError, UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.source import MAX_BYTES, MAX_TEXT_BYTES, too_large
 from lobbi_hooks.languages.text import HEAD_BYTES, is_binary
 from lobbi_hooks.project.git import Repository
@@ -25,7 +25,7 @@ NOT_FETCHED = "missing from this clone; fetch it"
 REGULAR_MODES = ("100644", "100755")
 _LINK_MODE = "120000"
 _PARENTS = ("HEAD", "MERGE_HEAD")
-_LFS_POINTER = regex(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s+size (\d+)\s*")
+_LFS_POINTER = rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s+size (\d+)\s*"
 _POINTER_SIZES = range(126, 141)
 
 _CLOCK_TICK_SECONDS = 2
@@ -119,7 +119,7 @@ class Snapshot(ABC):
             self.measured |= zip(new, self._sizes(new), strict=True)
             small = [path for path in new if self.measured[path] in _POINTER_SIZES]
             for path, content in zip(small, self._read_many(small) if small else (), strict=True):
-                if isinstance(content, bytes) and (pointer := _LFS_POINTER.fullmatch(content)):
+                if isinstance(content, bytes) and (pointer := re.fullmatch(_LFS_POINTER, content)):
                     self.measured[path] = int(pointer[2])
         return {path: self.measured[path] for path in paths}
 
@@ -322,7 +322,7 @@ class GitSnapshot(Snapshot):
         if path in self.filters:
             asked = "cat-file", "--filters", f"--path={self.prefix}{path}", self._addresses[path]
             data = self._repository.run(*asked)
-        elif len(data) in _POINTER_SIZES and (pointer := _LFS_POINTER.fullmatch(data)):
+        elif len(data) in _POINTER_SIZES and (pointer := re.fullmatch(_LFS_POINTER, data)):
             # Its own filter would download what this clone lacks.
             file = self._repository.lfs_file(pointer[1].decode())
             return read_file(file, limit) if file.is_file() else data

@@ -3,6 +3,7 @@
 A check counts by what it does. A function of the project's is read, whatever it is called.
 """
 
+import re
 from functools import partial
 
 from msgspec.structs import replace
@@ -37,12 +38,11 @@ from lobbi_hooks.analysis.dataflow.values import (
     Kinds,
     Value,
 )
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.schema import Check, each
 
 _SEPARATOR_KINDS: Kinds = frozenset({"path", "sql", "redirect"})
-_SOUNDS_LIKE_A_LOOK_UP = regex(r"get|find|filter|exists|count")
-_SOUNDS_LIKE_A_CHECK = regex(
+_SOUNDS_LIKE_A_LOOK_UP = r"get|find|filter|exists|count"
+_SOUNDS_LIKE_A_CHECK = (
     r"(?i)^_*(verify|ensure|assert|require)|valid(?!ate_?(token|session))|safe|allow|permit"
     r"|legal|check(?!_?password)|within|^is(?!_?(array|empty|nil|null|undefined|object|plain|string"
     r"|defined|instance|dir|file))"
@@ -211,7 +211,7 @@ class Checks:
             return tested(OF_A_HOST, outcome)
         if targets.edges and not rows:
             return common(self._of_function(edge, outcome, atom) for edge in targets.edges)
-        if rows or not _SOUNDS_LIKE_A_CHECK.search(site.name):
+        if rows or not re.search(_SOUNDS_LIKE_A_CHECK, site.name):
             return NO_KIND
         # A check of the request itself is about who sent it, not about what it holds.
         held = self._evaluator.all_of(site.arguments).items()
@@ -315,7 +315,9 @@ class Checks:
         if not isinstance(site, Site):
             return False
         packs = (one for one in site.arguments if isinstance(one, terms.Pack))
-        given = [*site.keywords.values(), *packs] if _SOUNDS_LIKE_A_LOOK_UP.match(site.name) else []
+        given = (
+            [*site.keywords.values(), *packs] if re.match(_SOUNDS_LIKE_A_LOOK_UP, site.name) else []
+        )
         is_given = any(one.covers(atom) for one in self._evaluator.all_of(given))
         return is_given or self._is_looked_up(site.receiver, atom)
 

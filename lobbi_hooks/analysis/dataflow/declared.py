@@ -1,5 +1,7 @@
 """Which fields of a form, a serializer or a schema class let any text through."""
 
+import re
+
 import msgspec
 
 from lobbi_hooks.analysis.dataflow import values
@@ -8,10 +10,9 @@ from lobbi_hooks.analysis.dataflow.evaluator import Evaluator
 from lobbi_hooks.analysis.dataflow.library import FREE_TEXT
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Keys, Parameter, Site
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value
-from lobbi_hooks.core.regex import regex
 
 _NAMED_BY_VIEWS = ("form_class", "serializer_class")
-_VALIDATING = regex(r"^clean|validat")
+_VALIDATING = r"^clean|validat"
 
 
 class Declarations:
@@ -67,7 +68,7 @@ class Declarations:
                 written = method.routine.body + msgspec.msgpack.encode(method.routine.decorators)
                 is_about = method.name.endswith(name) or name.encode() in written
                 names = " ".join([method.name, *method.marks])
-                if _VALIDATING.search(names) and (is_about or b"items" in written):
+                if re.search(_VALIDATING, names) and (is_about or b"items" in written):
                     return True
         return False
 

@@ -13,7 +13,6 @@ from lobbi_hooks.analysis.dataflow.origins import BUILT
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Site, Term, Text
 from lobbi_hooks.analysis.dataflow.values import EMPTY, Atom, Kind, Trace, Value, merged, nested
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import SPREAD
 from lobbi_hooks.languages.literals import HOST, LINK, SCRIPT, traits_of
 from lobbi_hooks.models.schema import CallRow, Flow, Names, each
@@ -21,7 +20,7 @@ from lobbi_hooks.models.schema import CallRow, Flow, Names, each
 FREE_TEXT = "free text"
 """The type of a schema's field that lets any text through."""
 _DEEPEST = 12
-_OF_A_MODULE = regex(r"(?:[a-z_]\w*\.)*([a-z_]\w*\.\w+)|([\w-]+):(get|post|put|patch|delete)")
+_OF_A_MODULE = r"(?:[a-z_]\w*\.)*([a-z_]\w*\.\w+)|([\w-]+):(get|post|put|patch|delete)"
 
 
 class LibraryModels:
@@ -277,5 +276,5 @@ def _heads(site: Site, head: str) -> list[Term]:
 
 def _fits(pattern: str, spellings: list[str]) -> bool:
     """`text.replace` is no `os.replace`, and `map.get` no `axios:get`."""
-    match = _OF_A_MODULE.fullmatch(pattern)
+    match = re.fullmatch(_OF_A_MODULE, pattern)
     return not match or any(one.endswith(match[1] or f"{match[2]}.{match[3]}") for one in spellings)

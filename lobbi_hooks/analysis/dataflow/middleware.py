@@ -1,5 +1,6 @@
 """Whether the requests of a handler are validated before it runs."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -7,15 +8,13 @@ from lobbi_hooks.analysis.dataflow import terms, values
 from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, Function, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.schema import each
 
 _PARTS = ("body", "query", "params", ENTRY)
-_SOUNDS_LIKE_A_VALIDATOR = regex(
-    r"(?i)valid|schema|celebrate|saniti[sz]|check(body|query|params|input)"
-)
-_IS_ABOUT_THE_SENDER = regex(
-    r"(?i)auth(?!or(?!i[sz]))|token|jwt|session|api_?key|csrf|captcha|permission|role|signature|invalidat"
+_SOUNDS_LIKE_A_VALIDATOR = r"(?i)valid|schema|celebrate|saniti[sz]|check(body|query|params|input)"
+_IS_ABOUT_THE_SENDER = (
+    r"(?i)auth(?!or(?!i[sz]))|token|jwt|session|api_?key|csrf|captcha|permission|role|signature"
+    r"|invalidat"
 )
 
 
@@ -41,7 +40,7 @@ class Middleware:
             for name in terms.spellings_of(one)[:1]
         )
         is_likely = any(
-            _SOUNDS_LIKE_A_VALIDATOR.search(one) and not _IS_ABOUT_THE_SENDER.search(one)
+            re.search(_SOUNDS_LIKE_A_VALIDATOR, one) and not re.search(_IS_ABOUT_THE_SENDER, one)
             for one in names
         )
         return None if is_likely else False

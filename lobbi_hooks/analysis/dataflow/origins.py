@@ -1,17 +1,18 @@
 """What the solver finds. It stands apart, so that a scan that solves nothing loads no solver."""
 
+import re
+
 from msgspec import Struct
 
 from lobbi_hooks.analysis.dataflow.values import Kind, Trace
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.schema import Kind as SinkKind
 
 HTML = "html"
 SPREADING = frozenset({"**", "defaults"})
 """A sink that is only at these is looked for by them, whatever the call is named."""
 BUILT = "It is built into text here."
-SOUNDS_LIKE_AN_ESCAPER = regex(
+SOUNDS_LIKE_AN_ESCAPER = re.compile(
     r"(?i)(?<!un)escap|saniti[sz]|purif|^_?esc($|(?-i:[A-Z_]))|(?<!un)safe_?(html|text|tags|string)"
     r"|xss|(html|xml|attr)_?(encode|entities|special|esc|safe)|(encode|clean|strip)_?(html|tags|entit)"
 )

@@ -1,5 +1,6 @@
 """Whether a browser takes the body of a response for HTML, by the type that the code gives it."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -10,13 +11,12 @@ from lobbi_hooks.analysis.dataflow.sources import Source
 from lobbi_hooks.analysis.dataflow.terms import Guard, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Value, changed
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.models.schema import Sink, each
 
 _MAPPINGS = frozenset({"params", "headers", "cookies"})
-_TAKES_HEADERS = regex(r"[Hh]ead|^(set|update|append)$|Response")
-_NAMES_THE_TYPE = regex(r"(?i)(content[-_]?|media_|mime|)type|content-disposition|attachment")
+_TAKES_HEADERS = r"[Hh]ead|^(set|update|append)$|Response"
+_NAMES_THE_TYPE = r"(?i)(content[-_]?|media_|mime|)type|content-disposition|attachment"
 
 
 def is_sent_as_text(library: LibraryModels, site: Site, sink: Sink) -> bool:
@@ -62,7 +62,7 @@ def _types_in(library: LibraryModels, given: list[Term]) -> Iterator[Term]:
     yield from (term for term in given if "media-type" in library.traits(term))
     for pack in (one for one in reachable(given, _contents) if isinstance(one, terms.Pack)):
         named = ((keys[0], one) for keys, one in pack.entries if keys)
-        yield from (one for key, one in named if _NAMES_THE_TYPE.fullmatch(key))
+        yield from (one for key, one in named if re.fullmatch(_NAMES_THE_TYPE, key))
 
 
 def _contents(term: Term) -> list[Term]:
@@ -75,7 +75,7 @@ def _contents(term: Term) -> list[Term]:
 
 
 def _set_by(library: LibraryModels, setter: Site) -> list[Term]:
-    if _NAMES_THE_TYPE.fullmatch(setter.name):
+    if re.fullmatch(_NAMES_THE_TYPE, setter.name):
         return setter.arguments or [terms.UNKNOWN]
     if any("type-header" in library.traits(one) for one in setter.arguments[:1]):
         return setter.arguments[1:]
@@ -91,7 +91,10 @@ def _setters(site: Site) -> Iterator[Site]:
         for other in (*function.flow.sites, *function.flow.stores):
             if (
                 other is not site
-                and (_NAMES_THE_TYPE.fullmatch(other.name) or _TAKES_HEADERS.search(other.name))
+                and (
+                    re.fullmatch(_NAMES_THE_TYPE, other.name)
+                    or re.search(_TAKES_HEADERS, other.name)
+                )
                 and not response.isdisjoint(reachable([other], terms.owners_of))
                 and (_follows(site.guard, other.guard) or _follows(other.guard, site.guard))
             ):

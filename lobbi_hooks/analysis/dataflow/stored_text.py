@@ -9,12 +9,9 @@ from lobbi_hooks.analysis.dataflow.solver import Solver
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Parameter, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Atom, Kind, Trace, Value
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.core.regex import regex
 
-_OF_ANY_TABLE = regex(
-    r"objects?(_list)?|query(set)?|all|first|last|items|results|rows|data|instance"
-)
-_OF_A_GENERIC_VIEW = regex(r"(\w+)_(?:detail|list)\.html$")
+_OF_ANY_TABLE = r"objects?(_list)?|query(set)?|all|first|last|items|results|rows|data|instance"
+_OF_A_GENERIC_VIEW = r"(\w+)_(?:detail|list)\.html$"
 _MOST_DECLARING, _MOST_ASKED = 8, 20
 
 
@@ -92,7 +89,7 @@ class StoredText:
         elif isinstance(root, Parameter):
             yield from terms.names_of(root.annotation) if root.annotation else ()
             yield root.name.partition("#")[0]
-            yield from _OF_A_GENERIC_VIEW.findall(root.function.path)
+            yield from re.findall(_OF_A_GENERIC_VIEW, root.function.path)
         elif isinstance(root, Site):
             yield from row_names(root)
 
@@ -134,4 +131,4 @@ def _made_from(term: Term) -> list[Term]:
 
 
 def _nearest(names: list[str]) -> list[str]:
-    return [one for one in names if not _OF_ANY_TABLE.fullmatch(one)][-1:]
+    return [one for one in names if not re.fullmatch(_OF_ANY_TABLE, one)][-1:]

@@ -1,5 +1,6 @@
 """Taint analysis: for each sink in a file, where its input comes from."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -25,15 +26,14 @@ from lobbi_hooks.analysis.dataflow.stored_text import StoredText
 from lobbi_hooks.analysis.dataflow.terms import ENTRY, ITEM, KEYS, Class, Function, Parameter, Site
 from lobbi_hooks.analysis.dataflow.values import NOWHERE, Atom, Kind, Trace, Value, merged
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import TEMPLATE
 from lobbi_hooks.languages.templates.views import VIEW
 from lobbi_hooks.models.schema import Kind as SinkKind
 from lobbi_hooks.models.schema import Sink, each
 
-_MAY_BE_A_CLASS = regex(r"^[A-Z]|(?i:model|class|cls|entity)$")
-_NAMES_MAPPING = regex(r"(?i)filters?|where|query|conditions?|criteria")
-_NAMES_VALUE = regex(r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$")
+_MAY_BE_A_CLASS = r"^[A-Z]|(?i:model|class|cls|entity)$"
+_NAMES_MAPPING = r"(?i)filters?|where|query|conditions?|criteria"
+_NAMES_VALUE = r"(^id|Id|_id|ID)s?$|^(email|name|slug|token)$"
 _IN_A_BROWSER = ("code", "redirect")
 _OF_STORED_TEXT = (HTML, "url", "path", "command", "sql", "code", "template")
 _READ_FILES = ("deserializer", "xml")
@@ -68,7 +68,9 @@ def _may_be_sink(site: Site, words: frozenset[str], program: FlowProgram) -> boo
     if not words.isdisjoint(terms.names_of(site.callee)):
         return True
     if words >= SPREADING and not SPREADING.isdisjoint(site.keywords):
-        is_named = site.name in program.models.calls.by_name or _MAY_BE_A_CLASS.search(site.name)
+        is_named = site.name in program.models.calls.by_name or re.search(
+            _MAY_BE_A_CLASS, site.name
+        )
         return bool(is_named or site.receiver is None)
     # A model's class, or what a call made of a library's function, may go by any name.
     is_made = site.name[:1].isupper() or isinstance(terms.definition_of(site.callee), Site)
@@ -340,5 +342,5 @@ def _harms(atom: Atom, source: Source, sink: Sink) -> bool:
     if fields and any(one.endswith(f".{fields[-1]}") for one in each(sink.at)):
         fields.pop()  # it is the sink that takes this key
     if source.form == "query" or (sink.filters and source.form != "text"):
-        return not fields or _NAMES_MAPPING.fullmatch(fields[-1]) is not None
-    return source.form != "text" and not (fields and _NAMES_VALUE.search(fields[-1]))
+        return not fields or re.fullmatch(_NAMES_MAPPING, fields[-1]) is not None
+    return source.form != "text" and not (fields and re.search(_NAMES_VALUE, fields[-1]))

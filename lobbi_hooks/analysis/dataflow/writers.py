@@ -1,5 +1,6 @@
 """Who writes a text column: the forms, serializers, calls and assignments that fill it."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -20,10 +21,9 @@ from lobbi_hooks.analysis.dataflow.taint import Search
 from lobbi_hooks.analysis.dataflow.terms import Class, Function, Site, Term
 from lobbi_hooks.analysis.dataflow.values import Kind, Value
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 
-_WRITING = regex(r"a?(create\w*|update\w*|upsert|get_or_create)")
+_WRITING = r"a?(create\w*|update\w*|upsert|get_or_create)"
 _VERBS = ("create", "update", "upsert")
 """Each name that `_WRITING` matches holds one."""
 _MOST_FILES = 40
@@ -77,7 +77,7 @@ class _WriterSearch:
 
     def _may_write(self, call: Site) -> bool:
         """By how it is written, which spares resolving most."""
-        if call.name != self._table and not _WRITING.fullmatch(call.name):
+        if call.name != self._table and not re.fullmatch(_WRITING, call.name):
             return False
         has_options = any(isinstance(terms.definition_of(a), terms.Pack) for a in call.arguments)
         return has_options or not call.keywords.keys().isdisjoint((self._field, *SPREADING))

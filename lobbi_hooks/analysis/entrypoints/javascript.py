@@ -1,5 +1,6 @@
 """The entry points of JavaScript's web frameworks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -16,7 +17,6 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.routes import (
     DECORATION,
     FIELD,
@@ -33,7 +33,7 @@ from lobbi_hooks.project.project import Project
 
 _NOBODY = Symbol("", "")
 _ANSWERS = (*METHODS, "page")
-_APP = regex(r"(express|fastify|koa|polka|hono):(fastify|Fastify|Hono)?\(\)")
+_APP = r"(express|fastify|koa|polka|hono):(fastify|Fastify|Hono)?\(\)"
 # A layout stands before pages alone, and middleware before them too.
 _PAGES = [
     Layer(Symbol("", one), "", (), Symbol("", f"{one} page")) for one in ("next", "sveltekit")
@@ -147,7 +147,9 @@ class _Linker:
     def _app(self, one: _Declared) -> Symbol | None:
         """Those of Nest, tRPC and the file conventions have no variable."""
         made = self._symbols.outside(one.path, one.route.router)
-        return one.router if _APP.fullmatch(made) or (one.router and not one.router.path) else None
+        return (
+            one.router if re.fullmatch(_APP, made) or (one.router and not one.router.path) else None
+        )
 
     def _child(self, step: Symbol) -> Symbol | None:
         """The router that is mounted, perhaps as `router.routes()`."""

@@ -1,18 +1,18 @@
 """The routes and middleware that Next, Nuxt and SvelteKit know by a file's name and exports."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lobbi_hooks.analysis.javascript.handlers import JsHandlers, page_url
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.routes import Routing
 from lobbi_hooks.languages.javascript.structure import Structure
 
-_LAYOUT = regex(r"(?:^|/)(?:app|routes)(/(?:.*/)?)(?:layout|\+layout\.server)\.\w+$")
-_FORM_ACTION = regex(r"actions\.\w+")
-_NUXT_METHOD = regex(r"\.(get|post|put|patch|delete)\.\w+$")
+_LAYOUT = r"(?:^|/)(?:app|routes)(/(?:.*/)?)(?:layout|\+layout\.server)\.\w+$"
+_FORM_ACTION = re.compile(r"actions\.\w+")
+_NUXT_METHOD = r"\.(get|post|put|patch|delete)\.\w+$"
 
 
 class Export(Struct, frozen=True):
@@ -41,12 +41,12 @@ def exports_in(
                 Export(name, framework, method, url, reference) for url in matched if reference
             )
         elif handler:
-            named = _NUXT_METHOD.search(path)
+            named = re.search(_NUXT_METHOD, path)
             kind = framework + " page" * (method == "page")
             yield Export(
                 name, kind, named[1] if named else method, "".join(urls), reference, handler
             )
-    if layout := _LAYOUT.search(path):
+    if layout := re.search(_LAYOUT, path):
         name, kind = ("load", "sveltekit page") if "+" in layout[0] else ("default", "next page")
         if reference := structure.exports.get(name, ""):
             yield Export(name, kind, "use", page_url(layout[1]), reference)

@@ -9,7 +9,6 @@ from msgspec import Struct
 from lobbi_hooks.analysis.exposure.columns import is_confidential
 from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript import tree as js
 from lobbi_hooks.languages.python import PYTHON, PythonModule
@@ -17,12 +16,12 @@ from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
-_QUERY_WORDS = regex(
+_QUERY_WORDS = (
     r"\.(find[A-Z(]|(select\w*|returning)\(\)|(create|update|\w+AndReturn|save|upsert)\()"
 )
-_RESPONSE_WORDS = regex(r"json\(|\.send\(|@Controller|@Injectable")
-_PYTHON_WORDS = regex(r"objects\b.*\.values\(\)|\b(fastapi|FastAPI)\b")
-_COLUMN_WORDS = regex(r"[pP]ass(word|wd|_?[hH]ash)|[sS]ecret|[rR]eset_?[tT]oken")
+_RESPONSE_WORDS = r"json\(|\.send\(|@Controller|@Injectable"
+_PYTHON_WORDS = r"objects\b.*\.values\(\)|\b(fastapi|FastAPI)\b"
+_COLUMN_WORDS = r"[pP]ass(word|wd|_?[hH]ash)|[sS]ecret|[rR]eset_?[tT]oken"
 _DEEPEST = 6
 
 
@@ -48,22 +47,22 @@ def _in_python(module: PythonModule) -> RowFacts:
     text = module.text
     may_send = any(word in text for word in (".values()", "fastapi", "FastAPI"))
     return RowFacts(
-        tuple(_sent(reading_of(module))) if may_send and _PYTHON_WORDS.search(text) else ()
+        tuple(_sent(reading_of(module))) if may_send and re.search(_PYTHON_WORDS, text) else ()
     )
 
 
 def _in_js(script: Script) -> RowFacts:
     text, view = script.text, reading_of(script)
-    may_return = "@Injectable" in text or _QUERY_WORDS.search(text)
+    may_return = "@Injectable" in text or re.search(_QUERY_WORDS, text)
     returned = {
         view.key(function): rows
         for function in (view.functions if may_return else ())
         if (rows := tuple(r for one in view.returned(function) for r in _returned(view, one)))
     }
-    has_columns = _COLUMN_WORDS.search(text)
+    has_columns = re.search(_COLUMN_WORDS, text)
     clients = view.calls_of(["PrismaClient", "super"]) if has_columns and "omit" in text else []
     return RowFacts(
-        tuple(_sent(view)) if _RESPONSE_WORDS.search(text) else (),
+        tuple(_sent(view)) if re.search(_RESPONSE_WORDS, text) else (),
         returned,
         tuple(_columns(view)) if has_columns else (),
         tuple(filter(is_confidential, view.words(*(one.node for one in clients)).split())),

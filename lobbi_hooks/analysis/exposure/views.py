@@ -10,7 +10,6 @@ from msgspec import Struct
 from lobbi_hooks.analysis.audience import Audience, audience_of
 from lobbi_hooks.analysis.exposure.serializers import members_of
 from lobbi_hooks.analysis.resources.facts import reading_of
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.tree import DEFINITIONS, FUNCTIONS
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
@@ -23,8 +22,8 @@ _Mention = tuple[Part, bool, bool]
 
 _ENDINGS = ("Serializer", "Form", "Schema")
 _ROUTERS = ("fastapi", "ninja")
-_REFUSAL = regex(r"(?i)40[134]|forbidden|denied|redirect|abort|no_permission")
-_INJECTED = regex(r"\b(Depends|Security|Query)\b")
+_REFUSAL = r"(?i)40[134]|forbidden|denied|redirect|abort|no_permission"
+_INJECTED = r"\b(Depends|Security|Query)\b"
 
 
 class Use(Struct, frozen=True, array_like=True):
@@ -79,7 +78,7 @@ def _of_route(view: SyntaxView, function: Part, route: Call) -> Iterator[_Mentio
     defaults = dict(zip(given.args[::-1], given.defaults[::-1], strict=False))
     defaults |= zip(given.kwonlyargs, given.kw_defaults, strict=True)
     for parameter in within(given, ast.arg) if route.method not in ("get", "delete") else ():
-        if not _INJECTED.search(view.words(parameter, defaults.get(parameter) or parameter)):
+        if not re.search(_INJECTED, view.words(parameter, defaults.get(parameter) or parameter)):
             yield from ((one, False, True) for one in within(parameter, ast.Name, ast.Attribute))
 
 
@@ -133,7 +132,7 @@ def _refuses(test: ast.If | ast.Assert) -> bool:
         isinstance(one, ast.Not | ast.NotEq | ast.NotIn) for one in ast.walk(test.test)
     )
     last = (test.body if is_negated else test.orelse)[-1:]
-    return any(isinstance(one, ast.Raise) or _REFUSAL.search(ast.unparse(one)) for one in last)
+    return any(isinstance(one, ast.Raise) or re.search(_REFUSAL, ast.unparse(one)) for one in last)
 
 
 VIEWS = Extractor(name="python-serializer-uses", language=PYTHON, extract=_extract, returns=Views)

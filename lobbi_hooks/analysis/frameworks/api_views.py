@@ -20,10 +20,9 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
 )
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 
 _PAGE_SIZES = ("page_size", "default_limit", "get_page_size", "get_limit", "paginate_queryset")
-_LOADING_MIXIN = regex("prefetch|optimiz", re.IGNORECASE)
+_LOADING_MIXIN = "(?i)prefetch|optimiz"
 _GET = Instance(Symbol("", "rest_framework.request.Request"), (("method", Literal("GET")),))
 
 
@@ -71,7 +70,7 @@ def _filtered(frame: Frame, view: Instance, queryset: Value, site: Site) -> Valu
             queryset = given if isinstance(given, Query) else unsure(queryset)
     # A library's mixin may add the joins that the serializer needs.
     bases = program.symbols.library_bases(view.symbol)
-    return unsure(queryset) if any(map(_LOADING_MIXIN.search, bases)) else queryset
+    return unsure(queryset) if any(re.search(_LOADING_MIXIN, text) for text in bases) else queryset
 
 
 def _show(frame: Frame, view: Instance, site: Site, *, many: bool) -> Value:

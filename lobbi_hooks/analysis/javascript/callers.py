@@ -1,5 +1,6 @@
 """The reverse call graph of JS/TS, along which effects pass up to callers."""
 
+import re
 from collections import defaultdict
 from functools import cache, cached_property, partial
 
@@ -9,7 +10,6 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resolve.javascript import JsProgram
 from lobbi_hooks.analysis.resolve.js_edits import any_edit_of
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.call_sites import CallSite, Work
 from lobbi_hooks.project.extraction import deep_recursion
 from lobbi_hooks.project.project import Project
@@ -17,7 +17,7 @@ from lobbi_hooks.store.queries import Edit
 
 Caller = tuple[Symbol, CallSite]
 _Places = list[tuple[str, int]]
-_SAVES_CALLS = regex(r"(?i)cache|memo|loader|batch|debounce|throttle|once|lazy|queue|^$")
+_SAVES_CALLS = r"(?i)cache|memo|loader|batch|debounce|throttle|once|lazy|queue|^$"
 
 
 class Callers:
@@ -51,7 +51,7 @@ class Callers:
         wrapped = list(self._project.once(JsHandlers).behind(path, reference))
         made = symbols.declared(path, reference) if len(wrapped) == 1 else None
         maker = made and self._project.once(JsModules).structures[made.path].variables[made.name]
-        return wrapped[0] if made and not _SAVES_CALLS.search(maker or "") else None
+        return wrapped[0] if made and not re.search(_SAVES_CALLS, maker or "") else None
 
     def _searched(self, function: Symbol) -> _Places:
         program = self._project.once(JsProgram)

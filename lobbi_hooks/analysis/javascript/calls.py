@@ -7,7 +7,6 @@ from lobbi_hooks.analysis.graphs import reachable, reached_from
 from lobbi_hooks.analysis.javascript.handlers import JS_HANDLER_FACTS, JsHandlers
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.calls import Callees, callees_of
 from lobbi_hooks.project.extractor import Extractor
@@ -22,14 +21,12 @@ CALLEES = Extractor(
 )
 JS_CALL_FACTS = (*JS_HANDLER_FACTS, CALLEES)
 
-_BY_HAND = regex(
-    r"""(^|/)(scripts?|bin|tools?|tooling|cli|commands|examples?|docs?|benchmarks?|seed(er)?s?
+_BY_HAND = r"""(?x)
+    (^|/)(scripts?|bin|tools?|tooling|cli|commands|examples?|docs?|benchmarks?|seed(er)?s?
         |fixtures|migrations?|extra|codemods?|\.\w+)/
     | (^|/)([\w-]+[.-]seed(er)?s?|seed(er)?s?([._-][\w-]+)?|migrate|(pre|post)(install|build))\.\w+$
-    | (^|/)([\w.-]*\.config|seed|cli|build|setup|[gG]ulpfile|Gruntfile|\.\w+rc)\.\w+$""",
-    re.VERBOSE,
-)
-_DEVELOPMENT_SERVER = regex(r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)?config\.")
+    | (^|/)([\w.-]*\.config|seed|cli|build|setup|[gG]ulpfile|Gruntfile|\.\w+rc)\.\w+$"""
+_DEVELOPMENT_SERVER = r"(^|/)(vite|webpack|rspack|rsbuild|vue)\.([\w.]+\.)?config\."
 
 
 class JsCalls:
@@ -49,7 +46,7 @@ class JsCalls:
     @cached_property
     def _served(self) -> dict[Symbol, Symbol]:
         handlers = self._project.once(JsHandlers).by_symbol
-        entries = (one for one in handlers if not _DEVELOPMENT_SERVER.search(one.path))
+        entries = (one for one in handlers if not re.search(_DEVELOPMENT_SERVER, one.path))
         return reached_from(entries, self.callees)
 
     def handler_reaching(self, function: Symbol) -> Symbol | None:
@@ -66,5 +63,5 @@ class JsCalls:
 
     def is_command(self, function: Symbol) -> bool:
         """Whether it belongs to a command that someone runs by hand, or to a build."""
-        is_aside = _BY_HAND.search(function.path) is not None or function in self._built
+        is_aside = re.search(_BY_HAND, function.path) is not None or function in self._built
         return is_aside and function not in self._served

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.loader import vocabulary
 
 # A package of these names holds what the others of its scope are built on.
-_BASES = regex(r"@[\w.-]+/(core|common|base|api|runtime|system|client|types)")
-_VARIANTS = regex(r"@types/.+|lodash.*|.+-(es|esm)|eslint.*")
+_BASES = r"@[\w.-]+/(core|common|base|api|runtime|system|client|types)"
+_VARIANTS = r"@types/.+|lodash.*|.+-(es|esm)|eslint.*"
 
 
 def commands_of(name: str) -> Iterator[str]:
@@ -19,9 +18,9 @@ def commands_of(name: str) -> Iterator[str]:
 
 def may_build_on(plugin: str, host: str) -> bool:
     """Going by their names, as `react-chartjs-2` does on `chart.js`."""
-    if _VARIANTS.fullmatch(plugin) or plugin == host:
+    if re.fullmatch(_VARIANTS, plugin) or plugin == host:
         return False
-    if _BASES.fullmatch(host):
+    if re.fullmatch(_BASES, host):
         return plugin.partition("/")[0] == host.partition("/")[0]
     words = f"-{re.sub(r'[@/_]', '-', plugin).replace('.', '')}-"
     return f"-{host.replace('.', '')}-" in words

@@ -12,7 +12,6 @@ from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.names import joined
 from lobbi_hooks.languages.javascript.routes import (
@@ -71,38 +70,40 @@ class _Convention(Struct, frozen=True):
 
 
 _CONVENTIONS = (
-    _Convention("next", regex(r"(?:^|/)app(/(?:.*/)?)route\.\w+$"), _VERBS),
-    _Convention("next", regex(r"(?:^|/)pages(/api/.*?)(?:/index)?\.\w+$"), {"default": "all"}),
-    _Convention("next", regex(r"(?:^|/)app(/(?:.*/)?)page\.\w+$"), {"default": "page"}),
+    _Convention("next", re.compile(r"(?:^|/)app(/(?:.*/)?)route\.\w+$"), _VERBS),
+    _Convention("next", re.compile(r"(?:^|/)pages(/api/.*?)(?:/index)?\.\w+$"), {"default": "all"}),
+    _Convention("next", re.compile(r"(?:^|/)app(/(?:.*/)?)page\.\w+$"), {"default": "page"}),
     _Convention(
-        "next", regex(r"(?:^|/)pages(/.*?)(?:index)?\.\w+$"), {"getServerSideProps": "page"}
+        "next", re.compile(r"(?:^|/)pages(/.*?)(?:index)?\.\w+$"), {"getServerSideProps": "page"}
     ),
     _Convention(
         "next",
-        regex(r"(?:^|/src/|^src/|apps/[^/]+/)()(?:middleware|proxy)\.\w+$"),
+        re.compile(r"(?:^|/src/|^src/|apps/[^/]+/)()(?:middleware|proxy)\.\w+$"),
         dict.fromkeys(("middleware", "proxy", "default"), "use"),
         package="next",
     ),
-    _Convention("sveltekit", regex(r"(?:^|/)src/()hooks\.server\.\w+$"), {"handle": "use"}),
-    _Convention("nuxt", regex(r"(?:^|/)server/()middleware/"), {"default": "use"}, package="nuxt"),
-    _Convention("sveltekit", regex(r"(?:^|/)routes(/(?:.*/)?)\+server\.\w+$"), _VERBS),
+    _Convention("sveltekit", re.compile(r"(?:^|/)src/()hooks\.server\.\w+$"), {"handle": "use"}),
     _Convention(
-        "sveltekit", regex(r"(?:^|/)routes(/(?:.*/)?)\+\w+\.server\.\w+$"), {"load": "page"}
+        "nuxt", re.compile(r"(?:^|/)server/()middleware/"), {"default": "use"}, package="nuxt"
+    ),
+    _Convention("sveltekit", re.compile(r"(?:^|/)routes(/(?:.*/)?)\+server\.\w+$"), _VERBS),
+    _Convention(
+        "sveltekit", re.compile(r"(?:^|/)routes(/(?:.*/)?)\+\w+\.server\.\w+$"), {"load": "page"}
     ),
     _Convention(
         "nuxt",
-        regex(r"(?:^|/)server(/api/.*?)(?:/index)?(?:\.\w+){1,2}$"),
+        re.compile(r"(?:^|/)server(/api/.*?)(?:/index)?(?:\.\w+){1,2}$"),
         {"default": "all"},
         package="nuxt",
     ),
 )
 _BUILDS = ("getStaticProps", "getStaticPaths", "generateStaticParams", "generateSitemaps")
-_ROUTE_GROUP = regex(r"/(\([^/]*\)|@[^/]*)")
+_ROUTE_GROUP = r"/(\([^/]*\)|@[^/]*)"
 _MOST_URLS = 16
 
 
 def page_url(folders: str) -> str:
-    return url_pattern(_ROUTE_GROUP.sub("", folders))
+    return url_pattern(re.sub(_ROUTE_GROUP, "", folders))
 
 
 class JsHandler(Struct, frozen=True):

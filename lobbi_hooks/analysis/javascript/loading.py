@@ -10,7 +10,6 @@ from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.loading.facts import Loading, Wait, loading_of
 from lobbi_hooks.models.loader import vocabulary
@@ -26,7 +25,7 @@ LOADING = Extractor(
 )
 LOADING_FACTS = (LOADING, *JS_FACTS)
 
-_NEXT_FILE = regex(r"(?:^|/)app/(?:.+/)?(page|layout|template)\.[jt]sx?$")
+_NEXT_FILE = r"(?:^|/)app/(?:.+/)?(page|layout|template)\.[jt]sx?$"
 _SUFFIXES = ("tsx", "jsx", "js", "ts")
 _DEEPEST = 5
 
@@ -99,7 +98,7 @@ class Waits:
         return {self._packages.folder_of(p) for p, one in self.by_path.items() if one.fills_cache}
 
     def _suspends_bare(self, path: str, wait: Wait) -> bool | None:
-        component, route = Symbol(path, wait.component), _NEXT_FILE.search(path)
+        component, route = Symbol(path, wait.component), re.search(_NEXT_FILE, path)
         if wait.kind == "suspending":
             is_wrapped = any("children" in one.suspended for one in self.by_path.values())
             is_routed = self._packages.requires(path, "@tanstack/react-router")
@@ -137,7 +136,7 @@ class Waits:
 
     def _has_loading_file(self, path: str) -> bool:
         """Or a layout that puts its children under Suspense."""
-        return _NEXT_FILE.search(path) is not None and any(
+        return re.search(_NEXT_FILE, path) is not None and any(
             f"{folder}loading.{suffix}" in self._files
             or "children" in self._facts(f"{folder}layout.{suffix}").suspended
             for folder in folders_above(path)

@@ -1,5 +1,6 @@
 """Which file an import means: by relative path, index file, alias or workspace."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
@@ -11,7 +12,6 @@ from lobbi_hooks.analysis.javascript.packages import (
     split_specifier,
 )
 from lobbi_hooks.analysis.modules import folders_above
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, SUFFIXES
 from lobbi_hooks.languages.javascript.structure import Structure, structure_of
 from lobbi_hooks.languages.prisma import PRISMA, client_folders_of
@@ -40,8 +40,8 @@ JS_FACTS = (JS_STRUCTURE, PRISMA_CLIENTS, *PACKAGE_FACTS)
 _Aliases = Mapping[str, tuple[str, ...]]
 """Patterns with at most one `*`, each with the patterns that it stands for."""
 
-_COMPILED = regex(r"(\.d)?\.[cm]?[jt]sx?$")
-_BUILD_FOLDER = regex(r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/")
+_COMPILED = r"(\.d)?\.[cm]?[jt]sx?$"
+_BUILD_FOLDER = r"^(\./)?(dist|build|lib|out)(/(esm|cjs|es|types|src))?/"
 
 
 class JsModules:
@@ -100,7 +100,7 @@ class JsModules:
             found
             for folder, package in self._packages.by_folder.items()
             for file in package.programs
-            for place in (_BUILD_FOLDER.sub("src/", file), file)
+            for place in (re.sub(_BUILD_FOLDER, "src/", file), file)
             if (found := self._file_at(beside(folder, place)))
         }
 
@@ -123,12 +123,12 @@ class JsModules:
     def _within(self, folder: str, entry: str) -> Iterator[str]:
         """What a package exports is usually built, so its source is looked for too."""
         for file in (*_matches(self._packages.by_folder[folder].entries, entry), entry):
-            yield beside(folder, _BUILD_FOLDER.sub("src/", file))
+            yield beside(folder, re.sub(_BUILD_FOLDER, "src/", file))
             yield beside(folder, file)
         yield beside(folder, f"src/{entry}")
 
     def _sought_at(self, place: str) -> str | None:
-        stem = _COMPILED.sub("", place)
+        stem = re.sub(_COMPILED, "", place)
         index = f"{place}/index".lstrip("/")
         tried = (start + ending for start in (stem, place, index) for ending in SUFFIXES)
         return next((p for p in (place, *tried) if p in self._files and p.endswith(SUFFIXES)), None)

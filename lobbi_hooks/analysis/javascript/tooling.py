@@ -9,7 +9,6 @@ from lobbi_hooks.analysis.javascript.workspace import JsMember, JsWorkspace
 from lobbi_hooks.analysis.tooling import HOLDS_NO_TOOLS, SCRIPT_FORMATS, Setup, tool_files
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.ecosystems import Purpose
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.formats import format_of
 from lobbi_hooks.languages.source import Role
@@ -20,7 +19,7 @@ from lobbi_hooks.project.project import Project
 FEW_LINES = 500
 _INSTALLED_AS = {"@biomejs/biome": "biome check", "typescript": "tsc", "flow-bin": "flow"}
 # With one of these, ESLint lays out the code too.
-_STYLISTIC = regex(
+_STYLISTIC = (
     r"@stylistic/|@antfu/eslint-config|neostandard|eslint-config-standard|eslint-plugin-prettier"
     r"|@vue/eslint-config-(prettier|standard)"
 )
@@ -78,7 +77,7 @@ class JsTooling:
         is_deno = "deno test" in configured
         required = self._workspace.required(member)
         served = set(_served(run | configured, list(manifests.values())))
-        if Purpose.LINT in served and any(map(_STYLISTIC.match, required)):
+        if Purpose.LINT in served and any(re.match(_STYLISTIC, text) for text in required):
             served.add(Purpose.FORMAT)
         if any(path.endswith(_TYPESCRIPT) for path in member.code):
             served.add(Purpose.TYPES)

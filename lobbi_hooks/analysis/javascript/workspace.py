@@ -1,5 +1,6 @@
 """The JavaScript packages of a repository as members of a workspace, with the code of each."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -7,7 +8,6 @@ from msgspec import Struct
 from lobbi_hooks.analysis.javascript.packages import PACKAGE_FACTS, Packages
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.workspace import MANIFESTS, folder_of
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.locks import LOCK_FILE, Lock, lock_of
 from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
@@ -25,8 +25,8 @@ LOCKS = Extractor(
 JS_WORKSPACE = (*PACKAGE_FACTS, MANIFESTS, outlines_of(JAVASCRIPT), outlines_of(PYTHON))
 """What a check needs in order to use `JsWorkspace`."""
 
-_BY_HAND = regex(r"(scripts?|tools|tooling)/")
-_SERVED = regex(r"(^|/)(static|templates|media)/")
+_BY_HAND = re.compile(r"(scripts?|tools|tooling)/")
+_SERVED = r"(^|/)(static|templates|media)/"
 _COMPILED = (".ts", ".tsx", ".mts", ".cts", ".jsx", ".vue", ".svelte")
 
 
@@ -76,7 +76,7 @@ class JsWorkspace:
 
     def is_sprinkled(self, member: JsMember) -> bool:
         """Its scripts only go with the pages of a Python application, and are no program."""
-        is_served = member.package is None or all(map(_SERVED.search, member.code))
+        is_served = member.package is None or all(re.search(_SERVED, text) for text in member.code)
         return self.python_lines > 0 and is_served and not member.is_compiled
 
     def required(self, member: JsMember) -> set[str]:

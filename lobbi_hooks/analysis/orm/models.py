@@ -1,5 +1,7 @@
 """A model class as a value: its managers, and the ways in which code finds it."""
 
+import re
+
 from lobbi_hooks.analysis.orm_interpreter.frame import Arguments, Frame
 from lobbi_hooks.analysis.orm_interpreter.values import (
     ANY_CONDITION,
@@ -14,14 +16,13 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
 from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.schema.model import DJANGO, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
 RELATION = "relation"
 """The kind of `Book.tags`. Its `inner` is its `through` model."""
 
-_SCOPING = regex(r"Scope|Tenant|Site")
+_SCOPING = r"Scope|Tenant|Site"
 _DEFAULT_MANAGERS = ("_default_manager", "objects")
 
 
@@ -46,7 +47,7 @@ def manager(program: Program, model: Model, name: str, site: Site) -> Query:
     named = list(_symbols_in(program, declaration.path, declaration.value)) if declaration else []
     classes = tuple(one for one in named if program.class_body(one))
     # Such a manager of a library's adds conditions of its own.
-    is_foreign = any(not one.path and _SCOPING.search(one.name) for one in named)
+    is_foreign = any(not one.path and re.search(_SCOPING, one.name) for one in named)
     return Query(
         Row(model, origin=site), "manager", classes, (ANY_CONDITION,) if is_foreign else ()
     )

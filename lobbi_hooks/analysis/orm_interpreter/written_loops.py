@@ -1,5 +1,6 @@
 """`for`, `while` and comprehensions, and which of them iterate once for each item."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -30,11 +31,10 @@ from lobbi_hooks.analysis.orm_interpreter.values import (
     Sequence,
     Value,
 )
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import Node
 
-BATCHING = regex(r"chunk|batch|grouper|partition|paginat|(^|_)pages?(_|$)|retr(y|ies)|attempt")
+BATCHING = re.compile(r"chunk|batch|grouper|partition|paginat|(^|_)pages?(_|$)|retr(y|ies)|attempt")
 _AMOUNTS = ("quantity", "amount", "count", "days", "months")
 
 

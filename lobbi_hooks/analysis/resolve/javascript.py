@@ -1,5 +1,6 @@
 """Resolving the imports of JS/TS for the solver, and knowing what their frameworks fill."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial, reduce
 from typing import Any
@@ -24,7 +25,6 @@ from lobbi_hooks.analysis.project_models import javascript_models
 from lobbi_hooks.analysis.resolve.js_edits import any_edit_of, edit_between, outermost
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.lower import EXPORTS, SETTER, lowered
@@ -45,8 +45,8 @@ JS_CODE = Extractor(
 )
 JS_WORDS = Extractor(name="javascript-words", language=JAVASCRIPT, extract=words_of, returns=str)
 PAGE_WORDS = Extractor(name="page-words", language=VIEW, extract=js_words, returns=str)
-_ASSET = regex(r"\.(svg|json|html|png|jpe?g|css|md|txt)$")
-_RESOLVER = regex(r"(^|\.)(Query|Mutation|Subscription)\.\w+$")
+_ASSET = r"\.(svg|json|html|png|jpe?g|css|md|txt)$"
+_RESOLVER = r"(^|\.)(Query|Mutation|Subscription)\.\w+$"
 _REQUESTS = ("req", "request")
 _WITHOUT_REQUEST = ("", "nest", "trpc", "graphql")
 
@@ -138,7 +138,7 @@ class JsProgram(FlowProgram):
         specifier, colon, members = name.rpartition(":")
         library, file = self.store.read("module", path, specifier) if colon else (None, None)
         if library or file is None:
-            if _ASSET.search(specifier):
+            if re.search(_ASSET, specifier):
                 return NOTHING
             is_lost = not library and specifier.startswith((".", "@/", "~", "$", "#"))
             whole = f"{library}:{members}" if library else name
@@ -209,7 +209,7 @@ class JsProgram(FlowProgram):
         names = [one for one in function.flow.parameters if one != function.receiver]
         if framework not in _WITHOUT_REQUEST and names[:1] == [parameter.name]:
             return "request"
-        is_resolver = framework == "graphql" or _RESOLVER.search(function.routine.symbol)
+        is_resolver = framework == "graphql" or re.search(_RESOLVER, function.routine.symbol)
         if is_resolver and names[1:2] == [parameter.name]:
             return "request.arguments"
         is_named = name in _REQUESTS or (name and framework in _WITHOUT_REQUEST)

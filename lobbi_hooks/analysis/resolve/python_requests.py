@@ -1,9 +1,9 @@
 """Which parameters Python's web frameworks fill from a request, without a type to say so."""
 
+import re
 from collections.abc import Iterable
 
 from lobbi_hooks.analysis.dataflow.terms import Function, Keys, Parameter, names_of
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.segments import Segments
 
@@ -29,7 +29,7 @@ _BY_TYPE = {
 }
 _TEXT_TYPES = ("str", "bytes", "HttpUrl", "AnyUrl", "AnyHttpUrl")
 _WRAPPING_TYPES = ("Annotated", "Optional", "list", "List")
-_RESOLVER = regex(r"resolve_\w+|mutate\w*|\w+_resolver")
+_RESOLVER = r"resolve_\w+|mutate\w*|\w+_resolver"
 
 
 def web_modules(imports: Iterable[str]) -> list[str]:
@@ -96,7 +96,9 @@ def _is_resolved(parameter: Parameter, imports: list[str]) -> bool:
         return False
     is_marked = not function.marks.isdisjoint(("field", "mutation", "subscription"))
     is_later = "info" not in names or names.index(parameter.declared.name) > names.index("info")
-    return is_later and bool(is_marked or ("info" in names and _RESOLVER.fullmatch(function.name)))
+    return is_later and bool(
+        is_marked or ("info" in names and re.fullmatch(_RESOLVER, function.name))
+    )
 
 
 def _markers(parameter: ir.Parameter) -> set[str]:

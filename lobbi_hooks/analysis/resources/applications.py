@@ -5,21 +5,18 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets import may_be_secret
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 
-_FACTORY = regex(
-    r"_?((create|make|init|build|get|start|setup)\w*(app|application|server)|main|bootstrap|build|start)",
-    re.IGNORECASE,
+_FACTORY = (
+    r"(?i)_?((create|make|init|build|get|start|setup)\w*(app|application|server)|main|bootstrap"
+    r"|build|start)"
 )
 _MAY_COMPRESS = ("gzip", "brotli", "compress", "zstd", "shrink-ray")
-_MIDDLEWARE = regex(
-    r"(?i)(gzip|brotli|compress(ion)?|zstd)_?middleware|\bgzip_page\b|middleware\.gzip"
-)
-_COMPRESSOR = regex(r"(gzip|brotli)\.compress|GzipFile|zlib:(create)?([gG]zip|[bB]rotliC)")
-_FOLDER = regex(r"[\w./-]{1,80}")
+_MIDDLEWARE = r"(?i)(gzip|brotli|compress(ion)?|zstd)_?middleware|\bgzip_page\b|middleware\.gzip"
+_COMPRESSOR = r"(gzip|brotli)\.compress|GzipFile|zlib:(create)?([gG]zip|[bB]rotliC)"
+_FOLDER = r"[\w./-]{1,80}"
 
 
 class Application(Struct, frozen=True, array_like=True):
@@ -34,7 +31,7 @@ def applications_in(code: SyntaxView) -> Iterator[Application]:
         function = code.function_of(call.node)
         name = code.key(function) if function else ""
         listens = bool(code.calls_of(["listen"]))
-        if not name or listens or _FACTORY.fullmatch(name):
+        if not name or listens or re.fullmatch(_FACTORY, name):
             yield Application(vocabulary().applications[call.name], _line(code, call.node), listens)
     if code.is_python and ("settings" in code.path or code.settings("ROOT_URLCONF")):
         stacks = code.settings("MIDDLEWARE", "MIDDLEWARE_CLASSES")
@@ -60,8 +57,8 @@ def compresses(code: SyntaxView) -> bool:
         return True
     parts = (one for one in code.subtree(code.root) if code.is_text(one) or code.written(one))
     said = " ".join([*names, *map(code.word, parts)])
-    is_by_hand = "content-encoding" in said.lower() and _COMPRESSOR.search(said)
-    return bool(is_by_hand or _MIDDLEWARE.search(said))
+    is_by_hand = "content-encoding" in said.lower() and re.search(_COMPRESSOR, said)
+    return bool(is_by_hand or re.search(_MIDDLEWARE, said))
 
 
 def served_folders(code: SyntaxView) -> Iterator[str]:
@@ -80,5 +77,5 @@ def served_folders(code: SyntaxView) -> Iterator[str]:
         given += code.items(code.value_of(setting.value)) or [setting.value]
     for node in filter(None, given):
         texts = [code.word(one) for one in code.subtree(code.value_of(node)) if code.is_text(one)]
-        if texts and _FOLDER.fullmatch(texts[-1]) and not may_be_secret(texts[-1]):
+        if texts and re.fullmatch(_FOLDER, texts[-1]) and not may_be_secret(texts[-1]):
             yield "/".join(one for one in texts[-1].split("/") if one.strip("."))

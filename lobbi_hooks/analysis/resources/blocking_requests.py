@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.libraries import NETWORK
 from lobbi_hooks.analysis.libraries.blocking import built_in_libraries
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS, Node, awaited, called_name, callee_of
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.languages.variable_values import OWN, variable_values_of
@@ -19,10 +18,10 @@ from lobbi_hooks.models.loader import vocabulary
 ANY_POOL = "*"
 """The pool that a task is given as an argument."""
 
-_CLIENT = regex(r"(client|session|http|api|axios)_*$", re.IGNORECASE)
-_ADDRESS = regex(r"(url|uri|endpoint|href)$", re.IGNORECASE)
+_CLIENT = r"(?i)(client|session|http|api|axios)_*$"
+_ADDRESS = r"(?i)(url|uri|endpoint|href)$"
 _HTTP, _SERVICE = "HTTP client", "service client"
-_POOL = regex(r"pool|executor|workers|limit|queue", re.IGNORECASE)
+_POOL = r"(?i)pool|executor|workers|limit|queue"
 
 
 class Request(Struct, frozen=True, array_like=True):
@@ -78,7 +77,7 @@ def _sends(code: SyntaxView, call: Call) -> bool:
     makers = variable_values_of(code).makers(call.receiver) if is_field else ()
     if any(re.fullmatch(vocabulary().requests, f"{one}().{call.method}") for one in makers):
         return True
-    is_client = is_verb and _CLIENT.search(code.written(call.receiver))
+    is_client = is_verb and re.search(_CLIENT, code.written(call.receiver))
     return bool(is_client and first and _is_address(code, first))
 
 
@@ -93,7 +92,7 @@ def _client_of(code: SyntaxView, chain: Part) -> str:
 
 def _is_address(code: SyntaxView, node: Part) -> bool:
     words = code.words(node, code.value_of(node)).split()
-    return any("/" in word or _ADDRESS.search(word) for word in words)
+    return any("/" in word or re.search(_ADDRESS, word) for word in words)
 
 
 def requests_in(code: SyntaxView) -> dict[str, Request]:
@@ -138,7 +137,7 @@ def pool_of(code: SyntaxView, call: Call) -> tuple[Part, Part] | None:
     pool = call.receiver if is_method else callee_in(code, call)
     if pool is None or not (code.is_python or given[0].kind in (*FUNCTIONS, "identifier")):
         return None
-    is_named = _POOL.search(code.written(pool).rpartition(".")[2])
+    is_named = re.search(_POOL, code.written(pool).rpartition(".")[2])
     origin = code.origin(pool) if code.is_python else None
     is_imported = origin is not None and origin.kind == "import"
     return (pool, given[0]) if is_named or is_imported or is_pool(code, pool) else None

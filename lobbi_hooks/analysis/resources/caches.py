@@ -8,18 +8,15 @@ from msgspec import Struct
 from lobbi_hooks.analysis.resources.memoization import is_cache, stores_in_functions, words_around
 from lobbi_hooks.analysis.resources.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 
 ANY_KEY = "*"
 OWN = "."
 """Marks a dropped name that the file itself defines: another file may have one that is alike."""
-_EXPIRES = regex(
-    r"expir|ttl|max_?age|stale|\b(time|now|monotonic|setTimeout|EX|PX|exat|pxat)\b", re.IGNORECASE
-)
-_VERSIONED = regex(r"version|updated|modified|revision|hash|digest|etag|stamp", re.IGNORECASE)
-_REDIS = regex(r"redis|valkey", re.IGNORECASE)
+_EXPIRES = r"(?i)expir|ttl|max_?age|stale|\b(time|now|monotonic|setTimeout|EX|PX|exat|pxat)\b"
+_VERSIONED = r"(?i)version|updated|modified|revision|hash|digest|etag|stamp"
+_REDIS = r"(?i)redis|valkey"
 
 
 class Kept(Struct, frozen=True, array_like=True):
@@ -102,7 +99,7 @@ def kept_for_ever(code: SyntaxView) -> Iterator[Kept]:
             call, 2 if call.method.lower() == "hset" else 1, "value", "default", "mapping"
         )
         key = code.argument(call, 0, "key", "name")
-        if value is None or key is None or _VERSIONED.search(code.words(*code.sources(key))):
+        if value is None or key is None or re.search(_VERSIONED, code.words(*code.sources(key))):
             continue
         if _is_map(code, call.receiver):
             yield from _in_variable(code, call.node, call.receiver, value)
@@ -116,10 +113,10 @@ def kept_for_ever(code: SyntaxView) -> Iterator[Kept]:
 
 
 def _never_expires(code: SyntaxView, call: Call) -> bool:
-    if _REDIS.search(call.name + code.written(call.receiver)):
+    if re.search(_REDIS, call.name + code.written(call.receiver)):
         function = code.function_of(call.node)
         is_plain = len(code.arguments(call)) == 2 or call.method.lower() == "hset"
-        return is_plain and function is not None and not _EXPIRES.search(code.words(function))
+        return is_plain and function is not None and not re.search(_EXPIRES, code.words(function))
     # Left out, a timeout is the cache's default. Zero is Flask's "never", and Django's "at once".
     timeout = code.argument(call, 2, "timeout")
     never = 0 if "flask" in code.text else None
@@ -129,7 +126,7 @@ def _never_expires(code: SyntaxView, call: Call) -> bool:
 def _in_variable(code: SyntaxView, node: Part, holder: Part, value: Part) -> Iterator[Kept]:
     name, function = _last_name(code, holder), code.function_of(node)
     for kept in _kept(code, node, value, name, name) if function else ():
-        if not _EXPIRES.search(code.words(function, *code.sources(holder, shared=True))):
+        if not re.search(_EXPIRES, code.words(function, *code.sources(holder, shared=True))):
             yield kept
 
 
@@ -141,7 +138,7 @@ def _memoised(code: SyntaxView) -> Iterator[Kept]:
         said = " ".join([words_around(code, function), *code.parameters(function)])
         assigned = (code.written(one.target) for one in code.stores_of.get(wrapper, ()))
         name = next(assigned, code.key(function).rpartition(".")[2])
-        if not _EXPIRES.search(said) and not _VERSIONED.search(said):
+        if not re.search(_EXPIRES, said) and not re.search(_VERSIONED, said):
             yield from _kept(code, function, function, name, f"{name}()")
 
 

@@ -5,7 +5,6 @@ from functools import cache
 
 from lobbi_hooks.analysis.resources.memoization import words_around
 from lobbi_hooks.analysis.resources.responses import answers, is_sender
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages.syntax_view import UNKNOWN, Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
@@ -16,10 +15,10 @@ _DEEPEST = 6
 _COPYING = words("list dict sorted dumps stringify")
 _SHAPING = words("status type code set header setHeader contentType open join resolve")
 _REPLY_KEYS = words("status message ok success detail error")
-_ASSET = regex(r"\.(ico|png|jpe?g|svg|gif|webp|css|woff2?|pdf)\b|robots")
-_STATIC_FOLDER = regex(r"\b(static|assets)\b")
-_WELL_KNOWN = regex(r"robots|\.well-known|manifest|security\.txt|humans\.txt")
-_DATA_MODULE = regex(r"const|data|choices|enums", re.IGNORECASE)
+_ASSET = r"\.(ico|png|jpe?g|svg|gif|webp|css|woff2?|pdf)\b|robots"
+_STATIC_FOLDER = r"\b(static|assets)\b"
+_WELL_KNOWN = r"robots|\.well-known|manifest|security\.txt|humans\.txt"
+_DATA_MODULE = r"(?i)const|data|choices|enums"
 
 
 def constant_response(code: SyntaxView, function: Part) -> Part | None:
@@ -52,8 +51,8 @@ def _sends(code: SyntaxView, call: Call, function: Part) -> bool:
         opened = code.calls.get(given[0])
         files = code.arguments(opened) if opened and opened.method == "open" else given
         said = " ".join(map(code.texts, files))
-        is_fixed = _ASSET.search(said) and all(map(code.is_constant, files))
-        return bool(is_fixed or (_STATIC_FOLDER.search(said) and ".htm" not in said))
+        is_fixed = re.search(_ASSET, said) and all(map(code.is_constant, files))
+        return bool(is_fixed or (re.search(_STATIC_FOLDER, said) and ".htm" not in said))
     statuses = map(code.number, set(code.subtree(call.node)).difference(code.subtree(given[0])))
     return all(one < 300 for one in statuses if one) and _is_content(code, given[0], function)
 
@@ -64,7 +63,7 @@ def _is_content(code: SyntaxView, node: Part, function: Part) -> bool:
         node = code.positional(copy)[0]
     if isinstance(text := code.literal(node), str):
         said = f"{code.key(function)} {words_around(code, function)} {code.path}"
-        return len(text) >= _LEAST_TEXT or bool(_WELL_KNOWN.search(said))
+        return len(text) >= _LEAST_TEXT or bool(re.search(_WELL_KNOWN, said))
     return (
         _REPLY_KEYS.isdisjoint(code.entries(node))
         and (_values(code, node, {}, 0) or 0) >= _LEAST_VALUES
@@ -80,7 +79,7 @@ def _values(
         return None
     if origin and origin.kind == "import":
         name = code.name_of(node)
-        is_table = ".json:" in name or (code.word(node).isupper() and _DATA_MODULE.search(name))
+        is_table = ".json:" in name or (code.word(node).isupper() and re.search(_DATA_MODULE, name))
         return _LEAST_VALUES if is_table else None
     value = code.value_of(node)
     for one in (one for one in code.items(value) if one not in counted):

@@ -5,18 +5,15 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.routes import opening_with
 from lobbi_hooks.languages.syntax_view import Call, Part, Store, SyntaxView, root_of
 from lobbi_hooks.languages.variable_values import SELVES, last_name
 from lobbi_hooks.models.loader import vocabulary
 
-_KEEPS = regex(
-    r"(?<!never_)(?<!no_)(?<!no)(cache|memo(?!ry))|\bonce\b|lazy|singleton|reify", re.IGNORECASE
-)
-_CACHE = regex(r"cache|redis|valkey|\bkv\b|lru", re.IGNORECASE)
+_KEEPS = r"(?i)(?<!never_)(?<!no_)(?<!no)(cache|memo(?!ry))|\bonce\b|lazy|singleton|reify"
+_CACHE = r"(?i)cache|redis|valkey|\bkv\b|lru"
 _SHORT_LIVED = frozenset({"g", "request", "session"})
-_SHARED_STATE = regex(r"\bapp\.(state|locals|extensions|config)\b")
+_SHARED_STATE = r"\bapp\.(state|locals|extensions|config)\b"
 
 
 def words_around(code: SyntaxView, function: Part) -> str:
@@ -29,7 +26,8 @@ def words_around(code: SyntaxView, function: Part) -> str:
 def is_cache(code: SyntaxView, call: Call) -> bool:
     """The call is a method of a cache or of a key-value store."""
     return call.receiver is not None and bool(
-        _CACHE.search(code.written(call.receiver)) or _CACHE.search(call.name.rpartition(".")[0])
+        re.search(_CACHE, code.written(call.receiver))
+        or re.search(_CACHE, call.name.rpartition(".")[0])
     )
 
 
@@ -38,9 +36,9 @@ def outlives_call(code: SyntaxView, target: Part, function: Part | None) -> bool
     chain = code.written(target)
     root = root_of(chain)
     if not chain or root in _SHORT_LIVED:
-        return bool(_SHARED_STATE.search(chain))
+        return bool(re.search(_SHARED_STATE, chain))
     origin = None if root in SELVES else code.root_origin(target)
-    if origin is None or _SHARED_STATE.search(chain):
+    if origin is None or re.search(_SHARED_STATE, chain):
         return True
     return origin.kind != "parameter" and origin.owner is not function
 
@@ -71,7 +69,7 @@ def keepers(code: SyntaxView) -> set[Part]:
 
 
 def _is_memoised(code: SyntaxView, function: Part) -> bool:
-    return bool(_KEEPS.search(words_around(code, function)))
+    return bool(re.search(_KEEPS, words_around(code, function)))
 
 
 def _puts(code: SyntaxView, call: Call) -> bool:
@@ -101,7 +99,7 @@ def _handed_to_memoisers(code: SyntaxView) -> Iterator[Part]:
 
 @lru_cache(maxsize=4096)
 def _keeps(name: str) -> bool:
-    return _KEEPS.search(name) is not None
+    return re.search(_KEEPS, name) is not None
 
 
 def is_stored(code: SyntaxView, node: Part, *, or_derived: bool = False) -> bool:

@@ -1,17 +1,17 @@
 """The connection pools that a file sets up, and how many tasks it runs at once."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.syntax_view import UNKNOWN, Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.vocabulary import Pool
 
-_RUNS_ONCE = regex(r"migrat|alembic")
+_RUNS_ONCE = r"migrat|alembic"
 _FOR_HTTP = ("http", "aiohttp", "requests")
 
 
@@ -76,7 +76,7 @@ def _off(code: SyntaxView, node: Part, is_http: bool, switch: str) -> Iterator[P
     is_meant = any(
         word in code.text.lower() for word in ("bouncer", "pooler", "rds proxy", "lambda_handler")
     )
-    if not code.conditions(node) and not is_meant and not _RUNS_ONCE.search(code.path):
+    if not code.conditions(node) and not is_meant and not re.search(_RUNS_ONCE, code.path):
         message = f"{switch} turns pooling off, so each use opens and closes a connection."
         hit = code.hit(
             node, message, Remedy(f"Keep connections open: remove {switch} from {code.path}")

@@ -8,22 +8,19 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words_around
 from lobbi_hooks.analysis.resources.rows import model_read
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
 
 DOWNLOAD, MODEL, TABLE, TEXT, COMMAND = "download", "model", "table", "text", "command"
 SECRET, TOTAL = "secret", "total"
 
-_WANTS_IT_FRESH = regex(
-    r"""health|\bping|(?<![\w-])(get_?)?status\b|\bready|readiness|live(ness|z)|probe|reload|refresh|\bsync|random
+_WANTS_IT_FRESH = r"""(?ix)
+    health|\bping|(?<![\w-])(get_?)?status\b|\bready|readiness|live(ness|z)|probe|reload|refresh|\bsync|random
     |metrics|available_?updates?|check\w*update|updates?_?check
-    |\blogs?\b|/proc/|/sys/|/dev/|/tmp/|no-store|revalidate|force-cache""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_STEADY_OUTPUT = regex(r"--version|rev-parse|\bdescribe\b")
-_CLIENT = regex(r"client|session|http", re.IGNORECASE)
-_CLOCK = regex(r"\b(now|utcnow|today|localdate|Date|dayjs|moment)\b")
+    |\blogs?\b|/proc/|/sys/|/dev/|/tmp/|no-store|revalidate|force-cache"""
+_STEADY_OUTPUT = r"--version|rev-parse|\bdescribe\b"
+_CLIENT = r"(?i)client|session|http"
+_CLOCK = r"\b(now|utcnow|today|localdate|Date|dayjs|moment)\b"
 _PASSING_ON = frozenset({"read", "decode", "toString"})
 _NOT_A_PLAIN_GET = frozenset({"data", "body", "stream", "cache", "next", "*"})
 
@@ -60,11 +57,13 @@ def _kind(code: SyntaxView, call: Call) -> str:
     if kind == DOWNLOAD or (not kind and _is_get_of_a_client(code, call)):
         return DOWNLOAD if _only_gets(code, call) else ""
     if kind == COMMAND:
-        return kind if _STEADY_OUTPUT.search(code.words(call.node)) else ""
+        return kind if re.search(_STEADY_OUTPUT, code.words(call.node)) else ""
     if kind == SECRET:  # a store is told which secret; Pydantic's `SecretStr` holds its own
         return kind if code.arguments(call) else ""
     if kind == TOTAL:
-        return kind if model_read(code, call) and not _CLOCK.search(code.words(call.node)) else ""
+        return (
+            kind if model_read(code, call) and not re.search(_CLOCK, code.words(call.node)) else ""
+        )
     if call.method == "open" and call.name not in vocabulary().reads:
         sources = code.sources(call.receiver, shared=True) if call.receiver else ()
         kind = kind if "Path" in code.words(*sources).split() else ""
@@ -72,7 +71,7 @@ def _kind(code: SyntaxView, call: Call) -> str:
 
 
 def _is_get_of_a_client(code: SyntaxView, call: Call) -> bool:
-    if call.method != "get" or not _CLIENT.search(code.written(call.receiver)):
+    if call.method != "get" or not re.search(_CLIENT, code.written(call.receiver)):
         return False
     url = code.argument(call, 0)
     return url is not None and code.texts(url).startswith(("http:", "https:"))
@@ -123,7 +122,7 @@ def _is_reusable(code: SyntaxView, call: Call, kind: str) -> bool:
         return False
     said = f"{code.key(function)} {words_around(code, function)} {code.texts(call.node)}"
     is_written = kind in (TEXT, TABLE) and not _written_files(code).isdisjoint(_files(code, call))
-    if is_written or _WANTS_IT_FRESH.search(said):
+    if is_written or re.search(_WANTS_IT_FRESH, said):
         return False
     # ConfigParser keeps what it reads.
     is_dropped = call.method != "read" and code.is_discarded(call.node)

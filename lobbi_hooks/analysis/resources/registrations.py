@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -21,8 +20,8 @@ from lobbi_hooks.models.loader import vocabulary
 TIMER, SUBSCRIPTION = "timer", "subscription"
 
 
-_WINDOWS = regex(r"^(window|globalThis)\.(?=matchMedia)")
-_RENDERS = regex(r"use[A-Z]\w*|[A-Z][a-z]\w*")
+_WINDOWS = r"^(window|globalThis)\.(?=matchMedia)"
+_RENDERS = r"use[A-Z]\w*|[A-Z][a-z]\w*"
 
 
 class Registration(Struct, frozen=True):
@@ -102,7 +101,7 @@ def _outlives(code: SyntaxView, call: Call) -> bool:
     """What it listens to is there before the function that listens, and after."""
     if call.receiver is None:
         return call.name == "addEventListener" or "firebase/" in call.name
-    chain = _WINDOWS.sub("", code.written(code.value_of(call.receiver)))
+    chain = re.sub(_WINDOWS, "", code.written(code.value_of(call.receiver)))
     if chain.removesuffix("()") in vocabulary().page_wide or chain in vocabulary().page_parts:
         return True
     if any(one.name in vocabulary().endless_streams for one in code.calls_in(call.receiver)):
@@ -237,4 +236,4 @@ def is_per_connection(code: SyntaxView, node: Node) -> bool:
 
 def _renders(code: SyntaxView, function: Node) -> bool:
     is_react = code.path.endswith("x") and not re.search(r"solid-js|['\"]vue['\"]", code.text)
-    return is_react and _RENDERS.fullmatch(own_name(function)) is not None
+    return is_react and re.fullmatch(_RENDERS, own_name(function)) is not None

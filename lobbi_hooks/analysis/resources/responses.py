@@ -3,20 +3,19 @@
 import re
 
 from lobbi_hooks.analysis.resources.memoization import words_around
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.wording import words
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, root_of
 from lobbi_hooks.models.loader import vocabulary
 
-CACHE_HEADERS = regex(
+CACHE_HEADERS = re.compile(
     r"cache|etag|expires|max[-_]?age|last[-_]?modified|\bcondition\b", re.IGNORECASE
 )
-_HEADER = regex(r"cache[-_]?control|patch_response_headers|\bmax_age\b", re.IGNORECASE)
-_MIDDLEWARE = regex(r"middleware|after_(app_)?request|call_next|get_response", re.IGNORECASE)
-_CACHING_MIDDLEWARE = regex(r"(UpdateCache|ConditionalGet|CacheControl)Middleware")
+_HEADER = r"(?i)cache[-_]?control|patch_response_headers|\bmax_age\b"
+_MIDDLEWARE = r"(?i)middleware|after_(app_)?request|call_next|get_response"
+_CACHING_MIDDLEWARE = r"(UpdateCache|ConditionalGet|CacheControl)Middleware"
 _MOUNTING = frozenset({"use", "register", "addHook", "useGlobalInterceptors"})
 _PASSING_ON = words("decode encode str dict append push stringify dumps")
-_ROUTING = regex(r"\b(get|post|put|patch|delete|route|api_route|api_view|action)\b", re.IGNORECASE)
+_ROUTING = r"(?i)\b(get|post|put|patch|delete|route|api_route|api_view|action)\b"
 
 
 def is_sender(code: SyntaxView, call: Call) -> bool:
@@ -54,7 +53,7 @@ def is_sent(code: SyntaxView, node: Part, depth: int = 0) -> bool:
     if set(parts).isdisjoint(answers(code, function)):
         return False
     callers = code.callers(function) if depth < 2 else []
-    is_route = _ROUTING.search(words_around(code, function))
+    is_route = re.search(_ROUTING, words_around(code, function))
     return bool(is_route) or any(is_sent(code, one.node, depth + 1) for one in callers)
 
 
@@ -63,7 +62,7 @@ def sets_cache_headers(code: SyntaxView) -> bool:
     if code.is_python:
         return _in_python(code)
     if ".config." in code.path or re.search(r"(^|/)(middleware|hooks\.server)\.", code.path):
-        return bool(_HEADER.search(code.words(code.root)))
+        return bool(re.search(_HEADER, code.words(code.root)))
     mounts = (code.positional(one) for one in code.calls_of(_MOUNTING))
     given = (part for parts in mounts if not _is_for_one_path(code, parts) for part in parts)
     return any(_is_caching_middleware(code, part) for part in given)
@@ -77,16 +76,16 @@ def _is_caching_middleware(code: SyntaxView, part: Part) -> bool:
     name = code.written(part)
     if "static" in name.lower():
         return False
-    return bool(CACHE_HEADERS.search(name) or _HEADER.search(code.words(code.value_of(part))))
+    return bool(CACHE_HEADERS.search(name) or re.search(_HEADER, code.words(code.value_of(part))))
 
 
 def _in_python(code: SyntaxView) -> bool:
     if code.settings("SEND_FILE_MAX_AGE_DEFAULT"):
         return True
-    if "Middleware" in code.text and _CACHING_MIDDLEWARE.search(code.words(code.root)):
+    if "Middleware" in code.text and re.search(_CACHING_MIDDLEWARE, code.words(code.root)):
         return True
     lowered = code.text.lower()
     may_set_one = any(word in lowered for word in ("control", "_headers", "max_age"))
-    functions = code.functions if may_set_one and _HEADER.search(code.text) else ()
+    functions = code.functions if may_set_one and re.search(_HEADER, code.text) else ()
     described = (f"{code.key(one)} {code.words(one)}" for one in functions)
-    return any(_HEADER.search(said) and _MIDDLEWARE.search(said) for said in described)
+    return any(re.search(_HEADER, said) and re.search(_MIDDLEWARE, said) for said in described)

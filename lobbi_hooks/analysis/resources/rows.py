@@ -4,21 +4,18 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.syntax_view import Call, Part, SyntaxView, root_of
 
-_MANAGER = regex(r"\b([A-Z]\w*)\.(?:objects|query|_default_manager)\b")
-_PRISMA = regex(r"\b(?:\w*[pP]risma\w*|db|tx|client)(?:\(\))?\.(?:client\.)?([a-z]\w*)$")
-_CLASS = regex(r"(?:^|\.)([A-Z][a-z]\w*)$")
+_MANAGER = r"\b([A-Z]\w*)\.(?:objects|query|_default_manager)\b"
+_PRISMA = r"\b(?:\w*[pP]risma\w*|db|tx|client)(?:\(\))?\.(?:client\.)?([a-z]\w*)$"
+_CLASS = r"(?:^|\.)([A-Z][a-z]\w*)$"
 _NO_MODELS = frozenset({"Object", "Array", "Reflect", "Promise", "Buffer", "Path"})
-_FINDS = regex(r"find(Unique|First|Many|One|All|By(Id|Pk))?(OrThrow)?|count|aggregate|groupBy")
-_CHANGES = regex(
-    r"""a?(create|update|upsert|delete|destroy|insert|(get|update)_or_create|bulk_(create|update))
-    (Many|One)? | find\w+And(Update|Delete|Remove) | bulkCreate""",
-    re.VERBOSE,
-)
-_SELECTS = regex(r"^\s*select\b.*?\bfrom\s+[\"`]?(\w+)", re.IGNORECASE | re.DOTALL)
-_ALTERS = regex(r"^\s*(?:update|insert\s+into|delete\s+from)\s+[\"`]?(\w+)", re.IGNORECASE)
+_FINDS = r"find(Unique|First|Many|One|All|By(Id|Pk))?(OrThrow)?|count|aggregate|groupBy"
+_CHANGES = r"""(?x)
+    a?(create|update|upsert|delete|destroy|insert|(get|update)_or_create|bulk_(create|update))
+    (Many|One)? | find\w+And(Update|Delete|Remove) | bulkCreate"""
+_SELECTS = re.compile(r"^\s*select\b.*?\bfrom\s+[\"`]?(\w+)", re.IGNORECASE | re.DOTALL)
+_ALTERS = re.compile(r"^\s*(?:update|insert\s+into|delete\s+from)\s+[\"`]?(\w+)", re.IGNORECASE)
 _RUNS_SQL = frozenset(
     {"execute", "executemany", "query", "text", "prepare", "fetch", "fetchrow", "fetchval"}
 )
@@ -29,12 +26,12 @@ _SAVES = _RUNS_SQL | {"register", "add", "merge", "commit", "save", "asave"}
 
 def model_read(code: SyntaxView, call: Call) -> str:
     """The model or table that a call queries; else empty."""
-    if _CHANGES.fullmatch(call.method):
+    if re.fullmatch(_CHANGES, call.method):
         return ""
     if call.method in _RUNS_SQL and (table := _table(code, call, _SELECTS)):
         return table
     if not code.is_python:
-        return _called_on(code, call) if _FINDS.fullmatch(call.method) else ""
+        return _called_on(code, call) if re.fullmatch(_FINDS, call.method) else ""
     takes_model = call.method in ("query", "select", "get_object_or_404", "aget_object_or_404") or (
         call.method == "get" and _is_on_session(code, call)
     )
@@ -44,14 +41,16 @@ def model_read(code: SyntaxView, call: Call) -> str:
 def _called_on(code: SyntaxView, call: Call) -> str:
     chain = code.written(call.receiver)
     found = (
-        _MANAGER.search(chain) if code.is_python else _PRISMA.search(chain) or _CLASS.search(chain)
+        re.search(_MANAGER, chain)
+        if code.is_python
+        else re.search(_PRISMA, chain) or re.search(_CLASS, chain)
     )
     return found[1] if found and found[1] not in _NO_MODELS else ""
 
 
 def _given(code: SyntaxView, call: Call) -> str:
     names = code.written(code.argument(call, 0)).split(".")
-    return next((one for one in names if _CLASS.fullmatch(one)), "")
+    return next((one for one in names if re.fullmatch(_CLASS, one)), "")
 
 
 def _table(code: SyntaxView, call: Call, statement: re.Pattern[str]) -> str:
@@ -73,11 +72,11 @@ def models_written(code: SyntaxView) -> Iterator[tuple[str, Part]]:
 
 @lru_cache(maxsize=4096)
 def _may_write(method: str) -> bool:
-    return method in _SAVES or _CHANGES.fullmatch(method) is not None
+    return method in _SAVES or re.fullmatch(_CHANGES, method) is not None
 
 
 def _written_by(code: SyntaxView, call: Call) -> list[str]:
-    changes = _CHANGES.fullmatch(call.method)
+    changes = re.fullmatch(_CHANGES, call.method)
     if call.method in _RUNS_SQL:
         return [_table(code, call, _ALTERS)]
     if call.name.endswith(_REGISTERS) or (changes and call.name.startswith("sqlalchemy.")):
@@ -108,7 +107,8 @@ def _models_of(code: SyntaxView, row: Part) -> list[str]:
     values = (row, *(origin.values if origin and origin.kind == "local" else ()))
     calls = [call for value in values for call in code.calls_in(value)]
     named = (
-        model_read(code, one) or one.method * bool(_CLASS.fullmatch(one.method)) for one in calls
+        model_read(code, one) or one.method * bool(re.fullmatch(_CLASS, one.method))
+        for one in calls
     )
     return [root_of(code.written(row)), next(filter(None, named), "")]
 

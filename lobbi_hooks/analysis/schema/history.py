@@ -1,5 +1,6 @@
 """A project's migrations in the order in which they run, and the tables that they leave."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.analysis.schema.indexes import by_number, in_order
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.python.operations import operations_of
 from lobbi_hooks.languages.source import Role
@@ -17,8 +17,8 @@ from lobbi_hooks.languages.text import TextFile
 from lobbi_hooks.project.extractor import Extractor
 from lobbi_hooks.project.project import Project
 
-SQL_MIGRATION = regex(r"(?i)migrat|(^|/)(drizzle/|V[\d._]+__)")
-_OWN_FOLDER = regex(r"(/[^/]+(?=/(migration|up)\.sql$))?/?[^/]+$")
+SQL_MIGRATION = re.compile(r"(?i)migrat|(^|/)(drizzle/|V[\d._]+__)")
+_OWN_FOLDER = r"(/[^/]+(?=/(migration|up)\.sql$))?/?[^/]+$"
 
 
 def _of_script(file: TextFile) -> Operations:
@@ -57,7 +57,7 @@ def histories(
     for path in sorted(paths, key=by_number):
         found = project.facts_of(PYTHON_OPERATIONS if PYTHON.claims(path) else SQL_OPERATIONS, path)
         if found and found.framework:
-            folders[_OWN_FOLDER.sub("", path, count=1)][path] = found
+            folders[re.sub(_OWN_FOLDER, "", path, count=1)][path] = found
     for folder, every in folders.items():
         squashes = {name: one.revision for one in every.values() for name in one.replaces}
         kept = {

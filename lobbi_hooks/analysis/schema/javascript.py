@@ -1,5 +1,6 @@
 """The models and indexes that JS/TS files declare for their ORMs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +10,6 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.analysis.schema.model import Field, Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.migrations import schema_changes_of
 from lobbi_hooks.languages.javascript.queries import TableClue
@@ -35,8 +35,8 @@ JS_MIGRATIONS = Extractor(
     reads_excluded=True,
 )
 
-_SUFFIX = regex(r"(?<=.)(repository|repo|model|entity|table|schema)$")
-_PLURAL = regex(r"(ies|y|(?<=[sxh])es|(?<=[sxh])e|(?<!s)s)$")
+_SUFFIX = r"(?<=.)(repository|repo|model|entity|table|schema)$"
+_PLURAL = r"(ies|y|(?<=[sxh])es|(?<=[sxh])e|(?<!s)s)$"
 _DEEPEST = 10
 
 
@@ -47,7 +47,7 @@ def folded(name: str) -> str:
 
 def _stem(name: str) -> str:
     """The same for `Category`, `categories` and `categoryRepository`."""
-    return _PLURAL.sub("", _SUFFIX.sub("", folded(name)))
+    return re.sub(_PLURAL, "", re.sub(_SUFFIX, "", folded(name)))
 
 
 def nearest(path: str, candidates: Sequence[tuple[str, Model]]) -> Model | None:

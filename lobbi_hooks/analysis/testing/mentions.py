@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON, PythonModule
 from lobbi_hooks.languages.python.routes import ANY, template_of
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
@@ -20,10 +19,10 @@ Url = tuple[str, ...]
 OPEN = "*"
 """Starts a `Url` whose beginning is not known."""
 
-_ORIGIN = regex(r"^(https?|wss?)://[^/]*")
-_PATH = regex(r"(\{\})*/[^\s<>]*")
-_DOTTED = regex(r"[A-Za-z_]\w*([.:]\w+)+")
-_ROUTE_NAME = regex(r"([\w-]+[:.])*[\w-]+")
+_ORIGIN = r"^(https?|wss?)://[^/]*"
+_PATH = r"(\{\})*/[^\s<>]*"
+_DOTTED = re.compile(r"[A-Za-z_]\w*([.:]\w+)+")
+_ROUTE_NAME = re.compile(r"([\w-]+[:.])*[\w-]+")
 _LONGEST = 200
 
 
@@ -131,13 +130,13 @@ def _url(module: PythonModule, node: ast.expr, *, relative: bool) -> Url | None:
 
 def url_in(template: str, *, relative: bool) -> Url | None:
     """The URL that a string may be. With `relative` it need not begin with a slash."""
-    text = re.split(r"[?#]", _ORIGIN.sub("/", template))[0]
+    text = re.split(r"[?#]", re.sub(_ORIGIN, "/", template))[0]
     text = re.sub(r"\{\w+\}|%[sd]", ANY, text)
     if text.startswith(ANY) or (relative and not text.startswith("/")):
         text = f"{ANY}/{text.removeprefix(ANY)}"
     url = url_of(text)
     says_nothing = url[:1] == (OPEN,) and not any(url[1:])
-    return url if _PATH.fullmatch(text) and not says_nothing else None
+    return url if re.fullmatch(_PATH, text) and not says_nothing else None
 
 
 def _is_made_elsewhere(module: PythonModule, node: ast.expr) -> bool:

@@ -1,8 +1,8 @@
 """A script's functions that give promises, and what it does with calls that it does not await."""
 
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.awaits import Unawaited, Usage
 from lobbi_hooks.languages.javascript.chains import classes_of
 from lobbi_hooks.languages.javascript.names import parts_of
@@ -22,9 +22,9 @@ from lobbi_hooks.languages.javascript.tree import (
 
 _OF_PROMISES = ("then", "catch", "finally")
 _PREDICATES = ("filter", "find", "findIndex", "findLast", "some", "every")
-_SERIALIZES = regex(r"JSON\.stringify|(res|reply|c|(Next)?Response)(\.status\(\))?\.json")
-_DOM = regex(r"document|window|navigator|HTML\w*Element")
-_CALLBACK = regex(r"(?i)cb|callback|done|next")
+_SERIALIZES = r"JSON\.stringify|(res|reply|c|(Next)?Response)(\.status\(\))?\.json"
+_DOM = re.compile(r"document|window|navigator|HTML\w*Element")
+_CALLBACK = r"(?i)cb|callback|done|next"
 _EQUALITY = frozenset({"==", "===", "!=", "!==", "instanceof", "in"})
 _LITERALS = ("true", "false", "null", "undefined", "number", "string")
 _READERS = ("spread_element", "template_substitution", "subscript_expression")
@@ -84,7 +84,9 @@ def unawaited_in(script: Script) -> Iterator[tuple[Node, Unawaited]]:
 def _runs_apart(call: Node) -> bool:
     """It is written to run in the background, or its callback may learn how it ends."""
     callee, last = callee_of(call), arguments_of(call)[-1:]
-    has_callback = any(one.kind in FUNCTIONS or _CALLBACK.fullmatch(dotted(one)) for one in last)
+    has_callback = any(
+        one.kind in FUNCTIONS or re.fullmatch(_CALLBACK, dotted(one)) for one in last
+    )
     return has_callback or bool(callee and callee.kind in FUNCTIONS)
 
 
@@ -194,7 +196,7 @@ def _is_serialized(value: Node) -> bool:
     while value.parent and value.parent.kind in ("pair", "object", "array"):
         value = value.parent
     taker = call_taking(value)
-    return bool(taker and _SERIALIZES.fullmatch(dotted(callee_of(taker))))
+    return bool(taker and re.fullmatch(_SERIALIZES, dotted(callee_of(taker))))
 
 
 def _through(script: Script, value: Node, declarator: Node) -> tuple[Usage, Node] | None:

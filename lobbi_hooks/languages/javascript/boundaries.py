@@ -4,22 +4,21 @@ import re
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import parts_of
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import CLASSES, Node, called_name, key_of
 from lobbi_hooks.models.loader import vocabulary
 
-_MAY_MOUNT = regex(r"react-dom|ReactDOM|AppRegistry|registerRootComponent")
-_MAY_ROUTE = regex(r"create(Browser|Hash|Memory)Router")
+_MAY_MOUNT = re.compile(r"react-dom|ReactDOM|AppRegistry|registerRootComponent")
+_MAY_ROUTE = re.compile(r"create(Browser|Hash|Memory)Router")
 _DATA_ROUTER = r"react-router(-dom)?:create(Browser|Hash|Memory)Router"
-_MAY_CATCH = regex(
+_MAY_CATCH = (
     r"Boundary|DidCatch|StateFromError|[eE]rror(Element|Component)|react-admin|ra-core|boundary"
 )
 _CATCHING_METHODS = ("componentDidCatch", "getDerivedStateFromError")
-_BOUNDARY_NAME = regex(r"(Error|Catch)Boundary")
+_BOUNDARY_NAME = re.compile(r"(Error|Catch)Boundary")
 _ROUTE_OPTIONS = ("errorElement", "ErrorBoundary", "errorComponent", "defaultErrorComponent")
-_HAS_ONE_BUILT_IN = regex(r"(react-admin|ra-core):(Core)?Admin(UI)?|react-error-boundary:.*")
+_HAS_ONE_BUILT_IN = r"(react-admin|ra-core):(Core)?Admin(UI)?|react-error-boundary:.*"
 
 
 class Boundaries(Struct, frozen=True, array_like=True):
@@ -36,7 +35,7 @@ class Boundaries(Struct, frozen=True, array_like=True):
 def boundaries_of(script: Script) -> Boundaries:
     mount = _call_of(script, _MAY_MOUNT, vocabulary().root_mounts)
     router = _call_of(script, _MAY_ROUTE, _DATA_ROUTER)
-    if not _MAY_CATCH.search(script.text):
+    if not re.search(_MAY_CATCH, script.text):
         return Boundaries(mount, router=router)
     members = script.tree.nodes("method_definition", "public_field_definition")
     catching = (one for one in members if key_of(one.child("name")) in _CATCHING_METHODS)
@@ -60,7 +59,7 @@ def _uses_one(script: Script) -> bool:
     keys = tree.nodes("property_identifier", "shorthand_property_identifier")
     return (
         any(map(_BOUNDARY_NAME.search, named))
-        or any(_HAS_ONE_BUILT_IN.fullmatch(one.origin) for one in tags)
+        or any(re.fullmatch(_HAS_ONE_BUILT_IN, one.origin) for one in tags)
         or any(one.text in _ROUTE_OPTIONS for one in keys)
         or _exports_one_for_its_route(script)
     )

@@ -1,10 +1,10 @@
 """The calls of a JS/TS file that may query, block or lead to either, with the loops around them."""
 
+import re
 from collections import defaultdict
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loops import JsLoop, varies_in, written_size
 from lobbi_hooks.languages.javascript.per_item_calls import (
     guards_of,
@@ -36,7 +36,7 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.models.schema import each
 
-_TAKES_LIST = regex(r"Many|^bulk")
+_TAKES_LIST = r"Many|^bulk"
 
 
 class Iteration(Struct, frozen=True, array_like=True):
@@ -195,7 +195,7 @@ def _is_batched(script: Script, loop: JsLoop, call: Node, reading: QueryReader) 
             return True
         if any(step.joined for _, step in reading.steps) and _starts_together(script, loop, call):
             return True
-    takes_list = any(_TAKES_LIST.search(called_name(one)) for one, _ in reading.steps)
+    takes_list = any(re.search(_TAKES_LIST, called_name(one)) for one, _ in reading.steps)
     own = () if takes_list else [one.text for one in loop.variables]
     rows = (one for one in reading.rows if one.text not in own)
     return any(_is_part(script, loop, one) for one in (*reading.filters.lists, *rows))

@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.parsing import Reader
 from lobbi_hooks.languages.javascript.tree import Node
 from lobbi_hooks.languages.markup import holes
@@ -13,15 +12,15 @@ from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 from lobbi_hooks.languages.offsets import Span, Text
 
 _SCRIPT_LANGUAGES = ("js", "jsx", "ts", "tsx", "javascript", "typescript")
-_VUE_CODE = regex(rb"\{\{(.*)\}\}", re.DOTALL)
-_VUE_LOOP = regex(rb".*?\s(?:in|of)\s(.*)", re.DOTALL)
-_SVELTE_CODE = regex(
+_VUE_CODE = re.compile(rb"\{\{(.*)\}\}", re.DOTALL)
+_VUE_LOOP = re.compile(rb".*?\s(?:in|of)\s(.*)", re.DOTALL)
+_SVELTE_CODE = re.compile(
     rb"""\{ (?: \#each\s(.*?)(?:\sas\s.*)? | \#await\s(.*?)(?:\s(?:then|catch)\b.*)?
     | (?:\#if|:else\s+if|\#key|@html|@render|@const)\s(.*) | ([^\#:/@.].*) ) \}""",
     re.DOTALL | re.VERBOSE,
 )
-_VUE_ALIASES = regex(r"(.*?)\s(?:in|of)\s", re.DOTALL)
-_SVELTE_ALIASES = regex(r"\{#each\s.*\sas\s([^(]*)", re.DOTALL)
+_VUE_ALIASES = r"(?s)(.*?)\s(?:in|of)\s"
+_SVELTE_ALIASES = r"(?s)\{#each\s.*\sas\s([^(]*)"
 
 
 class Component:
@@ -85,10 +84,10 @@ def loops_in(markup: Element) -> Iterator[tuple[str, Node, Span]]:
     parts = list(markup.descendants())
     for index, part in enumerate(parts):
         if isinstance(part, Content):
-            if (aliases := _SVELTE_ALIASES.match(part.text)) and part.expression:
+            if (aliases := re.match(_SVELTE_ALIASES, part.text)) and part.expression:
                 yield aliases[1], part.expression, (part.span[1], _end_of_each(parts, index))
         elif (loop := part.attributes.get("v-for")) and loop.expression:
-            aliases = _VUE_ALIASES.match(loop.value)
+            aliases = re.match(_VUE_ALIASES, loop.value)
             yield aliases[1] if aliases else "", loop.expression, _extent(part)
 
 

@@ -1,18 +1,18 @@
 """The markers that git leaves in a file where it could not merge."""
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.offsets import Span, Text, blanked
 
 if TYPE_CHECKING:
     from tree_sitter import Node as Parsed
 
-_MARKER = regex(rb"(?m)^(?:<{7,}|>{7,}|\|{7,}|={7,})(?= |$)")
+_MARKER = re.compile(rb"(?m)^(?:<{7,}|>{7,}|\|{7,}|={7,})(?= |$)")
 _TEXT = ("comment", "string_fragment", "template_string", "template_literal_type", "jsx_text")
-_CSS_COMMENT = regex(rb"(?s)/\*.*?(?:\*/|\Z)")
+_CSS_COMMENT = re.compile(rb"(?s)/\*.*?(?:\*/|\Z)")
 
 
 def quoted_markers(source: Text, span: Span, parsed: "Parsed", shift: int) -> Iterator[int]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -24,8 +23,8 @@ from lobbi_hooks.models.orms import Dialect
 
 UNKNOWN = Search("", "", "equal")
 _COLUMN_NAME = r"""["`]?(?:(\w+)["`]?\.["`]?)?([^\W\d]\w{0,63})["`]?"""
-_COLUMN = regex(_COLUMN_NAME)
-_COMPARISON = regex(rf"\s*{_COLUMN_NAME}\s*([<>=!]+|\b[A-Za-z]+\b)(.*)", re.S)
+_COLUMN = _COLUMN_NAME
+_COMPARISON = re.compile(rf"\s*{_COLUMN_NAME}\s*([<>=!]+|\b[A-Za-z]+\b)(.*)", re.S)
 _DEEPEST, _MOST_PARTS = 12, 200
 
 
@@ -59,7 +58,7 @@ class Filters:
         how = self._operators.get(called_name(call))
         if text is None:
             yield from [Search("", "", "scan")] if how == "scan" else self._of(first, 0)
-        elif column := _COLUMN.fullmatch(text):
+        elif column := re.fullmatch(_COLUMN, text):
             if how is None and len(given) > 1:
                 how = self._operators.get(text_of(given[1]) or "") if given[2:] else "equal"
             yield self._search(column[1] or "", column[2], how, given[-1])
@@ -134,7 +133,7 @@ class Filters:
             yield from self._joined(how, value.children, depth)
         elif how == "and":
             yield from self._of(written, depth + 1)
-        elif how or is_computed or not _COLUMN.fullmatch(name) or "." in name:
+        elif how or is_computed or not re.fullmatch(_COLUMN, name) or "." in name:
             yield Search("", "", how) if how == "scan" else UNKNOWN
         else:
             yield from self._on_field(name, written, value, depth)
@@ -166,7 +165,7 @@ class Filters:
             table, name = dotted(member[0]).rpartition(".")[2], member[1]
         else:
             keys = (key for key, one in [*properties_of(node).items()][:1] if one.kind != "object")
-            found = _COLUMN.fullmatch(next(keys, (text_of(node) or "").lstrip("-")))
+            found = re.fullmatch(_COLUMN, next(keys, (text_of(node) or "").lstrip("-")))
             table, name = (found[1] or "", found[2]) if found else ("?", "")
         if table in self.aliases:
             yield Search("", name, "order")

@@ -1,8 +1,8 @@
 """String literals, by the names under which a JS/TS file keeps, passes or compares them."""
 
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.script import Script
@@ -36,13 +36,13 @@ _POSITIONAL = {
 }
 # Calls whose result is their first argument in another form, or has it as a default.
 _WRAPPERS = frozenset({"from", "encode", "String", "atob", "btoa", "default", "ref", "useState"})
-_SIGNERS = regex(
+_SIGNERS = (
     r"(?P<second>jsonwebtoken:(sign|verify)|jwt-simple:(en|de)code)"
     r"|(express-session|cookie-session|cookie-parser|express-jwt|koa-jwt):\w*"
     r"|@nestjs/jwt:JwtModule\.register|passport-jwt:Strategy"
 )
 _SIGNING_OPTIONS = ("secret", "keys", "secretOrKey")
-_UUID = regex(r"[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}")
+_UUID = r"[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}"
 _EQUALITY = frozenset({"===", "==", "!==", "!="})
 _DECLARING = (
     "variable_declarator",
@@ -72,7 +72,7 @@ def signing_keys(script: Script) -> Iterator[tuple[str, Node]]:
     if not any(word in script.text for word in ("jsonwebtoken", "jwt", "session", "cookie-")):
         return
     for call in script.tree.nodes("call_expression", "new_expression"):
-        signer = _SIGNERS.fullmatch(script.names.of(callee_of(call)) or "")
+        signer = re.fullmatch(_SIGNERS, script.names.of(callee_of(call)) or "")
         if signer is None:
             continue
         arguments = arguments_of(call)[1:2] if signer["second"] else arguments_of(call)[:1]
@@ -150,7 +150,7 @@ def _names(node: Node, parent: Node) -> Iterator[str | None]:
         yield node.text
     elif parent.kind in (*_DECLARING, *_DEFAULTING, *ASSIGNMENTS) and node is parent.children[-1]:
         yield _name(parent.child("name") or parent.child("left") or parent.child("pattern"))
-    elif parent.kind == "enum_assignment" and not _UUID.fullmatch(text_of(node) or ""):
+    elif parent.kind == "enum_assignment" and not re.fullmatch(_UUID, text_of(node) or ""):
         yield _name(parent.child("name"))
     elif parent.kind == "jsx_attribute":
         yield parent.children[0].text

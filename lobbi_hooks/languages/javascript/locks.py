@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import plain_table, table_of
 from lobbi_hooks.languages.text import TextFile, text_language
 
@@ -15,12 +14,12 @@ _Listed = tuple[str, str, list[str]]
 """A package, one of its tables, and that table's keys."""
 _PACKAGE = r"(?:@[\w.-]+/)?[\w.-]+"
 # Lock files are long and regular, and a YAML parser would take seconds over one.
-_ENTRY = regex(rf"""^(?:  )?["']?/?({_PACKAGE})[@/].*: *$""", re.MULTILINE)
-_BLOCK = regex(rf"^( +)({'|'.join(_TABLES)}): *\n((?:\1  .*\n)*)", re.MULTILINE)
-_KEY = regex(rf"""^ +["']?({_PACKAGE})["']?:""", re.MULTILINE)
-_BUN_ENTRY = regex(rf'^ +"[^"]+": \["({_PACKAGE})@(.*)', re.MULTILINE)
-_BUN_BLOCK = regex(r'"(peerDependencies|bin)": \{([^}]*)')
-_TYPESCRIPT = regex(
+_ENTRY = rf"""(?m)^(?:  )?["']?/?({_PACKAGE})[@/].*: *$"""
+_BLOCK = rf"(?m)^( +)({'|'.join(_TABLES)}): *\n((?:\1  .*\n)*)"
+_KEY = rf"""(?m)^ +["']?({_PACKAGE})["']?:"""
+_BUN_ENTRY = rf'(?m)^ +"[^"]+": \["({_PACKAGE})@(.*)'
+_BUN_BLOCK = r'"(peerDependencies|bin)": \{([^}]*)'
+_TYPESCRIPT = (
     r"""[\s/"']typescript(?:@|@npm:|/|(?:": ?\{\s*|@.*:\s+)"?version"?:? ?"?)(\d{1,4})\.\d+\.\d"""
 )
 
@@ -47,7 +46,7 @@ def lock_of(file: TextFile) -> Lock:
     for name, table, keys in read(file.text):
         found = commands if table == "bin" else peers
         found[name] = tuple(sorted({*found.get(name, ()), *keys}))
-    return Lock(peers, commands, max(map(int, _TYPESCRIPT.findall(file.text)), default=None))
+    return Lock(peers, commands, max(map(int, re.findall(_TYPESCRIPT, file.text)), default=None))
 
 
 def _npm(text: str) -> Iterator[_Listed]:
@@ -57,13 +56,13 @@ def _npm(text: str) -> Iterator[_Listed]:
 
 
 def _bun(text: str) -> Iterator[_Listed]:
-    for name, entry in _BUN_ENTRY.findall(text):
-        for table, block in _BUN_BLOCK.findall(entry):
+    for name, entry in re.findall(_BUN_ENTRY, text):
+        for table, block in re.findall(_BUN_BLOCK, entry):
             yield name, table, re.findall(rf'"({_PACKAGE})":', block)
 
 
 def _indented(text: str) -> Iterator[_Listed]:
     for entry in re.split(r"\n *\n", text):
-        if name := _ENTRY.search(entry):
-            for _, table, block in _BLOCK.findall(f"{entry}\n"):
-                yield name[1], table, _KEY.findall(block)
+        if name := re.search(_ENTRY, entry):
+            for _, table, block in re.findall(_BLOCK, f"{entry}\n"):
+                yield name[1], table, re.findall(_KEY, block)

@@ -1,12 +1,12 @@
 """From a JS/TS file to the IR: one routine, whose variables `exports.NAME` are what it exports."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import Any
 
 import msgspec
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import LITERAL, OPAQUE
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS, NAMES, names_in
@@ -42,7 +42,7 @@ _RAW_ATTRIBUTES = {
     "v-html": "v-html",
     "innerhtml": "innerHTML",
 }
-_TEXT = regex(r"[:\s|]*(string(\[\])?|any)(\s*\|\s*(null|undefined))*")
+_TEXT = r"[:\s|]*(string(\[\])?|any)(\s*\|\s*(null|undefined))*"
 _HOISTED = ("function_declaration", "generator_function_declaration")
 _TYPES = ("type_identifier", "nested_type_identifier")
 _IGNORED = ("import_statement", "interface_declaration", "type_alias_declaration", "casts")
@@ -272,7 +272,7 @@ class _Downleveling(Expressions):
         }
         for field in body.of_kind("public_field_definition") if body else ():
             kind = field.child("type")
-            if kind and _TEXT.fullmatch(kind.text):
+            if kind and re.fullmatch(_TEXT, kind.text):
                 declared = (ir.Global("string"), *self._decorators(field))
                 members[f"@{name_of(field)}"] = ir.Operation("|", declared, field.line)
         bases = self.nodes(clause.child("value") for clause in clauses[:1])

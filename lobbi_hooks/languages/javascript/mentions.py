@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import Node, call_taking, called_name, dotted, key_of
 from lobbi_hooks.languages.json_text import plain_table
@@ -18,7 +17,7 @@ from lobbi_hooks.languages.manifests.facts import word_digest
 from lobbi_hooks.languages.source import OWN_CODE
 from lobbi_hooks.languages.text import TextFile, text_language
 
-TOOL_SETTINGS = regex(
+TOOL_SETTINGS = re.compile(
     r"""(^|/)([\w.-]*[.-](config|conf)([.-][\w-]+)* | webpack[\w.-]* | [gG]ulpfile[\w.]*
         | Gruntfile | \.[\w.-]+ | \.(storybook|vitepress|vuepress)/[^/]+)\.[cm]?[jt]sx?$""",
     re.VERBOSE,
@@ -30,61 +29,57 @@ START = "*"
 EVERY_DEPENDENCY = "every dependency"
 """Named by a command that goes through all that package.json lists."""
 
-_EACH_PACKAGE = regex(r"node_modules/[\"']?(\$|\{\}|%)")
-_STYLES = regex(r"\.(css|s[ac]ss|less|styl|pcss|postcss)$", re.IGNORECASE)
-_PAGES = regex(
-    r"\.(html?|djhtml|j2|jinja2?|ejs|pug|hbs|handlebars|njk|liquid|twig|erb|php|mdx|svx|astro"
-    r"|marko|coffee|g[jt]s)$",
-    re.IGNORECASE,
+_EACH_PACKAGE = r"node_modules/[\"']?(\$|\{\}|%)"
+_STYLES = r"(?i)\.(css|s[ac]ss|less|styl|pcss|postcss)$"
+_PAGES = (
+    r"(?i)\.(html?|djhtml|j2|jinja2?|ejs|pug|hbs|handlebars|njk|liquid|twig|erb|php|mdx|svx|astro"
+    r"|marko|coffee|g[jt]s)$"
 )
-_SETTINGS = regex(
-    r"""(^|/)(package\.json | [^/]*(config|rc)[^/]*\.json[c5]? | \.[\w.-]+rc | \.[\w.-]+\.json
+_SETTINGS = r"""(?x)
+    (^|/)(package\.json | [^/]*(config|rc)[^/]*\.json[c5]? | \.[\w.-]+rc | \.[\w.-]+\.json
         | (angular|project|nx|nest-cli|app|turbo|nodemon|vercel|serverless|cdk|firebase|pm2
             |ecosystem|process|components|jest[\w.-]*|typedoc|cypress)\.json
         | [^/]+\.(?i:ya?ml|toml|prisma|sh|bash|bat|cmd|ps1|mk|service|opts|gradle|dockerfile)
         | (Docker|Container|Proc|Make|make|[Jj]ust|Jenkins|Pod)file[\w.-]* | (\.husky|bin)/[\w-]+
-        | (\w*(settings|assets|bundles|build|setup|tasks)\w*|settings/\w+)\.py)$""",
-    re.VERBOSE,
-)
-_LISTS_ALL = regex(
+        | (\w*(settings|assets|bundles|build|setup|tasks)\w*|settings/\w+)\.py)$"""
+_LISTS_ALL = (
     r"[.-]lock\.\w+$|pnpm-workspace|dependabot|renovate|\.ncurc|\.yarnrc|knip|depcheck|syncpack"
     r"|(^|/)(node_modules|locales?|translations|i18n|ISSUE_TEMPLATE)/"
 )
-_DESCRIBES = regex(
+_DESCRIBES = (
     r"\w*[dD]ependencies\w*|name|description|keywords|repository|homepage|bugs|author|overrides"
     r"|resolutions|pnpm|workspaces|catalogs?|engines|allowScripts"
 )
 _QUOTED_NAME = r"""["'`]([^"'`\s]{1,200})["'`]"""
 # Apart, and each starting with its word, since a pattern finds that quickly in a long bundle.
 _IMPORTS = (
-    regex(rf"from(?<!\wfrom)\s*+\(?\s*+{_QUOTED_NAME}"),
-    regex(rf"import(?<!\wimport)\s*+\(?\s*+{_QUOTED_NAME}"),
-    regex(rf"require(?<!\wrequire)(?:\.resolve)?\s*+\(?\s*+{_QUOTED_NAME}"),
-    regex(rf"types=(?<!\wtypes=){_QUOTED_NAME}"),
+    re.compile(rf"from(?<!\wfrom)\s*+\(?\s*+{_QUOTED_NAME}"),
+    re.compile(rf"import(?<!\wimport)\s*+\(?\s*+{_QUOTED_NAME}"),
+    re.compile(rf"require(?<!\wrequire)(?:\.resolve)?\s*+\(?\s*+{_QUOTED_NAME}"),
+    re.compile(rf"types=(?<!\wtypes=){_QUOTED_NAME}"),
 )
-_IN_COMMENT = regex(
+_IN_COMMENT = re.compile(
     r"""(?:\{[^}]*\bimport\(|@import\b.*\bfrom\s*|<reference\s+\w+=)["']([^"']+)"""
     r"|ImportSource (\S+)"
 )
-_IN_STYLE = regex(
+_IN_STYLE = re.compile(
     r"@(?:import|use|forward|plugin|source|require|reference|config)\b([^;\n]*)"
     r"|url\(([^)\n]{1,300})\)|\bfrom\s+(['\"].*)|<(?:style|template)\b[^>]*\blang=(\S+)"
 )
-_QUOTED_PATH = regex(r"""["'=]([\w@~./-]{1,200})(?=["'?#\s>])""")
+_QUOTED_PATH = r"""["'=]([\w@~./-]{1,200})(?=["'?#\s>])"""
 # What only starts like a comment, as a glob may, is kept with all that follows.
-_COMMENTS = regex(
-    r"(?:(?=[/<])|^)"
-    r"(?:(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*+//.*|((?:(?<![\w*/])/\*|<!--)[\s\S]*))",
-    re.MULTILINE,
+_COMMENTS = (
+    r"(?m)(?:(?=[/<])|^)"
+    r"(?:(?<![\w*/])/\*[\s\S]*?\*/|<!--[\s\S]*?-->|^[ \t]*+//.*|((?:(?<![\w*/])/\*|<!--)[\s\S]*))"
 )
-_URL = regex(r"https?://[^\s\"']+")
-_NAME = regex(r"@[\w.-]+/[\w.-]+|\w[\w.-]*")
-_SPECIFIER = regex(r"(npm:|[!~]+)?(@[\w.-]+/)?\w[\w.-]*([/?!@]\S*)?")
-_LOADS = regex(
+_URL = r"https?://[^\s\"']+"
+_NAME = r"@[\w.-]+/[\w.-]+|\w[\w.-]*"
+_SPECIFIER = re.compile(r"(npm:|[!~]+)?(@[\w.-]+/)?\w[\w.-]*([/?!@]\S*)?")
+_LOADS = re.compile(
     r"(?i)require|import|resolve|load|mock|plugin|engine|spawn|exec|fork|^(set|use|join|register)$"
 )
-_RUNS = regex(r"spawn(Sync)?|exec\w*|\$")
-_NAMES_A_PACKAGE = regex(
+_RUNS = re.compile(r"spawn(Sync)?|exec\w*|\$")
+_NAMES_A_PACKAGE = re.compile(
     r"(?i)target|client|dialect|driver|engine|loader|parser|preset|plugin|require|module|package"
     r"|adapter|transport|provider|extends|librar|^use$"
 )
@@ -97,8 +92,8 @@ class Mentions(Struct, frozen=True, array_like=True):
 
 
 def _claims(path: str) -> bool:
-    is_kind = _STYLES.search(path) or _PAGES.search(path) or _SETTINGS.search(path)
-    return bool(is_kind) and not _LISTS_ALL.search(path)
+    is_kind = re.search(_STYLES, path) or re.search(_PAGES, path) or re.search(_SETTINGS, path)
+    return bool(is_kind) and not re.search(_LISTS_ALL, path)
 
 
 BESIDE_SCRIPTS = text_language("beside-scripts", _claims, surroundings=True)
@@ -106,14 +101,14 @@ BESIDE_SCRIPTS = text_language("beside-scripts", _claims, surroundings=True)
 
 def mentions_in_text(file: TextFile) -> Mentions:
     if file.path.rpartition("/")[2] == "package.json":
-        kept = {k: v for k, v in plain_table(file.text).items() if not _DESCRIBES.fullmatch(k)}
+        kept = {k: v for k, v in plain_table(file.text).items() if not re.fullmatch(_DESCRIBES, k)}
         return Mentions(named=_digests([json.dumps(kept).replace("\\", " ")]))
     text = _uncommented(file.text)
-    if _STYLES.search(file.path):
+    if re.search(_STYLES, file.path):
         return Mentions(_digests(_matches(_IN_STYLE, text)))
-    if not _PAGES.search(file.path):
+    if not re.search(_PAGES, file.path):
         return Mentions(named=_digests([without_comments(text)]))
-    paths = (one for one in _QUOTED_PATH.findall(text) if "/" in one or one.endswith(".js"))
+    paths = (one for one in re.findall(_QUOTED_PATH, text) if "/" in one or one.endswith(".js"))
     return Mentions(_digests([*_specifiers(text), *_matches(_IN_STYLE, text)]), _digests(paths))
 
 
@@ -186,7 +181,7 @@ def _may_name_package(string: Node, loads_blindly: bool) -> bool:
 
 def _uncommented(text: str) -> str:
     has_comments = "/*" in text or "<!--" in text or "//" in text
-    return _COMMENTS.sub(r"\1", text) if has_comments else text
+    return re.sub(_COMMENTS, r"\1", text) if has_comments else text
 
 
 def _matches(pattern: re.Pattern[str], text: str) -> Iterator[str]:
@@ -206,10 +201,10 @@ def _imports(specifiers: Iterable[str]) -> tuple[int, ...]:
 
 
 def _digests(texts: Iterable[str]) -> tuple[int, ...]:
-    text = _URL.sub("", "\n".join(texts))
-    names = set(_NAME.findall(text))
+    text = re.sub(_URL, "", "\n".join(texts))
+    names = set(re.findall(_NAME, text))
     # A file may be named for its package: `jquery.min.js`.
     names |= {name.partition(".")[0] for name in names}
-    if "dependencies" in text and _EACH_PACKAGE.search(text):
+    if "dependencies" in text and re.search(_EACH_PACKAGE, text):
         names.add(EVERY_DEPENDENCY)
     return tuple(sorted(set(map(word_digest, names))))

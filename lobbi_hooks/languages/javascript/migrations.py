@@ -3,9 +3,9 @@
 What a migration drops is taken to be still there, since the order of the files is not known.
 """
 
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.chains import next_call
 from lobbi_hooks.languages.javascript.queries import sql_in
 from lobbi_hooks.languages.javascript.script import Script
@@ -23,12 +23,10 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.languages.python.migrations import ANY_TABLE
 from lobbi_hooks.languages.sql import Key, Statement, statements_in
 
-_CHANGES = regex(
-    r"(?i)(create|alter|add|change|rename)_?\s?(unique\s?)?(table|index|col|constraint)"
-)
-_KEYED = regex(r"(?i)\b(index|unique|primary key)\b")
-_DEFINING = regex(r"(?i)\s*(create|alter)\s")
-_UNDOING = regex(r"(^|\.)down(\.|$)")
+_CHANGES = r"(?i)(create|alter|add|change|rename)_?\s?(unique\s?)?(table|index|col|constraint)"
+_KEYED = r"(?i)\b(index|unique|primary key)\b"
+_DEFINING = r"(?i)\s*(create|alter)\s"
+_UNDOING = r"(^|\.)down(\.|$)"
 _OF_A_TABLE = ("createTable", "createTableIfNotExists", "alterTable", "table")
 _OF_A_COLUMN = ("addColumn", "changeColumn")
 _OF_A_KEY = (
@@ -45,16 +43,16 @@ _COARSE = frozenset({"boolean", "bool", "BOOLEAN", "enum", "enu", "ENUM"})
 
 
 def schema_changes_of(script: Script) -> tuple[Statement, ...]:
-    if not _CHANGES.search(script.text) and ".schema.table(" not in script.text:
+    if not re.search(_CHANGES, script.text) and ".schema.table(" not in script.text:
         return ()
     nodes = script.tree.nodes("call_expression", "string", "template_string")
-    applied = (one for one in nodes if not _UNDOING.search(script.naming.symbol(one)))
+    applied = (one for one in nodes if not re.search(_UNDOING, script.naming.symbol(one)))
     return tuple(change for one in applied for change in _changes(script, one))
 
 
 def _changes(script: Script, node: Node) -> Iterator[Statement]:
     if node.kind != "call_expression":
-        if _DEFINING.match(sql := sql_in(node)) and _KEYED.search(sql):
+        if re.match(_DEFINING, sql := sql_in(node)) and re.search(_KEYED, sql):
             found = statements_in(sql, queries=False)
             for one in (one for one in found if one.kind == "key"):
                 yield Statement("key", node.line, one.table, one.columns, one.keys)

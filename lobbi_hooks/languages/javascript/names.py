@@ -9,7 +9,6 @@ export counts as the module: `express:()` is an application.
 import re
 from collections.abc import Iterable
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import NAMES, Binding, Bindings
 from lobbi_hooks.languages.javascript.naming import DEFINITIONS, Naming, own_name
 from lobbi_hooks.languages.javascript.tree import (
@@ -29,7 +28,7 @@ from lobbi_hooks.models.loader import vocabulary
 
 RESULT = "()"
 _GLOBAL_OBJECTS = ("window", "globalThis", "self", "global")
-_IDENTIFIER = regex(r"#?[^\W\d][\w$]*|\$[\w$]*")
+_IDENTIFIER = re.compile(r"#?[^\W\d][\w$]*|\$[\w$]*")
 _LONGEST = 200
 _OWN_THIS = tuple(kind for kind in FUNCTIONS if kind != "arrow_function")
 

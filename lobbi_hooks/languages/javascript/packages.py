@@ -6,23 +6,23 @@ from typing import Any
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import commented_table, plain_table, strings_in, table_of
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_TSCONFIG = regex(r"(^|/)[jt]sconfig([.-][^/]+)?\.json$")
+_TSCONFIG = r"(^|/)[jt]sconfig([.-][^/]+)?\.json$"
 _TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_STARTS_THE_APPLICATION = regex(r"(start|dev|serve|watch|debug|prod|worker)")
-_RUN_FILE = regex(
-    r"\b(?:node|tsx|ts-node|vite-node|babel-node|bun|zx|jiti)\s[^&|;]*?(?<!\S)([\w./-]+\.[cm]?[jt]s)\b"
+_STARTS_THE_APPLICATION = r"(start|dev|serve|watch|debug|prod|worker)"
+_RUN_FILE = (
+    r"\b(?:node|tsx|ts-node|vite-node|babel-node|bun|zx|jiti)\s[^&"
+    r"|;]*?(?<!\S)([\w./-]+\.[cm]?[jt]s)\b"
 )
 _LOCAL = ("workspace:", "file:", "link:", "portal:")
 _PUBLISHED = ("exports", "module", "types", "typings", "files", "bin", "peerDependencies")
 _MANAGERS = ("pnpm", "yarn", "bun", "npm")
-_FROM_REGISTRY = regex(
+_FROM_REGISTRY = (
     r"(npm:(?P<name>(@[\w.-]+/)?[\w.-]+)(@|$))?(?P<versions>catalog:[\w-]*|[\w .*^~<>=|+-]{0,80})"
 )
-_MAJOR = regex(r"[\^~=v\s]*(\d{1,4})\b")
+_MAJOR = r"[\^~=v\s]*(\d{1,4})\b"
 
 
 class Requirement(Struct, frozen=True, array_like=True):
@@ -80,7 +80,7 @@ def _is_package(path: str) -> bool:
 
 
 def _is_tsconfig(path: str) -> bool:
-    return _TSCONFIG.search(path) is not None
+    return re.search(_TSCONFIG, path) is not None
 
 
 PACKAGE_JSON = text_language("package-json", _is_package)
@@ -105,7 +105,9 @@ def package_of(file: TextFile) -> Package:
 
 def _chores(data: dict[str, Any]) -> Iterator[str]:
     for name, command in table_of(data.get("scripts")).items():
-        yield from () if _STARTS_THE_APPLICATION.match(name) else _RUN_FILE.findall(str(command))
+        yield from (
+            () if re.match(_STARTS_THE_APPLICATION, name) else re.findall(_RUN_FILE, str(command))
+        )
 
 
 def _requirements(data: dict[str, Any], text: str) -> Iterator[Requirement]:
@@ -115,8 +117,8 @@ def _requirements(data: dict[str, Any], text: str) -> Iterator[Requirement]:
         for name, version in table_of(data.get(table)).items():
             position = max(position, text.find(f'"{name}"', position))
             line = text.count("\n", 0, position) + 1
-            major = int(match[1]) if (match := _MAJOR.match(str(version))) else None
-            wanted = _FROM_REGISTRY.fullmatch(str(version))
+            major = int(match[1]) if (match := re.match(_MAJOR, str(version))) else None
+            wanted = re.fullmatch(_FROM_REGISTRY, str(version))
             versions, real = (wanted["versions"], wanted["name"] or "") if wanted else (None, "")
             is_local = str(version).startswith(_LOCAL)
             yield Requirement(name, table, line, is_local, major, versions, real)

@@ -3,7 +3,6 @@
 import re
 from itertools import takewhile
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loops import (
     JsLoop,
     loop_of_callback,
@@ -24,10 +23,12 @@ from lobbi_hooks.languages.javascript.tree import (
 
 _FEW = 5
 _RARE = 2
-_NOT_ITEMS = regex(r"batch|chunk|retr[yi]|attempt|^tries|^page(No|Num\w*|Index)?$|offset", re.I)
+_NOT_ITEMS = re.compile(
+    r"batch|chunk|retr[yi]|attempt|^tries|^page(No|Num\w*|Index)?$|offset", re.I
+)
 # They run their callback before the caller goes on, or as part of what it awaits.
 _RUN_AT_ONCE = ("$transaction", "transaction", "then", "Promise", "limit")
-_CACHE = regex(r"cache|memo(?!r)", re.I)
+_CACHE = re.compile(r"cache|memo(?!r)", re.I)
 _CONDITIONS = ("if_statement", "ternary_expression", "switch_case")
 _EMPTY = ("null", "undefined")
 _EXITS = ("return_statement", "break_statement", "throw_statement")

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.chains import (
     Chain,
     chain_to,
@@ -34,8 +33,8 @@ from lobbi_hooks.models.orms import CLIENT, Dialect, dialects, running
 from lobbi_hooks.models.schema import CallRow, Step, each
 
 LAZY = "a lazy relation"
-_TAKE_SQL = regex(r"\$(query|execute)Raw(Unsafe)?|query|execute|raw")
-_TABLE = regex(r"(?:\w+\.)?([^\W\d]\w{0,63})(?: as (\w+))?")
+_TAKE_SQL = r"\$(query|execute)Raw(Unsafe)?|query|execute|raw"
+_TABLE = r"(?:\w+\.)?([^\W\d]\w{0,63})(?: as (\w+))?"
 _NAMES = ("identifier", "member_expression")
 
 
@@ -240,7 +239,7 @@ class QueryReader:
             if name.isidentifier():
                 self._tables.append(TableClue(name, self._script.references.of(written)))
                 self.filters.aliases.add(name)
-        elif (found := _TABLE.fullmatch(text)) and not may_be_secret(text):
+        elif (found := re.fullmatch(_TABLE, text)) and not may_be_secret(text):
             self._tables.append(TableClue(found[1], is_text=True))
             self.filters.aliases.update(filter(None, found.groups()))
 
@@ -299,7 +298,7 @@ def lazy_request_of(member: Node) -> Request | None:
 
 def sql_request_of(script: Script, call: Node) -> Request | None:
     method, given = method_of(call), arguments_of(call)
-    if method is None or not given or not _TAKE_SQL.fullmatch(method[1]):
+    if method is None or not given or not re.fullmatch(_TAKE_SQL, method[1]):
         return None
     text = script.bindings.value_of(given[0])
     text = arguments_of(text)[0] if called_name(text) == "sql" and arguments_of(text) else text

@@ -1,8 +1,8 @@
 """GraphQL resolvers that are written as objects: resolver maps, and graphql-js's fields."""
 
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
@@ -16,17 +16,17 @@ from lobbi_hooks.languages.javascript.tree import (
 
 ROOTS = {"Query": "get", "Mutation": "post", "Subscription": "get"}
 """The types whose fields run once for a request, each with the method that it is like."""
-_MENTION = regex(r"[rR]esolve|\b(Query|Mutation|Subscription)\s*[:,]")
-_TYPE = regex(r"[A-Z]\w*[a-z]\w*")
-_GENERATED_TYPE = regex(r"\b([A-Z]\w*?)(?:Relation)?Resolvers\b(?!\[)")
-_ROOT = regex("|".join(ROOTS))
+_MENTION = r"[rR]esolve|\b(Query|Mutation|Subscription)\s*[:,]"
+_TYPE = re.compile(r"[A-Z]\w*[a-z]\w*")
+_GENERATED_TYPE = r"\b([A-Z]\w*?)(?:Relation)?Resolvers\b(?!\[)"
+_ROOT = "|".join(ROOTS)
 _SCALAR = frozenset({"serialize", "parseValue", "parseLiteral"})
 Resolver = tuple[str, str, Node]
 """The parent type, the field, and its value. With no field, that is an object in another file."""
 
 
 def resolvers_in(script: Script) -> Iterator[Resolver]:
-    for node in script.tree.nodes("object") if _MENTION.search(script.text) else ():
+    for node in script.tree.nodes("object") if re.search(_MENTION, script.text) else ():
         members = properties_of(node)
         annotation = node.parent and node.parent.child("type")
         written = annotation.text if annotation else ""
@@ -35,7 +35,7 @@ def resolvers_in(script: Script) -> Iterator[Resolver]:
         elif _is_map(node, members, written):
             for parent in filter(_TYPE.fullmatch, members):
                 yield from _fields(script, parent, members[parent])
-        elif typed := _GENERATED_TYPE.search(written):
+        elif typed := re.search(_GENERATED_TYPE, written):
             yield from _fields(script, typed[1], node)
 
 
@@ -67,4 +67,4 @@ def _owner(field: Node) -> str:
     made = (one for one in field.ancestors() if called_name(one) == "GraphQLObjectType")
     names = (properties_of(one).get("name") for call in made for one in arguments_of(call))
     name = next(filter(None, map(text_of, names)), "Query")
-    return root[0] if (root := _ROOT.search(name)) else name
+    return root[0] if (root := re.search(_ROOT, name)) else name

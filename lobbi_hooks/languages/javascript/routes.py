@@ -1,12 +1,12 @@
 """Where a JS/TS file answers requests: routes on a router, and the conventions of frameworks."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.finding import digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.resolvers import ROOTS, resolvers_in
@@ -31,22 +31,22 @@ from lobbi_hooks.languages.secrets import may_be_secret
 ANY = "{}"
 """In a URL, a part that varies or is unknown."""
 METHODS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
-_VARYING = regex(r":\w+(\([^)]*\))?\??|\*\w*|\{[^}]*\}|\[+[^\]]*\]+")
-_RPC_NAME = regex(r"[a-z][\w.:/-]*")
+_VARYING = r":\w+(\([^)]*\))?\??|\*\w*|\{[^}]*\}|\[+[^\]]*\]+"
+_RPC_NAME = r"[a-z][\w.:/-]*"
 _REQUESTS = frozenset({"req", "request", "_req", "_request", "_"})
 _RESPONSES = frozenset({"res", "response", "reply", "_res", "resp"})
-_ROUTER_NAME = regex(r"(?i)(app|router|server|fastify|instance|^api|^r)$")
-_MAKES_ROUTER = regex(r"(Router|Hono|express)\(\)$")
+_ROUTER_NAME = re.compile(r"(?i)(app|router|server|fastify|instance|^api|^r)$")
+_MAKES_ROUTER = r"(Router|Hono|express)\(\)$"
 _STEP_OPTIONS = ("onRequest", "preValidation", "preHandler", "handler")
 _COMPOUND = (*CALLS, "array", "spread_element", "object")
 _DEEPEST_STEP = 6
 _PROCEDURES = {"query": "get", "mutation": "post", "subscription": "get"}
-_RESOLVES = regex(
+_RESOLVES = (
     r"(?:@nestjs/graphql|type-graphql):"
     r"(Query|Mutation|Subscription|Resolve(?:Field|Property|Reference)|FieldResolver)"
 )
-_STATIC = regex(r"dynamic=.(force-static|error).|prerender=true")
-_REVALIDATED = regex(r"revalidate=(false|[1-9][\d_]*)")
+_STATIC = r"dynamic=.(force-static|error).|prerender=true"
+_REVALIDATED = r"revalidate=(false|[1-9][\d_]*)"
 _FOR_EVERY_CONTROLLER = ("useGlobalGuards", "forRoutes")
 
 
@@ -117,11 +117,14 @@ def _is_static(script: Script) -> bool:
     """`revalidate` makes a route static only if it reads nothing of the request."""
     named = filter(None, map(script.bindings.at_top, ("dynamic", "prerender", "revalidate")))
     settings = [f"{one.name}={one.value.text}" for one in named if one.value]
-    if any(map(_REVALIDATED.fullmatch, settings)) and "force-dynamic" not in script.text:
+    if (
+        any(re.fullmatch(_REVALIDATED, text) for text in settings)
+        and "force-dynamic" not in script.text
+    ):
         handler = script.bindings.at_top("GET")
         if handler and handler.value and handler.value.kind in FUNCTIONS:
             return not parameters_of(handler.value) and "next/headers" not in script.text
-    return any(map(_STATIC.fullmatch, settings))
+    return any(re.fullmatch(_STATIC, text) for text in settings)
 
 
 def _matched(script: Script) -> Iterator[str]:
@@ -149,7 +152,7 @@ def takes_request(function: Node) -> bool:
 
 def url_pattern(text: str) -> str:
     """`/orders/{}` for `/orders/:id` and `/orders/[id]`."""
-    parts = (ANY if may_be_secret(one) else one for one in _VARYING.sub(ANY, text).split("/"))
+    parts = (ANY if may_be_secret(one) else one for one in re.sub(_VARYING, ANY, text).split("/"))
     return "/" + "/".join(filter(None, parts))
 
 
@@ -211,7 +214,7 @@ def _chain(script: Script, step: Node, depth: int = 0) -> Iterator[str]:
     value = step if not binding or binding.is_global else script.bindings.value_of(step)
     if depth > _DEEPEST_STEP:
         return
-    if _MAKES_ROUTER.search(dotted(value)) and "#" in (scope := _scope(script, step)):
+    if re.search(_MAKES_ROUTER, dotted(value)) and "#" in (scope := _scope(script, step)):
         yield f":{scope}"
     elif value.kind in _COMPOUND and not imported_by(value) and called_name(value) != "bind":
         callee, options = callee_of(value), properties_of(value)
@@ -308,7 +311,7 @@ def _url(script: Script, given: list[Node]) -> str | None:
         return None
     parts = (ANY if p.kind == "template_substitution" else p.text for p in first.children)
     text = "".join(parts)
-    is_name = len(given) > 1 and given[-1].kind in FUNCTIONS and _RPC_NAME.fullmatch(text)
+    is_name = len(given) > 1 and given[-1].kind in FUNCTIONS and re.fullmatch(_RPC_NAME, text)
     return url_pattern(text) if text.startswith(("/", "*", ANY)) or not text or is_name else None
 
 
@@ -344,7 +347,7 @@ def _served(
     """What a method's decorators make of it. `@Resolver("Query")` makes fields into roots."""
     yield from ((NEST, *one) for one in _marks(script, own) if one[0] in METHODS)
     for call in own:
-        if found := _RESOLVES.fullmatch(script.names.of(callee_of(call)) or ""):
+        if found := re.fullmatch(_RESOLVES, script.names.of(callee_of(call)) or ""):
             typed = (one for one in (*own, *shared) if called_name(one) == "Resolver")
             parents = [found[1], *(text_of(its) for one in typed for its in arguments_of(one))]
             verb = next((ROOTS[one] for one in parents if one in ROOTS), FIELD)

@@ -1,11 +1,11 @@
 """One JavaScript, TypeScript, Vue or Svelte file: what rules ask instead of walking its tree."""
 
+import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from lobbi_hooks.core.errors import UnreadableError
 from lobbi_hooks.core.finding import Anchor
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.hits import HitsInCode, HitsInMarkup
 from lobbi_hooks.languages.javascript import jsx
 from lobbi_hooks.languages.javascript.anchors import Anchors
@@ -31,7 +31,7 @@ from lobbi_hooks.languages.text import decode, plain_outline
 from lobbi_hooks.languages.tokens import refuse_too_long_functions, refuse_too_many_pairs
 
 _WITHOUT_JSX = (".ts", ".mts", ".cts")
-_DECLARATIONS = regex(r"\.d(\.\w+)?\.[cm]?ts$")
+_DECLARATIONS = r"\.d(\.\w+)?\.[cm]?ts$"
 _MOST_LINES = 10
 _NAMES_WORTH_COUNTING = 2000
 
@@ -44,7 +44,7 @@ class Script(HitsInCode[Node], HitsInMarkup):
         is_js = not shares_only_the_suffix(file.path, file.data)
         self.text = decode(file.data) if is_js else ""
         self.role = role_of(file.path, file.role, self.text) if is_js else Role.GENERATED
-        self.is_declarations = _DECLARATIONS.search(file.path.lower()) is not None
+        self.is_declarations = re.search(_DECLARATIONS, file.path.lower()) is not None
         self._refusal: str | None = None
 
     @cached_property

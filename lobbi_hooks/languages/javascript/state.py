@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import ASSIGNMENTS
 from lobbi_hooks.languages.javascript.components import loops_in
 from lobbi_hooks.languages.javascript.script import Script
@@ -25,19 +24,19 @@ from lobbi_hooks.languages.offsets import Span
 _REFS = ("ref", "shallowRef", "computed", "useRef")
 """They keep their value under `value` or `current`."""
 _OWN_THIS = tuple(kind for kind in FUNCTIONS if kind != "arrow_function")
-_NUMERIC = regex(r"[:\s|]*(number|boolean|bigint)(\s*\|\s*(null|undefined))*")
-_TEXT_CONTROL = regex(
-    r"input|text|box|search|query(?!Selector)|name|title|comment|message|email|\bq\b", re.IGNORECASE
+_NUMERIC = r"[:\s|]*(number|boolean|bigint)(\s*\|\s*(null|undefined))*"
+_TEXT_CONTROL = (
+    r"(?i)input|text|box|search|query(?!Selector)|name|title|comment|message|email|\bq\b"
 )
-_SURE_CONTROL = regex(r"input|textarea|box", re.IGNORECASE)
-_CHOICE = regex(r"select\b|select_|checkbox|radio|hidden|range|option", re.IGNORECASE)
+_SURE_CONTROL = r"(?i)input|textarea|box"
+_CHOICE = r"(?i)select\b|select_|checkbox|radio|hidden|range|option"
 
 Item = tuple[Node, str]
 """A list, and the key that is taken from each of its items, if any."""
 
 
 def is_numeric(annotation: Node | None) -> bool:
-    return annotation is not None and _NUMERIC.fullmatch(annotation.text) is not None
+    return annotation is not None and re.fullmatch(_NUMERIC, annotation.text) is not None
 
 
 def name_of(entry: Node | None) -> str:
@@ -125,8 +124,8 @@ class State:
             given = arguments_of(self._script.bindings.value_of(control))
             names = [dotted(control).rpartition(".")[2], *filter(None, map(text_of, given))]
             said = " ".join(names)
-            if _TEXT_CONTROL.search(said) and not _CHOICE.search(said):
-                return given != [] or _SURE_CONTROL.search(said) is not None
+            if re.search(_TEXT_CONTROL, said) and not re.search(_CHOICE, said):
+                return given != [] or re.search(_SURE_CONTROL, said) is not None
         return bool(self._bound) and dotted(node) in self._bound and not self.item(node)
 
     @cached_property

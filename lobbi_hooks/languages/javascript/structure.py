@@ -1,10 +1,10 @@
 """What a JS/TS file imports, exports and defines: the facts from which files are linked."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.loops import loop_of_callback
 from lobbi_hooks.languages.javascript.names import imported_by, joined, of_module
@@ -25,7 +25,7 @@ from lobbi_hooks.languages.javascript.tree import (
     text_of,
 )
 
-_DEFERRED = regex(rb"import\s+defer\s*\*")
+_DEFERRED = re.compile(rb"import\s+defer\s*\*")
 
 
 class Import(Struct, frozen=True, array_like=True):

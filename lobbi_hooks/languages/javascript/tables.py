@@ -1,11 +1,11 @@
 """The tables and indexes that a JS/TS file declares for an ORM, with decorators or with objects."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.script import Script
@@ -29,7 +29,7 @@ from lobbi_hooks.languages.sql import Key
 from lobbi_hooks.models.orms import Dialect, dialects
 from lobbi_hooks.models.schema import Declares
 
-_NAME = regex(r"[^\W\d]\w{0,63}")
+_NAME = r"[^\W\d]\w{0,63}"
 _KEYS = frozenset({"primary", "unique", "index"})
 _LISTS = ("fields", "columns", "columnNames")
 _COLUMN_NAMES = ("name", "field", "fieldName")
@@ -79,7 +79,7 @@ def _may_declare(script: Script, dialect: Dialect) -> bool:
 def name_in(script: Script, node: Node | None) -> str:
     """The string, if it is a name."""
     text = text_of(script.bindings.value_of(node)) if node else None
-    return text if text and _NAME.fullmatch(text) and not may_be_secret(text) else ""
+    return text if text and re.fullmatch(_NAME, text) and not may_be_secret(text) else ""
 
 
 def columns_in(script: Script, nodes: Iterable[Node]) -> tuple[str, ...]:
@@ -98,7 +98,7 @@ def columns_in(script: Script, nodes: Iterable[Node]) -> tuple[str, ...]:
         else:
             member = member_of(method[0] if (method := method_of(node)) else node)
             names.append(member[1] if member else name_in(script, node))
-    return tuple(names) if all(map(_NAME.fullmatch, names)) else ()
+    return tuple(names) if all(re.fullmatch(_NAME, text) for text in names) else ()
 
 
 class _Reader:
@@ -187,7 +187,7 @@ class _Reader:
     def _of_field(self, field: Node) -> Column | None:
         decorators, name = _decorators(field), key_of(field.child("name")) or ""
         is_declared = any(self._roles(_name_of(one)) for one in decorators)
-        if not is_declared or not _NAME.fullmatch(name):
+        if not is_declared or not re.fullmatch(_NAME, name):
             return None
         annotation = field.child("type")
         marks = self._marks([*decorators, *(annotation.children if annotation else ())])
@@ -246,7 +246,7 @@ class _Reader:
             reference = self._script.references.of(callee_of(first) if first else value) or ""
             is_unseen = reference.startswith((".", ":", "@/", "~")) and value.kind != "object"
             marks = self._marks([value])
-            if _NAME.fullmatch(name):
+            if re.fullmatch(_NAME, name):
                 is_open = is_unseen and "coarse" not in marks
                 yield Column(name, entry.line, marks | {"index"} if is_open else marks, stored)
 

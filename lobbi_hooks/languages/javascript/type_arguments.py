@@ -3,12 +3,12 @@
 It rejects ``sql<Row[]>`...` `` and takes ``sql<Row>`...` `` for two comparisons.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.tree import Node
 from lobbi_hooks.languages.offsets import Span, blanked
 
@@ -22,8 +22,8 @@ _WORDS = rb"""[^<>()\[\]{}"'`/=|&]++ | => | [|&](?![|&]) | //[^\n]{0,2000}+ | /\
     | "[^"\n]{0,2000}+" | '[^'\n]{0,2000}+' | `[^`]{0,2000}+`"""
 _DEEPEST = 10
 _NESTED = (rb"(?:%s|[<(\[{]" % _WORDS) * _DEEPEST + rb"[>)\]}])*+" * _DEEPEST
-_BEFORE_ARGUMENTS = regex(rb"(?sx) <%s> (?=\s*(?:`|\(|\?\.\())" % _NESTED)
-_SUSPECT = regex(rb">\s*(?:`|\?\.\()|<\s*typeof\s+import\b|<<\s*[A-Z]")
+_BEFORE_ARGUMENTS = rb"(?sx) <%s> (?=\s*(?:`|\(|\?\.\())" % _NESTED
+_SUSPECT = rb">\s*(?:`|\?\.\()|<\s*typeof\s+import\b|<<\s*[A-Z]"
 _NOT_CODE = ("comment", "string_fragment", "jsx_opening_element", "type_parameters")
 _MOST_PARSES = 3
 
@@ -35,11 +35,11 @@ def without_misread(
 
     A pattern only proposes them. Each must parse as types, and leave a call when it is blanked.
     """
-    if not parsed.has_error and not _SUSPECT.search(data):
+    if not parsed.has_error and not re.search(_SUSPECT, data):
         return parsed, []
     spans = [
         found.span()
-        for found in _BEFORE_ARGUMENTS.finditer(data)
+        for found in re.finditer(_BEFORE_ARGUMENTS, data)
         if _may_be_misread(parsed, found.span()) and not parse(TYPE_PREFIX + found[0]).has_error
     ]
     for _ in range(_MOST_PARSES):

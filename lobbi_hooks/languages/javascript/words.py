@@ -1,8 +1,8 @@
 """The words by which a JS/TS file can be found: what it calls, hands on, imports and defines."""
 
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.script import Script
@@ -21,10 +21,10 @@ from lobbi_hooks.languages.secrets import may_be_secret
 from lobbi_hooks.languages.templates import naming
 
 _NAMING = ("import_specifier", "pair_pattern", "shorthand_property_identifier_pattern")
-_SET_AS_A_SINK = regex(r"\b(body|location(\.href)?)$")
-_RETURNS_A_RESPONSE = regex(r"getServerSideProps|@(Redirect|Controller)\(")
+_SET_AS_A_SINK = r"\b(body|location(\.href)?)$"
+_RETURNS_A_RESPONSE = r"getServerSideProps|@(Redirect|Controller)\("
 _RENDERING = ("render", "renderFile", "view", "include")
-_TEMPLATE_NAME = regex(r"[\w./-]{1,120}")
+_TEMPLATE_NAME = r"[\w./-]{1,120}"
 _SHOWING_HTML = ("innerHTML", "outerHTML", "dangerouslySetInnerHTML", "v-html", "@html")
 
 
@@ -43,7 +43,7 @@ def template_named(node: Node) -> str:
     call = call_taking(node)
     is_first = call and called_name(call) in _RENDERING and arguments_of(call)[0] is node
     text = (text_of(node) or "") if is_first else ""
-    return text if _TEMPLATE_NAME.fullmatch(text) and not may_be_secret(text) else ""
+    return text if re.fullmatch(_TEMPLATE_NAME, text) and not may_be_secret(text) else ""
 
 
 def _words(script: Script) -> Iterator[str]:
@@ -55,9 +55,9 @@ def _words(script: Script) -> Iterator[str]:
     yield from (stem_of(bare_specifier(module)) for module in modules if module)
     yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
     yield from (word for word in _SHOWING_HTML if word in script.text)
-    yield from [RETURN] * bool(_RETURNS_A_RESPONSE.search(script.text))
+    yield from [RETURN] * bool(re.search(_RETURNS_A_RESPONSE, script.text))
     targets = (one.child("left") for one in tree.nodes("assignment_expression"))
-    yield from (_name(one) for one in targets if one and _SET_AS_A_SINK.search(one.text))
+    yield from (_name(one) for one in targets if one and re.search(_SET_AS_A_SINK, one.text))
     for clause in tree.nodes("extends_clause"):
         base = clause.child("value")
         binding = script.bindings.of(base)

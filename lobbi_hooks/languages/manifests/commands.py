@@ -8,25 +8,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lobbi_hooks.core.ecosystems import Purpose
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.facts import Manifest, Task, words_in
 from lobbi_hooks.languages.manifests.tools import known_tools
 from lobbi_hooks.models.loader import vocabulary
 
-_COMMENT = regex(r"(^|\s)(#|// ).*")
-_CONTINUATION = regex(r"\\\n")
-_BETWEEN_COMMANDS = regex(r"&&|[|;\n]")
-_TOKEN = regex(r"[\w./\\=:-]+")
+_COMMENT = r"(^|\s)(#|// ).*"
+_CONTINUATION = r"\\\n"
+_BETWEEN_COMMANDS = r"&&|[|;\n]"
+_TOKEN = r"[\w./\\=:-]+"
 # These speak of tools and packages without running them.
-_ONLY_MENTIONS = regex(
-    r"^[\s@+(-]*(echo|printf|rem|rm|mkdir|cp|mv|cat|grep|which)\s"
+_ONLY_MENTIONS = (
+    r"(?i)^[\s@+(-]*(echo|printf|rem|rm|mkdir|cp|mv|cat|grep|which)\s"
     r"|\b(pip[\d.x]*|uv|poetry|pdm|pipenv|\w*conda|\w*mamba|apt|apt-get|apk|brew)\W+"
     r"((-\S+|pip|tool)\s+)*(install|uninstall|add)\b"
-    r"|\b(npm|pnpm|yarn|bun)\s+((-\S+|global)\s+)*(install|i|add|remove)\s",
-    re.IGNORECASE,
+    r"|\b(npm|pnpm|yarn|bun)\s+((-\S+|global)\s+)*(install|i|add|remove)\s"
 )
 # An option's value and a folder to work on may be named like a tool: `isort --profile black`.
-_OPERAND = regex(r"--(profile|format)[= ]\S+|(?<=[\s=])(\./)?(tests?|src|docs)/[\w/-]+(?!\S)")
+_OPERAND = r"--(profile|format)[= ]\S+|(?<=[\s=])(\./)?(tests?|src|docs)/[\w/-]+(?!\S)"
 _LAUNCHERS = frozenset({"npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun", "exec", "run", "dlx"})
 
 
@@ -39,18 +37,20 @@ class Recipe(Struct, frozen=True):
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
+    return re.sub(_COMMENT, "", text)
 
 
 def commands_in(script: str) -> list[str]:
     """The commands that do something, each on one line."""
-    commands = _BETWEEN_COMMANDS.split(_CONTINUATION.sub(" ", without_comments(script)))
-    return [one for one in commands if one.strip() and not _ONLY_MENTIONS.search(one)]
+    commands = re.split(_BETWEEN_COMMANDS, re.sub(_CONTINUATION, " ", without_comments(script)))
+    return [one for one in commands if one.strip() and not re.search(_ONLY_MENTIONS, one)]
 
 
 def tools_run_by(command: str) -> Iterator[str]:
     """A tool counts wherever it stands, since anything may wrap it: `uv run`, `$(BIN)/`, `-m`."""
-    tokens = [_program(token) for token in _TOKEN.findall(_OPERAND.sub("", command.lower()))]
+    tokens = [
+        _program(token) for token in re.findall(_TOKEN, re.sub(_OPERAND, "", command.lower()))
+    ]
     if _programs().isdisjoint(tokens):
         return
     if "-m build" in command:

@@ -8,7 +8,6 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import (
     ini,
     node,
@@ -40,10 +39,9 @@ _READERS: dict[Format | None, Callable[[str], Manifest]] = {
     Format.NOTEBOOK: scripts.read_notebook,
     Format.SETTINGS: scripts.read_settings,
 }
-_INDIRECT = regex(
-    r"#.*(\b(required|needed|pulled in) by\b|\bpinned (to|by|for|because)\b|\bthis pin\b"
-    r"|\bCVE-|vulnerab|transitive|indirect|not directly)",
-    re.IGNORECASE,
+_INDIRECT = (
+    r"(?i)#.*(\b(required|needed|pulled in) by\b|\bpinned (to|by|for|because)\b|\bthis pin\b"
+    r"|\bCVE-|vulnerab|transitive|indirect|not directly)"
 )
 
 
@@ -52,7 +50,7 @@ def _is_indirect(lines: list[str], number: int) -> bool:
     upward = (lines[index] for index in reversed(range(min(number, len(lines)))))
     own = next(upward, "")
     above = takewhile(lambda line: line.lstrip().startswith("#"), upward)
-    return any(map(_INDIRECT.search, [own, *above]))
+    return any(re.search(_INDIRECT, text) for text in [own, *above])
 
 
 class Document:

@@ -1,14 +1,13 @@
 """What is kept of a manifest. Names stay readable; any other word is only a digest."""
 
+import re
 import zlib
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
-
-_SEPARATORS = regex(r"[-_.]+")
-_WORD = regex(r"[A-Za-z][\w-]+")
+_SEPARATORS = r"[-_.]+"
+_WORD = r"[A-Za-z][\w-]+"
 
 
 class Dependency(Struct, frozen=True, array_like=True):
@@ -27,7 +26,7 @@ class Dependency(Struct, frozen=True, array_like=True):
     @property
     def key(self) -> str:
         """The name in the form in which package indexes compare it."""
-        return _SEPARATORS.sub("-", self.name).lower()
+        return re.sub(_SEPARATORS, "-", self.name).lower()
 
 
 class Task(Struct, frozen=True, array_like=True):
@@ -70,5 +69,5 @@ def word_digest(word: str) -> int:
 
 
 def words_in(texts: Iterable[str]) -> tuple[int, ...]:
-    words = set(_WORD.findall("\n".join(texts)))
+    words = set(re.findall(_WORD, "\n".join(texts)))
     return tuple(sorted({word_digest(word) for word in words}))

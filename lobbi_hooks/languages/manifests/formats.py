@@ -4,8 +4,6 @@ import re
 from enum import Enum, auto
 from functools import cache
 
-from lobbi_hooks.core.regex import regex
-
 
 class Format(Enum):
     REQUIREMENTS = auto()
@@ -36,7 +34,7 @@ _CI_OTHER = (
     r"Jenkinsfile[^/]* | [^/]+\.jenkinsfile | \.teamcity/.+\.kts | \.ci/[\w-]+(\.sh|\.py)?"
     r"| \.drone\.(jsonnet|star)"
 )
-_CI = regex(rf"(^|/)(({_CI_YAML})\.ya?ml|{_CI_OTHER})$", re.VERBOSE)
+_CI = rf"(?x)(^|/)(({_CI_YAML})\.ya?ml|{_CI_OTHER})$"
 
 # Each is matched against the end of a path, from the start of a name; the first that fits decides.
 _PATTERNS: dict[Format | None, str] = {
@@ -65,7 +63,7 @@ _PATTERNS: dict[Format | None, str] = {
     Format.SETTINGS: r"""[^/]+\.(?i:ini|cfg|conf|toml|ya?ml|service) | \.(flask)?env(\.\w+)?
         | \.flake8 | \.?pylintrc | \.coveragerc | (zappa_settings|app|vercel)\.json""",
 }
-_ENDINGS = [(kind, regex(rf"(^|/)({one})$", re.VERBOSE)) for kind, one in _PATTERNS.items()]
+_ENDINGS = [(kind, rf"(?x)(^|/)({ending})$") for kind, ending in _PATTERNS.items()]
 # Most of a project's files; one look spares them all the patterns.
 _COMMON = (".js", ".ts", ".tsx", ".html", ".css", ".png", ".svg", ".po", ".mo", ".md", ".rst")
 _CODE_NAMES = (
@@ -83,9 +81,9 @@ _CODE_NAMES = (
 def format_of(path: str) -> Format | None:
     if path.endswith((*_COMMON, ".py")) and not path.endswith(_CODE_NAMES):
         return None
-    return next((kind for kind, pattern in _ENDINGS if pattern.search(path)), None)
+    return next((kind for kind, pattern in _ENDINGS if re.search(pattern, path)), None)
 
 
 def is_ci(path: str) -> bool:
     """Whether a CI service reads this file."""
-    return not path.endswith(_COMMON) and _CI.search(path) is not None
+    return not path.endswith(_COMMON) and re.search(_CI, path) is not None

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes, without_comments
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.manifests.requirements import dependencies
 from lobbi_hooks.languages.manifests.tools import known_tools
 
-_SECTION = regex(r"\[(?P<name>[^\]]+)\]")
-_OPTION = regex(r"(?P<key>[^=:]*)[=:]?(?P<value>.*)")
+_SECTION = r"\[(?P<name>[^\]]+)\]"
+_OPTION = r"(?P<key>[^=:]*)[=:]?(?P<value>.*)"
 _NOT_SETTINGS = frozenset({"install_requires", "tests_require", "setup_requires", "deps"})
 
 
@@ -37,9 +36,9 @@ def sections(text: str) -> dict[str, Section]:
             continue
         if indent > depth:
             value.append((number, content))
-        elif header := _SECTION.match(content):
+        elif header := re.match(_SECTION, content):
             section, depth = found.setdefault(header["name"], Section(number, {})), len(text)
-        elif option := _OPTION.match(content):
+        elif option := re.match(_OPTION, content):
             value, depth = [(number, option["value"].strip())], indent
             section.options[option["key"].strip().lower().replace("-", "_")] = value
     return found

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.json_text import commented_table, plain_table, strings_in, table_of
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.models.loader import vocabulary
 
 _HOOK_KEYS = ("lint-staged", "nano-staged", "husky", "simple-git-hooks", "pre-commit", "gitHooks")
-_DOES_NOTHING = regex(r"\s*(echo\b.*|exit\b.*|true|false|:)?\s*")
-_QUOTED = regex(r""""[^"]*"|'[^']*'""")
+_DOES_NOTHING = r"\s*(echo\b.*|exit\b.*|true|false|:)?\s*"
+_QUOTED = r""""[^"]*"|'[^']*'"""
 _DENO = ("deno lint", "deno fmt", "deno check", "deno test")
 
 
@@ -52,6 +51,6 @@ def _tasks(table: object) -> Iterator[Recipe]:
     """A placeholder, such as the test script that `npm init` writes, is none."""
     for name, value in table_of(table).items():
         script = "\n".join(strings_in(value))
-        commands = re.split(r"[&|;\n]+", _QUOTED.sub("x", script))
-        if not all(map(_DOES_NOTHING.fullmatch, commands)):
+        commands = re.split(r"[&|;\n]+", re.sub(_QUOTED, "x", script))
+        if not all(re.fullmatch(_DOES_NOTHING, text) for text in commands):
             yield Recipe(name, 1, script)

@@ -7,27 +7,26 @@ from itertools import product
 from msgspec import Struct
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import without_comments
 from lobbi_hooks.languages.manifests.facts import Dependency
 from lobbi_hooks.languages.manifests.toml_text import KeyLines, load, strings_at, table_at, value_at
 from lobbi_hooks.languages.text import TextFile, text_language
 
-_NAMES = regex(r"(^|/)(Cargo\.toml|go\.mod|Gemfile|gems\.rb|[^/]+\.gemspec)$")
-_CONFLICT = regex(r"^<{7} ", re.MULTILINE)
-_VERSIONS = regex(r"[\w .,*^~<>=!+-]{0,80}")
+_NAMES = r"(^|/)(Cargo\.toml|go\.mod|Gemfile|gems\.rb|[^/]+\.gemspec)$"
+_CONFLICT = r"(?m)^<{7} "
+_VERSIONS = r"[\w .,*^~<>=!+-]{0,80}"
 _CARGO_TABLES = {"dependencies": True, "dev-dependencies": False, "build-dependencies": False}
-_GEM = regex(
+_GEM = (
     r"""\s*(?:gem|\w+\.add_(?:(?P<development>development_)|runtime_)?dependency)[\s(]+"""
     r"""(?:["']|%q<)(?P<name>[\w.-]+)["'>](?P<rest>.*)"""
 )
-_UNCLOSED_GEM = regex(r"""\s*gem\b(?:[\s(,]|"[^"]*"|'[^']*')*+["'][^"']*""")
-_GEM_VERSION = regex(r"""["']((?:[~<>=!]+\s*)?\d[\w.]*)["']""")
-_GEM_OPTION = regex(r"\w+:\s|:\w+\s*=>|\b(if|unless)\b")
-_GEM_ELSEWHERE = regex(r"\b(git|github|gitlab|bitbucket|gist|path|source)(:\s|\s*=>)")
-_GEM_GROUPS = regex(r"^\s*group\b(.*)|\bgroups?(?::|\s*=>)\s*(\[.*?\]|%[iw]\[.*?\]|\S+)")
-_OPENS_BLOCK = regex(r"\bdo(\s*\|.*\|)?\s*$|^\s*(\w+ = )?(if|unless|case|def|begin|while)\b")
-_OTHER_SOURCE = regex(r"\s*(git|github|path|source)\b(?!.*//rubygems\.org)")
+_UNCLOSED_GEM = r"""\s*gem\b(?:[\s(,]|"[^"]*"|'[^']*')*+["'][^"']*"""
+_GEM_VERSION = r"""["']((?:[~<>=!]+\s*)?\d[\w.]*)["']"""
+_GEM_OPTION = r"\w+:\s|:\w+\s*=>|\b(if|unless)\b"
+_GEM_ELSEWHERE = r"\b(git|github|gitlab|bitbucket|gist|path|source)(:\s|\s*=>)"
+_GEM_GROUPS = r"^\s*group\b(.*)|\bgroups?(?::|\s*=>)\s*(\[.*?\]|%[iw]\[.*?\]|\S+)"
+_OPENS_BLOCK = r"\bdo(\s*\|.*\|)?\s*$|^\s*(\w+ = )?(if|unless|case|def|begin|while)\b"
+_OTHER_SOURCE = r"\s*(git|github|path|source)\b(?!.*//rubygems\.org)"
 
 
 class Declared(Struct, frozen=True):
@@ -39,7 +38,7 @@ class Declared(Struct, frozen=True):
 
 
 def _claims(path: str) -> bool:
-    return path.endswith(("toml", "mod", "file", "s.rb", "spec")) and bool(_NAMES.search(path))
+    return path.endswith(("toml", "mod", "file", "s.rb", "spec")) and bool(re.search(_NAMES, path))
 
 
 OTHER_MANIFEST = text_language("other-manifest", _claims)
@@ -48,14 +47,14 @@ OTHER_MANIFEST = text_language("other-manifest", _claims)
 def declared_in(file: TextFile) -> Declared:
     if file.path.endswith(".toml"):
         return _cargo(file.text)
-    if conflict := _CONFLICT.search(file.text):
+    if conflict := re.search(_CONFLICT, file.text):
         line = file.text.count("\n", 0, conflict.start()) + 1
         raise UnreadableError(f"holds a merge conflict on line {line}")
     return _go(file.text) if file.path.endswith(".mod") else _ruby(file.path, file.lines)
 
 
 def _plain(versions: str) -> str:
-    return versions if _VERSIONS.fullmatch(versions) else ""
+    return versions if re.fullmatch(_VERSIONS, versions) else ""
 
 
 def _cargo(text: str) -> Declared:
@@ -118,13 +117,15 @@ def _ruby(path: str, lines: list[str]) -> Declared:
     blocks: list[str] = []
     is_private = False
     for number, line in _statements(lines):
-        if _UNCLOSED_GEM.fullmatch(lines[number - 1]):
+        if re.fullmatch(_UNCLOSED_GEM, lines[number - 1]):
             raise UnreadableError(f"syntax error on line {number}: a string is not closed")
-        if gem := _GEM.match(line):
-            groups = [m[0] for one in (*blocks, line) if (m := _GEM_GROUPS.search(one))]
+        if gem := re.match(_GEM, line):
+            groups = [m[0] for one in (*blocks, line) if (m := re.search(_GEM_GROUPS, one))]
             is_deployed = all(re.search("production|default", one) for one in groups)
-            versions = _GEM_VERSION.findall(_GEM_OPTION.split(gem["rest"])[0])
-            elsewhere = _GEM_ELSEWHERE.search(line) or any(map(_OTHER_SOURCE.match, blocks))
+            versions = re.findall(_GEM_VERSION, re.split(_GEM_OPTION, gem["rest"])[0])
+            elsewhere = re.search(_GEM_ELSEWHERE, line) or any(
+                re.match(_OTHER_SOURCE, text) for text in blocks
+            )
             found.append(
                 Dependency(
                     gem["name"],
@@ -134,12 +135,12 @@ def _ruby(path: str, lines: list[str]) -> Declared:
                     from_registry=not (elsewhere or is_private),
                 )
             )
-        elif _OPENS_BLOCK.search(line) and not line.endswith(" end"):
+        elif re.search(_OPENS_BLOCK, line) and not line.endswith(" end"):
             blocks.append(line)
         elif re.match(r"\s*end\b", line):
             blocks = blocks[:-1]
         elif re.match(r"""\s*source[\s(]+["']""", line):
-            is_private = _OTHER_SOURCE.match(line) is not None
+            is_private = re.match(_OTHER_SOURCE, line) is not None
     name = path.rpartition("/")[2].removesuffix(".gemspec") if path.endswith(".gemspec") else ""
     return Declared(name, tuple(found))
 

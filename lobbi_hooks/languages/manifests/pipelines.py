@@ -1,10 +1,10 @@
 """The YAML of CI services, hook managers and Task."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Manifest
 from lobbi_hooks.languages.text import without_surrogates
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from yaml import Node
 
 # Services name the key for commands in many ways, so it is the other keys that are listed.
-_NOT_COMMANDS = regex(
+_NOT_COMMANDS = (
     r"name|displayName|label|desc|description|summary|title|body|message|if|on|needs|stages?|key"
     r"|cache|paths?|files|exclude|glob|branches|repo|rev|skip|additional_dependencies|packages"
 )
 _NAMES_A_TOOL = frozenset({"uses", "id"})
-_NAME_PARTS = regex(r"(?<!super)-|[/@_]")
+_NAME_PARTS = r"(?<!super)-|[/@_]"
 
 
 def read_pipeline(text: str) -> Manifest:
@@ -71,7 +71,7 @@ def _steps(node: "Node", seen: set[int]) -> Iterator[Recipe]:
     for key, value in entries.items():
         if key in _NAMES_A_TOOL and _is(value, "scalar"):
             yield Recipe("", line, _action(value.value, entries))
-        elif not _NOT_COMMANDS.fullmatch(key):
+        elif not re.fullmatch(_NOT_COMMANDS, key):
             yield from _steps(value, seen)
 
 
@@ -79,4 +79,4 @@ def _action(name: str, step: "dict[str, Node]") -> str:
     """A hook or an action as the command that it stands for: `ruff-format` is `ruff format`."""
     arguments = entries_of(step.get("with")).get("args")
     given = arguments.value if arguments and _is(arguments, "scalar") else ""
-    return f"{_NAME_PARTS.sub(' ', name)} {given}"
+    return f"{re.sub(_NAME_PARTS, ' ', name)} {given}"

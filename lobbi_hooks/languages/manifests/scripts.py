@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import (
     Recipe,
     commands_in,
@@ -12,11 +11,11 @@ from lobbi_hooks.languages.manifests.commands import (
 )
 from lobbi_hooks.languages.manifests.facts import Manifest, words_in
 
-_TARGET = regex(r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)")
-_VARIABLE = regex(r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)")
-_STARTS = regex(r"^[ \t]*(CMD|ENTRYPOINT)\b", re.IGNORECASE | re.MULTILINE)
-_INI_COMMENT = regex(r"^[ \t]*;.*", re.MULTILINE)
-_IMPORT = regex(r"""(?:^|"|\\n)[ \t]*(?:from|c?import|%load_ext) ([\w., ]+)""", re.MULTILINE)
+_TARGET = r"@?(?P<names>[\w.%$][^:]*?)::?(?![:=])(?P<rest>.*)"
+_VARIABLE = r"(export\s+)?[\w-]+\s*[:?+]*=(?P<value>.*)"
+_STARTS = r"(?im)^[ \t]*(CMD|ENTRYPOINT)\b"
+_INI_COMMENT = r"(?m)^[ \t]*;.*"
+_IMPORT = r"""(?m)(?:^|"|\\n)[ \t]*(?:from|c?import|%load_ext) ([\w., ]+)"""
 
 
 def read_makefile(text: str) -> Manifest:
@@ -30,9 +29,9 @@ def targets(text: str) -> Iterator[Recipe]:
             blocks.append((number, []))
         blocks[-1][1].append(line)
     for number, (head, *body) in blocks:
-        if variable := _VARIABLE.match(head):
+        if variable := re.match(_VARIABLE, head):
             yield Recipe("", number, variable["value"])
-        elif (target := _TARGET.match(head)) and not head.startswith("."):
+        elif (target := re.match(_TARGET, head)) and not head.startswith("."):
             yield Recipe(target["names"].split()[0], number, "\n".join([target["rest"], *body]))
         elif not head.startswith(".PHONY"):
             yield Recipe("", number, "\n".join(body))
@@ -43,14 +42,14 @@ def read_script(text: str) -> Manifest:
 
 
 def read_dockerfile(text: str) -> Manifest:
-    tools = ("docker build", "entry-point") if _STARTS.search(text) else ("docker build",)
+    tools = ("docker build", "entry-point") if re.search(_STARTS, text) else ("docker build",)
     return with_recipes(Manifest(configures=tools), [Recipe("", 1, text)])
 
 
 def read_notebook(text: str) -> Manifest:
     """The imports of Python that is not kept in a `.py` file."""
-    return Manifest(words=words_in(_IMPORT.findall(text)))
+    return Manifest(words=words_in(re.findall(_IMPORT, text)))
 
 
 def read_settings(text: str) -> Manifest:
-    return Manifest(words=words_in(commands_in(_INI_COMMENT.sub("", text))))
+    return Manifest(words=words_in(commands_in(re.sub(_INI_COMMENT, "", text))))

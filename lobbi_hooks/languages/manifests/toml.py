@@ -1,11 +1,11 @@
 """pyproject.toml, Pipfile, and the TOML files of single tools."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests import ini
 from lobbi_hooks.languages.manifests.commands import Recipe, with_recipes
 from lobbi_hooks.languages.manifests.facts import Dependency, Manifest, squashed
@@ -19,12 +19,12 @@ _TASK_TABLES = frozenset({"scripts", "tasks", "env", "aliases"})
 _TASK_RUNNERS = frozenset({"hatch", "poe", "pdm", "rye", "taskipy", "pixi", "tox", "mise", "uv"})
 _HOOK_MANAGERS = frozenset({"prek", "lefthook"})
 # Under these keys a package is listed or described, not used.
-_NOT_SETTINGS = regex(
+_NOT_SETTINGS = (
     r"([\w-]+-)?dependencies|deps|requires|sources|group|name|description|help|keywords"
     r"|classifiers|extras|urls|authors|repo"
 )
 _ELSEWHERE = frozenset({"path", "git", "url", "file", "source"})
-_VERSIONS = regex(r"[\d\s.,*^~<>=!|a-z]{0,40}")
+_VERSIONS = r"[\d\s.,*^~<>=!|a-z]{0,40}"
 
 
 def read(name: str, text: str) -> Manifest:
@@ -49,7 +49,7 @@ def _texts(value: object) -> Iterator[str]:
         yield from (text for item in value for text in _texts(item))
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from () if _NOT_SETTINGS.fullmatch(key) else (key, *_texts(item))
+            yield from () if re.fullmatch(_NOT_SETTINGS, key) else (key, *_texts(item))
 
 
 def _pipfile(data: _Table, lines: KeyLines) -> Manifest:
@@ -123,7 +123,7 @@ def _keyed(data: _Table, lines: KeyLines, *path: str, runtime: bool) -> Iterator
                 name,
                 lines.of_key(*path, name),
                 runtime and not value_at(value, "optional"),
-                versions if _VERSIONS.fullmatch(versions) else "",
+                versions if re.fullmatch(_VERSIONS, versions) else "",
                 from_registry=_ELSEWHERE.isdisjoint(table_at(value)),
             )
 
@@ -167,7 +167,9 @@ def _tasks(table: _Table, lines: KeyLines, *path: str) -> Iterator[Recipe]:
 def _script(value: object) -> str:
     """A list holds whole commands or, if none of its items has a space, the words of one."""
     if isinstance(value, dict):
-        return "\n".join(_script(v) for key, v in value.items() if not _NOT_SETTINGS.fullmatch(key))
+        return "\n".join(
+            _script(v) for key, v in value.items() if not re.fullmatch(_NOT_SETTINGS, key)
+        )
     if isinstance(value, list):
         parts = [_script(item) for item in value]
         return ("\n" if any(" " in part for part in parts) else " ").join(parts)

@@ -6,11 +6,10 @@ from itertools import accumulate
 from typing import Any
 
 from lobbi_hooks.core.errors import UnreadableError
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.toml import parse_toml
 from lobbi_hooks.languages.manifests.commands import without_comments
 
-_HEADER = regex(r"""\s*\[([\w\s.\"'-]+|target\..+)\]\s*""")
+_HEADER = r"""\s*\[([\w\s.\"'-]+|target\..+)\]\s*"""
 
 
 def load(text: str) -> dict[str, Any]:
@@ -32,7 +31,7 @@ class KeyLines:
         self._keys: dict[str, int] = {}
         table = ""
         for number, line in enumerate(lines, 1):
-            if header := _HEADER.fullmatch(line):
+            if header := re.fullmatch(_HEADER, line):
                 table = header[1] + "."
             key = header[1] if header else table + line.partition("=")[0]
             self._keys.setdefault(_bare(key), number)

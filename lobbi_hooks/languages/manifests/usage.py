@@ -1,12 +1,12 @@
 """What a Python file shows of the project's dependencies and of how it is run."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.commands import commands_in
 from lobbi_hooks.languages.manifests.facts import Manifest, word_digest, words_in
 from lobbi_hooks.languages.manifests.python_files import commands_run, read_tasks
@@ -15,11 +15,11 @@ from lobbi_hooks.languages.python.tree import called_name, text_of
 from lobbi_hooks.models.loader import vocabulary
 
 # A name, a dotted path, `module:object`, or the scheme of a URL.
-_REFERENCE = regex(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
+_REFERENCE = re.compile(r"(?P<names>[A-Za-z][\w+-]{1,40})(?P<rest>(\.\w*)*(:[\w.]+)?$|://)")
 _STARTS_PROCESS = ("subprocess", "os.system", "os.exec", "invoke", "fabric")
-_SCRIPT_FOLDER = regex(r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/")
+_SCRIPT_FOLDER = r"(^|/)(scripts?|tools|bin|\.?ci|\.github)/"
 _SERVES = frozenset({"run", "run_app", "serve", "serve_forever"})
-_SERVER = regex(r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web")
+_SERVER = r"\w*(app|application|server|api)|uvicorn|socketio|waitress|web"
 
 
 class Usage(Struct, frozen=True, array_like=True):
@@ -42,7 +42,7 @@ def usage_of(module: PythonModule) -> Usage:
     tasks = None
     if any(word in module.text for word in _STARTS_PROCESS):
         words.update(words_in(c for one in commands_run(module) for c in commands_in(one.script)))
-        if "invoke" in packages or _SCRIPT_FOLDER.search(module.path):
+        if "invoke" in packages or re.search(_SCRIPT_FOLDER, module.path):
             tasks = read_tasks(module)
     makers = {
         maker for package, maker in vocabulary().application_makers.items() if package in packages
@@ -60,7 +60,7 @@ def _serves(call: ast.Call) -> bool:
     receiver = getattr(call.func, "value", None)
     name = called_name(receiver) if isinstance(receiver, ast.Call) else getattr(receiver, "id", "")
     called = called_name(call)
-    return called in _SERVES and (called != "run" or _SERVER.fullmatch(name) is not None)
+    return called in _SERVES and (called != "run" or re.fullmatch(_SERVER, name) is not None)
 
 
 def _imports(module: PythonModule) -> Iterator[str]:

@@ -3,23 +3,22 @@
 import re
 from collections.abc import Callable, Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.elements import Content, Element
 from lobbi_hooks.languages.markup.widgets import is_icon, native_tag
 
 _NAMING = ("aria-label", "aria-labelledby", "title", "titleaccess", "arialabel")
-_WRITES_TEXT = regex(
+_WRITES_TEXT = (
     r"(v|x|ng)-(text|html|t|translate|bind.*)|(dangerouslyset)?inner(html|text)|textcontent"
     r"|children|text|translate|i18n|tal:(content|replace)"
 )
-_UNDISPLAYED = regex(r"""display["']?\s*:\s*["']?none|visibility["']?\s*:\s*["']?hidden""")
+_UNDISPLAYED = r"""display["']?\s*:\s*["']?none|visibility["']?\s*:\s*["']?hidden"""
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
-_SHOWN_AGAIN = regex(r":(block|flex|inline|grid|visible)|\bd-(sm|md|lg|x+l)-")
-_DIALOG = regex(r"modal|dialog|offcanvas|drawer|menu|panel|pane|popup", re.IGNORECASE)
-_ICON_CLASS = regex(r"icon|(^|[\s\"'`])(fa[srlb]?|bi|mdi|pi|ti|ri|i)([-\s]|$)")
+_SHOWN_AGAIN = r":(block|flex|inline|grid|visible)|\bd-(sm|md|lg|x+l)-"
+_DIALOG = r"(?i)modal|dialog|offcanvas|drawer|menu|panel|pane|popup"
+_ICON_CLASS = r"icon|(^|[\s\"'`])(fa[srlb]?|bi|mdi|pi|ti|ri|i)([-\s]|$)"
 _CONTROLS = ("button", "input", "select", "textarea", "summary")
 _LINKING = ("href", "xlink:href", "xlinkhref", "routerlink", "ng-href", "ui-sref", "v-link")
-_LENDS_PROPS = regex(r"tooltip|tippy|trigger|slot|target|anchor", re.IGNORECASE)
+_LENDS_PROPS = r"(?i)tooltip|tippy|trigger|slot|target|anchor"
 
 
 def is_given(element: Element, *names: str) -> bool:
@@ -38,7 +37,9 @@ def is_open_ended(element: Element) -> bool:
     parent = element.container
     if element.has_spread or parent is None or not parent.is_component:
         return element.has_spread
-    lends = {"aschild", "as-child"} & parent.attributes.keys() or _LENDS_PROPS.search(parent.tag)
+    lends = {"aschild", "as-child"} & parent.attributes.keys() or re.search(
+        _LENDS_PROPS, parent.tag
+    )
     return bool(lends) or element.is_prop
 
 
@@ -56,14 +57,14 @@ def _hides_itself(element: Element) -> bool:
     return (
         may_be(element, "aria-hidden", "true", "")
         or element.fixed("hidden") not in (None, "false")
-        or _UNDISPLAYED.search(element.written("style")) is not None
-        or not (_HIDING_CLASSES.isdisjoint(classes.split()) or _SHOWN_AGAIN.search(classes))
+        or re.search(_UNDISPLAYED, element.written("style")) is not None
+        or not (_HIDING_CLASSES.isdisjoint(classes.split()) or re.search(_SHOWN_AGAIN, classes))
     )
 
 
 def _hides_its_content(element: Element) -> bool:
     # A closed dialog is written with aria-hidden, which its script removes.
-    is_dialog = _DIALOG.search(element.written("class") + element.written("role"))
+    is_dialog = re.search(_DIALOG, element.written("class") + element.written("role"))
     is_picture = element.fixed("role") == "img" and is_given(element, *_NAMING)
     return is_picture or (element.fixed("aria-hidden") in ("true", "") and not is_dialog)
 
@@ -86,7 +87,7 @@ def may_hold_text(element: Element, is_icon: Callable[[Element], bool] = is_icon
     while waiting:
         holder = waiting.pop()
         is_spread = holder.has_spread and holder.tag != "svg"
-        if is_spread or any(map(_WRITES_TEXT.fullmatch, holder.attributes)):
+        if is_spread or any(re.fullmatch(_WRITES_TEXT, text) for text in holder.attributes):
             return True
         for part in _spoken_parts(holder):
             if isinstance(part, Content) or _speaks(part, is_icon):
@@ -118,4 +119,4 @@ def _speaks(element: Element, is_icon: Callable[[Element], bool]) -> bool:
 
 
 def _is_font_icon(element: Element) -> bool:
-    return _ICON_CLASS.search(element.written("class")) is not None
+    return re.search(_ICON_CLASS, element.written("class")) is not None

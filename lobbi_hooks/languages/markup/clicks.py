@@ -2,40 +2,38 @@
 
 import re
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.accessibility import is_control
 from lobbi_hooks.languages.markup.elements import Element
 
 _ELSEWHERE = frozenset({"self", "outside", "away", "window", "document"})
-_HARMLESS_CALL = regex(
+_HARMLESS_CALL = (
     r"[\w$.?!]*(\b(stop(Immediate)?Propagation|preventDefault)|\.(focus|select|blur))(\?\.)?\(\)"
     r"|[\w$.]*\b(stopPropagation|preventDefault|noop)\b|\b(return|false|void|undefined|null)\b"
     r"|[\w$.]*cancelBubble\s*=\s*true"
 )
-_HEADER = regex(r"^\W*?(function\b[^{]*|(\([^()]*\)|[\w$]+)(\s*:\s*\w+)?\s*=>)")
-_DELEGATES = regex(r"\.target\b[^;\n]*\b(closest|matches|tagName)\b|\.target\s*[!=]==?")
-_BACKDROP = regex(
-    r"backdrop|overlay|scrim|(modal|dialog|drawer)[-_]*(bg|background|mask)"
-    r"|\bfixed\b.*\binset-0\b|\binset-0\b.*\bfixed\b",
-    re.IGNORECASE,
+_HEADER = r"^\W*?(function\b[^{]*|(\([^()]*\)|[\w$]+)(\s*:\s*\w+)?\s*=>)"
+_DELEGATES = r"\.target\b[^;\n]*\b(closest|matches|tagName)\b|\.target\s*[!=]==?"
+_BACKDROP = (
+    r"(?i)backdrop|overlay|scrim|(modal|dialog|drawer)[-_]*(bg|background|mask)"
+    r"|\bfixed\b.*\binset-0\b|\binset-0\b.*\bfixed\b"
 )
-_CONTROL_NAME = regex(
-    r"(button|btn|link|checkbox|radio|switch|toggle|input|select|item|trigger)$", re.IGNORECASE
-)
-_SLOT = regex(r"\bchildren\b|\{@render\b|\{%-?\s*(include|block)\b|\bcaller\(")
+_CONTROL_NAME = r"(?i)(button|btn|link|checkbox|radio|switch|toggle|input|select|item|trigger)$"
+_SLOT = r"\bchildren\b|\{@render\b|\{%-?\s*(include|block)\b|\bcaller\("
 
 
 def acts(element: Element, code: str) -> bool:
     """Whether its click handler, `code`, does something that a keyboard user would miss."""
-    if _ELSEWHERE.intersection(element.attributes["onclick"].modifiers) or _DELEGATES.search(code):
+    if _ELSEWHERE.intersection(element.attributes["onclick"].modifiers) or re.search(
+        _DELEGATES, code
+    ):
         return False
-    return any(map(str.isalpha, _HARMLESS_CALL.sub("", _HEADER.sub("", code))))
+    return any(map(str.isalpha, re.sub(_HARMLESS_CALL, "", re.sub(_HEADER, "", code))))
 
 
 def is_backdrop(element: Element) -> bool:
     """A click beside a dialog closes it, and so does a key or a button in the dialog."""
     inner = (one for one in element.children if isinstance(one, Element))
-    is_called_so = _BACKDROP.search(f"{element.written('class')} {element.written('id')}")
+    is_called_so = re.search(_BACKDROP, f"{element.written('class')} {element.written('id')}")
     return bool(is_called_so) or any("dialog" in one.written("role") for one in (element, *inner))
 
 
@@ -44,7 +42,7 @@ def holds_a_slot(element: Element) -> bool:
     return any(
         part.tag in ("slot", "ng-content")
         if isinstance(part, Element)
-        else part.kind == "output" and not part.elements and _SLOT.search(part.text)
+        else part.kind == "output" and not part.elements and re.search(_SLOT, part.text)
         for part in element.descendants()
     )
 
@@ -53,7 +51,7 @@ def may_hold_its_control(element: Element) -> bool:
     """Enter on a control inside makes a click, which rises to the element."""
     handler = element.written("onclick")
     for part in (one for one in element.descendants() if isinstance(one, Element)):
-        if is_control(part) or (part.is_component and _CONTROL_NAME.search(part.tag)):
+        if is_control(part) or (part.is_component and re.search(_CONTROL_NAME, part.tag)):
             has_own_job = "onclick" in part.attributes and part.written("onclick") != handler
             if not has_own_job:
                 return True

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 from lobbi_hooks.languages.markup.holes import Hole
 from lobbi_hooks.languages.markup.tags import Token, tokens_in
@@ -17,12 +16,12 @@ _VOID = frozenset(
 _HOLD_ONLY_TEXT = ("textarea", "xmp")
 _ENDED_BY_ANOTHER = frozenset({"p", "li", "option", "dt", "dd", "tr", "td", "th", "button"})
 # As Vue, Svelte, Alpine and Angular mark a handler, and then a computed value.
-_HANDLER = regex(r"(?:@|v-on:|x-on:|on:|\(|ng-(?=click|key))([\w:-]+)([.|][\w.|-]*)?\)?")
-_COMPUTED = regex(r"(?::|v-bind:|x-bind:|bind:|th:|ng-attr-|\[\(?(?:attr\.)?)([\w:-]+).*")
+_HANDLER = re.compile(r"(?:@|v-on:|x-on:|on:|\(|ng-(?=click|key))([\w:-]+)([.|][\w.|-]*)?\)?")
+_COMPUTED = re.compile(r"(?::|v-bind:|x-bind:|bind:|th:|ng-attr-|\[\(?(?:attr\.)?)([\w:-]+).*")
 _SPREADS = ("v-bind", "x-bind", "v-on", ":[", "v-bind:[", "@[", "v-on:[")
 # Libraries that set any attribute from a description in one of these.
 _SETTERS = ("data-bind", "data-i18n", "data-l10n-id", "tal:attributes", "th:attr", "use:melt")
-_SHORTHAND = regex(r"\{\s*(\w+)\s*\}")
+_SHORTHAND = re.compile(r"\{\s*(\w+)\s*\}")
 _DEEPEST = 512
 """As in a browser, an element that would lie deeper stands beside the last."""
 

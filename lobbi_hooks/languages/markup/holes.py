@@ -6,8 +6,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
-
 
 class Hole(Struct, frozen=True):
     kind: Literal["output", "control", "comment"]
@@ -15,7 +13,7 @@ class Hole(Struct, frozen=True):
     end: int
 
 
-_TEMPLATE = regex(
+_TEMPLATE = re.compile(
     rb"""(?=[{<])(?: (?P<comment>\{\#(?:(?!\{\#).){0,10000}?\#\}
         | \{%-?\s*comment\b.*?(\{%-?\s*endcomment\s*-?%\}|\Z))
     | (?P<control>\{%[-+]?\s*(end\w*|if\w*|el\w+|for|empty|with|set|load|extends|macro|import|from
@@ -25,9 +23,9 @@ _TEMPLATE = regex(
     re.DOTALL | re.VERBOSE,
 )
 _RAW = rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)"
-_VUE = regex(_RAW + rb"|(?P<output>\{\{.{0,2000}?\}\})", re.DOTALL)
-_SVELTE = regex(_RAW + rb"|(?P<brace>\{)", re.DOTALL)
-_IN_BRACES = regex(
+_VUE = re.compile(_RAW + rb"|(?P<output>\{\{.{0,2000}?\}\})", re.DOTALL)
+_SVELTE = re.compile(_RAW + rb"|(?P<brace>\{)", re.DOTALL)
+_IN_BRACES = re.compile(
     rb"""[{}] | "(\\.|[^"\\\n])*+" | '(\\.|[^'\\\n])*+' | `(\\.|[^`\\])*+`
     | (?<![:\\])//[^\n]*+ | /\*.{0,10000}?\*/ | \\.""",
     re.DOTALL | re.VERBOSE,

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.markup.accessibility import may_hold_text, names_itself
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 
 _POINTERS = ("for", "html-for", "labelfor", "label-for", "controlid", "inputid", "input-id")
-_WRAPS_A_FIELD = regex(r"label|field|control|form[.-]?(item|group|row)|setting", re.IGNORECASE)
-_WRITES_A_LABEL = regex(
+_WRAPS_A_FIELD = r"(?i)label|field|control|form[.-]?(item|group|row)|setting"
+_WRITES_A_LABEL = (
     r"label_tag|label_for|\.label\s*(\(|-?\}\})|\blabel\w*\(|\{%-?\s*(include|call|\w*label)"
 )
-_OPENS_A_FIELD = regex(r"\{%-?\s*(call\b|(?!end)\w*(field|label))")
+_OPENS_A_FIELD = r"\{%-?\s*(call\b|(?!end)\w*(field|label))"
 
 
 def key_of(attribute: Attribute) -> str:
@@ -77,7 +76,7 @@ class Labels:
             part
             for parent in filter(None, parents)
             for before, part in pairwise(parent.children)
-            if isinstance(before, Content) and _OPENS_A_FIELD.match(before.text)
+            if isinstance(before, Content) and re.match(_OPENS_A_FIELD, before.text)
         }
 
     def _may_write_label(self, holder: Element, own: Attribute) -> bool:
@@ -105,11 +104,11 @@ def _is_whole_partial(field: Element) -> bool:
 
 
 def _may_wrap_in_label(element: Element) -> bool:
-    is_called_so = _WRAPS_A_FIELD.search(element.tag) or "label" in element.attributes
+    is_called_so = re.search(_WRAPS_A_FIELD, element.tag) or "label" in element.attributes
     return element.is_component and bool(is_called_so)
 
 
 def _may_be_any_label(part: Element | Content) -> bool:
     if isinstance(part, Content):
-        return part.kind == "output" and _WRITES_A_LABEL.search(part.text) is not None
+        return part.kind == "output" and re.search(_WRITES_A_LABEL, part.text) is not None
     return part.tag == "slot" or ("label" in part.tag.lower() and part.has_spread)

@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.generated import says_generated
 from lobbi_hooks.languages.hits import HitsInMarkup
 from lobbi_hooks.languages.markup import holes
@@ -16,14 +15,13 @@ from lobbi_hooks.languages.suppressions import Comment, comments_at, suppression
 from lobbi_hooks.languages.templates import is_django
 from lobbi_hooks.languages.text import decode
 
-_PAGE = regex(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
-_GENERATED = regex(
-    r"""<meta\s[^>]*name=["']?generator\b[^>{]*>"""
+_PAGE = re.compile(r".*\.(html?|djhtml)(\.(j2|jinja2?))?|[^.]+\.(j2|jinja2?)", re.IGNORECASE)
+_GENERATED = (
+    r"""(?i)<meta\s[^>]*name=["']?generator\b[^>{]*>"""
     r"|@generated\b|<title>[^<{]*\b(coverage (report|for)|(lighthouse|test|bandit) report)"
-    r"|<!DOCTYPE NETSCAPE-Bookmark|<!-- saved from url=",
-    re.IGNORECASE,
+    r"|<!DOCTYPE NETSCAPE-Bookmark|<!-- saved from url="
 )
-_COMMENT = regex(r"<!--([^>]*)")
+_COMMENT = r"<!--([^>]*)"
 _HEAD = 3000
 
 
@@ -33,8 +31,8 @@ class Page(HitsInMarkup):
         self.text = decode(file.data)
         self.role = file.role
         head = self.text[:_HEAD]
-        comments = "\n".join(_COMMENT.findall(head))
-        if self.role in OWN_CODE and (_GENERATED.search(head) or says_generated(comments)):
+        comments = "\n".join(re.findall(_COMMENT, head))
+        if self.role in OWN_CODE and (re.search(_GENERATED, head) or says_generated(comments)):
             self.role = Role.GENERATED
 
     @cached_property

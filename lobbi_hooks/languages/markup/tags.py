@@ -10,20 +10,19 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.offsets import Span
 
-_TOKEN = regex(
+_TOKEN = re.compile(
     rb"""<(?: (?P<comment>!--.*?(?:-->|\Z)) | ![^<>]*+>?
     | (?P<slash>/)?(?P<name>[A-Za-z][A-Za-z0-9:-]*+)
         (?P<inside>(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+)(?P<closed>>)? )""",
     re.DOTALL | re.VERBOSE,
 )
-_ATTRIBUTE = regex(
+_ATTRIBUTE = re.compile(
     rb"""([^\s"'/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'=]++)))? | (?!/\Z)\S""",
     re.VERBOSE,
 )
-_RAW_ENDS = {name: regex(rb"</%s|\Z" % name, re.IGNORECASE) for name in (b"script", b"style")}
+_RAW_ENDS = {name: re.compile(rb"</%s|\Z" % name, re.IGNORECASE) for name in (b"script", b"style")}
 
 
 class Token(Struct, frozen=True):

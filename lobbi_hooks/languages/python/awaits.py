@@ -1,15 +1,15 @@
 """A module's coroutine functions, and what it does with the calls that it does not await."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.awaits import Unawaited, Usage
 from lobbi_hooks.languages.python.module import PythonModule, span
 from lobbi_hooks.languages.python.tree import called_name
 
-_OF_COROUTINES = regex(r"close|send|throw|cr_\w+|__\w+")
-_GIVES_AWAITABLE = regex(r"Awaitable|Coroutine")
+_OF_COROUTINES = r"close|send|throw|cr_\w+|__\w+"
+_GIVES_AWAITABLE = r"Awaitable|Coroutine"
 _READERS = (ast.BinOp, ast.FormattedValue, ast.Subscript, ast.withitem, ast.AugAssign)
 _READING_CALLS = ("len", "int", "float", "list", "set", "dict", "sorted", "enumerate", "dumps")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "abstractmethod", "override", "final")
@@ -62,7 +62,7 @@ def _usage(module: PythonModule, value: ast.AST) -> Usage | None:
         case ast.Assign(targets=[ast.Name() as name]) | ast.AnnAssign(target=ast.Name() as name):
             return _through(module, name) if isinstance(value, ast.Call) else None
         case ast.Return() if isinstance(owner := module.tree.owner(value), ast.AsyncFunctionDef):
-            is_meant = owner.returns and _GIVES_AWAITABLE.search(ast.unparse(owner.returns))
+            is_meant = owner.returns and re.search(_GIVES_AWAITABLE, ast.unparse(owner.returns))
             return None if is_meant else Usage.RETURNED
     return None
 
@@ -84,7 +84,7 @@ def _is_tested(module: PythonModule, value: ast.AST, parent: ast.AST) -> bool:
 def _is_read(value: ast.AST, parent: ast.AST) -> bool:
     match parent:
         case ast.Attribute(attr=name):
-            return not _OF_COROUTINES.fullmatch(name)
+            return not re.fullmatch(_OF_COROUTINES, name)
         case ast.Assign(targets=[ast.Tuple() | ast.List()]) | ast.Starred() | ast.Compare():
             return True
         case ast.Call(args=[first, *_]):

@@ -1,14 +1,14 @@
 """Finding the true syntax error in a file that may also use syntax newer than this Python."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.downlevel import downleveled
 
 _MOST_ATTEMPTS = 25
-_TRY = regex(r"\s*try\s*:")
+_TRY = r"\s*try\s*:"
 
 
 def with_sound_start_lowered(text: str, suspect: int, refusal: SyntaxError) -> str:
@@ -51,7 +51,7 @@ def _closing(lines: Sequence[str]) -> Iterator[str]:
     for line in reversed(code):
         if width is None or len(_indent(line)) < width:
             width = len(_indent(line))
-            if _TRY.match(line):
+            if re.match(_TRY, line):
                 yield f"{_indent(line)}finally: pass"
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.placeholders import (
     FIELD_CALL,
     LAZY,
@@ -18,8 +17,8 @@ from lobbi_hooks.languages.python.placeholders import (
 _MOST_BRACKETS = 100
 _MOST_OPERATORS = 1000
 _MOST_ATTEMPTS = 25
-_NEEDS_PARENTHESES = regex(r"expression cannot be used here at byte range (\d+)\.\.(\d+)")
-_COMMENT_OR_STRING = regex(
+_NEEDS_PARENTHESES = r"expression cannot be used here at byte range (\d+)\.\.(\d+)"
+_COMMENT_OR_STRING = (
     r"#.*|(?P<has_fields>\b(?i:r?[ft]r?))?"
     r"(?:(?P<long>\"{3}|'{3})[\s\S]*?(?P=long)|(?P<short>[\"'])(?:\\.|[^\\\n])*?(?P=short))"
 )
@@ -53,7 +52,7 @@ def _parse(text: str, attempts: int = _MOST_ATTEMPTS) -> cst.Module:
 
 def _with_unpacked_parenthesized(text: str, message: str) -> str | None:
     """libcst wants parentheses in `{**a or b for a in c}`, which Python does not."""
-    if (refused := _NEEDS_PARENTHESES.search(message)) is None:
+    if (refused := re.search(_NEEDS_PARENTHESES, message)) is None:
         return None
     data, start, end = text.encode(), int(refused[1]), int(refused[2])
     is_element = re.match(rb"(?:\s|#.*)*+(?:async|for)\b", data[end:])
@@ -65,7 +64,7 @@ def _with_unpacked_parenthesized(text: str, message: str) -> str | None:
 def _with_templates_added(text: str) -> str:
     """libcst fails on adjacent t-strings, so they are joined by `+`, which means the same."""
     pieces, done, follows_one = [], 0, False
-    for match in _COMMENT_OR_STRING.finditer(text):
+    for match in re.finditer(_COMMENT_OR_STRING, text):
         between = text[done : match.start()]
         is_template = "t" in (match["has_fields"] or "").lower()
         follows_one = follows_one and not between.strip(" \t\n\\")
@@ -76,7 +75,7 @@ def _with_templates_added(text: str) -> str:
 
 
 def _refuse_extremes(text: str) -> None:
-    text = _COMMENT_OR_STRING.sub(lambda match: match[0] if match["has_fields"] else "", text)
+    text = re.sub(_COMMENT_OR_STRING, lambda match: match[0] if match["has_fields"] else "", text)
     depth = 0
     for bracket in re.findall(r"[][(){}]", text):
         depth = depth + 1 if bracket in "[({" else max(0, depth - 1)

@@ -1,11 +1,11 @@
 """What a file puts before its routes, by name: wrappers, dependencies, middleware and defaults."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.bindings import Kind
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.names import LOCAL
@@ -25,7 +25,7 @@ _HOOKS = (
     "url_value_preprocessor",
 )
 _SETTINGS = {"MIDDLEWARE": DJANGO, "MIDDLEWARE_CLASSES": DJANGO, "DEFAULT_PERMISSION_CLASSES": DRF}
-_DOTTED = regex(r"[a-z_]\w*(\.\w+)+")
+_DOTTED = r"[a-z_]\w*(\.\w+)+"
 
 
 class Hook(Struct, frozen=True, array_like=True):
@@ -117,5 +117,5 @@ def _configured(module: PythonModule, setting: ast.expr, owner: str) -> Iterator
     elif getattr(parent, "attr", "") == "remove":
         return
     for part in module.tree.within(value, ast.Constant) if value else ():
-        if _DOTTED.fullmatch(name := text_of(part) or "") and not may_be_secret(name):
+        if re.fullmatch(_DOTTED, name := text_of(part) or "") and not may_be_secret(name):
             yield Hook(owner, (name,), part.lineno)

@@ -1,13 +1,13 @@
 """String literals, by the name under which the code keeps, passes or compares them."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import argument, called_name, text_of
 from lobbi_hooks.languages.secrets import needs_parent
@@ -34,8 +34,8 @@ _METHODS = frozenset({"encode", "decode", "strip"})
 _LOOK_UPS = frozenset({"get", "getenv", "pop", "setdefault", "env", "config", "str", "getattr"})
 _DEFAULTS = ("default", "fallback", "default_value", "default_var")
 
-_OPTION = regex(r"([a-z]+_)?(secret|key|token|password)(_key)?")
-_SIGNERS = regex(r"(jose\.)?jwt\.(en|de)code|itsdangerous\..+|.+\.SessionMiddleware")
+_OPTION = r"([a-z]+_)?(secret|key|token|password)(_key)?"
+_SIGNERS = r"(jose\.)?jwt\.(en|de)code|itsdangerous\..+|.+\.SessionMiddleware"
 _SIGNING_SETTINGS = frozenset({"SECRET_KEY", "JWT_SECRET_KEY", "JWT_SECRET"})
 _SIGNS_OF_SETTINGS = ("INSTALLED_APPS", ".config", "class Config", "import jwt")
 
@@ -84,7 +84,7 @@ def _signs(module: PythonModule, name: str, holder: ast.AST) -> bool:
     if not isinstance(call, ast.Call):
         return False
     names = (module.names.qualified(one) or "" for one in (call.func, *call.args[:1]))
-    return name == "cookie_secret" or any(_SIGNERS.fullmatch(one) for one in names)
+    return name == "cookie_secret" or any(re.fullmatch(_SIGNERS, one) for one in names)
 
 
 @lru_cache(maxsize=1)
@@ -258,5 +258,5 @@ def _passed_through(call: ast.Call) -> list[ast.expr]:
 def _names_an_option(call: ast.Call) -> bool:
     """ConfigParser's `get("site", "secret")` takes a section and an option, and no default."""
     section, option, *_ = (*(literal_text(one) or "" for one in call.args), "", "")
-    is_section = section.islower() and not _OPTION.search(section)
-    return is_section and _OPTION.fullmatch(option) is not None
+    is_section = section.islower() and not re.search(_OPTION, section)
+    return is_section and re.fullmatch(_OPTION, option) is not None

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -9,7 +10,6 @@ from typing import Any
 
 import msgspec
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir, sql
 from lobbi_hooks.languages.ir import LITERAL, OPAQUE, SPREAD, Node
 from lobbi_hooks.languages.literals import conversions_in, traits_of, traits_of_pattern
@@ -21,7 +21,7 @@ from lobbi_hooks.languages.python.tree import Comprehension, Function, called_na
 from lobbi_hooks.languages.python.usage import Usage
 from lobbi_hooks.languages.secrets import credential_named, may_be_secret
 
-_NAME_LIKE = regex(r"[-+*?]|-?[A-Za-z_%$][\w./:%()+-]{0,120}(\.[a-z]+#[\w-]{1,60})?")
+_NAME_LIKE = re.compile(r"[-+*?]|-?[A-Za-z_%$][\w./:%()+-]{0,120}(\.[a-z]+#[\w-]{1,60})?")
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|", ast.BitAnd: "&", ast.Invert: "~",
     ast.Not: "not", ast.And: "and", ast.Or: "or", ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=",

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from lobbi_hooks.core.finding import Anchor
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.generated import says_generated
 from lobbi_hooks.languages.hits import HitsInCode
 from lobbi_hooks.languages.python import parsing
@@ -25,9 +24,9 @@ from lobbi_hooks.languages.tokens import (
 )
 
 # After code whose strings, having no escapes or fields, are told without the tokenizer.
-_PLAIN_COMMENT = regex(r"""(?:[^#"']|"[^"\\{]*"|'[^'\\{]*')*+(#.*)""")
+_PLAIN_COMMENT = r"""(?:[^#"']|"[^"\\{]*"|'[^'\\{]*')*+(#.*)"""
 _NAMES_WORTH_COUNTING = 2000
-_ALEMBIC = regex(r"^down_revision\b", re.MULTILINE)
+_ALEMBIC = r"(?m)^down_revision\b"
 
 
 class PythonModule(HitsInCode[ast.AST]):
@@ -52,7 +51,7 @@ class PythonModule(HitsInCode[ast.AST]):
     def _corrected(self, role: Role) -> Role:
         if role not in OWN_CODE:
             return role
-        if "down_revision" in self.text and _ALEMBIC.search(self.text):
+        if "down_revision" in self.text and re.search(_ALEMBIC, self.text):
             return Role.MIGRATION
         first = next((one for one in self.tree.root.body if not is_docstring(one)), None)
         header = "\n".join(self.lines[: min(15, first.lineno - 1 if first else 15)])[:2000]
@@ -92,7 +91,7 @@ class PythonModule(HitsInCode[ast.AST]):
         plain = [
             Comment(number, found[1], alone=self._starts_with_hash(number))
             for number, line in marked.items()
-            if (found := _PLAIN_COMMENT.match(line)) and number not in self._long_strings
+            if (found := re.match(_PLAIN_COMMENT, line)) and number not in self._long_strings
         ]
         comments = plain if len(plain) == len(marked) else self._comments
         return [comment for comment in comments if pattern.search(comment.text)]

@@ -1,12 +1,12 @@
 """The routes that one file declares for a web framework, with the guards written beside them."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.hooks import (
     Hook,
     guards_given,
@@ -48,7 +48,7 @@ _DJANGO_PATHS = {
 """Whether each takes a regular expression."""
 _VERBS = {"get", "post", "put", "patch", "delete", "head", "options"}
 _ROUTING_DECORATORS = _VERBS | {"route", "api_route", "websocket"}
-_LISTED = regex(
+_LISTED = (
     r"(?:aiohttp\.web\.(?:get|post|put|patch|delete|view)|starlette\.routing\.Route"
     r"|tornado\.web\.(?:url|URLSpec))"
 )
@@ -62,12 +62,12 @@ _MOUNTING = {
 }
 """Position and keyword of the child, then of the prefix, and whether that replaces the child's."""
 # A webhook's URL may hold its token, and routes are cached, which half a surrogate pair cannot be.
-_TOKEN = regex(r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6}|[\ud800-\udfff])[^/]*")
-_PARAMETER = regex(r"<[^<>]*>|\{[^{}]*\}")
-_PERCENT_FIELD = regex(r"%(\(\w+\))?\d*[sdr]")
+_TOKEN = r"[^/]*(?:[A-Za-z0-9]{20}|\d[A-Za-z]+\d+[A-Za-z]|\d{6}|[\ud800-\udfff])[^/]*"
+_PARAMETER = r"<[^<>]*>|\{[^{}]*\}"
+_PERCENT_FIELD = r"%(\(\w+\))?\d*[sdr]"
 _DEEPEST_TEMPLATE = 8
-_OPTIONAL_SEGMENT = regex(r"(?<=/)\(\?:[^/]{1,200}/\)\?")
-_REGEX_PART = regex(r"(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\[dwS]|\.(?=[*+]))([*+?]|\{[\d,]+\})?")
+_OPTIONAL_SEGMENT = r"(?<=/)\(\?:[^/]{1,200}/\)\?"
+_REGEX_PART = r"(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\[dwS]|\.(?=[*+]))([*+?]|\{[\d,]+\})?"
 
 
 class Router(Struct, frozen=True, array_like=True):
@@ -203,7 +203,7 @@ def _bare(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
     if view and callee in _DJANGO_PATHS:
         wrappers = wrappers_of(module, view)
         yield from (replace(one, guards=wrappers) for one in _django(module, call, view, callee))
-    elif view and _LISTED.fullmatch(callee):
+    elif view and re.fullmatch(_LISTED, callee):
         framework = callee.partition(".")[0].replace("starlette", "fastapi")
         yield from _routed(module, "", call.args[0], view, "", framework)
 
@@ -329,19 +329,19 @@ def _module_name(node: ast.expr) -> str | None:
 
 def _label(node: ast.expr | None) -> str:
     """The name of a route or of a namespace."""
-    return _TOKEN.sub("", text_of(node) or "")
+    return re.sub(_TOKEN, "", text_of(node) or "")
 
 
 def _url(module: PythonModule, node: ast.expr | None, *, is_regex: bool = False) -> str:
     text = template_of(module, node) if node else ANY
     if is_regex:
         text = (
-            _REGEX_PART.sub(ANY, _OPTIONAL_SEGMENT.sub("", text))
+            re.sub(_REGEX_PART, ANY, re.sub(_OPTIONAL_SEGMENT, "", text))
             .strip("^$")
             .replace("\\", "")
             .replace("/?", "/")
         )
-    return _TOKEN.sub(ANY, _PARAMETER.sub(ANY, text))
+    return re.sub(_TOKEN, ANY, re.sub(_PARAMETER, ANY, text))
 
 
 def template_of(module: PythonModule, node: ast.expr, depth: int = 0) -> str:
@@ -356,7 +356,7 @@ def template_of(module: PythonModule, node: ast.expr, depth: int = 0) -> str:
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             return template_of(module, left, depth + 1) + template_of(module, right, depth + 1)
         case ast.BinOp(left=left, op=ast.Mod()):
-            return _PERCENT_FIELD.sub(ANY, template_of(module, left, depth + 1))
+            return re.sub(_PERCENT_FIELD, ANY, template_of(module, left, depth + 1))
         case ast.Call(func=ast.Attribute(value=value, attr="format")):
-            return _PARAMETER.sub(ANY, template_of(module, value, depth + 1))
+            return re.sub(_PARAMETER, ANY, template_of(module, value, depth + 1))
     return ANY

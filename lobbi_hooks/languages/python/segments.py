@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.names import LOCAL
 from lobbi_hooks.languages.python.routes import route_decorator, template_of, view_of
@@ -16,8 +15,8 @@ Segments = dict[str, str]
 _BY_PATTERN = ("re_path", "url", "URLSpec")
 _BY_CONVERTER = ("path", "add_url_rule", "add_api_route", "add_resource", "Route")
 _CONVERTERS = {"": "segment", "str": "segment", "string": "segment", "path": "rest"}
-_PARAMETER = regex(r"<(?:(\w+)[^<>:]*:)?(\w+)>|\{(\w+)(?::(\w+))?\}")
-_GROUP = regex(r"(?<!\\)\((?:\?P<(\w+)>|(?!\?))((?:[^()]|\([^()]*\))*)\)")
+_PARAMETER = r"<(?:(\w+)[^<>:]*:)?(\w+)>|\{(\w+)(?::(\w+))?\}"
+_GROUP = r"(?<!\\)\((?:\?P<(\w+)>|(?!\?))((?:[^()]|\([^()]*\))*)\)"
 _PROBES = {"../a'": "rest", "a';b": "segment"}
 
 
@@ -46,13 +45,13 @@ def _routes(module: PythonModule) -> Iterator[tuple[str | None, Iterator[tuple[s
 
 
 def _converted(url: str) -> Iterator[tuple[str, str]]:
-    for before, name, other_name, after in _PARAMETER.findall(url):
+    for before, name, other_name, after in re.findall(_PARAMETER, url):
         if kind := _CONVERTERS.get(before or after):
             yield name or other_name, kind
 
 
 def _matched(url: str) -> Iterator[tuple[str, str]]:
-    for position, (name, pattern) in enumerate(_GROUP.findall(url)):
+    for position, (name, pattern) in enumerate(re.findall(_GROUP, url)):
         try:
             kinds = [kind for probe, kind in _PROBES.items() if re.fullmatch(pattern, probe)]
         except (re.error, OverflowError):

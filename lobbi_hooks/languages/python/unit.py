@@ -1,13 +1,13 @@
 """One Python module in the IR: its functions, classes and variables."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import Constant, Node, Routine
 from lobbi_hooks.languages.python.lower import Lowerer
 from lobbi_hooks.languages.python.migrations import definitions_in
@@ -19,7 +19,7 @@ from lobbi_hooks.languages.sql import Statement
 MODULE_BODY = "<module>"
 _NONE = Constant(None)
 _EXPIRE = "expire_on_commit"
-_IMPORTS_DJANGO = regex(r"(from|import) django\b")
+_IMPORTS_DJANGO = r"(from|import) django\b"
 _JINJA_USERS = ("jinja", "Jinja", "flask", "quart ")
 
 
@@ -64,7 +64,7 @@ def unit_of(module: PythonModule) -> Unit:
         {},
         is_command=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
         keeps_rows_on_commit=_EXPIRE in module.text and _may_keep_rows(module),
-        imports_django=_IMPORTS_DJANGO.search(module.text) is not None,
+        imports_django=re.search(_IMPORTS_DJANGO, module.text) is not None,
         may_use_jinja=any(word in module.text for word in _JINJA_USERS),
         definitions=definitions_in(module),
         unnamed=[],

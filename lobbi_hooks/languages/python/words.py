@@ -1,9 +1,9 @@
 """The words by which a module can be found: what it calls, hands on, imports and defines."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN
 from lobbi_hooks.languages.python.module import PythonModule
 from lobbi_hooks.languages.python.tree import FUNCTIONS, text_of
@@ -11,12 +11,12 @@ from lobbi_hooks.languages.templates import naming
 
 SERVES = "<serves>"
 """The word of a module that may be given a web request."""
-_FRAMEWORKS = regex(
+_FRAMEWORKS = (
     r"django(\.(http|shortcuts|views|urls).*)?|(flask|quart|werkzeug|fastapi|starlette|rest_framework"
     r"|ninja|aiohttp|tornado|graphene|strawberry|ariadne).*"
 )
-_TEMPLATE_NAME = regex(r"[\w./-]{1,120}\.(html?|djhtml|j2|jinja2?|xml|svg)")
-_REGISTERS = regex(r"\bregister\.|Library\(|template_(filter|global)|\.filters\[")
+_TEMPLATE_NAME = r"[\w./-]{1,120}\.(html?|djhtml|j2|jinja2?|xml|svg)"
+_REGISTERS = r"\bregister\.|Library\(|template_(filter|global)|\.filters\["
 _REGISTERING_WORDS = ("register.", "Library(", "template_filter", "template_global", ".filters[")
 _REGISTERING = {
     **dict.fromkeys(
@@ -68,10 +68,12 @@ def _of_templates(module: PythonModule) -> Iterator[str]:
     """The templates that it names, and each filter or tag that it defines, as `|name=function`."""
     texts = map(text_of, module.tree.nodes(ast.Constant))
     yield from (
-        naming(text) for text in texts if text and "." in text and _TEMPLATE_NAME.fullmatch(text)
+        naming(text)
+        for text in texts
+        if text and "." in text and re.fullmatch(_TEMPLATE_NAME, text)
     )
     text = module.text
-    registers = any(word in text for word in _REGISTERING_WORDS) and _REGISTERS.search(text)
+    registers = any(word in text for word in _REGISTERING_WORDS) and re.search(_REGISTERS, text)
     for mark, name, function in _registered(module) if registers else ():
         yield from (f"def:{mark}{name or function}", f"{mark}{name or function}={function}")
 
@@ -103,7 +105,10 @@ def _given_name(call: ast.expr) -> str | None:
 def _may_serve(module: PythonModule) -> bool:
     tree = module.tree
     imported = (getattr(one, "module", "") or _name(one) for one in tree.nodes(ast.ImportFrom))
-    if any(map(_FRAMEWORKS.fullmatch, (*imported, *(one.name for one in tree.nodes(ast.alias))))):
+    if any(
+        re.fullmatch(_FRAMEWORKS, text)
+        for text in (*imported, *(one.name for one in tree.nodes(ast.alias)))
+    ):
         return True
     decorators = (one for function in tree.functions() for one in function.decorator_list)
     return (

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.naming import (
     Credential,
     credential_named,
@@ -52,26 +51,25 @@ class Secret(Struct, frozen=True):
     """What the code calls it, if that may be shown."""
 
 
-_SCHEME = regex(r"(?:Bearer|Basic|Token|Bot|Api-?Key) +", re.IGNORECASE)
-_HEADER = regex(
-    r"(?:\A|authorization[\"']?: *[\"']?)"
-    r"((?:Bearer|Basic|Token) [\w.~+/=-]{12,4096}+)(?=[\"']|\s*\Z)",
-    re.IGNORECASE,
+_SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|Api-?Key) +", re.IGNORECASE)
+_HEADER = (
+    r"(?i)(?:\A|authorization[\"']?: *[\"']?)"
+    r"((?:Bearer|Basic|Token) [\w.~+/=-]{12,4096}+)(?=[\"']|\s*\Z)"
 )
-_URL_PASSWORD = regex(r"://([^\s:/@\"']{0,100}+):([^\s/\"']{1,200})@([\w.-]{0,200}+)")
-_SETTING = regex(
+_URL_PASSWORD = r"://([^\s:/@\"']{0,100}+):([^\s/\"']{1,200})@([\w.-]{0,200}+)"
+_SETTING = (
     r"""(?<![\w.-])([\w.-]{2,60}+)=["']?([^\s;&"',`\\()\[\]]{8,500}+)(?![(\[])"""
     r"""|\$\{([\w.-]{2,60}+):[-=]?([^\s}]{8,500}+)\}"""
 )
-_FALLBACK = regex(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
-_NOT_A_REAL_HOST = regex(r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+")
-_HEX_DIGEST = regex(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}")
-_RUN = regex(r"[\w+-]{12,}")
-_UNSET = regex(r"test|dev|local|demo|default|insecure|unsafe|override|unused|build", re.IGNORECASE)
-_APP_PASSWORD = regex(r"[a-z]{4}( [a-z]{4}){3}")
-_JWT = regex(r"eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]*")
+_FALLBACK = re.compile(r"\$\{[\w.-]+:[-=]?([^?].*)\}")
+_NOT_A_REAL_HOST = r"[\w-]*|127\.0\.0\.1|0\.0\.0\.0|(.*\.)?example\.\w+"
+_HEX_DIGEST = r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}"
+_RUN = r"[\w+-]{12,}"
+_UNSET = r"(?i)test|dev|local|demo|default|insecure|unsafe|override|unused|build"
+_APP_PASSWORD = re.compile(r"[a-z]{4}( [a-z]{4}){3}")
+_JWT = re.compile(r"eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]*")
 # The claims of the tokens that manuals print, and of those that Supabase gives to browsers.
-_OPEN_CLAIMS = regex(rb'"1234567890"|J(ohn|ane) Doe|"supabase-demo"|"role": ?"anon"')
+_OPEN_CLAIMS = re.compile(rb'"1234567890"|J(ohn|ane) Doe|"supabase-demo"|"role": ?"anon"')
 _DJANGO_PREFIX = "django-insecure-"
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 8, 12
 
@@ -86,7 +84,7 @@ def secret_named(name: str, value: str) -> Secret | None:
         value = fallback[1]
     strength = _strength(value, kind)
     # In a user's record, `password` holds the hash.
-    if strength is None or (name == "password" and _HEX_DIGEST.fullmatch(value)):
+    if strength is None or (name == "password" and re.fullmatch(_HEX_DIGEST, value)):
         return None
     shown = is_plain_name(name) and name.lower() not in value.lower()
     if not shown:
@@ -96,7 +94,9 @@ def secret_named(name: str, value: str) -> Secret | None:
 
 def signing_key(value: str, *, is_setting: bool = False) -> Secret | None:
     """A literal that signs sessions or tokens. A setting may hold a stand-in, to be replaced."""
-    is_stand_in = is_template(value) or (is_setting and (is_fake(value) or _UNSET.search(value)))
+    is_stand_in = is_template(value) or (
+        is_setting and (is_fake(value) or re.search(_UNSET, value))
+    )
     if not value.strip() or is_stand_in or has_shape(value) or "-----BEGIN" in value:
         return None
     return Secret("A key that signs sessions or tokens", value, Strength.PLAIN)
@@ -113,13 +113,13 @@ def secrets_within(text: str) -> Iterator[Secret]:
 
 
 def _headers(text: str) -> Iterator[Secret]:
-    for match in _HEADER.finditer(text):
+    for match in re.finditer(_HEADER, text):
         if strength := _strength(match[1], Credential.TOKEN):
             yield Secret("The credential of an Authorization header", match[1], strength)
 
 
 def _settings(text: str) -> Iterator[Secret]:
-    for match in _SETTING.finditer(text):
+    for match in re.finditer(_SETTING, text):
         name, value = match[1] or match[3], match[2] or match[4]
         # Links to badges, images and shared pages carry a `token` that is meant to be seen.
         if name in ("token", "auth", "secret", "pwd") and "://" in text:
@@ -133,20 +133,22 @@ def may_be_secret(text: str) -> bool:
     """Whether a string should be kept out of a cache. It errs toward yes."""
     if (
         has_shape(text)
-        or _URL_PASSWORD.search(text)
+        or re.search(_URL_PASSWORD, text)
         or _APP_PASSWORD.fullmatch(text)
         or any(secrets_within(text))
     ):
         return True
-    words = {one for one in (*text.split(), *_RUN.findall(text)) if len(one) >= _SHORTEST_PASSWORD}
+    words = {
+        one for one in (*text.split(), *re.findall(_RUN, text)) if len(one) >= _SHORTEST_PASSWORD
+    }
     return any(is_random(word) or is_chosen_password(word) for word in words)
 
 
 def _url_passwords(text: str) -> Iterator[Secret]:
-    for match in _URL_PASSWORD.finditer(text):
+    for match in re.finditer(_URL_PASSWORD, text):
         user, password, host = match.groups()
         strength = _strength(unquote(password), Credential.PASSWORD)
-        is_weak = strength is Strength.CHOSEN and _NOT_A_REAL_HOST.fullmatch(host)
+        is_weak = strength is Strength.CHOSEN and re.fullmatch(_NOT_A_REAL_HOST, host)
         if strength and not is_weak and user != password:
             yield Secret("The password in a URL", password, strength)
 

@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.offsets import Span
 from lobbi_hooks.languages.secrets.naming import is_secret_like
 
-_NAME = regex(r"(?<![\w.-])[\w.-]{2,100}+")
-_LITERAL = regex(
+_NAME = r"(?<![\w.-])[\w.-]{2,100}+"
+_LITERAL = re.compile(
     r"""[bruf]{0,2}(\"{3}|'{3}|`)((?s:.){0,5000}?)\1"""
     r"""|[bruf]{0,2}(\\?["'])((?:(?!\3)(?:[^\\\n]|\\.)){0,5000}+)\3"""
 )
-_GIVEN = regex(
+_GIVEN = re.compile(
     r"""(?:\\?["'])?[\])]*+ [ \t]*+ (?::\ ?[\w\[\]|.\ ]{1,60}?(?=\ =\ ))? [ \t]*+
     (?:[=!]==?|:=|=>|\?=|[=:]) [ \t]*+""",
     re.VERBOSE,
 )
 # What may stand before the literal: brackets, a look-up that it is the default of, or a wrapper.
 _LEADS = tuple(
-    regex(one)
+    re.compile(one)
     for one in (
         r"[\s(\[{\\]{0,100}+",
         r"[^\n]{0,120}?(?:\bor|\belse|\|\||\?\?|\bdefault ?=)\s{0,100}+",
@@ -27,15 +26,15 @@ _LEADS = tuple(
         r"(?:Secret\w{0,5}|str|String)\(\s{0,100}+",
     )
 )
-_AS_ARGUMENT = regex(r"""["'],\s{0,100}+""")
-_TAKES_A_VALUE = regex(r"""(?:get|[eE]nv|config|default|set|str)\(\s*["']\Z""")
-_NEXT = regex(r"[\s+\\]{0,100}+")
-_BARE = regex(r"""(?![|>$\[{"'`])((?:(?! #)[^\n])*+)""")
+_AS_ARGUMENT = re.compile(r"""["'],\s{0,100}+""")
+_TAKES_A_VALUE = re.compile(r"""(?:get|[eE]nv|config|default|set|str)\(\s*["']\Z""")
+_NEXT = re.compile(r"[\s+\\]{0,100}+")
+_BARE = re.compile(r"""(?![|>$\[{"'`])((?:(?! #)[^\n])*+)""")
 
 
 def named_values(text: str, *, is_code: bool) -> Iterator[Span]:
     """Outside code a value needs no quotes, and runs to the end of its line."""
-    for name in _NAME.finditer(text):
+    for name in re.finditer(_NAME, text):
         if not is_secret_like(name[0]) or name[0].lower() in ("credentials", "auth"):
             continue
         if given := _GIVEN.match(text, name.end()):

@@ -5,7 +5,6 @@ from enum import StrEnum
 from functools import lru_cache
 
 from lobbi_hooks.core.finding import WORD_PART
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.values import is_word
 
 
@@ -24,10 +23,10 @@ STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "pepp
 """Every name of a credential holds one of these, in lower case."""
 
 _NOUNS = (
-    (regex(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
-    (regex(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
-    (regex(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat|jwt"), Credential.TOKEN),
-    (regex(r"\w*(api|secret|access|private|auth|app|account|master)keys?"), Credential.KEY),
+    (re.compile(r"\w*(password|passwd|passphrase)s?|(db|smtp)?(pass|pwd?)"), Credential.PASSWORD),
+    (re.compile(r"\w*secrets?|credentials?|creds|auth|authorization|pepper"), Credential.SECRET),
+    (re.compile(r"(api|auth|access|refresh|bot|bearer)?tokens?|bearer|pat|jwt"), Credential.TOKEN),
+    (re.compile(r"\w*(api|secret|access|private|auth|app|account|master)keys?"), Credential.KEY),
 )
 # Most keys are of a cache, a table or a dictionary: a key is a credential only by what it opens.
 _KINDS_OF_KEY = _words("""

@@ -10,7 +10,6 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.secrets.values import is_fake, is_random
 
 
@@ -44,27 +43,24 @@ class Shaped(Struct, frozen=True):
 
 # The random parts of keys that providers print in their documentation begin so.
 _DOCUMENTED = ("4eC39HqLyjWDarjt", "BQokikJOvBiI2HlW", "16C7e42F292c6912", "1B4a2e77838347a7")
-_AWS_SECRET = regex(r"(?<![\w/+%-])[A-Za-z0-9/+]{40}(?![\w/+=%-])")
+_AWS_SECRET = r"(?<![\w/+%-])[A-Za-z0-9/+]{40}(?![\w/+=%-])"
 # A signed URL or form names its key, and is made to be handed out.
 _SIGNED_URL = ("Credential=", "AWSAccessKeyId=")
-_SIGNATURE_SCOPE = regex(r"(/|%2F)\d{8}\1")
+_SIGNATURE_SCOPE = re.compile(r"(/|%2F)\d{8}\1")
 # The keys of Firebase and of an embedded map only identify an application, and ship in it.
-_SHIPPED = regex(
-    r"(firebase[\w.-]*|current_key)\W*\Z|/maps/(api/(js|staticmap)|embed/)[^\s\"'<>]*\Z",
-    re.IGNORECASE,
-)
-_PLAINLY_NAMED = regex(r"(?<![\w-])api_?key(\W|</key>|<string>)*\Z", re.IGNORECASE)
-_FIREBASE = regex(r"firebase(app|io)\.com|authDomain|messagingSenderId|GCM_SENDER_ID")
-_FOR_MAPS = regex(r"maps?[\w.-]*\W*\Z", re.IGNORECASE)
+_SHIPPED = r"(?i)(firebase[\w.-]*|current_key)\W*\Z|/maps/(api/(js|staticmap)|embed/)[^\s\"'<>]*\Z"
+_PLAINLY_NAMED = r"(?i)(?<![\w-])api_?key(\W|</key>|<string>)*\Z"
+_FIREBASE = r"firebase(app|io)\.com|authDomain|messagingSenderId|GCM_SENDER_ID"
+_FOR_MAPS = r"(?i)maps?[\w.-]*\W*\Z"
 # What an empty control shows.
-_HINT = regex(r"""placeholder=["'](?:\{\{ ?_\(["'])?[^"'\n]*\Z""")
-_GLUED = regex(r"(?<!\\)[A-Za-z0-9]\Z")
-_BASE64 = regex(r"[A-Za-z0-9+/]*")
-_IN_BASE64 = regex(r"[A-Za-z0-9+/\n\\]{30}[+/]\Z|[A-Za-z0-9+/]{60}(\\n|\s){1,20}\Z")
-_SAYS_TEST = regex(r"test|secret|token", re.IGNORECASE)
+_HINT = r"""placeholder=["'](?:\{\{ ?_\(["'])?[^"'\n]*\Z"""
+_GLUED = r"(?<!\\)[A-Za-z0-9]\Z"
+_BASE64 = r"[A-Za-z0-9+/]*"
+_IN_BASE64 = r"[A-Za-z0-9+/\n\\]{30}[+/]\Z|[A-Za-z0-9+/]{60}(\\n|\s){1,20}\Z"
+_SAYS_TEST = r"(?i)test|secret|token"
 _IS_IN_RUN = bytes(chr(byte).isalnum() or chr(byte) in "_-" for byte in range(256))
-_RUN = regex(b"\1" * 16 + b"\1*")
-_WORDS = regex(r"[A-Z]?[a-z_-]++")
+_RUN = b"\1" * 16 + b"\1*"
+_WORDS = re.compile(r"[A-Z]?[a-z_-]++")
 _SHORTEST, _LEAD_REACH, _BEFORE, _AROUND = 20, 60, 200, 600
 
 
@@ -79,7 +75,7 @@ def shaped_in(text: str) -> Iterator[Shaped]:
     for shape, match in _matches(text):
         before = text[max(0, match.start() - _BEFORE) : match.start()]
         if _stands_alone(shape, match, before) and _is_real(shape, match, before):
-            is_for_maps = shape.kind == "google-key" and _FOR_MAPS.search(before)
+            is_for_maps = shape.kind == "google-key" and re.search(_FOR_MAPS, before)
             yield Shaped(shape, match.start(), match[1], bool(is_for_maps))
 
 
@@ -97,7 +93,7 @@ def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
     if len(text) < _SHORTEST:
         return
     # Every key has a long run of letters and digits close after its lead, and most texts have few.
-    runs = _RUN.finditer(text.encode("ascii", "replace").translate(_IS_IN_RUN))
+    runs = re.finditer(_RUN, text.encode("ascii", "replace").translate(_IS_IN_RUN))
     spans = (run.span() for run in runs if not _WORDS.fullmatch(text, *run.span()))
     near = " ".join({text[max(0, start - _LEAD_REACH) : end] for start, end in spans})
     for shape in _shapes() if near else ():
@@ -107,25 +103,25 @@ def _matches(text: str) -> Iterator[tuple[Shape, re.Match[str]]]:
 
 def _stands_alone(shape: Shape, match: re.Match[str], before: str) -> bool:
     """In enough base64, such as an inlined picture, every short prefix turns up."""
-    if _BASE64.fullmatch(match[0]) and _IN_BASE64.search(before[-80:]):
+    if re.fullmatch(_BASE64, match[0]) and re.search(_IN_BASE64, before[-80:]):
         return False
-    return shape.inside or not _GLUED.search(before[-2:])
+    return shape.inside or not re.search(_GLUED, before[-2:])
 
 
 def _is_real(shape: Shape, match: re.Match[str], before: str) -> bool:
     body, text = match[1], match.string
-    if _HINT.search(before[-60:]):
+    if re.search(_HINT, before[-60:]):
         return False
     if shape.kind == "private-key":
         return not text.startswith("...", match.end()) and len(set(body)) > 10
     # A long key spells a short word by chance.
     start = body[:64]
-    if is_fake(start) or _SAYS_TEST.search(start) or body.startswith(_DOCUMENTED):
+    if is_fake(start) or re.search(_SAYS_TEST, start) or body.startswith(_DOCUMENTED):
         return False
     around = text[max(0, match.start() - _AROUND) : match.end() + _AROUND]
     if shape.kind == "aws-id":
         is_signed = before.endswith(_SIGNED_URL) or _SIGNATURE_SCOPE.match(text, match.end())
-        secrets = (one for one in _AWS_SECRET.findall(around) if not one.islower())
+        secrets = (one for one in re.findall(_AWS_SECRET, around) if not one.islower())
         return not is_signed and len(set(body)) >= 8 and any(map(is_random, secrets))
     if shape.kind == "google-key" and _is_shipped(before, around):
         return False
@@ -133,5 +129,5 @@ def _is_real(shape: Shape, match: re.Match[str], before: str) -> bool:
 
 
 def _is_shipped(before: str, around: str) -> bool:
-    is_in_settings = _PLAINLY_NAMED.search(before) and _FIREBASE.search(around)
-    return bool(is_in_settings or _SHIPPED.search(before))
+    is_in_settings = re.search(_PLAINLY_NAMED, before) and re.search(_FIREBASE, around)
+    return bool(is_in_settings or re.search(_SHIPPED, before))

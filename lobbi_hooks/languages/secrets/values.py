@@ -4,8 +4,6 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from lobbi_hooks.core.regex import regex
-
 # For each letter, those that commonly follow it in English words and in identifiers.
 _FOLLOWERS = """
     a:bcdfgiklmnprstuvwxy b:aceijlorsuy c:acehiklmorstuy d:adeilorsu e:abcdefgiklmnopqrstuvwxy
@@ -17,54 +15,52 @@ _FOLLOWERS = """
 _COMMON_PAIRS = frozenset(
     entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:]
 )
-_PIECE = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_SEPARATOR = regex(r"[-_./:]")
-_HEX = regex(r"[0-9a-f-]+|[0-9A-F-]+")
-_SHORT_WORD = regex(r"([A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|\d+[a-z]?")
-_FAKE = regex(
-    r"example|sample|placeholder|change.?(me|this|it)|replace|dummy|fake|mock|redacted|your"
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SEPARATOR = r"[-_./:]"
+_HEX = r"[0-9a-f-]+|[0-9A-F-]+"
+_SHORT_WORD = r"([A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|\d+[a-z]?"
+_FAKE = (
+    r"(?i)example|sample|placeholder|change.?(me|this|it)|replace|dummy|fake|mock|redacted|your"
     r"|insert|todo|fixme|foobar|deadbeef|not.?(a.?)?(real|secret|secure)|invalid"
-    r"|xxxxx|\*\*\*|\.\.\.|000000|123456|abcdef|qwerty|a1b2c3|1a2b3c|abc123",
-    re.IGNORECASE,
+    r"|xxxxx|\*\*\*|\.\.\.|000000|123456|abcdef|qwerty|a1b2c3|1a2b3c|abc123"
 )
-_TEMPLATE = regex(
+_TEMPLATE = (
     r"\$\{|\{\{|\{%|<%|#\{\w+\}|%\(\w+\)|\$\([\w -]+\)|\{[\w.]*\}|<[\w .-]+>|^\$[A-Za-z_]+\d*$"
     r"|^\$[A-Z_\d]+$|^%\w+%$|^@[\w.]+@$|^__\w+__$|^\[.*\]$|^\{.*\}$|^<.*>$|%[sd](?![A-Za-z\d])"
 )
-_DIGEST_OR_CIPHERTEXT = regex(
-    r"\$(\d[a-z]?|y|argon2\w*|pbkdf2[\w-]*|scrypt|bcrypt[\w-]*|apr1|[PH])\$|\$ANSIBLE_VAULT"
+_DIGEST_OR_CIPHERTEXT = (
+    r"(?i)\$(\d[a-z]?|y|argon2\w*|pbkdf2[\w-]*|scrypt|bcrypt[\w-]*|apr1|[PH])\$|\$ANSIBLE_VAULT"
     r"|(pbkdf2|argon2|bcrypt|scrypt|sha-?\d+|md5|scram-sha-\d+)\w*[$:=-]|md5[0-9a-f]{32}$"
     r"|\{\w+\}|ENC[\[(]|(encrypted|vault|enc|kms|secure):|gAAAAA|AQICAH|Ag[A-D][\w+/]{200}"
-    r"|\*[0-9A-F]{40}$|![A-Za-z\d]{40}$",
-    re.IGNORECASE,
+    r"|\*[0-9A-F]{40}$|![A-Za-z\d]{40}$"
 )
-_PUBLIC = regex(
+_PUBLIC = (
     r"pk[_.]|phc_|pub[-_]|sb_publishable_|ssh-|ecdsa-|age1|(tok|pm|pi|price|cus)_"
     r"|0x[0-9a-fA-F]{40}$|[13]x0{10}|6LeIxAcTAAAAA"
     # The storage key that Microsoft publishes for its emulators.
     r"|Eby8vdM02xNOcqFl|C2y6yDjf5/R\+ob0N"
 )
-_LOCATION = regex(
+_LOCATION = (
     r"[a-z][\w+.-]*://|(arn|urn|data|file|env|projects|secrets?)[:/]|[.~]{1,2}/|[A-Za-z]:\\"
     r"|/[a-z_.-]+/|[\w.+-]+@[a-z\d-]+\.[a-z.]+$"
     r"|[\w./-]+\.(pem|key|json|txt|crt|p12|jks|ya?ml|html|py|js|png|svg)$"
 )
 # A range counts only in brackets: `0-9` also turns up in UUIDs and URL-safe tokens.
-_PATTERN = regex(
+_PATTERN = (
     r"\\[dwsb]|\[\^|\[[^\[\]]*(a-[fz]|A-[FZz]|0-9)|\(\?[:=!P<]|\.[*+]\??[)$]|[<>=~@]=?\d+\.\d"
     # A rate, such as the limit on resetting a password.
     r"|^\d+/\d*(s|m|h|d|sec|min|second|minute|hour|day)\b"
 )
 # JSON often spells the letters of other scripts so.
-_ESCAPED_LETTER = regex(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
+_ESCAPED_LETTER = r"\\u(?!00[0-7])[0-9a-fA-F]{4}"
 _LEET = str.maketrans("@40$531", "aaossei")
 _ENDINGS = "0123456789!@#$%*._-"
-_TYPED = regex(r"(?=.*[a-z])(?=.*\d)[A-Za-z\d!@$][\w!@#$%^&*?.+~-]{7,63}")
-_STOCK_PASSWORD = regex(
+_TYPED = re.compile(r"(?=.*[a-z])(?=.*\d)[A-Za-z\d!@$][\w!@#$%^&*?.+~-]{7,63}")
+_STOCK_PASSWORD = (
     r"(my|the|a)?(strong|secure|new|old)?"
     r"(pass(word|wd)?|secret|admin(istrator)?|root|guest|user|postgres|mysql|oracle|welcome|letmein)"
 )
-_NOT_CHOSEN = regex(r"test|demo|local|default|^dev|^\d{4}-\d\d-|(sha|aes|base)-?\d", re.IGNORECASE)
+_NOT_CHOSEN = r"(?i)test|demo|local|default|^dev|^\d{4}-\d\d-|(sha|aes|base)-?\d"
 _LONGEST = 4096
 
 
@@ -84,7 +80,7 @@ def is_random(text: str) -> bool:
     size = sum(map(len, pieces))
     if size < 8 or len(set(text)) < 7 or not any(map(str.isalpha, pieces)):
         return False
-    if not _HEX.fullmatch(text) and (
+    if not re.fullmatch(_HEX, text) and (
         _is_mostly_words(text, pieces, size) or _is_compound_name(text) or _is_respelled(text)
     ):
         return False
@@ -101,8 +97,8 @@ def _is_mostly_words(text: str, pieces: list[str], size: int) -> bool:
 
 def _is_compound_name(text: str) -> bool:
     """`0004_alter_proxy`, or a resource's name with a generated ending."""
-    parts = [one for one in _SEPARATOR.split(text) if one]
-    if len(parts) > 1 and all(is_word(one) or _SHORT_WORD.fullmatch(one) for one in parts):
+    parts = [one for one in re.split(_SEPARATOR, text) if one]
+    if len(parts) > 1 and all(is_word(one) or re.fullmatch(_SHORT_WORD, one) for one in parts):
         return True
     has_word = any(len(one) > 4 and is_word(one) for one in parts)
     return len(parts) > 2 and has_word and text.islower() and max(map(len, parts)) <= 10
@@ -117,9 +113,9 @@ def _is_respelled(text: str) -> bool:
 
 def is_chosen_password(text: str) -> bool:
     """Whether it is what a person makes up to pass a password policy, and no stock answer."""
-    if not _TYPED.fullmatch(text) or _NOT_CHOSEN.search(text):
+    if not _TYPED.fullmatch(text) or re.search(_NOT_CHOSEN, text):
         return False
-    if _STOCK_PASSWORD.fullmatch(text.rstrip(_ENDINGS).lower().translate(_LEET)):
+    if re.fullmatch(_STOCK_PASSWORD, text.rstrip(_ENDINGS).lower().translate(_LEET)):
         return False
     if re.search(r"[!@#$%^&*?]", text):
         return True
@@ -129,11 +125,11 @@ def is_chosen_password(text: str) -> bool:
 
 
 def is_fake(text: str) -> bool:
-    return bool(_FAKE.search(text))
+    return bool(re.search(_FAKE, text))
 
 
 def is_template(text: str) -> bool:
-    return bool(_TEMPLATE.search(text))
+    return bool(re.search(_TEMPLATE, text))
 
 
 def is_prose(text: str) -> bool:
@@ -146,9 +142,9 @@ def grants_nothing(text: str) -> bool:
         is_prose(text)
         or is_fake(text)
         or is_template(text)
-        or _DIGEST_OR_CIPHERTEXT.match(text)
-        or _PUBLIC.match(text)
-        or _LOCATION.match(text)
-        or _PATTERN.search(text)
-        or _ESCAPED_LETTER.search(text)
+        or re.match(_DIGEST_OR_CIPHERTEXT, text)
+        or re.match(_PUBLIC, text)
+        or re.match(_LOCATION, text)
+        or re.search(_PATTERN, text)
+        or re.search(_ESCAPED_LETTER, text)
     )

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.statements import split_script
 
 
@@ -42,39 +41,39 @@ class Operations(Struct, frozen=True, array_like=True):
 _NAME = r"""(?:(?:"[^"]+"|`[^`]+`|\w+)\.)*(?:"[^"]+"|`[^`]+`|\w+)"""
 _IF = r"(?:if (?:not )?exists )?+"
 _TYPE = rf"(?P<type>{_NAME})(?: varying| precision)?(?: ?\( ?(?P<size>\d{{1,9}}))?"
-_ALTER = regex(rf"(?i)alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?({_NAME})")
+_ALTER = rf"(?i)alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?({_NAME})"
 _NO_COLUMN = r"(?!(?:constraint|primary|unique|foreign|check|exclude|index|key|partition)\b)"
 _STATEMENTS = (
-    ("create", regex(rf"create (?:\w+ ){{0,2}}?(?:table|view) {_IF}(?P<table>{_NAME})")),
-    ("index", regex(rf"create (?:unique )?index (?!concurrently).*?\bon (?P<table>{_NAME})")),
-    ("drop", regex(rf"drop table {_IF}(?P<table>{_NAME})")),
-    ("empty", regex(rf"(?:truncate(?: table)?|delete from(?= \S+$)) (?P<table>{_NAME})")),
-    ("write", regex(r"(?:update|delete|merge|with|do|call|select)\b")),
+    ("create", rf"create (?:\w+ ){{0,2}}?(?:table|view) {_IF}(?P<table>{_NAME})"),
+    ("index", rf"create (?:unique )?index (?!concurrently).*?\bon (?P<table>{_NAME})"),
+    ("drop", rf"drop table {_IF}(?P<table>{_NAME})"),
+    ("empty", rf"(?:truncate(?: table)?|delete from(?= \S+$)) (?P<table>{_NAME})"),
+    ("write", r"(?:update|delete|merge|with|do|call|select)\b"),
 )
 _ACTIONS = (
-    ("index", regex(rf"add (?:constraint {_NAME} )?(?:unique|primary key)\b(?! using index)")),
-    ("add", regex(rf"add (?:column |{_NO_COLUMN}){_IF}(?P<column>{_NAME}) {_TYPE}")),
-    ("alter", regex(rf"alter (?:column )?(?P<column>{_NAME}) (?:set data )?type {_TYPE}")),
-    ("alter", regex(rf"alter (?:column )?(?P<column>{_NAME}) set not null")),
-    ("drop", regex(rf"drop (?:column |{_NO_COLUMN}){_IF}(?P<column>{_NAME})")),
-    ("rename", regex(rf"rename (?:(?:column )?(?P<column>{_NAME}) )?to (?P<name>{_NAME})")),
+    ("index", rf"add (?:constraint {_NAME} )?(?:unique|primary key)\b(?! using index)"),
+    ("add", rf"add (?:column |{_NO_COLUMN}){_IF}(?P<column>{_NAME}) {_TYPE}"),
+    ("alter", rf"alter (?:column )?(?P<column>{_NAME}) (?:set data )?type {_TYPE}"),
+    ("alter", rf"alter (?:column )?(?P<column>{_NAME}) set not null"),
+    ("drop", rf"drop (?:column |{_NO_COLUMN}){_IF}(?P<column>{_NAME})"),
+    ("rename", rf"rename (?:(?:column )?(?P<column>{_NAME}) )?to (?P<name>{_NAME})"),
 )
 _COMPUTED = r"\b((small|big)?serial\d?|as identity|stored|auto_?increment)\b"
 _VOLATILE = r"\b(gen_random_uuid|uuid_generate_v[14]\w*|uuidv[47]|random|clock_timestamp|nextval)\("
 _FLAGS = {
-    "required": regex(r"\bnot null\b|\bprimary key\b"),
-    "default": regex(r"(?<!set )\bdefault\b(?! null\b)|\bgenerated\b|\bas ?\(|\bidentity\b"),
-    "computed": regex(f"{_COMPUTED}|{_VOLATILE}"),
-    "unique": regex(r"\bunique\b|\bprimary key\b"),
+    "required": r"\bnot null\b|\bprimary key\b",
+    "default": r"(?<!set )\bdefault\b(?! null\b)|\bgenerated\b|\bas ?\(|\bidentity\b",
+    "computed": f"{_COMPUTED}|{_VOLATILE}",
+    "unique": r"\bunique\b|\bprimary key\b",
 }
-_CHECK = regex(r"\bcheck ?\((?:[^()]|\([^()]*\))*\)")
-_PUNCTUATION = regex(r"[(),]")
+_CHECK = r"\bcheck ?\((?:[^()]|\([^()]*\))*\)"
+_PUNCTUATION = re.compile(r"[(),]")
 _LONGEST = 2_000
 
 
 def operations_in(text: str) -> Iterator[Operation]:
     for statement, line in split_script(text):
-        if altered := _ALTER.match(statement):
+        if altered := re.match(_ALTER, statement):
             start = line
             for action, end in _parts(statement, altered.end(), line):
                 first = start if start == line else end - action.strip().count("\n")
@@ -90,16 +89,14 @@ def operations_in(text: str) -> Iterator[Operation]:
 
 
 def column_flags(definition: str) -> tuple[str, ...]:
-    plain = _CHECK.sub("", definition)
-    return tuple(flag for flag, pattern in _FLAGS.items() if pattern.search(plain))
+    plain = re.sub(_CHECK, "", definition)
+    return tuple(flag for flag, pattern in _FLAGS.items() if re.search(pattern, plain))
 
 
-def _read(
-    text: str, forms: Iterable[tuple[str, re.Pattern[str]]] = _ACTIONS
-) -> Iterator[Operation]:
+def _read(text: str, forms: Iterable[tuple[str, str]] = _ACTIONS) -> Iterator[Operation]:
     plain = " ".join(text[:_LONGEST].lower().split())
     for kind, form in forms:
-        if found := form.match(plain):
+        if found := re.match(form, plain):
             named = {key: _bare(value) for key, value in found.groupdict("").items()}
             flags = column_flags(plain[found.end("column") :]) if "column" in named else ()
             size = int(named.pop("size", "") or 0)

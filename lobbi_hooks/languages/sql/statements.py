@@ -3,43 +3,38 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.facts import Key, Statement
 
-_STATEMENT = regex(
-    r"""\s*(?:--[^\n]*\n\s*|/\*[^*]*\*/\s*|begin\s*;\s*|pragma\s[^;]*;\s*)*(?:
+_STATEMENT = r"""(?ix)\s*(?:--[^\n]*\n\s*|/\*[^*]*\*/\s*|begin\s*;\s*|pragma\s[^;]*;\s*)*(?:
         (?P<read>select\s[\s\S]*?\bfrom\s|with\s+(recursive\s+)?\w+\s+as\s*\()
       | (?P<write>(insert|replace)\s+(or\s+\w+\s+|ignore\s+)?into\s
           |update\s+\S+\s+((as\s+)?\w+\s+)?set\s|delete\s+from\s)
       | (?P<schema>(create|drop|alter)\s+
           ((or\s+replace|unique|temp\w*|unlogged|materialized|virtual|\w*clustered)\s+)*
           (table|index|view)\s)
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    )"""
 _OPENINGS = (
     *("select", "with", "insert", "replace", "update", "delete", "create", "drop", "alter"),
     *("--", "/*", "begin", "pragma"),
 )
-_NOISE = regex(
-    r"--[^\n]*|^#[^\n]*|/\*.*?(?:\*/|\Z)|(?:'[^']*')+"
-    r"|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$",
-    re.DOTALL | re.IGNORECASE | re.MULTILINE,
+_NOISE = (
+    r"(?sim)--[^\n]*|^#[^\n]*|/\*.*?(?:\*/|\Z)|(?:'[^']*')+"
+    r"|(?P<quote>\$[A-Za-z_]*\$).*?(?P=quote)|^go[ \t]*$"
 )
-_INDEX = regex(r"create\s+(?:unique\s+)?index\s[^;']*", re.IGNORECASE)
-_PLACEHOLDER = regex(r"%\(\w+\)s|%[sd]|\$\d+|(?<!:):\w+|\{\w*\}")
-_UNDO = regex(r"^--\s*(\+goose down|migrate:down|\+migrate down)", re.I | re.MULTILINE)
-_SUBJECT = regex(r"\b(?:on|table|view)\s+(?:(?:only|if(?: not)? exists)\s+)*([^\s(]+)", re.I)
-_MAY_INDEX = regex(r"\b(index|unique|key|rename|view)\b", re.IGNORECASE)
-_WHERE = regex(r"\bwhere\b", re.IGNORECASE)
-_ANY_TABLE = regex(r"\bfrom\s+[\"`]?\?", re.IGNORECASE)
+_INDEX = r"(?i)create\s+(?:unique\s+)?index\s[^;']*"
+_PLACEHOLDER = r"%\(\w+\)s|%[sd]|\$\d+|(?<!:):\w+|\{\w*\}"
+_UNDO = re.compile(r"^--\s*(\+goose down|migrate:down|\+migrate down)", re.I | re.MULTILINE)
+_SUBJECT = re.compile(r"\b(?:on|table|view)\s+(?:(?:only|if(?: not)? exists)\s+)*([^\s(]+)", re.I)
+_MAY_INDEX = r"(?i)\b(index|unique|key|rename|view)\b"
+_WHERE = r"(?i)\bwhere\b"
+_ANY_TABLE = r"(?i)\bfrom\s+[\"`]?\?"
 _LONGEST = 20_000
 _START = 2_000
 
 
 def looks_like_sql(text: str) -> bool:
     start = text[:_START]
-    return start.lstrip().lower().startswith(_OPENINGS) and _STATEMENT.match(start) is not None
+    return start.lstrip().lower().startswith(_OPENINGS) and re.match(_STATEMENT, start) is not None
 
 
 def split_script(text: str) -> Iterator[tuple[str, int]]:
@@ -47,7 +42,7 @@ def split_script(text: str) -> Iterator[tuple[str, int]]:
     # A string in Python may hold half a character, which could not be stored.
     text = text.encode(errors="replace").decode()
     applied, line = _UNDO.split(text, maxsplit=1)[0], 1
-    for piece in _NOISE.sub(_blanked, applied).split(";"):
+    for piece in re.sub(_NOISE, _blanked, applied).split(";"):
         bare = piece.lstrip()
         line += piece.count("\n")
         yield bare, line - bare.count("\n")
@@ -56,8 +51,8 @@ def split_script(text: str) -> Iterator[tuple[str, int]]:
 def statements_in(text: str, *, queries: bool = True) -> tuple[Statement, ...]:
     found = []
     for bare, line in split_script(text):
-        if (start := _STATEMENT.match(bare[:_START])) and (queries or start["schema"]):
-            plain, kind = _PLACEHOLDER.sub("?", bare), "read" if start["read"] else "write"
+        if (start := re.match(_STATEMENT, bare[:_START])) and (queries or start["schema"]):
+            plain, kind = re.sub(_PLACEHOLDER, "?", bare), "read" if start["read"] else "write"
             found.append(_change(plain, line) if start["schema"] else _query(kind, plain, line))
     return tuple(found)
 
@@ -67,13 +62,13 @@ def _blanked(noise: re.Match[str]) -> str:
     text = noise[0]
     left = {"'": "''", "$": "''", "g": ";"}.get(text[0].lower(), " ")
     if noise["quote"]:
-        left += "".join(f";{' '.join(one.split())};" for one in _INDEX.findall(text))
+        left += "".join(f";{' '.join(one.split())};" for one in re.findall(_INDEX, text))
     return left + "\n" * text.count("\n")
 
 
 def _query(kind: str, text: str, line: int) -> Statement:
-    if not _WHERE.search(text):
-        if _ANY_TABLE.search(text):
+    if not re.search(_WHERE, text):
+        if re.search(_ANY_TABLE, text):
             return Statement("other", line)  # a loop over tables is no loop over rows
         if kind == "write":
             return Statement(kind, line)
@@ -88,7 +83,7 @@ def _change(text: str, line: int) -> Statement:
     if len(text) <= _LONGEST and (understood := trees.change(text, line)):
         return understood
     # It may have made an index, or a view, so nothing more can be said of that table.
-    subject = _SUBJECT.search(text) if _MAY_INDEX.search(text) else None
+    subject = _SUBJECT.search(text) if re.search(_MAY_INDEX, text) else None
     if subject is None:
         return Statement("other", line)
     return Statement(

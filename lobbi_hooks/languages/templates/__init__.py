@@ -1,12 +1,13 @@
 """Django and Jinja templates."""
 
-from lobbi_hooks.core.regex import regex
+import re
+
 from lobbi_hooks.languages.text import text_language
 
 SUFFIXES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".djhtml")
 _SUFFIXES_IN_TEMPLATE_FOLDERS = (".txt", ".xml", ".md", ".json", ".csv", ".eml", ".ics", ".svg")
-_JINJA_PATH = regex(r"\.(jinja2?|j2)(\.|$)|(^|/)jinja2?/")
-_LOAD_TAG = regex(r"\{%\s*load\s")
+_JINJA_PATH = r"\.(jinja2?|j2)(\.|$)|(^|/)jinja2?/"
+_LOAD_TAG = r"\{%\s*load\s"
 
 
 def is_template_name(name: str) -> bool:
@@ -21,9 +22,9 @@ def naming(name: str) -> str:
 
 def is_django(path: str, text: str) -> bool | None:
     """Whether a template is Django's and not Jinja's; None if the file alone does not say."""
-    if _JINJA_PATH.search(path):
+    if re.search(_JINJA_PATH, path):
         return False
-    return True if path.endswith(".djhtml") or _LOAD_TAG.search(text) else None
+    return True if path.endswith(".djhtml") or re.search(_LOAD_TAG, text) else None
 
 
 def _claims(path: str) -> bool:

@@ -2,26 +2,25 @@
 
 import re
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.source import Role, SourceFile
 
 SHOW = "$show"
 """The function that stands for raw output."""
 
-_SCRIPT = regex(r"(?is)<!--.*?-->|<script\b(?P<tag>[^>]*)>(?P<code>.*?)</script")
-_OTHER_TYPE = regex(r"""(?i)\btype\s*=(?!\s*["']?(module|\w+/(java|ecma)script))""")
-_HOLE = regex(
+_SCRIPT = r"(?is)<!--.*?-->|<script\b(?P<tag>[^>]*)>(?P<code>.*?)</script"
+_OTHER_TYPE = r"""(?i)\btype\s*=(?!\s*["']?(module|\w+/(java|ecma)script))"""
+_HOLE = (
     r"(?s)\{%-?\s*comment\b.*?(endcomment\s*-?%\}|\Z)|\{#.{0,2000}?#\}|\{\{[#/!^].{0,2000}?\}\}"
     r"|\{%[-+]?\s*(end|if|el|for|empty|with|set|load|block\b|verbatim|raw).{0,2000}?%\}"
     r"|(?P<value>\{%.{0,2000}?%\}|\{\{\{.{0,2000}?\}\}\}|\{\{.{0,2000}?\}\}|<%[=-].{0,2000}?%>)"
     r"|<%.{0,2000}?%>"
 )
-_EJS = regex(r"(?s)<%(?P<kind>[%=#_-]?)(?P<code>.*?)(?:[_-]?%>|\Z)")
-_HANDLEBARS = regex(
+_EJS = r"(?s)<%(?P<kind>[%=#_-]?)(?P<code>.*?)(?:[_-]?%>|\Z)"
+_HANDLEBARS = (
     r"(?s)\{\{~?!--.*?(?:--~?\}\}|\Z)|\{\{~?(?P<kind>[{&#^/>!])\s*(?P<code>.{0,2000}?)\}?~?\}\}"
 )
-_ARGUMENT = regex(r"""(?:(\w+)=)?("[^"]*"|'[^']*'|[^\s()]+)""")
+_ARGUMENT = r"""(?:(\w+)=)?("[^"]*"|'[^']*'|[^\s()]+)"""
 
 
 def _script(path: str, text: str, pieces: list[tuple[int, str]]) -> Script:
@@ -36,17 +35,17 @@ def _script(path: str, text: str, pieces: list[tuple[int, str]]) -> Script:
 
 def scripts_in(path: str, text: str) -> Script:
     """What the server fills in is judged in the template, and stands here as a number."""
-    text = _HOLE.sub(lambda one: "0" * bool(one["value"]) + "\n" * one[0].count("\n"), text)
-    scripts = (one for one in _SCRIPT.finditer(text) if one["code"])
-    kept = (one for one in scripts if not _OTHER_TYPE.search(one["tag"]))
+    text = re.sub(_HOLE, lambda one: "0" * bool(one["value"]) + "\n" * one[0].count("\n"), text)
+    scripts = (one for one in re.finditer(_SCRIPT, text) if one["code"])
+    kept = (one for one in scripts if not re.search(_OTHER_TYPE, one["tag"]))
     return _script(path, text, [(one.start("code"), f";{one['code']}") for one in kept])
 
 
 def template_as_script(path: str, text: str) -> Script:
     if path.endswith(".ejs"):
-        return _script(path, text, [(one.start(), _of_ejs(one)) for one in _EJS.finditer(text)])
+        return _script(path, text, [(one.start(), _of_ejs(one)) for one in re.finditer(_EJS, text)])
     scopes: list[tuple[str, list[str]]] = [("locals", [])]
-    pieces = [(one.start(), _of_handlebars(one, scopes)) for one in _HANDLEBARS.finditer(text)]
+    pieces = [(one.start(), _of_handlebars(one, scopes)) for one in re.finditer(_HANDLEBARS, text)]
     return _script(path, text, [*pieces, (len(text), "}" * (len(scopes) - 1))])
 
 
@@ -60,7 +59,7 @@ def _of_ejs(tag: re.Match[str]) -> str:
 def _of_handlebars(tag: re.Match[str], scopes: list[tuple[str, list[str]]]) -> str:
     """`scopes` holds what `this` is in each open block, with the names that the block binds."""
     code, _, aliases = (tag["code"] or "").partition(" as |")
-    (_, head), *given = _ARGUMENT.findall(code) or [("", "")]
+    (_, head), *given = re.findall(_ARGUMENT, code) or [("", "")]
     values = [_path(value, scopes) for _, value in given]
     match tag["kind"]:
         case "{" | "&" if given:

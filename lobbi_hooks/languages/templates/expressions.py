@@ -6,7 +6,6 @@ It reads what it can and never fails: a project's own tags may hold anything.
 import re
 from itertools import islice
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import OPAQUE, Node
 from lobbi_hooks.languages.python.lower import string
@@ -15,7 +14,7 @@ from lobbi_hooks.languages.templates import is_template_name
 FILTER = "|"
 """Starts the global name of a filter."""
 
-_TOKEN = regex(r""""[^"]*"|'[^']*'|\w+|[=!<>]=|\S""")
+_TOKEN = re.compile(r""""[^"]*"|'[^']*'|\w+|[=!<>]=|\S""")
 _BINARY = {"==": "==", "!=": "!=", "in": "in", "is": "other", "~": "text"}
 _BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "+", "-", "*", "/", "%"), "other")
 _CONSTANTS = {"true": True, "false": False, "none": None}

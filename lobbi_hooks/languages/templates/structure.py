@@ -1,12 +1,12 @@
 """A template's tags in the IR."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.ir import OPAQUE, Node
 from lobbi_hooks.languages.literals import LINK, SCRIPT
@@ -26,9 +26,9 @@ _MARKUP = (
     r"|\{%[-+]?(?P<tag>.{0,5000}?)[-+]?%\}"
     r"|\{\{-?(?P<value>.{0,2000}?)-?\}\}"
 )
-_IN_JINJA = regex(_MARKUP + r"|\{#.{0,5000}?#\}")
-_IN_DJANGO = regex(_MARKUP + r"|\{#[^\n]{0,5000}?#\}")
-_OPEN_COMMENT = regex(r"\{#(?![^\n]{0,5000}?#\})")
+_IN_JINJA = re.compile(_MARKUP + r"|\{#.{0,5000}?#\}")
+_IN_DJANGO = re.compile(_MARKUP + r"|\{#[^\n]{0,5000}?#\}")
+_OPEN_COMMENT = r"\{#(?![^\n]{0,5000}?#\})"
 _DEEPEST = 30
 
 
@@ -52,7 +52,7 @@ class Template(Struct, frozen=True, array_like=True):
 def template_of(file: TextFile) -> Template:
     for_django = is_django(file.path, file.text)
     template = _Reader(file.text, for_django=bool(for_django)).template()
-    if for_django is None and _OPEN_COMMENT.search(file.text):
+    if for_django is None and re.search(_OPEN_COMMENT, file.text):
         return replace(template, in_django=_Reader(file.text, for_django=True).template())
     return template
 

@@ -16,7 +16,6 @@ from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.modules import STRUCTURE, Modules
 from lobbi_hooks.analysis.workspace import folder_of
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings, Tally
 from lobbi_hooks.core.wording import words
 from lobbi_hooks.fixes import drop_debugger_stop
@@ -46,13 +45,13 @@ _PRINTS = {"builtins.print", "pprint.pprint", "pprint.pp"}
 _DEBUGGERS = words("pdb ipdb pudb pdbpp pdbr rdb wdb web_pdb remote_pdb pytest")
 _STOPS = {"builtins.breakpoint", "sys.breakpointhook", "debugpy.breakpoint"}
 _TELLING_WORDS = ("print", "breakpoint", "set_trace")
-_PRINTS_BY_NAME = regex(r"(^|_)(p?print|echo)(_|$)")
+_PRINTS_BY_NAME = r"(^|_)(p?print|echo)(_|$)"
 # `display_name()` returns its text, where `display_table()` prints it.
-_MAY_PRINT_BY_NAME = regex(r"(^|_)(dump|display)(_|$)")
-_ASKED_FOR = regex(r"verbos|quiet|silent|dry_run", re.IGNORECASE)
-_ALLOWED = regex(r"#\s*noqa:[\w\s,]*\bT20[13]\b", re.IGNORECASE)
+_MAY_PRINT_BY_NAME = r"(^|_)(dump|display)(_|$)"
+_ASKED_FOR = r"(?i)verbos|quiet|silent|dry_run"
+_ALLOWED = r"(?i)#\s*noqa:[\w\s,]*\bT20[13]\b"
 _CHORE_MODULES = {"fs", "fs-extra", "child_process", "readline"}
-_NOT_SCRIPTS = regex(r"(^|/)(settings|config|conf|__init__|wsgi|asgi)(\.py$|/)")
+_NOT_SCRIPTS = r"(^|/)(settings|config|conf|__init__|wsgi|asgi)(\.py$|/)"
 
 
 def _leftovers_in(module: PythonModule) -> Leftovers:
@@ -98,17 +97,19 @@ def _is_bare_print(module: PythonModule, call: ast.Call) -> bool:
         return False
     if any(keyword.arg in ("file", "stream", None) for keyword in call.keywords):
         return False
-    if _ALLOWED.search(module.lines[call.lineno - 1]):
+    if re.search(_ALLOWED, module.lines[call.lineno - 1]):
         return False
     tree = module.tree
     name = tree.symbol(call).replace(".", "_")
-    if _PRINTS_BY_NAME.search(name) or (
-        _MAY_PRINT_BY_NAME.search(name) and not _is_in_calculation(module, call)
+    if re.search(_PRINTS_BY_NAME, name) or (
+        re.search(_MAY_PRINT_BY_NAME, name) and not _is_in_calculation(module, call)
     ):
         return False
     conditions = (one.test for one in tree.ancestors(call) if isinstance(one, ast.If))
     names = (n for test in conditions for n in tree.within(test, ast.Name, ast.Attribute))
-    return not any(_ASKED_FOR.search(getattr(n, "attr", "") or getattr(n, "id", "")) for n in names)
+    return not any(
+        re.search(_ASKED_FOR, getattr(n, "attr", "") or getattr(n, "id", "")) for n in names
+    )
 
 
 def _reads_as_output(module: PythonModule, call: ast.Call) -> bool:
@@ -159,7 +160,7 @@ def _users_of_modules(project: Project) -> "_Users":
 
     def is_run(path: str) -> bool:
         package = f"{folder_of(path)}__init__.py"
-        is_loose = package not in project.snapshot and not _NOT_SCRIPTS.search(path)
+        is_loose = package not in project.snapshot and not re.search(_NOT_SCRIPTS, path)
         return is_loose and any(one.at_load for one in leftovers[path].prints)
 
     manifests = project.facts(SCRIPTS).items()

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.folders import SCRIPTS, is_example
 from lobbi_hooks.core.finding import WORD_PART
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.names import imported_by
 from lobbi_hooks.languages.javascript.tree import (
@@ -34,20 +33,16 @@ LOG_ALIASES = ("eslint:no-console", "biome:suspicious/noConsole", "biome:suspici
 STOP_ALIASES = ("eslint:no-debugger", "biome:suspicious/noDebugger")
 
 _LOGS = ("console.log", "console:log")
-_PROGRAM_PATHS = regex(
-    rf"""^(tools|ci|\.[\w-]+)/ | (^|/)({SCRIPTS}|_scripts?|codemods?|seed(er)?s|\.husky)/
+_PROGRAM_PATHS = rf"""(?xi)
+    ^(tools|ci|\.[\w-]+)/ | (^|/)({SCRIPTS}|_scripts?|codemods?|seed(er)?s|\.husky)/
     | (^|/)(cli|[\w-]+[.-]cli|gulpfile(\.\w+)?|gruntfile|seed|build|esbuild|postinstall
            |(webpack|rollup)\.[\w.-]+|[\w.-]+\.conf)\.\w+$
-    | ^(?!(.*/)?src/).*\.config\.\w+$""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_SERVED_PATHS = regex(r"(^|/)(static|public|assets|www|wwwroot)/")
+    | ^(?!(.*/)?src/).*\.config\.\w+$"""
+_SERVED_PATHS = r"(^|/)(static|public|assets|www|wwwroot)/"
 _TERMINAL_NAMES = ("process.argv", "process:argv", "process.stdin", "require.main", "Deno.args")
 _BROWSER_NAMES = ("document", "window", "$", "jQuery")
 _PRINTING_WORDS = {"print", "printer", "echo", "log", "logger", "logging", "debug"}
-_ASKED_FOR = regex(
-    r"verbos|quiet|silent|dry_?run|debug|logging|log_?level|NODE_ENV|^_*(is)?dev_*$", re.IGNORECASE
-)
+_ASKED_FOR = r"(?i)verbos|quiet|silent|dry_?run|debug|logging|log_?level|NODE_ENV|^_*(is)?dev_*$"
 
 
 def is_web_package(specifier: str) -> bool:
@@ -96,11 +91,11 @@ def _is_program(script: Script) -> bool:
     path, text = script.path, script.text
     if is_example(path):
         return True
-    if script.component or _SERVED_PATHS.search(path):
+    if script.component or re.search(_SERVED_PATHS, path):
         return False
     modules = _imported(script)
     libraries = {one.partition("/")[0] for one in modules}
-    if _PROGRAM_PATHS.search(path) and not _is_for_browser(script, libraries):
+    if re.search(_PROGRAM_PATHS, path) and not _is_for_browser(script, libraries):
         return True
     if libraries & vocabulary().js_server_libraries and "nest-commander" not in libraries:
         return False
@@ -142,7 +137,7 @@ def _is_stray(script: Script, call: Node) -> bool:
     words = (
         w for g in guards if g for w in script.tree.within(g, "identifier", "property_identifier")
     )
-    return not any(_ASKED_FOR.search(word.text) for word in words)
+    return not any(re.search(_ASKED_FOR, word.text) for word in words)
 
 
 def _is_named_for_printing(name: str) -> bool:

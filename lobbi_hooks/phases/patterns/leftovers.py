@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PYTHON
 
 STOP_IMPACT = 7
 """A debugger stop hangs whatever runs it."""
 
-_DEBUG_WORDS = regex(r"^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$", re.IGNORECASE)
+_DEBUG_WORDS = r"(?i)^\W*(debug|dbg|xxx|(got |in )?here)\b|^\W*[\w.]+=$"
 
 
 class Print(Struct, frozen=True, array_like=True):
@@ -30,7 +29,7 @@ class Leftovers(Struct, frozen=True, array_like=True):
 
 def reads_as_output(texts: Sequence[str], *, is_in_calculation: bool) -> bool:
     """Not if it says that it is debugging, or shows raw values from within a calculation."""
-    if texts and _DEBUG_WORDS.search(texts[0]):
+    if texts and re.search(_DEBUG_WORDS, texts[0]):
         return False
     is_prose = any(text.lstrip()[:1].isupper() or len(text.split()) > 2 for text in texts)
     return is_prose or not is_in_calculation

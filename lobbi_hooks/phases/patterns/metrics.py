@@ -9,7 +9,6 @@ from itertools import groupby, takewhile
 from math import log
 from tokenize import TokenInfo
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.languages.python.tree import Function, Tree, is_docstring
@@ -22,7 +21,7 @@ _DECISIONS = (
 _STATEMENTS = (*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.match_case)
 _WITH_COLON = (ast.Dict, ast.DictComp, ast.Slice, ast.Lambda, ast.AnnAssign)
 _LAYOUT = {tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
-_PLAIN_DOCSTRING = regex(r'r?"""((?!""").)*"""', re.DOTALL)
+_PLAIN_DOCSTRING = r'(?s)r?"""((?!""").)*"""'
 # The index takes the sine of the share of comments: it falls below zero past the first of these
 # percentages, and is lowest at the second.
 _HARMLESS_SHARE, _WORST_SHARE = 229, 517.2
@@ -120,7 +119,7 @@ def _share_bounds(module: PythonModule) -> list[float]:
     counted = {n for n, line in enumerate(lines, 1) if line.startswith("#")} - code
     for first, last in map(span, filter(is_docstring, module.tree.nodes(ast.Expr))):
         counted -= set(range(first, last + 1))
-        if _PLAIN_DOCSTRING.fullmatch("\n".join(lines[first - 1 : last])) and first < last:
+        if re.fullmatch(_PLAIN_DOCSTRING, "\n".join(lines[first - 1 : last])) and first < last:
             counted |= {n for n in range(first, last + 1) if lines[n - 1]}
     most = filled - len(code) + sum("#" in line for line in lines)
     return [100 * len(counted) / (filled or 1), 100 * most / len(code) if code else _WORST_SHARE]

@@ -1,5 +1,6 @@
 """A Django model with a table or column that its app's migrations do not create."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
@@ -18,7 +19,6 @@ from lobbi_hooks.analysis.schema.history import (
 )
 from lobbi_hooks.analysis.symbols import Symbol, Symbols
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.python.bindings import join
@@ -28,8 +28,8 @@ from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
-_MIGRATION = regex(r"(.*/)?migrations/[^/_~][^/]*\.py")
-_MODELS = regex(r"(.*/)?models(/.+)?\.py")
+_MIGRATION = r"(.*/)?migrations/[^/_~][^/]*\.py"
+_MODELS = r"(.*/)?models(/.+)?\.py"
 _PLAIN = {"managed": ir.Constant(True), "proxy": ir.Constant(False), "abstract": ir.Constant(False)}
 
 
@@ -46,9 +46,9 @@ class _Migrated(Struct, frozen=True):
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     migrations, modules = defaultdict(list), defaultdict(list)
     for path in project.paths:
-        if "migrations/" in path and (found := _MIGRATION.fullmatch(path)):
+        if "migrations/" in path and (found := re.fullmatch(_MIGRATION, path)):
             migrations[found[1] or ""].append(path)
-        elif "models" in path and (found := _MODELS.fullmatch(path)):
+        elif "models" in path and (found := re.fullmatch(_MODELS, path)):
             modules[found[1] or ""].append(path)
     for folder in (one for one in modules if one in migrations):
         paths = migrations[folder]

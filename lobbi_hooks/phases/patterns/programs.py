@@ -1,12 +1,12 @@
 """Which code belongs to a command-line program, whose prints are its output."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from lobbi_hooks.analysis.graphs import reachable
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.routes import route_decorator
 from lobbi_hooks.languages.python.structure import is_main_guard
@@ -18,9 +18,9 @@ from lobbi_hooks.project.extractor import Extractor
 _TERMINAL_NAMES = ("sys.argv", "builtins.input", "getpass.getpass")
 _COMMAND_DECORATORS = {"command", "group"}
 _COMMAND_BASES = ("Command", "CommandBase")
-_ENTRY_POINT = regex(r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)""")
-_SCRIPTS_TABLE = regex(r"scripts\b")
-_ANY_TABLE = regex(r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)""")
+_ENTRY_POINT = r"""=\s*["']?([A-Za-z_][\w.]*)\s*:\s*[A-Za-z_][\w.]*\s*(["'\[]|$)"""
+_SCRIPTS_TABLE = r"scripts\b"
+_ANY_TABLE = r"""\s*(\[[\w."' -]+\]\s*$|["']?[\w.]+["']?\s*[=:]\s*\[?\s*$)"""
 
 
 def is_web_library(name: str) -> bool:
@@ -31,11 +31,11 @@ def _scripts_in(file: TextFile) -> tuple[str, ...]:
     """The modules named as `command = module:function`, which all three manifests write alike."""
     modules, in_js = [], False
     for line in file.lines:
-        if _SCRIPTS_TABLE.search(line):
+        if re.search(_SCRIPTS_TABLE, line):
             in_js = True
-        elif _ANY_TABLE.match(line):
+        elif re.match(_ANY_TABLE, line):
             in_js = False
-        modules += [match[1] for match in _ENTRY_POINT.finditer(line) if in_js]
+        modules += [match[1] for match in re.finditer(_ENTRY_POINT, line) if in_js]
     return tuple(modules)
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings, Tally
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.naming import DEFINITIONS
@@ -13,7 +12,7 @@ from lobbi_hooks.languages.python.module import span
 from lobbi_hooks.project.extractor import FileCheck
 
 _WORDS = ("todo", "fixme", "hack", "xxx")
-_MARKER = regex(
+_MARKER = re.compile(
     r"""
       \#[\s#:@*!\[(-]* (TODO|FIXME|HACK|XXX(?![-./]\w)) \b             # opens the comment
     | \#[\s#:@*!-]* ((?i:todo|fixme|hack|xxx)) \s* (?:[:(]|-\s|$)      # in any case, as a label
@@ -24,7 +23,7 @@ _MARKER = regex(
     """,
     re.VERBOSE,
 )
-_DELIMITERS = regex(r"^\s*(/[/*]+|\*+(?!/)|<!--)|(\*+/|-->)\s*$")
+_DELIMITERS = r"^\s*(/[/*]+|\*+(?!/)|<!--)|(\*+/|-->)\s*$"
 
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
@@ -36,7 +35,7 @@ def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     for comment in script.comments if _may_hold_one(script.text) else ():
         for line, written in enumerate(comment.text.split("\n"), comment.line):
             # Each line is read as if it were a comment of Python's.
-            text = "# " + _DELIMITERS.sub("", written).replace("#", "_").strip()
+            text = "# " + re.sub(_DELIMITERS, "", written).replace("#", "_").strip()
             if _MARKER.search(text):
                 around = [
                     d for d in script.tree.nodes(*DEFINITIONS) if d.line <= line <= d.end_line

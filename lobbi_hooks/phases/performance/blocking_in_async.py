@@ -1,5 +1,6 @@
 """Blocking work on the event loop."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse
@@ -17,7 +18,6 @@ from lobbi_hooks.analysis.program import Program, Site
 from lobbi_hooks.analysis.program_effects import EFFECT_FACTS, ProgramEffects
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import with_reason
 from lobbi_hooks.fixes import unblock
@@ -42,7 +42,7 @@ _ADVICE = {
 }
 _ON_DISK = (libraries.FILE, libraries.STAT)
 _CACHED = (libraries.FILE, libraries.DATABASE)
-_OPENS = regex(r"\b(open|(read|write)(_text|(Text)?FileSync))\(")
+_OPENS = r"\b(open|(read|write)(_text|(Text)?FileSync))\("
 _UNSERVED = "no request is seen to wait for it"
 _IN_JS = {Frequency.REQUEST: 1.0, Frequency.UNKNOWN: 0.8}
 _REMEMBERED = 0.55
@@ -137,10 +137,12 @@ def _opens_any_file(effect: Effect, project: Project) -> bool:
     site, program = effect.site, project.once(Program)
     if JAVASCRIPT.claims(site.path):
         function = project.once(ExecutionContext).function_at(site.path, site.line)
-        return bool(_OPENS.search(effect.what)) and function in project.once(JsHandlers).by_symbol
+        return (
+            bool(re.search(_OPENS, effect.what)) and function in project.once(JsHandlers).by_symbol
+        )
     routine = program.routine(Symbol(site.path, site.symbol))
     is_handler = (site.path, site.symbol) in project.once(ProgramEffects).seen.entries
-    if not (routine and is_handler and _OPENS.search(effect.what)):
+    if not (routine and is_handler and re.search(_OPENS, effect.what)):
         return False
     body, given = program.nodes(routine.body), {one.name for one in routine.parameters} - {"self"}
     for one in ir.parts_in(body, ir.Assign):

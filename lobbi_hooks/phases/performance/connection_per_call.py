@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.resources.memoization import is_stored, keepers, words_around
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.syntax_view import Call, ForLoop, Part, SyntaxView
 from lobbi_hooks.models.loader import vocabulary
@@ -19,9 +18,8 @@ DATABASE, ENGINE, FILE = "database connection", "connection pool", "SQLite conne
 HTTP, SERVICE = "HTTP client", "client"
 """The kinds of `connectors`, as messages name them."""
 _FEW = 5
-_TRIES_CONNECTING = regex(
-    r"health|\bping|readiness|probe|(test|check|validate|verify)_?(valid_?)?(conn|db|database)",
-    re.IGNORECASE,
+_TRIES_CONNECTING = (
+    r"(?i)health|\bping|readiness|probe|(test|check|validate|verify)_?(valid_?)?(conn|db|database)"
 )
 
 
@@ -53,7 +51,7 @@ def _is_throwaway(code: SyntaxView, call: Call, function: Part) -> bool:
     if not all(one in code.calls and code.function_of(one) is function for one in made):
         return False
     said = f"{code.key(function)} {words_around(code, function)}"
-    return not is_stored(code, call.node) and not _TRIES_CONNECTING.search(said)
+    return not is_stored(code, call.node) and not re.search(_TRIES_CONNECTING, said)
 
 
 def _destination(code: SyntaxView, call: Call, kind: str) -> list[Part]:

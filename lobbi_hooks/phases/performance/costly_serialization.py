@@ -8,7 +8,6 @@ from lobbi_hooks.analysis.resources.memoization import is_cache
 from lobbi_hooks.analysis.resources.responses import is_sent
 from lobbi_hooks.analysis.resources.rows import model_read
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     DROPPED,
@@ -22,12 +21,13 @@ from lobbi_hooks.project.roles import is_aside
 
 _PICKLES = ("pickle.dumps", "pickle.dump", "dill.dumps", "cloudpickle.dumps", "_pickle.dumps")
 _FILE_READS = frozenset({"read", "read_bytes", "readFile", "readFileSync"})
-_FOR_PEOPLE = regex(r"attachment|content-disposition|pretty|debug|<pre", re.IGNORECASE)
-_QUERYSET = regex(
-    r"\b([A-Z]\w*)\.objects(\.(all|filter|exclude|order_by|select_related|prefetch_related|annotate|distinct)\(\))+"
+_FOR_PEOPLE = r"(?i)attachment|content-disposition|pretty|debug|<pre"
+_QUERYSET = (
+    r"\b([A-Z]\w*)\.objects(\.(all|filter|exclude|order_by|select_related|prefetch_related"
+    r"|annotate|distinct)\(\))+"
 )
-_FOR_DEVELOPMENT = regex(r"dev|debug|local|test", re.IGNORECASE)
-_ALCHEMY_ROWS = regex(r"\.(query|scalars)(\(\))?(\.(filter|filter_by|order_by)\(\))*\.all\(\)$")
+_FOR_DEVELOPMENT = r"(?i)dev|debug|local|test"
+_ALCHEMY_ROWS = r"\.(query|scalars)(\(\))?(\.(filter|filter_by|order_by)\(\))*\.all\(\)$"
 _DEEP = 3
 _WIDE_SETTING = 0.75
 """The confidence of a setting, which holds for every response whether or not a request runs it."""
@@ -58,7 +58,7 @@ def _indented(code: SyntaxView, call: Call) -> Iterator[Hit]:
     if indent is None or not (_is_set(code, indent) or "OPT_INDENT_2" in code.words(indent)):
         return
     function = code.function_of(call.node)
-    if function and not _FOR_PEOPLE.search(code.words(function)) and is_sent(code, call.node):
+    if function and not re.search(_FOR_PEOPLE, code.words(function)) and is_sent(code, call.node):
         where = code.label(code.function_of(call.node))
         message = f"{call.method}() in {where} indents the JSON of a response."
         remedy = Remedy(
@@ -104,8 +104,8 @@ def _queryset(code: SyntaxView, node: Part | None) -> str:
     value = None if node is None else code.value_of(node)
     if (listed := code.calls.get(value)) and listed.name == "builtins.list":
         return _queryset(code, code.argument(listed, 0))
-    found = _QUERYSET.fullmatch(code.written(value).removeprefix("models."))
-    if found or not _ALCHEMY_ROWS.search(code.written(value)):
+    found = re.fullmatch(_QUERYSET, code.written(value).removeprefix("models."))
+    if found or not re.search(_ALCHEMY_ROWS, code.written(value)):
         return found[1] if found else ""
     return next(filter(None, (model_read(code, one) for one in code.calls_in(value))), "")
 
@@ -179,8 +179,8 @@ def _settings(code: SyntaxView) -> Iterator[Hit]:
         and _is_set(code, code.argument(one, 1))
     ]
     for node in pretty:
-        if not code.conditions(node) and not _FOR_DEVELOPMENT.search(
-            " ".join([code.path, *map(code.word, code.ancestors(node))])
+        if not code.conditions(node) and not re.search(
+            _FOR_DEVELOPMENT, " ".join([code.path, *map(code.word, code.ancestors(node))])
         ):
             remedy = Remedy(
                 f"Indent JSON only in development, in {code.path}",

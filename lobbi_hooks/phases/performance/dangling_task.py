@@ -1,6 +1,7 @@
 """Tasks and promises that are started and then forgotten."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -10,7 +11,6 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.resources.blocking_requests import is_async, request_in
 from lobbi_hooks.analysis.resources.facts import reading_of, servings
 from lobbi_hooks.core.finding import SAME_CODE, Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.sketching import (
     KEPT,
@@ -27,7 +27,7 @@ from lobbi_hooks.phases.performance.requests_served import NEEDS
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
-_ALLOWED = regex(r"#\s*noqa:[\w\s,]*\bRUF006\b")
+_ALLOWED = r"#\s*noqa:[\w\s,]*\bRUF006\b"
 _IN_ASYNC = "async"
 """Stands for a reference where a function that could have awaited the callbacks does not."""
 _HOLDERS = (ast.ListComp, ast.SetComp, ast.List, ast.Tuple, ast.IfExp)
@@ -59,7 +59,7 @@ def _dropped_tasks(module: PythonModule) -> Iterator[Hit]:
             Remedy(f"Keep or await the tasks that {label} starts"),
         )
         lines = module.lines[call.node.lineno - 1 : call.node.end_lineno]
-        yield replace(hit, silenced=any(map(_ALLOWED.search, lines)))
+        yield replace(hit, silenced=any(re.search(_ALLOWED, text) for text in lines))
 
 
 def _starts_task(code: SyntaxView, call: Call) -> bool:

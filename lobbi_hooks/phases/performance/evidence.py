@@ -1,14 +1,14 @@
 """What the performance rules share: chains as evidence, and identities without line numbers."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from lobbi_hooks.analysis.orm_interpreter.effects import Effect
 from lobbi_hooks.analysis.program import Site
 from lobbi_hooks.core.finding import WORD_PART, Anchor, Evidence, Hit, digest, terms_of
-from lobbi_hooks.core.regex import regex
 
 _MOST_PLACES = 12
-_SUBJECT = regex(r"(?:^|(?<= o[nf] ))[\w.]+$")
+_SUBJECT = r"(?:^|(?<= o[nf] ))[\w.]+$"
 """As in `Order.customer` and `get() on Customer`."""
 
 
@@ -37,7 +37,7 @@ def hit_at(
     By its `kind` and all the `operations` that it stands for, it is known when spelt another way.
     """
     what, home, operations = digest(*identity), home or site, operations or identity[:1]
-    subjects = {digest(name) for one in operations for name in _SUBJECT.findall(one)}
+    subjects = {digest(name) for one in operations for name in re.findall(_SUBJECT, one)}
     anchor = Anchor(
         *(what, what, home.symbol),
         statement=digest(home.path),

@@ -1,12 +1,12 @@
 """A large image or bundle in a folder that is served."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.modules import folders_above
 from lobbi_hooks.analysis.resources.facts import RESOURCE_FACTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import listing
 from lobbi_hooks.languages.source import Role
@@ -21,8 +21,8 @@ _ASSETS = _IMAGES + _BUNDLES
 _SERVED = ("static", "public", "wwwroot", "www", "htdocs", "staticfiles")
 _BUNDLED = ("src/assets", "app/assets")
 """A bundler copies these folders' images to the site. Their scripts are sources."""
-_NOT_FOR_VISITORS = regex(r"(^|/)(fixtures|screenshots|(web)?fonts|stories|__\w+__)/")
-_HASH = regex(r"\.[0-9a-f]{8,}$")
+_NOT_FOR_VISITORS = r"(^|/)(fixtures|screenshots|(web)?fonts|stories|__\w+__)/"
+_HASH = r"\.[0-9a-f]{8,}$"
 _KB = 1000
 _MOST_APART = 3
 """More than this in one folder are one finding."""
@@ -57,7 +57,7 @@ def _is_served(project: Project, path: str, mounted: list[str]) -> bool:
     if (
         is_aside(path)
         or is_installed(path)
-        or _NOT_FOR_VISITORS.search(path)
+        or re.search(_NOT_FOR_VISITORS, path)
         or project.is_excluded(path)
     ):
         return False
@@ -67,7 +67,7 @@ def _is_served(project: Project, path: str, mounted: list[str]) -> bool:
 def _has_twin(project: Project, path: str) -> bool:
     """Its minified form is served in its place, or it is a copy under a hashed name."""
     stem, _, suffix = path.replace(".dev.", ".").rpartition(".")
-    twins = {f"{stem}.min.{suffix}", f"{_HASH.sub('', stem)}.{suffix}"} - {path}
+    twins = {f"{stem}.min.{suffix}", f"{re.sub(_HASH, '', stem)}.{suffix}"} - {path}
     return any(one in project.snapshot for one in twins)
 
 

@@ -1,5 +1,6 @@
 """Front-end code that makes its first download larger than it need be."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,7 +12,6 @@ from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.resources.bundles import WholeImport, eager_pages, library_of
 from lobbi_hooks.analysis.resources.facts import servings
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -23,7 +23,7 @@ from lobbi_hooks.project.project import Project
 
 _MANY_PAGES = 8
 _MOST_EVIDENCE = 10
-_ON_SERVER = regex(r"(^|/)(server|backend)/|[.+]server\.\w+$|(^|/)(pages|app)/api/")
+_ON_SERVER = r"(^|/)(server|backend)/|[.+]server\.\w+$|(^|/)(pages|app)/api/"
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
@@ -45,7 +45,7 @@ def _is_bundled(project: Project, path: str, imported: WholeImport) -> bool:
     ):
         return False
     if (
-        _ON_SERVER.search(path)
+        re.search(_ON_SERVER, path)
         or is_command(project, path)
         or path not in project.once(_loaded_at_once)
     ):

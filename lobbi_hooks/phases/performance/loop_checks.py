@@ -1,6 +1,7 @@
 """What the rules on loops share: one view of each file, and one finding for a habit."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
@@ -9,7 +10,6 @@ from msgspec.structs import replace
 
 from lobbi_hooks.analysis.resources.facts import reading_of
 from lobbi_hooks.core.finding import Evidence, Hit, Layer
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -24,7 +24,7 @@ from lobbi_hooks.phases.performance.hot_paths import unless_cold
 from lobbi_hooks.project.extractor import FileCheck
 from lobbi_hooks.project.project import Project
 
-_HOOK = regex(r"use[A-Z]")
+_HOOK = r"use[A-Z]"
 
 
 @lru_cache(maxsize=1)
@@ -59,7 +59,7 @@ def layer_of(code: SyntaxView, node: Part) -> Layer | None:
     name = own_name(function)
     is_component = any(one.kind.startswith("jsx_") for one in code.subtree(function))
     is_component = is_component and (name[:1].isupper() or name == "default")
-    return "frontend" if is_component or _HOOK.match(name) else None
+    return "frontend" if is_component or re.match(_HOOK, name) else None
 
 
 def in_loops(module: PythonModule, *kinds: type[ast.AST]) -> list[Part]:

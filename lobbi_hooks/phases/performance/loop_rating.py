@@ -1,5 +1,6 @@
 """What a query in each turn of a loop costs its users: an impact, and why if it is low."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,6 @@ from lobbi_hooks.analysis.query_caches import QueryCaches
 from lobbi_hooks.analysis.request_kinds import RequestKind, RequestKinds
 from lobbi_hooks.analysis.schema.model import Model, Shape
 from lobbi_hooks.analysis.symbols import Symbol
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages import ir
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.models.loader import vocabulary
@@ -23,7 +23,7 @@ from lobbi_hooks.project.project import Project
 _FEW_ROWS, _FEW_CONSTANTS = 10, 25
 _MANY_CONDITIONS = 2
 _FAR = 2
-_DETAIL = regex(r"(?i)detail[^/]*$")
+_DETAIL = r"(?i)detail[^/]*$"
 
 
 class Rating(NamedTuple):
@@ -116,7 +116,7 @@ def _why_minor_page(repeat: Repeat, kinds: RequestKinds) -> str:
     if audience_of(loop.path.split("/")[1:-1]) != "anyone":
         return "it is a back-office page, over the rows of one parent"
     # Rows that are paged are expected to be many.
-    is_detail = source.limit is None and _DETAIL.search(f"{loop.path} {loop.symbol}")
+    is_detail = source.limit is None and re.search(_DETAIL, f"{loop.path} {loop.symbol}")
     is_minor = is_detail and kinds.is_guarded(loop)
     return "it is a detail page behind a login, over the rows of one parent" if is_minor else ""
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from lobbi_hooks.analysis.schema.history import MigratedTable, apply, histories
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.sql.operations import Operation, Operations
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.project import Project
@@ -22,7 +21,7 @@ _ON_DATABASES = {
     # MySQL fills old rows with a zero or an empty string.
     **dict.fromkeys(("required", "unfilled"), frozenset({"postgresql", "sqlite"})),
 }
-_COMMENT = regex(r"(?m)(^|\s)(#|//).*")
+_COMMENT = r"(?m)(^|\s)(#|//).*"
 
 
 class Risk(Struct, frozen=True, array_like=True):
@@ -51,7 +50,7 @@ class Risks(Struct, frozen=True):
 def risks_in(project: Project, paths: Iterable[str], settings: Iterable[str]) -> Risks:
     """`settings` are the files that may name the database."""
     texts = {one: project.snapshot.read_any_size(one).decode(errors="replace") for one in settings}
-    named = {path: _databases(_COMMENT.sub("", text)) for path, text in texts.items()}
+    named = {path: _databases(re.sub(_COMMENT, "", text)) for path, text in texts.items()}
     found: list[Risk] = []
     made: Counter[str] = Counter()
     for folder, history in histories(project, paths):

@@ -11,7 +11,6 @@ from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
 from lobbi_hooks.analysis.resources.memoization import words_around
 from lobbi_hooks.analysis.resources.responses import CACHE_HEADERS
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.syntax_view import Call, SyntaxView
@@ -22,12 +21,10 @@ from lobbi_hooks.project.roles import is_aside
 
 _FOR_A_FOLDER = 0.6
 """The confidence for static middleware, which does at least send an ETag."""
-_MUST_BE_FRESH = regex(
-    r"""health|\bping|\bstatus\b|\bready|\blive|error|auth(?!ors?\b)|login|permission|admin|Depends
-    |Guards|maintenance|migrat|\b(post|put|patch|delete|websocket)\b|require_POST""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CHANGING_FILES = regex(r"upload|screenshot|te?mp(?!late)|export|report", re.IGNORECASE)
+_MUST_BE_FRESH = r"""(?ix)
+    health|\bping|\bstatus\b|\bready|\blive|error|auth(?!ors?\b)|login|permission|admin|Depends
+    |Guards|maintenance|migrat|\b(post|put|patch|delete|websocket)\b|require_POST"""
+_CHANGING_FILES = r"(?i)upload|screenshot|te?mp(?!late)|export|report"
 
 
 def find(code: SyntaxView) -> Iterator[Hit]:
@@ -39,7 +36,7 @@ def find(code: SyntaxView) -> Iterator[Hit]:
             continue
         around = f"{code.key(function)} {words_around(code, function)}"
         inside = code.words(*code.sources(function, shared=True))
-        if not _MUST_BE_FRESH.search(around) and not CACHE_HEADERS.search(f"{around} {inside}"):
+        if not re.search(_MUST_BE_FRESH, around) and not CACHE_HEADERS.search(f"{around} {inside}"):
             where = code.label(function)
             message = f"The response of {where} never changes, and has no Cache-Control header."
             action = f"Send Cache-Control with the constant responses of {code.path}"
@@ -64,7 +61,7 @@ def _static_folders(code: SyntaxView) -> Iterator[Hit]:
 def _says_nothing(code: SyntaxView, call: Call) -> bool:
     options = code.options(call)
     is_in_sight = all(map(code.entries, code.positional(call)[1:])) and "*" not in options
-    if _CHANGING_FILES.search(code.words(call.node)):
+    if re.search(_CHANGING_FILES, code.words(call.node)):
         return False
     return is_in_sight and options.keys().isdisjoint({"maxAge", "maxage", "setHeaders"})
 

@@ -1,5 +1,6 @@
 """A query that searches on columns which no index serves."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,7 +13,6 @@ from lobbi_hooks.analysis.schema.indexes import Indexes
 from lobbi_hooks.analysis.schema.model import Field
 from lobbi_hooks.analysis.workspace import MANIFESTS
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.phases.performance.evidence import hit_at
 from lobbi_hooks.phases.performance.remedies.indexes import with_remedy
@@ -25,7 +25,7 @@ _CONFIDENCE |= {"order": 0.55}
 _SOMETIMES = 0.6
 """For a query that an index narrows only under a condition."""
 _VERBS = {"join": "joins on", "order": "orders by"}
-_SEEDS = regex(r"(?i)(?<![a-z])(seed(s|ers?|ing)?|fixtures?|populate|demo)(?![a-z])")
+_SEEDS = r"(?i)(?<![a-z])(seed(s|ers?|ing)?|fixtures?|populate|demo)(?![a-z])"
 """Other commands may run every minute."""
 _MYSQL = ("pymysql", "mysql", "aiomysql", "asyncmy", "mariadb")
 _POSTGRES = ("psycopg", "asyncpg", "pg", "postgres")
@@ -45,7 +45,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     planner = _Planner(program_effects.schema.indexes, on_mysql=_runs_on_mysql(project))
     by_column: dict[str, list[_Gap]] = defaultdict(list)
     for gap in _lasting_gaps(program_effects.seen.searches, planner):
-        if not (_SEEDS.search(gap.site.path) and program_effects.is_command(gap.site)):
+        if not (re.search(_SEEDS, gap.site.path) and program_effects.is_command(gap.site)):
             by_column[f"{gap.field.table}.{gap.field.column}"].append(gap)
     for column, gaps in by_column.items():
         gaps.sort(key=lambda one: (-one.confidence, -_impact(one, program_effects), one.site))

@@ -1,5 +1,6 @@
 """A web application whose responses nothing in the repository compresses."""
 
+import re
 from collections.abc import Iterator
 
 from lobbi_hooks.analysis.handlers import Handlers
@@ -7,7 +8,6 @@ from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.analysis.resources.applications import Application
 from lobbi_hooks.analysis.resources.facts import DEPLOYMENTS, servings
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python import PYTHON
@@ -18,11 +18,12 @@ from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-_FOR_DEVELOPMENT = regex(
-    r"(^|[/_-])(sandbox|playground|example|demo|mock|fake|stub|test|dev|scripts?|tools?|extra|bin)(s?[/_.-]|server|proj|app|site)"
+_FOR_DEVELOPMENT = (
+    r"(^|[/_-])(sandbox|playground|example|demo|mock|fake|stub|test|dev|scripts?|tools?|extra"
+    r"|bin)(s?[/_.-]|server|proj|app|site)"
 )
-_DEPLOYS = regex(r"(^|/)(Dockerfile|Procfile|[aw]sgi\.py|gunicorn|uwsgi|(docker-)?compose\.)")
-_PUBLISHES = regex(r"(^|/)(setup\.py|MANIFEST\.in|py\.typed)$")
+_DEPLOYS = r"(^|/)(Dockerfile|Procfile|[aw]sgi\.py|gunicorn|uwsgi|(docker-)?compose\.)"
+_PUBLISHES = r"(^|/)(setup\.py|MANIFEST\.in|py\.typed)$"
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
@@ -41,7 +42,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 def _is_aside(project: Project, path: str) -> bool:
     return (
         is_aside(path)
-        or bool(_FOR_DEVELOPMENT.search(path))
+        or bool(re.search(_FOR_DEVELOPMENT, path))
         or project.role(path) is not Role.SOURCE
     )
 
@@ -54,9 +55,9 @@ def _is_deployed(project: Project, path: str, app: Application) -> bool:
         return _is_node_server(project.once(Packages), path, app)
     if app.framework != "Django" and not project.once(Handlers).by_symbol:
         return False
-    own = [one for one in project.paths if _DEPLOYS.search(one) or _PUBLISHES.search(one)]
+    own = [one for one in project.paths if re.search(_DEPLOYS, one) or re.search(_PUBLISHES, one)]
     own = [one for one in own if not _is_aside(project, one)]
-    return not own or any(map(_DEPLOYS.search, own))
+    return not own or any(re.search(_DEPLOYS, text) for text in own)
 
 
 def _is_node_server(packages: Packages, path: str, app: Application) -> bool:

@@ -13,7 +13,6 @@ from lobbi_hooks.analysis.resources.facts import servings
 from lobbi_hooks.analysis.resources.links import Links
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.iteration import Iteration
 from lobbi_hooks.languages.javascript.tree import FUNCTIONS
@@ -25,8 +24,8 @@ from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_o
 from lobbi_hooks.phases.performance.requests_served import in_both_languages
 from lobbi_hooks.project.project import Project
 
-_IN_STEPS = regex(r"batch|chunk|attempt|retr(y|ies)|offset|step|migration", re.IGNORECASE)
-_PAGING = regex(r"page|offset|attempt", re.IGNORECASE)
+_IN_STEPS = r"(?i)batch|chunk|attempt|retr(y|ies)|offset|step|migration"
+_PAGING = r"(?i)page|offset|attempt"
 _ORDERED = (ast.Break, ast.Return, ast.Yield, ast.YieldFrom)
 _ORDERED_KINDS = ("break_statement", "return_statement", "yield_expression")
 _ADDS = ("append", "extend", "add", "push", "update", "unshift")
@@ -78,9 +77,9 @@ def _is_free(turns: Iteration, loop: SizedLoop) -> bool:
         return False
     maker = code.calls.get(loop.source)
     names = [*map(code.written, loop.variables), maker.method if maker else ""]
-    if any(map(_IN_STEPS.search, names)) or _strides(code, loop):
+    if any(re.search(_IN_STEPS, text) for text in names) or _strides(code, loop):
         return False
-    if any(_PAGING.search(code.word(one)) and turns.is_counter(one) for one in inside):
+    if any(re.search(_PAGING, code.word(one)) and turns.is_counter(one) for one in inside):
         return False
     called = (code.written(one) for one in inside if one in code.calls)
     held = (code.written(one.context_expr) for one in inside if isinstance(one, ast.withitem))

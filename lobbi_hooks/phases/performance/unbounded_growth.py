@@ -19,7 +19,6 @@ from lobbi_hooks.analysis.resources.long_lived import (
 from lobbi_hooks.analysis.resources.registrations import is_per_connection
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.syntax_view import Part, SyntaxView
@@ -34,20 +33,16 @@ _SURE, _ENDLESS, _ON_REQUESTS, _IN_HANDLERS = "sure", "endless", "on requests", 
 
 _APPENDS = ("append", "appendleft", "extend", "push", "unshift")
 _KEYED = ("add", "set", "setdefault")
-_MANY = regex(
-    r"""\b(id|pk|uid|uuid\d?|user|username|email|token|session|sid|ip|addr|address|url|uri|query
-    |text|prompt|slug|digest|customer|order|sku|message|now|term)\b""",
-    re.VERBOSE,
-)
-_FEW = regex(
-    r"""\b(cls|class|klass|model|type|locale|lang|language|template|schema|backend|alias|module|func
+_MANY = r"""(?x)
+    \b(id|pk|uid|uuid\d?|user|username|email|token|session|sid|ip|addr|address|url|uri|query
+    |text|prompt|slug|digest|customer|order|sku|message|now|term)\b"""
+_FEW = r"""(?x)
+    \b(cls|class|klass|model|type|locale|lang|language|template|schema|backend|alias|module|func
     |fn|function|plugin|provider|currency|timezone|tz|level|kind|method|field|pattern|format|app
-    |country|region|status|theme|setting|config|encoding|endpoint|route|rule|client)s?\b""",
-    re.VERBOSE,
-)
-_REGISTERS = regex(r"regist|decorat|plugin|\bhook|listener|subscri|\b(setup|install|warn)")
-_SETS_UP = regex(r"\b(load|init|callback)")
-_HANDLES_EVENTS = regex(r"^(on|handle|record|track)\b")
+    |country|region|status|theme|setting|config|encoding|endpoint|route|rule|client)s?\b"""
+_REGISTERS = r"regist|decorat|plugin|\bhook|listener|subscri|\b(setup|install|warn)"
+_SETS_UP = r"\b(load|init|callback)"
+_HANDLES_EVENTS = r"^(on|handle|record|track)\b"
 
 
 def _words(*names: str) -> str:
@@ -133,22 +128,22 @@ def _need(code: SyntaxView, node: Part, key: Part | None) -> str:
     """Empty for keys of which there are only so many."""
     function = code.function_of(node)
     own_name = _words(code.key(function).rpartition(".")[2])
-    registers = _REGISTERS.search(_words(code.key(function)))
+    registers = re.search(_REGISTERS, _words(code.key(function)))
     if not code.is_python and is_per_connection(code, node):
         return "" if key and code.is_constant(key) else _ENDLESS
     if key is None:
-        if registers or _SETS_UP.search(own_name):
+        if registers or re.search(_SETS_UP, own_name):
             return _IN_HANDLERS
         if _runs_for_ever(code, node):
             return _ENDLESS
-        return _SURE if _HANDLES_EVENTS.search(own_name) else _ON_REQUESTS
+        return _SURE if re.search(_HANDLES_EVENTS, own_name) else _ON_REQUESTS
     if code.is_constant(key):
         return ""
     names = (part for one in code.sources(key) for part in code.subtree(one))
     words = _words(*(code.word(one) for one in names if not code.is_text(one)))
-    if _FEW.search(words):
+    if re.search(_FEW, words):
         return ""
-    if _MANY.search(words) and not registers:
+    if re.search(_MANY, words) and not registers:
         return _ENDLESS if _runs_for_ever(code, node) else _SURE
     return _IN_HANDLERS
 
@@ -182,9 +177,11 @@ def _memoised(code: SyntaxView, function: Part) -> Iterator[Hit]:
     if wrapper is None or code.function_of(function) or _is_cleared(code, function):
         return
     names = [one for one in code.parameters(function) if one != "cls"]
-    many = [one for one in names if _MANY.search(_words(one)) and not _FEW.search(_words(one))]
+    many = [
+        one for one in names if re.search(_MANY, _words(one)) and not re.search(_FEW, _words(one))
+    ]
     open_ended = many or [one for one in names if one != "self"]
-    if not open_ended or (not many and _FEW.search(_words(*names))):
+    if not open_ended or (not many and re.search(_FEW, _words(*names))):
         return
     assigned = (f"{code.written(one.target)}()" for one in code.stores_of.get(wrapper, ()))
     label = next(assigned, code.label(function))

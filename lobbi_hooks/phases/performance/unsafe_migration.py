@@ -1,5 +1,6 @@
 """A migration that fails on a table with rows, locks it, or breaks the code that is running."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -21,7 +22,6 @@ from lobbi_hooks.analysis.schema.model import DJANGO
 from lobbi_hooks.analysis.schema.prisma import PRISMA_SCHEMAS
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.performance.migration_risks import Risk, Risks, risks_in
@@ -29,7 +29,7 @@ from lobbi_hooks.project.extractor import ChangeCheck
 from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
-_SETTINGS = regex(
+_SETTINGS = re.compile(
     r"(?:settings[^/]*(?:/\w+)?|config|database|db)\.py$|requirements[^/]*(?:/\w+)?\.txt$|\.prisma$"
     r"|(?:pyproject|migration_lock|wrangler)\.toml$|(?:package|_journal)\.json$|(?:alembic\.ini|Pipfile)$"
 )

@@ -7,7 +7,6 @@ from itertools import islice, takewhile
 from typing import Literal
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import opening
 from lobbi_hooks.languages.iteration import Iteration
@@ -19,7 +18,7 @@ from lobbi_hooks.phases.performance.loop_checks import iteration_of, iteration_o
 from lobbi_hooks.phases.performance.remedies.hoisting import where
 
 _READS = ("read", "readlines", "read_text", "read_bytes")
-_JS_READS = regex(r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?readFile(Sync)?")
+_JS_READS = r"(fs|fs/promises|fs-extra|graceful-fs):(promises\.)?readFile(Sync)?"
 _IN_MEMORY = ("BytesIO", "StringIO")
 # They give the same content in another form.
 _CONVERTS = ("decode", "strip", "rstrip", "toString", "trim", "trimEnd")
@@ -29,9 +28,9 @@ _WALKS = ("forEach", "map", "filter", "reduce", "some", "every", "find", "flatMa
 _ROW_READERS = ("csv.reader", "csv.DictReader")
 _WRITES = ("write", "writelines", "write_bytes", "write_text", "writeFile", "writeFileSync")
 _MOST_VARIABLES = 4
-_SIZE = regex(r"\b(st_|get|file_?)?size\b|content[-_]?length", re.IGNORECASE)
+_SIZE = r"(?i)\b(st_|get|file_?)?size\b|content[-_]?length"
 _ORDERINGS = (("<",), ("<=",), (">",), (">=",))
-_SHIPPED = regex(r"__file__|__dirname|BASE_DIR|(^| )/(proc|sys|etc)/")
+_SHIPPED = r"__file__|__dirname|BASE_DIR|(^| )/(proc|sys|etc)/"
 
 _Use = Literal["lines", "copy", "response"]
 _TAKERS: dict[str, _Use] = {
@@ -58,7 +57,7 @@ def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
         return
     turns = iteration_of_js(script)
     for call in turns.code.calls.values():
-        if _JS_READS.fullmatch(call.name) and (file := turns.code.argument(call, 0)):
+        if re.fullmatch(_JS_READS, call.name) and (file := turns.code.argument(call, 0)):
             yield from _hits(turns, call, file)
         elif call.method == "arrayBuffer" and call.receiver:
             yield from _hits(turns, call, call.receiver)
@@ -68,7 +67,7 @@ def _hits(turns: Iteration, read: Call, file: Part) -> Iterator[Hit]:
     code = turns.code
     use = _only_use(turns, read.node, is_lines=read.method == "readlines")
     # What is shipped with the code does not grow with the data.
-    if use is None or _SHIPPED.search(code.words(*code.sources(file, shared=True))):
+    if use is None or re.search(_SHIPPED, code.words(*code.sources(file, shared=True))):
         return
     if _is_rewritten(code, read, file) or _is_weighed_first(code, read):
         return
@@ -127,7 +126,7 @@ def _is_weighed_first(code: SyntaxView, read: Call) -> bool:
     """The function has compared the size with a limit, so it knows what it takes in."""
     function = code.function_of(read.node)
     before = takewhile(lambda one: one is not read.node, code.subtree(function or code.root))
-    return any(_SIZE.search(code.words(one)) for one in before if _is_limit_test(one))
+    return any(re.search(_SIZE, code.words(one)) for one in before if _is_limit_test(one))
 
 
 def _is_limit_test(node: Part) -> bool:

@@ -1,5 +1,6 @@
 """How `missing-auth` words a guard that an entry point lacks."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from lobbi_hooks.analysis.entrypoints.records import (
@@ -14,7 +15,6 @@ from lobbi_hooks.analysis.entrypoints.records import (
     is_named,
 )
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.models.loader import vocabulary
 
 WEAKNESSES = {LOGIN: "CWE-306", PERMISSION: "CWE-862", OWNER: "CWE-639", SIGNATURE: "CWE-345"}
@@ -28,7 +28,7 @@ CHECKS = {
 DOUBTFUL = 0.5
 BY_NAME = ("trpc", "graphql")
 """The frameworks whose entry points have names, and no URLs of their own."""
-_WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])")
+_WORD = r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])"
 
 
 def title(entry: EntryPoint) -> str:
@@ -45,7 +45,7 @@ def is_public_by_name(entry: EntryPoint) -> bool:
     if entry.methods == ("delete",) and has_id:
         return False
     # Where no URL says what a handler is for, its file does.
-    file = " ".join(_WORD.findall(entry.path)[-3:]) * (
+    file = " ".join(re.findall(_WORD, entry.path)[-3:]) * (
         entry.framework in BY_NAME or not entry.route
     )
     words = f"{file} {words_of(entry)}".lower().strip()
@@ -54,7 +54,7 @@ def is_public_by_name(entry: EntryPoint) -> bool:
 
 
 def words_of(entry: EntryPoint) -> str:
-    return " ".join(_WORD.findall(f"{entry.route} {entry.name}")).lower()
+    return " ".join(re.findall(_WORD, f"{entry.route} {entry.name}")).lower()
 
 
 def relies_on_middleware(entry_points: Sequence[EntryPoint]) -> bool:

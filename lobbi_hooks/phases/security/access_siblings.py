@@ -1,5 +1,6 @@
 """Entry points that lack the check which their siblings on the same resource make."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -17,11 +18,10 @@ from lobbi_hooks.analysis.entrypoints.records import (
     is_named,
 )
 from lobbi_hooks.core.finding import Hit
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.security import access_gaps as gaps
 from lobbi_hooks.phases.security.access_gaps import CHECKS, at, guards_of, shown, title
 
-_NO_RESOURCE = regex(r"api|v\d+|rest|ajax|add|create|edit|update|delete|remove|\{\}|")
+_NO_RESOURCE = r"api|v\d+|rest|ajax|add|create|edit|update|delete|remove|\{\}|"
 _FEWEST, _MANY, _MOST_SHOWN = 2, 5, 4
 _Guarded = list[tuple[EntryPoint, Guard]]
 
@@ -36,7 +36,9 @@ class _Gap(Struct, frozen=True):
 
 def _resource(entry: EntryPoint) -> str:
     segments = () if entry.framework in gaps.BY_NAME else entry.route.split("/")
-    return next((one.removesuffix("s") for one in segments if not _NO_RESOURCE.fullmatch(one)), "")
+    return next(
+        (one.removesuffix("s") for one in segments if not re.fullmatch(_NO_RESOURCE, one)), ""
+    )
 
 
 def _application(entry: EntryPoint) -> tuple[str, ...]:

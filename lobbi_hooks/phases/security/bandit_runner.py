@@ -3,6 +3,7 @@
 import ast
 import io
 import logging
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,12 +14,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.phases.security.bandit_settings import BanditSettings
 from lobbi_hooks.phases.security.bandit_triggers import Trigger, Triggers
 
-_NOSEC = regex("nosec")
+_NOSEC = re.compile("nosec")
 
 
 class Issue(Struct, frozen=True):

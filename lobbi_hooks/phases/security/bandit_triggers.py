@@ -4,6 +4,7 @@ The words follow bandit's tests and default options: check them when bandit is u
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
@@ -12,14 +13,13 @@ from msgspec import Struct
 
 from lobbi_hooks.analysis.clues import Clues
 from lobbi_hooks.analysis.resources.facts import reading_of
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.phases.security.bandit_catalogue import CATALOGUE, LOW
 from lobbi_hooks.phases.security.bandit_settings import BanditSettings
 
 _MODULES = "telnetlib|ftplib|xmlrpc|wsgiref|twcgi|Crypto|pyghmi"
-_IMPORT_WORDS = regex(_MODULES)
-_CALL_WORDS = regex(
+_IMPORT_WORDS = _MODULES
+_CALL_WORDS = re.compile(
     r"\.run$|extra$|RawSQL|mark_safe|Safe(Text|Unicode|String|Bytes)|chmod|hashlib|ssl|SSL|jinja2"
     r"|\bexec(_command)?$|\bcrypt\b|cryptography|__import__|import_module|mako"
     r"|transformers|datasets|huggingface_hub|logging\.config|Markup|torch|pysnmp|extractall|yaml"
@@ -31,7 +31,7 @@ _CALL_KEYWORDS = frozenset({"shell", "method", "ssl_version"})
 _STRING_STARTS = ("0.0.0.0", "/tmp", "/var/tmp", "/dev/shm")  # nosec B104 B108: what bandit seeks
 _SQL_WORDS = (("select", "from"), ("delete", "from"), ("insert", "into"), ("update", "set"))
 _STRING_BUILDERS = (ast.BinOp, ast.Attribute, ast.JoinedStr)
-_BIDIRECTIONAL = regex("[\u200f\u202a-\u202e\u2066-\u2069]")
+_BIDIRECTIONAL = "[\u200f\u202a-\u202e\u2066-\u2069]"
 _KINDS = (ast.Import, ast.ImportFrom, ast.Call, ast.FunctionDef)
 
 
@@ -64,7 +64,7 @@ class Triggers:
         )
         nodes: list[ast.AST] = self._tree.nodes(*_KINDS, *strings, *others)
         yield from filter(None, map(self._of, nodes))
-        if not self._module.text.isascii() and _BIDIRECTIONAL.search(self._module.text):
+        if not self._module.text.isascii() and re.search(_BIDIRECTIONAL, self._module.text):
             yield Trigger("File", None)
 
     def _of(self, node: ast.AST) -> Trigger | None:
@@ -76,7 +76,7 @@ class Triggers:
         if isinstance(node, ast.FunctionDef):
             is_wanted |= any(map(self._is_protocol, node.args.defaults))
         elif isinstance(node, ast.Import | ast.ImportFrom):
-            is_wanted |= any(map(_IMPORT_WORDS.search, self._note_import(node)))
+            is_wanted |= any(re.search(_IMPORT_WORDS, text) for text in self._note_import(node))
         return Trigger(type(node).__name__, node) if is_wanted else None
 
     def _string(self, node: ast.Constant) -> Trigger | None:

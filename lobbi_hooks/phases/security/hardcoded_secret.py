@@ -1,10 +1,10 @@
 """Credentials written into any text file."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
 from lobbi_hooks.core.finding import Anchor, Hit, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.any_text import ANY_TEXT, CODE, AnyText
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
@@ -40,43 +40,39 @@ class _Place(Enum):
     TEST = auto()
 
 
-_TEST_DATA = regex(
+_TEST_DATA = (
     r"(^|/)(_*(fixtures?|mocks?|snapshots?)_*|cassettes|test[_-]?(data|env\w*)|spec)/"
     r"|(^|[/._-])(tests?|testing|fixtures?|spec)([._-][^/]*)?$"
 )
-_CATALOGUE = regex(
+_CATALOGUE = (
     r"(^|/)(\.yarn|locales?|i18n|l10n|lang|translations?)/|[.-]lock(\.\w+)?$"
     r"|(^|[/._-])(openapi|swagger)[^/]*$|\.(pot?|xlf|map|svg|snap)$"
 )
-_DESCRIBES_AN_API = regex(
-    r"""(^|[{\s"'])((openapi|swagger|asyncapi)["']?: *["']?\d|operationId["']?:)"""
-)
-_SAMPLE_FOLDER = regex(
-    r"(^|/)(docs?|examples?|samples?|demo(?!cra|gra)[\w-]*|_*(fixtures?|mocks?)_*)/"
-)
-_SAMPLE_FILE = regex(
+_DESCRIBES_AN_API = r"""(^|[{\s"'])((openapi|swagger|asyncapi)["']?: *["']?\d|operationId["']?:)"""
+_SAMPLE_FOLDER = r"(^|/)(docs?|examples?|samples?|demo(?!cra|gra)[\w-]*|_*(fixtures?|mocks?)_*)/"
+_SAMPLE_FILE = (
     r"((^|[/._-])(example|sample)|[._-](template|dist))([._-][^/]*)?$"
     r"|\.(mdx?|markdown|rst|adoc)$|(^|/)(readme|changelog|install)[^/]*$"
 )
-_DISPOSABLE = regex(
+_DISPOSABLE = (
     r"(^|[/._-])(compose|dev(container|project|server|elopment)?|local(host)?|demos?|examples?|samples?"
     r"|seeds?|factories|mocks?|fixtures?)([/._-]|$)"
 )
-_CI = regex(r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$")
-_OWN_SERVICES = regex(
+_CI = r"(^|[/._-])(ci|circleci|github|travis|appveyor|pipelines|tox)[/._-].*(?<!\.py)$"
+_OWN_SERVICES = (
     r"(^|[/._-])((seeds?|factories|mocks?|fixtures?)[/._-]|compose[._-](ci|dev)\b|ci\.env$)"
 )
-_OWN_KEY = regex(
+_OWN_KEY = (
     r"(?i)^(django_|flask_|app_)?secret(_?key)?$|jwt|session|cookie|auth_secret|encryption|signing"
     r"|^a (private key|key that signs)"
 )
-_OVERRIDDEN = regex(r"(^|/)(settings|config)/(base|common|defaults?)\.\w+$")
+_OVERRIDDEN = r"(^|/)(settings|config)/(base|common|defaults?)\.\w+$"
 # Free services issue these to programs, which often ship them on purpose.
-_CLIENT_KEY = regex(r"(?i)^(?!.*(secret|private)).*(api|licen[sc]e)[_-]?key")
-_SAYS_MADE_UP = regex(
+_CLIENT_KEY = r"(?i)^(?!.*(secret|private)).*(api|licen[sc]e)[_-]?key"
+_SAYS_MADE_UP = (
     r"(?i)fake|dummy|mock|stub|sample|example|not.real|valid|redact|mask|scrub|saniti|expect|assert"
 )
-_NOT_DEPLOYED = regex(r"\n(DEBUG = True|from django\.test import|import pytest)\b")
+_NOT_DEPLOYED = r"\n(DEBUG = True|from django\.test import|import pytest)\b"
 _LARGEST_CONFIGURATION = 1_000_000
 
 _Rating = tuple[int, float]
@@ -121,9 +117,9 @@ def _eased(rating: _Rating, path: str, secret: Secret) -> _Rating:
     if rating != _RATINGS[_Place.LIVE][Strength.RANDOM]:
         return rating
     name = secret.name or secret.label
-    if "test key" in secret.label or (_OWN_KEY.search(name) and _OVERRIDDEN.search(path)):
+    if "test key" in secret.label or (re.search(_OWN_KEY, name) and re.search(_OVERRIDDEN, path)):
         return 8, rating[1]
-    return (9, 0.75) if _CLIENT_KEY.search(name) else rating
+    return (9, 0.75) if re.search(_CLIENT_KEY, name) else rating
 
 
 def _is_made_up(file: AnyText, place: _Place, found: Found) -> bool:
@@ -132,19 +128,19 @@ def _is_made_up(file: AnyText, place: _Place, found: Found) -> bool:
     if place is _Place.TEST:
         near = file.text.split("\n")[max(0, found.line - 3) : found.line]
         said = " ".join([path, *near]).replace(secret.value, "")
-        return bool(_SAYS_MADE_UP.search(said)) or file.text.count(secret.value) > 1
-    is_own = _OWN_SERVICES.search(path) or _OWN_KEY.search(f"{secret.name or secret.label}")
-    is_local = _DISPOSABLE.search(path.replace("compose", "")) or _CI.search(f"{path}.")
+        return bool(re.search(_SAYS_MADE_UP, said)) or file.text.count(secret.value) > 1
+    is_own = re.search(_OWN_SERVICES, path) or re.search(_OWN_KEY, f"{secret.name or secret.label}")
+    is_local = re.search(_DISPOSABLE, path.replace("compose", "")) or re.search(_CI, f"{path}.")
     return bool(is_own and is_local) and secret.strength is not Strength.ISSUED
 
 
 def _place_as_data(file: AnyText) -> _Place | None:
     """Only here may a name hide a secret, which is then known by its shape alone."""
     path, is_code = file.path.lower(), _is_code(file)
-    if file.role is Role.TEST or (not is_code and _TEST_DATA.search(path)):
+    if file.role is Role.TEST or (not is_code and re.search(_TEST_DATA, path)):
         return _Place.TEST
     if (not is_code and _is_dump(file.text)) or (
-        (file.role in FOREIGN or not is_code) and _CATALOGUE.search(path)
+        (file.role in FOREIGN or not is_code) and re.search(_CATALOGUE, path)
     ):
         return _Place.DATA
     return None
@@ -153,10 +149,10 @@ def _place_as_data(file: AnyText) -> _Place | None:
 def _place_of(file: AnyText) -> _Place:
     """A name may lower the rating of a secret in source."""
     path, is_code = file.path.lower(), _is_code(file)
-    if _SAMPLE_FOLDER.search(path) or (not is_code and _SAMPLE_FILE.search(path)):
+    if re.search(_SAMPLE_FOLDER, path) or (not is_code and re.search(_SAMPLE_FILE, path)):
         return _Place.SAMPLE
-    is_local = is_code and _NOT_DEPLOYED.search(f"\n{file.text}")
-    is_disposable = is_local or _DISPOSABLE.search(path) or _CI.search(file.path)
+    is_local = is_code and re.search(_NOT_DEPLOYED, f"\n{file.text}")
+    is_disposable = is_local or re.search(_DISPOSABLE, path) or re.search(_CI, file.path)
     return _Place.DISPOSABLE if is_disposable else _Place.LIVE
 
 
@@ -164,7 +160,7 @@ def _is_dump(text: str) -> bool:
     head = text[:2000]
     may_describe = any(word in head for word in ("openapi", "swagger", "asyncapi", "operationId"))
     return len(text) > _LARGEST_CONFIGURATION or bool(
-        may_describe and _DESCRIBES_AN_API.search(head)
+        may_describe and re.search(_DESCRIBES_AN_API, head)
     )
 
 
@@ -179,7 +175,7 @@ def _by_name(file: AnyText) -> Iterator[Found]:
     elif isinstance(file.code, Script) and file.role not in FOREIGN:
         yield from in_js(file.code)
     elif not _is_code(file) and is_configuration(file.path):
-        yield from in_entries(file.path, file.text, is_ci=bool(_CI.search(file.path)))
+        yield from in_entries(file.path, file.text, is_ci=bool(re.search(_CI, file.path)))
     elif file.code is None or _is_code(file) or file.role is Role.SOURCE:
         is_own = file.role is Role.SOURCE and (file.code is not None or _is_code(file))
         yield from in_quotes(file.text, is_own=is_own)

@@ -6,7 +6,6 @@ from enum import IntEnum, auto
 from lobbi_hooks.analysis.dataflow.origins import SOUNDS_LIKE_AN_ESCAPER, Origin, Writers
 from lobbi_hooks.analysis.dataflow.values import Kind
 from lobbi_hooks.core.finding import WORD_PART
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.words import stem_of
 from lobbi_hooks.phases.security.sink_places import Place
 
@@ -29,7 +28,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def _ending_in(endings: str) -> re.Pattern[str]:
-    return regex(rf"(?i)(^|_)({'|'.join(endings.split())})s?$")
+    return re.compile(rf"(?i)(^|_)({'|'.join(endings.split())})s?$")
 
 
 _NUMBER = _ending_in("pk id uuid count total index depth width height size percent year")
@@ -37,22 +36,22 @@ _USERS_TEXT = _ending_in(
     "name username title body bio comment description text content message note email summary"
 )
 _ADDRESS = _ending_in("url link href")
-_BY_CODE = regex(
+_BY_CODE = (
     r"html|markup|svg|safe|render|escaped|sanit|^[A-Z_]+$|^(model|verbose|field|class)_name"
     r"|(^|_)(icon|css|class|classes|classname|attrs|style|prefix|separator|indent|level|date|at)$"
     r"|^(id|icon|css)_|(^|_)(path|slug|public_key|token|nonce|status|kind|type)$"
 )
 """The program is more likely to have written it than a user."""
-_FORM_PART = regex(r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)")
+_FORM_PART = r"^\w*(field|form|widget)(?!\.(\w+\.)*(\w*data|value|instance)\b)(\.|$)"
 """A form's fields, labels and errors are the program's; its data is not."""
-_COLUMN = regex(r"(Field|Column|mapped_column)$")
+_COLUMN = r"(Field|Column|mapped_column)$"
 
 _NO_NAMES = ("*", "[]", "json()", "parsed()", "piece()", "slice()")
 _CATALOGUES = words("$strings strings i18n translations")
 _DOM_TEXT = words("""
     dataset attr() data() getAttribute() textContent innerText text() getItem() responseText
 """)
-_MESSAGE = regex(r"(e|ev|evt|event)\.data\b")
+_MESSAGE = r"(e|ev|evt|event)\.data\b"
 _NUMBERS = words("""
     id ids pk uuid count total index idx depth width height size percent percentage year month day
     hours minutes seconds number num length price amount quantity qty score rating offset
@@ -67,13 +66,11 @@ _SETTINGS = words("""
     options opts option settings config cfg conf defaults i18n lang locale strings labels messages
     translations theme env constants
 """)
-_PLAIN_TEXT = regex(
-    r"(user|display|first|last|full|nick|file)?name|title|email|author|subject|comment"
-)
+_PLAIN_TEXT = r"(user|display|first|last|full|nick|file)?name|title|email|author|subject|comment"
 _WRITTEN_BY_USER = words("name username body bio comment text content")
-_ELEMENT = regex(r"(\$|j[qQ]uery)\(\)(\.(?!val|text|attr|data|prop)\w+\(\))*")
+_ELEMENT = r"(\$|j[qQ]uery)\(\)(\.(?!val|text|attr|data|prop)\w+\(\))*"
 _BY_USERS = words("comment review user reply member profile author")
-_LOADS_DATA = regex(
+_LOADS_DATA = (
     r"(^|[:.])\$?(use|get(?!Element)|fetch|load|find|list|search|request|post|read|query(?!Selector))"
     r"|axios|ajax|[aA]pi|swr"
 )
@@ -125,7 +122,7 @@ def _is_raw_parameter(origin: Origin, place: Place) -> bool:
 
 def _is_raw_attribute(origin: Origin, name: str) -> bool:
     label, has_keys = origin.trace.label, any(map(str.isidentifier, origin.keys))
-    is_column = origin.kind is Kind.RESULT and not has_keys and _COLUMN.search(origin.name)
+    is_column = origin.kind is Kind.RESULT and not has_keys and re.search(_COLUMN, origin.name)
     is_of_a_module = origin.kind is Kind.GLOBAL and origin.name != "model" and "self" not in label
     if not origin.trace.is_field or is_of_a_module or not (has_keys or is_column):
         return False
@@ -140,7 +137,9 @@ def _is_raw_attribute(origin: Origin, name: str) -> bool:
 
 def _is_made_by_code(name: str, label: str) -> bool:
     is_meta = "._meta." in label or ".__class__." in label
-    return bool(is_meta or _BY_CODE.search(name) or _NUMBER.search(name) or _FORM_PART.match(label))
+    return bool(
+        is_meta or re.search(_BY_CODE, name) or _NUMBER.search(name) or re.match(_FORM_PART, label)
+    )
 
 
 def risk_in_js(origin: Origin, place: Place) -> Risk:
@@ -168,7 +167,7 @@ def _risk_by_name(origin: Origin, place: Place) -> Risk:
 
 
 def is_message(origin: Origin) -> bool:
-    is_named_so = origin.keys == ("data",) and _MESSAGE.match(origin.trace.label)
+    is_named_so = origin.keys == ("data",) and re.match(_MESSAGE, origin.trace.label)
     return bool(is_named_so or origin.name.endswith("addEventListener"))
 
 
@@ -176,7 +175,7 @@ def _is_the_pages_own(origin: Origin) -> bool:
     """The DOM's markup, a translation, or what an unknown library's escaper gives."""
     called = origin.name.rpartition(":")[2] if origin.kind is Kind.RESULT else ""
     is_markup = origin.keys[-1:] == ("html()",) or SOUNDS_LIKE_AN_ESCAPER.search(called)
-    is_element = not origin.keys and _ELEMENT.fullmatch(origin.trace.label)
+    is_element = not origin.keys and re.fullmatch(_ELEMENT, origin.trace.label)
     return bool(is_markup or is_element or _CATALOGUES.intersection(origin.keys[:-1]))
 
 
@@ -189,10 +188,10 @@ def _is_raw_field(origin: Origin, keys: list[str]) -> bool:
         *filter(_SETTINGS.__contains__, files),
     ]
     said = {word.lower() for owner in owners for word in WORD_PART.findall(owner)[-1:]}
-    is_loaded = origin.kind is Kind.RESULT and _LOADS_DATA.search(origin.name)
+    is_loaded = origin.kind is Kind.RESULT and re.search(_LOADS_DATA, origin.name)
     is_record = is_loaded or origin.kind is Kind.PARAMETER or origin.name == "$props"
     if not (keys and is_record) or _SETTINGS & said or not _DOM_TEXT.isdisjoint(keys):
         return False
     name = keys[-1].lower().replace("_", "")
-    is_plain_text = origin.formatted and _PLAIN_TEXT.fullmatch(name)
+    is_plain_text = origin.formatted and re.fullmatch(_PLAIN_TEXT, name)
     return bool(is_plain_text or (name in _WRITTEN_BY_USER and said & _BY_USERS))

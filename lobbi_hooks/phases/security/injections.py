@@ -1,5 +1,6 @@
 """Judging the flows of outside data into the sinks that one rule is about."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -11,7 +12,6 @@ from lobbi_hooks.analysis.entrypoints.records import is_for_administrators
 from lobbi_hooks.analysis.entrypoints.service import ENTRY_POINT_FACTS, entry_points
 from lobbi_hooks.analysis.symbols import Symbol
 from lobbi_hooks.core.finding import Evidence, Hit
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import RuleSettings
 from lobbi_hooks.phases.security.flows import (
     FLOW_FACTS,
@@ -27,7 +27,7 @@ from lobbi_hooks.project.extractor import ProjectCheck
 from lobbi_hooks.project.project import Project
 
 _MOST_TRACES, _DOUBTFUL = 6, 0.5
-_NAMES_AN_ID = regex(r"(\b[iI]|[a-z]I|_i)d$|ID$|[uU]uid$")
+_NAMES_AN_ID = r"(\b[iI]|[a-z]I|_i)d$|ID$|[uU]uid$"
 _UP_TO_ADMINISTRATORS = ("url", "path", "mapping", "attribute", "template")
 """Choosing these is often what their pages are for."""
 _UNVALIDATED = "CWE-20"
@@ -81,7 +81,7 @@ def _of_stored(
 
 def _is_sure(project: Project, kind: str, origin: Origin) -> bool:
     """An id in a file's name has, as a rule, found its row before the file is touched."""
-    is_id = origin.numeric or _NAMES_AN_ID.search(origin.trace.label)
+    is_id = origin.numeric or re.search(_NAMES_AN_ID, origin.trace.label)
     if origin.doubted or (is_id and kind == "path"):
         return False
     return kind not in _UP_TO_ADMINISTRATORS or not _is_of_administrators(project, origin)

@@ -1,10 +1,10 @@
 """Finding credentials in the literals of a Python module."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.python import PythonModule
 from lobbi_hooks.languages.python.labels import (
     Labelled,
@@ -25,7 +25,7 @@ from lobbi_hooks.languages.secrets import (
 from lobbi_hooks.phases.security.secret_search import ILLUSTRATIONS, Found, by_shape, is_help
 
 _LONGEST_SPAN, _SHORTEST = 5, 8
-_DEBUG = regex(r"(not )?([\w.]*\.)?(DEBUG|debug|config\['DEBUG'\])")
+_DEBUG = r"(not )?([\w.]*\.)?(DEBUG|debug|config\['DEBUG'\])"
 _HELP_OPTIONS = ("help", "help_text", "usage", "epilog")
 
 
@@ -62,7 +62,7 @@ def _is_stand_in(module: PythonModule, node: ast.AST) -> bool:
         if isinstance(parent, ast.If | ast.IfExp):
             test = ast.unparse(parent.test)
             side = parent.orelse if test.startswith("not ") else parent.body
-            if _DEBUG.fullmatch(test) and node in (side if isinstance(side, list) else [side]):
+            if re.fullmatch(_DEBUG, test) and node in (side if isinstance(side, list) else [side]):
                 return True
         node = parent
     return False

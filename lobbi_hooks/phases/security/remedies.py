@@ -1,12 +1,13 @@
 """The cures of raw HTML and unvalidated input, in the project's own names."""
 
+import re
+
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.sketching import BINDS_SQL
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.phases.security.flows import TaintFlow
 
-_NEVER_HTML = regex(
+_NEVER_HTML = (
     r"(?i)(^|[._])((user|display|first|last|full|nick|file)?name|title|email|subject"
     r"|q|query|search|term|keyword)$"
 )
@@ -45,7 +46,7 @@ def _in_template(flow: TaintFlow, shown: str) -> Remedy:
         return Remedy(f"Hand {shown} to the script of {hit.path} as data", first_step=step)
     cure, swap = known.in_templates.get(hit.message, ("Turn autoescape on for VALUE", ("", "")))
     cure, old, new = (one.replace("VALUE", shown) for one in (cure, *swap))
-    if old and _NEVER_HTML.search(shown) and not any(one.formatted for one in flow.origins):
+    if old and re.search(_NEVER_HTML, shown) and not any(one.formatted for one in flow.origins):
         return Remedy(f"Escape {shown} in {hit.path}", first_step=f"{cure}.", swap=(old, new))
     sanitizer = "sanitize-html" if flow.is_js else "nh3.clean()"
     step = (

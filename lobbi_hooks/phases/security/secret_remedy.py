@@ -3,18 +3,17 @@
 import re
 
 from lobbi_hooks.core.finding import Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.python import PYTHON
 from lobbi_hooks.languages.secrets import Secret
 from lobbi_hooks.languages.secrets.masking import MASK
 
-_WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+_WORD = r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])"
 
 
 def for_secret(path: str, secret: Secret) -> Remedy:
     """The swaps fit a value that is masked whole."""
-    variable = "_".join(_WORD.findall(secret.name)).upper()
+    variable = "_".join(re.findall(_WORD, secret.name)).upper()
     # One word, such as `Authorization`, is a header's or a field's name and not the secret's.
     what = variable if "_" in variable else re.sub(r"^(An?|The) ", "the ", secret.label)
     what = what.replace("`", "")

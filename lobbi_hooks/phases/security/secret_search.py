@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Evidence
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript.labels import illustrates, labels_of, literals, signing_keys
 from lobbi_hooks.languages.javascript.tree import Node
@@ -25,17 +24,17 @@ from lobbi_hooks.languages.secrets import (
 from lobbi_hooks.languages.secrets.naming import mentions_credential
 from lobbi_hooks.languages.secrets.providers import Shaped
 
-_QUOTED_VALUE = regex(r"""[:=] ?(\\?["'`])((?:Bearer )?[^\s"'`\\]{8,500}+)\1""")
-_URL = regex(r"""://[^\s/@"']{3,300}+@[\w.-]*""")
-_NAME_BEFORE = regex(r"""([\w-]+)(\\?["']\]?)? ?\Z""")
+_QUOTED_VALUE = r"""[:=] ?(\\?["'`])((?:Bearer )?[^\s"'`\\]{8,500}+)\1"""
+_URL = r"""://[^\s/@"']{3,300}+@[\w.-]*"""
+_NAME_BEFORE = r"""([\w-]+)(\\?["']\]?)? ?\Z"""
 # What a CI job starts for its own tests: its database, and the application with some key.
-_STARTED_BY_CI = regex(
+_STARTED_BY_CI = (
     r"^(\w*(postgres|mysql|maria|mongo|redis|rabbit)|pg|db_|database_)\w*pass"
     r"|^(django_)?secret_key=|(cookie|session|jwt)_secret|@[\w-]+[:/]|@127\."
 )
 ILLUSTRATIONS = frozenset({"example", "examples", "openapi_examples", "encryptedData"})
-_NODE_ENV = regex(r"""[\w.]*\bNODE_ENV ?([=!])==? ?["'](development|production)["']""")
-_HELP = regex(r"(?im)^[ \t]*(usage|examples?)(:|[ \t]*$)")
+_NODE_ENV = r"""[\w.]*\bNODE_ENV ?([=!])==? ?["'](development|production)["']"""
+_HELP = r"(?im)^[ \t]*(usage|examples?)(:|[ \t]*$)"
 _SHORTEST, _SHORTEST_UNPARSED, _LONGEST_NAME = 8, 20, 60
 
 
@@ -50,7 +49,7 @@ class Found(Struct, frozen=True):
 
 def is_help(text: str) -> bool:
     """It has a heading such as `Usage:`."""
-    return _HELP.search(text) is not None
+    return re.search(_HELP, text) is not None
 
 
 def _placed(text: str, secrets: Iterable[tuple[int, Secret]]) -> Iterator[Found]:
@@ -72,7 +71,7 @@ def _as_secret(key: Shaped) -> Secret:
 
 
 def in_urls(text: str) -> Iterator[Found]:
-    urls = _URL.finditer(text) if "@" in text else ()
+    urls = re.finditer(_URL, text) if "@" in text else ()
     return _placed(text, ((url.start(), one) for url in urls for one in secrets_within(url[0])))
 
 
@@ -80,7 +79,7 @@ def in_entries(path: str, text: str, *, is_ci: bool) -> Iterator[Found]:
     if "@" not in text and not mentions_credential(text):
         return
     for entry in entries(path, text):
-        if is_ci and _STARTED_BY_CI.search(f"{entry.key}={entry.value}".lower()):
+        if is_ci and re.search(_STARTED_BY_CI, f"{entry.key}={entry.value}".lower()):
             continue
         if entry.key in ILLUSTRATIONS or entry.parent in ILLUSTRATIONS:
             continue
@@ -96,12 +95,12 @@ def in_quotes(text: str, *, is_own: bool) -> Iterator[Found]:
 
 
 def _quoted(text: str, is_own: bool) -> Iterator[tuple[int, Secret]]:
-    for match in _QUOTED_VALUE.finditer(text):
+    for match in re.finditer(_QUOTED_VALUE, text):
         value, start = match[2], match.start()
         if not is_own and len(value) < _SHORTEST_UNPARSED:
             continue
         before = text[max(0, start - _LONGEST_NAME) : start]
-        name = _NAME_BEFORE.search(before) if mentions_credential(before) else None
+        name = re.search(_NAME_BEFORE, before) if mentions_credential(before) else None
         secret = secret_named(name[1], value) if name else None
         for one in [secret] if secret else secrets_within(value) if "@" in value else ():
             if is_own or one.strength > Strength.CHOSEN:
@@ -112,7 +111,7 @@ def _is_for_development(node: Node) -> bool:
     """It is on the side of a test of `NODE_ENV` that production does not take."""
     for parent in node.ancestors():
         test = parent.child("condition")
-        if test and (found := _NODE_ENV.fullmatch(test.text)):
+        if test and (found := re.fullmatch(_NODE_ENV, test.text)):
             holds = (found[1] == "=") == (found[2] == "development")
             if node is parent.child("consequence" if holds else "alternative"):
                 return True

@@ -1,6 +1,7 @@
 """The code at a sink. The file is parsed again for it, since any call may turn out to be one."""
 
 import ast
+import re
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,7 +9,6 @@ from msgspec.structs import replace
 from lobbi_hooks.analysis.dataflow.terms import Site, spellings_of
 from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.core.finding import Anchor, Hit, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.ir import RETURN, TEMPLATE
 from lobbi_hooks.languages.javascript import Script
 from lobbi_hooks.languages.javascript import tree as js
@@ -20,13 +20,13 @@ from lobbi_hooks.languages.python.tree import Function, called_name
 from lobbi_hooks.languages.templates.embedded import scripts_in
 from lobbi_hooks.languages.templates.expressions import FILTER
 
-_PROSE = regex(r"(\A|[}%]\})[^{}<]*[A-Za-z]{2}")
-_REVIEWED = regex(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
-_SAYS_SAFE = regex(r"(?i)html|safe|trust|escape|markup|allow_?tags")
-_SAYS_HTML = regex(r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)")
-_JQUERY = regex(r"\$|j[qQ]uery")
-_AS_TEXT, _TAG = regex(r"mail|te?xt|plain|subject"), regex(r"</?[a-zA-Z]")
-_EMPHASIS = regex(r"</?(b|i|code|pre)>")
+_PROSE = r"(\A|[}%]\})[^{}<]*[A-Za-z]{2}"
+_REVIEWED = re.compile(r"(?i)#\s*noqa:[\w\s,]*\bS(308|703|704)\b")
+_SAYS_SAFE = r"(?i)html|safe|trust|escape|markup|allow_?tags"
+_SAYS_HTML = r"(?i)(is|as|use|allow|enable|raw)_?html|\w*(trusted|escape\w*)"
+_JQUERY = r"\$|j[qQ]uery"
+_AS_TEXT, _TAG = re.compile(r"mail|te?xt|plain|subject"), re.compile(r"</?[a-zA-Z]")
+_EMPHASIS = r"</?(b|i|code|pre)>"
 """All the markup that a chat service's message takes."""
 _RESPONSES = ("res", "response", "reply", "c")
 _RAW_TAGS = {"ejs": "<%- %>", "hbs": "{{{ }}}", "handlebars": "{{{ }}}"}
@@ -103,7 +103,7 @@ def in_python(module: PythonModule, site: PythonSink) -> Place:
     )
     return Place(
         module.hit(node, name),
-        is_reviewed or any(map(_SAYS_SAFE.search, words)),
+        is_reviewed or any(re.search(_SAYS_SAFE, text) for text in words),
         site.next_member in ("unescape", "striptags"),
         site.is_filter,
         _filled_by_form(function.name, function.args) if function else (),
@@ -138,9 +138,15 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     is_style = node.text.lstrip("`'\" \t\r\n").startswith("<style")
     tests = filter(None, (one.child("condition") for one in node.ancestors()))
     words = (one.text for test in tests for one in script.tree.subtree(test) if not one.children)
-    is_meant = is_style or tag in _HOLD_NO_ELEMENTS or any(map(_SAYS_HTML.fullmatch, words))
+    is_meant = (
+        is_style
+        or tag in _HOLD_NO_ELEMENTS
+        or any(re.fullmatch(_SAYS_HTML, text) for text in words)
+    )
     hit = replace(script.hit(node, name), opening_line=opening)
-    is_jquery = not site.is_store and any(map(_JQUERY.search, spellings_of(site.callee)))
+    is_jquery = not site.is_store and any(
+        re.search(_JQUERY, text) for text in spellings_of(site.callee)
+    )
     checks = any(".origin" in one.text for one in node.ancestors() if one.kind in js.FUNCTIONS)
     return Place(hit, is_meant, _is_inert(script, node), is_jquery=is_jquery, checks_origin=checks)
 
@@ -159,14 +165,14 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
     )
     filtered = reachable(site.arguments[:1], lambda one: getattr(one, "arguments", [])[:1])
     written = [one.lstrip(".") for term in filtered for one in spellings_of(term)[:1]] or [""]
-    text = _EMPHASIS.sub("", page.text) if "message" in page.path else page.text
+    text = re.sub(_EMPHASIS, "", page.text) if "message" in page.path else page.text
     anchor = Anchor(digest(site.name, *written), site.name)
     return Place(
         Hit(name if is_html else f"{site.name}()", page.path, *site.lines, anchor),
         is_meant=bool(_AS_TEXT.search(page.path) and not _TAG.search(page.text)),
         is_inert=site.taken_by is not None and site.taken_by.name in _UNDO_SAFE,
         is_template=True,
-        is_prose=not _TAG.search(text) and bool(_PROSE.search(text)),
+        is_prose=not _TAG.search(text) and bool(re.search(_PROSE, text)),
         shown=written[-1],
         is_in_script="<script" in before + line.lower(),
     )

@@ -1,11 +1,11 @@
 """What a script writes to `localStorage` and `sessionStorage`."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import WORD_PART, Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.bindings import Binding
 from lobbi_hooks.languages.javascript.naming import own_name
@@ -24,9 +24,9 @@ from lobbi_hooks.languages.secrets.naming import is_plain_name
 from lobbi_hooks.phases.security.html_risks import words
 from lobbi_hooks.project.extractor import Extractor
 
-_STORE = regex(r"(^|[.:$])((local|session)Storage)(\(\))?$")
-_HOOK = regex(r"(use|set|saveTo|writeTo|atomWith)(Local|Session|)Storage(State|Item|Value)?")
-_MAY_MATTER = regex(r"Storage|[tT]oken|TOKEN|jwt|JWT")
+_STORE = r"(^|[.:$])((local|session)Storage)(\(\))?$"
+_HOOK = r"(use|set|saveTo|writeTo|atomWith)(Local|Session|)Storage(State|Item|Value)?"
+_MAY_MATTER = r"Storage|[tT]oken|TOKEN|jwt|JWT"
 _ENDINGS = words("key name storage local session value string str data v item")
 _OF_AUTH = words("auth access refresh id session user bearer oauth jwt login api")
 _OTHER_KINDS = words("""
@@ -36,7 +36,7 @@ _OTHER_KINDS = words("""
     checkout share invite invitation anonymous public swap
 """)
 _CONSTANTS = ("true", "false", "null", "undefined", "number")
-_MARKER = regex(r"\d?|[A-Za-z_-]{1,15}")
+_MARKER = r"\d?|[A-Za-z_-]{1,15}"
 """A word that is written in the source is no credential."""
 
 
@@ -49,7 +49,7 @@ class StorageUse(Struct, frozen=True, array_like=True):
 
 
 def _use_of(script: Script) -> StorageUse:
-    if not _MAY_MATTER.search(script.text):
+    if not re.search(_MAY_MATTER, script.text):
         return StorageUse()
     written, handed, wrappers = [], [], []
     for node, store, key, value in _writes(script):
@@ -72,7 +72,7 @@ def _writes(script: Script) -> Iterator[tuple[Node, str, Node, Node | None]]:
     """Each with its store, its key and its value. Without a store, it is any call with two."""
     for call in script.tree.nodes("call_expression"):
         given, method = arguments_of(call), method_of(call)
-        if hook := given and _HOOK.fullmatch(called_name(call)):
+        if hook := given and re.fullmatch(_HOOK, called_name(call)):
             yield call, f"{hook[2].lower()}Storage" if hook[2] else "web storage", given[0], None
         elif len(given) >= 2:
             is_set = method is not None and method[1] in ("setItem", "set")
@@ -97,7 +97,7 @@ def _named_store(script: Script, node: Node) -> str:
     reference = script.names.of(node) or ("" if is_declared else dotted(node))
     if reference == "Storage()":
         return "web storage"
-    found = _STORE.search(reference) if not (is_declared and reference[:1] == ":") else None
+    found = re.search(_STORE, reference) if not (is_declared and reference[:1] == ":") else None
     if found:
         return found[2]
     # `const storage = () => window.localStorage`, and the like
@@ -106,13 +106,13 @@ def _named_store(script: Script, node: Node) -> str:
     makers = (one for one in functions if own_name(one).rpartition(".")[2] == name)
     returned = (one for maker in makers for one in script.tree.returned(maker))
     names = (dotted(one) for value in returned for one in (value, *value.children[1:]))
-    return next((match[2] for one in names if (match := _STORE.search(one))), "")
+    return next((match[2] for one in names if (match := re.search(_STORE, one))), "")
 
 
 def _token(script: Script, key: Node, value: Node | None) -> str:
     """The name that shows it to be an auth token, if one does."""
     text = text_of(value) if value else None
-    if (value and value.kind in _CONSTANTS) or (text is not None and _MARKER.fullmatch(text)):
+    if (value and value.kind in _CONSTANTS) or (text is not None and re.fullmatch(_MARKER, text)):
         return ""
     keys = list(_key_names(script, key))
     if any(_OTHER_KINDS.intersection(_words(one)[-3:]) for one in keys):

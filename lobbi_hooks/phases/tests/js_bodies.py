@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, Hit, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript import JAVASCRIPT, Script
 from lobbi_hooks.languages.javascript.naming import own_name
 from lobbi_hooks.languages.javascript.tree import (
@@ -29,8 +28,8 @@ from lobbi_hooks.languages.source import OWN_CODE, Role
 from lobbi_hooks.models.loader import vocabulary
 from lobbi_hooks.project.extractor import Extractor
 
-_PLAIN_TITLE = regex(r"[\w ,.'()%$/<>-]{1,80}")
-_UNCALLED = regex(r"(\)|\.to[A-Z]\w*)$")
+_PLAIN_TITLE = r"[\w ,.'()%$/<>-]{1,80}"
+_UNCALLED = r"(\)|\.to[A-Z]\w*)$"
 _VALUES = ("identifier", "member_expression")
 _TYPES = ("type_annotation", "type_arguments", "type_alias_declaration")
 
@@ -87,7 +86,7 @@ def js_bodies_of(script: Script) -> JsBodies:
 
 def _title(test: Node) -> str:
     written = next(map(text_of, arguments_of(test)), None) or ""
-    return written if _PLAIN_TITLE.fullmatch(written) and not may_be_secret(written) else ""
+    return written if re.fullmatch(_PLAIN_TITLE, written) and not may_be_secret(written) else ""
 
 
 JS_BODIES = Extractor(
@@ -229,7 +228,7 @@ class _Reader:
             return False
         module = (self._script.names.called(node) or "").rpartition(":")[0]
         is_own = self._script.bindings.of(callee) and module[:1] in ("", ".")
-        return not is_own and bool(_UNCALLED.search(whole.text))
+        return not is_own and bool(re.search(_UNCALLED, whole.text))
 
     def _can_fail(self, node: Node) -> bool:
         if node.kind == "member_expression":

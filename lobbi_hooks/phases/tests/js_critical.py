@@ -9,7 +9,6 @@ from lobbi_hooks.analysis.javascript.calls import CALLEES
 from lobbi_hooks.analysis.javascript.handlers import JsHandler, JsHandlers
 from lobbi_hooks.analysis.javascript.modules import JS_STRUCTURE
 from lobbi_hooks.analysis.javascript.symbols import JsSymbols
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.mentions import TOOL_SETTINGS
 from lobbi_hooks.languages.javascript.structure import Structure
 from lobbi_hooks.languages.python.structure import Defined
@@ -20,11 +19,11 @@ from lobbi_hooks.project.project import Project
 from lobbi_hooks.project.roles import is_aside
 
 # Code that is run by hand, stands in for a server, or only describes data.
-_ASIDE = regex(
+_ASIDE = (
     r"(^|/)(scripts?|tools|extra|bin|mocks?|\w*[sS]eed\w*|\w*migrations?)[/.]"
     r"|\.(d|dto|types?|interfaces?|module|mock)\.\w+$"
 )
-_INTERFACE = regex(r"\.([jt]sx|vue|svelte)$|\.(component|page|directive)\.ts$|(^|/)use[A-Z-][^/]*$")
+_INTERFACE = r"\.([jt]sx|vue|svelte)$|\.(component|page|directive)\.ts$|(^|/)use[A-Z-][^/]*$"
 _NOT_ENDPOINTS = ("use", "page", "")
 
 
@@ -48,7 +47,7 @@ def critical_scripts(project: Project) -> dict[str, Critical]:
 def _is_aside(path: str) -> bool:
     # Below these, folders are the parts of a URL.
     above = re.split(r"(?<=/)(?:api|routes)/", f"/{path}")[0][1:]
-    return is_aside(above) or bool(_ASIDE.search(above) or TOOL_SETTINGS.search(path))
+    return is_aside(above) or bool(re.search(_ASIDE, above) or TOOL_SETTINGS.search(path))
 
 
 def _line(handler: Handler) -> int:
@@ -76,7 +75,7 @@ def _public(structure: Structure) -> Iterator[Defined]:
 
 
 def _kind(project: Project, path: str) -> str | None:
-    if _INTERFACE.search(path):
+    if re.search(_INTERFACE, path):
         return None
     *folders, name = path.split("/")
     # A whole project may be called `auth`, so only the nearest folder speaks for a file.

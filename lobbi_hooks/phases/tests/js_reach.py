@@ -9,7 +9,6 @@ from lobbi_hooks.analysis.javascript.symbols import JsSymbols
 from lobbi_hooks.analysis.testing.js_mentions import JS_MENTIONS
 from lobbi_hooks.analysis.testing.routing import RouteTable
 from lobbi_hooks.core.finding import digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.phases.tests.critical import Critical
 from lobbi_hooks.phases.tests.js_bodies import JS_BODIES
 from lobbi_hooks.phases.tests.reach import is_vague, unreached_by
@@ -17,10 +16,10 @@ from lobbi_hooks.project.project import Project
 
 JS_REACH_FACTS = (*JS_CALL_FACTS, JS_BODIES, JS_MENTIONS)
 
-_STORY = regex(r"\.stor(y|ies)\.\w+$")
-_ENDINGS = regex(r"([._-](test|spec|e2e|cy|unit|integration))*\.\w+$")
+_STORY = r"\.stor(y|ies)\.\w+$"
+_ENDINGS = r"([._-](test|spec|e2e|cy|unit|integration))*\.\w+$"
 _NAMELESS = ("index", "route", "+server")
-_ROUTER = regex(r"rout(es?|er)\b", re.IGNORECASE)
+_ROUTER = r"(?i)rout(es?|er)\b"
 
 
 class JsReach:
@@ -30,7 +29,9 @@ class JsReach:
         self._symbols = project.once(JsSymbols)
         self._bodies = project.facts(JS_BODIES)
         mentions = project.facts(JS_MENTIONS)
-        self._mentions = {path: one for path, one in mentions.items() if not _STORY.search(path)}
+        self._mentions = {
+            path: one for path, one in mentions.items() if not re.search(_STORY, path)
+        }
         self._table = RouteTable(one for module in critical.values() for one in module.handlers)
 
     def unreached(self) -> list[str]:
@@ -56,7 +57,7 @@ class JsReach:
             for path in self._imports_of(test):
                 yield path
                 # Whoever takes one router by itself means to call its handlers.
-                if _ROUTER.search(path) and subject_of(path) == subject_of(test):
+                if re.search(_ROUTER, path) and subject_of(path) == subject_of(test):
                     yield from self._imports_of(path)
             symbols = (self._symbols.declared(test, one) for one in mentions.references)
             yield from (symbol.path for symbol in symbols if symbol and symbol.path)
@@ -87,5 +88,5 @@ class JsReach:
 
 def subject_of(path: str) -> str:
     """`auth` for auth.ts, auth/index.ts and auth.e2e-spec.ts."""
-    *folders, name = _ENDINGS.sub("", path).split("/")
+    *folders, name = re.sub(_ENDINGS, "", path).split("/")
     return (folders[-1] if name in _NAMELESS and folders else name).lower()

@@ -1,10 +1,10 @@
 """Too few test files for the amount of source."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Anchor, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.core.wording import count, listing
 from lobbi_hooks.languages.source import Role
@@ -21,7 +21,7 @@ from lobbi_hooks.project.roles import is_aside
 
 _NAMED = 3
 # Where shadcn/ui and its ports copy their components, which are tested where they are made.
-_UI_KIT = regex(r"(^|/)components/ui/[a-z-]+[./]")
+_UI_KIT = r"(^|/)components/ui/[a-z-]+[./]"
 
 
 def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
@@ -47,7 +47,7 @@ def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
 
 
 def _is_secondary(path: str) -> bool:
-    return is_aside(path) or bool(_UI_KIT.search(path))
+    return is_aside(path) or bool(re.search(_UI_KIT, path))
 
 
 def _remedy(project: Project, sources: dict[str, int], tests: set[str]) -> Remedy:

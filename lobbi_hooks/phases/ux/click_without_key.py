@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from lobbi_hooks.core.finding import Hit, Remedy
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule
 from lobbi_hooks.core.sketching import (
     KEPT,
@@ -23,8 +22,8 @@ _LEFT_TO_THE_BROWSER = frozenset(
 _PARTS_OF_WIDGETS = ("option", "gridcell", "treeitem")
 _MAY_BE_GIVEN_A_CONTROL = 0.5
 _NEAR = 4
-_CALLED = regex(r"(\w+)(?:\(|$)")
-_ARROW = regex(r"ArrowDown|keydown\.down")
+_CALLED = r"(\w+)(?:\(|$)"
+_ARROW = r"ArrowDown|keydown\.down"
 
 
 def find(file: Markup) -> Iterator[Hit]:
@@ -76,8 +75,8 @@ def _is_option(file: Markup, element: Element) -> bool:
     fields = [one for one in parts if one.tag.lower().endswith(("input", "textarea"))]
     if any("aria-activedescendant" in one.attributes for one in fields):
         return any(one.fixed("role") == "listbox" for one in around)
-    chooser = _CALLED.search(element.written("onclick"))
-    if not (chooser and any(map(_takes_keys, fields)) and _ARROW.search(file.text)):
+    chooser = re.search(_CALLED, element.written("onclick"))
+    if not (chooser and any(map(_takes_keys, fields)) and re.search(_ARROW, file.text)):
         return False
     return re.search(rf"(?s)\b[eE]nter\b[^<]{{0,200}}?\b{chooser[1]}\b", file.text) is not None
 

@@ -10,7 +10,6 @@ from lobbi_hooks.analysis.graphs import reachable
 from lobbi_hooks.analysis.javascript.modules import JS_FACTS, JsModules
 from lobbi_hooks.analysis.javascript.packages import Packages
 from lobbi_hooks.core.finding import Anchor, Evidence, Hit, Remedy, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.core.rule import DocumentedRule, RuleSettings
 from lobbi_hooks.languages.javascript import JAVASCRIPT
 from lobbi_hooks.languages.javascript.boundaries import Boundaries, boundaries_of
@@ -29,16 +28,16 @@ BOUNDARIES = Extractor(
 
 # The file that each framework starts from, by the packages that bring the framework.
 _ROOTS = (
-    (("next",), regex(r"(src/)?app/(.+/)?layout\.[jt]sx?")),
-    (("next",), regex(r"(src/)?pages/_app\.[jt]sx?")),
-    (("next",), regex(r"(src/)?(app/(.+/)?page|pages/(?!api/).+)\.[jt]sx?")),
-    (("@remix-run/react", "@react-router/dev"), regex(r"(src|app)/root\.[jt]sx?")),
-    (("expo-router",), regex(r"(src/)?app/_layout\.[jt]sx?")),
-    (("@tanstack/react-start",), regex(r"(src|app)/routes/__root\.[jt]sx?")),
+    (("next",), re.compile(r"(src/)?app/(.+/)?layout\.[jt]sx?")),
+    (("next",), re.compile(r"(src/)?pages/_app\.[jt]sx?")),
+    (("next",), re.compile(r"(src/)?(app/(.+/)?page|pages/(?!api/).+)\.[jt]sx?")),
+    (("@remix-run/react", "@react-router/dev"), re.compile(r"(src|app)/root\.[jt]sx?")),
+    (("expo-router",), re.compile(r"(src/)?app/_layout\.[jt]sx?")),
+    (("@tanstack/react-start",), re.compile(r"(src|app)/routes/__root\.[jt]sx?")),
 )
-_NEXT_BOUNDARY = regex(r"(src/)?(app/(.+/)?(global-)?error|pages/_error)(\.\w+)?\.[jt]sx?")
-_OWN_BOUNDARY = regex(r"\..*boundary", re.IGNORECASE)
-_NOT_THE_PRODUCT = regex(r"(^|/)(playgrounds?|sandbox|storybook|templates?)/")
+_NEXT_BOUNDARY = re.compile(r"(src/)?(app/(.+/)?(global-)?error|pages/_error)(\.\w+)?\.[jt]sx?")
+_OWN_BOUNDARY = r"(?i)\..*boundary"
+_NOT_THE_PRODUCT = r"(^|/)(playgrounds?|sandbox|storybook|templates?)/"
 _ROUTER = "the router is made here"
 _Files = Mapping[str, Boundaries]
 
@@ -49,7 +48,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for path, facts in project.facts(BOUNDARIES).items():
         by_package[packages.folder_of(path) or ""][path] = facts
     for folder, files in by_package.items():
-        start = None if _NOT_THE_PRODUCT.search(folder) else _start(packages, folder, files)
+        start = None if re.search(_NOT_THE_PRODUCT, folder) else _start(packages, folder, files)
         if start and not _is_guarded(project, folder, by_package):
             hit = _hit(folder, start, is_mounted=files[start.path].mount is not None)
             routers = (Evidence(path, *f.router, _ROUTER) for path, f in files.items() if f.router)
@@ -84,7 +83,7 @@ def _is_guarded(project: Project, folder: str, by_package: Mapping[str, _Files])
     for path in reachable(own, lambda one: (target for _, target in imports_of(one))):
         for module, target in imports_of(path):
             facts = everywhere.get(target, Boundaries())
-            is_unseen = target not in everywhere and _OWN_BOUNDARY.match(module)
+            is_unseen = target not in everywhere and re.match(_OWN_BOUNDARY, module)
             if facts.catches or facts.defines or is_unseen:
                 return True
     return False

@@ -12,16 +12,15 @@ from packaging.utils import parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 
 from lobbi_hooks.core.ecosystems import Ecosystem
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.manifests.other_ecosystems import go_directives
 from lobbi_hooks.project.registries.web import Index, LookupFailedError, MissingError
 
 Reply = TypeVar("Reply")
 
-_STABLE = regex(r"v?(\d{1,18}(?:\.\d{1,18})*)(\+[\w.-]{1,80})?", re.ASCII)
+_STABLE = r"(?a)v?(\d{1,18}(?:\.\d{1,18})*)(\+[\w.-]{1,80})?"
 _SIMPLE_API = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 _ABBREVIATED = "application/vnd.npm.install-v1+json, application/json;q=0.8"
-_GO_MAJOR = regex(r"(gopkg\.in/.+\.v)(\d+)|(.+/v)([2-9]|[1-9]\d+)")
+_GO_MAJOR = r"(gopkg\.in/.+\.v)(\d+)|(.+/v)([2-9]|[1-9]\d+)"
 _MOST_GO_MAJORS = 20
 MALFORMED = "the registry's reply is not what its protocol says"
 _NO_RELEASE = "it has only pre-releases or withdrawn releases"
@@ -62,7 +61,7 @@ def _decoded(body: bytes, shape: type[Reply]) -> Reply:
 
 def _numbers(version: str) -> tuple[int, ...]:
     """Empty for a pre-release."""
-    stable = _STABLE.fullmatch(version)
+    stable = re.fullmatch(_STABLE, version)
     return tuple(map(int, stable[1].split("."))) if stable else ()
 
 
@@ -145,7 +144,7 @@ def _rubygems(index: Index, name: str) -> str:
 def _go(index: Index, module: str) -> str:
     """Each major version from 2 on is a module of its own, so the next ones are tried in turn."""
     latest = _go_release(index, module)
-    numbered = _GO_MAJOR.fullmatch(module)
+    numbered = re.fullmatch(_GO_MAJOR, module)
     stem = (numbered[1] or numbered[3]) if numbered else f"{module}/v"
     first = max(_numbers(latest or "v0")[0], int(numbered[2] or numbered[4]) if numbered else 1) + 1
     for major in range(first, first + _MOST_GO_MAJORS):

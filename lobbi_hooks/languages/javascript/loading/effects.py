@@ -6,7 +6,6 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.loading.requests import requests_in, settled_by
 from lobbi_hooks.languages.javascript.loading.views import View, state_name
 from lobbi_hooks.languages.javascript.tree import (
@@ -23,11 +22,11 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.models.loader import vocabulary
 
 _HOLDERS = ("useState", "ref", "shallowRef", "reactive", "$state", "raw", "writable")
-_EMPTY = regex(r"""\[\s*\]|\{\s*\}|null|undefined|""|''|0""")
+_EMPTY = r"""\[\s*\]|\{\s*\}|null|undefined|""|''|0"""
 # Calls that keep a function for later.
 _REGISTERS = ("on", "watch", "define", "provide", "use", "add", "set", "subscribe", "$", "after")
 _DEFERS = ("addEventListener", "setTimeout", "setInterval", "subscribe", "debounce", "on")
-_ABOUT_FAILURE = regex(r"err|fail", re.IGNORECASE)
+_ABOUT_FAILURE = r"(?i)err|fail"
 
 
 class Fill(Struct, frozen=True):
@@ -52,7 +51,7 @@ class Effects:
             fetched = [(name, requests_in(self._script, value)) for name, value in writes]
             filled = {name for name, requests in fetched if requests}
             flags = (name for name, _ in writes if name not in filled and not despite_flags)
-            if any(self._view.reads(one) and not _ABOUT_FAILURE.search(one) for one in flags):
+            if any(self._view.reads(one) and not re.search(_ABOUT_FAILURE, one) for one in flags):
                 continue
             for name, requests in fetched:
                 if requests and self._starts_empty(name):
@@ -147,7 +146,7 @@ class Effects:
         if name not in self._initial:
             return False
         value = self._initial[name]
-        return value is None or _EMPTY.fullmatch(value.text) is not None
+        return value is None or re.fullmatch(_EMPTY, value.text) is not None
 
 
 def _is_later(node: Node) -> bool:

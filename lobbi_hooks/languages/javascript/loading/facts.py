@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 
 from lobbi_hooks.core.finding import Anchor, digest
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import names_in
 from lobbi_hooks.languages.javascript.loading.effects import Effects
 from lobbi_hooks.languages.javascript.loading.requests import is_waited_for, requests_in
@@ -27,11 +26,11 @@ from lobbi_hooks.languages.markup.elements import Content, Element
 from lobbi_hooks.models.loader import vocabulary
 
 Kind = Literal["effect", "hook", "server", "suspending", "await"]
-_NO_FLAG = regex(r".*([eE]rror|NextPage)|(refetch|mutate|set|reload|refresh|fetchMore)\w*")
-_AHEAD_OF_TIME = regex(
+_NO_FLAG = r".*([eE]rror|NextPage)|(refetch|mutate|set|reload|refresh|fetchMore)\w*"
+_AHEAD_OF_TIME = (
     r"generateStaticParams|force-static|force-cache|revalidate\s*[=:]\s*[1-9]|use cache"
 )
-_FOR_EACH_REQUEST = regex(
+_FOR_EACH_REQUEST = (
     r"no-store|no-cache|force-dynamic|revalidate\s*[=:]\s*0|next/headers|[pP]arams\b|noStore"
 )
 
@@ -202,7 +201,9 @@ def _taken_without_flag(view: View, call: Node) -> Iterator[tuple[str, tuple[str
         keys = dict.fromkeys(one.text if one else "..." for one in members)
         taken = [(f"{whole}.{key}", (key,)) for key in keys]
     read = [(name, path) for name, path in taken if view.reads(name) or path == ("...",)]
-    kept = [(name, path) for name, path in read if not _NO_FLAG.fullmatch(name.rpartition(".")[2])]
+    kept = [
+        (name, path) for name, path in read if not re.fullmatch(_NO_FLAG, name.rpartition(".")[2])
+    ]
     yield from kept if len(kept) == 1 and not _has_default(holder) else ()
 
 
@@ -234,9 +235,9 @@ def _awaited_unseen(element: Element) -> Iterator[Node]:
 
 def _from_server(view: View) -> Iterator[Wait]:
     script = view.script
-    if "async" not in view.scope.tokens or _AHEAD_OF_TIME.search(script.text):
+    if "async" not in view.scope.tokens or re.search(_AHEAD_OF_TIME, script.text):
         return
-    is_sure = _FOR_EACH_REQUEST.search(script.text) is not None
+    is_sure = re.search(_FOR_EACH_REQUEST, script.text) is not None
     for binding in view.declared:
         value = binding.value
         is_awaited = value is not None and bool(script.tree.within(value, "await_expression"))

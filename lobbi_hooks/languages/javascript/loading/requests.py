@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
     FUNCTIONS,
@@ -21,7 +20,7 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.models.loader import vocabulary
 
 _NAMES = ("identifier", "shorthand_property_identifier")
-_WRITING = regex(r"post|put|patch|delete|mutate|mutateAsync", re.IGNORECASE)
+_WRITING = r"(?i)post|put|patch|delete|mutate|mutateAsync"
 
 
 def sources_of(script: Script, value: Node, seen: set[Node] | None = None) -> Iterator[Node]:
@@ -76,4 +75,4 @@ def _writes(call: Node) -> bool:
     given = arguments_of(call)
     methods = [text_of(properties_of(one).get("method")) for one in given]
     words = (called_name(call), *methods, *map(text_of, given[:1]))
-    return any(_WRITING.fullmatch(one or "") for one in words)
+    return any(re.fullmatch(_WRITING, one or "") for one in words)

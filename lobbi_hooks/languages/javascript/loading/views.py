@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
-from lobbi_hooks.core.regex import regex
 from lobbi_hooks.languages.javascript.bindings import NAMES, Binding, names_in
 from lobbi_hooks.languages.javascript.script import Script
 from lobbi_hooks.languages.javascript.tree import (
@@ -22,14 +21,13 @@ from lobbi_hooks.languages.javascript.tree import (
 from lobbi_hooks.languages.markup.elements import Attribute, Content, Element
 from lobbi_hooks.models.loader import vocabulary
 
-_WAIT = regex(
-    r"(?<!up)(?<!down)load(ing|ed|er(?!ror))|pending|fetch(ing|ed)|spinner|skeleton|progress|busy"
-    r"|(?<!al)ready|shimmer|waiting|processing",
-    re.IGNORECASE,
+_WAIT = (
+    r"(?i)(?<!up)(?<!down)load(ing|ed|er(?!ror))|pending|fetch(ing|ed)|spinner|skeleton|progress|busy"
+    r"|(?<!al)ready|shimmer|waiting|processing"
 )
-_SAYS_WAIT = regex(r"\bloading\b|\bfetching\b|please wait|spinner|skeleton", re.IGNORECASE)
+_SAYS_WAIT = r"(?i)\bloading\b|\bfetching\b|please wait|spinner|skeleton"
 _CARRIES = ("member_expression", "subscript_expression", "call_expression", "await_expression")
-_LIST = regex(r"\.(map|flatMap)\(|^\{#each")
+_LIST = r"\.(map|flatMap)\(|^\{#each"
 _ELEMENTS_FOR_A_TEXT, _ELEMENTS_FOR_A_LIST = 10, 40
 _CHOICES = ("select", "datalist")
 
@@ -89,7 +87,7 @@ class View:
     @cached_property
     def speaks_of_waiting(self) -> bool:
         """It reads a flag, or renders a component or a text, whose name is about the wait."""
-        flags = (reads[0] for name, reads in self._reads.items() if _WAIT.search(name))
+        flags = (reads[0] for name, reads in self._reads.items() if re.search(_WAIT, name))
         return any(map(self._may_be_flag, flags)) or any(map(_tells_of_wait, self._elements()))
 
     def _may_be_flag(self, read: Node) -> bool:
@@ -163,7 +161,9 @@ class View:
         around = (element, *element.ancestors())
         is_choice = any(one.tag.lower().endswith(_CHOICES) for one in around)
         is_list = (
-            holder.name == "v-for" if isinstance(holder, Attribute) else _LIST.search(holder.text)
+            holder.name == "v-for"
+            if isinstance(holder, Attribute)
+            else re.search(_LIST, holder.text)
         )
         return Shown.ASIDE if is_choice else Shown.AS_A_LIST if is_list else Shown.PLAINLY
 
@@ -185,8 +185,8 @@ def _is_target(node: Node) -> bool:
 def _tells_of_wait(element: Element) -> bool:
     texts = (one.text for one in element.children if isinstance(one, Content))
     words = " ".join((*texts, element.written("class")))
-    is_indicator = _WAIT.search(element.tag) or "aria-busy" in element.attributes
-    return bool(is_indicator or _SAYS_WAIT.search(words))
+    is_indicator = re.search(_WAIT, element.tag) or "aria-busy" in element.attributes
+    return bool(is_indicator or re.search(_SAYS_WAIT, words))
 
 
 def _tested(node: Node, parent: Node, *, is_negated: bool) -> Shown | None:
