@@ -96,7 +96,11 @@ class RuleRunner:
         """Those of the named languages, or of all."""
         rules = self._rules if languages is None else reading(self._rules, languages)
         needed = self._extractors_of(rules)
-        return [each for each in needed if languages is None or each.language.name in languages]
+        return [
+            extractor
+            for extractor in needed
+            if languages is None or extractor.language.name in languages
+        ]
 
     def _extractors_of(self, rules: Sequence[Rule]) -> Iterable[Extractor[Any]]:
         inspectors = inspectors_of(rules, debug=self._store.debug)
@@ -148,8 +152,10 @@ class RuleRunner:
         project = load_project(snapshot, self._store, needs_of(rule for rule, _ in wanted))
         wanted = [(rule, _not_excluded(rule, hits, project)) for rule, hits in wanted]
         found = triage(wanted, project.suppressions_in, self._config)
-        cleared = {(rule.id, one.anchor) for rule, hits in wanted for one in hits if one.harmless}
-        kept = tuple(one for one in head.findings if (one.rule, one.anchor) not in cleared)
+        cleared = {(rule.id, hit.anchor) for rule, hits in wanted for hit in hits if hit.harmless}
+        kept = tuple(
+            finding for finding in head.findings if (finding.rule, finding.anchor) not in cleared
+        )
         return replace(head, findings=kept).with_findings(found.findings, found.silenced)
 
     def _run_all(self, snapshot: Snapshot, bases: Sequence[Snapshot]) -> tuple[Project, _Run]:
@@ -224,7 +230,7 @@ class RuleRunner:
 
     def _phase_run(self, phase: Phase, project: Project) -> PhaseRun:
         rules = self._rules_of([phase])
-        languages = {one.language for one in needs_of(rules)}
+        languages = {need.language for need in needs_of(rules)}
         languages |= {c.language for r in rules for c in r.checks if isinstance(c, FileCheck)}
         roles = OWN_CODE if phase.counts_tests else SOURCE_ONLY
         sizes = [
@@ -247,7 +253,7 @@ def _is_built_in(rule: Rule) -> bool:
     if isinstance(rule, IndexedRule):
         return True
     finders = (getattr(check, "find", None) for check in rule.checks)
-    modules = (getattr(getattr(one, "func", one), "__module__", "") for one in finders)
+    modules = (getattr(getattr(finder, "func", finder), "__module__", "") for finder in finders)
     return all(str(module).partition(".")[0] == __package__ for module in modules)
 
 
@@ -259,7 +265,7 @@ def is_unscored(rule: Rule) -> bool:
 def unscored_findings(project: Project, hits: Sequence[tuple[Rule, list[Hit]]]) -> list[Finding]:
     wanted = [(rule, _not_excluded(rule, found, project)) for rule, found in hits]
     found = triage(wanted, project.suppressions_in, project.config).findings
-    return [replace(one, free=True) for one in found]
+    return [replace(finding, free=True) for finding in found]
 
 
 def _not_excluded(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:
@@ -283,14 +289,18 @@ def had_files(rule: Rule, project: Project) -> bool:
 
 def files_read(rule: Rule, project: Project) -> set[str]:
     """The source files in the rule's languages."""
-    outlines = (project.facts(outlines_of(one)) for one in _languages_of(rule))
-    return {path for each in outlines for path, one in each.items() if one.role in SOURCE_ONLY}
+    outlines = (project.facts(outlines_of(language)) for language in _languages_of(rule))
+    return {
+        path for outline in outlines for path, one in outline.items() if one.role in SOURCE_ONLY
+    }
 
 
 def _languages_of(rule: Rule) -> set[Language[Any]]:
-    read = {one.language for one in rule.checks if isinstance(one, FileCheck)}
-    needed = {n.language for one in rule.checks if isinstance(one, ProjectCheck) for n in one.needs}
-    return read | ({one for one in needed if one.required} or needed)
+    read = {check.language for check in rule.checks if isinstance(check, FileCheck)}
+    needed = {
+        n.language for check in rule.checks if isinstance(check, ProjectCheck) for n in check.needs
+    }
+    return read | ({language for language in needed if language.required} or needed)
 
 
 def _reviewed(rule: Rule, hits: list[Hit], project: Project) -> list[Hit]:

@@ -111,7 +111,7 @@ def _run(revisions: Revisions, options: Options, registry: Registry, cache: Cach
     check_packages(settings.config, settings.source, comparison.head)
     report = scanned.report
     if any(base.paths for base in scanned.bases):
-        asked = [one for name, one in registry.phases.items() if _is_asked(name, options)]
+        asked = [phase for name, phase in registry.phases.items() if _is_asked(name, options)]
         found = _loosened(scanned, comparison, settings, asked, lambda old: judged_under(old)[0])
         report = replace(report, loosened=tuple(found))
     report = _with_diff_coverage(replace(scanned, report=report), options)
@@ -170,7 +170,7 @@ def _judged_under(
         scores=comparison.scores,
         verdict=with_packages(verdict, [judgement, *bases], config, compare),
         judgement=judgement,
-        rules={one.id: one for one in registry.rules.values() if one.phase in asked},
+        rules={rule.id: rule for rule in registry.rules.values() if rule.phase in asked},
         compared_with=(*revisions.bases, *([BASELINE_FILE] if baseline else [])),
         notes=settings.notes + judgement.notes,
         prefix=head.prefix,
@@ -206,14 +206,14 @@ def _judged(trees: Sequence[Snapshot], judges: Iterable[RuleRunner]) -> list[Jud
         judged = (judge.compared(trees[0], head, bases), *bases)
         for judgement, its_parts in zip(judged, parts, strict=True):
             its_parts.append(judgement)
-        if len({one.rule for part in parts[0] for one in part.findings}) >= _ENOUGH_RULES:
+        if len({finding.rule for part in parts[0] for finding in part.findings}) >= _ENOUGH_RULES:
             break
-    return [one[0] if len(one) == 1 else joined(one) for one in parts]
+    return [part[0] if len(part) == 1 else joined(part) for part in parts]
 
 
 def _checks(report: Report, config: Config, kind: type[_Kind]) -> list[tuple[Rule, _Kind]]:
     """Those of the rules that are turned on, in the phases that ran."""
-    rules = (one for one in report.rules.values() if one.phase in report.scores.phases)
+    rules = (rule for rule in report.rules.values() if rule.phase in report.scores.phases)
     return checks_of(filter(config.runs, rules), kind)
 
 
@@ -260,9 +260,12 @@ def _with_diff_coverage(scanned: Scanned, options: Options) -> Report:
 def _with_online(report: Report, project: Project) -> Report:
     config = project.config
     checks = _checks(report, config, OnlineCheck)
-    hits = [(rule, list(one.find(project, config.settings_of(rule)))) for rule, one in checks]
+    hits = [(rule, list(check.find(project, config.settings_of(rule)))) for rule, check in checks]
     # A release elsewhere is not something that the change brought.
-    found = [replace(one, new=not report.compared_with) for one in unscored_findings(project, hits)]
+    found = [
+        replace(finding, new=not report.compared_with)
+        for finding in unscored_findings(project, hits)
+    ]
     return replace(
         report, findings=(*report.findings, *found), notes=(*report.notes, *project.notes)
     )

@@ -29,7 +29,7 @@ def with_bound_values(place: Evidence, text: str, project: Project) -> str | Non
             sql, values = bound
             listed = f"[{', '.join(values)}]"
             if mark == ":":
-                pairs = (f'"value{n}": {one}' for n, one in enumerate(values, 1))
+                pairs = (f'"value{n}": {value}' for n, value in enumerate(values, 1))
                 listed = f"{{{', '.join(pairs)}}}"
             elif "sequelize" in query.callee.lower():
                 listed = f"replacements: {listed}"
@@ -51,9 +51,9 @@ def _mark(query: SqlCall, path: str, project: Project) -> str:
 
 
 def _bound(query: SqlCall, mark: str) -> tuple[str, list[str]] | None:
-    whole = "".join(_HOLE if isinstance(one, Value) else one for one in query.pieces)
+    whole = "".join(_HOLE if isinstance(piece, Value) else piece for piece in query.pieces)
     whole = whole.replace("%", "%%") if mark == "%s" else whole
-    given = iter(one.code for one in query.pieces if isinstance(one, Value))
+    given = iter(piece.code for piece in query.pieces if isinstance(piece, Value))
     sql, values, at = "", list[str](), 0
     for found in _QUOTED_OR_HOLE.finditer(whole):
         if _HOLE not in found[0]:
@@ -63,8 +63,8 @@ def _bound(query: SqlCall, mark: str) -> tuple[str, list[str]] | None:
         if not _BEFORE_VALUE.search(sql) or not _AFTER_VALUE.match(whole, at):
             return None  # a name, a list or a clause, which no driver binds
         texts = found[0].strip("'").split(_HOLE)
-        texts = [one.replace("%%", "%") for one in texts] if mark == "%s" else texts
-        if len(texts) > 2 or any(re.search(r"[\\'\"`{}]", one) for one in texts):
+        texts = [text.replace("%%", "%") for text in texts] if mark == "%s" else texts
+        if len(texts) > 2 or any(re.search(r"[\\'\"`{}]", text) for text in texts):
             return None
         values.append(_joined(texts, next(given), is_python=query.is_python))
         sql += {"$": f"${len(values)}", ":": f":value{len(values)}"}.get(mark, mark)

@@ -47,7 +47,7 @@ def _place(proposal: Proposal) -> Evidence:
     lead = proposal.lead
     if place := proposal.remedy.place or lead.cure_place:
         return place
-    parts = (one for one in lead.evidence if lead.path in (None, one.path))
+    parts = (evidence for evidence in lead.evidence if lead.path in (None, evidence.path))
     return next(parts, Evidence(lead.location, 1, _MOST_LINES, ""))
 
 
@@ -56,11 +56,11 @@ def _difference(place: Evidence, old: str, new: str, *, is_sketch: bool) -> Chan
     before, after = (
         MaskedLines(place.path, encoded(place.path, one), None) if one else () for one in (old, new)
     )
-    imports = [one for one in _IMPORT.finditer(new) if one[0] not in _IMPORT.findall(old)]
+    imports = [match for match in _IMPORT.finditer(new) if match[0] not in _IMPORT.findall(old)]
     last = new.count("\n", 0, imports[-1].end()) + 2 if imports else 0
     matcher = SequenceMatcher(None, _lines(old), _lines(new), autojunk=False)
-    hunks = [one[1:] for one in matcher.get_opcodes() if one[0] != "equal"]
-    body = [one for one in hunks if one[3] > last or not imports] or hunks
+    hunks = [opcode[1:] for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
+    body = [hunk for hunk in hunks if hunk[3] > last or not imports] or hunks
     start, end, new_start, new_end = body[0][0], body[-1][1], body[0][2], body[-1][3]
     # A call that is added at the end of a statement means little without its start.
     above = start - (place.line - 1)
@@ -69,7 +69,7 @@ def _difference(place: Evidence, old: str, new: str, *, is_sketch: bool) -> Chan
         # With one side empty, a line that stays shows where the change is.
         above = above or min(start, 1)
         end, new_end = (end, new_end) if above else (end + 1, new_end + 1)
-    needed = [*(one[0] for one in imports), _GAP] if len(body) < len(hunks) else []
+    needed = [*(imported[0] for imported in imports), _GAP] if len(body) < len(hunks) else []
     return Change(
         path=place.path,
         line=start - above + 1 if old else None,

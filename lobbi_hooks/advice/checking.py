@@ -89,7 +89,7 @@ def _fits_script(path: str, old: str, new: str, project: Project) -> bool:
     before, after = (Script(SourceFile(path, Role.SOURCE, one.encode())) for one in (old, new))
     if not old:
         return after.is_whole
-    known, used = ({one.text for one in it.tree.nodes("identifier")} for it in (before, after))
+    known, used = ({node.text for node in it.tree.nodes("identifier")} for it in (before, after))
     in_browser = is_in_browser(project, path) or before.is_interface or before.component
     return (
         after.is_whole
@@ -102,18 +102,18 @@ def _fits_script(path: str, old: str, new: str, project: Project) -> bool:
 def _stray_awaits(script: Script) -> int:
     """One at the top counts too, since CommonJS has none."""
     owners = map(function_of, script.tree.nodes("await_expression"))
-    return sum(one is None or "async" not in one.tokens for one in owners)
+    return sum(owner is None or "async" not in owner.tokens for owner in owners)
 
 
 def clears(proposal: Proposal, path: str, data: bytes, scanned: Scanned) -> bool:
     """Its phase, scanned again with this file, lacks the finding and has no new serious one."""
     rule, before = proposal.rule, scanned.report.judgement
-    if is_unscored(rule) or any(isinstance(one, ChangeCheck) for one in rule.checks):
+    if is_unscored(rule) or any(isinstance(check, ChangeCheck) for check in rule.checks):
         return False  # such a finding is missing from a plain scan, cured or not
     if sys.getallocatedblocks() > _MANY_OBJECTS:
         gc.collect()  # what the last scan linked, whose memory this one can then use
     after = scanned.judge(EditedSnapshot(scanned.project.snapshot, {path: data}), rule.phase)
-    then, now = ([*one.findings, *one.dormant] for one in (before, after))
+    then, now = ([*judgement.findings, *judgement.dormant] for judgement in (before, after))
     stem = proposal.lead.id.partition("-")[0]
     gone = _tally(then) - _tally(now)
     brought = Counter(map(_rule_if_serious, now)) - Counter(map(_rule_if_serious, then))
@@ -121,13 +121,15 @@ def clears(proposal: Proposal, path: str, data: bytes, scanned: Scanned) -> bool
         bool(gone[stem] and gone[rule.id])
         and not any(brought.keys() - {""})
         and len(after.crashes) <= len(before.crashes)
-        and all(one.path != path for one in after.skipped)
+        and all(skipped.path != path for skipped in after.skipped)
     )
 
 
 def _tally(findings: Iterable[Finding]) -> Counter[str]:
     """By rule and by id. An edit may change a finding's id, and copies of one are numbered."""
-    return Counter(key for one in findings for key in (one.rule, one.id.partition("-")[0]))
+    return Counter(
+        key for finding in findings for key in (finding.rule, finding.id.partition("-")[0])
+    )
 
 
 def _rule_if_serious(finding: Finding) -> str:

@@ -35,11 +35,11 @@ def council(proposals: Sequence[Proposal], project: Project) -> list[Proposal]:
 def merged(proposals: Sequence[Proposal]) -> Proposal:
     """The first, speaking for them all."""
     first, *others = proposals
-    further = sorted((finding for one in others for finding in one.findings), key=gravity)
+    further = sorted((finding for other in others for finding in other.findings), key=gravity)
     return replace(
         first,
         findings=(*first.findings, *further),
-        relevance=max(one.relevance for one in proposals),
+        relevance=max(proposal.relevance for proposal in proposals),
     )
 
 
@@ -53,17 +53,17 @@ def _voted(proposal: Proposal, voters: set[Category]) -> Proposal:
     return replace(
         proposal,
         confidence=max(proposal.confidence, raised),
-        votes=tuple(one for one in SPECIALISTS if one in voters),
+        votes=tuple(specialist for specialist in SPECIALISTS if specialist in voters),
     )
 
 
 def _without_duplicates(proposals: Iterable[Proposal]) -> list[Proposal]:
     """Different rules may ask for one cure: a long file and a tangled one are both to be split."""
     alike: dict[object, list[Proposal]] = defaultdict(list)
-    for one in proposals:
-        lead = one.lead
-        is_split = one.rule.category == "architecture" and lead.anchor.shape == "file"
-        alike[lead.path if is_split else cure_of(one.remedy)].append(one)
+    for proposal in proposals:
+        lead = proposal.lead
+        is_split = proposal.rule.category == "architecture" and lead.anchor.shape == "file"
+        alike[lead.path if is_split else cure_of(proposal.remedy)].append(proposal)
     return [merged(group) for group in alike.values()]
 
 

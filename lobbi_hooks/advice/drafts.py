@@ -49,7 +49,7 @@ def _in_place(remedy: Remedy, place: Evidence, old: str, data: bytes) -> Iterato
     lines = old.split("\n")
     span = statement_at(lines, place, _LONGEST_CALL)
     code = "\n".join(lines[span])
-    swaps = [_in_style(one, place.path, old) for one in (remedy.swap, *remedy.swaps) if one]
+    swaps = [_in_style(swap, place.path, old) for swap in (remedy.swap, *remedy.swaps) if swap]
     # A remedy holds no secret, so a swap names one by its mask.
     masked = "\n".join(MaskedLines(place.path, data, None)[span])
     tries = (

@@ -65,8 +65,10 @@ def fingerprint(project: Project) -> Fingerprint:
 
 def _name(project: Project) -> str:
     """A clone's folder may be called anything, so a manifest is asked first."""
-    names = [one.name for path, one in project.facts(MANIFESTS).items() if "/" not in path]
-    names += (one.name for path, one in project.facts(PACKAGES).items() if "/" not in path)
+    names = [
+        manifest.name for path, manifest in project.facts(MANIFESTS).items() if "/" not in path
+    ]
+    names += (package.name for path, package in project.facts(PACKAGES).items() if "/" not in path)
     return next(filter(None, names), project.snapshot.root.name)
 
 
@@ -94,7 +96,9 @@ def _sizes(project: Project, paths: Sequence[str]) -> dict[str, int]:
 def _members(project: Project, product: Sequence[str]) -> int:
     packages = project.facts(PACKAGES)
     folders = {folder_of(path) for path in product if path in packages and packages[path].name}
-    folders |= {one.folder for one in project.once(Workspace).members if not is_aside(one.folder)}
+    folders |= {
+        member.folder for member in project.once(Workspace).members if not is_aside(member.folder)
+    }
     number = len(folders - {""})
     return number if number > 1 else 0
 
@@ -110,20 +114,21 @@ def _declared(project: Project, paths: Sequence[str]) -> Iterator[str]:
     for path in paths:
         if path in packages:
             yield from (
-                one.name
-                for one in packages[path].requirements
-                if one.table != "devDependencies" or one.name in vocabulary().compiled_away
+                requirement.name
+                for requirement in packages[path].requirements
+                if requirement.table != "devDependencies"
+                or requirement.name in vocabulary().compiled_away
             )
         elif path in manifests and not manifests[path].compiled:
-            yield from (one.key for one in manifests[path].dependencies if one.runtime)
+            yield from (dep.key for dep in manifests[path].dependencies if dep.runtime)
 
 
 def _imported(project: Project, paths: Sequence[str]) -> Iterator[str]:
     """The libraries only: a module of the project's own may have the name of one."""
     modules, scripts = project.once(Modules), project.once(JsModules)
     for path in paths:
-        for one in modules.structures[path].imports if path in modules.structures else ():
-            parts = f"{one.module}.{one.name}".split(".")
+        for imported in modules.structures[path].imports if path in modules.structures else ():
+            parts = f"{imported.module}.{imported.name}".split(".")
             if parts[0] and not modules.find(path, parts[0]):
                 yield from (parts[0], ".".join(parts[:2]))
         for script in scripts.structures[path].imports if path in scripts.structures else ():
@@ -147,6 +152,10 @@ def _tools(project: Project, paths: Sequence[str]) -> Iterator[str]:
     for manifest in project.facts(MANIFESTS).values():
         tools += manifest.configures
         tools += (tool for task in manifest.tasks for tool in task.tools)
-        tools += (one.key for one in manifest.dependencies if not manifest.compiled)
-    tools += (one.name for found in project.facts(PACKAGES).values() for one in found.requirements)
+        tools += (dependency.key for dependency in manifest.dependencies if not manifest.compiled)
+    tools += (
+        requirement.name
+        for found in project.facts(PACKAGES).values()
+        for requirement in found.requirements
+    )
     return (tool.partition(" ")[0] for tool in tools)

@@ -39,7 +39,7 @@ class Harm(IntEnum):
 
 
 def harm(proposal: Proposal, config: Config) -> Harm:
-    return min(harm_of(one, proposal.rule, config) for one in proposal.findings)
+    return min(harm_of(finding, proposal.rule, config) for finding in proposal.findings)
 
 
 def harm_of(finding: Finding, rule: Rule, config: Config) -> Harm:

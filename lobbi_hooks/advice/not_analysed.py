@@ -41,13 +41,13 @@ def with_gaps(report: Report, project: Project) -> Report:
     for language, library in stack.used(vocabulary().web_frameworks):
         if not stack.describes(language, library, _of_requests):
             found.append(NotAnalysed("security", library.name, why, is_library=True))
-    gaps = tuple(one for one in (*found, *stack.languages()) if one.phase in report.scores.phases)
+    gaps = tuple(gap for gap in (*found, *stack.languages()) if gap.phase in report.scores.phases)
     return replace(report, not_analysed=gaps, unchecked=dict(_unchecked(report, project, stack)))
 
 
 def _unchecked(report: Report, project: Project, stack: "_Stack") -> Iterator[tuple[str, str]]:
     unread = listing([name for name, is_read in stack.database_clients.items() if not is_read])
-    fired = {one.rule for one in (*report.findings, *report.judgement.silenced)}
+    fired = {finding.rule for finding in (*report.findings, *report.judgement.silenced)}
     for rule in (report.rules[one] for one in report.judgement.rules if one not in fired):
         if rule.concern == "database" and unread:
             is_partial = any(stack.database_clients.values())
@@ -74,11 +74,11 @@ class _Stack:
         self._runtime = {name for name, is_runtime in declared if is_runtime}
         self._imported = {"python": set(self._modules()), "javascript": set(self._specifiers())}
         clients = self.used(vocabulary().database_clients)
-        names = {one.name for _, one in clients}
+        names = {library.name for _, library in clients}
         self.database_clients = {
-            one.name: one.is_read or self.describes(language, one, _of_queries)
-            for language, one in clients
-            if names.isdisjoint(one.under)
+            library.name: library.is_read or self.describes(language, library, _of_queries)
+            for language, library in clients
+            if names.isdisjoint(library.under)
         }
         """Whether the queries of each are read."""
 
@@ -86,37 +86,37 @@ class _Stack:
         packages, manifests = self._project.facts(PACKAGES), self._project.facts(MANIFESTS)
         for path, package in packages.items():
             is_bundled = package.requires(*vocabulary().bundling_frameworks)
-            for one in () if is_aside(path) else package.requirements:
-                yield one.name, is_bundled or one.table != "devDependencies"
+            for requirement in () if is_aside(path) else package.requirements:
+                yield requirement.name, is_bundled or requirement.table != "devDependencies"
         for manifest in (one for one in manifests.values() if not one.compiled):
-            yield from ((one.key, one.runtime) for one in manifest.dependencies)
+            yield from ((dep.key, dep.runtime) for dep in manifest.dependencies)
 
     def _modules(self) -> Iterator[str]:
         modules = self._project.once(Modules)
         for path in filter(modules.structures.__contains__, self._paths):
-            for one in modules.structures[path].imports:
-                if (top := one.module.partition(".")[0]) and not modules.find(path, top):
-                    yield f"{one.module}.{one.name}"
+            for imported in modules.structures[path].imports:
+                if (top := imported.module.partition(".")[0]) and not modules.find(path, top):
+                    yield f"{imported.module}.{imported.name}"
 
     def _specifiers(self) -> Iterator[str]:
         scripts = self._project.once(JsModules)
         for path in filter(scripts.structures.__contains__, self._paths):
-            imports = (one.module for one in scripts.structures[path].imports)
+            imports = (imported.module for imported in scripts.structures[path].imports)
             yield from (one for one in imports if one[:1] != "." and not scripts.find(path, one))
 
     def used(self, table: Mapping[str, Iterable[NamedLibrary]]) -> list[tuple[str, NamedLibrary]]:
         """Each with its language."""
 
         def is_for_development(library: NamedLibrary) -> bool:
-            names = [one for one in self._declared if _is_in(one, library)]
+            names = [name for name in self._declared if _is_in(name, library)]
             return bool(names) and self._runtime.isdisjoint(names)
 
         return [
-            (language, one)
+            (language, library)
             for language, libraries in table.items()
-            for one in libraries
-            if any(_is_in(name, one) for name in self._imported[language])
-            and not is_for_development(one)
+            for library in libraries
+            if any(_is_in(name, library) for name in self._imported[language])
+            and not is_for_development(library)
         ]
 
     def describes(
@@ -134,17 +134,21 @@ class _Stack:
         """A few files in a large project are not worth a line."""
         read = sum(PYTHON.claims(path) or JAVASCRIPT.claims(path) for path in self._paths)
         least = min(max(2, read * _LEAST_SHARE), _MANY_FILES)
-        for name, one in vocabulary().unread_languages.items():
-            files = sum(f"/{path}".endswith(one.endings) for path in self._paths)
-            if files >= least or (files and not self._runtime.isdisjoint(one.packages)):
-                why = f"{count(files, 'file')}, {one.why}"
-                yield from (NotAnalysed(phase, name, why, is_library=False) for phase in one.phases)
+        for name, language in vocabulary().unread_languages.items():
+            files = sum(f"/{path}".endswith(language.endings) for path in self._paths)
+            if files >= least or (files and not self._runtime.isdisjoint(language.packages)):
+                why = f"{count(files, 'file')}, {language.why}"
+                yield from (
+                    NotAnalysed(phase, name, why, is_library=False) for phase in language.phases
+                )
 
 
 def _is_in(name: str, library: NamedLibrary) -> bool:
     """For a package, a module or an access path."""
     ends = ("", ".", "/", ":")
-    return any(name.startswith(one) and name[len(one) :][:1] in ends for one in library.modules)
+    return any(
+        name.startswith(module) and name[len(module) :][:1] in ends for module in library.modules
+    )
 
 
 def _of_queries(model: Model) -> Iterator[Row]:

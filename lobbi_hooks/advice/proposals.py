@@ -45,7 +45,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
 
     @property
     def impact(self) -> int:
-        return max(one.impact for one in self.findings)
+        return max(finding.impact for finding in self.findings)
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -54,7 +54,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
 
     @property
     def paths(self) -> set[str]:
-        return {path for one in self.findings for path in paths_of(one)}
+        return {path for finding in self.findings for path in paths_of(finding)}
 
     @property
     def minutes(self) -> int:
@@ -71,11 +71,11 @@ class Proposal(Struct, frozen=True, kw_only=True):
 
     @property
     def is_critical(self) -> bool:
-        return any(one.caps for one in self.findings)
+        return any(finding.caps for finding in self.findings)
 
     @property
     def is_confirmed(self) -> bool:
-        return any(one.confirmed for one in self.findings)
+        return any(finding.confirmed for finding in self.findings)
 
 
 def proposals(

@@ -17,15 +17,15 @@ from lobbi_hooks.project.roles import is_aside
 USUAL_COUNT = 3
 
 
-def rank(one: Proposal, mode: Mode) -> float:
+def rank(proposal: Proposal, mode: Mode) -> float:
     if mode == "quick":
-        return round(0.4 * one.impact + 0.3 * one.effort + 0.3 * one.relevance, 6)
+        return round(0.4 * proposal.impact + 0.3 * proposal.effort + 0.3 * proposal.relevance, 6)
     return round(
-        0.3 * one.impact
-        + 0.2 * one.effort
-        + 0.25 * (10 * one.confidence)
-        + 0.15 * one.relevance
-        + 0.1 * one.rule.innovation,
+        0.3 * proposal.impact
+        + 0.2 * proposal.effort
+        + 0.25 * (10 * proposal.confidence)
+        + 0.15 * proposal.relevance
+        + 0.1 * proposal.rule.innovation,
         6,
     )
 
@@ -39,24 +39,34 @@ def shortlist(
 ) -> list[Proposal]:
     """The worst of each rule. A reader who asks for more, or for a focus, then gets the rest."""
     ranked = _with_one_chore(sorted(proposals, key=partial(_order, config, mode)))
-    critical = [one for one in ranked if one.is_critical]
-    rules = dict.fromkeys(one.rule.id for one in critical)
-    urgent = [_carrying([one for one in critical if one.rule.id == rule]) for rule in rules]
+    critical = [proposal for proposal in ranked if proposal.is_critical]
+    rules = dict.fromkeys(proposal.rule.id for proposal in critical)
+    urgent = [
+        _carrying([proposal for proposal in critical if proposal.rule.id == rule]) for rule in rules
+    ]
     room = most if focus in (None, "security") else 1
     if len(urgent) > room:
         urgent = [*urgent[: room - 1], _carrying(urgent[room - 1 :])]
 
-    wanted = [one for one in ranked if not one.is_critical and focus in (None, one.rule.category)]
-    pressing = _pressing([one for one in wanted if one.rule.id not in rules], config)
+    wanted = [
+        proposal
+        for proposal in ranked
+        if not proposal.is_critical and focus in (None, proposal.rule.category)
+    ]
+    pressing = _pressing([proposal for proposal in wanted if proposal.rule.id not in rules], config)
     shown = set(map(id, pressing))
-    rest = [one for one in wanted if id(one) not in shown] if focus or most > USUAL_COUNT else []
+    rest = (
+        [proposal for proposal in wanted if id(proposal) not in shown]
+        if focus or most > USUAL_COUNT
+        else []
+    )
     return [*urgent, *pressing, *rest][:most]
 
 
 def _pressing(ranked: Sequence[Proposal], config: Config) -> list[Proposal]:
     """Tangled code is one card: if it is being changed, is the worst fault, or a chore follows."""
-    levels = [(harm(one, config), one) for one in ranked]
-    has_chore = any(level is Harm.UPKEEP and _is_chore(one) for level, one in levels)
+    levels = [(harm(proposal, config), proposal) for proposal in ranked]
+    has_chore = any(level is Harm.UPKEEP and _is_chore(proposal) for level, proposal in levels)
     firsts: dict[object, Proposal] = {}
     for level, one in levels:
         if level is Harm.TANGLE and (has_chore or not firsts or one.relevance == BEING_CHANGED):
@@ -66,23 +76,23 @@ def _pressing(ranked: Sequence[Proposal], config: Config) -> list[Proposal]:
     return list(firsts.values())
 
 
-def _is_chore(one: Proposal) -> bool:
-    return one.rule.phase == "health" and one.rule.whole_project
+def _is_chore(proposal: Proposal) -> bool:
+    return proposal.rule.phase == "health" and proposal.rule.whole_project
 
 
-def _order(config: Config, mode: Mode, one: Proposal) -> tuple[object, ...]:
+def _order(config: Config, mode: Mode, proposal: Proposal) -> tuple[object, ...]:
     """The formula decides only among faults of like harm."""
-    level = harm(one, config)
-    worst = [f for f in one.findings if harm_of(f, one.rule, config) is level]
+    level = harm(proposal, config)
+    worst = [f for f in proposal.findings if harm_of(f, proposal.rule, config) is level]
     return (
         level,
-        not one.is_confirmed,
+        not proposal.is_confirmed,
         not any(finding.new for finding in worst),
         all(is_aside(finding.path or "") for finding in worst),
         -round(max(finding.impact * finding.confidence for finding in worst)),
-        -rank(one, mode),
-        -round(sum(finding.points for finding in one.findings), 6),
-        one.remedy.action,
+        -rank(proposal, mode),
+        -round(sum(finding.points for finding in proposal.findings), 6),
+        proposal.remedy.action,
     )
 
 
@@ -91,12 +101,18 @@ def _with_one_chore(ranked: Sequence[Proposal]) -> list[Proposal]:
     chores = list(filter(_is_chore, ranked))
     if len(chores) < 2:
         return list(ranked)
-    whole = replace(merged(chores), parts=tuple(one.remedy.action for one in chores))
-    others = {id(one) for one in chores[1:]}
-    return [whole if one is chores[0] else one for one in ranked if id(one) not in others]
+    whole = replace(merged(chores), parts=tuple(chore.remedy.action for chore in chores))
+    others = {id(chore) for chore in chores[1:]}
+    return [
+        whole if proposal is chores[0] else proposal
+        for proposal in ranked
+        if id(proposal) not in others
+    ]
 
 
 def _carrying(critical: Sequence[Proposal]) -> Proposal:
     """No critical finding is left off the list: the first names the others as its steps."""
-    parts = tuple(part for one in critical for part in one.parts or (one.remedy.action,))
+    parts = tuple(
+        part for proposal in critical for part in proposal.parts or (proposal.remedy.action,)
+    )
     return replace(merged(critical), parts=parts) if len(critical) > 1 else critical[0]

@@ -22,15 +22,15 @@ def effect_of(proposal: Proposal, project: Project) -> str:
         with suppress(Exception):  # it must not cost the report; `missing-auth` names the crash
             entries = project.once(entry_points)
         # A card that carries other cures speaks of its first.
-        own = [one for one in proposal.findings if one.remedy == proposal.lead.remedy]
-        passed = {function for one in own for function in _functions(one, project)}
-        routes = [one for one in entries if one.handler in passed]
+        own = [finding for finding in proposal.findings if finding.remedy == proposal.lead.remedy]
+        passed = {function for finding in own for function in _functions(finding, project)}
+        routes = [entry for entry in entries if entry.handler in passed]
     if routes and rule.id == "blocking-in-async":
-        return f"blocks {count(len({one.handler for one in routes}), 'handler')}"
+        return f"blocks {count(len({route.handler for route in routes}), 'handler')}"
     # Where no login check was recognised at all, a missing one shows nothing.
-    has_login = any(guard.kind == LOGIN for one in entries for guard in one.guards)
+    has_login = any(guard.kind == LOGIN for entry in entries for guard in entry.guards)
     is_open = rule.category == "security" and has_login and any(map(_is_open, routes))
-    number = len({one.route for one in routes if one.route})
+    number = len({entry.route for entry in routes if entry.route})
     gain = proposal.remedy.effect or "reached without login" * is_open
     if not number:
         return gain
@@ -43,10 +43,10 @@ def _functions(finding: Finding, project: Project) -> set[Symbol]:
     """Those that its evidence and its trace pass through."""
     trace = finding.reasoning.trace if finding.reasoning else ()
     places = filter(None, (finding.cure_place, *finding.evidence, *trace))
-    found = {function_at(project, one.path, one.line) for one in places}
+    found = {function_at(project, place.path, place.line) for place in places}
     found.add(function_at(project, finding.path or "", finding.line or 0))
-    return {one for one in found if one.name}
+    return {symbol for symbol in found if symbol.name}
 
 
 def _is_open(entry: EntryPoint) -> bool:
-    return not entry.behaviour.reads_user and all(one.kind == PUBLIC for one in entry.guards)
+    return not entry.behaviour.reads_user and all(guard.kind == PUBLIC for guard in entry.guards)

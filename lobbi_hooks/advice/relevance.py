@@ -32,7 +32,7 @@ def relevance_of(
     findings: Iterable[Finding], project: Project, bases: Sequence[Snapshot]
 ) -> dict[str, int]:
     """By path, for the files of these findings."""
-    paths = {path for one in findings for path in paths_of(one)}
+    paths = {path for finding in findings for path in paths_of(finding)}
     if not paths:
         return {}
     repository = Repository.around(project.snapshot.root)
@@ -51,4 +51,4 @@ def _importers(project: Project) -> Counter[str]:
         *project.once(ImportGraph).edges.values(),
         *project.once(JsModules).edges().values(),
     )
-    return Counter(target for outgoing in edges for target in {one.target for one in outgoing})
+    return Counter(target for outgoing in edges for target in {edge.target for edge in outgoing})

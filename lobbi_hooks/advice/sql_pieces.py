@@ -59,19 +59,19 @@ class SqlCall(Struct, frozen=True, kw_only=True):
             given = f", {values}"
         parts = self.file[:start], self.file[stop : self.end], self.file[self.end :]
         return "{}{literal}{}{given}{}".format(
-            *(one.decode() for one in parts), literal=literal, given=given
+            *(part.decode() for part in parts), literal=literal, given=given
         )
 
 
 def in_python(text: str, place: Evidence) -> Iterator[SqlCall]:
     module, file = ast.parse(text), text.encode()
-    starts = [0, *(one.end() for one in re.finditer(b"\n", file))]
+    starts = [0, *(match.end() for match in re.finditer(b"\n", file))]
 
     def span(node: ast.expr) -> tuple[int, int]:
         end = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
         return starts[node.lineno - 1] + node.col_offset, end
 
-    for call in (one for one in ast.walk(module) if isinstance(one, ast.Call)):
+    for call in (node for node in ast.walk(module) if isinstance(node, ast.Call)):
         if (
             len(call.args) == 1
             and not call.keywords
@@ -98,14 +98,14 @@ def in_python(text: str, place: Evidence) -> Iterator[SqlCall]:
 def _assigned(node: ast.expr, module: ast.Module) -> ast.expr:
     """What a name holds, if it is set once, used once, and nothing that it reads changes."""
     functions = [
-        list(ast.walk(one))
-        for one in ast.walk(module)
-        if isinstance(one, ast.FunctionDef | ast.AsyncFunctionDef)
-        and one.lineno <= node.lineno <= (one.end_lineno or 0)
+        list(ast.walk(other))
+        for other in ast.walk(module)
+        if isinstance(other, ast.FunctionDef | ast.AsyncFunctionDef)
+        and other.lineno <= node.lineno <= (other.end_lineno or 0)
     ]
     nodes = functions[-1] if functions and isinstance(node, ast.Name) else []
     names = [one for one in nodes if isinstance(one, ast.Name)]
-    uses = [one for one in names if one.id == getattr(node, "id", "")]
+    uses = [name for name in names if name.id == getattr(node, "id", "")]
     for one in nodes if len(uses) == 2 else ():
         if isinstance(one, ast.Assign) and one.targets[0] in uses and one.lineno < node.lineno:
             read = {getattr(part, "id", "") for part in ast.walk(one.value)}
@@ -138,19 +138,22 @@ def _python_pieces(node: ast.expr, text: str) -> _Pieces:
             *leads, tail = (one.replace("%%", "%") for one in texts[::2])
             fields = list(zip(leads, texts[1::2], strict=True))
         case ast.Call(ast.Attribute(ast.Constant(str(form)), "format"), items, keywords):
-            named, parsed = {one.arg: one.value for one in keywords}, list(Formatter().parse(form))
+            named, parsed = (
+                {keyword.arg: keyword.value for keyword in keywords},
+                list(Formatter().parse(form)),
+            )
             fields = [(lead, name) for lead, name, _, _ in parsed if name is not None]
             tail = "".join(lead for lead, name, _, _ in parsed if name is None)
             if "{{" in form or any(spec or conversion for _, _, spec, conversion in parsed):
                 raise SyntaxError
         case _:
             return [value(node)]
-    named |= {str(number): one for number, one in enumerate(items)}
+    named |= {str(number): item for number, item in enumerate(items)}
     found = [named.get(name or str(number)) for number, (_, name) in enumerate(fields)]
-    if not all(found) or any(isinstance(one, ast.Starred) for one in items):
+    if not all(found) or any(isinstance(item, ast.Starred) for item in items):
         raise SyntaxError
     pairs = zip(fields, filter(None, found), strict=True)
-    return [*(piece for (lead, _), one in pairs for piece in (lead, value(one))), tail]
+    return [*(piece for (lead, _), part in pairs for piece in (lead, value(part))), tail]
 
 
 def in_javascript(text: str, place: Evidence) -> Iterator[SqlCall]:
@@ -162,9 +165,11 @@ def in_javascript(text: str, place: Evidence) -> Iterator[SqlCall]:
             continue
         # A driver takes the values before its callback, and Sequelize among its options.
         is_sequelize = "sequelize" in callee.text.lower()
-        options = next((one for one in given[1:2] if is_sequelize and one.kind == "object"), None)
+        options = next(
+            (node for node in given[1:2] if is_sequelize and node.kind == "object"), None
+        )
         is_bound = properties_of(options).keys() & {"replacements", "bind"}
-        if not is_bound and all(one is options or one.kind in FUNCTIONS for one in given[1:]):
+        if not is_bound and all(node is options or node.kind in FUNCTIONS for node in given[1:]):
             built = _declared(given[0], script)
             yield SqlCall(
                 file=text.encode(),
@@ -180,7 +185,7 @@ def _declared(node: Node, script: Script) -> Node:
     """What a name holds, if it is used only here and is declared just above."""
     scope = function_of(node)
     names = script.tree.within(scope, "identifier") if scope and node.kind == "identifier" else []
-    uses = [one for one in names if one.text == node.text]
+    uses = [other for other in names if other.text == node.text]
     holder = uses[0].parent if len(uses) == 2 and uses[1] is node else None
     if holder and holder.kind == "variable_declarator" and node.line - holder.end_line <= 3:
         return holder.child("value") or node
@@ -196,6 +201,6 @@ def _js_pieces(node: Node) -> _Pieces:
     if node.kind != "template_string" or "\\" in node.text:
         return [Value(node.text)]
     return [
-        Value(one.children[0].text) if one.kind == "template_substitution" else one.text
-        for one in node.children
+        Value(child.children[0].text) if child.kind == "template_substitution" else child.text
+        for child in node.children
     ]

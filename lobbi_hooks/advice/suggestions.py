@@ -24,7 +24,7 @@ class Writer:
         self._written: dict[tuple[str, ...], Suggestion] = {}
 
     def __call__(self, proposal: Proposal) -> Suggestion:
-        ids = tuple(one.id for one in proposal.findings)
+        ids = tuple(finding.id for finding in proposal.findings)
         if ids not in self._written:
             self._written[ids] = self._write(proposal, ids)
         return self._written[ids]
@@ -36,8 +36,8 @@ class Writer:
         change = checked or quotation(proposal, self._scanned)
         # A file that is yet to be made has no lines to name.
         places = (
-            _without_line(one) if _without_line(one) not in snapshot else one
-            for one in proposal.places
+            _without_line(place) if _without_line(place) not in snapshot else place
+            for place in proposal.places
         )
         return Suggestion(
             title=proposal.remedy.action + f" (first of {parts} steps)" * bool(parts),
@@ -83,7 +83,7 @@ def _tags(proposal: Proposal) -> tuple[str, ...]:
 
 def _counted(proposal: Proposal) -> str:
     lead, findings = proposal.lead, proposal.findings
-    files = {one.path for one in findings if one.path}
+    files = {finding.path for finding in findings if finding.path}
     parts = [
         count(len(findings), "finding") + (f" in {len(files)} files" if len(files) > 1 else "")
     ]
@@ -124,5 +124,7 @@ def _steps(proposal: Proposal) -> tuple[str, ...]:
         return tuple(listing(list(places)) for places in by_file.values())
     if len(proposal.places) > 1 and proposal.lead.line is not None:
         return proposal.places
-    parts = tuple(f"{one.path}:{one.line}: {one.note}" for one in proposal.lead.evidence)
+    parts = tuple(
+        f"{evidence.path}:{evidence.line}: {evidence.note}" for evidence in proposal.lead.evidence
+    )
     return parts if len(parts) > 1 else ()

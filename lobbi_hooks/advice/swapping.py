@@ -22,7 +22,7 @@ def swapped(code: str, old: str, new: str) -> str:
     starts = [before + start + after, *[start] * (not rest or head.endswith("("))]
     if old.startswith(OWNER):
         starts = [rf"(?<![\w.])((?:\w+\.)*){start}"]
-    for found in (one for pattern in starts for one in re.finditer(pattern, code)):
+    for found in (match for pattern in starts for match in re.finditer(pattern, code)):
         if matched := _matched(code, found.end(), rest):
             end, kept = matched
             text = _written(new.replace(OWNER, "".join(found.groups())), kept)

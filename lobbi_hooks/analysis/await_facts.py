@@ -39,16 +39,18 @@ class Awaits(Struct, frozen=True, array_like=True):
         if names.isdisjoint(self.names.split(" ")):
             return []
         calls = msgspec.msgpack.decode(self.calls, type=list[Unawaited])
-        return [one for one in calls if one.name in names]
+        return [call for call in calls if call.name in names]
 
 
 def _packed(functions: dict[str, bool], calls: list[Unawaited]) -> Awaits:
-    names = " ".join(sorted({one.name for one in calls})) if calls else "-"
+    names = " ".join(sorted({call.name for call in calls})) if calls else "-"
     return Awaits(functions, names, msgspec.msgpack.encode(calls))
 
 
 def _in_module(module: PythonModule) -> Awaits:
-    packed = _packed(python.coroutines_in(module), [one for _, one in python.unawaited_in(module)])
+    packed = _packed(
+        python.coroutines_in(module), [unawaited for _, unawaited in python.unawaited_in(module)]
+    )
     return replace(packed, awaited=tuple(sorted(python.awaited_names(module))))
 
 
@@ -64,9 +66,9 @@ def _in_script(script: Script) -> Awaits:
         return replace(call, name=ALWAYS)
 
     calls = [marked(*one) for one in js.unawaited_in(script)]
-    calls = [one for one in calls if one.usage is not Usage.UNSENT or one.at in queries]
+    calls = [call for call in calls if call.usage is not Usage.UNSENT or call.at in queries]
     if js.uses_the_dom(script):
-        calls = [one for one in calls if not one.is_everyday_in_browsers]
+        calls = [call for call in calls if not call.is_everyday_in_browsers]
     relays = {key: marked(node, call) for key, node, call in js.relays_in(script)}
     rejecting = set(rejecting_in(reading_of(script))) if "async" in script.text else set()
     functions = {key: key in rejecting for key in js.promising_in(script)}
@@ -89,7 +91,7 @@ def _query(script: Script, node: Node, call: Unawaited) -> tuple[CallSite, bool]
 
 def is_of_library(reference: str) -> bool:
     patterns = vocabulary().promises, vocabulary().requests
-    return any(re.fullmatch(one, reference) for one in patterns)
+    return any(re.fullmatch(pattern, reference) for pattern in patterns)
 
 
 PYTHON_AWAITS = Extractor(name="python-awaits", language=PYTHON, extract=_in_module, returns=Awaits)

@@ -33,7 +33,10 @@ def _last(name: str) -> str:
 
 def _targets(program: FlowProgram, calls: dict[str, list[Unawaited]]) -> dict[str, _Targets]:
     """Asks the call graph, with one stored query for each file."""
-    sought = {path: " ".join(sorted({_place(one) for one in its})) for path, its in calls.items()}
+    sought = {
+        path: " ".join(sorted({_place(unawaited) for unawaited in its}))
+        for path, its in calls.items()
+    }
     contents = program.project.snapshot.content_ids(sought)
     queries = {
         path: f"{content} {sought[path]}" for path, content in zip(sought, contents, strict=True)
@@ -43,13 +46,13 @@ def _targets(program: FlowProgram, calls: dict[str, list[Unawaited]]) -> dict[st
         from lobbi_hooks.analysis.dataflow.solver import Solver
 
         solver, found = Solver(program), {}
-        places = {(one.line, one.at): _place(one) for one in calls[path]}
-        words = {_last(one.written).removesuffix("()") for one in calls[path]}
+        places = {(unawaited.line, unawaited.at): _place(unawaited) for unawaited in calls[path]}
+        words = {_last(unawaited.written).removesuffix("()") for unawaited in calls[path]}
         for function in program.functions_with(path, words):
             for site in function.flow.sites:
                 if place := places.get((site.lines[1], site.at)):
                     run = solver.memo.solve(partial(solver.graph.targets, site))
-                    own = [(one.function.path, one.function.routine.symbol) for one in run.edges]
+                    own = [(edge.function.path, edge.function.routine.symbol) for edge in run.edges]
                     program.note(*(any_edit_of(home) for home, key in own if "@" in key))
                     found[place] = [*own, *(("", without_calls(one)) for one in run.paths)]
         return found
@@ -72,27 +75,27 @@ def _by_call_graph(
 
 def _coroutine_functions(facts: Mapping[str, Awaits]) -> set[Symbol]:
     """A decorated one counts if its name is awaited somewhere."""
-    awaited = {name for one in facts.values() for name in one.awaited}
-    functions = ((path, *its) for path, one in facts.items() for its in one.functions.items())
+    awaited = {name for awaits in facts.values() for name in awaits.awaited}
+    functions = ((path, *its) for path, awaits in facts.items() for its in awaits.functions.items())
     return {Symbol(path, key) for path, key, sure in functions if sure or _last(key) in awaited}
 
 
 def coroutines(project: Project) -> Found:
     facts, symbols = project.facts(PYTHON_AWAITS), project.once(Symbols)
     own, by_name = _coroutine_functions(facts), vocabulary().coroutine_methods
-    names = {_last(one.name) for one in own} | by_name
-    known = own | {Symbol("", one) for one in vocabulary().coroutines}
+    names = {_last(symbol.name) for symbol in own} | by_name
+    known = own | {Symbol("", coroutine) for coroutine in vocabulary().coroutines}
     every = names | set(map(_last, vocabulary().coroutines))
     methods: dict[str, list[Unawaited]] = defaultdict(list)
-    for path, one in facts.items():
-        for call in one.among(every if one.functions else names):
+    for path, awaits in facts.items():
+        for call in awaits.among(every if awaits.functions else names):
             callee = symbols.resolve(path, call.reference or "")
             if callee in known:
                 yield path, call, callee
             elif (call.in_async or call.name in names) and not _is_final(symbols, callee):
                 methods[path].append(call)
     for path, call, targets in _by_call_graph(project, PythonProgram, methods):
-        is_named = call.name in by_name and not any(one.path for one in targets)
+        is_named = call.name in by_name and not any(target.path for target in targets)
         if is_named or (targets and known.issuperset(targets)):
             yield path, call, next(iter(targets), None)
 
@@ -114,31 +117,33 @@ class Promises:
     def _names(self) -> set[str]:
         """A default import has an empty name."""
         facts = self._facts.values()
-        keys = [key for one in facts for key in one.functions]
+        keys = [key for awaits in facts for key in awaits.functions]
         keys += (name for name, promises in self._signatures.items() if promises)
         names = {"", ALWAYS, *map(_last, keys)}
-        relays = [(_last(key), call.name) for one in facts for key, call in one.relays.items()]
+        relays = [
+            (_last(key), call.name) for awaits in facts for key, call in awaits.relays.items()
+        ]
         while more := {name for name, inner in relays if inner in names} - names:
             names |= more
         return names
 
     @cached_property
     def _queries(self) -> Queries:
-        files = ((path, one.queries.values()) for path, one in self._facts.items())
+        files = ((path, awaits.queries.values()) for path, awaits in self._facts.items())
         work = {path: {"": tuple(call for call, _ in its)} for path, its in files if its}
         return Queries(self._project, work)
 
     def found(self) -> Found:
         injected: dict[str, list[Unawaited]] = defaultdict(list)
-        for path, one in self._facts.items():
-            for call in one.among(self._names):
+        for path, awaits in self._facts.items():
+            for call in awaits.among(self._names):
                 callee = self._symbols.function(path, call.reference)
                 if usage := self._usage(path, call, callee, _MOST_RELAYS):
                     yield path, replace(call, usage=usage), callee
                 elif self._is_injected(path, call):
                     injected[path].append(call)
         for path, call, targets in _by_call_graph(self._project, JsProgram, injected):
-            if targets and all(self._of_function(call, one, 1) for one in targets):
+            if targets and all(self._of_function(call, target, 1) for target in targets):
                 yield path, call, targets[0]
 
     def _is_injected(self, path: str, call: Unawaited) -> bool:

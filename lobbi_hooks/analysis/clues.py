@@ -116,19 +116,23 @@ class Clues:
         """The tests that it stands under, with `except` for a handler."""
         around = list(self._view.ancestors(self._node))
         if self._view.is_python:
-            tests = [one for one in self._view.conditions(self._node) if not is_main_guard(one)]
-            tests += [one.pattern for one in around if isinstance(one, ast.match_case)]
-            is_handler = any(isinstance(one, ast.ExceptHandler) for one in around)
+            tests = [
+                condition
+                for condition in self._view.conditions(self._node)
+                if not is_main_guard(condition)
+            ]
+            tests += [outer.pattern for outer in around if isinstance(outer, ast.match_case)]
+            is_handler = any(isinstance(outer, ast.ExceptHandler) for outer in around)
         else:
-            tests = [one.children[0] for one in around if one.kind in _BRANCHES]
-            is_handler = any(one.kind == "catch_clause" for one in around)
+            tests = [outer.children[0] for outer in around if outer.kind in _BRANCHES]
+            is_handler = any(outer.kind == "catch_clause" for outer in around)
         return " ".join([*map(self._written, tests), *["except"] * is_handler])
 
     @property
     def traits(self) -> str:
         """Of the input: `constant`, so but for `quoted` words, `configured`, and so on."""
         view, given = self._view, self._input
-        parts = (part for one in view.sources(given) for part in view.subtree(one))
+        parts = (part for source in view.sources(given) for part in view.subtree(source))
         traits = {
             "given": any(map(self._is_given, parts)),
             "constant": view.is_python and is_constant_text(view, given),

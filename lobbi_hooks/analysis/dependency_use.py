@@ -27,11 +27,11 @@ class _Uses:
 
     @cached_property
     def configured(self) -> set[int]:
-        return set().union(*(one.words for one in self.member.manifests.values()))
+        return set().union(*(manifest.words for manifest in self.member.manifests.values()))
 
     @cached_property
     def _strings(self) -> set[int]:
-        return set().union(*(one.words for one in self.member.code.values()))
+        return set().union(*(usage.words for usage in self.member.code.values()))
 
     def has(self, names: Collection[str]) -> bool:
         return not self.modules.isdisjoint(names) or any(
@@ -42,7 +42,7 @@ class _Uses:
     @cached_property
     def companions(self) -> set[str]:
         hosts = (*self.declared, *distributions.hosts_among(self.modules))
-        return {one for host in hosts for one in distributions.companions_of(host)}
+        return {companion for host in hosts for companion in distributions.companions_of(host)}
 
     @cached_property
     def own_modules(self) -> set[str]:

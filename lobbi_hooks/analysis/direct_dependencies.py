@@ -50,40 +50,40 @@ def direct_dependencies(project: Project) -> list[DirectDependency]:
     project.prepare(DEPENDENCY_FACTS)
     found = (*_python(project), *_node(project), *_others(project))
     own = (
-        one
-        for one in found
-        if one.path in project.snapshot and not one.path.startswith("../")
-        if project.role(one.path) is Role.SOURCE and not project.is_excluded(one.path)
-        if "testdata/" not in one.path and "fixtures/" not in one.path
+        dependency
+        for dependency in found
+        if dependency.path in project.snapshot and not dependency.path.startswith("../")
+        if project.role(dependency.path) is Role.SOURCE and not project.is_excluded(dependency.path)
+        if "testdata/" not in dependency.path and "fixtures/" not in dependency.path
     )
     # One entry often only names a package, and another beside it says where it comes from.
-    elsewhere = {_package_in_folder(one) for one in found if one.published_as is None}
+    elsewhere = {_package_in_folder(dep) for dep in found if dep.published_as is None}
     entries = (
-        replace(one, published_as=None) if _package_in_folder(one) in elsewhere else one
-        for one in own
+        replace(dep, published_as=None) if _package_in_folder(dep) in elsewhere else dep
+        for dep in own
     )
-    return sorted(entries, key=lambda one: (one.path, one.line, one.name))
+    return sorted(entries, key=lambda dep: (dep.path, dep.line, dep.name))
 
 
-def _package_in_folder(one: DirectDependency) -> tuple[Ecosystem, str, str]:
-    return one.ecosystem, squashed(one.name), folder_of(one.path)
+def _package_in_folder(dependency: DirectDependency) -> tuple[Ecosystem, str, str]:
+    return dependency.ecosystem, squashed(dependency.name), folder_of(dependency.path)
 
 
-def _entry(one: Dependency, ecosystem: Ecosystem, path: str, name: str | None) -> DirectDependency:
-    published = name if one.from_registry else None
+def _entry(dep: Dependency, ecosystem: Ecosystem, path: str, name: str | None) -> DirectDependency:
+    published = name if dep.from_registry else None
     return DirectDependency(
-        one.name, ecosystem, one.specifier, path, one.line, one.runtime, published
+        dep.name, ecosystem, dep.specifier, path, dep.line, dep.runtime, published
     )
 
 
 def _python(project: Project) -> Iterator[DirectDependency]:
     manifests = project.facts(MANIFESTS)
-    local = {squashed(one.name) for one in manifests.values()}
+    local = {squashed(manifest.name) for manifest in manifests.values()}
     for path, is_locked in _lists({p: one for p, one in manifests.items() if one.dependencies}):
-        for one in manifests[path].dependencies:
-            if not one.indirect and not (is_locked and one.key in vocabulary().transitive):
-                entry = replace(one, runtime=one.runtime and not _is_for_development(path))
-                name = None if squashed(one.name) in local else one.key
+        for dep in manifests[path].dependencies:
+            if not dep.indirect and not (is_locked and dep.key in vocabulary().transitive):
+                entry = replace(dep, runtime=dep.runtime and not _is_for_development(path))
+                name = None if squashed(dep.name) in local else dep.key
                 yield _entry(entry, Ecosystem.PYPI, path, name)
 
 
@@ -91,14 +91,14 @@ def _lists(manifests: dict[str, Manifest]) -> Iterator[tuple[str, bool]]:
     """Each file, and whether a tool wrote it. Such a one counts only if no person wrote one."""
     locks = {
         path
-        for path, one in manifests.items()
-        if format_of(path) is Format.REQUIREMENTS and is_lock(path, one)
+        for path, manifest in manifests.items()
+        if format_of(path) is Format.REQUIREMENTS and is_lock(path, manifest)
     }
     written = tuple(
         folder_of(path)
-        for path, one in manifests.items()
+        for path, manifest in manifests.items()
         if path not in locks and not _is_for_development(path)
-        if any(entry.runtime for entry in one.dependencies)
+        if any(entry.runtime for entry in manifest.dependencies)
     )
     for path in manifests:
         has_source = path.endswith(".txt") and f"{path[:-4]}.in" in manifests
@@ -113,23 +113,23 @@ def _is_for_development(path: str) -> bool:
 def _node(project: Project) -> Iterator[DirectDependency]:
     members = project.once(Packages).members
     for path, package in project.facts(PACKAGES).items():
-        for one in package.requirements:
-            is_published = one.versions is not None and one.name not in members
+        for requirement in package.requirements:
+            is_published = requirement.versions is not None and requirement.name not in members
             yield DirectDependency(
-                one.name,
+                requirement.name,
                 Ecosystem.NPM,
-                one.versions or "",
+                requirement.versions or "",
                 path,
-                one.line,
-                one.table != "devDependencies",
-                (one.published_as or one.name) if is_published else None,
+                requirement.line,
+                requirement.table != "devDependencies",
+                (requirement.published_as or requirement.name) if is_published else None,
             )
 
 
 def _others(project: Project) -> Iterator[DirectDependency]:
     manifests = project.facts(OTHER_MANIFESTS)
     gems = {folder_of(path) for path in manifests if path.endswith(".gemspec")}
-    local = {(_ecosystem_of(path), one.name) for path, one in manifests.items()}
+    local = {(_ecosystem_of(path), declared.name) for path, declared in manifests.items()}
     for path, manifest in manifests.items():
         ecosystem = _ecosystem_of(path)
         # Beside a gemspec, a Gemfile only sets up development.
@@ -137,10 +137,10 @@ def _others(project: Project) -> Iterator[DirectDependency]:
             ecosystem is Ecosystem.RUBYGEMS and not manifest.name and folder_of(path) in gems
         )
         for listed in manifest.dependencies:
-            one = replace(listed, runtime=False) if is_beside_gem else listed
-            name = manifest.published_as.get(one.name, one.name)
-            if not one.indirect:
-                yield _entry(one, ecosystem, path, None if (ecosystem, name) in local else name)
+            dep = replace(listed, runtime=False) if is_beside_gem else listed
+            name = manifest.published_as.get(dep.name, dep.name)
+            if not dep.indirect:
+                yield _entry(dep, ecosystem, path, None if (ecosystem, name) in local else name)
 
 
 def _ecosystem_of(path: str) -> Ecosystem:

@@ -16,11 +16,15 @@ def function_at(project: Project, path: str, line: int) -> Symbol:
     """The innermost, a loop's callback aside; else one with no name."""
     if script := project.facts(JS_STRUCTURE).get(path):
         defined = script.definitions.items()
-        spans = [(key, one.line, one.last_line) for key, one in defined if one.runs_apart]
+        spans = [
+            (key, definition.line, definition.last_line)
+            for key, definition in defined
+            if definition.runs_apart
+        ]
     else:
         module = project.facts(STRUCTURE).get(path)
         functions = module.definitions.values() if module else ()
-        spans = [(one.symbol, one.line, one.end_line) for one in functions if not one.is_class]
+        spans = [(func.symbol, func.line, func.end_line) for func in functions if not func.is_class]
     around = (name for name, first, last in reversed(spans) if first <= line <= last)
     return Symbol(path, next(around, ""))
 
@@ -61,10 +65,14 @@ class TodaysCode:
         from lobbi_hooks.analysis.schema.schema import Schema
 
         models = self._project.once(Schema).models
-        prisma = [m for one in self._project.facts(PRISMA_SCHEMAS).values() for m in one.models]
-        names = [one.name for one in models] + [one.name for one in prisma]
+        prisma = [
+            m for schema in self._project.facts(PRISMA_SCHEMAS).values() for m in schema.models
+        ]
+        names = [model.name for model in models] + [model.name for model in prisma]
         names += [f"{model.name}.{name}" for model in models for name in model.fields]
-        names += [f"{one.table}.{one.column}" for model in models for one in model.fields.values()]
+        names += [
+            f"{field.table}.{field.column}" for model in models for field in model.fields.values()
+        ]
         return set(map(digest, names))
 
     def _read(self, path: str, symbol: str) -> str | None:

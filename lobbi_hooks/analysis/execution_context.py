@@ -93,7 +93,7 @@ class ExecutionContext:
         routine = None if JAVASCRIPT.claims(path) else self._project.once(Routines).of(function)
         if routine is None or routine.parameters:
             return False
-        return any(last_name(one) in ("cache", "lru_cache") for one in routine.decorators)
+        return any(last_name(node) in ("cache", "lru_cache") for node in routine.decorators)
 
     def callers_of(self, function: Symbol) -> list[Symbol]:
         """The Python functions that are seen to call it, or to hand it to a thread."""
@@ -107,7 +107,7 @@ class ExecutionContext:
         callers = self.callers_of(function)
         if len(seen) > 2 or not callers:
             return False
-        return all(self._runs_once(one, (*seen, function)) for one in callers)
+        return all(self._runs_once(caller, (*seen, function)) for caller in callers)
 
     @cached_property
     def callers(self) -> Mapping[Place, list[Place]]:

@@ -23,7 +23,7 @@ def reached_from(
     starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]
 ) -> dict[Node, Node]:
     """The starts and all that they lead to, the nearest first, each with its nearest start."""
-    reached = {one: one for one in starts}
+    reached = {start: start for start in starts}
     waiting = list(reached)
     for node in waiting:
         new = {one: reached[node] for one in following(node) if one not in reached}

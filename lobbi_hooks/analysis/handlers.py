@@ -73,7 +73,7 @@ class Handlers:
         self._prefixes: dict[Symbol, list[str]] = {}
         self._namespaces: dict[Symbol, list[str]] = {}
         routed = self._routed()
-        unrouted = {one.symbol: one for one in self._unrouted({s.path for s in routed})}
+        unrouted = {handler.symbol: handler for handler in self._unrouted({s.path for s in routed})}
         self.by_symbol: Mapping[Symbol, Handler] = unrouted | routed
 
     def serving(self, function: Symbol) -> Handler | None:

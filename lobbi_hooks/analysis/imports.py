@@ -31,9 +31,9 @@ class ImportGraph:
 
     def _edges_from(self, path: str) -> list[Edge]:
         return [
-            Edge(path, target, one.line, one.end_line, one.at_load)
-            for one in self._modules.structures[path].imports
-            if (target := self.target_of(path, one)) and target != path
+            Edge(path, target, imported.line, imported.end_line, imported.at_load)
+            for imported in self._modules.structures[path].imports
+            if (target := self.target_of(path, imported)) and target != path
         ]
 
     def target_of(self, importer: str, statement: Import) -> str | None:

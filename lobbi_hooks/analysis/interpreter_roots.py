@@ -103,7 +103,7 @@ class InterpreterRoots:
     def _handler_of(self, function: str) -> str | None:
         """The handler that a function is, or is a method of."""
         names = (function, function.rpartition(".")[0])
-        return next((one for one in names if one in self._entrances.handlers), None)
+        return next((name for name in names if name in self._entrances.handlers), None)
 
     def _entry(self, site: Site) -> Frame:
         frame = Frame(self._machine, site.path, site.symbol)
@@ -151,12 +151,12 @@ class InterpreterRoots:
         if self._answers(symbol, routine):
             returned = frame.site(frame.last_return or routine.line)
             responses.respond(frame, routine, summary.result, returned)
-            is_paged = any("paginat" in ir.last_name(one) for one in routine.decorators)
+            is_paged = any("paginat" in ir.last_name(decorator) for decorator in routine.decorators)
             self._note_sent(frame, site, None if template or is_paged else summary.result)
         inner = {one.routine.symbol: one.routine for one in reversed(frame.closures)}
         inner.pop(routine.symbol, None)  # lambdas
         for closure in inner.values():
-            own = dict.fromkeys(one.name for one in closure.parameters)
+            own = dict.fromkeys(parameter.name for parameter in closure.parameters)
             self._function(path, closure, frame.variables | own)
 
     def _answers(self, symbol: Symbol, routine: ir.Routine) -> bool:
@@ -167,7 +167,9 @@ class InterpreterRoots:
         return handler is not None and (handler == symbol.name or is_verb or is_action)
 
     def _is_entry(self, symbol: Symbol, routine: ir.Routine) -> bool:
-        takes_request = any(self._is_request(symbol.path, one) for one in routine.parameters[:2])
+        takes_request = any(
+            self._is_request(symbol.path, parameter) for parameter in routine.parameters[:2]
+        )
         if takes_request or self._handler_of(symbol.name):
             return True
         owner, _, method = symbol.name.rpartition(".")
@@ -201,7 +203,7 @@ class InterpreterRoots:
 
 def _decorator_template(routine: ir.Routine) -> str | None:
     """The template to which a decorator hands the result, as Pyramid's `renderer=` does."""
-    calls = (one for one in routine.decorators if isinstance(one, ir.Call))
-    pages = (one for one in calls if ir.last_name(one) != "inclusion_tag")
-    names = (ir.text(one) for call in pages for one in (*call.arguments, *call.keywords.values()))
+    calls = (decorator for decorator in routine.decorators if isinstance(decorator, ir.Call))
+    pages = (call for call in calls if ir.last_name(call) != "inclusion_tag")
+    names = (ir.text(node) for call in pages for node in (*call.arguments, *call.keywords.values()))
     return next((name for name in names if name and is_template_name(name)), None)

@@ -37,18 +37,18 @@ def is_behind_cache(program: Program, site: Site) -> bool:
     routine = program.routine(Symbol(site.path, site.symbol))
     body = program.nodes(routine.body) if routine else ()
     hits = {
-        one.target.name
-        for one in ir.parts_in(body, ir.Assign)
-        if isinstance(one.target, ir.Local) and _looked_into(one.value)
+        assign.target.name
+        for assign in ir.parts_in(body, ir.Assign)
+        if isinstance(assign.target, ir.Local) and _looked_into(assign.value)
     }
-    for branch in (one for one in ir.parts_in(body, ir.Branch) if one.line <= site.line):
+    for branch in (node for node in ir.parts_in(body, ir.Branch) if node.line <= site.line):
         tested, inside = _names_in(branch.test), ir.calls_in(branch.then)
         match branch.then[-1:]:
             case (ir.Leave("return", value, line),) if line < site.line:
                 if _looked_into(value) in tested or hits & tested & _names_in(value):
                     return True
-        refilled = {ir.last_name(one.target) for one in ir.parts_in(branch.then, ir.Assign)}
-        if hits & tested & refilled and any(one.line == site.line for one in inside):
+        refilled = {ir.last_name(assign.target) for assign in ir.parts_in(branch.then, ir.Assign)}
+        if hits & tested & refilled and any(inner.line == site.line for inner in inside):
             return True
     return False
 
@@ -66,7 +66,9 @@ def _looked_into(node: Node) -> str:
 
 def _fills(branch: ir.Branch, line: int) -> bool:
     """`if _rates is None: _rates = load()`."""
-    is_inside = any(one.line <= line <= one.end_line for one in ir.parts_in(branch.then, ir.Call))
+    is_inside = any(
+        call.line <= line <= call.end_line for call in ir.parts_in(branch.then, ir.Call)
+    )
     is_empty = isinstance(branch.test, ir.Operation)
     return is_inside and is_empty and bool(_stored_by(branch.then) & _names_in(branch.test))
 
@@ -91,5 +93,5 @@ def _stored_by(block: tuple[Node, ...]) -> set[str]:
 
 
 def _names_in(node: Node) -> set[str]:
-    locals_ = (one.name for one in ir.parts_in((node,), ir.Local))
+    locals_ = (local.name for local in ir.parts_in((node,), ir.Local))
     return {name.rpartition(".")[2] for name in (*locals_, *ir.names_in((node,)))}

@@ -46,25 +46,25 @@ class Lifecycle:
         if self._is_hook(function) or is_factory or (name, first) in vocabulary().extension_hooks:
             return True
         callers = [
-            one
-            for one in (self._heat.callers_of(function) if depth else ())
-            if one != function
-            and not self._program_effects.is_command(Site(one.path, 0, 0, one.name))
+            caller
+            for caller in (self._heat.callers_of(function) if depth else ())
+            if caller != function
+            and not self._program_effects.is_command(Site(caller.path, 0, 0, caller.name))
         ]
         return bool(callers) and all(
-            self._awaits(one, name) and self._is_passing(one, depth - 1) for one in callers
+            self._awaits(caller, name) and self._is_passing(caller, depth - 1) for caller in callers
         )
 
     def _awaits(self, caller: Symbol, name: str) -> bool:
         routine = self._program.routine(caller)
         calls = ir.calls_in(self._program.nodes(routine.body)) if routine else ()
-        return {one.awaited for one in calls if ir.last_name(one) == name} == {True}
+        return {call.awaited for call in calls if ir.last_name(call) == name} == {True}
 
     def _is_in_command(self, function: Symbol) -> bool:
         """A synchronous command or task defines it, and so runs it on a loop of its own."""
         outer = self._program.routine(Symbol(function.path, function.name.rpartition(".")[0]))
         decorators = outer.decorators if outer and not outer.is_async else ()
-        return any(ir.last_name(one) in vocabulary().command_decorators for one in decorators)
+        return any(ir.last_name(node) in vocabulary().command_decorators for node in decorators)
 
 
 def _own_name(function: Symbol) -> str:

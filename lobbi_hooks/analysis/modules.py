@@ -39,7 +39,7 @@ class Modules:
         """The first part of every name that a module imports."""
         self._relative: set[str] = set()
         for path, structure in self.structures.items():
-            modules = [one.module.partition(".")[0] for one in structure.imports]
+            modules = [imported.module.partition(".")[0] for imported in structure.imports]
             self.imported.update(modules)
             if "" in modules:
                 self._relative.add(_folder(path))
@@ -163,7 +163,7 @@ class Modules:
 
 def _best(candidates: Iterator[str | None]) -> str | None:
     """The first file; as in Python, a bare folder counts only if there is none."""
-    found = [one for one in candidates if one]
+    found = [candidate for candidate in candidates if candidate]
     return next((one for one in found if one.endswith(".py")), found[0] if found else None)
 
 

@@ -33,21 +33,21 @@ def standings(
     declared: Sequence[DirectDependency], snapshot: Snapshot
 ) -> dict[DirectDependency, Standing]:
     wanted = {
-        one: (one.ecosystem, one.published_as, one.path) for one in declared if one.published_as
+        dep: (dep.ecosystem, dep.published_as, dep.path) for dep in declared if dep.published_as
     }
     answers = latest_versions(wanted.values(), Indexes(snapshot.root, snapshot.paths))
     elsewhere = Latest(None, "it is not taken from the registry")
     found = {
-        one: _standing(one.requirement, answers[wanted[one]] if one in wanted else elsewhere)
-        for one in declared
+        dep: _standing(dep.requirement, answers[wanted[dep]] if dep in wanted else elsewhere)
+        for dep in declared
     }
     # A manifest may hold an old release back for an old interpreter only.
     fine = {
-        (one.path, one.name) for one, its in found.items() if one.requirement and not its.is_behind
+        (dep.path, dep.name) for dep, its in found.items() if dep.requirement and not its.is_behind
     }
     return {
-        one: Standing(its.latest) if its.is_behind and (one.path, one.name) in fine else its
-        for one, its in found.items()
+        dep: Standing(its.latest) if its.is_behind and (dep.path, dep.name) in fine else its
+        for dep, its in found.items()
     }
 
 

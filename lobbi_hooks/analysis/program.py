@@ -79,7 +79,7 @@ class Program:
         self._own: dict[str, dict[str, dict[str, Symbol]]] = {}
         units = self.units.values()
         self.traits = Traits(
-            has_coroutines=any(one.is_async for unit in units for one in unit.functions.values()),
+            has_coroutines=any(func.is_async for unit in units for func in unit.functions.values()),
             keeps_rows_on_commit=any(unit.keeps_rows_on_commit for unit in units),
             renders_with_django=any(unit.imports_django for unit in units)
             and not any(unit.may_use_jinja for unit in units),
@@ -208,7 +208,7 @@ class Program:
         if depth > _LONGEST_ALIAS_CHAIN or found is None:
             return []
         if isinstance(found, ir.Operation) and found.operator in ("+", "star"):
-            return [one for part in found.operands for one in self.items(path, part, depth + 1)]
+            return [item for part in found.operands for item in self.items(path, part, depth + 1)]
         if not isinstance(found, ir.Items):
             return []
         return [
@@ -222,14 +222,14 @@ class Program:
 
     def is_resolved(self, symbol: Symbol) -> bool:
         """Whether all that a class inherits from is known."""
-        bodies = ((one.path, self.class_body(one)) for one in self.symbols.lineage(symbol))
+        bodies = ((base.path, self.class_body(base)) for base in self.symbols.lineage(symbol))
         bases = (
             self.symbol_of(path, _bare(base))
             for path, body in bodies
             if body
             for base in body.bases
         )
-        return all(one and (not one.path or self.class_body(one)) for one in bases)
+        return all(base and (not base.path or self.class_body(base)) for base in bases)
 
     def derives_from(self, symbol: Symbol, *starts: str) -> bool:
         """Whether a class has a library base whose dotted name starts so."""

@@ -24,8 +24,8 @@ def python_models(project: Project) -> Models:
 def javascript_models(project: Project) -> Models:
     """Use as `project.once(javascript_models)`, with `MODEL_FACTS` among the check's needs."""
     structures = project.facts(JS_STRUCTURE).values()
-    specifiers = {one.module for module in structures for one in module.imports}
-    used = {split_specifier(one.removeprefix("node:"))[0] for one in specifiers}
+    specifiers = {imported.module for module in structures for imported in module.imports}
+    used = {split_specifier(specifier.removeprefix("node:"))[0] for specifier in specifiers}
     for package in project.once(Packages).by_folder.values():
-        used.update(one.name for one in package.requirements)
+        used.update(requirement.name for requirement in package.requirements)
     return Models(project.once(all_models), "javascript", used)

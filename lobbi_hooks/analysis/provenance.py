@@ -109,7 +109,7 @@ class _Adoption:
         self._project = project
         self._guess = project.roles.guess
         self._contents = {
-            path: one for kind in _CONTENTS for path, one in project.facts(kind).items()
+            path: contents for kind in _CONTENTS for path, contents in project.facts(kind).items()
         }
         self._doubtful = set(filter(self._is_doubtful, self._contents))
         self._names = {_stem(path) for path in self._doubtful}
@@ -143,7 +143,7 @@ class _Adoption:
         if not guess.folder and PYTHON.claims(path):
             return contents.has_routes or bool(importers)
         # Runners and their settings import the helpers of tests. What serves requests does not.
-        return any(self._contents[one].has_routes for one in importers)
+        return any(self._contents[importer].has_routes for importer in importers)
 
     def _kin(self, path: str) -> Iterator[str]:
         """What shares a mistaken role: its imports, and its neighbours in a `vendor` folder."""

@@ -41,15 +41,19 @@ class Caching(Struct, frozen=True, array_like=True):
 
 
 def _extract(module: PythonModule) -> Caching:
-    if not any(one in module.text.lower() for one in _LIBRARIES):
+    if not any(library in module.text.lower() for library in _LIBRARIES):
         return Caching()
     # An app that is installed under a condition may be missing in production.
-    always = (one for one in module.tree.root.body if isinstance(one, ast.Assign | ast.AugAssign))
-    lists = (one.value for one in always if "_APPS" in ast.unparse(one).partition("=")[0])
-    apps = {text_of(part) for one in lists for part in ast.walk(one)}
+    always = (
+        statement
+        for statement in module.tree.root.body
+        if isinstance(statement, ast.Assign | ast.AugAssign)
+    )
+    lists = (node.value for node in always if "_APPS" in ast.unparse(node).partition("=")[0])
+    apps = {text_of(part) for node in lists for part in ast.walk(node)}
     values = {getattr(name, "id", ""): value for name, value in module.tree.assignments()}
-    policies = (one for name in values for one in _policies(name, values))
-    return Caching(tuple(one for one in _LIBRARIES if one in apps), tuple(policies))
+    policies = (policy for name in values for policy in _policies(name, values))
+    return Caching(tuple(library for library in _LIBRARIES if library in apps), tuple(policies))
 
 
 def _policies(name: str, values: dict[str, ast.expr]) -> Iterator[Policy]:
@@ -60,7 +64,7 @@ def _policies(name: str, values: dict[str, ast.expr]) -> Iterator[Policy]:
     elif name in _LISTS:
         end, is_cached = _LISTS[name]
         entries = [text_of(one) for one in getattr(value, "elts", [value])]
-        yield from (Policy(1, is_cached, one + end) if one else _OFF for one in entries)
+        yield from (Policy(1, is_cached, entry + end) if entry else _OFF for entry in entries)
         yield from [Policy(2, False, "*")] if is_cached and entries else ()
     elif name == "CACHEOPS" and isinstance(value, ast.Dict):
         usual = _operations(values.get("CACHEOPS_DEFAULTS")) or set()
@@ -76,7 +80,7 @@ def _policies(name: str, values: dict[str, ast.expr]) -> Iterator[Policy]:
 def _operations(profile: ast.expr | None) -> set[str | None] | None:
     pairs = zip(profile.keys, profile.values, strict=True) if isinstance(profile, ast.Dict) else ()
     given = next((value for key, value in pairs if text_of(key) == "ops"), None)
-    return {text_of(one) for one in ast.walk(given)} if given else None
+    return {text_of(node) for node in ast.walk(given)} if given else None
 
 
 CACHING = Extractor(name="python-query-cache", language=PYTHON, extract=_extract, returns=Caching)
@@ -86,15 +90,17 @@ class QueryCaches:
     """Use as `project.once(QueryCaches)`, with `CACHING` among the check's needs."""
 
     def __init__(self, project: Project) -> None:
-        paths = (one for one in project.paths if one.endswith(".py") and SETTINGS.search(one))
-        live = (project.facts_of(CACHING, one) for one in paths if not DEVELOPMENT.search(one))
+        paths = (path for path in project.paths if path.endswith(".py") and SETTINGS.search(path))
+        live = (project.facts_of(CACHING, path) for path in paths if not DEVELOPMENT.search(path))
         found = list(filter(None, live))
-        self._library = next((name for one in found for name in one.installed), "")
-        self._policies = sorted(policy for one in found for policy in one.policies)
+        self._library = next((name for caching in found for name in caching.installed), "")
+        self._policies = sorted(policy for caching in found for policy in caching.policies)
 
     def of(self, model: Model) -> str:
         """The library that caches look-ups of its rows, if any does."""
         table = model.table or ("auth_user" if model.name == "User" else "")
-        verdicts = (one.is_cached for one in self._policies if fnmatchcase(table, one.tables))
+        verdicts = (
+            policy.is_cached for policy in self._policies if fnmatchcase(table, policy.tables)
+        )
         is_cached = model.orm == DJANGO and next(verdicts, self._library == "cachalot")
         return self._library if is_cached else ""

@@ -50,7 +50,7 @@ class RequestKinds:
         """A decorator or a base of its own, or of each view that renders it, admits only some."""
         views = [site] if PYTHON.claims(site.path) else self._renderers(site)
         return bool(views) and all(
-            any(re.search(_GUARD, text) for text in self._marks(one)) for one in views
+            any(re.search(_GUARD, text) for text in self._marks(view)) for view in views
         )
 
     def is_export(self, site: Site) -> bool:
@@ -61,9 +61,9 @@ class RequestKinds:
     def is_mail(self, site: Site) -> bool:
         """Its template is named as an e-mail's is, and is rendered only for sending or as text."""
         views = self._renderers(site) if re.search(_MAIL, site.path) else []
-        calls = (ir.parts_in(self._body(one, vocabulary().mail_calls), ir.Call) for one in views)
+        calls = (ir.parts_in(self._body(view, vocabulary().mail_calls), ir.Call) for view in views)
         names = [{ir.last_name(call.callee) for call in its} for its in calls]
-        return bool(names) and all(one & vocabulary().mail_calls for one in names)
+        return bool(names) and all(name & vocabulary().mail_calls for name in names)
 
     def _renderers(self, template: Site) -> list[Site]:
         callers = self._project.once(ExecutionContext).callers.items()
@@ -82,15 +82,15 @@ class RequestKinds:
         body = self._program.class_body(Symbol(site.path, site.symbol.partition(".")[0]))
         marks = (*(routine.decorators if routine else ()), *(body.decorators if body else ()))
         names = ir.names_in((*marks, *(body.bases if body else ())))
-        return [one.rpartition(".")[2] for one in names]
+        return [name.rpartition(".")[2] for name in names]
 
     def _follows_submission(self, site: Site) -> bool:
         """It stands under a test such as `request.method == "POST"` or `form.is_valid()`."""
         branches = ir.parts_in(self._body(site, vocabulary().submission_tests), ir.Branch)
         return any(
-            _is_submission(one.test)
-            and any(loop.line == site.line for loop in ir.parts_in(one.then, ir.Loop))
-            for one in branches
+            _is_submission(branch.test)
+            and any(loop.line == site.line for loop in ir.parts_in(branch.then, ir.Loop))
+            for branch in branches
         )
 
     def _commonest(self, place: Place) -> RequestKind:
@@ -122,8 +122,8 @@ class RequestKinds:
         routine = self._program.routine(Symbol(site.path, site.symbol))
         decorators = routine.decorators if routine else ()
         names = {site.symbol.partition(".")[2], *map(ir.last_name, decorators)}
-        texts = (ir.text(one) or "" for one in ir.parts_in(decorators, ir.Constant))
-        names |= {one.lower() for one in texts}
+        texts = (ir.text(constant) or "" for constant in ir.parts_in(decorators, ir.Constant))
+        names |= {text.lower() for text in texts}
         if "get" in names or names.isdisjoint(vocabulary().action_names):
             return RequestKind.PAGE
         return RequestKind.STAFF_ACTION if self.is_for_staff(site) else RequestKind.ACTION

@@ -27,7 +27,7 @@ class Routines:
             return routine
         outer = Symbol(function.path, function.name.rpartition(".")[0])
         inner = ir.parts_in(self._body(outer), ir.Routine) if outer.name else ()
-        return next((one for one in inner if one.symbol == function.name), None)
+        return next((node for node in inner if node.symbol == function.name), None)
 
     def _body(self, function: Symbol) -> tuple[ir.Node, ...]:
         routine = self.of(function)
@@ -39,7 +39,7 @@ class Routines:
         loops = list(ir.parts_in(body, ir.Loop))
         for call in ir.calls_in(body):
             if ir.last_name(call) == name:
-                around = (one for one in reversed(loops) if call in ir.calls_in(one.body))
+                around = (loop for loop in reversed(loops) if call in ir.calls_in(loop.body))
                 yield call, next(around, None)
 
     def waits(self, function: Symbol) -> list[Effect]:
@@ -53,5 +53,5 @@ class Routines:
         machine = Interpreter(self._project, WebFrameworks())
         with deep_recursion(), suppress(RecursionError):
             frame, _ = machine.to_any_depth(lambda: machine.run(function.path, routine, bound))
-            return [one for one in frame.effects if one.blocks]
+            return [effect for effect in frame.effects if effect.blocks]
         return []

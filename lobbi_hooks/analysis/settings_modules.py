@@ -41,15 +41,15 @@ def _extract(module: PythonModule) -> SettingsModule | None:
     if not SETTINGS.search(module.path):
         return None
     stores = [(getattr(name, "id", ""), value) for name, value in module.tree.assignments()]
-    stars = [one for one in module.tree.nodes(ast.ImportFrom) if one.names[0].name == "*"]
-    always = (one for one in stars if one in module.tree.root.body)
+    stars = [node for node in module.tree.nodes(ast.ImportFrom) if node.names[0].name == "*"]
+    always = (star for star in stars if star in module.tree.root.body)
     listed = getattr(dict(stores).get("ALLOWED_HOSTS"), "elts", None)
     hosts = [str(getattr(one, "value", "")) for one in listed or ()]
     others = [host for host in hosts if not re.fullmatch(_LOCAL_HOST, host)]
     return SettingsModule(
         {name: value.lineno for name, value in stores if name.isupper()},
-        tuple((one.module or "").rpartition(".")[2] for one in always),
-        max((one.lineno for one in stars), default=0),
+        tuple((node.module or "").rpartition(".")[2] for node in always),
+        max((star.lineno for star in stars), default=0),
         is_local=listed is not None and not others,
         is_public=any(re.compile(r"[\w.-]+\.[a-z]+").fullmatch(host) for host in others),
     )
@@ -76,7 +76,7 @@ class SettingsModules:
         launchers = (path for path in filter(_LAUNCHER.search, paths) if not is_aside(path))
         text = b"\n".join(map(project.snapshot.read, launchers)).decode(errors="replace")
         ends = tuple("/" + name.replace(".", "/") for name in re.findall(_NAMED, text))
-        self._launched = {one for one in self._modules if f"/{_stem(one)}".endswith(ends)}
+        self._launched = {path for path in self._modules if f"/{_stem(path)}".endswith(ends)}
 
     def _candidates(self) -> list[str]:
         return [
@@ -92,7 +92,9 @@ class SettingsModules:
             return not DEVELOPMENT.search(path)
         carriers, is_overruled = self._carriers(path, name)
         served = [
-            one for one in carriers if not (DEVELOPMENT.search(one) or self._modules[one].is_local)
+            carrier
+            for carrier in carriers
+            if not (DEVELOPMENT.search(carrier) or self._modules[carrier].is_local)
         ]
         is_named = any(re.search(_PRODUCTION, text) for text in carriers)
         if not is_named and (is_overruled or not served):

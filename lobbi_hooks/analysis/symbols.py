@@ -153,14 +153,14 @@ class Symbols:
     def _ancestors(self, symbol: Symbol) -> list[Symbol]:
         defined = self.definition(symbol)
         bases = (self.resolve(symbol.path, base) for base in (defined.bases if defined else ()))
-        inherited = [one for base in bases if base for one in self.lineage(base)]
+        inherited = [ancestor for base in bases if base for ancestor in self.lineage(base)]
         # A base that several parents share comes after all of them.
         last_places = dict.fromkeys(reversed(inherited))
-        return [one for one in reversed(last_places) if one != symbol][:_MOST_BASES]
+        return [other for other in reversed(last_places) if other != symbol][:_MOST_BASES]
 
     def library_bases(self, symbol: Symbol) -> list[str]:
         """The dotted names of the library classes that a class derives from, or is."""
-        return [one.name for one in self.lineage(symbol) if not one.path]
+        return [base.name for base in self.lineage(symbol) if not base.path]
 
     def members(self, owner: Symbol, name: str) -> list[Symbol]:
         """Each method or inner class of this name along a class's lineage, within the project."""

@@ -57,10 +57,12 @@ class Tooling:
         self._by_files: dict[str, set[str]] = defaultdict(set)
         for path, tools in project.once(tool_files):
             self._by_files[workspace.member_of(path).folder].update(tools)
-        with_code = [one for one in workspace.members if any(workspace.own_code(one))]
+        with_code = [member for member in workspace.members if any(workspace.own_code(member))]
         self.has_code = bool(with_code)
         """There is Python code of the project's own."""
-        self.setups = [self._setup(one) for one in _products(with_code) if self._is_known(one)]
+        self.setups = [
+            self._setup(product) for product in _products(with_code) if self._is_known(product)
+        ]
         """Of the members that hold the project's code and whose tooling could all be read."""
 
     @property
@@ -75,24 +77,26 @@ class Tooling:
         return any(Purpose.HOOKS in known_tools()[tool] for tool in tools)
 
     def _configured(self, member: Member) -> set[str]:
-        by_content = {tool for one in member.manifests.values() for tool in one.configures}
+        by_content = {
+            tool for manifest in member.manifests.values() for tool in manifest.configures
+        }
         return by_content | self._by_files[member.folder]
 
     def _lineage(self, member: Member) -> list[Member]:
-        return [one for one in self._workspace.members if one.holds(member)]
+        return [other for other in self._workspace.members if other.holds(member)]
 
     def _is_known(self, member: Member) -> bool:
-        unread = (path for one in self._lineage(member) for path in one.unread)
+        unread = (path for base in self._lineage(member) for path in base.unread)
         return all(format_of(path) in (*HOLDS_NO_TOOLS, *SCRIPT_FORMATS[1:]) for path in unread)
 
     def _setup(self, member: Member) -> Setup:
         lineage = self._lineage(member)
-        declared = {key for one in lineage for key in one.declared()}
+        declared = {key for base in lineage for key in base.declared()}
         makers = (path for path, usage in member.code.items() if usage.makes_application)
         return Setup(
             folder=member.folder,
             served=self._served(lineage),
-            scripted=frozenset(purpose for one in lineage for purpose in self._scripted(one)),
+            scripted=frozenset(purpose for base in lineage for purpose in self._scripted(base)),
             installed=tuple(sorted(declared & vocabulary().python_tools.keys())),
             is_application=any(
                 self._project.role(path) is Role.SOURCE and not is_aside(path) for path in makers
@@ -100,7 +104,7 @@ class Tooling:
         )
 
     def _served(self, lineage: list[Member]) -> frozenset[Purpose]:
-        manifests = (manifest for one in lineage for manifest in one.manifests.values())
+        manifests = (manifest for base in lineage for manifest in base.manifests.values())
         run = {tool for manifest in manifests for task in manifest.tasks for tool in task.tools}
         tools = run.union(*map(self._configured, lineage))
         # Ruff formats with no settings of its own, so only its commands can show that it does not.
@@ -119,7 +123,7 @@ class Tooling:
         outlines = self._project.facts(outlines_of(PYTHON))
         own = (outlines[path] for path in member.code if path in outlines)
         # An empty file must not raise the score.
-        if any(one.role is Role.TEST and one.lines_of_code for one in own):
+        if any(outline.role is Role.TEST and outline.lines_of_code for outline in own):
             yield Purpose.TEST
         if any(usage.starts_application for usage in member.code.values()):
             yield Purpose.DEV
@@ -127,11 +131,11 @@ class Tooling:
 
 def _products(members: list[Member]) -> list[Member]:
     """Without examples, and without a root that has only loose scripts beside its members."""
-    inner = [one for one in members if one.folder and not is_aside(one.folder)]
-    roots = [one for one in members if not one.folder]
+    inner = [member for member in members if member.folder and not is_aside(member.folder)]
+    roots = [member for member in members if not member.folder]
     if not inner:
         return roots or members
-    return [one for one in roots if any(map(_is_package_code, one.code))] + inner
+    return [root for root in roots if any(map(_is_package_code, root.code))] + inner
 
 
 def _is_package_code(path: str) -> bool:

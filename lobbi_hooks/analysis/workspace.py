@@ -47,10 +47,10 @@ _RUNTIME_FILE = (
 def is_lock(path: str, manifest: Manifest) -> bool:
     """It lists all that is installed, the dependencies of dependencies too."""
     listed = manifest.dependencies
-    pinned = sum(one.specifier.startswith("==") for one in listed)
+    pinned = sum(dependency.specifier.startswith("==") for dependency in listed)
     is_frozen = (
         pinned >= _PINNED_SHARE * len(listed)
-        and sum(one.key in vocabulary().transitive for one in listed) > 1
+        and sum(dependency.key in vocabulary().transitive for dependency in listed) > 1
     )
     is_source = path.endswith(".in") and format_of(path) is Format.REQUIREMENTS
     return (manifest.compiled or is_frozen) and not is_source
@@ -74,7 +74,8 @@ class Member(Struct):
     @property
     def is_package(self) -> bool:
         return any(
-            one.is_package and folder_of(p) == self.folder for p, one in self.manifests.items()
+            manifest.is_package and folder_of(p) == self.folder
+            for p, manifest in self.manifests.items()
         )
 
     def holds(self, other: "Member") -> bool:
@@ -83,7 +84,7 @@ class Member(Struct):
 
     def declared(self) -> set[str]:
         """The key of every dependency that it lists, for any purpose."""
-        return {one.key for manifest in self.manifests.values() for one in manifest.dependencies}
+        return {dep.key for manifest in self.manifests.values() for dep in manifest.dependencies}
 
 
 class Workspace:
@@ -149,10 +150,16 @@ class Workspace:
         """The files that say what it needs in order to run, with those that they include."""
 
         def included(path: str) -> list[str]:
-            paths = (posixpath.normpath(folder_of(path) + one) for one in known[path].includes)
+            paths = (
+                posixpath.normpath(folder_of(path) + include) for include in known[path].includes
+            )
             return [one for one in paths if one in known]
 
-        known = {path: one for path, one in self._manifests.items() if not path.startswith("../")}
+        known = {
+            path: manifest
+            for path, manifest in self._manifests.items()
+            if not path.startswith("../")
+        }
         starts = [
             p for p in member.manifests if p in known and self._is_entry(p) and not is_aside(p)
         ]

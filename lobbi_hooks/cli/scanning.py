@@ -39,11 +39,11 @@ def scan_and_show(
     revisions: Revisions, options: argparse.Namespace, registry: Registry, *, gate: bool
 ) -> Report:
     wanted = scan_destinations(options, registry.formats, gate=gate)
-    if gate and all(one.format == "terminal" for one in wanted):
+    if gate and all(destination.format == "terminal" for destination in wanted):
         report = run_scan(revisions, options, registry, remedies=False)
     else:
         without_cards = {*_WITHOUT_CARDS, *["terminal"] * (gate or options.all)}
-        in_full = any(one.format not in without_cards for one in wanted)
+        in_full = any(destination.format not in without_cards for destination in wanted)
         report = run_with_advice(revisions, options, registry, gate=gate, in_full=in_full)
     if revisions.push:
         from lobbi_hooks.cli.pushed_secrets import with_pushed_secrets

@@ -70,8 +70,10 @@ class Judgement(Struct, frozen=True, kw_only=True):
 
     def with_findings(self, found: Sequence[Finding], silenced: Sequence[Finding]) -> "Judgement":
         """They replace those of their rule on the same line."""
-        places = {(one.rule, one.location) for one in found}
-        kept = [one for one in self.findings if (one.rule, one.location) not in places]
+        places = {(finding.rule, finding.location) for finding in found}
+        kept = [
+            finding for finding in self.findings if (finding.rule, finding.location) not in places
+        ]
         return replace(
             self,
             findings=_ordered([*kept, *found]),
@@ -81,13 +83,15 @@ class Judgement(Struct, frozen=True, kw_only=True):
 
 
 def _ordered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda one: (one.path or "", one.line or 0, one.rule)))
+    return tuple(
+        sorted(findings, key=lambda finding: (finding.path or "", finding.line or 0, finding.rule))
+    )
 
 
 def joined(parts: Sequence[Judgement]) -> Judgement:
     """The judgements of different phases on one tree, as if they had run together."""
-    findings = [one for part in parts for one in part.findings]
-    skipped = {one.path: one for part in parts for one in part.skipped}
+    findings = [finding for part in parts for finding in part.findings]
+    skipped = {skip.path: skip for part in parts for skip in part.skipped}
     return Judgement(
         phases=tuple(chain(*(part.phases for part in parts))),
         rules=tuple(chain(*(part.rules for part in parts))),

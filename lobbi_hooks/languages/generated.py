@@ -29,7 +29,10 @@ def says_generated(header: str) -> bool:
     if "generated" not in header.lower():
         return False
     pieces = re.split(_BREAK, re.sub(_WRAPPED, r"\1 ", header))
-    sentences = (re.sub(r"^[^\w@]+", "", one) for one in pieces)
-    if any(re.search(_HANDS_OFF, one) for one in pieces):
+    sentences = (re.sub(r"^[^\w@]+", "", piece) for piece in pieces)
+    if any(re.search(_HANDS_OFF, piece) for piece in pieces):
         return True
-    return any(re.match(_MARKER, one) and not re.search(_SCAFFOLDS, one) for one in sentences)
+    return any(
+        re.match(_MARKER, sentence) and not re.search(_SCAFFOLDS, sentence)
+        for sentence in sentences
+    )

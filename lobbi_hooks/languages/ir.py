@@ -250,11 +250,11 @@ def _walk(whole: object) -> Iterator[object]:
 
 def names_in(body: tuple[Node, ...]) -> Iterator[str]:
     """Each global and attribute that a body mentions, outside its inner functions."""
-    return (one.name for one in _walk(body) if isinstance(one, Global | Attribute))
+    return (inner.name for inner in _walk(body) if isinstance(inner, Global | Attribute))
 
 
 def parts_in(body: tuple[Node, ...], kind: type[Wanted]) -> Iterator[Wanted]:
-    return (one for one in _walk(body) if isinstance(one, kind))
+    return (inner for inner in _walk(body) if isinstance(inner, kind))
 
 
 def calls_in(body: tuple[Node, ...]) -> Iterator[Call]:
@@ -264,8 +264,10 @@ def calls_in(body: tuple[Node, ...]) -> Iterator[Call]:
 def is_generator(body: tuple[Node, ...]) -> bool:
     """Each comprehension has one `yield`; any more are the function's own."""
     parts = list(_walk(body))
-    yields = sum(isinstance(one, Operation) and one.operator.startswith("yield") for one in parts)
-    return yields > sum(isinstance(one, Collect) for one in parts)
+    yields = sum(
+        isinstance(part, Operation) and part.operator.startswith("yield") for part in parts
+    )
+    return yields > sum(isinstance(part, Collect) for part in parts)
 
 
 def text(node: Node | None) -> str | None:

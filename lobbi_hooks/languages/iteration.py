@@ -51,7 +51,7 @@ class Iteration(Sizes):
         """It names a variable that the loop binds or assigns."""
         own = self.code.subtree(expression)
         binders = (binder for name in own for binder in self._binders(name))
-        return any(one not in own and self.is_in(loop, one) for one in binders)
+        return any(binder not in own and self.is_in(loop, binder) for binder in binders)
 
     def is_item_of(self, loop: SizedLoop, target: Part) -> bool:
         """It is the loop's own variable, or a part of something that each turn binds."""
@@ -63,8 +63,8 @@ class Iteration(Sizes):
         """The loop may change what it reads, by a store, a method or a call that is given it."""
         code = self.code
         skipped = {*code.subtree(expression), *code.ancestors(expression)}
-        inside = (one for part in loop.parts for one in code.subtree(part) if one not in skipped)
-        touched = {self.chain(part) for one in inside for part in self._touched_by(one)} - {""}
+        inside = (node for part in loop.parts for node in code.subtree(part) if node not in skipped)
+        touched = {self.chain(part) for inner in inside for part in self._touched_by(inner)} - {""}
         return any(_overlap(one, other) for one in self._chains(expression) for other in touched)
 
     def _touched_by(self, node: Part) -> list[Part]:
@@ -83,7 +83,7 @@ class Iteration(Sizes):
         own = code.subtree(expression)
         roots = {code.written(n) for n in own if (o := code.origin(n)) and o.kind != "import"}
         methods = {code.written(call.node)[:-2] for call in code.calls_in(expression)}
-        chains = {self.chain(one) for one in own if code.written(one) not in methods}
+        chains = {self.chain(node) for node in own if code.written(node) not in methods}
         longest = {a for a in chains if not any(b.startswith(f"{a}.") for b in chains)}
         return {one for one in longest if root_of(one) in roots}
 
@@ -108,12 +108,12 @@ class Iteration(Sizes):
     def _is_rare(self, loop: SizedLoop, work: Part) -> bool:
         """It is done for the one item that matches, or only until its result is kept."""
         code = self.code
-        kept = {code.written(one.target) for one in code.stores_of.get(work, ())} - {""}
+        kept = {code.written(store.target) for store in code.stores_of.get(work, ())} - {""}
         tests = [t for t in code.conditions(work) if self.is_in(loop, t)]
         parts = [
-            one for test in tests if work not in code.subtree(test) for one in code.subtree(test)
+            node for test in tests if work not in code.subtree(test) for node in code.subtree(test)
         ]
-        return any(code.written(one) in kept or self._picks_one(one) for one in parts)
+        return any(code.written(part) in kept or self._picks_one(part) for part in parts)
 
     def _picks_one(self, test: Part) -> bool:
         names = [self.code.written(side).rpartition(".")[2] for side in self.sides(test) or ()]

@@ -33,18 +33,20 @@ def may_be_many(turns: Iteration, node: Part, depth: int = 0) -> bool:
 
 def _may_be_many(turns: Iteration, node: Part, depth: int) -> bool:
     code, parts = turns.code, list(turns.lineage(node))
-    last, written = parts[-1], [code.written(one) for one in parts]
+    last, written = parts[-1], [code.written(part) for part in parts]
     if depth > _DEEPEST or turns.is_few(node) or any(one.startswith("Object.") for one in written):
         return False
-    fillers = (one for part in parts for one in turns.growers(part))
+    fillers = (grower for part in parts for grower in turns.growers(part))
     if any(may_be_long(turns, its, depth + 1) for one in fillers for its in turns.loops(one.node)):
         return True
     if origin := code.origin(last):
         if origin.kind == "parameter":
-            is_item = any(origin.owner in one.parts for one in turns.loops(last))
+            is_item = any(origin.owner in loop.parts for loop in turns.loops(last))
             return not is_item and _is_given_many(turns, origin.owner, written[-1], depth)
         sources = () if origin.kind == "import" else origin.values
-        return not origin.is_plain and any(_is_whole(turns, last, one, depth) for one in sources)
+        return not origin.is_plain and any(
+            _is_whole(turns, last, source, depth) for source in sources
+        )
     if call := code.calls.get(last):
         return _gives_many(turns, call, depth)
     return _is_gathered(turns.code, written[-1])
@@ -53,8 +55,8 @@ def _may_be_many(turns: Iteration, node: Part, depth: int) -> bool:
 def _is_gathered(code: SyntaxView, field: str) -> bool:
     """The class starts the list and adds to it, as it does not with a row's related rows."""
     owner, _, name = field.partition(".")
-    adders = (code.written(one.receiver) for one in code.calls_of(("push", "append")))
-    starts = (code.written(one.target) in (field, name) for one in code.stores)
+    adders = (code.written(call.receiver) for call in code.calls_of(("push", "append")))
+    starts = (code.written(store.target) in (field, name) for store in code.stores)
     return owner in ("self", "this") and field in adders and any(starts)
 
 
@@ -73,14 +75,16 @@ def _is_given_many(turns: Iteration, function: Part, name: str, depth: int) -> b
     code = turns.code
     if name == "this":
         return True
-    names = [one for one in code.parameters(function) if one not in ("self", "cls")]
+    names = [param for param in code.parameters(function) if param not in ("self", "cls")]
     position = names.index(name) if name in names else None
     given = [code.argument(call, position, name) for call in code.callers(function)]
-    return not given or any(may_be_many(turns, one, depth + 1) for one in given if one)
+    return not given or any(may_be_many(turns, node, depth + 1) for node in given if node)
 
 
 def _is_whole(turns: Iteration, name: Part, value: Part, depth: int) -> bool:
     """An item of a long list is not long."""
     stores = turns.code.stores_of.get(value, ())
-    is_assigned = any(turns.code.written(one.target) == turns.code.written(name) for one in stores)
+    is_assigned = any(
+        turns.code.written(store.target) == turns.code.written(name) for store in stores
+    )
     return is_assigned and may_be_many(turns, value, depth + 1)

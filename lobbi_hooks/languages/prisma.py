@@ -80,7 +80,7 @@ def schema_of(file: TextFile) -> PrismaSchema:
     text = _without_comments(file)
     blocks = list(re.finditer(_BLOCK, text))
     sources = (block[3] for block in blocks if block[1] == "datasource")
-    breaks = [one.start() for one in re.finditer("\n", text)]
+    breaks = [match.start() for match in re.finditer("\n", text)]
     return PrismaSchema(
         models=tuple(_model(block, breaks) for block in blocks if block[1] in ("model", "view")),
         enums=tuple(block[2] for block in blocks if block[1] == "enum"),
@@ -90,11 +90,11 @@ def schema_of(file: TextFile) -> PrismaSchema:
 
 def _model(block: re.Match[str], breaks: list[int]) -> PrismaModel:
     entries = list(_ENTRY.finditer(block.string, *block.span(3)))
-    tables = (re.search(_MAPPED, one[0]) for one in entries if one[0].startswith("@@map"))
-    fields = (_field(one[0], bisect_left(breaks, one.start()) + 1) for one in entries)
+    tables = (re.search(_MAPPED, match[0]) for match in entries if match[0].startswith("@@map"))
+    fields = (_field(match[0], bisect_left(breaks, match.start()) + 1) for match in entries)
     return PrismaModel(
         name=block[2],
-        table=next((one[1] for one in tables if one), block[2]),
+        table=next((table[1] for table in tables if table), block[2]),
         fields=tuple(filter(None, fields)),
         keys=tuple(key for entry in entries for key in _keys(entry[0])),
         is_view=block[1] == "view",

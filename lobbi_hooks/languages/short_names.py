@@ -25,7 +25,9 @@ def is_fixed(written: str, *, is_parameter: bool = False) -> bool:
         return True
     is_enumerated = last == "choices" and written[:1].isupper()
     return (
-        is_enumerated or any(one in _SETTINGS for one in owners) or bool(re.search(_FIXED, words))
+        is_enumerated
+        or any(owner in _SETTINGS for owner in owners)
+        or bool(re.search(_FIXED, words))
     )
 
 

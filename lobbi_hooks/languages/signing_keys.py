@@ -35,6 +35,6 @@ def _literals(file: SourceFile) -> Iterator[str]:
     if PYTHON.claims(file.path):
         module = file.parsed(PYTHON)
         nodes = (one.node for one, _ in labels.signing_keys(module))
-        yield from filter(None, (ast.get_source_segment(module.text, one) for one in nodes))
+        yield from filter(None, (ast.get_source_segment(module.text, node) for node in nodes))
     elif JAVASCRIPT.claims(file.path):
         yield from (node.text for _, node in js_labels.signing_keys(file.parsed(JAVASCRIPT)))

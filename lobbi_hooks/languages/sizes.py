@@ -129,7 +129,7 @@ class Sizes(ABC):
             if growers := self.growers(part):
                 return depth < 2 and self._stays_few(part, growers, depth + 1)
             if depth < 2 and (pieces := self._pieces(part) or self._field_values(part)):
-                return all(self.is_few(one, depth + 1) for one in pieces)
+                return all(self.is_few(piece, depth + 1) for piece in pieces)
         return False
 
     def _field_values(self, part: Part) -> list[Part]:
@@ -143,10 +143,10 @@ class Sizes(ABC):
         adders = code.calls_of(_GROW)
         is_grown = any(code.written(call.receiver) == written for call in adders)
         return [
-            one.value
-            for one in (() if is_grown else code.stores)
-            if code.written(one.target)
-            == (name if code.function_of(one.node) is outside else written)
+            store.value
+            for store in (() if is_grown else code.stores)
+            if code.written(store.target)
+            == (name if code.function_of(store.node) is outside else written)
         ]
 
     def _is_fixed(self, part: Part) -> bool:
@@ -179,7 +179,8 @@ class Sizes(ABC):
         if origin is None or origin.kind != "local" or not origin.values:
             return False
         starts = all(
-            self._spelled_size(one) is not None or self.is_few(one, depth) for one in origin.values
+            self._spelled_size(value) is not None or self.is_few(value, depth)
+            for value in origin.values
         )
         return starts and all(
             call.method in _ADD_ONE
@@ -191,11 +192,11 @@ class Sizes(ABC):
     def _is_seldom_run(self, node: Part, depth: int) -> bool:
         """Only short loops are around it, or it takes note of a failure."""
         around = takewhile(
-            lambda one: one is not self.code.function_of(node), self.code.ancestors(node)
+            lambda ancestor: ancestor is not self.code.function_of(node), self.code.ancestors(node)
         )
         is_handling = any(
-            isinstance(one, ast.ExceptHandler) or getattr(one, "kind", "") == "catch_clause"
-            for one in around
+            isinstance(outer, ast.ExceptHandler) or getattr(outer, "kind", "") == "catch_clause"
+            for outer in around
         )
         return is_handling or all(self._is_short(loop, depth) for loop in self.loops(node))
 
@@ -214,5 +215,9 @@ class Sizes(ABC):
 
     def bound(self, *collections: Part | None) -> str:
         """What is known to limit them, such as `at most 50 items in rows`."""
-        sizes = ((self.size(one), self.name_of(one, "the loop")) for one in collections if one)
+        sizes = (
+            (self.size(collection), self.name_of(collection, "the loop"))
+            for collection in collections
+            if collection
+        )
         return ", ".join(f"at most {size:,} items in {name}" for size, name in sizes if size)

@@ -56,10 +56,14 @@ def comments_at(source: Text, spans: Iterable[Span]) -> list[Comment]:
 
 
 def suppressions_in(comments: Iterable[Comment], lines: Sequence[str]) -> tuple[Suppression, ...]:
-    marked = [one for one in comments if MARKER.search(one.text) or re.search(_FOREIGN, one.text)]
+    marked = [
+        comment
+        for comment in comments
+        if MARKER.search(comment.text) or re.search(_FOREIGN, comment.text)
+    ]
     code = [n for n, line in enumerate(lines, 1) if _is_code(line)] if marked else []
-    followed = [(one, _first_after(one.end_line, code)) for one in marked]
-    foreign = ((one.text, one.line, following) for one, following in followed)
+    followed = [(comment, _first_after(comment.end_line, code)) for comment in marked]
+    foreign = ((comment.text, comment.line, following) for comment, following in followed)
     return (*(found for pair in followed for found in _read(*pair)), *silenced_by(foreign))
 
 

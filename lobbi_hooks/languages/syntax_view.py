@@ -42,7 +42,9 @@ class SyntaxView(LanguageAdapter):
         """It names a variable that the loop binds."""
         inside = set(self.subtree(loop))
         origins = filter(None, map(self.origin, self.subtree(node)))
-        return any(one.owner in inside or not inside.isdisjoint(one.values) for one in origins)
+        return any(
+            origin.owner in inside or not inside.isdisjoint(origin.values) for origin in origins
+        )
 
     def fills(self, store: Store) -> bool:
         """It assigns only what has no value yet, as `??=` and `x = x or ...` do."""
@@ -66,12 +68,12 @@ class SyntaxView(LanguageAdapter):
         return [call for call in self.calls.values() if call.method in methods]
 
     def calls_in(self, node: Part) -> list[Call]:
-        return [self.calls[one] for one in self.subtree(node) if one in self.calls]
+        return [self.calls[inner] for inner in self.subtree(node) if inner in self.calls]
 
     def callers(self, function: Part) -> list[Call]:
         """Its calls in this file."""
         name = self.key(function).rpartition(".")[2]
-        return [one for one in self.calls_of([name]) if self.callee(one) is function]
+        return [call for call in self.calls_of([name]) if self.callee(call) is function]
 
     def callee(self, call: Call) -> Part | None:
         """The function of this file that a call runs."""
@@ -84,7 +86,7 @@ class SyntaxView(LanguageAdapter):
 
     @cached_property
     def _by_key(self) -> dict[str, Part]:
-        return {self.key(one): one for one in self.functions}
+        return {self.key(function): function for function in self.functions}
 
     def argument(self, call: Call, position: int | None, *names: str) -> Part | None:
         options, given = self.options(call), self.positional(call)
@@ -114,7 +116,9 @@ class SyntaxView(LanguageAdapter):
 
     def texts(self, node: Part) -> str:
         """The strings that go into it, also through variables. It must not be cached."""
-        parts = (part for one in self.sources(node, shared=True) for part in self.subtree(one))
+        parts = (
+            part for source in self.sources(node, shared=True) for part in self.subtree(source)
+        )
         return " ".join(self.word(part) for part in parts if self.is_text(part))
 
     def root_origin(self, node: Part) -> Origin | None:
@@ -137,7 +141,9 @@ class SyntaxView(LanguageAdapter):
         found, kinds = [node], ("local", "global") if shared else ("local",)
         for part in islice(found, _MOST_SOURCES):
             for origin in filter(None, map(self.origin, self.subtree(part))):
-                found += [one for one in origin.values if origin.kind in kinds and one not in found]
+                found += [
+                    value for value in origin.values if origin.kind in kinds and value not in found
+                ]
         return found
 
     def is_constant(self, node: Part, *, but_for: Part | None = None, depth: int = 0) -> bool:
@@ -182,7 +188,7 @@ class SyntaxView(LanguageAdapter):
             and depth < _DEEPEST
             and not self.is_changed(name)
             and all(
-                self.is_constant(one, but_for=but_for, depth=depth + 1) for one in origin.values
+                self.is_constant(value, but_for=but_for, depth=depth + 1) for value in origin.values
             )
         )
 
@@ -224,9 +230,15 @@ class SyntaxView(LanguageAdapter):
                 if call and call.method not in through:
                     break
                 yield part
-                targets = [one.target for one in self.stores_of.get(part, ())]
+                targets = [store.target for store in self.stores_of.get(part, ())]
                 targets += [call.receiver] if call and call.method in ("append", "push") else []
-                new = [use for one in targets if one for use in self.uses(one) if use not in seen]
+                new = [
+                    use
+                    for target in targets
+                    if target
+                    for use in self.uses(target)
+                    if use not in seen
+                ]
                 waiting += new
                 seen.update(new)
 

@@ -22,8 +22,8 @@ class VariableValues:
     def class_of(self, node: Part) -> Part | None:
         around = self._code.ancestors(node)
         if self._code.is_python:
-            return next((one for one in around if isinstance(one, ast.ClassDef)), None)
-        return next((one for one in around if one.kind in CLASSES), None)
+            return next((outer for outer in around if isinstance(outer, ast.ClassDef)), None)
+        return next((outer for outer in around if outer.kind in CLASSES), None)
 
     def reference(self, node: Part | None) -> str:
         """`@.pool`, `@.Crawler.pool` or `@.crawl.pool` for the file's own; else an import's."""
@@ -64,7 +64,7 @@ class VariableValues:
         """All that the file assigns to it."""
         if origin := self._code.origin(node):
             return list(origin.values)
-        return [one.value for one in self.stores.get(self.reference(node), ())]
+        return [store.value for store in self.stores.get(self.reference(node), ())]
 
     def makers(self, node: Part | None, depth: int = 0) -> set[str]:
         """The classes of which it may be an instance, by its values and its annotations."""
@@ -94,13 +94,13 @@ class VariableValues:
     def _annotated(self, node: Part) -> Iterator[str]:
         module = self._code.parsed
         if isinstance(node, ast.Name):
-            bound = (one.node for one in module.names.bindings_of(node))
+            bound = (binding.node for binding in module.names.bindings_of(node))
             holders = [
                 one if isinstance(one, ast.arg) else module.tree.parent(one) for one in bound
             ]
         else:
             holders = self._declarations.get(self.reference(node), [])
-        for annotation in filter(None, (getattr(one, "annotation", None) for one in holders)):
+        for annotation in filter(None, (getattr(holder, "annotation", None) for holder in holders)):
             yield from map(self._code.name_of, module.tree.subtree(annotation))
 
     @cached_property

@@ -34,16 +34,16 @@ class Actions:
     def at(self, path: str, first: int, last: int) -> list[types.CodeAction]:
         """For the findings that start on these lines. The fixes come first."""
         found = [
-            one
-            for one in self._diagnosis.findings.get(path, ())
-            if first <= (one.line or 1) <= last and path not in self._buffers.half_typed
+            finding
+            for finding in self._diagnosis.findings.get(path, ())
+            if first <= (finding.line or 1) <= last and path not in self._buffers.half_typed
         ]
-        for one in found:
-            if one.id not in self._made:
-                self._made[one.id] = list(self._actions(one, path))
-        made = (pair for one in found for pair in self._made[one.id])
+        for finding in found:
+            if finding.id not in self._made:
+                self._made[finding.id] = list(self._actions(finding, path))
+        made = (pair for finding in found for pair in self._made[finding.id])
         actions = (action for action, edits in made if all(map(self._is_as_scanned, edits)))
-        return sorted(actions, key=lambda one: not one.is_preferred)
+        return sorted(actions, key=lambda action: not action.is_preferred)
 
     def _is_as_scanned(self, path: str) -> bool:
         """Another program may have written a closed file since."""
@@ -82,23 +82,27 @@ class Actions:
             return marked_new(after.judgement, before, tree)
 
         plan = Planner(tree, {rule.id: rule}, rescan).plan(
-            before.findings, lambda one: one.id == shown.id, lambda _: None
+            before.findings, lambda finding: finding.id == shown.id, lambda _: None
         )
         if self._buffers.half_typed.keys() & plan.files:
             return "", {}
-        title = next((one.remedy.action for one in plan.fixed if one.remedy), rule.cure)
+        title = next((finding.remedy.action for finding in plan.fixed if finding.remedy), rule.cure)
         return title, {path: decoded(path, data).split("\n") for path, data in plan.files.items()}
 
     def _suppression(self, finding: Finding, path: str) -> Edits:
         """The first comment that is read as one: a string or a tag may have no room for it."""
         scanned = self._diagnosis.scanned
-        readers = [one for one in _PARSED if one.claims(path)] or [ANY_TEXT]
+        readers = [language for language in _PARSED if language.claims(path)] or [ANY_TEXT]
         for lines in _commented(finding, path, self._diagnosis.lines(path)):
             tree = EditedSnapshot(self._diagnosis.tree, {path: as_saved(path, "\n".join(lines))})
             moved = len(lines) - len(self._diagnosis.lines(path))
             hit = Hit("", path, finding.line, (finding.end_line or finding.line or 0) + moved)
-            read = (scanned.project.facts_in(tree, outlines_of(one), [path]) for one in readers)
-            found = (one for facts in read if facts for one in facts[path].suppressions)
+            read = (
+                scanned.project.facts_in(tree, outlines_of(reader), [path]) for reader in readers
+            )
+            found = (
+                suppression for facts in read if facts for suppression in facts[path].suppressions
+            )
             if any(one.silences(scanned.report.rules[finding.rule], hit) for one in found):
                 return {path: lines}
         return {}
@@ -109,7 +113,7 @@ class Actions:
         is_crlf = "\r\n" in (
             self._texts.get(path) or self._diagnosis.tree.read(path).decode("latin-1")
         )
-        was, now = ([*(f"{one}\n" for one in lines[:-1]), lines[-1]] for lines in (old, new))
+        was, now = ([*(f"{line}\n" for line in lines[:-1]), lines[-1]] for lines in (old, new))
 
         def before(index: int) -> types.Position:
             if index < len(old):
@@ -125,12 +129,16 @@ class Actions:
 def _commented(finding: Finding, path: str, lines: list[str]) -> Iterator[list[str]]:
     """The file with the comment above the finding, and then after its last line."""
     words = f"lobbi: ignore{'' if finding.line else '-file'}[{finding.rule}]"
-    comments = [one.format(words) for one in comment_forms(path, lambda _: lines)]
+    comments = [form.format(words) for form in comment_forms(path, lambda _: lines)]
     if finding.line is None:
-        yield from ([*lines[: -1 if lines[-1] == "" else None], one, ""] for one in comments)
+        yield from (
+            [*lines[: -1 if lines[-1] == "" else None], comment, ""] for comment in comments
+        )
         return
     first, last = finding.line - 1, (finding.end_line or finding.line) - 1
     indent = lines[first].removesuffix(lines[first].lstrip())
     if first == 0 or not lines[first - 1].endswith("\\"):
-        yield from ([*lines[:first], indent + one, *lines[first:]] for one in comments)
-    yield from ([*lines[:last], f"{lines[last]}  {one}", *lines[last + 1 :]] for one in comments)
+        yield from ([*lines[:first], indent + comment, *lines[first:]] for comment in comments)
+    yield from (
+        [*lines[:last], f"{lines[last]}  {comment}", *lines[last + 1 :]] for comment in comments
+    )

@@ -40,12 +40,16 @@ class Buffers:
         self._disk = disk
         if len(self._memory.rows) > len(disk.paths) + _MOST_OLD_VERSIONS:
             self._memory = Memory()
-        wanted = {p: one for p, one in texts.items() if p in disk or not (self.root / p).exists()}
-        self.half_typed = {p: one for p, one in wanted.items() if not _is_whole(disk, p, one)}
+        wanted = {p: text for p, text in texts.items() if p in disk or not (self.root / p).exists()}
+        self.half_typed = {
+            p: source for p, source in wanted.items() if not _is_whole(disk, p, source)
+        }
         unfinished = self.half_typed.keys() - _READ_WHEN_SAVED
-        earlier = {path: one for path, one in self._whole.items() if path in unfinished}
-        self._whole = {p: one for p, one in wanted.items() if p not in self.half_typed} | earlier
-        files = {path: as_saved(path, one) for path, one in self._whole.items()}
+        earlier = {path: value for path, value in self._whole.items() if path in unfinished}
+        self._whole = {
+            p: value for p, value in wanted.items() if p not in self.half_typed
+        } | earlier
+        files = {path: as_saved(path, source) for path, source in self._whole.items()}
         edited = {path: data for path, data in files.items() if _differs(disk, path, data)}
         if not edited or sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES:
             self._scratch.clear()

@@ -31,13 +31,13 @@ class Diagnosis:
         self.scanned = scanned
         self.tree = scanned.project.snapshot
         self.findings: dict[str, list[Finding]] = defaultdict(list)
-        for one in scanned.report.judgement.findings:
-            if one.path in self.tree and one.path:
-                self.findings[one.path].append(one)
+        for finding in scanned.report.judgement.findings:
+            if finding.path in self.tree and finding.path:
+                self.findings[finding.path].append(finding)
         self.uris: dict[str, str] = {}
         """The editor's own spelling, for the files that are open."""
         self._codec = codec
-        self._new = {cause_of(one) for one in scanned.report.findings if one.new}
+        self._new = {cause_of(finding) for finding in scanned.report.findings if finding.new}
         self._lines: dict[str, list[str]] = {}
         self._moves = {path: _moves(self.lines(path), text) for path, text in half_typed.items()}
 
@@ -55,20 +55,21 @@ class Diagnosis:
     def of_file(self, path: str, *, accepted: bool) -> list[types.Diagnostic]:
         """Of a half-typed file, those whose lines are as they were."""
         return [
-            self.of(one)
-            for one in self.findings.get(path, ())
-            if accepted or cause_of(one) in self._new
-            if path not in self._moves or (one.line or 1) - 1 in self._moves[path]
+            self.of(finding)
+            for finding in self.findings.get(path, ())
+            if accepted or cause_of(finding) in self._new
+            if path not in self._moves or (finding.line or 1) - 1 in self._moves[path]
         ]
 
     def of(self, finding: Finding) -> types.Diagnostic:
         path = finding.path or ""
         related = [
             types.DiagnosticRelatedInformation(
-                types.Location(self.uri(one.path), self._range(one.path, one.line)), one.note
+                types.Location(self.uri(evidence.path), self._range(evidence.path, evidence.line)),
+                evidence.note,
             )
-            for one in finding.evidence
-            if (one.path, one.line) != (path, finding.line)
+            for evidence in finding.evidence
+            if (evidence.path, evidence.line) != (path, finding.line)
         ]
         return types.Diagnostic(
             self._range(path, finding.line or 1, finding.message),

@@ -76,7 +76,7 @@ class OpenProject:
 
     async def _scan(self, edits: int) -> None:
         documents = self._server.workspace.text_documents.values()
-        ours = [one for one in documents if self._server.project_of(one.uri) is self]
+        ours = [document for document in documents if self._server.project_of(document.uri) is self]
         opened = {self._path(one.uri) or "": (one.uri, one.source) for one in ours}
         try:
             self._actions, found = await self._server.in_turn(lambda: self._diagnose(opened))

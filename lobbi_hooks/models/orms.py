@@ -42,25 +42,27 @@ class Dialect:
         """`sure`, `declared` or `nearby`, by the first of those patterns that is found."""
         for level in ("sure", "declared", "nearby"):
             pattern = getattr(self.orm, level)
-            if pattern and any(re.search(pattern, one) for one in chains):
+            if pattern and any(re.search(pattern, chain) for chain in chains):
                 return level
         return ""
 
     def owns(self, reference: str) -> bool:
         """It leads into one of the client's packages."""
         module = reference.partition(":")[0]
-        return any(f"{module}/".startswith(f"{one}/") for one in self.packages)
+        return any(f"{module}/".startswith(f"{package}/") for package in self.packages)
 
 
 @cache
 def dialects() -> dict[str, Dialect]:
     """By name. Those that apply to every project come last."""
-    models = sorted(built_in(), key=lambda one: not one.packages)
-    return {one.orm.name: Dialect(one, one.orm) for one in models if one.orm}
+    models = sorted(built_in(), key=lambda model: not model.packages)
+    return {model.orm.name: Dialect(model, model.orm) for model in models if model.orm}
 
 
 @cache
 def running(method: str) -> list[Dialect]:
     """Those for which a call of the method makes a chain a query."""
     every = dialects().values()
-    return [one for one in every if any(r.query and r.query.runs for r in one.rows(method))]
+    return [
+        dialect for dialect in every if any(r.query and r.query.runs for r in dialect.rows(method))
+    ]

@@ -101,12 +101,14 @@ def _allowed(steps: list[str]) -> list[str]:
     def alternatives(part: dict[str, Any]) -> list[dict[str, Any]]:
         if "$ref" in part:
             return [schema["$defs"][part["$ref"].rpartition("/")[2]]]
-        return [one for each in part.get("anyOf", ()) for one in alternatives(each)] or [part]
+        return [
+            alternative for each in part.get("anyOf", ()) for alternative in alternatives(each)
+        ] or [part]
 
     parts = [schema]
     for step in steps:
         inner = (
             p.get("items") if step.isdigit() else p.get("properties", {}).get(step) for p in parts
         )
-        parts = [one for part in inner if part for one in alternatives(part)]
+        parts = [alternative for part in inner if part for alternative in alternatives(part)]
     return [name for part in parts for name in part.get("properties") or part.get("enum", ())]

@@ -48,10 +48,15 @@ class ChangeCheck(ProjectCheck, frozen=True, kw_only=True):
 
     def against(self, bases: Sequence[bytes | None], now: bytes | None) -> list[Hit]:
         """A merge must show a hit against every base."""
-        found = [[*self.compare(one, now)] if one and now and one != now else [] for one in bases]
+        found = [
+            [*self.compare(base, now)] if base and now and base != now else [] for base in bases
+        ]
         anchors = [{hit.anchor for hit in hits} for hits in found]
         return [
-            hit for hits in found[:1] for hit in hits if all(hit.anchor in one for one in anchors)
+            hit
+            for hits in found[:1]
+            for hit in hits
+            if all(hit.anchor in anchor for anchor in anchors)
         ]
 
 

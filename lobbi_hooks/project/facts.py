@@ -210,7 +210,7 @@ class FactStore:
     ) -> Iterator[tuple[str, list[tuple[Result, bool]]]]:
         """The missing entries of each file, each with whether it is fit to keep."""
         jobs = []
-        limit = max((one.extractor.language.max_bytes for one in tasks), default=0)
+        limit = max((task.extractor.language.max_bytes for task in tasks), default=0)
         contents = snapshot.read_many(list(missing), limit) if missing else ()
         for (path, positions), content in zip(missing.items(), contents, strict=True):
             if isinstance(content, UnreadableError):
@@ -219,7 +219,7 @@ class FactStore:
                 jobs.append(Job(SourceFile(path, roles[path], content), tuple(positions)))
         outcomes = run_jobs(jobs, tasks, most_workers=self._jobs, debug=self.debug)
         for done, (job, results) in enumerate(zip(jobs, outcomes, strict=True), 1):
-            yield job.file.path, [(one, not one.crashes) for one in results]
+            yield job.file.path, [(result, not result.crashes) for result in results]
             if self._progress and not is_worker():
                 self._progress(done, len(jobs))
 

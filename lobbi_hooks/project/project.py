@@ -150,7 +150,9 @@ class Project:
             if one.name not in self._extracted
         }
         if wanted:
-            requests = [Request(one, self._files_for(one)) for one in wanted.values()]
+            requests = [
+                Request(extractor, self._files_for(extractor)) for extractor in wanted.values()
+            ]
             self._extracted |= zip(wanted, self._store.fetch(self.snapshot, requests), strict=True)
             self._extractors |= wanted
             outlines = (outlines_of(language).name for language in self._claimed)
@@ -177,7 +179,9 @@ class Project:
         return [fetched.facts[path] for fetched in self._outlined if path in fetched.facts]
 
     def suppressions_in(self, path: str) -> list[Suppression]:
-        return [one for outline in self._outlines(path) for one in outline.suppressions]
+        return [
+            suppression for outline in self._outlines(path) for suppression in outline.suppressions
+        ]
 
     def suppressions(self) -> dict[str, list[Suppression]]:
         """Of each file that has any."""

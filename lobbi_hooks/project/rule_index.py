@@ -67,7 +67,9 @@ def indexed_rules(package: str, cache: Cache) -> list[Rule]:
     if stored := cache.get([key]).get(key):
         return [*msgspec.msgpack.decode(stored, type=list[IndexedRule])]
     if cache.keeps:
-        index = [_entry(rule, each) for each in _modules_in(package) for rule in _declared_in(each)]
+        index = [
+            _entry(rule, module) for module in _modules_in(package) for rule in _declared_in(module)
+        ]
         cache.put({key: msgspec.msgpack.encode(index)})
     return rules_in(package)
 

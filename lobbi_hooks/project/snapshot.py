@@ -99,7 +99,7 @@ class Snapshot(ABC):
         """By path, the filter through which git stores a file, such as `git-crypt`."""
         names = (self.prefix + path for path in self._addresses if not path.startswith("../"))
         found = self._repository.filters(names) if self._repository else {}
-        return {name.removeprefix(self.prefix): one for name, one in found.items()}
+        return {name.removeprefix(self.prefix): value for name, value in found.items()}
 
     @abstractmethod
     def _content_id(self, path: str) -> str: ...
@@ -143,7 +143,9 @@ class Snapshot(ABC):
 
     def differs(self, path: str, others: Iterable["Snapshot"]) -> bool:
         """The file is added, deleted or edited against each of them."""
-        ours, *theirs = (one._content_id(path) if path in one else None for one in (self, *others))
+        ours, *theirs = (
+            snapshot._content_id(path) if path in snapshot else None for snapshot in (self, *others)
+        )
         return ours not in theirs
 
     def differing(self, others: Sequence["Snapshot"]) -> list[str]:
@@ -260,12 +262,12 @@ class EditedSnapshot(Snapshot):
         return self._original.content_id(path) if edited is None else _blob_id(edited)
 
     def _read_many(self, paths: Sequence[str], limit: int = MAX_BYTES) -> Iterator[Content]:
-        kept = self._original.read_many([one for one in paths if one not in self._files], limit)
-        return (self._files[one] if one in self._files else next(kept) for one in paths)
+        kept = self._original.read_many([path for path in paths if path not in self._files], limit)
+        return (self._files[path] if path in self._files else next(kept) for path in paths)
 
     def _sizes(self, paths: Sequence[str]) -> Iterator[int | None]:
-        kept = self._original.sizes([one for one in paths if one not in self._files])
-        return (len(self._files[one]) if one in self._files else kept[one] for one in paths)
+        kept = self._original.sizes([path for path in paths if path not in self._files])
+        return (len(self._files[path]) if path in self._files else kept[path] for path in paths)
 
 
 class GitSnapshot(Snapshot):
@@ -388,10 +390,10 @@ def _moved_into_project(repository: Repository, commit: str) -> dict[str, str]:
 def dirty_files(disk: Snapshot, repository: Repository) -> list[str]:
     """The project's files that differ from HEAD, or that git would add."""
     records = repository.records("status", "--porcelain", "-z", "-uall", "--no-renames")
-    untracked = {one[3:] for one in records if one.startswith("??")}
+    untracked = {record[3:] for record in records if record.startswith("??")}
     return sorted(
         path
-        for name, path in _located({one[3:] for one in records}, repository.prefix)
+        for name, path in _located({record[3:] for record in records}, repository.prefix)
         if path not in disk.own_output and not is_in_run(path)
         if name not in untracked or path in disk
     )

@@ -27,18 +27,20 @@ def longer_baseline(project: Project, today: Comparison, old: Past | None) -> It
     compare = partial(Comparison, head, partial(exists, project), code=TodaysCode(project))
     before, alone, accepted = compare((), old), compare(bases), compare((), today.baseline)
     hides = [
-        one
-        for one in alone.findings
-        if not accepted.is_new(one) and (one.new or before.is_new(one))
+        finding
+        for finding in alone.findings
+        if not accepted.is_new(finding) and (finding.new or before.is_new(finding))
     ]
     then, now = (
-        sum(one.rule in head.rules for one in past.findings) + len(past.skipped) if past else 0
+        sum(finding.rule in head.rules for finding in past.findings) + len(past.skipped)
+        if past
+        else 0
         for past in (old, today.baseline)
     )
     if old and now > then:
         message = f"the baseline grows from {then:,} to {count(now, 'finding')}"
         yield Loosening("baseline", message, BASELINE_FILE, hides=tuple(hides))
-    elif brought := tuple(one for one in hides if one.new):
+    elif brought := tuple(finding for finding in hides if finding.new):
         message = "the baseline accepts what this change brings"
         yield Loosening("baseline", message, BASELINE_FILE, hides=brought)
 
@@ -51,7 +53,10 @@ def new_suppressions(
         return
     head, *before = map(_as_if_reported, (today.head, *today.bases))
     compare = partial(Comparison, head, partial(exists, project), code=TodaysCode(project))
-    reported = [replace(one, findings=(*one.findings, *one.silenced)) for one in today.by_place[1:]]
+    reported = [
+        replace(judgement, findings=(*judgement.findings, *judgement.silenced))
+        for judgement in today.by_place[1:]
+    ]
     silenced, any_way = compare(before), compare(reported)
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for numbered, finding in zip(head.findings, today.head.silenced, strict=True):
@@ -65,11 +70,11 @@ def new_suppressions(
 
 
 def _counted(judgement: Judgement) -> Counter[str]:
-    return Counter(one.id for one in judgement.silenced)
+    return Counter(finding.id for finding in judgement.silenced)
 
 
 def _as_if_reported(judgement: Judgement) -> Judgement:
-    unique = (replace(one, id=str(number)) for number, one in enumerate(judgement.silenced))
+    unique = (replace(finding, id=str(number)) for number, finding in enumerate(judgement.silenced))
     return replace(judgement, findings=tuple(unique), dormant=())
 
 
@@ -77,10 +82,10 @@ def _has_only_old_blankets(project: Project, base: Snapshot, path: str) -> bool:
     """More code under an old comment for the whole file is what that comment was for."""
     then, now = (
         Counter(
-            (one.names, one.line is None or one.last_line is not None)
+            (suppression.names, suppression.line is None or suppression.last_line is not None)
             for language in (PYTHON, JAVASCRIPT, PAGE)
             for outline in project.facts_in(tree, outlines_of(language), [path]).values()
-            for one in outline.suppressions
+            for suppression in outline.suppressions
         )
         for tree in (base, project.snapshot)
     )

@@ -63,7 +63,9 @@ def _diff_coverage(
     ran = [lines[n] for path, lines in known.items() for n in changed[path] if n in lines]
     missed = {path: tuple(_stretches(lines, changed[path])) for path, lines in known.items()}
     unnamed = [path for path in measured if path not in known and project.role(path) is Role.SOURCE]
-    return DiffCoverage(sum(ran), len(ran), {p: one for p, one in missed.items() if one}), unnamed
+    return DiffCoverage(
+        sum(ran), len(ran), {p: value for p, value in missed.items() if value}
+    ), unnamed
 
 
 def _newer_than(

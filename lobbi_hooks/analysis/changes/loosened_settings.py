@@ -49,7 +49,7 @@ def loosened_settings(
         old = load_settings(base, project.cache).config
     except LobbiError:
         return  # the change repairs it
-    new, now = settings.config, {(one.id, one.location) for one in report.findings}
+    new, now = settings.config, {(finding.id, finding.location) for finding in report.findings}
     changes = list(_general(old, new, report, project.paths))
     for path in old.packages:
         if any(one.startswith(f"{path}/") for one in project.paths):
@@ -88,8 +88,9 @@ def _general(old: Config, new: Config, report: Report, paths: Sequence[str]) -> 
             "threshold",
             ("fail_on",),
             _moved(old.fail_on, new.fail_on),
-            lambda one: (
-                one.new and _weight(old.fail_on) <= one.severity.weight < _weight(new.fail_on)
+            lambda finding: (
+                finding.new
+                and _weight(old.fail_on) <= finding.severity.weight < _weight(new.fail_on)
             ),
         )
     if new.min_confidence > old.min_confidence:
@@ -97,19 +98,23 @@ def _general(old: Config, new: Config, report: Report, paths: Sequence[str]) -> 
             "threshold",
             ("min_confidence",),
             _moved(old.min_confidence, new.min_confidence),
-            lambda one: one.new and old.min_confidence <= one.confidence < new.min_confidence,
+            lambda finding: (
+                finding.new and old.min_confidence <= finding.confidence < new.min_confidence
+            ),
         )
-    if deeper := {one.id for one in report.rules.values() if new.level < one.level <= old.level}:
+    if deeper := {rule.id for rule in report.rules.values() if new.level < rule.level <= old.level}:
         yield _Change("rule", ("level",), _moved(old.level, new.level), lambda f: f.rule in deeper)
 
 
 def _of_phase(old: Config, new: Config, phase: Phase) -> Iterator[_Change]:
     keys, before, after = ("phases", phase.name), old.phase(phase.name), new.phase(phase.name)
     if before.enabled and not after.enabled:
-        yield _Change("phase", keys, "is turned off", lambda one: one.phase == phase.name)
+        yield _Change("phase", keys, "is turned off", lambda finding: finding.phase == phase.name)
     elif before.enabled:
         yield from _thresholds(keys, before, after)
-        then, now = (phase.weight if one.weight is None else one.weight for one in (before, after))
+        then, now = (
+            phase.weight if config.weight is None else config.weight for config in (before, after)
+        )
         if now < then:
             yield _Change("phase", (*keys, "weight"), _moved(then, now))
 
@@ -117,7 +122,7 @@ def _of_phase(old: Config, new: Config, phase: Phase) -> Iterator[_Change]:
 def _of_package(old: Config, new: Config, path: str, phases: Sequence[Phase]) -> Iterator[_Change]:
     before, after = old.packages[path], new.packages.get(path, PackageConfig())
     yield from _thresholds(("packages", path), before, after)
-    for name in (one.name for one in phases):
+    for name in (phase.name for phase in phases):
         keys = ("packages", path, "phases", name)
         yield from _thresholds(keys, before.phases.get(name), after.phases.get(name))
 
@@ -135,7 +140,7 @@ def _of_rule(
         yield _Change("rule", keys, "is turned off", is_its)
         return
     yield from _excluded((*keys, "exclude"), before.exclude, after.exclude, paths, rule.id)
-    impacts = [rule.impact, *(one.impact for one in filter(is_its, report.findings))]
+    impacts = [rule.impact, *(finding.impact for finding in filter(is_its, report.findings))]
     usual = rule.severity or Severity.of_impact(max(impacts))
     was, is_now = before.severity or usual, after.severity or usual
     if _weight(is_now) < _weight(was):
@@ -172,7 +177,7 @@ def _excluded(
 
 
 def _lies_in(paths: set[str], rule: str | None, finding: Finding) -> bool:
-    places = {finding.path, *(one.path for one in finding.evidence)}
+    places = {finding.path, *(evidence.path for evidence in finding.evidence)}
     return rule in (None, finding.rule) and not places.isdisjoint(paths)
 
 

@@ -119,12 +119,12 @@ class _Builder(Statements):
         callee = self.term(node.callee)
         arguments = list(map(self.term, node.arguments))
         keywords = {name: self.term(value) for name, value in node.keywords.items()}
-        stars = tuple(n for n, one in enumerate(node.arguments) if is_operation(one, "star"))
+        stars = tuple(n for n, arg in enumerate(node.arguments) if is_operation(arg, "star"))
         lines, guard = (node.first_line or node.line, node.end_line), self.scope.state.guard
         site = Site(self.function, callee, arguments, guard, lines, node.at, keywords, stars)
         self.flow.sites.append(site)
         for given in (*arguments, *keywords.values()):
-            for part in [one for _, one in given.entries] if isinstance(given, Pack) else [given]:
+            for part in [term for _, term in given.entries] if isinstance(given, Pack) else [given]:
                 if isinstance(part, Site | Function):
                     part.taken_by = site
         if isinstance(node.callee, ir.Attribute):
@@ -248,17 +248,17 @@ class _Builder(Statements):
 
     def _text(self, node: ir.Operation) -> Term:
         parts = list(map(self.term, node.operands))
-        if node.operator == "+" and any(isinstance(one, Pack) for one in parts):
+        if node.operator == "+" and any(isinstance(part, Pack) for part in parts):
             items: list[tuple[Keys, Term]] = [((ITEM,), Get(p, ITEM, self._path)) for p in parts]
             return Pack([*parts[0].entries, *items[1:]] if isinstance(parts[0], Pack) else items)
         lines, traits = (node.line, node.end_line or node.line), node.traits
         if node.operator == "%":
             given = (
-                [one for _, one in parts[1].entries] if isinstance(parts[1], Pack) else parts[1:]
+                [term for _, term in parts[1].entries] if isinstance(parts[1], Pack) else parts[1:]
             )
             if len(given) == len(traits):
                 fields = zip(given, traits, strict=True)
-                parts[1:] = (one if how in "sra" else NOTHING for one, how in fields)
+                parts[1:] = (term if how in "sra" else NOTHING for term, how in fields)
             traits = ()
         return terms.Text(parts, node.operator, self._path, lines, traits)
 
@@ -298,9 +298,9 @@ class _Builder(Statements):
         self.flow.inner.append(function)
         function.decorators = list(map(self.term, node.decorators))
         function.injected = [
-            (one.name, self.term(part))
-            for one in node.parameters
-            for part in (one.default, one.annotation)
+            (parameter.name, self.term(part))
+            for parameter in node.parameters
+            for part in (parameter.default, parameter.annotation)
             if isinstance(part, ir.Call) or (part and _is_annotated(part))
         ]
         for decorator in function.decorators:
@@ -312,7 +312,7 @@ class _Builder(Statements):
 
     def _class(self, node: ir.Class) -> Term:
         made = terms.Class(
-            self._path, node.symbol, [self._annotation(one) or UNKNOWN for one in node.bases]
+            self._path, node.symbol, [self._annotation(base) or UNKNOWN for base in node.bases]
         )
         made.line = node.line
         self.flow.classes.append(made)
@@ -340,7 +340,7 @@ def _declaring(field: ir.Operation) -> list[ir.Node]:
     if not (isinstance(annotation, ir.Operation) and _is_annotated(annotation)):
         return [default]
     parts = getattr(annotation.operands[-1], "items", ())
-    return [default, *(one for one in parts if isinstance(one, ir.Call))]
+    return [default, *(part for part in parts if isinstance(part, ir.Call))]
 
 
 def _constant(_: _Builder, node: ir.Constant) -> Term:

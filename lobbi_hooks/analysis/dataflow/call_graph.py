@@ -71,7 +71,7 @@ class CallGraph:
                 classes.append(made)
                 if constructor := self.constructor_of(made):
                     edges.append(Edge(site, constructor, is_bound=True))
-                paths += (one for one in self._evaluator.lineage(made) if isinstance(one, str))
+                paths += (base for base in self._evaluator.lineage(made) if isinstance(base, str))
             elif atom.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE):
                 paths.append(_shortened(values.access_path(atom)))
         if not (edges or classes or paths):
@@ -149,8 +149,8 @@ class CallGraph:
         names, paths = program.names_of(function), {function.path}
         if made and function.name == program.constructor:
             heirs = list(reachable([made], self._subclasses))
-            names = {name for one in heirs for name in program.names_of(one)}
-            paths.update([one.path for one in heirs], program.files_with(names))
+            names = {name for heir in heirs for name in program.names_of(heir)}
+            paths.update([heir.path for heir in heirs], program.files_with(names))
             names |= {function.name, "cls"}
         elif made and self._is_popular(function):
             # Most calls of a `get` or a `save` are on other objects.
@@ -167,12 +167,14 @@ class CallGraph:
 
     def _handles(self, made: Class) -> set[str]:
         """The names that lead to an instance: of the class, its bases and its singletons."""
-        classes = (one for one in self._evaluator.lineage(made) if isinstance(one, Class))
-        names = {name for one in classes for name in self._program.names_of(one)}
+        classes = (base for base in self._evaluator.lineage(made) if isinstance(base, Class))
+        names = {name for cls in classes for name in self._program.names_of(cls)}
         self._program.store.search(made.path, names)
         variables = self._program.module(made.path).flow.variables.items()
         makers = ((name, terms.definition_of(held)) for name, held in variables)
-        singletons = (name for name, one in makers if isinstance(one, Site) and one.name in names)
+        singletons = (
+            name for name, term in makers if isinstance(term, Site) and term.name in names
+        )
         return names | {*singletons, stem_of(made.path)}
 
     def callers(self, function: Function) -> tuple[Edge, ...]:
@@ -201,7 +203,7 @@ class CallGraph:
         names = self._program.names_of(function)
         given = (*site.arguments, *site.keywords.values())
         named = [
-            one for one in given if one is function or not names.isdisjoint(terms.names_of(one))
+            term for term in given if term is function or not names.isdisjoint(terms.names_of(term))
         ]
         held = self.objects(self._evaluator.all_of(named), searches=False)
         return next((atom.kind for atom in held if atom.root is function), None)
@@ -227,15 +229,16 @@ class CallGraph:
 
     def _argument(self, edge: Edge, parameter: Parameter) -> Value:
         evaluator, site = self._evaluator, edge.site
-        declared = [one.name for one in edge.function.routine.parameters]
+        declared = [param.name for param in edge.function.routine.parameters]
         is_bound = edge.is_bound and edge.function.receiver
         if is_bound and parameter.name == declared.pop(0):
             return self.receiver(edge)
         name, spread = parameter.declared.name, site.keywords.get(SPREAD)
         if name.startswith("**"):
-            extra = ((key, one) for key, one in site.keywords.items() if key not in declared)
+            extra = ((key, term) for key, term in site.keywords.items() if key not in declared)
             return merged(
-                values.nested(evaluator.value(one), *[key] * (key != SPREAD)) for key, one in extra
+                values.nested(evaluator.value(term), *[key] * (key != SPREAD))
+                for key, term in extra
             )
         position = declared.index(name)
         if name.startswith("*"):
@@ -271,8 +274,8 @@ def positional(evaluator: Evaluator, site: Site, position: int) -> Value:
         return evaluator.value(site.arguments[position])
     key = str(position - first) if first == len(site.arguments) - 1 else ITEM
     return merged(
-        evaluator.get(evaluator.value(one), key) if at in site.stars else evaluator.value(one)
-        for at, one in enumerate(site.arguments[first:], first)
+        evaluator.get(evaluator.value(arg), key) if at in site.stars else evaluator.value(arg)
+        for at, arg in enumerate(site.arguments[first:], first)
     )
 
 

@@ -114,7 +114,7 @@ class Checks:
         if operator == "not":
             return self._shown(operands[0], not outcome, atom)
         if operator in ("and", "or"):
-            shown = (self._shown(one, outcome, atom) for one in operands)
+            shown = (self._shown(operand, outcome, atom) for operand in operands)
             return NO_KIND.union(*shown) if (operator == "and") == outcome else common(shown)
         if operator in ("in", "not in"):
             return self._membership(operands[0], operands[-1], outcome == (operator == "in"), atom)
@@ -137,7 +137,7 @@ class Checks:
         listed = [self._library.traits(one) for _, one in getattr(collection, "entries", ())]
         if listed and not is_in and all("separator" in one for one in listed):
             # As in `address[1:2] not in ("/", "\\")`.
-            is_part = any(one.root is atom.root for one in self._evaluator.value(item))
+            is_part = any(other.root is atom.root for other in self._evaluator.value(item))
             return frozenset({HOST_DOUBT}) if is_part else NO_KIND
         if is_in and isinstance(collection, terms.Get) and collection.key == "parents":
             return self._on([collection.owner], atom, ALL)
@@ -205,7 +205,7 @@ class Checks:
         if any(row.raises for row in rows):
             return ALL
         if checks := [row.check for row in rows if row.check]:
-            return NO_KIND.union(*(self._of_row(site, one, outcome, atom) for one in checks))
+            return NO_KIND.union(*(self._of_row(site, check, outcome, atom) for check in checks))
         is_asked = not rows and (outcome is not None or targets.edges)
         if is_asked and any(is_host_of(one, atom) for one in self._given(site)):
             return tested(OF_A_HOST, outcome)
@@ -232,7 +232,7 @@ class Checks:
 
     def _given(self, site: Site) -> Value:
         given = [*site.arguments, *site.keywords.values(), *filter(None, [site.receiver])]
-        plain = [one for one in given if not isinstance(one, Site | Function | terms.Literal)]
+        plain = [term for term in given if not isinstance(term, Site | Function | terms.Literal)]
         return self._evaluator.all_of(plain)
 
     def _of_row(self, site: Site, check: Check, outcome: bool | None, atom: Atom) -> Kinds:
@@ -248,17 +248,17 @@ class Checks:
             kinds |= NO_KIND if is_read else {DOUBT}
         kinds = within(subject, atom, kinds)
         lists = self._library.terms(site, check.among) if kinds and check.among else ()
-        return kinds if all(self._is_allow_list(one, atom) for one in lists) else NO_KIND
+        return kinds if all(self._is_allow_list(term, atom) for term in lists) else NO_KIND
 
     def _of_each(self, site: Site, outcome: bool, atom: Atom) -> Kinds:
         """`all(test for ...)`, or `items.every(test)`."""
         tests = self._library.terms(site, "arg0.*")
         edges = [
             edge
-            for one in self._evaluator.callbacks(site)
-            for edge in self._graph.targets(one).edges
+            for callback in self._evaluator.callbacks(site)
+            for edge in self._graph.targets(callback).edges
         ]
-        shown = [self._shown(one, outcome, atom) for one in tests]
+        shown = [self._shown(test, outcome, atom) for test in tests]
         return NO_KIND.union(*shown, *(self._of_function(edge, outcome, atom) for edge in edges))
 
     def _of_function(self, edge: Edge, outcome: bool | None, atom: Atom) -> Kinds:
@@ -305,7 +305,7 @@ class Checks:
         kinds = set() if function.flow.keys.isdisjoint(HOST_KEYS) else {"redirect", HOST_DOUBT}
         for site in function.flow.sites:
             checks = (row.check for row in self._library.rows(site) if row.check)
-            kinds.update(*(one.kinds for one in checks if OF_A_PLACE.issuperset(one.kinds)))
+            kinds.update(*(check.kinds for check in checks if OF_A_PLACE.issuperset(check.kinds)))
             edges = self._graph.targets(site).edges if depth and site.arguments else ()
             kinds.update(*(self._aim(edge.function, depth - 1) for edge in edges))
         return frozenset(kinds)
@@ -314,7 +314,7 @@ class Checks:
         """As in `Client.objects.filter(address=value).exists()`."""
         if not isinstance(site, Site):
             return False
-        packs = (one for one in site.arguments if isinstance(one, terms.Pack))
+        packs = (argument for argument in site.arguments if isinstance(argument, terms.Pack))
         given = (
             [*site.keywords.values(), *packs] if re.match(_SOUNDS_LIKE_A_LOOK_UP, site.name) else []
         )
@@ -339,7 +339,7 @@ def _demands(function: Function) -> bool:
 
 def _constants(*written: Term) -> list[object]:
     held = map(terms.definition_of, written)
-    return [one.value if isinstance(one, terms.Literal) else None for one in held]
+    return [term.value if isinstance(term, terms.Literal) else None for term in held]
 
 
 def _reads(function: Function, keys: terms.Keys) -> bool:

@@ -51,9 +51,9 @@ def _may_hold_any(atom: Atom) -> bool:
 def _sets(context: list[Term], variable: str) -> bool:
     """A constant leaves no trace in a value, so this asks the code."""
     return any(
-        (isinstance(one, Pack) and any(keys == (variable,) for keys, _ in one.entries))
-        or (isinstance(one, terms.Change) and one.keys == (variable,))
-        for one in reachable(context, _made_of)
+        (isinstance(term, Pack) and any(keys == (variable,) for keys, _ in term.entries))
+        or (isinstance(term, terms.Change) and term.keys == (variable,))
+        for term in reachable(context, _made_of)
     )
 
 
@@ -82,8 +82,8 @@ def _renderings(solver: Solver, path: str) -> list[Site]:
             if means(view.members.get("template_name", terms.NOTHING)):
                 found += _of_class(solver, view)
         for function in program.module(file).flow.inner:
-            tags = (one for one in function.routine.decorators if isinstance(one, ir.Call))
-            names = (ir.text(one) for tag in tags for one in tag.arguments)
+            tags = (node for node in function.routine.decorators if isinstance(node, ir.Call))
+            names = (ir.text(argument) for tag in tags for argument in tag.arguments)
             if "inclusion_tag" in function.marks and any(
                 means(terms.Literal((), n)) for n in names
             ):
@@ -94,12 +94,12 @@ def _renderings(solver: Solver, path: str) -> list[Site]:
 
 def _of_call(site: Site, means: Callable[[Term], bool]) -> Iterator[Site]:
     """Every framework's `render`, and a project's own, takes the context after the name."""
-    named = [at + 1 for at, one in enumerate(site.arguments) if means(one)]
+    named = [at + 1 for at, argument in enumerate(site.arguments) if means(argument)]
     loader = terms.definition_of(site.receiver or terms.NOTHING)
     if site.name == "render" and isinstance(loader, Site) and any(map(means, loader.arguments)):
         named = [0]
     if named or any(map(means, site.keywords.values())):
-        whole = [one for name, one in site.keywords.items() if name in _CONTEXTS]
+        whole = [term for name, term in site.keywords.items() if name in _CONTEXTS]
         parts = [*site.arguments[named[0] :][:1], *whole] if named else whole
         yield Site(site.function, site, [*parts, terms.keywords_of(site)], site.guard, site.lines)
 
@@ -107,14 +107,14 @@ def _of_call(site: Site, means: Callable[[Term], bool]) -> Iterator[Site]:
 def _of_class(solver: Solver, view: Class) -> Iterator[Site]:
     """A generic view of Django's."""
     solver.program.note("get_context_data", "model", "queryset", "context_object_name")
-    for made in (one for one in solver.lineage(view) if isinstance(one, Class)):
+    for made in (base for base in solver.lineage(view) if isinstance(base, Class)):
         if isinstance(method := made.members.get("get_context_data"), Function):
             yield _returning(method)
     model = view.members.get("model")
     if rows := terms.Get(model, "objects") if model else view.members.get("queryset"):
         row, named = terms.Get(rows, ITEM), view.members.get("context_object_name")
         names = ["object", "object_list", str(getattr(named, "value", ""))]
-        context = Pack([((one, *item), row) for one in names for item in ((), (ITEM,))])
+        context = Pack([((name, *item), row) for name in names for item in ((), (ITEM,))])
         yield Site(solver.program.module(view.path), rows, [context], lines=(view.line, view.line))
 
 
@@ -133,7 +133,7 @@ def _means(solver: Solver, path: str, file: str, term: Term) -> bool:
             return isinstance(name, terms.Literal) and _means(solver, path, file, name)
         case terms.Literal(value=str(name)) if naming(name) == naming(path):
             rivals = solver.program.files_with([f"def:{naming(path)}"])
-            loaded = [one for one in rivals if _loads(name, file, one)]
+            loaded = [rival for rival in rivals if _loads(name, file, rival)]
             nearness = {one: len(posixpath.commonprefix([one, file])) for one in loaded}
             return nearness.get(path, -1) == max(nearness.values(), default=0)
     return False
@@ -144,4 +144,6 @@ def _loads(name: str, file: str, path: str) -> bool:
     if posixpath.normpath(posixpath.join(posixpath.dirname(file), name)) in spellings:
         return True
     folder = _FOLDERS if re.search(_FOLDERS, path) else "(^|/)"
-    return any(re.search(f"{folder}{re.escape(name.lstrip('./'))}$", one) for one in spellings)
+    return any(
+        re.search(f"{folder}{re.escape(name.lstrip('./'))}$", spelling) for spelling in spellings
+    )

@@ -35,15 +35,15 @@ class Declarations:
 
     def is_free(self, schemas: list[Class], fields: Keys) -> bool | None:
         """None if it is, but has a validator of its own."""
-        names = [one for one in fields if not values.is_index(one)]
+        names = [field for field in fields if not values.is_index(field)]
         for made in schemas if names else ():
             held = self._field(made, names[0])
             if inner := _classes(held):
                 return self.is_free(inner, tuple(names[1:]))
-            kinds = {self._evaluator.alias(values.access_path(one)) for one in held}
+            kinds = {self._evaluator.alias(values.access_path(atom)) for atom in held}
             if kinds & {FREE_TEXT, "text-column"} and "number" not in kinds:
                 is_decorated = "validator" in kinds or any(
-                    one.kind is Kind.FUNCTION for one in held
+                    atom.kind is Kind.FUNCTION for atom in held
                 )
                 return None if is_decorated or self._is_validated(made, names[0]) else True
         return False
@@ -57,14 +57,14 @@ class Declarations:
         if self._evaluator.declaring(made, name):
             return self._member(made, f"@{name}") or self._member(made, name)
         inner = _classes(self._member(made, "Meta"))
-        models = _classes(values.merged(self._member(one, "model") for one in inner))
-        return values.merged(self._member(one, name) for one in models)
+        models = _classes(values.merged(self._member(cls, "model") for cls in inner))
+        return values.merged(self._member(model, name) for model in models)
 
     def _is_validated(self, made: Class, name: str) -> bool:
         """By a method for this field, or by one for the whole that reads it or goes through all."""
-        for home in (one for one in self._evaluator.lineage(made) if isinstance(one, Class)):
+        for home in (base for base in self._evaluator.lineage(made) if isinstance(base, Class)):
             self._evaluator.program.note(f"{home.name}.*")
-            for method in (one for one in home.members.values() if isinstance(one, Function)):
+            for method in (term for term in home.members.values() if isinstance(term, Function)):
                 written = method.routine.body + msgspec.msgpack.encode(method.routine.decorators)
                 is_about = method.name.endswith(name) or name.encode() in written
                 names = " ".join([method.name, *method.marks])
@@ -74,5 +74,5 @@ class Declarations:
 
 
 def _classes(value: Value) -> list[Class]:
-    roots = (one.root for one in value if one.kind in values.OF_A_CLASS)
+    roots = (atom.root for atom in value if atom.kind in values.OF_A_CLASS)
     return [root for root in roots if isinstance(root, Class)]

@@ -102,10 +102,10 @@ class Evaluator(ABC):
     def _conditional(self, term: terms.Conditional) -> Value:
         """In `text if is_raw else escape(text)`, whoever wants it raw has said so."""
         value = self.all_of(term.parts)
-        escaped = {replace(one, safe=NO_KIND) for one in value if one.safe == {"html"}}
+        escaped = {replace(atom, safe=NO_KIND) for atom in value if atom.safe == {"html"}}
         marked = (
-            (replace(one, doubted=True) if one in escaped else one, its)
-            for one, its in value.items()
+            (replace(atom, doubted=True) if atom in escaped else atom, its)
+            for atom, its in value.items()
         )
         return values.value_of(marked) if escaped else value
 
@@ -171,8 +171,8 @@ class Evaluator(ABC):
 
     def declaring(self, made: Class, name: str, *, skip: int = 0) -> Class | None:
         self.program.store.reads.names.add(name)
-        classes = (one for one in self.lineage(made)[skip:] if isinstance(one, Class))
-        return next((one for one in classes if name in one.members), None)
+        classes = (base for base in self.lineage(made)[skip:] if isinstance(base, Class))
+        return next((cls for cls in classes if name in cls.members), None)
 
     def subclasses(self, made: Class, word: str) -> Iterator[Class]:
         """Those in the files that have the word."""
@@ -194,14 +194,16 @@ class Evaluator(ABC):
                 ("overrides", made, key), lambda: [*self.subclasses(made, f"def:{key}")], []
             )
             found += ask((self, made, key), partial(self._stored, made, key), found[:0])
-        found += (self._bound(atom, one.members[key], whole) for one in homes)
+        found += (self._bound(atom, cls.members[key], whole) for cls in homes)
         is_given = home is not None and key in home.fields and not key.isupper()
         is_unset = home is not None and _is_none(home.members[key]) and len(found) == 1
         if found and not (is_open and (is_given or is_unset)):
             return merged(found)
         if not is_open and any(other.under[:1] == (key,) for other in whole):
             return EMPTY
-        base = next((one for one in self.lineage(made) if isinstance(one, str)), None)
+        base = next(
+            (ancestor for ancestor in self.lineage(made) if isinstance(ancestor, str)), None
+        )
         rest = Atom(Kind.GLOBAL if base else Kind.UNKNOWN, made, base or "", (key,))
         return merged([*found, {rest: NOWHERE}])
 
@@ -221,9 +223,9 @@ class Evaluator(ABC):
         word = msgpack.encode(key) if made.path.endswith(".py") else key.encode()
         return [
             self.get(self.added(change), key)
-            for one in self.lineage(made)
-            if isinstance(one, Class)
-            for method in one.members.values()
+            for base in self.lineage(made)
+            if isinstance(base, Class)
+            for method in base.members.values()
             if isinstance(method, Function) and word in method.routine.body
             for change in method.flow.changes.get(method.receiver, ())
             if change.keys[:1] == (key,)
@@ -270,8 +272,8 @@ def _without_replaced(
     found: list[tuple[Atom, Trace]], owner: Value, key: str
 ) -> list[tuple[Atom, Trace]]:
     """After `post.body = clean(post.body)`, the field no longer holds what it did."""
-    cleaned = (one for one in owner if one.safe and one.under == (key,) == one.keys[-1:])
-    replaced = {Atom(one.kind, one.root, one.name, one.keys) for one in cleaned}
+    cleaned = (atom for atom in owner if atom.safe and atom.under == (key,) == atom.keys[-1:])
+    replaced = {Atom(atom.kind, atom.root, atom.name, atom.keys) for atom in cleaned}
     return [one for one in found if one[0] not in replaced] if replaced else found
 
 

@@ -51,7 +51,7 @@ class LibraryModels:
                 self._evaluator.alias(path),
                 self._evaluator.alias(owner) + dot + name,
             )
-            found += (row for one in spellings for row in calls[one])
+            found += (row for spelling in spellings for row in calls[spelling])
         if not targets.paths:
             found += (row for row in calls[f"?.{site.name}"] if row.own)
         return tuple(row for row in dict.fromkeys(found) if self._holds(row, site))
@@ -72,9 +72,9 @@ class LibraryModels:
     def _is_given(self, row: CallRow, site: Site) -> bool:
         """Whether the sink gets anything but literals. Safe HTML is of interest too."""
         selectors = (one.partition(".")[0] for one in each(row.sink.at)) if row.sink else ()
-        given = (term for one in selectors for term in _heads(site, one))
+        given = (term for selector in selectors for term in _heads(site, selector))
         is_open = site.stars or (row.sink and row.sink.kind == "html")
-        return bool(is_open) or not all(isinstance(one, terms.Literal) for one in given)
+        return bool(is_open) or not all(isinstance(term, terms.Literal) for term in given)
 
     def is_written_so(self, row: CallRow, site: Site, paths: Iterable[str] = ()) -> bool:
         if not all(self._has(site, *condition) for condition in row.when.items()):
@@ -82,15 +82,15 @@ class LibraryModels:
         if any(self._has(site, *condition) for condition in row.unless.items()):
             return False
         subjects = self.terms(site, row.subject) if row.receiver else ()
-        written = [one for subject in subjects for one in terms.spellings_of(subject)]
+        written = [spelling for subject in subjects for spelling in terms.spellings_of(subject)]
         names = [*written, *(one.replace("()", "") for one in written), *paths]
         return bool(subjects and re.search(row.receiver, " ".join(names))) or not row.receiver
 
     def _holds(self, row: CallRow, site: Site) -> bool:
         subjects = self.terms(site, row.subject)[:1] if row.resolved or row.untyped else []
         atoms = self._graph.objects(self._evaluator.all_of(subjects), searches=False)
-        named = (one for one in atoms if one.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE))
-        paths = [values.access_path(one) for one in named if not one.under]
+        named = (atom for atom in atoms if atom.kind in (Kind.GLOBAL, Kind.RESULT, Kind.TYPE))
+        paths = [values.access_path(atom) for atom in named if not atom.under]
         if row.untyped and any(":" in path for path in paths):
             return False
         return self.is_written_so(row, site, paths if row.resolved else ())
@@ -135,7 +135,9 @@ class LibraryModels:
         head, *keys = selector.split(".")
         found = _heads(site, head)
         for key in keys:
-            packs = (one for one in map(terms.definition_of, found) if isinstance(one, terms.Pack))
+            packs = (
+                term for term in map(terms.definition_of, found) if isinstance(term, terms.Pack)
+            )
             entries = (entry for pack in packs for entry in pack.entries)
             found = [term for place, term in entries if key == ITEM or place == (key,)]
         return found
@@ -143,8 +145,8 @@ class LibraryModels:
     def select(self, site: Site, selector: str) -> Value:
         evaluator, (head, *keys) = self._evaluator, selector.split(".")
         if head == "kwargs":
-            named = ((key, one) for key, one in site.keywords.items() if key != SPREAD)
-            found = merged(nested(evaluator.value(one), key) for key, one in named)
+            named = ((key, term) for key, term in site.keywords.items() if key != SPREAD)
+            found = merged(nested(evaluator.value(term), key) for key, term in named)
         elif head[3:].isdigit() and site.stars:
             found = positional(evaluator, site, int(head[3:]))
         else:
@@ -161,7 +163,9 @@ class LibraryModels:
             return EMPTY
         match flow.shape:
             case "text":
-                template = (one for term in _heads(site, "receiver") for one in self.traits(term))
+                template = (
+                    trait for term in _heads(site, "receiver") for trait in self.traits(term)
+                )
                 placed = values.trailing(value, self._first(site, flow, parts))
                 filled = Text([*_heads(site, "receiver"), *site.arguments], "%", path, site.lines)
                 placed = values.in_markup(placed, template)
@@ -197,7 +201,7 @@ class LibraryModels:
 
     def _allowed(self, schema: Value, data: Value) -> Value:
         """The data under each key at which the schema takes any text."""
-        places = (one.under for one in schema if one.name == FREE_TEXT and not one.keys)
+        places = (atom.under for atom in schema if atom.name == FREE_TEXT and not atom.keys)
         found = (nested(reduce(self._evaluator.get, keys, data), *keys) for keys in places)
         return values.cleared(merged(found), frozenset({"mapping"}))
 
@@ -205,7 +209,7 @@ class LibraryModels:
         """What stands at the start of the text that a call puts together, or in its host."""
         selector = each(flow.of)[0]
         first = self.select(site, "arg0") if selector == "args" else parts[0]
-        found = {one for one in first if one.under[:1] in ((), ("0",))}
+        found = {atom for atom in first if atom.under[:1] in ((), ("0",))}
         for key in self._host_fields(site.receiver) if site.receiver and len(parts) > 1 else ():
             given = self.select(site, f"arg{key}" if key.isdigit() else f"{key}=")
             found.update(given, nested(given, key))
@@ -213,7 +217,7 @@ class LibraryModels:
 
     def _host_fields(self, template: Term) -> list[str]:
         traits = sorted(self.traits(template))
-        return [one.removeprefix(HOST) for one in traits if one.startswith(HOST)]
+        return [trait.removeprefix(HOST) for trait in traits if trait.startswith(HOST)]
 
     def placed(self, text: Text) -> Value:
         all_of = self._evaluator.all_of
@@ -226,14 +230,14 @@ class LibraryModels:
             return EMPTY
         first, *rest = text.parts
         if text.operator == "+":
-            gaps = [(self.traits(_end_of(last)), 0, one) for last, one in pairwise(text.parts)]
+            gaps = [(self.traits(_end_of(last)), 0, term) for last, term in pairwise(text.parts)]
         elif text.operator == "%":
-            gaps = [(self.traits(first), at, one) for at, one in enumerate(rest)]
+            gaps = [(self.traits(first), at, term) for at, term in enumerate(rest)]
         else:
-            gaps = [(text.traits, at, one) for at, one in enumerate(text.parts)]
+            gaps = [(text.traits, at, part) for at, part in enumerate(text.parts)]
         return merged(
-            values.trailing(values.misplaced(self._evaluator.value(one), is_link=place == LINK))
-            for traits, at, one in gaps
+            values.trailing(values.misplaced(self._evaluator.value(term), is_link=place == LINK))
+            for traits, at, term in gaps
             for place in (SCRIPT, LINK)
             if f"{place}:{at}" in traits
         )
@@ -241,12 +245,12 @@ class LibraryModels:
     def _leading(self, text: Text) -> list[Term]:
         first, *rest = text.parts or [terms.NOTHING]
         if text.operator == "text":
-            return [one for at, one in enumerate(text.parts) if f"{HOST}{at}" in text.traits]
+            return [part for at, part in enumerate(text.parts) if f"{HOST}{at}" in text.traits]
         if text.operator == "%":
             fields = self._host_fields(first)
-            return [first, *(one for at, one in enumerate(rest) if str(at) in fields)]
+            return [first, *(term for at, term in enumerate(rest) if str(at) in fields)]
         pairs = pairwise(text.parts if text.operator == "+" else ())
-        return [first, *(one for last, one in pairs if self._opens_host(last, last is first))]
+        return [first, *(term for last, term in pairs if self._opens_host(last, last is first))]
 
     def _opens_host(self, term: Term, is_first: bool) -> bool:
         written = _end_of(term)
@@ -277,4 +281,6 @@ def _heads(site: Site, head: str) -> list[Term]:
 def _fits(pattern: str, spellings: list[str]) -> bool:
     """`text.replace` is no `os.replace`, and `map.get` no `axios:get`."""
     match = re.fullmatch(_OF_A_MODULE, pattern)
-    return not match or any(one.endswith(match[1] or f"{match[2]}.{match[3]}") for one in spellings)
+    return not match or any(
+        spelling.endswith(match[1] or f"{match[2]}.{match[3]}") for spelling in spellings
+    )

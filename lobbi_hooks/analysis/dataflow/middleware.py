@@ -33,15 +33,15 @@ class Middleware:
         before = list(self._before(handler))
         if any(map(self._is_validator, before)):
             return True
-        unread = (one for one in before if any(atom.is_data for atom in self._solver.value(one)))
+        unread = (term for term in before if any(atom.is_data for atom in self._solver.value(term)))
         names = (
             name.rstrip("()").rpartition(".")[2]
-            for one in unread
-            for name in terms.spellings_of(one)[:1]
+            for term in unread
+            for name in terms.spellings_of(term)[:1]
         )
         is_likely = any(
-            re.search(_SOUNDS_LIKE_A_VALIDATOR, one) and not re.search(_IS_ABOUT_THE_SENDER, one)
-            for one in names
+            re.search(_SOUNDS_LIKE_A_VALIDATOR, name) and not re.search(_IS_ABOUT_THE_SENDER, name)
+            for name in names
         )
         return None if is_likely else False
 
@@ -97,4 +97,4 @@ class Middleware:
 
 def _is_mounted_over(use: Site) -> bool:
     """What is mounted at a path may not concern this route."""
-    return not any(isinstance(one, terms.Literal) for one in use.arguments[:1])
+    return not any(isinstance(argument, terms.Literal) for argument in use.arguments[:1])

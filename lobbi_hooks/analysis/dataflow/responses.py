@@ -25,13 +25,13 @@ def is_sent_as_text(library: LibraryModels, site: Site, sink: Sink) -> bool:
         return False
     bodies = {term for selector in each(sink.at) for term in library.terms(site, selector)}
     # Flask's views return the headers beside the body.
-    options = [one for one in site.arguments if one not in bodies or site.name == RETURN]
+    options = [arg for arg in site.arguments if arg not in bodies or site.name == RETURN]
     types = [*_types_in(library, [*options, terms.keywords_of(site)])]
     for setter in () if types else _setters(site):
         types += _set_by(library, setter)
     if types:
-        return not any("html-type" in library.traits(one) for one in types)
-    has_markup = any("html" in library.traits(one) for one in bodies)
+        return not any("html-type" in library.traits(term) for term in types)
+    has_markup = any("html" in library.traits(body) for body in bodies)
     return sink.sent_as == "text" or (sink.sent_as == "sniffed" and not has_markup)
 
 
@@ -54,15 +54,15 @@ def may_be_sent_as_json(source: Source, sink: Sink) -> bool:
 def by_its_body(library: LibraryModels, site: Site, sink: Sink) -> Sink:
     """A response in which markup is written out is a page, whatever fills it."""
     bodies = (term for selector in each(sink.at) for term in library.terms(site, selector))
-    is_page = sink.sent_as == "html" and any("html" in library.traits(one) for one in bodies)
+    is_page = sink.sent_as == "html" and any("html" in library.traits(body) for body in bodies)
     return replace(sink, sent_as="sniffed") if is_page else sink
 
 
 def _types_in(library: LibraryModels, given: list[Term]) -> Iterator[Term]:
     yield from (term for term in given if "media-type" in library.traits(term))
-    for pack in (one for one in reachable(given, _contents) if isinstance(one, terms.Pack)):
-        named = ((keys[0], one) for keys, one in pack.entries if keys)
-        yield from (one for key, one in named if re.fullmatch(_NAMES_THE_TYPE, key))
+    for pack in (term for term in reachable(given, _contents) if isinstance(term, terms.Pack)):
+        named = ((keys[0], term) for keys, term in pack.entries if keys)
+        yield from (term for key, term in named if re.fullmatch(_NAMES_THE_TYPE, key))
 
 
 def _contents(term: Term) -> list[Term]:
@@ -77,7 +77,7 @@ def _contents(term: Term) -> list[Term]:
 def _set_by(library: LibraryModels, setter: Site) -> list[Term]:
     if re.fullmatch(_NAMES_THE_TYPE, setter.name):
         return setter.arguments or [terms.UNKNOWN]
-    if any("type-header" in library.traits(one) for one in setter.arguments[:1]):
+    if any("type-header" in library.traits(argument) for argument in setter.arguments[:1]):
         return setter.arguments[1:]
     given = [*setter.arguments, terms.keywords_of(setter)]
     return [*_types_in(library, given)]
@@ -86,8 +86,8 @@ def _set_by(library: LibraryModels, setter: Site) -> list[Term]:
 def _setters(site: Site) -> Iterator[Site]:
     """The calls and stores on the same response that lie on one path with it."""
     owners = reachable(filter(None, [site.receiver]), terms.owners_of)
-    response = {site, *(one for one in owners if isinstance(one, terms.Parameter | Site))}
-    for function in reachable([site.function], lambda one: filter(None, [one.outer])):
+    response = {site, *(owner for owner in owners if isinstance(owner, terms.Parameter | Site))}
+    for function in reachable([site.function], lambda func: filter(None, [func.outer])):
         for other in (*function.flow.sites, *function.flow.stores):
             if (
                 other is not site

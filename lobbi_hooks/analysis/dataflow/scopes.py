@@ -118,5 +118,5 @@ class Scope:
         for name in changed:
             unset = None if name in self.cells else self._outer_variable(name)
             values = ((end.definitions.get(name) or unset, end.guard) for end in live)
-            definitions[name] = Join([Guarded(one, guard, base) for one, guard in values if one])
+            definitions[name] = Join([Guarded(term, guard, base) for term, guard in values if term])
         self.state = State(definitions, Guard(base, ways=tuple(end.guard for end in live)))

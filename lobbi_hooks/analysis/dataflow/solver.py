@@ -81,7 +81,7 @@ class Solver(Evaluator):
     def _own(self, site: Site) -> Value:
         """The result that a library makes by itself."""
         found = self._unfollowed(site, next(iter(self.graph.targets(site).paths), "?"))
-        row = next((one for one in self.library.rows(site) if one.source), None)
+        row = next((candidate for candidate in self.library.rows(site) if candidate.source), None)
         source = Atom(Kind.SOURCE, row, f"{site.lines[1]}:{site.at}")
         return dict.fromkeys([source], *found.values()) if row else found
 
@@ -111,7 +111,7 @@ class Solver(Evaluator):
         if (site, function) not in self._callbacks:
             arguments: list[Term] = []
             if callback := next(
-                (one for one, term in self._called_back(site) if term is function), None
+                (candidate for candidate, term in self._called_back(site) if term is function), None
             ):
                 given = terms.Computed(lambda solver: solver._flowed(site, callback.given))
                 arguments = [*[NOTHING] * callback.parameter, given]
@@ -131,7 +131,7 @@ class Solver(Evaluator):
                 summary = values.cleared(summary, values.kinds_of(row.sanitizes))
         if SOUNDS_LIKE_AN_ESCAPER.search(function.name) and self._may_clean(function):
             summary = values.changed(summary, doubted=True)
-        if any(one.kind is Kind.RESULT and not one.under for one in summary):
+        if any(atom.kind is Kind.RESULT and not atom.under for atom in summary):
             summary = merged(map(_unless_cleaner, summary.items()))
         step = Evidence(
             site.function.path, *site.lines, f"{function.name or 'A function'}() returns it."
@@ -152,8 +152,8 @@ class Solver(Evaluator):
         for edge in (one for one in edges if one.function is constructor):
             found.append(self._written(edge, edge.function.receiver))
         if constructor is None:
-            classes = [one for one in reversed(self.lineage(made)) if isinstance(one, Class)]
-            fields = dict.fromkeys(name for one in classes for name in one.fields)
+            classes = [base for base in reversed(self.lineage(made)) if isinstance(base, Class)]
+            fields = dict.fromkeys(name for cls in classes for name in cls.fields)
             for position, name in enumerate(fields):
                 given = self.library.select(site, f"{name}=") or positional(self, site, position)
                 found.append(values.nested(given, name))

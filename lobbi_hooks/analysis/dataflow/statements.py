@@ -92,12 +92,12 @@ class Statements(ABC):
         self._jumps.append({"break": [], "continue": []})
         self.block(node.body)
         jumps = self._jumps.pop()
-        again = [one for one in (self.scope.state, *jumps["continue"]) if one.is_live]
+        again = [state for state in (self.scope.state, *jumps["continue"]) if state.is_live]
         ends = [*again, *jumps["break"]]
         for name, head in heads.items():
-            changed = (one for one in again if one.definitions[name] is not head)
+            changed = (state for state in again if state.definitions[name] is not head)
             head.parts += (
-                Guarded(one.definitions[name], one.guard, before.guard) for one in changed
+                Guarded(state.definitions[name], state.guard, before.guard) for state in changed
             )
             for end in ends if len(head.parts) == 1 else ():
                 if end.definitions[name] is head:

@@ -60,22 +60,22 @@ class StoredText:
 
     def models_named(self, table: str) -> Iterator[Class]:
         solver, files = self._solver, self._program.files_with([f"class:{table}"])
-        for made in (one for path in files for one in self._program.classes_in(path)):
+        for made in (cls for path in files for cls in self._program.classes_in(path)):
             lineage = solver.lineage(made) if made.name.lower() == table else ()
-            if any(isinstance(one, str) and solver.alias(one) == "model" for one in lineage):
+            if any(isinstance(base, str) and solver.alias(base) == "model" for base in lineage):
                 yield made
 
     def _is_text(self, member: Term) -> bool:
         """By its class, as in Django; by its first arguments, or by its annotation."""
         solver = self._solver
-        calls = (one for one in reachable([member], terms.holders_of) if isinstance(one, Site))
-        held = solver.all_of([member, *(one for call in calls for one in call.arguments[:2])])
-        paths = {values.access_path(one) for one in held}
+        calls = (term for term in reachable([member], terms.holders_of) if isinstance(term, Site))
+        held = solver.all_of([member, *(arg for call in calls for arg in call.arguments[:2])])
+        paths = {values.access_path(atom) for atom in held}
         return "builtins.str" in paths or "text-column" in map(solver.alias, paths)
 
     def _tables(self, atom: Atom, trace: Trace) -> tuple[str, list[str]]:
         """The field that is read, and the models that its row may be of, the likeliest first."""
-        *keys, field = [one for one in atom.keys if one.isidentifier()] or [""]
+        *keys, field = [key for key in atom.keys if key.isidentifier()] or [""]
         if not field:
             return "", []
         owners = _nearest(keys) or list(self._makers(atom.root))
@@ -106,7 +106,7 @@ class StoredText:
         for path in files if len(files) <= _MOST_DECLARING else ():
             classes = self._program.classes_in(path, relation)
             keys = (made.members.get(relation) for made in classes)
-            for key in (one for one in keys if isinstance(one, Site) and one.arguments):
+            for key in (term for term in keys if isinstance(term, Site) and term.arguments):
                 named = getattr(key.arguments[0], "value", None) or key.arguments[0]
                 spelled = [named] if isinstance(named, str) else terms.names_of(key.arguments[0])
                 yield from (one.rpartition(".")[2].lower() for one in spelled)
@@ -116,9 +116,9 @@ def row_names(term: Term) -> Iterator[str]:
     """`Note` of `Note.objects.all()` or `session.get(Note, 1)`; `notes` of `user.notes.all()`."""
     for spelling in terms.spellings_of(term)[::-1]:
         names = spelling.split(".")
-        yield from _nearest([one.removesuffix("()") for one in names if _may_name_rows(one)])
+        yield from _nearest([name.removesuffix("()") for name in names if _may_name_rows(name)])
     for site in (one for one in reachable([term], _made_from) if isinstance(one, Site)):
-        given = (name for one in site.arguments[:1] for name in terms.names_of(one))
+        given = (name for argument in site.arguments[:1] for name in terms.names_of(argument))
         yield from (name for name in given if name[:1].isupper())
 
 
@@ -131,4 +131,4 @@ def _made_from(term: Term) -> list[Term]:
 
 
 def _nearest(names: list[str]) -> list[str]:
-    return [one for one in names if not re.fullmatch(_OF_ANY_TABLE, one)][-1:]
+    return [name for name in names if not re.fullmatch(_OF_ANY_TABLE, name)][-1:]

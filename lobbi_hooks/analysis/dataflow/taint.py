@@ -90,14 +90,18 @@ class Search:
         found = self.solver.memo.solve(partial(self._reaches, site))
         if not self.solver.memo.is_spent:
             return found
-        doubted = ((one, tuple(replace(its, doubted=True) for its in one.origins)) for one in found)
-        return [replace(one, origins=origins) for one, origins in doubted]
+        doubted = (
+            (reach, tuple(replace(its, doubted=True) for its in reach.origins)) for reach in found
+        )
+        return [replace(reach, origins=origins) for reach, origins in doubted]
 
     def requests_in(self, value: Value, site: Site, kind: SinkKind) -> list[Origin]:
         """The request data that a value surely holds, as unsafe as it was sent."""
         origins = self._origins(value, Sink(kind=kind, sent_as="text"), site.function)
         return [
-            one for one in origins if one.source == REQUEST and not (one.doubted or one.numeric)
+            origin
+            for origin in origins
+            if origin.source == REQUEST and not (origin.doubted or origin.numeric)
         ]
 
     def may_reach(self, site: Site) -> bool:
@@ -105,25 +109,25 @@ class Search:
         is_likely = site.is_store or not site.receiver or self.solver.library.may_be_sink(site)
         sinks = self.solver.memo.solve(partial(self._sinks, site)) if is_likely else []
         is_html = any(sink.kind == HTML and not sink.sent_as for sink, _ in sinks)
-        return is_html or bool(sinks and any(one.origins for one in self.reaches(site)))
+        return is_html or bool(sinks and any(reach.origins for reach in self.reaches(site)))
 
     def _sinks(self, site: Site) -> list[tuple[Sink, str]]:
         solver = self.solver
         places = terms.spellings_of(site.callee) or [""] if site.is_store else ()
-        stored = next(filter(None, (solver.models.attributes[one] for one in places)), ())
+        stored = next(filter(None, (solver.models.attributes[place] for place in places)), ())
         rows = stored if site.is_store else solver.library.rows(site)
         sinks = ((row.sink, row.origin) for row in rows if row.sink)
-        return [one for one in sinks if not is_sent_as_text(solver.library, site, one[0])]
+        return [sink for sink in sinks if not is_sent_as_text(solver.library, site, sink[0])]
 
     def _reaches(self, site: Site) -> list[Reach]:
         found = []
         for sink, row in self._sinks(site):
-            given = merged(self._input(site, sink, one) for one in each(sink.at))
+            given = merged(self._input(site, sink, selector) for selector in each(sink.at))
             given = as_sent(given) if sink.sent_as else given
             judged = by_its_body(self.solver.library, site, sink)
             origins = self._origins(self.solver.checked(given, site.guard), judged, site.function)
             if any(self.solver.library.terms(site, one) for one in each(sink.filtered_by)):
-                origins = (replace(one, doubted=True) for one in origins)
+                origins = (replace(origin, doubted=True) for origin in origins)
             found.append(Reach(site, sink.kind, row, tuple(origins), bool(sink.sent_as)))
         return found
 

@@ -255,12 +255,12 @@ class Function(Term, dict=True):
 
     def routes(self, names: Container[str]) -> list[Site]:
         """Its decorators of these names, and the method of a view that it stands for."""
-        called = [one for one in self.decorators if isinstance(one, Site) and one.name in names]
+        called = [term for term in self.decorators if isinstance(term, Site) and term.name in names]
         bases = self.owner.bases if self.owner and self.name in names else ()
-        views = [one for one in bases if "MethodView" in names_of(one)]
+        views = [base for base in bases if "MethodView" in names_of(base)]
         views += [Library("view")] if bases and self.name.endswith("_url") else []
         views += [Library("function")] if self.name in names and self.name.endswith("Props") else []
-        return called + [Site(self, Get(one, self.name), []) for one in views]
+        return called + [Site(self, Get(view, self.name), []) for view in views]
 
     def within(self) -> Iterator["Function"]:
         """Itself and all that it defines."""
@@ -305,7 +305,7 @@ def definition_of(term: Term) -> Term:
     for _ in range(_LONGEST_CHAIN):
         match term:
             case Variable(shared=shared) if not all(
-                isinstance(one, Change) for one in shared.parts
+                isinstance(part, Change) for part in shared.parts
             ):
                 return term
             case Variable(definition=inner) | Guarded(term=inner) | Change(before=inner):
@@ -345,7 +345,7 @@ def spellings_of(term: Term, depth: int = 0) -> list[str]:
         case Get(owner=inner, key=key):
             return [f"{one}.{key}" for one in spellings_of(inner, depth + 1) or [""]]
         case Site(callee=inner):
-            return [f"{one}()" for one in spellings_of(inner, depth + 1)]
+            return [f"{spelling}()" for spelling in spellings_of(inner, depth + 1)]
         case Guarded(term=inner) | Change(before=inner) | Join(parts=[inner, *_]):
             return spellings_of(inner, depth + 1)
         case Name(name=name):
@@ -358,4 +358,6 @@ def names_of(term: Term) -> list[str]:
     """The last names by which a function may be meant."""
     if isinstance(term, Get):
         return [term.key]
-    return [one.rpartition(".")[2] for one in spellings_of(term) if not one.endswith(")")]
+    return [
+        spelling.rpartition(".")[2] for spelling in spellings_of(term) if not spelling.endswith(")")
+    ]

@@ -157,7 +157,9 @@ def in_markup(value: Value, traits: Iterable[str]) -> Value:
     """Escaping that leaves quotes does not protect an attribute."""
     if not any(HTML_TEXT in atom.safe for atom in value) or "in-tag" not in traits:
         return value
-    return value_of((replace(one, safe=one.safe - {HTML_TEXT}), its) for one, its in value.items())
+    return value_of(
+        (replace(atom, safe=atom.safe - {HTML_TEXT}), its) for atom, its in value.items()
+    )
 
 
 def misplaced(value: Value, *, is_link: bool) -> Value:
@@ -175,15 +177,17 @@ def misplaced(value: Value, *, is_link: bool) -> Value:
 
 
 def trailing(value: Value, leading: Container[Atom] = ()) -> Value:
-    marked = ((one, one.is_data and one not in leading, its) for one, its in value.items())
-    return value_of((replace(one, trails=True) if does else one, its) for one, does, its in marked)
+    marked = ((atom, atom.is_data and atom not in leading, its) for atom, its in value.items())
+    return value_of(
+        (replace(atom, trails=True) if does else atom, its) for atom, does, its in marked
+    )
 
 
 def cleared(value: Value, kinds: Kinds) -> Value:
     if not kinds:
         return value
-    marked = ((replace(one, safe=one.safe | kinds), trace) for one, trace in value.items())
-    return value_of((one, trace) for one, trace in marked if one.safe != EVERY_KIND)
+    marked = ((replace(atom, safe=atom.safe | kinds), trace) for atom, trace in value.items())
+    return value_of((atom, trace) for atom, trace in marked if atom.safe != EVERY_KIND)
 
 
 def kinds_of(names: Iterable[str]) -> Kinds:

@@ -72,7 +72,7 @@ class _WriterSearch:
     def _writing_sites(self, path: str) -> Iterator[Site]:
         self._program.store.search(path, (ANYWHERE + verb for verb in _VERBS))
         for function in self._program.functions_with(path, [self._field, self._table]):
-            yield from (one for one in function.flow.stores if one.name == self._field)
+            yield from (store for store in function.flow.stores if store.name == self._field)
             yield from filter(self._may_write, function.flow.sites)
 
     def _may_write(self, call: Site) -> bool:
@@ -104,12 +104,12 @@ class _WriterSearch:
 
     def _given(self, site: Site) -> Value:
         holders = ("kwargs", "**", "defaults", "arg0.data", "arg0.create", "arg0.update")
-        given = values.merged(self._solver.library.select(site, one) for one in holders)
+        given = values.merged(self._solver.library.select(site, holder) for holder in holders)
         return self._solver.get(given, self._field)
 
     def _is_cleaned(self, written: Value) -> bool:
-        called = (one.name for one in written if one.kind is Kind.RESULT)
-        is_escaped = any(self._kind in one.safe for one in written)
+        called = (atom.name for atom in written if atom.kind is Kind.RESULT)
+        is_escaped = any(self._kind in atom.safe for atom in written)
         return is_escaped or any(map(SOUNDS_LIKE_AN_ESCAPER.search, called))
 
     def _form(self, made: Class) -> None:
@@ -129,11 +129,11 @@ class _WriterSearch:
         else:
             users = [made] if meta is None else list(self._users(made))
             place = Evidence(made.path, made.line, made.line, self._note)
-            self._by_forms += ((_is_for_staff(one), (place,)) for one in users)
+            self._by_forms += ((_is_for_staff(user), (place,)) for user in users)
 
     def _saves(self, made: Class) -> bool:
-        bases = (one for one in self._solver.lineage(made) if isinstance(one, str))
-        return any(self._solver.alias(one) == "model-form" for one in bases)
+        bases = (base for base in self._solver.lineage(made) if isinstance(base, str))
+        return any(self._solver.alias(base) == "model-form" for base in bases)
 
     def _cleans(self, form: Class) -> bool:
         """It has a hook for the field, or a field of its own making, whose result is not raw."""
@@ -141,20 +141,20 @@ class _WriterSearch:
             home = self._solver.declaring(form, name)
             if home and isinstance(hook := home.members[name], Function):
                 returned = self._solver.value(hook.flow.returns)
-                is_made = all(HTML in one.safe or one.kind is Kind.RESULT for one in returned)
+                is_made = all(HTML in atom.safe or atom.kind is Kind.RESULT for atom in returned)
                 return is_made or self._kind != HTML
         return False
 
     def _users(self, form: Class) -> Iterator[Function | Class]:
         for path in self._program.files_with([form.name])[:_MOST_FILES]:
             for function in self._program.functions_with(path, [form.name]):
-                calls = (one for one in function.flow.sites if one.name == form.name)
+                calls = (site for site in function.flow.sites if site.name == form.name)
                 # A serializer that is given no data only reads.
-                if any(_is_bound(one, form) for one in calls):
+                if any(_is_bound(call, form) for call in calls):
                     yield function
             for view in self._program.classes_in(path, *_OF_FORMS_AND_VIEWS):
                 members = (view.members.get(one) for one in ("form_class", "serializer_class"))
-                is_used = any(form.name in terms.names_of(one) for one in members if one)
+                is_used = any(form.name in terms.names_of(member) for member in members if member)
                 if is_used and self._saves(view):
                     yield view
 
@@ -164,8 +164,8 @@ def _is_bound(call: Site, form: Class) -> bool:
 
 
 def _texts(listed: Term | None) -> set[object]:
-    parts = [one for _, one in listed.entries] if isinstance(listed, terms.Pack) else [listed]
-    return {one.value for one in parts if isinstance(one, terms.Literal)}
+    parts = [term for _, term in listed.entries] if isinstance(listed, terms.Pack) else [listed]
+    return {part.value for part in parts if isinstance(part, terms.Literal)}
 
 
 def _is_for_staff(view: Function | Class) -> bool:

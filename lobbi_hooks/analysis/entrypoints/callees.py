@@ -27,9 +27,14 @@ class Callees(Solver):
             made = method_around(site.function).owner
             return {Atom(Kind.ANY_INSTANCE, made, "super"): NOWHERE} if made else EMPTY
         called = self._objects(site.callee)
-        typed = (one.root for one in called if isinstance(one.root, Function))
-        returns = (part for one in typed if one.routine.returns for part in one.flow.returns.parts)
-        kinds: list[Term] = [one for one in returns if isinstance(one, terms.Typed)]
+        typed = (atom.root for atom in called if isinstance(atom.root, Function))
+        returns = (
+            part
+            for function in typed
+            if function.routine.returns
+            for part in function.flow.returns.parts
+        )
+        kinds: list[Term] = [term for term in returns if isinstance(term, terms.Typed)]
         return values.merged([self.instances(called), self.all_of(kinds)])
 
     def added(self, change: terms.Change) -> Value:
@@ -49,16 +54,16 @@ class Callees(Solver):
         return self._atoms[term]
 
     def functions(self, term: Term) -> list[Function]:
-        return [one.root for one in self.atoms(term) if isinstance(one.root, Function)]
+        return [atom.root for atom in self.atoms(term) if isinstance(atom.root, Function)]
 
     def methods_named(self, name: str) -> list[Function]:
         """For the method of a row, whose class the ORM hides."""
         paths = self.program.files_with([f"def:{name}"])
         classes = [
-            one for path in paths[:_MOST_FILES] for one in self.program.classes_in(path, name)
+            cls for path in paths[:_MOST_FILES] for cls in self.program.classes_in(path, name)
         ]
-        methods = (one.members.get(name) for one in classes if len(paths) <= _MOST_FILES)
-        return [one for one in methods if isinstance(one, Function)]
+        methods = (cls.members.get(name) for cls in classes if len(paths) <= _MOST_FILES)
+        return [method for method in methods if isinstance(method, Function)]
 
     def own_kind(self, function: Function) -> str:
         """What the user's models say that a function of the project's demands."""
@@ -68,7 +73,7 @@ class Callees(Solver):
 
     def rows(self, term: Term) -> list[CallRow]:
         """Those that speak of it as a guard."""
-        paths = (without_calls(values.access_path(one)) for one in self.atoms(term))
+        paths = (without_calls(values.access_path(atom)) for atom in self.atoms(term))
         return [row for path in paths for row in self.models.guards[path]]
 
     def kind(self, site: Site) -> str:

@@ -32,11 +32,11 @@ class Definer:
         views = [term] if path.endswith(".py") and isinstance(term, Function | Class) else []
         behaviour = guards.summary(functions[0]).behaviour if functions else AccessSummary()
         own = name.rpartition(".")[2] * ("@" not in name)
-        is_here = all(one.path == path for one in functions[:1])
+        is_here = all(function.path == path for function in functions[:1])
         return Definition(
             tuple(guards.named(term, stem_of(path) if name == "default" else own)),
             behaviour if is_here else behaviour.at(0),
-            tuple(one for view in views for one in operations_of(guards, view)),
+            tuple(operation for view in views for operation in operations_of(guards, view)),
         )
 
     def _terms(self, path: str, name: str) -> Iterator[Term]:
@@ -54,7 +54,7 @@ class Definer:
         for function in functions:
             if function.routine.symbol == name:
                 yield function
-            yield from (one for one in function.built.classes if one.symbol == name)
+            yield from (cls for cls in function.built.classes if cls.symbol == name)
             if name.rpartition(".")[0] == function.routine.symbol and keys:
                 yield from filter(None, [function.flow.variables.get(keys[-1])])
         for key in keys if whole else ():

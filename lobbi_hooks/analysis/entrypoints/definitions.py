@@ -52,7 +52,7 @@ class Definitions:
 
     def applied(self, symbols: Iterable[Symbol | None], path: str, line: int) -> tuple[Guard, ...]:
         found = (guard for symbol in symbols for guard in self[symbol].guards)
-        return tuple(replace(one, path=path, line=line) for one in found)
+        return tuple(replace(guard, path=path, line=line) for guard in found)
 
     @cached_property
     def _define(self) -> Callable[[str, set[str]], dict[str, Definition]]:

@@ -88,14 +88,14 @@ class Gates:
     @cached_property
     def _completed(self) -> frozenset[_Outcome]:
         """Those that hold on some way to a return."""
-        return frozenset().union(*(self._outcomes(one.guard) for one in self._flow.exits))
+        return frozenset().union(*(self._outcomes(guarded.guard) for guarded in self._flow.exits))
 
     @cached_property
     def conditions(self) -> list[tuple[Term, Term, bool, int]]:
         """Each test, with a part of it, the outcome in which that part fails, and its label."""
         tests = list(self._tests) if self._completed else []
         parts = ((test, *part) for test in tests for part in _parts(test, True))
-        return [(test, one, not holds, self._labels.of(one)) for test, one, holds in parts]
+        return [(test, term, not holds, self._labels.of(term)) for test, term, holds in parts]
 
     def guards(self, *, is_handler: bool) -> Iterator[Guard]:
         """In a function that the handler calls, a bare return stops nothing."""
@@ -115,36 +115,38 @@ class Gates:
 
     def _may_stop(self, test: Term, failing: bool) -> bool:
         """Middleware that goes on whatever the outcome only looks at the user."""
-        sites = (one for one in self._flow.sites if passes_on(one))
-        return not any((test, failing) in self._outcomes(one.guard) for one in sites)
+        sites = (site for site in self._flow.sites if passes_on(site))
+        return not any((test, failing) in self._outcomes(site.guard) for site in sites)
 
     def is_conditional(self, place: terms.Guard | None) -> bool:
         """Whether the function may go on with its work and never get there."""
         outcomes = self._outcomes(place)
         others = {(test, not outcome) for test, outcome in outcomes} & self._completed - outcomes
-        return not all(self._is_early_exit(self._side(*one)) for one in others)
+        return not all(self._is_early_exit(self._side(*other)) for other in others)
 
     def _is_early_exit(self, side: _Side) -> bool:
-        given = (part for one in side if isinstance(one, Site) for part in one.arguments)
-        is_short = len(side) <= _SHORT and any(isinstance(one, terms.Guarded) for one in side)
+        given = (part for step in side if isinstance(step, Site) for part in step.arguments)
+        is_short = len(side) <= _SHORT and any(isinstance(step, terms.Guarded) for step in side)
         return is_short and (bool(_said(side)) or not self._labels.of_all(given) & labels.OPEN)
 
     def _places_after(self, test: Term, outcome: bool) -> _Side:
         """What runs after this outcome, and never after the other."""
-        places = ((one, self._outcomes(one.guard)) for one in self._places)
+        places = ((place, self._outcomes(place.guard)) for place in self._places)
         return [
-            one for one, its in places if (test, outcome) in its and (test, not outcome) not in its
+            step
+            for step, its in places
+            if (test, outcome) in its and (test, not outcome) not in its
         ]
 
     def _line_of(self, part: Term) -> int:
-        for one in labels.written_in(part):
-            if line := one.lines[0] if isinstance(one, Site) else getattr(one, "line", 0):
+        for term in labels.written_in(part):
+            if line := term.lines[0] if isinstance(term, Site) else getattr(term, "line", 0):
                 return line
         return self._line
 
 
 def _goes_on(side: _Side) -> bool:
-    return any(isinstance(one, Site) and passes_on(one) for one in side)
+    return any(isinstance(step, Site) and passes_on(step) for step in side)
 
 
 def _said(side: _Side) -> str:
@@ -157,20 +159,20 @@ def _implied(label: int, said: str, failed: _Side) -> list[str]:
     """A test of any cookie, or of something of the user's, is known by how it refuses."""
     if label & MINE:
         return [OWNER if label & CHOSEN else said] * bool(said)
-    words = (word for one in failed[:_SHORT] for word in _words(one))
-    is_sent_to_login = len(failed) <= _SHORT and any(is_named("login_page", one) for one in words)
+    words = (word for step in failed[:_SHORT] for word in _words(step))
+    is_sent_to_login = len(failed) <= _SHORT and any(is_named("login_page", word) for word in words)
     return [LOGIN] * (label == labels.CREDENTIAL and (bool(_said(failed)) or is_sent_to_login))
 
 
 def _turns_away(side: _Side, *, is_handler: bool) -> bool:
-    names = [one.name for one in side if isinstance(one, Site)]
-    if len(side) > _SHORT or _goes_on(side) or any(is_named("write", one) for one in names):
+    names = [step.name for step in side if isinstance(step, Site)]
+    if len(side) > _SHORT or _goes_on(side) or any(is_named("write", name) for name in names):
         return False
-    if any(is_named("turning_away", one) for one in names):
+    if any(is_named("turning_away", name) for name in names):
         return True
-    exits = (one.term for one in side if isinstance(one, terms.Guarded))
-    answers = any(not isinstance(one, terms.Literal) or one.value is not None for one in exits)
-    is_bare = len(names) <= _BARE and not any(is_named("rendering", one) for one in names)
+    exits = (step.term for step in side if isinstance(step, terms.Guarded))
+    answers = any(not isinstance(term, terms.Literal) or term.value is not None for term in exits)
+    is_bare = len(names) <= _BARE and not any(is_named("rendering", name) for name in names)
     return is_handler and answers and is_bare
 
 
@@ -178,7 +180,7 @@ def _parts(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:
     """The simple conditions in a test, each with whether it holds when the test does."""
     term = terms.definition_of(test)
     if isinstance(term, terms.Choice) and term.test.operator != "in":
-        yield from (one for operand in term.test.operands for one in _parts(operand, holds))
+        yield from (part for operand in term.test.operands for part in _parts(operand, holds))
     elif isinstance(term, terms.Test) and term.operator == "not":
         yield from _parts(term.operands[0], not holds)
     elif isinstance(term, terms.Test):
@@ -187,4 +189,4 @@ def _parts(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:
         yield term, holds ^ (term.operator in ("!=", "not in")) ^ is_absence
     else:
         names = terms.names_of(term.callee if isinstance(term, Site) else term)
-        yield term, holds ^ any(word in one.lower() for one in names[:1] for word in _NEGATIVE)
+        yield term, holds ^ any(word in name.lower() for name in names[:1] for word in _NEGATIVE)

@@ -54,7 +54,7 @@ class Guards:
         return self._known.get(term, [])
 
     def of_all(self, parts: Iterable[Term]) -> list[Guard]:
-        return [one for part in parts for one in self.of(part)]
+        return [guard for part in parts for guard in self.of(part)]
 
     def _of(self, term: Term) -> list[Guard]:
         match term:
@@ -64,9 +64,9 @@ class Guards:
             case terms.Library(name=name):
                 return of_library(self.solver.models, name)
             case terms.Get(key=key):
-                found = [one for atom in self.solver.atoms(term) for one in self._of_atom(atom)]
+                found = [guard for atom in self.solver.atoms(term) for guard in self._of_atom(atom)]
                 chained = self.of(term.owner) if not found and is_named("building", key) else []
-                return chained or [replace(one, name=key) for one in found]
+                return chained or [replace(guard, name=key) for guard in found]
             case Site():
                 return self._of_call(term)
             case Function():
@@ -84,15 +84,15 @@ class Guards:
             return [Guard(PUBLIC, name)]
         if not found and is_named("guard", name) and not name.isupper():
             sites = defined.flow.sites if isinstance(defined, Function) else [defined]
-            if any(isinstance(one, Site) and is_named("metadata", one.name) for one in sites):
+            if any(isinstance(site, Site) and is_named("metadata", site.name) for site in sites):
                 return [Guard(PERMISSION, name)]
             if self._is_unread(defined):
                 return [Guard(UNKNOWN, name, is_sure=False)]
-        return list(_as_named(replace(one, name=name or one.name) for one in _surest(found)))
+        return list(_as_named(replace(guard, name=name or guard.name) for guard in _surest(found)))
 
     def _is_unread(self, term: Term) -> bool:
         if isinstance(term, Function):
-            return any(one.flow.sites[1:] for one in term.within())
+            return any(inner.flow.sites[1:] for inner in term.within())
         if isinstance(term, terms.Get):
             return bool(self.solver.atoms(term))
         return not isinstance(term, terms.Library | terms.Literal | terms.Module | terms.Pack)
@@ -111,19 +111,22 @@ class Guards:
         if not all(self.solver.library.is_written_so(row, site) for row in rows):
             return []
         if site.name == "unless":
-            return [replace(one, is_partial=True) for one in found]
+            return [replace(guard, is_partial=True) for guard in found]
         if found and _wraps_handler(site):
             return found
-        given = [*site.arguments, *(one for key, one in site.keywords.items() if key in _OPTIONS)]
-        inner = self.of_all(one for one in given if not found or not isinstance(one, terms.Get))
-        return [*found, *(one for one in inner if one.kind != UNKNOWN or not found)]
+        given = [*site.arguments, *(term for key, term in site.keywords.items() if key in _OPTIONS)]
+        inner = self.of_all(term for term in given if not found or not isinstance(term, terms.Get))
+        return [*found, *(guard for guard in inner if guard.kind != UNKNOWN or not found)]
 
     def summary(self, function: Function, *, is_hook: bool = False) -> Summary:
         """As a framework calls it. What a view's hook returns is no answer to the request."""
         if function not in self._given:
             parameters = function.flow.parameters
-            given = {one: labels.named(name) or labels.INPUT for name, one in parameters.items()}
-            given |= {one: labels.USER for one in given if is_named("capability", one.name)}
+            given = {
+                parameter: labels.named(name) or labels.INPUT
+                for name, parameter in parameters.items()
+            }
+            given |= {param: labels.USER for param in given if is_named("capability", param.name)}
             self._given[function] = given
             if function.receiver:
                 given[parameters[function.receiver]] = labels.REQUEST
@@ -140,15 +143,17 @@ class Guards:
         for name, one in function.flow.parameters.items() if function.path.endswith(".py") else ():
             if isinstance(kind := one.annotation, terms.Name):
                 written.append((name, self.solver.program.resolve(kind.path, kind.name)))
-        return ((name, one) for name, term in written for one in injectors_in(term))
+        return ((name, injector) for name, term in written for injector in injectors_in(term))
 
     def _gives(self, marker: Site) -> int:
         # A scheme that refuses no one still gives the sender's token.
         rows = (row for given in marker.arguments[:1] for row in self.solver.rows(given))
-        kinds = {*(row.guard for row in rows), *(one.kind for one in self.of(marker))}
+        kinds = {*(row.guard for row in rows), *(guard.kind for guard in self.of(marker))}
         if kinds & {LOGIN, PERMISSION}:
             return labels.USER
-        functions = [one for given in marker.arguments[:1] for one in self.solver.functions(given)]
+        functions = [
+            function for given in marker.arguments[:1] for function in self.solver.functions(given)
+        ]
         return self.summary(functions[0]).returns if functions else 0
 
     def dependencies(self, function: Function) -> list[Guard]:
@@ -158,15 +163,15 @@ class Guards:
         if kind := self.solver.own_kind(function):
             return [Guard(kind, function.name)] * (kind not in ("none", "identity"))
         inner = list(function.within())
-        found = self.of_all(one for each in inner for one in each.decorators)
-        found += (one for each in inner for one in self.dependencies(each))
+        found = self.of_all(decorator for func in inner for decorator in func.decorators)
+        found += (dependency for func in inner for dependency in self.dependencies(func))
         found += self.summary(function).behaviour.guards
-        made = (terms.definition_of(one) for one in function.flow.exits)
-        wrappers = self.of_all(one for one in made if isinstance(one, Site | terms.Pack))
-        found += (one for one in wrappers if not found and one.kind != UNKNOWN)
+        made = (terms.definition_of(guarded) for guarded in function.flow.exits)
+        wrappers = self.of_all(term for term in made if isinstance(term, Site | terms.Pack))
+        found += (wrapper for wrapper in wrappers if not found and wrapper.kind != UNKNOWN)
         return [
-            replace(one, name=function.name, line=0, is_inline=False, is_conditional=False)
-            for one in found
+            replace(guard, name=function.name, line=0, is_inline=False, is_conditional=False)
+            for guard in found
         ]
 
     def lineage(self, made: Class) -> tuple[Class | str, ...]:
@@ -178,7 +183,7 @@ class Guards:
             return of_library(self.solver.models, base)
         self.solver.program.note(*base.fields, *methods)
         found = self.of_all(
-            one for field in base.fields for one in injectors_in(base.members[field])
+            injector for field in base.fields for injector in injectors_in(base.members[field])
         )
         for name in sorted(base.members.keys() & {*methods}):
             if isinstance(method := base.members[name], Function):
@@ -187,30 +192,30 @@ class Guards:
                     found += (Guard(kind, "") for kind in kinds_of(self.summary(method).returns))
                 elif name == "__init__":
                     sites = method.flow.sites
-                    found += self.of_all(one for one in sites if one.name in _INJECTORS)
-        return [replace(one, name=base.name) for one in _surest(found)]
+                    found += self.of_all(site for site in sites if site.name in _INJECTORS)
+        return [replace(guard, name=base.name) for guard in _surest(found)]
 
     def _of_class(self, made: Class) -> list[Guard]:
         methods = vocabulary().access.checking_methods
-        found = [one for base in self.lineage(made) for one in self.of_base(base, methods)]
+        found = [guard for base in self.lineage(made) for guard in self.of_base(base, methods)]
         self.solver.program.store.search(made.path, [ANYWHERE + _NEST, ANYWHERE + _READS])
-        members = [one for one in made.members.values() if isinstance(one, Function)]
+        members = [member for member in made.members.values() if isinstance(member, Function)]
         # What such a guard of Nest's permits is up to a decorator on each route.
-        if any(_NEST.encode() in one.routine.body for one in members):
-            found = [one for one in found if one.kind == LOGIN]
-        spares = any(_READS.encode() in one.routine.body for one in members)
+        if any(_NEST.encode() in function.routine.body for function in members):
+            found = [guard for guard in found if guard.kind == LOGIN]
+        spares = any(_READS.encode() in function.routine.body for function in members)
         return [replace(g, name=made.name, spares_reads=spares and g.kind != LOGIN) for g in found]
 
 
 def _wraps_handler(site: Site) -> bool:
-    return site.name != "use" and any(isinstance(one, Function) for one in site.arguments)
+    return site.name != "use" and any(isinstance(argument, Function) for argument in site.arguments)
 
 
 def _surest(found: list[Guard]) -> list[Guard]:
     """Of one function or class."""
-    sure = {one.kind for one in found if one.is_sure}
+    sure = {guard.kind for guard in found if guard.is_sure}
     outdone = sure | {UNKNOWN} if sure else sure
-    return [one for one in found if one.is_sure or one.kind not in outdone]
+    return [guard for guard in found if guard.is_sure or guard.kind not in outdone]
 
 
 def _markers(term: Term) -> list[Term]:
@@ -221,4 +226,8 @@ def _markers(term: Term) -> list[Term]:
 
 
 def injectors_in(term: Term) -> list[Site]:
-    return [one for one in _markers(term) if isinstance(one, Site) and one.name in _INJECTORS]
+    return [
+        marker
+        for marker in _markers(term)
+        if isinstance(marker, Site) and marker.name in _INJECTORS
+    ]

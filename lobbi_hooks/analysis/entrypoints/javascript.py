@@ -66,8 +66,10 @@ def _is_layer(route: Route) -> bool:
 
 
 def js_entry_points(project: Project) -> list[EntryPoint]:
-    routes = (route for one in project.facts(JS_ROUTING).values() for route in one.routes)
-    serves = any(one.method in METHODS for one in routes) or project.once(JsHandlers).with_static
+    routes = (route for routing in project.facts(JS_ROUTING).values() for route in routing.routes)
+    serves = (
+        any(route.method in METHODS for route in routes) or project.once(JsHandlers).with_static
+    )
     has_forms = any("+page.server." in path for path in project.facts(JS_ROUTING))
     return list(_Linker(project).entry_points()) if serves or has_forms else []
 
@@ -77,11 +79,19 @@ class _Linker:
         self._symbols, self._handlers = project.once(JsSymbols), project.once(JsHandlers)
         self._decorations: dict[str, tuple[str, tuple[str, ...]]] = {}
         declared = self._declarations(project)
-        self._routes = [one for one in declared if one.framework and one.route.method in _ANSWERS]
-        others = [one for one in declared if one.route.method not in _ANSWERS and self._routes]
-        used = [one for one in others if one.route.method != HANDOVER and one.framework]
-        self._all = {one.router for one in (*self._routes, *used)}
-        steps = (step for one in (*self._routes, *used) for step in one.chain)
+        self._routes = [
+            declaration
+            for declaration in declared
+            if declaration.framework and declaration.route.method in _ANSWERS
+        ]
+        others = [
+            declaration
+            for declaration in declared
+            if declaration.route.method not in _ANSWERS and self._routes
+        ]
+        used = [other for other in others if other.route.method != HANDOVER and other.framework]
+        self._all = {declaration.router for declaration in (*self._routes, *used)}
+        steps = (step for declaration in (*self._routes, *used) for step in declaration.chain)
         self._definitions = Definitions(project.once(JsProgram), steps)
         apps = [
             *filter(None, map(self._app, declared)),
@@ -89,16 +99,16 @@ class _Linker:
             Symbol("", "sveltekit"),
         ]
         self._routers = Routers([*self._layers(others, used), *_PAGES], apps)
-        for one in filter(self._may_serve, others):
-            self._routers.reach(Layer(one.router, "", order=one.order))
+        for other in filter(self._may_serve, others):
+            self._routers.reach(Layer(other.router, "", order=other.order))
 
-    def _may_serve(self, one: _Declared) -> bool:
+    def _may_serve(self, declared: _Declared) -> bool:
         """It ends in what is neither a known router nor a function of the project's."""
-        if one.route.method == HANDOVER or not one.framework or not one.chain:
+        if declared.route.method == HANDOVER or not declared.framework or not declared.chain:
             return True
-        last = self._definitions[one.chain[-1]]
+        last = self._definitions[declared.chain[-1]]
         is_known = last.behaviour.line or any(guard.is_sure for guard in last.guards)
-        return not is_known and not any(map(self._child, one.chain))
+        return not is_known and not any(map(self._child, declared.chain))
 
     def _declarations(self, project: Project) -> list[_Declared]:
         routing, structures = project.facts(JS_ROUTING), project.facts(JS_STRUCTURE)
@@ -114,7 +124,7 @@ class _Linker:
         return found
 
     def _declared(self, path: str, route: Route) -> _Declared:
-        chain = tuple(one for step in route.chain for one in self._steps(path, step))
+        chain = tuple(symbol for step in route.chain for symbol in self._steps(path, step))
         if route.router == TRPC:
             return _Declared(path, route, "trpc", Symbol("", TRPC), chain, route.url.lstrip("/"))
         if route.router == GRAPHQL:
@@ -144,11 +154,13 @@ class _Linker:
             found = Symbol(home, one[1:]) if "#" in one else self._symbols.declared(home, one)
             yield found or Symbol("", f"?.{one.rpartition(':')[2].lstrip('?.')}")
 
-    def _app(self, one: _Declared) -> Symbol | None:
+    def _app(self, declared: _Declared) -> Symbol | None:
         """Those of Nest, tRPC and the file conventions have no variable."""
-        made = self._symbols.outside(one.path, one.route.router)
+        made = self._symbols.outside(declared.path, declared.route.router)
         return (
-            one.router if re.fullmatch(_APP, made) or (one.router and not one.router.path) else None
+            declared.router
+            if re.fullmatch(_APP, made) or (declared.router and not declared.router.path)
+            else None
         )
 
     def _child(self, step: Symbol) -> Symbol | None:
@@ -156,57 +168,71 @@ class _Linker:
         whole = Symbol(step.path, step.name.rpartition(".")[0])
         is_member = step.name.endswith((".routes", ".middleware"))
         return next(
-            (one for one in (step, *[whole] * is_member) if one.path and one in self._all), None
+            (
+                symbol
+                for symbol in (step, *[whole] * is_member)
+                if symbol.path and symbol in self._all
+            ),
+            None,
         )
 
     def _layers(self, declared: list[_Declared], used: list[_Declared]) -> Iterator[Layer]:
         added: dict[Symbol | None, list[Layer]] = defaultdict(list)
-        for_all = (one for one in self._routes if one.route.method == "all" and one.order)
-        for one in (*used, *for_all):
-            added[one.router] += self._middleware(one)
+        for_all = (route for route in self._routes if route.route.method == "all" and route.order)
+        for declaration in (*used, *for_all):
+            added[declaration.router] += self._middleware(declaration)
         mounts = [
-            (one, child) for one in declared for child in filter(None, map(self._child, one.chain))
+            (declaration, child)
+            for declaration in declared
+            for child in filter(None, map(self._child, declaration.chain))
         ]
-        served = {one.router for one in self._routes} | {one.router for one, _ in mounts}
-        for one, child in mounts:
-            yield Layer(one.router, one.route.url, (), child, one.order)
+        served = {route.router for route in self._routes} | {
+            declaration.router for declaration, _ in mounts
+        }
+        for declaration, child in mounts:
+            yield Layer(declaration.router, declaration.route.url, (), child, declaration.order)
             # What a function adds to the router that it is handed holds for its caller too.
-            if one.route.method == HANDOVER or child not in served:
+            if declaration.route.method == HANDOVER or child not in served:
                 yield from (
-                    replace(its, router=one.router, order=one.order) for its in added[child]
+                    replace(its, router=declaration.router, order=declaration.order)
+                    for its in added[child]
                 )
         yield from (layer for layers in added.values() for layer in layers)
 
-    def _middleware(self, one: _Declared) -> Iterator[Layer]:
+    def _middleware(self, declared: _Declared) -> Iterator[Layer]:
         """In `use(url, first, router, last)`, the last comes too late for the router."""
-        at = next((at for at, step in enumerate(one.chain) if self._child(step)), len(one.chain))
-        for late, steps in enumerate((one.chain[:at], one.chain[at:])):
-            guards = self._applied(one, tuple(step for step in steps if not self._child(step)))
-            order = one.order and (one.order[0], one.order[1] + late)
-            yield Layer(one.router, one.route.url, guards, None, order)
+        at = next(
+            (at for at, step in enumerate(declared.chain) if self._child(step)), len(declared.chain)
+        )
+        for late, steps in enumerate((declared.chain[:at], declared.chain[at:])):
+            guards = self._applied(declared, tuple(step for step in steps if not self._child(step)))
+            order = declared.order and (declared.order[0], declared.order[1] + late)
+            yield Layer(declared.router, declared.route.url, guards, None, order)
 
-    def _applied(self, one: _Declared, steps: tuple[Symbol, ...]) -> tuple[Guard, ...]:
-        line = one.route.line or next((self._line(step) for step in steps), 1)
-        guards = self._definitions.applied(steps, one.path, line)
-        is_partial = one.route.url == ANY or any(step.name.endswith("unless") for step in steps)
+    def _applied(self, declared: _Declared, steps: tuple[Symbol, ...]) -> tuple[Guard, ...]:
+        line = declared.route.line or next((self._line(step) for step in steps), 1)
+        guards = self._definitions.applied(steps, declared.path, line)
+        is_partial = declared.route.url == ANY or any(
+            step.name.endswith("unless") for step in steps
+        )
         return tuple(replace(g, is_partial=True) for g in guards) if is_partial else guards
 
     def _line(self, symbol: Symbol) -> int:
         return getattr(self._symbols.definition(symbol), "line", 1)
 
     def entry_points(self) -> Iterator[EntryPoint]:
-        layers = [Layer(one.router, one.route.url, order=one.order) for one in self._routes]
+        layers = [Layer(route.router, route.route.url, order=route.order) for route in self._routes]
         ways = [self._routers.ways_to(layer) for layer in layers]
-        for one, found in zip(self._routes, ways, strict=True):
-            yield from (self._entry_point(one, way) for way in found)
+        for route, found in zip(self._routes, ways, strict=True):
+            yield from (self._entry_point(route, way) for way in found)
 
-    def _entry_point(self, one: _Declared, way: Way) -> EntryPoint:
-        route, chain = one.route, one.chain
+    def _entry_point(self, declared: _Declared, way: Way) -> EntryPoint:
+        route, chain = declared.route, declared.chain
         at = self._handler_at(chain)
         handler = chain[at] if at < len(chain) else _NOBODY
         behaviour = self._definitions[handler].behaviour
-        line = route.line or (self._line(handler) if handler.path == one.path else 1)
-        before = self._definitions.applied(chain[:at], one.path, line)
+        line = route.line or (self._line(handler) if handler.path == declared.path else 1)
+        before = self._definitions.applied(chain[:at], declared.path, line)
         own = (replace(g, path=handler.path, line=g.line or 1) for g in behaviour.guards)
         late = (g for its in way.late if its not in self._routers.reached for g in its.guards)
         methods = {"all": (), "page": ("get",)}.get(route.method, (route.method,))
@@ -214,23 +240,28 @@ class _Linker:
         is_placed = route.url or route.router == NEST
         shared = way.guards if is_placed else [replace(g, is_partial=True) for g in way.guards]
         return EntryPoint(
-            one.framework,
+            declared.framework,
             way.url if is_placed else "",
             methods,
             handler,
-            _name(one.name or handler.name),
-            one.path,
+            _name(declared.name or handler.name),
+            declared.path,
             line,
             in_force((*shared, *before, *own), methods),
-            (*late, *self._definitions.applied(idle, one.path, line)),
+            (*late, *self._definitions.applied(idle, declared.path, line)),
             behaviour,
         )
 
     def _handler_at(self, chain: tuple[Symbol, ...]) -> int:
         """The last of the project's, unless that is middleware behind a function that answers."""
-        own = [(at, self._definitions[one].behaviour) for at, one in enumerate(chain) if one.path]
+        own = [
+            (at, self._definitions[symbol].behaviour)
+            for at, symbol in enumerate(chain)
+            if symbol.path
+        ]
         if own and own[-1][1].passes_on:
             return max(
-                (at for at, one in own if one.line and not one.passes_on), default=own[-1][0]
+                (at for at, summary in own if summary.line and not summary.passes_on),
+                default=own[-1][0],
             )
         return max(len(chain) - 1, 0)

@@ -32,16 +32,16 @@ class _Linker:
         self._symbols, self._handlers = project.once(Symbols), project.once(Handlers)
         self._routing = project.facts(ROUTING)
         named = (self._resolved(path, routing.guards()) for path, routing in self._routing.items())
-        symbols = [*self._handlers.by_symbol, *(one for found in named for one in found)]
+        symbols = [*self._handlers.by_symbol, *(symbol for found in named for symbol in found)]
         self._definitions = Definitions(project.once(PythonProgram), symbols)
         self._defaults: dict[str, list[Guard]] = defaultdict(list)
         self._prefixes: dict[Symbol | None, str] = {}
         self._apps = [Symbol(path, "") for path in self._routing]
-        layers = [one for path in self._routing for one in self._layers(path)]
+        layers = [layer for path in self._routing for layer in self._layers(path)]
         self._routers = Routers(layers, self._apps)
 
     def _resolved(self, path: str, names: Iterable[str]) -> list[Symbol]:
-        return [self._symbols.resolve(path, one) or Symbol("", one) for one in names]
+        return [self._symbols.resolve(path, name) or Symbol("", name) for name in names]
 
     def _guards(self, path: str, names: Iterable[str], line: int) -> tuple[Guard, ...]:
         return self._definitions.applied(self._resolved(path, names), path, line)
@@ -67,9 +67,9 @@ class _Linker:
         for hook in routing.hooks:
             guards = self._guards(path, hook.guards, hook.line)
             if hook.owner in (DJANGO, DRF):
-                kept = (one for one in guards if one.is_sure or hook.owner == DRF)
+                kept = (guard for guard in guards if guard.is_sure or hook.owner == DRF)
                 self._defaults[hook.owner] += (
-                    replace(one, is_shared=True) for one in kept if one.kind != PUBLIC
+                    replace(guard, is_shared=True) for guard in kept if guard.kind != PUBLIC
                 )
             else:
                 owner = None if hook.owner == EVERY_APP else owner_of(path, hook.owner)
@@ -109,18 +109,20 @@ class _Linker:
 
         def placed(guards: Iterable[Guard]) -> list[Guard]:
             return [
-                replace(one, path=path, line=one.line or self._line(handler, one) or line)
-                for one in guards
+                replace(guard, path=path, line=guard.line or self._line(handler, guard) or line)
+                for guard in guards
             ]
 
-        layers = [placed(one) for one in operation.layers]
+        layers = [placed(layer) for layer in operation.layers]
         above = route.above if route else 0
         outer = [
-            one for one in self._defaults[DJANGO] if framework != "drf" or one.name != _DJANGOS
+            guard
+            for guard in self._defaults[DJANGO]
+            if framework != "drf" or guard.name != _DJANGOS
         ]
         outer *= framework in ("django", "drf", "ninja")
         defaults = self._defaults[DRF] if framework == "drf" and not operation.has_policy else []
-        own = (one for layer in layers[above:] for one in layer)
+        own = (guard for layer in layers[above:] for guard in layer)
         guards = (*outer, *way.guards, *defaults, *own, *placed(operation.behaviour.guards))
         methods = operation.methods or (route.methods if route else ())
         name = ".".join(filter(None, [handler.symbol.name, operation.name]))
@@ -133,7 +135,7 @@ class _Linker:
             path,
             line,
             in_force(guards, methods),
-            (*placed(operation.idle), *(one for layer in layers[:above] for one in layer)),
+            (*placed(operation.idle), *(guard for layer in layers[:above] for guard in layer)),
             operation.behaviour,
             handler.defined.line * handler.defined.is_class,
             operation.suffix,

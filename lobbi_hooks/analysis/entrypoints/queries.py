@@ -16,7 +16,7 @@ def model_of(site: Site, labelled: Labels) -> str | None:
     """None if it is no query; empty for raw SQL."""
     if not is_named("query", site.name):
         return None
-    spelled = [one.split(".")[:-1] for one in terms.spellings_of(site.callee)]
+    spelled = [spelling.split(".")[:-1] for spelling in terms.spellings_of(site.callee)]
     names = (name for one in spelled for name in reversed(one) if _is_class(name))
     if found := next(_given(site, labelled), None) or next(names, None):
         return found
@@ -38,7 +38,7 @@ def _given(site: Site, labelled: Labels) -> Iterator[str]:
         for first in map(terms.definition_of, link.arguments[:1]):
             if isinstance(first, terms.Name | terms.Get) and not labelled.of(first):
                 names = terms.names_of(first)
-                yield from (one for one in names if _is_class(one) or link.name in _TAKE_A_TABLE)
+                yield from (name for name in names if _is_class(name) or link.name in _TAKE_A_TABLE)
             elif isinstance(first, Site) and link.name.endswith("404"):
                 yield from filter(None, [model_of(first, labelled)])
         link = link.receiver and terms.definition_of(link.receiver)
@@ -46,7 +46,7 @@ def _given(site: Site, labelled: Labels) -> Iterator[str]:
 
 def _member(site: Site, receiver: list[str]) -> str | None:
     """As `prisma.order`, `user.orders` and `this.orderRepository`."""
-    is_keyed = site.keywords or any(isinstance(one, terms.Pack) for one in site.arguments[:1])
+    is_keyed = site.keywords or any(isinstance(arg, terms.Pack) for arg in site.arguments[:1])
     is_query = is_keyed or site.name.startswith("findBy")
     names = [one for one in receiver[1:] if one not in _NO_MODELS and not one.endswith("()")]
     return names[-1] if is_query and names and not is_named("no_model", names[-1]) else None
@@ -55,23 +55,25 @@ def _member(site: Site, receiver: list[str]) -> str | None:
 def names_id(site: Site, labelled: Labels) -> bool:
     """The key is among the columns that it compares."""
     keys = [*site.keywords, "id" * bool(site.arguments and is_named("by_id", site.name))]
-    parts = [one for given in labels.given_to(site) for one in labels.written_in(given)]
-    tests = (one for one in parts if isinstance(one, terms.Test) and one.operator == "!=")
-    excluded = {operand for one in tests for operand in one.operands}
-    for part in (one for one in parts if one not in excluded):
+    parts = [term for given in labels.given_to(site) for term in labels.written_in(given)]
+    tests = (term for term in parts if isinstance(term, terms.Test) and term.operator == "!=")
+    excluded = {operand for test in tests for operand in test.operands}
+    for part in (term for term in parts if term not in excluded):
         if isinstance(part, terms.Pack):
             keys += (key for its, _ in part.entries for key in its)
         elif isinstance(part, terms.Get) and not labelled.of(part) & labels.OF_USER:
             keys.append(part.key)
-    return any(is_named("id", one) for one in keys)
+    return any(is_named("id", key) for key in keys)
 
 
 def names_reference(site: Site, labelled: Labels) -> bool:
     """The sender chooses a foreign key, as in a query for the user's membership of a team."""
-    packs = (one for given in site.arguments for one in labels.written_in(given))
-    entries = [pair for one in packs if isinstance(one, terms.Pack) for pair in one.entries]
-    named = (*site.keywords.items(), *((key, one) for keys, one in entries for key in keys))
-    return any(key.lower().endswith("id") and labelled.of(one) & labels.INPUT for key, one in named)
+    packs = (term for given in site.arguments for term in labels.written_in(given))
+    entries = [pair for pack in packs if isinstance(pack, terms.Pack) for pair in pack.entries]
+    named = (*site.keywords.items(), *((key, term) for keys, term in entries for key in keys))
+    return any(
+        key.lower().endswith("id") and labelled.of(term) & labels.INPUT for key, term in named
+    )
 
 
 def writes(site: Site, labelled: Labels) -> bool:

@@ -121,7 +121,7 @@ class EntryPoint(Struct, frozen=True, array_like=True):
 
 def is_for_administrators(entry: EntryPoint) -> bool:
     """It asks for a permission, and that, its route or its file is named for them."""
-    rights = [one.name for one in entry.guards if one.kind in (PERMISSION, UNKNOWN)]
+    rights = [guard.name for guard in entry.guards if guard.kind in (PERMISSION, UNKNOWN)]
     return bool(rights) and audience_of([*rights, entry.route, entry.path]) == "admins"
 
 
@@ -130,7 +130,7 @@ def meaning(table: str, name: str) -> str:
     """The first key of a table in `access.toml` whose pattern fits the name; else empty."""
     bare = re.sub(r"[-_$]|#.*", "", name.lower())
     patterns: dict[str, str] = getattr(vocabulary().access, table)
-    return next((key for key, one in patterns.items() if re.fullmatch(one, bare)), "")
+    return next((key for key, pattern in patterns.items() if re.fullmatch(pattern, bare)), "")
 
 
 @cache

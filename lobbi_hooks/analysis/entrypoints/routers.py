@@ -64,11 +64,11 @@ class Routers:
     def _ways(self, layer: Layer, inner: Way, depth: int) -> Iterator[Way]:
         url = joined(layer.url, inner.url)
         concerned = [one for one in self._middleware[layer.router] if _covers(one.url, url)]
-        before = {one: None for one in concerned if layer.router and _precedes(one, layer)}
+        before = {other: None for other in concerned if layer.router and _precedes(other, layer)}
         self.reached.update(before)
         shared = [guard for one in before for guard in one.guards]
-        own = [replace(one, is_shared=bool(depth)) for one in layer.guards]
-        guards = (*(replace(one, is_shared=True) for one in shared), *own, *inner.guards)
+        own = [replace(guard, is_shared=bool(depth)) for guard in layer.guards]
+        guards = (*(replace(guard, is_shared=True) for guard in shared), *own, *inner.guards)
         way = Way(url, guards, (*inner.late, *(one for one in concerned if one not in before)))
         mounts = self._mounts[layer.router][:_MOST_WAYS] if depth < _DEEPEST else []
         for mount in mounts:
@@ -80,7 +80,7 @@ class Routers:
 
 
 def _possible(layers: Iterable[Layer]) -> list[Guard]:
-    return [replace(g, is_partial=True, is_shared=True) for one in layers for g in one.guards]
+    return [replace(g, is_partial=True, is_shared=True) for layer in layers for g in layer.guards]
 
 
 def _precedes(middleware: Layer, layer: Layer) -> bool:

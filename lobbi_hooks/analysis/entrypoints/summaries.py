@@ -80,8 +80,8 @@ class _Frame(Labels):
         self._summaries, self._resolver = summaries, resolver
         self._function = function
         self._depth = depth
-        self._gates = {one: Gates(one, self) for one in function.within()}
-        self._sites = [site for one in function.within() for site in one.flow.sites]
+        self._gates = {inner: Gates(inner, self) for inner in function.within()}
+        self._sites = [site for inner in function.within() for site in inner.flow.sites]
         self._kind = cache(partial(self._resolved, resolver.kind))
         self._model = cache(partial(queries.model_of, labelled=self))
         self._callees = cache(self._enter)
@@ -97,8 +97,11 @@ class _Frame(Labels):
         functions = self._resolved(self._resolver.functions, site.callee)
         if self._asks_row(site):
             functions = functions or self._resolver.methods_named(site.name)
-        small = (one for one in functions[:3] if one.size <= _LARGEST[self._depth])
-        return [self._summaries.of(one, self._passed(site, one), self._depth + 1) for one in small]
+        small = (function for function in functions[:3] if function.size <= _LARGEST[self._depth])
+        return [
+            self._summaries.of(function, self._passed(site, function), self._depth + 1)
+            for function in small
+        ]
 
     def _asks_row(self, site: Site) -> bool:
         """As `order.check_editable_by(user)` does."""
@@ -110,7 +113,7 @@ class _Frame(Labels):
         if self._depth >= len(_LARGEST) or site.is_store or self._kind(site) or self._model(site):
             return False
         given = self.of_all([*given_to(site), *filter(None, [site.receiver])])
-        is_bare = all(isinstance(one, terms.Literal) for one in given_to(site))
+        is_bare = all(isinstance(term, terms.Literal) for term in given_to(site))
         wanted = HOLDER | OF_USER | CREDENTIAL | (CHOSEN if self._depth < 2 else 0)
         return bool(given & wanted) or (is_bare and not site.receiver) or not self._depth
 
@@ -118,7 +121,10 @@ class _Frame(Labels):
         parameters = function.flow.parameters
         bound = [site.receiver or terms.NOTHING] * bool(function.receiver)
         passed = dict(zip(parameters, [*bound, *site.arguments], strict=False)) | site.keywords
-        given = {one: self.of(passed.get(name, terms.NOTHING)) for name, one in parameters.items()}
+        given = {
+            parameter: self.of(passed.get(name, terms.NOTHING))
+            for name, parameter in parameters.items()
+        }
         if bound and is_super(bound[0]):
             given[parameters[function.receiver]] = labels.REQUEST
         return given
@@ -159,12 +165,12 @@ class _Frame(Labels):
             if is_owned:
                 before = site.receiver and terms.definition_of(site.receiver)
                 earlier = self._lookups(before) if isinstance(before, Site) else ()
-                is_narrowed = any(one.is_by_id for one in earlier)
+                is_narrowed = any(lookup.is_by_id for lookup in earlier)
                 is_by_id = is_by_id or is_narrowed or queries.names_reference(site, self)
             if is_owned or site.next_member not in ("exists", "count"):
                 yield Lookup(model, site.lines[0], is_by_id, is_owned)
-        inner = (one for callee in self._callees(site) for one in callee.behaviour.lookups)
-        yield from (replace(one, line=site.lines[0]) for one in inner if one.is_by_id)
+        inner = (lookup for callee in self._callees(site) for lookup in callee.behaviour.lookups)
+        yield from (replace(lookup, line=site.lines[0]) for lookup in inner if lookup.is_by_id)
 
     def _guards(self) -> Iterator[Guard]:
         for function, gates in self._gates.items():
@@ -180,12 +186,12 @@ class _Frame(Labels):
     def _made_by(self, site: Site) -> list[Guard]:
         if self._kind(site) not in ("", "identity", "none"):
             return [Guard(self._kind(site), "")]
-        called = [one.behaviour for one in self._callees(site)]
+        called = [callee.behaviour for callee in self._callees(site)]
         # What a function checks before a change of its own need not guard its caller's work.
         if inner := [
-            replace(g, is_conditional=g.is_conditional or one.writes)
-            for one in called
-            for g in one.guards
+            replace(g, is_conditional=g.is_conditional or summary.writes)
+            for summary in called
+            for g in summary.guards
         ]:
             return inner
         if is_named("checking", site.name) and self._asks_row(site):
@@ -195,39 +201,39 @@ class _Frame(Labels):
         return [Guard(UNKNOWN, "", is_sure=False)] * bool(is_handed_on and not self._depth)
 
     def _reads_user(self, tested: int) -> bool:
-        stores = [store for one in self._gates for store in one.flow.stores]
-        given = (one for site in (*self._sites, *stores) for one in given_to(site))
+        stores = [store for function in self._gates for store in function.flow.stores]
+        given = (term for site in (*self._sites, *stores) for term in given_to(site))
         seen = tested | self.of_all(self._sites) | self.of_all(given) | self.returns()
         return bool(seen & (OF_USER | labels.SIGNED))
 
     def behaviour(self) -> AccessSummary:
         sites = self._sites
         inner = [callee.behaviour for site in sites for callee in self._callees(site)]
-        tested = self.of_all(one for its in self._gates.values() for _, one, *_ in its.conditions)
-        reads_user = self._reads_user(tested) or any(one.reads_user for one in inner)
+        tested = self.of_all(term for its in self._gates.values() for _, term, *_ in its.conditions)
+        reads_user = self._reads_user(tested) or any(summary.reads_user for summary in inner)
         guards = list(self._guards()) or (self._caught() if reads_user else [])
-        written = [one for one in sites if queries.writes(one, self)]
+        written = [site for site in sites if queries.writes(site, self)]
         answers = (*sites, *self._function.flow.exits) * (self._depth < 2)
         return AccessSummary(
             self._function.routine.line,
             _inline(guards, looks_at_url=bool(tested & labels.PATH)),
-            merged([one for site in sites for one in self._lookups(site)]),
-            bool(written) or any(one.writes for one in inner),
+            merged([lookup for site in sites for lookup in self._lookups(site)]),
+            bool(written) or any(summary.writes for summary in inner),
             reads_user or any(map(refusal, answers)),
-            any(one.name == "next" and passes_on(one) for one in sites),
-            any(map(self._edits, written)) or any(one.edits for one in inner),
+            any(site.name == "next" and passes_on(site) for site in sites),
+            any(map(self._edits, written)) or any(summary.edits for summary in inner),
         )
 
     def _edits(self, write: Site) -> bool:
         """As `row.save()`, `session.delete(row)` and `rows.update({ where: { id } })`."""
         subject = self.of_all([*filter(None, [write.receiver]), *write.arguments[:1]])
         is_chained = write.next_member == "where"
-        is_by_id = is_chained or any(one.is_by_id for one in self._lookups(write))
+        is_by_id = is_chained or any(lookup.is_by_id for lookup in self._lookups(write))
         return is_named("editing", write.name) and (bool(subject & ROW) or is_by_id)
 
     def _caught(self) -> list[Guard]:
         """A refusal that follows no test, as where a token is verified in a `try`."""
-        is_sure = any(self._kind(one) == "identity" for one in self._sites)
+        is_sure = any(self._kind(site) == "identity" for site in self._sites)
         first = next(filter(refusal, self._sites), None)
         return [Guard(LOGIN, "", "", first.lines[0], is_sure)] if first else []
 
@@ -240,9 +246,10 @@ def _inline(guards: list[Guard], *, looks_at_url: bool) -> tuple[Guard, ...]:
 def merged(lookups: list[Lookup]) -> tuple[Lookup, ...]:
     """One for each model, at its first query by id."""
     found: dict[str, Lookup] = {}
-    for one in sorted(lookups, key=lambda one: not one.is_by_id):
-        first = found.setdefault(one.model, one)
-        found[one.model] = replace(
-            first, is_owned=first.is_owned or (one.is_owned and one.is_by_id == first.is_by_id)
+    for lookup in sorted(lookups, key=lambda lookup: not lookup.is_by_id):
+        first = found.setdefault(lookup.model, lookup)
+        found[lookup.model] = replace(
+            first,
+            is_owned=first.is_owned or (lookup.is_owned and lookup.is_by_id == first.is_by_id),
         )
     return tuple(found.values())

@@ -41,22 +41,22 @@ def operations_of(guards: Guards, view: Function | Class) -> Iterator[Operation]
         return
     lineage = guards.lineage(view.owner) if view.owner else ()
     shared = (
-        one for base in lineage if isinstance(base, Class) for one in guards.of_base(base, ())
+        guard for base in lineage if isinstance(base, Class) for guard in guards.of_base(base, ())
     )
     layers = [*map(guards.of, view.decorators), [*shared, *guards.dependencies(view)]]
-    calls = [one for one in view.decorators if isinstance(one, Site)]
-    has_policy = any(one.name == _POLICY for one in calls)
+    calls = [decorator for decorator in view.decorators if isinstance(decorator, Site)]
+    has_policy = any(site.name == _POLICY for site in calls)
     if has_policy and not any(layers):
         layers[-1].append(Guard(PUBLIC, _POLICY))
-    methods = [_REQUIRED[one] for one in sorted(view.marks) if one in _REQUIRED]
-    for call in (one for one in calls if one.name in ("api_view", "require_http_methods")):
+    methods = [_REQUIRED[mark] for mark in sorted(view.marks) if mark in _REQUIRED]
+    for call in (site for site in calls if site.name in ("api_view", "require_http_methods")):
         methods += _verbs(call.arguments[:1])
     behaviour = guards.summary(view).behaviour
     yield Operation("", tuple(methods), tuple(map(tuple, layers)), behaviour, has_policy)
 
 
 def _verbs(lists: list[Term]) -> tuple[str, ...]:
-    written = (labels.text_of(one) for listed in lists for one in labels.parts_of(listed))
+    written = (labels.text_of(part) for listed in lists for part in labels.parts_of(listed))
     return tuple(one.lower() for one in written if one) or ("get",)
 
 
@@ -72,12 +72,12 @@ class _ClassView:
         self._made = made
         guards.solver.program.note(*vocabulary().access.view_methods, *_READ)
         self._lineage = guards.lineage(made)
-        self._classes = [one for one in self._lineage if isinstance(one, Class)]
-        self._members = {k: v for one in reversed(self._classes) for k, v in one.members.items()}
+        self._classes = [base for base in self._lineage if isinstance(base, Class)]
+        self._members = {k: v for cls in reversed(self._classes) for k, v in cls.members.items()}
         # Django's `View.dispatch` calls no `super()`, so a mixin behind it never runs.
-        views = [at for at, one in enumerate(self._lineage) if _is_django_view(one)]
+        views = [at for at, base in enumerate(self._lineage) if _is_django_view(base)]
         cut = views[-1] if views else len(self._lineage)
-        self._bases = [guards.of_base(one, _BEFORE_EACH) for one in self._lineage[:cut]]
+        self._bases = [guards.of_base(base, _BEFORE_EACH) for base in self._lineage[:cut]]
         behind = self._lineage[cut:]
         self._idle = [
             guard
@@ -88,16 +88,20 @@ class _ClassView:
 
     def operations(self) -> Iterator[Operation]:
         access = vocabulary().access
-        libraries = [one for one in self._lineage if isinstance(one, str)]
-        names = (one.rpartition(".")[2] for one in libraries)
+        libraries = [base for base in self._lineage if isinstance(base, str)]
+        names = (library.rpartition(".")[2] for library in libraries)
         inherited = {name: None for one in names for name in access.generic_views.get(one, ())}
-        is_rest = any(one.startswith("rest_framework") for one in libraries)
-        is_set = any(one.startswith("rest_framework.viewsets") for one in libraries)
+        is_rest = any(library.startswith("rest_framework") for library in libraries)
+        is_set = any(library.startswith("rest_framework.viewsets") for library in libraries)
         for name in self._members | inherited:
             member = self._members.get(name)
             method = member if isinstance(member, Function) else None
-            calls = [one for one in (method.decorators if method else ()) if isinstance(one, Site)]
-            action = next((one for one in calls if one.name == "action"), None)
+            calls = [
+                decorator
+                for decorator in (method.decorators if method else ())
+                if isinstance(decorator, Site)
+            ]
+            action = next((call for call in calls if call.name == "action"), None)
             verb = access.view_methods.get(name)
             if action:
                 verbs = _verbs(
@@ -113,9 +117,14 @@ class _ClassView:
         self, name: str, verbs: tuple[str, ...], method: Function | None, policy: Term | None
     ) -> Operation:
         guards, members = self._guards, self._members
-        marks = [one for made in self._classes for one in made.decorators if _concerns(one, name)]
-        marks += (members[one] for one in _LISTED_DECORATORS if one in members)
-        found = [*guards.of_all(marks), *(one for base in self._bases for one in base)]
+        marks = [
+            decorator
+            for made in self._classes
+            for decorator in made.decorators
+            if _concerns(decorator, name)
+        ]
+        marks += (members[decorator] for decorator in _LISTED_DECORATORS if decorator in members)
+        found = [*guards.of_all(marks), *(guard for base in self._bases for guard in base)]
         policy = policy or members.get(_POLICY)
         if "get_permissions" in members:
             found.append(Guard(PERMISSION, "get_permissions", is_sure=False))
@@ -130,7 +139,7 @@ class _ClassView:
         """With that of the hooks which the library's own method calls."""
         own = self._guards.summary(method).behaviour if method else AccessSummary()
         own = own if method and method.owner is self._made else own.at(0)
-        called = {one.name for one in method.flow.sites} if method else {"super"}
+        called = {site.name for site in method.flow.sites} if method else {"super"}
         fetches = not called.isdisjoint(("super", *_FETCHING))
         saves = "super" in called and name not in ("get", "list", "retrieve")
         parts = [own, *self._hooks(_FETCHING * fetches + _SAVING * saves, own.line)]
@@ -138,7 +147,7 @@ class _ClassView:
         writes = saves and (name in ("create", "update", "destroy") or self._library(*_EDITING))
         return AccessSummary(
             own.line,
-            tuple(one for its in parts for one in its.guards),
+            tuple(guard for its in parts for guard in its.guards),
             merged(self._lookups(parts, has_row=has_row)),
             writes or any(its.writes for its in parts),
             any(its.reads_user for its in (*parts, *self._dispatches()))
@@ -148,14 +157,18 @@ class _ClassView:
 
     def _dispatches(self) -> Iterator[AccessSummary]:
         """One that looks at the user may turn them away by a redirect, which is no known guard."""
-        methods = (one.members.get("dispatch") for one in self._classes)
-        return (self._guards.summary(one).behaviour for one in methods if isinstance(one, Function))
+        methods = (cls.members.get("dispatch") for cls in self._classes)
+        return (
+            self._guards.summary(method).behaviour
+            for method in methods
+            if isinstance(method, Function)
+        )
 
     def _lookups(self, parts: list[AccessSummary], *, has_row: bool) -> list[Lookup]:
         """The library takes the row that the URL names from what the view queries."""
-        found = [one for its in parts for one in its.lookups]
+        found = [lookup for its in parts for lookup in its.lookups]
         return (
-            [replace(one, is_by_id=True) for one in found or self._declared_model()]
+            [replace(lookup, is_by_id=True) for lookup in found or self._declared_model()]
             if has_row
             else found
         )
@@ -164,14 +177,16 @@ class _ClassView:
         for name in names:
             if isinstance(hook := self._members.get(name), Function):
                 found = self._guards.summary(hook, is_hook=True).behaviour.at(line)
-                yield replace(found, guards=tuple(replace(one, name=name) for one in found.guards))
+                yield replace(
+                    found, guards=tuple(replace(guard, name=name) for guard in found.guards)
+                )
 
     def _library(self, *endings: str) -> bool:
-        return any(isinstance(one, str) and one.endswith(endings) for one in self._lineage)
+        return any(isinstance(base, str) and base.endswith(endings) for base in self._lineage)
 
     def _declared_model(self) -> list[Lookup]:
         declared = (self._members.get(one) for one in ("model", "queryset"))
-        spelled = (one for term in declared if term for one in terms.spellings_of(term))
+        spelled = (spelling for term in declared if term for spelling in terms.spellings_of(term))
         names = [name for one in spelled for name in one.split(".") if name[:1].isupper()]
         return [Lookup(name, 0, is_by_id=True, is_owned=False) for name in names[:1]]
 

@@ -51,7 +51,7 @@ class Exposures:
     def in_responses(self) -> Iterator[Leak]:
         for path, facts in self._rows.items():
             for rows, hit in facts.sent:
-                yield from (Leak(hit, *one) for one in self._columns_in(path, rows))
+                yield from (Leak(hit, *column) for column in self._columns_in(path, rows))
 
     def in_serializers(self) -> Iterator[Leak]:
         """Each sensitive field that a use sends or writes, unless only administrators reach it."""
@@ -73,17 +73,22 @@ class Exposures:
                 place = Evidence(path, use.line, use.line, "It is used here.")
                 yield symbol, Use(symbol.name, use.line, use.sends, use.writes, audience), place
         unused = (
-            symbol for symbol, one in self._classes.items() if one.rest and symbol not in used
+            symbol
+            for symbol, declared in self._classes.items()
+            if declared.rest and symbol not in used
         )
         yield from ((one, Use(one.name, 0, True, True, "some"), None) for one in unused)
 
     def _lineage(self, symbol: Symbol | None) -> list[tuple[Symbol, Declared]]:
         bases = self._project.once(Symbols).lineage(symbol) if symbol and symbol.path else ()
-        return [(one, self._classes[one]) for one in bases if one in self._classes]
+        return [(base, self._classes[base]) for base in bases if base in self._classes]
 
     def _fields(self, symbol: Symbol) -> dict[str, tuple[str, Field]]:
         """The sensitive fields of a class, each with the name of its table."""
-        symbols, bases = self._project.once(Symbols), [one for _, one in self._lineage(symbol)]
+        symbols, bases = (
+            self._project.once(Symbols),
+            [declaration for _, declaration in self._lineage(symbol)],
+        )
         if (meta := symbols.member(symbol, "Meta")) is None:
             return {n: (symbol.name, f) for base in bases[::-1] for n, f in base.fields.items()}
         declared = self._classes.get(Symbol(meta.path, meta.name.removesuffix(".Meta")))
@@ -97,14 +102,14 @@ class Exposures:
         for name, one in (pair for base in bases if not base.model for pair in base.fields.items()):
             if name in fields:
                 fields[name] = Field(fields[name].hit, one.is_sent, one.is_written)
-        return {name: (table, one) for name, one in fields.items()}
+        return {name: (table, field) for name, field in fields.items()}
 
     def _model(self, path: str, name: str) -> tuple[str, list[str]]:
         known, model = vocabulary().exposure, self._project.once(Symbols).resolve(path, name)
         bases = [declared for _, declared in self._lineage(model)]
-        columns = [column for one in bases for column in one.fields]
+        columns = [column for base in bases for column in base.fields]
         is_user = any(re.search(known.django_user, n) for n in (name, model.name if model else ""))
-        if is_user or any(one.is_django_user for one in bases):
+        if is_user or any(base.is_django_user for base in bases):
             return "User", [*columns, *known.django_user_columns]
         return last_name(name), columns
 
@@ -127,7 +132,9 @@ class Exposures:
 
     @cached_property
     def _relations(self) -> dict[tuple[str, str], str]:
-        models = (m for one in self._project.facts(PRISMA_SCHEMAS).values() for m in one.models)
+        models = (
+            m for schema in self._project.facts(PRISMA_SCHEMAS).values() for m in schema.models
+        )
         return {(m.name.lower(), field.name): field.kind for m in models for field in m.fields}
 
     @cached_property
@@ -135,7 +142,9 @@ class Exposures:
         """The confidential columns, by the name of a table in lower case."""
         columns = [key for key, kind in self._relations.items() if kind in ("String", "Bytes")]
         for symbol, declared in self._classes.items():
-            columns += ((symbol.name, name) for name, one in declared.fields.items() if one.is_sent)
+            columns += (
+                (symbol.name, name) for name, field in declared.fields.items() if field.is_sent
+            )
             columns += [(symbol.name, "password")] * declared.is_django_user
         for facts in self._rows.values():
             columns += facts.columns

@@ -57,7 +57,7 @@ def _in_js(script: Script) -> RowFacts:
     returned = {
         view.key(function): rows
         for function in (view.functions if may_return else ())
-        if (rows := tuple(r for one in view.returned(function) for r in _returned(view, one)))
+        if (rows := tuple(r for result in view.returned(function) for r in _returned(view, result)))
     }
     has_columns = re.search(_COLUMN_WORDS, text)
     clients = view.calls_of(["PrismaClient", "super"]) if has_columns and "omit" in text else []
@@ -65,7 +65,7 @@ def _in_js(script: Script) -> RowFacts:
         tuple(_sent(view)) if re.search(_RESPONSE_WORDS, text) else (),
         returned,
         tuple(_columns(view)) if has_columns else (),
-        tuple(filter(is_confidential, view.words(*(one.node for one in clients)).split())),
+        tuple(filter(is_confidential, view.words(*(client.node for client in clients)).split())),
     )
 
 
@@ -84,11 +84,15 @@ def _sent(view: SyntaxView) -> Iterator[tuple[Rows, Hit]]:
         for body in view.positional(call)[:1]
     ]
     for function in view.functions:
-        wrappers = (one for one in view.wrappers(function) if function not in view.subtree(one))
-        routes = [one for one in wrappers if re.search(known.routes, view.written(one))]
+        wrappers = (
+            wrapper for wrapper in view.wrappers(function) if function not in view.subtree(wrapper)
+        )
+        routes = [wrapper for wrapper in wrappers if re.search(known.routes, view.written(wrapper))]
         is_filtered = getattr(function, "returns", None) or "response_model" in view.words(*routes)
         bodies += (
-            [(one, one) for one in view.returned(function)] if routes and not is_filtered else []
+            [(result, result) for result in view.returned(function)]
+            if routes and not is_filtered
+            else []
         )
     for place, body in bodies:
         yield from ((rows, view.parsed.hit(place, "")) for rows in _rows_in(view, body))
@@ -122,11 +126,11 @@ def _parts(view: SyntaxView, node: Part) -> list[Part]:
 def _is_scrubbed(view: SyntaxView, name: Part) -> bool:
     """Its function deletes or overwrites a confidential member of anything."""
     function = view.function_of(name)
-    changed = (*view.deleted, *(one.target for one in view.stores))
+    changed = (*view.deleted, *(store.target for store in view.stores))
     members = (
         view.written(one).partition(".")[2] for one in changed if view.function_of(one) is function
     )
-    return any(is_confidential(one.rpartition(".")[2]) for one in members)
+    return any(is_confidential(member.rpartition(".")[2]) for member in members)
 
 
 def _queried(view: SyntaxView, call: Call) -> Iterator[Rows]:
@@ -137,7 +141,7 @@ def _queried(view: SyntaxView, call: Call) -> Iterator[Rows]:
             if known.narrowing.isdisjoint(options):
                 yield Rows(found["table"], query.cure)
             paths = _included(view, call.node, found["table"]) if not view.is_python else ()
-            yield from (Rows(one, "Give the relation a `select`") for one in paths)
+            yield from (Rows(path, "Give the relation a `select`") for path in paths)
             return
     if not view.is_python and (callee := view.parsed.references.called(call.node)):
         yield Rows("", callee=callee)
@@ -160,7 +164,7 @@ def _reduced(view: SyntaxView, node: Part) -> str:
     call = view.calls.get(node)
     if call is None or call.receiver is None:
         return view.written(node)
-    names = ("{}" if view.entries(one) else view.written(one) for one in view.positional(call))
+    names = ("{}" if view.entries(arg) else view.written(arg) for arg in view.positional(call))
     given = ",".join(name if name and "(" not in name else "_" for name in names)
     return f"{_reduced(view, call.receiver)}.{call.method}({given})"
 
@@ -169,14 +173,20 @@ def _columns(view: SyntaxView) -> Iterator[tuple[str, str]]:
     known, tree = vocabulary().exposure, view.parsed.tree
     tables: list[tuple[str, dict[str, Part]]] = []
     for call in view.calls_of(known.table_makers):
-        names = [one.target for one in view.stores_of.get(call.node, ())] or [call.receiver]
+        names = [store.target for store in view.stores_of.get(call.node, ())] or [call.receiver]
         tables.append((view.written(names[0]), view.options(call)))
     for entity in tree.nodes(*js.CLASSES) if "@Entity" in view.text else ():
         fields = tree.within(entity, "public_field_definition")
-        named = {js.key_of(one.child("name")) or "": one for one in fields if "@Column" in one.text}
+        named = {
+            js.key_of(field.child("name")) or "": field
+            for field in fields
+            if "@Column" in field.text
+        }
         tables.append((view.key(entity), named))
     for table, columns in () if re.search(known.own_json, view.text) else tables:
-        sent = (name for name, one in columns.items() if not re.search(known.unsent, one.text))
+        sent = (
+            name for name, column in columns.items() if not re.search(known.unsent, column.text)
+        )
         bare = re.sub("(?i)_?(schema|entity)$", "", table)
         yield from ((bare, name) for name in sent if is_confidential(name))
 

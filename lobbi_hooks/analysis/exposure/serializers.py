@@ -31,24 +31,30 @@ class Declared(Struct, frozen=True, array_like=True):
 
 def members_of(owner: Part) -> dict[str, Part]:
     """The assignments and annotations in the body of a class."""
-    stores: list[Part] = [one for one in owner.body if isinstance(one, ast.Assign | ast.AnnAssign)]
-    targets = (getattr(one, "target", None) or one.targets[0] for one in stores)
-    return {getattr(target, "id", ""): one for target, one in zip(targets, stores, strict=True)}
+    stores: list[Part] = [
+        statement for statement in owner.body if isinstance(statement, ast.Assign | ast.AnnAssign)
+    ]
+    targets = (getattr(store, "target", None) or store.targets[0] for store in stores)
+    return {getattr(target, "id", ""): store for target, store in zip(targets, stores, strict=True)}
 
 
 def _extract(module: PythonModule) -> dict[str, Declared]:
     view = reading_of(module)
     found = ((node, _declared(view, node)) for node in module.tree.nodes(ast.ClassDef))
-    return {view.key(n): one for n, one in found if one.fields or one.rest or one.is_django_user}
+    return {
+        view.key(n): declared
+        for n, declared in found
+        if declared.fields or declared.rest or declared.is_django_user
+    }
 
 
 def _declared(view: SyntaxView, node: ast.ClassDef) -> Declared:
-    metas = (one for one in node.body if isinstance(one, ast.ClassDef) and one.name == "Meta")
+    metas = (stmt for stmt in node.body if isinstance(stmt, ast.ClassDef) and stmt.name == "Meta")
     options: dict[str, Part] = next(map(members_of, metas), {})
     if "model" in options and options["model"].value:
         return _of_model(view, node, options)
-    own = {name: one for name, one in members_of(node).items() if kind_of(name)}
-    fields = {name: _field(view, one, ast.unparse(one)) for name, one in own.items()}
+    own = {name: value for name, value in members_of(node).items() if kind_of(name)}
+    fields = {name: _field(view, place, ast.unparse(place)) for name, place in own.items()}
     is_user = any(re.search(vocabulary().exposure.django_user, view.name_of(b)) for b in node.bases)
     return Declared(fields, is_django_user=is_user)
 
@@ -62,7 +68,7 @@ def _of_model(view: SyntaxView, node: ast.ClassDef, options: dict[str, Part]) ->
     if not is_all and not any(map(kind_of, taken)):
         return Declared({})
     # What its methods mention, they may well hide or check.
-    methods = view.words(*(one for one in node.body if isinstance(one, ast.FunctionDef)))
+    methods = view.words(*(stmt for stmt in node.body if isinstance(stmt, ast.FunctionDef)))
     handled = methods.replace("validate_", "").replace("clean_", "").split()
     hidden = {*listed("exclude", "load_only"), *handled * ("to_representation" in handled)}
     fixed = {*listed("exclude", "read_only_fields", "dump_only"), *handled}

@@ -45,10 +45,10 @@ def _extract(module: PythonModule) -> Views:
     has_uses = any(ending in text for ending in _ENDINGS) or any(
         name in text and re.search(rf"\b{name}\b", text) for name in _ROUTERS
     )
-    users = (one for one in module.tree.root.body if has_uses and isinstance(one, DEFINITIONS))
-    defaults = view.words(*(one.value for one in view.settings("DEFAULT_PERMISSION_CLASSES")))
+    users = (node for node in module.tree.root.body if has_uses and isinstance(node, DEFINITIONS))
+    defaults = view.words(*(store.value for store in view.settings("DEFAULT_PERMISSION_CLASSES")))
     default = audience_of(re.findall(r"\w+", defaults)) if defaults else None
-    return Views(tuple(use for one in users for use in _uses(view, one)), default)
+    return Views(tuple(use for user in users for use in _uses(view, user)), default)
 
 
 def _uses(view: SyntaxView, user: Part) -> list[Use]:
@@ -59,7 +59,9 @@ def _uses(view: SyntaxView, user: Part) -> list[Use]:
     mentions = [(name, *_direction(view, user, name)) for name in names]
     for function in tree.within(user, *FUNCTIONS):
         for route in (
-            one for one in function.decorator_list if re.search(routes, view.written(one))
+            decorator
+            for decorator in function.decorator_list
+            if re.search(routes, view.written(decorator))
         ):
             mentions += _of_route(view, function, view.calls[route])
     mentions = [one for one in mentions if any(one[1:]) and view.name_of(one[0])]
@@ -74,25 +76,25 @@ def _of_route(view: SyntaxView, function: Part, route: Call) -> Iterator[_Mentio
     within, options, given = view.parsed.tree.within, view.options(route), function.args
     response = options.get("response_model") or options.get("response") or function.returns
     if response and options.keys().isdisjoint(("response_model_exclude", "response_model_include")):
-        yield from ((one, True, False) for one in within(response, ast.Name, ast.Attribute))
+        yield from ((node, True, False) for node in within(response, ast.Name, ast.Attribute))
     defaults = dict(zip(given.args[::-1], given.defaults[::-1], strict=False))
     defaults |= zip(given.kwonlyargs, given.kw_defaults, strict=True)
     for parameter in within(given, ast.arg) if route.method not in ("get", "delete") else ():
         if not re.search(_INJECTED, view.words(parameter, defaults.get(parameter) or parameter)):
-            yield from ((one, False, True) for one in within(parameter, ast.Name, ast.Attribute))
+            yield from ((node, False, True) for node in within(parameter, ast.Name, ast.Attribute))
 
 
 def _direction(view: SyntaxView, user: Part, name: Part) -> tuple[bool, bool]:
     known, holder = vocabulary().exposure, view.parsed.tree.parents[name]
     if isinstance(holder, ast.Call) and holder.func is name:
-        options = {one.arg for one in holder.keywords}
+        options = {keyword.arg for keyword in holder.keywords}
         is_bound = "data" in options or "POST" in view.words(holder).split()
-        is_field = any(isinstance(one, ast.Assign) for one in view.ancestors(holder))
+        is_field = any(isinstance(ancestor, ast.Assign) for ancestor in view.ancestors(holder))
         is_nested = is_field and view.function_of(holder) is None and "write_only" not in options
         return is_nested or (bool(holder.args) and not is_bound), is_bound
     if not isinstance(holder, ast.Assign | ast.Return) or not isinstance(user, ast.ClassDef):
         return False, False
-    bases, methods = view.words(*user.bases), {view.word(one) for one in user.body}
+    bases, methods = view.words(*user.bases), {view.word(statement) for statement in user.body}
     writes = bool(re.search(known.writing_views, bases))
     # A generic view answers a write with the row.
     echoes = writes and methods.isdisjoint(("create", "post", "update"))
@@ -104,11 +106,11 @@ def _audience(view: SyntaxView, user: Part) -> _Audience:
     known, within = vocabulary().exposure, view.parsed.tree.within
     bases = getattr(user, "bases", [])
     # A parameter's own name guards nothing, nor does a test that turns nobody away.
-    given = (n for one in within(user, ast.arguments) for n in within(one, ast.Call, ast.arg))
+    given = (n for node in within(user, ast.arguments) for n in within(node, ast.Call, ast.arg))
     declared = (one.annotation if isinstance(one, ast.arg) else one for one in given)
     tests = list(within(user, ast.If, ast.Assert))
-    guards = [*bases, *filter(None, declared), *(one.test for one in tests if _refuses(one))]
-    guards += [one for name, one in members_of(user).items() if "permission" in name]
+    guards = [*bases, *filter(None, declared), *(test.test for test in tests if _refuses(test))]
+    guards += [value for name, value in members_of(user).items() if "permission" in name]
     for decorator in (one for node in within(user, *DEFINITIONS) for one in node.decorator_list):
         guards += [
             n for n in view.sources(decorator, shared=True) if not isinstance(n, DEFINITIONS)
@@ -116,8 +118,8 @@ def _audience(view: SyntaxView, user: Part) -> _Audience:
     words = view.words(*guards).split() + re.findall(r"\w*permission\w*", view.words(user))
     if (audience := audience_of(words)) != "anyone":
         return audience
-    is_plain = all(view.name_of(one).startswith(known.libraries) for one in bases)
-    hints = [view.path, *view.words(*(one.test for one in tests)).split()]
+    is_plain = all(view.name_of(base).startswith(known.libraries) for base in bases)
+    hints = [view.path, *view.words(*(test.test for test in tests)).split()]
     if not is_plain or audience_of(hints) != "anyone":
         return "some"
     is_default = "rest_framework" in view.text and "permission_classes" not in words
@@ -129,10 +131,13 @@ def _refuses(test: ast.If | ast.Assert) -> bool:
     if isinstance(test, ast.Assert):
         return True
     is_negated = any(
-        isinstance(one, ast.Not | ast.NotEq | ast.NotIn) for one in ast.walk(test.test)
+        isinstance(node, ast.Not | ast.NotEq | ast.NotIn) for node in ast.walk(test.test)
     )
     last = (test.body if is_negated else test.orelse)[-1:]
-    return any(isinstance(one, ast.Raise) or re.search(_REFUSAL, ast.unparse(one)) for one in last)
+    return any(
+        isinstance(statement, ast.Raise) or re.search(_REFUSAL, ast.unparse(statement))
+        for statement in last
+    )
 
 
 VIEWS = Extractor(name="python-serializer-uses", language=PYTHON, extract=_extract, returns=Views)

@@ -36,8 +36,8 @@ _TEXT = Literal("__str__")
 def registrations(frame: Frame) -> Iterator[tuple[Model, Symbol, Site]]:
     """Each model that the frame's file registers, with its admin class."""
     for call, decorated in _register_calls(frame):
-        values = [frame.evaluate(one) for one in (*call.arguments, *call.keywords.values())]
-        given = next((one.symbol for one in values if isinstance(one, Class)), _DEFAULT_ADMIN)
+        values = [frame.evaluate(node) for node in (*call.arguments, *call.keywords.values())]
+        given = next((value.symbol for value in values if isinstance(value, Class)), _DEFAULT_ADMIN)
         admin = Symbol(frame.path, decorated) if decorated else given
         is_site = ir.last_name(getattr(call.callee, "owner", None)) == "site"
         if (is_site or admin.path) and _admin_bases(frame, admin):
@@ -50,8 +50,12 @@ def _register_calls(frame: Frame) -> Iterator[tuple[ir.Call, str]]:
     program = frame.machine.program
     unit = program.units[frame.path]
     body = unit.functions.get(MODULE_BODY)
-    calls = [(one, "") for one in (program.nodes(body.body) if body else ())]
-    calls += [(one, name) for name, declared in unit.classes.items() for one in declared.decorators]
+    calls = [(node, "") for node in (program.nodes(body.body) if body else ())]
+    calls += [
+        (decorator, name)
+        for name, declared in unit.classes.items()
+        for decorator in declared.decorators
+    ]
     for call, decorated in calls:
         if isinstance(call, ir.Call) and ir.last_name(call) == "register":
             yield call, decorated
@@ -59,11 +63,11 @@ def _register_calls(frame: Frame) -> Iterator[tuple[ir.Call, str]]:
 
 def _models_in(values: list[Value]) -> list[Model]:
     classes = (one for value in values for one in each_of(value))
-    return [one.model for one in classes if isinstance(one, ModelClass) and one.model.orm == DJANGO]
+    return [cls.model for cls in classes if isinstance(cls, ModelClass) and cls.model.orm == DJANGO]
 
 
 def _admin_bases(frame: Frame, symbol: Symbol) -> list[str]:
-    return [one for one in frame.machine.program.symbols.library_bases(symbol) if "Admin" in one]
+    return [base for base in frame.machine.program.symbols.library_bases(symbol) if "Admin" in base]
 
 
 def change_list(frame: Frame, model: Model, symbol: Symbol, site: Site) -> None:
@@ -123,7 +127,7 @@ def _inline(frame: Frame, inline: Instance) -> None:
     columns = each_of(views.setting(frame, inline, "readonly_fields"))
     if program.members(inline.symbol, "fields"):
         shown = list(parts_of(views.setting(frame, inline, "fields")))
-        columns = tuple(one for one in columns if one in shown)
+        columns = tuple(column for column in columns if column in shown)
     queryset = frame.send(inline, "get_queryset", declared.site, None)
     _show(frame, inline, rows.sliced(queryset, None), columns, declared.site)
 
@@ -137,9 +141,11 @@ def _joined(frame: Frame, admin: Instance, queryset: Query, columns: Sequence) -
     if program.members(admin.symbol, "get_list_select_related") or (is_given and asked is None):
         return rows.with_loading(frame, queryset, UNSURE)
     if isinstance(asked, Sequence):
-        paths = frozenset(one for item in asked.items for one in rows.prefixes(text_in(item) or ""))
+        paths = frozenset(
+            prefix for item in asked.items for prefix in rows.prefixes(text_in(item) or "")
+        )
         return rows.with_loading(frame, queryset, Loading(paths))
-    fields = (queryset.row.model.fields.get(text_in(one) or "") for one in columns.items)
+    fields = (queryset.row.model.fields.get(text_in(item) or "") for item in columns.items)
     has_key = any(field and field.shape is Shape.ONE and field.column for field in fields)
     joins = has_key or asked == Literal(True)
     return rows.with_loading(frame, queryset, Loading(frozenset({rows.EVERY_KEY} if joins else ())))

@@ -31,9 +31,9 @@ def is_schema(program: Program, symbol: Symbol) -> bool:
     if program.derives_from(symbol, "marshmallow", "flask_marshmallow."):
         return True
     return any(
-        ir.last_name(program.follow(one.path, base.owner)[1]) == "Marshmallow"
-        for one in program.symbols.lineage(symbol)
-        for base in getattr(program.class_body(one), "bases", ())
+        ir.last_name(program.follow(ancestor.path, base.owner)[1]) == "Marshmallow"
+        for ancestor in program.symbols.lineage(symbol)
+        for base in getattr(program.class_body(ancestor), "bases", ())
         if isinstance(base, ir.Attribute) and base.name in _FLASK_BASES
     )
 
@@ -92,14 +92,14 @@ def _nested(scope: Frame, call: ir.Call) -> Instance | None:
     if isinstance(first, ir.Routine):
         found = scope.call(found, Arguments(scope.site(call.line)))
     if isinstance(found, Class):
-        options = {key: scope.evaluate(one) for key, one in call.keywords.items()}
+        options = {key: scope.evaluate(node) for key, node in call.keywords.items()}
         return _configured(found.symbol, options)
     return found if isinstance(found, Instance) else None
 
 
 def _named(program: Program, node: Node) -> Class | None:
     name = ir.text(node)
-    namesakes = [one for one, _ in program.classes() if one.name == name] if name else []
+    namesakes = [symbol for symbol, _ in program.classes() if symbol.name == name] if name else []
     return Class(namesakes[0]) if len(namesakes) == 1 else None
 
 
@@ -111,29 +111,37 @@ def _fields(program: Program, schema: Instance, row: Row) -> dict[str, Declarati
     found = _declared_fields(program, symbol, row)
     left_out = {*_names(exclude), *_listed(program, symbol, "exclude")}
     left_out.update(_listed(program, symbol, "load_only"))
-    kept = {one.partition(".")[0] for one in _names(only)} if only else found.keys()
-    return {name: one for name, one in found.items() if name in kept and name not in left_out}
+    kept = {name.partition(".")[0] for name in _names(only)} if only else found.keys()
+    return {
+        name: declaration
+        for name, declaration in found.items()
+        if name in kept and name not in left_out
+    }
 
 
 def _declared_fields(program: Program, symbol: Symbol, row: Row) -> dict[str, Declaration]:
     calls = {
-        name: one
-        for name, one in program.variables(symbol).items()
-        if isinstance(one.value, ir.Call)
+        name: variable
+        for name, variable in program.variables(symbol).items()
+        if isinstance(variable.value, ir.Call)
     }
     found = _listed(program, symbol, "additional")
     automatic = program.meta(symbol, "include_relationships")
     if automatic and automatic.value == _YES:
         relations = (
-            name for name, one in row.model.fields.items() if one.shape is not Shape.COLUMN
+            name for name, field in row.model.fields.items() if field.shape is not Shape.COLUMN
         )
         found |= dict.fromkeys(relations, automatic)
     if program.meta(symbol, "fields"):
         listed = _listed(program, symbol, "fields")
-        found = {name: calls.get(name, one) for name, one in listed.items()}
+        found = {name: calls.get(name, declaration) for name, declaration in listed.items()}
     else:
         found |= calls
-    return {n: one for n, one in found.items() if "load_only" not in _options(one.value)}
+    return {
+        n: declaration
+        for n, declaration in found.items()
+        if "load_only" not in _options(declaration.value)
+    }
 
 
 def _options(node: Node) -> dict[str, Node]:

@@ -44,9 +44,9 @@ def method(frame: Frame, owner: Instance | Class, name: str, arguments: Argument
     _validate(frame, Dictionary(tuple(fields.items())), made, arguments.site)
     return made.having(
         **{
-            key: one
-            for key, one in fields.items()
-            if isinstance(one, Query | Collection | LibraryObject)
+            key: field
+            for key, field in fields.items()
+            if isinstance(field, Query | Collection | LibraryObject)
         }
     )
 

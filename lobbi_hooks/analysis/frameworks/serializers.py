@@ -54,8 +54,8 @@ def method(frame: Frame, serializer: Instance, name: str, arguments: Arguments) 
         summary = machine.once(bare.symbol, context_key(row), lambda: _represent(frame, bare, row))
         machine.seen.calls[frame.place].add((bare.symbol.path, bare.symbol.name))
         frame.effects += [
-            replace(one, guards=one.guards + frame.guards)
-            for one in (summary.effects if summary else ())
+            replace(effect, guards=effect.guards + frame.guards)
+            for effect in (summary.effects if summary else ())
         ]
     return None
 
@@ -94,9 +94,9 @@ def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
     program, symbol = caller.machine.program, serializer.symbol
     frame = Frame(caller.machine, symbol.path, symbol.name)
     declared = {
-        name: one
-        for name, one in program.variables(symbol).items()
-        if isinstance(one.value, ir.Call) and not name.startswith("_")
+        name: variable
+        for name, variable in program.variables(symbol).items()
+        if isinstance(variable.value, ir.Call) and not name.startswith("_")
     }
     options = _extra_options(frame, symbol)
     for name, site in _field_names(program, symbol, row, declared):
@@ -107,7 +107,7 @@ def _represent(caller: Frame, serializer: Instance, row: Row) -> Summary:
             source = text_in(extra.get("source")) or name
             _model_field(frame, row, source, site, _depth(program, symbol))
     factor = _UNSURE_OF_FIELDS if _chooses_fields(program, symbol) else 1.0
-    effects = [replace(one, certainty=one.certainty * factor) for one in frame.effects]
+    effects = [replace(effect, certainty=effect.certainty * factor) for effect in frame.effects]
     return Summary(None, condensed(effects))
 
 
@@ -131,7 +131,7 @@ def _extra_options(frame: Frame, symbol: Symbol) -> dict[str, Dictionary]:
     declared = frame.machine.program.meta(symbol, "extra_kwargs")
     options = frame.machine.declared(declared) if declared else None
     entries = options.entries if isinstance(options, Dictionary) else ()
-    return {name: one for name, one in entries if isinstance(one, Dictionary)}
+    return {name: value for name, value in entries if isinstance(value, Dictionary)}
 
 
 def _field_names(
@@ -140,7 +140,7 @@ def _field_names(
     listed, excluded = program.meta(symbol, "fields"), program.meta(symbol, "exclude")
     option = listed or excluded
     if option is None:
-        return [(name, one.site) for name, one in declared.items()]
+        return [(name, declaration.site) for name, declaration in declared.items()]
     names = program.strings(option.path, option.value)
     if option is excluded or ir.text(option.value) == "__all__":
         names = [
@@ -151,7 +151,9 @@ def _field_names(
 
 def _own_fields(row: Row) -> list[str]:
     """Those that `__all__` stands for."""
-    return [name for name, one in row.model.fields.items() if one.column or one.is_many_to_many]
+    return [
+        name for name, field in row.model.fields.items() if field.column or field.is_many_to_many
+    ]
 
 
 def _model_field(frame: Frame, row: Row, name: str, site: Site, depth: int) -> None:

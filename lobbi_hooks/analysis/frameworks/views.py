@@ -205,10 +205,10 @@ def set_up_in_urls(frame: Frame) -> Iterator[tuple[Instance, Site]]:
     program = frame.machine.program
     patterns = program.declaration(Symbol(frame.path, "urlpatterns"))
     routes = program.items(frame.path, patterns.value) if patterns else ()
-    for call in (ir.argument(one, 1, "view") for one in routes if isinstance(one, ir.Call)):
+    for call in (ir.argument(route, 1, "view") for route in routes if isinstance(route, ir.Call)):
         match call:
             case ir.Call(ir.Attribute(owner, "as_view"), (), settings) if settings:
                 symbol = program.symbol_of(frame.path, owner)
-                given = {name: frame.evaluate(one) for name, one in settings.items()}
+                given = {name: frame.evaluate(node) for name, node in settings.items()}
                 if symbol and is_page(program, symbol):
                     yield Instance(symbol).having(**given), frame.site(call.line, call.end_line)

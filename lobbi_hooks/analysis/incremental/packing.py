@@ -87,11 +87,11 @@ class Packer:
             if is_shared and (known := shared.get(value)) is not None:
                 return known
             items, places = list(self._items(value)), []
-            for at, one in enumerate(items):
-                if type(one) in _TAGS or type(one) is defaultdict:
-                    items[at] = number(one)
+            for at, item in enumerate(items):
+                if type(item) in _TAGS or type(item) is defaultdict:
+                    items[at] = number(item)
                     places.append(at)
-                elif type(one) not in _PLAIN:
+                elif type(item) not in _PLAIN:
                     items[at] = None  # such as a query's session, which matters only during a run
             rows.append((_TAGS[kind], places, items))
             if is_shared:

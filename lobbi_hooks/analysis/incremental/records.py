@@ -112,7 +112,9 @@ class Records:
         if len(patched) > _MOST_PATCHED * len(runs):
             cache.put({self._key: msgspec.msgpack.encode(_afresh(versions, answers, runs))})
         else:
-            differing = {n: each for n, each in answers.items() if each != whole.answers.get(n)}
+            differing = {
+                n: answer for n, answer in answers.items() if answer != whole.answers.get(n)
+            }
             patch = _Record("", versions, differing, patched)
             cache.put({self._key + whole.stamp.encode(): msgspec.msgpack.encode(patch)})
 

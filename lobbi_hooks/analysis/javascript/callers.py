@@ -71,7 +71,7 @@ def _places(program: JsProgram, symbol: Symbol, _: str) -> _Places:
 
     solver = Solver(program)
     functions = program.functions_with(symbol.path, ())
-    function = next((one for one in functions if one.routine.symbol == symbol.name), None)
+    function = next((func for func in functions if func.routine.symbol == symbol.name), None)
     edges = solver.memo.solve(partial(solver.graph.callers, function)) if function else ()
     sites = (
         edge.within.site if edge.within else edge.site

@@ -40,13 +40,13 @@ class JsCalls:
     def callees(self, function: Symbol) -> list[Symbol]:
         """The project's functions that it calls, or gives to a call."""
         references = self._callees.get(function.path, {}).get(function.name, ())
-        found = (self._symbols.function(function.path, one) for one in references)
+        found = (self._symbols.function(function.path, reference) for reference in references)
         return list(dict.fromkeys(filter(None, found)))
 
     @cached_property
     def _served(self) -> dict[Symbol, Symbol]:
         handlers = self._project.once(JsHandlers).by_symbol
-        entries = (one for one in handlers if not re.search(_DEVELOPMENT_SERVER, one.path))
+        entries = (symbol for symbol in handlers if not re.search(_DEVELOPMENT_SERVER, symbol.path))
         return reached_from(entries, self.callees)
 
     def handler_reaching(self, function: Symbol) -> Symbol | None:

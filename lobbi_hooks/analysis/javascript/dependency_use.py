@@ -75,22 +75,22 @@ class JsDependencyUse:
         """Those for which all the files that could use them were read, and none does."""
         left = [name for name in names if not self._is_used(member, name)]
         hosts = self._workspace.required(member).difference(left)
-        while needed := [name for name in left if any(self._needs(one, name) for one in hosts)]:
+        while needed := [name for name in left if any(self._needs(host, name) for host in hosts)]:
             left, hosts = [name for name in left if name not in needed], set(needed)
         return left
 
     def _is_used(self, member: JsMember, name: str) -> bool:
         if re.fullmatch(vocabulary().npm_never_imported, name):
             return True
-        users = [one.folder for one in self._users(member, name)]
-        around = [one.folder for one in self._workspace.lineage(member)]
+        users = [user.folder for user in self._users(member, name)]
+        around = [base.folder for base in self._workspace.lineage(member)]
         starts = (name[: end + 1] + START for end, one in enumerate(name) if one in "-/.")
         imports = set(map(word_digest, (name, *starts)))
         own = (one for lock in self._locks for one in lock.commands.get(name, ()))
         words = set(map(word_digest, (name, EVERY_DEPENDENCY, *ecosystem.commands_of(name), *own)))
         return (
             not self._unread.isdisjoint(users)
-            or any(not imports.isdisjoint(self._imported[one]) for one in users)
+            or any(not imports.isdisjoint(self._imported[user]) for user in users)
             or any(not words.isdisjoint(self._named[one]) for one in (*users, *around))
         )
 
@@ -99,10 +99,13 @@ class JsDependencyUse:
         yield member
         others = [one for one in self._workspace.members if one is not member]
         listed = member.package.requirements if member.package and others else ()
-        imported = {self._packages.members.get(one.name) for one in listed}
+        imported = {self._packages.members.get(requirement.name) for requirement in listed}
         for other in others:
             own = other.package.requirements if other.package else ()
-            has_its_own = any(one.name == name and one.table != "peerDependencies" for one in own)
+            has_its_own = any(
+                requirement.name == name and requirement.table != "peerDependencies"
+                for requirement in own
+            )
             is_near = other.folder.startswith(member.folder) or other.folder in imported
             if is_near and not has_its_own:
                 yield other
@@ -111,7 +114,10 @@ class JsDependencyUse:
         folder = self._packages.members.get(host)
         if folder is not None:
             listed = self._packages.by_folder[folder].requirements
-            return any(one.name == name and one.table == "peerDependencies" for one in listed)
+            return any(
+                requirement.name == name and requirement.table == "peerDependencies"
+                for requirement in listed
+            )
         return (
             any(name in lock.peers.get(host, ()) for lock in self._locks)
             or name in vocabulary().npm_peers.get(host, ())

@@ -153,7 +153,9 @@ class JsHandlers:
         self._modules = project.once(JsModules)
         self._structures = self._modules.structures
         self._routing = project.facts(JS_ROUTING)
-        self._routes = [(path, r) for path, one in self._routing.items() for r in one.routes]
+        self._routes = [
+            (path, r) for path, routing in self._routing.items() for r in routing.routes
+        ]
         self._prefixes = {self._root(p): r for p, r in self._routes if r.method == PREFIX}
         self._mounts: dict[Symbol | None, list[tuple[str, Route]]] = defaultdict(list)
         for path, route in self._routes:
@@ -162,15 +164,15 @@ class JsHandlers:
         self._mounts.pop(None, None)
         static, exported = self._by_convention(static=True), self._by_convention(static=False)
         found = (*self._evident(), *exported.values(), *self._routed())
-        self.by_symbol: Mapping[Symbol, JsHandler] = {one.symbol: one for one in found}
+        self.by_symbol: Mapping[Symbol, JsHandler] = {handler.symbol: handler for handler in found}
         """Those that run for each request."""
         self.with_static: Mapping[Symbol, JsHandler] = {**static, **self.by_symbol}
         """Those too whose response is made in the build."""
 
     def run_by_build(self) -> list[Symbol]:
-        exports = ((path, one.exports) for path, one in self._structures.items())
+        exports = ((path, structure.exports) for path, structure in self._structures.items())
         named = ((path, its[name]) for path, its in exports for name in _BUILDS if name in its)
-        static = (one for one in self.with_static if one not in self.by_symbol)
+        static = (symbol for symbol in self.with_static if symbol not in self.by_symbol)
         return [*static, *(symbol for one in named for symbol in self.behind(*one))]
 
     def _evident(self) -> Iterator[JsHandler]:
@@ -204,7 +206,7 @@ class JsHandlers:
         if name in structure.exports or name == "default":
             return structure.exports.get(name, "")
         passed_on = (f"{star}:{name}" for star in structure.stars)
-        return next((one for one in passed_on if any(self.behind(path, one))), "")
+        return next((reference for reference in passed_on if any(self.behind(path, reference))), "")
 
     def called_exports(
         self, path: str, routing: Routing

@@ -55,8 +55,8 @@ class Waits:
         return True if wait.is_sure and Symbol(path, wait.component) not in self._covered else None
 
     def _reads(self, path: str, references: Iterable[str], depth: int = 0) -> bool:
-        found = (self._symbols.resolve(path, one) for one in references)
-        return depth < _DEEPEST and any(self._is_read(one, depth) for one in found if one)
+        found = (self._symbols.resolve(path, reference) for reference in references)
+        return depth < _DEEPEST and any(self._is_read(symbol, depth) for symbol in found if symbol)
 
     def _is_read(self, function: Symbol, depth: int) -> bool:
         if not function.path:
@@ -95,12 +95,16 @@ class Waits:
 
     @cached_property
     def _packages_that_prefetch(self) -> set[str | None]:
-        return {self._packages.folder_of(p) for p, one in self.by_path.items() if one.fills_cache}
+        return {
+            self._packages.folder_of(p)
+            for p, loading in self.by_path.items()
+            if loading.fills_cache
+        }
 
     def _suspends_bare(self, path: str, wait: Wait) -> bool | None:
         component, route = Symbol(path, wait.component), re.search(_NEXT_FILE, path)
         if wait.kind == "suspending":
-            is_wrapped = any("children" in one.suspended for one in self.by_path.values())
+            is_wrapped = any("children" in loading.suspended for loading in self.by_path.values())
             is_routed = self._packages.requires(path, "@tanstack/react-router")
             is_bare = component in self._rendered and component not in self._covered
             return is_bare and not is_wrapped and not is_routed
@@ -113,10 +117,10 @@ class Waits:
     @cached_property
     def _rendered(self) -> set[Symbol | None]:
         return {
-            self._symbols.resolve(path, one)
+            self._symbols.resolve(path, reference)
             for path, facts in self.by_path.items()
             for references in facts.renders.values()
-            for one in references
+            for reference in references
         }
 
     @cached_property
@@ -126,13 +130,13 @@ class Waits:
         found = [resolve(path, one) for path, f in self.by_path.items() for one in f.suspended]
         for path in filter(self._has_loading_file, self.by_path):
             facts = self.by_path[path]
-            names = (*facts.renders, *(one.component for one in facts.waits))
+            names = (*facts.renders, *(wait.component for wait in facts.waits))
             found += [Symbol(path, name) for name in names]
         return set(reachable(filter(None, found), self._rendered_by))
 
     def _rendered_by(self, component: Symbol) -> Iterator[Symbol]:
         references = self._facts(component.path).renders.get(component.name, ())
-        return filter(None, (self._symbols.resolve(component.path, one) for one in references))
+        return filter(None, (self._symbols.resolve(component.path, ref) for ref in references))
 
     def _has_loading_file(self, path: str) -> bool:
         """Or a layout that puts its children under Suspense."""

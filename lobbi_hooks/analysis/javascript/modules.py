@@ -117,7 +117,8 @@ class JsModules:
         if home is not None and specifier.startswith("#"):
             yield from self._within(home, specifier)
         yield from (
-            beside(home or "", one) for one in _matches(vocabulary().customary_aliases, specifier)
+            beside(home or "", match)
+            for match in _matches(vocabulary().customary_aliases, specifier)
         )
 
     def _within(self, folder: str, entry: str) -> Iterator[str]:
@@ -148,13 +149,15 @@ class JsModules:
 
     def _declared_by(self, path: str) -> _Aliases:
         lineage = [(file, config) for file, config in self._packages.lineage(path) if config]
-        bases = [beside(f, one.base_url) + "/" for f, one in lineage if one.base_url is not None]
+        bases = [
+            beside(f, config.base_url) + "/" for f, config in lineage if config.base_url is not None
+        ]
         base = bases[0].lstrip("/") if bases else None
         file, paths = next(((f, c.paths) for f, c in lineage if c.paths is not None), (path, {}))
         aliases = {
             pattern: tuple(
-                beside(path if "${" in one else file if base is None else base, _plain(one))
-                for one in targets
+                beside(path if "${" in target else file if base is None else base, _plain(target))
+                for target in targets
             )
             for pattern, targets in paths.items()
         }

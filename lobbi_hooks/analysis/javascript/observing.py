@@ -78,8 +78,8 @@ class JsObserver:
     def writes(self, function: Symbol, loop: Site | None = None) -> bool:
         """It changes the database, itself or through a call; or that loop of it does."""
         calls = self._effects.work.get(function.path, {}).get(function.name, ())
-        inside = (one for one in calls if not loop or (one.turn and one.turn.line == loop.line))
-        return any(self._effects.of_call(function, one, WRITE) for one in inside)
+        inside = (call for call in calls if not loop or (call.turn and call.turn.line == loop.line))
+        return any(self._effects.of_call(function, inner, WRITE) for inner in inside)
 
     def request_at(self, site: Site) -> Request:
         return self._effects.requests[site]
@@ -87,7 +87,7 @@ class JsObserver:
     def is_near_handler(self, loop: Site) -> bool:
         """It is in a handler, or in a function that one calls."""
         function = self._effects.functions[loop]
-        return any(one in self._handlers for one in (function, *self._callers_of(function)))
+        return any(symbol in self._handlers for symbol in (function, *self._callers_of(function)))
 
     def turn_writes(self, loop: Site) -> bool:
         return self.writes(self._effects.functions[loop], loop)
@@ -117,7 +117,7 @@ class JsObserver:
             return
         origins = self._effects.work[function.path][function.name]
         rows = (self._effects.of_call(function, c, ROWS) for c in origins if c.line == turn.origin)
-        source = next((one.query for one in rows if one and one.site != effect.site), None)
+        source = next((other.query for other in rows if other and other.site != effect.site), None)
         loop = self._effects.site(function, turn.line, turn.end_line)
         note = f"the loop over {turn.source}" if turn.source else "the loop"
         repeated = replace(effect, guards=effect.guards + turn.guards)
@@ -156,17 +156,17 @@ class JsObserver:
         fields = query.row.model.fields
         is_plain = not request.orm or dialects()[request.orm].orm.plain_rows
         if not is_plain and not all(
-            one in fields or one in request.includes for one in need.fields
+            field in fields or field in request.includes for field in need.fields
         ):
             return None
         if unread := tuple(name for name in request.includes if name not in need.fields):
             return Waste("prefetch", site, query, unread)
         if counted := _only_counted(query, request, need):
             return Waste("sizes", site, query, counted)
-        columns = {name: one for name, one in fields.items() if one.shape is Shape.COLUMN}
-        rest = [one for name, one in columns.items() if name not in need.fields]
+        columns = {name: field for name, field in fields.items() if field.shape is Shape.COLUMN}
+        rest = [column for name, column in columns.items() if name not in need.fields]
         is_narrow = len(need.fields) <= _FEW_COLUMNS and all(n in columns for n in need.fields)
-        is_wide = len(rest) >= _MANY_COLUMNS or any(one.is_heavy for one in rest)
+        is_wide = len(rest) >= _MANY_COLUMNS or any(field.is_heavy for field in rest)
         return (
             Waste("columns", site, query, need.fields)
             if request.is_whole and is_narrow and is_wide
@@ -175,11 +175,11 @@ class JsObserver:
 
 
 def _only_counted(query: Query, request: Request, need: Need) -> tuple[str, ...]:
-    lists = {name for name, one in query.row.model.fields.items() if one.shape is Shape.MANY}
+    lists = {name for name, field in query.row.model.fields.items() if field.shape is Shape.MANY}
     return tuple(name for name in request.includes if name in lists and name in need.counted)
 
 
 def _as_one(effects: list[Effect]) -> Effect:
     """Where no request is seen to wait, a function's first real wait stands for them all."""
-    main = min(effects, key=lambda one: (one.blocks == STAT, one.is_brief))
-    return replace(main, alike=tuple(one.first_site for one in effects if one is not main))
+    main = min(effects, key=lambda effect: (effect.blocks == STAT, effect.is_brief))
+    return replace(main, alike=tuple(effect.first_site for effect in effects if effect is not main))

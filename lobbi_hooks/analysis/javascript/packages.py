@@ -52,7 +52,8 @@ class Packages:
     def __init__(self, project: Project) -> None:
         self._snapshot = project.snapshot
         self.by_folder: Mapping[str, Package] = {
-            path.removesuffix("package.json"): one for path, one in project.facts(PACKAGES).items()
+            path.removesuffix("package.json"): package
+            for path, package in project.facts(PACKAGES).items()
         }
         self._homes: dict[str, str | None] = {}
         self._configs: dict[str, TsConfig | None] = dict(project.facts(TSCONFIGS))
@@ -101,10 +102,10 @@ class Packages:
         if package in self.members:
             folder = self.members[package]
             exported = self.by_folder[folder].entries.get(f"./{subpath}", ())
-            places += [beside(folder, one) for one in (*exported, subpath)]
+            places += [beside(folder, relative) for relative in (*exported, subpath)]
         endings = ("", ".json", "/tsconfig.json")
         candidates = ((place + ending).lstrip("/") for place in places for ending in endings)
-        return next((one for one in candidates if self.config(one)), None)
+        return next((candidate for candidate in candidates if self.config(candidate)), None)
 
     def lineage(self, path: str) -> Iterator[tuple[str, TsConfig | None]]:
         """A tsconfig and all that it extends, the deciding one first.

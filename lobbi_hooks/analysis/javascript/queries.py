@@ -28,8 +28,8 @@ class Queries:
         self._prisma = project.once(PrismaModels)
         self._models = project.once(JsModels)
         self._schema = project.once(Schema)
-        self._used = {one.orm.name for one in project.once(javascript_models).files if one.orm}
-        rows = [row for one in project.added_models for row in one.call if row.query]
+        self._used = {file.orm.name for file in project.once(javascript_models).files if file.orm}
+        rows = [row for model in project.added_models for row in model.call if row.query]
         self._added = Index(rows) if rows else None
         self._undeclared: dict[tuple[str, str], Model] = {}
         self.found: dict[tuple[str, int], tuple[Request, Model]] = {}
@@ -38,7 +38,7 @@ class Queries:
             self._find(path, [call for calls in functions.values() for call in calls])
         # Which query a row came from is not known, so any that loads the relation may have.
         eager = {name for request, _ in self.found.values() for name in request.eager}
-        lazy = [at for at, (one, _) in self.found.items() if one.orm == LAZY]
+        lazy = [at for at, (request, _) in self.found.items() if request.orm == LAZY]
         for at in (at for at in lazy if self.found[at][0].method in eager):
             del self.found[at]
 
@@ -48,7 +48,7 @@ class Queries:
         request, model = self.found[site.path, call.at]
         if request.orm:
             searches = request.statement.searches
-            conditions = tuple(self._condition(model, one, site) for one in searches)
+            conditions = tuple(self._condition(model, search, site) for search in searches)
         else:
             conditions = conditions_of(request.statement, site, self._schema)
         row, is_plain = Row(model, origin=site), not request.orm
@@ -73,7 +73,7 @@ class Queries:
         for row in self._added[name] if self._added and name else ():
             if row.query and row.query.runs:
                 yield Request(last_name(name) or name, "", None, Statement(row.query.runs), 0)
-        yield from (one for one in call.requests if one.orm in ("", LAZY, *self._used))
+        yield from (request for request in call.requests if request.orm in ("", LAZY, *self._used))
 
     def _model(self, path: str, request: Request, *, is_nearby: bool) -> Model | None:
         """A client that is handed in has no known type, so its spelling must tell."""
@@ -84,12 +84,12 @@ class Queries:
         if self._symbols.function(path, request.callee):
             return None
         tables, orm = request.tables, request.orm
-        held = next(filter(None, (self._models.held_by(path, one, orm) for one in tables)), None)
-        model = held or next(filter(None, (self._named(path, one, orm) for one in tables)), None)
+        held = next(filter(None, (self._models.held_by(path, clue, orm) for clue in tables)), None)
+        model = held or next(filter(None, (self._named(path, clue, orm) for clue in tables)), None)
         library = self._symbols.outside(path, request.callee)
         is_typed = dialects()[orm].owns(library)
         if orm == PRISMA:
-            is_typed = any(one in f"{library} {request.callee}" for one in _PRISMAS)
+            is_typed = any(prisma in f"{library} {request.callee}" for prisma in _PRISMAS)
         if request.is_guessed and not (model and request.spelling):
             return None
         if is_typed or held or request.spelling == "sure":
@@ -114,7 +114,7 @@ class Queries:
             made = next(known, "") if table.is_text else ""
             model = Model(name=name, orm=request.orm, table=made or name.lower())
             model.lookups = {
-                folded(n): one for n, one in self._schema.columns.get(made, {}).items()
+                folded(n): field for n, field in self._schema.columns.get(made, {}).items()
             }
             self._undeclared[request.orm, name] = model
         return self._undeclared[request.orm, name]

@@ -37,17 +37,17 @@ class JsTooling:
         self._manifests: dict[str, dict[str, Manifest]] = defaultdict(dict)
         self._configured: dict[str, set[str]] = defaultdict(set)
         self._unknown: set[str] = set()
-        with_code = [one for one in workspace.members if self._is_worth_tools(one)]
+        with_code = [member for member in workspace.members if self._is_worth_tools(member)]
         self.has_code = bool(with_code)
         if with_code:
             self._gather()
         known = (
             member
             for member in with_code
-            if self._unknown.isdisjoint(one.folder for one in workspace.lineage(member))
+            if self._unknown.isdisjoint(base.folder for base in workspace.lineage(member))
         )
-        self.members = {one.folder: one for one in known}
-        self.setups = [self._setup(one) for one in self.members.values()]
+        self.members = {member.folder: member for member in known}
+        self.setups = [self._setup(member) for member in self.members.values()]
         """Of the members that hold the project's code and whose tooling could all be read."""
 
     def _is_worth_tools(self, member: JsMember) -> bool:
@@ -70,9 +70,16 @@ class JsTooling:
                 self._configured[member_of(path).folder].add("tsc")
 
     def _setup(self, member: JsMember) -> Setup:
-        folders = [one.folder for one in self._workspace.lineage(member)]
-        manifests = {p: one for folder in folders for p, one in self._manifests[folder].items()}
-        run = {tool for one in manifests.values() for task in one.tasks for tool in task.tools}
+        folders = [base.folder for base in self._workspace.lineage(member)]
+        manifests = {
+            p: manifest for folder in folders for p, manifest in self._manifests[folder].items()
+        }
+        run = {
+            tool
+            for manifest in manifests.values()
+            for task in manifest.tasks
+            for tool in task.tools
+        }
         configured = {tool for folder in folders for tool in self._configured[folder]}
         is_deno = "deno test" in configured
         required = self._workspace.required(member)
@@ -93,7 +100,7 @@ class JsTooling:
             folder=member.folder,
             served=frozenset(served),
             scripted=frozenset(scripted),
-            installed=tuple(sorted(one for one in required if purposes_of_package(one))),
+            installed=tuple(sorted(name for name in required if purposes_of_package(name))),
             is_application=self._is_application(member),
             needs_build=member.is_compiled and not is_deno and _UNBUILT.isdisjoint(required),
         )
@@ -122,7 +129,7 @@ def _served(tools: set[str] | tuple[()], manifests: list[Manifest]) -> Iterator[
     }
     for tool in tools:
         purposes = vocabulary().js_tools.get(tool, ())
-        yield from (one for one in purposes if (tool.partition(" ")[0], one) not in off)
+        yield from (purpose for purpose in purposes if (tool.partition(" ")[0], purpose) not in off)
 
 
 def _named_tasks(manifests: dict[str, Manifest]) -> Iterator[Purpose]:
@@ -132,7 +139,7 @@ def _named_tasks(manifests: dict[str, Manifest]) -> Iterator[Purpose]:
             words = [one.lower() for one in re.findall(r"[A-Z]?[a-z\d]+", task.name)]
             if not {"docs", "doc", "storybook"}.intersection(words):
                 yield from [
-                    vocabulary().js_task_names[one]
-                    for one in words
-                    if one in vocabulary().js_task_names
+                    vocabulary().js_task_names[word]
+                    for word in words
+                    if word in vocabulary().js_task_names
                 ][:1]

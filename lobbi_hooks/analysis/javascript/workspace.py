@@ -51,7 +51,9 @@ class JsWorkspace:
         packages = project.once(Packages).by_folder
         listed = (path for path in project.paths if f"/{path}".endswith("/package.json"))
         folders = {"", *(folder_of(path) for path in listed if project.role(path) is Role.SOURCE)}
-        self._members = {one: JsMember(one, packages.get(one)) for one in sorted(folders)}
+        self._members = {
+            folder: JsMember(folder, packages.get(folder)) for folder in sorted(folders)
+        }
         self.members = list(self._members.values())
         self._owners = dict(self._members)
         for path, outline in project.facts(outlines_of(JAVASCRIPT)).items():
@@ -72,7 +74,7 @@ class JsWorkspace:
     def lineage(self, member: JsMember) -> Iterator[JsMember]:
         """The member and those around it, innermost first."""
         folders = folders_above(f"{member.folder}package.json")
-        return (self._members[one] for one in folders if one in self._members)
+        return (self._members[folder] for folder in folders if folder in self._members)
 
     def is_sprinkled(self, member: JsMember) -> bool:
         """Its scripts only go with the pages of a Python application, and are no program."""
@@ -81,8 +83,8 @@ class JsWorkspace:
 
     def required(self, member: JsMember) -> set[str]:
         """What it lists, or inherits, for any purpose."""
-        packages = (one.package for one in self.lineage(member) if one.package)
-        return {one.name for package in packages for one in package.requirements}
+        packages = (base.package for base in self.lineage(member) if base.package)
+        return {requirement.name for package in packages for requirement in package.requirements}
 
     def flag_for_root(self, member: JsMember) -> str:
         """Without it, pnpm and Yarn 1 refuse to add a package to a workspace's own manifest."""
@@ -94,10 +96,10 @@ class JsWorkspace:
 
     def manager(self, member: JsMember) -> str:
         """The command of its package manager."""
-        for one in self.lineage(member):
-            if one.package and one.package.manager:
-                return one.package.manager
+        for base in self.lineage(member):
+            if base.package and base.package.manager:
+                return base.package.manager
             for name, files in vocabulary().lock_files.items():
-                if any(one.folder + file in self._snapshot for file in files):
+                if any(base.folder + file in self._snapshot for file in files):
                     return name
         return "npm"

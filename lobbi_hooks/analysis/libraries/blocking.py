@@ -20,19 +20,19 @@ class Libraries:
 
     def __init__(self, models: Sequence[Model], added: Sequence[Model] = ()) -> None:
         theirs = set(map(id, added))
-        self._added = [one for one in models if id(one) in theirs]
+        self._added = [model for model in models if id(model) in theirs]
         self._built_in = [
-            one for one in models if id(one) not in theirs and _is_about_blocking(one)
+            model for model in models if id(model) not in theirs and _is_about_blocking(model)
         ]
         self._models = self._added + self._built_in
-        self.has_optional = bool(self._added) or any(one.packages for one in self._built_in)
+        self.has_optional = bool(self._added) or any(model.packages for model in self._built_in)
         """Some of its models are not loaded for every project."""
         self._rows: dict[str, list[CallRow]] = {}
         self._kinds: dict[str, str] = {}
 
     def digest(self) -> str:
         """Of all that it can answer, given the version of Lobbi."""
-        firsts = ((*one.object, *one.call)[0].origin for one in self._built_in)
+        firsts = ((*model.object, *model.call)[0].origin for model in self._built_in)
         return digest(repr(self._added), *firsts)
 
     @cached_property
@@ -47,7 +47,7 @@ class Libraries:
         """Without the rows that give a type which only the taint solver knows."""
         kinds = {row.name for model in self._models for row in model.object}
         effects = (row for model in self._added for row in model.call if row.effect)
-        kinds.update(one.rpartition(".")[0] for row in effects for one in patterns_of(row))
+        kinds.update(pattern.rpartition(".")[0] for row in effects for pattern in patterns_of(row))
         return Index(r for model in models for r in model.call if r.effect or r.gives in kinds)
 
     @cached_property
@@ -59,7 +59,7 @@ class Libraries:
         """The paths that lead on to a row: `a` and `a.B` for `a.B.run`."""
         paths = (*self._calls.patterns(), *self._attributes.patterns())
         owners = {path.rpartition(".")[0] for path in paths}
-        return {one.rsplit(".", n)[0] for one in owners for n in range(one.count(".") + 1)}
+        return {owner.rsplit(".", n)[0] for owner in owners for n in range(owner.count(".") + 1)}
 
     @cached_property
     def _objects(self) -> list[ObjectRow]:
@@ -85,7 +85,7 @@ class Libraries:
     def lazy_names(self) -> set[str]:
         """The last names of the calls that work as their result is read."""
         rows = (row for model in self._models for row in model.call if row.lazy)
-        return {last_name(one) for row in rows for one in patterns_of(row)} | {"scandir"}
+        return {last_name(pattern) for row in rows for pattern in patterns_of(row)} | {"scandir"}
 
     def kind(self, name: str) -> ObjectRow | None:
         is_implied = name not in self._described and name in self._owners
@@ -94,14 +94,20 @@ class Libraries:
     def made_by(self, path: str) -> str:
         """The kind of object that a class or function makes or, as an annotation, means."""
         if path not in self._kinds:
-            named = (row.name for one in _spellings(path) for row in self._makers[one])
-            implied = (one for one in _spellings(path) if "." in one and one in self._owners)
+            named = (row.name for spelling in _spellings(path) for row in self._makers[spelling])
+            implied = (
+                spelling
+                for spelling in _spellings(path)
+                if "." in spelling and spelling in self._owners
+            )
             self._kinds[path] = next(named, "") or next(implied, "")
         return self._kinds[path]
 
     def of_function(self, path: str) -> list[CallRow]:
         if path not in self._rows:
-            self._rows[path] = [row for one in _spellings(path) for row in self._calls[one]]
+            self._rows[path] = [
+                row for spelling in _spellings(path) for row in self._calls[spelling]
+            ]
         return self._rows[path]
 
     def of_method(self, kind: str, name: str) -> list[CallRow]:
@@ -141,7 +147,7 @@ def javascript_libraries(project: Project) -> Libraries:
 @cache
 def built_in_libraries() -> Libraries:
     """Python's, for code that sees one file and no project."""
-    return Libraries([one for one in built_in() if one.language == "python"])
+    return Libraries([model for model in built_in() if model.language == "python"])
 
 
 def _is_about_blocking(model: Model) -> bool:

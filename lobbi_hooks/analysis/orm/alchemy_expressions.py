@@ -74,9 +74,11 @@ def statement(arguments: Arguments, state: str, *, writes: bool = False) -> Quer
     selected = first.items if isinstance(first, Sequence) else arguments.values
     if isinstance(first, Query):  # an EXISTS
         return replace(first, state=state) if first.limit == 0 else None
-    is_summary = any(isinstance(one, LibraryObject) and one.kind == _AGGREGATE for one in selected)
-    bare = (one.inner if isinstance(one, LibraryObject) else one for one in selected)
-    models = [one.model for one in bare if isinstance(one, ModelClass | Column)]
+    is_summary = any(
+        isinstance(value, LibraryObject) and value.kind == _AGGREGATE for value in selected
+    )
+    bare = (value.inner if isinstance(value, LibraryObject) else value for value in selected)
+    models = [value.model for value in bare if isinstance(value, ModelClass | Column)]
     if not models and not is_summary:
         return None
     row, *beside = _selected_rows(selected, arguments.site)
@@ -92,10 +94,10 @@ def statement(arguments: Arguments, state: str, *, writes: bool = False) -> Quer
 
 
 def _selected_rows(selected: tuple[Value, ...], site: Site) -> list[Row | None]:
-    entities = [one.model for one in selected if isinstance(one, ModelClass)]
+    entities = [value.model for value in selected if isinstance(value, ModelClass)]
     return [
-        _selected_row(one.model, entities, site) if isinstance(one, ModelClass) else None
-        for one in selected
+        _selected_row(value.model, entities, site) if isinstance(value, ModelClass) else None
+        for value in selected
     ]
 
 
@@ -103,8 +105,8 @@ def _selected_row(model: Model, entities: list[Model], site: Site) -> Row:
     """A parent that is selected beside its child is found in the session."""
     parents = (
         name
-        for name, one in (model.fields.items() if len(entities) > 1 else ())
-        if one.shape is Shape.ONE and one.target in entities
+        for name, field in (model.fields.items() if len(entities) > 1 else ())
+        if field.shape is Shape.ONE and field.target in entities
     )
     return Row(model, Loading(frozenset(parents)), site)
 
@@ -124,7 +126,7 @@ def searched(frame: Frame, field: Field | None) -> Field | None:
 
 def operation(frame: Frame, operator: str, values: list[Value], site: Site) -> Value:
     if operator == "&":
-        return Conditions(tuple(part for one in values for part in conditions_in(one)))
+        return Conditions(tuple(part for value in values for part in conditions_in(value)))
     if operator == "|":
         sides = map(conditions_in, values)
         flat = (side[0].alternatives or (side,) if len(side) == 1 else (side,) for side in sides)
@@ -132,7 +134,7 @@ def operation(frame: Frame, operator: str, values: list[Value], site: Site) -> V
         return Conditions((Condition(None, "equal", site, alternatives=alternatives),))
     if operator in ("~", "not", "!="):
         return Conditions((Condition(None, "scan", site),))
-    columns = [searched(frame, one.field) for one in values if isinstance(one, Column)]
+    columns = [searched(frame, value.field) for value in values if isinstance(value, Column)]
     if operator not in _HOWS or not columns:
         return None
     how = "scan" if any(map(_is_flag, values)) else _HOWS[operator]

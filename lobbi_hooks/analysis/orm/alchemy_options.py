@@ -16,7 +16,7 @@ _ANYTHING = Loading(frozenset({rows.EVERY_KEY}), is_known=False)
 
 
 def loading_of(options: Iterable[Value], *, is_partial: bool = False) -> Loading:
-    found = [one.loading if isinstance(one, Option) else _ANYTHING for one in options]
+    found = [option.loading if isinstance(option, Option) else _ANYTHING for option in options]
     return _added(*found, _ANYTHING if is_partial else Loading())
 
 
@@ -25,7 +25,7 @@ def extended(so_far: Option, name: str, arguments: Arguments) -> Option:
     if name == "options":
         inner = loading_of(arguments.values, is_partial=arguments.is_partial)
         return Option(_added(so_far.loading, _under(so_far.path, inner)), so_far.path)
-    names = [_path_in(one) for one in arguments.values]
+    names = [_path_in(value) for value in arguments.values]
     if name not in NAMES or not names or not all(names) or "*" in names or arguments.is_partial:
         return Option(_added(so_far.loading, _under(so_far.path, _ANYTHING)), so_far.path)
     start = f"{so_far.path}__" if so_far.path else ""
@@ -52,8 +52,8 @@ def _under(path: str, loading: Loading) -> Loading:
 
 def _added(*loadings: Loading) -> Loading:
     return Loading(
-        frozenset(path for one in loadings for path in one.eager),
-        frozenset(path for one in loadings for path in one.lazy),
-        frozenset(path for one in loadings for path in one.only),
-        is_known=all(one.is_known for one in loadings),
+        frozenset(path for loading in loadings for path in loading.eager),
+        frozenset(path for loading in loadings for path in loading.lazy),
+        frozenset(path for loading in loadings for path in loading.only),
+        is_known=all(loading.is_known for loading in loadings),
     )

@@ -71,25 +71,28 @@ def _run(frame: Frame, query: Query, name: str, arguments: Arguments) -> Value:
 
 
 def _where(frame: Frame, query: Query, arguments: Arguments) -> Query:
-    parts = [part for one in arguments.values for part in conditions_in(one)]
+    parts = [part for value in arguments.values for part in conditions_in(value)]
     # Such a summary is a correlated subquery, which runs for the outer query's rows.
-    is_correlated = query.is_plain and query.limit == 0 and any(one.other for one in parts)
+    is_correlated = query.is_plain and query.limit == 0 and any(part.other for part in parts)
     return _filtered(frame, query, parts, is_partial=arguments.is_partial or is_correlated)
 
 
 def _filter_by(frame: Frame, query: Query, arguments: Arguments) -> Query:
     model = query.joined[-1] if query.joined else query.row.model
     fields = (searched(frame, model.fields.get(name)) for name in arguments.keywords)
-    parts = [Condition(one, "equal", arguments.site) for one in fields]
+    parts = [Condition(field, "equal", arguments.site) for field in fields]
     return _filtered(frame, query, parts, is_partial=arguments.is_partial)
 
 
 def _filtered(frame: Frame, query: Query, parts: list[Condition], *, is_partial: bool) -> Query:
     row = query.row
     fixed = {
-        one.field.column
-        for one in parts
-        if one.field and one.how == "equal" and not one.other and one.field.table == row.model.table
+        condition.field.column
+        for condition in parts
+        if condition.field
+        and condition.how == "equal"
+        and not condition.other
+        and condition.field.table == row.model.table
     }
     # Rows with one foreign key share their parent, which the session loads once.
     for name, field in row.model.fields.items() if fixed else ():
@@ -107,7 +110,7 @@ def _order_by(frame: Frame, query: Query, arguments: Arguments) -> Query:
 
 def _join(frame: Frame, query: Query, arguments: Arguments) -> Query:
     first, on = arguments.get(0), arguments.get(1, "onclause")
-    relation = next((one for one in (first, on) if isinstance(one, Column)), None)
+    relation = next((value for value in (first, on) if isinstance(value, Column)), None)
     other = first.model if isinstance(first, ModelClass) else relation and relation.field.target
     if isinstance(on, Conditions):
         parts = on.parts

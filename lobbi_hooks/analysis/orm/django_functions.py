@@ -50,7 +50,9 @@ def function(frame: Frame, name: str, arguments: Arguments) -> Value:
         case "import_string":
             return frame.machine.named(frame.path, text_in(arguments.get(0)) or "")
         case "Context" | "RequestContext":
-            return next((one for one in arguments.values if isinstance(one, Dictionary)), None)
+            return next(
+                (value for value in arguments.values if isinstance(value, Dictionary)), None
+            )
     return models.looked_up(frame, last, arguments)
 
 
@@ -83,10 +85,10 @@ def _as_dictionary(frame: Frame, arguments: Arguments) -> None:
     row = arguments.get(0, "instance")
     if not isinstance(row, Row) or len(arguments.everything()) > 2:
         return
-    names = [name for name, one in row.model.fields.items() if one.is_many_to_many]
+    names = [name for name, field in row.model.fields.items() if field.is_many_to_many]
     if len(arguments.everything()) == 2:
         given = arguments.everything()[1]
-        listed = {text_in(one) for one in each_of(given)}
+        listed = {text_in(value) for value in each_of(given)}
         is_wanted = "exclude" not in arguments.keywords
         names = [name for name in names if None not in listed and (name in listed) == is_wanted]
     for name in names:
@@ -109,7 +111,7 @@ def _prefetch_in_place(frame: Frame, arguments: Arguments) -> None:
         def prefetched(row: Row) -> Row:
             return django_queries.prefetching(frame, Query(row), lookups).row
 
-        for name in (one.name for one in holders if isinstance(one, ir.Local)):
+        for name in (holder.name for holder in holders if isinstance(holder, ir.Local)):
             frame.variables[name] = with_rows(frame.variables.get(name), prefetched)
     if not (isinstance(item, Row) and item.origin):
         # The objects were reached in some other way, so any row here may be among them.
@@ -118,9 +120,9 @@ def _prefetch_in_place(frame: Frame, arguments: Arguments) -> None:
 
 def _note_prefetched(frame: Frame, item: Value, lookups: Arguments) -> None:
     """The rows may be held elsewhere too: by the caller, or by the rows that led to them."""
-    paths = {path for one in lookups.values for path in django_queries.loading_by(one).eager}
+    paths = {path for value in lookups.values for path in django_queries.loading_by(value).eager}
     noted = frame.machine.seen.prefetched
     noted.update((None, path.rpartition("__")[2]) for path in paths)
     if isinstance(item, Row) and item.origin:
-        above = "".join(f"{one.name}__" for one in item.trail)
+        above = "".join(f"{field.name}__" for field in item.trail)
         noted.update((item.origin, above + path) for path in paths)

@@ -114,7 +114,9 @@ def _refined(frame: Frame, query: Query, name: str, arguments: Arguments) -> Val
                 query = _with_null_keys(query, arguments, isnull=False)
             return searching(frame, query, (Condition(None, "scan", arguments.site),))
         case "order_by":
-            unordered = tuple(one for one in query.conditions if one.how != "order")
+            unordered = tuple(
+                condition for condition in query.conditions if condition.how != "order"
+            )
             return searching(
                 frame,
                 replace(query, conditions=unordered),
@@ -155,18 +157,22 @@ def _with_null_keys(query: Query, arguments: Arguments, *, isnull: bool) -> Quer
         if value == (Literal(isnull) if key.endswith("__isnull") else isnull and NOTHING)
     )
     keys = frozenset(
-        one.name for one in map(query.row.model.lookup, names) if one and one.shape is Shape.ONE
+        field.name
+        for field in map(query.row.model.lookup, names)
+        if field and field.shape is Shape.ONE
     )
     return replace(query, row=rows.loaded_with(query.row, Loading(keys))) if keys else query
 
 
 def _in_fetch_mode(frame: Frame, query: Query, mode: Value) -> Query:
     def keys(model: Model | None) -> list[Field]:
-        return [one for one in model.fields.values() if one.shape is Shape.ONE] if model else []
+        return (
+            [field for field in model.fields.values() if field.shape is Shape.ONE] if model else []
+        )
 
     in_batches = not (isinstance(mode, LibraryName) and mode.name.endswith(".FETCH_ONE"))
     if in_batches:  # for the rows whose query is out of sight, which may be this one
-        for key in reachable(keys(query.row.model), lambda one: keys(one.target)):
+        for key in reachable(keys(query.row.model), lambda field: keys(field.target)):
             paths = (f"{key.name}__{after.name}" for after in keys(key.target))
             frame.machine.seen.eager.update((key.name, *paths))
     return replace(query, row=rows.with_fetch_mode(query.row, in_batches=in_batches))
@@ -190,12 +196,12 @@ def _loading(frame: Frame, query: Query, name: str, arguments: Arguments) -> Que
         )
     if name == "select_related":
         query = _without_bare_join(query)
-        joined = {one for path in paths for one in rows.prefixes(path)} or {rows.EVERY_KEY}
+        joined = {prefix for path in paths for prefix in rows.prefixes(path)} or {rows.EVERY_KEY}
         return rows.with_loading(frame, query, Loading(frozenset({*joined, rows.JOINED})))
     named = frozenset(_by_field_names(query.row.model, path) for path in paths)
     if name == "defer":
         return rows.with_loading(frame, query, Loading(lazy=named))
-    only = frozenset(one for path in named for one in rows.prefixes(path))
+    only = frozenset(prefix for path in named for prefix in rows.prefixes(path))
     return replace(query, row=replace(query.row, loading=replace(query.row.loading, only=only)))
 
 
@@ -234,10 +240,10 @@ def _by_field_names(model: Model | None, path: str) -> str:
 
 
 def prefetching(frame: Frame, query: Query, arguments: Arguments) -> Query:
-    for one in arguments.values:
-        if isinstance(one, Option):
-            _check_key(frame, query, one, arguments.site)
-        query = rows.with_loading(frame, query, loading_by(one))
+    for value in arguments.values:
+        if isinstance(value, Option):
+            _check_key(frame, query, value, arguments.site)
+        query = rows.with_loading(frame, query, loading_by(value))
     return rows.with_loading(frame, query, UNSURE) if arguments.is_partial else query
 
 

@@ -45,9 +45,9 @@ def manager(program: Program, model: Model, name: str, site: Site) -> Query:
     if name == "_default_manager":
         declaration = next(iter(model.managers.values()), None)
     named = list(_symbols_in(program, declaration.path, declaration.value)) if declaration else []
-    classes = tuple(one for one in named if program.class_body(one))
+    classes = tuple(symbol for symbol in named if program.class_body(symbol))
     # Such a manager of a library's adds conditions of its own.
-    is_foreign = any(not one.path and re.search(_SCOPING, one.name) for one in named)
+    is_foreign = any(not symbol.path and re.search(_SCOPING, symbol.name) for symbol in named)
     return Query(
         Row(model, origin=site), "manager", classes, (ANY_CONDITION,) if is_foreign else ()
     )
@@ -98,5 +98,5 @@ def _loaded_class(frame: Frame, words: list[str]) -> Value:
         return None
     tail, program = f"/{words[0].replace('.', '/')}.py", frame.machine.program
     symbols = (Symbol(path, words[1]) for path in program.units if f"/{path}".endswith(tail))
-    found = [one for one in symbols if program.class_body(one)]
+    found = [symbol for symbol in symbols if program.class_body(symbol)]
     return frame.machine.value_of(found[0]) if len(found) == 1 else None

@@ -23,12 +23,12 @@ def run(frame: Frame, method: str, arguments: Arguments, blocks: str) -> Query |
     kind = "bulk" if method == "executemany" else _kind(statements, arguments)
     frame.emit(kind, site, f"{method}() of SQL", blocks=blocks)
     selected = None
-    for one in statements:
-        conditions = conditions_of(one, site, frame.machine.schema)
+    for statement in statements:
+        conditions = conditions_of(statement, site, frame.machine.schema)
         frame.machine.seen.searches[conditions] = None
-        if one.kind == "read" and one.tables:
-            row = Row(frame.machine.schema.raw_table(one.tables[0]), origin=site)
-            limit = 0 if one.is_bounded else None
+        if statement.kind == "read" and statement.tables:
+            row = Row(frame.machine.schema.raw_table(statement.tables[0]), origin=site)
+            limit = 0 if statement.is_bounded else None
             selected = Query(row, "loaded", conditions=conditions, limit=limit, is_plain=True)
     return selected
 
@@ -38,12 +38,12 @@ def _kind(statements: tuple[Statement, ...], arguments: Arguments) -> str:
         # Unknown SQL that a loop varies is as likely a script as one query per item.
         return "read" if isinstance(arguments.get(1), Sequence | Dictionary) else "bulk"
     first = statements[0]
-    is_batch = {one.how for one in first.searches} == {"among"}
+    is_batch = {search.how for search in first.searches} == {"among"}
     return first.kind if first.kind in ("read", "write") and not is_batch else "bulk"
 
 
 def conditions_of(statement: Statement, site: Site, schema: Schema) -> tuple[Condition, ...]:
-    return tuple(_condition(schema, statement, one, site) for one in statement.searches)
+    return tuple(_condition(schema, statement, search, site) for search in statement.searches)
 
 
 def _condition(schema: Schema, statement: Statement, search: Search, site: Site) -> Condition:

@@ -249,7 +249,7 @@ def fetch(frame: Frame, query: Query, site: Site, *, awaited: bool = False) -> N
         if not is_loaded(query.owner, query.relation):
             _load(frame, query.owner, query.relation, site, query=query)
             frame.effects[-1:] = [
-                one.unblocking() if awaited else one for one in frame.effects[-1:]
+                effect.unblocking() if awaited else effect for effect in frame.effects[-1:]
             ]
     else:
         run(frame, query, site, "read", "", awaited=awaited)
@@ -260,7 +260,7 @@ def run(
 ) -> None:
     """The query goes to the database."""
     model = query.row.model
-    hows = {one.how for one in query.conditions}
+    hows = {condition.how for condition in query.conditions}
     is_batch = "among" in hows and hows.isdisjoint({"equal", "owner"})
     blocks = model.orm == DJANGO or (
         isinstance(query.session, LibraryObject) and "async" not in query.session.kind
@@ -321,7 +321,7 @@ def unsaved(model: Model) -> Row:
     return Row(
         model,
         Loading(
-            frozenset(name for name, one in model.fields.items() if one.shape is Shape.ONE),
+            frozenset(name for name, field in model.fields.items() if field.shape is Shape.ONE),
             is_known=False,
         ),
     )

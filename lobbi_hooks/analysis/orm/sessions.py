@@ -45,8 +45,8 @@ def configured(thing: LibraryObject, arguments: Arguments) -> LibraryObject:
     made_from = arguments.get(0)
     if isinstance(made_from, LibraryObject) and made_from.kind == "session maker":
         return made_from
-    names = (getattr(one, "kind", getattr(one, "name", "")) for one in arguments.everything())
-    becomes_async = "async" not in thing.kind and any("async" in one.lower() for one in names)
+    names = (getattr(value, "kind", getattr(value, "name", "")) for value in arguments.everything())
+    becomes_async = "async" not in thing.kind and any("async" in name.lower() for name in names)
     unless_given = None if arguments.is_partial else Literal(True)
     keeps_rows = arguments.keywords.get("expire_on_commit", unless_given) != Literal(True)
     return LibraryObject(
@@ -190,7 +190,9 @@ def _writes_one_row(frame: Frame) -> bool:
         depth, guards = frame.unflushed
         return depth == len(frame.sources) and guards >= frame.guards
     looped = frame.sources[-1] if frame.sources else None
-    is_reported = any(one.kind == "write" and one.is_repeatable for one in frame.effects[-2:])
+    is_reported = any(
+        effect.kind == "write" and effect.is_repeatable for effect in frame.effects[-2:]
+    )
     return bool(looped and not looped.is_plain) and not frame.guards and not is_reported
 
 

@@ -41,12 +41,12 @@ def _senders_in(project: Project, path: str) -> set[str]:
         for call in _registrations(project.once(Program), path)
         if any(name.endswith(signals) for name in ir.names_in((call,)))
     )
-    return {(ir.text(one) or ir.last_name(one)).rpartition(".")[2] for one in senders}
+    return {(ir.text(sender) or ir.last_name(sender)).rpartition(".")[2] for sender in senders}
 
 
 def _registrations(program: Program, path: str) -> Iterator[ir.Call]:
-    words, unit = [one.encode() for one in vocabulary().save_signals], program.units.get(path)
+    words, unit = [signal.encode() for signal in vocabulary().save_signals], program.units.get(path)
     for routine in unit.functions.values() if unit else ():
-        yield from (one for one in routine.decorators if isinstance(one, ir.Call))
+        yield from (decorator for decorator in routine.decorators if isinstance(decorator, ir.Call))
         if any(word in routine.body for word in words):
             yield from ir.calls_in(program.nodes(routine.body))

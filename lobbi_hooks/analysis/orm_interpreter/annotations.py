@@ -38,7 +38,7 @@ def described(annotation: Value) -> Value:
 
 def either(*alternatives: Value) -> Typed:
     """`A | None` describes an A; any other union is unknown."""
-    meant = [one for one in alternatives if one != NOTHING]
+    meant = [alternative for alternative in alternatives if alternative != NOTHING]
     return Typed(described(meant[0]) if len(meant) == 1 else None)
 
 
@@ -51,7 +51,11 @@ def subscripted(generic: LibraryName, key: Value) -> Typed:
     if name == "Union":
         return either(*parameters)
     if name == "Annotated":  # a FastAPI dependency tells what its annotation may not
-        provided = (one for one in parameters[1:] if isinstance(one, LibraryObject | Instance))
+        provided = (
+            parameter
+            for parameter in parameters[1:]
+            if isinstance(parameter, LibraryObject | Instance)
+        )
         return Typed(first or next(provided, None))
     if name in ("tuple", "Tuple"):
         is_open = parameters[-1] is None and len(parameters) == 2

@@ -35,7 +35,7 @@ def guarded(
     """The operands of `and` or `or`, of which only the first is sure to be evaluated."""
     results = [evaluate(operands[0])]
     frame.guards += 1
-    results += [evaluate(one) for one in operands[1:]]
+    results += [evaluate(operand) for operand in operands[1:]]
     frame.guards -= 1
     return results
 
@@ -43,7 +43,7 @@ def guarded(
 def truth(frame: Frame, test: Node, line: int) -> bool | None:
     """Evaluate a condition. Its result is None unless it is certain."""
     if type(test) is ir.Operation and test.operator in ("and", "or"):
-        results = guarded(frame, test.operands, lambda one: truth(frame, one, line))
+        results = guarded(frame, test.operands, lambda node: truth(frame, node, line))
         deciding = test.operator == "or"
         return deciding if deciding in results else None if None in results else not deciding
     if type(test) is ir.Operation and test.operator == "not":
@@ -72,7 +72,7 @@ def _branch(frame: Frame, node: ir.Branch) -> Value:
     if len(frame.effects) > start and (_flushes(node) or _fills_cache(frame, node, fresh)):
         settle(frame, start)
     elif frame.distinct and (loop := _singles_out(frame, node.test)):
-        frame.effects[start:] = [replace(one, once_in=loop) for one in frame.effects[start:]]
+        frame.effects[start:] = [replace(effect, once_in=loop) for effect in frame.effects[start:]]
     otherwise = (
         _alternative(frame, node.otherwise, before) if node.otherwise else (before, "", None)
     )
@@ -116,7 +116,7 @@ def _singles_out(frame: Frame, test: Node) -> Site | None:
         case ir.Operation("==", (ir.Local(name), ir.Constant(str()))):
             return frame.distinct.get(name)
         case ir.Operation("and", operands):
-            return next(filter(None, (_singles_out(frame, one) for one in operands)), None)
+            return next(filter(None, (_singles_out(frame, operand) for operand in operands)), None)
     return None
 
 
@@ -160,9 +160,9 @@ def _tests_absence(test: Node) -> bool:
 
 def _names_in(node: Node) -> list[str]:
     if isinstance(node, ir.Operation):
-        return [name for one in node.operands for name in _names_in(one)]
+        return [name for operand in node.operands for name in _names_in(operand)]
     if isinstance(node, ir.Call):
-        return [name for one in node.arguments for name in _names_in(one)]
+        return [name for argument in node.arguments for name in _names_in(argument)]
     return [ir.text(node) or ir.last_name(node)]
 
 

@@ -182,14 +182,16 @@ def _summary(
     exact = frame.machine.summary(path, routine, bound | switches) if switches else None
     if exact is None:
         return summary
-    others = (one for one in summary.effects if not one.blocks)
-    return replace(summary, effects=(*others, *(one for one in exact.effects if one.blocks)))
+    others = (effect for effect in summary.effects if not effect.blocks)
+    return replace(
+        summary, effects=(*others, *(effect for effect in exact.effects if effect.blocks))
+    )
 
 
 def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
     machine, routine, home = frame.machine, closure.routine, closure.scope
     outer = {name: held(value) for name, value in home.variables.items()}
-    own = dict.fromkeys(one.name.lstrip("*") for one in routine.parameters)
+    own = dict.fromkeys(parameter.name.lstrip("*") for parameter in routine.parameters)
     bound = outer | own | parameters.bind(routine, None, arguments)
     summary = machine.uncached(
         (home.path, routine.symbol, routine.line, id(routine)),
@@ -202,7 +204,9 @@ def _closure(frame: Frame, closure: Closure, arguments: Arguments) -> Value:
         place = Frame(machine, home.path, home.symbol)
         summary = as_decorated(place, routine, summary, None, arguments)
     if routine.symbol == home.symbol:  # a lambda is no step of its own
-        frame.effects += [replace(one, guards=one.guards + frame.guards) for one in summary.effects]
+        frame.effects += [
+            replace(effect, guards=effect.guards + frame.guards) for effect in summary.effects
+        ]
         return summary.result
     return frame.absorb(summary, Step(arguments.site, f"{routine.symbol.rpartition('.')[2]}()"))
 
@@ -234,7 +238,7 @@ def _with_fields(frame: Frame, instance: Instance, arguments: Arguments) -> Inst
     fields = (
         program.variables(instance.symbol) if arguments.values and body and body.decorators else {}
     )
-    names = (name for name, one in fields.items() if one.variable.annotation)
+    names = (name for name, field in fields.items() if field.variable.annotation)
     given = dict(zip(names, arguments.values, strict=False)) | arguments.keywords
     kept = {name: context_key(held(value)) for name, value in given.items()}
     instance = instance.having(**{name: value for name, value in kept.items() if value})

@@ -37,10 +37,10 @@ def as_text(frame: Frame, value: Value, site: Site) -> None:
 
 
 def concatenated(parts: list[Value]) -> Value:
-    written = [one.items for one in parts if isinstance(one, Sequence)]
+    written = [part.items for part in parts if isinstance(part, Sequence)]
     if len(written) == len(parts) and sum(map(len, written)) <= MOST_ENTRIES:
         return Sequence(tuple(item for items in written for item in items))
-    return Collection(join_all(item_of(one) for one in parts if one != Sequence(())))
+    return Collection(join_all(item_of(part) for part in parts if part != Sequence(())))
 
 
 def any_item(frame: Frame, item: Value) -> Value:
@@ -85,7 +85,7 @@ def appended(frame: Frame, node: ir.Call, item: Value) -> None:
 
 def fill(frame: Frame, callee: ir.Routine, node: ir.Call, fills: dict[str, Value]) -> None:
     """The empty lists that a call was given hold what it appended."""
-    names = [one.name for one in callee.parameters if one.name not in ("self", "cls")]
+    names = [param.name for param in callee.parameters if param.name not in ("self", "cls")]
     for name, given in (dict(zip(names, node.arguments, strict=False)) | node.keywords).items():
         if isinstance(given, ir.Local) and frame.variables.get(given.name) == Sequence(()):
             frame.variables[given.name] = fills.get(name, Sequence(()))

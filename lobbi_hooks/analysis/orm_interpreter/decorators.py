@@ -17,19 +17,19 @@ def as_decorated(
     home: Frame, routine: ir.Routine, summary: Summary, receiver: Value, arguments: Arguments
 ) -> Summary:
     """`home` is a frame of the file that defines the function."""
-    names = {ir.last_name(one) for one in routine.decorators}
+    names = {ir.last_name(decorator) for decorator in routine.decorators}
     if not names.isdisjoint(vocabulary().task_decorators):
         return Summary()
     is_per_row = isinstance(receiver, Row) and receiver.turn is not None
     if not names.isdisjoint(vocabulary().memoizing_decorators) and not is_per_row:
-        listings = tuple(one for one in summary.effects if one.kind == "listing")
+        listings = tuple(effect for effect in summary.effects if effect.kind == "listing")
         return Summary(held(summary.result), listings)
     if not any(one.blocks for one in summary.effects) or not home.machine.program.has_coroutines:
         return summary
-    answers = {_runs_elsewhere(home, one) for one in routine.decorators}
+    answers = {_runs_elsewhere(home, decorator) for decorator in routine.decorators}
     # To be awaited, a plain function must have been wrapped: presumably so as not to block.
     if True in answers or (arguments.is_awaited and None in answers):
-        return replace(summary, effects=tuple(one.unblocking() for one in summary.effects))
+        return replace(summary, effects=tuple(effect.unblocking() for effect in summary.effects))
     return summary
 
 
@@ -52,6 +52,6 @@ def _probe(frame: Frame, decorate: Function | Closure) -> bool | None:
         return None
     start = len(stalls)
     frame.call(wrapper, Arguments(site))
-    blocks = any(one.blocks for one in (*frame.effects, *stalls[start:]))
+    blocks = any(effect.blocks for effect in (*frame.effects, *stalls[start:]))
     del stalls[start:]
     return not blocks

@@ -22,7 +22,7 @@ def call_any(frame: Frame, callees: Iterable[Value], arguments: Arguments) -> Va
     for callee in callees:
         trial = frame.aside()
         results.append(object_in(trial.call(callee, arguments)))
-        stalls.append(next((one for one in trial.effects if one.blocks), None))
+        stalls.append(next((effect for effect in trial.effects if effect.blocks), None))
     if stall := next(filter(None, stalls), None):
         certainty = stall.certainty * (1 if all(stalls) else _SOME)
         frame.effects.append(replace(stall.only_blocking(), certainty=certainty))
@@ -32,7 +32,7 @@ def call_any(frame: Frame, callees: Iterable[Value], arguments: Arguments) -> Va
 def member_of_any(frame: Frame, owner: AnyOf, name: str, site: Site) -> Value:
     if not frame.machine.program.has_coroutines:
         return None
-    return join_all(object_in(frame.aside().member(one, name, site)) for one in owner.options)
+    return join_all(object_in(frame.aside().member(option, name, site)) for option in owner.options)
 
 
 def call_overrides(frame: Frame, receiver: Instance, name: str, arguments: Arguments) -> None:
@@ -50,4 +50,4 @@ def call_overrides(frame: Frame, receiver: Instance, name: str, arguments: Argum
 def is_abstract(program: Program, routine: ir.Routine) -> bool:
     """Its body is empty, or only raises."""
     body = program.nodes(routine.body)
-    return all(isinstance(one, ir.Leave) and one.how == "raise" for one in body)
+    return all(isinstance(statement, ir.Leave) and statement.how == "raise" for statement in body)

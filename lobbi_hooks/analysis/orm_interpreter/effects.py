@@ -92,8 +92,14 @@ class Effect(Struct, frozen=True, kw_only=True):
     def outranks(self, other: "Effect") -> bool:
         """Of two blocking effects: it is the slower kind, or else the surer and nearer."""
         mine, theirs = (
-            (one.blocks == STAT, one.is_brief, -one.certainty, one.guards, len(one.chain))
-            for one in (self, other)
+            (
+                effect.blocks == STAT,
+                effect.is_brief,
+                -effect.certainty,
+                effect.guards,
+                len(effect.chain),
+            )
+            for effect in (self, other)
         )
         return mine < theirs
 
@@ -136,7 +142,9 @@ def condensed(effects: list[Effect], *, may_block: bool = True) -> tuple[Effect,
             loads.setdefault((effect.row.turn, effect.row.trail, effect.field), effect)
         elif effect.kind == "listing" or (effect.is_repeatable and effect.is_query):
             queries.setdefault(effect.site, effect)
-    surest = sorted(queries.values(), key=lambda one: (_is_far(one), one.guards, len(one.chain)))
+    surest = sorted(
+        queries.values(), key=lambda query: (_is_far(query), query.guards, len(query.chain))
+    )
     kept = [
         one.unblocking() for one in (*list(loads.values())[:_MOST_LOADS], *surest[:_MOST_QUERIES])
     ]

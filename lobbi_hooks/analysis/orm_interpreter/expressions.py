@@ -224,19 +224,21 @@ def _add(_: Frame, __: ir.Operation, values: list[Value]) -> Value:
     left, right = values
     if isinstance(left, SqlText):
         # The rest of the statement may add any condition.
-        return SqlText(tuple(replace(one, searches=(), is_bounded=True) for one in left.statements))
+        return SqlText(
+            tuple(replace(statement, searches=(), is_bounded=True) for statement in left.statements)
+        )
     if isinstance(left, Sequence | Collection) or isinstance(right, Sequence | Collection):
         return containers.concatenated(values)
     return None
 
 
 def _divide(_: Frame, __: ir.Operation, values: list[Value]) -> Value:
-    return next((one for one in values if one == LibraryObject("file path")), None)
+    return next((value for value in values if value == LibraryObject("file path")), None)
 
 
 def _combine(_: Frame, node: ir.Operation, values: list[Value]) -> Value:
     left, right = values[0], values[-1]
-    if any(isinstance(one, LibraryObject) and one.kind == django_lookups.Q for one in values):
+    if any(isinstance(value, LibraryObject) and value.kind == django_lookups.Q for value in values):
         return django_lookups.combined(node.operator, values)
     if (isinstance(left, _TYPES) or left == NOTHING) and node.operator == "|":
         return either(*values)
@@ -287,7 +289,7 @@ def _enter(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
 def _await_rows(frame: Frame, node: ir.Operation, values: list[Value]) -> Value:
     start = len(frame.effects)
     rows = loaded(frame, values[0], frame.site(node.line))
-    frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
+    frame.effects[start:] = [effect.unblocking() for effect in frame.effects[start:]]
     if isinstance(source := node.operands[0], ir.Local):
         frame.variables[source.name] = held(values[0])
     return rows

@@ -182,7 +182,7 @@ class Interpreter:
     def _leave_ring(self, key: _Key, summary: Summary) -> None:
         """Those that called back into a function did not learn that it blocks: forget them."""
         incomplete = self._rings.pop(key[0], ())
-        if self.program.has_coroutines and any(one.blocks for one in summary.effects):
+        if self.program.has_coroutines and any(effect.blocks for effect in summary.effects):
             for one in incomplete:
                 self._summaries.pop(one, None)
         for made in self._rings.values():
@@ -221,7 +221,7 @@ class Interpreter:
         if frame.fills_cache:
             settle(frame, 0)
         if routine.is_async:
-            self.seen.stalls += (one for one in frame.effects if one.blocks)
+            self.seen.stalls += (effect for effect in frame.effects if effect.blocks)
         elif frame.yielded:
             frame.effects = [replace(e, is_lazy=True) if e.blocks else e for e in frame.effects]
         result = Collection(join_all(frame.yielded)) if frame.yielded else join_all(frame.results)

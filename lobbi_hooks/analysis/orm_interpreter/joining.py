@@ -187,7 +187,7 @@ def item_of(value: Value) -> Value:
     if isinstance(value, Collection):
         return value.item
     if isinstance(value, Sequence):
-        return join_all(one for one in value.items if one is not None)
+        return join_all(item for item in value.items if item is not None)
     return value.key if isinstance(value, Dictionary) else None
 
 
@@ -220,7 +220,7 @@ def with_rows(value: Value, change: Callable[[Row], Row]) -> Value:
     if isinstance(value, Collection):
         return replace(value, item=with_rows(value.item, change))
     if isinstance(value, Sequence):
-        return Sequence(tuple(with_rows(one, change) for one in value.items))
+        return Sequence(tuple(with_rows(item, change) for item in value.items))
     if isinstance(value, Dictionary) and (value.key or value.value):
         return replace(
             value, key=with_rows(value.key, change), value=with_rows(value.value, change)
@@ -277,7 +277,7 @@ def _matters(value: Value) -> bool:
         return isinstance(value.value, str) and is_template_name(value.value)
     if type(value) is Sequence:
         # Names of fields, as `select_related(*names)` takes them.
-        return any(text_in(one) or _matters(one) for one in value.items)
+        return any(text_in(item) or _matters(item) for item in value.items)
     if type(value) is Dictionary:
         return any(map(_matters, (value.key, value.value, *(one for _, one in value.entries))))
     if type(value) is Collection:
@@ -293,7 +293,7 @@ def bounded(value: Value, depth: int = 0) -> Value:
         return None
     depth += 1
     if type(value) is Sequence:
-        return Sequence(tuple([bounded(one, depth) for one in value.items[:MOST_ENTRIES]]))
+        return Sequence(tuple([bounded(item, depth) for item in value.items[:MOST_ENTRIES]]))
     if type(value) is Collection:
         return replace(value, item=bounded(value.item, depth))
     if type(value) is LibraryObject:

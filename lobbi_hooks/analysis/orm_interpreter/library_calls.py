@@ -113,8 +113,8 @@ def _field(frame: Frame, name: str, arguments: Arguments) -> Value:
 
 
 def _partial(_: Frame, arguments: Arguments) -> Value:
-    values = tuple(context_key(one) for one in arguments.values[1:])
-    keywords = tuple((name, context_key(one)) for name, one in arguments.keywords.items())
+    values = tuple(context_key(value) for value in arguments.values[1:])
+    keywords = tuple((name, context_key(value)) for name, value in arguments.keywords.items())
     function = arguments.get(0)
     return function and Partial(function, values, keywords)
 
@@ -177,14 +177,14 @@ def _enumerate(frame: Frame, arguments: Arguments) -> Value:
 
 
 def _zip(frame: Frame, arguments: Arguments) -> Value:
-    parts = [loaded(frame, one, arguments.site) for one in arguments.values]
-    sizes = [size for one in parts if (size := size_of(one))]
+    parts = [loaded(frame, value, arguments.site) for value in arguments.values]
+    sizes = [size for part in parts if (size := size_of(part))]
     return Collection(Sequence(tuple(map(item_of, parts))), size=min(sizes, default=None))
 
 
 def _chain(frame: Frame, arguments: Arguments) -> Value:
     return containers.concatenated(
-        [loaded(frame, one, arguments.site) for one in arguments.values] or [None]
+        [loaded(frame, value, arguments.site) for value in arguments.values] or [None]
     )
 
 

@@ -106,13 +106,17 @@ def given_by(row: CallRow | AttributeRow, inner: Value = None) -> Value:
 
 def _has(arguments: Arguments, selector: str, traits: Names) -> bool:
     values: dict[str, Iterable[Value]] = {
-        **{f"{name}{end}": [one] for name, one in arguments.keywords.items() for end in ("", "=")},
-        **{f"arg{position}": [one] for position, one in enumerate(arguments.values)},
+        **{
+            f"{name}{end}": [value]
+            for name, value in arguments.keywords.items()
+            for end in ("", "=")
+        },
+        **{f"arg{position}": [value] for position, value in enumerate(arguments.values)},
         "args": arguments.values,
         "kwargs": arguments.keywords.values(),
         "**": [None] * arguments.is_partial,
     }
-    return any(not _traits(one).isdisjoint(each(traits)) for one in values.get(selector, ()))
+    return any(not _traits(value).isdisjoint(each(traits)) for value in values.get(selector, ()))
 
 
 def _traits(value: Value) -> set[str]:
@@ -133,7 +137,7 @@ def _is_excused(frame: Frame, thing: LibraryObject, arguments: Arguments) -> boo
     if arguments.is_awaited:
         return True
     if thing.kind == "file":  # its opening stands for all that the same function does with it
-        return any(one.blocks == FILE for one in frame.effects)
+        return any(effect.blocks == FILE for effect in frame.effects)
     return threads.may_be_ready(frame, _owner(arguments))
 
 

@@ -72,10 +72,10 @@ def _carried(item: Value, loop: Site) -> Value:
     """What an earlier loop put into each dictionary or tuple varies in this loop too."""
     match item:
         case Dictionary() if item.entries:
-            entries = tuple((name, _carried(one, loop)) for name, one in item.entries)
+            entries = tuple((name, _carried(value, loop)) for name, value in item.entries)
             return replace(item, entries=entries)
         case Sequence():
-            return Sequence(tuple(_carried(one, loop) for one in item.items))
+            return Sequence(tuple(_carried(value, loop) for value in item.items))
         case Query(owner=Row(turn=Site()) as owner) if not item.is_held:
             return replace(item, owner=replace(owner, turn=loop))
         case Row(turn=Site()):
@@ -108,4 +108,6 @@ def _is_bulk_per_row(effect: Effect, item: Value, guards: int) -> bool:
 
 def settle(frame: Frame, start: int) -> None:
     """The effects from this position on happen once, whatever loop is around them."""
-    frame.effects[start:] = [replace(one, is_repeatable=False) for one in frame.effects[start:]]
+    frame.effects[start:] = [
+        replace(effect, is_repeatable=False) for effect in frame.effects[start:]
+    ]

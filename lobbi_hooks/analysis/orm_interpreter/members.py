@@ -148,7 +148,7 @@ def _bound(frame: Frame, symbol: Symbol, owner: AbstractValue, site: Site) -> Va
 
 
 def is_property(routine: ir.Routine) -> bool:
-    return any(ir.last_name(one).endswith(("property", "reify")) for one in routine.decorators)
+    return any(ir.last_name(node).endswith(("property", "reify")) for node in routine.decorators)
 
 
 def class_of(value: Value) -> Value:
@@ -211,7 +211,9 @@ def _stored_below(frame: Frame, owner: Instance, name: str) -> Value:
     program = frame.machine.program
     subclasses = program.subclasses(owner.symbol) if program.has_coroutines else []
     found = {
-        _stored(frame, Instance(one), name) for one in subclasses if program.setters(one, name)
+        _stored(frame, Instance(subclass), name)
+        for subclass in subclasses
+        if program.setters(subclass, name)
     }
     only = found.pop() if len(found) == 1 else None
     return only if isinstance(only, LibraryObject) else None

@@ -42,15 +42,15 @@ def bind(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict[str
 def switches(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict[str, Value]:
     """The parameters that a call sets to constants, or leaves at them, as certain values."""
     # A decorator may supply arguments of its own.
-    is_wrapped = any(not ir.last_name(one).endswith("method") for one in routine.decorators)
+    is_wrapped = any(not ir.last_name(node).endswith("method") for node in routine.decorators)
     if arguments.is_partial or is_wrapped:
         return {}
-    names = [one.name for one in routine.parameters]
+    names = [parameter.name for parameter in routine.parameters]
     positional = takewhile(lambda name: not name.startswith("*"), names[bool(receiver) :])
     given: dict[str, Value] = {
-        one.name: Literal(one.default.value)
-        for one in routine.parameters
-        if isinstance(one.default, ir.Constant)
+        parameter.name: Literal(parameter.default.value)
+        for parameter in routine.parameters
+        if isinstance(parameter.default, ir.Constant)
     }
     given |= dict(zip(positional, arguments.values, strict=False)) | arguments.keywords
     return {name: found for name in names if (found := _switch(given.get(name)))}
@@ -59,7 +59,7 @@ def switches(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict
 def flags(routine: ir.Routine, receiver: Value, arguments: Arguments) -> dict[str, Value]:
     """Of the switches, those that are true or false."""
     found = switches(routine, receiver, arguments).items()
-    return {name: one for name, one in found if type(one) is Certain}
+    return {name: value for name, value in found if type(value) is Certain}
 
 
 def _switch(value: Value) -> Value:

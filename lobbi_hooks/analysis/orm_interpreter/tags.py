@@ -29,8 +29,8 @@ def registered(program: Program) -> dict[str, tuple[Symbol, ir.Routine]]:
 def _by_decorators(program: Program) -> Iterator[tuple[ir.Node, Symbol]]:
     for path, unit in program.units.items():
         for name, routine in unit.functions.items():
-            marks = (one for one in routine.decorators if ir.last_name(one) in _MARKS)
-            yield from ((one, Symbol(path, name)) for one in marks)
+            marks = (node for node in routine.decorators if ir.last_name(node) in _MARKS)
+            yield from ((mark, Symbol(path, name)) for mark in marks)
 
 
 def _by_calls(program: Program) -> Iterator[tuple[ir.Node, Symbol]]:

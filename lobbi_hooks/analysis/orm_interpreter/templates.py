@@ -40,7 +40,9 @@ class Templates:
         self._program = project.once(Program)
         self.files: Mapping[str, Template] = project.facts(TEMPLATES)
         if self._program.traits.renders_with_django:
-            self.files = {path: one.in_django or one for path, one in self.files.items()}
+            self.files = {
+                path: template.in_django or template for path, template in self.files.items()
+            }
         self.exist = bool(self.files)
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         for path in self.files:
@@ -120,7 +122,7 @@ class Templates:
         if called in ("get_template", "select_template"):
             return LibraryObject("template", given[0])
         context = Dictionary(tuple(arguments.keywords.items()))
-        for table in (one for one in given if isinstance(one, Dictionary)):
+        for table in (value for value in given if isinstance(value, Dictionary)):
             context = context.merged(table)
         self.render(frame, name, context, arguments.site)
         return LibraryObject("page")
@@ -184,7 +186,7 @@ class Templates:
             if not parent:
                 break
             nodes = frame.machine.program.nodes(template.body)
-            frame.run(one for one in nodes if isinstance(one, ir.Assign))
+            frame.run(node for node in nodes if isinstance(node, ir.Assign))
             frame.path = parent
             frame.machine.seen.rendered.add(parent)
         frame.blocks = blocks

@@ -11,7 +11,7 @@ from lobbi_hooks.models.loader import vocabulary
 def in_thread(frame: Frame, callee: Value, arguments: Arguments) -> Value:
     start = len(frame.effects)
     result = frame.call(callee, replace(arguments, node=None))
-    frame.effects[start:] = [one.unblocking() for one in frame.effects[start:]]
+    frame.effects[start:] = [effect.unblocking() for effect in frame.effects[start:]]
     return result
 
 
@@ -36,7 +36,7 @@ def hand_over(frame: Frame, node: ir.Call, arguments: Arguments) -> None:
     name = ir.last_name(node).lower()
     if not any(part in name for part in vocabulary().iterates_in_thread):
         return
-    if any(isinstance(one, Collection) for one in arguments.everything()):
+    if any(isinstance(value, Collection) for value in arguments.everything()):
         frame.effects[-1] = frame.effects[-1].unblocking()
 
 

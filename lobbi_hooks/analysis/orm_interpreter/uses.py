@@ -22,9 +22,9 @@ def noted(frame: Frame, callee: Function | Method, arguments: Arguments, result:
         is_own=isinstance(callee, Function),
         gives_query=after is result and after.state in ("lazy", "statement"),
         loads=after.row.loading.eager - query.row.loading.eager,
-        has_options=any(isinstance(one, Option) for one in arguments.values),
+        has_options=any(isinstance(value, Option) for value in arguments.values),
     )
-    for one in (after, *(arguments.values if name in COMBINING else ())):
-        if isinstance(one, Query) and one.row.origin:
-            frame.machine.seen.uses[one.row.origin][use] = None
+    for value in (after, *(arguments.values if name in COMBINING else ())):
+        if isinstance(value, Query) and value.row.origin:
+            frame.machine.seen.uses[value.row.origin][use] = None
     return result

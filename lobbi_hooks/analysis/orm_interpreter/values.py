@@ -219,7 +219,11 @@ class Query(AbstractValue, frozen=True):
         """Whether it asks for a row by a unique key."""
         table = self.row.model.table
         equal = (c for c in self.conditions if c.how == "equal" and not (c.other or c.is_optional))
-        fixed = {one.field.column for one in equal if one.field and one.field.table == table}
+        fixed = {
+            condition.field.column
+            for condition in equal
+            if condition.field and condition.field.table == table
+        }
         return schema.identifies(table, fixed)
 
     @classmethod

@@ -62,7 +62,7 @@ def looped(frame: Frame, loop: ir.Loop, source: Value, site: Site) -> None:
     wastes = frame.machine.seen.wastes
     if not loop.reads and query.limit is None and _yields_a_constant(loop):
         wastes.append(Waste("count", site, query))
-    fields = {name: one for name in loop.reads if (one := query.row.model.lookup(name))}
+    fields = {name: field for name in loop.reads if (field := query.row.model.lookup(name))}
     if query.is_plain or query.in_tuples or not fields or len(fields) < len(loop.reads):
         return  # a method or property may read anything
     if unread := _unread_relations(query, loop.reads):
@@ -85,17 +85,21 @@ def _unread_relations(query: Query, reads: tuple[str, ...]) -> tuple[str, ...]:
     shapes = (Shape.MANY,) if query.classes else (Shape.MANY, Shape.ONE)
     eager = (row.model.fields.get(path) for path in sorted(row.loading.eager))
     used = {*reads, *(relation for _, relation in row.loading.aliases)}
-    return tuple(one.name for one in eager if one and one.shape in shapes and one.name not in used)
+    return tuple(
+        field.name for field in eager if field and field.shape in shapes and field.name not in used
+    )
 
 
 def _is_wider(row: Row, read: dict[str, Field]) -> bool:
     """Whether the row holds much more than the few columns that are read, by these names."""
-    are_columns = all(one.shape is Shape.COLUMN or one.name != name for name, one in read.items())
+    are_columns = all(
+        field.shape is Shape.COLUMN or field.name != name for name, field in read.items()
+    )
     if not are_columns or len(read) > _FEW_COLUMNS or row.loading.only:
         return False
     unneeded = [
-        one
-        for one in row.model.fields.values()
-        if one.column and one not in read.values() and not is_deferred(row, one)
+        field
+        for field in row.model.fields.values()
+        if field.column and field not in read.values() and not is_deferred(row, field)
     ]
-    return len(unneeded) >= _WIDE or any(one.is_heavy for one in unneeded)
+    return len(unneeded) >= _WIDE or any(field.is_heavy for field in unneeded)

@@ -107,7 +107,7 @@ def _remember_loaded(frame: Frame, name: str, last: Row, effects: list[Effect]) 
         for e in effects
         if e.is_cached and e.row and e.field and e.row.origin == last.origin
     )
-    paths = {"__".join(one.name for one in trail[len(last.trail) :]) for trail in trails}
+    paths = {"__".join(field.name for field in trail[len(last.trail) :]) for trail in trails}
 
     def learn(row: Row) -> Row:
         eager = row.loading.eager | last.loading.eager | paths
@@ -137,7 +137,7 @@ def _collect(frame: Frame, node: ir.Collect) -> Value:
 
 def _targets(target: Node | None) -> list[str]:
     if isinstance(target, ir.Items):
-        return [name for one in target.items for name in _targets(one)]
+        return [name for item in target.items for name in _targets(item)]
     return [target.name] if isinstance(target, ir.Local) else []
 
 

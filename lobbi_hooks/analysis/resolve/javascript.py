@@ -86,7 +86,9 @@ class JsProgram(FlowProgram):
 
     def _table(self, table: str, field: str) -> str:
         schemas = self.project.facts(PRISMA_SCHEMAS).values()
-        named = (one for schema in schemas for one in schema.models if one.name.lower() == table)
+        named = (
+            model for schema in schemas for model in schema.models if model.name.lower() == table
+        )
         fields = ((model.name, one) for model in named for one in model.fields)
         return next((name for name, one in fields if (one.name, one.kind) == (field, "String")), "")
 
@@ -153,7 +155,7 @@ class JsProgram(FlowProgram):
     def _loaded(self, route: str) -> Term:
         """SvelteKit gives a page, as `data`, what its `load` returns."""
         files = [route + one for one in (".js", ".ts", ".server.js", ".server.ts")]
-        loads = (self._exported(one, "load") for one in files if self.store.read("content", one))
+        loads = (self._exported(file, "load") for file in files if self.store.read("content", file))
         load = next(filter(None, loads), None)
         props = terms.Library(PROPS.name)
         if load is None:
@@ -227,8 +229,8 @@ class JsProgram(FlowProgram):
 
 def _decorated(parameter: ir.Parameter, decorator: ir.Call) -> str:
     """`@Query("page")` is one field. What a pipe or a number's type converts is not followed."""
-    is_piped = any(not isinstance(one, ir.Opaque | ir.Constant) for one in decorator.arguments)
-    is_field = any(isinstance(one, ir.Opaque | ir.Constant) for one in decorator.arguments)
+    is_piped = any(not isinstance(arg, ir.Opaque | ir.Constant) for arg in decorator.arguments)
+    is_field = any(isinstance(arg, ir.Opaque | ir.Constant) for arg in decorator.arguments)
     if (is_piped and is_field) or parameter.annotation == ir.Global("number"):
         return ""
     return getattr(decorator.callee, "name", "") + ".field" * is_field

@@ -71,7 +71,7 @@ class PythonProgram(FlowProgram):
     def _segments_for(self, path: str, symbol: str) -> Segments:
         """Of a function's routes, or of those of its class."""
         names = (symbol, symbol.rpartition(".")[0])
-        return next(filter(None, (self._segments.get(Symbol(path, one)) for one in names)), {})
+        return next(filter(None, (self._segments.get(Symbol(path, name)) for name in names)), {})
 
     def _settled(self, answer: Callable[..., object], path: str, *arguments: str) -> Settled:
         return Settled(*self._queries.traced(path, partial(answer, path, *arguments)))
@@ -113,10 +113,10 @@ class PythonProgram(FlowProgram):
         return structure.imports if structure else ()
 
     def _stars(self, path: str) -> list[str]:
-        return [one.module for one in self._imports(path) if one.name == "*"]
+        return [imported.module for imported in self._imports(path) if imported.name == "*"]
 
     def _web(self, path: str) -> list[str]:
-        return web_modules(one.module for one in self._imports(path))
+        return web_modules(imported.module for imported in self._imports(path))
 
     def _helpers(self, path: str) -> dict[str, str]:
         """A file's filters, tags and macros, each with the name of its function."""
@@ -129,7 +129,7 @@ class PythonProgram(FlowProgram):
     def _helper(self, path: str, name: str) -> Term:
         files = self.files_with([f"def:{name}"])
         homes = [path] if path in files else files
-        own = (self.member(one, self.store.read("helpers", one)[name]) for one in homes)
+        own = (self.member(home, self.store.read("helpers", home)[name]) for home in homes)
         return terms.Join(list(own)) if homes else terms.Library(name)
 
     def _page_code(self, path: str, text: str) -> list[ir.Node]:
@@ -200,14 +200,16 @@ class PythonProgram(FlowProgram):
     def library_bases(self, made: Class) -> list[str]:
         """A class with a table or with columns is a model, though its bases may be unknown."""
         makers = (
-            terms.spellings_of(one) for one in made.members.values() if isinstance(one, terms.Site)
+            terms.spellings_of(member)
+            for member in made.members.values()
+            if isinstance(member, terms.Site)
         )
         names = (name.removesuffix("()") for spellings in makers for name in spellings[:1])
         has_columns = any(
-            one.startswith(("django.db.", "sqlalchemy.")) and one.endswith(_COLUMNS)
-            for one in names
+            name.startswith(("django.db.", "sqlalchemy.")) and name.endswith(_COLUMNS)
+            for name in names
         )
-        return ["model"] * (has_columns or any(one in made.members for one in _TABLE_MARKS))
+        return ["model"] * (has_columns or any(mark in made.members for mark in _TABLE_MARKS))
 
 
 def _may_mention(body: bytes, words: list[bytes]) -> bool:

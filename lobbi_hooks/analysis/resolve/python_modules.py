@@ -27,10 +27,10 @@ def module_body(unit: Unit) -> list[ir.Node]:
 
 def _members(unit: Unit, owner: str, variables: dict[str, Variable]) -> dict[str, ir.Node]:
     members: dict[str, ir.Node] = {
-        name: ir.Operation("field", (one.value, one.annotation), one.line)
-        if one.annotation
-        else one.value
-        for name, one in variables.items()
+        name: ir.Operation("field", (variable.value, variable.annotation), variable.line)
+        if variable.annotation
+        else variable.value
+        for name, variable in variables.items()
     }
     for symbol, routine in unit.functions.items():
         if symbol.rpartition(".")[0] == owner:

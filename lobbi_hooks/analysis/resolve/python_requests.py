@@ -43,7 +43,7 @@ def filled_with(parameter: Parameter, keys: Keys, imports: list[str], segments: 
     """An access path, or nothing. `view` is an instance that holds a request."""
     function, name = parameter.function, parameter.name
     in_views = "views" in function.path.removesuffix(".py").split("/")
-    has_views = in_views or any(one in _VIEW_IMPORTS for one in imports)
+    has_views = in_views or any(imported in _VIEW_IMPORTS for imported in imports)
     if "rest_framework" in imports and _is_in_viewset(function):
         segments = segments or {"pk": "segment"}
     if kind := _segment(parameter, keys, segments):
@@ -57,7 +57,7 @@ def filled_with(parameter: Parameter, keys: Keys, imports: list[str], segments: 
         return "?.validated_data"
     if _is_resolved(parameter, imports):
         return _by_type(parameter.declared) if parameter.declared.annotation else "request.body"
-    injects = any(one in _INJECTING for one in imports)
+    injects = any(imported in _INJECTING for imported in imports)
     return _injected(parameter.declared, function.routine, injects=injects)
 
 
@@ -67,7 +67,11 @@ def _is_in_viewset(function: Function) -> bool:
 
 
 def _names(function: Function) -> list[str]:
-    return [one.name for one in function.routine.parameters if one.name not in ("self", "cls")]
+    return [
+        parameter.name
+        for parameter in function.routine.parameters
+        if parameter.name not in ("self", "cls")
+    ]
 
 
 def _segment(parameter: Parameter, keys: Keys, segments: Segments) -> str:
@@ -82,7 +86,7 @@ def _segment(parameter: Parameter, keys: Keys, segments: Segments) -> str:
         return segments.get("".join(keys[:1]), "")
     if declared.annotation and _type_name(declared.annotation) != "str":
         return ""
-    others = [one for one in names if one != "request"]
+    others = [name for name in names if name != "request"]
     position = str(others.index(declared.name)) if declared.name in others else ""
     is_narrowed = not _NOT_SENT.isdisjoint(_markers(declared))
     return "" if is_narrowed else segments.get(declared.name) or segments.get(position, "")
@@ -91,7 +95,7 @@ def _segment(parameter: Parameter, keys: Keys, segments: Segments) -> str:
 def _is_resolved(parameter: Parameter, imports: list[str]) -> bool:
     """A GraphQL resolver gets its arguments after the parent and `info`."""
     function = parameter.function
-    names = [one.name for one in function.routine.parameters]
+    names = [param.name for param in function.routine.parameters]
     if not any(one in _GRAPHQL for one in imports) or parameter.name in ("info", "root", "parent"):
         return False
     is_marked = not function.marks.isdisjoint(("field", "mutation", "subscription"))
@@ -108,9 +112,11 @@ def _markers(parameter: ir.Parameter) -> set[str]:
 
 def _injected(parameter: ir.Parameter, function: ir.Routine, *, injects: bool) -> str:
     """FastAPI and Ninja hand a route its body and query by parameter."""
-    calls = (one for one in function.decorators if isinstance(one, ir.Call))
+    calls = (decorator for decorator in function.decorators if isinstance(decorator, ir.Call))
     routes = [
-        one for one in calls if isinstance(one.callee, ir.Attribute) and one.callee.name in _ROUTES
+        call
+        for call in calls
+        if isinstance(call.callee, ir.Attribute) and call.callee.name in _ROUTES
     ]
     is_route = routes and (injects or len(routes) == len(function.decorators))
     markers = _markers(parameter) if is_route or injects else set()

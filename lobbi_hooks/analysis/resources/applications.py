@@ -35,10 +35,10 @@ def applications_in(code: SyntaxView) -> Iterator[Application]:
             yield Application(vocabulary().applications[call.name], _line(code, call.node), listens)
     if code.is_python and ("settings" in code.path or code.settings("ROOT_URLCONF")):
         stacks = code.settings("MIDDLEWARE", "MIDDLEWARE_CLASSES")
-        yield from (Application("Django", _line(code, one.node)) for one in stacks[:1])
+        yield from (Application("Django", _line(code, stack.node)) for stack in stacks[:1])
     elif code.path.rpartition("/")[2].startswith("next.config."):
-        off = (one for one in code.settings("compress") if code.literal(one.value) is False)
-        yield from (Application("Next.js", _line(code, one.node), True) for one in off)
+        off = (store for store in code.settings("compress") if code.literal(store.value) is False)
+        yield from (Application("Next.js", _line(code, store.node), True) for store in off)
 
 
 def _line(code: SyntaxView, node: Part) -> int:
@@ -55,7 +55,7 @@ def compresses(code: SyntaxView) -> bool:
     names = {code.name_of(part) for part in given}
     if any(re.split(r"[:.]", name)[0] in vocabulary().compression_packages for name in names):
         return True
-    parts = (one for one in code.subtree(code.root) if code.is_text(one) or code.written(one))
+    parts = (node for node in code.subtree(code.root) if code.is_text(node) or code.written(node))
     said = " ".join([*names, *map(code.word, parts)])
     is_by_hand = "content-encoding" in said.lower() and re.search(_COMPRESSOR, said)
     return bool(is_by_hand or re.search(_MIDDLEWARE, said))
@@ -76,6 +76,8 @@ def served_folders(code: SyntaxView) -> Iterator[str]:
     for setting in code.settings(*vocabulary().static_settings):
         given += code.items(code.value_of(setting.value)) or [setting.value]
     for node in filter(None, given):
-        texts = [code.word(one) for one in code.subtree(code.value_of(node)) if code.is_text(one)]
+        texts = [
+            code.word(inner) for inner in code.subtree(code.value_of(node)) if code.is_text(inner)
+        ]
         if texts and re.fullmatch(_FOLDER, texts[-1]) and not may_be_secret(texts[-1]):
-            yield "/".join(one for one in texts[-1].split("/") if one.strip("."))
+            yield "/".join(part for part in texts[-1].split("/") if part.strip("."))

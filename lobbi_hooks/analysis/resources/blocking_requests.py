@@ -75,7 +75,7 @@ def _sends(code: SyntaxView, call: Call) -> bool:
         return is_verb if kind == _HTTP else call.method not in ("close", "aclose")
     is_field = is_verb and not code.is_python and code.written(call.receiver).startswith("this.")
     makers = variable_values_of(code).makers(call.receiver) if is_field else ()
-    if any(re.fullmatch(vocabulary().requests, f"{one}().{call.method}") for one in makers):
+    if any(re.fullmatch(vocabulary().requests, f"{maker}().{call.method}") for maker in makers):
         return True
     is_client = is_verb and re.search(_CLIENT, code.written(call.receiver))
     return bool(is_client and first and _is_address(code, first))
@@ -111,16 +111,16 @@ def rejecting_in(code: SyntaxView) -> Iterator[str]:
     tree = code.parsed.tree
     risks = tree.nodes("await_expression", "throw_statement")
     results = (
-        value for one in code.functions if is_async(code, one) for value in tree.returned(one)
+        value for func in code.functions if is_async(code, func) for value in tree.returned(func)
     )
-    risks = [*risks, *(one for one in results if one in code.calls)]
-    functions = dict.fromkeys(code.function_of(one) for one in risks if not _is_caught(one))
-    return (code.key(one) for one in functions if is_async(code, one))
+    risks = [*risks, *(result for result in results if result in code.calls)]
+    functions = dict.fromkeys(code.function_of(risk) for risk in risks if not _is_caught(risk))
+    return (code.key(function) for function in functions if is_async(code, function))
 
 
 def _is_caught(waiting: Node) -> bool:
-    around = takewhile(lambda one: one.kind not in FUNCTIONS, waiting.ancestors())
-    is_tried = any(one.kind == "try_statement" and one.child("handler") for one in around)
+    around = takewhile(lambda ancestor: ancestor.kind not in FUNCTIONS, waiting.ancestors())
+    is_tried = any(outer.kind == "try_statement" and outer.child("handler") for outer in around)
     return is_tried or called_name(awaited(waiting)) in ("catch", "allSettled")
 
 
@@ -160,7 +160,7 @@ def submissions_in(code: SyntaxView) -> Iterator[Submission]:
         if (found := pool_of(code, call)) is None or not (name := holdings.reference(found[0])):
             continue
         pool, task = found
-        passed = (part for one in code.arguments(call) for part in code.subtree(one))
+        passed = (part for argument in code.arguments(call) for part in code.subtree(argument))
         shares = code.is_python and any(
             part is not pool and code.written(part) == code.written(pool) for part in passed
         )

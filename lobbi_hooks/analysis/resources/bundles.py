@@ -30,7 +30,7 @@ def whole_imports(script: Script) -> Iterator[WholeImport]:
         (one, text_of(one.child("source"))) for one in script.tree.nodes("import_statement")
     )
     calls = script.tree.nodes("call_expression") if "require" in script.text else []
-    for node, specifier in (*statements, *((one, imported_by(one)) for one in calls)):
+    for node, specifier in (*statements, *((call, imported_by(call)) for call in calls)):
         if specifier and (heavy := vocabulary().heavy_packages.get(library_of(specifier))):
             form = _form(script, node)
             if not {"named": heavy.unless_named, "members": heavy.unless_members}.get(form):
@@ -39,38 +39,42 @@ def whole_imports(script: Script) -> Iterator[WholeImport]:
 
 def _form(script: Script, statement: Node) -> str:
     clauses = statement.of_kind("import_clause")
-    if clauses and all(one.kind == "named_imports" for one in clauses[0].children):
+    if clauses and all(child.kind == "named_imports" for child in clauses[0].children):
         return "named"
     names = (
-        name for one in script.tree.within(statement, "namespace_import") for name in one.children
+        name for node in script.tree.within(statement, "namespace_import") for name in node.children
     )
     uses = [
         use
-        for one in filter(None, map(script.bindings.of, names))
-        for use in script.bindings.uses(one)
+        for binding in filter(None, map(script.bindings.of, names))
+        for use in script.bindings.uses(binding)
     ]
     return "members" if uses and all(member_of(use.parent) for use in uses) else "whole"
 
 
 def eager_pages(script: Script) -> list[Node]:
     """One mention of each imported page among its routes; none if it loads anything on demand."""
-    pages = {one.text: one for one in _routed(script)} if "path" in script.text else {}
+    pages = {node.text: node for node in _routed(script)} if "path" in script.text else {}
     callees = map(callee_of, script.tree.nodes("call_expression") if pages else ())
-    return [] if any(one and one.kind == "import" for one in callees) else list(pages.values())
+    return [] if any(node and node.kind == "import" for node in callees) else list(pages.values())
 
 
 def _routed(script: Script) -> Iterator[Node]:
     elements = script.tree.nodes("jsx_opening_element", "jsx_self_closing_element")
     routes = (*map(properties_of, script.tree.nodes("object")), *map(_attributes, elements))
     for value in (one[key] for one in routes if "path" in one for key in _PAGE_KEYS if key in one):
-        names = [one for one in script.tree.within(value, "identifier") if one.text[:1].isupper()]
+        names = [
+            node for node in script.tree.within(value, "identifier") if node.text[:1].isupper()
+        ]
         # The last to open is the page, inside whatever guards it.
-        opened = [one for one in names if one.parent and one.parent.kind != "jsx_closing_element"]
+        opened = [
+            name for name in names if name.parent and name.parent.kind != "jsx_closing_element"
+        ]
         binding = script.bindings.of(opened[-1]) if opened else None
         if binding and binding.kind == "import":
             yield opened[-1]
 
 
 def _attributes(element: Node) -> dict[str, Node]:
-    given = (one.children for one in element.of_kind("jsx_attribute"))
+    given = (node.children for node in element.of_kind("jsx_attribute"))
     return {parts[0].text: parts[-1] for parts in given if parts}

@@ -42,7 +42,7 @@ def dropped(code: SyntaxView) -> Iterator[str]:
             yield from {_key_of(code, code.argument(call, 0, "key"))} - {ANY_KEY}
         elif drops.fullmatch(call.method):
             yield from _dropped_by(code, call)
-    yield from (_dropped_name(code, one) for one in code.deleted)
+    yield from (_dropped_name(code, node) for node in code.deleted)
     for store in stores_in_functions(code):
         if _is_shared(code, store.target):
             is_filled = code.fills(store) or not _replaces(code, store.node)
@@ -79,7 +79,9 @@ def _is_shared(code: SyntaxView, target: Part) -> bool:
 def _is_map(code: SyntaxView, node: Part | None) -> bool:
     origin = code.origin(node)
     values = origin.values if origin and origin.kind == "global" else ()
-    return any(code.calls[one].name in vocabulary().maps for one in values if one in code.calls)
+    return any(
+        code.calls[value].name in vocabulary().maps for value in values if value in code.calls
+    )
 
 
 def _replaces(code: SyntaxView, node: Part) -> bool:
@@ -87,7 +89,7 @@ def _replaces(code: SyntaxView, node: Part) -> bool:
     function, call = code.function_of(node), code.calls.get(node)
     if function is None or (call and call.method.endswith("get_or_set")):
         return False
-    name = next((code.word(one) for one in code.subtree(node) if code.origin(one)), "")
+    name = next((code.word(inner) for inner in code.subtree(node) if code.origin(inner)), "")
     return not code.is_named_before(name, node)
 
 
@@ -136,7 +138,7 @@ def _memoised(code: SyntaxView) -> Iterator[Kept]:
         if wrapper is None or code.function_of(function) or not code.returned(function):
             continue
         said = " ".join([words_around(code, function), *code.parameters(function)])
-        assigned = (code.written(one.target) for one in code.stores_of.get(wrapper, ()))
+        assigned = (code.written(store.target) for store in code.stores_of.get(wrapper, ()))
         name = next(assigned, code.key(function).rpartition(".")[2])
         if not re.search(_EXPIRES, said) and not re.search(_VERSIONED, said):
             yield from _kept(code, function, function, name, f"{name}()")

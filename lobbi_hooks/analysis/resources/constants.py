@@ -24,7 +24,7 @@ _DATA_MODULE = r"(?i)const|data|choices|enums"
 def constant_response(code: SyntaxView, function: Part) -> Part | None:
     """Where it sends fixed content, if it does nothing else."""
     wrappers = code.wrappers(function) if code.is_python else ()
-    decorators = {one for wrapper in wrappers for one in code.subtree(wrapper)}
+    decorators = {node for wrapper in wrappers for node in code.subtree(wrapper)}
     calls = []
     for call in filter(None, map(code.calls.get, code.subtree(function))):
         if call.node not in decorators:
@@ -34,7 +34,7 @@ def constant_response(code: SyntaxView, function: Part) -> Part | None:
     senders = [
         one for one in calls if one.method in vocabulary().file_senders or is_sender(code, one)
     ]
-    sent = [one.node for one in senders] or answers(code, function)
+    sent = [sender.node for sender in senders] or answers(code, function)
     if len(sent) != 1 or code.conditions(sent[0]):
         return None
     is_fixed = (
@@ -54,7 +54,9 @@ def _sends(code: SyntaxView, call: Call, function: Part) -> bool:
         is_fixed = re.search(_ASSET, said) and all(map(code.is_constant, files))
         return bool(is_fixed or (re.search(_STATIC_FOLDER, said) and ".htm" not in said))
     statuses = map(code.number, set(code.subtree(call.node)).difference(code.subtree(given[0])))
-    return all(one < 300 for one in statuses if one) and _is_content(code, given[0], function)
+    return all(status < 300 for status in statuses if status) and _is_content(
+        code, given[0], function
+    )
 
 
 def _is_content(code: SyntaxView, node: Part, function: Part) -> bool:
@@ -82,9 +84,9 @@ def _values(
         is_table = ".json:" in name or (code.word(node).isupper() and re.search(_DATA_MODULE, name))
         return _LEAST_VALUES if is_table else None
     value = code.value_of(node)
-    for one in (one for one in code.items(value) if one not in counted):
-        counted[one] = _values(code, one, counted, depth + 1)
-    counts = [counted[one] for one in code.items(value)]
+    for item in (item for item in code.items(value) if item not in counted):
+        counted[item] = _values(code, item, counted, depth + 1)
+    counts = [counted[item] for item in code.items(value)]
     if not counts:
         return None if code.literal(value) is UNKNOWN else 1
     least = _LEAST_VALUES if origin and origin.kind == "global" else 0

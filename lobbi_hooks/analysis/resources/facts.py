@@ -87,13 +87,13 @@ def resources_of(parsed: PythonModule | Script) -> Resources:
 
 _BY_LANGUAGE = tuple(
     Extractor(
-        name=f"{one.name}-serving",
-        language=one,
+        name=f"{language.name}-serving",
+        language=language,
         extract=resources_of,
         returns=Resources,
         reads_excluded=True,
     )
-    for one in (PYTHON, JAVASCRIPT)
+    for language in (PYTHON, JAVASCRIPT)
 )
 DEPLOYMENTS = Extractor(
     name="deployments",
@@ -108,5 +108,7 @@ RESOURCE_FACTS: tuple[Extractor[Any], ...] = (*_BY_LANGUAGE, DEPLOYMENTS)
 def servings(project: Project) -> Mapping[str, Resources]:
     """Use as `project.once(servings)`, with `RESOURCE_FACTS` among the check's needs."""
     return {
-        path: one for extractor in _BY_LANGUAGE for path, one in project.facts(extractor).items()
+        path: resources
+        for extractor in _BY_LANGUAGE
+        for path, resources in project.facts(extractor).items()
     }

@@ -48,7 +48,9 @@ class Links:
     @cached_property
     def singletons(self) -> set[Symbol | None]:
         files = self._files.items()
-        return {self.resolve(path, name) for path, one in files for name in one.singletons}
+        return {
+            self.resolve(path, name) for path, resources in files for name in resources.singletons
+        }
 
     def callees(self, function: Symbol) -> list[Symbol]:
         if JAVASCRIPT.claims(function.path):
@@ -60,7 +62,9 @@ class Links:
         """What a call runs: by its reference in a script, and by its last name in Python."""
         if JAVASCRIPT.claims(caller.path):
             return self._project.once(JsSymbols).function(caller.path, reference)
-        named = [one for one in self.callees(caller) if one.name.rpartition(".")[2] == reference]
+        named = [
+            callee for callee in self.callees(caller) if callee.name.rpartition(".")[2] == reference
+        ]
         return named[0] if len(named) == 1 else None
 
     def reached(self, start: Symbol, deepest: int) -> Iterator[tuple[Symbol, int]]:
@@ -68,6 +72,10 @@ class Links:
         waiting, seen = [(start, 0)], {start}
         for function, depth in waiting:
             yield function, depth
-            new = [one for one in self.callees(function) if one not in seen and depth < deepest]
+            new = [
+                callee
+                for callee in self.callees(function)
+                if callee not in seen and depth < deepest
+            ]
             seen.update(new)
-            waiting += ((one, depth + 1) for one in new)
+            waiting += ((symbol, depth + 1) for symbol in new)

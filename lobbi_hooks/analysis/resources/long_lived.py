@@ -40,8 +40,10 @@ def long_lived_in(code: SyntaxView) -> dict[str, str]:
 
 def _starts_one_empty(code: SyntaxView) -> bool:
     """Outside a function or in a constructor. It spares most files a look at every variable."""
-    functions = {code.function_of(one.node) for one in code.stores if _is_empty(code, one.value)}
-    return any(one is None or code.key(one).endswith(_CONSTRUCTORS) for one in functions)
+    functions = {
+        code.function_of(store.node) for store in code.stores if _is_empty(code, store.value)
+    }
+    return any(func is None or code.key(func).endswith(_CONSTRUCTORS) for func in functions)
 
 
 def _collection(code: SyntaxView, store: Store) -> str:
@@ -77,8 +79,8 @@ def emptied_in(code: SyntaxView) -> set[str]:
         if re.fullmatch(vocabulary().cache_drops, call.method):
             parts.append(call.receiver)
         elif not _only_reads(call):
-            parts += (one for one in code.arguments(call) if "[" not in code.written(one))
-    names = {last_name(code, one) for one in parts}
+            parts += (arg for arg in code.arguments(call) if "[" not in code.written(arg))
+    names = {last_name(code, part) for part in parts}
     for store in code.stores:
         target, value = code.written(store.target), code.written(store.value)
         names.add("" if "[" in value else last_name(code, store.value))

@@ -48,20 +48,20 @@ def stores_in_functions(code: SyntaxView) -> list[Store]:
     """Those that may reach past the function's own variables."""
     stores = code.stores
     if code.is_python and not code.parsed.tree.nodes(ast.Global, ast.Nonlocal):
-        stores = [one for one in stores if not isinstance(one.target, ast.Name | ast.Tuple)]
+        stores = [store for store in stores if not isinstance(store.target, ast.Name | ast.Tuple)]
     elif not code.is_python:
-        stores = [one for one in stores if one.node.kind != "variable_declarator"]
-    return [one for one in stores if code.function_of(one.node)]
+        stores = [store for store in stores if store.node.kind != "variable_declarator"]
+    return [store for store in stores if code.function_of(store.node)]
 
 
 @lru_cache(maxsize=1)
 def keepers(code: SyntaxView) -> set[Part]:
     """The functions that remember what they work out: memoised, or filling a cache once."""
-    found = {one for one in code.functions if code.wrappers(one) and _is_memoised(code, one)}
+    found = {func for func in code.functions if code.wrappers(func) and _is_memoised(code, func)}
     found |= {
-        code.function_of(one.node)
-        for one in code.calls_of(vocabulary().cache_puts)
-        if _puts(code, one)
+        code.function_of(call.node)
+        for call in code.calls_of(vocabulary().cache_puts)
+        if _puts(code, call)
     }
     found |= {*_filling(code), *_handed_to_memoisers(code)}
     cached = set() if code.is_python else set(opening_with(code.parsed, "use cache"))
@@ -91,9 +91,9 @@ def _filling(code: SyntaxView) -> Iterator[Part]:
 
 
 def _handed_to_memoisers(code: SyntaxView) -> Iterator[Part]:
-    calls = (one for one in code.calls.values() if _keeps(one.method or code.written(one.node)))
+    calls = (call for call in code.calls.values() if _keeps(call.method or code.written(call.node)))
     given = {code.written(part) for call in calls for part in code.positional(call)}
-    named = {code.key(one): one for one in code.functions} if given else {}
+    named = {code.key(function): function for function in code.functions} if given else {}
     return map(named.get, given)
 
 
@@ -110,7 +110,7 @@ def is_stored(code: SyntaxView, node: Part, *, or_derived: bool = False) -> bool
             return True
         # A call's callbacks get the value too.
         holders = code.subtree(part) if call and or_derived else [part]
-        stores = (one for holder in holders for one in code.stores_of.get(holder, ()))
-        if any(outlives_call(code, one.target, code.function_of(one.node)) for one in stores):
+        stores = (store for holder in holders for store in code.stores_of.get(holder, ()))
+        if any(outlives_call(code, store.target, code.function_of(store.node)) for store in stores):
             return True
     return False

@@ -96,7 +96,7 @@ def _sized(
         code.number(options[option]) if option in options else None if is_open else default
         for option, default in pool.limits.items()
     ]
-    known = [one for one in sizes if one is not None]
+    known = [size for size in sizes if size is not None]
     # Where the first is zero, there is no limit.
     if len(known) == len(sizes) and known[0] > 0:
         is_set = any(option in options for option in pool.limits)
@@ -118,7 +118,7 @@ def concurrency_in(code: SyntaxView) -> Iterator[Concurrency]:
         code.argument(c, None, vocabulary().server_concurrency[c.name])
         for c in code.calls_to(vocabulary().server_concurrency)
     ]
-    given += [one.value for one in code.settings("threads")] if "gunicorn" in code.path else []
+    given += [store.value for store in code.settings("threads")] if "gunicorn" in code.path else []
     for node in given:
         if tasks := code.number(node):
             yield Concurrency(tasks, code.evidence(node, f"{tasks} requests run at once"), True)

@@ -98,8 +98,8 @@ def _opens_to_write(code: SyntaxView, call: Call) -> bool:
 def _inputs(code: SyntaxView, call: Call, kind: str) -> list[Part]:
     """What decides its result: its arguments, and the path or the client that it is called on."""
     if kind == TOTAL:
-        return [one for one in code.subtree(call.node) if code.origin(one)]
-    given = [one for one in code.arguments(call) if one not in code.functions]
+        return [node for node in code.subtree(call.node) if code.origin(node)]
+    given = [argument for argument in code.arguments(call) if argument not in code.functions]
     if call.receiver is None:
         return given
     made = code.calls.get(code.value_of(call.receiver))
@@ -112,7 +112,7 @@ def _takers(code: SyntaxView, call: Call) -> set[str]:
     """The functions that are given what it reads."""
     through = _PASSING_ON | vocabulary().parsers | vocabulary().file_senders
     parts = code.onward(call.node, whole=True, through=through)
-    return {code.calls[one].method for one in parts if one in code.calls}
+    return {code.calls[part].method for part in parts if part in code.calls}
 
 
 def _is_reusable(code: SyntaxView, call: Call, kind: str) -> bool:
@@ -133,11 +133,11 @@ def _is_reusable(code: SyntaxView, call: Call, kind: str) -> bool:
 def _written_files(code: SyntaxView) -> set[str]:
     calls = code.calls.values()
     writers = (
-        one
-        for one in calls
-        if one.method in vocabulary().file_writers or _opens_to_write(code, one)
+        call
+        for call in calls
+        if call.method in vocabulary().file_writers or _opens_to_write(code, call)
     )
-    return {file for one in writers for file in _files(code, one)}
+    return {file for writer in writers for file in _files(code, writer)}
 
 
 def _files(code: SyntaxView, call: Call) -> set[str]:
@@ -149,4 +149,4 @@ def _files(code: SyntaxView, call: Call) -> set[str]:
         if is_method and call.receiver and call.name not in vocabulary().reads
         else given
     )
-    return {code.words(code.value_of(one)) for one in parts}
+    return {code.words(code.value_of(part)) for part in parts}

@@ -59,7 +59,7 @@ def _unless_removed(code: SyntaxView, call: Call, kind: str) -> Iterator[Registr
             yield Registration(
                 call, kind, start, "subscription.unsubscribe(); // or call it", False
             )
-    elif not any(_may_match(code, call, one) for one in removals):
+    elif not any(_may_match(code, call, removal) for removal in removals):
         remover = re.sub("add|prepend", "remove", call.method).replace("on", "off")
         end = f"{called.removesuffix(call.method)}{remover}(event, listener);"
         yield Registration(call, kind, f"{called}(event, listener);", end, is_wide, bool(removals))
@@ -67,34 +67,34 @@ def _unless_removed(code: SyntaxView, call: Call, kind: str) -> Iterator[Registr
 
 def _is_left_open(code: SyntaxView, call: Call) -> bool:
     """Its variable is only used to listen. An observer of an element goes with that element."""
-    uses = {use for one in code.stores_of.get(call.node, ()) for use in code.uses(one.target)}
+    uses = {use for store in code.stores_of.get(call.node, ()) for use in code.uses(store.target)}
     members = [member_of(use.parent) for use in uses]
-    if not members or any(one is None or one[1] in vocabulary().enders for one in members):
+    if not members or any(member is None or member[1] in vocabulary().enders for member in members):
         return False
     observed = (code.argument(c, 0) for c in code.calls_of(["observe"]) if c.receiver in uses)
     is_of_page = any(
         code.written(one) in ("document", *vocabulary().page_parts) for one in observed
     )
-    is_local = all(code.origin(one.target) for one in code.stores_of[call.node])
+    is_local = all(code.origin(store.target) for store in code.stores_of[call.node])
     return is_local and (is_of_page or not call.name.endswith("Observer"))
 
 
 def _is_handed_on(code: SyntaxView, call: Call) -> bool:
     """What it returns, by which it can be ended, is used."""
     holder = call.node.parent
-    target = next((one.target for one in code.stores_of.get(call.node, ())), None)
+    target = next((store.target for store in code.stores_of.get(call.node, ())), None)
     if target is None:
         # A timer's number is no clean-up, even if an effect returns it.
         is_body = holder.kind == "arrow_function" and _is_setup(holder)
         is_useless = is_body and call.method in ("setInterval", "addEventListener")
         return holder.kind != "expression_statement" and not is_useless
-    assigned = {one.target for one in code.stores}
+    assigned = {store.target for store in code.stores}
     if binding := code.parsed.bindings.of(target):
         return any(use not in assigned for use in code.parsed.bindings.uses(binding))
     if not code.written(target).startswith("this."):
         return True
     name, members = code.written(target), code.parsed.tree.nodes("member_expression")
-    return any(one not in assigned and code.written(one) == name for one in members)
+    return any(member not in assigned and code.written(member) == name for member in members)
 
 
 def _outlives(code: SyntaxView, call: Call) -> bool:
@@ -122,9 +122,10 @@ def _is_shared(code: SyntaxView, call: Call) -> bool:
         code.path.endswith((".vue", ".svelte")) and origin.kind == "global"
     ):
         # A hook hands a component what others share.
-        makers = (code.calls[one].method for one in origin.values if one in code.calls)
+        makers = (code.calls[value].method for value in origin.values if value in code.calls)
         is_hooked = any(
-            one.startswith(("use", "inject", "getContext")) and one != "useRef" for one in makers
+            maker.startswith(("use", "inject", "getContext")) and maker != "useRef"
+            for maker in makers
         )
         return is_hooked and bool(
             re.search(vocabulary().shared_names, last_name(code, call.receiver))
@@ -134,7 +135,7 @@ def _is_shared(code: SyntaxView, call: Call) -> bool:
 
 def _is_ended(code: SyntaxView, receiver: Node) -> bool:
     name = code.written(receiver)
-    return any(code.written(one.receiver) == name for one in code.calls_of(vocabulary().enders))
+    return any(code.written(call.receiver) == name for call in code.calls_of(vocabulary().enders))
 
 
 def _is_process_wide(code: SyntaxView, receiver: Node | None) -> bool:
@@ -171,12 +172,12 @@ def may_undo(code: SyntaxView, removal: Call, call: Call) -> bool:
     theirs = _outermost(code, removal)
     if theirs is None or theirs is _outermost(code, call):
         return True
-    return all(one.method != call.method for one in code.calls_in(theirs))
+    return all(other.method != call.method for other in code.calls_in(theirs))
 
 
 def _outermost(code: SyntaxView, call: Call) -> Part | None:
     functions = set(code.functions)
-    around = [one for one in code.ancestors(call.node) if one in functions]
+    around = [ancestor for ancestor in code.ancestors(call.node) if ancestor in functions]
     return variable_values_of(code).class_of(call.node) or (around[-1] if around else None)
 
 

@@ -22,7 +22,9 @@ class Repetition:
         self._project = project
         self._entries: dict[Symbol, Symbol | None] = {}
         files = project.once(servings).items()
-        self._keepers = {Symbol(path, key) for path, one in files for key in one.keepers}
+        self._keepers = {
+            Symbol(path, key) for path, resources in files for key in resources.keepers
+        }
 
     def entry_to(self, function: Symbol) -> Symbol | None:
         """The nearest place where requests enter that run it each time."""
@@ -51,7 +53,9 @@ class Repetition:
         handlers = self._project.once(JsHandlers).by_symbol.values()
         # Next.js renders a page once, at build time, unless it depends on the request.
         entries = (
-            one.symbol for one in handlers if one.method != "page" or not _is_default(one.symbol)
+            handler.symbol
+            for handler in handlers
+            if handler.method != "page" or not _is_default(handler.symbol)
         )
         return self._reached(entries, self._project.once(Links).callees)
 
@@ -59,9 +63,9 @@ class Repetition:
         self, entries: Iterable[Symbol], callees: Callable[[Symbol], Iterable[Symbol]]
     ) -> dict[Symbol, Symbol]:
         def forgetful(functions: Iterable[Symbol]) -> Iterable[Symbol]:
-            return (one for one in functions if one not in self._keepers)
+            return (function for function in functions if function not in self._keepers)
 
-        return reached_from(forgetful(entries), lambda one: forgetful(callees(one)))
+        return reached_from(forgetful(entries), lambda symbol: forgetful(callees(symbol)))
 
 
 def _is_default(page: Symbol) -> bool:

@@ -34,7 +34,7 @@ def is_sender(code: SyntaxView, call: Call) -> bool:
 def answers(code: SyntaxView, function: Part) -> list[Part]:
     """What it returns, or assigns to Koa's `ctx.body`."""
     parts = code.subtree(function) if "ctx.body" in code.text else ()
-    stores = (one for part in parts for one in code.stores_of.get(part, ()))
+    stores = (store for part in parts for store in code.stores_of.get(part, ()))
     return code.returned(function) + [
         s.value for s in stores if code.written(s.target) == "ctx.body"
     ]
@@ -45,16 +45,16 @@ def is_sent(code: SyntaxView, node: Part, depth: int = 0) -> bool:
     function = code.function_of(node)
     if function is None:
         return False
-    models = {one.method for one in code.calls_in(function) if one.method[:1].isupper()}
+    models = {call.method for call in code.calls_in(function) if call.method[:1].isupper()}
     through = _PASSING_ON | vocabulary().senders | vocabulary().sending_methods | models
     parts = list(code.onward(node, whole=True, through=through))
-    if any(is_sender(code, code.calls[one]) for one in parts if one in code.calls):
+    if any(is_sender(code, code.calls[part]) for part in parts if part in code.calls):
         return True
     if set(parts).isdisjoint(answers(code, function)):
         return False
     callers = code.callers(function) if depth < 2 else []
     is_route = re.search(_ROUTING, words_around(code, function))
-    return bool(is_route) or any(is_sent(code, one.node, depth + 1) for one in callers)
+    return bool(is_route) or any(is_sent(code, caller.node, depth + 1) for caller in callers)
 
 
 def sets_cache_headers(code: SyntaxView) -> bool:
@@ -63,7 +63,7 @@ def sets_cache_headers(code: SyntaxView) -> bool:
         return _in_python(code)
     if ".config." in code.path or re.search(r"(^|/)(middleware|hooks\.server)\.", code.path):
         return bool(re.search(_HEADER, code.words(code.root)))
-    mounts = (code.positional(one) for one in code.calls_of(_MOUNTING))
+    mounts = (code.positional(call) for call in code.calls_of(_MOUNTING))
     given = (part for parts in mounts if not _is_for_one_path(code, parts) for part in parts)
     return any(_is_caching_middleware(code, part) for part in given)
 
@@ -87,5 +87,5 @@ def _in_python(code: SyntaxView) -> bool:
     lowered = code.text.lower()
     may_set_one = any(word in lowered for word in ("control", "_headers", "max_age"))
     functions = code.functions if may_set_one and re.search(_HEADER, code.text) else ()
-    described = (f"{code.key(one)} {code.words(one)}" for one in functions)
+    described = (f"{code.key(function)} {code.words(function)}" for function in functions)
     return any(re.search(_HEADER, said) and re.search(_MIDDLEWARE, said) for said in described)

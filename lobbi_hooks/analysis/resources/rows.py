@@ -50,7 +50,7 @@ def _called_on(code: SyntaxView, call: Call) -> str:
 
 def _given(code: SyntaxView, call: Call) -> str:
     names = code.written(code.argument(call, 0)).split(".")
-    return next((one for one in names if re.fullmatch(_CLASS, one)), "")
+    return next((name for name in names if re.fullmatch(_CLASS, name)), "")
 
 
 def _table(code: SyntaxView, call: Call, statement: re.Pattern[str]) -> str:
@@ -66,7 +66,8 @@ def models_written(code: SyntaxView) -> Iterator[tuple[str, Part]]:
             yield from ((name, call.node) for name in _written_by(code, call) if name)
     if code.is_python and any(word in code.text for word in _EDITORS):
         yield from (
-            (code.written(one.value).rpartition(".")[2], one.node) for one in code.settings("model")
+            (code.written(setting.value).rpartition(".")[2], setting.node)
+            for setting in code.settings("model")
         )
 
 
@@ -91,8 +92,8 @@ def _rows_saved(code: SyntaxView, call: Call) -> list[Part]:
         return code.positional(call)[:1]
     if call.method == "commit":
         function = code.function_of(call.node)
-        targets = (one.target for one in code.stores if "." in code.written(one.target))
-        return [one for one in targets if function and code.function_of(one) is function]
+        targets = (store.target for store in code.stores if "." in code.written(store.target))
+        return [target for target in targets if function and code.function_of(target) is function]
     is_save = call.method in ("save", "asave", "delete", "update", "destroy")
     return [call.receiver] if is_save and call.receiver else []
 
@@ -107,8 +108,8 @@ def _models_of(code: SyntaxView, row: Part) -> list[str]:
     values = (row, *(origin.values if origin and origin.kind == "local" else ()))
     calls = [call for value in values for call in code.calls_in(value)]
     named = (
-        model_read(code, one) or one.method * bool(re.fullmatch(_CLASS, one.method))
-        for one in calls
+        model_read(code, call) or call.method * bool(re.fullmatch(_CLASS, call.method))
+        for call in calls
     )
     return [root_of(code.written(row)), next(filter(None, named), "")]
 

@@ -27,16 +27,16 @@ class DeclaredColumn:
         self._annotation = parts_of(declaration.variable.annotation)
         calls = list(self._calls())
         self._options = {key: value for call in calls for key, value in call.keywords.items()}
-        self._given = [a for one in calls if ir.last_name(one) != "Field" for a in one.arguments]
+        self._given = [a for call in calls if ir.last_name(call) != "Field" for a in call.arguments]
         first = self._given[0] if self._given else self._options.get("name")
         self._column = (ir.text(first) or name).lower()
 
     @property
     def foreign_key(self) -> Node | None:
         """The column that it refers to, as it is written."""
-        for one in self._given:
-            if isinstance(one, ir.Call) and ir.last_name(one) == "ForeignKey":
-                return ir.argument(one, 0, "column")
+        for node in self._given:
+            if isinstance(node, ir.Call) and ir.last_name(node) == "ForeignKey":
+                return ir.argument(node, 0, "column")
         return self._options.get("foreign_key")
 
     def field(self, table: str, references: str) -> Field:
@@ -69,8 +69,8 @@ class DeclaredColumn:
         return self._options.get(option, _OFF) != _OFF
 
     def _is_enum(self) -> bool:
-        types = (self._program.symbol_of(self._declaration.path, one) for one in self._annotation)
-        return any(self._program.derives_from(one, "enum.") for one in types if one)
+        types = (self._program.symbol_of(self._declaration.path, node) for node in self._annotation)
+        return any(self._program.derives_from(symbol, "enum.") for symbol in types if symbol)
 
     def _calls(self) -> Iterator[ir.Call]:
         """The calls that describe it: its value, those inside that, and `Annotated` aliases."""
@@ -90,9 +90,9 @@ def keys_among(model: Model, arguments: Iterable[Node]) -> Iterator[Key]:
     for call in arguments:
         kind = ir.last_name(call)
         if isinstance(call, ir.Call) and kind in _KEYS:
-            parts = [_undirected(one) for one in call.arguments[kind == "Index" :]]
+            parts = [_undirected(argument) for argument in call.arguments[kind == "Index" :]]
             names = [name for part in parts for name in names_in(part)]
-            columns = tuple(getattr(model.fields.get(one), "column", one) for one in names)
+            columns = tuple(getattr(model.fields.get(name), "column", name) for name in names)
             is_read = len(columns) >= len(parts)
             yield Key(model.table, columns if is_read else (), is_unique=kind != "Index")
 

@@ -80,7 +80,7 @@ class DeclaredRelation:
 
 
 def _keys_to(target: Model | None, columns: Iterable[Field]) -> list[str]:
-    return [one.column for one in columns if target and one.references == target.table]
+    return [field.column for field in columns if target and field.references == target.table]
 
 
 def _strategy(options: dict[str, Node]) -> Strategy:

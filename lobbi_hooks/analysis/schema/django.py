@@ -105,13 +105,13 @@ class DjangoModels:
         if not isinstance(found, ir.Call):
             return self.user if ir.last_name(found) == "AUTH_USER_MODEL" else None
         return self.looked_up(
-            ir.last_name(found), [self._program.constant(source, one) for one in found.arguments]
+            ir.last_name(found), [self._program.constant(source, arg) for arg in found.arguments]
         )
 
     def looked_up(self, function: str, arguments: list[object]) -> Model | None:
         if function == "get_user_model":
             return self.user
-        words = [one for one in arguments[:2] if isinstance(one, str)]
+        words = [argument for argument in arguments[:2] if isinstance(argument, str)]
         is_label = function == "get_model" and words and len(words) == len(arguments[:2])
         return self.labelled(".".join(words)) if is_label else None
 
@@ -142,8 +142,8 @@ class DjangoModels:
             symbol.name,
         )
         if parts := self._composite_key(symbol, model):
-            model.composite_key = tuple(one.name for one in parts)
-            self.keys.append(Key(model.table, tuple(one.column for one in parts), is_unique=True))
+            model.composite_key = tuple(field.name for field in parts)
+            self.keys.append(Key(model.table, tuple(part.column for part in parts), is_unique=True))
         elif "pk" not in model.lookups:
             key = Field(name="id", site=site, table=model.table, column="id", is_primary=True)
             model.lookups["pk"] = model.fields.setdefault("id", key)
@@ -249,7 +249,9 @@ class DjangoModels:
                 declared = self._program.attribute(meta, option)
                 for names in _groups(self._program, declared) if declared else ():
                     fields = (model.lookup(name.lstrip("-").partition("__")[0]) for name in names)
-                    yield Key(model.table, tuple(one.column if one else "?" for one in fields))
+                    yield Key(
+                        model.table, tuple(field.column if field else "?" for field in fields)
+                    )
 
 
 def app_of(path: str) -> str:

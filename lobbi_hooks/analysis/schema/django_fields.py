@@ -93,5 +93,5 @@ def is_django_field(program: Program, declaration: Declaration) -> bool:
 
 def constructor_mentions(program: Program, symbol: Symbol, *words: str) -> bool:
     """Whether a class's `__init__` has one of the words in a name or string."""
-    routines = (program.routine(one) for one in program.members(symbol, "__init__"))
-    return any(word.encode() in one.body for one in routines if one for word in words)
+    routines = (program.routine(member) for member in program.members(symbol, "__init__"))
+    return any(word.encode() in routine.body for routine in routines if routine for word in words)

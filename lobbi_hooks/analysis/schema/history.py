@@ -59,11 +59,17 @@ def histories(
         if found and found.framework:
             folders[re.sub(_OWN_FOLDER, "", path, count=1)][path] = found
     for folder, every in folders.items():
-        squashes = {name: one.revision for one in every.values() for name in one.replaces}
+        squashes = {
+            name: operations.revision
+            for operations in every.values()
+            for name in operations.replaces
+        }
         kept = {
-            path: replace(one, follows=tuple(squashes.get(name, name) for name in one.follows))
-            for path, one in every.items()
-            if squashes.get(one.revision, one.revision) == one.revision
+            path: replace(
+                operations, follows=tuple(squashes.get(name, name) for name in operations.follows)
+            )
+            for path, operations in every.items()
+            if squashes.get(operations.revision, operations.revision) == operations.revision
         }
         yield folder, {path: kept[path] for path in in_order(kept)}
 

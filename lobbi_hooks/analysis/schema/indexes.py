@@ -97,14 +97,14 @@ class Indexes:
 
 def _after(change: Statement, keys: list[Key], named: list[Key]) -> list[Key]:
     if change.kind == "rename":
-        return [_renamed(one, *named) for one in keys]
+        return [_renamed(key, *named) for key in keys]
     if change.kind != "drop":
         keys += named
         return keys
     (gone,) = named
     if gone.name:
-        return [one for one in keys if one.name != gone.name]
-    return [one for one in keys if one.table != gone.table]
+        return [key for key in keys if key.name != gone.name]
+    return [key for key in keys if key.table != gone.table]
 
 
 def _renamed(key: Key, old: Key, new: Key) -> Key:
@@ -114,20 +114,22 @@ def _renamed(key: Key, old: Key, new: Key) -> Key:
     if key.table != old.table:
         return key
     names = dict(zip(old.columns, new.columns, strict=True))
-    return replace(key, table=new.table, columns=tuple(names.get(one, one) for one in key.columns))
+    return replace(
+        key, table=new.table, columns=tuple(names.get(column, column) for column in key.columns)
+    )
 
 
 def _changes(project: Project) -> Iterator[tuple[str, Statement]]:
     scripts = project.facts(SQL_FILES)
     for path in sorted(scripts, key=by_number):
-        yield from ((path, one) for one in scripts[path])
+        yield from ((path, statement) for statement in scripts[path])
     migrations = project.facts(MIGRATIONS)
     for path in in_order(migrations):
-        yield from ((path, one) for one in migrations[path].changes)
+        yield from ((path, change) for change in migrations[path].changes)
     for path, changes in project.facts(JS_MIGRATIONS).items():
-        yield from ((path, one) for one in changes)
+        yield from ((path, change) for change in changes)
     for path, unit in project.facts(UNITS).items():
-        yield from ((path, one) for one in unit.definitions)
+        yield from ((path, definition) for definition in unit.definitions)
 
 
 def by_number(path: str) -> str:
@@ -136,8 +138,10 @@ def by_number(path: str) -> str:
 
 
 def in_order(migrations: Mapping[str, Migration | Operations]) -> list[str]:
-    paths = {one.revision: path for path, one in migrations.items() if one.revision}
-    earlier = {p: [paths[r] for r in one.follows if r in paths] for p, one in migrations.items()}
+    paths = {value.revision: path for path, value in migrations.items() if value.revision}
+    earlier = {
+        p: [paths[r] for r in value.follows if r in paths] for p, value in migrations.items()
+    }
     try:
         return list(TopologicalSorter(earlier).static_order())
     except CycleError:

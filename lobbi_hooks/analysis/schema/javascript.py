@@ -148,7 +148,7 @@ def _field(path: str, model: Model, column: Column, twin: Column | None) -> Fiel
 
 
 def _on(model: Model, key: Key) -> Key:
-    fields = [one for one in model.fields.values() if one.column]
-    names = {folded(name): one.column for one in fields for name in (one.column, one.name)}
-    columns = tuple(names.get(folded(one), one.lower()) for one in key.columns)
+    fields = [field for field in model.fields.values() if field.column]
+    names = {folded(name): field.column for field in fields for name in (field.column, field.name)}
+    columns = tuple(names.get(folded(column), column.lower()) for column in key.columns)
     return replace(key, table=model.table, columns=columns)

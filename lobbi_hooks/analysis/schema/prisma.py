@@ -74,7 +74,9 @@ class PrismaModels:
 
     def _keys(self, declared: PrismaModel, model: Model) -> Iterator[Key]:
         def columns(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(model.fields[one].column if one in model.fields else one for one in names)
+            return tuple(
+                model.fields[name].column if name in model.fields else name for name in names
+            )
 
         if declared.is_view:
             yield Key(model.table, ())

@@ -22,8 +22,8 @@ class Schema:
     def __init__(self, project: Project) -> None:
         program = project.once(Program)
         classes = model_classes(project).items()
-        self.django = DjangoModels(program, (each for each, orm in classes if orm == DJANGO))
-        alchemy = AlchemyModels(program, (each for each, orm in classes if orm != DJANGO))
+        self.django = DjangoModels(program, (symbol for symbol, orm in classes if orm == DJANGO))
+        alchemy = AlchemyModels(program, (symbol for symbol, orm in classes if orm != DJANGO))
         declared = [*self.django.keys, *alchemy.keys, *project.once(PrismaModels).keys]
         declared += project.once(JsModels).keys
         self.indexes = Indexes(project, declared, self.django)
@@ -34,7 +34,9 @@ class Schema:
         """By table and column."""
         self.tables = alchemy.tables
         for table in self.tables.values():
-            self.columns[table.table].update((one.column, one) for one in table.fields.values())
+            self.columns[table.table].update(
+                (field.column, field) for field in table.fields.values()
+            )
         self._raw: dict[str, Model] = {}
         self._named: dict[str, list[Model]] = defaultdict(list)
         self._collections: dict[str, list[Model]] = defaultdict(list)
@@ -103,5 +105,5 @@ class Schema:
     def holder_of(self, collection: str) -> Model | None:
         """A Django model with this related manager, if all of that name hold the same rows."""
         holders = self._collections.get(collection, [])
-        targets = {one.fields[collection].target for one in holders}
+        targets = {holder.fields[collection].target for holder in holders}
         return holders[0] if len(targets) == 1 else None

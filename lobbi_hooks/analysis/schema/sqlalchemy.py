@@ -74,7 +74,7 @@ class AlchemyModels:
             return False
         attributes = self._attributes(symbol)
         return "__table__" in attributes or any(
-            self._is_mapping(one.path, one.variable) for one in attributes.values()
+            self._is_mapping(declared.path, declared.variable) for declared in attributes.values()
         )
 
     def _is_declarative(self, symbol: Symbol) -> bool:
@@ -82,7 +82,7 @@ class AlchemyModels:
         program = self._program
         bodies = filter(None, map(program.class_body, program.symbols.lineage(symbol)))
         is_marked = any(
-            ir.last_name(one).startswith("as_declarative") for b in bodies for one in b.decorators
+            ir.last_name(node).startswith("as_declarative") for b in bodies for node in b.decorators
         )
         is_derived = program.derives_from(symbol, *_LIBRARIES, "advanced_alchemy.")
         return is_marked or is_derived or not program.is_resolved(symbol)
@@ -95,21 +95,21 @@ class AlchemyModels:
 
     def _parents(self, symbol: Symbol) -> list[Model]:
         lineage = self._program.symbols.lineage(symbol)[1:]
-        return [self.by_symbol[one] for one in lineage if one in self.by_symbol]
+        return [self.by_symbol[base] for base in lineage if base in self.by_symbol]
 
     def _own(self, symbol: Symbol, attributes: _Attributes) -> _Attributes:
         """The attributes that no parent model has already."""
         lineage = self._program.symbols.lineage
-        above = {b for one in lineage(symbol)[1:] if one in self.by_symbol for b in lineage(one)}
+        above = {b for base in lineage(symbol)[1:] if base in self.by_symbol for b in lineage(base)}
         return {
-            name: one
-            for name, one in attributes.items()
-            if Symbol(one.path, one.symbol.name.rpartition(".")[0]) not in above
+            name: declaration
+            for name, declaration in attributes.items()
+            if Symbol(declaration.path, declaration.symbol.name.rpartition(".")[0]) not in above
         }
 
     def _add_tables(self) -> None:
         for path, unit in self._program.units.items():
-            calls = (n for n, one in unit.variables.items() if isinstance(one.value, ir.Call))
+            calls = (n for n, var in unit.variables.items() if isinstance(var.value, ir.Call))
             for symbol in (Symbol(path, name) for name in calls):
                 if table := self._table(Declaration(symbol, unit.variables[symbol.name])):
                     self._table_variables[symbol] = table
@@ -125,10 +125,10 @@ class AlchemyModels:
             return None
         self.tables[name.lower()] = model = Model(name=name, orm=SQLALCHEMY, table=name.lower())
         columns = {
-            column: Declaration(declared.symbol, Variable(one, None, one.line, one.end_line))
-            for one in call.arguments
-            if isinstance(one, ir.Call) and ir.last_name(one) == "Column"
-            if (column := ir.text(ir.argument(one, 0, "name")))
+            column: Declaration(declared.symbol, Variable(arg, None, arg.line, arg.end_line))
+            for arg in call.arguments
+            if isinstance(arg, ir.Call) and ir.last_name(arg) == "Column"
+            if (column := ir.text(ir.argument(arg, 0, "name")))
         }
         self._add_columns(model, columns)
         self._add_keys(model, call.arguments[2:], call.keywords)
@@ -181,7 +181,7 @@ class AlchemyModels:
             references = self._referenced_table(declaration.path, column.foreign_key)
             model.fields[name] = column.field(model.table, references)
             self.keys += column.keys(model.table)
-        if primary := tuple(one.column for one in model.fields.values() if one.is_primary):
+        if primary := tuple(field.column for field in model.fields.values() if field.is_primary):
             self.keys.append(Key(model.table, primary, is_unique=True))
 
     def _add_keys(self, model: Model, arguments: Iterable[Node], options: Iterable[str]) -> None:
@@ -208,16 +208,18 @@ class AlchemyModels:
             return found
         name = (ir.text(node) or ir.last_name(node)).rpartition(".")[2]
         namesakes = self._by_name.get(name, [])
-        near = [one for one in namesakes if one.symbol and one.symbol.path == path] or namesakes
+        near = [
+            namesake for namesake in namesakes if namesake.symbol and namesake.symbol.path == path
+        ] or namesakes
         return near[0] if len(near) == 1 else None
 
     def _add_relations(self, symbol: Symbol, model: Model, attributes: _Attributes) -> None:
         owners = (*reversed(self._parents(symbol)), model)
-        columns = {name: one for owner in owners for name, one in owner.fields.items()}
-        for name, one in self._own(symbol, attributes).items():
-            if isinstance(one.value, ir.Call) and ir.last_name(one.value) in RELATIONS:
-                relation = DeclaredRelation(name, one, one.value)
-                targets = (self._target(one.path, node) for node in relation.target_names)
+        columns = {name: field for owner in owners for name, field in owner.fields.items()}
+        for name, declared in self._own(symbol, attributes).items():
+            if isinstance(declared.value, ir.Call) and ir.last_name(declared.value) in RELATIONS:
+                relation = DeclaredRelation(name, declared, declared.value)
+                targets = (self._target(declared.path, node) for node in relation.target_names)
                 relation.add(model, next(filter(None, targets), None), columns.values())
 
     def _loose_indexes(self, path: str) -> Iterator[Key]:
@@ -225,10 +227,10 @@ class AlchemyModels:
         unit = self._program.units[path]
         body = unit.functions.get(MODULE_BODY)
         statements = self._program.nodes(body.body) if body and b"Index" in body.body else ()
-        for call in (*statements, *(one.value for one in unit.variables.values())):
+        for call in (*statements, *(variable.value for variable in unit.variables.values())):
             if isinstance(call, ir.Call) and ir.last_name(call) == "Index":
-                parts = (part for one in call.arguments for part in parts_of(one))
-                owners = (self._target(path, getattr(one, "owner", None)) for one in parts)
+                parts = (part for argument in call.arguments for part in parts_of(argument))
+                owners = (self._target(path, getattr(part, "owner", None)) for part in parts)
                 model = next(filter(None, owners), None)
                 yield from keys_among(model, [call]) if model else ()
 
@@ -242,7 +244,7 @@ def _is_readable(argument: Node) -> bool:
 def declared_attributes(program: Program, owner: Symbol) -> Iterator[tuple[str, Declaration]]:
     """What a class's `declared_attr` methods return."""
     unit = program.units.get(owner.path)
-    for routine in (each for each in unit.functions.values() if each.decorators) if unit else ():
+    for routine in (func for func in unit.functions.values() if func.decorators) if unit else ():
         holder, _, name = routine.symbol.rpartition(".")
         decorators = map(ir.last_name, routine.decorators)
         if holder == owner.name and not {"declared_attr", "directive"}.isdisjoint(decorators):

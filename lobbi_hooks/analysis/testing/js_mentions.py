@@ -42,24 +42,24 @@ class JsMentions(Struct, frozen=True, array_like=True):
 def js_mentions_of(script: Script) -> JsMentions:
     tree = script.tree
     calls = tree.nodes("call_expression")
-    stubs = {one for call in calls if _is_stub(script, call) for one in arguments_of(call)}
+    stubs = {arg for call in calls if _is_stub(script, call) for arg in arguments_of(call)}
     asking = (call for call in calls if called_name(call) in vocabulary().js_client_methods)
-    targets = [one for call in asking for one in _targets(call) if one not in stubs]
-    requested = {url_in(_template(script, one), relative=False) for one in targets}
-    wholes = (_whole(one) for one in tree.nodes(*_STRINGS) if "/" in one.text[:200])
+    targets = [target for call in asking for target in _targets(call) if target not in stubs]
+    requested = {url_in(_template(script, target), relative=False) for target in targets}
+    wholes = (_whole(node) for node in tree.nodes(*_STRINGS) if "/" in node.text[:200])
     # A lone slash is more often a separator than the home page.
-    texts = {_template(script, one) for one in wholes if one not in stubs} - {"/"}
+    texts = {_template(script, node) for node in wholes if node not in stubs} - {"/"}
     urls = {url_in(text, relative=False) for text in texts} | requested
-    values = (one for one in tree.nodes("identifier", "member_expression") if _is_used(one))
+    values = (node for node in tree.nodes("identifier", "member_expression") if _is_used(node))
     references = {one for one in map(script.references.of, values) if one and one.find(":") > 0}
-    titles = (arguments_of(one)[:1] for one in calls if dotted(one).split("(")[0] in _TITLED)
-    words = re.findall(r"\w+", " ".join(text_of(one) or "" for given in titles for one in given))
+    titles = (arguments_of(call)[:1] for call in calls if dotted(call).split("(")[0] in _TITLED)
+    words = re.findall(r"\w+", " ".join(text_of(node) or "" for given in titles for node in given))
     return JsMentions(
         references=tuple(sorted(references)),
         loading_lines=tuple(call.line for call in calls if imported_by(call)),
         titled=tuple(sorted({digest(word) for word in set(words) if not word.islower()})),
-        urls=tuple(sorted(one for one in urls if one is not None)),
-        requested=tuple(sorted(one for one in requested if one is not None)),
+        urls=tuple(sorted(url for url in urls if url is not None)),
+        requested=tuple(sorted(url for url in requested if url is not None)),
     )
 
 
@@ -88,7 +88,7 @@ def _is_stub(script: Script, call: Node) -> bool:
 def _targets(call: Node) -> list[Node]:
     """The URL may follow a method, or stand in an object."""
     given = arguments_of(call)[: 2 if called_name(call) == "request" else 1]
-    return [properties_of(one).get("url", one) for one in given]
+    return [properties_of(node).get("url", node) for node in given]
 
 
 def _whole(node: Node) -> Node:
@@ -106,4 +106,4 @@ def _template(script: Script, node: Node, depth: int = 0) -> str:
     is_joined = node.kind in (*_STRINGS, "template_substitution") or "+" in node.tokens
     if not is_joined or depth > _DEEPEST:
         return ANY
-    return "".join(_template(script, one, depth + 1) for one in node.children)
+    return "".join(_template(script, child, depth + 1) for child in node.children)

@@ -51,23 +51,27 @@ class Mentions(Struct, frozen=True, array_like=True):
 
 
 def url_of(pattern: str) -> Url:
-    segments = [one for one in pattern.split("/") if one]
-    url = tuple("" if ANY in one else digest(one) for one in segments)
+    segments = [part for part in pattern.split("/") if part]
+    url = tuple("" if ANY in segment else digest(segment) for segment in segments)
     return (OPEN, *url[1:]) if pattern.startswith(ANY) else url
 
 
 def mentions_of(module: PythonModule) -> Mentions:
     tree = module.tree
     attributes = tree.nodes(ast.Attribute)
-    outermost = (one for one in attributes if not isinstance(tree.parents[one], ast.Attribute))
-    identifiers = {one.attr for one in attributes}
-    identifiers |= {one.name.removeprefix("test_") for one in tree.functions()}
-    literals = [one for one in tree.nodes(ast.Constant) if 0 < len(text_of(one) or "") < _LONGEST]
-    texts = {text_of(one) or "" for one in literals}
+    outermost = (attr for attr in attributes if not isinstance(tree.parents[attr], ast.Attribute))
+    identifiers = {attribute.attr for attribute in attributes}
+    identifiers |= {function.name.removeprefix("test_") for function in tree.functions()}
+    literals = [
+        constant
+        for constant in tree.nodes(ast.Constant)
+        if 0 < len(text_of(constant) or "") < _LONGEST
+    ]
+    texts = {text_of(literal) or "" for literal in literals}
     targets = list(filter(None, (_target(module, call) for call in tree.nodes(ast.Call))))
-    requested = {url for one in targets if (url := _url(module, one, relative=True)) is not None}
-    paths = (_whole(module, one) for one in literals if _may_be_path(module, one))
-    urls = {url for one in paths if (url := _url(module, one, relative=False)) is not None}
+    requested = {url for node in targets if (url := _url(module, node, relative=True)) is not None}
+    paths = (_whole(module, literal) for literal in literals if _may_be_path(module, literal))
+    urls = {url for path in paths if (url := _url(module, path, relative=False)) is not None}
     return Mentions(
         qualified=tuple(sorted(set(filter(None, map(module.names.qualified, outermost))))),
         identifiers=tuple(sorted(identifiers)),
@@ -76,7 +80,7 @@ def mentions_of(module: PythonModule) -> Mentions:
         urls=tuple(sorted(urls | requested)),
         requested=tuple(sorted(requested)),
         requests=bool(targets),
-        requests_blindly=any(_is_made_elsewhere(module, one) for one in targets),
+        requests_blindly=any(_is_made_elsewhere(module, target) for target in targets),
     )
 
 
@@ -169,7 +173,9 @@ def _modules(texts: set[str]) -> Iterator[str]:
 
 def _route_names(module: PythonModule, texts: set[str]) -> Iterator[RouteName]:
     calls = module.tree.nodes(ast.Call)
-    reversing = (one for one in calls if re.fullmatch(vocabulary().url_reversers, called_name(one)))
+    reversing = (
+        call for call in calls if re.fullmatch(vocabulary().url_reversers, called_name(call))
+    )
     given = {
         template_of(module, passed)
         for call in reversing
@@ -180,5 +186,5 @@ def _route_names(module: PythonModule, texts: set[str]) -> Iterator[RouteName]:
     others = {one for one in texts if is_indirect or ":" in one or "-" in one}
     for text in filter(_ROUTE_NAME.fullmatch, given | others):
         *namespaces, name = re.split(r"[:.]", text) if ":" not in text else text.split(":")
-        stems = tuple(digest(name[: one.start()]) for one in re.finditer("-", name))
+        stems = tuple(digest(name[: match.start()]) for match in re.finditer("-", name))
         yield RouteName(digest(name), digest(*namespaces[-1:]), stems, text in given)

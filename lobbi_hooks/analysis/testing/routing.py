@@ -28,9 +28,11 @@ class RouteTable:
                 self._by_segment[last].append(_Pattern(url, handler))
 
     def named(self, route: RouteName) -> list[Handler]:
-        viewsets = (one for stem in route.stems for one in self._by_name.get(stem, ()))
+        viewsets = (handler for stem in route.stems for handler in self._by_name.get(stem, ()))
         found = [*self._by_name.get(route.name, ()), *(v for v in viewsets if v.framework == "drf")]
-        return [one for one in found if route.namespace in map(digest, one.namespaces)] or found
+        return [
+            handler for handler in found if route.namespace in map(digest, handler.namespaces)
+        ] or found
 
     def at(self, url: Url) -> list[Handler]:
         """The handlers that match exactly or, with none, those that come nearest.
@@ -38,20 +40,26 @@ class RouteTable:
         The settings may add a prefix that the source does not show, and a viewset or a `path`
         converter serves more than its pattern.
         """
-        near = [one for key in dict.fromkeys([*url, ""]) for one in self._by_segment.get(key, ())]
-        shared = [_agreement(one.url, url) for one in near]
+        near = [
+            pattern
+            for key in dict.fromkeys([*url, ""])
+            for pattern in self._by_segment.get(key, ())
+        ]
+        shared = [_agreement(pattern.url, url) for pattern in near]
         most = max([1, *shared])
         # A pattern with an unknown beginning gives way to one that explains more of the URL.
         exact = [
-            one.handler
-            for one, count in zip(near, shared, strict=True)
-            if count >= (most if OPEN in one.url else 0)
+            pattern.handler
+            for pattern, count in zip(near, shared, strict=True)
+            if count >= (most if OPEN in pattern.url else 0)
         ]
         if exact:
             return exact
-        scores = [_nearness(one, url) for one in near]
+        scores = [_nearness(pattern, url) for pattern in near]
         best = max([1, *scores])
-        return [one.handler for one, score in zip(near, scores, strict=True) if score == best]
+        return [
+            pattern.handler for pattern, score in zip(near, scores, strict=True) if score == best
+        ]
 
 
 def _agreement(pattern: Url, url: Url) -> int:

@@ -58,12 +58,12 @@ class Anchors:
         """The names and built text that code works on, through the variables that hold them."""
         values = [node.child("arguments") or node.child("right") or node]
         for value in values:
-            for one in self._tree.subtree(value):
-                if one.kind.endswith("identifier") or (
-                    _is_built(one) and not may_be_secret(one.text)
+            for inner in self._tree.subtree(value):
+                if inner.kind.endswith("identifier") or (
+                    _is_built(inner) and not may_be_secret(inner.text)
                 ):
-                    yield one.text
-                binding = self._bindings.of(one) if len(values) < _MOST_FOLLOWED else None
+                    yield inner.text
+                binding = self._bindings.of(inner) if len(values) < _MOST_FOLLOWED else None
                 if binding and binding.kind == "variable":
                     values += [v for v in (binding.value, *binding.writes) if v and v not in values]
 

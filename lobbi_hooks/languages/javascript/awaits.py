@@ -32,21 +32,21 @@ _READERS = ("spread_element", "template_substitution", "subscript_expression")
 
 def promising_in(script: Script) -> Iterator[str]:
     """The keys of the functions that are async, or that say that they give a promise."""
-    for one in script.tree.nodes(*FUNCTIONS):
-        is_async = "async" in one.tokens and "*" not in one.tokens
-        if (is_async or _is_promise(one.child("return_type"))) and "get" not in one.tokens:
-            yield script.naming.key(one)
+    for node in script.tree.nodes(*FUNCTIONS):
+        is_async = "async" in node.tokens and "*" not in node.tokens
+        if (is_async or _is_promise(node.child("return_type"))) and "get" not in node.tokens:
+            yield script.naming.key(node)
 
 
 def signatures_in(script: Script) -> Iterator[tuple[str, bool]]:
     """The methods of interfaces and abstract classes, each with whether it gives a promise."""
     kinds = ("method_signature", "abstract_method_signature", "property_signature")
-    for one in script.tree.nodes(*kinds):
-        owner = one.parent and one.parent.parent and one.parent.parent.child("name")
-        written = one.child("type")
-        function = next(iter(written.of_kind("function_type")), None) if written else one
+    for node in script.tree.nodes(*kinds):
+        owner = node.parent and node.parent.parent and node.parent.parent.child("name")
+        written = node.child("type")
+        function = next(iter(written.of_kind("function_type")), None) if written else node
         if owner and function:
-            name = f"{owner.text}.{dotted(one.child('name'))}"
+            name = f"{owner.text}.{dotted(node.child('name'))}"
             yield name, _is_promise(function.child("return_type"))
 
 
@@ -64,7 +64,7 @@ def relays_in(script: Script) -> Iterator[tuple[str, Node, Unawaited]]:
             continue
         results = script.tree.returned(function)
         exits = script.tree.within(function, "return_statement")
-        is_only = len(results) == 1 and all(one.children for one in exits)
+        is_only = len(results) == 1 and all(node.children for node in exits)
         if is_only and results[0].kind == "call_expression":
             yield key, results[0], _record(script, results[0], callee_of(results[0]))
 
@@ -85,14 +85,14 @@ def _runs_apart(call: Node) -> bool:
     """It is written to run in the background, or its callback may learn how it ends."""
     callee, last = callee_of(call), arguments_of(call)[-1:]
     has_callback = any(
-        one.kind in FUNCTIONS or re.fullmatch(_CALLBACK, dotted(one)) for one in last
+        node.kind in FUNCTIONS or re.fullmatch(_CALLBACK, dotted(node)) for node in last
     )
     return has_callback or bool(callee and callee.kind in FUNCTIONS)
 
 
 def uses_the_dom(script: Script) -> bool:
     names = script.tree.nodes("identifier", "type_identifier") if _DOM.search(script.text) else ()
-    return any(_DOM.fullmatch(one.text) and not script.bindings.of(one) for one in names)
+    return any(_DOM.fullmatch(name.text) and not script.bindings.of(name) for name in names)
 
 
 def _record(
@@ -106,7 +106,7 @@ def _record(
     reference, member = script.references.of(callee), member_of(callee)
     members = parts_of(reference)[1] if reference else [member[1] if member else "?"]
     types = classes_of(script, member[0]) if member else ()
-    declared = (f"{one.text}.{members[-1]}" for one in types if _is_whole_type(one) and members)
+    declared = (f"{node.text}.{members[-1]}" for node in types if _is_whole_type(node) and members)
     function = function_of(call)
     return Unawaited(
         usage,
@@ -207,10 +207,10 @@ def _through(script: Script, value: Node, declarator: Node) -> tuple[Usage, Node
     binding = script.bindings.of(name)
     if value.kind != "call_expression" or binding is None or binding.only_value is not value:
         return None
-    reads = [one for one in script.bindings.uses(binding) if one is not name]
+    reads = [use for use in script.bindings.uses(binding) if use is not name]
     if any(map(_is_waited_for, reads)):
         return None
-    return next(filter(None, (_usage(script, one) for one in reads)), None)
+    return next(filter(None, (_usage(script, read) for read in reads)), None)
 
 
 def _is_waited_for(name: Node) -> bool:

@@ -90,7 +90,7 @@ class Bindings:
     def uses(self, binding: Binding) -> list[Node]:
         """Each place where it is named as a value, its declaration aside."""
         named = self._by_text.get(binding.name, ())
-        return [one for one in named if one is not binding.node and self.of(one) is binding]
+        return [node for node in named if node is not binding.node and self.of(node) is binding]
 
     @cached_property
     def _by_text(self) -> dict[str, list[Node]]:
@@ -120,10 +120,10 @@ class Bindings:
 
     def _variables(self) -> Iterator[Binding]:
         root = self._tree.root
-        for one in self._tree.nodes("variable_declarator"):
-            is_hoisted = one.parent is not None and one.parent.kind == "variable_declaration"
-            scope = one.enclosing(*(FUNCTIONS if is_hoisted else _BLOCKS)) or root
-            yield from _bound("variable", one.child("name"), scope, one.child("value"))
+        for node in self._tree.nodes("variable_declarator"):
+            is_hoisted = node.parent is not None and node.parent.kind == "variable_declaration"
+            scope = node.enclosing(*(FUNCTIONS if is_hoisted else _BLOCKS)) or root
+            yield from _bound("variable", node.child("name"), scope, node.child("value"))
         for loop in self._tree.nodes("for_in_statement"):
             yield from _bound("item", loop.child("left"), loop, loop.child("right"))
         for clause in self._tree.nodes("catch_clause"):

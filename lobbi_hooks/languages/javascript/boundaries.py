@@ -38,29 +38,35 @@ def boundaries_of(script: Script) -> Boundaries:
     if not re.search(_MAY_CATCH, script.text):
         return Boundaries(mount, router=router)
     members = script.tree.nodes("method_definition", "public_field_definition")
-    catching = (one for one in members if key_of(one.child("name")) in _CATCHING_METHODS)
-    classes = list(filter(None, (one.enclosing(*CLASSES) for one in catching)))
-    catches = _uses_one(script) or any(_is_used(script, one) for one in classes)
+    catching = (member for member in members if key_of(member.child("name")) in _CATCHING_METHODS)
+    classes = list(filter(None, (node.enclosing(*CLASSES) for node in catching)))
+    catches = _uses_one(script) or any(_is_used(script, cls) for cls in classes)
     return Boundaries(mount, catches, bool(classes), router)
 
 
 def _call_of(script: Script, hint: re.Pattern[str], reference: str) -> tuple[int, int] | None:
     calls = script.tree.nodes("call_expression") if hint.search(script.text) else ()
-    found = (one for one in calls if re.fullmatch(reference, script.names.called(one) or ""))
-    return next(((one.line, one.end_line) for one in found), None)
+    found = (call for call in calls if re.fullmatch(reference, script.names.called(call) or ""))
+    return next(((node.line, node.end_line) for node in found), None)
 
 
 def _uses_one(script: Script) -> bool:
     tree = script.tree
     # One of the project's own is judged by its code, and not by its name.
-    tags = [one for one in script.elements if one.is_component and one.origin[:1] not in (".", ":")]
-    named = [one.tag for one in tags] + [called_name(one) for one in tree.nodes("call_expression")]
-    named += [parts_of(one.origin)[1][-1] for one in tags if parts_of(one.origin)[1]]
+    tags = [
+        element
+        for element in script.elements
+        if element.is_component and element.origin[:1] not in (".", ":")
+    ]
+    named = [tag.tag for tag in tags] + [
+        called_name(node) for node in tree.nodes("call_expression")
+    ]
+    named += [parts_of(tag.origin)[1][-1] for tag in tags if parts_of(tag.origin)[1]]
     keys = tree.nodes("property_identifier", "shorthand_property_identifier")
     return (
         any(map(_BOUNDARY_NAME.search, named))
-        or any(re.fullmatch(_HAS_ONE_BUILT_IN, one.origin) for one in tags)
-        or any(one.text in _ROUTE_OPTIONS for one in keys)
+        or any(re.fullmatch(_HAS_ONE_BUILT_IN, tag.origin) for tag in tags)
+        or any(key.text in _ROUTE_OPTIONS for key in keys)
         or _exports_one_for_its_route(script)
     )
 
@@ -68,7 +74,7 @@ def _uses_one(script: Script) -> bool:
 def _exports_one_for_its_route(script: Script) -> bool:
     """As the route modules of Remix, React Router and Expo do. A class has to be used."""
     names = script.tree.nodes("identifier")
-    for name in (one for one in names if _BOUNDARY_NAME.fullmatch(one.text)):
+    for name in (node for node in names if _BOUNDARY_NAME.fullmatch(node.text)):
         holder = name.parent.kind if name.parent else ""
         is_declared = holder in ("function_declaration", "variable_declarator", "export_specifier")
         if is_declared and name.enclosing("export_statement") and not _wraps(script, name):
@@ -79,10 +85,10 @@ def _exports_one_for_its_route(script: Script) -> bool:
 def _wraps(script: Script, name: Node) -> bool:
     """A route's boundary is shown in place of the route, so it is given no children."""
     inside = script.tree.subtree(name.parent) if name.parent else []
-    return any(one.text == "children" for one in inside if not one.children)
+    return any(inner.text == "children" for inner in inside if not inner.children)
 
 
 def _is_used(script: Script, definition: Node) -> bool:
     binding = script.bindings.of(definition.child("name"))
     uses = script.bindings.uses(binding) if binding else []
-    return any(one.parent and one.parent.kind.startswith(("jsx_", "arguments")) for one in uses)
+    return any(use.parent and use.parent.kind.startswith(("jsx_", "arguments")) for use in uses)

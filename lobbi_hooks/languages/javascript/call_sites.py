@@ -105,8 +105,8 @@ def _call(script: Script, node: Node) -> CallSite | None:
         return None
     worker, inner = worker_of(node), function_of(node)
     loop = mapped or item_loop(script, node)
-    is_batched = loop and any(_is_batched(script, loop, node, one) for _, one in readings)
-    if sql and {one.how for one in sql.statement.searches} == {"among"}:
+    is_batched = loop and any(_is_batched(script, loop, node, reader) for _, reader in readings)
+    if sql and {search.how for search in sql.statement.searches} == {"among"}:
         loop = None
     return CallSite(
         reference,
@@ -176,7 +176,7 @@ def _turn(script: Script, loop: JsLoop, call: Node) -> Iteration:
         origins[0].line if origins else 0,
         written_size(script, loop.source),
         script.references.of(_collection(script, loop.source)),
-        all(one.contains(call) for one in script.tree.within(loop.body, "await_expression"))
+        all(node.contains(call) for node in script.tree.within(loop.body, "await_expression"))
         and not script.tree.within(loop.body, "try_statement"),
     )
 
@@ -191,28 +191,28 @@ def _is_batched(script: Script, loop: JsLoop, call: Node, reading: QueryReader) 
     """The turn's query takes many items, or the client sends all the turns' queries together."""
     if loop.node.kind == "call_expression":
         takers = filter(None, map(call_taking, holders_of(script, loop.node)))
-        if any(called_name(one) in each(reading.dialect.orm.batches) for one in takers):
+        if any(called_name(taker) in each(reading.dialect.orm.batches) for taker in takers):
             return True
         if any(step.joined for _, step in reading.steps) and _starts_together(script, loop, call):
             return True
-    takes_list = any(re.search(_TAKES_LIST, called_name(one)) for one, _ in reading.steps)
-    own = () if takes_list else [one.text for one in loop.variables]
-    rows = (one for one in reading.rows if one.text not in own)
-    return any(_is_part(script, loop, one) for one in (*reading.filters.lists, *rows))
+    takes_list = any(re.search(_TAKES_LIST, called_name(node)) for node, _ in reading.steps)
+    own = () if takes_list else [variable.text for variable in loop.variables]
+    rows = (row for row in reading.rows if row.text not in own)
+    return any(_is_part(script, loop, node) for node in (*reading.filters.lists, *rows))
 
 
 def _starts_together(script: Script, loop: JsLoop, call: Node) -> bool:
     """It is made before anything is awaited."""
     waits = script.tree.within(loop.body, "await_expression")
-    return not any(one.end <= call.start for one in waits)
+    return not any(wait.end <= call.start for wait in waits)
 
 
 def _is_part(script: Script, loop: JsLoop, items: Node) -> bool:
     """They are the turn's own share of a longer list, or those that the last turns gathered."""
     value, binding = script.bindings.value_of(items), script.bindings.of(items)
     if binding and not loop.node.contains(binding.node):
-        uses = (one.parent for one in script.bindings.uses(binding) if loop.body.contains(one))
-        if any(dotted(one).endswith(".push") for one in uses):
+        uses = (use.parent for use in script.bindings.uses(binding) if loop.body.contains(use))
+        if any(dotted(use).endswith(".push") for use in uses):
             return True
-    is_turns = dotted(value).partition(".map(")[0] in (one.text for one in loop.variables)
+    is_turns = dotted(value).partition(".map(")[0] in (variable.text for variable in loop.variables)
     return is_turns or (".slice(" in dotted(value) and varies_in(script, loop, value))

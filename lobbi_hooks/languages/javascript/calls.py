@@ -13,7 +13,7 @@ def callees_of(script: Script) -> Callees:
     key, reference_of = script.naming.key, script.references.of
     found: dict[str, dict[str, None]] = defaultdict(dict)
     for call in script.tree.nodes(*CALLS):
-        handed = (one for one in arguments_of(call) if one.kind in (*FUNCTIONS, "identifier"))
+        handed = (arg for arg in arguments_of(call) if arg.kind in (*FUNCTIONS, "identifier"))
         references = (script.references.called(call), *map(reference_of, handed))
-        found[key(function_of(call))] |= {one: None for one in references if one and ":" in one}
+        found[key(function_of(call))] |= {ref: None for ref in references if ref and ":" in ref}
     return {caller: tuple(references) for caller, references in found.items() if references}

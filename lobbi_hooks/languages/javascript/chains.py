@@ -57,7 +57,7 @@ def chain_to(script: Script, last: Node) -> Chain:
 def _first_value(script: Script, name: Node) -> Node | None:
     """Of a builder that is only ever replaced by its own result: `query = query.where(...)`."""
     binding = script.bindings.of(name)
-    later = [dotted(one.child("right")) for one in binding.writes] if binding else []
+    later = [dotted(write.child("right")) for write in binding.writes] if binding else []
     is_refined = later and all(one.startswith(f"{name.text}.") for one in later)
     return binding.value if binding and is_refined else None
 
@@ -65,15 +65,15 @@ def _first_value(script: Script, name: Node) -> Node | None:
 def is_awaited(script: Script, value: Node) -> bool:
     """Or handed to code that will await it: returned, or put in a list of promises."""
     waiting, seen = [value], set()
-    for one in waiting:
-        if one in seen or one.parent is None:
+    for node in waiting:
+        if node in seen or node.parent is None:
             continue
-        seen.add(one)
-        if one.parent.kind == "variable_declarator":
-            waiting += holders_of(script, one)
-        elif one.parent.kind in _HANDING_ON:
-            waiting.append(one.parent)
-        elif _takes_promise(one.parent, one):
+        seen.add(node)
+        if node.parent.kind == "variable_declarator":
+            waiting += holders_of(script, node)
+        elif node.parent.kind in _HANDING_ON:
+            waiting.append(node.parent)
+        elif _takes_promise(node.parent, node):
             return True
     return False
 
@@ -96,14 +96,16 @@ def classes_of(script: Script, receiver: Node) -> Iterator[Node]:
         declarations = [binding.node.parent] if binding.annotation and binding.node.parent else []
     else:
         declarations = _declarations(script, receiver)
-    for one in declarations:
-        for holder in script.tree.within(one, "type_arguments", "type_query", "decorator"):
+    for declaration in declarations:
+        for holder in script.tree.within(declaration, "type_arguments", "type_query", "decorator"):
             given = (
                 holder.children if holder.kind != "decorator" else arguments_of(holder.children[0])
             )
-            names = (script.tree.within(one, "identifier", "type_identifier") for one in given[:1])
+            names = (
+                script.tree.within(node, "identifier", "type_identifier") for node in given[:1]
+            )
             yield from (found[0] for found in names if found)
-        annotation = one.child("type")
+        annotation = declaration.child("type")
         yield from annotation.of_kind("type_identifier") if annotation else ()
 
 
@@ -111,11 +113,15 @@ def _declarations(script: Script, receiver: Node) -> list[Node]:
     member, owner = member_of(receiver), receiver.enclosing("class_body")
     if member is None or owner is None or member[0].kind != "this":
         return []
-    constructors = (one for one in owner.children if dotted(one.child("name")) == "constructor")
-    parameters = (one.child("parameters") for one in constructors)
+    constructors = (node for node in owner.children if dotted(node.child("name")) == "constructor")
+    parameters = (constructor.child("parameters") for constructor in constructors)
     fields = [*owner.of_kind("public_field_definition")]
-    fields += (one for listed in parameters if listed for one in listed.children)
-    return [one for one in fields if dotted(one.child("name") or one.child("pattern")) == member[1]]
+    fields += (child for listed in parameters if listed for child in listed.children)
+    return [
+        field
+        for field in fields
+        if dotted(field.child("name") or field.child("pattern")) == member[1]
+    ]
 
 
 def _assigned_field(script: Script, node: Node) -> Node | None:
@@ -123,8 +129,10 @@ def _assigned_field(script: Script, node: Node) -> Node | None:
     member, owner = member_of(node), node.enclosing("class_body")
     if member is None or owner is None or member[0].kind != "this":
         return None
-    values = [one.child("value") for one in _declarations(script, node)]
+    values = [declaration.child("value") for declaration in _declarations(script, node)]
     for constructor in (o for o in owner.children if dotted(o.child("name")) == "constructor"):
         writes = script.tree.within(constructor, "assignment_expression")
-        values += (one.child("right") for one in writes if dotted(one.child("left")) == node.text)
-    return next((one for one in values if one and callee_of(one)), None)
+        values += (
+            write.child("right") for write in writes if dotted(write.child("left")) == node.text
+        )
+    return next((value for value in values if value and callee_of(value)), None)

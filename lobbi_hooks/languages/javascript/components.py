@@ -57,9 +57,11 @@ class Component:
 
     def _read_expressions(self) -> Iterator[Node | None]:
         parts = list(self.markup.descendants())
-        verbatim = (one for one in parts if isinstance(one, Element) and "v-pre" in one.attributes)
-        shown_as_text = {part for one in verbatim for part in one.descendants()}
-        for part in (one for one in parts if one not in shown_as_text):
+        verbatim = (
+            node for node in parts if isinstance(node, Element) and "v-pre" in node.attributes
+        )
+        shown_as_text = {part for element in verbatim for part in element.descendants()}
+        for part in (node for node in parts if node not in shown_as_text):
             holders = part.attributes.values() if isinstance(part, Element) else (part,)
             for holder in holders:
                 span = self._code_of(holder)
@@ -94,7 +96,7 @@ def loops_in(markup: Element) -> Iterator[tuple[str, Node, Span]]:
 def _end_of_each(parts: list[Element | Content], first: int) -> int:
     depth = 0
     later = (parts[index] for index in range(first, len(parts)))
-    for part in (one for one in later if isinstance(one, Content)):
+    for part in (node for node in later if isinstance(node, Content)):
         depth += part.text.startswith("{#each") - part.text.startswith("{/each")
         if depth == 0:
             return part.span[0]

@@ -66,7 +66,7 @@ class Contents:
 
     def _variable(self, binding: Binding, depth: int) -> Holds | None:
         methods = (member_of(use.parent) for use in self._script.bindings.uses(binding))
-        if any(one and one[1] in (*_ARRAY_METHODS, "push") for one in methods):
+        if any(method and method[1] in (*_ARRAY_METHODS, "push") for method in methods):
             return "list"
         holder = binding.node.parent
         default = holder and (holder.child("right") or holder.child("value"))
@@ -85,12 +85,12 @@ class Contents:
         definition = node.enclosing(*CLASSES) if owner.kind == "this" else None
         if definition is None:
             return None
-        for one in self._script.tree.within(
+        for inner in self._script.tree.within(
             definition, "public_field_definition", "assignment_expression"
         ):
-            if dotted(one.child("name")) == name or dotted(one.child("left")) == f"this.{name}":
-                value = one.child("value") or one.child("right")
-                return self._typed(one.child("type")) or self.of(value, depth + 2)
+            if dotted(inner.child("name")) == name or dotted(inner.child("left")) == f"this.{name}":
+                value = inner.child("value") or inner.child("right")
+                return self._typed(inner.child("type")) or self.of(value, depth + 2)
         return None
 
     def _property(self, annotation: Node | None, name: str) -> Node | None:
@@ -99,21 +99,22 @@ class Contents:
         body = written and (self._types.get(written.text) or written)
         signatures = body.of_kind("property_signature") if body else ()
         return next(
-            (one.child("type") for one in signatures if key_of(one.child("name")) == name), None
+            (node.child("type") for node in signatures if key_of(node.child("name")) == name), None
         )
 
     @cached_property
     def _types(self) -> dict[str, Node | None]:
         declared = self._script.tree.nodes("interface_declaration", "type_alias_declaration")
         return {
-            dotted(one.child("name")): one.child("body") or one.child("value") for one in declared
+            dotted(node.child("name")): node.child("body") or node.child("value")
+            for node in declared
         }
 
     def _typed(self, node: Node | None) -> Holds | None:
         if node is None:
             return None
         if node.kind in ("type_annotation", "readonly_type", "union_type"):
-            present = (one for one in node.children if one.text not in ("null", "undefined"))
+            present = (child for child in node.children if child.text not in ("null", "undefined"))
             kinds = set(map(self._typed, present))
             return kinds.pop() if len(kinds) == 1 else None
         name = node.child("name") if node.kind == "generic_type" else node

@@ -66,7 +66,7 @@ class Filters:
             yield from self._of_sql(text, given[1:])
 
     def _of_sql(self, text: str, parameters: list[Node]) -> Iterator[Search]:
-        values = [value for one in parameters for value in properties_of(one).values()]
+        values = [value for parameter in parameters for value in properties_of(parameter).values()]
         for part in re.split(r"(?i)\sand\s", text):
             found = None if re.search(r"(?i)\b(or|select)\b", text) else _COMPARISON.fullmatch(part)
             how = found and self._operators.get(found[3].upper())
@@ -101,15 +101,15 @@ class Filters:
         node = self._script.bindings.value_of(written)
         if node.kind not in FUNCTIONS or len(returned := self._script.tree.returned(node)) != 1:
             return node
-        self.aliases.update(one.text for one in parameters_of(node)[:1])
+        self.aliases.update(parameter.text for parameter in parameters_of(node)[:1])
         return returned[0]
 
     def _joined(self, how: str, parts: Iterable[Node], depth: int) -> Iterator[Search]:
-        sides = tuple(tuple(self._of(one, depth + 1)) for one in parts)
+        sides = tuple(tuple(self._of(part, depth + 1)) for part in parts)
         if how == "or" and len(sides) > 1:
             yield Search("", "", "equal", alternatives=sides)
         else:
-            yield from (one for side in sides for one in side)
+            yield from (search for side in sides for search in side)
 
     def _of_call(self, call: Node, depth: int) -> Iterator[Search]:
         """As `and(eq(orders.city, city), ...)`."""
@@ -146,14 +146,18 @@ class Filters:
             yield self._search("", name, how, *arguments_of(value))
         elif value.kind != "object":
             yield self._search("", name, "among" if value.kind == "array" else "equal", written)
-        elif hows := {self._operators.get(_key(one)) for one in value.children} - {None}:
+        elif hows := {self._operators.get(_key(child)) for child in value.children} - {None}:
             how = "scan" if "scan" in hows else min(filter(None, hows))
-            operands = (one.child("value") or one for one in value.children)
+            operands = (node.child("value") or node for node in value.children)
             yield UNKNOWN if how in ("and", "or") else self._search("", name, how, *operands)
         else:
             inner = list(self._of(properties_of(value).get("is", written), depth + 1))
-            for one in inner or [UNKNOWN]:
-                yield Search(name, one.column, one.how) if one.column and not one.table else UNKNOWN
+            for search in inner or [UNKNOWN]:
+                yield (
+                    Search(name, search.column, search.how)
+                    if search.column and not search.table
+                    else UNKNOWN
+                )
 
     def order(self, written: Node) -> Iterator[Search]:
         """Only the first column can use an index."""

@@ -62,7 +62,7 @@ class JsIteration(Iteration):
 
     def _statement(self, loop: WrittenLoop) -> SizedLoop:
         statement = loop.node
-        parts = frozenset(one for one in statement.children if one.field != "right")
+        parts = frozenset(child for child in statement.children if child.field != "right")
         test = statement.child("condition")
         if statement.kind != "for_statement" or loop.source or test is None or not test.children:
             return SizedLoop(statement, parts, loop.source, variables=loop.variables, test=test)
@@ -110,7 +110,7 @@ class JsIteration(Iteration):
         if binding is None:
             return False
         is_second = binding.node in parameters_of(binding.scope)[1:2]
-        return is_second or any(one.kind == "update_expression" for one in binding.writes)
+        return is_second or any(write.kind == "update_expression" for write in binding.writes)
 
     def _binders(self, name: Part) -> Iterable[Part]:
         binding = self.script.bindings.of(name) if name and name.kind in _VARIABLES else None

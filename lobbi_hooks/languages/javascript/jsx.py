@@ -15,7 +15,10 @@ def markup_of(tree: Tree) -> tuple[Element, list[Element]]:
     made = {node: _element(node) for node in tree.nodes(*_ELEMENTS)}
     slots: dict[Node, Content] = {}
     for node, element in made.items():
-        around = next((one for one in node.ancestors() if one in made or one in slots), None)
+        around = next(
+            (ancestor for ancestor in node.ancestors() if ancestor in made or ancestor in slots),
+            None,
+        )
         outer = node.enclosing(*_ELEMENTS)
         element.parent = made[outer] if outer else root
         element.is_prop = around in made and node.parent is not around
@@ -40,7 +43,11 @@ def _element(node: Node) -> Element:
     element = Element(tag.lower() if is_plain else tag, not is_plain, *lines, node=opening)
     element.has_spread = bool(opening.of_kind("jsx_expression"))
     attributes = map(_attribute, opening.of_kind("jsx_attribute"))
-    element.attributes = {one.name: one for one in attributes if not _is_nothing(one.expression)}
+    element.attributes = {
+        attribute.name: attribute
+        for attribute in attributes
+        if not _is_nothing(attribute.expression)
+    }
     return element
 
 
@@ -74,7 +81,7 @@ def _content(node: Node) -> Content | None:
 def _only_chooses(value: Node) -> bool:
     """As `open ? <A /> : null` does, it gives elements or nothing, and never text."""
     if value.kind == "ternary_expression":
-        return all(_only_chooses(one) for one in value.children if one.field != "condition")
+        return all(_only_chooses(child) for child in value.children if child.field != "condition")
     if "&&" in value.tokens:
         return _only_chooses(value.children[-1])
     return value.kind in _ELEMENTS or _is_nothing(value)

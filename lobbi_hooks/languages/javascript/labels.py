@@ -76,7 +76,7 @@ def signing_keys(script: Script) -> Iterator[tuple[str, Node]]:
         if signer is None:
             continue
         arguments = arguments_of(call)[1:2] if signer["second"] else arguments_of(call)[:1]
-        waiting = [script.bindings.value_of(one) for one in arguments]
+        waiting = [script.bindings.value_of(argument) for argument in arguments]
         for node in waiting:
             options = properties_of(node)
             parts = [options[key] for key in _SIGNING_OPTIONS if key in options]
@@ -88,7 +88,9 @@ def signing_keys(script: Script) -> Iterator[tuple[str, Node]]:
 
 
 def _text(node: Node) -> str:
-    pieces = ("${}" if one.kind == "template_substitution" else one.text for one in node.children)
+    pieces = (
+        "${}" if child.kind == "template_substitution" else child.text for child in node.children
+    )
     return text_of(node) or "".join(pieces)
 
 
@@ -100,9 +102,9 @@ def _is_literal(node: Node) -> bool:
 
 def illustrates(node: Node) -> bool:
     """Whether it is an example in the description of an API or a form, or a type."""
-    holders = (one for one in node.ancestors() if one.kind in ("pair", "jsx_attribute"))
+    holders = (outer for outer in node.ancestors() if outer.kind in ("pair", "jsx_attribute"))
     is_type = node.parent is not None and node.parent.kind == "literal_type"
-    return is_type or any(key_of(one.children[0]) in _ILLUSTRATIONS for one in holders)
+    return is_type or any(key_of(holder.children[0]) in _ILLUSTRATIONS for holder in holders)
 
 
 def labels_of(script: Script, value: Node) -> Iterator[str]:
@@ -168,7 +170,7 @@ def _other_operand(node: Node, operation: Node) -> str | None:
     is_compared = not _EQUALITY.isdisjoint(operation.tokens) and not _refuses(operation)
     if not is_compared and {"||", "??"}.isdisjoint(operation.tokens):
         return None
-    other = next((one for one in operation.children if one is not node), node)
+    other = next((child for child in operation.children if child is not node), node)
     return _name(other.child("left") or other) if text_of(other) is None else None
 
 
@@ -189,7 +191,9 @@ def _refuses(comparison: Node) -> bool:
     """`if (KEY === "...") throw` names a value in order to forbid it."""
     statement = comparison.enclosing("if_statement")
     body = statement.child("consequence") if statement else None
-    throws = body is not None and "throw_statement" in (one.kind for one in (body, *body.children))
+    throws = body is not None and "throw_statement" in (
+        node.kind for node in (body, *body.children)
+    )
     return throws and not {"===", "=="}.isdisjoint(comparison.tokens)
 
 

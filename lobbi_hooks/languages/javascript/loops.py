@@ -54,10 +54,10 @@ def loop_of_statement(statement: Node) -> JsLoop:
         return JsLoop(statement, body, statement.child("right"), names)
     start, test = statement.child("initializer"), statement.child("condition")
     declarators = start.of_kind("variable_declarator") if start else []
-    sides = [*(test.children if test else ()), *(one.child("value") for one in declarators)]
+    sides = [*(test.children if test else ()), *(node.child("value") for node in declarators)]
     sides += [inner for side in sides if side for inner in side.of_kind("member_expression")]
-    sized = (member[0] for one in sides if (member := member_of(one)) and member[1] == "length")
-    counters = tuple(name for one in declarators for name, _ in names_in(one.child("name")))
+    sized = (member[0] for side in sides if (member := member_of(side)) and member[1] == "length")
+    counters = tuple(name for node in declarators for name, _ in names_in(node.child("name")))
     return JsLoop(statement, body, next(sized, None) if start else None, counters)
 
 
@@ -73,7 +73,7 @@ def loop_of_callback(callback: Node) -> JsLoop | None:
     parameters = parameters_of(callback)
     if called_name(call).startswith("reduce"):
         parameters = parameters[1:] + parameters[:1]
-    names = tuple(name for one in parameters for name, _ in names_in(one))
+    names = tuple(name for parameter in parameters for name, _ in names_in(parameter))
     return JsLoop(call, callback, source, names)
 
 
@@ -90,7 +90,7 @@ def written_size(script: Script, source: Node | None) -> int | None:
             return None if source.of_kind("spread_element") else len(source.children) or None
         method = method_of(source)
         bounds = (
-            [one.text for one in arguments_of(source)] if method and method[1] == "slice" else []
+            [arg.text for arg in arguments_of(source)] if method and method[1] == "slice" else []
         )
         if bounds[:1] == ["0"] and bounds[-1].isdecimal() and len(bounds[-1]) < 10:
             return int(bounds[-1]) or None
@@ -102,7 +102,9 @@ def written_size(script: Script, source: Node | None) -> int | None:
 
 def _grows(script: Script, binding: Binding) -> bool:
     members = (member_of(use.parent) for use in script.bindings.uses(binding))
-    return any(one is not None and one[1] in ("push", "unshift", "splice") for one in members)
+    return any(
+        member is not None and member[1] in ("push", "unshift", "splice") for member in members
+    )
 
 
 def varies_in(script: Script, loop: JsLoop, expression: Node) -> bool:

@@ -63,8 +63,8 @@ class _Downleveling(Expressions):
         return property_set(self._raw[node], node, value) if node in self._raw else value
 
     def block(self, statements: Iterable[Node | None]) -> Block:
-        kept = [one for one in statements if one and one.kind not in _IGNORED]
-        return self.nodes(sorted(kept, key=lambda one: one.kind not in _HOISTED))
+        kept = [stmt for stmt in statements if stmt and stmt.kind not in _IGNORED]
+        return self.nodes(sorted(kept, key=lambda node: node.kind not in _HOISTED))
 
     def other(self, node: Node) -> ir.Node:
         if lower := _LOWERINGS.get(node.kind):
@@ -72,7 +72,9 @@ class _Downleveling(Expressions):
         if len(node.children) == 1 and node.kind in ("expression_statement", "else_clause"):
             return self.node(node.children[0])
         # Blocks, declarations and markup: what counts is what is inside.
-        parts = (one for one in node.children if one.children or one.tokens or one in self._raw)
+        parts = (
+            child for child in node.children if child.children or child.tokens or child in self._raw
+        )
         inner = self.block(parts)
         return _sequence((*(one for one in inner if one != NOTHING), NOTHING))
 
@@ -124,7 +126,7 @@ class _Downleveling(Expressions):
 
     def _state(self, pattern: Node, call: ir.Node) -> ir.Node:
         """In `[value, setValue] = useState(first)`, the setter is a function that assigns it."""
-        names = [self.variable(one) for one in pattern.of_kind("identifier")]
+        names = [self.variable(node) for node in pattern.of_kind("identifier")]
         if not names or not isinstance(names[0], ir.Local) or not isinstance(call, ir.Call):
             return self._bind(pattern, call)
         first, line = call.arguments[0] if call.arguments else NOTHING, pattern.line
@@ -161,7 +163,9 @@ class _Downleveling(Expressions):
         else:
             holders = declared.of_kind("variable_declarator") or [declared]
             patterns = filter(None, (holder.child("name") for holder in holders))
-            names = (n for one in patterns for n in [n for n, _ in names_in(one)] or [one])
+            names = (
+                n for pattern in patterns for n in [n for n, _ in names_in(pattern)] or [pattern]
+            )
             pairs = [(name, name) for name in names]
         exports = (
             _export(key_of(alias) or "", self._later(self.variable(name), name.line))
@@ -211,7 +215,7 @@ class _Downleveling(Expressions):
             tuple(parameters),
             msgspec.msgpack.encode([*prologue, *statements]),
             (
-                *(ir.Global(marks[one]) for one in (member or node).tokens if one in marks),
+                *(ir.Global(marks[token]) for token in (member or node).tokens if token in marks),
                 *(self._called_decorators(member) if member else ()),
             ),
             self._type(node.child("return_type")),
@@ -254,15 +258,15 @@ class _Downleveling(Expressions):
         before = (
             member.parent.children[: member.parent.children.index(member)] if member.parent else []
         )
-        own = takewhile(lambda one: one.kind == "decorator", reversed(before))
+        own = takewhile(lambda node: node.kind == "decorator", reversed(before))
         callees = self.nodes(
-            callee_of(call) for one in own for call in one.of_kind("call_expression")
+            callee_of(call) for node in own for call in node.of_kind("call_expression")
         )
-        return tuple(ir.Call(one, (), {}, member.line, member.line) for one in callees)
+        return tuple(ir.Call(callee, (), {}, member.line, member.line) for callee in callees)
 
     def _class(self, node: Node) -> ir.Node:
         heritage = node.of_kind("class_heritage")
-        clauses = [clause for one in heritage for clause in one.of_kind("extends_clause")]
+        clauses = [clause for base in heritage for clause in base.of_kind("extends_clause")]
         body = node.child("body")
         members = {
             name: self._class_member(member)
@@ -296,7 +300,7 @@ class _Downleveling(Expressions):
         listed = ir.Operation("listed", (subject,), node.line)
         steps: list[ir.Node] = []
         for case in cases:
-            statements = self.block(one for one in case.children if one.field != "value")
+            statements = self.block(child for child in case.children if child.field != "value")
             if statements and case.kind == "switch_case":
                 steps.append(ir.Branch(listed, statements, (), case.line))
             else:

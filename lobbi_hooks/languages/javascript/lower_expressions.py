@@ -178,7 +178,7 @@ class Expressions(ABC):
         fields = node.of_kind("template_substitution")
         if not fields:
             return self._string(node)
-        written = "".join("{}" if one in fields else one.text for one in node.children[:40])
+        written = "".join("{}" if child in fields else child.text for child in node.children[:40])
         if len(node.children) == 1:
             return self.node(fields[0])
         lines = node.line, node.end_line

@@ -117,18 +117,18 @@ def mentions_in_js(script: Script) -> Mentions:
         is_installed = "node_modules/" in script.path
         return Mentions(() if is_installed else _imports(_specifiers(script.text)))
     tree = script.tree
-    strings = [one for one in tree.nodes("string", "template_string") if one.children]
-    imported = [_text(one) for one in strings if _is_imported(one)]
+    strings = [node for node in tree.nodes("string", "template_string") if node.children]
+    imported = [_text(text) for text in strings if _is_imported(text)]
     if "import" in script.text.lower() or "<reference" in script.text:
-        imported += (one for c in script.comments for one in _matches(_IN_COMMENT, c.text))
+        imported += (match for c in script.comments for match in _matches(_IN_COMMENT, c.text))
     if script.component or not script.is_whole:
         imported += _specifiers(_uncommented(script.text))
     if TOOL_SETTINGS.search(script.path):
-        keys = (one.child("key") for one in tree.nodes("pair"))
+        keys = (node.child("key") for node in tree.nodes("pair"))
         named = [*map(_text, strings), *filter(None, map(key_of, keys))]
     else:
         loads_blindly = any(map(_loads_blindly, tree.nodes("call_expression")))
-        named = [_text(one) for one in strings if _may_name_package(one, loads_blindly)]
+        named = [_text(text) for text in strings if _may_name_package(text, loads_blindly)]
     styles = _matches(_IN_STYLE, script.text) if script.component else ()
     return Mentions(_imports(imported), _digests([*named, *styles]))
 

@@ -46,16 +46,18 @@ def schema_changes_of(script: Script) -> tuple[Statement, ...]:
     if not re.search(_CHANGES, script.text) and ".schema.table(" not in script.text:
         return ()
     nodes = script.tree.nodes("call_expression", "string", "template_string")
-    applied = (one for one in nodes if not re.search(_UNDOING, script.naming.symbol(one)))
-    return tuple(change for one in applied for change in _changes(script, one))
+    applied = (node for node in nodes if not re.search(_UNDOING, script.naming.symbol(node)))
+    return tuple(change for node in applied for change in _changes(script, node))
 
 
 def _changes(script: Script, node: Node) -> Iterator[Statement]:
     if node.kind != "call_expression":
         if re.match(_DEFINING, sql := sql_in(node)) and re.search(_KEYED, sql):
             found = statements_in(sql, queries=False)
-            for one in (one for one in found if one.kind == "key"):
-                yield Statement("key", node.line, one.table, one.columns, one.keys)
+            for statement in (statement for statement in found if statement.kind == "key"):
+                yield Statement(
+                    "key", node.line, statement.table, statement.columns, statement.keys
+                )
         return
     name, given = called_name(node), arguments_of(node)
     if not given or not method_of(node):
@@ -80,11 +82,11 @@ def _key(script: Script, call: Node) -> Key:
         table, listed = later["on"][0], later.get("columns") or later.get("column") or []
     elif given[0].kind == "object":
         table, listed = next(iter(arguments_of(links_of(call)[-1])), call), given[:1]
-    listed = [inner for one in listed for inner in arguments_of(one) or [one]]
-    words = {one.text.lower() for one in script.tree.subtree(call) if not one.children}
+    listed = [inner for node in listed for inner in arguments_of(node) or [node]]
+    words = {node.text.lower() for node in script.tree.subtree(call) if not node.children}
     return Key(
         name_in(script, table).lower() or ANY_TABLE,
-        tuple(one.lower() for one in columns_in(script, listed)),
+        tuple(column.lower() for column in columns_in(script, listed)),
         is_foreign="foreign key" in words,
     )
 
@@ -94,20 +96,20 @@ def _of_table(script: Script, call: Node) -> Iterator[Statement]:
     options = properties_of(next(iter(arguments_of(given[0])), None))
     table = name_in(script, options.get("name") or given[0]).lower()
     if options:  # TypeORM's `new Table({ name, columns, indices })`
-        for one in script.tree.within(given[0], "object")[1:]:
-            its = properties_of(one)
+        for node in script.tree.within(given[0], "object")[1:]:
+            its = properties_of(node)
             if "columnNames" in its:
-                yield _listed(script, table, one, is_foreign="referencedTableName" in its)
+                yield _listed(script, table, node, is_foreign="referencedTableName" in its)
             elif "name" in its:
-                yield _column(script, table, name_in(script, its["name"]), one)
+                yield _column(script, table, name_in(script, its["name"]), node)
     for column, value in properties_of(next(iter(given[1:]), None)).items():
         yield _column(script, table, column * column.isidentifier(), value)
-    builders = [p for one in given[1:] if one.kind in FUNCTIONS for p in parameters_of(one)[:1]]
+    builders = [p for node in given[1:] if node.kind in FUNCTIONS for p in parameters_of(node)[:1]]
     bindings = filter(None, map(script.bindings.of, builders))
-    uses = [use for one in bindings for use in script.bindings.uses(one)]
+    uses = [use for binding in bindings for use in script.bindings.uses(binding)]
     calls = [use.parent.parent for use in uses if use.parent and use.parent.parent]
-    for one in (*calls, *(one for one in _later(call) if not calls)):
-        yield from _of_builder(script, table, one, is_chained=not calls)
+    for node in (*calls, *(node for node in _later(call) if not calls)):
+        yield from _of_builder(script, table, node, is_chained=not calls)
 
 
 def _of_builder(script: Script, table: str, call: Node, *, is_chained: bool) -> Iterator[Statement]:
@@ -126,13 +128,13 @@ def _of_builder(script: Script, table: str, call: Node, *, is_chained: bool) -> 
 
 
 def _listed(script: Script, table: str, node: Node, *, is_foreign: bool = False) -> Statement:
-    columns = tuple(one.lower() for one in columns_in(script, [node]))
+    columns = tuple(column.lower() for column in columns_in(script, [node]))
     return Statement("key", node.line, keys=(Key(table, columns, is_foreign=is_foreign),))
 
 
 def _column(script: Script, table: str, name: str, *parts: Node) -> Statement:
-    leaves = (one for part in parts for one in script.tree.subtree(part) if not one.children)
-    words, column = {one.text for one in leaves}, name.lower()
+    leaves = (node for part in parts for node in script.tree.subtree(part) if not node.children)
+    words, column = {leaf.text for leaf in leaves}, name.lower()
     is_unique, is_keyed = bool(words & _UNIQUE), bool(words & _UNIQUE or "index" in words)
     key = Key(table, (column,) if column else (), is_unique=is_unique, is_foreign=not is_keyed)
     return Statement(

@@ -96,7 +96,7 @@ class Names:
         if node.kind in ("this", "super"):
             return self._this(node)
         if node.kind == "ternary_expression" or not {"??", "||"}.isdisjoint(node.tokens):
-            return self.agreed(one for one in node.children if one.field != "condition")
+            return self.agreed(child for child in node.children if child.field != "condition")
         if node.kind in ("assignment_expression", "augmented_assignment_expression"):
             return self.of(node.child("right"))
         if node.kind not in (*NAMES, "type_identifier"):
@@ -133,7 +133,7 @@ class Names:
 
     def base_of(self, definition: Node) -> str | None:
         heritage = definition.of_kind("class_heritage")
-        clauses = (clause for one in heritage for clause in one.of_kind("extends_clause"))
+        clauses = (clause for base in heritage for clause in base.of_kind("extends_clause"))
         return next((self.of(clause.child("value")) for clause in clauses), None)
 
     def _bound(self, binding: Binding) -> str | None:
@@ -157,7 +157,7 @@ class Names:
 
     def agreed(self, values: Iterable[Node]) -> str | None:
         """What all are; or, as in `cached ?? new Pool()`, the one thing that any of them makes."""
-        found = {self.of(one) for one in values if one.text not in ("null", "undefined")}
+        found = {self.of(value) for value in values if value.text not in ("null", "undefined")}
         made = {one for one in found if one and one.endswith(RESULT)}
         return (found if len(found) == 1 else made).pop() if 1 in (len(found), len(made)) else None
 

@@ -57,7 +57,7 @@ class Package(Struct, frozen=True):
     """Where `scripts` opens, if its entries stand on the lines below."""
 
     def requires(self, *names: str) -> bool:
-        return any(one.name in names for one in self.requirements)
+        return any(requirement.name in names for requirement in self.requirements)
 
 
 class TsConfig(Struct, frozen=True):
@@ -113,7 +113,7 @@ def _chores(data: dict[str, Any]) -> Iterator[str]:
 def _requirements(data: dict[str, Any], text: str) -> Iterator[Requirement]:
     for table in _TABLES:
         openings = list(re.finditer(rf'^([ \t]*+).*?"{table}"\s*:', text, re.MULTILINE))
-        position = min(openings, key=lambda one: len(one[1])).end() if openings else 0
+        position = min(openings, key=lambda opening: len(opening[1])).end() if openings else 0
         for name, version in table_of(data.get(table)).items():
             position = max(position, text.find(f'"{name}"', position))
             line = text.count("\n", 0, position) + 1
@@ -132,11 +132,12 @@ def _line_of(pattern: str, text: str) -> int:
 
 def _entries(data: dict[str, Any]) -> dict[str, tuple[str, ...]]:
     exports = data.get("exports")
-    subpaths = {key: one for key, one in table_of(exports).items() if key.startswith(".")}
+    subpaths = {key: value for key, value in table_of(exports).items() if key.startswith(".")}
     main = [data.get(key) for key in ("source", "svelte", "module", "main", "types")]
     listed = subpaths | {".": [subpaths.get(".") if subpaths else exports, main]}
     found = {
-        key: tuple(strings_in(one)) for key, one in (listed | table_of(data.get("imports"))).items()
+        key: tuple(strings_in(value))
+        for key, value in (listed | table_of(data.get("imports"))).items()
     }
     return {key: files for key, files in found.items() if files}
 
@@ -144,8 +145,8 @@ def _entries(data: dict[str, Any]) -> dict[str, tuple[str, ...]]:
 def tsconfig_of(file: TextFile) -> TsConfig:
     data = commented_table(file.text)
     options = table_of(data.get("compilerOptions"))
-    paths = {key: tuple(strings_in(one)) for key, one in table_of(options.get("paths")).items()}
-    switches = {key: one for key, one in options.items() if isinstance(one, bool)}
+    paths = {key: tuple(strings_in(value)) for key, value in table_of(options.get("paths")).items()}
+    switches = {key: option for key, option in options.items() if isinstance(option, bool)}
     inputs = [data[key] for key in ("files", "include") if key in data]
     return TsConfig(
         extends=tuple(strings_in(data.get("extends"))),

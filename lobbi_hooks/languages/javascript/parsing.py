@@ -163,7 +163,7 @@ def _spoiled_by(error: Node) -> Node | None:
         return error
     # The grammar takes a bare `>` in JSX text for an error, and lacks some forms of types.
     is_text = parent.kind == "jsx_element" and error.text.startswith(">")
-    around = next(one for one in error.ancestors() if _ends_search(one))
+    around = next(ancestor for ancestor in error.ancestors() if _ends_search(ancestor))
     if (is_text and "<" not in error.text) or around.kind in _TYPES:
         error.kind, error.children = ("jsx_text" if is_text else "unknown_type"), []
         return None

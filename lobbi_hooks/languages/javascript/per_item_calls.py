@@ -44,8 +44,8 @@ def runs_inline(function: Node) -> bool:
 
 def worker_of(node: Node) -> Node | None:
     """The function whose work a node is part of."""
-    around = (one for one in node.ancestors() if one.kind in FUNCTIONS)
-    return next((one for one in around if not runs_inline(one)), None)
+    around = (ancestor for ancestor in node.ancestors() if ancestor.kind in FUNCTIONS)
+    return next((outer for outer in around if not runs_inline(outer)), None)
 
 
 def item_loop(script: Script, node: Node) -> JsLoop | None:
@@ -53,7 +53,7 @@ def item_loop(script: Script, node: Node) -> JsLoop | None:
     inner: Node | None = node
     while inner is not None:
         loops = list(loops_around(inner))
-        if found := next((one for one in loops if _repeats(script, one, node)), None):
+        if found := next((loop for loop in loops if _repeats(script, loop, node)), None):
             return found
         outer = (loops[-1].node if loops else inner).enclosing(*FUNCTIONS)
         inner = outer if outer and runs_inline(outer) else None
@@ -68,7 +68,7 @@ def is_over_items(script: Script, loop: JsLoop) -> bool:
     """It is no batching, paging or retry loop, and not one over a handful of things."""
     # Blog pages are items; what `for await` gives by that name is not.
     is_counted = loop.node.kind == "for_statement" or "await" in loop.node.tokens
-    names = [dotted(loop.source).rpartition(".")[2], *(one.text for one in loop.variables[:1])]
+    names = [dotted(loop.source).rpartition(".")[2], *(var.text for var in loop.variables[:1])]
     if any(_NOT_ITEMS.search(name) and (is_counted or "page" not in name) for name in names):
         return False
     if loop.node.kind == "for_statement":
@@ -82,8 +82,8 @@ def _empties_a_list(script: Script, loop: JsLoop) -> bool:
     """As `while (left.length) left.pop()` does."""
     test = loop.node.child("condition")
     sizes = map(dotted, script.tree.within(test, "member_expression")) if test else ()
-    lists = [one.removesuffix(".length") for one in sizes if one.endswith(".length")]
-    calls = {dotted(one) for one in script.tree.within(loop.body, "call_expression")}
+    lists = [size.removesuffix(".length") for size in sizes if size.endswith(".length")]
+    calls = {dotted(node) for node in script.tree.within(loop.body, "call_expression")}
     taken = (one for one in lists if calls & {f"{one}.pop()", f"{one}.shift()"})
     return any(not _NOT_ITEMS.search(one) for one in taken)
 
@@ -145,7 +145,7 @@ def _is_miss(script: Script, branch: Node) -> bool:
     if test is None or "!" not in test.tokens or not (held := test.children[0]):
         return False
     writes = script.tree.within(branch, "assignment_expression")
-    filled = {one.children[0].text for one in writes}
+    filled = {write.children[0].text for write in writes}
     return held.text in filled or dotted(held).endswith(".has()")
 
 
@@ -155,16 +155,16 @@ def is_done_once(script: Script, node: Node, function: Node | None) -> bool:
         return False
     if (taker := call_taking(function)) and _CACHE.search(dotted(taker)):
         return True
-    around = list(takewhile(lambda one: one is not function, node.ancestors()))
-    if any(not {"??=", "||="}.isdisjoint(one.tokens) for one in around):
+    around = list(takewhile(lambda ancestor: ancestor is not function, node.ancestors()))
+    if any(not {"??=", "||="}.isdisjoint(outer.tokens) for outer in around):
         return True
-    if any(_is_fallback(one, node) for one in around):
+    if any(_is_fallback(outer, node) for outer in around):
         return True
     earlier = (one for block in around for one in block.of_kind("if_statement"))
     return any(
-        _remembers(script, one.child("condition"), function)
-        for one in earlier
-        if one.start < node.start and (one in around or _leaves(one))
+        _remembers(script, other.child("condition"), function)
+        for other in earlier
+        if other.start < node.start and (other in around or _leaves(other))
     )
 
 
@@ -177,7 +177,7 @@ def _is_fallback(either: Node, call: Node) -> bool:
 
 def _leaves(branch: Node) -> bool:
     then = branch.child("consequence")
-    return then is not None and any(one.kind in _EXITS for one in (then, *then.children))
+    return then is not None and any(node.kind in _EXITS for node in (then, *then.children))
 
 
 def _remembers(script: Script, test: Node | None, function: Node) -> bool:
@@ -190,4 +190,4 @@ def _remembers(script: Script, test: Node | None, function: Node) -> bool:
     writes = script.tree.within(function, "assignment_expression")
     # A name with a capital is a class, which keeps its static members.
     is_kept = dotted(tested).startswith(("this.", "global")) or dotted(tested)[0].isupper()
-    return is_kept and any(dotted(one.child("left")) == dotted(tested) for one in writes)
+    return is_kept and any(dotted(write.child("left")) == dotted(tested) for write in writes)

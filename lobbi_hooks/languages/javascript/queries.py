@@ -162,7 +162,7 @@ class QueryReader:
     def _may_grow(self) -> bool:
         holder = self._chain.calls[-1].parent
         is_kept = holder is not None and holder.kind == "variable_declarator"
-        return any(one in self._chain.shared or is_kept for one in self._lazy)
+        return any(node in self._chain.shared or is_kept for node in self._lazy)
 
     def _lose_sight(self) -> None:
         self._searches.append(UNKNOWN)
@@ -176,13 +176,13 @@ class QueryReader:
         elif step.table == "arg0" or (step.table and not self._tables):
             self._tables.clear()
             self._find_table(call, step, given)
-        self.filters.aliases.update(text_of(one) or "" for one in self._at(step.alias, given))
-        for one in self._at(step.where, given):
-            self._searches += self.filters.given_to(call, one)
-        for one in self._at(step.order, given):
-            self._searches += self.filters.order(one)
-        for one in self._at(step.limit, given):
-            size = self._script.bindings.value_of(one).text
+        self.filters.aliases.update(text_of(node) or "" for node in self._at(step.alias, given))
+        for node in self._at(step.where, given):
+            self._searches += self.filters.given_to(call, node)
+        for node in self._at(step.order, given):
+            self._searches += self.filters.order(node)
+        for node in self._at(step.limit, given):
+            size = self._script.bindings.value_of(node).text
             self._limit = int(size) if size.isdecimal() and len(size) < 10 else 0
             self._is_cut = self._limit != 1
         self.rows += self._at(step.rows, given)
@@ -190,23 +190,23 @@ class QueryReader:
 
     def _read_selection(self, step: Step, given: list[Node]) -> None:
         within = self._script.tree.within
-        for one in self._at(step.includes, given):
-            self._includes += _included(one)
-            named = within(self._script.bindings.value_of(one), "property_identifier", "string")
+        for node in self._at(step.includes, given):
+            self._includes += _included(node)
+            named = within(self._script.bindings.value_of(node), "property_identifier", "string")
             words = (word for its in named for word in (text_of(its) or its.text).split("."))
             self._eager += (w for w in words if w.isidentifier() and not may_be_secret(w))
             # A condition on a relation may choose among the rows.
             if not self.dialect.orm.plain_rows and {"where", "required"} & {
-                key.text for key in within(one, "property_identifier")
+                key.text for key in within(node, "property_identifier")
             }:
                 self._includes.clear()
                 self._lose_sight()
-        for one in self._at(step.columns, given):
-            self._is_whole &= text_of(one) == "*"
+        for node in self._at(step.columns, given):
+            self._is_whole &= text_of(node) == "*"
             # A computed column may be an aggregate.
-            if within(one, "call_expression", *FUNCTIONS) or "(" in (text_of(one) or ""):
+            if within(node, "call_expression", *FUNCTIONS) or "(" in (text_of(node) or ""):
                 self._limit = self._limit or 0
-        if any(self._at(one, given) for one in each(step.opaque)):
+        if any(self._at(selector, given) for selector in each(step.opaque)):
             self._lose_sight()
 
     def _at(self, selector: str, given: list[Node]) -> list[Node]:
@@ -218,17 +218,17 @@ class QueryReader:
         options = self._script.bindings.value_of(found[0])
         if not is_plain(options) or is_added_to(self._script, found[0]):
             self._lose_sight()
-        return [one for name, one in properties_of(options).items() if name == key]
+        return [node for name, node in properties_of(options).items() if name == key]
 
     def _find_table(self, call: Node, step: Step, given: list[Node]) -> None:
         if step.table == "name":
             self._tables.append(TableClue(called_name(call).lstrip("abcdefghijklmnopqrstuvwxyz")))
         elif step.table != "receiver":
-            for one in given[-1:] if step.table == "last" else given[:1]:
-                self._name_table(one)
+            for node in given[-1:] if step.table == "last" else given[:1]:
+                self._name_table(node)
         elif method := method_of(call):
-            for one in (*classes_of(self._script, method[0]), method[0]):
-                self._name_table(one)
+            for node in (*classes_of(self._script, method[0]), method[0]):
+                self._name_table(node)
 
     def _name_table(self, written: Node) -> None:
         node = self._script.bindings.value_of(written)
@@ -252,14 +252,16 @@ def readings_of(
         return
     chain = chain_to(script, call)
     first = chain.calls[0]
-    names = {called_name(one) for one in chain.calls}
+    names = {called_name(node) for node in chain.calls}
     is_started = chain.calls[1:] or any(map(text_of, arguments_of(first)[:1]))
     meant = {one for name in (*names, *[CLIENT] * bool(is_started)) for one in running(name)}
     for dialect in (one for one in dialects().values() if one in meant):
         reading = QueryReader(script, dialect, chain)
         request = reading.request(unsent=unsent)
-        references = (request.callee, *(one.reference for one in request.tables)) if request else ()
-        if request and (request.spelling or any(":" in (one or "") for one in references)):
+        references = (
+            (request.callee, *(table.reference for table in request.tables)) if request else ()
+        )
+        if request and (request.spelling or any(":" in (ref or "") for ref in references)):
             yield request, reading
 
 
@@ -268,11 +270,11 @@ def _rows_for(dialect: Dialect, call: Node, *, is_first: bool) -> Sequence[CallR
     given = arguments_of(call)
     rows = dialect.rows(called_name(call))
     steps = [row.query for row in rows if row.query]
-    if not method_of(call) and any(one.runs or one.ends or not one.table for one in steps):
+    if not method_of(call) and any(step.runs or step.ends or not step.table for step in steps):
         rows, steps = (), []
-    if any(one.runs for one in steps) and given and given[0].kind in FUNCTIONS:
+    if any(step.runs for step in steps) and given and given[0].kind in FUNCTIONS:
         return ()
-    if any(one.table == "name" for one in steps) and any(one.kind != "object" for one in given):
+    if any(step.table == "name" for step in steps) and any(node.kind != "object" for node in given):
         return ()
     if rows or not is_first or len(given) != 1:
         return rows
@@ -287,7 +289,7 @@ def _included(node: Node) -> list[str]:
         options = properties_of(one)
         names.append(text_of(options.get("as") or options.get("path") or one) or "")
     is_named = "as" in properties_of(node) or "path" in properties_of(node)
-    return [one for one in (names[-1:] if is_named else names) if one.isidentifier()]
+    return [name for name in (names[-1:] if is_named else names) if name.isidentifier()]
 
 
 def lazy_request_of(member: Node) -> Request | None:
@@ -312,4 +314,4 @@ def sql_request_of(script: Script, call: Node) -> Request | None:
 def sql_in(text: Node) -> str:
     """With a placeholder for each substitution."""
     parts = text.children if text.kind in ("string", "template_string") else ()
-    return "".join(" ? " if one.kind == "template_substitution" else one.text for one in parts)
+    return "".join(" ? " if part.kind == "template_substitution" else part.text for part in parts)

@@ -41,7 +41,7 @@ def resolvers_in(script: Script) -> Iterator[Resolver]:
 
 def _is_map(node: Node, members: dict[str, Node], annotation: str) -> bool:
     types = [name for name in members if _TYPE.fullmatch(name)]
-    if not types or any(one.kind in ("string", "number") for one in members.values()):
+    if not types or any(member.kind in ("string", "number") for member in members.values()):
         return False
     is_named = "resolver" in f"{own_name(node)} {annotation}".lower()
     # `Subscription` is as often a table, and Apollo's client has policies by type.
@@ -54,17 +54,17 @@ def _fields(script: Script, parent: str, holder: Node) -> Iterator[Resolver]:
     if value.kind != "object":
         yield from [(parent, "", holder)] if dotted(holder) and "(" not in dotted(value) else ()
         return
-    for name, one in properties_of(value).items():
+    for name, node in properties_of(value).items():
         if name not in _SCALAR and name != "__resolveType":
-            options = properties_of(one)
-            yield parent, name, options.get("subscribe") or options.get("resolve") or one
-    spread = (inner for one in value.of_kind("spread_element") for inner in one.children)
-    yield from ((parent, "", one) for one in spread)
+            options = properties_of(node)
+            yield parent, name, options.get("subscribe") or options.get("resolve") or node
+    spread = (inner for node in value.of_kind("spread_element") for inner in node.children)
+    yield from ((parent, "", node) for node in spread)
 
 
 def _owner(field: Node) -> str:
     """Its `GraphQLObjectType`. A field that is declared apart from any is most often a root's."""
-    made = (one for one in field.ancestors() if called_name(one) == "GraphQLObjectType")
-    names = (properties_of(one).get("name") for call in made for one in arguments_of(call))
+    made = (outer for outer in field.ancestors() if called_name(outer) == "GraphQLObjectType")
+    names = (properties_of(arg).get("name") for call in made for arg in arguments_of(call))
     name = next(filter(None, map(text_of, names)), "Query")
     return root[0] if (root := re.search(_ROOT, name)) else name

@@ -56,7 +56,7 @@ def holders_of(script: Script, value: Node, under: str = "") -> list[Node]:
     if binding is None:
         then = member_of(value.parent)
         call = value.parent.parent if then and then[1] == "then" and value.parent else None
-        names = [p for one in arguments_of(call)[:1] for p in parameters_of(one)] if call else []
+        names = [p for arg in arguments_of(call)[:1] for p in parameters_of(arg)] if call else []
         binding = script.bindings.of(names[0]) if names else None
     is_exported = binding and binding.node.enclosing("export_statement") and binding.is_global
     return script.bindings.uses(binding) if binding and not is_exported else [value]
@@ -82,7 +82,7 @@ def fate_of(script: Script, value: Node) -> str:
 
 
 def _fate(script: Script, value: Node, seen: set[Node]) -> str:
-    fates = {_fate_from(script, one, seen) for one in holders_of(script, value)}
+    fates = {_fate_from(script, holder, seen) for holder in holders_of(script, value)}
     return next((one for one in (SENT, LISTED, RETURNED) if one in fates), "")
 
 
@@ -116,7 +116,7 @@ def _fate_of_part(script: Script, taker: Node, seen: set[Node]) -> str:
     rows = (name for name, way in names_in(taker.child("name")) if "".join(way) in _WRAPPING)
     binding = script.bindings.of(next(rows, None))
     uses = script.bindings.uses(binding) if binding else []
-    return next(filter(None, (_fate_from(script, one, seen) for one in uses)), "")
+    return next(filter(None, (_fate_from(script, use, seen) for use in uses)), "")
 
 
 def _fate_in(script: Script, call: Node, seen: set[Node]) -> str:
@@ -133,21 +133,21 @@ def need_of(script: Script, call: Node, *, is_list: bool, under: str) -> Need | 
     holders = holders_of(script, call, under)
     if not is_list:
         return _need_of_row(holders, call.line)
-    needs = [_need_at(script, one) for one in holders]
-    known = [one for one in needs if one]
+    needs = [_need_at(script, holder) for holder in holders]
+    known = [need for need in needs if need]
     if not known or len(known) < len(needs):
         return None
-    kinds = {one.what for one in known}
+    kinds = {need.what for need in known}
     if "fields" in kinds and kinds <= {"fields", "count", "test"}:
         return _all_fields(known, call.line)
     # Rows that are tested and then used need only what the use does.
     deciding = kinds - {"test"} or kinds
-    return next(one for one in known if one.what in deciding) if len(deciding) == 1 else None
+    return next(need for need in known if need.what in deciding) if len(deciding) == 1 else None
 
 
 def _all_fields(needs: list[Need], line: int) -> Need:
-    read = tuple(dict.fromkeys(name for one in needs for name in one.fields))
-    whole = {name for one in needs for name in one.fields if name not in one.counted}
+    read = tuple(dict.fromkeys(name for need in needs for name in need.fields))
+    whole = {name for need in needs for name in need.fields if name not in need.counted}
     return Need("fields", line, read, tuple(name for name in read if name not in whole))
 
 
@@ -173,7 +173,7 @@ def _need_at(script: Script, holder: Node) -> Need | None:
 
 def _need_of_method(script: Script, call: Node, name: str) -> Need | None:
     given = arguments_of(call)
-    if name == "at" and [one.text for one in given] == ["0"]:
+    if name == "at" and [node.text for node in given] == ["0"]:
         return Need("first", call.line)
     if name == "slice" and len(given) == 2:
         return Need("few", call.line)
@@ -204,7 +204,7 @@ def _need_of_loop(script: Script, loop: JsLoop) -> Need | None:
     if not first.path:
         return _need_of_row(script.bindings.uses(first), loop.node.line)
     bound = filter(None, map(script.bindings.of, loop.variables))
-    read = tuple(one.path[0] for one in bound if one.path)
+    read = tuple(binding.path[0] for binding in bound if binding.path)
     is_known = read and all(name.isidentifier() for name in read)
     return Need("fields", loop.node.line, read) if is_known else None
 

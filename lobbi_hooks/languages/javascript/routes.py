@@ -99,7 +99,7 @@ def routing_of(script: Script) -> Routing:
     routes += (route for call in calls for route in _beside_routes(script, call))
     if "@nestjs/" in script.text or "type-graphql" in script.text:
         routes += (*_controlled(script), *_provided(script))
-    routes += (_resolver(script, *one) for one in resolvers_in(script))
+    routes += (_resolver(script, *resolver) for resolver in resolvers_in(script))
     functions = filter(takes_request, script.tree.nodes(*FUNCTIONS))
     opening = script.tree.root.of_kind("expression_statement")[:2]
     said = [text_of(child) for statement in opening for child in statement.children]
@@ -107,7 +107,7 @@ def routing_of(script: Script) -> Routing:
         tuple(routes),
         tuple(map(script.naming.key, functions)),
         tuple(one for one in ("use client", "use server") if one in said),
-        tuple(script.naming.key(one) for one in opening_with(script, "use server") if one),
+        tuple(script.naming.key(node) for node in opening_with(script, "use server") if node),
         tuple(_matched(script)) if "matcher" in script.text else (),
         _is_static(script),
     )
@@ -116,7 +116,7 @@ def routing_of(script: Script) -> Routing:
 def _is_static(script: Script) -> bool:
     """`revalidate` makes a route static only if it reads nothing of the request."""
     named = filter(None, map(script.bindings.at_top, ("dynamic", "prerender", "revalidate")))
-    settings = [f"{one.name}={one.value.text}" for one in named if one.value]
+    settings = [f"{binding.name}={binding.value.text}" for binding in named if binding.value]
     if (
         any(re.fullmatch(_REVALIDATED, text) for text in settings)
         and "force-dynamic" not in script.text
@@ -131,8 +131,8 @@ def _matched(script: Script) -> Iterator[str]:
     for pair in script.tree.nodes("pair"):
         texts = script.tree.within(pair, "string") if dotted(pair.child("key")) == "matcher" else ()
         yield from (
-            url_pattern((text_of(one) or "").partition("(")[0] + "*" * ("(" in one.text))
-            for one in texts
+            url_pattern((text_of(node) or "").partition("(")[0] + "*" * ("(" in node.text))
+            for node in texts
         )
 
 
@@ -146,13 +146,15 @@ def opening_with(script: Script, directive: str) -> Iterator[Node | None]:
 
 def takes_request(function: Node) -> bool:
     """Its parameters are those of Express and its like: `(req, res)` or `(req, res, next)`."""
-    names = [dotted(one) for one in parameters_of(function)]
+    names = [dotted(parameter) for parameter in parameters_of(function)]
     return len(names) in (2, 3) and names[0] in _REQUESTS and names[1] in _RESPONSES
 
 
 def url_pattern(text: str) -> str:
     """`/orders/{}` for `/orders/:id` and `/orders/[id]`."""
-    parts = (ANY if may_be_secret(one) else one for one in re.sub(_VARYING, ANY, text).split("/"))
+    parts = (
+        ANY if may_be_secret(part) else part for part in re.sub(_VARYING, ANY, text).split("/")
+    )
     return "/" + "/".join(filter(None, parts))
 
 
@@ -167,13 +169,13 @@ def _route(script: Script, call: Node) -> Route | None:
     if not (own or shared or is_mount) or not given[bool(own) :]:
         return None
     last = _options(given, "handler") or given[bool(own) :]
-    handlers = [one for argument in last for one in _functions(script, argument)]
+    handlers = [function for argument in last for function in _functions(script, argument)]
     url = own or shared or _url(script, _options(given, "prefix")) or "/"
     return replace(
         _declared(script, call, router, "use" if is_mount else name, given[bool(own) :]),
         url=url,
         handlers=tuple(filter(None, map(script.references.of, handlers))),
-        is_evident=any(one.kind in FUNCTIONS and takes_request(one) for one in handlers),
+        is_evident=any(node.kind in FUNCTIONS and takes_request(node) for node in handlers),
     )
 
 
@@ -203,7 +205,7 @@ def _scope(script: Script, router: Node) -> str:
     function = binding and function_of(binding.node)
     if not binding or not function or binding.kind not in ("parameter", "variable"):
         return ""
-    is_returned = any(one.text == binding.name for one in script.tree.returned(function))
+    is_returned = any(result.text == binding.name for result in script.tree.returned(function))
     is_shown = binding.kind == "parameter" or is_returned
     return script.naming.key(function) + f"#{binding.name}" * (not is_shown)
 
@@ -235,7 +237,7 @@ def _beside_routes(script: Script, call: Node) -> Iterator[Route]:
     if receiver and given and (route := _added(script, call, receiver, name)):
         yield route
     elif callee and name not in (*METHODS, "use", "route", "register"):
-        for router in (one for one in given[:2] if _ROUTER_NAME.search(dotted(one))):
+        for router in (node for node in given[:2] if _ROUTER_NAME.search(dotted(node))):
             yield _declared(script, call, router, HANDOVER, [callee])
 
 
@@ -248,8 +250,12 @@ def _added(script: Script, call: Node, receiver: Node, name: str) -> Route | Non
         route = _declared(script, call, receiver, DECORATION, given[1:])
         return replace(route, url=digest(text_of(given[0]) or ""))
     if name in _FOR_EVERY_CONTROLLER:
-        applied = (one for one in script.tree.within(call, *CALLS) if called_name(one) == "apply")
-        steps = given if name != "forRoutes" else [a for one in applied for a in arguments_of(one)]
+        applied = (
+            node for node in script.tree.within(call, *CALLS) if called_name(node) == "apply"
+        )
+        steps = (
+            given if name != "forRoutes" else [a for node in applied for a in arguments_of(node)]
+        )
         route = _declared(script, call, receiver, HOOK, steps)
         return replace(route, router=NEST, scope="", url=ANY if name == "forRoutes" else "/")
     if name == "setGlobalPrefix":
@@ -263,8 +269,8 @@ def _prefix(script: Script, call: Node) -> Route:
     given = arguments_of(call)
     text = text_of(script.bindings.value_of(given[0]))
     url = ANY if text is None or "enableVersioning" in script.text else url_pattern(text)
-    listed = (script.bindings.value_of(one) for one in _options(given, "exclude"))
-    paths = (properties_of(one).get("path", one) for held in listed for one in held.children)
+    listed = (script.bindings.value_of(option) for option in _options(given, "exclude"))
+    paths = (properties_of(child).get("path", child) for held in listed for child in held.children)
     excluded = map(url_pattern, filter(None, map(text_of, paths)))
     return Route(NEST, PREFIX, url, (), call.line, chain=tuple(excluded))
 
@@ -274,7 +280,7 @@ def _builds_procedure(call: Node, builder: Node) -> bool:
     resolver = arguments_of(call)[0]
     if resolver.kind not in FUNCTIONS or "procedure" in dotted(builder).lower():
         return "procedure" in dotted(builder).lower() or ".input()" in dotted(builder)
-    taken = {path[0] for one in parameters_of(resolver)[:1] for _, path in names_in(one) if path}
+    taken = {path[0] for node in parameters_of(resolver)[:1] for _, path in names_in(node) if path}
     router = call.parent and call.parent.parent and call_taking(call.parent.parent)
     is_routed = router and called_name(router).lower().endswith("router")
     return bool(is_routed or taken & {"ctx", "input"})
@@ -300,7 +306,7 @@ def _resolver(script: Script, parent: str, name: str, value: Node) -> Route:
 
 
 def _options(given: list[Node], name: str) -> list[Node]:
-    return [value for one in given if (value := properties_of(one).get(name))]
+    return [value for node in given if (value := properties_of(node).get(name))]
 
 
 def _url(script: Script, given: list[Node]) -> str | None:
@@ -319,19 +325,19 @@ def _functions(script: Script, argument: Node) -> Iterator[Node]:
     """Through lists, and through wrappers such as `guarded(handler)`."""
     value = script.bindings.value_of(argument)
     if value.kind == "array":
-        yield from (one for item in value.children for one in _functions(script, item))
+        yield from (function for item in value.children for function in _functions(script, item))
         return
-    wrapped = [one for one in arguments_of(value) if one.kind in FUNCTIONS]
+    wrapped = [arg for arg in arguments_of(value) if arg.kind in FUNCTIONS]
     yield from wrapped or [value if value.kind in FUNCTIONS else argument]
     if argument.kind in CALLS and not wrapped:
-        yield from (one for one in arguments_of(argument) if dotted(one))
+        yield from (arg for arg in arguments_of(argument) if dotted(arg))
 
 
 def _controlled(script: Script) -> Iterator[Route]:
     """NestJS's `@Get(":id")` in a class under `@Controller("orders")`, and decorated resolvers."""
     for body in script.tree.nodes("class_body"):
-        holders = [one for one in (body.parent, body.parent and body.parent.parent) if one]
-        shared = [one.children[0] for holder in holders for one in holder.of_kind("decorator")]
+        holders = [node for node in (body.parent, body.parent and body.parent.parent) if node]
+        shared = [node.children[0] for holder in holders for node in holder.of_kind("decorator")]
         prefix = next((url for name, url, _ in _marks(script, shared) if name == "controller"), "")
         for method, own in _decorated(body):
             handler = f":{script.naming.key(method)}"
@@ -345,12 +351,12 @@ def _served(
     script: Script, method: Node, own: list[Node], shared: list[Node]
 ) -> Iterator[tuple[str, str, str, Node]]:
     """What a method's decorators make of it. `@Resolver("Query")` makes fields into roots."""
-    yield from ((NEST, *one) for one in _marks(script, own) if one[0] in METHODS)
+    yield from ((NEST, *mark) for mark in _marks(script, own) if mark[0] in METHODS)
     for call in own:
         if found := re.fullmatch(_RESOLVES, script.names.of(callee_of(call)) or ""):
-            typed = (one for one in (*own, *shared) if called_name(one) == "Resolver")
-            parents = [found[1], *(text_of(its) for one in typed for its in arguments_of(one))]
-            verb = next((ROOTS[one] for one in parents if one in ROOTS), FIELD)
+            typed = (node for node in (*own, *shared) if called_name(node) == "Resolver")
+            parents = [found[1], *(text_of(its) for node in typed for its in arguments_of(node))]
+            verb = next((ROOTS[parent] for parent in parents if parent in ROOTS), FIELD)
             yield GRAPHQL, verb, dotted(method.child("name")), call
 
 

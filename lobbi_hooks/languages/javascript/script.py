@@ -78,8 +78,8 @@ class Script(HitsInCode[Node], HitsInMarkup):
         tree = Tree(root, reader.regrouped)
         if len(names := tree.nodes("identifier")) > _NAMES_WORTH_COUNTING:
             refuse_too_many_pairs(
-                ((function_of(one), one.children[0].text) for one in tree.nodes(*ASSIGNMENTS)),
-                ((function_of(one), one.text) for one in names),
+                ((function_of(node), node.children[0].text) for node in tree.nodes(*ASSIGNMENTS)),
+                ((function_of(name), name.text) for name in names),
             )
             statements = tree.nodes("expression_statement", "variable_declarator", "if_statement")
             refuse_too_long_functions(map(function_of, statements))

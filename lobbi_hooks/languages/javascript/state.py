@@ -86,8 +86,8 @@ class State:
                 found.add(f"this.{member[1]}")
             elif target and target.kind == "identifier" and not self._script.bindings.of(target):
                 found.add(target.text)
-        found |= {dotted(one.child("name")) for one in tree.nodes("enum_declaration")}
-        entries = (entry for one in tree.nodes("object") for entry in one.children)
+        found |= {dotted(node.child("name")) for node in tree.nodes("enum_declaration")}
+        entries = (entry for node in tree.nodes("object") for entry in node.children)
         return found | {f"this.{name_of(entry)}" for entry in entries if self.is_field(entry)}
 
     def is_ref(self, node: Node) -> bool:
@@ -97,7 +97,7 @@ class State:
     def numbers(self) -> set[str]:
         """The properties that the file's types declare only as numbers."""
         declared = self._script.tree.nodes("property_signature")
-        kinds = [(name_of(one), is_numeric(one.child("type"))) for one in declared]
+        kinds = [(name_of(node), is_numeric(node.child("type"))) for node in declared]
         return {name for name, yes in kinds if yes} - {name for name, yes in kinds if not yes}
 
     def item(self, name: Node) -> Item | None:

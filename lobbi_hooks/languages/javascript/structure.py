@@ -73,15 +73,16 @@ class Structure(Struct, frozen=True, array_like=True):
 def structure_of(script: Script) -> Structure:
     statements, values = script.tree.nodes("export_statement"), list(_values(script))
     return Structure(
-        imports=tuple(sorted(_imports(script), key=lambda one: one.line)),
+        imports=tuple(sorted(_imports(script), key=lambda imported: imported.line)),
         exports={name: reference or "" for name, reference in exports_of(script)},
         stars=tuple(
-            text_of(one.child("source")) or ""
-            for one in statements
-            if "*" in one.tokens and not one.of_kind("namespace_export")
+            text_of(statement.child("source")) or ""
+            for statement in statements
+            if "*" in statement.tokens and not statement.of_kind("namespace_export")
         ),
         definitions={
-            script.naming.key(one): _defined(script, one) for one in script.tree.nodes(*DEFINITIONS)
+            script.naming.key(node): _defined(script, node)
+            for node in script.tree.nodes(*DEFINITIONS)
         },
         variables={name: reference or "" for name, reference in _variables(script, values)},
         wrapped={name: found for name, value, _ in values if (found := _given(script, value))},
@@ -110,7 +111,7 @@ def _runs(script: Script, statement: Node) -> bool:
     """TypeScript drops an import whose names are used only as types."""
     specifiers = script.tree.within(statement, "import_specifier", "export_specifier")
     names = script.tree.within(statement, "identifier")
-    as_types = {name for one in specifiers if "type" in one.tokens for name in one.children}
+    as_types = {name for node in specifiers if "type" in node.tokens for name in node.children}
     if "type" in statement.tokens or (names and as_types.issuperset(names)):
         return False
     if _DEFERRED.match(statement.source.data, statement.start):
@@ -128,9 +129,9 @@ def _is_forward(script: Script, statement: Node) -> bool:
     if not script.tree.nodes("decorator") and ".references(" not in script.text:
         return False
     bindings = filter(None, map(script.bindings.of, script.tree.within(statement, "identifier")))
-    uses = (use for one in bindings for use in script.bindings.uses(one))
+    uses = (use for binding in bindings for use in script.bindings.uses(binding))
     around = [function_of(use) for use in uses if not use.enclosing("type_query")]
-    return all(around) and any(_is_thunk(one) for one in around if one)
+    return all(around) and any(_is_thunk(outer) for outer in around if outer)
 
 
 def _is_thunk(function: Node) -> bool:
@@ -149,8 +150,8 @@ def exports_of(script: Script) -> Iterator[tuple[str, str | None]]:
         target, value = dotted(assignment.child("left")), assignment.child("right")
         if target == "module.exports":
             yield from _default(script, value)
-            for name, one in properties_of(value).items():
-                yield from [(name, script.references.of(one))] if name.isidentifier() else ()
+            for name, node in properties_of(value).items():
+                yield from [(name, script.references.of(node))] if name.isidentifier() else ()
         elif target.removeprefix("module.").startswith("exports."):
             yield target.partition("exports.")[2], script.references.of(value)
 
@@ -167,8 +168,8 @@ def _exported_by(script: Script, statement: Node) -> Iterator[tuple[str, str | N
     elif declared is not None:
         for holder in declared.of_kind("variable_declarator") or [declared]:
             name = holder.child("name")
-            names = [one for one, _ in names_in(name)] or ([name] if name else [])
-            yield from ((one.text, reference_of(one)) for one in names)
+            names = [node for node, _ in names_in(name)] or ([name] if name else [])
+            yield from ((node.text, reference_of(node)) for node in names)
     else:
         yield from _listed_by(script, statement)
 
@@ -176,11 +177,11 @@ def _exported_by(script: Script, statement: Node) -> Iterator[tuple[str, str | N
 def _listed_by(script: Script, statement: Node) -> Iterator[tuple[str, str | None]]:
     source = text_of(statement.child("source"))
     for namespace in statement.of_kind("namespace_export"):
-        yield from ((one.text, of_module(source or "")) for one in namespace.children)
-    for one in (one for clause in statement.of_kind("export_clause") for one in clause.children):
-        own = one.child("name")
+        yield from ((child.text, of_module(source or "")) for child in namespace.children)
+    for node in (node for clause in statement.of_kind("export_clause") for node in clause.children):
+        own = node.child("name")
         passed_on = joined(of_module(source), key_of(own) or "") if source else None
-        yield key_of(one.child("alias") or own) or "", passed_on or script.references.of(own)
+        yield key_of(node.child("alias") or own) or "", passed_on or script.references.of(own)
 
 
 def _defined(script: Script, node: Node) -> Defined:
@@ -189,7 +190,7 @@ def _defined(script: Script, node: Node) -> Defined:
         clauses = (
             c for one in node.of_kind("class_heritage") for c in one.of_kind("implements_clause")
         )
-        names = tuple((one.child("name") or one).text for c in clauses for one in c.children)
+        names = tuple((child.child("name") or child).text for c in clauses for child in c.children)
         base = references.base_of(node)
         return Defined(*header_span(node), node.end_line, True, result=base, implements=names)
     result = references.agreed(script.tree.returned(node)) if own_name(node) else None
@@ -213,7 +214,7 @@ def _values(script: Script) -> Iterator[_Value]:
 def _given(script: Script, value: Node | None) -> tuple[str, ...]:
     given = arguments_of(value) if value else []
     inner = (one for call in given for one in _given(script, call))
-    own = (script.references.of(one) for one in given if one.kind in (*FUNCTIONS, "identifier"))
+    own = (script.references.of(node) for node in given if node.kind in (*FUNCTIONS, "identifier"))
     return tuple(one for one in (*own, *inner) if one and ":" in one)
 
 

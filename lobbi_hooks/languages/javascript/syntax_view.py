@@ -44,27 +44,29 @@ class JsView(SyntaxView):
     def calls(self) -> dict[Part, Call]:
         called = self._script.names.called
         return {
-            one: Call(one, called(one) or "", tree.called_name(one), _receiver(one))
-            for one in self._tree.nodes(*CALLS)
+            node: Call(node, called(node) or "", tree.called_name(node), _receiver(node))
+            for node in self._tree.nodes(*CALLS)
         }
 
     @cached_property
     def stores(self) -> Sequence[Store]:
-        sides = ((one, *map(one.child, _SIDES[one.kind])) for one in self._tree.nodes(*_SIDES))
-        return [Store(*one) for one in sides if all(one)]
+        sides = ((node, *map(node.child, _SIDES[node.kind])) for node in self._tree.nodes(*_SIDES))
+        return [Store(*side) for side in sides if all(side)]
 
     @cached_property
     def functions(self) -> Sequence[Part]:
-        return [one for one in self._tree.nodes(*FUNCTIONS) if loop_of_callback(one) is None]
+        return [node for node in self._tree.nodes(*FUNCTIONS) if loop_of_callback(node) is None]
 
     def settings(self, *names: str) -> list[Store]:
         if not any(name in self.text for name in names):
             return []
-        objects = (tree.properties_of(one) for one in self._tree.nodes("object"))
+        objects = (tree.properties_of(node) for node in self._tree.nodes("object"))
         values = (one[name] for one in objects for name in names if name in one)
         assigned = [s for s in self.stores if self.written(s.target).rpartition(".")[2] in names]
         return assigned + [
-            Store(one.parent, one.parent.child("key") or one, one) for one in values if one.parent
+            Store(value.parent, value.parent.child("key") or value, value)
+            for value in values
+            if value.parent
         ]
 
     def positional(self, call: Call) -> list[Part]:
@@ -72,7 +74,7 @@ class JsView(SyntaxView):
 
     def options(self, call: Call) -> dict[str, Part]:
         given = self.positional(call)
-        return {key: value for one in given for key, value in self.entries(one).items()}
+        return {key: value for node in given for key, value in self.entries(node).items()}
 
     def entries(self, node: Part) -> dict[str, Part]:
         node = self.value_of(node)
@@ -83,7 +85,7 @@ class JsView(SyntaxView):
         if node.kind in CALLS and self.calls[node].name == "Object.freeze":
             node = next(iter(tree.arguments_of(node)), node)
         parts = node.children if node.kind in ("array", "object") else []
-        return [one.child("value") or one for one in parts]
+        return [part.child("value") or part for part in parts]
 
     def is_text(self, node: Part) -> bool:
         return bool(node.kind == "string_fragment")
@@ -92,12 +94,12 @@ class JsView(SyntaxView):
         return self._script.names.of(node) or ""
 
     def parameters(self, function: Part) -> list[str]:
-        return [name.text for one in tree.parameters_of(function) for name, _ in names_in(one)]
+        return [name.text for param in tree.parameters_of(function) for name, _ in names_in(param)]
 
     @property
     def deleted(self) -> Sequence[Part]:
         operations = self._tree.nodes("unary_expression")
-        return [part for one in operations if "delete" in one.tokens for part in one.children]
+        return [part for node in operations if "delete" in node.tokens for part in node.children]
 
     def literal(self, node: Part | None) -> object:
         if node is None:
@@ -138,7 +140,7 @@ class JsView(SyntaxView):
         return {}
 
     def _origin_of(self, binding: Binding) -> Origin:
-        written = (one.child("right") for one in binding.writes)
+        written = (write.child("right") for write in binding.writes)
         values = tuple(filter(None, (binding.value, *written)))
         owner = self.function_of(binding.node)
         if binding.path and not binding.writes and owner is None:
@@ -148,8 +150,12 @@ class JsView(SyntaxView):
     def uses(self, target: Part) -> list[Part]:
         bindings, member = self._script.bindings, tree.member_of(target)
         bound = (bindings.of(name) for name, _ in names_in(member[0] if member else target))
-        own = (one for one in bound if one and not one.is_global and one.kind != "parameter")
-        return [use for one in own for use in bindings.uses(one) if use.start >= target.end]
+        own = (
+            binding
+            for binding in bound
+            if binding and not binding.is_global and binding.kind != "parameter"
+        )
+        return [use for binding in own for use in bindings.uses(binding) if use.start >= target.end]
 
     def subtree(self, node: Part) -> Sequence[Part]:
         return self._tree.subtree(node)
@@ -178,25 +184,27 @@ class JsView(SyntaxView):
             return [call]
         found: list[Part] = []
         siblings = function.parent.children if function.kind == "method_definition" else []
-        for one in reversed(siblings[: siblings.index(function)] if siblings else []):
-            if one.kind != "decorator":
+        for sibling in reversed(siblings[: siblings.index(function)] if siblings else []):
+            if sibling.kind != "decorator":
                 break
-            found += one.children
+            found += sibling.children
         return found
 
     def returned(self, function: Part) -> list[Part]:
         return list(self._tree.returned(function))
 
     def is_discarded(self, node: Part) -> bool:
-        holder = next(one for one in node.ancestors() if one.kind != "await_expression")
-        has_callback = any(one.kind in FUNCTIONS for one in tree.arguments_of(node))
+        holder = next(outer for outer in node.ancestors() if outer.kind != "await_expression")
+        has_callback = any(argument.kind in FUNCTIONS for argument in tree.arguments_of(node))
         return holder.kind == "expression_statement" and not has_callback
 
     def conditions(self, node: Part) -> list[Part]:
         around = (
-            one for one in node.ancestors() if one.kind in ("if_statement", "ternary_expression")
+            ancestor
+            for ancestor in node.ancestors()
+            if ancestor.kind in ("if_statement", "ternary_expression")
         )
-        return [test for one in around if (test := one.child("condition"))]
+        return [test for outer in around if (test := outer.child("condition"))]
 
     def loops(self, node: Part) -> list[ForLoop]:
         return [
@@ -208,7 +216,7 @@ class JsView(SyntaxView):
 
 def _always_ends(loop: JsLoop) -> bool:
     last = loop.body.children[-1:] if loop.body.kind == "statement_block" else []
-    return any(one.kind in ("break_statement", "return_statement") for one in last)
+    return any(node.kind in ("break_statement", "return_statement") for node in last)
 
 
 def _receiver(call: Node) -> Node | None:

@@ -68,12 +68,12 @@ def entities_of(script: Script) -> tuple[Entity, ...]:
 
 def _may_declare(script: Script, dialect: Dialect) -> bool:
     """Sequelize's models are often given their `sequelize`, and import nothing."""
-    if not any(one in script.text for one in dialect.packages):
+    if not any(package in script.text for package in dialect.packages):
         return False
-    sources = (text_of(one.child("source")) for one in script.tree.nodes("import_statement"))
+    sources = (text_of(node.child("source")) for node in script.tree.nodes("import_statement"))
     modules = (*sources, *map(imported_by, script.tree.nodes("call_expression")))
-    names = (one.text for one in script.tree.nodes("identifier"))
-    return any(dialect.owns(one or "") for one in modules) or dialect.packages[0] in names
+    names = (node.text for node in script.tree.nodes("identifier"))
+    return any(dialect.owns(module or "") for module in modules) or dialect.packages[0] in names
 
 
 def name_in(script: Script, node: Node | None) -> str:
@@ -108,12 +108,12 @@ class _Reader:
 
     def entities(self) -> Iterator[Entity]:
         tree = self._script.tree
-        made = (one for one in tree.nodes(*CALLS) if "table" in self._roles(called_name(one)))
+        made = (node for node in tree.nodes(*CALLS) if "table" in self._roles(called_name(node)))
         found = [*map(self._of_class, tree.nodes(*CLASSES)), *map(self._of_call, made)]
         entities = [one for one in found if one]
         holders = {one.holder for one in entities}
         calls = tree.nodes("call_expression") if entities else ()
-        later = [one for one in calls if self._completes(one)]
+        later = [call for call in calls if self._completes(call)]
         for entity in entities:
             yield self._completed(entity, holders, later)
 
@@ -151,13 +151,16 @@ class _Reader:
         decorators = [call for one in (*exported, node) for call in _decorators(one)]
         body = node.child("body")
         fields = body.of_kind("public_field_definition", "method_definition") if body else []
-        columns = [found for one in fields if (found := self._of_field(one))]
-        roles = [(self._roles(_name_of(one)), one) for one in decorators]
+        columns = [found for field in fields if (found := self._of_field(field))]
+        roles = [(self._roles(_name_of(decorator)), decorator) for decorator in decorators]
         tables = [one for its, one in roles if its & {"table", "view"}]
         if not tables and not columns:
             return None
-        given = [argument for one in tables for argument in arguments_of(one)]
-        keys = [*self._keys_in(given), *(key for one in fields for key in self._field_keys(one))]
+        given = [argument for table in tables for argument in arguments_of(table)]
+        keys = [
+            *self._keys_in(given),
+            *(key for field in fields for key in self._field_keys(field)),
+        ]
         for its, one in roles:
             if its & {"index", "unique", "view"}:
                 keys.append(Key("", self._listed(one), is_unique="unique" in self._marks([one])))
@@ -180,33 +183,37 @@ class _Reader:
 
     def _field_keys(self, field: Node) -> Iterator[Key]:
         """TypeORM lets a composite index stand on any field."""
-        for one in _decorators(field):
-            if self._roles(_name_of(one)) & _KEYS and (listed := self._listed(one)):
+        for decorator in _decorators(field):
+            if self._roles(_name_of(decorator)) & _KEYS and (listed := self._listed(decorator)):
                 yield Key("", listed)
 
     def _of_field(self, field: Node) -> Column | None:
         decorators, name = _decorators(field), key_of(field.child("name")) or ""
-        is_declared = any(self._roles(_name_of(one)) for one in decorators)
+        is_declared = any(self._roles(_name_of(decorator)) for decorator in decorators)
         if not is_declared or not re.fullmatch(_NAME, name):
             return None
         annotation = field.child("type")
         marks = self._marks([*decorators, *(annotation.children if annotation else ())])
-        stored = (one for one in decorators if self._roles(_name_of(one)) & {"column", "primary"})
-        options = [argument for one in stored for argument in arguments_of(one)]
+        stored = (
+            decorator
+            for decorator in decorators
+            if self._roles(_name_of(decorator)) & {"column", "primary"}
+        )
+        options = [argument for node in stored for argument in arguments_of(node)]
         line = (field.child("name") or field).line
         return Column(name, line, marks, self._option(options, _COLUMN_NAMES))
 
     def _of_call(self, call: Node) -> Entity | None:
-        given = [self._script.bindings.value_of(one) for one in arguments_of(call)]
+        given = [self._script.bindings.value_of(argument) for argument in arguments_of(call)]
         shapes = (self._script.tree.returned(o) if o.kind in FUNCTIONS else [o] for o in given)
-        first = next((one for its in shapes for one in its if one.kind == "object"), None)
+        first = next((node for its in shapes for node in its if node.kind == "object"), None)
         if first is None or call.enclosing("decorator"):
             return None
         is_nested = call.kind == "new_expression" and "columns" in properties_of(first)
         listing = (
             self._script.bindings.value_of(properties_of(first)["columns"]) if is_nested else first
         )
-        rest = [one for one in given if one.start >= first.end or (is_nested and one is first)]
+        rest = [node for node in given if node.start >= first.end or (is_nested and node is first)]
         holder, owner, method = self._holder(call), call.enclosing(*CLASSES), method_of(call)
         if method and called_name(call) == "init":
             is_own = method[0].kind in ("this", "super") and owner
@@ -265,7 +272,9 @@ class _Reader:
             node = self._script.bindings.value_of(written)
             if node.kind in FUNCTIONS:
                 returned = self._script.tree.returned(node)
-                entries = (one.child("value") or one for its in returned for one in its.children)
+                entries = (
+                    child.child("value") or child for its in returned for child in its.children
+                )
                 yield from filter(None, map(self._built_key, entries))
             for name, listing in properties_of(node).items():
                 if name in ("indexes", "indices", "uniques", "uniqueKeys"):
@@ -275,12 +284,12 @@ class _Reader:
                         yield Key("", columns_in(self._script, [one]), is_unique=is_unique)
 
     def _built_key(self, node: Node) -> Key | None:
-        calls = [one for one in links_of(node) if one.kind in CALLS]
+        calls = [link for link in links_of(node) if link.kind in CALLS]
         if calls and called_name(calls[-1]) in ("check", "foreignKey", "pgPolicy"):
             return None
         marks = self._roles(called_name(calls[-1])) if calls else set()
         listing = next(
-            (one for one in calls if called_name(one) in ("on", "onOnly", "using")), None
+            (call for call in calls if called_name(call) in ("on", "onOnly", "using")), None
         )
         given = arguments_of(listing or node) if marks else []
         named = [one for one in given if text_of(one) is None]
@@ -291,8 +300,8 @@ class _Reader:
         return name_in(self._script, first) or self._option(given, _TABLE_NAMES)
 
     def _option(self, given: Iterable[Node], names: tuple[str, ...]) -> str:
-        options = [properties_of(self._script.bindings.value_of(one)) for one in given]
-        found = (name_in(self._script, one.get(name)) for name in names for one in options)
+        options = [properties_of(self._script.bindings.value_of(node)) for node in given]
+        found = (name_in(self._script, option.get(name)) for name in names for option in options)
         return next(filter(None, found), "")
 
 

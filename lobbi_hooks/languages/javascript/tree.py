@@ -144,7 +144,7 @@ class Tree:
     def around(self, start: int, end: int) -> Node:
         """The innermost node that holds these offsets, as of a comment or of the type in a cast."""
         node = self.root
-        inner = [*node.children, *(one for g in node.of_kind("markup") for one in g.children)]
+        inner = [*node.children, *(child for g in node.of_kind("markup") for child in g.children)]
         while found := next((one for one in inner if one.start <= start and end <= one.end), None):
             node, inner = found, found.children
         return node
@@ -233,16 +233,16 @@ def parameters_of(function: Node) -> list[Node]:
     """Each parameter's name or pattern."""
     listed = function.child("parameters")
     found = [p.child("pattern") for p in listed.children] if listed else []
-    return [one for one in (function.child("parameter"), *found) if one and one.kind != "this"]
+    return [node for node in (function.child("parameter"), *found) if node and node.kind != "this"]
 
 
 def properties_of(node: Node | None) -> dict[str, Node]:
     """An object literal's values by name. A shorthand or a method is its own value."""
     found = {}
-    for one in node.children if node and node.kind == "object" else ():
-        name = key_of(one.child("key") or one.child("name") or one)
+    for child in node.children if node and node.kind == "object" else ():
+        name = key_of(child.child("key") or child.child("name") or child)
         if name is not None:
-            found[name] = one.child("value") or one
+            found[name] = child.child("value") or child
     return found
 
 

@@ -48,23 +48,23 @@ def template_named(node: Node) -> str:
 
 def _words(script: Script) -> Iterator[str]:
     tree = script.tree
-    modules = [text_of(one.child("source")) for one in tree.nodes("import_statement")]
+    modules = [text_of(node.child("source")) for node in tree.nodes("import_statement")]
     for call in tree.nodes(*CALLS):
         yield from _of_call(call)
         modules.append(imported_by(call))
     yield from (stem_of(bare_specifier(module)) for module in modules if module)
-    yield from (_name(one.children[0] if one.children else one) for one in tree.nodes(*_NAMING))
+    yield from (_name(node.children[0] if node.children else node) for node in tree.nodes(*_NAMING))
     yield from (word for word in _SHOWING_HTML if word in script.text)
     yield from [RETURN] * bool(re.search(_RETURNS_A_RESPONSE, script.text))
-    targets = (one.child("left") for one in tree.nodes("assignment_expression"))
-    yield from (_name(one) for one in targets if one and re.search(_SET_AS_A_SINK, one.text))
+    targets = (node.child("left") for node in tree.nodes("assignment_expression"))
+    yield from (_name(node) for node in targets if node and re.search(_SET_AS_A_SINK, node.text))
     for clause in tree.nodes("extends_clause"):
         base = clause.child("value")
         binding = script.bindings.of(base)
         imported = binding and binding.module and "".join(binding.path or stem_of(binding.module))
         yield f"base:{imported or _name(base)}"
     for body in tree.nodes("class_body"):
-        yield from (f"def:{name}" for one in body.children if (name := _name(one.child("name"))))
+        yield from (f"def:{name}" for node in body.children if (name := _name(node.child("name"))))
 
 
 def _of_call(call: Node) -> Iterator[str]:

@@ -43,7 +43,11 @@ def without_comments(text: str) -> str:
 def commands_in(script: str) -> list[str]:
     """The commands that do something, each on one line."""
     commands = re.split(_BETWEEN_COMMANDS, re.sub(_CONTINUATION, " ", without_comments(script)))
-    return [one for one in commands if one.strip() and not re.search(_ONLY_MENTIONS, one)]
+    return [
+        command
+        for command in commands
+        if command.strip() and not re.search(_ONLY_MENTIONS, command)
+    ]
 
 
 def tools_run_by(command: str) -> Iterator[str]:
@@ -77,7 +81,7 @@ def _program(token: str) -> str:
 
 def _is_called(tokens: Sequence[str], program: str, argument: str) -> bool:
     if program in vocabulary().ambiguous_tools:
-        return next((one for one in tokens if one not in _LAUNCHERS), None) == program
+        return next((token for token in tokens if token not in _LAUNCHERS), None) == program
     return program in tokens and (not argument or argument in tokens[tokens.index(program) :])
 
 

@@ -83,7 +83,7 @@ class Document:
             else []
         )
         marked = (
-            replace(one, indirect=_is_indirect(lines, one.line)) for one in manifest.dependencies
+            replace(dep, indirect=_is_indirect(lines, dep.line)) for dep in manifest.dependencies
         )
         return replace(manifest, dependencies=tuple(marked))
 

@@ -76,7 +76,7 @@ def read(text: str) -> Manifest:
 
 def _items(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     """On one line, setuptools takes a semicolon to end an item, not to start a marker."""
-    return lines if len(lines) != 1 else [(lines[0][0], one) for one in lines[0][1].split(";")]
+    return lines if len(lines) != 1 else [(lines[0][0], part) for part in lines[0][1].split(";")]
 
 
 def _settings(found: dict[str, Section]) -> Iterator[str]:

@@ -43,7 +43,7 @@ def read_targets(text: str) -> Manifest:
     data = commented_table(text)
     projects = [data, *map(table_of, table_of(data.get("projects")).values())]
     keys = ("targets", "architect", "targetDefaults")
-    names = [name for one in projects for key in keys for name in table_of(one.get(key))]
+    names = [name for project in projects for key in keys for name in table_of(project.get(key))]
     return with_recipes(Manifest(), (Recipe(name, 1, "builder") for name in names))
 
 

@@ -121,7 +121,7 @@ def _ruby(path: str, lines: list[str]) -> Declared:
             raise UnreadableError(f"syntax error on line {number}: a string is not closed")
         if gem := re.match(_GEM, line):
             groups = [m[0] for one in (*blocks, line) if (m := re.search(_GEM_GROUPS, one))]
-            is_deployed = all(re.search("production|default", one) for one in groups)
+            is_deployed = all(re.search("production|default", group) for group in groups)
             versions = re.findall(_GEM_VERSION, re.split(_GEM_OPTION, gem["rest"])[0])
             elsewhere = re.search(_GEM_ELSEWHERE, line) or any(
                 re.match(_OTHER_SOURCE, text) for text in blocks

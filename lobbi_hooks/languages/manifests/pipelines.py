@@ -23,12 +23,14 @@ _NAME_PARTS = r"(?<!super)-|[/@_]"
 
 def read_pipeline(text: str) -> Manifest:
     seen: set[int] = set()
-    return with_recipes(Manifest(), (one for root in roots(text) for one in _steps(root, seen)))
+    return with_recipes(Manifest(), (step for root in roots(text) for step in _steps(root, seen)))
 
 
 def read_taskfile(text: str) -> Manifest:
     recipes = [
-        Recipe(name, task.start_mark.line + 1, "\n".join(one.script for one in _steps(task, set())))
+        Recipe(
+            name, task.start_mark.line + 1, "\n".join(step.script for step in _steps(task, set()))
+        )
         for root in roots(text)
         for name, task in entries_of(entries_of(root).get("tasks")).items()
     ]

@@ -32,7 +32,11 @@ def read(module: PythonModule) -> Manifest:
 
 def _strings(module: PythonModule, node: ast.expr | None) -> Iterator[tuple[int, str]]:
     constants = module.tree.within(module.names.value_of(node), ast.Constant) if node else []
-    return ((one.lineno, one.value) for one in constants if isinstance(one.value, str))
+    return (
+        (constant.lineno, constant.value)
+        for constant in constants
+        if isinstance(constant.value, str)
+    )
 
 
 def _items(module: PythonModule, node: ast.expr | None) -> Iterator[tuple[int, str]]:
@@ -60,5 +64,5 @@ def commands_run(module: PythonModule) -> Iterator[Recipe]:
     """The literal parts of each command that the module starts."""
     for call in module.tree.nodes(ast.Call):
         if called_name(call) in vocabulary().command_runners:
-            words = [text for one in call.args for _, text in _strings(module, one)]
+            words = [text for arg in call.args for _, text in _strings(module, arg)]
             yield Recipe("", call.lineno, " ".join(words))

@@ -52,6 +52,6 @@ def read(text: str) -> Manifest:
         dependencies=tuple(
             dependencies((number, break_args_options(line)[0] or line) for number, line in lines)
         ),
-        includes=tuple(one["path"].replace("\\", "/") for one in includes if one),
+        includes=tuple(include["path"].replace("\\", "/") for include in includes if include),
         compiled=re.search(_COMPILED, text) is not None,
     )

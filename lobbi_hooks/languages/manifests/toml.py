@@ -104,8 +104,8 @@ def _dependencies(data: _Table, lines: KeyLines) -> Iterator[Dependency]:
 
 def _with_sources(declared: Iterator[Dependency], tools: _Table) -> Iterator[Dependency]:
     elsewhere = {squashed(name) for name in table_at(tools, "uv", "sources")}
-    for one in declared:
-        yield replace(one, from_registry=False) if squashed(one.name) in elsewhere else one
+    for dep in declared:
+        yield replace(dep, from_registry=False) if squashed(dep.name) in elsewhere else dep
 
 
 def _listed(data: _Table, lines: KeyLines, *path: str, runtime: bool) -> Iterator[Dependency]:
@@ -148,7 +148,9 @@ def recipes(tools: _Table, lines: KeyLines) -> Iterator[Recipe]:
         yield Recipe("testenv", lines.of_key("tool", "tox", "env_run_base"), _script(usual))
     for text in strings_at(tools, "tox", "legacy_tox_ini"):
         line = lines.of_key("tool", "tox", "legacy_tox_ini")
-        yield from (Recipe(one.name, line, one.script) for one in ini.recipes(ini.sections(text)))
+        yield from (
+            Recipe(recipe.name, line, recipe.script) for recipe in ini.recipes(ini.sections(text))
+        )
 
 
 def _tasks_below(table: object, lines: KeyLines, *path: str) -> Iterator[Recipe]:

@@ -41,7 +41,9 @@ def usage_of(module: PythonModule) -> Usage:
     words = set() if is_manifest else {word_digest(name) for name in set(_named(module))}
     tasks = None
     if any(word in module.text for word in _STARTS_PROCESS):
-        words.update(words_in(c for one in commands_run(module) for c in commands_in(one.script)))
+        words.update(
+            words_in(c for recipe in commands_run(module) for c in commands_in(recipe.script))
+        )
         if "invoke" in packages or re.search(_SCRIPT_FOLDER, module.path):
             tasks = read_tasks(module)
     makers = {

@@ -24,7 +24,7 @@ _LENDS_PROPS = r"(?i)tooltip|tippy|trigger|slot|target|anchor"
 def is_given(element: Element, *names: str) -> bool:
     """Whether any of these attributes may have a value that is not blank."""
     found = (element.attributes.get(name) for name in names)
-    return any(one and (one.is_computed or one.value.strip()) for one in found)
+    return any(attr and (attr.is_computed or attr.value.strip()) for attr in found)
 
 
 def may_be(element: Element, name: str, *values: str) -> bool:

@@ -32,7 +32,7 @@ def acts(element: Element, code: str) -> bool:
 
 def is_backdrop(element: Element) -> bool:
     """A click beside a dialog closes it, and so does a key or a button in the dialog."""
-    inner = (one for one in element.children if isinstance(one, Element))
+    inner = (child for child in element.children if isinstance(child, Element))
     is_called_so = re.search(_BACKDROP, f"{element.written('class')} {element.written('id')}")
     return bool(is_called_so) or any("dialog" in one.written("role") for one in (element, *inner))
 
@@ -50,7 +50,7 @@ def holds_a_slot(element: Element) -> bool:
 def may_hold_its_control(element: Element) -> bool:
     """Enter on a control inside makes a click, which rises to the element."""
     handler = element.written("onclick")
-    for part in (one for one in element.descendants() if isinstance(one, Element)):
+    for part in (inner for inner in element.descendants() if isinstance(inner, Element)):
         if is_control(part) or (part.is_component and re.search(_CONTROL_NAME, part.tag)):
             has_own_job = "onclick" in part.attributes and part.written("onclick") != handler
             if not has_own_job:

@@ -64,7 +64,10 @@ class Element(Struct, eq=False):
     @property
     def container(self) -> "Element | None":
         """The nearest element around it that is more than a way to group."""
-        return next((one for one in self.ancestors() if one.tag not in ("", "template")), None)
+        return next(
+            (ancestor for ancestor in self.ancestors() if ancestor.tag not in ("", "template")),
+            None,
+        )
 
     def ancestors(self) -> "Iterator[Element]":
         element = self.parent
@@ -90,6 +93,6 @@ class Element(Struct, eq=False):
 
     def anchor(self, symbol: str = "") -> Anchor:
         """It stays the same finding while its attributes are edited, but a second one is new."""
-        written = sorted(f"{one.name}={one.value}" for one in self.attributes.values())
+        written = sorted(f"{attr.name}={attr.value}" for attr in self.attributes.values())
         words = "".join(filter(str.isalnum, " ".join(written)))
         return Anchor(digest(self.tag, words), self.tag, symbol, kind=self.tag)

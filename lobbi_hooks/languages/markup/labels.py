@@ -30,32 +30,36 @@ class Labels:
     def _pointers(self) -> dict[str, Attribute]:
         """The `for` of each label that says something."""
         return {
-            key_of(one.attributes[name]): one.attributes[name]
-            for one in self._elements
+            key_of(element.attributes[name]): element.attributes[name]
+            for element in self._elements
             for name in _POINTERS
-            if name in one.attributes and _is_label(one)
+            if name in element.attributes and _is_label(element)
         }
 
     @cached_property
     def loose(self) -> dict[str, Attribute]:
         """The `for` of each label whose field is not plainly in this file."""
-        ids = {key_of(one.attributes["id"]) for one in self._elements if "id" in one.attributes}
-        return {key: one for key, one in self._pointers.items() if key not in ids}
+        ids = {
+            key_of(element.attributes["id"])
+            for element in self._elements
+            if "id" in element.attributes
+        }
+        return {key: attribute for key, attribute in self._pointers.items() if key not in ids}
 
     def may_name(self, field: Element) -> bool:
         own = field.attributes.get("id")
-        if any(one.tag == "label" and _is_label(one) for one in field.ancestors()):
+        if any(ancestor.tag == "label" and _is_label(ancestor) for ancestor in field.ancestors()):
             return True
         return own is not None and (
             key_of(own) in self._pointers
-            or any(own.is_computed or one.is_computed for one in self.loose.values())
+            or any(own.is_computed or attribute.is_computed for attribute in self.loose.values())
         )
 
     def may_be_named_from_outside(self, field: Element) -> bool:
         """By a component around it, by whatever uses this file, or by what a template writes."""
         parent, own = field.container, field.attributes.get("id")
-        inside_form = list(takewhile(lambda one: one.tag != "form", field.ancestors()))
-        form = next((one for one in field.ancestors() if one.tag == "form"), None)
+        inside_form = list(takewhile(lambda ancestor: ancestor.tag != "form", field.ancestors()))
+        form = next((ancestor for ancestor in field.ancestors() if ancestor.tag == "form"), None)
         if (parent and parent.is_component) or any(map(_may_wrap_in_label, inside_form)):
             return True
         if (
@@ -71,7 +75,7 @@ class Labels:
     @cached_property
     def _opened(self) -> set[Element | Content]:
         """What follows a template's tag that opens a field."""
-        parents = {one.parent for one in self._elements}
+        parents = {element.parent for element in self._elements}
         return {
             part
             for parent in filter(None, parents)
@@ -82,8 +86,8 @@ class Labels:
     def _may_write_label(self, holder: Element, own: Attribute) -> bool:
         if holder not in self._writers:
             parts = list(holder.descendants())
-            components = (one for one in parts if isinstance(one, Element) and one.is_component)
-            given = {one.value for part in components for one in part.attributes.values()}
+            components = (part for part in parts if isinstance(part, Element) and part.is_component)
+            given = {attr.value for part in components for attr in part.attributes.values()}
             self._writers[holder] = any(map(_may_be_any_label, parts)), given
         writes_any, given = self._writers[holder]
         return writes_any or own.value in given
@@ -96,10 +100,10 @@ def _is_label(element: Element) -> bool:
 
 def _is_whole_partial(field: Element) -> bool:
     """A widget of Django or Angular Material, or a file of one field, is labelled by its user."""
-    values = (one.value for one in field.attributes.values())
-    is_widget = "matinput" in field.attributes or any("widget." in one for one in values)
+    values = (attribute.value for attribute in field.attributes.values())
+    is_widget = "matinput" in field.attributes or any("widget." in value for value in values)
     siblings = field.parent.children if field.parent and not field.container else []
-    others = (one for one in siblings if isinstance(one, Element) or one.kind == "text")
+    others = (part for part in siblings if isinstance(part, Element) or part.kind == "text")
     return is_widget or list(islice(others, 2)) == [field]
 
 

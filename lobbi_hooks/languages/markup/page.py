@@ -52,7 +52,7 @@ class Page(HitsInMarkup):
 
     @cached_property
     def elements(self) -> list[Element]:
-        return [one for one in self.markup.descendants() if isinstance(one, Element)]
+        return [inner for inner in self.markup.descendants() if isinstance(inner, Element)]
 
     @cached_property
     def comments(self) -> list[Comment]:

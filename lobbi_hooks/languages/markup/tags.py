@@ -55,7 +55,7 @@ def _token(match: re.Match[bytes]) -> Token:
     if match["slash"]:
         return Token("end", *match.span(), match.span("name"))
     parts = list(_ATTRIBUTE.finditer(match.string, *match.span("inside")))
-    attributes = tuple((one.span(1), _value(one)) for one in parts if one[1])
+    attributes = tuple((part.span(1), _value(part)) for part in parts if part[1])
     is_empty = match["inside"].endswith(b"/")
     is_malformed = len(attributes) < len(parts) or not match["closed"]
     kind: Literal["empty", "start"] = "empty" if is_empty else "start"

@@ -45,8 +45,8 @@ class Anchors:
     def of_file(self) -> Anchor:
         """For a fault of the whole file, which is known after a rename by its first names."""
         body = self._tree.root.body
-        names = [one.name for one in body if isinstance(one, DEFINITIONS)]
-        names += [target.id for one in body for target in _assigned(one)]
+        names = [statement.name for statement in body if isinstance(statement, DEFINITIONS)]
+        names += [target.id for statement in body for target in _assigned(statement)]
         return Anchor(digest(*names[:3]), "file")
 
     def _operands(self, node: ast.AST) -> Iterator[str]:
@@ -56,14 +56,14 @@ class Anchors:
             [*node.args, *node.keywords] if isinstance(node, ast.Call) else [node]
         )
         for value in values:
-            for one in tree.subtree(value):
-                if isinstance(one, ast.Attribute):
-                    yield one.attr
-                elif (text := text_of(one)) and isinstance(tree.parent(one), _BUILD_TEXT):
+            for inner in tree.subtree(value):
+                if isinstance(inner, ast.Attribute):
+                    yield inner.attr
+                elif (text := text_of(inner)) and isinstance(tree.parent(inner), _BUILD_TEXT):
                     yield "" if may_be_secret(text) else text
-                elif isinstance(one, ast.Name):
-                    yield one.id
-                    held = self._names().bindings_of(one) if len(values) < _MOST_FOLLOWED else ()
+                elif isinstance(inner, ast.Name):
+                    yield inner.id
+                    held = self._names().bindings_of(inner) if len(values) < _MOST_FOLLOWED else ()
                     values += [b.value for b in held if b.value and b.value not in values]
 
     def _shape(self, node: ast.AST) -> str:

@@ -18,20 +18,20 @@ _PLAIN_DECORATORS = ("staticmethod", "classmethod", "abstractmethod", "override"
 def coroutines_in(module: PythonModule) -> dict[str, bool]:
     """Whether each is sure: a decorator may make something else of it."""
     tree = module.tree
-    generators = {tree.owner(one) for one in tree.nodes(ast.Yield)}
-    others = {tree.symbol(one) for one in tree.nodes(ast.FunctionDef)}
+    generators = {tree.owner(node) for node in tree.nodes(ast.Yield)}
+    others = {tree.symbol(function) for function in tree.nodes(ast.FunctionDef)}
     return {
-        tree.symbol(one): all(
-            ast.unparse(mark).endswith(_PLAIN_DECORATORS) for mark in one.decorator_list
+        tree.symbol(function): all(
+            ast.unparse(mark).endswith(_PLAIN_DECORATORS) for mark in function.decorator_list
         )
-        for one in tree.nodes(ast.AsyncFunctionDef)
-        if one not in generators and tree.symbol(one) not in others
+        for function in tree.nodes(ast.AsyncFunctionDef)
+        if function not in generators and tree.symbol(function) not in others
     }
 
 
 def awaited_names(module: PythonModule) -> set[str]:
-    values = (one.value for one in module.tree.nodes(ast.Await))
-    return {called_name(one) for one in values if isinstance(one, ast.Call)}
+    values = (node.value for node in module.tree.nodes(ast.Await))
+    return {called_name(value) for value in values if isinstance(value, ast.Call)}
 
 
 def unawaited_in(module: PythonModule) -> Iterator[tuple[ast.Call, Unawaited]]:
@@ -97,10 +97,10 @@ def _through(module: PythonModule, variable: ast.Name) -> Usage | None:
     owner, tree = module.tree.owner(variable), module.tree
     if not isinstance(owner, ast.AsyncFunctionDef) or module.names.holder_of(variable) is not owner:
         return None
-    named = (one for one in tree.within(owner, ast.Name) if one.id == variable.id)
-    reads = [one for one in named if type(one.ctx) is ast.Load]
-    if any(isinstance(tree.parents[one], ast.Await) for one in reads):
+    named = (node for node in tree.within(owner, ast.Name) if node.id == variable.id)
+    reads = [name for name in named if type(name.ctx) is ast.Load]
+    if any(isinstance(tree.parents[read], ast.Await) for read in reads):
         return None
-    own = (one for one in reads if [b.node for b in module.names.bindings_of(one)] == [variable])
-    usages = (_usage(module, one) for one in own)
+    own = (read for read in reads if [b.node for b in module.names.bindings_of(read)] == [variable])
+    usages = (_usage(module, name) for name in own)
     return next(filter(None, usages), None) if reads else Usage.DROPPED

@@ -94,6 +94,6 @@ def _paired(name: ast.Name, target: ast.AST, value: ast.expr | None) -> ast.expr
         return None
     if len(target.elts) != len(value.elts) or name not in target.elts:
         return None
-    if any(isinstance(one, ast.Starred) for one in (*target.elts, *value.elts)):
+    if any(isinstance(element, ast.Starred) for element in (*target.elts, *value.elts)):
         return None
     return value.elts[target.elts.index(name)]

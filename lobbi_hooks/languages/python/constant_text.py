@@ -34,11 +34,11 @@ def is_formatted(view: SyntaxView, node: Part) -> bool:
     for part in waiting:
         bindings = view.parsed.names.bindings_of(part) if isinstance(part, ast.Name) else ()
         is_formatter = part in view.calls and view.calls[part].method in _FORMATTERS
-        is_extended = any(one.kind is Kind.AUGMENTED for one in bindings)
+        is_extended = any(binding.kind is Kind.AUGMENTED for binding in bindings)
         if is_formatter or is_extended or isinstance(part, ast.JoinedStr | ast.BinOp):
             return True
         inner = [part.value] if isinstance(part, ast.Subscript) else ast.iter_child_nodes(part)
-        values = (one.value for one in bindings if one.kind in _ASSIGNED)
+        values = (binding.value for binding in bindings if binding.kind in _ASSIGNED)
         waiting += [one for one in (*inner, *values) if one not in waiting]
     return False
 
@@ -56,7 +56,7 @@ def _inputs(view: SyntaxView, node: Part) -> list[Part] | None:
             return [*filter(None, [call.receiver]), *view.arguments(call)]
         case ast.Name() if not view.is_changed(node):
             bindings = view.parsed.names.bindings_of(node)
-            is_assigned = bindings and all(one.kind in _ASSIGNED for one in bindings)
-            return [one.value for one in bindings] if is_assigned else None
-    parts = [one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr)]
+            is_assigned = bindings and all(binding.kind in _ASSIGNED for binding in bindings)
+            return [binding.value for binding in bindings] if is_assigned else None
+    parts = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
     return parts if isinstance(node, _JOINERS) else None

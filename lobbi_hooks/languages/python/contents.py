@@ -76,16 +76,16 @@ class Contents:
     def _variable(self, name: ast.Name, depth: int) -> Holds | None:
         """What is made of the variable itself, as in `a = a + b`, says nothing new."""
         bindings = [
-            one
-            for one in self._module.names.bindings_of(name)
-            if one.kind is not Kind.AUGMENTED and not self._extends_itself(one)
+            binding
+            for binding in self._module.names.bindings_of(name)
+            if binding.kind is not Kind.AUGMENTED and not self._extends_itself(binding)
         ]
-        return _agreed(self._bound(one, depth) for one in bindings)
+        return _agreed(self._bound(binding, depth) for binding in bindings)
 
     def _extends_itself(self, binding: Binding) -> bool:
         is_sum = isinstance(binding.value, ast.BinOp) and binding.kind is Kind.VALUE
         names = self._tree.within(binding.value, ast.Name) if is_sum and binding.value else ()
-        return any(one.id == binding.name for one in names)
+        return any(name.id == binding.name for name in names)
 
     def _bound(self, binding: Binding, depth: int) -> Holds | None:
         holder = (

@@ -55,9 +55,9 @@ def _names(module: PythonModule, node: ast.AST) -> Iterator[str]:
 
 def guards_given(module: PythonModule, call: ast.Call) -> tuple[str, ...]:
     """The names in a call's `dependencies=` and the like."""
-    given = [one.value for one in call.keywords if one.arg in _OPTIONS]
-    is_open = any(isinstance(one, ast.Constant) and one.value is None for one in given)
-    return (*(name for one in given for name in _names(module, one)), *[NO_AUTH] * is_open)
+    given = [keyword.value for keyword in call.keywords if keyword.arg in _OPTIONS]
+    is_open = any(isinstance(node, ast.Constant) and node.value is None for node in given)
+    return (*(name for node in given for name in _names(module, node)), *[NO_AUTH] * is_open)
 
 
 def wrappers_of(module: PythonModule, view: ast.expr) -> tuple[str, ...]:
@@ -73,11 +73,17 @@ def wrappers_of(module: PythonModule, view: ast.expr) -> tuple[str, ...]:
 def hooks_in(module: PythonModule) -> Iterator[Hook]:
     text, tree = module.text, module.tree
     if "middleware" in text or "_request" in text:
-        yield from (hook for one in tree.nodes(ast.Attribute) for hook in _hooked(module, one))
-        listed = (
-            one for one in tree.nodes(ast.keyword) if one.arg in ("middleware", "middlewares")
+        yield from (
+            hook for attribute in tree.nodes(ast.Attribute) for hook in _hooked(module, attribute)
         )
-        yield from (Hook(EVERY_APP, (*_names(module, one),), one.lineno) for one in listed)
+        listed = (
+            keyword
+            for keyword in tree.nodes(ast.keyword)
+            if keyword.arg in ("middleware", "middlewares")
+        )
+        yield from (
+            Hook(EVERY_APP, (*_names(module, keyword),), keyword.lineno) for keyword in listed
+        )
     yield from _around_patterns(module) if "urlpatterns" in text else ()
     if any(name in text for name in _SETTINGS):
         for node in (*tree.nodes(ast.Name), *tree.nodes(ast.Constant)):
@@ -89,7 +95,7 @@ def _around_patterns(module: PythonModule) -> Iterator[Hook]:
     """As in `urlpatterns = decorated(urlpatterns, login_required)`."""
     for target, call in module.tree.assignments():
         if getattr(target, "id", "") == "urlpatterns" and isinstance(call, ast.Call):
-            named = (variable_name(module, one) for one in call.args)
+            named = (variable_name(module, arg) for arg in call.args)
             guards = tuple(one for one in named if one and "urlpatterns" not in one)
             yield Hook(LOCAL, guards, call.lineno)
 
@@ -104,7 +110,7 @@ def _hooked(module: PythonModule, method: ast.Attribute) -> Iterator[Hook]:
     if isinstance(definition, DEFINITIONS):
         names = [f"{LOCAL}.{module.tree.symbol(definition)}"]
     if not owner.startswith("aiohttp."):
-        own = tuple(one for one in names if not one.endswith(f".{method.attr}"))
+        own = tuple(name for name in names if not name.endswith(f".{method.attr}"))
         yield Hook(owner or EVERY_APP, own, method.lineno)
 
 

@@ -38,7 +38,7 @@ class PythonIteration(Iteration):
                 return
             breaks = breaks or leaving is not None
             if isinstance(outer, COMPREHENSIONS):
-                yield from (one for one in self._clauses(outer) if self.is_in(one, node))
+                yield from (clause for clause in self._clauses(outer) if self.is_in(clause, node))
             elif isinstance(outer, _STATEMENTS) and inner in (loop := self._loop(outer)).parts:
                 yield from () if breaks else [loop]
                 breaks = False
@@ -62,7 +62,7 @@ class PythonIteration(Iteration):
                 statement, frozenset([statement.test, *statement.body]), None, test=statement.test
             )
         counts = self.module.names.callee(statement.iter) == "builtins.range"
-        is_sized = any(one.method == "len" for one in self.code.calls_in(statement.iter))
+        is_sized = any(call.method == "len" for call in self.code.calls_in(statement.iter))
         is_retry = (
             counts and not is_sized and bool(self.tree.within(statement, ast.Break, ast.Return))
         )
@@ -97,18 +97,18 @@ class PythonIteration(Iteration):
     def is_counter(self, node: Part) -> bool:
         bindings = self.module.names.bindings_of(node) if isinstance(node, ast.Name) else ()
         return any(
-            (maker := self.module.names.callee(one.value)) == "builtins.range"
+            (maker := self.module.names.callee(binding.value)) == "builtins.range"
             or (
                 maker == "builtins.enumerate"
-                and getattr(self.tree.parents[one.node], "elts", [None])[0] is one.node
+                and getattr(self.tree.parents[binding.node], "elts", [None])[0] is binding.node
             )
-            for one in bindings
+            for binding in bindings
         )
 
     def _binders(self, name: Part) -> Iterable[Part]:
         if not isinstance(name, ast.Name):
             return ()
-        return [one.node for one in self.module.names.bindings_of(name)]
+        return [binding.node for binding in self.module.names.bindings_of(name)]
 
     def is_written_to(self, node: Part) -> bool:
         return isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load
@@ -138,14 +138,14 @@ class PythonIteration(Iteration):
             case ast.BinOp(left=one, op=ast.Add(), right=other) | ast.IfExp(body=one, orelse=other):
                 return [one, other]
             case ast.List(elts=items) | ast.Tuple(elts=items):
-                return [one.value for one in items if isinstance(one, ast.Starred)]
+                return [item.value for item in items if isinstance(item, ast.Starred)]
         return []
 
     def _spelled_size(self, node: Part) -> int | None:
         number = self.code.number
         match node:
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
-                return None if any(isinstance(one, ast.Starred) for one in items) else len(items)
+                return None if any(isinstance(item, ast.Starred) for item in items) else len(items)
             case ast.Dict(keys=keys):
                 return None if None in keys else len(keys)
             case ast.Constant(value=str(text)):

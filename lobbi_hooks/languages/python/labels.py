@@ -54,7 +54,7 @@ def labelled_strings(module: PythonModule, wanted: Callable[[str], object]) -> I
     """The literals that a wanted name can stand for, as a default or a branch too."""
     for name, value, holder in _labels(module):
         if wanted(name):
-            yield from (Labelled(name, *one, holder) for one in _literals(module, value))
+            yield from (Labelled(name, *literal, holder) for literal in _literals(module, value))
 
 
 def signing_keys(module: PythonModule) -> Iterator[tuple[Labelled, bool]]:
@@ -63,7 +63,8 @@ def signing_keys(module: PythonModule) -> Iterator[tuple[Labelled, bool]]:
         is_setting = name in _SIGNING_SETTINGS
         if _sets_up_signing(module, holder) if is_setting else _signs(module, name, holder):
             yield from (
-                (Labelled(name, *one, holder), is_setting) for one in _literals(module, value)
+                (Labelled(name, *literal, holder), is_setting)
+                for literal in _literals(module, value)
             )
 
 
@@ -83,7 +84,7 @@ def _signs(module: PythonModule, name: str, holder: ast.AST) -> bool:
     call = module.tree.parents[holder] if isinstance(holder, ast.keyword) else holder
     if not isinstance(call, ast.Call):
         return False
-    names = (module.names.qualified(one) or "" for one in (call.func, *call.args[:1]))
+    names = (module.names.qualified(node) or "" for node in (call.func, *call.args[:1]))
     return name == "cookie_secret" or any(re.fullmatch(_SIGNERS, one) for one in names)
 
 
@@ -122,7 +123,7 @@ def _assigned(module: PythonModule) -> Iterator[_Label]:
     for target, value in module.tree.assignments():
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
             pairs = zip(target.elts, value.elts, strict=False)
-            yield from ((_name(one), part, part) for one, part in pairs)
+            yield from ((_name(node), part, part) for node, part in pairs)
         else:
             yield _name(target), value, module.tree.parents[target]
     for walrus in module.tree.nodes(ast.NamedExpr):
@@ -190,9 +191,9 @@ def _passed(module: PythonModule) -> Iterator[_Label]:
         for keyword in call.keywords:
             yield keyword.arg, keyword.value, keyword
             if keyword.arg in _DEFAULTS:
-                yield from ((text_of(one), keyword.value, call) for one in call.args)
+                yield from ((text_of(arg), keyword.value, call) for arg in call.args)
             elif keyword.arg == "auth" and isinstance(keyword.value, ast.Tuple):
-                yield from (("password", one, keyword) for one in keyword.value.elts[1:])
+                yield from (("password", element, keyword) for element in keyword.value.elts[1:])
         if call.args:
             yield from _by_position(call)
 
@@ -257,6 +258,6 @@ def _passed_through(call: ast.Call) -> list[ast.expr]:
 
 def _names_an_option(call: ast.Call) -> bool:
     """ConfigParser's `get("site", "secret")` takes a section and an option, and no default."""
-    section, option, *_ = (*(literal_text(one) or "" for one in call.args), "", "")
+    section, option, *_ = (*(literal_text(arg) or "" for arg in call.args), "", "")
     is_section = section.islower() and not re.search(_OPTION, section)
     return is_section and re.fullmatch(_OPTION, option) is not None

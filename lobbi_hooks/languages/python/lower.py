@@ -126,9 +126,9 @@ class Lowerer:
         defaults = [None] * (len(positional) - len(arguments.defaults)) + list(arguments.defaults)
         named = [
             ir.Parameter(
-                one.arg, self.annotation(one.annotation), self.node(default) if default else None
+                arg.arg, self.annotation(arg.annotation), self.node(default) if default else None
             )
-            for one, default in zip(
+            for arg, default in zip(
                 positional + arguments.kwonlyargs, defaults + arguments.kw_defaults, strict=True
             )
         ]
@@ -174,7 +174,7 @@ class Lowerer:
         return ir.Constant(value) if is_small else LITERAL  # type: ignore[arg-type]
 
     def _joined(self, node: ast.JoinedStr) -> Node:
-        fields = [self._field(one) for one in node.values if isinstance(one, ast.FormattedValue)]
+        fields = [self._field(expr) for expr in node.values if isinstance(expr, ast.FormattedValue)]
         written = "".join(str(p.value) if isinstance(p, ast.Constant) else "?" for p in node.values)
         query = (string(written),) if sql.looks_like_sql(written) else ()
         template = "".join(text_of(p) or "{}" for p in node.values)
@@ -202,7 +202,7 @@ class Lowerer:
         return ir.Attribute(self.node(node.value), node.attr, node.end_lineno or node.lineno)
 
     def _call(self, node: ast.Call, *, awaited: bool = False) -> Node:
-        keywords = {one.arg or SPREAD: self.node(one.value) for one in node.keywords}
+        keywords = {keyword.arg or SPREAD: self.node(keyword.value) for keyword in node.keywords}
         first, last = node.func.end_lineno or node.lineno, node.end_lineno or node.lineno
         callee, arguments, end = self.node(node.func), self.nodes(node.args), node.end_col_offset
         if node.args and called_name(node) in _TAKE_PATTERNS and (text := text_of(node.args[0])):
@@ -228,7 +228,7 @@ class Lowerer:
     def _subscript(self, node: ast.Subscript) -> Node:
         if isinstance(key := node.slice, ast.Slice):
             bounds = (
-                self.node(one) if one else ir.Constant(None) for one in (key.lower, key.upper)
+                self.node(expr) if expr else ir.Constant(None) for expr in (key.lower, key.upper)
             )
             return ir.Operation("slice", (self.node(node.value), *bounds), span(node)[1])
         return self._operation("index", node, node.value, key)
@@ -284,9 +284,9 @@ class Lowerer:
 
     def _while(self, node: ast.While) -> Node:
         calls = self._module.tree.within(node, ast.Call) if isinstance(node.test, ast.Name) else ()
-        popped = (one.func for one in calls if called_name(one) in ("pop", "popleft"))
+        popped = (call.func for call in calls if called_name(call) in ("pop", "popleft"))
         # A list that is emptied one item at a time is looped over.
-        drains = any(ast.unparse(one).startswith(f"{ast.unparse(node.test)}.") for one in popped)
+        drains = any(ast.unparse(expr).startswith(f"{ast.unparse(node.test)}.") for expr in popped)
         return ir.Loop(
             OPAQUE if drains else None,
             self.node(node.test),
@@ -310,8 +310,8 @@ class Lowerer:
             body = ir.Operation("yield", (ir.Items(self.nodes([node.key, node.value])),), 0)
         elif isinstance(node.elt, ast.Starred):
             item, lines = ir.Local("*"), span(node.elt)
-            each = ir.Operation("yield", (item,), lines[0])
-            body = ir.Loop(item, self.node(node.elt.value), (each,), *lines, None)
+            operation = ir.Operation("yield", (item,), lines[0])
+            body = ir.Loop(item, self.node(node.elt.value), (operation,), *lines, None)
         else:
             body = self._operation("yield", node, node.elt)
         for test in reversed(first.ifs):
@@ -360,7 +360,7 @@ _TRANSLATIONS: dict[type, Callable[[Lowerer, Any], Node]] = {
     ast.YieldFrom: lambda t, n: t._operation("yield from", n, n.value),
     ast.Assert: lambda t, n: t._operation("assert", n, n.test),
     ast.Delete: lambda t, n: t._operation(
-        "delete", n, *(one.slice for one in n.targets if isinstance(one, ast.Subscript))
+        "delete", n, *(target.slice for target in n.targets if isinstance(target, ast.Subscript))
     ),
     **dict.fromkeys(
         (ast.List, ast.Tuple, ast.Set),

@@ -47,11 +47,11 @@ def definitions_in(module: PythonModule) -> tuple[Statement, ...]:
     if not any(word in module.text for word in _CREATING):
         return ()
     return tuple(
-        replace(one, line=node.lineno + one.line - 1)
+        replace(statement, line=node.lineno + statement.line - 1)
         for node in module.tree.nodes(ast.Constant)
         if isinstance(node.value, str) and looks_like_sql(node.value)
-        for one in statements_in(node.value, queries=False)
-        if one.kind == "key"
+        for statement in statements_in(node.value, queries=False)
+        if statement.kind == "key"
     )
 
 
@@ -74,7 +74,7 @@ def _made(*keys: Key) -> list[Statement]:
 
 def _sql(module: PythonModule, call: ast.Call) -> list[Statement]:
     texts = strings_in(module, argument(call, 0, "sql", "sqltext"))
-    return [one for text in texts for one in statements_in(text, queries=False) if one.keys]
+    return [stmt for text in texts for stmt in statements_in(text, queries=False) if stmt.keys]
 
 
 def _dropping(position: int) -> "_Operation":
@@ -90,7 +90,7 @@ def _django_index(module: PythonModule, call: ast.Call) -> list[Statement]:
     if not model or not isinstance(index, ast.Call):
         return []
     fields = [argument(index, None, "fields"), *index.args]
-    columns = tuple(name.lstrip("-") for one in fields for name in strings_in(module, one))
+    columns = tuple(name.lstrip("-") for field in fields for name in strings_in(module, field))
     return (
         _made(Key(MODEL + model, columns, name_at(module, index, None, "name"))) if columns else []
     )
@@ -103,8 +103,8 @@ def _django_rename(module: PythonModule, call: ast.Call) -> list[Statement]:
 
 def table_of(module: PythonModule, call: ast.Call, position: int) -> tuple[str, int]:
     """The table of an Alembic operation, and the position of the argument that follows it."""
-    withs = (one for one in module.tree.ancestors(call) if isinstance(one, ast.With))
-    for opened in (item.context_expr for one in withs for item in one.items):
+    withs = (ancestor for ancestor in module.tree.ancestors(call) if isinstance(ancestor, ast.With))
+    for opened in (item.context_expr for node in withs for item in node.items):
         if isinstance(opened, ast.Call) and called_name(opened) == "batch_alter_table":
             return name_at(module, opened, 0, "table_name") or ANY_TABLE, position
     return name_at(module, call, position, "table_name") or ANY_TABLE, position + 1
@@ -121,7 +121,7 @@ def _alembic_index(module: PythonModule, call: ast.Call) -> list[Statement]:
 
 def _alembic_table(module: PythonModule, call: ast.Call) -> list[Statement]:
     table, _ = table_of(module, call, 0)
-    parts = (one for one in call.args if isinstance(one, ast.Call))
+    parts = (arg for arg in call.args if isinstance(arg, ast.Call))
     keys = (key for part in parts for key in _keys_in(module, table, part))
     return _made(*(key for key in keys if key.columns or table != ANY_TABLE))
 
@@ -129,9 +129,9 @@ def _alembic_table(module: PythonModule, call: ast.Call) -> list[Statement]:
 def _keys_in(module: PythonModule, table: str, part: ast.Call) -> Iterator[Key]:
     """Those of one argument of `create_table` or `add_column`."""
     kind = called_name(part)
-    names = tuple(text.lower() for one in part.args if (text := text_of(one)))
+    names = tuple(text.lower() for arg in part.args if (text := text_of(arg)))
     flags = (argument(part, None, flag) for flag in ("index", "unique"))
-    if kind == "Column" and any(getattr(one, "value", False) for one in flags):
+    if kind == "Column" and any(getattr(flag, "value", False) for flag in flags):
         yield Key(table, names[:1])
     elif kind == "Index":
         yield Key(table, names[1:], "".join(names[:1]))

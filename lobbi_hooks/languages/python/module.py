@@ -40,20 +40,20 @@ class PythonModule(HitsInCode[ast.AST]):
         if len(self.tree.nodes(ast.Name)) > _NAMES_WORTH_COUNTING:
             refuse_too_many_pairs(self._variables(ast.Store), self._variables(ast.Load))
             owners = map(self.tree.owner, self.tree.nodes(*ast.stmt.__subclasses__()))
-            refuse_too_long_functions(one for one in owners if isinstance(one, FUNCTIONS))
+            refuse_too_long_functions(owner for owner in owners if isinstance(owner, FUNCTIONS))
         self.anchors = Anchors(self.tree, lambda: self.names)
         self.role = self._corrected(file.role)
 
     def _variables(self, context: type[ast.expr_context]) -> Iterator[tuple[ast.AST, str]]:
-        names = (one for one in self.tree.nodes(ast.Name) if isinstance(one.ctx, context))
-        return ((self.tree.scope(one), one.id) for one in names)
+        names = (name for name in self.tree.nodes(ast.Name) if isinstance(name.ctx, context))
+        return ((self.tree.scope(name), name.id) for name in names)
 
     def _corrected(self, role: Role) -> Role:
         if role not in OWN_CODE:
             return role
         if "down_revision" in self.text and re.search(_ALEMBIC, self.text):
             return Role.MIGRATION
-        first = next((one for one in self.tree.root.body if not is_docstring(one)), None)
+        first = next((node for node in self.tree.root.body if not is_docstring(node)), None)
         header = "\n".join(self.lines[: min(15, first.lineno - 1 if first else 15)])[:2000]
         return Role.GENERATED if says_generated(header) else role
 
@@ -116,7 +116,7 @@ class PythonModule(HitsInCode[ast.AST]):
     def _long_strings(self) -> set[int]:
         """The lines of the strings that have several."""
         strings = (*self.tree.nodes(ast.Constant), *self.tree.nodes(ast.JoinedStr))
-        spans = (span(one) for one in strings if one.lineno != one.end_lineno)
+        spans = (span(text) for text in strings if text.lineno != text.end_lineno)
         return {number for first, last in spans for number in range(first, last + 1)}
 
     def lines_of_code_in(self, node: ast.AST) -> int:

@@ -29,7 +29,7 @@ class Names:
         self._bound: dict[tuple[ast.AST, str], list[Binding]] = defaultdict(list)
         self._rebound: set[tuple[ast.AST, str]] = set()
         self._collect()
-        self._stars = [one.target[:-1] for one in self.bound_in(tree.root, "*")]
+        self._stars = [binding.target[:-1] for binding in self.bound_in(tree.root, "*")]
 
     def _collect(self) -> None:
         shared = []
@@ -142,9 +142,11 @@ class Names:
         if len(bindings) == 1 and bindings[0].kind is Kind.PARAMETER:
             return None
         # `try: import x` with `except ImportError: x = None` still means the import.
-        meant = [one for one in bindings if not isinstance(one.value, ast.Constant)] or bindings
+        meant = [
+            binding for binding in bindings if not isinstance(binding.value, ast.Constant)
+        ] or bindings
         first = meant[0]
-        if all(one.kind is Kind.IMPORT for one in meant):
+        if all(binding.kind is Kind.IMPORT for binding in meant):
             return first.target
         if len(meant) == 1 and first.kind is Kind.VALUE and (alias := self.qualified(first.value)):
             return alias

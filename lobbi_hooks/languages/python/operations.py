@@ -23,17 +23,25 @@ _GLOBAL_REGISTRY = ("django.apps.apps.get_model", "django.contrib.auth.get_user_
 def operations_of(module: PythonModule) -> Operations:
     marks = {getattr(target, "id", ""): value for target, value in module.tree.assignments()}
     stem = PurePosixPath(module.path).stem
-    calls = [one for one in module.tree.nodes(ast.Call) if not undoes(module, one)]
+    calls = [call for call in module.tree.nodes(ast.Call) if not undoes(module, call)]
     if "down_revision" in marks:
-        steps = (one for call in calls for one in _placed(module, call, _alembic(module, call)))
+        steps = (
+            operation
+            for call in calls
+            for operation in _placed(module, call, _alembic(module, call))
+        )
         revision, follows = (
             strings_in(module, marks.get(n)) for n in ("revision", "down_revision")
         )
         return Operations("alembic", (*steps, *_live(module)), "".join(revision), tuple(follows))
-    if not any(one.name == "Migration" for one in module.tree.nodes(ast.ClassDef)):
+    if not any(cls.name == "Migration" for cls in module.tree.nodes(ast.ClassDef)):
         return Operations("", ())
     app = PurePosixPath(module.path).parent.parent.name.lower()
-    steps = (one for call in calls for one in _placed(module, call, _django(module, call, app)))
+    steps = (
+        operation
+        for call in calls
+        for operation in _placed(module, call, _django(module, call, app))
+    )
     needed = strings_in(module, marks.get("dependencies"))
     return Operations(
         "django",
@@ -58,7 +66,7 @@ def _placed(
                 sides = zip(
                     _SIDES_BY_POSITION.get(called_name(outer), ()), outer.args, strict=False
                 )
-                flags += (side for side, one in sides if module.tree.contains(one, call))
+                flags += (side for side, node in sides if module.tree.contains(node, call))
         yield replace(step, flags=tuple(flags), line=call.lineno, end_line=span(call)[1])
 
 
@@ -80,7 +88,7 @@ def _sql(module: PythonModule, call: ast.Call) -> Iterator[Operation]:
     texts = [given] if isinstance(given, str) else [*map(text_of, getattr(given, "elts", [None]))]
     for text in texts:
         steps = operations_in(text) if text else [Operation("write")]
-        yield from (replace(one, flags=(*one.flags, "database")) for one in steps)
+        yield from (replace(step, flags=(*step.flags, "database")) for step in steps)
 
 
 def _django(module: PythonModule, call: ast.Call, app: str) -> Iterator[Operation]:
@@ -134,7 +142,8 @@ def _field(module: PythonModule, step: Operation, field: ast.Call) -> Operation:
     # Another's field class may set any option by itself.
     is_plain = (module.names.callee(field) or "").startswith("django.")
     is_plain &= (
-        all(one.arg for one in field.keywords) and kind not in vocabulary().self_filling_fields
+        all(keyword.arg for keyword in field.keywords)
+        and kind not in vocabulary().self_filling_fields
     )
     is_blank = has("blank") and not has("null") and kind in vocabulary().text_fields
     has_default = _given(module, field, None, "default") is not None
@@ -183,9 +192,9 @@ def _on_table(
 ) -> Iterator[Operation]:
     if step.kind in ("create", "add"):
         yield from [step] if step.kind == "create" else ()
-        for one in map(module.names.value_of, (*call.args, *(one.value for one in call.keywords))):
-            if isinstance(one, ast.Call) and called_name(one) == "Column":
-                yield _column(module, step.table, one)
+        for node in map(module.names.value_of, (*call.args, *(one.value for one in call.keywords))):
+            if isinstance(node, ast.Call) and called_name(node) == "Column":
+                yield _column(module, step.table, node)
     elif step.kind == "rename":
         yield replace(step, name=name_at(module, call, 1, "new_table_name"))
     elif not called_name(call).endswith("_column"):
@@ -202,13 +211,13 @@ def _on_table(
 
 def _column(module: PythonModule, table: str, column: ast.Call) -> Operation:
     default = argument(column, None, "server_default")
-    makers = {called_name(one) for one in column.args if isinstance(one, ast.Call)}
+    makers = {called_name(arg) for arg in column.args if isinstance(arg, ast.Call)}
     is_computed = default and "computed" in column_flags(ast.unparse(default).lower())
     flags = {
         "required": _given(module, column, None, "nullable") is False,
         "default": _given(module, column, None, "server_default") is not None
         or bool(_given(module, column, None, "primary_key"))
-        or not all(one.arg for one in column.keywords),
+        or not all(keyword.arg for keyword in column.keywords),
         "computed": is_computed or makers & {"Computed", "Identity"},
         "index": _given(module, column, None, "index"),
         "unique": _given(module, column, None, "unique"),
@@ -228,11 +237,11 @@ def _live(module: PythonModule) -> Iterator[Operation]:
     """The application's own models that it queries, each where it is imported."""
     tree, names, seen = module.tree, module.names, set()
     used = [
-        one.value for one in tree.nodes(ast.Attribute) if one.attr in vocabulary().model_members
+        node.value for node in tree.nodes(ast.Attribute) if node.attr in vocabulary().model_members
     ]
     for call in tree.nodes(ast.Call):
         used += call.args[:1] if called_name(call) in vocabulary().model_queries else ()
-    for use in (one for one in used if not undoes(module, one)):
+    for use in (node for node in used if not undoes(module, node)):
         value = names.value_of(use)
         source = value.func if isinstance(value, ast.Call) else value
         dotted = names.qualified(source) or LOCAL

@@ -49,7 +49,7 @@ class _Restoring(ast.NodeTransformer):
         if name == STAR_CALL:
             return ast.copy_location(ast.Starred(node.args[0], ast.Load()), node)
         if name == TEMPLATE_CALL:
-            values = [_interpolated(one) for one in _joined(node.args, node).values]
+            values = [_interpolated(expr) for expr in _joined(node.args, node).values]
             return ast.copy_location(_TEMPLATE(values), node)
         if name == FIELD_CALL:
             value, conversion, *spec = node.args
@@ -68,7 +68,7 @@ def _joined(parts: Sequence[ast.expr], place: ast.expr) -> ast.JoinedStr:
             last.value = f"{last.value!s}{part.value!s}"
         else:
             values.append(part)
-    filled = [one for one in values if not isinstance(one, ast.Constant) or one.value]
+    filled = [node for node in values if not isinstance(node, ast.Constant) or node.value]
     return ast.copy_location(ast.JoinedStr(filled), place)
 
 

@@ -42,7 +42,7 @@ class Reaching:
             node = parent
         else:
             found += self._parameters
-        reached = {self._places[id(one)]: one for one in found}
+        reached = {self._places[id(binding)]: binding for binding in found}
         return [reached[at] for at in sorted(reached)]
 
     def _before(self, node: ast.AST, parent: ast.AST, use: ast.AST) -> _Reach:
@@ -62,10 +62,12 @@ class Reaching:
 
     def _in_header(self, statement: ast.AST, use: ast.AST) -> _Reach:
         """What a statement binds before it evaluates one of its own expressions."""
-        own = [one for one in self._own.get(statement, []) if self._runs_before(one, use)]
+        own = [
+            binding for binding in self._own.get(statement, []) if self._runs_before(binding, use)
+        ]
         if isinstance(statement, ast.While):
             own += self._anywhere_in(statement.body)
-        return own, any(one.kind is Kind.CONTEXT for one in own)
+        return own, any(binding.kind is Kind.CONTEXT for binding in own)
 
     def _runs_before(self, binding: Binding, use: ast.AST) -> bool:
         binder = self._tree.parents[binding.node]
@@ -85,7 +87,7 @@ class Reaching:
         return own, bool(own)
 
     def _anywhere_in(self, block: Sequence[ast.stmt]) -> list[Binding]:
-        return [one for statement in block for one in self._inside.get(statement, ())]
+        return [binding for statement in block for binding in self._inside.get(statement, ())]
 
     def _after(self, block: Sequence[ast.stmt]) -> _Reach:
         if block and isinstance(block[-1], ast.Return | ast.Raise | ast.Continue | ast.Break):
@@ -109,12 +111,12 @@ class Reaching:
             case ast.Try() | ast.TryStar():
                 return self._after_try(statement)
             case _ if isinstance(statement, DEFINITIONS) or not hasattr(statement, "body"):
-                hides = any(one.kind is not Kind.AUGMENTED for one in own)
+                hides = any(binding.kind is not Kind.AUGMENTED for binding in own)
                 return self._inside[statement], hides and not isinstance(statement, ast.Match)
             case _:
                 return self._inside[statement], False
         reaches = [self._after(branch) for branch in branches]
-        found = [one for bindings, _ in reaches for one in bindings]
+        found = [binding for bindings, _ in reaches for binding in bindings]
         hides = all(hides for _, hides in reaches)
         return (found, True) if hides else (found + own, bool(own))
 

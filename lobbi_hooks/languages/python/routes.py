@@ -126,14 +126,14 @@ class Routing(Struct, frozen=True, array_like=True):
 
 
 def routing_of(module: PythonModule) -> Routing:
-    found = [one for call in module.tree.nodes(ast.Call) for one in _declared(module, call)]
+    found = [route for call in module.tree.nodes(ast.Call) for route in _declared(module, call)]
     found += _tornado(module) if "tornado" in module.text else ()
     app_names = module.names.bound_in(module.tree.root, "app_name")
     return Routing(
         routers=dict(_routers(module)),
-        routes=tuple(one for one in found if isinstance(one, Route)),
-        mounts=tuple(one for one in found if isinstance(one, Mount)),
-        namespace=next((_label(one.value) for one in app_names), ""),
+        routes=tuple(route for route in found if isinstance(route, Route)),
+        mounts=tuple(route for route in found if isinstance(route, Mount)),
+        namespace=next((_label(name.value) for name in app_names), ""),
         hooks=tuple(hooks_in(module)),
     )
 
@@ -167,11 +167,11 @@ def _routers(module: PythonModule) -> Iterator[tuple[str, Router]]:
 
 
 def _declared(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
-    for one in _bare(module, call):
-        guards = (*one.guards, *guards_given(module, call))
-        if isinstance(one, Route):
-            one = replace(one, methods=_methods(module, call))
-        yield replace(one, guards=guards, line=call.lineno)
+    for route in _bare(module, call):
+        guards = (*route.guards, *guards_given(module, call))
+        if isinstance(route, Route):
+            route = replace(route, methods=_methods(module, call))
+        yield replace(route, guards=guards, line=call.lineno)
 
 
 def _methods(module: PythonModule, call: ast.Call) -> tuple[str, ...]:
@@ -202,7 +202,9 @@ def _bare(module: PythonModule, call: ast.Call) -> Iterator[Route | Mount]:
     callee = (view and module.names.callee(call)) or ""
     if view and callee in _DJANGO_PATHS:
         wrappers = wrappers_of(module, view)
-        yield from (replace(one, guards=wrappers) for one in _django(module, call, view, callee))
+        yield from (
+            replace(route, guards=wrappers) for route in _django(module, call, view, callee)
+        )
     elif view and re.fullmatch(_LISTED, callee):
         framework = callee.partition(".")[0].replace("starlette", "fastapi")
         yield from _routed(module, "", call.args[0], view, "", framework)
@@ -214,7 +216,7 @@ def _tornado(module: PythonModule) -> Iterator[Route]:
         is_listed = isinstance(module.tree.parents[pair], ast.List) and len(pair.elts) > 1
         if is_listed and (text_of(pair.elts[0]) or "").startswith("/"):
             routes = _routed(module, "", pair.elts[0], pair.elts[1], "", "tornado")
-            yield from (replace(one, line=pair.lineno) for one in routes)
+            yield from (replace(route, line=pair.lineno) for route in routes)
 
 
 def _mounted(module: PythonModule, call: ast.Call, receiver: ast.expr) -> Iterator[Mount]:

@@ -29,7 +29,7 @@ def segments_of(module: PythonModule) -> list[tuple[str, Segments]]:
 def _routes(module: PythonModule) -> Iterator[tuple[str | None, Iterator[tuple[str, str]]]]:
     for call in module.tree.nodes(ast.Call):
         name, parent = called_name(call), module.tree.parents[call]
-        given = [*call.args, *(one.value for one in call.keywords)]
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
         if given and isinstance(parent, DEFINITIONS) and route_decorator(module, call):
             router = module.names.value_of(getattr(call.func, "value", call))
             prefix = isinstance(router, ast.Call) and argument(router, None, "prefix", "url_prefix")
@@ -37,7 +37,7 @@ def _routes(module: PythonModule) -> Iterator[tuple[str | None, Iterator[tuple[s
             yield f"{LOCAL}.{module.tree.symbol(parent)}", _converted("".join(parts))
         elif name in (*_BY_PATTERN, *_BY_CONVERTER) and len(given) > 1:
             url, *others = given[1::-1] if name == "add_resource" else given
-            view = next(filter(None, (view_of(module, one) for one in others)), None)
+            view = next(filter(None, (view_of(module, other) for other in others)), None)
             yield view, (_matched if name in _BY_PATTERN else _converted)(template_of(module, url))
     for pair in module.tree.nodes(ast.Tuple) if "tornado" in module.text else ():
         if len(pair.elts) > 1 and (text := template_of(module, pair.elts[0]))[:1] in ("/", "^"):

@@ -54,13 +54,13 @@ def structure_of(module: PythonModule) -> Structure:
     definitions = [_defined(module, node) for node in tree.definitions()]
     variables = _variables(module)
     interface = (
-        [(one.module, one.name, one.bound) for one in imports],
-        [replace(one, line=0, end_line=0) for one in definitions],
+        [(imported.module, imported.name, imported.bound) for imported in imports],
+        [replace(definition, line=0, end_line=0) for definition in definitions],
         variables,
     )
     return Structure(
         imports=tuple(imports),
-        definitions={one.symbol: one for one in definitions},
+        definitions={definition.symbol: definition for definition in definitions},
         variables=variables,
         identity=module.anchors.of_file().code,
         interface=digest(module.path, json.encode(interface).decode()),
@@ -117,7 +117,7 @@ def _defined(module: PythonModule, node: Definition) -> Defined:
     symbol = module.tree.symbol(node)
     if isinstance(node, ast.ClassDef):
         return Defined(symbol, True, *span(node), _named(module, node.bases), decorators)
-    parameters = tuple(one.arg for one in (*node.args.posonlyargs, *node.args.args))
+    parameters = tuple(parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args))
     return Defined(symbol, False, *span(node), (), decorators, parameters)
 
 

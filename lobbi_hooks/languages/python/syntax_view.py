@@ -56,10 +56,10 @@ class PythonView(SyntaxView):
     def stores(self) -> Sequence[Store]:
         tree = self._tree
         found = [Store(tree.parents[target], target, value) for target, value in tree.assignments()]
-        found += [Store(one, one.target, one.value) for one in tree.nodes(ast.NamedExpr)]
-        items = (one for one in tree.nodes(ast.withitem) if one.optional_vars)
+        found += [Store(node, node.target, node.value) for node in tree.nodes(ast.NamedExpr)]
+        items = (item for item in tree.nodes(ast.withitem) if item.optional_vars)
         return found + [
-            Store(one.context_expr, one.optional_vars, one.context_expr) for one in items
+            Store(item.context_expr, item.optional_vars, item.context_expr) for item in items
         ]
 
     @cached_property
@@ -70,20 +70,26 @@ class PythonView(SyntaxView):
         if not any(name in self.text for name in names):
             return []
         pairs = (
-            p for one in self._tree.nodes(ast.Dict) for p in zip(one.keys, one.values, strict=True)
+            p
+            for node in self._tree.nodes(ast.Dict)
+            for p in zip(node.keys, node.values, strict=True)
         )
         keyed = [Store(value, key, value) for key, value in pairs if key]
-        passed = [Store(one, one, one.value) for one in self._tree.nodes(ast.keyword)]
+        passed = [
+            Store(keyword, keyword, keyword.value) for keyword in self._tree.nodes(ast.keyword)
+        ]
         found = (*self.stores, *keyed, *passed)
         return [
-            one for one in found if self.word(getattr(one.target, "slice", one.target)) in names
+            store
+            for store in found
+            if self.word(getattr(store.target, "slice", store.target)) in names
         ]
 
     def positional(self, call: Call) -> list[Part]:
         return list(call.node.args)
 
     def options(self, call: Call) -> dict[str, Part]:
-        return {one.arg or "*": one.value for one in call.node.keywords}
+        return {keyword.arg or "*": keyword.value for keyword in call.node.keywords}
 
     def entries(self, node: Part) -> dict[str, Part]:
         node = self.value_of(node)
@@ -104,11 +110,11 @@ class PythonView(SyntaxView):
         return f"{call.name}()" if call else self._names.qualified(node) or ""
 
     def parameters(self, function: Part) -> list[str]:
-        return [one.arg for one in self._tree.within(function.args, ast.arg)]
+        return [inner.arg for inner in self._tree.within(function.args, ast.arg)]
 
     @property
     def deleted(self) -> Sequence[Part]:
-        return [target for one in self._tree.nodes(ast.Delete) for target in one.targets]
+        return [target for node in self._tree.nodes(ast.Delete) for target in node.targets]
 
     def literal(self, node: Part | None) -> object:
         value = self.value_of(node)
@@ -146,12 +152,12 @@ class PythonView(SyntaxView):
         if scope is None or (isinstance(name.ctx, ast.Store) and not is_global):
             return Origin("local", owner=scope) if scope else Origin("import")
         bindings = self._names.bindings_of(name)
-        kinds = [one.kind for one in bindings]
+        kinds = [binding.kind for binding in bindings]
         if set(kinds) == {Kind.IMPORT}:
             return Origin("import")
         if kinds == [Kind.PARAMETER]:
             return Origin("parameter", owner=scope)
-        values = tuple(one.value for one in bindings if one.value)
+        values = tuple(binding.value for binding in bindings if binding.value)
         is_plain = len(kinds) == 1 and kinds[0] in _WHOLE
         return Origin("global" if is_global else "local", values, is_plain, scope)
 
@@ -161,9 +167,9 @@ class PythonView(SyntaxView):
         names = {one.id for one in bound if isinstance(one, ast.Name)} - {"self", "cls"}
         found = self._tree.within(function, ast.Name) if function and names else []
         return [
-            one
-            for one in found
-            if one.id in names and one.lineno >= target.lineno and type(one.ctx) is ast.Load
+            name
+            for name in found
+            if name.id in names and name.lineno >= target.lineno and type(name.ctx) is ast.Load
         ]
 
     def subtree(self, node: Part) -> Sequence[Part]:
@@ -186,14 +192,18 @@ class PythonView(SyntaxView):
 
     def returned(self, function: Part) -> list[Part]:
         returns = self._tree.within(function, ast.Return)
-        return [one.value for one in returns if one.value and self.function_of(one) is function]
+        return [node.value for node in returns if node.value and self.function_of(node) is function]
 
     def is_discarded(self, node: Part) -> bool:
-        holder = next(one for one in self.ancestors(node) if not isinstance(one, ast.Await))
+        holder = next(outer for outer in self.ancestors(node) if not isinstance(outer, ast.Await))
         return isinstance(holder, ast.Expr)
 
     def conditions(self, node: Part) -> list[Part]:
-        return [one.test for one in self.ancestors(node) if isinstance(one, ast.If | ast.IfExp)]
+        return [
+            ancestor.test
+            for ancestor in self.ancestors(node)
+            if isinstance(ancestor, ast.If | ast.IfExp)
+        ]
 
     def loops(self, node: Part) -> list[ForLoop]:
         return [

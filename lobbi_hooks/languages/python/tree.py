@@ -113,10 +113,10 @@ class Tree:
     @cached_property
     def _assignments(self) -> list[tuple[ast.expr, ast.expr]]:
         return [
-            (target, one.value)
-            for one in self.nodes(ast.Assign, ast.AnnAssign)
-            if one.value
-            for target in (one.targets if isinstance(one, ast.Assign) else [one.target])
+            (target, node.value)
+            for node in self.nodes(ast.Assign, ast.AnnAssign)
+            if node.value
+            for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
         ]
 
     def subtree(self, node: ast.AST) -> list[ast.AST]:
@@ -183,14 +183,14 @@ class Tree:
             stretch = self._stretch(first, last)
             around[stretch] = [holder] * (stretch.stop - stretch.start)
 
-        for one in self.nodes(*kinds):
-            if isinstance(one, DEFINITIONS):
-                give(one, one.body[0], one.body[-1])
-            elif isinstance(one, ast.Lambda):
-                give(one, one.body, one.body)
-            elif isinstance(one, COMPREHENSIONS):
-                start, source = self._index[one], one.generators[0].iter
-                give(one, self._order[start + 1], one)
+        for node in self.nodes(*kinds):
+            if isinstance(node, DEFINITIONS):
+                give(node, node.body[0], node.body[-1])
+            elif isinstance(node, ast.Lambda):
+                give(node, node.body, node.body)
+            elif isinstance(node, COMPREHENSIONS):
+                start, source = self._index[node], node.generators[0].iter
+                give(node, self._order[start + 1], node)
                 give(around[start], source, source)
         return around
 
@@ -241,7 +241,7 @@ def argument(call: ast.Call, index: int | None, *keywords: str) -> ast.expr | No
     """An argument that may be passed by position or under one of the keywords."""
     if index is not None and index < len(call.args):
         return call.args[index]
-    return next((one.value for one in call.keywords if one.arg in keywords), None)
+    return next((keyword.value for keyword in call.keywords if keyword.arg in keywords), None)
 
 
 def called_name(call: ast.Call) -> str:

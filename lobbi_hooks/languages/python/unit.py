@@ -62,7 +62,7 @@ def unit_of(module: PythonModule) -> Unit:
         {},
         {},
         {},
-        is_command=any(isinstance(one, ast.If) and is_main_guard(one.test) for one in root.body),
+        is_command=any(isinstance(node, ast.If) and is_main_guard(node.test) for node in root.body),
         keeps_rows_on_commit=_EXPIRE in module.text and _may_keep_rows(module),
         imports_django=re.search(_IMPORTS_DJANGO, module.text) is not None,
         may_use_jinja=any(word in module.text for word in _JINJA_USERS),
@@ -79,7 +79,7 @@ def unit_of(module: PythonModule) -> Unit:
         is_inner = isinstance(module.tree.owner(function), FUNCTIONS)
         if not is_inner and function.lineno not in lines:
             unit.unnamed.append(translator.routine(function))
-    actions = [one for one in _flattened(root.body) if isinstance(one, ast.Expr | ast.For)]
+    actions = [node for node in _flattened(root.body) if isinstance(node, ast.Expr | ast.For)]
     if body := translator.block(actions):
         unit.functions[MODULE_BODY] = Routine(MODULE_BODY, 1, (), msgspec.msgpack.encode(body))
     return unit
@@ -89,7 +89,7 @@ def _may_keep_rows(module: PythonModule) -> bool:
     """It gives the option, as a keyword, an attribute or a key, anything but True."""
     tree = module.tree
     given: list[ast.expr | None] = [
-        one.value for one in tree.nodes(ast.keyword) if one.arg == _EXPIRE
+        keyword.value for keyword in tree.nodes(ast.keyword) if keyword.arg == _EXPIRE
     ]
     for target, value in tree.assignments():
         if _EXPIRE in (getattr(target, "attr", ""), text_of(getattr(target, "slice", None))):
@@ -97,7 +97,7 @@ def _may_keep_rows(module: PythonModule) -> bool:
     for table in tree.nodes(ast.Dict):
         pairs = zip(table.keys, table.values, strict=True)
         given += (value for key, value in pairs if text_of(key) == _EXPIRE)
-    return not all(isinstance(one, ast.Constant) and one.value is True for one in given)
+    return not all(isinstance(node, ast.Constant) and node.value is True for node in given)
 
 
 def _declare(
@@ -129,13 +129,13 @@ def _assigned(statement: ast.Assign | ast.AnnAssign) -> Iterator[tuple[str, ast.
 
 def _class(module: PythonModule, unit: Unit, outer: Lowerer, node: ast.ClassDef) -> ClassBody:
     setters: dict[str, tuple[str, ...]] = {}
-    for method in (one for one in node.body if isinstance(one, FUNCTIONS)):
+    for method in (statement for statement in node.body if isinstance(statement, FUNCTIONS)):
         stored = (a for a in module.tree.within(method, ast.Attribute) if type(a.ctx) is ast.Store)
         for name in dict.fromkeys(a.attr for a in stored if getattr(a.value, "id", "") == "self"):
             setters[name] = (*setters.get(name, ()), method.name)
     variables = _declare(module, unit, Lowerer(module, node, outer), node.body)
-    empty = {f"cls.{name}": name for name, one in variables.items() if one.value == _NONE}
-    for method in (one for one in node.body if empty and isinstance(one, FUNCTIONS)):
+    empty = {f"cls.{name}": name for name, variable in variables.items() if variable.value == _NONE}
+    for method in (stmt for stmt in node.body if empty and isinstance(stmt, FUNCTIONS)):
         if method.args.args and method.args.args[0].arg == "cls":
             _fill(module, outer, variables, method, empty)
     return ClassBody(
@@ -144,7 +144,7 @@ def _class(module: PythonModule, unit: Unit, outer: Lowerer, node: ast.ClassDef)
         setters,
         outer.nodes(node.decorator_list),
         outer.nodes(node.bases),
-        {one.arg: outer.node(one.value) for one in node.keywords if one.arg},
+        {keyword.arg: outer.node(keyword.value) for keyword in node.keywords if keyword.arg},
     )
 
 
@@ -159,16 +159,16 @@ def _fill(
 
     `names` holds the variables by how that function writes them.
     """
-    for one in module.tree.within(function, ast.Assign) if function else ():
-        name = names.get(ast.unparse(one.targets[0])) if isinstance(one.value, ast.Call) else None
+    for node in module.tree.within(function, ast.Assign) if function else ():
+        name = names.get(ast.unparse(node.targets[0])) if isinstance(node.value, ast.Call) else None
         if function and name in variables and variables[name].value == _NONE:
-            made = Lowerer(module, function, outer).node(one.value)
+            made = Lowerer(module, function, outer).node(node.value)
             variables[name] = replace(variables[name], value=made)
 
 
 def _is_accessory(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     """A property's setter and the like must not take the place of the getter."""
-    kinds = {getattr(one, "attr", "") for one in function.decorator_list}
+    kinds = {getattr(decorator, "attr", "") for decorator in function.decorator_list}
     return not kinds.isdisjoint({"setter", "deleter", "expression", "comparator"})
 
 

@@ -35,14 +35,20 @@ def words_of(module: PythonModule) -> str:
 def _words(module: PythonModule) -> Iterator[str]:
     tree = module.tree
     for call in tree.nodes(ast.Call):
-        yield from map(_name, (call.func, *call.args, *(one.value for one in call.keywords)))
-        yield from (one.arg or "**" for one in call.keywords if one.arg in (None, "defaults"))
+        yield from map(
+            _name, (call.func, *call.args, *(keyword.value for keyword in call.keywords))
+        )
+        yield from (
+            keyword.arg or "**" for keyword in call.keywords if keyword.arg in (None, "defaults")
+        )
     yield from (SERVES, RETURN) * _may_serve(module)
     yield from (alias.name for alias in tree.nodes(ast.alias))
     yield from _of_templates(module)
-    stores = (one for one in tree.nodes(ast.Attribute) if type(one.ctx) is ast.Store)
-    yield from (f"set:{one.attr}" for one in stores if _name(one.value) != "self")
-    keys = (text_of(one.slice) for one in tree.nodes(ast.Subscript) if type(one.ctx) is ast.Store)
+    stores = (node for node in tree.nodes(ast.Attribute) if type(node.ctx) is ast.Store)
+    yield from (f"set:{store.attr}" for store in stores if _name(store.value) != "self")
+    keys = (
+        text_of(node.slice) for node in tree.nodes(ast.Subscript) if type(node.ctx) is ast.Store
+    )
     yield from (key for key in keys if key in ("Location", "location"))
     yield from _of_classes(module)
 
@@ -51,8 +57,8 @@ def _of_classes(module: PythonModule) -> Iterator[str]:
     for made in module.tree.nodes(ast.ClassDef):
         yield f"class:{made.name.lower()}"
         for base in (
-            getattr(one, "value", one) if isinstance(one, ast.Subscript) else one
-            for one in made.bases
+            getattr(node, "value", node) if isinstance(node, ast.Subscript) else node
+            for node in made.bases
         ):
             qualified = module.names.qualified(base) or _name(base)
             yield f"base:{qualified.rpartition('.')[2]}"
@@ -81,16 +87,16 @@ def _of_templates(module: PythonModule) -> Iterator[str]:
 def _registered(module: PythonModule) -> Iterator[tuple[str, str | None, str]]:
     tree = module.tree
     for function in tree.functions():
-        first = [one.arg for one in function.args.args[:1]]
+        first = [parameter.arg for parameter in function.args.args[:1]]
         # One that is given the context takes its arguments at other positions.
-        for one in function.decorator_list if first != ["context"] else ():
-            if mark := _REGISTERING.get(_name(getattr(one, "func", one))):
-                yield mark, _given_name(one), function.name
+        for decorator in function.decorator_list if first != ["context"] else ():
+            if mark := _REGISTERING.get(_name(getattr(decorator, "func", decorator))):
+                yield mark, _given_name(decorator), function.name
     for call in tree.nodes(ast.Call):
         is_query = _name(call.func) == "filter" and not ast.unparse(call.func).startswith("regist")
         if not is_query and (mark := _REGISTERING.get(_name(call.func))):
-            functions = (one.id for one in call.args if isinstance(one, ast.Name))
-            yield from ((mark, _given_name(call), one) for one in functions)
+            functions = (arg.id for arg in call.args if isinstance(arg, ast.Name))
+            yield from ((mark, _given_name(call), func) for func in functions)
     for target, value in tree.assignments():
         if isinstance(target, ast.Subscript) and _name(target.value) == "filters":
             yield "|", text_of(target.slice), _name(value)
@@ -99,22 +105,22 @@ def _registered(module: PythonModule) -> Iterator[tuple[str, str | None, str]]:
 def _given_name(call: ast.expr) -> str | None:
     named = [one.value for one in getattr(call, "keywords", ()) if one.arg == "name"]
     texts = map(text_of, [*named, *getattr(call, "args", ())])
-    return next((one for one in texts if one and one.isidentifier()), None)
+    return next((text for text in texts if text and text.isidentifier()), None)
 
 
 def _may_serve(module: PythonModule) -> bool:
     tree = module.tree
-    imported = (getattr(one, "module", "") or _name(one) for one in tree.nodes(ast.ImportFrom))
+    imported = (getattr(node, "module", "") or _name(node) for node in tree.nodes(ast.ImportFrom))
     if any(
         re.fullmatch(_FRAMEWORKS, text)
-        for text in (*imported, *(one.name for one in tree.nodes(ast.alias)))
+        for text in (*imported, *(alias.name for alias in tree.nodes(ast.alias)))
     ):
         return True
-    decorators = (one for function in tree.functions() for one in function.decorator_list)
+    decorators = (node for function in tree.functions() for node in function.decorator_list)
     return (
         "views" in module.path.removesuffix(".py").split("/")
-        or any(one.attr in _ONLY_ON_REQUESTS for one in tree.nodes(ast.Attribute))
-        or any(getattr(getattr(one, "func", one), "attr", "") in _ROUTES for one in decorators)
+        or any(attribute.attr in _ONLY_ON_REQUESTS for attribute in tree.nodes(ast.Attribute))
+        or any(getattr(getattr(node, "func", node), "attr", "") in _ROUTES for node in decorators)
     )
 
 

@@ -76,7 +76,9 @@ def _mask_literals(known: Container[str], run: re.Match[str]) -> str:
     is_sum = len(pieces) > 1 and may_be_secret(value)
     is_secret = is_sum or value in known or secret_named("pwd", value)
     return (
-        re.sub(_LITERAL, lambda one: one[0][0] + MASK + one[0][0], run[0]) if is_secret else run[0]
+        re.sub(_LITERAL, lambda match: match[0][0] + MASK + match[0][0], run[0])
+        if is_secret
+        else run[0]
     )
 
 
@@ -85,7 +87,7 @@ def masked(line: str, above: str = "") -> str:
     above = above[-_NAME_REACH:]
     names = [one for one in set(re.findall(_NAME, f"{above} {line}")) if credential_named(one)]
     suspects = {*_suspects(line, names), *_named_words(line, names), *_continued(line, above)}
-    for value in sorted(suspects, key=lambda one: (-len(one), one)):
+    for value in sorted(suspects, key=lambda suspect: (-len(suspect), suspect)):
         line = line.replace(value, MASK)
     line = re.sub(_PASSWORD_FLAG, rf"\1\2{MASK}", line)
     return re.sub(_URL_PASSWORD, rf"\1{MASK}@", re.sub(_SHELL_SETTING, _mask_setting, line))
@@ -109,7 +111,7 @@ def _suspects(line: str, names: list[str]) -> Iterator[str]:
         if not is_code and any(secret_named(name, value) for name in names):
             yield value
     for value in (*re.findall(_QUOTED, line), *bare):
-        yield from (one.value for one in secrets_within(value))
+        yield from (secret.value for secret in secrets_within(value))
         is_named = any(secret_named(name, value) for name in names)
         if is_named or is_chosen_password(value) or (is_random(value) and "(" not in value):
             yield value

@@ -39,7 +39,7 @@ def named_values(text: str, *, is_code: bool) -> Iterator[Span]:
             continue
         if given := _GIVEN.match(text, name.end()):
             starts = (lead.match(text, given.end()) for lead in _LEADS)
-            spans = [one for start in starts if start for one in _literals(text, start.end())]
+            spans = [span for start in starts if start for span in _literals(text, start.end())]
             bare = None if is_code or spans else _BARE.match(text, given.end())
             yield from [bare.span(1)] if bare else spans
         elif (comma := _AS_ARGUMENT.match(text, name.end())) and _TAKES_A_VALUE.search(

@@ -122,5 +122,5 @@ def is_plain_name(name: str) -> bool:
     if not re.fullmatch(r"[A-Za-z_.-]{1,60}\d{0,2}", name):
         return False
     words = WORD_PART.findall(name)
-    known = sum(len(one) for one in words if is_word(one) or credential_named(one))
+    known = sum(len(word) for word in words if is_word(word) or credential_named(word))
     return len(words) <= 8 and known * 2 >= sum(map(len, words))

@@ -91,23 +91,23 @@ def _is_mostly_words(text: str, pieces: list[str], size: int) -> bool:
     if len(pieces) == 1:
         return size < 16 or _rare_pairs(text) < size / 3
     # Three letters make a word by chance too often to count in full.
-    in_words = (len(one) if len(one) > 3 else 1.5 for one in pieces if is_word(one))
+    in_words = (len(piece) if len(piece) > 3 else 1.5 for piece in pieces if is_word(piece))
     return len(pieces) < 4 or sum(in_words) >= size * (0.5 if size >= 20 else 0.4)
 
 
 def _is_compound_name(text: str) -> bool:
     """`0004_alter_proxy`, or a resource's name with a generated ending."""
-    parts = [one for one in re.split(_SEPARATOR, text) if one]
-    if len(parts) > 1 and all(is_word(one) or re.fullmatch(_SHORT_WORD, one) for one in parts):
+    parts = [part for part in re.split(_SEPARATOR, text) if part]
+    if len(parts) > 1 and all(is_word(part) or re.fullmatch(_SHORT_WORD, part) for part in parts):
         return True
-    has_word = any(len(one) > 4 and is_word(one) for one in parts)
+    has_word = any(len(part) > 4 and is_word(part) for part in parts)
     return len(parts) > 2 and has_word and text.islower() and max(map(len, parts)) <= 10
 
 
 def _is_respelled(text: str) -> bool:
     """Words with digits and signs for some of their letters."""
     pieces = _PIECE.findall(text.rstrip(_ENDINGS).translate(_LEET))
-    in_words = sum(len(one) for one in pieces if is_word(one))
+    in_words = sum(len(piece) for piece in pieces if is_word(piece))
     return in_words >= max(6, sum(map(len, pieces)) * 0.8)
 
 

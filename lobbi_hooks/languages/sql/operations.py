@@ -85,7 +85,9 @@ def operations_in(text: str) -> Iterator[Operation]:
             yield replace(found, line=line, end_line=line + statement.rstrip().count("\n"))
             columns = _parts(statement, statement.find("(") + 1, line)
             for column, _ in columns if found.kind == "create" else ():
-                yield from (replace(one, table=found.table) for one in _read(f"add {column}"))
+                yield from (
+                    replace(operation, table=found.table) for operation in _read(f"add {column}")
+                )
 
 
 def column_flags(definition: str) -> tuple[str, ...]:

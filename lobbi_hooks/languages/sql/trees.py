@@ -48,7 +48,9 @@ def change(text: str, line: int) -> Statement | None:
     if renamed := _renamed(tree, name):
         return Statement("rename", line, keys=renamed)
     if isinstance(tree, exp.Create) or tree.find(exp.ColumnDef, exp.AddConstraint):
-        defined = {one.name.lower(): _is_coarse(one) for one in tree.find_all(exp.ColumnDef)}
+        defined = {
+            column.name.lower(): _is_coarse(column) for column in tree.find_all(exp.ColumnDef)
+        }
         return Statement("key", line, name, defined, tuple(_keys(tree, name)))
     return None
 
@@ -89,7 +91,7 @@ def _keys(tree: exp.Expr, table: str) -> Iterator[Key]:
 
 def _names(parts: Iterable[exp.Expr]) -> tuple[str, ...]:
     found = (part.find(exp.Identifier) for part in parts)
-    return tuple(one.name.lower() for one in found if one)
+    return tuple(identifier.name.lower() for identifier in found if identifier)
 
 
 def query(kind: str, text: str, line: int) -> Statement | None:
@@ -99,9 +101,11 @@ def query(kind: str, text: str, line: int) -> Statement | None:
         return None
     if tree.find(exp.Subquery, exp.CTE, exp.Exists):
         return None
-    if any(one.find(exp.Placeholder) for one in tree.find_all(exp.TableAlias)):
+    if any(alias.find(exp.Placeholder) for alias in tree.find_all(exp.TableAlias)):
         return None  # it is no alias, but clauses that the code puts in
-    aliases = {one.alias_or_name.lower(): one.name.lower() for one in tree.find_all(exp.Table)}
+    aliases = {
+        table.alias_or_name.lower(): table.name.lower() for table in tree.find_all(exp.Table)
+    }
     where, order = tree.args.get("where"), tree.args.get("order")
     searches = _searches(where.this, aliases) if where else []
     for join in tree.args.get("joins") or ():
@@ -122,7 +126,7 @@ def query(kind: str, text: str, line: int) -> Statement | None:
 def _searches(test: exp.Expr, aliases: _Aliases) -> list[Search]:
     bare = test.unnest()
     if isinstance(bare, exp.And):
-        return [one for part in bare.flatten() for one in _searches(part, aliases)]
+        return [search for part in bare.flatten() for search in _searches(part, aliases)]
     if isinstance(bare, exp.Or):
         sides = tuple(tuple(_searches(part, aliases)) for part in bare.flatten())
         return [Search("", "", "equal", alternatives=sides)]

@@ -35,17 +35,23 @@ def _script(path: str, text: str, pieces: list[tuple[int, str]]) -> Script:
 
 def scripts_in(path: str, text: str) -> Script:
     """What the server fills in is judged in the template, and stands here as a number."""
-    text = re.sub(_HOLE, lambda one: "0" * bool(one["value"]) + "\n" * one[0].count("\n"), text)
-    scripts = (one for one in re.finditer(_SCRIPT, text) if one["code"])
-    kept = (one for one in scripts if not re.search(_OTHER_TYPE, one["tag"]))
-    return _script(path, text, [(one.start("code"), f";{one['code']}") for one in kept])
+    text = re.sub(
+        _HOLE, lambda match: "0" * bool(match["value"]) + "\n" * match[0].count("\n"), text
+    )
+    scripts = (match for match in re.finditer(_SCRIPT, text) if match["code"])
+    kept = (script for script in scripts if not re.search(_OTHER_TYPE, script["tag"]))
+    return _script(path, text, [(match.start("code"), f";{match['code']}") for match in kept])
 
 
 def template_as_script(path: str, text: str) -> Script:
     if path.endswith(".ejs"):
-        return _script(path, text, [(one.start(), _of_ejs(one)) for one in re.finditer(_EJS, text)])
+        return _script(
+            path, text, [(match.start(), _of_ejs(match)) for match in re.finditer(_EJS, text)]
+        )
     scopes: list[tuple[str, list[str]]] = [("locals", [])]
-    pieces = [(one.start(), _of_handlebars(one, scopes)) for one in re.finditer(_HANDLEBARS, text)]
+    pieces = [
+        (match.start(), _of_handlebars(match, scopes)) for match in re.finditer(_HANDLEBARS, text)
+    ]
     return _script(path, text, [*pieces, (len(text), "}" * (len(scopes) - 1))])
 
 

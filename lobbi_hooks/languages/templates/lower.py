@@ -27,7 +27,7 @@ def for_python(path: str, text: str) -> list[ir.Node]:
         ir.Assign(ir.Local(name), _Lowering(template).node(macro))
         for name, macro in template.macros.items()
     ]
-    partials = (one for body in template.partials.values() for one in _BODY.decode(body))
+    partials = (node for body in template.partials.values() for node in _BODY.decode(body))
     parent = [ir.Include(template.parent, {}, False, 1)] if template.parent else []
     return [
         *macros,
@@ -70,7 +70,7 @@ class _Lowering:
             return node
         self._line = getattr(node, "line", 0) or self._line
         if isinstance(node, ir.Routine):
-            self._bound |= dict.fromkeys(one.name for one in node.parameters)
+            self._bound |= dict.fromkeys(parameter.name for parameter in node.parameters)
             return replace(node, body=msgspec.msgpack.encode(self.node(_BODY.decode(node.body))))
         own = self._of_tags(node, self._template) if self._template else self._of_js(node)
         return own or type(node)(*self.node(astuple(node)))
@@ -140,7 +140,7 @@ class _Lowering:
                 return replace(node, target=self._bind(target), source=source, body=self.node(body))
             case ir.Scoped(bindings, body):
                 outer = dict(self._bound)
-                steps = (ir.Assign(ir.Local(name), one) for name, one in bindings.items())
+                steps = (ir.Assign(ir.Local(name), binding) for name, binding in bindings.items())
                 scoped, self._bound = self.node((*steps, *body)), outer
                 return ir.Operation("sequence", scoped, 0)
             case ir.Block(name):
@@ -149,5 +149,5 @@ class _Lowering:
         return None
 
     def _bind(self, target: ir.Node) -> ir.Node:
-        self._bound |= dict.fromkeys(one.name for one in ir.parts_in((target,), ir.Local))
+        self._bound |= dict.fromkeys(local.name for local in ir.parts_in((target,), ir.Local))
         return target

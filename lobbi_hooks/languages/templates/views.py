@@ -63,7 +63,7 @@ def js_words(page: Page) -> str:
     words = {
         one for code in re.findall(_SCRIPT, page.text) for one in re.findall(_CALLED_OR_SET, code)
     }
-    words = {one for one in words if re.fullmatch(r"[A-Za-z_$]{1,24}", one)}
+    words = {word for word in words if re.fullmatch(r"[A-Za-z_$]{1,24}", word)}
     is_template = page.path.endswith(OF_NODE)
     return " ".join(sorted(words | _of_template(page.path, page.text) if is_template else words))
 

@@ -23,7 +23,7 @@ def where(lacking: Sequence[Setup], tooling: Tooling | JsTooling) -> str:
     """Names the members, unless the gap is the whole project's."""
     if len(lacking) == len(tooling.setups):
         return ""
-    return f" in {listing([one.folder or 'the root' for one in lacking])}"
+    return f" in {listing([setup.folder or 'the root' for setup in lacking])}"
 
 
 def anchor_of(toolchain: Toolchain, purpose: Purpose) -> Anchor:
@@ -33,7 +33,7 @@ def anchor_of(toolchain: Toolchain, purpose: Purpose) -> Anchor:
 def share_of(toolchain: Toolchain, project: Project) -> float:
     """Of the code. A tool that both languages lack is so paid for once."""
     scripts = project.once(JsWorkspace)
-    js = sum(sum(one.code.values()) for one in scripts.members)
+    js = sum(sum(member.code.values()) for member in scripts.members)
     if len(project.once(toolchains)) == 1 or not js + scripts.python_lines:
         return 1.0
     own = scripts.python_lines if toolchain.language == "Python" else js
@@ -44,10 +44,10 @@ def missing_tool(project: Project, purpose: Purpose, noun: str) -> Iterator[Hit]
     """One hit a language, however many members lack the tool: the root's would serve them all."""
     for toolchain in project.once(toolchains):
         tooling = toolchain.tooling
-        lacking = [one for one in tooling.setups if purpose not in one.served]
+        lacking = [setup for setup in tooling.setups if purpose not in setup.served]
         if not lacking:
             continue
-        installed = sorted({tool for one in lacking for tool in one.installed})
+        installed = sorted({tool for setup in lacking for tool in setup.installed})
         idle = [
             one
             for one in installed

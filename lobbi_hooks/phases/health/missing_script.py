@@ -26,7 +26,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for toolchain in project.once(toolchains):
         tooling, is_python = toolchain.tooling, toolchain.language == "Python"
         for purpose, (impact, action, means) in _KINDS.items():
-            if lacking := [one for one in tooling.setups if _lacks(one, purpose, is_python)]:
+            if lacking := [setup for setup in tooling.setups if _lacks(setup, purpose, is_python)]:
                 gap = action.format(toolchain.language) + where(lacking, tooling)
                 absent = means if is_python else f"`{purpose}` script in package.json"
                 is_moot = _has_nothing_to_run(project, purpose, lacking)
@@ -43,7 +43,7 @@ def _has_nothing_to_run(project: Project, purpose: Purpose, lacking: Sequence[Se
     """Then `no-linter` or `low-test-ratio` pays for it."""
     if purpose is Purpose.TEST:
         return not any(project.roles.of(path) is Role.TEST for path in project.paths)
-    return purpose is Purpose.LINT and not any(purpose in one.served for one in lacking)
+    return purpose is Purpose.LINT and not any(purpose in setup.served for setup in lacking)
 
 
 def _lacks(setup: Setup, purpose: Purpose, settings_count: bool) -> bool:

@@ -27,7 +27,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 def _remedy(project: Project) -> Remedy:
     lines = [_WORKFLOW]
-    for folder, commands in (one.pipeline() for one in project.once(toolchains)):
+    for folder, commands in (toolchain.pipeline() for toolchain in project.once(toolchains)):
         within = f"\n        working-directory: {folder}" if folder else ""
         lines += (f"      - run: {command}{within}" for command in commands)
     return Remedy(

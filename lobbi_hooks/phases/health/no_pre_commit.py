@@ -19,10 +19,15 @@ _HOOKS = {
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    languages = {one.language: one for one in project.once(toolchains) if one.tooling.setups}
+    languages = {
+        toolchain.language: toolchain
+        for toolchain in project.once(toolchains)
+        if toolchain.tooling.setups
+    }
     if languages and not project.once(Tooling).has_hooks:
         hooks = "".join(
-            f"\n      - {_HOOKS[name] % one.runner()}" for name, one in languages.items()
+            f"\n      - {_HOOKS[name] % toolchain.runner()}"
+            for name, toolchain in languages.items()
         )
         remedy = Remedy(
             f"Check the {' and '.join(languages)} code before each commit, with {_PATH}",

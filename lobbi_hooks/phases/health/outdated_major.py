@@ -15,18 +15,18 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     from lobbi_hooks.analysis.direct_dependencies import direct_dependencies
     from lobbi_hooks.analysis.outdated import standings
 
-    published = [one for one in project.once(direct_dependencies) if one.published_as]
+    published = [dep for dep in project.once(direct_dependencies) if dep.published_as]
     unknown: dict[str, set[str]] = defaultdict(set)
-    for one, standing in standings(published, project.snapshot).items():
+    for dep, standing in standings(published, project.snapshot).items():
         if standing.why_unknown:
-            unknown[standing.why_unknown].add(one.name)
+            unknown[standing.why_unknown].add(dep.name)
         elif standing.is_behind:
             remedy = Remedy(
-                f"Upgrade {one.name} to {standing.latest}",
-                first_step=f"Read the release notes of {one.name} for breaking changes.",
+                f"Upgrade {dep.name} to {standing.latest}",
+                first_step=f"Read the release notes of {dep.name} for breaking changes.",
             )
-            anchor = Anchor(digest(one.ecosystem, one.name))
-            yield Hit(standing.message(one), one.path, one.line, anchor=anchor, remedy=remedy)
+            anchor = Anchor(digest(dep.ecosystem, dep.name))
+            yield Hit(standing.message(dep), dep.path, dep.line, anchor=anchor, remedy=remedy)
     for why, names in unknown.items():
         project.notes.append(f"outdated-major is unknown for {listing(sorted(names))}: {why}")
 

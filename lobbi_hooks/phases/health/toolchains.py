@@ -24,7 +24,7 @@ def file_to_write(path: str, line: int = 0) -> Evidence:
 
 def _home(setups: Sequence[Setup]) -> str:
     """The innermost folder that holds them all."""
-    return folder_of(posixpath.commonprefix([one.folder for one in setups]))
+    return folder_of(posixpath.commonprefix([setup.folder for setup in setups]))
 
 
 def _in(folder: str) -> str:
@@ -43,13 +43,17 @@ class PythonToolchain:
         marks = {
             path.removeprefix(folder)
             for folder in folders_above(f"{home}pyproject.toml")
-            for one in vocabulary().python_installers
-            if (path := folder + one.file) in self._files
+            for installer in vocabulary().python_installers
+            if (path := folder + installer.file) in self._files
         }
         # Only uv has workspaces, and its lock file need not be committed.
         if any(f"{one}/package.json" not in self._files for one in self._project.once(members)):
             marks.add("uv.lock")
-        return next(one for one in vocabulary().python_installers if one.file in {"", *marks})
+        return next(
+            installer
+            for installer in vocabulary().python_installers
+            if installer.file in {"", *marks}
+        )
 
     def tool_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         home = _home(lacking)
@@ -82,8 +86,10 @@ class PythonToolchain:
         )
 
     def _command(self, purpose: Purpose, home: str) -> str:
-        code = {p: one for m in self._project.once(Workspace).members for p, one in m.code.items()}
-        makers = [p for p, one in code.items() if one.makes_application and p.startswith(home)]
+        code = {
+            p: usage for m in self._project.once(Workspace).members for p, usage in m.code.items()
+        }
+        makers = [p for p, usage in code.items() if usage.makes_application and p.startswith(home)]
         if purpose is Purpose.BUILD:
             return "docker build ." if makers else "python -m build"
         if purpose is not Purpose.DEV:
@@ -118,7 +124,7 @@ class JsToolchain:
     def tool_remedy(self, purpose: Purpose, lacking: Sequence[Setup]) -> Remedy:
         member = self._workspace.member_of(_home(lacking))
         home, manager = member.folder, self._workspace.manager(member)
-        code = [path for one in lacking for path in self.tooling.members[one.folder].code]
+        code = [path for setup in lacking for path in self.tooling.members[setup.folder].code]
         is_typed = purpose is Purpose.LINT and any(p.endswith((".ts", ".tsx")) for p in code)
         known = vocabulary()
         recipe = known.typescript_lint_recipe if is_typed else known.js_recipes[purpose]
@@ -170,12 +176,16 @@ Toolchain = PythonToolchain | JsToolchain
 def toolchains(project: Project) -> list[Toolchain]:
     """Of the languages in use. Use as `project.once(toolchains)`."""
     both: list[Toolchain] = [PythonToolchain(project), JsToolchain(project)]
-    return [one for one in both[_is_python_stray(project) :] if one.tooling.has_code]
+    return [
+        toolchain for toolchain in both[_is_python_stray(project) :] if toolchain.tooling.has_code
+    ]
 
 
 def _is_python_stray(project: Project) -> bool:
     """A script or two, with no manifest, in what is plainly a JavaScript project."""
     scripts = project.once(JsWorkspace)
-    lines = sum(sum(one.code.values()) for one in scripts.members if one.package)
-    is_declared = any(one.is_package or one.declared() for one in project.once(Workspace).members)
+    lines = sum(sum(member.code.values()) for member in scripts.members if member.package)
+    is_declared = any(
+        member.is_package or member.declared() for member in project.once(Workspace).members
+    )
     return not is_declared and scripts.python_lines < min(FEW_LINES, lines / 10)

@@ -47,8 +47,8 @@ def _in_use(project: Project) -> Iterator[str]:
         if path.rpartition("/")[2].startswith("tsconfig"):
             by_folder[folder_of(path)].append(path)
     code: dict[str, list[str]] = defaultdict(list)
-    for path in (path for one in project.once(JsWorkspace).members for path in one.code):
-        for nearest in [one for one in folders_above(path) if one in by_folder][:1]:
+    for path in (path for member in project.once(JsWorkspace).members for path in member.code):
+        for nearest in [folder for folder in folders_above(path) if folder in by_folder][:1]:
             code[nearest].append(path)
     found = (
         path
@@ -73,16 +73,18 @@ def _referred(packages: Packages, path: str) -> Iterator[str]:
 
 
 def _compiles(lineage: _Lineage, files: list[str]) -> bool:
-    stated = ((path, one.inputs) for path, one in lineage if one and one.inputs is not None)
+    stated = (
+        (path, config.inputs) for path, config in lineage if config and config.inputs is not None
+    )
     owner, inputs = next(stated, (lineage[0][0], (".",)))
     patterns = [
         beside(lineage[0][0] if "${" in one else owner, one.replace("${configDir}", "."))
         for one in inputs
     ]
-    patterns = [one.replace("**/", "*") for one in patterns]
-    patterns += [f"{one}/*".lstrip("/") for one in patterns]
-    checks_scripts = any(one and one.switches.get("checkJs") for _, one in lineage)
-    typed = (one for one in files if checks_scripts or not one.endswith(_UNTYPED))
+    patterns = [pattern.replace("**/", "*") for pattern in patterns]
+    patterns += [f"{pattern}/*".lstrip("/") for pattern in patterns]
+    checks_scripts = any(config and config.switches.get("checkJs") for _, config in lineage)
+    typed = (file for file in files if checks_scripts or not file.endswith(_UNTYPED))
     return any(fnmatchcase(path, pattern) for path in typed for pattern in patterns)
 
 
@@ -109,7 +111,12 @@ def _cause(project: Project, lineage: _Lineage) -> tuple[str, str] | None:
 def _may_be_strict_by_default(project: Project, path: str) -> bool:
     packages = project.once(Packages)
     around = filter(None, map(packages.by_folder.get, folders_above(path)))
-    listed = [one for package in around for one in package.requirements if one.name == "typescript"]
+    listed = [
+        requirement
+        for package in around
+        for requirement in package.requirements
+        if requirement.name == "typescript"
+    ]
     if not listed:
         return packages.requires(path, "@typescript/native-preview")
     locked = (lock.typescript for lock in project.facts(LOCKS).values())
@@ -134,7 +141,7 @@ def _hit(packages: Packages, origin: str, switch: str, paths: list[str]) -> Hit:
         first_step=f"Run `tsc -p {paths[0]} --noEmit --{flag}` to see what there is to mend.",
     )
     lead = place(origin if origin in paths else paths[0])
-    others = (place(one, "is not strict either") for one in paths if one != lead.path)
+    others = (place(path, "is not strict either") for path in paths if path != lead.path)
     message = f"{listing(paths, 2)} {'are' if paths[1:] else 'is'} not strict: {reason}."
     anchor = Anchor(digest("strict", origin), "strict")
     return Hit(message, lead.path, lead.line, None, anchor, tuple(others), remedy=remedy)

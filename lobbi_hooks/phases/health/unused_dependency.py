@@ -30,24 +30,24 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     use = project.once(DependencyUse)
     declarations: dict[tuple[str, int, str], list[tuple[Member, Dependency]]] = {}
     for member in workspace.members:
-        for path, one in _chosen(workspace, member):
-            declarations.setdefault((path, one.line, one.key), []).append((member, one))
+        for path, dep in _chosen(workspace, member):
+            declarations.setdefault((path, dep.line, dep.key), []).append((member, dep))
     # Several members may include one file, and any of them may be the user.
     unused = {
         place: sharers[0]
         for place, sharers in declarations.items()
-        if not any(use.may_be_used(member, one.key) for member, one in sharers)
+        if not any(use.may_be_used(member, dependency.key) for member, dependency in sharers)
     }
     listed, idle = (Counter(path for path, _, _ in places) for places in (declarations, unused))
     names: dict[str, list[str]] = defaultdict(list)
-    for (path, _line, _key), (_member, one) in unused.items():
-        names[path].append(one.name)
-    for (path, line, key), (member, one) in unused.items():
+    for (path, _line, _key), (_member, dep) in unused.items():
+        names[path].append(dep.name)
+    for (path, line, key), (member, dep) in unused.items():
         if not _serves_other_code(idle[path], listed[path]):
             doubt = _AMONG_UNEXPLAINED_IMPORTS if use.has_unexplained_imports(member) else None
             step = f"Delete the entries from {path}, install afresh, and run the tests."
             remedy = _remedy(path, names[path], step)
-            message = _message(one.name, member.folder)
+            message = _message(dep.name, member.folder)
             anchor = Anchor(digest(key))
             yield Hit(message, path, line, anchor=anchor, confidence=doubt, remedy=remedy)
 
@@ -57,13 +57,15 @@ def find_in_js(project: Project, _: RuleSettings) -> Iterator[Hit]:
     for member in workspace.members:
         path = f"{member.folder}package.json"
         required = member.package.requirements if member.package else ()
-        peers = {one.name for one in required if one.table == "peerDependencies"}
+        peers = {
+            requirement.name for requirement in required if requirement.table == "peerDependencies"
+        }
         lines = {
             r.name: r.line for r in required if r.table == "dependencies" and r.name not in peers
         }
         # A package with no code of its own only fetches files, or gathers other packages.
         has_code = any(
-            one.code for one in workspace.members if one.folder.startswith(member.folder)
+            other.code for other in workspace.members if other.folder.startswith(member.folder)
         )
         if not lines or not has_code or is_aside(path):
             continue
@@ -112,10 +114,10 @@ def _chosen(workspace: Workspace, member: Member) -> Iterator[tuple[str, Depende
     for path, manifest in manifests.items():
         if (path.endswith(".txt") and f"{path[:-4]}.in" in manifests) or is_lock(path, manifest):
             continue
-        for one in manifest.dependencies:
-            if one.runtime and one.key not in seen:
-                seen.add(one.key)
-                yield from [] if one.indirect else [(path, one)]
+        for dependency in manifest.dependencies:
+            if dependency.runtime and dependency.key not in seen:
+                seen.add(dependency.key)
+                yield from [] if dependency.indirect else [(path, dependency)]
 
 
 RULE = DocumentedRule(

@@ -33,10 +33,10 @@ def find(script: Script, _: RuleSettings) -> Iterator[Hit]:
 
 def _means_any_function(node: Node) -> bool:
     """As in `F extends (...args: any[]) => any`, where `unknown` would admit fewer functions."""
-    signatures = (one for one in node.ancestors() if one.kind in _SIGNATURES)
+    signatures = (ancestor for ancestor in node.ancestors() if ancestor.kind in _SIGNATURES)
     return any(
-        one.field == "right" or (one.parent and one.parent.kind == "constraint")
-        for one in signatures
+        signature.field == "right" or (signature.parent and signature.parent.kind == "constraint")
+        for signature in signatures
     )
 
 

@@ -71,7 +71,7 @@ class _Reader:
         root = self._root
         parts: list[ast.AST] = [root]
         if isinstance(root, FUNCTIONS):
-            parts = [one for one in root.body if not is_docstring(one)]
+            parts = [statement for statement in root.body if not is_docstring(statement)]
             for parameter in self._tree.within(root.args, ast.arg):
                 self._local(parameter.arg)
         for part in parts:

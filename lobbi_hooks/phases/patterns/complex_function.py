@@ -43,10 +43,10 @@ def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
     for function, branches in _branches_by_function(script).items():
         if (figure := 1 + len(branches)) > settings.limit:
             label, symbol = script.naming.label(function), script.naming.symbol(function)
-            counts = Counter(part for one in branches for part in _parts_around(one, function))
+            counts = Counter(part for node in branches for part in _parts_around(node, function))
             parts = {(part.line, part.end_line): number for part, number in counts.items()}
             remedy = _remedy(script.path, symbol, label, figure, parts)
-            flat = sum(_is_flat(script, one, function) for one in branches)
+            flat = sum(_is_flat(script, branch, function) for branch in branches)
             place = partial(script.hit, function, remedy=remedy)
             yield _hit(place, opening(label), figure, flat, settings)
 
@@ -54,7 +54,7 @@ def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
 def _branches_by_function(script: Script) -> dict[Node, list[Node]]:
     tree = script.tree
     operations = tree.nodes("binary_expression", "augmented_assignment_expression")
-    logical = (one for one in operations if not _SHORT_CIRCUITS.isdisjoint(one.tokens))
+    logical = (node for node in operations if not _SHORT_CIRCUITS.isdisjoint(node.tokens))
     found = defaultdict(list)
     for branch in (*tree.nodes(*_BRANCHES), *logical):
         found[branch.enclosing(*_RUN_APART)].append(branch)
@@ -62,8 +62,8 @@ def _branches_by_function(script: Script) -> dict[Node, list[Node]]:
 
 
 def _parts_around(branch: Node, function: Node) -> Iterator[Node]:
-    inside = takewhile(lambda one: one is not function, (branch, *branch.ancestors()))
-    return (one for one in inside if is_statement(one) or one.kind == "jsx_element")
+    inside = takewhile(lambda node: node is not function, (branch, *branch.ancestors()))
+    return (inner for inner in inside if is_statement(inner) or inner.kind == "jsx_element")
 
 
 def _is_flat(script: Script, branch: Node, function: Node) -> bool:
@@ -73,7 +73,7 @@ def _is_flat(script: Script, branch: Node, function: Node) -> bool:
         return False
     inner = script.tree.within(clause.child("consequence") or clause, *_STATEMENTS)
     is_listed = clause.parent.kind in ("switch_body", "else_clause")
-    return (is_listed or clause.parent.parent is function) and all(one is clause for one in inner)
+    return (is_listed or clause.parent.parent is function) and all(node is clause for node in inner)
 
 
 def _hit(

@@ -105,7 +105,7 @@ def _is_bare_print(module: PythonModule, call: ast.Call) -> bool:
         re.search(_MAY_PRINT_BY_NAME, name) and not _is_in_calculation(module, call)
     ):
         return False
-    conditions = (one.test for one in tree.ancestors(call) if isinstance(one, ast.If))
+    conditions = (outer.test for outer in tree.ancestors(call) if isinstance(outer, ast.If))
     names = (n for test in conditions for n in tree.within(test, ast.Name, ast.Attribute))
     return not any(
         re.search(_ASKED_FOR, getattr(n, "attr", "") or getattr(n, "id", "")) for n in names
@@ -124,7 +124,7 @@ def _is_in_calculation(module: PythonModule, call: ast.Call) -> bool:
 
 @lru_cache(maxsize=1)
 def _calculates(module: PythonModule, function: ast.AST) -> bool:
-    results = (one.value for one in module.tree.within(function, ast.Return))
+    results = (node.value for node in module.tree.within(function, ast.Return))
     return any(value and not isinstance(value, ast.Constant) for value in results)
 
 
@@ -156,7 +156,7 @@ def _users_of_modules(project: Project) -> "_Users":
     modules, leftovers = project.once(Modules), project.facts(LEFTOVERS)
 
     def serves(path: str) -> bool:
-        return any(is_web_library(one.module) for one in modules.structures[path].imports)
+        return any(is_web_library(imported.module) for imported in modules.structures[path].imports)
 
     def is_run(path: str) -> bool:
         package = f"{folder_of(path)}__init__.py"
@@ -178,7 +178,7 @@ def _users_of_js(project: Project) -> "_Users":
     def serves(path: str) -> bool:
         imports = modules.structures[path].imports
         is_component = path.endswith((".vue", ".svelte", ".jsx", ".tsx"))
-        return is_component or any(is_web_package(one.module) for one in imports)
+        return is_component or any(is_web_package(imported.module) for imported in imports)
 
     def is_run(path: str) -> bool:
         structure = modules.structures[path]

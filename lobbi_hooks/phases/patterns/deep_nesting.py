@@ -70,8 +70,8 @@ def _remedy(path: str, symbol: str, label: str, lines: tuple[int, int]) -> Remed
 
 def _depth_in_js(statement: Node) -> tuple[int, Node | None]:
     function = function_of(statement)
-    inside = takewhile(lambda one: one is not function, (statement, *statement.ancestors()))
-    return sum(one.kind in _JS_NESTING and not _is_else_if(one) for one in inside), function
+    inside = takewhile(lambda node: node is not function, (statement, *statement.ancestors()))
+    return sum(inner.kind in _JS_NESTING and not _is_else_if(inner) for inner in inside), function
 
 
 def _is_else_if(node: Node) -> bool:

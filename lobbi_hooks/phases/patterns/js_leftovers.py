@@ -65,7 +65,7 @@ def _leftovers_in(script: Script) -> Leftovers:
         return Leftovers(stops, is_program=True)
     calls = script.tree.nodes("call_expression") if "console" in script.text else ()
     logs = (call for call in calls if script.names.called(call) in _LOGS)
-    return Leftovers(stops, tuple(_print(script, one) for one in logs if _is_stray(script, one)))
+    return Leftovers(stops, tuple(_print(script, log) for log in logs if _is_stray(script, log)))
 
 
 def _place(script: Script, node: Node) -> str:
@@ -79,9 +79,11 @@ def _print(script: Script, call: Node) -> Print:
     tree, function = script.tree, function_of(call)
     remedy = print_remedy(script.path, dotted(callee_of(call)), "logger.debug")
     hit = script.hit(call, f"Stray console.log(){_place(script, call)}.", remedy=remedy)
-    texts = [one.text for one in tree.within(call, "string_fragment")]
+    texts = [node.text for node in tree.within(call, "string_fragment")]
     results = tree.returned(function) if function else ()
-    calculates = any(one.children or one.kind == "identifier" for one in results if one is not call)
+    calculates = any(
+        result.children or result.kind == "identifier" for result in results if result is not call
+    )
     is_output = reads_as_output(texts, is_in_calculation=calculates)
     return Print(replace(hit, aliases=LOG_ALIASES), is_output, at_load=function is None)
 
@@ -94,7 +96,7 @@ def _is_program(script: Script) -> bool:
     if script.component or re.search(_SERVED_PATHS, path):
         return False
     modules = _imported(script)
-    libraries = {one.partition("/")[0] for one in modules}
+    libraries = {module.partition("/")[0] for module in modules}
     if re.search(_PROGRAM_PATHS, path) and not _is_for_browser(script, libraries):
         return True
     if libraries & vocabulary().js_server_libraries and "nest-commander" not in libraries:
@@ -104,21 +106,23 @@ def _is_program(script: Script) -> bool:
     members = script.tree.nodes("member_expression")
     ends = ("argv", "stdin", "main", "args")
     return any(
-        script.names.of(one) in _TERMINAL_NAMES for one in members if one.text.endswith(ends)
+        script.names.of(node) in _TERMINAL_NAMES for node in members if node.text.endswith(ends)
     )
 
 
 def _imported(script: Script) -> set[str]:
     tree = script.tree
-    sources = (text_of(one.child("source")) for one in tree.nodes("import_statement"))
+    sources = (text_of(node.child("source")) for node in tree.nodes("import_statement"))
     calls = tree.nodes("call_expression") if "require" in script.text else ()
     return {one for one in (*sources, *map(imported_by, calls)) if one}
 
 
 def _is_for_browser(script: Script, libraries: set[str]) -> bool:
     """A folder called `scripts` holds a site's own code as often as it holds chores."""
-    names = {one.text for one in script.tree.nodes("identifier") if not script.bindings.of(one)}
-    uses_node = "process" in names or any(one.startswith(("node:", "fs")) for one in libraries)
+    names = {node.text for node in script.tree.nodes("identifier") if not script.bindings.of(node)}
+    uses_node = "process" in names or any(
+        library.startswith(("node:", "fs")) for library in libraries
+    )
     draws = libraries & vocabulary().js_interface_libraries and "ink" not in libraries
     return not uses_node and bool(draws or names.intersection(_BROWSER_NAMES))
 
@@ -133,7 +137,7 @@ def _is_stray(script: Script, call: Node) -> bool:
     taker = call_taking(function) if function else None
     if taker is not None and called_name(taker) == "listen":
         return False
-    guards = (one.child("condition") or _left_of_and(one, call) for one in call.ancestors())
+    guards = (outer.child("condition") or _left_of_and(outer, call) for outer in call.ancestors())
     words = (
         w for g in guards if g for w in script.tree.within(g, "identifier", "property_identifier")
     )

@@ -29,9 +29,9 @@ _HOLDERS = (
 def parts_of(script: Script, whole: Node, limit: float) -> Iterator[Node]:
     """A part that would be too large for a file of its own is taken section by section."""
     size = script.lines_of_code_in
-    for part in (one for one in whole.children if one.kind not in _NO_PART):
+    for part in (child for child in whole.children if child.kind not in _NO_PART):
         inner = script.tree.within(part, *_SECTIONED) if size(part) > limit else []
-        main = next((one for one in inner if 2 * size(one) > size(part)), None)
+        main = next((node for node in inner if 2 * size(node) > size(part)), None)
         yield from parts_of(script, main, limit) if main and main.children else [part]
 
 

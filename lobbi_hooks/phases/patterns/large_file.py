@@ -36,12 +36,12 @@ def find(module: PythonModule, settings: RuleSettings) -> Iterator[Hit]:
     lines, limit = len(module.code_lines), settings.limit
     if lines > limit:
         parts = (
-            _Part(_name(module, one), module.lines_of_code_in(one), header_span(one))
-            for one in _parts(module, limit)
+            _Part(_name(module, node), module.lines_of_code_in(node), header_span(node))
+            for node in _parts(module, limit)
         )
         hit = _hit(module.path, module.anchors.of_file(), lines, limit, parts)
-        tables = (one for _, one in module.tree.assignments() if isinstance(one, _TABLES))
-        data = (one for one in tables if not module.tree.within(one, ast.Call))
+        tables = (node for _, node in module.tree.assignments() if isinstance(node, _TABLES))
+        data = (table for table in tables if not module.tree.within(table, ast.Call))
         largest = max(map(module.lines_of_code_in, data), default=0)
         # To move the one table of a file out would only move the finding.
         yield replace(hit, confidence=0.5) if lines - largest < (1 - _DATA_SHARE) * limit else hit
@@ -60,13 +60,13 @@ def find_in_js(script: Script, settings: RuleSettings) -> Iterator[Hit]:
 
 def _parts_of_js(script: Script, limit: float) -> Iterator[_Part]:
     in_code: set[int] = set()
-    for statement in (one for one in script.tree.root.children if one.end):
+    for statement in (child for child in script.tree.root.children if child.end):
         in_code.update(range(statement.line, statement.end_line + 1))
     # To move out nearly all of a file would change nothing.
     largest = min(limit, 0.75 * len(script.code_lines))
-    for one in parts_of(script, script.tree.root, largest):
-        yield _Part(describe(script, one), script.lines_of_code_in(one), script_header(one))
-    elements = [one for one in script.elements if one.node is None]
+    for part in parts_of(script, script.tree.root, largest):
+        yield _Part(describe(script, part), script.lines_of_code_in(part), script_header(part))
+    elements = [element for element in script.elements if element.node is None]
     if elements:
         size = len(set(script.code_lines) - in_code)
         yield _Part("sections of the template", size, (elements[0].line, elements[0].end_line))
@@ -74,16 +74,16 @@ def _parts_of_js(script: Script, limit: float) -> Iterator[_Part]:
 
 def _hit(path: str, anchor: Anchor, lines: int, limit: float, parts: Iterable[_Part]) -> Hit:
     chosen = _to_move(parts, excess=lines - limit)
-    notes = listing([one.note for one in chosen])
+    notes = listing([part.note for part in chosen])
     advice = f"; split off {notes}" if chosen else ""
     return Hit(
         f"{count(lines, 'line')} of code, over the limit of {limit:g}{advice}.",
         path,
         anchor=anchor,
-        evidence=tuple(Evidence(path, *one.header, one.note) for one in chosen),
+        evidence=tuple(Evidence(path, *part.header, part.note) for part in chosen),
         impact=5 + (lines > 2 * limit) + (lines > 4 * limit),
         remedy=Remedy(
-            f"Move {listing([one.name for one in chosen]) or 'some code'} out of {path}",
+            f"Move {listing([part.name for part in chosen]) or 'some code'} out of {path}",
             first_step=f"Move {chosen[0].note} into a file of its own." if chosen else "",
         ),
     )
@@ -104,7 +104,7 @@ def _parts(module: PythonModule, limit: float) -> Iterator[ast.stmt]:
     """A class that would be too large for a file of its own is taken method by method."""
     for statement in module.tree.root.body:
         if isinstance(statement, ast.ClassDef) and module.lines_of_code_in(statement) > limit:
-            yield from (one for one in statement.body if not is_docstring(one))
+            yield from (node for node in statement.body if not is_docstring(node))
         else:
             yield statement
 

@@ -48,21 +48,23 @@ def branches_by_statement(tree: Tree, function: Function) -> Counter[ast.stmt]:
     for node in tree.within(function, *_DECISIONS):
         if tree.enclosing_function(node) is function:
             inside = takewhile(lambda one: one is not function, (node, *tree.ancestors(node)))
-            counts.update({one: _branches(node) for one in inside if isinstance(one, ast.stmt)})
+            counts.update(
+                {inner: _branches(node) for inner in inside if isinstance(inner, ast.stmt)}
+            )
     return counts
 
 
 def flat_branches(tree: Tree, function: Function) -> int:
     """Those of each case, `elif` and outermost `if` that holds no other such statement or loop."""
     ifs = tree.within(function, ast.If)
-    listed = [*function.body, *(one.orelse[0] for one in ifs if len(one.orelse) == 1)]
-    listed_ifs = (one for one in listed if isinstance(one, ast.If))
+    listed = [*function.body, *(test.orelse[0] for test in ifs if len(test.orelse) == 1)]
+    listed_ifs = (statement for statement in listed if isinstance(statement, ast.If))
     clauses: list[ast.If | ast.match_case] = [*listed_ifs, *tree.within(function, ast.match_case)]
     total = 0
-    for clause in (one for one in clauses if tree.enclosing_function(one) is function):
+    for clause in (node for node in clauses if tree.enclosing_function(node) is function):
         parts = [clause.test, *clause.body] if isinstance(clause, ast.If) else clause.body
-        inner = [one for part in parts for one in ast.walk(part) if isinstance(one, _DECISIONS)]
-        if not any(isinstance(one, ast.stmt) for one in inner):
+        inner = [node for part in parts for node in ast.walk(part) if isinstance(node, _DECISIONS)]
+        if not any(isinstance(node, ast.stmt) for node in inner):
             total += 1 + sum(map(_branches, inner))
     return total
 
@@ -92,8 +94,8 @@ def least_maintainability(module: PythonModule, enough: float = 100) -> float:
     """A figure that the index cannot be under, from counts alone; the first that is `enough`."""
     tree = module.tree
     terms = 3 * len(tree.nodes(ast.BinOp, ast.UnaryOp, ast.AugAssign))
-    terms += sum(1 + len(one.values) for one in tree.nodes(ast.BoolOp))
-    terms += sum(1 + 2 * len(one.ops) for one in tree.nodes(ast.Compare))
+    terms += sum(1 + len(node.values) for node in tree.nodes(ast.BoolOp))
+    terms += sum(1 + 2 * len(node.ops) for node in tree.nodes(ast.Compare))
     total = 1 + len(tree.functions()) + sum(map(_branches, tree.nodes(*_DECISIONS)))
     volume, logical = terms * terms.bit_length(), _most_logical_lines(tree)
     # The index's formula, with the term for comments at its worst: most files need no radon.
@@ -109,9 +111,9 @@ def least_maintainability(module: PythonModule, enough: float = 100) -> float:
 
 def _share_bounds(module: PythonModule) -> list[float]:
     """The least and the most that comments can be, as a percentage of source lines."""
-    bare = (one.value for one in module.tree.nodes(ast.Expr) if not is_docstring(one))
+    bare = (node.value for node in module.tree.nodes(ast.Expr) if not is_docstring(node))
     if any(
-        isinstance(one, ast.JoinedStr | ast.Constant) and len(set(span(one))) > 1 for one in bare
+        isinstance(node, ast.JoinedStr | ast.Constant) and len(set(span(node))) > 1 for node in bare
     ):
         return [0, _WORST_SHARE]  # radon takes a bare f-string, or bytes, for a comment
     lines = [line.strip() for line in module.lines]
@@ -128,9 +130,10 @@ def _share_bounds(module: PythonModule) -> list[float]:
 def _most_logical_lines(tree: Tree) -> int:
     statements: list[ast.AST] = tree.nodes(*_STATEMENTS)
     clauses = sum(
-        bool(getattr(one, "orelse", ())) + bool(getattr(one, "finalbody", ())) for one in statements
+        bool(getattr(statement, "orelse", ())) + bool(getattr(statement, "finalbody", ()))
+        for statement in statements
     )
-    decorators = sum(len(one.decorator_list) for one in tree.definitions())
+    decorators = sum(len(definition.decorator_list) for definition in tree.definitions())
     return len(statements) + clauses + decorators + len(tree.nodes(*_WITH_COLON))
 
 
@@ -148,7 +151,7 @@ def _raw_counts(module: PythonModule) -> tuple[int, float]:
             source += filled
         elif len(lines) > 1:
             comments += filled
-        logical += _logical_lines([one.string for one in tokens if one.type not in _LAYOUT])
+        logical += _logical_lines([token.string for token in tokens if token.type not in _LAYOUT])
     return logical, 100 * comments / source if source else 0
 
 
@@ -179,4 +182,4 @@ def _logical_lines(words: list[str]) -> int:
     """radon counts two for a statement with a colon, unless the colon is its last token but one."""
     parts = groupby([*words, "<end>"], lambda word: word == ";")
     statements = [list(part) for is_separator, part in parts if not is_separator]
-    return sum(1 + (":" in one and one[-2] != ":") for one in statements if one != ["<end>"])
+    return sum(1 + (":" in stmt and stmt[-2] != ":") for stmt in statements if stmt != ["<end>"])

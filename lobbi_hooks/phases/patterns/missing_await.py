@@ -34,11 +34,17 @@ _MESSAGES = {
 
 
 def _in_module(module: PythonModule) -> list[tuple[int, int, Hit]]:
-    return [(one.line, one.at, module.hit(node, "")) for node, one in python.unawaited_in(module)]
+    return [
+        (unawaited.line, unawaited.at, module.hit(node, ""))
+        for node, unawaited in python.unawaited_in(module)
+    ]
 
 
 def _in_script(script: Script) -> list[tuple[int, int, Hit]]:
-    return [(one.line, one.at, script.hit(node, "")) for node, one in js.unawaited_in(script)]
+    return [
+        (unawaited.line, unawaited.at, script.hit(node, ""))
+        for node, unawaited in js.unawaited_in(script)
+    ]
 
 
 # Anchors are slow to make, so these are asked only of the files that have a finding.

@@ -62,8 +62,15 @@ def _migrated(project: Project, paths: list[str]) -> _Migrated | None:
     """None if a migration cannot be read."""
     if not all(project.facts_of(PYTHON_OPERATIONS, path) for path in paths):
         return None
-    history = (one for _, every in histories(project, paths) for one in every.values())
-    steps = [step for one in history if one.framework == "django" for step in one.steps]
+    history = (
+        operations for _, every in histories(project, paths) for operations in every.values()
+    )
+    steps = [
+        step
+        for operations in history
+        if operations.framework == "django"
+        for step in operations.steps
+    ]
     tables: dict[str, MigratedTable] = {}
     doubtful = set()
     for step in steps:
@@ -73,12 +80,12 @@ def _migrated(project: Project, paths: list[str]) -> _Migrated | None:
             apply(tables, step)
         elif step.kind in ("create", "add", "rename"):
             doubtful.add(step.name or step.column or step.table)
-    doubtful |= {one.origin.name for one in tables.values() if one.origin.name}
+    doubtful |= {table.origin.name for table in tables.values() if table.origin.name}
     names = {
-        name: {*one.columns, *(column.name for column in one.columns.values() if column.name)}
-        for name, one in tables.items()
+        name: {*table.columns, *(column.name for column in table.columns.values() if column.name)}
+        for name, table in tables.items()
     }
-    types = {one.type for one in steps}
+    types = {operation.type for operation in steps}
     return _Migrated(names, doubtful, types) if names and "" not in doubtful else None
 
 
@@ -100,8 +107,8 @@ class _App:
             if "." not in name
         ]
         # A library's base is known to give a table once a model with that base has one.
-        migrated = (one for one in classes if self._table(one) in self._migrated.tables)
-        usual = {base for one in migrated for base in self._symbols.library_bases(one)}
+        migrated = (cls for cls in classes if self._table(cls) in self._migrated.tables)
+        usual = {base for symbol in migrated for base in self._symbols.library_bases(symbol)}
         for model in filter(self._has_own_table, classes):
             hits = list(self._gaps(model, usual))
             if hits and self._is_loaded(model.path, paths) and not self._is_migrated_elsewhere():
@@ -120,8 +127,8 @@ class _App:
 
     def _has_own_table(self, model: Symbol) -> bool:
         metas = self._symbols.members(model, "Meta")
-        for meta in (base for one in metas for base in self._symbols.lineage(one)):
-            options = {name: one.value for name, one in self._variables(meta).items()}
+        for meta in (base for symbol in metas for base in self._symbols.lineage(symbol)):
+            options = {name: variable.value for name, variable in self._variables(meta).items()}
             if meta in metas and meta.name != f"{model.name}.Meta":
                 options.pop("abstract", None)  # an abstract model's heir is concrete
             label = ir.text(options.get("app_label", ir.Constant(self._label)))
@@ -145,8 +152,8 @@ class _App:
                     yield from [self._hit(model, name, place)] * self._is_stored(path, call)
             return
         bases = set(self._symbols.library_bases(model))
-        known = {one for one in bases if one.startswith(vocabulary().model_bases)}
-        has_field = any(self._is_stored(path, one.value) for path, _, one in self._fields(model))
+        known = {base for base in bases if base.startswith(vocabulary().model_bases)}
+        has_field = any(self._is_stored(path, var.value) for path, _, var in self._fields(model))
         stored = self._variables(model, ".Meta").get("db_table")
         names = {model.name.lower(), (ir.text(stored.value) or table).lower() if stored else table}
         is_model = known or (bases & usual and has_field)
@@ -157,8 +164,8 @@ class _App:
     def _fields(self, model: Symbol) -> Iterator[tuple[str, str, Variable]]:
         """Its own and those of its abstract bases, less what a concrete parent's table holds."""
         lineage, seen = self._symbols.lineage(model), set()
-        parents = (one for one in lineage[1:] if one.path and not self._is_abstract(one))
-        elsewhere = {base for one in parents for base in self._symbols.lineage(one)}
+        parents = (base for base in lineage[1:] if base.path and not self._is_abstract(base))
+        elsewhere = {base for parent in parents for base in self._symbols.lineage(parent)}
         for owner in lineage:
             for name, variable in self._variables(owner).items():
                 is_hidden = owner != model and self._symbols.member(model, name)
@@ -194,11 +201,11 @@ class _App:
         return path in set(reachable(starts, imported))
 
     def _is_migrated_elsewhere(self) -> bool:
-        paths = (one for one in self._project.paths if "settings" in one or "conf" in one)
+        paths = (path for path in self._project.paths if "settings" in path or "conf" in path)
         units = (self._unit(path) for path in paths)
-        given = (one.variables.get("MIGRATION_MODULES") for one in units if one)
-        tables = (one.value for one in given if one and isinstance(one.value, ir.Pairs))
-        return any(ir.Constant(self._label) in one.keys for one in tables)
+        given = (unit.variables.get("MIGRATION_MODULES") for unit in units if unit)
+        tables = (var.value for var in given if var and isinstance(var.value, ir.Pairs))
+        return any(ir.Constant(self._label) in table.keys for table in tables)
 
     def _hit(self, model: Symbol, field: str, place: Evidence) -> Hit:
         what = f"{model.name}.{field}" if field else f"the table of {model.name}"

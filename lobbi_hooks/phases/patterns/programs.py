@@ -60,8 +60,8 @@ class CommandSigns:
 
     @cached_property
     def _libraries(self) -> set[str]:
-        plain = (alias.name for one in self._tree.nodes(ast.Import) for alias in one.names)
-        sources = (one.module or "" for one in self._tree.nodes(ast.ImportFrom) if not one.level)
+        plain = (alias.name for node in self._tree.nodes(ast.Import) for alias in node.names)
+        sources = (node.module or "" for node in self._tree.nodes(ast.ImportFrom) if not node.level)
         return {name.partition(".")[0] for name in (*plain, *sources)}
 
     @cached_property
@@ -75,7 +75,7 @@ class CommandSigns:
 
     @property
     def can_start(self) -> bool:
-        return self.is_whole or any(is_main_guard(one.test) for one in self._tree.nodes(ast.If))
+        return self.is_whole or any(is_main_guard(node.test) for node in self._tree.nodes(ast.If))
 
     def runs(self, node: ast.AST) -> bool:
         """Whether the node is part of a command, or of what a command uses in this file."""
@@ -88,8 +88,8 @@ class CommandSigns:
         if not self._libraries & vocabulary().web_libraries:
             return False
         return any(
-            any(one.arg == "request" for one in function.args.args)
-            or any(route_decorator(self._module, one) for one in function.decorator_list)
+            any(parameter.arg == "request" for parameter in function.args.args)
+            or any(route_decorator(self._module, expr) for expr in function.decorator_list)
             for function in self._tree.ancestors(node)
             if isinstance(function, FUNCTIONS)
         )

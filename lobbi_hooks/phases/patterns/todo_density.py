@@ -65,7 +65,11 @@ def _hit(path: str, line: int, text: str, symbol: str) -> Hit:
 
 
 def _symbol_at(module: PythonModule, line: int) -> str:
-    around = [one for one in module.tree.definitions() if one.lineno <= line <= span(one)[1]]
+    around = [
+        definition
+        for definition in module.tree.definitions()
+        if definition.lineno <= line <= span(definition)[1]
+    ]
     return module.tree.symbol(around[-1]) if around else ""
 
 

@@ -61,7 +61,7 @@ def _builds(turns: Iteration, node: Part) -> bool:
         if call.name in _ARRAYS:
             shape = turns.code.argument(call, 0, "shape")
             sides = turns.code.items(shape) or [shape] if shape else []
-            return math.prod(turns.code.number(one) or 0 for one in sides) > HANDFUL
+            return math.prod(turns.code.number(side) or 0 for side in sides) > HANDFUL
         methods = ("copy",) if isinstance(node, ast.AST) else _ARRAY_METHODS
         if call.name not in vocabulary().collection_builders and not (
             call.method in methods and call.receiver
@@ -81,13 +81,14 @@ def _hits(turns: Iteration, node: Part, is_read: Callable[[Part], bool]) -> Iter
     if not may_be_long(turns, loop):
         return
     # Of `set(map(...))`, the outermost that is the same on each turn speaks for the whole.
-    around = takewhile(lambda one: turns.is_in(loop, one), code.ancestors(node))
+    around = takewhile(lambda ancestor: turns.is_in(loop, ancestor), code.ancestors(node))
     if any(
-        one in code.calls and _builds(turns, one) and turns.loop_repeating(one) for one in around
+        outer in code.calls and _builds(turns, outer) and turns.loop_repeating(outer)
+        for outer in around
     ):
         return
     source = turns.name_of(node, "")
-    name = next((code.written(one.target) for one in code.stores_of.get(node, ())), "")
+    name = next((code.written(store.target) for store in code.stores_of.get(node, ())), "")
     subject = name or (f"a collection from {source}" if source else "a collection")
     action = f"Build {name or 'the look-up'} once, above the loop"
     step = f"Move the line that builds {subject} above the loop: nothing in the loop changes it."
@@ -102,9 +103,9 @@ def _hits(turns: Iteration, node: Part, is_read: Callable[[Part], bool]) -> Iter
 
 def _is_only_read(code: SyntaxView, node: Part, is_read: Callable[[Part], bool]) -> bool:
     """A copy that is changed, kept or handed on may have to be a fresh one."""
-    targets = [one.target for one in code.stores_of.get(node, ())]
-    uses = [use for one in targets for use in code.uses(one)] if targets else [node]
-    is_local = all(code.written(one).isidentifier() for one in targets)
+    targets = [store.target for store in code.stores_of.get(node, ())]
+    uses = [use for target in targets for use in code.uses(target)] if targets else [node]
+    is_local = all(code.written(target).isidentifier() for target in targets)
     return is_local and bool(uses) and all(map(is_read, uses))
 
 
@@ -144,7 +145,7 @@ def _is_altered(turns: Iteration, part: Part) -> bool:
     """What was taken from the collection is stored to, or has a changing method called."""
     code, start = turns.code, turns.code.written(part)
     onward = takewhile(
-        lambda one: start and code.written(one).startswith(start), code.ancestors(part)
+        lambda ancestor: start and code.written(ancestor).startswith(start), code.ancestors(part)
     )
     return any(
         turns.is_written_to(one) or (one in code.calls and code.calls[one].method not in _readers())

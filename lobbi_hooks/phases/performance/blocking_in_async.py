@@ -59,7 +59,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             continue  # one small file, once in the life of the process
         effects = by_line[effect.first_site.path, effect.first_site.line]
         effects.insert(0 if effects and effect.outranks(effects[0]) else len(effects), effect)
-    kept = (one for place, one in by_line.items() if not _is_js_command(project, *place))
+    kept = (value for place, value in by_line.items() if not _is_js_command(project, *place))
     return (with_remedy(_hit(one[0], project), one, project) for one in kept)
 
 
@@ -144,13 +144,16 @@ def _opens_any_file(effect: Effect, project: Project) -> bool:
     is_handler = (site.path, site.symbol) in project.once(ProgramEffects).seen.entries
     if not (routine and is_handler and re.search(_OPENS, effect.what)):
         return False
-    body, given = program.nodes(routine.body), {one.name for one in routine.parameters} - {"self"}
-    for one in ir.parts_in(body, ir.Assign):
-        if any(local.name in given for local in ir.parts_in((one.value,), ir.Local)):
-            given.add(ir.last_name(one.target))
-    calls = (one for one in ir.calls_in(body) if one.line == site.line)
+    body, given = (
+        program.nodes(routine.body),
+        {parameter.name for parameter in routine.parameters} - {"self"},
+    )
+    for assign in ir.parts_in(body, ir.Assign):
+        if any(local.name in given for local in ir.parts_in((assign.value,), ir.Local)):
+            given.add(ir.last_name(assign.target))
+    calls = (call for call in ir.calls_in(body) if call.line == site.line)
     paths = tuple(c.arguments[:1] if type(c.callee) is ir.Global else (c.callee,) for c in calls)
-    return any(one.name in given for path in paths for one in ir.parts_in(path, ir.Local))
+    return any(local.name in given for path in paths for local in ir.parts_in(path, ir.Local))
 
 
 def _sites(effect: Effect) -> tuple[Site, ...]:

@@ -30,10 +30,12 @@ def _is_dropped(project: Project, home: str, holder: str) -> bool:
     files = project.once(servings).items()
     if holder.startswith(ANY_KEY):
         # A delete whose key is out of sight may be of this entry, and the reverse.
-        keys = {key for _, one in files for key in one.dropped if key.startswith(ANY_KEY)}
+        keys = {
+            key for _, resources in files for key in resources.dropped if key.startswith(ANY_KEY)
+        }
         return bool(keys) and (holder == ANY_KEY or not keys.isdisjoint({holder, ANY_KEY}))
     own = project.once(servings)[home].dropped
-    return OWN + holder in own or any(holder in one.dropped for _, one in files)
+    return OWN + holder in own or any(holder in resources.dropped for _, resources in files)
 
 
 def _writes(project: Project, model: str) -> Iterator[Evidence]:

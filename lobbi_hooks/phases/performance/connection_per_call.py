@@ -35,7 +35,7 @@ def find(code: SyntaxView) -> Iterator[Hit]:
         if loop := _loop_sharing(code, call.node, given):
             yield _per_item(code, call, kind, loop)
         elif all(map(code.is_constant, given)):
-            callers = (_loop_sharing(code, one.node, []) for one in code.callers(function))
+            callers = (_loop_sharing(code, caller.node, []) for caller in code.callers(function))
             outer = next(filter(None, callers), None)
             if outer and function not in keepers(code):
                 yield _per_item(code, call, kind, outer)
@@ -45,7 +45,9 @@ def find(code: SyntaxView) -> Iterator[Hit]:
 
 def _is_throwaway(code: SyntaxView, call: Call, function: Part) -> bool:
     given = (
-        one for name, one in code.options(call).items() if name in vocabulary().sharing_options
+        option
+        for name, option in code.options(call).items()
+        if name in vocabulary().sharing_options
     )
     made = (code.value_of(one) for one in given)
     if not all(one in code.calls and code.function_of(one) is function for one in made):
@@ -59,8 +61,8 @@ def _destination(code: SyntaxView, call: Call, kind: str) -> list[Part]:
     if kind == HTTP and code.is_python:
         # What the object knows, a client that the object keeps could know too.
         given = (
-            one
-            for name, one in code.options(call).items()
+            option
+            for name, option in code.options(call).items()
             if name not in vocabulary().per_request_options
         )
         return [one for one in given if not code.written(one).startswith("self.")]

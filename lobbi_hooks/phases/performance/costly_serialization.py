@@ -107,7 +107,7 @@ def _queryset(code: SyntaxView, node: Part | None) -> str:
     found = re.fullmatch(_QUERYSET, code.written(value).removeprefix("models."))
     if found or not re.search(_ALCHEMY_ROWS, code.written(value)):
         return found[1] if found else ""
-    return next(filter(None, (model_read(code, one) for one in code.calls_in(value))), "")
+    return next(filter(None, (model_read(code, call) for call in code.calls_in(value))), "")
 
 
 def _pickled(code: SyntaxView, call: Call) -> Iterator[Hit]:
@@ -160,23 +160,29 @@ def _included(code: SyntaxView, options: dict[str, Part], depth: int = 0) -> int
     relations = (
         code.entries(options["include"]).values() if "include" in options and depth < 9 else ()
     )
-    return max((_included(code, code.entries(one), depth + 1) for one in relations), default=depth)
+    return max(
+        (_included(code, code.entries(relation), depth + 1) for relation in relations),
+        default=depth,
+    )
 
 
 def _settings(code: SyntaxView) -> Iterator[Hit]:
     pretty = [
-        one.node for one in code.settings("JSONIFY_PRETTYPRINT_REGULAR") if _is_set(code, one.value)
+        setting.node
+        for setting in code.settings("JSONIFY_PRETTYPRINT_REGULAR")
+        if _is_set(code, setting.value)
     ]
     pretty += [
-        one.node
-        for one in code.settings("compact")
-        if code.written(one.target).endswith("json.compact") and code.literal(one.value) is False
+        setting.node
+        for setting in code.settings("compact")
+        if code.written(setting.target).endswith("json.compact")
+        and code.literal(setting.value) is False
     ]
     pretty += [
-        one.node
-        for one in code.calls_of(["set"])
-        if code.literal(code.argument(one, 0)) == "json spaces"
-        and _is_set(code, code.argument(one, 1))
+        call.node
+        for call in code.calls_of(["set"])
+        if code.literal(code.argument(call, 0)) == "json spaces"
+        and _is_set(code, code.argument(call, 1))
     ]
     for node in pretty:
         if not code.conditions(node) and not re.search(
@@ -193,20 +199,20 @@ def _settings(code: SyntaxView) -> Iterator[Hit]:
                 impact=3,
                 confidence=_WIDE_SETTING,
             )
-    for one in code.settings("depth") if "rest_framework" in code.text else ():
-        depth = code.number(one.value) or 0
+    for setting in code.settings("depth") if "rest_framework" in code.text else ():
+        depth = code.number(setting.value) or 0
         if (
             depth >= 2
-            and code.function_of(one.node) is None
-            and "Meta" in map(code.word, code.ancestors(one.node))
+            and code.function_of(setting.node) is None
+            and "Meta" in map(code.word, code.ancestors(setting.node))
         ):
-            owner = [name for name in map(code.word, code.ancestors(one.node)) if name][-1]
+            owner = [name for name in map(code.word, code.ancestors(setting.node)) if name][-1]
             message = f"{owner} nests every field of every related row, {depth} levels deep."
             remedy = Remedy(
                 f"Replace the depth of {owner} with serializers that name their fields",
                 first_step="Delete this, and declare a serializer for each relation.",
             )
-            yield code.hit(one.node, message, remedy, impact=5, confidence=_WIDE_SETTING)
+            yield code.hit(setting.node, message, remedy, impact=5, confidence=_WIDE_SETTING)
 
 
 def _review(project: Project, hit: Hit) -> Hit | None:

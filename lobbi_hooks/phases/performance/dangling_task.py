@@ -36,8 +36,8 @@ _HOLDERS = (ast.ListComp, ast.SetComp, ast.List, ast.Tuple, ast.IfExp)
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     if "create_task" in module.text or "ensure_future" in module.text:
         hits = list(_dropped_tasks(module))
-        yield from gathered(one for one in hits if not one.silenced)
-        yield from (one for one in hits if one.silenced)
+        yield from gathered(hit for hit in hits if not hit.silenced)
+        yield from (hit for hit in hits if hit.silenced)
 
 
 def _dropped_tasks(module: PythonModule) -> Iterator[Hit]:
@@ -79,9 +79,9 @@ def _is_dropped(module: PythonModule, code: SyntaxView, task: Part) -> bool:
     holder = module.tree.parents[task]
     if isinstance(holder, _HOLDERS):
         return _is_dropped(module, code, holder)
-    targets = [one.target for one in code.stores_of.get(task, ())]
+    targets = [store.target for store in code.stores_of.get(task, ())]
     if isinstance(holder, ast.Assign | ast.AnnAssign):
-        return all(_is_never_read(module, code, one) for one in targets)
+        return all(_is_never_read(module, code, target) for target in targets)
     adding = code.calls.get(holder)
     if adding and adding.method in ("append", "add") and adding.receiver:
         origin = code.origin(adding.receiver)
@@ -96,8 +96,8 @@ def _is_never_read(module: PythonModule, code: SyntaxView, name: Part) -> bool:
     function, origin = code.function_of(name), code.origin(name)
     if origin is None or origin.kind != "local" or origin.owner is not function:
         return False
-    named = (one for one in module.tree.within(function or name, ast.Name) if one.id == name.id)
-    return name.id == "_" or all(one is name or type(one.ctx) is ast.Store for one in named)
+    named = (node for node in module.tree.within(function or name, ast.Name) if node.id == name.id)
+    return name.id == "_" or all(other is name or type(other.ctx) is ast.Store for other in named)
 
 
 def review(project: Project, hit: Hit) -> Hit:
@@ -112,7 +112,7 @@ def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
             continue
         if call.method == "forEach":
             yield from _for_each(code, call, function)
-        elif any(one.kind in FUNCTIONS for one in code.positional(call)):
+        elif any(argument.kind in FUNCTIONS for argument in code.positional(call)):
             continue  # the callback learns how it ends
         elif request_in(code, call):
             yield candidate(code, call.node, _floating(code, call, function), "")
@@ -139,7 +139,7 @@ def _floating(code: SyntaxView, call: Call, function: Part) -> Hit:
 
 
 def _for_each(code: SyntaxView, call: Call, function: Part) -> Iterator[Hit]:
-    callback = next((one for one in code.positional(call) if one.kind in FUNCTIONS), None)
+    callback = next((arg for arg in code.positional(call) if arg.kind in FUNCTIONS), None)
     if not is_async(code, callback) or not code.parsed.tree.within(callback, "await_expression"):
         return
     items, label = code.written(call.receiver) or "items", code.label(function)

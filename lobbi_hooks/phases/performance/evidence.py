@@ -37,7 +37,9 @@ def hit_at(
     By its `kind` and all the `operations` that it stands for, it is known when spelt another way.
     """
     what, home, operations = digest(*identity), home or site, operations or identity[:1]
-    subjects = {digest(name) for one in operations for name in re.findall(_SUBJECT, one)}
+    subjects = {
+        digest(name) for operation in operations for name in re.findall(_SUBJECT, operation)
+    }
     anchor = Anchor(
         *(what, what, home.symbol),
         statement=digest(home.path),

@@ -68,7 +68,7 @@ def _has_twin(project: Project, path: str) -> bool:
     """Its minified form is served in its place, or it is a copy under a hashed name."""
     stem, _, suffix = path.replace(".dev.", ".").rpartition(".")
     twins = {f"{stem}.min.{suffix}", f"{re.sub(_HASH, '', stem)}.{suffix}"} - {path}
-    return any(one in project.snapshot for one in twins)
+    return any(twin in project.snapshot for twin in twins)
 
 
 def _hit(sizes: dict[str, int], limit: float) -> Hit:

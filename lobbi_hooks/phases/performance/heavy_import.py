@@ -38,7 +38,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 def _is_bundled(project: Project, path: str, imported: WholeImport) -> bool:
     packages, imports = project.once(Packages), project.once(JsModules).structures[path].imports
-    if not any(one.at_load and one.line == imported.line for one in imports):
+    if not any(other.at_load and other.line == imported.line for other in imports):
         return False
     if imported.form == "named" and packages.requires(
         path, *vocabulary().trimmed_by.get(imported.package, ())
@@ -64,7 +64,7 @@ def _loaded_at_once(project: Project) -> set[str]:
     edges = {
         path: found for path, found in modules.edges().items() if project.role(path) is Role.SOURCE
     }
-    imported = {one.target for found in edges.values() for one in found}
+    imported = {edge.target for found in edges.values() for edge in found}
     tops = edges.keys() - imported
     return set(reachable(tops, lambda at: (e.target for e in edges.get(at, ()) if e.at_load)))
 
@@ -72,7 +72,7 @@ def _loaded_at_once(project: Project) -> set[str]:
 def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:
     (path, first), others = found[0], found[1:]
     name, heavy = first.package, vocabulary().heavy_packages[library_of(first.package)]
-    may_be_trimmed = heavy.unless_named and all(one.form == "members" for _, one in found)
+    may_be_trimmed = heavy.unless_named and all(imported.form == "members" for _, imported in found)
     also = f", here and in {count(len(others), 'other place')}" if others else ""
     return Hit(
         f"The whole of {name} is imported into the browser's bundle{also}.",
@@ -80,8 +80,8 @@ def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:
         first.line,
         anchor=Anchor(digest(name), symbol=folder),
         evidence=tuple(
-            Evidence(at, one.line, one.line, "imported here too")
-            for at, one in others[:_MOST_EVIDENCE]
+            Evidence(at, imported.line, imported.line, "imported here too")
+            for at, imported in others[:_MOST_EVIDENCE]
         ),
         confidence=0.5 if may_be_trimmed else None,
         remedy=Remedy(heavy.cure.format(name)),
@@ -91,7 +91,7 @@ def _hit(folder: str, found: list[tuple[str, WholeImport]]) -> Hit:
 def find_routes(script: Script, _: RuleSettings) -> Iterator[Hit]:
     pages = eager_pages(script)
     if len(pages) >= _MANY_PAGES:
-        names = [one.text for one in pages]
+        names = [page.text for page in pages]
         yield script.hit(
             pages[0],
             f"The routes import all {len(pages)} of their pages up front: {listing(names, 3)}.",

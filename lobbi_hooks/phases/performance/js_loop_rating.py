@@ -20,7 +20,9 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
         has_loaders = project.once(Packages).requires(repeat.loop.path, "dataloader")
         is_relation = has_loaders and repeat.is_bare and len(effect.chain) <= 1
         return "" if is_relation else "it costs only a client that asks for it on a list"
-    handlers = [one for one in scripts.handlers_of(repeat.loop) if not _is_for_staff(one)]
+    handlers = [
+        handler for handler in scripts.handlers_of(repeat.loop) if not _is_for_staff(handler)
+    ]
     if not handlers:
         return "only staff wait for it"
     is_alone = repeat.is_bare and len(in_loop) == 1 and not (effect.chain or effect.guards)
@@ -35,14 +37,14 @@ def why_rare_in_js(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) 
         return "each item takes its own first rows, which no plain query gives for all"
     # A search may be posted too.
     posted = () if scripts.is_near_handler(repeat.loop) else _CHANGES
-    if all(one.method in posted or scripts.writes(one.symbol) for one in handlers):
+    if all(handler.method in posted or scripts.writes(handler.symbol) for handler in handlers):
         return "it runs once for a change"
     is_plain = repeat.source or (repeat.is_bare and not effect.guards)
     return "" if is_plain else "its items are not seen to be rows, and it does other work for each"
 
 
 def _why_few_writes(repeat: Repeat) -> str:
-    hows = {one.how for one in repeat.source.conditions} if repeat.source else {"among"}
+    hows = {condition.how for condition in repeat.source.conditions} if repeat.source else {"among"}
     if "among" in hows:
         return "it runs once for a change, over the items that were given"
     is_narrowed = hows - {"range", "scan", "order"}
@@ -50,5 +52,5 @@ def _why_few_writes(repeat: Repeat) -> str:
 
 
 def _is_for_staff(handler: JsHandler) -> bool:
-    steps = (one.rpartition(":")[2] for one in handler.steps)
+    steps = (step.rpartition(":")[2] for step in handler.steps)
     return audience_of([handler.symbol.path, *handler.urls, *steps]) == "admins"

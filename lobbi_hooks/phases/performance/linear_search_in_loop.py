@@ -63,7 +63,7 @@ def _searches_in_js(script: Script) -> Iterator[tuple[Part, Part, Part, str]]:
                 if call.parent and call.parent.kind == "binary_expression"
                 else []
             )
-            is_test = method[1] == "includes" or any(one.text in ("-1", "0") for one in others)
+            is_test = method[1] == "includes" or any(other.text in ("-1", "0") for other in others)
             yield call, method[0], given[0], "Set" if is_test else "indexOf"
 
 
@@ -121,7 +121,7 @@ def _is_a_queue(turns: Iteration, loop: SizedLoop, search: Part, items: Part) ->
     written = turns.code.written
     walks = (one for one in turns.loops(search) if written(one.source) == written(items))
     return calls_on(turns, loop, items, _REORDERS) or any(
-        turns.depends_on(one, items) or calls_on(turns, one, items, _ADDS) for one in walks
+        turns.depends_on(walk, items) or calls_on(turns, walk, items, _ADDS) for walk in walks
     )
 
 

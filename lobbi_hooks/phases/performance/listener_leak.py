@@ -63,7 +63,7 @@ def _adds_another(code: SyntaxView, call: Call) -> bool:
 
 
 def _is_function(code: SyntaxView, node: Part) -> bool:
-    names = {code.key(one) for one in code.functions}
+    names = {code.key(function) for function in code.functions}
     return hasattr(code.value_of(node), "body") or code.name_of(node).removeprefix("@.") in names
 
 
@@ -83,11 +83,11 @@ def _is_guarded(code: SyntaxView, call: Call, function: Part) -> bool:
 
 def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     code = reading_of(script)
-    for one in registrations_in(code):
-        if setup := setup_around(code, one.call.node):
-            yield _in_component(code, one, setup)
-        elif not code.conditions(one.call.node) and one.is_process_wide:
-            yield _on_request(code, one)
+    for registration in registrations_in(code):
+        if setup := setup_around(code, registration.call.node):
+            yield _in_component(code, registration, setup)
+        elif not code.conditions(registration.call.node) and registration.is_process_wide:
+            yield _on_request(code, registration)
 
 
 def _in_component(code: SyntaxView, made: Registration, setup: str) -> Hit:

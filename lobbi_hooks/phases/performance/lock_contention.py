@@ -54,20 +54,22 @@ def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
         function = code.function_of(lock)
         if function is None or not (is_known or (reference and _names_a_lock(reference))):
             continue
-        parts = [p for one in body for p in code.subtree(one) if module.tree.owner(p) is function]
+        parts = [p for node in body for p in code.subtree(node) if module.tree.owner(p) is function]
         if waiting := next(filter(_is_awaiting, parts), None):
             yield candidate(code, lock, _awaiting(code, lock, waiting), reference, _AWAITS)
         elif not _sets_up_once(code, parts):
-            lines = {span(one)[0] for one in parts if one in code.calls}
-            lines |= {span(one)[0] for one in parts if isinstance(one, ast.Attribute)}
+            lines = {span(part)[0] for part in parts if part in code.calls}
+            lines |= {span(part)[0] for part in parts if isinstance(part, ast.Attribute)}
             yield candidate(code, lock, _blocking(code, lock), reference, *map(str, sorted(lines)))
 
 
 def _regions(module: PythonModule, code: SyntaxView) -> Iterator[tuple[ast.expr, list[ast.stmt]]]:
     """Each thing that may be a lock, with the statements that run while it is held."""
     for statement in module.tree.nodes(ast.With):
-        held = (one.context_expr for one in statement.items if one.context_expr not in code.calls)
-        yield from ((one, statement.body) for one in held)
+        held = (
+            item.context_expr for item in statement.items if item.context_expr not in code.calls
+        )
+        yield from ((node, statement.body) for node in held)
     for call in code.calls_of(["acquire"]):
         start = module.tree.statement(call.node)
         if start is None or call.receiver is None:
@@ -76,7 +78,7 @@ def _regions(module: PythonModule, code: SyntaxView) -> Iterator[tuple[ast.expr,
         ends = [span(one.node)[0] for one in code.calls_in(scope) if code.written(one.node) == name]
         end = min((line for line in ends if line > start.lineno), default=0)
         inside = module.tree.within(scope, ast.stmt)
-        yield call.receiver, [one for one in inside if _lies_between(one, start.lineno, end)]
+        yield call.receiver, [inner for inner in inside if _lies_between(inner, start.lineno, end)]
 
 
 def _lies_between(statement: ast.stmt, first: int, last: int) -> bool:
@@ -90,10 +92,10 @@ def _is_awaiting(part: Part) -> bool:
 def _sets_up_once(code: SyntaxView, parts: list[Part]) -> bool:
     """It assigns a variable that it has found empty: the other threads need that value anyway."""
     held = set(parts)
-    lasting = (one for stores in variable_values_of(code).stores.values() for one in stores)
-    assigned = {code.written(one.target) for one in lasting if one.node in held}
-    tests = (one.test for one in parts if isinstance(one, ast.If))
-    return any(code.written(_subject_of(one)) in assigned for one in tests)
+    lasting = (store for stores in variable_values_of(code).stores.values() for store in stores)
+    assigned = {code.written(store.target) for store in lasting if store.node in held}
+    tests = (part.test for part in parts if isinstance(part, ast.If))
+    return any(code.written(_subject_of(test)) in assigned for test in tests)
 
 
 def _subject_of(test: ast.expr) -> ast.expr:
@@ -144,7 +146,7 @@ def review(project: Project, found: Hit) -> Hit | None:
     if warmth.is_cold:
         return None
     waits = project.once(Routines).waits(function)
-    held = [one for one in waits if str(one.first_site.line) in lines and one.blocks in _WAITS]
+    held = [wait for wait in waits if str(wait.first_site.line) in lines and wait.blocks in _WAITS]
     held = [one for one in held if not _uses_a_handle(one)]
     effect = min(held, key=lambda one: (-_WAITS[one.blocks][1], len(one.chain)), default=None)
     if effect is None:

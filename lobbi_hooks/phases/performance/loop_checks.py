@@ -57,7 +57,7 @@ def layer_of(code: SyntaxView, node: Part) -> Layer | None:
     if function is None or not isinstance(code.parsed, Script):
         return None
     name = own_name(function)
-    is_component = any(one.kind.startswith("jsx_") for one in code.subtree(function))
+    is_component = any(inner.kind.startswith("jsx_") for inner in code.subtree(function))
     is_component = is_component and (name[:1].isupper() or name == "default")
     return "frontend" if is_component or re.match(_HOOK, name) else None
 
@@ -65,14 +65,14 @@ def layer_of(code: SyntaxView, node: Part) -> Layer | None:
 def in_loops(module: PythonModule, *kinds: type[ast.AST]) -> list[Part]:
     """The nodes of these types that stand anywhere in a loop, in the order of the file."""
     loops = module.tree.nodes(ast.For, ast.AsyncFor, ast.While, *COMPREHENSIONS)
-    return list(dict.fromkeys(one for loop in loops for one in module.tree.within(loop, *kinds)))
+    return list(dict.fromkeys(node for loop in loops for node in module.tree.within(loop, *kinds)))
 
 
 def calls_on(turns: Iteration, loop: SizedLoop, items: Part, methods: Collection[str]) -> bool:
     """The loop calls one of these methods of the collection."""
     code = turns.code
-    calls = (one for one in code.calls_of(methods) if turns.is_in(loop, one.node))
-    return any(code.written(one.receiver) == code.written(items) for one in calls)
+    calls = (call for call in code.calls_of(methods) if turns.is_in(loop, call.node))
+    return any(code.written(call.receiver) == code.written(items) for call in calls)
 
 
 def gathered(hits: Iterable[Hit]) -> Iterator[Hit]:

@@ -50,7 +50,7 @@ def _why_cached(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> 
     path = repeat.effect.path
     through = (one for one in in_loop if path and one.effect.path[: len(path)] == path)
     models = [_looked_up(one.effect) for one in (repeat, *through)]
-    caches = [project.once(QueryCaches).of(one) if one else "" for one in models]
+    caches = [project.once(QueryCaches).of(model) if model else "" for model in models]
     return f"{caches[0]} usually has the row in its cache" if all(caches) else ""
 
 
@@ -84,7 +84,7 @@ def _is_fixed(loop: Site, program: Program) -> bool:
 
 def _why_rare(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> str:
     kinds, origin = project.once(RequestKinds), repeat.effect.origin
-    kind = min(kinds.of(one) for one in (repeat.loop, origin) if one)
+    kind = min(kinds.of(site) for site in (repeat.loop, origin) if site)
     if kind is RequestKind.ADMIN_SITE:
         return "only staff wait for it, in the admin"
     if hook := hook_of(repeat.effect, project):
@@ -92,7 +92,7 @@ def _why_rare(repeat: Repeat, in_loop: Sequence[Repeat], project: Project) -> st
     writing = project.once(ProgramEffects).seen.writing
     helpers = (one.effect.site for one in in_loop if one.effect.chain)
     writes = any(one.effect.kind == "write" for one in in_loop) or any(
-        (one.path, one.symbol) in writing for one in helpers
+        (helper.path, helper.symbol) in writing for helper in helpers
     )
     is_in_writer = (repeat.loop.path, repeat.loop.symbol) in writing and not _is_over_rows(repeat)
     if kind is RequestKind.PAGE and not writes and not is_in_writer:
@@ -124,7 +124,7 @@ def _why_minor_page(repeat: Repeat, kinds: RequestKinds) -> str:
 def _why_bounded_action(repeat: Repeat, program: Program) -> str:
     """An action is rarer than a page, so it counts only if it goes through much of a table."""
     conditions = repeat.source.conditions if repeat.source else ()
-    if repeat.source is None or any(one.how == "among" for one in conditions):
+    if repeat.source is None or any(condition.how == "among" for condition in conditions):
         return "it runs once for a change, over the items that were given"
     if any(map(_picks_a_parent, conditions)) and not _is_one_update(repeat, program):
         return "it runs once for a change, over the rows of one parent"
@@ -144,18 +144,18 @@ def _is_one_update(repeat: Repeat, program: Program) -> bool:
         return False
     *changes, last = loop.body
     return isinstance(last, ir.Call) and all(
-        isinstance(one, ir.Assign)
-        and isinstance(one.target, ir.Attribute)
-        and ir.last_name(one.target) not in ("pk", "id")
-        and loop.target.name not in {local.name for local in ir.parts_in((one.value,), ir.Local)}
-        for one in changes
+        isinstance(change, ir.Assign)
+        and isinstance(change.target, ir.Attribute)
+        and ir.last_name(change.target) not in ("pk", "id")
+        and loop.target.name not in {local.name for local in ir.parts_in((change.value,), ir.Local)}
+        for change in changes
     )
 
 
 def _loop_at(site: Site, program: Program) -> ir.Loop | None:
     routine = program.routine(Symbol(site.path, site.symbol))
     loops = ir.parts_in(program.nodes(routine.body), ir.Loop) if routine else ()
-    return next((one for one in loops if one.line == site.line), None)
+    return next((loop for loop in loops if loop.line == site.line), None)
 
 
 def _is_over_rows(repeat: Repeat) -> bool:

@@ -49,22 +49,25 @@ class Risks(Struct, frozen=True):
 
 def risks_in(project: Project, paths: Iterable[str], settings: Iterable[str]) -> Risks:
     """`settings` are the files that may name the database."""
-    texts = {one: project.snapshot.read_any_size(one).decode(errors="replace") for one in settings}
+    texts = {
+        setting: project.snapshot.read_any_size(setting).decode(errors="replace")
+        for setting in settings
+    }
     named = {path: _databases(re.sub(_COMMENT, "", text)) for path, text in texts.items()}
     found: list[Risk] = []
     made: Counter[str] = Counter()
     for folder, history in histories(project, paths):
-        beside = (one for path, one in named.items() if path.startswith(f"{folder}/"))
+        beside = (value for path, value in named.items() if path.startswith(f"{folder}/"))
         databases = _databases(folder) or set().union(*beside) or set().union(*named.values())
         tables: dict[str, MigratedTable] = {}
         own: list[Risk] = []
         for age, (path, migration) in enumerate(history.items(), -len(history)):
             own += _of_migration(path, migration, tables, made, is_recent=age >= -_RECENT)
         found += (
-            one
-            for one in own
-            if not databases or databases & _ON_DATABASES.get(one.kind, databases)
-            if one.kind not in ("drop", "rename") or _stays_gone(one.step, tables)
+            risk
+            for risk in own
+            if not databases or databases & _ON_DATABASES.get(risk.kind, databases)
+            if risk.kind not in ("drop", "rename") or _stays_gone(risk.step, tables)
         )
     return Risks(found, dict(made))
 
@@ -89,10 +92,16 @@ def _of_migration(
     *,
     is_recent: bool,
 ) -> Iterator[Risk]:
-    real = [one for one in migration.steps if "state" not in one.flags]
-    new = {name for one in real if one.kind == "create" for name in (one.table, one.name) if name}
+    real = [operation for operation in migration.steps if "state" not in operation.flags]
+    new = {
+        name
+        for operation in real
+        if operation.kind == "create"
+        for name in (operation.table, operation.name)
+        if name
+    }
     made.update(new)
-    writes = any(one.kind == "write" for one in real)
+    writes = any(operation.kind == "write" for operation in real)
     unfilled, seen = set(), set()
     for step in migration.steps:
         table = tables.get(step.table) or MigratedTable(Operation("", step.table))
@@ -107,7 +116,9 @@ def _of_migration(
         if kind and (kind, place) not in seen:
             seen |= set() if kind == "live" else {(kind, place)}
             # The code before it may have deleted the rows.
-            is_late = any(one.kind == "write" for one in real if one.line < step.line)
+            is_late = any(
+                operation.kind == "write" for operation in real if operation.line < step.line
+            )
             is_sure = kind == "live" or not (is_late or "conditional" in step.flags)
             framework, is_squashed = migration.framework, bool(migration.replaces)
             yield Risk(kind, path, framework, step, origin.table, is_recent, is_sure, is_squashed)

@@ -83,10 +83,12 @@ def _review(project: Project, hit: Hit) -> Hit | None:
 
 def _covered(project: Project) -> set[bool]:
     """Whether it is JavaScript, for each language all of whose responses may get such headers."""
-    if any(one.sets_cache_headers for one in project.facts(DEPLOYMENTS).values()):
+    if any(deployment.sets_cache_headers for deployment in project.facts(DEPLOYMENTS).values()):
         return {True, False}
     return {
-        JAVASCRIPT.claims(p) for p, one in project.once(servings).items() if one.sets_cache_headers
+        JAVASCRIPT.claims(p)
+        for p, resources in project.once(servings).items()
+        if resources.sets_cache_headers
     }
 
 

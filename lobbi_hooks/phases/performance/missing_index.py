@@ -59,7 +59,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
             home=main.field.site,
             evidence=[
                 main.field.site.evidence(f"{name} is declared here"),
-                *(one.site.evidence("also searched here") for one in others),
+                *(other.site.evidence("also searched here") for other in others),
             ],
             impact=_impact(main, program_effects),
             confidence=main.confidence,
@@ -73,9 +73,9 @@ def _impact(gap: _Gap, program_effects: ProgramEffects) -> int:
 
 def _runs_on_mysql(project: Project) -> bool:
     manifests = project.facts(MANIFESTS).values()
-    names = {one.key for manifest in manifests for one in manifest.dependencies if one.runtime}
-    return any(one.startswith(_MYSQL) for one in names) and not any(
-        one.startswith(_POSTGRES) for one in names
+    names = {dep.key for manifest in manifests for dep in manifest.dependencies if dep.runtime}
+    return any(name.startswith(_MYSQL) for name in names) and not any(
+        name.startswith(_POSTGRES) for name in names
     )
 
 
@@ -86,7 +86,7 @@ def _lasting_gaps(stages: Iterable[Sequence[Condition]], planner: "_Planner") ->
     for conditions in stages:
         is_narrowed, found = planner.plan(conditions)
         if is_narrowed:
-            served |= {one.site for one in conditions} - {one.site for one in found}
+            served |= {condition.site for condition in conditions} - {one.site for one in found}
         for gap in found:
             gaps.setdefault(gap.site, gap)
     return [gap for site, gap in gaps.items() if site not in served]
@@ -99,14 +99,21 @@ class _Planner:
 
     def plan(self, written: Sequence[Condition]) -> tuple[bool, list[_Gap]]:
         """Whether an index may narrow the query, and the indexes that it lacks."""
-        conditions = [self._decisive(one) if one.alternatives else one for one in written]
-        if any(_is_filter(one) and one.field is None for one in conditions):
+        conditions = [
+            self._decisive(condition) if condition.alternatives else condition
+            for condition in written
+        ]
+        if any(_is_filter(condition) and condition.field is None for condition in conditions):
             return True, []
         narrowing = self._narrowing(conditions)
-        tables = {one.field.table for one in narrowing if one.field and not one.is_optional}
+        tables = {
+            condition.field.table
+            for condition in narrowing
+            if condition.field and not condition.is_optional
+        }
         if tables:
             return True, list(self._unserved_joins(conditions, tables))
-        wanted = self._wanted([one for one in conditions if one not in narrowing])
+        wanted = self._wanted([condition for condition in conditions if condition not in narrowing])
         if wanted is None or wanted.field is None or self._serves(wanted.field, conditions):
             return False, []
         confidence = min(_CONFIDENCE[wanted.how], _SOMETIMES if narrowing else 1.0)
@@ -114,9 +121,9 @@ class _Planner:
 
     def _serves(self, field: Field, conditions: Sequence[Condition]) -> bool:
         fixed = {
-            one.field.column
-            for one in conditions
-            if one.field and one.field.table == field.table and one.how != "order"
+            condition.field.column
+            for condition in conditions
+            if condition.field and condition.field.table == field.table and condition.how != "order"
         }
         return not field.table or self._indexes.serves(
             field.table, field.column, fixed, on_mysql=self._on_mysql
@@ -124,17 +131,24 @@ class _Planner:
 
     def _narrowing(self, conditions: Sequence[Condition]) -> list[Condition]:
         filters = filter(_is_filter, conditions)
-        return [one for one in filters if one.field and self._serves(one.field, conditions)]
+        return [
+            condition
+            for condition in filters
+            if condition.field and self._serves(condition.field, conditions)
+        ]
 
     def _wanted(self, conditions: Sequence[Condition]) -> Condition | None:
         """The condition that an index would help most."""
-        filters = [one for one in conditions if one.how != "order"]
+        filters = [condition for condition in conditions if condition.how != "order"]
         useful = (
-            one
-            for one in filters or conditions
-            if one.field and not one.field.is_coarse and not one.other and one.how in _CONFIDENCE
+            condition
+            for condition in filters or conditions
+            if condition.field
+            and not condition.field.is_coarse
+            and not condition.other
+            and condition.how in _CONFIDENCE
         )
-        return max(useful, key=lambda one: _CONFIDENCE[one.how], default=None)
+        return max(useful, key=lambda condition: _CONFIDENCE[condition.how], default=None)
 
     def _decisive(self, either: Condition) -> Condition:
         """The condition that stands for an OR, which is as slow as its slowest side."""
@@ -149,10 +163,13 @@ class _Planner:
     def _unserved_joins(self, conditions: Sequence[Condition], tables: set[str]) -> Iterator[_Gap]:
         """From the rows of one table that an index finds, a join must find the other table's."""
         joins = [
-            (one.site, near, far)
-            for one in conditions
-            if one.field and one.other
-            for near, far in ((one.field, one.other), (one.other, one.field))
+            (condition.site, near, far)
+            for condition in conditions
+            if condition.field and condition.other
+            for near, far in (
+                (condition.field, condition.other),
+                (condition.other, condition.field),
+            )
         ]
         reached = set(tables)
         for site, near, far in joins * len(joins):

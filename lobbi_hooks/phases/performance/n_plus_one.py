@@ -58,7 +58,9 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
         # A function that is also seen with its rows' query needs no finding without it.
         if repeat.effect.origin or (repeat.loop, repeat.effect.site) not in traced:
             groups[_fault(repeat, loads)].append(repeat)
-    likely = (one for one in groups.values() if max(map(_confidence, one)) >= _LEAST_CONFIDENCE)
+    likely = (
+        value for value in groups.values() if max(map(_confidence, value)) >= _LEAST_CONFIDENCE
+    )
     by_loop: dict[Site, list[Repeat]] = defaultdict(list)
     for repeat in repeats:
         by_loop[repeat.loop].append(repeat)
@@ -76,15 +78,15 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 def _without_paid(repeats: list[Repeat]) -> list[Repeat]:
     """A key that the view has read on each row is there when its template reads it."""
     paid = {
-        (origin, one.effect.path)
-        for one in repeats
-        if (origin := one.effect.origin) and one.effect.is_cached and not one.effect.guards
-        if one.loop.path == origin.path and PYTHON.claims(origin.path)
+        (origin, repeat.effect.path)
+        for repeat in repeats
+        if (origin := repeat.effect.origin) and repeat.effect.is_cached and not repeat.effect.guards
+        if repeat.loop.path == origin.path and PYTHON.claims(origin.path)
     }
     return [
-        one
-        for one in repeats
-        if PYTHON.claims(one.loop.path) or (one.effect.origin, one.effect.path) not in paid
+        repeat
+        for repeat in repeats
+        if PYTHON.claims(repeat.loop.path) or (repeat.effect.origin, repeat.effect.path) not in paid
     ]
 
 
@@ -102,7 +104,7 @@ def _fault(repeat: Repeat, loads: set[_Load]) -> object:
     if effect.is_column:
         return loop, origin
     starts = ((loop, origin, path[: length + 1]) for length in range(len(path)))
-    return next(one for one in starts if one in loads)
+    return next(start for start in starts if start in loads)
 
 
 def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project) -> Hit:
@@ -111,10 +113,14 @@ def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project)
     is_lazy = effect.kind == "lazy"
     # No name of a function or template is part of it, so that it outlasts their renaming.
     first = (
-        min((one.effect for one in repeats), key=lambda one: len(one.path)) if is_lazy else effect
+        min((repeat.effect for repeat in repeats), key=lambda one: len(one.path))
+        if is_lazy
+        else effect
     )
     # One loop may be given the rows of several queries.
-    ratings = (rating(one, in_loop, project) for one in repeats if one.effect.site == effect.site)
+    ratings = (
+        rating(repeat, in_loop, project) for repeat in repeats if repeat.effect.site == effect.site
+    )
     impact, reason = max(ratings, key=lambda one: one.impact)
     message = _lazy_message(effect, repeats) if is_lazy else _explicit_message(main, project)
     hit = hit_at(
@@ -122,7 +128,7 @@ def _hit(repeats: Sequence[Repeat], in_loop: Sequence[Repeat], project: Project)
         with_reason(message, reason),
         identity=[first.what],
         kind="read" if is_lazy else effect.kind,
-        operations=[first.what, *(one.effect.what for one in repeats)],
+        operations=[first.what, *(repeat.effect.what for repeat in repeats)],
         home=effect.origin or main.loop,
         evidence=_evidence(main, repeats),
         impact=impact,
@@ -166,8 +172,8 @@ def _evidence(main: Repeat, repeats: Sequence[Repeat]) -> Iterator[Evidence]:
     for made in main.effect.query.conditions if main.effect.query and row else ():
         if made.how == "owner" and made.site.path != main.effect.site.path:
             yield made.site.evidence(f"{ALSO}a queryset that runs when it is read")
-    others = (one.effect for one in repeats if one.effect.site != main.effect.site)
-    yield from (one.site.evidence(f"{ALSO}{one.what}") for one in others)
+    others = (repeat.effect for repeat in repeats if repeat.effect.site != main.effect.site)
+    yield from (other.site.evidence(f"{ALSO}{other.what}") for other in others)
 
 
 def _explicit_message(repeat: Repeat, project: Project) -> str:
@@ -186,9 +192,9 @@ def _lazy_message(effect: Effect, repeats: Sequence[Repeat]) -> str:
         cure = "read it before, or set expire_on_commit=False"
         return f"{effect.what} is reloaded for each row after commit(); {cure}."
     if effect.is_column:
-        names = listing(list(dict.fromkeys(one.effect.what for one in repeats)))
+        names = listing(list(dict.fromkeys(repeat.effect.what for repeat in repeats)))
         return f"The query leaves out {names}, which each row then loads by itself; select it too."
-    paths = dict.fromkeys(one.effect.path for one in repeats)
+    paths = dict.fromkeys(repeat.effect.path for repeat in repeats)
     starts = {path[:length] for path in paths for length in range(len(path))}
     cure_of = _django_cure if row.model.orm == DJANGO else _alchemy_cure
     cures = listing([cure_of(path) for path in paths if path not in starts])

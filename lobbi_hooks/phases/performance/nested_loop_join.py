@@ -38,13 +38,15 @@ _PLAIN_STATEMENTS = ("lexical_declaration", "variable_declaration")
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     turns, tree = iteration_of(module), module.tree
-    tests = (one for one in tree.nodes(ast.Compare) if isinstance(one.ops[0], ast.Eq | ast.NotEq))
-    guards = (
-        one
-        for one in tests
-        if len(one.ops) == 1 and tree.enclosing_loops(one) and _guards(turns, one)
+    tests = (
+        node for node in tree.nodes(ast.Compare) if isinstance(node.ops[0], ast.Eq | ast.NotEq)
     )
-    return gathered(_hits(turns, ((one, one.left, one.comparators[0]) for one in guards)))
+    guards = (
+        test
+        for test in tests
+        if len(test.ops) == 1 and tree.enclosing_loops(test) and _guards(turns, test)
+    )
+    return gathered(_hits(turns, ((guard, guard.left, guard.comparators[0]) for guard in guards)))
 
 
 def _guards(turns: PythonIteration, test: ast.Compare) -> bool:
@@ -65,7 +67,11 @@ def _guards(turns: PythonIteration, test: ast.Compare) -> bool:
                 "builtins.sum",
             )
         case ast.If(body=body, orelse=[]) if isinstance(loop := parents[outer], ast.For):
-            rest = [one for one in loop.body if not isinstance(one, ast.Assign) and not _skips(one)]
+            rest = [
+                statement
+                for statement in loop.body
+                if not isinstance(statement, ast.Assign) and not _skips(statement)
+            ]
             return rest == [outer] if is_equal else len(body) == 1 and _skips(outer)
     return False
 
@@ -76,8 +82,8 @@ def _skips(statement: ast.stmt) -> bool:
 
 def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     operations = script.tree.nodes("binary_expression")
-    tests = (one for one in operations if one.tokens in (("===",), ("==",), ("!==",), ("!=",)))
-    guards = ((one, one.children[0], one.children[-1]) for one in tests if _guards_in_js(one))
+    tests = (node for node in operations if node.tokens in (("===",), ("==",), ("!==",), ("!=",)))
+    guards = ((test, test.children[0], test.children[-1]) for test in tests if _guards_in_js(test))
     return gathered(_hits(iteration_of_js(script), guards))
 
 
@@ -103,7 +109,11 @@ def _guards_loop(outer: Node, *, is_equal: bool) -> bool:
     if holder is None or not (holder.kind in STATEMENTS or loop_of_callback(holder)):
         return False
     statements = block.children if block is not outer else [outer]
-    rest = [one for one in statements if one.kind not in _PLAIN_STATEMENTS and not _goes_on(one)]
+    rest = [
+        statement
+        for statement in statements
+        if statement.kind not in _PLAIN_STATEMENTS and not _goes_on(statement)
+    ]
     return rest == [outer] if is_equal else _goes_on(outer)
 
 

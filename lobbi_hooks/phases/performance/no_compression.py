@@ -27,13 +27,15 @@ _PUBLISHES = r"(^|/)(setup\.py|MANIFEST\.in|py\.typed)$"
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    if any(one.compresses for one in project.facts(DEPLOYMENTS).values()):
+    if any(deployment.compresses for deployment in project.facts(DEPLOYMENTS).values()):
         return
     for language in (PYTHON, JAVASCRIPT):
-        files = {p: one for p, one in project.once(servings).items() if language.claims(p)}
-        if any(one.compresses for one in files.values()):
+        files = {
+            p: resources for p, resources in project.once(servings).items() if language.claims(p)
+        }
+        if any(resources.compresses for resources in files.values()):
             continue
-        found = ((path, app) for path, one in files.items() for app in one.applications)
+        found = ((path, app) for path, resources in files.items() for app in resources.applications)
         deployed = [(path, app) for path, app in found if _is_deployed(project, path, app)]
         if deployed:
             yield _hit(*min(deployed, key=lambda pair: pair[0].count("/")))
@@ -65,7 +67,11 @@ def _is_node_server(packages: Packages, path: str, app: Application) -> bool:
     if folder is None:
         return True
     package = packages.by_folder[folder]
-    tables = {one.table for one in package.requirements if one.name == app.framework.lower()}
+    tables = {
+        requirement.table
+        for requirement in package.requirements
+        if requirement.name == app.framework.lower()
+    }
     is_published = not package.is_private and bool(package.entries)
     return (not tables or "dependencies" in tables) and (app.listens or not is_published)
 

@@ -53,8 +53,8 @@ def _is_waited_for(code: SyntaxView, call: Call) -> bool:
     function = code.function_of(call.node)
     uses = set(code.onward(call.node))
     if not code.is_python:
-        is_awaited = any(one.kind == "await_expression" for one in uses)
-        return is_awaited or any(one in uses for one in code.returned(function))
+        is_awaited = any(use.kind == "await_expression" for use in uses)
+        return is_awaited or any(result in uses for result in code.returned(function))
     if call.method in vocabulary().submits_and_waits:
         return not code.is_discarded(call.node) or call.method in ("apply", "starmap")
     return any(_waiters(code, call))
@@ -68,12 +68,14 @@ def _waiters(code: SyntaxView, call: Call) -> Iterator[Call]:
     return (
         waiter
         for waiter in waiters
-        if any(not uses.isdisjoint(code.subtree(one)) for one in code.sources(waiter.node))
+        if any(not uses.isdisjoint(code.subtree(source)) for source in code.sources(waiter.node))
     )
 
 
 def _later_wait(code: SyntaxView, call: Call) -> tuple[Evidence, ...]:
-    apart = (one for one in _waiters(code, call) if call.node not in code.subtree(one.node))
+    apart = (
+        waiter for waiter in _waiters(code, call) if call.node not in code.subtree(waiter.node)
+    )
     return tuple(code.evidence(one.node, "it waits here") for one in apart)[:1]
 
 
@@ -98,9 +100,9 @@ def _submissions(project: Project) -> list[tuple[str, Symbol | None, Submission]
     """Those to what is known to be a pool, each after its file and that pool."""
     links, found = project.once(Links), []
     for path, serving in project.once(servings).items():
-        for one in serving.submissions:
-            pool, kind = links.lasting(path, one.pool)
-            found += [(path, pool, one)] if one.is_known or kind == POOL else []
+        for submission in serving.submissions:
+            pool, kind = links.lasting(path, submission.pool)
+            found += [(path, pool, submission)] if submission.is_known or kind == POOL else []
     return found
 
 

@@ -21,7 +21,7 @@ from lobbi_hooks.project.project import Project
 
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
-    has_pooler = any(one.has_pooler for one in project.facts(DEPLOYMENTS).values())
+    has_pooler = any(deployment.has_pooler for deployment in project.facts(DEPLOYMENTS).values())
     for path, serving in project.once(servings).items():
         for pool in serving.pools:
             if pool.size:
@@ -33,8 +33,8 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 
 def _too_small(project: Project, path: str, pool: Pooling) -> Iterator[Hit]:
-    loads = [one for one in _loads(project, path, pool) if one.tasks > pool.size]
-    if most := max(loads, key=lambda one: one.tasks, default=None):
+    loads = [load for load in _loads(project, path, pool) if load.tasks > pool.size]
+    if most := max(loads, key=lambda load: load.tasks, default=None):
         name, size = pool.hit.message, count(pool.size, "connection")
         yield replace(
             pool.hit,
@@ -67,7 +67,9 @@ def _loads(project: Project, home: str, pool: Pooling) -> Iterator[Concurrency]:
 
 def _imports(project: Project, importer: str, path: str) -> bool:
     if PYTHON.claims(importer):
-        return any(one.target == path for one in project.once(ImportGraph).edges.get(importer, ()))
+        return any(
+            edge.target == path for edge in project.once(ImportGraph).edges.get(importer, ())
+        )
     modules = project.once(JsModules)
     return any(
         modules.find(importer, one.module) == path for one in modules.structures[importer].imports

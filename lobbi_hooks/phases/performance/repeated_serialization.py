@@ -62,7 +62,7 @@ def _hits(turns: Iteration, copy: str, usual: str) -> Iterator[Hit]:
 def _repeated(turns: Iteration, call: Call, work: Part, value: Part, writer: str) -> Iterator[Hit]:
     code = turns.code
     origins = filter(None, map(code.origin, code.subtree(value)))
-    if any(one.kind != "import" for one in origins) and (loop := turns.loop_repeating(work)):
+    if any(origin.kind != "import" for origin in origins) and (loop := turns.loop_repeating(work)):
         name = turns.name_of(value, "the message")
         text = variable_for(code, name, "text")
         step = f"Serialize {name} above the loop, and use {text} in it."

@@ -70,7 +70,7 @@ def _takes_an_end_in_js(use: Node) -> bool:
         return False
     if method[1] == "reverse":
         return _takes_an_end_in_js(parent.parent)
-    given = [one.text for one in arguments_of(parent.parent)]
+    given = [argument.text for argument in arguments_of(parent.parent)]
     is_removal = method[1] in ("pop", "shift") and use.kind in CALLS
     return is_removal or (method[1] == "at" and given in (["0"], ["-1"]))
 
@@ -120,14 +120,14 @@ def _is_for_one_end(
     if takes_an_end(call.node):
         return True
     code = turns.code
-    targets = [one.target for one in code.stores_of.get(call.node, ())]
+    targets = [store.target for store in code.stores_of.get(call.node, ())]
     origin = code.origin(data)
     if not targets and call.method == "sort" and origin and origin.kind == "local":
         targets = (
             [data] if turns.statement_of(call.node) is next(iter(code.ancestors(call.node))) else []
         )
-    names = [one for one in targets if code.written(one).isidentifier()]
-    uses = [use for one in names for use in code.uses(one) if use is not data]
+    names = [target for target in targets if code.written(target).isidentifier()]
+    uses = [use for name in names for use in code.uses(name) if use is not data]
     ends = {use for use in uses if takes_an_end(use)}
     return len(ends) == 1 and all(use in ends or turns.is_measured(use) for use in uses)
 

@@ -37,7 +37,9 @@ def in_both_languages(
     find: Callable[[SyntaxView], Iterable[Hit]], review: Callable[[Project, Hit], Hit | None]
 ) -> tuple[FileCheck, ...]:
     reader = partial(_read_by, find)  # unlike a closure, it can be sent to a worker
-    return tuple(FileCheck(one, reader, review=review, needs=NEEDS) for one in (PYTHON, JAVASCRIPT))
+    return tuple(
+        FileCheck(language, reader, review=review, needs=NEEDS) for language in (PYTHON, JAVASCRIPT)
+    )
 
 
 def if_repeated(project: Project, hit: Hit) -> Hit | None:

@@ -72,17 +72,17 @@ def _is_free(turns: Iteration, loop: SizedLoop) -> bool:
     if loop.source is None or _is_stream(code, loop):
         return False
     inside, function = _inside(code, loop), code.function_of(loop.node)
-    own = (one for one in inside if code.function_of(one) is function)
+    own = (inner for inner in inside if code.function_of(inner) is function)
     if any(isinstance(one, _ORDERED) or getattr(one, "kind", "") in _ORDERED_KINDS for one in own):
         return False
     maker = code.calls.get(loop.source)
     names = [*map(code.written, loop.variables), maker.method if maker else ""]
     if any(re.search(_IN_STEPS, text) for text in names) or _strides(code, loop):
         return False
-    if any(re.search(_PAGING, code.word(one)) and turns.is_counter(one) for one in inside):
+    if any(re.search(_PAGING, code.word(inner)) and turns.is_counter(inner) for inner in inside):
         return False
-    called = (code.written(one) for one in inside if one in code.calls)
-    held = (code.written(one.context_expr) for one in inside if isinstance(one, ast.withitem))
+    called = (code.written(inner) for inner in inside if inner in code.calls)
+    held = (code.written(inner.context_expr) for inner in inside if isinstance(inner, ast.withitem))
     return not any(re.search(vocabulary().pacing, one) for one in (*called, *held))
 
 
@@ -101,7 +101,7 @@ def _is_stream(code: SyntaxView, loop: SizedLoop) -> bool:
     if code.is_python:
         holder = code.parsed.tree.parents[loop.source]
         return isinstance(holder, ast.AsyncFor) or bool(getattr(holder, "is_async", False))
-    return "await" in loop.node.tokens or any(one.kind in FUNCTIONS for one in loop.parts)
+    return "await" in loop.node.tokens or any(part.kind in FUNCTIONS for part in loop.parts)
 
 
 def _is_independent(turns: Iteration, loop: SizedLoop, call: Call) -> bool:
@@ -111,20 +111,20 @@ def _is_independent(turns: Iteration, loop: SizedLoop, call: Call) -> bool:
         return False
     inside, line = set(_inside(code, loop)), code.evidence(call.node, "").line
     grown = _grown(code, inside)
-    sources = [one for one in code.sources(call.node) if one in inside]
+    sources = [source for source in code.sources(call.node) if source in inside]
     for name in (part for one in (*sources, loop.source) for part in code.subtree(one)):
         origin = None if turns.is_counter(name) else code.origin(name)
-        values = [one for one in origin.values if one in inside] if origin else []
+        values = [value for value in origin.values if value in inside] if origin else []
         if origin and not values and code.word(name) in grown:
             return False
-        if any(_is_later(code, one, line) and not turns.is_iterated(one) for one in values):
+        if any(_is_later(code, value, line) and not turns.is_iterated(value) for value in values):
             return False
     return True
 
 
 def _grown(code: SyntaxView, parts: set[Part]) -> set[str]:
-    adds = (one for one in code.calls_of(_ADDS) if one.node in parts)
-    return {root_of(code.written(one.receiver)) for one in adds} - {"self", "this"}
+    adds = (call for call in code.calls_of(_ADDS) if call.node in parts)
+    return {root_of(code.written(add.receiver)) for add in adds} - {"self", "this"}
 
 
 def _is_later(code: SyntaxView, value: Part, line: int) -> bool:

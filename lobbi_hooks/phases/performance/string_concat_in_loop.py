@@ -75,7 +75,7 @@ def _would_be_joined(turns: PythonIteration, statement: ast.stmt, loop: SizedLoo
     calls = (call for part in loop.parts for call in turns.code.calls_in(part))
     if loop.source is None:
         # A `while` that reads nothing spells out a word or a label.
-        return any(one.method.startswith(("read", "recv")) for one in calls)
+        return any(call.method.startswith(("read", "recv")) for call in calls)
     is_local = isinstance(statement, ast.AugAssign) and isinstance(statement.target, ast.Name)
     steps = sum(len(turns.tree.within(part, ast.stmt)) for part in loop.parts)
     return not is_local or steps <= _MOST_STEPS
@@ -89,8 +89,8 @@ def _sums(turns: PythonIteration) -> Iterator[tuple[ast.stmt, ast.expr, ast.expr
             case ast.AugAssign(target=target, op=ast.Add(), value=value):
                 yield node, target, value
             case ast.Assign(targets=[ast.Name() | ast.Attribute() as target], value=value):
-                own = (one for one in _terms(value) if written(one) == written(target))
-                yield from [(node, one, value) for one in own if one is not value][:1]
+                own = (term for term in _terms(value) if written(term) == written(target))
+                yield from [(node, expr, value) for expr in own if expr is not value][:1]
 
 
 def _terms(value: ast.expr) -> list[ast.expr]:
@@ -98,9 +98,9 @@ def _terms(value: ast.expr) -> list[ast.expr]:
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             return [*_terms(left), right]
         case ast.List(elts=items) | ast.Tuple(elts=items):
-            return [one.value for one in items if isinstance(one, ast.Starred)]
+            return [item.value for item in items if isinstance(item, ast.Starred)]
         case ast.JoinedStr(values=parts):
-            return [one.value for one in parts if isinstance(one, ast.FormattedValue)]
+            return [part.value for part in parts if isinstance(part, ast.FormattedValue)]
     return [value]
 
 
@@ -146,7 +146,9 @@ def _reducing(turns: JsIteration, node: Node, part: Node) -> SizedLoop | None:
     call = call_taking(callback) if callback else None
     if not binding or not callback or not call or not called_name(call).startswith("reduce"):
         return None
-    results = [inner for one in turns.tree.returned(callback) for inner in (one, *one.children)]
+    results = [
+        inner for result in turns.tree.returned(callback) for inner in (result, *result.children)
+    ]
     is_array = node.kind == "array" or turns.holds(arguments_of(call)[-1]) == "list"
     is_total = [binding.node] == parameters_of(callback)[:1]
     own = (
@@ -163,9 +165,9 @@ def _loop_growing(turns: Iteration, node: Part, target: Part) -> SizedLoop | Non
         return None
     if turns.waits(loop) or (loop.source is not None and not may_be_long(turns, loop)):
         return None
-    own = (one for one in code.stores if code.written(one.target) == name)
-    grown = [one for one in own if turns.is_in(loop, one.node)]
-    is_reset = any(name not in map(code.written, code.subtree(one.value)) for one in grown)
+    own = (store for store in code.stores if code.written(store.target) == name)
+    grown = [store for store in own if turns.is_in(loop, store.node)]
+    is_reset = any(name not in map(code.written, code.subtree(store.value)) for store in grown)
     is_items = turns.is_item_of(loop, target)
     # A loop that tests the text itself pads it, or tries names until one is free.
     is_tested = loop.test is not None and name in map(code.written, code.subtree(loop.test))

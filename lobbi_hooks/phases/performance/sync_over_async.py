@@ -118,7 +118,7 @@ def _callers(
     if routine is None or routine.is_async or len(chain) >= _DEEPEST:
         return
     # A decorator may move it to a thread or a queue, or remember its result.
-    if not all(reduced.last_name(one).endswith("method") for one in routine.decorators):
+    if not all(reduced.last_name(decorator).endswith("method") for decorator in routine.decorators):
         return
     for caller in sorted(project.once(ExecutionContext).callers_of(function), key=repr):
         for call, loop in routines.calls(caller, name):

@@ -76,7 +76,7 @@ def _additions(code: SyntaxView) -> Iterator[tuple[Part, Part, Part | None]]:
             yield call.node, holder, given[0] if is_tested and not key else None
         elif len(given) > (call.method == "set"):
             yield call.node, holder, given[0]
-    targets = [one.target for one in code.stores]
+    targets = [store.target for store in code.stores]
     if code.is_python:
         targets += [one.target for one in code.parsed.tree.nodes(ast.AugAssign)]
     for target in targets:
@@ -109,8 +109,8 @@ def _is_bounded(code: SyntaxView, node: Part, holder: Part) -> bool:
     for test in tests:
         parts = code.subtree(test)
         sizes = {f"{name}.size", f"{name}.length"}
-        measured = (one for one in code.calls_in(test) if one.method in ("len", "keys"))
-        if any(code.written(one) == name for call in measured for one in code.positional(call)):
+        measured = (call for call in code.calls_in(test) if call.method in ("len", "keys"))
+        if any(code.written(arg) == name for call in measured for arg in code.positional(call)):
             return True
         if not sizes.isdisjoint(map(code.written, parts)):
             return True
@@ -139,8 +139,8 @@ def _need(code: SyntaxView, node: Part, key: Part | None) -> str:
         return _SURE if re.search(_HANDLES_EVENTS, own_name) else _ON_REQUESTS
     if code.is_constant(key):
         return ""
-    names = (part for one in code.sources(key) for part in code.subtree(one))
-    words = _words(*(code.word(one) for one in names if not code.is_text(one)))
+    names = (part for source in code.sources(key) for part in code.subtree(source))
+    words = _words(*(code.word(name) for name in names if not code.is_text(name)))
     if re.search(_FEW, words):
         return ""
     if re.search(_MANY, words) and not registers:
@@ -153,13 +153,14 @@ def _runs_for_ever(code: SyntaxView, node: Part) -> bool:
     if not code.is_python:
         wrappers = code.wrappers(code.function_of(node))
         return any(
-            one in code.calls and code.calls[one].method == "setInterval" for one in wrappers
+            wrapper in code.calls and code.calls[wrapper].method == "setInterval"
+            for wrapper in wrappers
         )
     tree = code.parsed.tree
-    loops = (one for one in tree.enclosing_loops(node) if isinstance(one, ast.While))
+    loops = (loop for loop in tree.enclosing_loops(node) if isinstance(loop, ast.While))
     return any(
-        code.literal(one.test) is True and not tree.within(one, ast.Break, ast.Return)
-        for one in loops
+        code.literal(loop.test) is True and not tree.within(loop, ast.Break, ast.Return)
+        for loop in loops
     )
 
 
@@ -176,14 +177,16 @@ def _memoised(code: SyntaxView, function: Part) -> Iterator[Hit]:
     wrapper = next((one for one in code.wrappers(function) if _has_no_limit(code, one)), None)
     if wrapper is None or code.function_of(function) or _is_cleared(code, function):
         return
-    names = [one for one in code.parameters(function) if one != "cls"]
+    names = [parameter for parameter in code.parameters(function) if parameter != "cls"]
     many = [
-        one for one in names if re.search(_MANY, _words(one)) and not re.search(_FEW, _words(one))
+        name
+        for name in names
+        if re.search(_MANY, _words(name)) and not re.search(_FEW, _words(name))
     ]
-    open_ended = many or [one for one in names if one != "self"]
+    open_ended = many or [name for name in names if name != "self"]
     if not open_ended or (not many and re.search(_FEW, _words(*names))):
         return
-    assigned = (f"{code.written(one.target)}()" for one in code.stores_of.get(wrapper, ()))
+    assigned = (f"{code.written(store.target)}()" for store in code.stores_of.get(wrapper, ()))
     label = next(assigned, code.label(function))
     hit = code.hit(
         function,
@@ -195,7 +198,7 @@ def _memoised(code: SyntaxView, function: Part) -> Iterator[Hit]:
 
 def _is_cleared(code: SyntaxView, function: Part) -> bool:
     name = code.key(function).rpartition(".")[2]
-    return any(last_name(code, one.receiver) == name for one in code.calls_of(["cache_clear"]))
+    return any(last_name(code, call.receiver) == name for call in code.calls_of(["cache_clear"]))
 
 
 def _has_no_limit(code: SyntaxView, wrapper: Part) -> bool:
@@ -238,7 +241,9 @@ def _only_grows(project: Project, path: str, reference: str, need: str) -> bool:
     )
     # Another file may reach an attribute through a variable of its own.
     names = {name, caches.OWN + name} if owner else {name}
-    return (is_shared or need == _ENDLESS) and all(names.isdisjoint(one.dropped) for one in others)
+    return (is_shared or need == _ENDLESS) and all(
+        names.isdisjoint(resources.dropped) for resources in others
+    )
 
 
 RULE = DocumentedRule(

@@ -38,9 +38,10 @@ def _owner(site: Site) -> tuple[str, str]:
 def _filters(query: Query) -> list[Condition]:
     """The conditions that always apply and may leave few rows."""
     return [
-        one
-        for one in query.conditions
-        if not _leaves_many(one) and not (one.is_optional and (one.field or one.alternatives))
+        condition
+        for condition in query.conditions
+        if not _leaves_many(condition)
+        and not (condition.is_optional and (condition.field or condition.alternatives))
     ]
 
 
@@ -56,8 +57,8 @@ def _is_unbounded(sent: Sent, schema: Schema) -> bool:
     if query.limit is not None or query.state == "statement" or query.picks_one(schema):
         return False
     is_picked = any(
-        one.how in ("among", "owner") or one.field is None or one.field.is_primary
-        for one in filters
+        condition.how in ("among", "owner") or condition.field is None or condition.field.is_primary
+        for condition in filters
     )
     return not is_picked and not (filters and sent.listing)
 
@@ -73,7 +74,7 @@ def _hit(sent: Sent, origin: Site) -> Hit:
         evidence.append(sent.listing.evidence("listed here"))
     rows = "matching row" if is_filtered else "row"
     is_sometimes_filtered = any(
-        one.is_optional and one.how != "order" for one in sent.query.conditions
+        condition.is_optional and condition.how != "order" for condition in sent.query.conditions
     )
     fault = f"sends every {rows} of {model}, with no limit"
     if sent.walk:

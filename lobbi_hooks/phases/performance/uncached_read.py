@@ -50,7 +50,7 @@ def find(code: SyntaxView) -> Iterator[Hit]:
             _remedy(code, name, where, may_change=layer != "backend"),
             impact=impact,
             confidence=confidence,
-            evidence=tuple(code.evidence(one.node, "this is repeated too") for one in others),
+            evidence=tuple(code.evidence(other.node, "this is repeated too") for other in others),
         )
         yield replace(hit, layer=layer)
 

@@ -35,18 +35,18 @@ _ARITHMETIC = ("Math.", "math.", "BigInt")
 
 def find(module: PythonModule, _: RuleSettings) -> Iterator[Hit]:
     tree = module.tree
-    names = {one.name for one in tree.functions()}
+    names = {func.name for func in tree.functions()}
     own: dict[Function, list[ast.Call]] = defaultdict(list)
-    for call in (one for one in tree.nodes(ast.Call) if called_name_of(one) in names):
+    for call in (node for node in tree.nodes(ast.Call) if called_name_of(node) in names):
         function = tree.enclosing_function(call)
         if function and function.name == called_name_of(call):
             own[function].append(call)
     for function, calls in own.items():
         if len(calls) == 1 and not tree.enclosing_loops(calls[0]):
             continue
-        has_effects = any(isinstance(one, _EFFECTS) for one in tree.subtree(function))
-        is_dropped = any(isinstance(tree.parents[one], ast.Expr) for one in calls)
-        is_wrapped = any(getattr(one, "id", "") not in _PLAIN for one in function.decorator_list)
+        has_effects = any(isinstance(node, _EFFECTS) for node in tree.subtree(function))
+        is_dropped = any(isinstance(tree.parents[node], ast.Expr) for node in calls)
+        is_wrapped = any(getattr(node, "id", "") not in _PLAIN for node in function.decorator_list)
         if not (has_effects or is_dropped or is_wrapped):
             turns = iteration_of(module)
             yield from _hits(turns, function, partial(_step, turns), partial(_excludes, turns))
@@ -60,7 +60,7 @@ def _step(turns: PythonIteration, given: ast.expr) -> Part | None:
         case ast.BinOp(left=start, op=ast.Add() | ast.FloorDiv(), right=ast.Constant(value=int())):
             return start
         case ast.Subscript(value=start, slice=ast.Slice(lower=lower, upper=upper, step=None)):
-            is_fixed = not any(turns.tree.within(one, ast.Name) for one in (lower, upper) if one)
+            is_fixed = not any(turns.tree.within(node, ast.Name) for node in (lower, upper) if node)
             return start if is_fixed or (upper is None and any(turns.loops(given))) else None
     return None
 
@@ -73,7 +73,7 @@ def _excludes(turns: PythonIteration, first: ast.AST, second: ast.AST) -> bool:
             if not isinstance(outer, ast.If | ast.IfExp):
                 return isinstance(outer, ast.Match)
             branch = outer.body if isinstance(outer.body, list) else [outer.body]
-            return inner in branch and not any(tree.contains(one, second) for one in branch)
+            return inner in branch and not any(tree.contains(node, second) for node in branch)
         if turns.exit_after(inner, outer):
             return True
         inner = outer
@@ -83,9 +83,9 @@ def _excludes(turns: PythonIteration, first: ast.AST, second: ast.AST) -> bool:
 def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
     tree, turns = script.tree, iteration_of_js(script)
     own: dict[Node, list[Node]] = defaultdict(list)
-    names = {one: script.naming.symbol(one).rpartition(".")[2] for one in tree.nodes(*FUNCTIONS)}
+    names = {node: script.naming.symbol(node).rpartition(".")[2] for node in tree.nodes(*FUNCTIONS)}
     known = set(names.values())
-    for call in (one for one in tree.nodes("call_expression") if called_name(one) in known):
+    for call in (node for node in tree.nodes("call_expression") if called_name(node) in known):
         function = turns.code.function_of(call)
         if function and names[function] == called_name(call):
             own[function].append(call)
@@ -93,9 +93,13 @@ def find_in_js(script: Script, _: RuleSettings) -> Iterator[Hit]:
         has_effects = tree.within(function, "await_expression", "yield_expression") or call_taking(
             function
         )
-        is_dropped = any(one.parent and one.parent.kind == "expression_statement" for one in calls)
+        is_dropped = any(
+            node.parent and node.parent.kind == "expression_statement" for node in calls
+        )
         bindings = filter(None, map(script.bindings.of, tree.within(function, "identifier")))
-        is_shared = any(one.writes and not function.contains(one.node) for one in bindings)
+        is_shared = any(
+            binding.writes and not function.contains(binding.node) for binding in bindings
+        )
         if not (has_effects or is_dropped or is_shared or turns.code.wrappers(function)):
             yield from _hits(turns, function, partial(_step_in_js, turns), _excludes_in_js)
 
@@ -109,7 +113,7 @@ def _step_in_js(turns: JsIteration, given: Node) -> Part | None:
     if method is None or method[1] not in ("slice", "substring"):
         return None
     limits = arguments_of(given)
-    is_fixed = not any(turns.tree.within(one, "identifier") for one in limits)
+    is_fixed = not any(turns.tree.within(limit, "identifier") for limit in limits)
     return method[0] if is_fixed or (len(limits) == 1 and any(turns.loops(given))) else None
 
 
@@ -133,22 +137,22 @@ def _hits(
 ) -> Iterator[Hit]:
     code = turns.code
     calls = code.calls_in(function)
-    own = dict.fromkeys(one for one in calls if _calls_itself(code, one, function))
-    if not own or not all(_shrinks(code, function, one, step) for one in own):
+    own = dict.fromkeys(call for call in calls if _calls_itself(code, call, function))
+    if not own or not all(_shrinks(code, function, call, step) for call in own):
         return
-    others = (one for one in calls if one not in own)
-    if not all(is_pure_call(one) or one.name.startswith(_ARITHMETIC) for one in others):
+    others = (call for call in calls if call not in own)
+    if not all(is_pure_call(other) or other.name.startswith(_ARITHMETIC) for other in others):
         return
     if any(map(turns.is_written_to, code.subtree(function))):
         return
-    pairs = combinations((one.node for one in own), 2)
+    pairs = combinations((call.node for call in own), 2)
     if any(not excludes(*pair) for pair in pairs) or any(any(turns.loops(one.node)) for one in own):
         label = code.label(function)
         yield code.hit(
             function,
             f"{opening(label)} calls itself on overlapping arguments, and keeps no result.",
             Remedy(f"Keep the results of {label}"),
-            evidence=tuple(code.evidence(one.node, "calls itself") for one in own),
+            evidence=tuple(code.evidence(call.node, "calls itself") for call in own),
             impact=6,
         )
 
@@ -166,8 +170,10 @@ def _shrinks(
     """Each argument is a parameter or a step from one, so that different ways meet."""
     given = code.arguments(call)
     starts = [step(one) or one for one in given]
-    origins = [code.origin(one) for one in starts if code.literal(one) is UNKNOWN]
-    is_own = all(one and one.kind == "parameter" and one.owner is function for one in origins)
+    origins = [code.origin(start) for start in starts if code.literal(start) is UNKNOWN]
+    is_own = all(
+        origin and origin.kind == "parameter" and origin.owner is function for origin in origins
+    )
     return is_own and starts != given
 
 

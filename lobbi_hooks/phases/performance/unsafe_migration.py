@@ -76,11 +76,11 @@ def _settings(project: Project) -> list[str]:
 
 def _declared(project: Project) -> Iterator[str]:
     for model in project.once(Schema).models:
-        fields = [one for one in model.fields.values() if one.column]
-        yield from (model.table, *(f"{model.table}.{one.column}" for one in fields))
+        fields = [field for field in model.fields.values() if field.column]
+        yield from (model.table, *(f"{model.table}.{field.column}" for field in fields))
         if model.orm == DJANGO and model.symbol:
             table = f"{app_of(model.symbol.path)}_{model.name}".lower()
-            yield from (table, *(f"{table}.{one.name.lower()}" for one in fields))
+            yield from (table, *(f"{table}.{field.name.lower()}" for field in fields))
     for schema in project.facts(PRISMA_SCHEMAS).values():
         for one in schema.models:
             yield one.table.lower()
@@ -103,7 +103,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     read = set(state.read)
     # The release before read by its old name whatever is now read by the new.
     renames = (one for one in state.risks.found if one.kind == "rename")
-    read |= {_subject(one) for one in renames if _subject(one, renamed=True) in read}
+    read |= {_subject(rename) for rename in renames if _subject(rename, renamed=True) in read}
     for risk in state.risks.found:
         if (risk.is_recent or risk.kind == "live") and _is_harmful(risk, read):
             yield _hit(risk, _UNKNOWN_AGE)

@@ -92,7 +92,7 @@ def _only_use(turns: Iteration, node: Part, *, is_lines: bool, depth: int = 0) -
         return _only_use(turns, use, is_lines=is_lines, depth=depth + 1) if use else None
     if turns.is_iterated(node):
         return "lines" if is_lines else None
-    near = (code.calls[one] for one in islice(code.ancestors(node), 2) if one in code.calls)
+    near = (code.calls[outer] for outer in islice(code.ancestors(node), 2) if outer in code.calls)
     call = next((one for one in near if node in (one.receiver, *code.arguments(one))), None)
     if call is None:
         return None
@@ -125,8 +125,8 @@ def _is_by_line(code: SyntaxView, split: Call) -> bool:
 def _is_weighed_first(code: SyntaxView, read: Call) -> bool:
     """The function has compared the size with a limit, so it knows what it takes in."""
     function = code.function_of(read.node)
-    before = takewhile(lambda one: one is not read.node, code.subtree(function or code.root))
-    return any(re.search(_SIZE, code.words(one)) for one in before if _is_limit_test(one))
+    before = takewhile(lambda node: node is not read.node, code.subtree(function or code.root))
+    return any(re.search(_SIZE, code.words(node)) for node in before if _is_limit_test(node))
 
 
 def _is_limit_test(node: Part) -> bool:
@@ -143,9 +143,9 @@ def _is_rewritten(code: SyntaxView, read: Call, file: Part) -> bool:
     path = code.written(code.argument(opener, 0) or opener.receiver if opener else file)
     function = code.function_of(read.node)
     others = (
-        (one for one in code.calls_in(function) if one not in (read, opener)) if function else ()
+        (call for call in code.calls_in(function) if call not in (read, opener)) if function else ()
     )
-    writers = (one for one in others if one.method in (*_WRITES, "open", "truncate"))
+    writers = (other for other in others if other.method in (*_WRITES, "open", "truncate"))
     touched = {
         code.written(one) for call in writers for one in (call.receiver, code.argument(call, 0))
     }

@@ -27,12 +27,14 @@ from lobbi_hooks.phases.security.access_gaps import (
 
 # From the surest likeness to the loosest.
 _LIKENESSES: tuple[Callable[[EntryPoint], Hashable], ...] = (
-    lambda one: (one.path, one.name, one.route, one.methods),
-    lambda one: one.route and (one.framework, one.route, one.methods, one.name.rpartition(".")[2]),
-    lambda one: one.route and (one.framework, one.route, one.methods),
-    lambda one: one.name and (one.handler, one.methods),
-    lambda one: one.name and (one.framework, one.name),
-    lambda one: one.route and (one.path, one.route.rpartition("/")[2], one.methods),
+    lambda entry: (entry.path, entry.name, entry.route, entry.methods),
+    lambda entry: (
+        entry.route and (entry.framework, entry.route, entry.methods, entry.name.rpartition(".")[2])
+    ),
+    lambda entry: entry.route and (entry.framework, entry.route, entry.methods),
+    lambda entry: entry.name and (entry.handler, entry.methods),
+    lambda entry: entry.name and (entry.framework, entry.name),
+    lambda entry: entry.route and (entry.path, entry.route.rpartition("/")[2], entry.methods),
 )
 _STANDS_IN = {LOGIN: (LOGIN, PERMISSION)}
 _STRONG = (UNKNOWN, SIGNATURE, PERMISSION)
@@ -56,7 +58,9 @@ def _pairs(
         keys = [key for key in keys if len(olds[key]) == 1 or likeness is _LIKENESSES[0]]
         for key in keys:
             yield from zip(olds.pop(key), news.pop(key), strict=True)
-        before, after = ([one for group in left.values() for one in group] for left in (olds, news))
+        before, after = (
+            [entry for group in left.values() for entry in group] for left in (olds, news)
+        )
 
 
 def _grouped(
@@ -70,9 +74,9 @@ def _grouped(
 
 def _guards(entry: EntryPoint, other: EntryPoint) -> list[Guard]:
     """With its filters by the user. That of a list counts if the other ignores the user."""
-    models = {one.model for one in other.behaviour.lookups if not other.behaviour.reads_user}
-    owned = (one for one in entry.behaviour.lookups if one.is_owned)
-    filters = (one for one in owned if one.is_by_id or one.model in models)
+    models = {lookup.model for lookup in other.behaviour.lookups if not other.behaviour.reads_user}
+    owned = (lookup for lookup in entry.behaviour.lookups if lookup.is_owned)
+    filters = (lookup for lookup in owned if lookup.is_by_id or lookup.model in models)
     return [*entry.guards, *(Guard(OWNER, "", is_inline=True) for _ in filters)]
 
 
@@ -81,7 +85,7 @@ def _identity(guard: Guard) -> Hashable:
 
 
 def _has_row(entry: EntryPoint) -> bool:
-    return any(one.is_by_id for one in entry.behaviour.lookups)
+    return any(lookup.is_by_id for lookup in entry.behaviour.lookups)
 
 
 def _lost(old: EntryPoint, new: EntryPoint) -> Iterator[tuple[Guard, list[Guard]]]:
@@ -90,21 +94,23 @@ def _lost(old: EntryPoint, new: EntryPoint) -> Iterator[tuple[Guard, list[Guard]
     known = set(map(_identity, before))
     gained = {one.kind for one in after if _identity(one) not in known}
     for guard in (one for one in before if one.is_sure and one.kind in _REPLACEMENTS):
-        left = [one for one in after if one.kind in _STANDS_IN.get(guard.kind, (guard.kind,))]
+        left = [other for other in after if other.kind in _STANDS_IN.get(guard.kind, (guard.kind,))]
         is_kept = any(_stands_in(one, guard) for one in left)
         if (
             not is_kept
             and gained.isdisjoint(_REPLACEMENTS[guard.kind])
             and _is_needed(guard, old, new)
         ):
-            yield guard, [one for one in left if _may_stand_in(one, guard)]
+            yield guard, [other for other in left if _may_stand_in(other, guard)]
 
 
 def _doubtfully_lost(old: EntryPoint, new: EntryPoint) -> Iterator[tuple[Guard, list[Guard]]]:
     """What could not be read was all that stood before it. Each is its own reason for doubt."""
-    if all(one.is_inline and not one.is_sure for one in new.guards):
-        declared = (one for one in old.guards if not one.is_inline and one.kind in CHECKS)
-        yield from ((one, [one]) for one in declared if not (one.is_sure or one.is_partial))
+    if all(guard.is_inline and not guard.is_sure for guard in new.guards):
+        declared = (guard for guard in old.guards if not guard.is_inline and guard.kind in CHECKS)
+        yield from (
+            (guard, [guard]) for guard in declared if not (guard.is_sure or guard.is_partial)
+        )
 
 
 def _stands_in(other: Guard, guard: Guard) -> bool:
@@ -140,9 +146,9 @@ def removals(before: Sequence[EntryPoint], after: Sequence[EntryPoint]) -> Itera
 
 def _hit(losses: list[tuple[EntryPoint, Guard, bool]]) -> Hit:
     entry, guard, is_sure = max(losses, key=lambda loss: loss[2])
-    places = {(one.path, one.line): one for one, *_ in losses}
-    others = [one for place, one in places.items() if place != (entry.path, entry.line)]
-    evidence = [at(one.path, one.line, f"{title(one)} loses it too.") for one in others]
+    places = {(route.path, route.line): route for route, *_ in losses}
+    others = [route for place, route in places.items() if place != (entry.path, entry.line)]
+    evidence = [at(other.path, other.line, f"{title(other)} loses it too.") for other in others]
     more = f" and {count(len(others), 'more route')}" if others else ""
     check = CHECKS[guard.kind]
     what = f"{shown(guard)}, its last {check}," if guard.name else f"the last {check}"

@@ -60,21 +60,25 @@ def words_of(entry: EntryPoint) -> str:
 def relies_on_middleware(entry_points: Sequence[EntryPoint]) -> bool:
     """False if nearly all that may change something have a guard which is certain to apply."""
     changing = [
-        one for one in entry_points if one.methods != ("get",) and not is_public_by_name(one)
+        entry
+        for entry in entry_points
+        if entry.methods != ("get",) and not is_public_by_name(entry)
     ]
-    changing = [one for one in changing if one.behaviour.writes or one.methods]
-    return sum(not guards_of(one, LOGIN, PERMISSION, OWNER) for one in changing) * 8 > len(changing)
+    changing = [entry for entry in changing if entry.behaviour.writes or entry.methods]
+    return sum(not guards_of(entry, LOGIN, PERMISSION, OWNER) for entry in changing) * 8 > len(
+        changing
+    )
 
 
 def is_private(entry: EntryPoint) -> bool:
     """Nothing says that it is meant to be open."""
-    is_marked = any(one.kind in (PUBLIC, SIGNATURE) for one in entry.guards)
+    is_marked = any(guard.kind in (PUBLIC, SIGNATURE) for guard in entry.guards)
     return not is_marked and not is_public_by_name(entry)
 
 
 def guards_of(entry: EntryPoint, *kinds: str) -> list[Guard]:
     """Those that stand before it for certain."""
-    return [one for one in entry.guards if one.kind in kinds and not one.is_partial]
+    return [guard for guard in entry.guards if guard.kind in kinds and not guard.is_partial]
 
 
 def shown(guard: Guard) -> str:

@@ -37,7 +37,12 @@ class _Gap(Struct, frozen=True):
 def _resource(entry: EntryPoint) -> str:
     segments = () if entry.framework in gaps.BY_NAME else entry.route.split("/")
     return next(
-        (one.removesuffix("s") for one in segments if not re.fullmatch(_NO_RESOURCE, one)), ""
+        (
+            segment.removesuffix("s")
+            for segment in segments
+            if not re.fullmatch(_NO_RESOURCE, segment)
+        ),
+        "",
     )
 
 
@@ -47,11 +52,13 @@ def _application(entry: EntryPoint) -> tuple[str, ...]:
 
 
 def _models(entry: EntryPoint) -> set[str]:
-    return {one.model for one in entry.behaviour.lookups if one.model}
+    return {lookup.model for lookup in entry.behaviour.lookups if lookup.model}
 
 
 def _owned(entry: EntryPoint) -> set[str]:
-    return {one.model for one in entry.behaviour.lookups if one.is_owned and one.is_by_id}
+    return {
+        lookup.model for lookup in entry.behaviour.lookups if lookup.is_owned and lookup.is_by_id
+    }
 
 
 def _table(entry: EntryPoint, lookup: Lookup) -> str:
@@ -69,7 +76,7 @@ def _changes(entry: EntryPoint) -> bool:
 
 
 def _is_by_id(entry: EntryPoint) -> bool:
-    return any(one.is_by_id for one in entry.behaviour.lookups) or "{}" in entry.route[2:]
+    return any(lookup.is_by_id for lookup in entry.behaviour.lookups) or "{}" in entry.route[2:]
 
 
 def _is_harmful(entry: EntryPoint) -> bool:
@@ -80,7 +87,7 @@ def _is_harmful(entry: EntryPoint) -> bool:
 
 
 def _names(entry: EntryPoint, *kinds: str) -> set[str]:
-    return {one.name for one in entry.guards if one.kind in kinds}
+    return {guard.name for guard in entry.guards if guard.kind in kinds}
 
 
 def _is_blind(entry: EntryPoint) -> bool:
@@ -90,14 +97,16 @@ def _is_blind(entry: EntryPoint) -> bool:
 
 def _guarded(entry: EntryPoint, siblings: list[EntryPoint], *kinds: str) -> _Guarded:
     """None, if the entry point has something in place of their guards that cannot be read."""
-    sure = ((one, [its for its in guards_of(one, *kinds) if its.is_sure]) for one in siblings)
-    found = [(one, _telling(guards, kinds[0])) for one, guards in sure if guards]
-    return [] if any(_names(entry, UNKNOWN) - _names(one, UNKNOWN) for one, _ in found) else found
+    sure = ((route, [its for its in guards_of(route, *kinds) if its.is_sure]) for route in siblings)
+    found = [(route, _telling(guards, kinds[0])) for route, guards in sure if guards]
+    return (
+        [] if any(_names(entry, UNKNOWN) - _names(route, UNKNOWN) for route, _ in found) else found
+    )
 
 
 def _telling(guards: list[Guard], kind: str) -> Guard:
     """The one to name: of that kind, declared, and nearest to the handler."""
-    return min(reversed(guards), key=lambda one: (one.kind != kind, one.is_inline))
+    return min(reversed(guards), key=lambda guard: (guard.kind != kind, guard.is_inline))
 
 
 def _is_open(entry: EntryPoint) -> bool:
@@ -107,10 +116,12 @@ def _is_open(entry: EntryPoint) -> bool:
 class Siblings:
     def __init__(self, entry_points: Sequence[EntryPoint]) -> None:
         # A view without a route may be a base class, or be wrapped where that cannot be seen.
-        routed = [one for one in entry_points if one.route or one.framework == "next"]
+        routed = [route for route in entry_points if route.route or route.framework == "next"]
         # A handler that has several routes counts once, by the one with the fewest guards.
         closed = sorted(filter(gaps.is_private, routed), key=_is_open)
-        self._entries = list({(one.path, one.line, one.handler): one for one in closed}.values())
+        self._entries = list(
+            {(route.path, route.line, route.handler): route for route in closed}.values()
+        )
         self._relies_on_middleware = gaps.relies_on_middleware(self._entries)
         self._groups: dict[object, list[EntryPoint]] = defaultdict(list)
         self._by_table: dict[str, list[tuple[EntryPoint, Lookup]]] = defaultdict(list)
@@ -123,7 +134,7 @@ class Siblings:
     def hits(self) -> Iterator[Hit]:
         """A class in which every method lacks the guard is one finding."""
         found: dict[tuple[str, int], list[_Gap]] = defaultdict(list)
-        for entry in (one for one in self._entries if not one.framework.endswith("page")):
+        for entry in (route for route in self._entries if not route.framework.endswith("page")):
             if gap := self._login(entry) or self._permission(entry) or self._owner(entry):
                 place = entry.class_line if gap.kind == LOGIN and self._is_all_open(entry) else 0
                 found[entry.path, place or entry.line].append(gap)
@@ -133,10 +144,14 @@ class Siblings:
                 [one.entry for one in group],
             )
         paths = {path for path, _ in found}
-        yield from (_hit(one, []) for one in self._open_routers() if one.entry.path not in paths)
+        yield from (
+            _hit(router, []) for router in self._open_routers() if router.entry.path not in paths
+        )
 
     def _is_all_open(self, entry: EntryPoint) -> bool:
-        methods = (one for one in self._groups[entry.path] if one.class_line == entry.class_line)
+        methods = (
+            route for route in self._groups[entry.path] if route.class_line == entry.class_line
+        )
         return all(map(_is_open, methods))
 
     def _of(self, entry: EntryPoint) -> list[EntryPoint]:
@@ -144,15 +159,17 @@ class Siblings:
         resource, models = _resource(entry), _models(entry)
         # The methods of a class share its guards.
         others = [
-            one
-            for one in self._groups[entry.path]
-            if one is not entry and not (_in_one_class(one, entry) and _is_open(one))
+            other
+            for other in self._groups[entry.path]
+            if other is not entry and not (_in_one_class(other, entry) and _is_open(other))
         ]
-        found = [one for one in others if _resource(one) == resource or models & _models(one)]
+        found = [
+            route for route in others if _resource(route) == resource or models & _models(route)
+        ]
         near = self._groups[_application(entry), resource] * (
             len(found) < _FEWEST and bool(resource)
         )
-        return found + [one for one in near if one.path != entry.path]
+        return found + [other for other in near if other.path != entry.path]
 
     def _may_be_covered(self, entry: EntryPoint, *kinds: str) -> bool:
         return self._relies_on_middleware and bool(_names(entry, UNKNOWN, *kinds))
@@ -162,7 +179,7 @@ class Siblings:
             return None
         siblings = self._of(entry)
         guarded = _guarded(entry, siblings, LOGIN, PERMISSION)
-        alike = [one for one in siblings if _changes(one) == _changes(entry)]
+        alike = [sibling for sibling in siblings if _changes(sibling) == _changes(entry)]
         unguarded = sum(map(_is_open, alike))
         if len(guarded) < max(_FEWEST, 2 * unguarded):
             return None
@@ -190,9 +207,9 @@ class Siblings:
 
     def _undeclared(self, entry: EntryPoint) -> _Gap | None:
         """It may only read, or see to the user itself, so it must be alone among many."""
-        siblings = [one for one in self._of(entry) if _changes(one) <= _changes(entry)]
+        siblings = [route for route in self._of(entry) if _changes(route) <= _changes(entry)]
         guarded = [one for one in _guarded(entry, siblings, PERMISSION) if not one[1].is_inline]
-        is_own = any(one.is_owned for one in entry.behaviour.lookups) or (
+        is_own = any(lookup.is_owned for lookup in entry.behaviour.lookups) or (
             entry.behaviour.reads_user and not _is_by_id(entry)
         )
         is_alone = len(guarded) == len(siblings) > _FEWEST
@@ -201,45 +218,51 @@ class Siblings:
     def _open_routers(self) -> Iterator[_Gap]:
         """A file whose routes demand no permission, where nearly all others do."""
         harmful = [
-            one
-            for one in self._entries
-            if _is_harmful(one) and _is_blind(one) and _names(one, LOGIN)
+            route
+            for route in self._entries
+            if _is_harmful(route) and _is_blind(route) and _names(route, LOGIN)
         ]
-        for entry in {one.path: one for one in reversed(harmful)}.values():
-            if any(guards_of(one, PERMISSION, OWNER) for one in self._groups[entry.path]):
+        for entry in {route.path: route for route in reversed(harmful)}.values():
+            if any(guards_of(route, PERMISSION, OWNER) for route in self._groups[entry.path]):
                 continue
-            others = [one for one in self._groups[_application(entry)] if one.path != entry.path]
-            others = [one for one in others if _is_harmful(one)]
+            others = [
+                route for route in self._groups[_application(entry)] if route.path != entry.path
+            ]
+            others = [other for other in others if _is_harmful(other)]
             guarded = [
                 pair for pair in _guarded(entry, others, PERMISSION) if not pair[1].is_inline
             ]
-            files = {one.path for one, _ in guarded}
+            files = {route.path for route, _ in guarded}
             if len(files) >= _MANY and len(guarded) >= 2 * (len(others) - len(guarded)):
                 yield _Gap(entry, PERMISSION, guarded)
 
     def _owner(self, entry: EntryPoint) -> _Gap | None:
         if any(one.is_inline or one.kind == OWNER for one in guards_of(entry, PERMISSION, OWNER)):
             return None
-        chosen = (one for one in entry.behaviour.lookups if one.is_by_id and not one.is_owned)
-        return next(filter(None, (self._unowned(entry, one) for one in chosen)), None)
+        chosen = (
+            lookup for lookup in entry.behaviour.lookups if lookup.is_by_id and not lookup.is_owned
+        )
+        return next(filter(None, (self._unowned(entry, lookup) for lookup in chosen)), None)
 
     def _unowned(self, entry: EntryPoint, lookup: Lookup) -> _Gap | None:
         # Whoever has a permission that the siblings do not demand may see every row.
         own = _names(entry, PERMISSION, OWNER, UNKNOWN)
         queries = self._by_table[_table(entry, lookup)]
         peers = [
-            (one, its)
-            for one, its in queries
-            if one is not entry and its.is_by_id and own <= _names(one, PERMISSION, OWNER, UNKNOWN)
+            (route, its)
+            for route, its in queries
+            if route is not entry
+            and its.is_by_id
+            and own <= _names(route, PERMISSION, OWNER, UNKNOWN)
         ]
-        found = [(one, guard) for one, its in peers for guard in _ownership(one, its)[:1]]
+        found = [(route, guard) for route, its in peers for guard in _ownership(route, its)[:1]]
         # It may check the user's right to the row on another table.
         found = [pair for pair in found if _owned(entry) <= _owned(pair[0])]
         unowned = len(peers) - len(found)
         if len(found) < max(_FEWEST, 2 * unowned) or not _is_alike(entry, found, queries):
             return None
         # A permission of the same name may be given other arguments, except by one class.
-        is_plain = not own or any(_in_one_class(entry, one) for one, _ in found)
+        is_plain = not own or any(_in_one_class(entry, route) for route, _ in found)
         is_sure = _is_harmful(entry) and _is_blind(entry) and len(found) >= 4 * unowned and is_plain
         return _Gap(entry, OWNER, found, is_sure, lookup)
 
@@ -252,28 +275,28 @@ def _is_alike(
     entry: EntryPoint, siblings: _Guarded, queries: list[tuple[EntryPoint, Lookup]]
 ) -> bool:
     """What only its owner may change, others may well read; and an open route has no user."""
-    if _is_open(entry) and any(guards_of(one, LOGIN, PERMISSION) for one, _ in siblings):
+    if _is_open(entry) and any(guards_of(route, LOGIN, PERMISSION) for route, _ in siblings):
         return False
-    lists = {its.is_owned for one, its in queries if not its.is_by_id and not _changes(one)}
-    is_private = lists == {True} or not all(_changes(one) for one, _ in siblings)
+    lists = {its.is_owned for route, its in queries if not its.is_by_id and not _changes(route)}
+    is_private = lists == {True} or not all(_changes(route) for route, _ in siblings)
     return _changes(entry) or is_private or len(siblings) >= _MANY
 
 
 def _ownership(entry: EntryPoint, lookup: Lookup) -> list[Guard]:
     if lookup.is_owned:
         return [Guard(OWNER, "", entry.handler.path, lookup.line or entry.line, is_inline=True)]
-    return [one for one in guards_of(entry, OWNER) if one.is_sure]
+    return [guard for guard in guards_of(entry, OWNER) if guard.is_sure]
 
 
 def _hit(gap: _Gap, entries: list[EntryPoint]) -> Hit:
     entry, lookup = gap.entry, gap.lookup
     usual = Counter(guard.name for _, guard in gap.siblings).most_common(1)[0][0]
     nearest = sorted(
-        gap.siblings, key=lambda one: (one[1].name != usual, one[0].path != entry.path)
+        gap.siblings, key=lambda sibling: (sibling[1].name != usual, sibling[0].path != entry.path)
     )
     evidence = [
-        at(its.path, its.line or one.line, f"{title(one)} has {shown(its)}.")
-        for one, its in nearest[:_MOST_SHOWN]
+        at(its.path, its.line or route.line, f"{title(route)} has {shown(its)}.")
+        for route, its in nearest[:_MOST_SHOWN]
     ]
     lacking = f"lacks the {CHECKS[gap.kind]}"
     if lookup:
@@ -282,7 +305,9 @@ def _hit(gap: _Gap, entries: list[EntryPoint]) -> Hit:
         evidence.insert(0, at(*place, "The sender chooses the row."))
     if entry.class_line:
         evidence += (
-            at(one.path, one.line, f"{title(one)} is open.") for one in entries if one is not entry
+            at(route.path, route.line, f"{title(route)} is open.")
+            for route in entries
+            if route is not entry
         )
         evidence.append(
             at(entry.path, entry.class_line, "Its class does not make the check either.")

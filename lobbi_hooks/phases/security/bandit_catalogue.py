@@ -47,10 +47,10 @@ def impact_of(test_id: str, severity: str) -> int:
 
 def noqa_aliases(*test_ids: str) -> tuple[str, ...]:
     """Ruff numbers its forms of these checks as bandit does, and has B703 within S308."""
-    numbers = [one[1:] for one in test_ids] + ["308"] * ("B703" in test_ids)
+    numbers = [test_id[1:] for test_id in test_ids] + ["308"] * ("B703" in test_ids)
     return tuple(f"noqa:S{number}" for number in dict.fromkeys(numbers))
 
 
 def nosec_aliases(*test_ids: str) -> tuple[str, ...]:
     """The comments that silence a rule of ours where it finds what these checks are about."""
-    return ("nosec", *(f"nosec:{one}" for one in test_ids), *noqa_aliases(*test_ids))
+    return ("nosec", *(f"nosec:{test_id}" for test_id in test_ids), *noqa_aliases(*test_ids))

@@ -122,7 +122,7 @@ def _hits_by_test(project: Project) -> dict[str, list[Hit]]:
 def _requires_pycrypto(project: Project) -> bool:
     """Its maintained fork, pycryptodome, is imported under the same name."""
     manifests = project.facts(MANIFESTS).values()
-    return any(one.name.lower() == "pycrypto" for m in manifests for one in m.dependencies)
+    return any(dep.name.lower() == "pycrypto" for m in manifests for dep in m.dependencies)
 
 
 def _find(test_id: str, project: Project, _: RuleSettings) -> list[Hit]:

@@ -78,9 +78,9 @@ def _tests(settings: BanditSettings) -> _Tests:
 def _options_of(test: Any, settings: BanditSettings) -> dict[str, Any]:
     plugin = getattr(test, "_takes_config", None)
     given = {
-        one.name: list(one.value) if isinstance(one.value, tuple) else one.value
-        for one in settings.options
-        if one.plugin == plugin
+        option.name: list(option.value) if isinstance(option.value, tuple) else option.value
+        for option in settings.options
+        if option.plugin == plugin
     }
     return {**getattr(test, "_config", {}), **given}
 
@@ -122,7 +122,10 @@ class _Run:
     def _nosec_lines(self) -> dict[int, set[str] | None]:
         from bandit.core.manager import _parse_nosec_comment
 
-        return {one.line: _parse_nosec_comment(one.text) for one in self._module.comments(_NOSEC)}
+        return {
+            comment.line: _parse_nosec_comment(comment.text)
+            for comment in self._module.comments(_NOSEC)
+        }
 
     def _is_nosec(self, test_id: str, line: int, node: ast.AST | None) -> bool:
         """The comment on the result's line, joined with the first within the node's lines."""

@@ -86,7 +86,7 @@ def read_settings(snapshot: Snapshot, config: Config) -> BanditSettings:
     wanted = {one: config.rule(one).enabled for one in CATALOGUE if one in chosen}
     requested = tuple(one for one, enabled in wanted.items() if enabled)
     usual = (one for one, enabled in wanted.items() if enabled is None)
-    excluded = (_as_folder(one, snapshot) for one in _listed(flags, "exclude"))
+    excluded = (_as_folder(entry, snapshot) for entry in _listed(flags, "exclude"))
     return BanditSettings(
         tests=(*requested, *(one for one in usual if CATALOGUE[one].worst != LOW)),
         requested=requested,
@@ -176,4 +176,6 @@ def _options(table: _Table) -> Iterator[Option]:
     for plugin, kinds in PLUGIN_OPTIONS.items():
         given = table.table(plugin)
         values = {name: given.get(name, kind) for name, kind in kinds.items()}
-        yield from (Option(plugin, name, one) for name, one in values.items() if one is not None)
+        yield from (
+            Option(plugin, name, value) for name, value in values.items() if value is not None
+        )

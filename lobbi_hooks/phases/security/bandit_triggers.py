@@ -51,7 +51,7 @@ class Triggers:
         self._module, self._tree = module, module.tree
         # The tests of low severity, which run only on request, can fire nearly anywhere.
         self._takes_all = any(CATALOGUE[one].worst == LOW for one in settings.requested)
-        lists = (one.value for one in settings.options if isinstance(one.value, tuple))
+        lists = (option.value for option in settings.options if isinstance(option.value, tuple))
         self._configured = tuple(word for words in lists for word in words)
         self.imports: set[str] = set()
         self.aliases: dict[str, str] = {}
@@ -90,16 +90,16 @@ class Triggers:
 
     def _names_place(self) -> bool:
         starts = _STRING_STARTS + self._configured
-        return any(one.value.startswith(starts) for one in self._strings)
+        return any(text.value.startswith(starts) for text in self._strings)
 
     @cached_property
     def _strings(self) -> list[Any]:
-        return [one for one in self._tree.nodes(ast.Constant) if type(one.value) is str]
+        return [node for node in self._tree.nodes(ast.Constant) if type(node.value) is str]
 
     @cached_property
     def _builds_sql(self) -> bool:
         parents = self._tree.parents
-        parts = [one.value for one in self._strings if type(parents[one]) in _STRING_BUILDERS]
+        parts = [text.value for text in self._strings if type(parents[text]) in _STRING_BUILDERS]
         built = "".join(parts).casefold()
         return any(verb in built and word in built for verb, word in _SQL_WORDS)
 

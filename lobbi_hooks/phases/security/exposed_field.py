@@ -38,10 +38,10 @@ def _doubt(leak: Leak) -> str:
 
 
 def _judged(leaks: list[Leak]) -> Hit:
-    leaks = [one for one in leaks if not _doubt(one)] or leaks
-    first, columns = leaks[0], sorted({one.column for one in leaks})
-    sent = [f"`{one}`" for one in columns if is_confidential(one)]
-    written = [f"`{one}`" for one in columns if not is_confidential(one)]
+    leaks = [leak for leak in leaks if not _doubt(leak)] or leaks
+    first, columns = leaks[0], sorted({leak.column for leak in leaks})
+    sent = [f"`{column}`" for column in columns if is_confidential(column)]
+    written = [f"`{column}`" for column in columns if not is_confidential(column)]
     faults = [f"sends {listing(sent)}"] * bool(sent)
     faults += [f"lets the sender set {listing(written)}"] * bool(written)
     subject = f"`{first.use.name}`" if first.use else f"A response of whole `{first.table}` rows"
@@ -50,7 +50,7 @@ def _judged(leaks: list[Leak]) -> Hit:
     hit = replace(
         first.hit,
         message=f"{subject} {' and '.join(faults)}. {cure}",
-        evidence=tuple(dict.fromkeys(one.place for one in leaks if one.place))[:_MOST_USES],
+        evidence=tuple(dict.fromkeys(leak.place for leak in leaks if leak.place))[:_MOST_USES],
         remedy=Remedy(action, first_step=cure),
         standards=(_DISCLOSURE,) * bool(sent) + (_MASS_ASSIGNMENT,) * bool(written),
     )

@@ -113,7 +113,7 @@ def writers_in(project: Project, reaching: list[TaintFlow]) -> dict[Column, Writ
     """Who writes each column that these flows start from."""
     found: dict[Column, Writers] = {}
     for is_js, language in ((False, PythonProgram), (True, JsProgram)):
-        origins = (one for flow in reaching if flow.is_js is is_js for one in flow.origins)
+        origins = (origin for flow in reaching if flow.is_js is is_js for origin in flow.origins)
         for column in sorted({origin.column for origin in origins if origin.column}, key=repr):
             program, name = project.once(language), f"{column.table}.{column.field} {column.kind}"
             search = partial(_writers_of, program, column)

@@ -91,7 +91,7 @@ def _is_of_administrators(project: Project, origin: Origin) -> bool:
     """By the first handler that the data passes."""
     handlers = project.once(_administered)
     passed = (function_at(project, step.path, step.line) for step in trace_of(origin))
-    return next((handlers[one] for one in passed if one in handlers), False)
+    return next((handlers[symbol] for symbol in passed if symbol in handlers), False)
 
 
 def _administered(project: Project) -> dict[Symbol, bool]:
@@ -103,14 +103,14 @@ def _administered(project: Project) -> dict[Symbol, bool]:
 
 def _judged(project: Project, flow: TaintFlow) -> Hit:
     hit, (outcome, weakness, impact) = flow.place.hit, _KINDS[flow.kind]
-    sure = [one for one in flow.origins if _is_sure(project, flow.kind, one)]
+    sure = [origin for origin in flow.origins if _is_sure(project, flow.kind, origin)]
     origins = (sure or flow.origins)[:_MOST_TRACES]
     first = origins[0]
     data = "data from outside the page" if first.source == "browser" else "request data"
     return replace(
         hit,
         message=f"Unvalidated {data} {outcome} in {hit.message}.",
-        evidence=tuple(dict.fromkeys(step for one in origins for step in trace_of(one))),
+        evidence=tuple(dict.fromkeys(step for origin in origins for step in trace_of(origin))),
         anchor=anchor_of(project, flow, sure),
         impact=impact,
         confidence=None if sure else _DOUBTFUL,

@@ -41,11 +41,11 @@ def find(parsed: PythonModule | Script, _: RuleSettings) -> Iterator[Hit]:
 
 def _sites(view: SyntaxView, row: Setting) -> Iterator[_Site]:
     for name in row.names:
-        yield from (_Site(name, one.node, one.value) for one in view.settings(name))
+        yield from (_Site(name, setting.node, setting.value) for setting in view.settings(name))
     for call in view.calls_of(row.calls) if row.calls else ():
         yield _Site(f"{call.method}()", call.node)
     for function in view.functions if row.decorators else ():
-        named = ((view.word(one), one) for one in view.wrappers(function))
+        named = ((view.word(wrapper), wrapper) for wrapper in view.wrappers(function))
         yield from (_Site(f"@{name}", one) for name, one in named if name in row.decorators)
 
 

@@ -27,7 +27,7 @@ _STATE = msgspec.msgpack.Decoder(list[EntryPoint])
 
 def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
     found = project.once(entry_points)
-    own = (hit for one in found for hit in (*_idle(one), *_open_accounts(one)))
+    own = (hit for entry in found for hit in (*_idle(entry), *_open_accounts(entry)))
     hits: dict[tuple[str | None, int | None], Hit] = {}
     for hit in (*own, *Siblings(found).hits()):
         hits.setdefault((hit.path, hit.line), hit)
@@ -47,15 +47,17 @@ def _idle(entry: EntryPoint) -> Iterator[Hit]:
 def _open_accounts(entry: EntryPoint) -> Iterator[Hit]:
     """DRF's own `update` and `destroy`, on the table of users."""
     is_generic = entry.framework == "drf" and entry.line == entry.class_line and entry.route
-    models = [one.model for one in entry.behaviour.lookups if not one.is_owned]
-    is_open = all(one.kind == PUBLIC for one in entry.guards) and not entry.behaviour.reads_user
+    models = [lookup.model for lookup in entry.behaviour.lookups if not lookup.is_owned]
+    is_open = all(guard.kind == PUBLIC for guard in entry.guards) and not entry.behaviour.reads_user
     if (
         is_generic
         and is_open
         and entry.methods in (("put",), ("delete",))
-        and any(is_named("user_model", one) for one in models)
+        and any(is_named("user_model", model) for model in models)
     ):
-        evidence = [at(one.path, one.line, f"{shown(one)} lets anyone in.") for one in entry.guards]
+        evidence = [
+            at(guard.path, guard.line, f"{shown(guard)} lets anyone in.") for guard in entry.guards
+        ]
         message = f"{title(entry)} lets anyone change any {models[0]}."
         yield gap(entry, Guard(PERMISSION, "IsAdminUser"), message, evidence, is_sure=True)
 

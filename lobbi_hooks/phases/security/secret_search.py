@@ -72,7 +72,9 @@ def _as_secret(key: Shaped) -> Secret:
 
 def in_urls(text: str) -> Iterator[Found]:
     urls = re.finditer(_URL, text) if "@" in text else ()
-    return _placed(text, ((url.start(), one) for url in urls for one in secrets_within(url[0])))
+    return _placed(
+        text, ((url.start(), secret) for url in urls for secret in secrets_within(url[0]))
+    )
 
 
 def in_entries(path: str, text: str, *, is_ci: bool) -> Iterator[Found]:
@@ -132,7 +134,7 @@ def in_js(script: Script) -> Iterator[Found]:
             named = (secret_named(name, text) for name in labels_of(script, node))
             secrets = list(filter(None, named))[:1]
         if node.kind == "binary_expression" and not any(shaped_in(node.text)):
-            secrets += (one.secret for one in by_shape(text))
+            secrets += (found.secret for found in by_shape(text))
         for secret in secrets or secrets_within(text):
             if not illustrates(node):
                 is_stand_in = is_help(text) or _is_for_development(node)

@@ -75,31 +75,33 @@ def _in_tree(
 ) -> tuple[ast.expr | ast.stmt, str, Function | None]:
     """The call or decorator, its name, and the function that it is in or on."""
     if site.at < 0:
-        function = next(one for one in module.tree.functions() if one.lineno == site.lines[0])
-        names = [(module.names.qualified(one) or "", one) for one in function.decorator_list]
-        marker = next((one for name, one in names if name.endswith(site.name)), names[0][1])
+        function = next(func for func in module.tree.functions() if func.lineno == site.lines[0])
+        names = [(module.names.qualified(node) or "", node) for node in function.decorator_list]
+        marker = next((node for name, node in names if name.endswith(site.name)), names[0][1])
         return marker, f"@{site.name} on {function.name}()", function
     if site.name == RETURN:
-        returned = next(one for one in module.tree.nodes(ast.Return) if one.lineno == site.lines[0])
+        returned = next(
+            node for node in module.tree.nodes(ast.Return) if node.lineno == site.lines[0]
+        )
         return returned.value or returned, "the view's response", None
     if site.is_store:
-        stores = (one for one in module.tree.nodes(ast.Subscript) if one.lineno == site.lines[0])
+        stores = (node for node in module.tree.nodes(ast.Subscript) if node.lineno == site.lines[0])
         return (
-            next(one for one in stores if type(one.ctx) is ast.Store),
+            next(store for store in stores if type(store.ctx) is ast.Store),
             f"the {site.name} header",
             None,
         )
-    ending = (one for one in module.tree.nodes(ast.Call) if one.end_col_offset == site.at)
-    call = next(one for one in ending if span(one) == site.lines)
+    ending = (node for node in module.tree.nodes(ast.Call) if node.end_col_offset == site.at)
+    call = next(node for node in ending if span(node) == site.lines)
     return call, f"{called_name(call)}()", module.tree.enclosing_function(call)
 
 
 def in_python(module: PythonModule, site: PythonSink) -> Place:
     tree, (node, name, function) = module.tree, _in_tree(module, site)
-    tests = (one.test for one in tree.ancestors(node) if isinstance(one, ast.If | ast.IfExp))
+    tests = (outer.test for outer in tree.ancestors(node) if isinstance(outer, ast.If | ast.IfExp))
     words = (getattr(n, "attr", "") or getattr(n, "id", "") for t in tests for n in tree.subtree(t))
     is_reviewed = any(
-        span(node)[0] <= one.line <= span(node)[1] for one in module.comments(_REVIEWED)
+        span(node)[0] <= comment.line <= span(node)[1] for comment in module.comments(_REVIEWED)
     )
     return Place(
         module.hit(node, name),
@@ -112,7 +114,7 @@ def in_python(module: PythonModule, site: PythonSink) -> Place:
 
 def _filled_by_form(function: str, parameters: ast.arguments) -> tuple[str, ...]:
     """The HTML attributes of a WTForms widget, and the name of a Django widget's control."""
-    names = [one.arg for one in parameters.args[1:]]
+    names = [parameter.arg for parameter in parameters.args[1:]]
     if (function, names) == ("__call__", ["field"]) and parameters.kwarg:
         return (parameters.kwarg.arg,)
     return ("name",) if (function, names[:2]) == ("render", ["name", "value"]) else ()
@@ -123,7 +125,7 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     name, tag, opening = site.name.replace("@html", "{@html}"), "", None
     if site.name == RETURN:
         results = script.tree.nodes("return_statement", "object")
-        node = next((one for one in results if one.line == site.lines[0]), node)
+        node = next((result for result in results if result.line == site.lines[0]), node)
         name = "the handler's result"
     elif not site.is_store:
         written = ".".join(js.dotted(js.callee_of(node)).split(".")[-3:]) or name
@@ -131,13 +133,15 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
         is_brief = is_html and not owner.endswith("ocument") and owner not in _RESPONSES
         name = f"{name if is_brief else written}()"
     for element in script.elements if site.is_store else ():
-        if any(one.expression is node for one in element.attributes.values()):
+        if any(attribute.expression is node for attribute in element.attributes.values()):
             # A comment that silences an attribute stands above its tag, as HTML allows none inside.
             tag, opening = element.tag.lower(), element.line
     # Svelte has no other way to put a value into a stylesheet.
     is_style = node.text.lstrip("`'\" \t\r\n").startswith("<style")
-    tests = filter(None, (one.child("condition") for one in node.ancestors()))
-    words = (one.text for test in tests for one in script.tree.subtree(test) if not one.children)
+    tests = filter(None, (ancestor.child("condition") for ancestor in node.ancestors()))
+    words = (
+        inner.text for test in tests for inner in script.tree.subtree(test) if not inner.children
+    )
     is_meant = (
         is_style
         or tag in _HOLD_NO_ELEMENTS
@@ -147,14 +151,16 @@ def in_js(script: Script, site: Site, *, is_html: bool) -> Place:
     is_jquery = not site.is_store and any(
         re.search(_JQUERY, text) for text in spellings_of(site.callee)
     )
-    checks = any(".origin" in one.text for one in node.ancestors() if one.kind in js.FUNCTIONS)
+    checks = any(
+        ".origin" in ancestor.text for ancestor in node.ancestors() if ancestor.kind in js.FUNCTIONS
+    )
     return Place(hit, is_meant, _is_inert(script, node), is_jquery=is_jquery, checks_origin=checks)
 
 
 def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
     """In a script of the page, or in its template."""
-    around = reachable([site.function], lambda one: filter(None, [one.outer]))
-    if site.at and all(one.name != TEMPLATE for one in around):
+    around = reachable([site.function], lambda function: filter(None, [function.outer]))
+    if site.at and all(outer.name != TEMPLATE for outer in around):
         return in_js(scripts_in(page.path, page.text), site, is_html=is_html)
     *above, line = page.text.split("\n")[: site.lines[0]]
     before = "".join(above).lower().rpartition("</script")[2]
@@ -163,8 +169,10 @@ def in_page(page: Page, site: Site, *, is_html: bool) -> Place:
         or _RAW_TAGS.get(page.path.rpartition(".")[2])
         or ("the safe filter" if "safe" in line else "the page, with autoescape off,")
     )
-    filtered = reachable(site.arguments[:1], lambda one: getattr(one, "arguments", [])[:1])
-    written = [one.lstrip(".") for term in filtered for one in spellings_of(term)[:1]] or [""]
+    filtered = reachable(site.arguments[:1], lambda term: getattr(term, "arguments", [])[:1])
+    written = [
+        spelling.lstrip(".") for term in filtered for spelling in spellings_of(term)[:1]
+    ] or [""]
     text = re.sub(_EMPHASIS, "", page.text) if "message" in page.path else page.text
     anchor = Anchor(digest(site.name, *written), site.name)
     return Place(

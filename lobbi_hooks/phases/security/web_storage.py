@@ -87,7 +87,7 @@ def _writes(script: Script) -> Iterator[tuple[Node, str, Node, Node | None]]:
 def _store(script: Script, node: Node) -> str:
     value = script.bindings.value_of(node)
     if value.kind == "ternary_expression":
-        return next(filter(None, (_named_store(script, one) for one in value.children[1:])), "")
+        return next(filter(None, (_named_store(script, child) for child in value.children[1:])), "")
     return _named_store(script, node)
 
 
@@ -103,8 +103,8 @@ def _named_store(script: Script, node: Node) -> str:
     # `const storage = () => window.localStorage`, and the like
     name = called_name(node)
     functions = script.tree.nodes(*FUNCTIONS) if "stor" in name.lower() else ()
-    makers = (one for one in functions if own_name(one).rpartition(".")[2] == name)
-    returned = (one for maker in makers for one in script.tree.returned(maker))
+    makers = (function for function in functions if own_name(function).rpartition(".")[2] == name)
+    returned = (result for maker in makers for result in script.tree.returned(maker))
     names = (dotted(one) for value in returned for one in (value, *value.children[1:]))
     return next((match[2] for one in names if (match := re.search(_STORE, one))), "")
 
@@ -127,7 +127,7 @@ def _key_names(script: Script, key: Node) -> Iterator[str]:
         entries = properties_of(script.bindings.value_of(owner))
         value = entries.get(key_of(value.child("property")) or "", value)
     if value.kind in ("string", "template_string", "binary_expression"):
-        yield "_".join(one.text for one in script.tree.within(value, "string_fragment"))
+        yield "_".join(node.text for node in script.tree.within(value, "string_fragment"))
     binding = script.bindings.of(key)
     if binding is None or binding.kind != "parameter":
         yield dotted(key).rpartition(".")[2]

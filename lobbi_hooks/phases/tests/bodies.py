@@ -53,7 +53,7 @@ def bodies_of(module: PythonModule) -> Bodies:
     if is_support or "import pytest" in module.text:
         bodies = {name: _body(module, function) for name, function in functions.items()}
         return Bodies(bodies, tuple(_disabled(module)))
-    asserting = (name for name, one in functions.items() if _asserts(module, one, raising=False))
+    asserting = (name for name, func in functions.items() if _asserts(module, func, raising=False))
     return Bodies(dict.fromkeys(asserting, Body(asserts=True)))
 
 
@@ -79,7 +79,7 @@ def _last_name(module: PythonModule, node: ast.AST | None) -> str:
 def _disabled(module: PythonModule) -> Iterator[str]:
     tree = module.tree
     for node in tree.nodes(ast.ClassDef):
-        if any(_skips(module, one) for one in node.decorator_list):
+        if any(_skips(module, decorator) for decorator in node.decorator_list):
             yield tree.symbol(node)
     for target, value in tree.assignments():
         name = getattr(target, "id", "")
@@ -113,9 +113,9 @@ def _is_filler(statement: ast.stmt) -> bool:
 
 def _body(module: PythonModule, function: Function) -> Body:
     arguments = function.args
-    parameters = [one.arg for one in (*arguments.args, *arguments.kwonlyargs)]
-    inert = any(_skips(module, one) for one in function.decorator_list) or any(
-        _gives_up(module, one) for one in function.body
+    parameters = [parameter.arg for parameter in (*arguments.args, *arguments.kwonlyargs)]
+    inert = any(_skips(module, decorator) for decorator in function.decorator_list) or any(
+        _gives_up(module, statement) for statement in function.body
     )
     fixture, guards_all = _as_fixture(module, function)
     is_judged = any(name in vocabulary().judging_fixtures for name in parameters)
@@ -145,7 +145,7 @@ def _is_callback(module: PythonModule, function: Function) -> bool:
     last = function.body[-1]
     if isinstance(last, ast.Return) and last.value and all(map(_is_filler, function.body)):
         return True
-    return any(one.id == function.name for one in module.tree.nodes(ast.Name))
+    return any(name.id == function.name for name in module.tree.nodes(ast.Name))
 
 
 def _as_fixture(module: PythonModule, function: Function) -> tuple[str, bool]:
@@ -163,9 +163,11 @@ def _requested(module: PythonModule, function: Function) -> Iterator[str]:
     if "usefixtures" not in module.text and "getfixturevalue" not in module.text:
         return
     tree = module.tree
-    classes = (one for one in tree.ancestors(function) if isinstance(one, ast.ClassDef))
-    marks = [mark for one in classes for mark in one.decorator_list]
-    marks += [one.value for one in module.names.bound_in(tree.root, "pytestmark") if one.value]
+    classes = (outer for outer in tree.ancestors(function) if isinstance(outer, ast.ClassDef))
+    marks = [mark for cls in classes for mark in cls.decorator_list]
+    marks += [
+        binding.value for binding in module.names.bound_in(tree.root, "pytestmark") if binding.value
+    ]
     for place in (function, *marks):
         for call in tree.within(place, ast.Call):
             if called_name(call) in ("usefixtures", "getfixturevalue"):
@@ -200,7 +202,7 @@ def _is_check(module: PythonModule, call: ast.Call) -> bool:
     if name == "fail":
         receiver = getattr(call.func, "value", None)
         bindings = module.names.bindings_of(receiver) if isinstance(receiver, ast.Name) else []
-        return not any(one.kind is Kind.VALUE for one in bindings)
+        return not any(binding.kind is Kind.VALUE for binding in bindings)
     if name in ("simplefilter", "filterwarnings"):
         return (text_of(argument(call, 0, "action")) or "").startswith("error")
     is_checked = getattr(argument(call, None, "check"), "value", None) is True
@@ -222,7 +224,7 @@ def _use(module: PythonModule, node: ast.AST) -> str | None:
     if isinstance(node, ast.Attribute):
         return f"{METHOD}{node.attr}()"
     # A callable from a parameter, a table or a star import may be anything.
-    kinds = {one.kind for one in module.names.bindings_of(node)}
+    kinds = {binding.kind for binding in module.names.bindings_of(node)}
     return f"{PARAMETER}{node.id}()" if kinds <= {Kind.PARAMETER, Kind.ELEMENT} else None
 
 

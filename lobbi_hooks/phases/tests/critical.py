@@ -45,10 +45,10 @@ def critical_modules(project: Project) -> dict[str, Critical]:
 
 
 def public_functions(structure: Structure) -> tuple[Defined, ...]:
-    def is_public(one: Defined) -> bool:
-        holder = structure.definitions.get(one.symbol.rpartition(".")[0])
-        is_private = "._" in f".{one.symbol}"
-        return not one.is_class and not is_private and (not holder or holder.is_class)
+    def is_public(definition: Defined) -> bool:
+        holder = structure.definitions.get(definition.symbol.rpartition(".")[0])
+        is_private = "._" in f".{definition.symbol}"
+        return not definition.is_class and not is_private and (not holder or holder.is_class)
 
     return tuple(filter(is_public, structure.definitions.values()))
 
@@ -68,13 +68,13 @@ def _kind(path: str, structure: Structure) -> str | None:
     *folders, name = path.split("/")
     # A whole project may be called `auth`, so only the nearest folder speaks for a file.
     words = [*path_words(name), *folders[-1:]]
-    if any(re.fullmatch(vocabulary().auth_words, one) for one in words):
+    if any(re.fullmatch(vocabulary().auth_words, word) for word in words):
         return "auth"
     if "security" in words and any(
         re.search(vocabulary().credential_words, one) for one in structure.definitions
     ):
         return "auth"
-    if any(re.fullmatch(vocabulary().database_words, one) for one in words):
+    if any(re.fullmatch(vocabulary().database_words, word) for word in words):
         return "database"
     imported = [f"{one.module}.{one.name}." for one in structure.imports]
     imported = [one for one in imported if not re.search(vocabulary().only_errors, one)]

@@ -135,8 +135,8 @@ class Failing:
                 yield from self._used_by(function, body, test)
 
         return any(
-            one == _UNSEEN or ((body := self._suite.body(one)) and body.asserts)
-            for one in reachable([test.function], following)
+            symbol == _UNSEEN or ((body := self._suite.body(symbol)) and body.asserts)
+            for symbol in reachable([test.function], following)
         )
 
     def _around(self, test: Test) -> Iterator[Symbol]:
@@ -157,7 +157,9 @@ class Failing:
         if self._helpers and (function == test.function or body.fixture):
             for name in body.fixtures:
                 candidates = self._helpers.fixtures.get(name, [])
-                yield from [one for one in candidates if _is_visible(one, test)] or candidates
+                yield from [
+                    symbol for symbol in candidates if _is_visible(symbol, test)
+                ] or candidates
         for use in body.uses:
             name, is_run = use.removesuffix("()"), use.endswith("()")
             if name.startswith(SELF):
@@ -179,7 +181,7 @@ class Failing:
         lineage = self._symbols.lineage(owner)
         members = self._symbols.members(owner, name)
         # An override may call `super()`, and one that is empty is for a subclass to fill.
-        bodies = [self._suite.body(one) for one in members[:1]]
+        bodies = [self._suite.body(symbol) for symbol in members[:1]]
         if is_run and any(body and (body.inert or body.empty) for body in bodies):
             yield _UNSEEN
         yield from members if user in members else members[:1]
@@ -233,7 +235,7 @@ class Failing:
 def _is_test_support(symbol: Symbol) -> bool:
     """A module such as `tests.support` that the project puts on the path in some way of its own."""
     modules = symbol.name.split(".")[:-1]
-    return not symbol.path and any(one in vocabulary().support_modules for one in modules)
+    return not symbol.path and any(module in vocabulary().support_modules for module in modules)
 
 
 def _is_visible(fixture: Symbol, test: Test) -> bool:

@@ -14,10 +14,10 @@ _UNTESTED, _NEARLY = 0.1, 0.97
 
 def lines_by_path(project: Project, role: Role) -> dict[str, int]:
     return {
-        path: one.lines_of_code
+        path: outline.lines_of_code
         for language in (PYTHON, JAVASCRIPT)
-        for path, one in project.facts(outlines_of(language)).items()
-        if one.role is role and one.lines_of_code and not TOOL_SETTINGS.search(path)
+        for path, outline in project.facts(outlines_of(language)).items()
+        if outline.role is role and outline.lines_of_code and not TOOL_SETTINGS.search(path)
     }
 
 
@@ -25,7 +25,7 @@ def covered_share(project: Project) -> float | None:
     """Of the source that the report measures. None without one."""
     coverage = project.once(load_coverage)
     sources = lines_by_path(project, Role.SOURCE) if coverage else {}
-    ran = [one for path, lines in coverage.items() if path in sources for one in lines.values()]
+    ran = [value for path, lines in coverage.items() if path in sources for value in lines.values()]
     return sum(ran) / len(ran) if ran else None
 
 

@@ -70,14 +70,14 @@ def js_bodies_of(script: Script) -> JsBodies:
     if not is_test and "expect(" not in script.text and "@testing-library" not in script.text:
         return JsBodies()
     reader = _Reader(script)
-    named = (one for one in script.tree.nodes(*FUNCTIONS) if own_name(one))
-    functions = {script.naming.key(one): reader.body([one]) for one in named}
+    named = (node for node in script.tree.nodes(*FUNCTIONS) if own_name(node))
+    functions = {script.naming.key(node): reader.body([node]) for node in named}
     calls = script.tree.nodes("call_expression") if is_test else []
     tests = [call for call in calls if reader.is_test(call) and not _is_skipped(call)]
     # ESLint's RuleTester makes its tests from tables.
-    titles = tuple(_title(one) for one in tests if not _is_empty(_code_of(one)))
+    titles = tuple(_title(test) for test in tests if not _is_empty(_code_of(test)))
     holds_tests = bool(titles) or (
-        is_test and any(dotted(one).lower().endswith("tester.run()") for one in calls)
+        is_test and any(dotted(call).lower().endswith("tester.run()") for call in calls)
     )
     return JsBodies(
         holds_tests, tuple(filter(None, map(reader.unproven, tests))), functions, titles
@@ -107,29 +107,29 @@ def _chain(call: Node) -> list[str]:
 def _code_of(test: Node) -> list[Node]:
     """What a test is given to run: a function, its name, or a wrapper around it."""
     given = arguments_of(test)
-    methods = (one for first in given[:1] for one in properties_of(first).values())
-    inline = [one for one in (*given, *methods) if one.kind in FUNCTIONS]
-    return inline or [one for one in given[1:] if one.kind in (*_VALUES, *CALLS)]
+    methods = (node for first in given[:1] for node in properties_of(first).values())
+    inline = [node for node in (*given, *methods) if node.kind in FUNCTIONS]
+    return inline or [node for node in given[1:] if node.kind in (*_VALUES, *CALLS)]
 
 
 def _is_empty(code: list[Node]) -> bool:
-    bodies = [one.child("body") for one in code]
+    bodies = [node.child("body") for node in code]
     return all(body and body.kind == "statement_block" and not body.children for body in bodies)
 
 
 def _is_skipped(test: Node) -> bool:
-    for call in (test, *(one for one in test.ancestors() if one.kind == "call_expression")):
-        options = (name for one in arguments_of(call) for name in properties_of(one))
+    for call in (test, *(outer for outer in test.ancestors() if outer.kind == "call_expression")):
+        options = (name for argument in arguments_of(call) for name in properties_of(argument))
         if not vocabulary().js_skipping.isdisjoint((*_chain(call), *options)):
             return True
     # `this.skip()` or `test.fixme()`, with no condition.
-    bodies = filter(None, (one.child("body") for one in _code_of(test)))
+    bodies = filter(None, (node.child("body") for node in _code_of(test)))
     opening = (s.children[0] for body in bodies for s in body.of_kind("expression_statement"))
     return any(
-        one.kind == "call_expression"
-        and len(chain := _chain(one)) <= 2
+        node.kind == "call_expression"
+        and len(chain := _chain(node)) <= 2
         and chain[-1] in vocabulary().js_skipping
-        for one in opening
+        for node in opening
     )
 
 
@@ -165,7 +165,7 @@ class _Reader:
     def unproven(self, test: Node) -> Unproven | None:
         script, code = self._script, _code_of(test)
         hooks = [
-            one for one in self._hooks if (function_of(one) or script.tree.root).contains(test)
+            hook for hook in self._hooks if (function_of(hook) or script.tree.root).contains(test)
         ]
         body = self.body([*code, *hooks])
         if body.asserts or self._is_signalled(test) or self._is_of_types(test):
@@ -185,32 +185,35 @@ class _Reader:
         script = self._script
         lines = range(test.line, test.end_line + 1)
         if ".test-d." in script.path or any(
-            one.line in lines and "@ts-expect-error" in one.text for one in script.comments
+            comment.line in lines and "@ts-expect-error" in comment.text
+            for comment in script.comments
         ):
             return True
-        around = (one for one in (test, *test.ancestors()) if one.kind == "call_expression")
-        titles = (text_of(one) or "" for call in around for one in arguments_of(call)[:1])
+        around = (node for node in (test, *test.ancestors()) if node.kind == "call_expression")
+        titles = (text_of(argument) or "" for call in around for argument in arguments_of(call)[:1])
         is_typed = " satisfies " in test.text or script.tree.within(test, *_TYPES)
-        return bool(is_typed) and any(re.search(vocabulary().about_types, one) for one in titles)
+        return bool(is_typed) and any(
+            re.search(vocabulary().about_types, title) for title in titles
+        )
 
     def _is_signalled(self, test: Node) -> bool:
         """It checks through its first parameter, as in `t.is()`, or waits for a callback."""
         tree, bindings, code = self._script.tree, self._script.bindings, _code_of(test)
         has_rows = not {"each", "for", "prop"}.isdisjoint(_chain(test))
-        functions = [one for node in code for one in tree.within(node, *FUNCTIONS)]
+        functions = [inner for node in code for inner in tree.within(node, *FUNCTIONS)]
         for function in functions:
             call = call_taking(function)
             is_promise = call is not None and dotted(call) == "Promise()"
             parameters = parameters_of(function) if is_promise or function in code else []
-            for one in filter(None, map(bindings.of, parameters)):
-                is_data = has_rows and not is_promise and one.name not in ("t", "done")
-                if not is_data and any(_is_signal(use, function) for use in bindings.uses(one)):
+            for binding in filter(None, map(bindings.of, parameters)):
+                is_data = has_rows and not is_promise and binding.name not in ("t", "done")
+                if not is_data and any(_is_signal(use, function) for use in bindings.uses(binding)):
                     return True
         return False
 
     def body(self, code: list[Node]) -> JsBody:
-        within = (one for node in code for one in self._script.tree.subtree(node))
-        nodes = [one for one in within if not self._lacks_matcher(one)]
+        within = (inner for node in code for inner in self._script.tree.subtree(node))
+        nodes = [node for node in within if not self._lacks_matcher(node)]
         # Checks come last in a test.
         if any(map(self._can_fail, reversed(nodes))):
             return JsBody(asserts=True)

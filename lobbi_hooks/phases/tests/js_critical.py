@@ -62,16 +62,18 @@ def _handler(handler: JsHandler, structure: Structure) -> Handler:
 
 def _public(structure: Structure) -> Iterator[Defined]:
     """The functions that it exports, and the methods of the classes and objects that it does."""
-    exported = {one[1:].removesuffix("()") for one in structure.exports.values() if one[:1] == ":"}
+    exported = {
+        value[1:].removesuffix("()") for value in structure.exports.values() if value[:1] == ":"
+    }
     held = (structure.variables.get(name, "") for name in exported)
     exported |= {one[1:].removesuffix("()") for one in held if one[:1] == ":"}
-    for key, one in structure.definitions.items():
+    for key, definition in structure.definitions.items():
         holder, _, name = key.rpartition(".")
         around = structure.definitions.get(holder)
         is_member = holder in exported and (around is None or around.is_class)
         is_hidden = "@" in key or name.startswith(("_", "#")) or name == "constructor"
-        if (key in exported or is_member) and not (one.is_class or is_hidden):
-            yield Defined(key.removeprefix("default."), False, one.line, one.end_line)
+        if (key in exported or is_member) and not (definition.is_class or is_hidden):
+            yield Defined(key.removeprefix("default."), False, definition.line, definition.end_line)
 
 
 def _kind(project: Project, path: str) -> str | None:
@@ -80,9 +82,9 @@ def _kind(project: Project, path: str) -> str | None:
     *folders, name = path.split("/")
     # A whole project may be called `auth`, so only the nearest folder speaks for a file.
     words = [*name_words(name), *folders[-1:]]
-    if any(re.fullmatch(vocabulary().auth_words, one) for one in words):
+    if any(re.fullmatch(vocabulary().auth_words, word) for word in words):
         return "auth"
-    if any(re.fullmatch(vocabulary().database_words, one) for one in words):
+    if any(re.fullmatch(vocabulary().database_words, word) for word in words):
         return "database"
     symbols, callees = project.once(JsSymbols), project.facts(CALLEES).get(path, {})
     called = {symbols.outside(path, one) for listed in callees.values() for one in listed}

@@ -35,10 +35,10 @@ class JsFailing:
                 self._methods[symbol_of(key).rpartition(".")[2]].append(Symbol(path, key))
 
     def may_fail(self, path: str, uses: Iterable[Use]) -> bool:
-        starts = (one for use in uses for one in self._meant(path, use))
+        starts = (symbol for use in uses for symbol in self._meant(path, use))
         return any(
-            one == _UNSEEN or ((body := self._body(one)) and body.asserts)
-            for one in reachable(starts, self._used_by)
+            symbol == _UNSEEN or ((body := self._body(symbol)) and body.asserts)
+            for symbol in reachable(starts, self._used_by)
         )
 
     def _body(self, function: Symbol) -> JsBody | None:

@@ -32,7 +32,9 @@ class JsReach:
         self._mentions = {
             path: one for path, one in mentions.items() if not re.search(_STORY, path)
         }
-        self._table = RouteTable(one for module in critical.values() for one in module.handlers)
+        self._table = RouteTable(
+            handler for module in critical.values() for handler in module.handlers
+        )
 
     def unreached(self) -> list[str]:
         ways = (self._imported, self._by_url, self._by_name)
@@ -40,17 +42,19 @@ class JsReach:
 
     def _run_by(self, path: str) -> Iterator[str]:
         """Importing routes only mounts them."""
-        return (one for one in self._imports_of(path) if not self._holds_routes(one))
+        return (imported for imported in self._imports_of(path) if not self._holds_routes(imported))
 
     def _holds_routes(self, path: str) -> bool:
-        return path in self._critical and any(one.urls for one in self._critical[path].handlers)
+        return path in self._critical and any(
+            handler.urls for handler in self._critical[path].handlers
+        )
 
     def _imports_of(self, path: str) -> Iterator[str]:
         """A test does not run what it imports only for its types."""
         structure, mentions = self._modules.structures.get(path), self._mentions.get(path)
-        for one in structure.imports if structure else ():
-            if mentions is None or one.at_load or one.line in mentions.loading_lines:
-                yield from filter(None, [self._modules.find(path, one.module)])
+        for imported in structure.imports if structure else ():
+            if mentions is None or imported.at_load or imported.line in mentions.loading_lines:
+                yield from filter(None, [self._modules.find(path, imported.module)])
 
     def _imported(self, _: list[str]) -> Iterator[str]:
         for test, mentions in self._mentions.items():
@@ -59,7 +63,7 @@ class JsReach:
                 # Whoever takes one router by itself means to call its handlers.
                 if re.search(_ROUTER, path) and subject_of(path) == subject_of(test):
                     yield from self._imports_of(path)
-            symbols = (self._symbols.declared(test, one) for one in mentions.references)
+            symbols = (self._symbols.declared(test, reference) for reference in mentions.references)
             yield from (symbol.path for symbol in symbols if symbol and symbol.path)
 
     def _by_url(self, left: list[str]) -> Iterator[str]:
@@ -78,10 +82,12 @@ class JsReach:
             for test in tests
             if subject_of(test) not in map(subject_of, self._imports_of(test))
         }
-        titled = {word for one in self._mentions.values() for word in one.titled}
+        titled = {word for mentions in self._mentions.values() for word in mentions.titled}
         for path in left:
-            names = (one.symbol.rpartition(".")[2] for one in self._critical[path].parts)
-            telling = (one for one in names if one[1:] != one[1:].lower() and not one.isupper())
+            names = (defined.symbol.rpartition(".")[2] for defined in self._critical[path].parts)
+            telling = (
+                name for name in names if name[1:] != name[1:].lower() and not name.isupper()
+            )
             if subject_of(path) in subjects or not titled.isdisjoint(map(digest, telling)):
                 yield path
 

@@ -28,7 +28,7 @@ def find(project: Project, settings: RuleSettings) -> Iterator[Hit]:
     if covered_share(project) is not None:
         return
     sources = lines_by_path(project, Role.SOURCE)
-    scripts = (path for path, one in project.facts(JS_BODIES).items() if one.holds_tests)
+    scripts = (path for path, bodies in project.facts(JS_BODIES).items() if bodies.holds_tests)
     tests = project.once(Suite).files.union(scripts)
     if sources and len(tests) / len(sources) < settings.limit:
         ratio = len(tests) * 100 // len(sources) / 100  # rounding up could show the limit itself
@@ -52,7 +52,7 @@ def _is_secondary(path: str) -> bool:
 
 def _remedy(project: Project, sources: dict[str, int], tests: set[str]) -> Remedy:
     """The largest files for which no test is named come first."""
-    tested = {subject_of(one).removeprefix("test_") for one in tests}
+    tested = {subject_of(test).removeprefix("test_") for test in tests}
     functions = {path: functions_of(project, path) for path in sources}
     ranked = sorted(
         sources,

@@ -53,14 +53,14 @@ class NewTests:
         if stem in ("__init__", "index", "route", "views", "models") and folder != folder_of(path):
             stems.reverse()
         names = [f"test_{one}.py" if is_python else f"{one}.{self._mark}{ending}" for one in stems]
-        free = (folder + one for one in names if folder + one not in self._project.snapshot)
+        free = (folder + name for name in names if folder + name not in self._project.snapshot)
         return next(free, folder + names[0])
 
 
 def functions_of(project: Project, path: str) -> list[str]:
     """What a test could call. A file of constants has none."""
     if module := project.facts(STRUCTURE).get(path):
-        return [one.symbol for one in public_functions(module)]
+        return [function.symbol for function in public_functions(module)]
     script = project.facts(JS_STRUCTURE).get(path)
     exports = script.exports.items() if script else ()
     return [name for name, held in exports if script and held[1:] in script.definitions]

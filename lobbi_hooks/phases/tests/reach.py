@@ -44,7 +44,7 @@ class Reach:
         self._structures = project.facts(STRUCTURE)
         self._mentions = project.facts(MENTIONS)
         self._queries = queries = project.once(FileQueries)
-        self._handlers = [one for module in critical.values() for one in module.handlers]
+        self._handlers = [handler for module in critical.values() for handler in module.handlers]
         served = dict.fromkeys(handler.symbol.path for handler in self._handlers)
         self._routers = {handler.symbol.path for handler in self._handlers if handler.urls}
         self._bases = queries.results("bases", served, self._bases_in, dict[str, set[str]])
@@ -81,7 +81,7 @@ class Reach:
     def _imported_by(self, test: str) -> set[str]:
         names = [join(one.module, one.name) for one in self._structures[test].imports if one.name]
         graph = self._project.once(ImportGraph)
-        targets = {graph.target_of(test, one) for one in self._structures[test].imports}
+        targets = {graph.target_of(test, imported) for imported in self._structures[test].imports}
         return {path for path in targets if path and path != test} | self._homes(test, names)
 
     def _homes(self, test: str, names: Iterable[str]) -> set[str]:
@@ -91,9 +91,15 @@ class Reach:
     @cached_property
     def _requests(self) -> Iterable[_Requests]:
         routes = [
-            (one.symbol.path, one.framework, one.urls, one.names, one.namespaces)
-            for one in self._handlers
-            if one.urls or one.names
+            (
+                handler.symbol.path,
+                handler.framework,
+                handler.urls,
+                handler.names,
+                handler.namespaces,
+            )
+            for handler in self._handlers
+            if handler.urls or handler.names
         ]
         given = digest(json.encode(routes).decode())
         return self._queries.results(
@@ -115,7 +121,7 @@ class Reach:
             yield from requests.served_by
         # End-to-end tests of a Python service are often written in JavaScript.
         scripts = self._project.facts(JS_MENTIONS).values()
-        for url in {url for one in scripts for url in one.requested}:
+        for url in {url for script in scripts for url in script.requested}:
             yield from (handler.symbol.path for handler in self._table.at(url))
 
     def _by_attribute(self, _: list[str]) -> set[str]:
@@ -132,9 +138,9 @@ class Reach:
         identifiers = set().union(*(one.identifiers for one in mentions))
         for path in left:
             parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
-            names = [one.symbol.rpartition(".")[2] for one in self._critical[path].parts]
+            names = [defined.symbol.rpartition(".")[2] for defined in self._critical[path].parts]
             # `get` or `save` could be anybody's.
-            telling = [one for one in names if not (one.isalpha() and one.islower())]
+            telling = [name for name in names if not (name.isalpha() and name.islower())]
             if (
                 any(digest(*parts[start:]) in modules for start in range(len(parts) - 1))
                 or any(self._defined[one] == 1 for one in identifiers.intersection(telling))
@@ -183,8 +189,10 @@ class Reach:
 
     def _is_loaded_by_django(self, path: str) -> bool:
         """Backends, middleware and permission classes are named in settings, not imported."""
-        frameworks = {one.framework for one in self._handlers}
-        has_classes = any(one.is_class for one in self._structures[path].definitions.values())
+        frameworks = {handler.framework for handler in self._handlers}
+        has_classes = any(
+            definition.is_class for definition in self._structures[path].definitions.values()
+        )
         return bool(frameworks & {"django", "drf"}) and has_classes
 
     @cached_property
@@ -195,18 +203,18 @@ class Reach:
     @cached_property
     def _blind(self) -> list[str]:
         """The test files that request URLs which they do not spell."""
-        return [test for test, one in self._mentions.items() if one.requests_blindly]
+        return [test for test, mentions in self._mentions.items() if mentions.requests_blindly]
 
     @cached_property
     def _blind_apps(self) -> set[tuple[str, ...]]:
         imported = (path for test in self._blind for path in self._imports[test])
         return {
             *map(_app, self._blind),
-            *(_app(one) for one in imported if one not in self._mentions),
+            *(_app(path) for path in imported if path not in self._mentions),
         }
 
     def _may_be_requested_blindly(self, path: str) -> bool:
-        requesting = sum(one.requests for one in self._mentions.values())
+        requesting = sum(mentions.requests for mentions in self._mentions.values())
         is_the_habit = len(self._blind) >= max(_HABIT, requesting / _HABIT)
         about = _topic(path) | set(_app(path)[1:][-1:])
         return (
@@ -235,13 +243,13 @@ def unreached_by(
 
 def _app(path: str) -> tuple[str, ...]:
     """The folders of the app that a file belongs to: `shop` for shop/api/views/orders.py."""
-    folders = takewhile(lambda one: one not in vocabulary().layer_folders, path.split("/")[:-1])
-    return tuple(one for one in folders if one != "api")
+    folders = takewhile(lambda part: part not in vocabulary().layer_folders, path.split("/")[:-1])
+    return tuple(folder for folder in folders if folder != "api")
 
 
 def is_vague(handler: Handler) -> bool:
     """Its URL cannot be recognised, or DRF makes up its names."""
-    urls = [url_of(one) for one in handler.urls]
+    urls = [url_of(url) for url in handler.urls]
     is_unplaced = all(url[:1] == (OPEN,) and not any(url[1:]) for url in urls)
     return is_unplaced or (handler.framework == "drf" and not handler.names)
 

@@ -109,7 +109,7 @@ class Suite:
 
     def _is_test_case(self, owner: Symbol) -> bool:
         return any(
-            re.search(vocabulary().test_case, one) for one in self._symbols.library_bases(owner)
+            re.search(vocabulary().test_case, base) for base in self._symbols.library_bases(owner)
         )
 
     def _is_pytest_class(self, owner: Symbol) -> bool:

@@ -53,7 +53,7 @@ _STARTS = Extractor(
 
 def _first_script_statements(script: Script) -> dict[int, tuple[int, int]]:
     """By the line of a function, those of its first statement and of its last."""
-    bodies = ((one.line, one.child("body")) for one in script.tree.nodes(*FUNCTIONS))
+    bodies = ((node.line, node.child("body")) for node in script.tree.nodes(*FUNCTIONS))
     found: dict[int, tuple[int, int]] = {}
     for line, body in bodies:
         code = (body.children if body.kind == "statement_block" else [body]) if body else []
@@ -97,15 +97,20 @@ def _never_run(
         return module.parts
     if JAVASCRIPT.claims(path):
         spans = project.facts(_JS_STARTS).get(path, {})
-        return [one for one in module.parts if _did_not_run(spans.get(one.line), ran)]
+        return [defined for defined in module.parts if _did_not_run(spans.get(defined.line), ran)]
     starts = project.facts(_STARTS).get(path, {})
-    classes = tuple(f"{one.symbol}." for one in module.parts if one.is_class)
+    classes = tuple(f"{definition.symbol}." for definition in module.parts if definition.is_class)
     methods = public_functions(project.facts(STRUCTURE)[path]) if classes else ()
-    functions = [*module.parts, *(one for one in methods if one.symbol.startswith(classes))]
-    idle = [
-        one for one in functions if one.symbol in starts and _is_idle(one, starts[one.symbol], ran)
+    functions = [
+        *module.parts,
+        *(method for method in methods if method.symbol.startswith(classes)),
     ]
-    return sorted(idle, key=lambda one: one.line)
+    idle = [
+        function
+        for function in functions
+        if function.symbol in starts and _is_idle(function, starts[function.symbol], ran)
+    ]
+    return sorted(idle, key=lambda definition: definition.line)
 
 
 def _did_not_run(span: tuple[int, int] | None, ran: Mapping[int, bool]) -> bool:
@@ -131,8 +136,8 @@ def _hit(
 ) -> Hit:
     first, *others = module.parts
     evidence = (
-        Evidence(path, one.line, one.line, f"{one.symbol} is untested too")
-        for one in others[:_MOST_EVIDENCE]
+        Evidence(path, other.line, other.line, f"{other.symbol} is untested too")
+        for other in others[:_MOST_EVIDENCE]
     )
     if JAVASCRIPT.claims(path):
         anchor = Anchor(project.facts(JS_STRUCTURE)[path].identity, "file")

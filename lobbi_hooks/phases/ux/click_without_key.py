@@ -50,7 +50,10 @@ def _needs_keys(element: Element) -> bool:
         or _takes_keys(element)
         or (_is_widget(element) and any(map(_takes_keys, element.ancestors())))
         or accessibility.is_control(element)
-        or any(one.tag == "a" and accessibility.is_control(one) for one in element.ancestors())
+        or any(
+            ancestor.tag == "a" and accessibility.is_control(ancestor)
+            for ancestor in element.ancestors()
+        )
         or accessibility.is_open_ended(element)
         or accessibility.is_presentational(element)
         or accessibility.is_hidden(element)
@@ -71,10 +74,14 @@ def _is_widget(element: Element) -> bool:
 def _is_option(file: Markup, element: Element) -> bool:
     """Of a combobox: a field nearby takes the arrows, and chooses as a click on this does."""
     around = list(element.ancestors())[:_NEAR]
-    parts = (one for one in around[-1].descendants() if isinstance(one, Element)) if around else ()
-    fields = [one for one in parts if one.tag.lower().endswith(("input", "textarea"))]
-    if any("aria-activedescendant" in one.attributes for one in fields):
-        return any(one.fixed("role") == "listbox" for one in around)
+    parts = (
+        (inner for inner in around[-1].descendants() if isinstance(inner, Element))
+        if around
+        else ()
+    )
+    fields = [part for part in parts if part.tag.lower().endswith(("input", "textarea"))]
+    if any("aria-activedescendant" in field.attributes for field in fields):
+        return any(outer.fixed("role") == "listbox" for outer in around)
     chooser = re.search(_CALLED, element.written("onclick"))
     if not (chooser and any(map(_takes_keys, fields)) and re.search(_ARROW, file.text)):
         return False
@@ -104,8 +111,8 @@ def _remedy(file: Markup, element: Element, owner: str) -> Remedy:
 
 
 def _holds(element: Element, tag: str) -> bool:
-    inside = (one for one in element.children if isinstance(one, Element))
-    return any(one.tag == tag or _holds(one, tag) for one in inside)
+    inside = (child for child in element.children if isinstance(child, Element))
+    return any(inner.tag == tag or _holds(inner, tag) for inner in inside)
 
 
 RULE = DocumentedRule(

@@ -42,9 +42,11 @@ def controls_of(file: Markup) -> Controls:
     if not is_interface(file):
         return Controls()
     labels = Labels(file.elements)
-    nameless = (one for one in file.elements if _is_nameless(one, labels))
+    nameless = (element for element in file.elements if _is_nameless(element, labels))
     return Controls(
-        tuple((_hit(file, one), _open_id(one), _unknown_in(one)) for one in nameless),
+        tuple(
+            (_hit(file, element), _open_id(element), _unknown_in(element)) for element in nameless
+        ),
         tuple(map(digest, labels.loose)),
         icon_components_of(file) if isinstance(file, Script) else (),
     )
@@ -52,13 +54,13 @@ def controls_of(file: Markup) -> Controls:
 
 CONTROLS = tuple(
     Extractor(
-        name=f"{one.name}-controls",
-        language=one,
+        name=f"{language.name}-controls",
+        language=language,
         extract=controls_of,
         returns=Controls,
         reads_excluded=True,
     )
-    for one in (JAVASCRIPT, PAGE)
+    for language in (JAVASCRIPT, PAGE)
 )
 
 
@@ -78,7 +80,7 @@ def find(project: Project, _: RuleSettings) -> Iterator[Hit]:
 
 def _unknown_in(control: Element) -> tuple[str, ...]:
     parts = () if _is_field(control) else control.descendants()
-    return tuple(one.origin for one in parts if isinstance(one, Element) and _is_unknown(one))
+    return tuple(part.origin for part in parts if isinstance(part, Element) and _is_unknown(part))
 
 
 def _is_unknown(part: Element) -> bool:
@@ -135,7 +137,7 @@ def _is_icon_only(button: Element) -> bool:
 def _open_id(control: Element) -> str:
     """A field in a form of its own file has its label there too."""
     own = control.attributes.get("id")
-    is_in_form = any(one.tag == "form" for one in control.ancestors())
+    is_in_form = any(ancestor.tag == "form" for ancestor in control.ancestors())
     return digest(key_of(own)) if own and not is_in_form else ""
 
 

@@ -77,8 +77,8 @@ def _is_guarded(project: Project, folder: str, by_package: Mapping[str, _Files])
     modules, everywhere = project.once(JsModules), project.facts(BOUNDARIES)
 
     def imports_of(path: str) -> Iterator[tuple[str, str]]:
-        for one in modules.structures[path].imports if path in modules.structures else ():
-            yield one.module, modules.find(path, one.module) or ""
+        for imported in modules.structures[path].imports if path in modules.structures else ():
+            yield imported.module, modules.find(path, imported.module) or ""
 
     for path in reachable(own, lambda one: (target for _, target in imports_of(one))):
         for module, target in imports_of(path):

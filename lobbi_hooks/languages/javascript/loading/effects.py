@@ -64,21 +64,21 @@ class Effects:
             if called_name(call) in vocabulary().effect_hooks and given:
                 yield self._functions.get(state_name(given[0]), given[0])
         yield from (
-            one for name, one in self._functions.items() if name in vocabulary().mount_methods
+            func for name, func in self._functions.items() if name in vocabulary().mount_methods
         )
         if self._script.component:
             # With `await` at this level, the parent's Suspense or the router does the waiting.
             setup = self._view.setup
             statements = (setup.child("body") or setup).of_kind("expression_statement")
-            called = (one.children[0] for one in statements if one.children)
-            plain = (one for one in called if one.kind == "call_expression")
-            yield from (one for one in plain if not called_name(one).startswith(_REGISTERS))
+            called = (statement.children[0] for statement in statements if statement.children)
+            plain = (node for node in called if node.kind == "call_expression")
+            yield from (node for node in plain if not called_name(node).startswith(_REGISTERS))
 
     @cached_property
     def _functions(self) -> dict[str, Node]:
         found = self._tree.within(self._view.scope, *FUNCTIONS)
-        named = ((self._script.naming.key(one), one) for one in found)
-        return {key.rpartition(".")[2]: one for key, one in named if "@" not in key}
+        named = ((self._script.naming.key(node), node) for node in found)
+        return {key.rpartition(".")[2]: node for key, node in named if "@" not in key}
 
     def _run_by(self, start: Node) -> dict[Node, Node | None]:
         """It and the component's functions that it calls, each with that call."""
@@ -101,13 +101,17 @@ class Effects:
             if node.kind in ("if_statement", "ternary_expression") or _is_later(node):
                 return True
         guards = self._tree.within(function, "if_statement")
-        return any(one.end <= call.start and "return" in one.text for one in guards)
+        return any(guard.end <= call.start and "return" in guard.text for guard in guards)
 
     @cached_property
     def _setters(self) -> dict[str, str]:
         declared = self._view.declared
-        states = {one.value: one.name for one in declared if one.path == ("0",)}
-        return {one.name: states.get(one.value, "") for one in declared if one.path == ("1",)}
+        states = {binding.value: binding.name for binding in declared if binding.path == ("0",)}
+        return {
+            binding.name: states.get(binding.value, "")
+            for binding in declared
+            if binding.path == ("1",)
+        }
 
     def _writes(self, body: Node) -> Iterator[tuple[str, Node]]:
         """Each state that is set, with the value or the promise that it is set from."""
@@ -134,7 +138,7 @@ class Effects:
             value = binding.value
             if value and value.kind == "call_expression" and called_name(value) in _HOLDERS:
                 first = found[binding.name] = next(iter(arguments_of(value)), None)
-                found |= {f"{binding.name}.{k}": one for k, one in properties_of(first).items()}
+                found |= {f"{binding.name}.{k}": node for k, node in properties_of(first).items()}
             elif self._script.component and binding.kind == "variable" and not binding.path:
                 is_prop = binding.node.enclosing("export_statement") is not None
                 found |= {} if is_prop else {binding.name: value}

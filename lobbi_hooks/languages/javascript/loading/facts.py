@@ -77,15 +77,19 @@ class Loading(Struct, frozen=True, array_like=True):
 
 
 def loading_of(script: Script) -> Loading:
-    functions = [one for one in script.tree.nodes(*FUNCTIONS) if own_name(one)]
+    functions = [node for node in script.tree.nodes(*FUNCTIONS) if own_name(node)]
     key = script.naming.key
-    hooks = {key(one): _hook(script, one) for one in functions if own_name(one).startswith("use")}
+    hooks = {
+        key(function): _hook(script, function)
+        for function in functions
+        if own_name(function).startswith("use")
+    }
     returned = {
-        key(one): tuple(
-            r for value in script.tree.returned(one) for r in requests_in(script, value)
+        key(function): tuple(
+            r for value in script.tree.returned(function) for r in requests_in(script, value)
         )
-        for one in functions
-        if not own_name(one)[0].isupper() or "." in own_name(one)
+        for function in functions
+        if not own_name(function)[0].isupper() or "." in own_name(function)
     }
     return Loading(
         tuple(wait for view in _views(script) for wait in _waits(view)),
@@ -125,7 +129,7 @@ def _wait(
     is_sure: bool,
     path: tuple[str, ...] = (),
 ) -> Wait:
-    call = min(requests.values(), key=lambda one: (not is_waited_for(one), one.start))
+    call = min(requests.values(), key=lambda node: (not is_waited_for(node), node.start))
     script = view.script
     component = "" if script.component else script.naming.key(view.scope)
     symbol = script.naming.symbol(view.scope)
@@ -176,13 +180,13 @@ def _hook_calls(view: View) -> Iterator[tuple[Node, str]]:
 
 def _surely_waits(script: Script, call: Node) -> bool | None:
     """By the options of a query. None if it starts with data."""
-    given = [script.bindings.value_of(one) for one in arguments_of(call)]
-    options = {name for one in given for name in properties_of(one)}
+    given = [script.bindings.value_of(argument) for argument in arguments_of(call)]
+    options = {name for node in given for name in properties_of(node)}
     if options & vocabulary().initial_data_options:
         return None
     is_unseen = any(
-        one.of_kind("spread_element") or one.kind == "ternary_expression" for one in given
-    ) or any(called_name(one).endswith("Options") for one in given)
+        node.of_kind("spread_element") or node.kind == "ternary_expression" for node in given
+    ) or any(called_name(node).endswith("Options") for node in given)
     return not is_unseen and not options & vocabulary().waitless_options
 
 
@@ -196,9 +200,9 @@ def _taken_without_flag(view: View, call: Node) -> Iterator[tuple[str, tuple[str
         yield taken[0]
         whole = taken[0][0]
         members = (
-            one.parent.child("property") if one.parent else None for one in view.reads(whole)
+            node.parent.child("property") if node.parent else None for node in view.reads(whole)
         )
-        keys = dict.fromkeys(one.text if one else "..." for one in members)
+        keys = dict.fromkeys(member.text if member else "..." for member in members)
         taken = [(f"{whole}.{key}", (key,)) for key in keys]
     read = [(name, path) for name, path in taken if view.reads(name) or path == ("...",)]
     kept = [
@@ -251,7 +255,7 @@ def _from_server(view: View) -> Iterator[Wait]:
 
 
 def _hook(script: Script, function: Node) -> Hook | None:
-    results = [script.bindings.value_of(one) for one in script.tree.returned(function)]
+    results = [script.bindings.value_of(value) for value in script.tree.returned(function)]
     if len(results) != 1:
         return None
     view, (result,) = View(script, function), results
@@ -273,8 +277,10 @@ def _hook(script: Script, function: Node) -> Hook | None:
 def _places_in(result: Node) -> dict[str, tuple[str, ...]]:
     """Where each name that is returned lies in the result."""
     if result.kind == "array":
-        return {one.text: (str(index),) for index, one in enumerate(result.children)}
-    listed = {one.text: (key,) for key, one in properties_of(result).items() if key.isidentifier()}
+        return {child.text: (str(index),) for index, child in enumerate(result.children)}
+    listed = {
+        node.text: (key,) for key, node in properties_of(result).items() if key.isidentifier()
+    }
     return {result.text: (), **listed}
 
 

@@ -73,6 +73,6 @@ def requests_in(script: Script, value: Node) -> dict[str, Node]:
 
 def _writes(call: Node) -> bool:
     given = arguments_of(call)
-    methods = [text_of(properties_of(one).get("method")) for one in given]
+    methods = [text_of(properties_of(node).get("method")) for node in given]
     words = (called_name(call), *methods, *map(text_of, given[:1]))
-    return any(re.fullmatch(_WRITING, one or "") for one in words)
+    return any(re.fullmatch(_WRITING, word or "") for word in words)

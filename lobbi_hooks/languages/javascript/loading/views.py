@@ -57,7 +57,7 @@ class View:
     def setup(self) -> Node:
         """Where its state is declared: in Vue's `setup()`, if it has one."""
         methods = self.script.tree.nodes("method_definition") if self.script.component else ()
-        return next((one for one in methods if key_of(one.child("name")) == "setup"), self.scope)
+        return next((node for node in methods if key_of(node.child("name")) == "setup"), self.scope)
 
     @cached_property
     def declared(self) -> list[Binding]:
@@ -76,9 +76,9 @@ class View:
         """For each expression of a template, where it stands."""
         found: dict[Node, tuple[Element, Attribute | Content]] = {}
         for element in (self.script.markup, *self.script.elements):
-            contents = (one for one in element.children if isinstance(one, Content))
+            contents = (child for child in element.children if isinstance(child, Content))
             holders: list[Attribute | Content] = [*element.attributes.values(), *contents]
-            found |= {one.expression: (element, one) for one in holders if one.expression}
+            found |= {part.expression: (element, part) for part in holders if part.expression}
         return found
 
     def reads(self, name: str) -> list[Node]:
@@ -100,7 +100,11 @@ class View:
 
     def _elements(self) -> Iterator[Element]:
         every = self.script.elements
-        return (one for one in every if one.node is None or self.scope.contains(one.node))
+        return (
+            element
+            for element in every
+            if element.node is None or self.scope.contains(element.node)
+        )
 
     def shown(self, name: str) -> Shown:
         """A value that only turns a part on or off is not shown."""
@@ -159,7 +163,7 @@ class View:
             if not holder.text.startswith("{#each"):
                 return Shown.ONCE_THERE
         around = (element, *element.ancestors())
-        is_choice = any(one.tag.lower().endswith(_CHOICES) for one in around)
+        is_choice = any(outer.tag.lower().endswith(_CHOICES) for outer in around)
         is_list = (
             holder.name == "v-for"
             if isinstance(holder, Attribute)
@@ -183,7 +187,7 @@ def _is_target(node: Node) -> bool:
 
 
 def _tells_of_wait(element: Element) -> bool:
-    texts = (one.text for one in element.children if isinstance(one, Content))
+    texts = (child.text for child in element.children if isinstance(child, Content))
     words = " ".join((*texts, element.written("class")))
     is_indicator = re.search(_WAIT, element.tag) or "aria-busy" in element.attributes
     return bool(is_indicator or re.search(_SAYS_WAIT, words))
@@ -259,7 +263,7 @@ def _derived_names(node: Node, parent: Node) -> list[str]:
 
 def _has_else(element: Element) -> bool:
     siblings = element.parent.children if element.parent else []
-    others = [one for one in siblings if isinstance(one, Element)]
+    others = [sibling for sibling in siblings if isinstance(sibling, Element)]
     following = others[others.index(element) + 1 :][:1] if element in others else []
     is_chained = any({"v-else", "v-else-if"} & set(one.attributes) for one in following)
     return is_chained or "v-else-if" in element.attributes

@@ -70,13 +70,13 @@ def _page_query(template: str, row: Row, program_effects: ProgramEffects) -> Sit
         site
         for site, uses in (seen.uses.items() if len(views) == 1 and row.loading.is_known else ())
         if (site.path, site.symbol.partition(".")[0]) in views
-        and any(one.model is row.model for one in uses)
+        and any(use.model is row.model for use in uses)
     ]
     return sites[0] if len(sites) == 1 else None
 
 
 def _holder(field: Field, models: Iterable[Model], default: Model) -> Model:
-    return next((one for one in models if one.fields.get(field.name) is field), default)
+    return next((model for model in models if model.fields.get(field.name) is field), default)
 
 
 def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
@@ -84,9 +84,9 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
         project.once(ProgramEffects),
         code_at(start.site, project.once(Program)),
     )
-    lazy = dict.fromkeys((*start.lead, *one.effect.path) for one in repeats)
+    lazy = dict.fromkeys((*start.lead, *repeat.effect.path) for repeat in repeats)
     paths, uses = _longest(lazy), list(program_effects.seen.uses.get(start.site, ()))
-    names = listing([".".join(one.name for one in path) for path in paths], len(paths))
+    names = listing([".".join(field.name for field in path) for path in paths], len(paths))
     loads = _loads(start.model, paths, lazy)
     operands = list(_use_operands(start, paths, uses))
     operands += _proof_operands(start.model, paths, repeats, project)
@@ -110,7 +110,7 @@ def remedy(start: Start, repeats: Sequence[Repeat], project: Project) -> Remedy:
 
 def _queries(model: Model, paths: Sequence[_Path], lazy: Collection[_Path]) -> str:
     """Before and after, for N rows. A loop inside a collection has no such count."""
-    if not all(one.is_joinable for path in lazy for one in path[:-1]):
+    if not all(field.is_joinable for path in lazy for field in path[:-1]):
         return ""
     joins = [path for path in paths if model.orm == DJANGO and all(f.is_joinable for f in path)]
     joined = {path[:length] for path in joins for length in range(1, len(path) + 1)}
@@ -120,15 +120,15 @@ def _queries(model: Model, paths: Sequence[_Path], lazy: Collection[_Path]) -> s
 
 def unplaced_remedy(repeats: Sequence[Repeat], loop: str) -> Remedy:
     """For rows whose query is out of sight."""
-    lazy = list(dict.fromkeys(one.effect.path for one in repeats))
-    row = min((one.effect for one in repeats), key=lambda one: len(one.path)).row
+    lazy = list(dict.fromkeys(repeat.effect.path for repeat in repeats))
+    row = min((repeat.effect for repeat in repeats), key=lambda effect: len(effect.path)).row
     assert row
     model = row.model
     if row.trail and row.trail[0].target:
         back = row.trail[0].target.fields.get(row.trail[0].back)
         model = back.target if back and back.target else model
     loads = _loads(model, _longest(lazy), lazy)
-    names = listing([".".join(one.name for one in path) for path in _longest(lazy)])
+    names = listing([".".join(field.name for field in path) for path in _longest(lazy)])
     # Through a link table, the model that starts the path may not be found.
     owner = model.name if lazy[0][0].name in model.fields else "parent"
     return Remedy(
@@ -147,8 +147,10 @@ def _lookups(paths: Sequence[_Path]) -> dict[str, list[str]]:
     """Django's: by the method that takes them."""
     found: dict[str, list[str]] = {"select_related": [], "prefetch_related": []}
     for path in paths:
-        method = "select_related" if all(one.is_joinable for one in path) else "prefetch_related"
-        found[method].append("__".join(one.name for one in path))
+        method = (
+            "select_related" if all(field.is_joinable for field in path) else "prefetch_related"
+        )
+        found[method].append("__".join(field.name for field in path))
     return {method: lookups for method, lookups in found.items() if lookups}
 
 
@@ -172,10 +174,10 @@ def _loads(model: Model, paths: Sequence[_Path], lazy: Collection[_Path]) -> str
 def _use_operands(start: Start, paths: Sequence[_Path], uses: Sequence[Use]) -> Iterator[str]:
     """These and the following are as `fixes.eager_loading` reads them."""
     yield from (f"orm:{start.model.orm}", f"model:{start.model.name}")
-    yield from (f"method:{one.name}" for one in uses if one.gives_query)
-    yield from (f"own:{one.name}" for one in uses if one.is_own)
-    yield from (f"other:{one.model.name}" for one in uses if one.model is not start.model)
-    yield from (f"rival:{one.site.line - start.site.line}" for one in uses if is_rival(one, paths))
+    yield from (f"method:{use.name}" for use in uses if use.gives_query)
+    yield from (f"own:{use.name}" for use in uses if use.is_own)
+    yield from (f"other:{use.model.name}" for use in uses if use.model is not start.model)
+    yield from (f"rival:{use.site.line - start.site.line}" for use in uses if is_rival(use, paths))
 
 
 def _proof_operands(
@@ -183,7 +185,9 @@ def _proof_operands(
 ) -> Iterator[str]:
     fields = [field for path in paths for field in path]
     models = [model, *(field.target for field in fields if field.target)]
-    loaded = (name for one in repeats if one.source for name in one.source.row.loading.eager)
+    loaded = (
+        name for repeat in repeats if repeat.source for name in repeat.source.row.loading.eager
+    )
     for lookup in sorted(loaded):
         owner: Model | None = model
         for name in lookup.split("__"):
@@ -197,9 +201,9 @@ def _proof_operands(
 
 def _rarely_read(model: Model, repeats: Sequence[Repeat]) -> Iterator[str]:
     # A collection may be large, and what SQLAlchemy loads stays in the session.
-    effects = [one.effect for one in repeats if one.effect.field]
-    sure = {one.path for one in effects if not one.guards and not one.once_in}
-    for path in (one.path for one in effects if one.path not in sure):
+    effects = [repeat.effect for repeat in repeats if repeat.effect.field]
+    sure = {effect.path for effect in effects if not effect.guards and not effect.once_in}
+    for path in (effect.path for effect in effects if effect.path not in sure):
         yield from [f"rare:{path[-1].name}"] * (model.orm != DJANGO or not path[-1].is_joinable)
 
 
@@ -216,17 +220,19 @@ def _path_operands(model: Model, paths: Sequence[_Path], program: Program) -> It
             yield from [f"lead:{'__'.join(one.name for one in lead)}"] * bool(lead)
             # Django 5.2 asks for them with one OR each, and SQLite takes under 1,000 of those.
             keys = (one.name for one in path[len(lead) :] if one.shape is Shape.ONE)
-            yield from (f"doubt:prefetching the key {one} may fail on many rows" for one in keys)
+            yield from (f"doubt:prefetching the key {key} may fail on many rows" for key in keys)
 
 
 def _django_operands(
     model: Model, paths: Sequence[_Path], repeats: Sequence[Repeat], related: Sequence[str]
 ) -> Iterator[str]:
     for method, lookups in _lookups(paths).items():
-        yield from (f"{method}:{one}" for one in lookups)
-    if any(EVERY_KEY in one.source.row.loading.eager for one in repeats if one.source):
-        keys = (one for one in model.fields.values() if one.shape is Shape.ONE and one.column)
-        yield from (f"joined:{one.name}" for one in keys if not one.is_nullable)
+        yield from (f"{method}:{lookup}" for lookup in lookups)
+    if any(EVERY_KEY in repeat.source.row.loading.eager for repeat in repeats if repeat.source):
+        keys = (
+            field for field in model.fields.values() if field.shape is Shape.ONE and field.column
+        )
+        yield from (f"joined:{key.name}" for key in keys if not key.is_nullable)
     yield from (f"manager:{name}" for name in model.managers or ["objects"])
     yield from (f"related:{name}" for name in related)
 
@@ -251,8 +257,8 @@ def _implied(site: Site, program: Program) -> Iterator[str]:
     if inherited and not inherited[0].name.startswith(f"{owner.name}."):
         return
     bases = program.symbols.library_bases(owner)
-    kinds = (kind for end, kind in _CLASSES.items() for one in bases if one.endswith(end))
-    if all(one.startswith(_KNOWN_BASES) for one in bases) and (kind := next(kinds, None)):
+    kinds = (kind for end, kind in _CLASSES.items() for base in bases if base.endswith(end))
+    if all(base.startswith(_KNOWN_BASES) for base in bases) and (kind := next(kinds, None)):
         yield f"implied:{kind} {owner.name}"
-        if not all(one.startswith("django.") for one in bases):
+        if not all(base.startswith("django.") for base in bases):
             yield "doubt:a filter may order the rows in a way that a join could change"

@@ -27,7 +27,7 @@ def obstacles(
             yield f"the query also goes through {at}"
         if EVERY_KEY in use.loads or (is_rival(use, paths) and use.site.path != origin.path):
             yield f"{at} loads the same relation in a way of its own"
-    for row in (one.effect.row for one in repeats):
+    for row in (repeat.effect.row for repeat in repeats):
         if row and (row.is_guessed or not row.loading.is_known):
             yield "what the query loads already is not fully known"
         if row and (row.loading.only or row.loading.lazy):
@@ -36,5 +36,5 @@ def obstacles(
 
 def is_rival(use: Use, paths: _Paths) -> bool:
     """It says how one of the relations is loaded, so the new load has to come after it."""
-    relations = {one.partition("__")[0] for one in use.loads}
+    relations = {load.partition("__")[0] for load in use.loads}
     return use.has_options and any(path[0].name in relations for path in paths)

@@ -38,6 +38,6 @@ def adding_to_query(model: Model, call: str) -> tuple[Swap, ...]:
         (f"{manager}.all()", f"{manager}.{call}"),
         *((f"{manager}.{one}", f"{manager}.{call}.{one}") for one in (*steps, "get(")),
         (f"{shortcut}{model.name},", f"{shortcut}{manager}.{call},"),
-        *((f".{one}", f".{call}.{one}") for one in steps),
+        *((f".{step}", f".{call}.{step}") for step in steps),
         (".all()", f".{call}"),
     )

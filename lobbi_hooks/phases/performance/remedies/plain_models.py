@@ -32,7 +32,7 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
     program, models = project.once(Program), list(dict.fromkeys(models))
     hooks = {*vocabulary().query_hooks[models[0].orm], *_LOAD_EVENTS}
     # A key is followed without its target's managers.
-    queried = [models[0], *(one.target for one in fields if one.shape is Shape.MANY)]
+    queried = [models[0], *(field.target for field in fields if field.shape is Shape.MANY)]
     doubts = [
         *(doubt for model in models for doubt in _doubts(model, program, model in queried)),
         *(
@@ -41,9 +41,11 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
             if _kind(field, models[0], program) is None
         ),
         *(
-            f"the ordering of {one.target.name} may join a table, which a count leaves out"
-            for one in fields
-            if one.target and one.shape is Shape.MANY and not _has_own_ordering(one.target, program)
+            f"the ordering of {field.target.name} may join a table, which a count leaves out"
+            for field in fields
+            if field.target
+            and field.shape is Shape.MANY
+            and not _has_own_ordering(field.target, program)
         ),
         *(
             f"{path} uses {word}, which may change what any query loads"
@@ -51,7 +53,7 @@ def described(models: Iterable[Model], fields: Sequence[Field], project: Project
             if word in hooks
         ),
     ]
-    if len({one.name for one in models}) < len(models):
+    if len({model.name for model in models}) < len(models):
         doubts.append("two of its models have the same name")
     if doubts:
         return [f"doubt:{doubts[0]}"]
@@ -78,7 +80,7 @@ def _doubts(model: Model, program: Program, is_queried: bool) -> Iterator[str]:
     classes = [model.symbol]
     for manager in model.managers.values() if is_queried else ():
         names = ir.parts_in((manager.value,), ir.Global)
-        classes += (program.symbol_of(manager.path, one) or model.symbol for one in names)
+        classes += (program.symbol_of(manager.path, name) or model.symbol for name in names)
     for symbol in classes:
         yield from _class_doubts(symbol, model, program)
     for option in ("managed", "base_manager_name"):
@@ -104,7 +106,7 @@ def _class_doubts(symbol: Symbol, model: Model, program: Program) -> Iterator[st
             yield f"{model.name} builds on {base}, whose code is out of sight"
     # SQLAlchemy makes a row without calling its constructor.
     for name in _OVERRIDES.split() + ["__init__"] * (model.orm == DJANGO):
-        if any(_declared(one, program) is None for one in program.members(symbol, name)) or (
+        if any(_declared(member, program) is None for member in program.members(symbol, name)) or (
             name.startswith("__") and program.members(symbol, name)
         ):
             yield f"{symbol.name} has its own {name}"
@@ -135,7 +137,7 @@ def _kind(field: Field, model: Model, program: Program) -> str | None:
             return None
     if field.shape is Shape.COLUMN:
         return "data"
-    options = {name for one in ir.calls_in((call,)) for name in one.keywords}
+    options = {name for node in ir.calls_in((call,)) for name in node.keywords}
     is_unusual = ir.SPREAD in options or options & vocabulary().unusual_relation_options
     if field.target is None or field.strategy is not Strategy.LAZY or is_unusual:
         return None
@@ -145,7 +147,7 @@ def _kind(field: Field, model: Model, program: Program) -> str | None:
 def _operands(model: Model, project: Project) -> Iterator[str]:
     program = project.once(Program)
     kinds = {name: _kind(field, model, program) for name, field in model.fields.items()}
-    keys = (name for name, one in model.lookups.items() if name in ("pk", f"{one.name}_id"))
+    keys = (name for name, field in model.lookups.items() if name in ("pk", f"{field.name}_id"))
     kinds |= {name: "data" for name in keys if kinds.get(model.lookups[name].name)}
     if model.name == "User" and not model.symbol:
         kinds |= dict.fromkeys(_USER_COLUMNS.split(), "data")
@@ -179,9 +181,9 @@ def ordering(model: Model, program: Program) -> list[str]:
     if option is None or getattr(option.value, "items", None) == ():
         return []
     items = program.items(option.path, option.value)
-    return [ir.text(one) or "?" for one in items] or ["?"]
+    return [ir.text(item) or "?" for item in items] or ["?"]
 
 
 def _has_own_ordering(model: Model, program: Program) -> bool:
     fields = (model.lookup(one.lstrip("-")) for one in ordering(model, program))
-    return all(one and one.shape is Shape.COLUMN for one in fields)
+    return all(field and field.shape is Shape.COLUMN for field in fields)

@@ -42,7 +42,7 @@ class ReadOnlyCode:
 
     def doubt(self, starts: Iterable[Symbol]) -> str:
         steps: Iterator[_Step] = reachable(starts, self._following)
-        return next((one for one in steps if isinstance(one, str)), "")
+        return next((step for step in steps if isinstance(step, str)), "")
 
     def _steps(self, symbol: Symbol) -> Iterator[_Step]:
         bodies: list[bytes] = []
@@ -64,7 +64,7 @@ class ReadOnlyCode:
             nodes = (declared.value,)
         for body in bodies:
             nodes += self._program.nodes(body)
-            bodies += (one.body for one in ir.parts_in(self._program.nodes(body), ir.Routine))
+            bodies += (part.body for part in ir.parts_in(self._program.nodes(body), ir.Routine))
         for node in ir.parts_in(nodes, object):
             if what := self._hazard(symbol.path, node):
                 yield f"{what} in {symbol.name or symbol.path} may write, or take only some rows"

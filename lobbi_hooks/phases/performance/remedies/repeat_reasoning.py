@@ -30,7 +30,9 @@ def reasoning(repeats: Sequence[Repeat], program_effects: ProgramEffects) -> Rea
     thoughts += map(Thought, chain_of(effect))
     thoughts.append(Thought(effect.site.evidence(_cost(effect))))
     thoughts += (Thought(effect.site.evidence(_flaw(effect, paths)), at) for at, paths in hopes)
-    others = {one.effect.site: one.effect for one in repeats if one.effect.site != effect.site}
+    others = {
+        repeat.effect.site: repeat.effect for repeat in repeats if repeat.effect.site != effect.site
+    }
     thoughts += (Thought(site.evidence(_cost(one))) for site, one in list(others.items())[:8])
     return Reasoning(tuple(thoughts), tuple(_checks(main, program_effects)))
 
@@ -41,12 +43,15 @@ def _eager_loads(
     """The calls that loaded something with these very rows, with what each loaded."""
     if row is None or row.origin is None:
         return
-    trail = "__".join(one.name for one in row.trail)
+    trail = "__".join(field.name for field in row.trail)
     loaded = {f"{trail}__{one}" if trail else one for one in row.loading.eager} | prefixes(trail)
     source = repeats[0].source
     if source and source.row.origin == row.origin and not source.row.trail:
         loaded |= source.row.loading.eager
-    loaded -= {JOINED, *("__".join(one.name for one in each.effect.path) for each in repeats)}
+    loaded -= {
+        JOINED,
+        *("__".join(field.name for field in repeat.effect.path) for repeat in repeats),
+    }
     loaded = {path for path in loaded if not path.endswith(PEERS)}
     uses = {
         one.site: one for one in program_effects.seen.uses.get(row.origin, ()) if one.loads & loaded
@@ -67,7 +72,7 @@ def _cost(effect: Effect) -> str:
 def _flaw(effect: Effect, paths: list[str]) -> str:
     if effect.kind != "lazy":
         return f"That eager loading does not help: {effect.what} goes to the database anew"
-    wanted = "__".join(one.name for one in effect.path)
+    wanted = "__".join(field.name for field in effect.path)
     if wanted in paths or (effect.row and effect.row.loading.is_expired):
         return f"That eager loading does not last until {effect.what} is read"
     return f"That eager loading is for another relation: {listing(paths)}, and not {wanted}"

@@ -40,7 +40,7 @@ def with_remedies(found: Sequence[Found], project: Project, rule: Rule) -> Itera
         is_excluded = hit.path and (project.is_excluded(hit.path) or left_alone(hit.path))
         if start and not is_excluded and not is_silenced(rule, hit, project.suppressions_in):
             wanted[start] += repeats
-    shared = {start: eager_loads.remedy(start, one, project) for start, one in wanted.items()}
+    shared = {start: eager_loads.remedy(start, value, project) for start, value in wanted.items()}
     for (hit, repeats), start in zip(found, starts, strict=True):
         yield replace(
             hit,
@@ -53,8 +53,8 @@ def with_remedies(found: Sequence[Found], project: Project, rule: Rule) -> Itera
 
 def _tables(repeats: Sequence[Repeat]) -> tuple[str, ...]:
     source = repeats[0].source
-    models = [*(queried(one.effect) for one in repeats), source.row.model if source else None]
-    return tuple(dict.fromkeys(one.table for one in models if one and one.table))
+    models = [*(queried(repeat.effect) for repeat in repeats), source.row.model if source else None]
+    return tuple(dict.fromkeys(model.table for model in models if model and model.table))
 
 
 def _remedy(repeats: Sequence[Repeat], project: Project) -> Remedy:
@@ -73,7 +73,7 @@ def _remedy(repeats: Sequence[Repeat], project: Project) -> Remedy:
         step = f"Read {effect.what} before the commit, or pass expire_on_commit=False."
         return Remedy(action, first_step=step)
     if effect.is_column:
-        names = list(dict.fromkeys(one.effect.path[-1].name for one in repeats))
+        names = list(dict.fromkeys(repeat.effect.path[-1].name for repeat in repeats))
         quoted = ", ".join(f'"{name}"' for name in names)
         django = ((f".only({KEPT})", f".only({KEPT}, {quoted})"),)
         alchemy = f"options({', '.join(f'undefer({model.name}.{name})' for name in names)})"

@@ -71,7 +71,9 @@ def _remedy(effect: Effect) -> Remedy:
         else:
             rows = query_of(row.model) + KEPT if row else ""
             swaps = tuple(
-                (f"{rows}.{one}({KEPT})", f"await {rows}.a{one}({KEPT})") for one in _TWINS if rows
+                (f"{rows}.{twin}({KEPT})", f"await {rows}.a{twin}({KEPT})")
+                for twin in _TWINS
+                if rows
             )
         return Remedy(action, first_step=step, swaps=swaps)
     step = f"Use an async driver in {coroutine}, or a function that opens its own connection."
@@ -96,7 +98,7 @@ def _ties_of_helper(
     called, site = _called(effect), effect.first_site
     home = effect.chain[1].site if effect.chain[1:] else effect.site
     callees = program_effects.seen.calls.get((site.path, site.symbol), ())
-    starts = {(home.path, home.symbol), *(one for one in callees if one[1] == called)}
+    starts = {(home.path, home.symbol), *(callee for callee in callees if callee[1] == called)}
     for path, name in sorted(program_effects.reached(starts)):
         if (path, name) in program_effects.seen.querying:
             yield f"{name}() uses the database, whose session or connection belongs to its thread"

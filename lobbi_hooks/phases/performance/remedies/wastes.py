@@ -77,7 +77,7 @@ def _comment(waste: Waste) -> str:
 
 
 def _selected(waste: Waste) -> str:
-    return ", ".join(f"{one}: true" for one in waste.names)
+    return ", ".join(f"{name}: true" for name in waste.names)
 
 
 def _swaps(waste: Waste) -> tuple[Swap, ...]:
@@ -89,12 +89,12 @@ def _swaps(waste: Waste) -> tuple[Swap, ...]:
     if model.orm not in (DJANGO, SQLALCHEMY) or waste.need not in ("columns", "prefetch"):
         return ()
     if model.orm == DJANGO:
-        quoted = ", ".join(f'"{one}"' for one in names)
+        quoted = ", ".join(f'"{name}"' for name in names)
         if waste.need == "columns":
             return adding_to_query(model, f"only({quoted})")
         forms = (quoted, quoted.replace('"', "'"))
-        return tuple((f".prefetch_related({one})", "") for one in forms)
-    dotted = ", ".join(f"{model.name}.{one}" for one in names)
+        return tuple((f".prefetch_related({form})", "") for form in forms)
+    dotted = ", ".join(f"{model.name}.{name}" for name in names)
     if waste.need == "columns":
         return adding_to_query(model, f"options(load_only({dotted}))")
     return tuple((f".options({one}({dotted}))", "") for one in ("selectinload", "subqueryload"))
@@ -103,9 +103,9 @@ def _swaps(waste: Waste) -> tuple[Swap, ...]:
 def _rewritable(remedy: Remedy, waste: Waste, project: Project) -> Remedy:
     query, model = waste.query, waste.query.row.model
     uses = project.once(ProgramEffects).seen.uses.get(query.row.origin or waste.site, {})
-    methods = sorted({f"method:{one.name}" for one in uses if one.gives_query})
+    methods = sorted({f"method:{use.name}" for use in uses if use.gives_query})
     obstacle = ""
-    if any(one.name in _LOCKING for one in uses):
+    if any(use.name in _LOCKING for use in uses):
         obstacle = "loading the rows is what locks them"
     elif query.writes:
         obstacle = "the statement writes"
