@@ -38,8 +38,6 @@ class Buffers:
         if isinstance(disk, DiskSnapshot) and isinstance(self._disk, DiskSnapshot):
             disk.take_over(self._disk)
         self._disk = disk
-        if len(self._memory.rows) > len(disk.paths) + _MOST_OLD_VERSIONS:
-            self._memory = Memory()
         wanted = {p: text for p, text in texts.items() if p in disk or not (self.root / p).exists()}
         self.half_typed = {
             p: source for p, source in wanted.items() if not _is_whole(disk, p, source)
@@ -51,8 +49,11 @@ class Buffers:
         } | earlier
         files = {path: as_saved(path, source) for path, source in self._whole.items()}
         edited = {path: data for path, data in files.items() if _differs(disk, path, data)}
-        if not edited or sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES:
-            self._scratch.clear()
+        is_full = sum(map(len, self._scratch.values())) > _MOST_SCRATCH_BYTES
+        is_full |= len(self._memory.rows) > len(disk.paths) + _MOST_OLD_VERSIONS
+        # Facts that only the scratch has seen are made again once saved, so that a hook finds them.
+        if is_full or (self._scratch and not edited):
+            self._scratch, self._memory = {}, Memory()
         tree, scratch = (EditedSnapshot(disk, edited), self._scratch) if edited else (disk, None)
         options = Options(remedies=False, scratch=scratch, memory=self._memory)
         return run(Revisions(tree), options, self._registry)

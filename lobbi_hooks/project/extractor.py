@@ -30,7 +30,7 @@ class FileCheck(Check, frozen=True):
 
 
 class ProjectCheck(Check, frozen=True):
-    """Finds hits in the facts of the whole project. It runs on every scan."""
+    """Finds hits in the facts of the whole project. It runs whenever any of them changes."""
 
     find: Callable[[Project, RuleSettings], Iterable[Hit]]
     needs: tuple[Extractor[Any], ...] = ()

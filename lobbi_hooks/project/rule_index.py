@@ -65,7 +65,11 @@ def indexed_rules(package: str, cache: Cache) -> list[Rule]:
     """As `rules_in`, with no module imported if the cache has the package's index."""
     key = cache.key("rule-index", package)
     if stored := cache.get([key]).get(key):
-        return [*msgspec.msgpack.decode(stored, type=list[IndexedRule])]
+        index = msgspec.msgpack.decode(stored, type=list[IndexedRule])
+        if all(
+            rule.module.rpartition(".")[0] == package for rule in index
+        ):  # it runs no other code
+            return [*index]
     if cache.keeps:
         index = [
             _entry(rule, module) for module in _modules_in(package) for rule in _declared_in(module)

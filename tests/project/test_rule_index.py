@@ -3,12 +3,15 @@
 import sys
 
 import pytest
+from msgspec import msgpack
+from msgspec.structs import replace
 from samples import EVAL
 
 from lobbi_hooks.core.rule import Rule
 from lobbi_hooks.plugins import Registry
+from lobbi_hooks.project.cache import Cache
 from lobbi_hooks.project.extractor import FileCheck, OnlineCheck, ProjectCheck
-from lobbi_hooks.project.rule_index import IndexedRule, checks_of, reading
+from lobbi_hooks.project.rule_index import IndexedRule, checks_of, indexed_rules, reading
 
 HOOK = "import sys, lobbi_hooks.cli.main as m; print(m.main(['hook']), *sys.modules)"
 
@@ -42,6 +45,14 @@ def test_it_knows_what_each_rule_checks_and_reads(indexed):
 
     assert all(answers(indexed.values()))
     assert answers(indexed.values()) == answers(Registry().rules.values())
+
+
+def test_an_index_that_names_another_package_is_not_followed(tmp_path):
+    cache, package = Cache(tmp_path / "facts"), "lobbi_hooks.phases.ux"
+    declared = indexed_rules(package, cache)
+    forged = [replace(rule, module="antigravity") for rule in indexed_rules(package, cache)]
+    cache.put({cache.key("rule-index", package): msgpack.encode(forged)})
+    assert [type(rule) for rule in indexed_rules(package, cache)] == list(map(type, declared))
 
 
 def hooked(repo, files):
