@@ -121,7 +121,7 @@ def _median_file(pattern: str, holding: bytes, copy: Copy) -> Path:
 
 FUNCTION = Edit(_median_view, "def |class |@", "def NAME(a):\n    return a.b()\n\n\n")
 FIELD = Edit(
-    partial(_median_file, "*models*.py", b"= models.CharField"),
+    partial(_median_file, "*.py", b"= models.CharField"),
     r"    \w+ = models\.",
     "    NAME = models.IntegerField(default=0)\n",
 )

@@ -9,7 +9,7 @@ from lobbi_hooks.analysis.schema.model import Field, Model
 from lobbi_hooks.analysis.schema.schema import Schema
 from lobbi_hooks.analysis.symbols import Symbol
 
-_FIELD_TABLES = ("fields", "lookups")
+_FIELD_TABLES = ("fields", "lookups", "relations")
 
 
 class WatchedSchema(Schema):

@@ -85,7 +85,7 @@ def _as_dictionary(frame: Frame, arguments: Arguments) -> None:
     row = arguments.get(0, "instance")
     if not isinstance(row, Row) or len(arguments.everything()) > 2:
         return
-    names = [name for name, field in row.model.fields.items() if field.is_many_to_many]
+    names = [name for name, field in row.model.relations.items() if field.is_many_to_many]
     if len(arguments.everything()) == 2:
         given = arguments.everything()[1]
         listed = {text_in(value) for value in each_of(given)}

@@ -167,7 +167,9 @@ def _with_null_keys(query: Query, arguments: Arguments, *, isnull: bool) -> Quer
 def _in_fetch_mode(frame: Frame, query: Query, mode: Value) -> Query:
     def keys(model: Model | None) -> list[Field]:
         return (
-            [field for field in model.fields.values() if field.shape is Shape.ONE] if model else []
+            [field for field in model.relations.values() if field.shape is Shape.ONE]
+            if model
+            else []
         )
 
     in_batches = not (isinstance(mode, LibraryName) and mode.name.endswith(".FETCH_ONE"))

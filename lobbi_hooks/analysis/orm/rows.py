@@ -321,7 +321,7 @@ def unsaved(model: Model) -> Row:
     return Row(
         model,
         Loading(
-            frozenset(name for name, field in model.fields.items() if field.shape is Shape.ONE),
+            frozenset(name for name, field in model.relations.items() if field.shape is Shape.ONE),
             is_known=False,
         ),
     )

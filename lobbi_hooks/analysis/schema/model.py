@@ -1,6 +1,7 @@
 """Models and their fields, whichever ORM declares them."""
 
 from enum import Enum, auto
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -59,7 +60,7 @@ class Field(Struct, frozen=True, eq=False, kw_only=True):
         return self.shape is Shape.MANY and bool(self.table) and not self.is_generic
 
 
-class Model(Struct, eq=False, kw_only=True):
+class Model(Struct, eq=False, kw_only=True, dict=True):
     """Filled in while the schema is built, since relations run both ways; never changed after."""
 
     name: str
@@ -78,6 +79,13 @@ class Model(Struct, eq=False, kw_only=True):
     composite_key: tuple[str, ...] = ()
     """The fields of Django's `CompositePrimaryKey`."""
     managers: dict[str, Declaration] = {}
+
+    @cached_property
+    def relations(self) -> dict[str, Field]:
+        """For use once the schema is built. Code that lists only these outlasts a new column."""
+        return {
+            name: field for name, field in self.fields.items() if field.shape is not Shape.COLUMN
+        }
 
     def lookup(self, name: str) -> Field | None:
         return self.fields.get(name) or self.lookups.get(name)

@@ -144,7 +144,7 @@ CODE = "    code = "
 @pytest.mark.parametrize(
     ("old", "new", "others"),
     [
-        (CODE, f"    size = models.IntegerField()\n{CODE}", ["drafts"]),
+        (CODE, f"    size = models.IntegerField()\n{CODE}", []),
         (CODE, f"    note = models.ForeignKey(Buyer, None)\n{CODE}", ["drafts", "notes"]),
         ("class Order", "class Tag(models.Model):\n word = models.TextField()\nclass Order", []),
         (CODE, f"    def load(self):\n        self.cache = 1\n{CODE}", []),
