@@ -38,8 +38,22 @@ def annotated(frame: Frame, value: Value, annotation: Node | None) -> Value:
 
 def _assign(frame: Frame, node: ir.Assign) -> Value:
     value = annotated(frame, frame.evaluate(node.value), node.annotation)
+    frame.fills_cache |= _is_cache_entry(frame, node.target)
     store(frame, node.target, value)
     return value
+
+
+def _is_cache_entry(frame: Frame, target: Node) -> bool:
+    """`cache[key]`, as `cache.set()` writes it: not in a loop, a row's own or a local dict."""
+    holder = target
+    while isinstance(holder, ir.Operation) and holder.operator == "index":
+        holder = holder.operands[0]
+    name = ir.last_name(holder)
+    if holder is target or "cache" not in name.lower() or frame.sources:
+        return False
+    if isinstance(holder, ir.Attribute):
+        return not isinstance(frame.receiver, Row)
+    return not isinstance(frame.variables.get(name), Dictionary)
 
 
 def store(frame: Frame, target: Node, value: Value) -> None:

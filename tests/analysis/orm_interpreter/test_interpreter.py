@@ -154,6 +154,9 @@ def test_leaves_alone(project, body):
         ("@functools.lru_cache", "pass", 0),
         ("@queue.task()", "pass", 0),
         ("", "cache.set('total', total)", 0),
+        ("", "cache = of_request.get(); cache['loaves']['total'] = total", 0),
+        ("", "cache = {}; cache['total'] = total", 1),
+        ("", "TOTALS['loaves'] = total", 1),
     ],
 )
 def test_a_cached_or_queued_helper_is_no_query_for_each_item(project, decorator, last, found):
