@@ -176,7 +176,6 @@ class DiskSnapshot(Snapshot):
     def __init__(
         self, root: Path, paths: Iterable[str], repository: Repository | None = None
     ) -> None:
-        self._taken = time.time()
         addresses = {path: f"{root}{os.sep}{path}" for path in paths}
         there = {path: at for path, at in addresses.items() if self._is_there(path, at)}
         super().__init__(root, there, repository.prefix if repository else "")
